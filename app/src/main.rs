@@ -1,0 +1,3 @@
+//! The Warpscope page.
+
+fn main() {}

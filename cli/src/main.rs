@@ -1,0 +1,3 @@
+//! The warpscope command.
+
+fn main() {}

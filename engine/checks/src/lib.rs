@@ -1,0 +1,1 @@
+//! Finds races, faults and slow accesses from what a machine announces.

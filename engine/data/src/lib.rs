@@ -1,0 +1,1 @@
+//! Numbers as people type them, units, and data files.

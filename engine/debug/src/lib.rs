@@ -1,0 +1,1 @@
+//! Time travel, stepping and timelines over any machine.

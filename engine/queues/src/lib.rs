@@ -1,0 +1,1 @@
+//! A model of hardware work queues.

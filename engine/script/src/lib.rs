@@ -1,0 +1,1 @@
+//! The script language: syntax, types and what an editor asks.

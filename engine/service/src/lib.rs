@@ -1,0 +1,1 @@
+//! Compiles and runs a project in any of the three languages, and answers the protocol.

@@ -1,0 +1,1 @@
+//! The SIMT simulator: lane bytecode and its interpreter.

@@ -1,0 +1,1 @@
+//! TinyGPU assembly: the assembler, its machine and its translation to WGSL.

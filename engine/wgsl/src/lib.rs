@@ -1,0 +1,1 @@
+//! Reads WGSL with naga and lowers it to lane bytecode.

@@ -1,0 +1,3 @@
+//! Chores: installs tools, builds, serves and tests.
+
+fn main() {}
