@@ -1,1 +1,22 @@
-//! What every part of the engine shares: sources, findings, types, memory and the machine interface.
+//! What every part of the engine shares: sources, findings, types, memory, and the interfaces between
+//! programs, devices and tools. Knows no language and no machine.
+
+pub mod command;
+pub mod driver;
+pub mod faults;
+pub mod finding;
+pub mod format;
+pub mod json;
+pub mod layout;
+pub mod limits;
+pub mod machine;
+pub mod memory;
+pub mod observer;
+pub mod reflection;
+pub mod scalar;
+pub mod shader;
+pub mod source;
+pub mod texel;
+pub mod texture;
+pub mod value;
+pub mod words;

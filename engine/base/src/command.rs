@@ -1,0 +1,95 @@
+//! What a program asks of a device. Commands take effect in order, on the GPU and the simulator alike.
+
+use std::rc::Rc;
+
+use crate::memory::{BufferId, BufferInfo};
+use crate::reflection::Slot;
+use crate::shader::Shader;
+use crate::source::Span;
+use crate::texture::Sampler;
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// A buffer of zeros.
+    Create {
+        buffer: BufferId,
+        info: Rc<BufferInfo>,
+    },
+    /// Runs of words, each with the index of its first. It counts as one upload if it has a `cause`: the
+    /// source that made it necessary.
+    Write {
+        buffer: BufferId,
+        runs: Vec<(u32, Rc<[u32]>)>,
+        cause: Option<Span>,
+    },
+    /// Offsets and length are in words. The two buffers differ.
+    Copy {
+        from: BufferId,
+        from_offset: u32,
+        to: BufferId,
+        to_offset: u32,
+        length: u32,
+    },
+    Dispatch(Rc<Dispatch>),
+    Free(BufferId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Dispatch {
+    pub shader: Rc<Shader>,
+    pub entry: String,
+    /// The kernel's name in the user's words.
+    pub name: String,
+    /// Where it was launched.
+    pub span: Option<Span>,
+    pub bindings: Vec<Binding>,
+    pub groups: Groups,
+    pub group_size: [u32; 3],
+    /// The threads that a script asked for, which `groups` rounds up and may fold.
+    pub threads: Option<[u32; 3]>,
+    pub stream: u32,
+    /// How many of its first groups run on the simulator when the rest runs on the GPU: 0 for none,
+    /// `u32::MAX` for all.
+    pub simulated_groups: u32,
+    /// The word of the dispatch's [`Resource::Constants`] that makes the shader skip that many of its first
+    /// groups. Without one, a dispatch runs wholly on one device.
+    pub skip_groups_word: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Groups {
+    Direct([u32; 3]),
+    /// Three words of a buffer, from a byte offset.
+    Indirect {
+        buffer: BufferId,
+        offset: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    pub slot: Slot,
+    pub resource: Resource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Buffer(BufferId),
+    /// A uniform that belongs to this dispatch alone. A dispatch has at most one.
+    Constants(Rc<[u32]>),
+    /// A texture, seen from this mip level on. A storage texture sees that level alone.
+    Texture {
+        buffer: BufferId,
+        level: u32,
+    },
+    Sampler(Sampler),
+}
+
+impl Resource {
+    pub fn buffer(&self) -> Option<BufferId> {
+        match self {
+            Self::Buffer(buffer) | Self::Texture { buffer, .. } => Some(*buffer),
+            Self::Constants(_) | Self::Sampler(_) => None,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The CPU side of a run: a script's host code, a WGSL launch file, or assembly on the GPU.
+//!
+//! A driver issues commands and asks for buffers. It never knows which device answers.
+
+use std::any::Any;
+use std::borrow::Cow;
+
+use crate::command::Command;
+use crate::finding::Finding;
+use crate::layout::Type;
+use crate::machine::{Clock, Frame, Snapshot};
+use crate::memory::BufferId;
+use crate::observer::Observer;
+use crate::source::Span;
+use crate::texture::TextureInfo;
+
+/// Why [`Driver::advance`] returned. Its commands take effect first, whatever the reason.
+#[must_use]
+#[derive(Debug)]
+pub enum Yield {
+    /// Nothing is left to do.
+    Idle,
+    /// It issued a dispatch. It returns after each one, so that a debugger can step into it.
+    Dispatched,
+    /// It needs the buffer's contents, through [`Driver::supply`]. That counts as a download if it has a `cause`.
+    Read {
+        buffer: BufferId,
+        cause: Option<Span>,
+    },
+    /// The clock or the observer stopped it before a statement.
+    Paused,
+    Fault(Finding),
+}
+
+pub trait Driver: Any {
+    /// Runs on. Each statement of host code is one turn of the clock, announced as thread `HOST`.
+    fn advance(
+        &mut self,
+        clock: &mut Clock,
+        observer: &mut dyn Observer,
+        commands: &mut Vec<Command>,
+    ) -> Yield;
+
+    /// Answers [`Yield::Read`].
+    fn supply(&mut self, buffer: BufferId, words: Vec<u32>);
+
+    /// What the program has printed so far.
+    fn log(&self) -> &[String];
+
+    /// What it found that did not stop it.
+    fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Its buffers and fields, as they are now.
+    fn outputs(&self) -> Vec<Output<'_>>;
+
+    /// The host's calls, innermost first. Empty where there is no host code, or none is running.
+    fn stack(&self) -> Vec<Frame> {
+        Vec::new()
+    }
+
+    /// TinyGPU's cycle count.
+    fn cycles(&self) -> Option<u64> {
+        None
+    }
+
+    fn snapshot(&mut self) -> Snapshot;
+
+    fn restore(&mut self, snapshot: &Snapshot);
+}
+
+#[derive(Clone, Debug)]
+pub struct Output<'a> {
+    /// A library's member is `instance.member`.
+    pub name: String,
+    pub section: Section,
+    /// For a picture: the data is this texture's texels. A script's `Image` is an `rgba32float`.
+    pub texture: Option<TextureInfo>,
+    pub data: OutputData<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Section {
+    /// The result's `buffers`.
+    Buffer,
+    /// The result's `fields`.
+    Field,
+    /// A buffer that the program cannot write. It is printed only when asked for by name.
+    Input,
+}
+
+#[derive(Clone, Debug)]
+pub enum OutputData<'a> {
+    /// The fresh copy is on the device, in these words of a buffer.
+    Device {
+        ty: Type,
+        buffer: BufferId,
+        words: std::ops::Range<u32>,
+    },
+    Host {
+        ty: Type,
+        words: Cow<'a, [u32]>,
+    },
+    /// What has no layout: strings, `double`s, `long`s.
+    Json(serde_json::Value),
+}

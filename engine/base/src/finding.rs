@@ -1,0 +1,179 @@
+//! Everything that Warpscope tells a user about their program, from a syntax error to a race.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+macro_rules! kinds {
+    ($($variant:ident $name:literal $severity:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Kind { $(#[serde(rename = $name)] $variant,)* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$variant => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    CompileError "compile-error" Error,
+    LaunchError "launch-error" Error,
+    Limit "limit" Error,
+    DataRace "data-race" Error,
+    OutOfBounds "out-of-bounds" Error,
+    BarrierDivergence "barrier-divergence" Error,
+    Deadlock "deadlock" Error,
+    Assertion "assertion" Error,
+    SameValueRace "same-value-race" Warning,
+    UnwrittenRead "unwritten-read" Warning,
+    DivisionByZero "division-by-zero" Warning,
+    Nan "nan" Warning,
+    NonUniformBarrier "non-uniform-barrier" Warning,
+    OrderDependent "order-dependent" Warning,
+    SubgroupDependent "subgroup-dependent" Warning,
+    CompileWarning "compile-warning" Warning,
+    ReadbackInLoop "readback-in-loop" Note,
+    BankConflict "bank-conflict" Note,
+    Uncoalesced "uncoalesced" Note,
+    Divergence "divergence" Note,
+}
+
+/// A position of a machine, and a thread to look at there: where the debugger should open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    pub position: u64,
+    pub thread: u64,
+}
+
+/// Boxed, so that `Result<T, Finding>` stays small. Its fields are those of [`Details`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    pub kind: Kind,
+    pub span: Option<Span>,
+    /// The second place involved: the other access of a race, or an earlier definition.
+    pub other: Option<Span>,
+    pub variable: Option<String>,
+    /// What happened. Starts in lower case, has no full stop, and puts code in backticks.
+    pub message: String,
+    /// The likely cause and the cure, in the same style.
+    pub help: Option<String>,
+    pub count: u64,
+    pub moment: Option<Moment>,
+    pub other_moment: Option<Moment>,
+}
+
+impl std::ops::Deref for Finding {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Finding {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+impl Finding {
+    pub fn new(kind: Kind, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            span: span.into(),
+            other: None,
+            variable: None,
+            message: message.into(),
+            help: None,
+            count: 1,
+            moment: None,
+            other_moment: None,
+        }))
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn with_other(mut self, other: impl Into<Option<Span>>) -> Self {
+        self.other = other.into();
+        self
+    }
+
+    pub fn with_variable(mut self, variable: impl Into<String>) -> Self {
+        self.variable = Some(variable.into());
+        self
+    }
+
+    pub fn with_moment(mut self, moment: Moment) -> Self {
+        self.moment = Some(moment);
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.kind.severity() == Severity::Error
+    }
+}
+
+impl From<Finding> for Vec<Finding> {
+    fn from(finding: Finding) -> Self {
+        vec![finding]
+    }
+}
+
+/// Findings in the order first seen, each once per kind and pair of places.
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    list: Vec<Finding>,
+    index: BTreeMap<(Kind, Option<Span>, Option<Span>), usize>,
+}
+
+impl Findings {
+    /// Adds `count` hits. `describe` runs only for the first at these places, in either order.
+    pub fn hit(
+        &mut self,
+        kind: Kind,
+        places: (Option<Span>, Option<Span>),
+        count: u64,
+        describe: impl FnOnce() -> Finding,
+    ) {
+        let key = (kind, places.0.min(places.1), places.0.max(places.1));
+        let at = *self.index.entry(key).or_insert_with(|| {
+            let mut finding = describe();
+            finding.count = 0;
+            self.list.push(finding);
+            self.list.len() - 1
+        });
+        self.list[at].count += count;
+    }
+
+    pub fn add(&mut self, finding: Finding) {
+        self.hit(finding.kind, (finding.span, finding.other), finding.count, || finding);
+    }
+
+    pub fn list(&self) -> &[Finding] {
+        &self.list
+    }
+}

@@ -1,0 +1,204 @@
+//! Typed JSON: a struct is an object, a vector or array a list, a matrix a list of columns, an enum its name.
+//! NaN and the infinities are the strings `"NaN"`, `"Infinity"` and `"-Infinity"`.
+
+use serde_json::Value as Json;
+
+use crate::layout::{Scalar, Type};
+use crate::words::{count, suggest};
+
+/// The value that `words` hold. A runtime-sized array takes all that is there.
+pub fn decode(ty: &Type, words: &[u32]) -> Json {
+    decode_at(&ty.sized(words.len() as u32 * 4), words, 0)
+}
+
+/// The value at a byte offset.
+pub fn decode_at(ty: &Type, words: &[u32], offset: u32) -> Json {
+    let part = |(at, part): (u32, Type)| decode_at(&part, words, offset + at);
+    match ty {
+        Type::Scalar(scalar) | Type::Atomic(scalar) => scalar_json(*scalar, scalar.load(words, offset)),
+        Type::Enum(it) => {
+            let number = Scalar::I32.load(words, offset) as i32;
+            let variant = it.variants.iter().find(|(_, value)| *value == number);
+            variant.map_or(number.into(), |(name, _)| name.as_str().into())
+        }
+        Type::Struct(it) => it.members.iter().map(|it| it.name.clone()).zip(ty.parts().map(part)).collect(),
+        _ => ty.parts().map(part).collect(),
+    }
+}
+
+pub fn scalar_json(scalar: Scalar, bits: u32) -> Json {
+    match scalar {
+        Scalar::Bool => (bits != 0).into(),
+        Scalar::I32 => (bits as i32).into(),
+        Scalar::U32 => bits.into(),
+        Scalar::F16 => float_json(scalar.number(bits)),
+        // Through text, so that 0.1f prints as 0.1 and still reads back as the same f32.
+        Scalar::F32 => float_json(scalar.text(bits).parse().unwrap_or(f64::NAN)),
+    }
+}
+
+pub fn float_json(number: f64) -> Json {
+    match number {
+        f64::INFINITY => "Infinity".into(),
+        f64::NEG_INFINITY => "-Infinity".into(),
+        _ if number.is_nan() => "NaN".into(),
+        _ => number.into(),
+    }
+}
+
+/// Why some JSON is no value of a type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mismatch {
+    /// The keys and indices that lead to the part at fault.
+    pub keys: Vec<String>,
+    /// The same way as in source: `[2].mass`.
+    pub path: String,
+    pub problem: String,
+}
+
+impl Mismatch {
+    fn new(problem: String) -> Self {
+        Self { keys: Vec::new(), path: String::new(), problem }
+    }
+
+    fn within(mut self, key: String, path: &str) -> Self {
+        self.keys.insert(0, key);
+        self.path.insert_str(0, path);
+        self
+    }
+
+    pub fn message(&self, variable: &str) -> String {
+        format!("`{variable}{}` {}", self.path, self.problem)
+    }
+}
+
+/// The words of a value. The JSON decides how long a runtime-sized array is; a member left out is zero.
+pub fn encode(ty: &Type, json: &Json) -> Result<Vec<u32>, Mismatch> {
+    let bytes = match ty.runtime_array() {
+        Some((offset, _, stride)) => u64::from(offset) + u64::from(stride) * runtime_length(ty, json),
+        None => ty.size().into(),
+    };
+    if bytes > crate::limits::MEMORY_BYTES / 2 {
+        return Err(Mismatch::new(format!("would take {bytes} bytes, which is too large")));
+    }
+    let mut words = vec![0; bytes.div_ceil(4) as usize];
+    encode_at(ty, json, &mut words, 0)?;
+    Ok(words)
+}
+
+fn runtime_length(ty: &Type, json: &Json) -> u64 {
+    match ty {
+        Type::Struct(it) => it.members.last().map_or(0, |last| runtime_length(&last.ty, &json[&last.name])),
+        _ => json.as_array().map_or(0, |list| list.len() as u64),
+    }
+}
+
+/// Writes a value at a byte offset, and leaves what the JSON does not name.
+pub fn encode_at(ty: &Type, json: &Json, words: &mut [u32], offset: u32) -> Result<(), Mismatch> {
+    let expected = |what: &str| Mismatch::new(format!("is `{ty}` and needs {what}, not {}", describe(json)));
+    match (ty, json) {
+        (Type::Enum(it), Json::String(name)) => {
+            let Some((_, value)) = it.variants.iter().find(|(variant, _)| variant == name) else {
+                let advice = suggest(name, it.variants.iter().map(|(name, _)| name.as_str()));
+                return Err(Mismatch::new(format!("cannot be `{name}`: {advice}")));
+            };
+            Scalar::I32.store(words, offset, *value as u32);
+        }
+        (Type::Enum(_), _) => encode_at(&Type::I32, json, words, offset)?,
+        (Type::Scalar(scalar) | Type::Atomic(scalar), _) => {
+            scalar.store(words, offset, scalar_bits(*scalar, json).map_err(expected)?);
+        }
+        (Type::Struct(it), Json::Object(object)) => {
+            for (name, json) in object {
+                let Some(member) = it.members.iter().find(|member| member.name == *name) else {
+                    let advice = suggest(name, it.members.iter().map(|member| member.name.as_str()));
+                    return Err(
+                        Mismatch::new(format!("has no member `{name}`: {advice}")).within(name.clone(), "")
+                    );
+                };
+                encode_at(&member.ty, json, words, offset + member.offset)
+                    .map_err(|mismatch| mismatch.within(name.clone(), &format!(".{name}")))?;
+            }
+        }
+        (Type::Struct(_), _) => return Err(expected("an object")),
+        (_, Json::Array(list)) if ty.runtime_array().is_some() || list.len() == ty.part_count() as usize => {
+            for (index, json) in (0..).zip(list) {
+                let Some((at, part)) = ty.part(index) else { break };
+                encode_at(&part, json, words, offset + at)
+                    .map_err(|mismatch| mismatch.within(index.to_string(), &ty.part_name(index)))?;
+            }
+        }
+        (Type::Array { count: None, .. }, _) => return Err(expected("a list")),
+        (Type::Matrix { columns, .. }, _) => return Err(expected(&format!("a list of {columns} columns"))),
+        _ => return Err(expected(&format!("a list of {}", ty.part_count()))),
+    }
+    Ok(())
+}
+
+/// The bits of a scalar, or what was needed instead.
+pub fn scalar_bits(scalar: Scalar, json: &Json) -> Result<u32, &'static str> {
+    let number = match json {
+        Json::Bool(flag) if scalar == Scalar::Bool => Some(f64::from(*flag)),
+        Json::String(name) if ["NaN", "Infinity", "-Infinity"].contains(&name.as_str()) => name.parse().ok(),
+        _ => json.as_f64(),
+    };
+    let needed = match scalar {
+        Scalar::Bool => "true or false",
+        Scalar::I32 => "a whole number from -2147483648 to 2147483647",
+        Scalar::U32 => "a whole number from 0 to 4294967295",
+        Scalar::F32 => "a number within ±3.4e38",
+        Scalar::F16 => "a number within ±65504",
+    };
+    let number = number.ok_or(needed)?;
+    let stored = scalar.number(scalar.bits(number));
+    let fits = match scalar {
+        Scalar::F32 | Scalar::F16 => stored.is_finite() == number.is_finite(),
+        _ => stored == number,
+    };
+    if fits { Ok(scalar.bits(number)) } else { Err(needed) }
+}
+
+/// A short description of some JSON, for a message.
+pub fn describe(json: &Json) -> String {
+    match json {
+        Json::Array(list) => format!("a list of {}", count(list.len() as u64, "item")),
+        Json::Object(_) => "an object".into(),
+        Json::String(text) if text.len() > 40 => "a long string".into(),
+        _ => json.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn particles() -> Type {
+        let members =
+            [("at", Type::Vector { scalar: Scalar::F32, size: 3 }), ("half", Type::Scalar(Scalar::F16))];
+        Type::array(Type::structure("Particle", members.map(|(name, ty)| (name.to_owned(), ty))), None)
+    }
+
+    #[test]
+    fn values_survive_a_round_trip() {
+        let value =
+            json!([{"at": [0.1, "NaN", "-Infinity"], "half": 1.5}, {"at": [1e-30, 2.0, 3.0], "half": -2.0}]);
+        let words = encode(&particles(), &value).unwrap();
+        assert_eq!(words.len(), 8);
+        assert_eq!(decode(&particles(), &words), value);
+    }
+
+    #[test]
+    fn a_mismatch_names_the_part() {
+        let message = |value| encode(&particles(), &value).unwrap_err().message("all");
+        assert_eq!(
+            message(json!([{}, {"at": [1]}])),
+            "`all[1].at` is `vec3<f32>` and needs a list of 3, not a list of 1 item"
+        );
+        assert_eq!(message(json!([{"halt": 1}])), "`all[0]` has no member `halt`: did you mean `half`?");
+        assert!(
+            scalar_bits(Scalar::U32, &json!(-1)).is_err() && scalar_bits(Scalar::I32, &json!(0.5)).is_err()
+        );
+    }
+}

@@ -1,0 +1,273 @@
+//! The one interface behind which the debugger and the checks see a running program, in any language.
+//!
+//! Time is counted in turns. In a turn, one cursor (a warp, the host thread, or one assembly thread) runs one
+//! statement, up to the start of the next statement that any cursor runs. A machine at position `p` has done
+//! `p` turns and stands before the next. The same program and [`Schedule`] always give the same turns.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+use crate::layout::Type;
+use crate::memory::BufferId;
+use crate::observer::{Observer, Statement};
+use crate::source::Span;
+use crate::texture::TextureInfo;
+use crate::value::Value;
+
+/// The thread that runs a script's CPU code. Every other thread is `group index * group size + local index`
+/// in its launch, both indices with x running fastest.
+pub const HOST: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Clock {
+    /// Turns done.
+    pub position: u64,
+    /// Statements done, summed over threads.
+    pub steps: u64,
+    pub stop_position: u64,
+    /// The fuel: no turn starts once `steps` has reached this.
+    pub stop_steps: u64,
+}
+
+impl Clock {
+    /// A clock at the start that never stops a machine.
+    pub fn unlimited() -> Self {
+        Self { position: 0, steps: 0, stop_position: u64::MAX, stop_steps: u64::MAX }
+    }
+
+    #[inline]
+    pub fn is_up(&self) -> bool {
+        self.position >= self.stop_position || self.steps >= self.stop_steps
+    }
+
+    /// Counts a turn of so many threads.
+    #[inline]
+    pub fn tick(&mut self, threads: u64) {
+        self.position += 1;
+        self.steps += threads;
+    }
+}
+
+/// Where [`Machine::run`] stops, whichever comes first. Both count from the start of the run.
+#[derive(Clone, Copy, Debug)]
+pub struct Until {
+    pub position: u64,
+    pub steps: u64,
+}
+
+impl Until {
+    pub const END: Self = Self { position: u64::MAX, steps: u64::MAX };
+}
+
+#[must_use]
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pause {
+    Finished,
+    /// It stands before a statement, because of [`Until`] or because the observer said so.
+    Stopped,
+    /// A dispatch belongs on the real GPU. Whoever made the machine answers, and then runs it again.
+    NeedsGpu,
+    /// It cannot go on. Running it again gives the same fault.
+    Fault(Finding),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub order: Order,
+    pub subgroup_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// As fast as can be: cursors of a whole group or more. Only faults are announced.
+    Fastest,
+    /// Group after group; in a group, each warp of so many lanes (1 to 128) runs to its next barrier, lowest first.
+    Warps { lanes: u32 },
+    /// The same, with groups and warps in a seeded order. Seed 0 is the exact reverse of `Warps`.
+    Shuffled { lanes: u32, seed: u64 },
+}
+
+impl Schedule {
+    /// What `check` and the debugger share, so that a finding's moment means the same to both.
+    pub fn warps(subgroup_size: u32) -> Self {
+        Self { order: Order::Warps { lanes: subgroup_size.max(32) }, subgroup_size }
+    }
+}
+
+/// Memory that threads share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Region {
+    Buffer(BufferId),
+    /// A workgroup variable of the current launch. Each group has its own.
+    Shared(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RegionInfo {
+    pub region: Region,
+    /// In a launch, the variable's name.
+    pub name: String,
+    /// Has no runtime-sized part.
+    pub ty: Type,
+    pub bytes: u32,
+    pub writable: bool,
+    pub texture: Option<TextureInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LaunchInfo {
+    /// Launches before this one in the run.
+    pub index: u64,
+    pub name: String,
+    /// The position of its first turn.
+    pub start: u64,
+    /// Where it was launched.
+    pub span: Option<Span>,
+    pub groups: [u32; 3],
+    pub group_size: [u32; 3],
+    /// The threads that a script asked for.
+    pub threads: Option<[u32; 3]>,
+    /// Threads that take a turn together.
+    pub warp_size: u32,
+    pub stream: u32,
+    pub uses_subgroups: bool,
+    pub regions: Vec<RegionInfo>,
+}
+
+impl LaunchInfo {
+    pub fn threads_per_group(&self) -> u64 {
+        self.group_size.iter().map(|&size| u64::from(size)).product()
+    }
+
+    pub fn group_count(&self) -> u64 {
+        self.groups.iter().map(|&count| u64::from(count)).product()
+    }
+
+    pub fn thread_count(&self) -> u64 {
+        self.group_count().saturating_mul(self.threads_per_group())
+    }
+
+    pub fn group_id(&self, thread: u64) -> [u32; 3] {
+        unflatten(thread / self.threads_per_group().max(1), self.groups)
+    }
+
+    pub fn local_id(&self, thread: u64) -> [u32; 3] {
+        unflatten(thread % self.threads_per_group().max(1), self.group_size)
+    }
+
+    pub fn global_id(&self, thread: u64) -> [u32; 3] {
+        let (group, local) = (self.group_id(thread), self.local_id(thread));
+        std::array::from_fn(|axis| group[axis] * self.group_size[axis] + local[axis])
+    }
+
+    /// The thread with a global id, if the launch has it.
+    pub fn thread_at(&self, id: [u32; 3]) -> Option<u64> {
+        let (mut group, mut local) = (0, 0);
+        for axis in (0..3).rev() {
+            let (size, count) = (u64::from(self.group_size[axis]), u64::from(self.groups[axis]));
+            let index = u64::from(id[axis]).checked_div(size).filter(|&index| index < count)?;
+            (group, local) = (group * count + index, local * size + u64::from(id[axis]) % size);
+        }
+        Some(group * self.threads_per_group() + local)
+    }
+
+    /// A thread's global id for a message: `5`, or `(5, 2)` in a launch of two dimensions.
+    pub fn thread_name(&self, thread: u64) -> String {
+        let spreads = |axis: usize| self.groups[axis] > 1 || self.group_size[axis] > 1;
+        match self.global_id(thread) {
+            [x, y, z] if spreads(2) => format!("({x}, {y}, {z})"),
+            [x, y, _] if spreads(1) => format!("({x}, {y})"),
+            [x, ..] => x.to_string(),
+        }
+    }
+}
+
+fn unflatten(index: u64, size: [u32; 3]) -> [u32; 3] {
+    let [width, height, _] = size.map(|side| u64::from(side.max(1)));
+    [index % width, index / width % height, index / width / height].map(|part| part as u32)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ThreadStatus {
+    NotStarted,
+    /// It takes part in the next turn.
+    Running,
+    /// It could run, and another warp has the turn.
+    Ready,
+    /// Its warp is in a branch or a loop that it is not.
+    MaskedOff,
+    AtBarrier,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ThreadState {
+    pub status: ThreadStatus,
+    /// The statement that it (for a masked thread, its warp) runs next, or the barrier that it waits at.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub function: String,
+    pub span: Span,
+    /// Those in scope and already declared, in the order of the source.
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub value: Value,
+}
+
+/// A saved state. Only the machine that made it can read it.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub state: Rc<dyn Any>,
+    /// Its size without the pages that [`crate::memory::saved_bytes`] counts.
+    pub bytes: usize,
+}
+
+pub trait Machine: Any {
+    /// Unless it finishes or faults, it stops before a statement, so running to position 0 finds the first.
+    /// A statement that `until` stops it at is not announced.
+    fn run(&mut self, until: Until, observer: &mut dyn Observer) -> Pause;
+
+    fn clock(&self) -> Clock;
+
+    fn snapshot(&mut self) -> Snapshot;
+
+    fn restore(&mut self, snapshot: &Snapshot);
+
+    /// The turn that it stands before.
+    fn next(&self) -> Option<Statement>;
+
+    /// The launch in progress.
+    fn launch(&self) -> Option<Rc<LaunchInfo>>;
+
+    fn thread(&self, thread: u64) -> ThreadState;
+
+    /// A thread's calls, innermost first. Empty unless its group is in progress.
+    fn stack(&self, thread: u64) -> Vec<Frame>;
+
+    /// What every frame of a thread sees beside the regions: private variables, uniforms, a script's fields.
+    fn globals(&self, thread: u64) -> Vec<Variable>;
+
+    /// Every buffer, and the workgroup variables of the launch in progress.
+    fn regions(&self) -> Vec<RegionInfo>;
+
+    /// A region's words. `group` counts only for workgroup memory, which exists while that group is in progress.
+    fn read(&self, region: Region, group: u64) -> Option<&[u32]>;
+
+    /// What the program has printed so far.
+    fn log(&self) -> &[String];
+
+    /// TinyGPU's cycles done. Other machines have none.
+    fn cycles(&self) -> Option<u64> {
+        None
+    }
+}

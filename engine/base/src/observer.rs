@@ -1,0 +1,266 @@
+//! What a machine announces as it runs. Checks, traces and breakpoints all listen here, and cost nothing when
+//! nobody does. An event covers all the lanes of a cursor; inactive lanes hold rubbish.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::machine::{HOST, LaunchInfo, Region};
+use crate::source::Span;
+
+/// Some threads of one group: thread `first + lane` for each set bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lanes {
+    pub first: u64,
+    pub mask: u128,
+}
+
+impl Lanes {
+    pub const HOST: Self = Self::one(HOST);
+
+    pub const fn one(thread: u64) -> Self {
+        Self { first: thread, mask: 1 }
+    }
+
+    pub fn count(self) -> u32 {
+        self.mask.count_ones()
+    }
+
+    pub fn contains(self, thread: u64) -> bool {
+        thread.checked_sub(self.first).is_some_and(|lane| lane < 128 && (self.mask >> lane) & 1 == 1)
+    }
+
+    /// The set bits, lowest first.
+    #[inline]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        let mut rest = self.mask;
+        std::iter::from_fn(move || {
+            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(lane)
+        })
+    }
+
+    pub fn threads(self) -> impl Iterator<Item = u64> {
+        self.lanes().map(move |lane| self.first + lane as u64)
+    }
+}
+
+/// A turn about to be taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Statement {
+    pub position: u64,
+    pub span: Span,
+    /// Never empty.
+    pub lanes: Lanes,
+    /// The cursor's lanes that have not ended: `lanes`, and those masked off.
+    pub alive: u128,
+    /// Calls between the kernel, or the host's first method, and here.
+    pub depth: u32,
+    pub is_barrier: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AccessKind {
+    Read,
+    Write,
+    AtomicRead,
+    AtomicWrite,
+    /// Reads and writes in one. `result_used` says whether the program looks at the old value.
+    AtomicUpdate {
+        result_used: bool,
+    },
+}
+
+impl AccessKind {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::AtomicRead)
+    }
+
+    pub fn is_atomic(self) -> bool {
+        !matches!(self, Self::Read | Self::Write)
+    }
+}
+
+/// One scalar, vector or texel a lane, just after it was accessed. Larger values come in such parts, so that
+/// padding is never touched. Lanes that were out of bounds are left out.
+#[derive(Clone, Copy, Debug)]
+pub struct Access<'a> {
+    /// Of the turn that makes it.
+    pub position: u64,
+    pub span: Span,
+    pub region: Region,
+    pub kind: AccessKind,
+    pub lanes: Lanes,
+    /// Byte offsets in the region, by lane.
+    pub addresses: &'a [u32],
+    /// In bytes.
+    pub size: u32,
+    /// What was read, or what each lane stored (for an update, what it left): component `c` of lane `l` is at
+    /// `c * addresses.len() + l`.
+    pub values: &'a [u32],
+    /// For a store to one component of a vector, which may touch all of it: the vector's offsets and size.
+    pub whole_vector: Option<(&'a [u32], u32)>,
+}
+
+/// A barrier that has just let its threads go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Barrier {
+    pub position: u64,
+    pub span: Span,
+    /// `None` for assembly's `SYNC`, which holds all groups.
+    pub group: Option<u64>,
+    pub orders_shared: bool,
+    pub orders_storage: bool,
+    pub orders_textures: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fault<'a> {
+    pub position: u64,
+    pub span: Span,
+    /// The first thread that it happened to. `cause` holds that thread's figures.
+    pub thread: u64,
+    /// How many threads it happened to.
+    pub count: u64,
+    pub cause: Cause<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause<'a> {
+    /// `region` is `None` for function, private and constant data. `stride` is the element's, in bytes.
+    OutOfBounds {
+        variable: &'a str,
+        region: Option<Region>,
+        index: i64,
+        length: u32,
+        stride: u32,
+        is_store: bool,
+    },
+    TexelOutOfBounds {
+        variable: &'a str,
+        at: [i64; 3],
+        level: i64,
+        size: [u32; 3],
+        is_store: bool,
+    },
+    /// `thread` reached the barrier, and `absent` of its group did not: it ended, or waits at `other`.
+    BarrierDivergence {
+        absent: u64,
+        other: Option<Span>,
+    },
+    DivisionByZero {
+        is_float: bool,
+    },
+    /// An operation made a NaN out of operands that held none.
+    Nan {
+        operation: &'a str,
+        operands: &'a [f32],
+    },
+    /// A built-in's result is not defined for these arguments. `rule` says what it needs.
+    Domain {
+        function: &'a str,
+        arguments: &'a [f32],
+        rule: &'a str,
+    },
+}
+
+/// Which of the costly events an observer wants. It is read at the start of each `run`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interest {
+    pub statements: bool,
+    pub accesses: bool,
+    /// [`Cause::Nan`], [`Cause::Domain`] and [`Cause::DivisionByZero`]. Other faults are always announced.
+    pub arithmetic: bool,
+}
+
+pub trait Observer {
+    fn interest(&self) -> Interest {
+        Interest::default()
+    }
+
+    /// `Break` stops the machine before the turn, which is announced again when it goes on.
+    fn statement(&mut self, _: &Statement) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    fn access(&mut self, _: &Access) {}
+
+    fn barrier(&mut self, _: &Barrier) {}
+
+    fn fault(&mut self, _: &Fault) {}
+
+    /// The host wrote these bytes of a buffer, between launches.
+    fn uploaded(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>, _cause: Option<Span>) {}
+
+    fn launch_began(&mut self, _: &Rc<LaunchInfo>) {}
+
+    fn launch_ended(&mut self, _position: u64) {}
+
+    /// A kernel's groups run one after another. Assembly's are all in progress together.
+    fn group_began(&mut self, _position: u64, _group: u64) {}
+
+    fn group_ended(&mut self, _position: u64, _group: u64) {}
+}
+
+/// Nobody.
+impl Observer for () {}
+
+/// Both.
+impl<A: Observer + ?Sized, B: Observer + ?Sized> Observer for (&mut A, &mut B) {
+    fn interest(&self) -> Interest {
+        let (a, b) = (self.0.interest(), self.1.interest());
+        Interest {
+            statements: a.statements || b.statements,
+            accesses: a.accesses || b.accesses,
+            arithmetic: a.arithmetic || b.arithmetic,
+        }
+    }
+
+    /// Only the first may stop the machine; the second then does not hear of the turn until it is taken.
+    fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
+        self.0.statement(statement)?;
+        self.1.statement(statement)
+    }
+
+    fn access(&mut self, access: &Access) {
+        self.0.access(access);
+        self.1.access(access);
+    }
+
+    fn barrier(&mut self, barrier: &Barrier) {
+        self.0.barrier(barrier);
+        self.1.barrier(barrier);
+    }
+
+    fn fault(&mut self, fault: &Fault) {
+        self.0.fault(fault);
+        self.1.fault(fault);
+    }
+
+    fn uploaded(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>, cause: Option<Span>) {
+        self.0.uploaded(position, region, bytes.clone(), cause);
+        self.1.uploaded(position, region, bytes, cause);
+    }
+
+    fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
+        self.0.launch_began(launch);
+        self.1.launch_began(launch);
+    }
+
+    fn launch_ended(&mut self, position: u64) {
+        self.0.launch_ended(position);
+        self.1.launch_ended(position);
+    }
+
+    fn group_began(&mut self, position: u64, group: u64) {
+        self.0.group_began(position, group);
+        self.1.group_began(position, group);
+    }
+
+    fn group_ended(&mut self, position: u64, group: u64) {
+        self.0.group_ended(position, group);
+        self.1.group_ended(position, group);
+    }
+}

@@ -1,0 +1,1 @@
+//! WGSL's arithmetic on single values, written once for every machine.

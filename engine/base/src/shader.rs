@@ -1,0 +1,100 @@
+//! WGSL text on its way to a device, and the map back to the source that it was made from.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Type;
+use crate::source::{FileId, Span};
+
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// Equal for equal text, map and overrides: the key of the devices' caches.
+    pub id: u64,
+    /// As a browser takes it, with `enable subgroups;` where that is needed.
+    pub text: String,
+    pub origin: Origin,
+    /// By name.
+    pub overrides: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Origin {
+    /// The text starts with this file, at the same byte offsets. What follows the file's end is Warpscope's
+    /// own, and hidden from the debugger and the checks.
+    File {
+        file: FileId,
+        bytes: u32,
+    },
+    Generated(SourceMap),
+}
+
+impl Shader {
+    pub fn new(text: String, origin: Origin, overrides: BTreeMap<String, f64>) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (&text, &origin).hash(&mut hasher);
+        overrides.iter().for_each(|(name, value)| (name, value.to_bits()).hash(&mut hasher));
+        Self { id: hasher.finish(), text, origin, overrides }
+    }
+
+    /// The main file of a project, as it is.
+    pub fn from_source(text: &str) -> Self {
+        Self::new(text.into(), Origin::File { file: FileId::MAIN, bytes: text.len() as u32 }, BTreeMap::new())
+    }
+
+    /// The user's source that some bytes of the text stand for. `None` for Warpscope's own code.
+    pub fn source_span(&self, range: Range<usize>) -> Option<Span> {
+        match &self.origin {
+            Origin::File { file, bytes } => (range.start <= *bytes as usize).then(|| Span::new(*file, range)),
+            Origin::Generated(map) => map.innermost(range).map(|mapping| mapping.source),
+        }
+    }
+}
+
+/// How generated WGSL relates to its source. What no mapping covers is hidden: it takes no step, and the
+/// memory it touches is not announced.
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct SourceMap {
+    /// Ranges nest or are apart, in any order.
+    pub mappings: Vec<Mapping>,
+    /// The functions, parameters, locals and globals that the user knows. The debugger shows no others.
+    pub names: Vec<MappedName>,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Mapping {
+    pub generated: Range<u32>,
+    pub source: Span,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    /// One statement of the source, or the header of one, however many WGSL statements it became. It takes
+    /// one step, at the first of them.
+    Statement,
+    /// Gives its place to the accesses and faults inside, and takes no step.
+    Expression,
+    /// An `atomicLoad` or `atomicStore` that the source wrote as a plain access, so that it can race.
+    PlainAccess,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct MappedName {
+    /// The byte at which the name stands in its WGSL declaration.
+    pub declared_at: u32,
+    pub name: String,
+    /// A type of the same layout that says more: an enum, a `bool` kept as `u32`, the user's member names.
+    pub ty: Option<Type>,
+}
+
+impl SourceMap {
+    pub fn innermost(&self, range: Range<usize>) -> Option<&Mapping> {
+        let covers = |it: &&Mapping| {
+            it.generated.start as usize <= range.start && range.end <= it.generated.end as usize
+        };
+        self.mappings.iter().filter(covers).min_by_key(|it| it.generated.len())
+    }
+}

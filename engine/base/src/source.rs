@@ -1,0 +1,267 @@
+//! Source files, places in them, and the project that holds them.
+//!
+//! Everything inside the engine is a byte offset. Lines, character columns and the editor's UTF-16 columns
+//! are made here and nowhere else.
+
+use serde::{Deserialize, Serialize};
+
+/// A file of [`Sources`]: the project's files in order, then the library files that they need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FileId(pub u16);
+
+impl FileId {
+    pub const MAIN: Self = Self(0);
+    /// The project's launch, which is JSON text.
+    pub const LAUNCH: Self = Self(u16::MAX);
+}
+
+/// A range of bytes in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The smallest span that covers both.
+    pub fn to(self, other: Self) -> Self {
+        Self { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Script,
+    Wgsl,
+    Tgpu,
+}
+
+impl Language {
+    /// The language that a file name's ending picks, in any letter case.
+    pub fn of(file_name: &str) -> Option<Self> {
+        let (_, ending) = file_name.rsplit_once('.')?;
+        [Self::Script, Self::Wgsl, Self::Tgpu].into_iter().find(|it| it.ending().eq_ignore_ascii_case(ending))
+    }
+
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Script => "cs",
+            Self::Wgsl => "wgsl",
+            Self::Tgpu => "tgpu",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl SourceFile {
+    /// Drops a byte-order mark, so that no compiler and no column sees one.
+    pub fn new(name: impl Into<String>, text: &str) -> Self {
+        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into() }
+    }
+}
+
+/// A file that a launch names: `.bin`, `.npy`, `.csv` or `.png`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DataFile {
+    pub name: String,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+/// All that is needed to run a program. The first file is the main one, and its name picks the language.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Project {
+    pub files: Vec<SourceFile>,
+    /// The launch file. Blank text means an empty launch. A script's control values are its `set`.
+    pub launch: SourceFile,
+    pub data: Vec<DataFile>,
+}
+
+impl Project {
+    pub fn single(name: &str, text: &str) -> Self {
+        Self { files: vec![SourceFile::new(name, text)], ..Self::default() }.with_launch("")
+    }
+
+    pub fn with_launch(self, json: &str) -> Self {
+        Self { launch: SourceFile::new("launch.json", json), ..self }
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        Language::of(&self.files.first()?.name)
+    }
+}
+
+/// A line and a column, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Columns {
+    Characters,
+    /// As the editor does.
+    Utf16,
+}
+
+impl Columns {
+    fn width(self, character: char) -> u32 {
+        if self == Self::Utf16 { character.len_utf16() as u32 } else { 1 }
+    }
+}
+
+/// Where each line of a text starts. A line ends with LF, CRLF or a lone CR.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LineIndex(Vec<u32>);
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let ends_line =
+            |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        Self(std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect())
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.0.len() as u32
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        self.0.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The bytes of a line, without its ending. Empty, at the end, for a line past the last.
+    pub fn line_range(&self, text: &str, line: u32) -> std::ops::Range<usize> {
+        let start_of = |index: usize| self.0.get(index).map_or(text.len(), |&start| start as usize);
+        let start = start_of(line.max(1) as usize - 1);
+        let whole = text.get(start..start_of(line.max(1) as usize)).unwrap_or("");
+        start..start + whole.trim_end_matches(['\r', '\n']).len()
+    }
+
+    pub fn place(&self, text: &str, offset: u32, columns: Columns) -> Place {
+        let line = self.line(offset);
+        let start = self.0[line as usize - 1];
+        let before = text.get(start as usize..).unwrap_or("").char_indices();
+        let before = before.take_while(|(at, _)| start + (*at as u32) < offset);
+        Place { line, column: 1 + before.map(|(_, character)| columns.width(character)).sum::<u32>() }
+    }
+
+    /// The byte offset of a place, kept within its line.
+    pub fn offset(&self, text: &str, place: Place, columns: Columns) -> u32 {
+        let range = self.line_range(text, place.line);
+        let mut column = 1;
+        let found = text.get(range.clone()).unwrap_or("").char_indices().find(|(_, character)| {
+            let reached = column >= place.column;
+            column += columns.width(*character);
+            reached
+        });
+        found.map_or(range.end, |(at, _)| range.start + at) as u32
+    }
+}
+
+/// Every file that a [`Span`] can point into. An unknown file reads as empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sources {
+    files: Vec<(SourceFile, LineIndex)>,
+    launch: (SourceFile, LineIndex),
+    missing: (SourceFile, LineIndex),
+}
+
+impl Sources {
+    pub fn new(project: &Project) -> Self {
+        let files = project.files.iter().cloned().map(indexed).collect();
+        Self { files, launch: indexed(project.launch.clone()), missing: indexed(SourceFile::default()) }
+    }
+
+    pub fn add(&mut self, file: SourceFile) -> FileId {
+        self.files.push(indexed(file));
+        FileId(self.files.len() as u16 - 1)
+    }
+
+    /// The program's files, without the launch.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.files.iter().enumerate().map(|(index, (file, _))| (FileId(index as u16), file))
+    }
+
+    fn entry(&self, id: FileId) -> &(SourceFile, LineIndex) {
+        if id == FileId::LAUNCH {
+            &self.launch
+        } else {
+            self.files.get(id.0 as usize).unwrap_or(&self.missing)
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.entry(id).0
+    }
+
+    pub fn lines(&self, id: FileId) -> &LineIndex {
+        &self.entry(id).1
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).text.get(span.range()).unwrap_or("")
+    }
+
+    /// The line on which a span starts.
+    pub fn line(&self, span: Span) -> u32 {
+        self.lines(span.file).line(span.start)
+    }
+
+    pub fn line_span(&self, file: FileId, line: u32) -> Span {
+        Span::new(file, self.lines(file).line_range(&self.file(file).text, line))
+    }
+
+    pub fn place(&self, file: FileId, offset: u32, columns: Columns) -> Place {
+        self.lines(file).place(&self.file(file).text, offset, columns)
+    }
+
+    pub fn offset(&self, file: FileId, place: Place, columns: Columns) -> u32 {
+        self.lines(file).offset(&self.file(file).text, place, columns)
+    }
+}
+
+fn indexed(file: SourceFile) -> (SourceFile, LineIndex) {
+    let lines = LineIndex::new(&file.text);
+    (file, lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_or_utf16_units_after_any_line_ending() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let sources = Sources::new(&Project::single("a.WGSL", &format!("\u{feff}x{ending}/*😀é*/ fn")));
+            let offset = 1 + ending.len() as u32 + 11;
+            for (columns, column) in [(Columns::Characters, 8), (Columns::Utf16, 9)] {
+                let place = Place { line: 2, column };
+                assert_eq!(sources.place(FileId::MAIN, offset, columns), place);
+                assert_eq!(sources.offset(FileId::MAIN, place, columns), offset);
+            }
+            assert_eq!(sources.text(sources.line_span(FileId::MAIN, 1)), "x");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! How a question and its reply travel between the page and a worker.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use warpscope_base::finding::{Finding, Kind};
+
+/// A question for the engine.
+pub trait Ask: Serialize + DeserializeOwned + 'static {
+    /// Unique among questions.
+    const NAME: &'static str;
+    type Reply: Serialize + DeserializeOwned + 'static;
+}
+
+/// Makes each type a question, named after it: `asks! { Run => RunReport, }`.
+#[macro_export]
+macro_rules! asks {
+    ($($ask:ty => $reply:ty),* $(,)?) => {$(
+        impl $crate::Ask for $ask {
+            const NAME: &'static str = concat!(module_path!(), "::", stringify!($ask));
+            type Reply = $reply;
+        }
+    )*};
+}
+
+/// Why a question has no reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Failure {
+    /// The program, its launch or the question is wrong. Never empty.
+    Refused(Vec<Finding>),
+    Cancelled,
+}
+
+impl Failure {
+    /// A refusal that belongs to no place in a file.
+    pub fn because(message: impl Into<String>) -> Self {
+        Finding::new(Kind::LaunchError, None, message).into()
+    }
+
+    /// One line for a status bar.
+    pub fn summary(&self) -> &str {
+        match self {
+            Self::Refused(findings) => {
+                findings.iter().find(|it| it.is_error()).or(findings.first()).map_or("", |it| &it.message)
+            }
+            Self::Cancelled => "stopped",
+        }
+    }
+}
+
+impl From<Finding> for Failure {
+    fn from(finding: Finding) -> Self {
+        Self::Refused(vec![finding])
+    }
+}
+
+impl From<Vec<Finding>> for Failure {
+    fn from(findings: Vec<Finding>) -> Self {
+        Self::Refused(findings)
+    }
+}
+
+/// News of a question that takes long.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub text: String,
+    /// From 0 to 1, where it is known.
+    pub fraction: Option<f64>,
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    // Writing to a `Vec` cannot fail; if it did, the reader would refuse the empty message.
+    rmp_serde::to_vec(message).unwrap_or_default()
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Failure> {
+    rmp_serde::from_slice(bytes).map_err(|error| {
+        Failure::because(format!("the page and its engine do not match ({error}); reload the page"))
+    })
+}
+
+/// Words that travel as one block of bytes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "serde_bytes::ByteBuf", into = "serde_bytes::ByteBuf")]
+pub struct WordBlock(pub Vec<u32>);
+
+impl From<serde_bytes::ByteBuf> for WordBlock {
+    fn from(bytes: serde_bytes::ByteBuf) -> Self {
+        Self(bytemuck::pod_collect_to_vec(&bytes))
+    }
+}
+
+impl From<WordBlock> for serde_bytes::ByteBuf {
+    fn from(block: WordBlock) -> Self {
+        Self::from(bytemuck::cast_slice(&block.0))
+    }
+}

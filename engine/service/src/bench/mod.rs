@@ -1,0 +1,3 @@
+//! Benchmarks.
+
+crate::service::routes!();

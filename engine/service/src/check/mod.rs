@@ -1,0 +1,3 @@
+//! Checking a program.
+
+crate::service::routes!();

@@ -1,0 +1,3 @@
+//! The debugger.
+
+crate::service::routes!();

@@ -1,0 +1,3 @@
+//! The editor's questions.
+
+crate::service::routes!();

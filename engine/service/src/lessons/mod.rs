@@ -1,0 +1,3 @@
+//! Exercises and their grading.
+
+crate::service::routes!();

@@ -1,0 +1,3 @@
+//! Controls, pictures and data.
+
+crate::service::routes!();

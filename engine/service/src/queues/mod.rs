@@ -1,0 +1,3 @@
+//! The work-queue model.
+
+crate::service::routes!();
