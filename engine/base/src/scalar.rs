@@ -1,1 +1,153 @@
-//! WGSL's arithmetic on single values, written once for every machine.
+//! WGSL's arithmetic wherever it differs from Rust's, for kernels and host code alike.
+//!
+//! Integers wrap (`wrapping_add`), and shift counts are taken modulo 32 (`wrapping_shl`). Transcendental
+//! functions are `libm`'s, so that every platform gives the same bits.
+
+/// A zero divisor, or `MIN / -1`, gives the dividend.
+#[inline]
+pub fn divide_i32(dividend: i32, divisor: i32) -> i32 {
+    dividend.checked_div(divisor).unwrap_or(dividend)
+}
+
+#[inline]
+pub fn divide_u32(dividend: u32, divisor: u32) -> u32 {
+    dividend.checked_div(divisor).unwrap_or(dividend)
+}
+
+/// A zero divisor, or `MIN % -1`, gives zero.
+#[inline]
+pub fn remainder_i32(dividend: i32, divisor: i32) -> i32 {
+    dividend.checked_rem(divisor).unwrap_or(0)
+}
+
+#[inline]
+pub fn remainder_u32(dividend: u32, divisor: u32) -> u32 {
+    dividend.checked_rem(divisor).unwrap_or(0)
+}
+
+/// The quotient is truncated, and rounded as any other division is.
+#[inline]
+pub fn remainder_f32(dividend: f32, divisor: f32) -> f32 {
+    dividend - divisor * (dividend / divisor).trunc()
+}
+
+/// Truncates, and clamps to an integer that a float can hold. NaN gives zero.
+#[inline]
+pub fn f32_to_i32(value: f32) -> i32 {
+    (value as i32).min(2_147_483_520)
+}
+
+#[inline]
+pub fn f32_to_u32(value: f32) -> u32 {
+    (value as u32).min(4_294_967_040)
+}
+
+/// If one operand is NaN, the other. Unlike `f32::min`, it treats the two zeros alike on every platform.
+#[inline]
+pub fn min_f32(a: f32, b: f32) -> f32 {
+    if b < a || a.is_nan() { b } else { a }
+}
+
+#[inline]
+pub fn max_f32(a: f32, b: f32) -> f32 {
+    if a < b || a.is_nan() { b } else { a }
+}
+
+/// Gives `high` where the bounds are the wrong way round.
+#[inline]
+pub fn clamp_f32(value: f32, low: f32, high: f32) -> f32 {
+    min_f32(max_f32(value, low), high)
+}
+
+#[inline]
+pub fn sign_f32(value: f32) -> f32 {
+    f32::from(value > 0.0) - f32::from(value < 0.0)
+}
+
+/// Ties go to the even neighbour.
+#[inline]
+pub fn round(value: f32) -> f32 {
+    value.round_ties_even()
+}
+
+#[inline]
+pub fn fract(value: f32) -> f32 {
+    value - value.floor()
+}
+
+#[inline]
+pub fn mix(from: f32, to: f32, share: f32) -> f32 {
+    from * (1.0 - share) + to * share
+}
+
+#[inline]
+pub fn step(edge: f32, value: f32) -> f32 {
+    f32::from(edge <= value)
+}
+
+#[inline]
+pub fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
+    let share = clamp_f32((value - low) / (high - low), 0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The nearest `f16`, with ties to even and infinity beyond its range.
+#[inline]
+pub fn quantize_to_f16(value: f32) -> f32 {
+    half::f16::from_f32(value).to_f32()
+}
+
+/// All ones where no bit is set.
+#[inline]
+pub fn first_leading_bit_u32(value: u32) -> u32 {
+    31u32.wrapping_sub(value.leading_zeros())
+}
+
+/// The highest bit that differs from the sign.
+#[inline]
+pub fn first_leading_bit_i32(value: i32) -> i32 {
+    first_leading_bit_u32((value ^ (value >> 31)) as u32) as i32
+}
+
+#[inline]
+pub fn first_trailing_bit(value: u32) -> u32 {
+    if value == 0 { u32::MAX } else { value.trailing_zeros() }
+}
+
+/// `count` ones from bit `offset` up, cut off at the top of the word.
+#[inline]
+pub fn bit_field(offset: u32, count: u32) -> u32 {
+    (((1u64 << count.min(32)) - 1) << offset.min(32)) as u32
+}
+
+#[inline]
+pub fn extract_bits_u32(value: u32, offset: u32, count: u32) -> u32 {
+    (value & bit_field(offset, count)).wrapping_shr(offset)
+}
+
+/// The field's top bit fills the bits above it.
+#[inline]
+pub fn extract_bits_i32(value: i32, offset: u32, count: u32) -> i32 {
+    let field = bit_field(offset, count);
+    let above = field.leading_zeros();
+    (value & field as i32).wrapping_shl(above).wrapping_shr(above.wrapping_add(offset))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_edges_follow_the_specification() {
+        assert_eq!([divide_i32(7, 0), divide_i32(i32::MIN, -1)], [7, i32::MIN]);
+        assert_eq!([remainder_i32(7, 0), remainder_i32(i32::MIN, -1), remainder_i32(-7, 2)], [0, 0, -1]);
+        assert_eq!((f32_to_u32(1e20), f32_to_i32(1e20), f32_to_u32(-3.0)), (4_294_967_040, 2_147_483_520, 0));
+        assert_eq!([round(2.5), round(-3.5), min_f32(f32::NAN, 1.0)], [2.0, -4.0, 1.0]);
+        assert_eq!([-1, 0, -5, 5].map(first_leading_bit_i32), [-1, -1, 2, 2]);
+        assert_eq!(
+            [(4, 4), (4, 0), (28, 9), (40, 1)].map(|(at, n)| extract_bits_i32(-128, at, n)),
+            [-8, 0, -1, 0]
+        );
+        assert_eq!([(0, 32), (28, 9), (32, 1)].map(|(at, n)| extract_bits_u32(!0, at, n)), [!0, 15, 0]);
+    }
+}

@@ -1,0 +1,119 @@
+//! Splits WGSL into tokens. It never fails, so it serves text that is half typed too.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A name or a keyword.
+    Word,
+    Number,
+    /// In double quotes, on one line. Only `debugPrintf` takes one.
+    Text,
+    /// An operator or a bracket, as long as can be (`>>=`), or a character that WGSL does not have.
+    Symbol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    /// In bytes.
+    pub start: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end()
+    }
+}
+
+const OPERATORS: [&str; 21] = [
+    "<<=", ">>=", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=",
+    "%=", "&=", "|=", "^=",
+];
+
+/// Every token, without blanks and comments.
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    while let Some(first) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
+        let (kind, length) = match rest.as_bytes() {
+            _ if is_blank(first) => (None, first.len_utf8()),
+            [b'/', b'/', ..] => (None, until(ends_line)),
+            [b'/', b'*', ..] => (None, block_comment(rest.as_bytes())),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Some(TokenKind::Number), number(rest.as_bytes())),
+            [b'"', ..] => (Some(TokenKind::Text), quoted(rest)),
+            _ if is_in_word(first) => (Some(TokenKind::Word), until(|it| !is_in_word(it))),
+            _ => {
+                let operator = OPERATORS.iter().find(|it| rest.starts_with(**it));
+                (Some(TokenKind::Symbol), operator.map_or(1, |it| it.len()))
+            }
+        };
+        found.extend(kind.map(|kind| Token { kind, text: &rest[..length], start }));
+        start += length;
+    }
+    found
+}
+
+fn ends_line(character: char) -> bool {
+    matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}' | '\u{feff}')
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || !(character.is_ascii() || is_blank(character))
+}
+
+/// Block comments nest.
+fn block_comment(bytes: &[u8]) -> usize {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 && at < bytes.len() {
+        match &bytes[at..] {
+            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
+            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    at
+}
+
+fn number(bytes: &[u8]) -> usize {
+    let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
+    let continues = |at: &usize| match bytes[*at] {
+        b'+' | b'-' => bytes[at - 1].to_ascii_lowercase() == exponent,
+        byte => byte == b'.' || byte.is_ascii_alphanumeric(),
+    };
+    (1..bytes.len()).find(|at| !continues(at)).unwrap_or(bytes.len())
+}
+
+fn quoted(text: &str) -> usize {
+    let mut escaped = false;
+    for (at, character) in text.char_indices().skip(1) {
+        match character {
+            '"' if !escaped => return at + 1,
+            _ if ends_line(character) => return at,
+            _ => escaped = character == '\\' && !escaped,
+        }
+    }
+    text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_vanish_and_operators_and_numbers_stay_whole() {
+        let found = tokens("größe>>=/* a /* b */ c */0xe+1.5e-3f// d\r.5 v.x \"a\\\"b\"");
+        let texts: Vec<_> = found.iter().map(|token| token.text).collect();
+        assert_eq!(texts, ["größe", ">>=", "0xe", "+", "1.5e-3f", ".5", "v", ".", "x", "\"a\\\"b\""]);
+    }
+}
