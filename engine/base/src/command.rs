@@ -56,6 +56,22 @@ pub struct Dispatch {
     pub skip_groups_word: Option<u32>,
 }
 
+impl Dispatch {
+    /// Every buffer that it uses.
+    pub fn buffers(&self) -> impl Iterator<Item = BufferId> {
+        let indirect = match self.groups {
+            Groups::Indirect { buffer, .. } => Some(buffer),
+            Groups::Direct(_) => None,
+        };
+        self.bindings.iter().filter_map(|binding| binding.resource.buffer()).chain(indirect)
+    }
+
+    /// The buffers that it can change.
+    pub fn written_buffers(&self) -> impl Iterator<Item = BufferId> {
+        self.bindings.iter().filter(|it| it.slot.kind.is_writable()).filter_map(|it| it.resource.buffer())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Groups {
     Direct([u32; 3]),

@@ -1,1 +1,17 @@
-//! The wgpu device.
+//! The real device, through wgpu: WebGPU in a browser, and Vulkan, Metal or Direct3D natively.
+//!
+//! A [`Gpu`] lives as long as the engine and keeps the compiled pipelines. A [`Context`] holds one run's
+//! buffers and turns batches of commands into submits.
+
+mod context;
+mod device;
+mod encode;
+mod pipeline;
+mod readback;
+pub mod render;
+mod texture;
+
+pub use context::Context;
+pub use device::Gpu;
+pub use pipeline::{ShaderCode, Translate};
+pub use wgpu;

@@ -1,0 +1,137 @@
+//! Finding a GPU, and hearing of its errors.
+
+use std::cell::RefCell;
+use std::sync::{Arc, OnceLock};
+
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::{DeviceLimits, Target};
+use wgpu::Features;
+
+use crate::pipeline::{Pipelines, Translate};
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub name: String,
+    /// It runs on the CPU.
+    pub is_software: bool,
+    pub target: Target,
+    pub(crate) translate: Translate,
+    pub(crate) pipelines: RefCell<Pipelines>,
+    /// Why the device can no longer be trusted.
+    broken: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// The fastest adapter, with all its limits and every feature that a program may need.
+    pub async fn open(translate: Translate) -> Option<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = instance.request_adapter(&options).await.ok()?;
+        let wanted = Features::SUBGROUP
+            | Features::SHADER_F16
+            | Features::TIMESTAMP_QUERY
+            | Features::FLOAT32_FILTERABLE
+            | Features::BGRA8UNORM_STORAGE
+            | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        let (features, limits) = (adapter.features() & wanted, adapter.limits());
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: features,
+            required_limits: limits.clone(),
+            ..Default::default()
+        };
+        let (device, queue) = adapter.request_device(&descriptor).await.ok()?;
+
+        let broken = Arc::new(OnceLock::new());
+        let (lost, failed) = (broken.clone(), broken.clone());
+        device.set_device_lost_callback(move |_, why| {
+            drop(lost.set(format!("the GPU device was lost ({why})")))
+        });
+        device
+            .on_uncaptured_error(Arc::new(move |error| drop(failed.set(format!("the GPU failed: {error}")))));
+
+        let info = adapter.get_info();
+        Some(Self {
+            name: if info.name.is_empty() {
+                "WebGPU adapter (unnamed by the browser)".into()
+            } else {
+                info.name
+            },
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+            target: Target {
+                limits: device_limits(&limits),
+                subgroups: features.contains(Features::SUBGROUP),
+                f16: features.contains(Features::SHADER_F16),
+            },
+            device,
+            queue,
+            translate,
+            pipelines: RefCell::default(),
+            broken,
+        })
+    }
+
+    pub fn has_timestamps(&self) -> bool {
+        self.device.features().contains(Features::TIMESTAMP_QUERY)
+    }
+
+    /// Fails once the device is lost. Open a new one then.
+    pub fn health(&self) -> Result<(), Finding> {
+        self.broken.get().map_or(Ok(()), |why| {
+            Err(Finding::new(Kind::LaunchError, None, why.clone())
+                .with_help("run again to get a new device; a kernel that never ends is the usual cause"))
+        })
+    }
+
+    /// Runs `work`, and gives the first error that it caused.
+    pub async fn guarded<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [memory, internal, validation] =
+            [OutOfMemory, Internal, Validation].map(|it| self.device.push_error_scope(it));
+        let result = work();
+        let (validation, internal, memory) = (validation.pop(), internal.pop(), memory.pop());
+        // Running out of memory also makes later calls invalid, so it is the cause where there are both.
+        (result, memory.await.or(internal.await).or(validation.await))
+    }
+
+    /// Waits until all submitted work is done.
+    pub async fn finish(&self) -> Result<(), Finding> {
+        let (done, wait) = futures_channel::oneshot::channel();
+        self.queue.on_submitted_work_done(move || _ = done.send(()));
+        self.poll();
+        _ = wait.await;
+        self.health()
+    }
+
+    /// Natively this blocks and runs the callbacks. A browser runs them by itself.
+    pub(crate) fn poll(&self) {
+        _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+    }
+}
+
+fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
+    DeviceLimits {
+        max_bind_groups: limits.max_bind_groups.into(),
+        max_buffer_size: limits.max_buffer_size,
+        max_compute_invocations_per_workgroup: limits.max_compute_invocations_per_workgroup.into(),
+        max_compute_workgroup_size_x: limits.max_compute_workgroup_size_x.into(),
+        max_compute_workgroup_size_y: limits.max_compute_workgroup_size_y.into(),
+        max_compute_workgroup_size_z: limits.max_compute_workgroup_size_z.into(),
+        max_compute_workgroup_storage_size: limits.max_compute_workgroup_storage_size.into(),
+        max_compute_workgroups_per_dimension: limits.max_compute_workgroups_per_dimension.into(),
+        max_sampled_textures_per_shader_stage: limits.max_sampled_textures_per_shader_stage.into(),
+        max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+        max_storage_buffers_per_shader_stage: limits.max_storage_buffers_per_shader_stage.into(),
+        max_storage_textures_per_shader_stage: limits.max_storage_textures_per_shader_stage.into(),
+        max_texture_array_layers: limits.max_texture_array_layers.into(),
+        max_texture_dimension_1d: limits.max_texture_dimension_1d.into(),
+        max_texture_dimension_2d: limits.max_texture_dimension_2d.into(),
+        max_texture_dimension_3d: limits.max_texture_dimension_3d.into(),
+        max_uniform_buffer_binding_size: limits.max_uniform_buffer_binding_size,
+        max_uniform_buffers_per_shader_stage: limits.max_uniform_buffers_per_shader_stage.into(),
+    }
+}

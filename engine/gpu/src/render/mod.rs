@@ -1,0 +1,1 @@
+//! Draws a script's points, spheres, lines, arrows and quads.
