@@ -21,8 +21,7 @@ pub enum Intrinsic {
     DeltaTime,
     /// `uint`
     Frame,
-    /// `float4`: x and y in the image's pixels; the buttons held (1 left, 2 right, 4 middle); the wheel's turns so far.
-    Mouse,
+    Mouse(Mouse),
 
     // Kernels only.
     /// `uint3`
@@ -103,16 +102,30 @@ pub enum Wave {
     ShuffleDown,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mouse {
+    /// `float2`, in the pixels of the image under it.
+    Position,
+    /// `float2`, since the last frame.
+    Delta,
+    /// `bool`
+    Down,
+    /// `bool`
+    RightDown,
+    /// `float` notches since the last frame.
+    Wheel,
+}
+
 /// Points are `float3`, sizes `float` and colours `float4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// `(position, colour)`
+    /// `(position, colour, pixels)`
     Point,
     /// `(centre, radius, colour)`
     Sphere,
-    /// `(from, to, radius, colour)`. A radius of 0 is a thin line.
+    /// `(from, to, colour, pixels)`
     Line,
-    /// `(from, to, radius, colour)`. A radius of 0 follows the length.
+    /// `(from, to, colour)`
     Arrow,
     /// `(a, b, c, d, colour)`
     Quad,

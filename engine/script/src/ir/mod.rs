@@ -10,7 +10,8 @@
 //!
 //! Code that runs on the GPU ([`Function::gpu`]) keeps to more rules. It does not recurse. All its types pass
 //! [`Program::layout`], but for two: a string is a literal or a `Format` given straight to `Print` or `Assert`; and an
-//! array or image is a `Global` or a parameter, which is only indexed, measured or passed on by value.
+//! array or image is a `Global` or a local that is never assigned, which is only indexed, measured or passed on by
+//! value. The `Let` of such a local gives it another array, or a `Construct`, or a `NewArray` of a constant length.
 
 mod code;
 mod intrinsic;
@@ -221,6 +222,8 @@ pub struct Attributes {
     pub table: bool,
     pub list: bool,
     pub plot: bool,
+    /// `Plot("time")`: the name of the x axis.
+    pub plot_axis: Option<String>,
     pub heatmap: bool,
     /// `Heatmap(width)`: takes nothing and returns `uint`.
     pub heatmap_width: Option<FunctionId>,
