@@ -1,0 +1,34 @@
+//! Names a piece of memory as the source would, and says how finely a region can be shared.
+
+use warpscope_base::layout::{Scalar, Type};
+use warpscope_base::machine::RegionInfo;
+
+/// `tile[3].x`, or `picture[4, 2]` for a texel.
+pub fn name(region: &RegionInfo, address: u32, size: u32) -> String {
+    let Some(texture) = region.texture else {
+        return format!("{}{}", region.name, region.ty.locate(address, size).0);
+    };
+    let (level, [x, y, z]) = texture.texel_at(address);
+    let depth = if texture.size[2] > 1 { format!(", {z}") } else { String::new() };
+    let level = if level > 0 { format!(", level {level}") } else { String::new() };
+    format!("{}[{x}, {y}{depth}{level}]", region.name)
+}
+
+/// The base-2 logarithm of the bytes in the smallest thing that a thread can access by itself.
+pub fn cell_shift(region: &RegionInfo) -> u32 {
+    fn has_f16(ty: &Type) -> bool {
+        match ty {
+            Type::Scalar(scalar) | Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => {
+                *scalar == Scalar::F16
+            }
+            Type::Array { element, .. } => has_f16(element),
+            Type::Struct(it) => it.members.iter().any(|member| has_f16(&member.ty)),
+            Type::Atomic(_) | Type::Enum(_) => false,
+        }
+    }
+    match region.texture {
+        Some(texture) => texture.format.bytes().trailing_zeros(),
+        None if has_f16(&region.ty) => 1,
+        None => 2,
+    }
+}

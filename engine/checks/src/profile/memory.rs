@@ -1,0 +1,39 @@
+//! What one warp's access costs, and the least that so many words could cost.
+
+use warpscope_base::observer::Access;
+
+/// The different words that the lanes touch, lowest first.
+fn distinct_words(access: &Access, words: &mut Vec<u32>) {
+    words.clear();
+    for lane in access.lanes.lanes() {
+        let first = access.addresses[lane] / 4;
+        if words.last() != Some(&first) {
+            words.push(first);
+        }
+        words.extend((1..access.size / 4).map(|part| first + part));
+    }
+    if !words.is_sorted_by(|a, b| a < b) {
+        words.sort_unstable();
+        words.dedup();
+    }
+}
+
+/// Each bank gives one word a pass, to any number of lanes.
+pub fn bank_passes(access: &Access, banks: u32, words: &mut Vec<u32>) -> (u32, u32) {
+    let starts = access.lanes.lanes().map(|lane| access.addresses[lane] / 4);
+    let (low, high) = starts.fold((u32::MAX, 0), |(low, high), word| (low.min(word), high.max(word)));
+    if high.saturating_sub(low) + access.size.div_ceil(4) <= banks {
+        return (1, 1);
+    }
+    distinct_words(access, words);
+    let mut load = [0u16; 128];
+    words.iter().for_each(|word| load[(word & (banks - 1)) as usize] += 1);
+    (load.into_iter().max().unwrap_or(0).into(), (words.len() as u32).div_ceil(banks))
+}
+
+pub fn sectors(access: &Access, sector_bytes: u32, words: &mut Vec<u32>) -> (u32, u32) {
+    distinct_words(access, words);
+    let shift = (sector_bytes / 4).trailing_zeros();
+    let sectors = words.chunk_by(|a, b| a >> shift == b >> shift).count();
+    (sectors as u32, (words.len() as u32).div_ceil(1 << shift))
+}

@@ -1,0 +1,46 @@
+//! Small numbers for places in the source, so that a check can keep a figure for each.
+
+use std::collections::BTreeMap;
+
+use warpscope_base::source::Span;
+
+const RECENT: usize = 512;
+
+/// A value for each span, in the order first seen.
+#[derive(Clone, Debug)]
+pub struct Sites<T> {
+    pub entries: Vec<(Span, T)>,
+    index: BTreeMap<Span, usize>,
+    /// The index last found for each hash. A kernel's inner loop never gets past it.
+    recent: Box<[usize; RECENT]>,
+}
+
+impl<T> Default for Sites<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), index: BTreeMap::new(), recent: Box::new([0; RECENT]) }
+    }
+}
+
+impl<T> Sites<T> {
+    #[inline]
+    pub fn index(&mut self, span: Span, make: impl FnOnce() -> T) -> usize {
+        let recent = &mut self.recent[(span.start ^ (span.end << 3)) as usize % RECENT];
+        if self.entries.get(*recent).is_none_or(|(known, _)| *known != span) {
+            *recent = *self.index.entry(span).or_insert_with(|| {
+                self.entries.push((span, make()));
+                self.entries.len() - 1
+            });
+        }
+        *recent
+    }
+
+    #[inline]
+    pub fn entry(&mut self, span: Span, make: impl FnOnce() -> T) -> &mut T {
+        let index = self.index(span, make);
+        &mut self.entries[index].1
+    }
+
+    pub fn get(&self, span: Span) -> Option<&T> {
+        self.index.get(&span).map(|&index| &self.entries[index].1)
+    }
+}
