@@ -1,0 +1,292 @@
+//! The simulator for assembly. A turn is one instruction of one thread.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use warpscope_base::driver::{Output, OutputData};
+use warpscope_base::layout::Scalar;
+use warpscope_base::machine::{
+    Clock, Frame, LaunchInfo, Machine, Pause, Region, RegionInfo, Snapshot, ThreadState, ThreadStatus, Until,
+    Variable,
+};
+use warpscope_base::memory::{SavedWords, Words};
+use warpscope_base::observer::{Lanes, Observer, Statement};
+use warpscope_base::value::Value;
+
+use crate::config::{Config, cells};
+use crate::instructions::{Shape, execute};
+use crate::program::{Instruction, Program};
+use crate::scheduler::{Control, Scheduler};
+use crate::stops;
+use crate::thread::{Flow, MEMORY, SHARED, Status, Storage, Thread};
+
+/// Its launch, registers and shared memory stay readable after the end.
+pub struct Tiny {
+    program: Rc<Program>,
+    config: Rc<Config>,
+    info: Rc<LaunchInfo>,
+    storage: Storage,
+    registers: Words,
+    progress: Progress,
+}
+
+#[derive(Clone)]
+struct Progress {
+    scheduler: Scheduler,
+    position: u64,
+    has_begun: bool,
+    ending: Option<Pause>,
+}
+
+struct Saved {
+    words: [SavedWords; 3],
+    progress: Progress,
+}
+
+impl Tiny {
+    /// `config` must have been read for this program.
+    pub fn new(program: Rc<Program>, config: Rc<Config>) -> Self {
+        let mut memory = Words::zeroed(config.memory as usize);
+        memory.range_mut(0..config.data.len()).copy_from_slice(&config.data);
+        let shared = Words::zeroed((config.shared * config.blocks()) as usize);
+        Self {
+            info: Rc::new(launch_info(&program, &config)),
+            storage: Storage { memory, shared, shared_cells: config.shared, block_size: config.block_size() },
+            registers: config.first_registers().into(),
+            progress: Progress {
+                scheduler: Scheduler::new(&config),
+                position: 0,
+                has_begun: false,
+                ending: None,
+            },
+            program,
+            config,
+        }
+    }
+
+    /// `memory`, `registers` and `shared`, as they are now.
+    pub fn outputs(&self) -> Vec<Output<'_>> {
+        let words = [&self.storage.memory, &self.registers, &self.storage.shared];
+        self.config.outputs(|index, ty| OutputData::Host { ty, words: Cow::Borrowed(words[index]) })
+    }
+
+    /// Runs threads until the cycle is over, or else returns `false` before a statement.
+    fn run_cycle<const WATCHED: bool>(&mut self, stop: u64, observer: &mut dyn Observer) -> bool {
+        let Progress { scheduler, position, .. } = &mut self.progress;
+        let program = &*self.program;
+        let width = self.config.registers as usize;
+        let all_registers = self.registers.words_and_dirty_flags().0;
+        while let Some(id) = scheduler.current() {
+            let control = &mut scheduler.threads[id as usize];
+            let mut thread = Thread::<WATCHED> {
+                id,
+                pc: control.pc,
+                flags: control.flags,
+                position: *position,
+                registers: &mut all_registers[id as usize * width..][..width],
+                storage: &mut self.storage,
+                program,
+                observer,
+            };
+            let status = run_thread(&mut thread, stop);
+            (control.pc, control.flags, *position) = (thread.pc, thread.flags, thread.position);
+            let Some(status) = status else { return false };
+            scheduler.leave(id, status, *position, observer);
+        }
+        true
+    }
+
+    fn end_cycle(&mut self, observer: &mut dyn Observer) {
+        let Progress { scheduler, position, ending, .. } = &mut self.progress;
+        scheduler.end_cycle(&self.program, *position, observer);
+        let fault = |stop: fn(&Program, &Config, &[Control], _) -> _| {
+            Some(Pause::Fault(stop(&self.program, &self.config, &scheduler.threads, Some(*position))))
+        };
+        if !scheduler.has_live_threads() {
+            observer.launch_ended(*position);
+            *ending = Some(Pause::Finished);
+        } else if scheduler.current().is_none() {
+            *ending = fault(stops::deadlock);
+        } else if scheduler.cycles >= self.config.max_cycles.into() {
+            *ending = fault(stops::cycle_limit);
+        }
+    }
+
+    fn control(&self, thread: u64) -> Option<&Control> {
+        self.progress.scheduler.threads.get(usize::try_from(thread).ok()?)
+    }
+}
+
+/// One thread's part of a cycle. `None` if it was stopped before the end of that.
+#[inline(always)]
+fn run_thread<const WATCHED: bool>(thread: &mut Thread<WATCHED>, stop: u64) -> Option<Status> {
+    let program = thread.program;
+    while let Some(instruction) = program.at(thread.pc) {
+        if thread.position >= stop
+            || (WATCHED
+                && thread.observer.statement(&statement(thread.id, thread.position, instruction)).is_break())
+        {
+            return None;
+        }
+        let flow = execute(thread, instruction);
+        thread.position += 1;
+        match flow {
+            Flow::Next => thread.pc += 1,
+            Flow::Leave(status) => return Some(status),
+        }
+    }
+    Some(Status::Ended)
+}
+
+fn statement(thread: u32, position: u64, instruction: &Instruction) -> Statement {
+    Statement {
+        position,
+        span: instruction.span,
+        lanes: Lanes::one(thread.into()),
+        alive: 1,
+        depth: 0,
+        is_barrier: instruction.opcode.definition().shape == Shape::Waits,
+    }
+}
+
+fn launch_info(program: &Program, config: &Config) -> LaunchInfo {
+    let region = |(region, name, count): (Region, &str, u32)| RegionInfo {
+        region,
+        name: name.into(),
+        ty: cells(count),
+        bytes: count * 4,
+        writable: true,
+        texture: None,
+    };
+    let regions = [(MEMORY, "memory", config.memory), (SHARED, "shared", config.shared)];
+    LaunchInfo {
+        index: 0,
+        name: program.name.clone(),
+        start: 0,
+        span: None,
+        groups: [config.blocks(), 1, 1],
+        group_size: [config.block_size(), 1, 1],
+        threads: None,
+        warp_size: 1,
+        stream: 0,
+        uses_subgroups: false,
+        regions: regions.into_iter().filter(|(_, _, count)| *count > 0).map(region).collect(),
+    }
+}
+
+impl Machine for Tiny {
+    fn run(&mut self, until: Until, observer: &mut dyn Observer) -> Pause {
+        if !std::mem::replace(&mut self.progress.has_begun, true) {
+            if !self.config.data.is_empty() {
+                observer.uploaded(0, MEMORY, 0..self.config.data.len() as u32 * 4, None);
+            }
+            observer.launch_began(&self.info);
+            (0..self.config.blocks()).for_each(|block| observer.group_began(0, block.into()));
+        }
+        // Cheaper than marking each write; a page that did not change is still shared when it is saved.
+        self.registers.words_and_dirty_flags().1.fill(true);
+        let stop = until.position.min(until.steps);
+        let interest = observer.interest();
+        loop {
+            if let Some(ending) = &self.progress.ending {
+                return ending.clone();
+            }
+            let is_over = match interest.statements || interest.accesses {
+                true => self.run_cycle::<true>(stop, observer),
+                false => self.run_cycle::<false>(stop, observer),
+            };
+            if !is_over {
+                return Pause::Stopped;
+            }
+            self.end_cycle(observer);
+        }
+    }
+
+    fn clock(&self) -> Clock {
+        Clock { position: self.progress.position, steps: self.progress.position, ..Clock::unlimited() }
+    }
+
+    fn snapshot(&mut self) -> Snapshot {
+        let words = [self.storage.memory.save(), self.registers.save(), self.storage.shared.save()];
+        let bytes = self.progress.scheduler.bytes() + words.iter().map(SavedWords::overhead).sum::<usize>();
+        Snapshot { state: Rc::new(Saved { words, progress: self.progress.clone() }), bytes }
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) {
+        let Some(Saved { words: [memory, registers, shared], progress }) = snapshot.state.downcast_ref()
+        else {
+            return;
+        };
+        self.storage.memory.restore(memory);
+        self.registers.restore(registers);
+        self.storage.shared.restore(shared);
+        self.progress = progress.clone();
+    }
+
+    fn next(&self) -> Option<Statement> {
+        let thread = self.progress.scheduler.current().filter(|_| self.progress.ending.is_none())?;
+        let instruction = self.program.at(self.control(thread.into())?.pc)?;
+        Some(statement(thread, self.progress.position, instruction))
+    }
+
+    fn launch(&self) -> Option<Rc<LaunchInfo>> {
+        Some(self.info.clone())
+    }
+
+    fn thread(&self, thread: u64) -> ThreadState {
+        let Some(control) = self.control(thread) else {
+            return ThreadState { status: ThreadStatus::NotStarted, span: None };
+        };
+        let status = match control.status {
+            Status::Ready if self.next().is_some_and(|next| next.lanes.first == thread) => {
+                ThreadStatus::Running
+            }
+            Status::Ready => ThreadStatus::Ready,
+            Status::AtSync | Status::AtBlockSync => ThreadStatus::AtBarrier,
+            Status::Ended => ThreadStatus::Done,
+        };
+        ThreadState { status, span: self.program.span(control.pc).filter(|_| status != ThreadStatus::Done) }
+    }
+
+    /// One frame, whose variables are `R0`, `R1`, ..., `PC` and `flags`.
+    fn stack(&self, thread: u64) -> Vec<Frame> {
+        let Some(control) = self.control(thread) else { return Vec::new() };
+        let integer = |name, bits| Variable { name, value: Value::Scalar(Scalar::I32, bits) };
+        let width = self.config.registers as usize;
+        let registers = self.registers[thread as usize * width..][..width].iter().enumerate();
+        let mut variables: Vec<_> =
+            registers.map(|(index, bits)| integer(format!("R{index}"), *bits)).collect();
+        variables.push(integer("PC".into(), control.pc as u32));
+        let flags =
+            Value::Number { text: control.flags.name().into(), number: f64::from(control.flags as u8) };
+        variables.push(Variable { name: "flags".into(), value: flags });
+        let span = self.program.at(control.pc).or(self.program.instructions.last()).map(|it| it.span);
+        vec![Frame { function: self.program.name.clone(), span: span.unwrap_or_default(), variables }]
+    }
+
+    fn globals(&self, _: u64) -> Vec<Variable> {
+        Vec::new()
+    }
+
+    fn regions(&self) -> Vec<RegionInfo> {
+        self.info.regions.clone()
+    }
+
+    fn read(&self, region: Region, group: u64) -> Option<&[u32]> {
+        match region {
+            MEMORY => Some(&self.storage.memory),
+            SHARED if self.config.shared > 0 => {
+                self.storage.shared.chunks(self.config.shared as usize).nth(usize::try_from(group).ok()?)
+            }
+            _ => None,
+        }
+    }
+
+    fn log(&self) -> &[String] {
+        &[]
+    }
+
+    fn cycles(&self) -> Option<u64> {
+        Some(self.progress.scheduler.cycles)
+    }
+}

@@ -1,0 +1,137 @@
+//! TinyGPU's cycle: whose turn it is, and who waits at which barrier.
+//!
+//! A cycle costs time only for the threads that run in it, however many wait or have ended.
+
+use std::collections::BTreeMap;
+
+use warpscope_base::observer::{Barrier, Observer};
+
+use crate::config::Config;
+use crate::program::Program;
+use crate::thread::{Flags, Status};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Control {
+    /// At a barrier, the barrier's own.
+    pub pc: i32,
+    pub flags: Flags,
+    pub status: Status,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scheduler {
+    pub threads: Vec<Control>,
+    /// Cycles done.
+    pub cycles: u64,
+    /// This cycle's threads, in id order, and how many of them have had their part.
+    running: Vec<u32>,
+    served: usize,
+    /// The next cycle's.
+    upcoming: Vec<u32>,
+    at_sync: Vec<u32>,
+    at_block_sync: BTreeMap<u32, Vec<u32>>,
+    /// Blocks whose live threads are all at a `SYNCB`.
+    complete_blocks: Vec<u32>,
+    live: u32,
+    live_in_block: Vec<u32>,
+    block_size: u32,
+}
+
+impl Scheduler {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            threads: vec![Control::default(); config.threads as usize],
+            cycles: 0,
+            running: (0..config.threads).collect(),
+            served: 0,
+            upcoming: Vec::new(),
+            at_sync: Vec::new(),
+            at_block_sync: BTreeMap::new(),
+            complete_blocks: Vec::new(),
+            live: config.threads,
+            live_in_block: vec![config.block_size(); config.blocks() as usize],
+            block_size: config.block_size(),
+        }
+    }
+
+    /// The thread that has the turn. `None` when the cycle is over.
+    #[inline]
+    pub fn current(&self) -> Option<u32> {
+        self.running.get(self.served).copied()
+    }
+
+    pub fn has_live_threads(&self) -> bool {
+        self.live > 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.threads.len() * (size_of::<Control>() + 8) + self.live_in_block.len() * 4
+    }
+
+    /// Ends the current thread's part of the cycle.
+    #[inline]
+    pub fn leave(&mut self, thread: u32, status: Status, position: u64, observer: &mut dyn Observer) {
+        self.served += 1;
+        self.threads[thread as usize].status = status;
+        match status {
+            Status::Ready => self.upcoming.push(thread),
+            Status::AtSync => self.at_sync.push(thread),
+            Status::AtBlockSync | Status::Ended => {
+                self.stop_holding_block(thread, status, position, observer)
+            }
+        }
+    }
+
+    fn stop_holding_block(
+        &mut self,
+        thread: u32,
+        status: Status,
+        position: u64,
+        observer: &mut dyn Observer,
+    ) {
+        let block = thread / self.block_size;
+        let live = &mut self.live_in_block[block as usize];
+        if status == Status::Ended {
+            self.live -= 1;
+            *live -= 1;
+        } else {
+            self.at_block_sync.entry(block).or_default().push(thread);
+        }
+        if *live == 0 {
+            observer.group_ended(position, block.into());
+        } else if self.at_block_sync.get(&block).is_some_and(|waiting| waiting.len() == *live as usize) {
+            self.complete_blocks.push(block);
+        }
+    }
+
+    /// Releases the barriers that are complete, and starts the next cycle.
+    pub fn end_cycle(&mut self, program: &Program, position: u64, observer: &mut dyn Observer) {
+        let mut release = |waiting: &mut Vec<u32>, group: Option<u64>| {
+            let Some(&first) = waiting.first() else { return };
+            observer.barrier(&Barrier {
+                position,
+                span: program.span(self.threads[first as usize].pc).unwrap_or_default(),
+                group,
+                orders_shared: true,
+                orders_storage: true,
+                orders_textures: false,
+            });
+            for &thread in waiting.iter() {
+                let control = &mut self.threads[thread as usize];
+                (control.pc, control.status) = (control.pc + 1, Status::Ready);
+            }
+            self.upcoming.append(waiting);
+        };
+        if self.at_sync.len() == self.live as usize {
+            release(&mut self.at_sync, None);
+        }
+        for block in self.complete_blocks.drain(..) {
+            release(&mut self.at_block_sync.remove(&block).unwrap_or_default(), Some(block.into()));
+        }
+        self.upcoming.sort_unstable();
+        std::mem::swap(&mut self.running, &mut self.upcoming);
+        self.upcoming.clear();
+        self.served = 0;
+        self.cycles += 1;
+    }
+}

@@ -1,0 +1,131 @@
+//! From a program to a WGSL kernel that runs one cycle of it.
+//!
+//! Within a cycle a thread only moves forward, since a taken branch ends its part. So the program becomes
+//! straight-line code with no loop, entered wherever a thread can start a cycle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Write};
+
+use warpscope_base::shader::{Mapping, Origin, Role, Shader, SourceMap};
+
+use crate::config::Config;
+use crate::instructions::{Definition, Opcode, Shape, TABLE};
+use crate::program::{Instruction, Operand, Program};
+use crate::thread::{Flags, Status};
+
+pub const ENTRY: &str = "cycle";
+pub const GROUP_SIZE: u32 = 64;
+
+/// The kernel, with a map from its statements to the instructions.
+pub fn wgsl(program: &Program, config: &Config) -> Shader {
+    let (mut text, mut map) = (String::new(), SourceMap::default());
+    // Writing to a `String` cannot fail.
+    let _ = write_run(&mut text, &mut map, program).and_then(|()| write_support(&mut text, program, config));
+    Shader::new(text + include_str!("cycle.wgsl"), Origin::Generated(map), BTreeMap::new())
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Register(register) => write!(out, "r{register}"),
+            Self::Number(number) => write!(out, "{number}"),
+        }
+    }
+}
+
+/// The instructions at which a thread can start a cycle.
+fn entrances(program: &Program) -> BTreeSet<i32> {
+    let mut entrances = BTreeSet::from([0]);
+    for (pc, instruction) in (0..).zip(&program.instructions) {
+        match (instruction.opcode.definition().shape, instruction.target) {
+            (Shape::Branches, Operand::Register(_)) => {
+                return (0..program.instructions.len() as i32).collect();
+            }
+            (Shape::Branches, Operand::Number(target)) => entrances.insert(target),
+            _ => false,
+        };
+        // These return, and nothing may follow a `return` in its block.
+        if instruction.opcode == Opcode::JMP || instruction.opcode.definition().shape == Shape::Waits {
+            entrances.insert(pc + 1);
+        }
+    }
+    entrances
+}
+
+fn write_run(text: &mut String, map: &mut SourceMap, program: &Program) -> fmt::Result {
+    let entrances = entrances(program);
+    writeln!(text, "// One thread's part of a cycle: from `start` to a taken branch, a barrier or the end.")?;
+    writeln!(text, "fn run(start: u32) -> u32 {{")?;
+    for (pc, instruction) in (0..).zip(&program.instructions) {
+        if entrances.contains(&pc) {
+            writeln!(text, "{}    if start <= {pc}u {{", if pc > 0 { "    }\n" } else { "" })?;
+        }
+        text.push_str("        ");
+        let start = text.len() as u32;
+        write!(text, "pc = {pc}; {}", statement(instruction))?;
+        map.mappings.push(Mapping {
+            generated: start..text.len() as u32,
+            source: instruction.span,
+            role: Role::Statement,
+        });
+        text.push('\n');
+    }
+    if !program.instructions.is_empty() {
+        writeln!(text, "    }}")?;
+    }
+    writeln!(text, "    return ENDED;\n}}\n")
+}
+
+fn statement(instruction: &Instruction) -> String {
+    let Definition { name, shape, sources, .. } = instruction.opcode.definition();
+    let arguments: Vec<String> =
+        instruction.sources[..sources.len()].iter().map(Operand::to_string).collect();
+    let (call, target) = (format!("{name}({})", arguments.join(", ")), instruction.target);
+    match shape {
+        Shape::Computes => format!("r{} = {call};", instruction.destination),
+        Shape::Acts => format!("{call};"),
+        Shape::Branches if instruction.opcode == Opcode::JMP => {
+            format!("return select(ENDED, READY, jump({target}));")
+        }
+        Shape::Branches => format!("if {call} && jump({target}) {{ return READY; }}"),
+        Shape::Waits => format!("return {call};"),
+    }
+}
+
+fn write_support(text: &mut String, program: &Program, config: &Config) -> fmt::Result {
+    for Definition { name, shape, sources, wgsl, .. } in TABLE.iter().filter(|it| program.uses(&[it.opcode]))
+    {
+        let parameters: Vec<String> = sources.iter().map(|source| format!("{source}: i32")).collect();
+        let result = match shape {
+            Shape::Computes => " -> i32",
+            Shape::Acts => "",
+            Shape::Branches => " -> bool",
+            Shape::Waits => " -> u32",
+        };
+        writeln!(text, "fn {name}({}){result} {{\n    {wgsl}\n}}\n", parameters.join(", "))?;
+    }
+    let for_registers =
+        |line: fn(u8) -> String| program.registers.iter().copied().map(line).collect::<String>();
+    writeln!(text, "{}", for_registers(|n| format!("var<private> r{n}: i32;\n")))?;
+    let loads = for_registers(|n| format!("    r{n} = registers[first + {n}u];\n"));
+    writeln!(text, "fn load_registers(first: u32) {{\n    _ = registers[first];\n{loads}}}\n")?;
+    let stores = for_registers(|n| format!("    registers[first + {n}u] = r{n};\n"));
+    writeln!(text, "fn store_registers(first: u32) {{\n{stores}}}\n")?;
+    let constants = [
+        ("THREADS", config.threads),
+        ("BLOCK_SIZE", config.block_size()),
+        ("REGISTERS", config.registers),
+        ("MEMORY", config.memory),
+        ("SHARED", config.shared),
+        ("GROUP_SIZE", GROUP_SIZE),
+        ("EQUAL", Flags::Equal as u32),
+        ("LESS", Flags::Less as u32),
+        ("GREATER", Flags::Greater as u32),
+        ("READY", Status::Ready as u32),
+        ("AT_SYNC", Status::AtSync as u32),
+        ("AT_SYNCB", Status::AtBlockSync as u32),
+        ("ENDED", Status::Ended as u32),
+    ];
+    constants.iter().try_for_each(|(name, value)| writeln!(text, "const {name} = {value}u;"))?;
+    writeln!(text)
+}
