@@ -1,0 +1,171 @@
+//! A buffer seen as a list of like elements, and the way a file's numbers get into it.
+
+use warpscope_base::json::{float_json, scalar_bits};
+use warpscope_base::layout::{Leaf, Scalar, Type};
+use warpscope_base::words::count;
+
+use crate::{Error, Loaded, MAX_BYTES, too_large};
+
+/// Scalars in one element.
+const MAX_LEAVES: usize = 65_536;
+
+/// A file's numbers, with the last axis running fastest.
+#[derive(Default)]
+pub struct Numbers {
+    pub values: Vec<f64>,
+    pub shape: Vec<usize>,
+    /// For text, the line of each index of the first axis.
+    pub lines: Vec<u64>,
+    pub notes: Vec<String>,
+}
+
+pub struct Elements {
+    pub element: Type,
+    pub leaves: Vec<Leaf>,
+    /// The byte at which the first lies.
+    pub offset: u32,
+    pub stride: u32,
+    /// The lengths of the nested arrays, outermost first. Only the first can be open.
+    pub lengths: Vec<Option<u32>>,
+}
+
+impl Elements {
+    pub fn of(ty: &Type) -> Result<Self, Error> {
+        let (mut offset, mut stride, mut lengths, mut element) = (0, ty.size(), Vec::new(), ty);
+        loop {
+            match element {
+                Type::Array { element: inner, count, stride: step }
+                    if lengths.is_empty() || element.size() == stride =>
+                {
+                    lengths.push(*count);
+                    (element, stride) = (inner, *step);
+                }
+                Type::Struct(it)
+                    if lengths.is_empty() && (it.members.len() == 1 || element.runtime_array().is_some()) =>
+                {
+                    let last = &it.members[it.members.len() - 1];
+                    (element, stride, offset) = (&last.ty, last.ty.size(), offset + last.offset);
+                }
+                _ => break,
+            }
+        }
+        let leaves = element.leaves(MAX_LEAVES + 1);
+        if !(1..=MAX_LEAVES).contains(&leaves.len()) {
+            return Err(Error::new(format!(
+                "an element must hold from 1 to {MAX_LEAVES} numbers; use a .bin file"
+            )));
+        }
+        Ok(Self { element: element.clone(), leaves, offset, stride, lengths })
+    }
+
+    /// The name of each scalar's column: `position.x`.
+    pub fn column_names(&self) -> Vec<&str> {
+        self.leaves.iter().map(|leaf| leaf.path.trim_start_matches('.')).collect()
+    }
+
+    /// The names and values of the enum that a scalar is, if it is one.
+    pub fn variants(&self, leaf: &Leaf) -> Vec<(String, i32)> {
+        match self.element.locate(leaf.offset, leaf.scalar.size()).2 {
+            Type::Enum(it) => it.variants.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The columns to read, in order. Titles that name the element's members place them; otherwise the
+    /// `numeric` columns are taken as they come.
+    pub fn choose_columns(&self, titles: &[String], numeric: Vec<usize>) -> Result<Vec<usize>, String> {
+        let names = self.column_names();
+        let keys: Vec<String> = titles.iter().map(|title| key(title)).collect();
+        let find = |name: &&str| {
+            let wanted = key(name);
+            keys.iter().position(|it| *it == wanted && !wanted.is_empty())
+        };
+        let found: Vec<Option<usize>> = names.iter().map(find).collect();
+        if let Some(columns) = found.iter().copied().collect::<Option<Vec<usize>>>() {
+            let repeated = columns.iter().find(|&&column| keys[column + 1..].contains(&keys[column]));
+            return repeated
+                .map_or(Ok(columns.clone()), |&it| Err(format!("two columns are named `{}`", titles[it])));
+        }
+        let in_place = numeric.len() == names.len()
+            && found.iter().zip(&numeric).all(|(found, column)| found.is_none_or(|it| it == *column));
+        match found.iter().position(Option::is_none) {
+            Some(missing) if !in_place && found.iter().any(Option::is_some) => Err(format!(
+                "no column is named `{}`; `{}` needs {}",
+                names[missing],
+                self.element,
+                names[..names.len().min(20)].join(", ")
+            )),
+            _ => Ok(numeric),
+        }
+    }
+
+    /// How many elements the numbers make along each axis.
+    fn shape_of(&self, numbers: &Numbers) -> Result<Vec<u32>, Error> {
+        let (each, total) = (self.leaves.len(), numbers.values.len());
+        let (mut shape, mut taken) = (numbers.shape.clone(), 1);
+        // The last axes lie within an element.
+        while let Some(side) = shape.pop_if(|_| taken < each) {
+            taken *= side;
+        }
+        if each == 1 {
+            shape.pop_if(|side| *side == 1);
+        }
+        // Only a plain list is cut into elements: a table with other columns is more likely a mistake.
+        let is_list = numbers.shape.len() <= 1 || numbers.shape[1..].iter().all(|side| *side == 1);
+        if total == 0 {
+            return Err(Error::new("the file holds no numbers"));
+        } else if taken != each && is_list && total.is_multiple_of(each) {
+            shape = vec![total / each];
+        } else if taken != each {
+            let sides = numbers.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
+            let needed = count(each as u64, "number");
+            return Err(Error::new(format!(
+                "the file holds {sides} numbers, and each `{}` takes {needed}",
+                self.element
+            )));
+        }
+        Ok(if shape.is_empty() { vec![1] } else { shape.into_iter().map(|side| side as u32).collect() })
+    }
+
+    pub fn fill(&self, mut numbers: Numbers) -> Result<Loaded, Error> {
+        let shape = self.shape_of(&numbers)?;
+        let length = (numbers.values.len() / self.leaves.len()) as u64;
+        let unit: u64 = self.lengths.iter().flatten().map(|&length| u64::from(length)).product();
+        let is_open = self.lengths.first() == Some(&None);
+        if !(length == unit || is_open && length.is_multiple_of(unit)) {
+            let needed = if is_open { "a multiple of " } else { "" };
+            let found = count(length, "element");
+            return Err(Error::new(format!("the file holds {found}, and the buffer takes {needed}{unit}")));
+        }
+        let bytes = u64::from(self.offset) + length * u64::from(self.stride);
+        if bytes > MAX_BYTES as u64 {
+            return Err(too_large());
+        }
+        let mut words = vec![0; bytes.div_ceil(4) as usize];
+        for (index, &value) in numbers.values.iter().enumerate() {
+            let (element, leaf) = (index / self.leaves.len(), &self.leaves[index % self.leaves.len()]);
+            let bits = scalar_bits(leaf.scalar, &float_json(value)).map_err(|needed| Error {
+                line: numbers.lines.get(index / (numbers.values.len() / numbers.lines.len().max(1))).copied(),
+                message: format!("element [{element}]{} needs {needed}, not {value:?}", leaf.path),
+            })?;
+            leaf.scalar.store(&mut words, self.offset + element as u32 * self.stride + leaf.offset, bits);
+        }
+        if self.offset > 0 {
+            numbers
+                .notes
+                .push("the file fills the struct's last array; the members before it are zero".into());
+        }
+        Ok(Loaded { words, shape, notes: numbers.notes })
+    }
+
+    /// The scalar that every leaf is, if they are alike.
+    pub fn scalar(&self) -> Option<Scalar> {
+        Some(self.leaves[0].scalar).filter(|first| self.leaves.iter().all(|leaf| leaf.scalar == *first))
+    }
+}
+
+/// A title without its case, its punctuation and a unit in round brackets: `Position X (mm)` is `position.x`.
+fn key(title: &str) -> String {
+    let name = title.split('(').next().unwrap_or(title);
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,175 @@
+//! NumPy's `.npy` files: plain and structured arrays of any number type, byte order and axis order.
+
+use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
+use warpscope_base::layout::Scalar;
+
+use crate::elements::{Elements, Numbers};
+use crate::{Error, MAX_BYTES, too_large};
+
+const MAX_HEADER_BYTES: usize = 1 << 16;
+const MAX_HEADER_DEPTH: i32 = 6;
+
+/// One scalar of a record.
+struct Column {
+    name: String,
+    offset: usize,
+    ty: TypeStr,
+}
+
+pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
+    check_header(bytes)?;
+    let mut data = bytes;
+    let header = NpyHeader::from_reader(&mut data)
+        .map_err(|error| Error::new(format!("this is not a readable .npy file: {error}")))?;
+    let dtype = header.dtype();
+    let size = dtype.num_bytes().filter(|size| *size > 0 && !header.uses_pickled_array());
+    let size = size.ok_or(Error::new("the array holds Python objects, not numbers"))?;
+    let needed = header.len().saturating_mul(size as u64);
+    if needed > data.len() as u64 || needed == 0 {
+        let held = data.len();
+        return Err(Error::new(format!("the array's shape takes {needed} bytes, and the file holds {held}")));
+    }
+    let mut columns = Vec::new();
+    flatten(&dtype, String::new(), 0, &mut columns)?;
+    let titles: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+    let numeric = (0..columns.len()).filter(|&at| decode(&columns[at].ty, &[]).is_some()).collect();
+    let chosen = elements.choose_columns(&titles, numeric).map_err(Error::new)?;
+    let not_numbers = || Error::new(format!("the array's type is {}, not real numbers", dtype.descr()));
+    if chosen.is_empty() {
+        return Err(not_numbers());
+    } else if header.len() * chosen.len() as u64 > MAX_BYTES as u64 / 4 {
+        return Err(too_large());
+    }
+    let mut shape: Vec<usize> = header.shape().iter().map(|&side| side as usize).collect();
+    let mut values = Vec::with_capacity(header.len() as usize * chosen.len());
+    for index in 0..header.len() as usize {
+        let record = match header.order() {
+            Order::C => index,
+            Order::Fortran => {
+                shape
+                    .iter()
+                    .rev()
+                    .fold((0, index), |(at, rest), side| (at * side + rest % side, rest / side))
+                    .0
+            }
+        };
+        for Column { offset, ty, .. } in chosen.iter().map(|&at| &columns[at]) {
+            let field = &data[record * size + offset..][..ty.num_bytes().unwrap_or(0)];
+            values.push(decode(ty, field).ok_or_else(not_numbers)?);
+        }
+    }
+    shape.push(chosen.len());
+    Ok(Numbers { values, shape, ..Numbers::default() })
+}
+
+/// The header's parser recurses, and allocates and multiplies what it is told to.
+fn check_header(bytes: &[u8]) -> Result<(), Error> {
+    let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
+        Some([1, _, a, b, rest @ ..]) => (u16::from_le_bytes([*a, *b]).into(), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+        _ => return Err(Error::new("this is not a .npy file: save it with `numpy.save`")),
+    };
+    let text = rest.get(..length).filter(|_| length <= MAX_HEADER_BYTES).map(String::from_utf8_lossy);
+    let text = text.ok_or(Error::new("the .npy header is cut short, or longer than 64 KiB"))?;
+    let mut depth = 0;
+    let is_deep = text.chars().any(|it| {
+        depth += i32::from("([{".contains(it)) - i32::from(")]}".contains(it));
+        depth > MAX_HEADER_DEPTH
+    });
+    if is_deep {
+        return Err(Error::new(format!("the .npy header nests more than {MAX_HEADER_DEPTH} brackets")));
+    }
+    let shape = text.rsplit("shape").next().and_then(|rest| rest.split(')').next()).unwrap_or("");
+    let sides = shape.split(|it: char| !it.is_ascii_digit()).filter_map(|side| side.parse::<f64>().ok());
+    if sides.map(|side| side.max(1.0)).product::<f64>() > MAX_BYTES as f64 {
+        Err(too_large())
+    } else {
+        Ok(())
+    }
+}
+
+fn flatten(dtype: &DType, name: String, mut offset: usize, columns: &mut Vec<Column>) -> Result<(), Error> {
+    let mut part = |dtype: &DType, name: String| {
+        let at = offset;
+        offset +=
+            dtype.num_bytes().filter(|size| *size > 0).ok_or(Error::new(format!("`{name}` is empty")))?;
+        flatten(dtype, name, at, columns)
+    };
+    match dtype {
+        DType::Record(fields) => {
+            fields.iter().try_for_each(|it| part(&it.dtype, format!("{name}.{}", it.name)))
+        }
+        DType::Array(length @ ..=4, inner) => {
+            "xyzw".chars().take(*length as usize).try_for_each(|axis| part(inner, format!("{name}.{axis}")))
+        }
+        DType::Array(length, inner) => {
+            (0..*length).try_for_each(|index| part(inner, format!("{name}[{index}]")))
+        }
+        DType::Plain(_) if columns.len() >= 1 << 16 => {
+            Err(Error::new("a record has more than 65536 numbers"))
+        }
+        DType::Plain(ty) => {
+            columns.push(Column { name, offset, ty: ty.clone() });
+            Ok(())
+        }
+    }
+}
+
+/// `None` for a type that is not a real number.
+fn decode(ty: &TypeStr, bytes: &[u8]) -> Option<f64> {
+    let push = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+    let bits = match ty.endianness() {
+        Endianness::Big => bytes.iter().fold(0, push),
+        _ => bytes.iter().rev().fold(0, push),
+    };
+    Some(match (ty.type_char(), ty.size_field()) {
+        (TypeChar::Bool | TypeChar::Uint, 1..=8) => bits as f64,
+        (TypeChar::Int, size @ 1..=8) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
+        (TypeChar::Float, 2) => Scalar::F16.number(bits as u32),
+        (TypeChar::Float, 4) => Scalar::F32.number(bits as u32),
+        (TypeChar::Float, 8) => f64::from_bits(bits),
+        _ => return None,
+    })
+}
+
+/// `scalars` are the bits of each element's leaves in turn. Structs become records.
+pub fn write(
+    elements: &Elements,
+    shape: &[u32],
+    scalars: impl Iterator<Item = u32>,
+) -> Result<Vec<u8>, Error> {
+    let failed = |error: &dyn std::error::Error| Error::new(error.to_string());
+    let plain = |scalar: Scalar| {
+        let name = match scalar {
+            Scalar::Bool => "|b1",
+            Scalar::I32 => "<i4",
+            Scalar::U32 => "<u4",
+            Scalar::F32 => "<f4",
+            Scalar::F16 => "<f2",
+        };
+        name.parse().map(DType::Plain).map_err(|error| failed(&error))
+    };
+    let mut shape: Vec<u64> = shape.iter().map(|&side| side.into()).collect();
+    let is_struct = matches!(elements.element, warpscope_base::layout::Type::Struct(_));
+    let dtype = match elements.scalar().filter(|_| !is_struct) {
+        Some(scalar) => {
+            shape.extend(Some(elements.leaves.len() as u64).filter(|each| *each > 1));
+            plain(scalar)?
+        }
+        None => {
+            let columns = elements.column_names().into_iter().zip(&elements.leaves);
+            let fields =
+                columns.map(|(name, leaf)| Ok(Field { name: name.into(), dtype: plain(leaf.scalar)? }));
+            DType::Record(fields.collect::<Result<_, Error>>()?)
+        }
+    };
+    let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
+    let mut file = options.writer(Vec::new()).write_header_only().map_err(|error| failed(&error))?;
+    for (bits, leaf) in scalars.zip(elements.leaves.iter().cycle()) {
+        match leaf.scalar {
+            Scalar::Bool => file.push((bits != 0).into()),
+            scalar => file.extend(&bits.to_le_bytes()[..scalar.size() as usize]),
+        }
+    }
+    Ok(file)
+}
