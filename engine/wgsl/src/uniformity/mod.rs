@@ -1,8 +1,178 @@
-//! Finds barriers that a browser will refuse.
+//! Finds barriers that a browser will refuse: WGSL's uniformity analysis, which naga lacks.
+//!
+//! It is static and pessimistic, as the specification has it: it asks what could differ between threads, not
+//! what does. Each function is analysed once, callees first, for workgroups and again for subgroups.
 
-use warpscope_base::finding::Finding;
-use warpscope_base::shader::Shader;
+mod expression;
+mod function;
+mod graph;
 
-pub fn uniformity(_shader: &Shader) -> Vec<Finding> {
-    Vec::new()
+use naga::diagnostic_filter::{FilterableTriggeringRule, Severity, StandardFilterableTriggeringRule};
+use naga::{Function, Module, ShaderStage};
+use warpscope_base::finding::{Finding, Findings, Kind};
+use warpscope_base::shader::{Origin, Shader};
+
+use self::function::Walker;
+use self::graph::Blame;
+
+/// The threads among which something has to be the same.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Workgroup,
+    Subgroup,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Barrier,
+    UniformLoadPointer,
+    Derivative,
+    Subgroup,
+    ShuffleDistance,
+}
+
+impl Operation {
+    fn scope(self) -> Scope {
+        if matches!(self, Self::Subgroup | Self::ShuffleDistance) {
+            Scope::Subgroup
+        } else {
+            Scope::Workgroup
+        }
+    }
+
+    /// Whether breaking its rule is an error in a function. No `diagnostic` lifts a barrier's.
+    fn is_enforced(self, module: &Module, function: &Function) -> bool {
+        let filters = &module.diagnostic_filters;
+        let chain = std::iter::successors(function.diagnostic_filter_leaf, |&node| filters[node].parent);
+        let mut ours =
+            chain.map(|node| &filters[node].inner).filter(|filter| match &filter.triggering_rule {
+                FilterableTriggeringRule::Standard(
+                    StandardFilterableTriggeringRule::DerivativeUniformity,
+                ) => self == Self::Derivative,
+                FilterableTriggeringRule::Unknown(rule) => {
+                    self.scope() == Scope::Subgroup && &**rule == "subgroup_uniformity"
+                }
+                FilterableTriggeringRule::User(_) => false,
+            });
+        ours.next().is_none_or(|filter| filter.new_severity == Severity::Error)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Need {
+    operation: Operation,
+    span: naga::Span,
+}
+
+struct Violation {
+    need: Need,
+    blame: Blame,
+}
+
+/// What a value that leaves a function depends on.
+struct Dependence {
+    source: Option<String>,
+    inputs: Vec<usize>,
+}
+
+/// A function as its callers see it. A call's inputs are its flow of control, then each argument, then what
+/// each argument points to.
+struct Summary {
+    /// By input: what needs it to be uniform.
+    needs: Vec<Option<Need>>,
+    result: Dependence,
+    /// By parameter, for pointers to a caller's locals: what they hold afterwards.
+    pointees: Vec<Option<Dependence>>,
+}
+
+/// What a browser would refuse for uniformity. Empty for a shader that does not compile.
+pub fn uniformity(shader: &Shader) -> Vec<Finding> {
+    const NAMES: [&str; 7] = ["Barrier", "UniformLoad", "subgroup", "quad", "textureSample", "dpd", "fwidth"];
+    if !NAMES.iter().any(|name| shader.text.contains(name)) {
+        return Vec::new();
+    }
+    let Ok(parsed) = crate::parse::parse(shader) else { return Vec::new() };
+    let module = &parsed.module;
+    let mut violations = Vec::new();
+    for scope in [Scope::Workgroup, Scope::Subgroup] {
+        let mut summaries = Vec::new();
+        for (_, function) in module.functions.iter() {
+            let summary = Walker::new(module, function, scope, &summaries).summarise(&mut violations);
+            summaries.push(summary);
+        }
+        for entry in &module.entry_points {
+            let mut walker = Walker::new(module, &entry.function, scope, &summaries);
+            walker.enter(entry.stage == ShaderStage::Compute);
+            walker.summarise(&mut violations);
+        }
+    }
+    let mut findings = Findings::default();
+    for finding in violations.iter().map(|violation| violation.finding(shader)) {
+        findings.hit(finding.kind, (finding.span, finding.other), 0, || finding);
+    }
+    let mut findings = findings.list().to_vec();
+    findings.iter_mut().for_each(|finding| finding.count = 1);
+    findings
+}
+
+impl Violation {
+    fn finding(&self, shader: &Shader) -> Finding {
+        let place = |span: naga::Span| shader.source_span(span.to_range()?);
+        let is_script = matches!(shader.origin, Origin::Generated(_));
+        let source = match is_script {
+            true => "a value that may differ from thread to thread",
+            false => &self.blame.source,
+        };
+        let reached = format!("whether a thread reaches it depends on {source}");
+        let (what, why, help) = match self.need.operation {
+            Operation::Barrier => ("barrier", reached, self.barrier_advice(is_script)),
+            Operation::UniformLoadPointer => (
+                "`workgroupUniformLoad`",
+                format!("its pointer depends on {source}"),
+                "every thread must load from the same place",
+            ),
+            Operation::Derivative => (
+                "derivative",
+                reached,
+                "call it before the branch, or use `textureSampleLevel`, which needs no derivative",
+            ),
+            Operation::Subgroup => (
+                "subgroup operation",
+                reached,
+                "call it outside the branch, with a neutral value in the idle threads; or, if only some threads are \
+                 meant to take part, add `diagnostic(off, subgroup_uniformity);`",
+            ),
+            Operation::ShuffleDistance => (
+                "shuffle",
+                format!("its distance or mask depends on {source}"),
+                "use `subgroupShuffle`, whose lane may differ from thread to thread",
+            ),
+        };
+        Finding::new(
+            Kind::NonUniformBarrier,
+            place(self.need.span),
+            format!("browsers refuse this {what}: {why}"),
+        )
+        .with_other(self.blame.branch.and_then(place))
+        .with_help(help)
+    }
+
+    fn barrier_advice(&self, is_script: bool) -> &'static str {
+        let source = &self.blame.source;
+        if is_script {
+            "move it out of the branch or loop, or decide by something that the whole group shares: a constant, \
+             `Group.Id`, or a field that no kernel writes"
+        } else if source.contains("workgroup memory") {
+            "if all threads see the same value, say so by reading it with `workgroupUniformLoad`"
+        } else if source.contains("`read_write`") {
+            "make it read-only, or let one thread copy the value to workgroup memory and read it with \
+             `workgroupUniformLoad`"
+        } else if source.contains("all of which") {
+            "take the uniform built-in values as parameters of their own, outside the struct"
+        } else if source.contains("`private`") {
+            "pass the value as a parameter instead"
+        } else {
+            "move the barrier out of the branch or loop, and guard the work with `if` instead of returning early"
+        }
+    }
 }
