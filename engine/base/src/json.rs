@@ -1,6 +1,7 @@
 //! Typed JSON: a struct is an object, a vector or array a list, a matrix a list of columns, an enum its name.
 //! NaN and the infinities are the strings `"NaN"`, `"Infinity"` and `"-Infinity"`.
 
+use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use crate::layout::{Scalar, Type};
@@ -13,16 +14,34 @@ pub fn decode(ty: &Type, words: &[u32]) -> Json {
 
 /// The value at a byte offset.
 pub fn decode_at(ty: &Type, words: &[u32], offset: u32) -> Json {
-    let part = |(at, part): (u32, Type)| decode_at(&part, words, offset + at);
-    match ty {
-        Type::Scalar(scalar) | Type::Atomic(scalar) => scalar_json(*scalar, scalar.load(words, offset)),
-        Type::Enum(it) => {
-            let number = Scalar::I32.load(words, offset) as i32;
-            let variant = it.variants.iter().find(|(_, value)| *value == number);
-            variant.map_or(number.into(), |(name, _)| name.as_str().into())
+    serde_json::to_value(Typed { ty: ty.clone(), words, offset }).unwrap_or_default()
+}
+
+/// A value that writes itself as typed JSON, so that a large buffer needs no tree.
+pub struct Typed<'a> {
+    pub ty: Type,
+    pub words: &'a [u32],
+    pub offset: u32,
+}
+
+impl Serialize for Typed<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (words, offset) = (self.words, self.offset);
+        let parts = self.ty.parts().map(|(at, ty)| Typed { ty, words, offset: offset + at });
+        match &self.ty {
+            Type::Scalar(scalar) | Type::Atomic(scalar) => {
+                scalar_json(*scalar, scalar.load(words, offset)).serialize(out)
+            }
+            Type::Enum(it) => {
+                let number = Scalar::I32.load(words, offset) as i32;
+                match it.variants.iter().find(|(_, value)| *value == number) {
+                    Some((name, _)) => name.serialize(out),
+                    None => number.serialize(out),
+                }
+            }
+            Type::Struct(it) => out.collect_map(it.members.iter().map(|it| &it.name).zip(parts)),
+            _ => out.collect_seq(parts),
         }
-        Type::Struct(it) => it.members.iter().map(|it| it.name.clone()).zip(ty.parts().map(part)).collect(),
-        _ => ty.parts().map(part).collect(),
     }
 }
 
@@ -32,6 +51,10 @@ pub fn scalar_json(scalar: Scalar, bits: u32) -> Json {
         Scalar::I32 => (bits as i32).into(),
         Scalar::U32 => bits.into(),
         Scalar::F16 => float_json(scalar.number(bits)),
+        // A whole number keeps all its digits.
+        Scalar::F32 if scalar.number(bits) % 1.0 == 0.0 && scalar.number(bits).abs() < 1e15 => {
+            float_json(scalar.number(bits))
+        }
         // Through text, so that 0.1f prints as 0.1 and still reads back as the same f32.
         Scalar::F32 => float_json(scalar.text(bits).parse().unwrap_or(f64::NAN)),
     }

@@ -9,7 +9,9 @@ pub const PROJECT_FILES: usize = 256;
 /// Bytes of all the buffers of one run. A 32-bit wasm memory has to hold them, and their checkpoints.
 pub const MEMORY_BYTES: u64 = 2 << 30;
 /// Steps of one run, unless the user gives another figure. A step is one statement run by one thread.
-pub const DEFAULT_MAX_STEPS: u64 = 20_000_000_000;
+pub const DEFAULT_MAX_STEPS: u64 = 10_000_000_000;
+/// Turns of one run, unless the user gives a limit on steps. It ends a lone endless thread in seconds.
+pub const DEFAULT_MAX_TURNS: u64 = 500_000_000;
 /// Lines of log that one run keeps.
 pub const LOG_LINES: usize = 100_000;
 

@@ -33,7 +33,7 @@ pub struct Analysis {
     pub library_files: Vec<SourceFile>,
     /// For WGSL that compiles.
     pub reflection: Option<Reflection>,
-    /// For WGSL: the launch with every default written out.
+    /// For WGSL and assembly: the launch with every default written out.
     pub full_launch: Option<serde_json::Value>,
     /// The defaults taken for what the launch leaves out, a sentence each.
     pub assumptions: Vec<String>,

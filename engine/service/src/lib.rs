@@ -4,9 +4,16 @@ mod bench;
 mod check;
 mod debug;
 mod ide;
+mod launch;
 mod lessons;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod panel;
+mod program;
 mod queues;
+mod run;
 mod service;
+mod wgsl;
 
+pub use program::linked_siblings;
 pub use service::{Answer, Platform, Service};

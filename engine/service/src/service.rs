@@ -57,8 +57,10 @@ impl Service {
                 }
             )*};
         }
-        route!(bench check debug ide lessons panel queues);
-        wire::encode(&Err::<(), _>(Failure::because(format!("the engine knows no question `{name}`; reload the page"))))
+        route!(run bench check debug ide lessons panel queues);
+        wire::encode(&Err::<(), _>(Failure::because(format!(
+            "the engine knows no question `{name}`; reload the page"
+        ))))
     }
 
     /// Call between slices of long work: it yields when one is due, and fails once the user has stopped.

@@ -1,0 +1,15 @@
+//! `warpscope export`.
+
+use warpscope_protocol::run::ExportPage;
+
+use crate::engine::Engine;
+use crate::input::{ProgramArgs, without_folders};
+use crate::result::{Outcome, print_text};
+
+pub type Args = ProgramArgs;
+
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let project = without_folders(args.open(engine)?);
+    let page = engine.ask(ExportPage(project))?;
+    print_text(engine, "html", &page)
+}

@@ -1,0 +1,44 @@
+//! `warpscope run`.
+
+use warpscope_protocol::run::{Device, Run};
+
+use crate::engine::Engine;
+use crate::input::ProgramArgs;
+use crate::result::{self, Outcome, ResultArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// The device
+    #[arg(long, default_value = "sim")]
+    on: On,
+    #[command(flatten)]
+    result: ResultArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum On {
+    Sim,
+    Gpu,
+}
+
+impl From<On> for Device {
+    fn from(on: On) -> Self {
+        match on {
+            On::Sim => Self::Simulator,
+            On::Gpu => Self::Gpu,
+        }
+    }
+}
+
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let project = args.program.open(engine)?;
+    let report = engine.ask(Run {
+        project,
+        device: args.on.into(),
+        max_steps: args.result.max_steps,
+        ..Run::default()
+    })?;
+    result::report(engine, &args.result, &report)
+}

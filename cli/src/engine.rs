@@ -1,0 +1,32 @@
+//! The service as the commands use it: blocking, and with the sources that its findings point into.
+
+use warpscope_base::finding::Finding;
+use warpscope_base::source::{Project, Sources};
+use warpscope_engine::{Answer, Service};
+use warpscope_protocol::Failure;
+use warpscope_protocol::run::Analyze;
+
+pub struct Engine {
+    service: Service,
+    pub sources: Sources,
+    /// Whether `--json` was given.
+    pub json: bool,
+}
+
+impl Engine {
+    pub fn new(json: bool) -> Self {
+        Self { service: Service::native(), sources: Sources::new(&Project::default()), json }
+    }
+
+    pub fn ask<A: Answer>(&mut self, question: A) -> Result<A::Reply, Failure> {
+        pollster::block_on(self.service.ask(question))
+    }
+
+    /// Makes a project the one that findings point into, and refuses it if it or its launch is wrong.
+    pub fn open(&mut self, project: &Project) -> Result<(), Failure> {
+        self.sources = Sources::new(project);
+        let analysis = self.ask(Analyze(project.clone()))?;
+        analysis.library_files.into_iter().for_each(|file| _ = self.sources.add(file));
+        if analysis.findings.iter().any(Finding::is_error) { Err(analysis.findings.into()) } else { Ok(()) }
+    }
+}

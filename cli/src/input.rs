@@ -1,0 +1,162 @@
+//! From the command's arguments and the files they name to a project.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value as Json, json};
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::SOURCE_BYTES;
+use warpscope_base::source::{
+    Columns, DataFile, FileId, Language, LineIndex, Project, SourceFile, Sources, Span,
+};
+use warpscope_base::words;
+use warpscope_protocol::Failure;
+
+use crate::engine::Engine;
+
+/// Bytes of a launch file or a data file.
+const DATA_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// A script (.cs), WGSL (.wgsl) or assembly (.tgpu)
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub launch: LaunchArgs,
+}
+
+#[derive(clap::Args, Default)]
+pub struct LaunchArgs {
+    /// A JSON file with the program's data, sizes and settings
+    #[arg(long, value_name = "L.json")]
+    pub launch: Option<PathBuf>,
+    /// Set a script's field before it starts
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<String>,
+    /// Call a script's method after Start()
+    #[arg(long, value_name = "METHOD")]
+    pub call: Vec<String>,
+}
+
+impl ProgramArgs {
+    pub fn open(&self, engine: &mut Engine) -> Result<Project, Failure> {
+        self.launch.open(engine, &self.file)
+    }
+}
+
+impl LaunchArgs {
+    /// Reads a program with this launch, and refuses it if either is wrong.
+    pub fn open(&self, engine: &mut Engine, file: &Path) -> Result<Project, Failure> {
+        let project = self.read(engine, file)?;
+        engine.open(&project)?;
+        Ok(project)
+    }
+
+    /// Reads a program with this launch, right or wrong.
+    pub fn read(&self, engine: &mut Engine, file: &Path) -> Result<Project, Failure> {
+        let main = read_text(file, SOURCE_BYTES as u64)?;
+        let mut project = Project { files: vec![main], ..Project::default() }.with_launch("");
+        let is_script = project.language() == Some(Language::Script);
+        if is_script {
+            project.files.extend(warpscope_engine::linked_siblings(&project.files[0], &siblings(file)));
+        }
+        let mut launch = json!({});
+        if let Some(path) = &self.launch {
+            project.launch = read_text(path, DATA_BYTES)?;
+            // What is wrong with it is the engine's to say, with the place.
+            launch = serde_json::from_str(&project.launch.text).unwrap_or(launch);
+            let buffers = launch["buffers"].as_object().into_iter().flat_map(|it| it.values());
+            for name in buffers.filter_map(|buffer| buffer["file"].as_str()) {
+                let bytes =
+                    read_bytes(&path.with_file_name("").join(name), DATA_BYTES).map_err(|mut finding| {
+                        engine.sources = Sources::new(&project);
+                        finding.span = place_of(&project.launch.text, &json!(name).to_string());
+                        finding
+                    })?;
+                project.data.push(DataFile { name: name.into(), bytes });
+            }
+        }
+        if !(self.set.is_empty() && self.call.is_empty()) {
+            // First alone, so that a mistake in the file is shown in the file.
+            engine.open(&project)?;
+            if !is_script {
+                return Err(Failure::because(
+                    "`--set` and `--call` are for scripts; give this program a `--launch` file",
+                ));
+            }
+            project.launch = SourceFile::new("(arguments)", &format!("{:#}", self.merged(launch)?));
+        }
+        Ok(project)
+    }
+
+    fn merged(&self, mut launch: Json) -> Result<Json, Failure> {
+        for setting in &self.set {
+            let wrong = || Failure::because(format!("`--set {setting}` needs the form NAME=VALUE"));
+            let (name, text) = setting.split_once('=').ok_or_else(wrong)?;
+            launch["set"][name.trim()] = serde_json::from_str(text).unwrap_or_else(|_| text.into());
+        }
+        let earlier = match launch["call"].take() {
+            Json::Array(calls) => calls,
+            Json::Null => Vec::new(),
+            call => vec![call],
+        };
+        launch["call"] = earlier.into_iter().chain(self.call.iter().map(|call| json!(call))).collect();
+        Ok(launch)
+    }
+}
+
+fn place_of(launch: &str, literal: &str) -> Option<Span> {
+    let at = launch.find(literal)?;
+    Some(Span::new(FileId::LAUNCH, at..at + literal.len()))
+}
+
+/// The other scripts in a file's folder. One that cannot be read is not part of this program.
+fn siblings(file: &Path) -> Vec<SourceFile> {
+    let folder = file.with_file_name("");
+    let entries = std::fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
+    let is_script =
+        |name: &std::ffi::OsString| Language::of(&name.to_string_lossy()) == Some(Language::Script);
+    let mut names: Vec<_> =
+        entries.map(|it| it.file_name()).filter(|it| is_script(it) && file.file_name() != Some(it)).collect();
+    names.sort();
+    names.iter().filter_map(|name| read_text(&folder.join(name), SOURCE_BYTES as u64).ok()).collect()
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
+    use std::io::Read;
+    let failed =
+        |error| Finding::new(Kind::LaunchError, None, format!("cannot read `{}`: {error}", path.display()));
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(failed)?;
+    if bytes.len() as u64 > limit {
+        let message =
+            format!("`{}` is over the size limit of {} for such a file", path.display(), words::bytes(limit));
+        return Err(Finding::new(Kind::Limit, None, message)
+            .with_help("split it, or move its data to a `.bin` file; this limit is fixed"));
+    }
+    Ok(bytes)
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark. The file's name is its path as given.
+pub fn read_text(path: &Path, limit: u64) -> Result<SourceFile, Finding> {
+    let bytes = read_bytes(path, limit)?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text.find(['\u{fffd}', '\0']).filter(|_| is_damaged || text.contains('\0')) {
+        None => Ok(SourceFile::new(path.display().to_string(), &text)),
+        Some(at) => {
+            let place = LineIndex::new(&text).place(&text, at as u32, Columns::Characters);
+            let message = format!("`{}:{}:{}` is not UTF-8 text", path.display(), place.line, place.column);
+            Err(Finding::new(Kind::LaunchError, None, message).with_help("save the file as UTF-8"))
+        }
+    }
+}
+
+/// The project as others should get it: its files' names say nothing of this machine's folders.
+pub fn without_folders(mut project: Project) -> Project {
+    for file in &mut project.files {
+        file.name = Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
+    }
+    project.launch.name = "launch.json".into();
+    project
+}

@@ -1,0 +1,180 @@
+//! A launch's buffers, in each of their forms.
+
+use std::rc::Rc;
+
+use warpscope_base::finding::Finding;
+use warpscope_base::json::{self, scalar_bits};
+use warpscope_base::layout::{Leaf, Scalar, Type};
+use warpscope_base::memory::BufferInfo;
+
+use super::{Made, Named, Node, Reader, rules};
+
+/// The keys that each give a buffer's contents.
+pub(super) const FORMS: [&str; 7] = ["u32", "i32", "f32", "value", "bytes", "length", "file"];
+
+/// Words in one run of a fill, so that filling needs little more memory than the buffer.
+const RUN_WORDS: u32 = 1 << 18;
+
+pub(crate) enum Contents {
+    Zero,
+    Words(Rc<[u32]>),
+    /// Made when the run starts, not at every keystroke.
+    Fill(Fill),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fill {
+    Index,
+    Random { seed: u64 },
+}
+
+impl Fill {
+    /// `None` for zeros.
+    pub(super) fn read(node: &Node) -> Result<Option<Self>, Finding> {
+        let seed = node.get("seed").map_or(Ok(0), |seed| seed.whole_u64(0..=u64::MAX))?;
+        let Some(fill) = node.get("fill") else { return Ok(None) };
+        match fill.text()? {
+            "zero" => Ok(None),
+            "index" => Ok(Some(Self::Index)),
+            "random" => Ok(Some(Self::Random { seed })),
+            other => Err(fill.unknown("fill", other, ["zero", "index", "random"])),
+        }
+    }
+
+    /// The bits of the `count`th scalar, which lies in element `index`. Random floats are in [0, 1).
+    pub(super) fn bits(self, scalar: Scalar, index: u32, count: u64) -> u32 {
+        let Self::Random { seed } = self else { return scalar.bits(index.into()) };
+        // SplitMix64, written out because stored launches depend on these very numbers.
+        let mut mixed = seed.wrapping_add((count + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        let random = ((mixed ^ (mixed >> 31)) >> 32) as u32;
+        match scalar {
+            Scalar::F32 => scalar.bits(f64::from(random >> 8) / f64::from(1 << 24)),
+            Scalar::F16 => scalar.bits(f64::from(random >> 21) / f64::from(1 << 11)),
+            Scalar::Bool => random & 1,
+            Scalar::I32 | Scalar::U32 => random,
+        }
+    }
+}
+
+impl Contents {
+    /// The words to write into a new buffer, each run with the index of its first.
+    pub fn runs(&self, info: &BufferInfo) -> Vec<(u32, Rc<[u32]>)> {
+        let fill = match self {
+            Self::Zero => return Vec::new(),
+            Self::Words(words) => return vec![(0, words.clone())],
+            Self::Fill(fill) => fill,
+        };
+        let (start, element, stride) = elements(&info.ty);
+        let leaves: Vec<Leaf> = element.leaves(usize::MAX);
+        let length = (info.bytes - start) / stride;
+        // An even number of elements ends on a word, also where they are f16.
+        let per_run =
+            if start % 4 == 0 { (RUN_WORDS * 4 / stride).max(1).next_multiple_of(2) } else { length.max(1) };
+        let run = |first: u32| {
+            let (from, count) = (start + first * stride, per_run.min(length - first));
+            let mut words = vec![0; (from % 4 + count * stride).div_ceil(4) as usize];
+            for index in first..first + count {
+                for (leaf, number) in leaves.iter().zip(u64::from(index) * leaves.len() as u64..) {
+                    let at = from % 4 + (index - first) * stride + leaf.offset;
+                    leaf.scalar.store(&mut words, at, fill.bits(leaf.scalar, index, number));
+                }
+            }
+            (from / 4, words.into())
+        };
+        (0..length).step_by(per_run as usize).map(run).collect()
+    }
+}
+
+/// The first byte, the type and the stride of what a fill repeats.
+fn elements(ty: &Type) -> (u32, &Type, u32) {
+    match (ty.runtime_array(), ty) {
+        (Some(array), _) => array,
+        (None, Type::Array { element, stride, .. }) => (0, element, *stride),
+        (None, _) => (0, ty, ty.size()),
+    }
+}
+
+/// The one form of [`FORMS`] that an entry has, if any.
+pub(super) fn form<'a>(node: &Node<'a>) -> Result<Option<Node<'a>>, Finding> {
+    let mut forms = FORMS.iter().filter_map(|key| node.get(key));
+    match (forms.next(), forms.next(), node.get("fill")) {
+        (Some(first), Some(second), _) => Err(second.error(format!(
+            "`{}` has both `{}` and `{}`: keep one",
+            node.key(),
+            first.key(),
+            second.key()
+        ))),
+        (Some(first), _, Some(fill)) if !["length", "bytes"].contains(&first.key()) => {
+            Err(fill.error(format!("`{}` has both `{}` and `fill`: keep one", node.key(), first.key())))
+        }
+        (first, ..) => Ok(first),
+    }
+}
+
+/// A list under the key `u32`, `i32` or `f32`.
+pub(super) fn raw_words(list: &Node) -> Result<Vec<u32>, Finding> {
+    let scalar =
+        [Scalar::I32, Scalar::F32].into_iter().find(|it| it.name() == list.key()).unwrap_or(Scalar::U32);
+    let items = list.json.as_array().ok_or_else(|| list.expected("a list of numbers"))?;
+    let word = |(index, json)| scalar_bits(scalar, json).map_err(|needed| list.item(index).expected(needed));
+    items.iter().enumerate().map(word).collect()
+}
+
+pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Made, Finding> {
+    let name = &named.name;
+    let ty = named.variables.first().and_then(|it| it.ty.clone()).unwrap_or(Type::array(Type::U32, None));
+    if !node.json.is_object() {
+        return Err(node.expected("an object").with_help("to give its contents, write `{ \"value\": ... }`"));
+    }
+    node.only(&[&FORMS[..], &["fill", "seed"]].concat())?;
+    let from_words = |words: Vec<u32>| (words.len() as u64 * 4, Contents::Words(words.into()));
+    let filled = Fill::read(node)?.map_or(Contents::Zero, Contents::Fill);
+    let (start, _, stride) = elements(&ty);
+    let (bytes, contents) = match form(node)? {
+        None if ty.runtime_array().is_none() => (u64::from(ty.size()).next_multiple_of(4), filled),
+        None => {
+            return Err(node
+                .error(format!("`{name}` is a runtime-sized `{ty}` and needs a `length`, or its contents")));
+        }
+        Some(form) => match form.key() {
+            "bytes" => (form.whole_u64(0..=u64::MAX)?, filled),
+            "length" => {
+                let bytes = u64::from(start) + u64::from(form.whole(0..=u32::MAX)?) * u64::from(stride);
+                (bytes.next_multiple_of(4), filled)
+            }
+            "value" => {
+                if let Some(missing) = missing_member(&ty, form.json) {
+                    reader.assumptions.push(format!("`{name}.{missing}` has no value: took zero."));
+                }
+                from_words(json::encode(&ty, form.json).map_err(|mismatch| form.mismatch(name, mismatch))?)
+            }
+            "file" => {
+                let (file, bytes) = reader.file(&form)?;
+                let loaded = warpscope_data::load(file, bytes, &ty)
+                    .map_err(|error| form.error(format!("`{file}`: {error}")))?;
+                // Raw bytes have no shape, and their own number counts.
+                let raw_bytes = loaded.shape.is_empty().then_some(bytes.len() as u64);
+                reader.assumptions.extend(loaded.notes.iter().map(|note| format!("`{file}`: {note}")));
+                let (bytes, contents) = from_words(loaded.words);
+                (raw_bytes.unwrap_or(bytes), contents)
+            }
+            _ => from_words(raw_words(&form)?),
+        },
+    };
+    for variable in &named.variables {
+        let note = rules::buffer_size(name, variable, bytes, &reader.limits).map_err(|mut finding| {
+            finding.span = Some(node.span());
+            finding
+        })?;
+        reader.assumptions.extend(note);
+    }
+    crate::run::within_memory(name, bytes, None)?;
+    Ok(Made::Buffer(BufferInfo { name: name.clone(), ty, bytes: bytes as u32 & !3, texture: None }, contents))
+}
+
+fn missing_member<'a>(ty: &'a Type, json: &serde_json::Value) -> Option<&'a str> {
+    let Type::Struct(it) = ty else { return None };
+    it.members.iter().map(|member| member.name.as_str()).find(|name| json.get(name).is_none())
+}

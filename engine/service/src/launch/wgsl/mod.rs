@@ -1,0 +1,207 @@
+//! A WGSL module's launch: its buffers and dispatches, with a default for all that the file leaves out.
+
+mod buffers;
+mod defaults;
+mod dispatches;
+mod overrides;
+mod rules;
+mod textures;
+
+use std::rc::Rc;
+
+use serde_json::{Value as Json, json};
+use warpscope_base::command::{Binding, Dispatch, Groups, Resource};
+use warpscope_base::finding::Finding;
+use warpscope_base::limits::{DeviceLimits, Target};
+use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::reflection::{ResourceVariable, SlotKind};
+use warpscope_base::source::{FileId, Project, Span};
+use warpscope_base::texture::Sampler;
+
+use self::buffers::Contents;
+use self::dispatches::{Request, Size};
+use super::{Document, Node};
+use crate::run::within_memory;
+use crate::wgsl::Module;
+
+pub(crate) struct WgslLaunch {
+    pub module: Module,
+    /// Each one's id is its index.
+    pub buffers: Vec<Planned>,
+    pub steps: Vec<Step>,
+    /// How often all the steps run.
+    pub rounds: u32,
+    pub subgroup_size: u32,
+    pub limits: DeviceLimits,
+    pub assumptions: Vec<String>,
+    /// The launch with every default written out.
+    pub full: Json,
+}
+
+pub(crate) struct Planned {
+    pub info: Rc<BufferInfo>,
+    pub contents: Contents,
+    pub is_writable: bool,
+    /// Its entry in the launch, or else its variable.
+    pub span: Span,
+}
+
+pub(crate) struct Step {
+    pub dispatch: Rc<Dispatch>,
+    pub repeat: u32,
+}
+
+/// A name that dispatches bind, on its way to being a buffer, a texture or a sampler.
+struct Named<'a> {
+    name: String,
+    /// The variables that it is bound to. None, for a buffer that only holds indirect sizes.
+    variables: Vec<&'a ResourceVariable>,
+    given: Option<Node<'a>>,
+    made: Option<Made>,
+}
+
+enum Made {
+    Buffer(BufferInfo, Contents),
+    Sampler(Sampler),
+}
+
+/// What reading a launch needs everywhere, and what it notes on the way.
+struct Reader<'a> {
+    project: &'a Project,
+    limits: DeviceLimits,
+    assumptions: Vec<String>,
+    full: Json,
+}
+
+pub(crate) fn wgsl(project: &Project, target: &Target) -> Result<WgslLaunch, Vec<Finding>> {
+    let declared = Module::new(&project.files[0].text, Default::default())?;
+    let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
+    let root = document.root();
+    root.only(&["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"])?;
+    let limits = rules::limits(&root)?;
+    let mut reader = Reader { project, limits, assumptions: Vec::new(), full: document.json.clone() };
+    let module = overrides::apply(&mut reader, &root, declared)?;
+    rules::features(&module.reflection, target)?;
+
+    let mut requests = dispatches::read(&mut reader, &root, &module.reflection)?;
+    let mut names = dispatches::names(&root, &requests, &module.reflection)?;
+    for named in &mut names {
+        if let Some(node) = named.given.clone() {
+            named.made = Some(reader.resource(named, &node)?);
+        }
+    }
+    defaults::complete(&mut reader, &mut requests, &mut names)?;
+
+    let (mut buffers, mut resources, mut total) = (Vec::new(), Vec::new(), 0);
+    for named in names {
+        let span = named.span();
+        let resource = match named.made {
+            Some(Made::Buffer(info, contents)) => {
+                total += u64::from(info.bytes);
+                within_memory(&info.name, total, Some(span))?;
+                let is_writable = named.variables.iter().any(|it| it.slot.kind.is_writable());
+                buffers.push(Planned { info: Rc::new(info), contents, is_writable, span });
+                Resource::Buffer(BufferId(buffers.len() as u32 - 1))
+            }
+            Some(Made::Sampler(sampler)) => Resource::Sampler(sampler),
+            None => continue,
+        };
+        resources.push((named.name, resource));
+    }
+    let mut steps = Vec::new();
+    for request in &requests {
+        let dispatch = dispatch(request, &module, &resources, buffers.len() as u32);
+        rules::dispatch(request, &dispatch, &buffers, &reader.limits)?;
+        steps.push(Step { dispatch: Rc::new(dispatch), repeat: request.repeat });
+    }
+    reader.full["dispatches"] = requests.iter().map(Request::to_json).collect();
+    let (rounds, subgroup_size) = (root.whole_or("repeat", 0..=u32::MAX, 1)?, super::subgroup_size(&root)?);
+    let Reader { limits, assumptions, full, .. } = reader;
+    Ok(WgslLaunch { module, buffers, steps, rounds, subgroup_size, limits, assumptions, full })
+}
+
+impl Named<'_> {
+    fn span(&self) -> Span {
+        let declared = || self.variables.first().map_or(Span::default(), |it| it.span);
+        self.given.as_ref().map_or_else(declared, Node::span)
+    }
+
+    fn kind(&self) -> SlotKind {
+        // A storage texture says the most, since it names the format.
+        let storage =
+            self.variables.iter().find(|it| matches!(it.slot.kind, SlotKind::StorageTexture { .. }));
+        storage.or(self.variables.first()).map_or(SlotKind::Storage { writable: false }, |it| it.slot.kind)
+    }
+
+    fn info(&self) -> Option<&BufferInfo> {
+        if let Some(Made::Buffer(info, _)) = &self.made { Some(info) } else { None }
+    }
+}
+
+impl Reader<'_> {
+    fn resource(&mut self, named: &Named, node: &Node) -> Result<Made, Finding> {
+        match named.kind() {
+            SlotKind::Uniform | SlotKind::Storage { .. } => buffers::read(self, named, node),
+            SlotKind::Texture { .. } | SlotKind::StorageTexture { .. } => textures::read(self, named, node),
+            SlotKind::Sampler { comparison } => textures::sampler(node, comparison).map(Made::Sampler),
+        }
+    }
+
+    /// Takes a default, in the form that a launch file would give it.
+    fn assume(&mut self, named: &Named, entry: Json, sentence: String) -> Result<Made, Finding> {
+        let text = json!({ &named.name: entry }).to_string();
+        let document = Document::parse(&text, FileId::LAUNCH)?;
+        let made = self.resource(named, &document.root().members()?[0]).map_err(|mut finding| {
+            finding.span = Some(named.span());
+            finding
+        })?;
+        self.full["buffers"][&named.name] = entry;
+        self.assumptions.push(sentence);
+        Ok(made)
+    }
+
+    /// The bytes of a file that the launch names.
+    fn file<'n>(&self, node: &Node<'n>) -> Result<(&'n str, &[u8]), Finding> {
+        let name = node.text()?;
+        match self.project.data.iter().find(|file| file.name == name) {
+            Some(file) => Ok((name, &file.bytes)),
+            None => Err(node.unknown("file", name, self.project.data.iter().map(|file| file.name.as_str()))),
+        }
+    }
+}
+
+fn dispatch(request: &Request, module: &Module, resources: &[(String, Resource)], log: u32) -> Dispatch {
+    let resource =
+        |name: &str| resources.iter().find(|(it, _)| it == name).map(|(_, resource)| resource.clone());
+    let bindings = request.bound.iter().filter_map(|bound| {
+        let resource = match (resource(&bound.name)?, bound.variable.slot.kind) {
+            (Resource::Buffer(buffer), SlotKind::Texture { .. } | SlotKind::StorageTexture { .. }) => {
+                Resource::Texture { buffer, level: bound.level }
+            }
+            (resource, _) => resource,
+        };
+        Some(Binding { slot: bound.variable.slot, resource })
+    });
+    let log =
+        module.log.as_ref().map(|it| Binding { slot: it.slot, resource: Resource::Buffer(BufferId(log)) });
+    let groups = match &request.size {
+        Size::Indirect { name, offset } => resource(name)
+            .and_then(|it| it.buffer())
+            .map(|buffer| Groups::Indirect { buffer, offset: *offset }),
+        Size::Groups(groups) => Some(Groups::Direct(*groups)),
+        Size::Open => None,
+    };
+    Dispatch {
+        shader: module.shader.clone(),
+        entry: module.entry_point(&request.entry.name),
+        name: request.entry.name.clone(),
+        span: Some(request.span),
+        bindings: bindings.chain(log).collect(),
+        groups: groups.unwrap_or(Groups::Direct([1; 3])),
+        group_size: request.entry.group_size,
+        threads: None,
+        stream: 0,
+        simulated_groups: 0,
+        skip_groups_word: None,
+    }
+}

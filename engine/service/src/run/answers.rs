@@ -1,0 +1,133 @@
+//! The answers to the questions about compiling and running.
+
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::Target;
+use warpscope_base::shader::Origin;
+use warpscope_base::source::Language;
+use warpscope_protocol::Failure;
+use warpscope_protocol::run::{
+    Adapter, Analysis, Analyze, BrowserMessages, Emit, Emitted, ExportPage, FindGpu, ReadOutput, Run,
+    RunReport,
+};
+use warpscope_protocol::wire::WordBlock;
+
+use super::Session;
+use crate::program::{self, Code};
+use crate::wgsl::{Module, export_page};
+use crate::{Answer, Service};
+
+impl Answer for Analyze {
+    async fn answer(self, service: &mut Service) -> Result<Analysis, Failure> {
+        let (project, target) = (self.0, Target::simulator());
+        let mut analysis = Analysis::default();
+        let language = program::language(&project).ok();
+        if language == Some(Language::Script) {
+            let script = service.script(&project, &target);
+            analysis.library_files = script.library_files.clone();
+            analysis.kernels = script.compiled.as_ref().map_or(Vec::new(), |it| it.kernels());
+        }
+        match service.program(&project, &target) {
+            Ok(program) => {
+                (analysis.findings, analysis.assumptions) = (program.warnings.clone(), program.assumptions());
+                if let Code::Assembly(launch) = &program.code {
+                    analysis.full_launch = Some(launch.config.to_json());
+                }
+                if let Code::Wgsl(launch) = &program.code {
+                    analysis.reflection = Some(launch.module.reflection.clone());
+                    analysis.full_launch = Some(launch.full.clone());
+                    analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
+                    // The browser's GPU may still run what the simulator cannot.
+                    analysis.findings.extend(program.compile_kernels().err().map(|mut finding| {
+                        if finding.message.starts_with("valid WGSL") {
+                            finding.kind = Kind::CompileWarning;
+                        }
+                        finding
+                    }));
+                }
+            }
+            Err(Failure::Refused(findings)) => {
+                analysis.findings = findings;
+                if language == Some(Language::Wgsl) {
+                    analysis.reflection =
+                        Module::new(&project.files[0].text, Default::default()).ok().map(|it| it.reflection);
+                }
+            }
+            Err(cancelled) => return Err(cancelled),
+        }
+        if let Some(reflection) = &analysis.reflection {
+            analysis.kernels = reflection.entries.iter().map(|entry| entry.name.clone()).collect();
+        }
+        Ok(analysis)
+    }
+}
+
+impl Answer for Emit {
+    async fn answer(self, service: &mut Service) -> Result<Emitted, Failure> {
+        let (project, target) = (self.0, Target::simulator());
+        let (text, mappings) = match program::language(&project)? {
+            Language::Script => {
+                let script = service.script(&project, &target);
+                let (text, map) = script.compiled.as_ref().ok_or_else(|| script.findings.clone())?.wgsl();
+                (text, map.mappings)
+            }
+            Language::Wgsl => {
+                (Module::new(&project.files[0].text, Default::default())?.shader.text.clone(), Vec::new())
+            }
+            Language::Tgpu => match &service.program(&project, &target)?.code {
+                Code::Assembly(launch) => {
+                    let shader = warpscope_tgpu::wgsl(&launch.program, &launch.config);
+                    (
+                        shader.text,
+                        if let Origin::Generated(map) = shader.origin { map.mappings } else { Vec::new() },
+                    )
+                }
+                _ => Default::default(),
+            },
+        };
+        Ok(Emitted { text, mappings })
+    }
+}
+
+impl Answer for FindGpu {
+    async fn answer(self, service: &mut Service) -> Result<Option<Adapter>, Failure> {
+        Ok(service.adapter().await.ok())
+    }
+}
+
+impl Answer for Run {
+    async fn answer(self, service: &mut Service) -> Result<RunReport, Failure> {
+        // The last run's buffers go first, so that two runs never need room at once.
+        drop(service.take::<Session>());
+        let mut session = Session::open(service, &self).await?;
+        session.run(service).await;
+        let report = session.report().await;
+        service.keep(session);
+        Ok(report)
+    }
+}
+
+impl Answer for ReadOutput {
+    async fn answer(self, service: &mut Service) -> Result<WordBlock, Failure> {
+        let session = service.kept::<Session>().ok_or_else(|| Failure::because("nothing has run yet"))?;
+        session.read_output(&self.name, self.words).await.map(WordBlock)
+    }
+}
+
+impl Answer for BrowserMessages {
+    async fn answer(self, service: &mut Service) -> Result<Vec<Finding>, Failure> {
+        if program::language(&self.0).ok() != Some(Language::Wgsl) {
+            return Ok(Vec::new());
+        }
+        let Ok(gpu) = service.gpu().await else { return Ok(Vec::new()) };
+        Ok(gpu.messages(&Module::for_browser(&self.0.files[0].text)).await)
+    }
+}
+
+impl Answer for ExportPage {
+    async fn answer(self, service: &mut Service) -> Result<String, Failure> {
+        match &service.program(&self.0, &Target::simulator())?.code {
+            Code::Wgsl(launch) => Ok(export_page(&self.0.files[0].name, launch)),
+            _ => Err(Failure::because("only a WGSL program can be exported as a page")),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The engine's one GPU, opened when it is first needed and again after it is lost.
+
+use std::rc::Rc;
+
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::Target;
+use warpscope_base::shader::Shader;
+use warpscope_gpu::{Gpu, ShaderCode};
+use warpscope_protocol::Failure;
+use warpscope_protocol::run::{Adapter, Device};
+
+use crate::Service;
+
+impl Service {
+    pub(crate) async fn gpu(&mut self) -> Result<Rc<Gpu>, Failure> {
+        if let Some(gpu) = self.kept::<Rc<Gpu>>().filter(|gpu| gpu.health().is_ok()) {
+            return Ok(gpu.clone());
+        }
+        let missing = || {
+            Finding::new(Kind::LaunchError, None, "no GPU adapter was found")
+                .with_help("run on the simulator")
+        };
+        let gpu = Rc::new(Gpu::open(translate).await.ok_or_else(missing)?);
+        self.keep(gpu.clone());
+        Ok(gpu)
+    }
+
+    pub(crate) async fn adapter(&mut self) -> Result<Adapter, Failure> {
+        let gpu = self.gpu().await?;
+        let (name, target) = (gpu.name.clone(), gpu.target.clone());
+        Ok(Adapter { name, is_software: gpu.is_software, has_timestamps: gpu.has_timestamps(), target })
+    }
+
+    /// What a program is compiled for, to run on a device.
+    pub(crate) async fn target(&mut self, device: Device) -> Result<Target, Failure> {
+        Ok(if device == Device::Gpu { self.gpu().await?.target.clone() } else { Target::simulator() })
+    }
+}
+
+/// A browser takes the text as it is. Native wgpu reads it with naga, which knows less.
+fn translate(shader: &Shader) -> Result<ShaderCode, Vec<Finding>> {
+    let text =
+        if cfg!(target_family = "wasm") { shader.text.clone() } else { warpscope_wgsl::native_text(shader)? };
+    let declared =
+        if shader.overrides.is_empty() { Vec::new() } else { warpscope_wgsl::reflect(shader)?.overrides };
+    let constant = |it: warpscope_base::reflection::Override| {
+        let value = *shader.overrides.get(&it.name)?;
+        Some((it.id.map_or(it.name, |id| id.to_string()), value))
+    };
+    Ok(ShaderCode { text, constants: declared.into_iter().filter_map(constant).collect() })
+}

@@ -1,0 +1,92 @@
+//! Counts what a run asks of its device, in the same way for the GPU and the simulator.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use warpscope_base::command::Command;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::MEMORY_BYTES;
+use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::source::Span;
+use warpscope_base::words;
+use warpscope_protocol::run::{Stats, Transfer};
+
+/// Dispatches in one submit, so that a long loop of launches needs no more memory than a short one.
+const BATCH_DISPATCHES: u32 = 8192;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ledger {
+    pub stats: Stats,
+    pub transfers: Vec<Transfer>,
+    pub buffers: BTreeMap<BufferId, Rc<BufferInfo>>,
+    /// Dispatches since the last submit.
+    batched: u32,
+}
+
+impl Ledger {
+    /// Refuses a buffer that would take the run past its memory.
+    pub fn record(&mut self, command: &Command) -> Result<(), Finding> {
+        match command {
+            Command::Create { buffer, info } => {
+                let total = self.buffers.values().chain([info]).map(|it| u64::from(it.bytes)).sum();
+                within_memory(&info.name, total, None)?;
+                self.buffers.insert(*buffer, info.clone());
+            }
+            Command::Write { buffer, runs, cause: Some(cause) } => {
+                self.stats.uploads += 1;
+                self.transfer(
+                    true,
+                    *buffer,
+                    *cause,
+                    runs.iter().map(|(_, words)| words.len() as u64 * 4).sum(),
+                );
+            }
+            Command::Dispatch(_) => {
+                self.stats.dispatches += 1;
+                self.batched += 1;
+            }
+            Command::Free(buffer) => drop(self.buffers.remove(buffer)),
+            Command::Write { .. } | Command::Copy { .. } => {}
+        }
+        Ok(())
+    }
+
+    pub fn is_batch_full(&self) -> bool {
+        self.batched >= BATCH_DISPATCHES
+    }
+
+    pub fn submitted(&mut self) {
+        self.stats.submits += u64::from(std::mem::take(&mut self.batched) > 0);
+    }
+
+    pub fn read(&mut self, buffer: BufferId, cause: Option<Span>) {
+        if let Some(cause) = cause {
+            self.stats.downloads += 1;
+            self.transfer(false, buffer, cause, self.buffers.get(&buffer).map_or(0, |it| it.bytes.into()));
+        }
+    }
+
+    fn transfer(&mut self, is_upload: bool, buffer: BufferId, cause: Span, bytes: u64) {
+        let name = self.buffers.get(&buffer).map_or("", |it| &it.name);
+        match self
+            .transfers
+            .iter_mut()
+            .find(|it| (it.is_upload, it.cause, &*it.name) == (is_upload, cause, name))
+        {
+            Some(known) => (known.count, known.bytes) = (known.count + 1, known.bytes + bytes),
+            None => self.transfers.push(Transfer { is_upload, name: name.into(), cause, count: 1, bytes }),
+        }
+    }
+}
+
+/// Refuses the buffer that brings a run's buffers to `total` bytes, if that is too many.
+pub(crate) fn within_memory(name: &str, total: u64, span: Option<Span>) -> Result<(), Finding> {
+    if total <= MEMORY_BYTES {
+        return Ok(());
+    }
+    let [total, limit] = [total, MEMORY_BYTES].map(words::bytes);
+    let message =
+        format!("with `{name}` the buffers take {total} of memory; the limit for one run is {limit}");
+    Err(Finding::new(Kind::Limit, span, message)
+        .with_help("use fewer or smaller buffers; this limit is fixed"))
+}

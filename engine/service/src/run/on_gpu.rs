@@ -1,0 +1,147 @@
+//! A driver and the real GPU: all launches between two readbacks go in one submit.
+
+use std::rc::Rc;
+
+use warpscope_base::command::{Command, Dispatch};
+use warpscope_base::driver::{Driver, Yield};
+use warpscope_base::machine::{Clock, Pause, Schedule};
+use warpscope_base::memory::{Buffer, Memory};
+use warpscope_base::observer::Observer;
+use warpscope_gpu::Context;
+use warpscope_protocol::Failure;
+
+use super::ledger::Ledger;
+use super::{Budget, Kernels, hybrid};
+use crate::Service;
+
+pub(super) struct GpuRun {
+    pub driver: Box<dyn Driver>,
+    pub context: Context,
+    pub ledger: Ledger,
+    pub clock: Clock,
+    pub times: GpuTimes,
+    /// Gives each dispatch a submit of its own, to show what batching saves.
+    pub is_unbatched: bool,
+    batch: Vec<Command>,
+    kernels: Rc<Kernels>,
+    schedule: Schedule,
+}
+
+/// Milliseconds on the host's clock.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GpuTimes {
+    pub compile: f64,
+    /// Handing over batches, with the copies of their uploads.
+    pub submit: f64,
+    /// Waiting for readbacks, and so for the work before them.
+    pub read: f64,
+}
+
+impl GpuRun {
+    pub fn new(driver: Box<dyn Driver>, context: Context, kernels: Rc<Kernels>, schedule: Schedule) -> Self {
+        let (ledger, clock, times, batch) = Default::default();
+        Self { driver, context, ledger, clock, times, is_unbatched: false, batch, kernels, schedule }
+    }
+
+    /// Runs until the driver has issued a dispatch, which may still wait in the batch, or has nothing left.
+    pub async fn run_dispatch(
+        &mut self,
+        service: &mut Service,
+        budget: Budget,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<Rc<Dispatch>>, Failure> {
+        loop {
+            service.breathe().await?;
+            let until = budget.slice(self.clock, None).map_err(|mut limit| {
+                limit.span = self.driver.stack().first().map(|frame| frame.span);
+                limit
+            })?;
+            (self.clock.stop_position, self.clock.stop_steps) = (until.position, until.steps);
+            let (mut commands, mut last) = (Vec::new(), None);
+            let reason = self.driver.advance(&mut self.clock, observer, &mut commands);
+            for command in commands {
+                self.ledger.record(&command)?;
+                if let Command::Dispatch(dispatch) = &command {
+                    last = Some(dispatch.clone());
+                    if dispatch.simulated_groups > 0 {
+                        self.simulate(dispatch, service, budget, observer).await?;
+                        continue;
+                    }
+                }
+                self.batch.push(command);
+            }
+            if self.ledger.is_batch_full() || (self.is_unbatched && last.is_some()) {
+                self.flush(service).await?;
+            }
+            match reason {
+                Yield::Dispatched | Yield::Paused => {}
+                Yield::Read { buffer, cause } => {
+                    self.flush(service).await?;
+                    self.ledger.read(buffer, cause);
+                    let start = service.platform.now();
+                    let words = self.context.read(buffer, 0..u32::MAX).await?;
+                    self.times.read += service.platform.now() - start;
+                    self.driver.supply(buffer, words);
+                }
+                Yield::Idle if last.is_none() => return Ok(None),
+                Yield::Idle => {}
+                Yield::Fault(finding) => return Err(finding.into()),
+            }
+            if last.is_some() {
+                return Ok(last);
+            }
+        }
+    }
+
+    pub async fn flush(&mut self, service: &Service) -> Result<(), Failure> {
+        let batch = std::mem::take(&mut self.batch);
+        self.ledger.submitted();
+        if !batch.is_empty() {
+            let start = service.platform.now();
+            self.context.compile(&batch).await?;
+            let compiled = service.platform.now();
+            self.context.submit_compiled(&batch).await?;
+            self.times.compile += compiled - start;
+            self.times.submit += service.platform.now() - compiled;
+        }
+        Ok(())
+    }
+
+    /// Brings a dispatch's buffers to the simulator, runs its share of the groups, and sends the result back.
+    async fn simulate(
+        &mut self,
+        dispatch: &Dispatch,
+        service: &mut Service,
+        budget: Budget,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        self.flush(service).await?;
+        let mut memory = Memory::default();
+        for id in dispatch.buffers() {
+            if let Some(info) = self.ledger.buffers.get(&id).cloned() {
+                memory
+                    .buffers
+                    .insert(id, Buffer { info, words: self.context.read(id, 0..u32::MAX).await?.into() });
+            }
+        }
+        let place = (self.ledger.stats.dispatches - 1, self.clock.position);
+        let mut launch = self.kernels.launch(dispatch, place, self.schedule, &memory)?;
+        let rest = hybrid::rest_of(dispatch);
+        if rest.is_some() {
+            launch.limit_groups(dispatch.simulated_groups.into());
+        }
+        loop {
+            service.breathe().await?;
+            let until = budget.slice(self.clock, launch.next(self.clock.position).map(|it| it.span))?;
+            (self.clock.stop_position, self.clock.stop_steps) = (until.position, until.steps);
+            match launch.run(&mut memory, &mut self.clock, observer) {
+                Pause::Finished => break,
+                Pause::Fault(finding) => return Err(finding.into()),
+                Pause::Stopped | Pause::NeedsGpu => {}
+            }
+        }
+        let results = dispatch.written_buffers().flat_map(|id| hybrid::copy_of(&memory, id));
+        self.batch.extend(results.filter(|it| matches!(it, Command::Write { .. })).chain(rest));
+        Ok(())
+    }
+}
