@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use serde::{Serialize, Serializer};
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 use warpscope_base::driver::Section;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json::{Typed, scalar_json};
@@ -66,7 +66,7 @@ pub fn print_text(engine: &Engine, key: &str, text: &str) -> Outcome {
 pub fn refusal(engine: &Engine, failure: Failure) -> Status {
     let found = if let Failure::Refused(findings) = failure { findings } else { Vec::new() };
     if engine.json {
-        print_json(engine, &[], &found, (&[], &[]), &Stats::default());
+        print_json(engine, &[], &found, (&[], &[]), &Stats::default(), &Map::new());
     } else {
         findings::print(&engine.sources, &found);
     }
@@ -75,6 +75,16 @@ pub fn refusal(engine: &Engine, failure: Failure) -> Status {
 
 /// Prints the engine's last run. The status is that of its ending alone.
 pub fn report(engine: &mut Engine, args: &ResultArgs, report: &RunReport) -> Outcome {
+    report_with(engine, args, report, &Map::new())
+}
+
+/// As [`report`], with more members for the JSON object.
+pub fn report_with(
+    engine: &mut Engine,
+    args: &ResultArgs,
+    report: &RunReport,
+    extra: &Map<String, Json>,
+) -> Outcome {
     let unknown = args.print.iter().find(|name| report.outputs.iter().all(|it| it.name != **name));
     if let Some(name) = unknown.filter(|_| report.ending == Ending::Finished) {
         let advice = suggest(name, report.outputs.iter().map(|it| it.name.as_str()));
@@ -96,7 +106,14 @@ pub fn report(engine: &mut Engine, args: &ResultArgs, report: &RunReport) -> Out
         outputs.push(Printed { info, words, is_raw: args.raw, limit });
     }
     if engine.json {
-        print_json(engine, &outputs, &report.findings, (&report.log, &report.assumptions), &report.stats);
+        print_json(
+            engine,
+            &outputs,
+            &report.findings,
+            (&report.log, &report.assumptions),
+            &report.stats,
+            extra,
+        );
     } else {
         report.assumptions.iter().for_each(|sentence| eprintln!("note: {sentence}"));
         report.log.iter().for_each(|line| print(line));
@@ -126,6 +143,7 @@ fn print_json(
     found: &[Finding],
     (log, assumptions): (&[String], &[String]),
     stats: &Stats,
+    extra: &Map<String, Json>,
 ) {
     #[derive(Serialize)]
     struct Result<'a> {
@@ -135,6 +153,8 @@ fn print_json(
         findings: Vec<Json>,
         stats: Json,
         assumptions: &'a [String],
+        #[serde(flatten)]
+        extra: &'a Map<String, Json>,
     }
     let section = |is_field| {
         Outputs(outputs.iter().filter(|it| (it.info.section == Section::Field) == is_field).collect())
@@ -144,7 +164,8 @@ fn print_json(
         object.retain(|_, value| !value.is_null());
     }
     let findings = found.iter().map(|it| findings::to_json(&engine.sources, it)).collect();
-    let result = Result { buffers: section(false), fields: section(true), log, findings, stats, assumptions };
+    let result =
+        Result { buffers: section(false), fields: section(true), log, findings, stats, assumptions, extra };
     let mut out = BufWriter::new(std::io::stdout().lock());
     _ = serde_json::to_writer(&mut out, &result);
     _ = writeln!(out);

@@ -194,6 +194,9 @@ pub trait Observer {
     /// The host wrote these bytes of a buffer, between launches.
     fn uploaded(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>, _cause: Option<Span>) {}
 
+    /// The host read these bytes of a buffer back.
+    fn downloaded(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>) {}
+
     fn launch_began(&mut self, _: &Rc<LaunchInfo>) {}
 
     fn launch_ended(&mut self, _position: u64) {}
@@ -242,6 +245,11 @@ impl<A: Observer + ?Sized, B: Observer + ?Sized> Observer for (&mut A, &mut B) {
     fn uploaded(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>, cause: Option<Span>) {
         self.0.uploaded(position, region, bytes.clone(), cause);
         self.1.uploaded(position, region, bytes, cause);
+    }
+
+    fn downloaded(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>) {
+        self.0.downloaded(position, region, bytes.clone());
+        self.1.downloaded(position, region, bytes);
     }
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {

@@ -151,6 +151,14 @@ impl Program {
         }
     }
 
+    /// Drops the findings that a `warpscope: allow(...)` comment silences.
+    pub fn drop_allowed(&self, findings: &mut Vec<Finding>) {
+        if !findings.is_empty() {
+            let allowed = warpscope_checks::allow::Allowed::new(&self.sources, self.language());
+            findings.retain(|finding| !allowed.silences(finding));
+        }
+    }
+
     /// The width that the launch asks the simulator for.
     pub fn subgroup_size(&self) -> u32 {
         match &self.code {

@@ -36,6 +36,7 @@ impl Answer for Analyze {
                     analysis.reflection = Some(launch.module.reflection.clone());
                     analysis.full_launch = Some(launch.full.clone());
                     analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
+                    program.drop_allowed(&mut analysis.findings);
                     // The browser's GPU may still run what the simulator cannot.
                     analysis.findings.extend(program.compile_kernels().err().map(|mut finding| {
                         if finding.message.starts_with("valid WGSL") {

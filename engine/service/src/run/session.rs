@@ -272,6 +272,7 @@ impl Session {
         let mut findings = self.program.warnings.clone();
         findings.extend(self.faults.findings.list().iter().cloned());
         findings.extend(self.driver().map_or(Vec::new(), Driver::findings));
+        self.program.drop_allowed(&mut findings);
         if let Some(Failure::Refused(last)) = &self.failure {
             findings.retain(|it| last.iter().all(|last| (it.kind, it.span) != (last.kind, last.span)));
             findings.extend(last.iter().cloned());

@@ -130,10 +130,15 @@ impl Simulation {
             Then::Supply(buffer, cause) => {
                 state.ledger.submitted();
                 state.ledger.read(buffer, cause);
-                self.driver.supply(
-                    buffer,
-                    self.memory.buffers.get(&buffer).map_or(Vec::new(), |it| it.words.to_vec()),
-                );
+                let words = self.memory.buffers.get(&buffer).map_or(Vec::new(), |it| it.words.to_vec());
+                if cause.is_some() {
+                    observer.downloaded(
+                        state.clock.position,
+                        Region::Buffer(buffer),
+                        0..words.len() as u32 * 4,
+                    );
+                }
+                self.driver.supply(buffer, words);
                 Ok(())
             }
             Then::Stop => Err(Pause::Stopped),

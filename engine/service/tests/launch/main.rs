@@ -1,0 +1,14 @@
+//! WGSL launches, on both devices.
+
+mod forms;
+mod printing;
+mod refusals;
+#[path = "../support/mod.rs"]
+mod support;
+mod textures;
+
+use warpscope_base::source::Project;
+
+fn wgsl(text: &str, launch: serde_json::Value) -> Project {
+    Project::single("a.wgsl", text).with_launch(&format!("{launch:#}"))
+}

@@ -1,0 +1,77 @@
+use expect_test::expect;
+use warpscope_base::source::Project;
+use warpscope_protocol::run::{Analyze, Device};
+
+use crate::support::{ask, complaints};
+
+const SHADER: &str = "struct Wind { speed: f32, direction: vec3f }
+@group(0) @binding(0) var<uniform> wind: Wind;
+@group(0) @binding(1) var<storage> before: array<vec3f>;
+@group(0) @binding(2) var<storage, read_write> after: array<vec3f>;
+@group(0) @binding(3) var ground: texture_2d<f32>;
+override SIDE = 4u;
+@compute @workgroup_size(SIDE) fn blow() { after[0] = before[0] + wind.direction * textureLoad(ground, vec2(0), 0).x; }";
+
+const LAUNCHES: [&str; 16] = [
+    r#"{ "bufers": {} }"#,
+    r#"{ "buffers": {}, }"#,
+    "{\n  // wind\n}",
+    r#"{ "buffers": { "wind": {}, "wind": {} } }"#,
+    r#"{ "buffers": { "wnid": {} } }"#,
+    r#"{ "buffers": { "wind": { "f32": [1, 2, 3, 4] } } }"#,
+    r#"{ "buffers": { "wind": { "value": { "direction": [1, "two", 3] } } } }"#,
+    r#"{ "buffers": { "after": { "length": 0 } } }"#,
+    r#"{ "buffers": { "after": { "length": 9000000 } } }"#,
+    r#"{ "buffers": { "after": { "u32": [1, -1], "bytes": 8 } } }"#,
+    r#"{ "buffers": { "ground": { "texture": { "size": [2, 2], "format": "r32uint" } } } }"#,
+    r#"{ "buffers": { "ground": { "texture": { "size": [2, 2] }, "u32": [1] } } }"#,
+    r#"{ "dispatches": [{ "entry": "blow" }, { "entry": "glow" }] }"#,
+    r#"{ "dispatches": [{ "bind": { "before": "after" } }] }"#,
+    r#"{ "overrides": { "SIDE": 512 } }"#,
+    r#"{ "subgroup_size": 48 }"#,
+];
+
+#[test]
+fn a_wrong_launch_gets_its_place_and_cause() {
+    let said = |launch| complaints(&Project::single("a.wgsl", SHADER).with_launch(launch), Device::Simulator);
+    expect![[""]].assert_eq(&LAUNCHES.map(said).concat());
+    assert_eq!(
+        said(r#"{ "overrides": { "SIDE": 512 }, "limits": { "maxComputeInvocationsPerWorkgroup": 1024 } }"#),
+        ""
+    );
+}
+
+#[test]
+fn no_value_anywhere_in_a_launch_panics() {
+    use serde_json::{Value, json};
+    fn pointers(json: &Value, path: String, found: &mut Vec<String>) {
+        let members = json.as_object().into_iter().flatten().map(|(key, it)| (key.clone(), it));
+        let items =
+            json.as_array().into_iter().flatten().enumerate().map(|(index, it)| (index.to_string(), it));
+        members.chain(items).for_each(|(key, it)| pointers(it, format!("{path}/{key}"), found));
+        found.push(path);
+    }
+    let launch = json!({
+        "buffers": {
+            "wind": { "value": { "speed": 1 } }, "before": { "length": 4, "fill": "random", "seed": 1 }, "after": { "bytes": 64 },
+            "ground": { "texture": { "size": [4, 2, 1], "format": "r8unorm", "levels": 2 }, "f32": [0, 0, 0, 0, 1, 1, 1, 1] },
+        },
+        "overrides": { "SIDE": 2 }, "limits": { "maxBindGroups": 4 }, "repeat": 1,
+        "dispatches": [{ "workgroups": [1, 1, 1], "bind": { "ground": { "buffer": "ground", "level": 1 } } }, { "indirect": "before" }],
+    });
+    let mut all = Vec::new();
+    pointers(&launch, String::new(), &mut all);
+    let mut refused = 0;
+    for pointer in &all {
+        for odd in
+            json!([null, 0, -1, 4294967295u32, 1e300, "é", [], {}, [65535, 65535, 65535]]).as_array().unwrap()
+        {
+            let mut launch = launch.clone();
+            *launch.pointer_mut(pointer).unwrap() = odd.clone();
+            let findings = ask(Analyze(crate::wgsl(SHADER, launch))).unwrap().findings;
+            assert!(findings.iter().all(|it| it.span.is_some()), "{pointer} = {odd}: {findings:?}");
+            refused += usize::from(!findings.is_empty());
+        }
+    }
+    assert!(refused > all.len() * 4 && refused < all.len() * 9);
+}
