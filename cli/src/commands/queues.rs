@@ -1,13 +1,133 @@
 //! `warpscope queues`.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value as Json, json};
+use warpscope_base::source::{Language, Project, Sources};
+use warpscope_base::words::count;
 use warpscope_protocol::Failure;
+use warpscope_protocol::queues::{
+    ExportTrace, Launch, ModelQueues, Outcome as Modelled, Preset, ReadWorkload, Reason, RecordWorkload,
+    Timing, Workload,
+};
 
 use crate::engine::Engine;
-use crate::result::Outcome;
+use crate::input::{LaunchArgs, read_text};
+use crate::result::{Outcome, Status, print};
+
+const WORKLOAD_BYTES: u64 = 256 << 20;
+/// Launches that text shows.
+const SHOWN_LAUNCHES: usize = 100;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A workload (.json), or a script (.cs) whose own run is the workload
+    file: PathBuf,
+    /// Hardware work queues, from 1 to 32, in place of the workload's own
+    #[arg(long, value_name = "N")]
+    queues: Option<u32>,
+    /// fermi, k20 or h100, in place of the workload's own device and queues
+    #[arg(long, value_name = "PRESET", value_parser = Preset::named)]
+    device: Option<Preset>,
+    /// Save a Chrome trace, for Perfetto
+    #[arg(long, value_name = "TRACE.json")]
+    trace: Option<PathBuf>,
+    /// Save the workload
+    #[arg(long, value_name = "WORKLOAD.json")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    launch: LaunchArgs,
+    /// Stop a script after so many steps
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+}
 
-pub fn main(_: &mut Engine, _: Args) -> Outcome {
-    Err(Failure::because("`queues` is not built yet"))
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let workload = read_workload(engine, &args)?;
+    let outcome = engine.ask(ModelQueues(workload.clone()))?;
+    if let Some(path) = &args.trace {
+        save(path, &args.file, &engine.ask(ExportTrace(workload.clone()))?)?;
+    }
+    if let Some(path) = &args.save {
+        save(path, &args.file, &workload.to_file())?;
+    }
+    print(&if engine.json { to_json(&workload, &outcome) } else { to_text(&workload, &outcome) });
+    Ok(Status::Ran)
+}
+
+fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> {
+    let (device, queues) = (args.device.map(|it| it.device), args.queues.or(args.device.map(|it| it.queues)));
+    if Language::of(&args.file.to_string_lossy()).is_some() {
+        let project = args.launch.open(engine, &args.file)?;
+        let recorded = engine.ask(RecordWorkload { project, max_steps: args.max_steps })?;
+        let (device, queues) = (device.unwrap_or(recorded.device), queues.unwrap_or(recorded.queues));
+        return Ok(Workload { device, queues, ..recorded });
+    }
+    if args.launch.launch.is_some() || !args.launch.set.is_empty() || !args.launch.call.is_empty() {
+        return Err(Failure::because(
+            "`--launch`, `--set` and `--call` are for a program, and this is a workload file",
+        ));
+    }
+    let file = read_text(&args.file, WORKLOAD_BYTES)?;
+    let text = file.text.clone();
+    engine.sources = Sources::new(&Project { files: vec![file], ..Project::default() });
+    engine.ask(ReadWorkload { text, device, queues })
+}
+
+fn save(path: &Path, input: &Path, text: &str) -> Result<(), Failure> {
+    let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+        return Err(refuse("it is the input".into()));
+    }
+    std::fs::write(path, text).map_err(|error| refuse(error.to_string()))
+}
+
+/// A launch at a time, since a tree of them all would take several times the memory.
+fn to_json(workload: &Workload, outcome: &Modelled) -> String {
+    let launch = |(launch, timing): (&Launch, &Timing)| {
+        let json = json!({
+            "name": launch.name, "stream": launch.stream, "queue": workload.queue_of(launch),
+            "issued_ms": timing.issued_ms, "start_ms": timing.start_ms, "end_ms": timing.end_ms,
+            "waits": timing.waits, "needed": timing.needed, "behind": timing.behind,
+        });
+        json.to_string()
+    };
+    let launches: Vec<String> = workload.launches.iter().zip(&outcome.launches).map(launch).collect();
+    let totals: Json = json!({
+        "makespan_ms": outcome.makespan_ms, "utilization": outcome.utilization, "occupancy": outcome.occupancy,
+        "queues": workload.queues, "device": workload.device, "waits": outcome.waits(),
+    });
+    let totals = totals.to_string();
+    format!("{},\"launches\":[{}]}}", &totals[..totals.len() - 1], launches.join(","))
+}
+
+fn to_text(workload: &Workload, outcome: &Modelled) -> String {
+    let mut lines = vec![format!(
+        "{:>6} {:>6} {:>5} {:>11} {:>11}  name, and its wait",
+        "launch", "stream", "queue", "start ms", "end ms"
+    )];
+    for (index, (launch, timing)) in
+        workload.launches.iter().zip(&outcome.launches).enumerate().take(SHOWN_LAUNCHES)
+    {
+        let (stream, queue, name) = (launch.stream, workload.queue_of(launch), launch.name.escape_debug());
+        let waits = Reason::ALL.into_iter().filter(|&reason| timing.waits.of(reason) > 0.0);
+        let waits: String =
+            waits.map(|it| format!(", {:.3} ms {}", timing.waits.of(it), it.name())).collect();
+        lines.push(format!(
+            "{index:>6} {stream:>6} {queue:>5} {:>11.3} {:>11.3}  {name}{waits}",
+            timing.start_ms, timing.end_ms
+        ));
+    }
+    if workload.launches.len() > SHOWN_LAUNCHES {
+        lines.push(format!("and {} more (`--json` shows all)", workload.launches.len() - SHOWN_LAUNCHES));
+    }
+    lines.push(format!(
+        "\nModelled makespan {:.3} ms on {} and {}; utilisation {:.1}%, occupancy {:.1}%",
+        outcome.makespan_ms,
+        count(workload.queues.into(), "queue"),
+        count(workload.device.sms.into(), "multiprocessor"),
+        outcome.utilization * 100.0,
+        outcome.occupancy * 100.0,
+    ));
+    lines.join("\n")
 }

@@ -1,3 +1,110 @@
 //! The work-queue model.
 
-crate::service::routes!();
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::Target;
+use warpscope_base::machine::{Pause, Schedule};
+use warpscope_base::source::{FileId, Language};
+use warpscope_protocol::Failure;
+use warpscope_protocol::queues::{
+    CompareQueues, Comparison, Device, ExportTrace, KEPT_PLACEMENTS, MAX_QUEUES, ModelQueues, Modelled,
+    Outcome, ReadWorkload, RecordWorkload, Recorder, Refusal, Workload, chrome_trace, simulate,
+    simulate_with,
+};
+
+use crate::launch::Document;
+use crate::run::Budget;
+use crate::{Answer, Service};
+
+crate::service::routes!(ReadWorkload, RecordWorkload, ModelQueues, CompareQueues, ExportTrace);
+
+/// A refusal, at its place in a file if there is one.
+fn finding(refusal: Refusal, document: Option<&Document>) -> Finding {
+    if refusal.is_limit {
+        return Finding::new(Kind::Limit, None, refusal.message);
+    }
+    let span = document.map(|document| {
+        let mut node = document.root();
+        for key in &refusal.keys {
+            node = match key.parse() {
+                Ok(index) if node.json.is_array() => node.item(index),
+                _ => node.get(key).unwrap_or(node),
+            };
+        }
+        node.span()
+    });
+    Finding::new(Kind::LaunchError, span, refusal.message)
+}
+
+impl Answer for ReadWorkload {
+    async fn answer(self, _: &mut Service) -> Result<Workload, Failure> {
+        let document = Document::parse(&self.text, FileId::MAIN)?;
+        let refuse = |refusal| finding(refusal, Some(&document));
+        let mut workload = Workload::from_json(&document.json).map_err(refuse)?;
+        workload.device = self.device.unwrap_or(workload.device);
+        workload.queues = self.queues.unwrap_or(workload.queues);
+        workload.check().map_err(refuse)?;
+        Ok(workload)
+    }
+}
+
+impl Answer for RecordWorkload {
+    async fn answer(self, service: &mut Service) -> Result<Workload, Failure> {
+        let program = service.program(&self.project, &Target::simulator())?;
+        if program.language() == Language::Tgpu {
+            return Err(Failure::because(
+                "assembly is one launch, with nothing to queue; use a script or a workload file",
+            ));
+        }
+        let mut machine = program.machine(Schedule::warps(program.subgroup_size()))?;
+        let (budget, mut recorder) = (Budget::new(self.max_steps, machine.clock()), Recorder::default());
+        loop {
+            let until = budget.slice(machine.clock(), machine.next().map(|next| next.span))?;
+            match machine.run(until, &mut recorder) {
+                Pause::Stopped => service.breathe().await?,
+                Pause::Fault(finding) => return Err(finding.into()),
+                Pause::Finished | Pause::NeedsGpu => break,
+            }
+        }
+        Ok(Workload { device: Device::K20, queues: MAX_QUEUES, launches: recorder.finish() })
+    }
+}
+
+impl Answer for ModelQueues {
+    async fn answer(self, _: &mut Service) -> Result<Outcome, Failure> {
+        Ok(simulate(&self.0).map_err(|refusal| finding(refusal, None))?)
+    }
+}
+
+fn model(workload: Workload) -> Result<Modelled, Finding> {
+    let mut placements = Vec::new();
+    let outcome = simulate_with(&workload, |placement| {
+        if placements.len() < KEPT_PLACEMENTS {
+            placements.push(placement);
+        }
+    });
+    Ok(Modelled { outcome: outcome.map_err(|refusal| finding(refusal, None))?, workload, placements })
+}
+
+impl Answer for CompareQueues {
+    async fn answer(self, service: &mut Service) -> Result<Comparison, Failure> {
+        let many = model(self.0.clone())?;
+        let mut workload = self.0;
+        // With a queue for every stream, more change nothing.
+        let useful = workload.streams().last().map_or(1, |last| last.saturating_add(1)).min(MAX_QUEUES);
+        let mut makespans_ms = Vec::new();
+        for queues in 1..=useful {
+            service.breathe().await?;
+            workload.queues = queues;
+            makespans_ms.push(simulate(&workload).map_err(|refusal| finding(refusal, None))?.makespan_ms);
+        }
+        makespans_ms.resize(MAX_QUEUES as usize, makespans_ms[useful as usize - 1]);
+        Ok(Comparison { sides: [model(Workload { queues: 1, ..workload })?, many], makespans_ms })
+    }
+}
+
+impl Answer for ExportTrace {
+    async fn answer(self, _: &mut Service) -> Result<String, Failure> {
+        let Modelled { workload, outcome, placements } = model(self.0)?;
+        Ok(chrome_trace(&workload, &outcome, &placements))
+    }
+}
