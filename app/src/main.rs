@@ -1,3 +1,55 @@
-//! The Warpscope page.
+//! The Warpscope page. It holds the views, and never runs a program: workers do.
+//!
+//! `state`, `engine`, `editor`, `shell` and `widgets` are the frame. Every other module is a feature, which
+//! adds its tabs, buttons and commands to the frame in its `install`.
 
-fn main() {}
+mod assembly;
+mod bench;
+mod check;
+mod debug;
+#[allow(dead_code)]
+mod editor;
+#[allow(dead_code)]
+mod engine;
+mod gallery;
+mod ide;
+mod lessons;
+mod output;
+mod panel;
+#[allow(dead_code)]
+mod projects;
+mod queues;
+mod running;
+#[allow(dead_code)]
+mod shell;
+#[allow(dead_code)]
+mod state;
+mod wgsl_tools;
+#[allow(dead_code, unused_imports)]
+mod widgets;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(|| {
+        let features = [
+            state::install,
+            shell::install,
+            editor::install,
+            running::install,
+            output::install,
+            projects::install,
+            gallery::install,
+            ide::install,
+            panel::install,
+            debug::install,
+            check::install,
+            assembly::install,
+            wgsl_tools::install,
+            queues::install,
+            bench::install,
+            lessons::install,
+        ];
+        features.iter().for_each(|install| install());
+        shell::view()
+    });
+}

@@ -1,3 +1,120 @@
 //! The engine in a web worker.
+//!
+//! Messages are arrays. In: `["ask", id, name, bytes]`, `["cancel", last id]` and `["keep", 0, name, object]`.
+//! Out: `["reply", id, bytes]`, `["progress", id, bytes]` and `["crash", 0, cause]`.
 
-fn main() {}
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::rc::Rc;
+
+use js_sys::{Array, Promise, Reflect, Uint8Array};
+use warpscope_engine::{Platform, Service};
+use warpscope_protocol::{Progress, wire};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, Performance};
+
+/// The least time between two reports of progress.
+const PROGRESS_MS: f64 = 80.0;
+
+struct Browser {
+    clock: Performance,
+    /// A message to oneself is the quickest way through the event loop: timers are held back for 4 ms.
+    turns: MessageChannel,
+    question: Cell<u32>,
+    cancelled_up_to: Cell<u32>,
+    last_progress: Cell<f64>,
+}
+
+impl Platform for Browser {
+    fn now(&self) -> f64 {
+        self.clock.now()
+    }
+
+    fn yield_now(&self) -> Pin<Box<dyn Future<Output = ()> + '_>> {
+        let turn = Promise::new(&mut |resume, _| self.turns.port1().set_onmessage(Some(&resume)));
+        _ = self.turns.port2().post_message(&JsValue::NULL);
+        Box::pin(async { _ = JsFuture::from(turn).await })
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.question.get() <= self.cancelled_up_to.get()
+    }
+
+    fn progress(&self, progress: Progress) {
+        if self.now() - self.last_progress.get() >= PROGRESS_MS {
+            self.last_progress.set(self.now());
+            post("progress", self.question.get(), &wire::encode(&progress));
+        }
+    }
+}
+
+struct Worker {
+    browser: Rc<Browser>,
+    queue: RefCell<VecDeque<Array>>,
+    /// Taken while it answers.
+    service: Cell<Option<Service>>,
+}
+
+impl Worker {
+    async fn drain(self: Rc<Self>) {
+        let Some(mut service) = self.service.take() else { return };
+        while let Some(message) = self.next() {
+            let (id, name) = (id_of(&message), message.get(2).as_string().unwrap_or_default());
+            self.browser.question.set(id);
+            let reply = service.ask_encoded(&name, &Uint8Array::new(&message.get(3)).to_vec()).await;
+            post("reply", id, &reply);
+        }
+        self.service.set(Some(service));
+    }
+
+    fn next(&self) -> Option<Array> {
+        self.queue.borrow_mut().pop_front()
+    }
+
+    fn receive(self: &Rc<Self>, message: Array) {
+        match message.get(0).as_string().as_deref() {
+            Some("cancel") => self.browser.cancelled_up_to.set(id_of(&message)),
+            Some("keep") => _ = Reflect::set(&scope(), &message.get(2), &message.get(3)),
+            _ => {
+                self.queue.borrow_mut().push_back(message);
+                spawn_local(self.clone().drain());
+            }
+        }
+    }
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn id_of(message: &Array) -> u32 {
+    message.get(1).as_f64().unwrap_or(0.0) as u32
+}
+
+fn post(kind: &str, id: u32, body: &[u8]) {
+    let body = Uint8Array::from(body);
+    let message = Array::of3(&kind.into(), &id.into(), &body);
+    _ = scope().post_message_with_transfer(&message, &Array::of1(&body.buffer()));
+}
+
+fn main() -> Result<(), JsValue> {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        _ = scope().post_message(&Array::of3(&"crash".into(), &0.into(), &panic.to_string().into()));
+    }));
+    let browser = Rc::new(Browser {
+        clock: scope().performance().ok_or("the worker has no clock")?,
+        turns: MessageChannel::new()?,
+        question: Cell::new(0),
+        cancelled_up_to: Cell::new(0),
+        last_progress: Cell::new(0.0),
+    });
+    let service = Cell::new(Some(Service::new(browser.clone())));
+    let worker = Rc::new(Worker { browser, queue: RefCell::default(), service });
+    let receive = move |event: MessageEvent| worker.receive(event.data().unchecked_into());
+    scope()
+        .set_onmessage(Some(Closure::<dyn Fn(MessageEvent)>::new(receive).into_js_value().unchecked_ref()));
+    Ok(())
+}

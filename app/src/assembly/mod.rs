@@ -1,0 +1,3 @@
+//! Tools for TinyGPU assembly.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! Findings and the profile.
+
+pub fn install() {}

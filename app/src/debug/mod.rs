@@ -1,0 +1,3 @@
+//! The debugger.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! The gallery of examples.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! Completion, hover and navigation.
+
+pub fn install() {}

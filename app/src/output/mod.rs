@@ -1,0 +1,3 @@
+//! What a run left.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! Controls and pictures.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! Streams and work queues.
+
+pub fn install() {}

@@ -1,0 +1,3 @@
+//! Tools for WGSL programs.
+
+pub fn install() {}

@@ -1,0 +1,130 @@
+//! Small services of the browser: files, the clipboard, timers, preferences and focus.
+
+use std::time::Duration;
+
+use futures_channel::oneshot;
+use js_sys::{Array, Uint8Array};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{FileList, HtmlAnchorElement, HtmlElement, HtmlInputElement, KeyboardEvent, Url};
+
+use crate::state::{Tone, app};
+
+/// Bytes of one file that the page reads.
+const FILE_BYTES: u64 = 256 << 20;
+
+/// Saves bytes as a file of the user's.
+pub fn download(name: &str, bytes: &[u8]) {
+    let save = || -> Result<(), JsValue> {
+        let blob = web_sys::Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
+        let url = Url::create_object_url_with_blob(&blob)?;
+        let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+        anchor.set_href(&url);
+        anchor.set_download(name);
+        anchor.click();
+        set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(60));
+        Ok(())
+    };
+    if save().is_err() {
+        app().say(Tone::Error, format!("The browser refused to download {name}"));
+    }
+}
+
+/// Asks for files, such as `.csv,.npy`, and hands over their names and bytes. Nothing happens on Cancel.
+pub fn pick_files(accept: &str, multiple: bool, receive: impl FnOnce(Vec<(String, Vec<u8>)>) + 'static) {
+    let Ok(input) = document().create_element("input") else { return };
+    let input: HtmlInputElement = input.unchecked_into();
+    input.set_type("file");
+    input.set_accept(accept);
+    input.set_multiple(multiple);
+    let chosen = input.clone();
+    let read = move || spawn_local(async move { receive(read_files(chosen.files()).await) });
+    input.set_onchange(Some(Closure::once_into_js(read).unchecked_ref()));
+    input.click();
+}
+
+/// The names and bytes of picked or dropped files. The status line tells of any that is left out.
+pub async fn read_files(list: Option<FileList>) -> Vec<(String, Vec<u8>)> {
+    let files: Vec<_> =
+        list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at))).collect();
+    let mut read = Vec::new();
+    for file in files {
+        if file.size() > FILE_BYTES as f64 {
+            let limit = warpscope_base::words::bytes(FILE_BYTES);
+            app().say(Tone::Error, format!("{} is over the limit of {limit} for a file", file.name()));
+        } else if let Ok(buffer) = JsFuture::from(file.array_buffer()).await {
+            read.push((file.name(), Uint8Array::new(&buffer).to_vec()));
+        } else {
+            app().say(Tone::Error, format!("The browser could not read {}", file.name()));
+        }
+    }
+    read
+}
+
+/// Whether the browser allowed it.
+pub async fn copy_text(text: &str) -> bool {
+    window().is_secure_context()
+        && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
+}
+
+pub async fn sleep(duration: Duration) {
+    let (sender, receiver) = oneshot::channel();
+    set_timeout(move || _ = sender.send(()), duration);
+    _ = receiver.await;
+}
+
+/// Follows a value once it has stood still for a while.
+pub fn debounced<T: Send + Sync + 'static>(
+    pause: Duration,
+    value: impl Fn() -> T + 'static,
+) -> ReadSignal<Option<T>> {
+    let (settled, settle) = signal(None);
+    Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
+        timer.flatten().inspect(TimeoutHandle::clear);
+        let value = value();
+        set_timeout_with_handle(move || _ = settle.try_set(Some(value)), pause).ok()
+    });
+    settled
+}
+
+/// Calls a function whenever an element's size changes, for as long as the current view lives.
+pub fn on_resize(element: &web_sys::Element, act: impl Fn() + 'static) {
+    let act = Closure::<dyn Fn()>::new(act);
+    if let Ok(observer) = web_sys::ResizeObserver::new(act.as_ref().unchecked_ref()) {
+        observer.observe(element);
+        let kept = StoredValue::new_local((observer, act));
+        on_cleanup(move || _ = kept.try_with_value(|(observer, _)| observer.disconnect()));
+    }
+}
+
+/// Keeps a small setting in this browser, and says whether the browser allowed it.
+pub fn remember(key: &str, value: &str) -> bool {
+    let store = window().local_storage().ok().flatten();
+    store.is_some_and(|store| store.set_item(&format!("warpscope.{key}"), value).is_ok())
+}
+
+pub fn remembered(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(&format!("warpscope.{key}")).ok()?
+}
+
+/// A `keydown` handler for a list or a row of tabs: the arrow keys move the focus among its controls.
+pub fn move_focus(event: KeyboardEvent) {
+    let is_typing = event.target().is_some_and(|it| it.has_type::<HtmlInputElement>());
+    let step = match event.key().as_str() {
+        "ArrowDown" => 1,
+        "ArrowUp" => -1,
+        "ArrowRight" if !is_typing => 1,
+        "ArrowLeft" if !is_typing => -1,
+        _ => return,
+    };
+    let Some(list) = event.current_target().map(JsCast::unchecked_into::<HtmlElement>) else { return };
+    let Ok(items) = list.query_selector_all("button:enabled, input") else { return };
+    let focused = document().active_element().map(Into::into);
+    if let Some(at) = (0..items.length()).find(|&at| items.get(at) == focused) {
+        event.prevent_default();
+        let next = (at as i32 + step).rem_euclid(items.length() as i32);
+        items.get(next as u32).inspect(|it| _ = it.unchecked_ref::<HtmlElement>().focus());
+    }
+}

@@ -1,0 +1,24 @@
+//! Elements and helpers that several features use. None knows a feature.
+
+mod browser;
+mod chart;
+mod color;
+mod dialog;
+pub mod icons;
+mod painter;
+mod plot;
+mod table;
+mod text;
+
+pub use browser::{
+    copy_text, debounced, download, move_focus, on_resize, pick_files, read_files, remember, remembered,
+    sleep,
+};
+pub use chart::{Chart, LineChart, Series};
+pub use color::{Ramp, css, ramp_legend, series_color, swatch};
+pub use dialog::Dialog;
+pub use icons::{icon, icon_button};
+pub use painter::{Axis, Margins, Painter, Viewport};
+pub use plot::{Plot, Zoom};
+pub use table::{Table, TableCell};
+pub use text::{duration, empty, grouped, prose, short_number};

@@ -1,0 +1,22 @@
+import { defineConfig } from "@playwright/test";
+
+import { PORT } from "./tests/browser/browser.ts";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  testMatch: ["*.spec.ts", "*.scratch.ts"],
+  globalSetup: "./tests/browser/server.ts",
+  forbidOnly: Boolean(process.env.CI),
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  reporter: "list",
+  use: {
+    // From a sub-path, as most hosts serve it.
+    baseURL: `http://127.0.0.1:${PORT}/dist/`,
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 30_000,
+    serviceWorkers: "block",
+    permissions: ["clipboard-read", "clipboard-write"],
+  },
+});

@@ -1,0 +1,21 @@
+// Starts the page: offers the glue to Rust as `warpscope`, and loads the wasm, then Monaco.
+
+import * as editor from "./editor.ts";
+import { startWorker } from "./workers.ts";
+
+const glue = { editor, startWorker };
+
+declare global {
+  var warpscope: typeof glue;
+}
+
+globalThis.warpscope = glue;
+
+try {
+  const app = await import(new URL("warpscope-app.js", import.meta.url).href);
+  await app.default();
+} catch (error) {
+  const message = document.querySelector("#splash p");
+  if (message) message.textContent = `Warpscope could not start (${error}). Reload, or try a newer browser.`;
+  throw error;
+}

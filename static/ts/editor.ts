@@ -1,0 +1,240 @@
+// Monaco, as app/src/editor drives it. Everything may be called before Monaco has arrived: this module keeps
+// what it was told, and Monaco catches up.
+
+import * as assembly from "./assembly.ts";
+import type { Host, Model, Monaco } from "./host.ts";
+import * as ide from "./ide.ts";
+import { addJson, applyTheme, OPTIONS } from "./look.ts";
+
+type View = Monaco.editor.IStandaloneCodeEditor;
+
+interface File {
+  id: number;
+  name: string;
+  text: string;
+  language: string;
+  readOnly: boolean;
+}
+
+interface Mark {
+  file: number;
+  range: Monaco.IRange;
+  decoration?: Monaco.editor.IModelDecorationOptions;
+  marker?: { severity: "error" | "warning" | "note"; message: string; code: string };
+}
+
+interface Open {
+  model: Model;
+  /** Decoration ids, by the owner of the marks. */
+  decorations: Map<number, string[]>;
+  viewState?: Monaco.editor.ICodeEditorViewState | null;
+}
+
+/** The `FileId` that stands for the generated WGSL. */
+const GENERATED = 0xfffe;
+
+let monaco: typeof Monaco | undefined;
+/** The main editor, once Monaco has arrived. */
+export let view: View | undefined;
+let generatedView: View | undefined;
+let generatedHolder: HTMLElement | undefined;
+let generatedText = "";
+let onEdit: (file: number, text: string) => void;
+let onCall: (name: string, file: number, argument: string) => Promise<string>;
+let project = 0;
+let files: File[] = [];
+let shown = 0;
+let isDark = false;
+let isSyncing = false;
+let lastReveal: Parameters<typeof reveal> | undefined;
+const open = new Map<number, Open>();
+const marks = new Map<number, Mark[]>();
+
+export function connect(edit: typeof onEdit, call: typeof onCall): void {
+  [onEdit, onCall] = [edit, call];
+}
+
+const fileOf = (model: Model) => Number(model.uri.path.split("/")[2]);
+const place = ({ lineNumber, column }: Monaco.IPosition) => ({ line: lineNumber, column });
+
+async function callAll<Reply>(name: string, model: Model, argument: unknown): Promise<Reply[]> {
+  return JSON.parse(await onCall(name, fileOf(model), JSON.stringify(argument ?? null)));
+}
+
+export function setFiles(number: number, json: string): void {
+  [project, files] = [number, JSON.parse(json)];
+  syncModels();
+}
+
+function syncModels(): void {
+  if (!monaco) return;
+  const generated = { id: GENERATED, name: "generated.wgsl", text: generatedText, language: "wgsl", readOnly: true };
+  const wanted = generatedHolder ? [...files, generated] : files;
+  const pathOf = (file: File) => `/${project}/${file.id}/${file.name}`;
+  for (const [id, { model }] of open) {
+    if (wanted.some((file) => pathOf(file) === model.uri.path)) continue;
+    model.dispose();
+    open.delete(id);
+  }
+  isSyncing = true;
+  for (const file of wanted) {
+    const known = open.get(file.id)?.model;
+    if (known) {
+      if (known.getValue() !== file.text) replaceText(known, file.text);
+      continue;
+    }
+    const model = monaco.editor.createModel(file.text, file.language, monaco.Uri.from({ scheme: "file", path: pathOf(file) }));
+    model.setEOL(monaco.editor.EndOfLineSequence.LF);
+    model.onDidChangeContent(() => isSyncing || onEdit(file.id, model.getValue()));
+    open.set(file.id, { model, decorations: new Map() });
+    for (const owner of marks.keys()) applyMarks(owner, file.id);
+  }
+  isSyncing = false;
+  show(shown);
+}
+
+/** Replaces only what differs, so that the cursor, the marks and undo survive. */
+function replaceText(model: Model, text: string): void {
+  const old = model.getValue();
+  const most = Math.min(old.length, text.length);
+  let [before, after] = [0, 0];
+  while (before < most && old[before] === text[before]) before++;
+  while (after < most - before && old.at(-1 - after) === text.at(-1 - after)) after++;
+  // Never between the halves of a surrogate pair.
+  if (/[\ud800-\udbff]/.test(old[before - 1] ?? "")) before--;
+  if (/[\udc00-\udfff]/.test(old[old.length - after] ?? "")) after--;
+  const range = monaco!.Range.fromPositions(model.getPositionAt(before), model.getPositionAt(old.length - after));
+  model.pushStackElement();
+  model.pushEditOperations(null, [{ range, text: text.slice(before, text.length - after) }], () => null);
+}
+
+export function show(file: number): void {
+  shown = file;
+  const [now, next] = [view?.getModel(), open.get(file)];
+  if (!view || !next || now === next.model) return;
+  const leaving = now && open.get(fileOf(now));
+  if (leaving) leaving.viewState = view.saveViewState();
+  view.setModel(next.model);
+  view.restoreViewState(next.viewState ?? null);
+  view.updateOptions({ readOnly: files.find((it) => it.id === file)?.readOnly });
+  void callAll("cursor", next.model, place(view.getPosition()!));
+}
+
+export function reveal(file: number, json: string, select: boolean): void {
+  lastReveal = [file, json, select];
+  const range: Monaco.IRange = JSON.parse(json);
+  if (file !== GENERATED) show(file);
+  const target = file === GENERATED ? generatedView : view;
+  target?.revealLineInCenterIfOutsideViewport(range.startLineNumber);
+  if (select) {
+    target?.setSelection(range);
+    target?.focus();
+  }
+}
+
+export function setMarks(owner: number, json: string): void {
+  marks.set(owner, JSON.parse(json));
+  for (const file of open.keys()) applyMarks(owner, file);
+  if (json === "[]") marks.delete(owner);
+}
+
+function applyMarks(owner: number, file: number): void {
+  const { model, decorations } = open.get(file)!;
+  const { Error, Warning, Info } = monaco!.MarkerSeverity;
+  const severities = { error: Error, warning: Warning, note: Info };
+  const here = marks.get(owner)!.filter((mark) => mark.file === file);
+  const drawn = here.flatMap(({ range, decoration }) => (decoration ? [{ range, options: decoration }] : []));
+  decorations.set(owner, model.deltaDecorations(decorations.get(owner) ?? [], drawn));
+  const markers = here.flatMap(({ range, marker }) =>
+    marker ? [{ ...range, ...marker, severity: severities[marker.severity] }] : [],
+  );
+  monaco!.editor.setModelMarkers(model, String(owner), markers);
+}
+
+export function setDark(dark: boolean): void {
+  isDark = dark;
+  if (monaco) applyTheme(monaco, dark);
+}
+
+/** Shows generated WGSL in a second, read-only editor; without a holder, ends that. */
+export function setGenerated(holder: HTMLElement | undefined, text: string): void {
+  if (holder !== generatedHolder) {
+    generatedView?.dispose();
+    generatedView = undefined;
+  }
+  [generatedHolder, generatedText] = [holder, text];
+  syncModels();
+  if (!monaco || !holder) return;
+  if (!generatedView) {
+    const options = { ...OPTIONS, readOnly: true, glyphMargin: false, ariaLabel: "Generated WGSL" };
+    const created = monaco.editor.create(holder, options);
+    created.onDidChangeCursorPosition(({ position }) => {
+      if (created.hasTextFocus()) void callAll("generatedCursor", created.getModel()!, place(position));
+    });
+    generatedView = created;
+  }
+  generatedView.setModel(open.get(GENERATED)!.model);
+}
+
+function listen(api: typeof Monaco, main: View): void {
+  main.onDidChangeCursorPosition(({ position }) => {
+    // The page may be in the middle of the change that moved the cursor.
+    const model = main.getModel()!;
+    queueMicrotask(() => void callAll("cursor", model, place(position)));
+  });
+  const { GUTTER_GLYPH_MARGIN, GUTTER_LINE_NUMBERS } = api.editor.MouseTargetType;
+  main.onMouseDown(({ target, event }) => {
+    if (target.type !== GUTTER_GLYPH_MARGIN && target.type !== GUTTER_LINE_NUMBERS) return;
+    const click = { line: target.position.lineNumber, is_secondary: event.rightButton || event.shiftKey };
+    void callAll("gutter", main.getModel()!, click);
+  });
+  api.languages.registerHoverProvider("*", {
+    async provideHover(model, position) {
+      if (fileOf(model) === GENERATED) return null;
+      const texts = await callAll<string | null>("hover", model, place(position));
+      return { contents: texts.flatMap((value) => (value ? [{ value }] : [])) };
+    },
+  });
+  // Go to definition, into another file.
+  api.editor.registerEditorOpener({
+    openCodeEditor(_source, uri, at) {
+      const model = api.editor.getModel(uri);
+      if (!model) return false;
+      const range = at && "lineNumber" in at ? api.Range.fromPositions(at) : (at ?? new api.Range(1, 1, 1, 1));
+      reveal(fileOf(model), JSON.stringify(range), true);
+      void callAll("shown", model, null);
+      return true;
+    },
+  });
+}
+
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
+export async function mount(holder: HTMLElement): Promise<void> {
+  const asset = (name: string) => new URL(name, import.meta.url).href;
+  const sheet = Object.assign(document.createElement("link"), { rel: "stylesheet", href: asset("monaco.css") });
+  const styled = new Promise((resolve) => sheet.addEventListener("load", resolve));
+  document.head.prepend(sheet);
+  Object.assign(self, {
+    MonacoEnvironment: { getWorker: () => new Worker(asset("monaco-worker.js"), { type: "module" }) },
+  });
+  const [api]: [typeof Monaco, unknown] = await Promise.all([import(asset("monaco.js")), styled]);
+  await nextTask();
+  const host: Host = {
+    monaco: api,
+    call: async <Reply>(name: string, model: Model, argument: unknown) =>
+      fileOf(model) === GENERATED ? null : ((await callAll<Reply>(name, model, argument))[0] ?? null),
+    model: (file) => open.get(file)?.model,
+  };
+  addJson(api);
+  assembly.setUp(host);
+  ide.setUp(host);
+  applyTheme(api, isDark);
+  await nextTask();
+  monaco = api;
+  view = api.editor.create(holder, { ...OPTIONS, ariaLabel: "Source code. Ctrl+M lets Tab leave the editor." });
+  listen(api, view);
+  setGenerated(generatedHolder, generatedText);
+  setDark(isDark);
+  if (lastReveal?.[0] === shown) reveal(...lastReveal);
+}

@@ -1,0 +1,96 @@
+//! Puts the static site together.
+//!
+//! All but `index.html`, the service worker and the manual lies in one folder that is named after the build,
+//! so that no cache can pair the page of one build with the worker of another.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result};
+
+use crate::process::{Run, announce, clear, copy_folder, digest, files_in};
+use crate::tools::{self, WASM, WebTools, npm};
+
+const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level=warning";
+
+pub fn build(quick: bool) -> Result<()> {
+    let web = WebTools::all()?;
+    let monaco = monaco(&tools::npm_packages()?)?;
+    let profile = if quick { "page" } else { "release" };
+    announce("Compiling the page and its engine");
+    let packages = "-p warpscope-app -p warpscope-worker";
+    web.command("cargo", &format!("build {packages} --profile {profile} --target {WASM}"))?.run()?;
+    let page = trunk(&web, profile, "warpscope-app", "index.html")?;
+    let worker = trunk(&web, profile, "warpscope-worker", "app/worker/index.html")?;
+
+    let (dist, assets) = (Path::new("dist"), Path::new("dist/assets"));
+    clear(dist)?;
+    for folder in [&worker, &page, &monaco] {
+        copy_folder(folder, assets)?;
+    }
+    fs::copy("static/icon.svg", assets.join("icon.svg"))?;
+    let entries = "boot=static/ts/boot.ts worker=static/ts/worker.ts style=static/css/style.css";
+    npm("esbuild", &format!("{entries} {BUNDLE} --outdir=dist/assets")).run()?;
+    let html = fs::read_to_string(assets.join("index.html"))?;
+    fs::remove_file(assets.join("index.html"))?;
+
+    let name = format!("assets-{}", digest(std::time::SystemTime::now()));
+    fs::rename(assets, dist.join(&name))?;
+    fs::write(dist.join("index.html"), html.replace("ASSETS", &name))?;
+    announce("The site is in dist/");
+    Ok(())
+}
+
+/// Runs wasm-bindgen, and for a release wasm-opt, unless the wasm is as it was the last time.
+fn trunk(web: &WebTools, profile: &str, package: &str, html: &str) -> Result<PathBuf> {
+    let target = std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
+    let wasm = target.join(format!("{WASM}/{profile}/{package}.wasm"));
+    let stamp = digest((fs::metadata(&wasm).and_then(|it| it.modified()).ok(), fs::read(html)?));
+    let folder = std::path::absolute(format!(".build/{profile}/{package}"))?;
+    let stamp_file = folder.with_extension("stamp");
+    if !wasm.exists() || fs::read_to_string(&stamp_file).ok().as_ref() != Some(&stamp) {
+        announce(&format!("Packing {package}"));
+        fs::create_dir_all(&folder)?;
+        let mode = if profile == "release" { "--release" } else { "--cargo-profile page" };
+        let words = format!("--skip-version-check --quiet build {html} {mode} --dist");
+        web.command("trunk", &words)?
+            .arg(&folder)
+            .env("CARGO_TERM_QUIET", "true")
+            .env_remove("NO_COLOR")
+            .run()?;
+        fs::write(stamp_file, stamp)?;
+    }
+    Ok(folder)
+}
+
+/// Monaco's bundle, kept beside the packages that it is made from.
+fn monaco(packages: &Path) -> Result<PathBuf> {
+    let folder = packages.join(format!("monaco-{}", digest(fs::read("static/ts/monaco.ts")?)));
+    if files_in(&folder).is_empty() {
+        announce("Bundling Monaco");
+        let entries = "monaco=static/ts/monaco.ts monaco-worker=monaco-editor/editor/editor.worker.js";
+        let words = format!("{entries} {BUNDLE} --loader:.ttf=file");
+        npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
+    }
+    Ok(folder)
+}
+
+pub fn archive() -> Result<()> {
+    let (folder, name) = (Path::new(".build/warpscope"), ".build/warpscope-site.tar.gz");
+    clear(folder)?;
+    copy_folder(Path::new("dist"), folder)?;
+    crate::process::command("tar", &format!("-czf {name} -C .build warpscope")).run()?;
+    announce(&format!("Its archive is {name}"));
+    Ok(())
+}
+
+pub fn serve(port: u16) -> Result<()> {
+    announce(&format!("Open http://localhost:{port}/ (Ctrl+C ends this)"));
+    let words = format!("--servedir=dist --serve=127.0.0.1:{port} --log-level=warning");
+    let mut server = npm("esbuild", &words).stdin(Stdio::piped()).spawn().context("cannot start esbuild")?;
+    // It serves for as long as its input is open.
+    let _input = server.stdin.take();
+    anyhow::ensure!(server.wait()?.success(), "the server stopped; if port {port} is taken, give --port");
+    Ok(())
+}
