@@ -64,7 +64,10 @@ impl LaunchArgs {
             project.launch = read_text(path, DATA_BYTES)?;
             // What is wrong with it is the engine's to say, with the place.
             launch = serde_json::from_str(&project.launch.text).unwrap_or(launch);
-            let buffers = launch["buffers"].as_object().into_iter().flat_map(|it| it.values());
+            let buffers = ["buffers", "set"]
+                .into_iter()
+                .filter_map(|key| launch[key].as_object())
+                .flat_map(|it| it.values());
             for name in buffers.filter_map(|buffer| buffer["file"].as_str()) {
                 let bytes =
                     read_bytes(&path.with_file_name("").join(name), DATA_BYTES).map_err(|mut finding| {
