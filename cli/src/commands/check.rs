@@ -1,13 +1,158 @@
 //! `warpscope check`.
 
-use warpscope_protocol::Failure;
+use serde_json::{Map, Value as Json, json};
+use warpscope_base::finding::Severity;
+use warpscope_base::source::Sources;
+use warpscope_base::words::count;
+use warpscope_protocol::check::{Check, CheckReport, Compare, Comparison, Model, Profile, Traffic};
 
 use crate::engine::Engine;
-use crate::result::Outcome;
+use crate::input::ProgramArgs;
+use crate::result::{self, Outcome, ResultArgs, Status};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    #[command(flatten)]
+    result: ResultArgs,
+    /// Fail on warnings too
+    #[arg(long, value_name = "warnings")]
+    deny: Option<Deny>,
+    /// Print what the model makes of each line
+    #[arg(long)]
+    profile: bool,
+    /// The model's threads in a warp
+    #[arg(long, value_name = "N", default_value_t = Model::default().lanes)]
+    lanes: u32,
+    /// The model's banks of workgroup memory
+    #[arg(long, value_name = "N", default_value_t = Model::default().banks)]
+    banks: u32,
+    /// The model's bytes in a memory transaction
+    #[arg(long, value_name = "N", default_value_t = Model::default().sector_bytes)]
+    sector_bytes: u32,
+    /// Also run on the GPU, and fail at the first element that differs from the simulator's
+    #[arg(long)]
+    compare: bool,
+    /// How far two floats may differ, relative to the larger of them and 1
+    #[arg(long, value_name = "X", default_value_t = Compare::TOLERANCE, requires = "compare")]
+    tolerance: f64,
+}
 
-pub fn main(_: &mut Engine, _: Args) -> Outcome {
-    Err(Failure::because("`check` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Deny {
+    Warnings,
+}
+
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let (project, max_steps) = (args.program.open(engine)?, args.result.max_steps);
+    let model = Model { lanes: args.lanes, banks: args.banks, sector_bytes: args.sector_bytes };
+    let report = engine.ask(Check { project: project.clone(), max_steps, model })?;
+    let finished = report.run.ending == warpscope_protocol::run::Ending::Finished;
+    let compare =
+        (args.compare && finished).then_some(Compare { project, max_steps, tolerance: args.tolerance });
+    let comparison = compare.map(|question| engine.ask(question)).transpose()?;
+
+    let mut extra = Map::new();
+    extra.extend(args.profile.then(|| ("profile".into(), profile_json(&engine.sources, &report.profile))));
+    extra.extend(comparison.iter().map(|it| ("comparison".into(), comparison_json(&engine.sources, it))));
+    let ending = result::report_with(engine, &args.result, &report.run, &extra)?;
+    if !engine.json {
+        if args.profile {
+            print_profile(&engine.sources, &report.profile);
+        }
+        comparison.iter().for_each(|it| print_comparison(&engine.sources, it));
+        eprintln!("{}", summary(&report));
+    }
+
+    let least = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
+    let failures = report.run.findings.iter().filter(|it| it.kind.severity() <= least).map(Status::of);
+    let mismatch = comparison.and_then(|it| it.mismatch).map(|_| Status::Fault);
+    Ok(failures.chain(mismatch).fold(ending, Status::max))
+}
+
+fn summary(report: &CheckReport) -> String {
+    let with =
+        |severity| report.run.findings.iter().filter(|it| it.kind.severity() == severity).count() as u64;
+    let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(with);
+    let allowed = if report.allowed > 0 { format!(", {} allowed", report.allowed) } else { String::new() };
+    format!(
+        "check: {}, {}, {}{allowed}",
+        count(errors, "error"),
+        count(warnings, "warning"),
+        count(notes, "note")
+    )
+}
+
+fn profile_json(sources: &Sources, profile: &Profile) -> Json {
+    let lines = profile.lines.iter().map(|line| {
+        json!({
+            "file": sources.file(line.file).name,
+            "line": line.line,
+            "executions": line.executions,
+            "lane_use": line.lane_use(profile.model),
+            "bank_conflicts": line.shared.excess(),
+            "transactions": line.global.cost,
+            "least_transactions": line.global.least_cost,
+        })
+    });
+    json!({ "model": profile.model, "lines": lines.collect::<Vec<_>>() })
+}
+
+fn print_profile(sources: &Sources, profile: &Profile) {
+    let Model { lanes, banks, sector_bytes } = profile.model;
+    result::print(&format!(
+        "A model, not a measurement: {lanes} lanes, {banks} banks, {sector_bytes}-byte sectors."
+    ));
+    let mut file = None;
+    for line in &profile.lines {
+        if file.replace(line.file) != Some(line.file) {
+            let name = &sources.file(line.file).name;
+            result::print(&format!(" line    executions  lane use  bank conflicts  transactions  {name}"));
+        }
+        let figure =
+            |traffic: Traffic, value: u64| if traffic.cost == 0 { String::new() } else { value.to_string() };
+        let lane_use = if line.turns == 0 {
+            String::new()
+        } else {
+            format!("{:.0}%", line.lane_use(profile.model) * 100.0)
+        };
+        let text: String =
+            sources.text(sources.line_span(line.file, line.line)).trim().chars().take(60).collect();
+        result::print(&format!(
+            "{:>5}  {:>12}  {lane_use:>8}  {:>14}  {:>12}  {text}",
+            line.line,
+            line.executions,
+            figure(line.shared, line.shared.excess()),
+            figure(line.global, line.global.cost)
+        ));
+    }
+}
+
+fn comparison_json(sources: &Sources, comparison: &Comparison) -> Json {
+    let mismatch = comparison.mismatch.as_ref().map(|it| {
+        json!({
+            "kernel": it.kernel,
+            "element": it.difference.element,
+            "simulator": it.difference.values[0],
+            "gpu": it.difference.values[1],
+            "count": it.difference.count,
+            "line": it.store.map(|(span, _)| sources.line(span)),
+        })
+    });
+    json!({ "dispatches": comparison.dispatches, "mismatch": mismatch })
+}
+
+fn print_comparison(sources: &Sources, comparison: &Comparison) {
+    eprintln!("compare: {}", comparison.summary());
+    let Some(mismatch) = &comparison.mismatch else { return };
+    if let Some((span, _)) = mismatch.store {
+        eprintln!(
+            "  stored at {}:{}: {}",
+            sources.file(span.file).name,
+            sources.line(span),
+            sources.text(span)
+        );
+    }
+    eprintln!("  help: {}", mismatch.advice);
 }

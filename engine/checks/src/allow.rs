@@ -79,3 +79,8 @@ impl Allowed {
         [finding.span, finding.other].into_iter().flatten().any(|span| self.covers(finding.kind, span))
     }
 }
+
+/// The same text, at the same offsets, with no comment silencing anything.
+pub fn disarm(text: &str) -> String {
+    text.replace(MARKER, &MARKER.replace(':', " "))
+}

@@ -5,6 +5,7 @@
 pub mod allow;
 pub mod dependence;
 mod element;
+pub mod load;
 pub mod outcome;
 pub mod profile;
 pub mod races;

@@ -87,7 +87,7 @@ pub struct Request {
     pub size: u32,
     pub cost: u32,
     pub least_cost: u32,
-    pub moment: Moment,
+    pub moment: Option<Moment>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -229,10 +229,11 @@ impl Observer for Profiler {
                 size: access.size,
                 cost,
                 least_cost,
-                moment: Moment {
-                    position: access.position,
-                    thread: access.lanes.threads().next().unwrap_or(0),
-                },
+                moment: access
+                    .lanes
+                    .threads()
+                    .next()
+                    .map(|thread| Moment { position: access.position, thread }),
             });
         }
     }

@@ -86,7 +86,7 @@ impl Profiler {
 
 fn note(kind: Kind, span: Span, message: String, help: String, traffic: Traffic, worst: &Request) -> Finding {
     let mut note = Finding::new(kind, span, message).with_help(help).with_variable(&worst.variable);
-    (note.count, note.moment) = (traffic.requests, Some(worst.moment));
+    (note.count, note.moment) = (traffic.requests, worst.moment);
     note
 }
 
