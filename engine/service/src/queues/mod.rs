@@ -42,7 +42,8 @@ impl Answer for ReadWorkload {
         let mut workload = Workload::from_json(&document.json).map_err(refuse)?;
         workload.device = self.device.unwrap_or(workload.device);
         workload.queues = self.queues.unwrap_or(workload.queues);
-        workload.check().map_err(refuse)?;
+        let is_in_file = |refusal: &Refusal| self.queues.is_none() || refusal.keys != ["queues"];
+        workload.check().map_err(|it| if is_in_file(&it) { refuse(it) } else { finding(it, None) })?;
         Ok(workload)
     }
 }
