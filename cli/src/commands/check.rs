@@ -19,6 +19,9 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long, value_name = "warnings")]
     deny: Option<Deny>,
+    /// Look only for races, bad indices and barriers, which is faster
+    #[arg(long, conflicts_with = "profile")]
+    quick: bool,
     /// Print what the model makes of each line
     #[arg(long)]
     profile: bool,
@@ -47,7 +50,7 @@ enum Deny {
 pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let (project, max_steps) = (args.program.open(engine)?, args.result.max_steps);
     let model = Model { lanes: args.lanes, banks: args.banks, sector_bytes: args.sector_bytes };
-    let report = engine.ask(Check { project: project.clone(), max_steps, model })?;
+    let report = engine.ask(Check { project: project.clone(), max_steps, model, is_quick: args.quick })?;
     let finished = report.run.ending == warpscope_protocol::run::Ending::Finished;
     let compare =
         (args.compare && finished).then_some(Compare { project, max_steps, tolerance: args.tolerance });

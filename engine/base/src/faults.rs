@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::finding::{Finding, Findings, Kind, Moment};
 use crate::layout::Type;
 use crate::machine::{HOST, LaunchInfo, Region};
-use crate::observer::{Cause, Fault, Interest, Observer};
+use crate::observer::{Cause, Fault, Observer};
 use crate::source::Language;
 use crate::words::count;
 
@@ -16,8 +16,6 @@ pub struct FaultReport {
     pub findings: Findings,
     /// Whose spelling the advice uses. Without it: a script's for a script's launch, and otherwise WGSL's.
     pub language: Option<Language>,
-    /// Whether to ask for NaNs, zero divisors and bad arguments, which slows a machine.
-    pub arithmetic: bool,
     launch: Option<Rc<LaunchInfo>>,
     /// Launches run by the time of the first NaN. Later ones are mostly its echoes.
     first_nan: Option<u64>,
@@ -30,10 +28,6 @@ impl FaultReport {
 }
 
 impl Observer for FaultReport {
-    fn interest(&self) -> Interest {
-        Interest { arithmetic: self.arithmetic, ..Interest::default() }
-    }
-
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.launch = Some(launch.clone());
     }

@@ -20,6 +20,8 @@ pub struct Check {
     /// For each run that it makes. `None` for the default.
     pub max_steps: Option<u64>,
     pub model: Model,
+    /// Races, bounds and barriers only, in one run.
+    pub is_quick: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ pub struct CheckReport {
     pub widths: Vec<u32>,
     /// Findings that a comment silenced.
     pub allowed: u32,
+    /// The most that the race check held at once.
+    pub shadow_bytes: u64,
 }
 
 /// Runs a project on both devices, a dispatch at a time, until they differ.

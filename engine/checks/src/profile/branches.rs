@@ -23,7 +23,7 @@ pub struct Split {
     pub count: u64,
     /// Of the first split: the lanes that went on, and those that had come.
     pub example: (u32, u32),
-    pub moment: Moment,
+    pub moment: Option<Moment>,
 }
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Branches {
     fn leave(&mut self) {
         let (Some(inner), Some(outer)) = (self.levels.pop(), self.levels.last()) else { return };
         let example = (inner.mask.count_ones(), outer.mask.count_ones());
-        let fresh = Split { kernel: self.kernel, idle: 0, count: 0, example, moment: outer.moment };
+        let fresh = Split { kernel: self.kernel, idle: 0, count: 0, example, moment: Some(outer.moment) };
         let split = self.splits.entry(outer.span).or_insert(fresh);
         split.idle += u64::from(example.1 - example.0) * (self.turns - inner.since);
         split.count += 1;

@@ -156,6 +156,14 @@ impl Profiler {
         }
     }
 
+    /// Replaces each moment, for a run whose turns are not the debugger's.
+    pub fn retime(&mut self, moment_at: impl Fn(Span) -> Option<Moment>) {
+        for (span, site) in &mut self.sites.entries {
+            site.memory.iter_mut().flat_map(|it| &mut it.1).for_each(|worst| worst.moment = moment_at(*span));
+        }
+        self.branches.splits.iter_mut().for_each(|(span, split)| split.moment = moment_at(*span));
+    }
+
     pub fn profile(&self, sources: &Sources) -> Profile {
         let mut lines = BTreeMap::new();
         for (span, site) in &self.sites.entries {

@@ -1,7 +1,9 @@
 //! The notes that the model gives for lines that cost much more than they need to.
 
+use std::collections::BTreeSet;
+
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::source::Span;
+use warpscope_base::source::{Sources, Span};
 
 use super::{Profiler, Request, Traffic};
 
@@ -9,7 +11,8 @@ use super::{Profiler, Request, Traffic};
 const IDLE_SHARE: f64 = 0.125;
 
 impl Profiler {
-    pub fn notes(&self) -> Vec<Finding> {
+    /// One of each kind for a line and a variable.
+    pub fn notes(&self, sources: &Sources) -> Vec<Finding> {
         let mut notes = Vec::new();
         for (span, site) in &self.sites.entries {
             if let (traffic, Some(worst)) = &site.memory[0]
@@ -36,12 +39,15 @@ impl Profiler {
                     share * 100.0
                 );
                 let mut note = Finding::new(Kind::Divergence, *span, message)
-                    .with_help("a warp runs both sides in turn: give neighbouring threads the same path, so that whole warps skip it")
-                    .with_moment(split.moment);
-                note.count = split.count;
+                    .with_help("a warp runs both sides in turn: give neighbouring threads the same path, so that whole warps skip it");
+                (note.count, note.moment) = (split.count, split.moment);
                 notes.push(note);
             }
         }
+        let mut seen = BTreeSet::new();
+        notes.retain(|it| {
+            seen.insert((it.kind, it.span.map(|span| (span.file, sources.line(span))), it.variable.clone()))
+        });
         notes
     }
 

@@ -24,14 +24,15 @@ pub(super) struct Hazards {
     pub trace: Trace,
     unwritten: UnwrittenReads,
     faults: FaultReport,
+    /// Races and faults only.
+    is_quick: bool,
 }
 
 impl Hazards {
-    pub fn new(language: Language, allowed: &Rc<Allowed>) -> Self {
-        let mut faults = FaultReport::new(language);
-        faults.arithmetic = true;
+    pub fn new(language: Language, allowed: &Rc<Allowed>, is_quick: bool) -> Self {
+        let faults = FaultReport::new(language);
         let races = Races::new(language, allowed.clone());
-        Self { races, trace: Trace::default(), unwritten: UnwrittenReads::new(language), faults }
+        Self { races, trace: Trace::default(), unwritten: UnwrittenReads::new(language), faults, is_quick }
     }
 
     pub fn findings(&self, sources: &Sources) -> Vec<Finding> {
@@ -55,7 +56,7 @@ impl Hazards {
 
 impl Observer for Hazards {
     fn interest(&self) -> Interest {
-        Interest { statements: true, accesses: true, arithmetic: true }
+        Interest { statements: !self.is_quick, accesses: true, arithmetic: !self.is_quick }
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
@@ -64,8 +65,10 @@ impl Observer for Hazards {
 
     fn access(&mut self, access: &Access) {
         self.races.access(access);
-        self.unwritten.access(access);
-        self.trace.access(access);
+        if !self.is_quick {
+            self.unwritten.access(access);
+            self.trace.access(access);
+        }
     }
 
     fn barrier(&mut self, barrier: &Barrier) {

@@ -112,7 +112,7 @@ impl<'a> Reruns<'a> {
     ) -> Result<(Option<Departure>, Vec<Finding>, Hazards), Failure> {
         let language = self.program.language();
         let (mut machine, mut hazards) =
-            (self.program.machine(schedule)?, Hazards::new(language, self.allowed));
+            (self.program.machine(schedule)?, Hazards::new(language, self.allowed, false));
         let patience = baseline.steps.saturating_mul(64).max(1_000_000);
         let stop = drive(service, language, &mut *machine, &mut hazards, Some(patience)).await?;
         let mut found = hazards.findings(&self.program.sources);

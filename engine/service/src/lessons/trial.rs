@@ -10,7 +10,7 @@ use warpscope_base::words::count;
 use warpscope_checks::allow;
 use warpscope_checks::load::Load;
 use warpscope_protocol::Failure;
-use warpscope_protocol::check::{Check, Model};
+use warpscope_protocol::check::Check;
 use warpscope_protocol::lessons::{Exercise, Expected, Flaw, Score, Settings};
 use warpscope_protocol::run::Ending;
 
@@ -73,7 +73,7 @@ impl Trial {
         project: Project,
     ) -> Result<Judged<Self>, Failure> {
         let (report, session) =
-            check(service, &Check { project, max_steps: Some(MAX_STEPS), model: Model::default() }).await?;
+            check(service, &Check { project, max_steps: Some(MAX_STEPS), ..Check::default() }).await?;
         let mut findings = report.run.findings;
         // A compiler's remark on style is no fault.
         findings.retain(|it| it.kind != warpscope_base::finding::Kind::CompileWarning);

@@ -1,0 +1,53 @@
+//! What the browser remembers of each exercise: whether it was passed, and the answer so far.
+
+use std::sync::LazyLock;
+
+use leptos::prelude::*;
+use warpscope_protocol::lessons::Exercise;
+
+use super::OPEN;
+use crate::state::app;
+use crate::widgets::{remember, remembered};
+
+/// Titles passed since the page opened, which count even where the store is blocked.
+static PASSED: LazyLock<RwSignal<Vec<String>>> = LazyLock::new(RwSignal::default);
+
+fn key(what: &str, exercise: &Exercise) -> String {
+    // Two teachers may pick one title, but hardly one starter too. FNV-1a, since the key must never change.
+    let hash = exercise
+        .starter
+        .bytes()
+        .filter(u8::is_ascii_graphic)
+        .fold(0x811c_9dc5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("lesson.v1.{what}.{}.{hash:08x}", exercise.title)
+}
+
+pub fn install() {
+    LazyLock::force(&PASSED);
+    // Only typing is remembered: opening somebody's link must not replace one's own answer.
+    Effect::new(|before: Option<(u32, Option<String>)>| {
+        let now = (app().opened.get(), app().project.read().files.first().map(|file| file.text.clone()));
+        if let (Some(open), Some((opened, old)), Some(text)) = (OPEN.get_untracked(), before, &now.1)
+            && opened == now.0
+            && old != now.1
+        {
+            remember(&key("draft", &open.1), text);
+        }
+        now
+    });
+}
+
+pub fn draft(exercise: &Exercise) -> Option<String> {
+    remembered(&key("draft", exercise))
+}
+
+pub fn pass(exercise: &Exercise) {
+    let key = key("passed", exercise);
+    remember(&key, "yes");
+    PASSED.update(|passed| passed.push(key));
+}
+
+pub fn has_passed(exercise: &Exercise) -> bool {
+    let key = key("passed", exercise);
+    PASSED.read().contains(&key) || remembered(&key).is_some()
+}

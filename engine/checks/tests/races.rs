@@ -1,0 +1,195 @@
+//! Holds the race check against the memory model written out in full, on random streams of events.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use warpscope_base::finding::Kind;
+use warpscope_base::layout::Type;
+use warpscope_base::machine::{LaunchInfo, Region, RegionInfo};
+use warpscope_base::memory::BufferId;
+use warpscope_base::observer::{Access, AccessKind, Barrier, Lanes, Observer};
+use warpscope_base::source::{FileId, Language, Span};
+use warpscope_checks::races::Races;
+
+const GROUP_SIZE: u64 = 3;
+const GROUPS: u64 = 3;
+const REGIONS: [Region; 2] = [Region::Shared(0), Region::Buffer(BufferId(0))];
+
+#[derive(Clone, Copy, Debug)]
+enum Event {
+    Access {
+        thread: u64,
+        region: usize,
+        word: u32,
+        kind: AccessKind,
+        value: u32,
+    },
+    /// `None` holds all groups.
+    Barrier {
+        group: Option<u64>,
+        orders: [bool; 2],
+    },
+    GroupBegan(u64),
+}
+
+fn launch(words: u32) -> Rc<LaunchInfo> {
+    let ty = Type::array(Type::U32, Some(words));
+    let info = |region| RegionInfo {
+        region,
+        name: format!("{region:?}"),
+        ty: ty.clone(),
+        bytes: words * 4,
+        writable: true,
+        texture: None,
+    };
+    Rc::new(LaunchInfo {
+        index: 0,
+        name: "main".into(),
+        start: 0,
+        span: None,
+        groups: [GROUPS as u32, 1, 1],
+        group_size: [GROUP_SIZE as u32, 1, 1],
+        threads: None,
+        warp_size: 1,
+        stream: 0,
+        uses_subgroups: false,
+        regions: REGIONS.map(info).into(),
+    })
+}
+
+fn observe(events: &[Event], language: Language, words: u32) -> Races {
+    let mut races = Races::new(language, Rc::default());
+    races.launch_began(&launch(words));
+    for (index, event) in events.iter().enumerate() {
+        let (position, span) = (index as u64, Span::new(FileId::MAIN, index..index + 1));
+        match *event {
+            Event::Access { thread, region, word, kind, value } => races.access(&Access {
+                position,
+                span,
+                region: REGIONS[region],
+                kind,
+                lanes: Lanes::one(thread),
+                addresses: &[word * 4],
+                size: 4,
+                values: &[value],
+                whole_vector: None,
+            }),
+            Event::Barrier { group, orders: [orders_shared, orders_storage] } => {
+                races.barrier(&Barrier {
+                    position,
+                    span,
+                    group,
+                    orders_shared,
+                    orders_storage,
+                    orders_textures: false,
+                });
+            }
+            Event::GroupBegan(group) => races.group_began(position, group),
+        }
+    }
+    races
+}
+
+/// Every pair of events that races, by looking at every pair.
+fn reference(events: &[Event]) -> Vec<(usize, usize, Kind)> {
+    let mut races = Vec::new();
+    for (second, later) in events.iter().enumerate() {
+        for (first, earlier) in events[..second].iter().enumerate() {
+            let (
+                &Event::Access { thread: a, region, word, kind: a_kind, value },
+                &Event::Access { thread: b, region: b_region, word: b_word, kind: b_kind, value: b_value },
+            ) = (earlier, later)
+            else {
+                continue;
+            };
+            let same_group = a / GROUP_SIZE == b / GROUP_SIZE;
+            let same_memory = (region, word) == (b_region, b_word) && (same_group || region == 1);
+            let orders = |event: &Event| match *event {
+                Event::Barrier { group: None, .. } => true,
+                Event::Barrier { group: Some(group), orders } => {
+                    same_group && group == a / GROUP_SIZE && orders[region]
+                }
+                _ => false,
+            };
+            let conflict =
+                (a_kind.writes() || b_kind.writes()) && !(a_kind.is_atomic() && b_kind.is_atomic());
+            if same_memory && a != b && conflict && !events[first..second].iter().any(orders) {
+                let is_benign = (a_kind, b_kind, value) == (AccessKind::Write, AccessKind::Write, b_value);
+                races.push((first, second, if is_benign { Kind::SameValueRace } else { Kind::DataRace }));
+            }
+        }
+    }
+    races
+}
+
+fn generate(random: &mut fastrand::Rng, interleaves: bool) -> Vec<Event> {
+    let rare = [
+        AccessKind::Write,
+        AccessKind::Write,
+        AccessKind::AtomicWrite,
+        AccessKind::AtomicUpdate { result_used: false },
+        AccessKind::AtomicRead,
+    ];
+    let usual = if random.u8(..4) == 0 { rare[random.usize(..5)] } else { AccessKind::Read };
+    let mut events = Vec::new();
+    for turn in 0..GROUPS {
+        events.push(Event::GroupBegan(turn));
+        for _ in 0..random.usize(..10) {
+            let group = if interleaves { random.u64(..GROUPS) } else { turn };
+            events.push(match random.u8(..16) {
+                0 if interleaves => Event::Barrier { group: None, orders: [true; 2] },
+                0..4 => Event::Barrier { group: Some(group), orders: [random.bool(), random.bool()] },
+                roll => Event::Access {
+                    thread: group * GROUP_SIZE + random.u64(..GROUP_SIZE),
+                    region: random.usize(..2),
+                    word: random.u32(..2),
+                    kind: if roll < 6 { rare[random.usize(..5)] } else { usual },
+                    value: u32::from(random.u8(..6) == 0),
+                },
+            });
+        }
+    }
+    events
+}
+
+#[test]
+fn finds_every_racing_word_and_only_real_races() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut racy = 0;
+    for round in 0..20_000 {
+        let language = if round % 2 == 0 { Language::Wgsl } else { Language::Tgpu };
+        let events = generate(&mut random, language == Language::Tgpu);
+        let (expected, races) = (reference(&events), observe(&events, language, 2));
+        let found = races.conflicts().iter().filter(|it| it.kind != Kind::OrderDependent);
+        let found: Vec<_> =
+            found.map(|it| (it.earlier.span.start as usize, it.later.span.start as usize, it.kind)).collect();
+        for (first, second, _) in &found {
+            assert!(
+                expected.iter().any(|it| (it.0, it.1) == (*first, *second)),
+                "{first} and {second} do not race in {events:#?}"
+            );
+        }
+        let words = |races: &[(usize, usize, Kind)], worst: Kind| {
+            let word = |race: &(usize, usize, Kind)| match events[race.0] {
+                Event::Access { region, word, .. } => (region, word),
+                _ => unreachable!(),
+            };
+            races.iter().filter(|race| race.2 <= worst).map(word).collect::<BTreeSet<_>>()
+        };
+        for worst in [Kind::DataRace, Kind::SameValueRace] {
+            assert_eq!(words(&found, worst), words(&expected, worst), "{worst:?} in {events:#?}");
+        }
+        racy += usize::from(!expected.is_empty());
+    }
+    assert!((4000..16_000).contains(&racy), "{racy} of the streams race, which tests little");
+}
+
+#[test]
+fn shadow_memory_grows_with_what_is_touched_and_not_with_the_buffer() {
+    let store = |word| Event::Access { thread: 0, region: 1, word, kind: AccessKind::Write, value: 0 };
+    let bytes = |touched: u32, words| {
+        observe(&(0..touched).map(store).collect::<Vec<_>>(), Language::Wgsl, words).shadow_bytes()
+    };
+    assert_eq!(bytes(1024, 1024), bytes(1024, 1 << 25));
+    assert_eq!(bytes(8192, 1 << 25), 8 * bytes(1024, 1 << 25));
+}

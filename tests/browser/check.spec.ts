@@ -1,0 +1,115 @@
+import { readFileSync } from "node:fs";
+
+import {
+  button,
+  editorText,
+  expect,
+  expectAccessible,
+  fromFile,
+  open,
+  type Page,
+  run,
+  selectText,
+  showTab,
+  status,
+  test,
+  testWithoutGpu,
+} from "./harness.ts";
+
+const sample = (name: string) => fromFile(`tests/cases/${name}.wgsl`, readFileSync(`tests/cases/${name}.json`, "utf8"));
+const findings = (page: Page) => page.getByRole("list", { name: "Findings" }).getByRole("listitem");
+
+async function check(page: Page) {
+  await button(page, "Check").click();
+  await expect(status(page)).toContainText("Checked on the simulator");
+}
+
+testWithoutGpu("a race is explained, opens the debugger, and goes once it is cured", async ({ page }) => {
+  await open(page, sample("hazards/read-after-write-bug"));
+  await check(page);
+  await expect(findings(page)).toHaveCount(1);
+  await expect(findings(page)).toContainText(/data-race thread \d+ writes tile\[\d+\], which thread \d+ reads on line 7/);
+  await expect(findings(page)).toContainText("workgroupBarrier()");
+  await expectAccessible(page);
+
+  await button(page, "Inspect").click();
+  await expect(button(page, "Step back")).toBeEnabled();
+
+  await selectText(page, "data[li] = ");
+  await page.keyboard.insertText("workgroupBarrier(); data[li] = ");
+  await showTab(page, "Findings");
+  await expect(page.getByText("The program has changed since it was checked")).toBeVisible();
+  await expect(button(page, "Inspect")).toHaveCount(0);
+  await check(page);
+  await expect(status(page)).toContainText("no errors or warnings");
+  await expect(findings(page)).toHaveCount(0);
+});
+
+testWithoutGpu("a plain run's fault opens the debugger too, and Allow silences a warning", async ({ page }) => {
+  await open(page, sample("reports/tail-threads-unguarded"));
+  await run(page, "Simulator");
+  await expect(findings(page)).toContainText("no guard stops the spare ones");
+  await button(page, "Inspect").click();
+  await expect(button(page, "Step back")).toBeVisible();
+
+  await open(page, sample("hazards/same-value-bug"));
+  await expect.poll(() => editorText(page)).toContain("found");
+  await check(page);
+  await findings(page).filter({ hasText: "same-value-race" }).getByRole("button", { name: "Allow" }).click();
+  await expect(page.getByText("1 finding allowed by a comment")).toBeVisible();
+  expect(await editorText(page)).toContain("    // warpscope: allow(same-value-race)\n    found = 1u;");
+});
+
+testWithoutGpu("the profile shows heat and the banks, under a model that can be changed", async ({ page }) => {
+  const text = `var<workgroup> tile: array<u32, 64>;
+@compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {
+  tile[i * 2u] = i;
+}`;
+  await open(page, { files: { "banks.wgsl": text } });
+  await check(page);
+  await expect(findings(page)).toContainText("bank-conflict");
+  await expect(page.locator(".monaco-editor .heat-5")).toBeVisible();
+  await showTab(page, "Profile");
+  await expect(page.getByText("A model, not a measurement")).toBeVisible();
+  await expect(page.locator(".banks .extra")).toHaveCount(16);
+  await expectAccessible(page);
+  await page.getByRole("combobox", { name: "Banks" }).selectOption("64");
+  await expect(page.getByRole("img", { name: /needs 1 pass, the least possible/ })).toBeVisible();
+});
+
+test("Compare names the first element that differs, and goes to its store", async ({ page }) => {
+  await open(page, sample("reports/sound-exchange"));
+  await button(page, "Compare").click();
+  await expect(status(page)).toContainText("the simulator and the GPU agree");
+
+  // The software adapter's subgroups are 4 wide.
+  await open(page, sample("reports/assumes-32-lanes"));
+  await expect.poll(() => editorText(page)).toContain("levels");
+  await button(page, "Compare").click();
+  await expect(page.getByRole("group", { name: "Comparison" })).toContainText("after dispatch 1 (main), levels[0] is -15.5");
+  await expect(button(page, "line 12")).toBeVisible();
+  await button(page, "Go to the store").click();
+  await expect(button(page, "Step back")).toBeEnabled();
+});
+
+test("Chromium gives the verdicts that the uniformity analysis is tested against", async ({ page }) => {
+  const [template, cases] = readFileSync("engine/wgsl/tests/uniformity.txt", "utf8").replaceAll("#", "//").split("\n\n");
+  const shaders = cases.trim().split("\n").map((line) => {
+    const [body, other = ""] = line.slice("accept ".length).split("OTHER");
+    return { line, code: template.replaceAll("BODY", () => body).replace("OTHER", () => other) };
+  });
+  await open(page);
+  const misjudged = await page.evaluate(async (all) => {
+    const adapter = await navigator.gpu.requestAdapter();
+    const device = await adapter!.requestDevice({ requiredFeatures: ["subgroups"] });
+    device.pushErrorScope("validation");
+    const judged = all.map(async ({ line, code }) => {
+      const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
+      const error = messages.find((it) => it.type === "error")?.message;
+      const isRight = line.startsWith("accept") ? error === undefined : error?.includes("uniform");
+      return isRight ? [] : [`${line}: ${error}`];
+    });
+    return (await Promise.all(judged)).flat();
+  }, shaders);
+  expect(misjudged).toEqual([]);
+});
