@@ -145,28 +145,43 @@ impl Worker {
         question: impl Fn() -> Option<A> + 'static,
         receive: impl Fn(Option<Result<A::Reply, Failure>>) + Clone + 'static,
     ) {
-        let next = StoredValue::new_local(None::<Option<A>>);
-        let is_asking = StoredValue::new(false);
-        Effect::new(move || {
-            next.set_value(Some(question()));
-            if is_asking.try_update_value(|it| std::mem::replace(it, true)) != Some(false) {
-                return;
-            }
+        let alive = StoredValue::new(());
+        follow(question, move |question| {
+            let reply = question.map(|question| self.ask(question));
             let receive = receive.clone();
-            spawn_local(async move {
-                while let Some(question) = next.try_update_value(Option::take).flatten() {
-                    let reply = match question {
-                        Some(question) => Some(self.ask(question).await),
-                        None => None,
-                    };
-                    if !next.is_disposed() {
-                        receive(reply);
-                    }
+            async move {
+                let reply = match reply {
+                    Some(reply) => Some(reply.await),
+                    None => None,
+                };
+                if !alive.is_disposed() {
+                    receive(reply);
                 }
-                is_asking.try_set_value(false);
-            });
+            }
         });
     }
+}
+
+/// Does some slow work for each value that depends on signals: one at a time, and of the values that come up
+/// meanwhile only for the last. The work may outlive its view, so it should use `try_set`.
+pub fn follow<T: 'static, F: Future<Output = ()>>(
+    value: impl Fn() -> T + 'static,
+    work: impl Fn(T) -> F + Clone + 'static,
+) {
+    let next = StoredValue::new_local(None::<T>);
+    let is_working = StoredValue::new(false);
+    Effect::new(move || {
+        next.set_value(Some(value()));
+        if is_working.try_update_value(|it| std::mem::replace(it, true)) == Some(false) {
+            let work = work.clone();
+            spawn_local(async move {
+                while let Some(value) = next.try_update_value(Option::take).flatten() {
+                    work(value).await;
+                }
+                is_working.try_set_value(false);
+            });
+        }
+    });
 }
 
 pub type Watched<T> = ReadSignal<Option<Result<Arc<T>, Failure>>>;

@@ -16,7 +16,7 @@ mod ide;
 mod lessons;
 mod output;
 mod panel;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 mod projects;
 mod queues;
 mod running;

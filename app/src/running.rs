@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use warpscope_base::source::{Language, Project};
+use warpscope_base::limits::DEFAULT_MAX_STEPS;
+use warpscope_base::source::Language;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Analysis, Analyze, BrowserMessages, Device, Ending, FindGpu, Run, RunReport};
 
 use crate::engine::{self, Worker};
-use crate::shell::{self, Command, Slot};
+use crate::shell::{self, Command, Menu, Slot};
 use crate::state::{Gpu, Tone, app};
-use crate::widgets::{self, icon, icons};
+use crate::widgets::{self, Dialog, icon, icons};
 
 /// Long enough to skip the states in the middle of a word, short enough to feel immediate.
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
@@ -55,7 +56,7 @@ pub fn run() {
         engine::cancel();
     }
     app.runs.update(|count| *count += 1);
-    let number = app.runs.get_untracked();
+    let number = (app.runs.get_untracked(), app.opened.get_untracked());
     app.say(Tone::Plain, "Running…");
     spawn_local(async move {
         if app.gpu.get_untracked() == Gpu::Searching {
@@ -68,7 +69,7 @@ pub fn run() {
             simulated_kernels: app.simulated_kernels.get_untracked(),
         };
         let reply = engine::job("Running", question).await;
-        if number == app.runs.get_untracked() {
+        if number == (app.runs.get_untracked(), app.opened.get_untracked()) {
             show_outcome(reply);
         }
     });
@@ -90,6 +91,10 @@ pub fn show_outcome(reply: Result<RunReport, Failure>) {
                 (Ending::Finished, _) => app.say(Tone::Good, format!("Finished on {device} in {time}")),
                 (Ending::Fault, Some(fault)) => app.say(Tone::Error, app.describe(fault)),
                 _ => app.say(Tone::Plain, format!("Stopped after {time} on {device}")),
+            }
+            let is_quiet = report.findings.is_empty() && untrack(|| shell::is_showing("Findings"));
+            if is_quiet && !report.log.is_empty() {
+                shell::show_tab("Log");
             }
             app.refusal.set(Vec::new());
             app.report.set(Some(Arc::new(report)));
@@ -137,9 +142,7 @@ fn analyse_while_typing() {
     let browser_messages = move || {
         let is_clean = !analyzed.read().findings.iter().any(|it| it.is_error());
         let is_wgsl = app.language.get() == Some(Language::Wgsl);
-        (is_clean && is_wgsl && app.has_gpu() && app.trusted.get())
-            .then(|| untrack(project))?
-            .map(BrowserMessages)
+        (is_clean && is_wgsl && app.has_gpu()).then(|| untrack(project))?.map(BrowserMessages)
     };
     Effect::new(move || app.analysis.set(Arc::new(analyzed.get())));
     Worker::Language.watch_with(browser_messages, move |reply| {
@@ -153,8 +156,36 @@ fn analyse_while_typing() {
     });
 }
 
+fn offer_step_limit() {
+    let is_open = RwSignal::new(false);
+    Command::new("Step limit…", move || is_open.set(true)).menu(Menu::Tools).add();
+    let choice = |steps: u64| {
+        view! {
+            <label class="row">
+                <input
+                    type="radio"
+                    name="steps"
+                    checked=app().max_steps.get_untracked().unwrap_or(DEFAULT_MAX_STEPS) == steps
+                    on:change=move |_| app().max_steps.set(Some(steps))
+                />
+                {if steps == u64::MAX { "No limit".into() } else { format!("{} steps", widgets::grouped(steps)) }}
+            </label>
+        }
+    };
+    shell::add(Slot::Overlay, 0, move || {
+        view! {
+            <Dialog title="Step limit" open=is_open>
+                <p>"A step is one statement run by one thread, on the CPU or in the simulator. A run ends at its limit."</p>
+                {[1_000_000, 100_000_000, DEFAULT_MAX_STEPS, u64::MAX].map(choice)}
+            </Dialog>
+        }
+    });
+}
+
 pub fn install() {
     analyse_while_typing();
+    offer_step_limit();
+    Effect::watch(|| app().project.track(), |_, _, _| app().refusal.set(Vec::new()), false);
     spawn_local(find_gpu());
     Command::new("Run", run_as_asked).keys("Ctrl+Enter").add();
     Command::new("Stop", stop).keys("Ctrl+.").enabled(can_stop).add();
@@ -176,7 +207,7 @@ pub fn install() {
         let text = || match app().gpu.get() {
             Gpu::Searching => "Looking for a GPU…".into(),
             Gpu::Missing => "No WebGPU in this browser: everything runs on the simulator".into(),
-            Gpu::Found(it) if it.is_software => format!("{} (software, not a real GPU)", it.name),
+            Gpu::Found(it) if it.is_software => "WebGPU in software, not a real GPU".into(),
             Gpu::Found(it) => it.name,
         };
         view! { <span class="adapter">{icon(icons::CHIP)} {text}</span> }

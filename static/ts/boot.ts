@@ -1,9 +1,11 @@
 // Starts the page: offers the glue to Rust as `warpscope`, and loads the wasm, then Monaco.
 
 import * as editor from "./editor.ts";
+import { workOffline } from "./offline.ts";
+import * as store from "./store.ts";
 import { startWorker } from "./workers.ts";
 
-const glue = { editor, startWorker };
+const glue = { editor, startWorker, store, workOffline };
 
 declare global {
   var warpscope: typeof glue;

@@ -50,6 +50,9 @@ let lastReveal: Parameters<typeof reveal> | undefined;
 const open = new Map<number, Open>();
 const marks = new Map<number, Mark[]>();
 
+let markLoaded: () => void;
+export const loaded = new Promise<void>((resolve) => (markLoaded = resolve));
+
 export function connect(edit: typeof onEdit, call: typeof onCall): void {
   [onEdit, onCall] = [edit, call];
 }
@@ -237,4 +240,5 @@ export async function mount(holder: HTMLElement): Promise<void> {
   setGenerated(generatedHolder, generatedText);
   setDark(isDark);
   if (lastReveal?.[0] === shown) reveal(...lastReveal);
+  markLoaded();
 }

@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask --help`. Each finds or installs the tools that it needs.
 
 mod checks;
+mod manual;
 mod process;
 mod site;
 mod tools;

@@ -3,12 +3,14 @@
 //! All but `index.html`, the service worker and the manual lies in one folder that is named after the build,
 //! so that no cache can pair the page of one build with the worker of another.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
+use crate::manual;
 use crate::process::{Run, announce, clear, copy_folder, digest, files_in};
 use crate::tools::{self, WASM, WebTools, npm};
 
@@ -30,14 +32,24 @@ pub fn build(quick: bool) -> Result<()> {
         copy_folder(folder, assets)?;
     }
     fs::copy("static/icon.svg", assets.join("icon.svg"))?;
-    let entries = "boot=static/ts/boot.ts worker=static/ts/worker.ts style=static/css/style.css";
+    let entries = "boot=static/ts/boot.ts worker=static/ts/worker.ts style=static/css/style.css manual=static/css/manual.css";
     npm("esbuild", &format!("{entries} {BUNDLE} --outdir=dist/assets")).run()?;
     let html = fs::read_to_string(assets.join("index.html"))?;
     fs::remove_file(assets.join("index.html"))?;
 
     let name = format!("assets-{}", digest(std::time::SystemTime::now()));
     fs::rename(assets, dist.join(&name))?;
-    fs::write(dist.join("index.html"), html.replace("ASSETS", &name))?;
+    let lines = html.lines().filter(|line| !line.contains("data-trunk"));
+    fs::write(
+        dist.join("index.html"),
+        lines.map(|line| line.replace("ASSETS", &name) + "\n").collect::<String>(),
+    )?;
+    copy_folder(Path::new("static/gallery"), &dist.join("gallery"))?;
+    manual::render(&dist.join("manual"), &name)?;
+    service_worker(&name)?;
+    if !quick {
+        licences(&web)?;
+    }
     announce("The site is in dist/");
     Ok(())
 }
@@ -74,6 +86,39 @@ fn monaco(packages: &Path) -> Result<PathBuf> {
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
     }
     Ok(folder)
+}
+
+/// Tells the service worker what to keep: all but pictures, which it keeps once they are seen.
+fn service_worker(build: &str) -> Result<()> {
+    let files = files_in("dist")
+        .into_iter()
+        .filter(|it| !it.starts_with("dist/manual/images") && !it.starts_with("dist/gallery"));
+    let files: Vec<_> =
+        files.filter_map(|it| Some(it.strip_prefix("dist").ok()?.to_str()?.replace('\\', "/"))).collect();
+    npm(
+        "esbuild",
+        &format!("static/ts/service-worker.ts {BUNDLE} --format=iife --outfile=dist/service-worker.js"),
+    )
+    .args([format!("--define:BUILD={build:?}"), format!("--define:FILES={files:?}")])
+    .run()
+}
+
+/// Our licences, Monaco's, and a list of the crates in the site with theirs.
+fn licences(web: &WebTools) -> Result<()> {
+    let words = format!(
+        "tree -p warpscope-app -p warpscope-worker --target {WASM} -e normal,no-proc-macro --prefix none"
+    );
+    let tree = web.command("cargo", &words)?.args(["--format", "{p}: {l} {r}"]).read();
+    let tree = tree.context("cannot list the crates")?.replace(" (*)", "");
+    let crates: BTreeSet<_> =
+        tree.lines().filter(|it| !it.is_empty() && !it.starts_with("warpscope")).collect();
+    let mut text = format!("The Rust crates in this site:\n\n{}\n", Vec::from_iter(crates).join("\n"));
+    let monaco = ["node_modules/monaco-editor/LICENSE", "node_modules/monaco-editor/ThirdPartyNotices.txt"];
+    for file in ["LICENSE-MIT", "LICENSE-APACHE"].into_iter().chain(monaco) {
+        text +=
+            &format!("\n==== {}\n\n{}", file.trim_start_matches("node_modules/"), fs::read_to_string(file)?);
+    }
+    Ok(fs::write("dist/licences.txt", text)?)
 }
 
 pub fn archive() -> Result<()> {

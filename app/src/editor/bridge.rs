@@ -25,9 +25,11 @@ extern "C" {
     #[wasm_bindgen(js_name = show)]
     fn show(file: u16);
     #[wasm_bindgen(js_name = reveal)]
-    fn reveal_range(file: u16, range: &str, select: bool);
+    pub fn reveal_range(file: u16, range: &str, select: bool);
     #[wasm_bindgen(js_name = setMarks)]
     pub fn set_marks(owner: u32, marks: &str);
+    #[wasm_bindgen(js_name = setGenerated)]
+    pub fn set_generated(holder: Option<&HtmlElement>, text: &str);
     #[wasm_bindgen(js_name = setDark)]
     fn set_dark(is_dark: bool);
 }

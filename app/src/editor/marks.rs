@@ -88,7 +88,7 @@ fn marker(sources: &Sources, finding: &Finding) -> Option<Json> {
     Some(json!({ "file": span.file, "range": Range::of(sources, span), "marker": marker }))
 }
 
-fn keep_marked(marks: Box<dyn Fn() -> Json>) {
+pub fn keep_marked(marks: Box<dyn Fn() -> Json>) {
     static OWNERS: AtomicU32 = AtomicU32::new(0);
     let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
     Effect::new(move || bridge::set_marks(owner, &marks().to_string()));

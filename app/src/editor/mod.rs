@@ -4,6 +4,7 @@
 //! or `install` that gave it lives.
 
 mod bridge;
+mod generated;
 mod marks;
 mod tabs;
 
@@ -56,6 +57,7 @@ pub fn install() {
     LazyLock::force(&SHOWN);
     LazyLock::force(&CURSOR);
     bridge::install();
+    generated::install();
     Effect::new(move || {
         let line = CURSOR.get().map(|(file, place)| (file, place.line));
         if line != app.line.get_untracked() {
@@ -78,6 +80,7 @@ pub fn view() -> AnyView {
                 <div class="tab-bar">{tabs::view()} {shell::slot(Slot::EditorTools)}</div>
                 <div class="editor" node_ref=holder></div>
             </div>
+            {generated::view()}
         </section>
     }
     .into_any()

@@ -1,3 +1,24 @@
-//! What a run left.
+//! What a run left: its buffers, its log and its transfers.
 
-pub fn install() {}
+mod buffers;
+mod heatmap;
+mod log;
+mod shape;
+mod transfers;
+
+use leptos::prelude::*;
+use warpscope_base::source::Language;
+use warpscope_protocol::run::RunReport;
+
+use crate::shell::{Dock, Tab};
+use crate::state::app;
+
+pub fn install() {
+    let count = |of: fn(&RunReport) -> usize| move || app().report.read().as_deref().map_or(0, of);
+    let choices = buffers::Choices::new();
+    Tab::new(Dock::Output, 0, "Buffers", move || buffers::view(choices)).add();
+    Tab::new(Dock::Bottom, 10, "Log", log::view).badge(count(|report| report.log.len())).add();
+    Tab::new(Dock::Bottom, 20, "Transfers", transfers::view)
+        .when(|| app().language.get() == Some(Language::Script))
+        .add();
+}

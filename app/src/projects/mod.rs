@@ -1,44 +1,79 @@
-//! Opening, saving and sharing projects.
+//! Which project is open, and keeping it saved.
+//!
+//! An example or a link becomes a saved project with its first change. The tab's history entry names what is
+//! open, so a reload brings it back and two tabs do not disturb each other.
+
+mod files;
+mod files_dialog;
+mod list;
+mod sharing;
+mod store;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+pub use files::on_file;
+use leptos::ev;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use serde_json::Value as Json;
+pub use sharing::add_to_links;
+use store::{Entry, Saving};
 use warpscope_base::source::{FileId, Project};
+use warpscope_protocol::link::{self, Shared};
 
+use crate::shell::{self, Notice};
 use crate::state::{Tone, app};
 
-#[derive(Clone, Default)]
-struct Hooks {
-    for_links: Vec<(&'static str, &'static str, Rc<dyn Fn() -> Option<Json>>)>,
-    scrubbers: Vec<Rc<dyn Fn(&mut Project)>>,
-    droppers: Vec<Rc<dyn Fn(&str, &[u8]) -> bool>>,
+const FIRST_EXAMPLE: &str = include_str!("../../../shaders/examples/script/ripples.cs");
+
+/// A project and its extras.
+type Saved = (Arc<Project>, BTreeMap<String, Json>);
+
+struct Open {
+    /// `None` until it is saved.
+    id: RwSignal<Option<String>>,
+    title: RwSignal<String>,
+    /// What was opened or last handed to the store.
+    kept: StoredValue<Option<Saved>>,
+    saving: RwSignal<Saving>,
+    /// Fires when the list of saved projects may have changed.
+    saves: Trigger,
 }
+
+static OPEN: LazyLock<Open> = LazyLock::new(|| Open {
+    id: RwSignal::default(),
+    title: RwSignal::default(),
+    kept: StoredValue::new(None),
+    saving: RwSignal::default(),
+    saves: Trigger::new(),
+});
+
+type Scrubber = Rc<dyn Fn(&mut Project)>;
 
 thread_local! {
-    static HOOKS: RefCell<Hooks> = RefCell::default();
-}
-
-/// Lets a link hold passing state, which `app().extras[key]` has when the link is opened. `what` ends the
-/// sentence "The link also holds …".
-pub fn add_to_links(key: &'static str, what: &'static str, state: impl Fn() -> Option<Json> + 'static) {
-    HOOKS.with_borrow_mut(|hooks| hooks.for_links.push((key, what, Rc::new(state))));
+    static SCRUBBERS: RefCell<Vec<Scrubber>> = RefCell::default();
 }
 
 /// Takes out of a copy of the project what must not be saved, shared or downloaded.
 pub fn scrub_with(scrub: impl Fn(&mut Project) + 'static) {
-    HOOKS.with_borrow_mut(|hooks| hooks.scrubbers.push(Rc::new(scrub)));
+    SCRUBBERS.with_borrow_mut(|all| all.push(Rc::new(scrub)));
 }
 
-/// Offers each dropped or opened file, by name and bytes, to a feature, which says whether it took it.
-pub fn on_file(take: impl Fn(&str, &[u8]) -> bool + 'static) {
-    HOOKS.with_borrow_mut(|hooks| hooks.droppers.push(Rc::new(take)));
+/// The open project as it may leave the page.
+fn snapshot() -> Shared {
+    untrack(|| {
+        let mut project = Project::clone(&app().project.get());
+        SCRUBBERS.with_borrow(Vec::clone).iter().for_each(|scrub| scrub(&mut project));
+        let mut extras = app().extras.get();
+        extras.retain(|key, _| !sharing::is_for_links_only(key));
+        Shared { title: OPEN.title.get(), project, extras }
+    })
 }
 
-/// Opens one of our own programs as a new project, and runs it. It is saved once it is changed.
+/// Opens one of our own programs as a new project, and runs it.
 pub fn open_example(title: &str, project: Project) {
     open_new(title, project, BTreeMap::new());
     crate::running::run();
@@ -46,21 +81,157 @@ pub fn open_example(title: &str, project: Project) {
 
 /// Opens a new project without running it.
 pub fn open_new(title: &str, project: Project, extras: BTreeMap<String, Json>) {
+    let shared = Shared { title: title.into(), project, extras };
+    remember_in_tab(&format!("new {}", link::to_json(&shared)), "");
+    show(None, Entry { shared, trusted: true });
+}
+
+async fn open_saved(id: String) -> Result<(), String> {
+    let entry = store::load(&id).await?;
+    remember_in_tab(&format!("saved {id}"), "");
+    show(Some(id), entry);
+    Ok(())
+}
+
+fn open_first_example() {
+    open_example("Ripples", Project::single("ripples.cs", FIRST_EXAMPLE));
+}
+
+fn show(id: Option<String>, Entry { shared: Shared { title, mut project, extras }, trusted }: Entry) {
     let app = app();
+    save_if_changed();
     crate::running::stop();
+    // The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
+    for file in project.files.iter_mut().chain([&mut project.launch]) {
+        file.text = files::with_plain_line_ends(&file.text);
+    }
+    app.say(Tone::Plain, format!("Opened “{title}”, ready to run"));
+    OPEN.id.set(id);
+    OPEN.title.set(title);
     app.project.set(Arc::new(project));
     app.extras.set(extras);
+    OPEN.kept.set_value(Some(what_is_saved()));
+    app.trusted.set(trusted);
+    app.secrets.set(Default::default());
+    app.analysis.set(Arc::default());
     app.report.set(None);
+    app.simulated_kernels.set(Vec::new());
+    app.thread.set(None);
+    app.cell.set(None);
+    app.finding.set(None);
     app.opened.update(|count| *count += 1);
     crate::editor::show_file(FileId::MAIN);
-    app.say(Tone::Plain, format!("Opened {title}"));
+    ["link", "fork", "files"].into_iter().for_each(shell::dismiss);
+}
+
+fn what_is_saved() -> Saved {
+    let mut extras = app().extras.get_untracked();
+    extras.retain(|key, _| !sharing::is_for_links_only(key));
+    (app().project.get_untracked(), extras)
+}
+
+fn save_if_changed() {
+    let now = what_is_saved();
+    if OPEN.kept.with_value(|kept| kept.as_ref().is_some_and(|kept| *kept != now)) {
+        OPEN.kept.set_value(Some(now));
+        save();
+    }
+}
+
+fn save() {
+    if shell::is_embedded() {
+        return;
+    }
+    let id = OPEN.id.get_untracked().unwrap_or_else(|| {
+        let (id, title) = (store::new_id(), OPEN.title.get_untracked());
+        adopt(id.clone(), title.clone());
+        spawn_local(number_title(id.clone(), title));
+        id
+    });
+    // The address would open the program as it was.
+    if !window().location().hash().unwrap_or_default().is_empty() {
+        remember_in_tab(&format!("saved {id}"), "");
+        shell::dismiss("link");
+    }
+    store::save(id, Entry { shared: snapshot(), trusted: app().trusted.get_untracked() });
+}
+
+/// Renames a newly saved project if an older one has its title.
+async fn number_title(id: String, title: String) {
+    if store::list().await.iter().any(|it| it.title == title && it.id != id) {
+        let title = store::free_title(&title).await;
+        if OPEN.id.get_untracked() == Some(id) {
+            OPEN.title.set(title);
+            save();
+        }
+    }
+}
+
+/// Gives the open project a place in the store.
+fn adopt(id: String, title: String) {
+    remember_in_tab(&format!("saved {id}"), "");
+    OPEN.id.set(Some(id));
+    OPEN.title.set(title);
+}
+
+/// Sets the state and the fragment of the tab's history entry.
+fn remember_in_tab(state: &str, fragment: &str) {
+    let location = window().location();
+    let address = [location.pathname(), location.search()].map(Result::unwrap_or_default).concat() + fragment;
+    _ = window().history().and_then(|it| it.replace_state_with_url(&state.into(), "", Some(&address)));
+}
+
+fn tab_state() -> String {
+    window().history().and_then(|it| it.state()).ok().and_then(|it| it.as_string()).unwrap_or_default()
+}
+
+/// Opens what the history entry or the address names; failing that, the latest project or the first example.
+async fn open_what_the_tab_names() {
+    let (state, fragment) = (tab_state(), window().location().hash().unwrap_or_default());
+    let outcome = match state.split_once(' ') {
+        Some(("saved", id)) => open_saved(id.into()).await,
+        _ if !fragment.is_empty() => sharing::open_link(&fragment),
+        Some(("new", json)) => link::from_json(json.as_bytes()).map_err(|_| String::new()).map(|shared| {
+            show(None, Entry { shared, trusted: false });
+            crate::running::run();
+        }),
+        _ => Err(String::new()),
+    };
+    let Err(mut problem) = outcome else { return };
+    if app().opened.get_untracked() == 0 {
+        let latest = if shell::is_embedded() { None } else { store::list().await.into_iter().next() };
+        let outcome = match latest {
+            Some(latest) => open_saved(latest.id).await,
+            None => Err(String::new()),
+        };
+        if let Err(other) = outcome {
+            open_first_example();
+            problem = if problem.is_empty() { other } else { problem };
+        }
+    }
+    if !problem.is_empty() {
+        shell::notify(Notice::new("link", Tone::Error, problem));
+    }
 }
 
 pub fn install() {
-    let text = include_str!("../../../tests/cases/script/group-sum.cs");
-    let hash = window().location().hash().unwrap_or_default();
-    match warpscope_protocol::link::decode(&hash) {
-        Ok(shared) => open_new(&shared.title, shared.project, shared.extras),
-        Err(_) => open_example("Group sum", Project::single("group-sum.cs", text)),
-    }
+    let app = app();
+    LazyLock::force(&OPEN);
+    list::install();
+    files::install();
+    files_dialog::install();
+    sharing::install();
+    Effect::new(move || {
+        app.project.track();
+        app.extras.track();
+        untrack(save_if_changed);
+    });
+    Effect::new(|| document().set_title(&format!("{} · Warpscope", OPEN.title.get())));
+    window_event_listener(ev::popstate, |_| spawn_local(open_what_the_tab_names()));
+    window_event_listener(ev::beforeunload, |event| {
+        if store::has_unsaved() {
+            event.prevent_default();
+        }
+    });
+    spawn_local(open_what_the_tab_names());
 }

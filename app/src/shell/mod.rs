@@ -16,7 +16,7 @@ pub use notices::{Notice, dismiss, notify};
 pub use splitter::{Edge, splitter};
 use wasm_bindgen::prelude::*;
 
-use crate::state::app;
+use crate::state::{Tone, app};
 use crate::widgets::{self, icon, icons};
 
 /// A place for a feature's own elements.
@@ -63,6 +63,22 @@ pub fn install() {
     notices::install();
     commands::install();
     follow_theme();
+    let open_manual = || _ = window().open_with_url_and_target("manual/index.html", "_blank");
+    Command::new("Manual", open_manual).menu(Menu::Help).add();
+    if !is_embedded() {
+        work_offline(&Closure::<dyn Fn()>::new(offer_update).into_js_value());
+    }
+}
+
+#[wasm_bindgen(js_namespace = warpscope)]
+extern "C" {
+    #[wasm_bindgen(js_name = workOffline)]
+    fn work_offline(on_update: &JsValue);
+}
+
+fn offer_update() {
+    let notice = Notice::new("update", Tone::Plain, "A new version of Warpscope is ready.");
+    notify(notice.action("Reload", || _ = window().location().reload()));
 }
 
 /// Light and dark follow the system, until the user picks one.

@@ -90,7 +90,7 @@ pub struct Painter {
 
 impl Painter {
     pub(super) fn new(context: CanvasRenderingContext2d, view: Viewport, area: Viewport) -> Self {
-        context.set_font("11px system-ui, sans-serif");
+        context.set_font("11px Inter, system-ui, sans-serif");
         context.set_text_baseline("middle");
         Self { context, view, area, colors: RefCell::default() }
     }

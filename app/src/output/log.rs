@@ -1,0 +1,51 @@
+//! What the program printed, and what its run took.
+
+use leptos::prelude::*;
+use warpscope_protocol::run::Stats;
+
+use crate::state::app;
+use crate::widgets::{self, grouped, icon_button, icons};
+
+/// Laying out more than this would hold up the page. The download has every line.
+const SHOWN_LINES: usize = 1000;
+
+fn summary(stats: &Stats) -> String {
+    let counts = [
+        ("Dispatches", stats.dispatches),
+        ("Submits", stats.submits),
+        ("Steps", stats.steps),
+        ("Cycles", stats.cycles.unwrap_or(0)),
+    ];
+    let counts =
+        counts.iter().filter(|it| it.1 > 0).map(|(name, count)| format!("{name}: {}", grouped(*count)));
+    counts.collect::<Vec<_>>().join("  ·  ")
+}
+
+pub fn view() -> AnyView {
+    let report = app().report;
+    let text = Memo::new(move |_| {
+        let report = report.get()?;
+        let hidden = report.log.len().saturating_sub(SHOWN_LINES);
+        let note =
+            (hidden > 0).then(|| format!("… {} earlier lines are in the download\n", grouped(hidden as u64)));
+        Some(note.unwrap_or_default() + &report.log[hidden..].join("\n"))
+    });
+    let download = move || {
+        report
+            .get_untracked()
+            .inspect(|it| widgets::download("log.txt", (it.log.join("\n") + "\n").as_bytes()));
+    };
+    let body = move || match text.get() {
+        None => widgets::empty("What a run prints appears here."),
+        Some(text) if text.is_empty() => widgets::empty("The program printed nothing."),
+        Some(text) => view! { <div class="log" tabindex="0"><pre>{text}</pre></div> }.into_any(),
+    };
+    view! {
+        {body}
+        <div class="toolbar cell-bar" hidden=move || text.read().is_none()>
+            <span class="dim spacer">{move || report.read().as_ref().map(|it| summary(&it.stats))}</span>
+            {icon_button(icons::DOWNLOAD, "Download the log", download)}
+        </div>
+    }
+    .into_any()
+}

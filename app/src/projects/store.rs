@@ -1,0 +1,248 @@
+//! Saving projects in the browser, through `static/ts/store.ts`.
+//!
+//! A project stays in memory until the store has taken it, so a full or blocked store loses nothing while the
+//! tab is open. A save never overwrites what another tab wrote: it becomes a copy.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use js_sys::{Array, Date, Uint8Array};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::{Deserialize, Serialize};
+use warpscope_base::source::{DataFile, Project};
+use warpscope_protocol::link::{self, Shared};
+use wasm_bindgen::prelude::*;
+
+use super::{OPEN, files};
+use crate::shell::{self, Notice};
+use crate::state::Tone;
+
+mod js {
+    use super::*;
+
+    #[wasm_bindgen(js_namespace = ["warpscope", "store"])]
+    extern "C" {
+        #[wasm_bindgen(catch)]
+        pub async fn list() -> Result<JsValue, JsValue>;
+        #[wasm_bindgen(catch)]
+        pub async fn load(id: &str) -> Result<JsValue, JsValue>;
+        #[wasm_bindgen(catch)]
+        pub async fn save(record: &str, files: Option<Array>) -> Result<JsValue, JsValue>;
+        #[wasm_bindgen(catch)]
+        pub async fn remove(id: &str) -> Result<JsValue, JsValue>;
+    }
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub shared: Shared,
+    pub trusted: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub id: String,
+    pub title: String,
+    pub main: String,
+    /// Milliseconds since 1970.
+    pub modified: f64,
+    revision: u64,
+    trusted: bool,
+    json: String,
+}
+
+#[derive(Default)]
+struct Store {
+    unsaved: BTreeMap<String, Rc<Entry>>,
+    /// The revision that this tab last read or wrote.
+    revisions: BTreeMap<String, u64>,
+    last_saved: Option<(String, Rc<Entry>)>,
+    is_writing: bool,
+}
+
+thread_local! {
+    static STORE: RefCell<Store> = RefCell::default();
+}
+
+pub fn new_id() -> String {
+    format!("{:x}-{:x}", Date::now() as u64, (js_sys::Math::random() * 1e12) as u64)
+}
+
+pub fn has_unsaved() -> bool {
+    STORE.with_borrow(|store| !store.unsaved.is_empty())
+}
+
+fn record(id: &str, Entry { shared, trusted }: &Entry) -> Record {
+    Record {
+        id: id.into(),
+        title: shared.title.clone(),
+        main: shared.project.files.first().map(|file| file.name.clone()).unwrap_or_default(),
+        modified: Date::now(),
+        trusted: *trusted,
+        ..Record::default()
+    }
+}
+
+/// The latest first.
+pub async fn list() -> Vec<Record> {
+    let json = js::list().await.ok().and_then(|it| it.as_string()).unwrap_or_default();
+    let mut records: Vec<Record> = serde_json::from_str(&json).unwrap_or_default();
+    STORE.with_borrow(|store| {
+        records.retain(|it| !store.unsaved.contains_key(&it.id));
+        records.extend(store.unsaved.iter().map(|(id, entry)| record(id, entry)));
+    });
+    records.sort_by(|a, b| b.modified.total_cmp(&a.modified));
+    records
+}
+
+/// "Title", or "Title 2" if that is taken.
+pub async fn free_title(title: &str) -> String {
+    let taken = list().await;
+    let numbered = (2..).map(|number| format!("{title} {number}"));
+    let mut titles = std::iter::once(title.to_owned()).chain(numbered);
+    titles.find(|title| taken.iter().all(|it| it.title != *title)).unwrap_or_default()
+}
+
+/// The error is a sentence.
+pub async fn load(id: &str) -> Result<Entry, String> {
+    if let Some(entry) = STORE.with_borrow(|store| store.unsaved.get(id).cloned()) {
+        return Ok(Entry::clone(&entry));
+    }
+    let found: Array = js::load(id).await.map_err(|error| format!("{}.", cause(&error)))?.unchecked_into();
+    let json = found.get(0).as_string().ok_or("That project has been deleted.")?;
+    let record: Record =
+        serde_json::from_str(&json).map_err(|error| format!("That project is damaged: {error}."))?;
+    let mut shared = link::from_json(record.json.as_bytes())
+        .map_err(|refusal| format!("The project “{}” {refusal}. It was left as it is.", record.title))?;
+    let file = |pair: JsValue| {
+        let pair = Array::from(&pair);
+        DataFile {
+            name: pair.get(0).as_string().unwrap_or_default(),
+            bytes: Uint8Array::new(&pair.get(1)).to_vec(),
+        }
+    };
+    shared.project.data = Array::from(&found.get(1)).iter().map(file).collect();
+    STORE.with_borrow_mut(|store| {
+        store.revisions.insert(id.into(), record.revision);
+        store.last_saved = None;
+    });
+    Ok(Entry { shared, trusted: record.trusted })
+}
+
+pub async fn remove(id: &str) -> Result<(), String> {
+    let was_stored = STORE.with_borrow(|store| store.revisions.contains_key(id));
+    if was_stored {
+        js::remove(id).await.map_err(|error| format!("{}.", cause(&error)))?;
+    }
+    STORE.with_borrow_mut(|store| {
+        store.unsaved.remove(id);
+        store.revisions.remove(id);
+        store.last_saved = None;
+    });
+    OPEN.saves.notify();
+    Ok(())
+}
+
+pub fn save(id: String, entry: Entry) {
+    let was_writing = STORE.with_borrow_mut(|store| {
+        store.unsaved.insert(id, Rc::new(entry));
+        std::mem::replace(&mut store.is_writing, true)
+    });
+    OPEN.saving.set(Saving::Underway);
+    if !was_writing {
+        spawn_local(write_all());
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Saving {
+    #[default]
+    Done,
+    Underway,
+    Failed,
+}
+
+async fn write_all() {
+    // What failed is not tried again in this round, and does not hold up the rest.
+    let mut failed: Vec<(Rc<Entry>, String)> = Vec::new();
+    let next = |failed: &[(Rc<Entry>, String)]| {
+        let is_new = |entry: &Rc<Entry>| failed.iter().all(|it| !Rc::ptr_eq(&it.0, entry));
+        STORE.with_borrow(|store| store.unsaved.clone().into_iter().find(|(_, entry)| is_new(entry)))
+    };
+    while let Some((id, entry)) = next(&failed) {
+        match write(&id, &entry).await {
+            Ok(true) => {}
+            Ok(false) => fork(&id).await,
+            Err(error) => failed.push((entry, cause(&error))),
+        }
+    }
+    STORE.with_borrow_mut(|store| store.is_writing = false);
+    let cause = failed.pop().filter(|_| has_unsaved()).map(|it| it.1);
+    OPEN.saving.set(if cause.is_some() { Saving::Failed } else { Saving::Done });
+    OPEN.saves.notify();
+    match cause {
+        Some(cause) => {
+            let text =
+                format!("{cause}, so your work is not saved. It is kept for as long as this tab is open.");
+            shell::notify(
+                Notice::new("store", Tone::Error, text).action("Download project", files::download_project),
+            );
+        }
+        None => shell::dismiss("store"),
+    }
+}
+
+async fn write(id: &str, entry: &Rc<Entry>) -> Result<bool, JsValue> {
+    let Shared { title, project, extras } = &entry.shared;
+    let (revision, has_same_data) = STORE.with_borrow(|store| {
+        let last = store.last_saved.as_ref().filter(|last| last.0 == id);
+        let revision = store.revisions.get(id).map_or(1, |it| it + 1);
+        (revision, last.is_some_and(|last| last.1.shared.project.data == project.data))
+    });
+    let text = Project { files: project.files.clone(), launch: project.launch.clone(), data: Vec::new() };
+    let json = link::to_json(&Shared { title: title.clone(), project: text, extras: extras.clone() });
+    let record = serde_json::to_string(&Record { revision, json, ..record(id, entry) }).unwrap_or_default();
+    let pair = |file: &DataFile| Array::of2(&file.name.as_str().into(), &Uint8Array::from(&file.bytes[..]));
+    let files = (!has_same_data).then(|| project.data.iter().map(pair).collect());
+    let is_saved = js::save(&record, files).await?.is_truthy();
+    if is_saved {
+        STORE.with_borrow_mut(|store| {
+            store.revisions.insert(id.into(), revision);
+            store.unsaved.retain(|_, it| !Rc::ptr_eq(it, entry));
+            store.last_saved = Some((id.into(), entry.clone()));
+        });
+    }
+    Ok(is_saved)
+}
+
+/// Another tab got there first, so this tab's version goes on under a new name.
+async fn fork(id: &str) {
+    let Some(title) = STORE.with_borrow(|store| Some(store.unsaved.get(id)?.shared.title.clone())) else {
+        return;
+    };
+    let (copy, copy_title) = (new_id(), free_title(&format!("{title} (copy)")).await);
+    STORE.with_borrow_mut(|store| {
+        if let Some(mut entry) = store.unsaved.remove(id) {
+            Rc::make_mut(&mut entry).shared.title = copy_title.clone();
+            store.unsaved.insert(copy.clone(), entry);
+        }
+    });
+    let text = format!(
+        "“{title}” was changed in another tab. Nothing is lost: this tab's version is now “{copy_title}”."
+    );
+    shell::notify(Notice::new("fork", Tone::Warning, text));
+    if OPEN.id.get_untracked().as_deref() == Some(id) {
+        super::adopt(copy, copy_title);
+    }
+}
+
+fn cause(error: &JsValue) -> String {
+    let name = js_sys::Reflect::get(error, &"name".into()).ok().and_then(|it| it.as_string());
+    match name.as_deref() {
+        Some("QuotaExceededError") => "The browser's storage is full".into(),
+        name => format!("The browser blocks its storage ({})", name.unwrap_or("no reason given")),
+    }
+}

@@ -1,0 +1,85 @@
+// Saved projects, in IndexedDB. A project's data files are a record of their own, so that typing does not
+// write them again.
+
+export interface Saved {
+  id: string;
+  /** Counts the saves. A tab that saves names the revision that it started from. */
+  revision: number;
+  modified: number;
+  title: string;
+  /** The main file's name. */
+  main: string;
+  trusted: boolean;
+  /** The project file, less its data files. It carries the format's version. */
+  json: string;
+}
+
+type DataFiles = [name: string, bytes: Uint8Array][];
+
+let database: Promise<IDBDatabase> | undefined;
+
+function done<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.addEventListener("success", () => resolve(request.result));
+    request.addEventListener("error", () => reject(request.error));
+  });
+}
+
+async function connect(): Promise<IDBDatabase> {
+  const request = indexedDB.open("warpscope");
+  request.addEventListener("upgradeneeded", () => {
+    request.result.createObjectStore("projects", { keyPath: "id" });
+    request.result.createObjectStore("data");
+  });
+  return done(request);
+}
+
+/** Resolves once the transaction is on disk. */
+async function transact<T>(
+  mode: IDBTransactionMode,
+  work: (projects: IDBObjectStore, data: IDBObjectStore) => Promise<T>,
+): Promise<T> {
+  let transaction: IDBTransaction | undefined;
+  try {
+    transaction = (await (database ??= connect())).transaction(["projects", "data"], mode);
+    const committed = new Promise((resolve, reject) => {
+      transaction!.addEventListener("complete", resolve);
+      transaction!.addEventListener("abort", () => reject(transaction!.error));
+    });
+    const stores = [transaction.objectStore("projects"), transaction.objectStore("data")] as const;
+    return (await Promise.all([work(...stores), committed]))[0];
+  } catch (error) {
+    // Perhaps the browser closed the connection. The next attempt makes a new one.
+    if (!transaction) database = undefined;
+    throw error;
+  }
+}
+
+export const list = (): Promise<string> =>
+  transact("readonly", async (projects) => {
+    const all: Saved[] = await done(projects.getAll());
+    return JSON.stringify(all.map(({ id, title, main, modified }) => ({ id, title, main, modified })));
+  });
+
+export const load = (id: string): Promise<[string, DataFiles] | []> =>
+  transact("readonly", async (projects, data) => {
+    const [saved, files] = await Promise.all([done(projects.get(id)), done(data.get(id))]);
+    return saved ? [JSON.stringify(saved), files ?? []] : [];
+  });
+
+/** False, with nothing written, if the stored revision is not the one before. */
+export const save = (json: string, files: DataFiles | undefined): Promise<boolean> =>
+  transact("readwrite", async (projects, data) => {
+    const saved: Saved = JSON.parse(json);
+    const before: Saved | undefined = await done(projects.get(saved.id));
+    if ((before?.revision ?? 0) !== saved.revision - 1) return false;
+    if (files) data.put(files, saved.id);
+    projects.put(saved);
+    return true;
+  });
+
+export const remove = (id: string): Promise<void> =>
+  transact("readwrite", async (projects, data) => {
+    projects.delete(id);
+    data.delete(id);
+  });
