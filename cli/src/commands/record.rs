@@ -1,13 +1,164 @@
-//! `warpscope record`.
+//! `warpscope record`: the debugger's views as a PNG or an animated GIF.
 
+use std::path::PathBuf;
+
+use serde_json::json;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::words::{count, suggest};
 use warpscope_protocol::Failure;
+use warpscope_protocol::debug::chart::{Request, View, Window};
+use warpscope_protocol::debug::export::{Animation, Export, Panel};
+use warpscope_protocol::debug::{Direction, ExportPicture, Go, Move, StartDebugging, Stops};
 
 use crate::engine::Engine;
-use crate::result::Outcome;
+use crate::findings;
+use crate::input::ProgramArgs;
+use crate::result::{self, Outcome, Status};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// The file to write: a .gif of the run, or a .png of one step
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// What to show; several are stacked: lines, states, values:NAME, accesses:NAME, variable:EXPRESSION,
+    /// registers, grid, memory:NAME, arrows, source
+    #[arg(long = "view", value_name = "VIEW", default_value = "lines", value_parser = parse_view)]
+    views: Vec<Panel>,
+    /// The first step to show; for assembly, the first cycle
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    /// The last step or cycle to show, and the one that a PNG stands at [default: the end]
+    #[arg(long)]
+    to: Option<u64>,
+    /// The threads or cells that timelines show, such as 0-63 [default: all]
+    #[arg(long, value_name = "FIRST-LAST", value_parser = |text: &str| pair::<u64>(text, '-'))]
+    rows: Option<[u64; 2]>,
+    /// For assembly, count instructions instead of cycles
+    #[arg(long)]
+    instructions: bool,
+    /// Frames a second
+    #[arg(long, default_value_t = 10)]
+    fps: u32,
+    /// The most frames; a longer run skips steps evenly
+    #[arg(long, default_value_t = 100)]
+    max_frames: u32,
+    /// Pixels of each view
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "800x320", value_parser = |text: &str| pair::<u32>(text, 'x'))]
+    size: [u32; 2],
+    /// Light on dark
+    #[arg(long)]
+    dark: bool,
+    /// Stop recording after about this many steps, a step being one statement run by one thread
+    #[arg(long, value_name = "N", default_value_t = 200_000_000)]
+    max_steps: u64,
+}
 
-pub fn main(_: &mut Engine, _: Args) -> Outcome {
-    Err(Failure::because("`record` is not built yet"))
+fn pair<T: std::str::FromStr>(text: &str, separator: char) -> Result<[T; 2], String> {
+    let text = text.to_lowercase();
+    let parse =
+        |(first, second): (&str, &str)| Some([first.trim().parse().ok()?, second.trim().parse().ok()?]);
+    text.split_once(separator)
+        .and_then(parse)
+        .ok_or_else(|| format!("expected two numbers, such as 64{separator}128"))
+}
+
+fn parse_view(text: &str) -> Result<Panel, String> {
+    const KINDS: [&str; 10] = [
+        "lines",
+        "states",
+        "values",
+        "accesses",
+        "variable",
+        "registers",
+        "grid",
+        "memory",
+        "arrows",
+        "source",
+    ];
+    let (kind, name) = text.split_once(':').unwrap_or((text, ""));
+    let name = || match name.trim() {
+        "" => Err(format!("say which, as in `{kind}:NAME`")),
+        name => Ok(name.to_owned()),
+    };
+    let view = match kind.to_lowercase().as_str() {
+        "arrows" => return Ok(Panel::Arrows),
+        "source" => return Ok(Panel::Source),
+        "lines" => View::Lines,
+        "states" => View::States,
+        "registers" => View::Registers,
+        "grid" => View::Grid,
+        "values" => View::Values(name()?),
+        "accesses" => View::Accesses(name()?),
+        "variable" => View::Variable(name()?),
+        "memory" => View::Memory(name()?, 0),
+        _ => return Err(suggest(kind, KINDS)),
+    };
+    Ok(Panel::Chart(Request { view, window: None, by_cycle: false }))
+}
+
+pub fn main(engine: &mut Engine, mut args: Args) -> Outcome {
+    let output = args.output.display();
+    let is_animated = match args.output.extension().map(|it| it.to_ascii_lowercase()) {
+        Some(ending) if ending == "gif" => true,
+        Some(ending) if ending == "png" => false,
+        _ => return Err(Failure::because(format!("the name `{output}` must end in .gif or .png"))),
+    };
+    let project = args.program.open(engine)?;
+    let (start, _) = engine.ask(StartDebugging {
+        project,
+        most_steps: Some(args.max_steps),
+        ..StartDebugging::default()
+    })?;
+    let cycles = start.cycles.filter(|_| !args.instructions);
+    let length = cycles.map_or(start.length, |(_, all)| all);
+    let last = args.to.unwrap_or(length).min(length);
+    if args.from > last {
+        return Err(Failure::because(format!(
+            "--from {} lies after the last step to show, {last}",
+            args.from
+        )));
+    }
+    let rows = args.rows.map_or(Window::ALL.y, |[a, b]| a.min(b)..a.max(b).saturating_add(1));
+    for panel in &mut args.views {
+        if let Panel::Chart(request) = panel {
+            let window = Window { x: args.from..last + 1, y: rows.clone() };
+            request.window = Some(if request.view.is_timeline() { window } else { Window::ALL });
+        }
+    }
+    let mut go = |to| engine.ask(Go { to, stops: Stops::default(), watches: Vec::new() });
+    let fault = go(Move::Seek(start.length))?.1.standing.fault;
+    go(Move::Seek(0))?;
+    go(if cycles.is_some() { Move::Play(Direction::Forward, last) } else { Move::Seek(last) })?;
+    let animation = Animation {
+        frames_per_second: args.fps,
+        most_frames: args.max_frames,
+        stretch: Some(args.from..last + 1),
+    };
+    let picture = engine.ask(ExportPicture(Export {
+        panels: args.views,
+        size: args.size,
+        is_dark: args.dark,
+        by_cycle: cycles.is_some(),
+        animation: is_animated.then_some(animation),
+    }))?;
+    std::fs::write(&args.output, &picture.bytes)
+        .map_err(|error| Failure::because(format!("cannot write `{output}`: {error}")))?;
+
+    let limit = (!start.is_complete && args.to.is_none_or(|to| to > length)).then(|| {
+        Finding::new(Kind::Limit, None, format!("the picture ends after about {} steps", args.max_steps))
+            .with_help("raise the limit with --max-steps, or choose an end with --to")
+    });
+    let found: Vec<Finding> = fault.into_iter().chain(limit).collect();
+    if engine.json {
+        let found: Vec<_> = found.iter().map(|it| findings::to_json(&engine.sources, it)).collect();
+        result::print(
+            &json!({ "output": output.to_string(), "frames": picture.frames, "findings": found }).to_string(),
+        );
+    } else {
+        result::print(&format!("Wrote {output}: {}", count(picture.frames.into(), "frame")));
+        findings::print(&engine.sources, &found);
+    }
+    Ok(found.first().map_or(Status::Ran, Status::of))
 }

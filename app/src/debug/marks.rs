@@ -1,0 +1,107 @@
+//! What the debugger shows in the editor: the current line, where each warp stands, and values.
+
+use leptos::prelude::*;
+use warpscope_base::machine::ThreadStatus;
+use warpscope_base::source::Span;
+use warpscope_protocol::debug::chart::status_name;
+use warpscope_protocol::debug::inspect::WarpMark;
+use warpscope_protocol::debug::{Evaluate, Inspection};
+
+use super::session::{here, state};
+use crate::editor::{self, Decoration};
+use crate::engine::Worker;
+use crate::state::app;
+
+const INLINE_CHARACTERS: usize = 90;
+
+pub fn status_class(status: ThreadStatus) -> &'static str {
+    ["not-started", "running", "ready", "masked", "barrier", "done"][status as usize]
+}
+
+/// "warps 0-3, 7".
+fn list(noun: &str, numbers: &[u64]) -> String {
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let runs: Vec<String> = runs.collect();
+    let more = if runs.len() > 4 { ", …" } else { "" };
+    format!(
+        "{noun}{} {}{more}",
+        if numbers.len() > 1 { "s" } else { "" },
+        runs[..runs.len().min(4)].join(", ")
+    )
+}
+
+fn decorations(here: &Inspection) -> Vec<Decoration> {
+    let noun = if here.standing.cycles.is_some() { "thread" } else { "warp" };
+    let mut marks = Vec::new();
+    let fault = here.standing.fault.as_ref().and_then(|it| it.span);
+    marks.extend(fault.map(|span| Decoration::span(span).class("debug-fault")));
+    if let Some(call) = here.calls.get(state().frame.get()).filter(|_| here.status != ThreadStatus::Done) {
+        let is_running = here.status == ThreadStatus::Running && state().frame.get() == 0;
+        marks.push(Decoration::line(call.line.file, call.line.number).class(if is_running {
+            "debug-line"
+        } else {
+            "debug-line idle"
+        }));
+        marks.push(Decoration::span(call.span).class("debug-statement"));
+    }
+    for (line, text) in &here.inline {
+        let text: String = text.chars().take(INLINE_CHARACTERS).collect();
+        marks.push(Decoration::line(line.file, line.number).after(&text, "inline-note debug-inline"));
+    }
+    for WarpMark { line, status, warps } in &here.warps {
+        let (who, class) = (list(noun, warps), status_class(*status));
+        let mark = Decoration::line(line.file, line.number);
+        let mark = mark.strip(&format!("debug-warp {class}"), &format!("{who}: {}", status_name(*status)));
+        let waits = if *status == ThreadStatus::AtBarrier { " waiting" } else { "" };
+        marks.push(mark.after(&format!("{who}{waits}"), &format!("debug-warps {class}")));
+    }
+    marks
+}
+
+/// The expression that ends with the word at a place: hovering `x` in `bodies[i].at.x` shows that, and hovering
+/// `bodies` shows the element.
+fn expression_at(text: &str, offset: usize) -> Option<&str> {
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let mut end = offset + text.get(offset..)?.find(|it| !is_word(it)).unwrap_or(text.len() - offset);
+    let (mut start, mut depth) = (offset, 0);
+    for (at, character) in text[..offset].char_indices().rev() {
+        match character {
+            ']' => depth += 1,
+            '[' if depth > 0 => depth -= 1,
+            '\n' => break,
+            _ if depth > 0 || is_word(character) || character == '.' => {}
+            _ => break,
+        }
+        start = at;
+    }
+    if text[end..].starts_with('[') {
+        let mut depth = 0;
+        end += 1 + text[end..].find(|it| {
+            depth += i32::from(it == '[') - i32::from(it == ']');
+            depth == 0
+        })?;
+    }
+    Some(&text[start..end]).filter(|it| it.starts_with(|first: char| is_word(first) && !first.is_numeric()))
+}
+
+async fn describe(at: Span) -> Option<String> {
+    let who = untrack(|| here(|it| Some(it.who.clone())).filter(|_| !state().is_stale.get()))?;
+    let sources = app().sources.get_untracked();
+    let whole = expression_at(&sources.file(at.file).text, at.start as usize)?;
+    for expression in [whole, whole.split('[').next()?] {
+        let question = Evaluate { frame: state().frame.get_untracked(), expression: expression.into() };
+        if let Ok(found) = Worker::Run.ask(question).await.ok()? {
+            let code = format!("{expression} = {}", found.value).replace(['`', '\n'], " ");
+            return Some(format!("`{code}` in {who}"));
+        }
+    }
+    None
+}
+
+pub fn install() {
+    editor::decorate(|| if state().is_stale.get() { Vec::new() } else { here(decorations) });
+    editor::on_hover(describe);
+}

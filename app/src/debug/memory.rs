@@ -1,0 +1,354 @@
+//! Memory at the present step: what this step touches, a region's cells, and one cell's history.
+
+use std::sync::{Arc, LazyLock};
+
+use leptos::prelude::*;
+use warpscope_base::finding::Moment;
+use warpscope_base::machine::{Region, RegionInfo};
+use warpscope_protocol::debug::chart::{ATOMIC, READ, View, uses};
+use warpscope_protocol::debug::draw::{Arrows, Rect};
+use warpscope_protocol::debug::export::Panel;
+use warpscope_protocol::debug::history::Entry;
+use warpscope_protocol::debug::inspect::MEMORY_PAGE;
+use warpscope_protocol::debug::touches::Touch;
+use warpscope_protocol::debug::{Cell, CellValue, History, Move, ReadCells, ReadHistory, Watchpoint, cell};
+
+use super::canvas::{Canvas, Lens, chart_plot, theme};
+use super::session::{go, here, state};
+use super::{capitalized, choice, export, timeline};
+use crate::engine::Worker;
+use crate::shell;
+use crate::state::{MemoryCell, app};
+use crate::widgets::{Painter, Plot, Viewport, Zoom, grouped, icon_button, icons};
+
+const SHOWN_TOUCHES: usize = 6;
+
+/// The region in view, by name, and the byte at which its page of cells starts.
+static PLACE: LazyLock<(RwSignal<Option<String>>, RwSignal<u32>)> = LazyLock::new(Default::default);
+
+pub fn select(cell: Cell) {
+    state().cell.set(Some(cell));
+    shell::show_tab("Memory");
+}
+
+fn region_of(cell: Cell) -> Option<RegionInfo> {
+    here(|it| it.regions.iter().find(|it| it.region == cell.region).cloned())
+}
+
+fn page_bytes(region: &RegionInfo) -> u32 {
+    cell::unit(region) * MEMORY_PAGE
+}
+
+pub fn install() {
+    let (name, from) = *PLACE;
+    Effect::new(move || {
+        let Some((cell, region)) =
+            state().cell.get().and_then(|cell| Some((cell, untrack(|| region_of(cell))?)))
+        else {
+            return;
+        };
+        from.set(cell.offset - cell.offset % page_bytes(&region));
+        name.set(Some(region.name.clone()));
+        app().cell.set(Some(MemoryCell { buffer: region.name, offset: cell.offset }));
+    });
+    // Another view has chosen a cell.
+    Effect::new(|| {
+        let Some(MemoryCell { buffer, offset }) = app().cell.get() else { return };
+        let is_it = |it: &&RegionInfo| it.name == buffer && matches!(it.region, Region::Buffer(_));
+        let Some(region) = untrack(|| here(|it| it.regions.iter().find(is_it).cloned())) else { return };
+        if state().cell.get_untracked().is_none_or(|it| (it.region, it.offset) != (region.region, offset)) {
+            state().cell.set(Some(Cell::new(region.region, offset, cell::unit(&region), (0, 0))));
+        }
+    });
+}
+
+fn kind_class(uses: u8) -> &'static str {
+    match uses {
+        READ => "read",
+        ATOMIC => "atomic",
+        _ => "write",
+    }
+}
+
+pub fn view() -> AnyView {
+    let has_cell = Memo::new(|_| state().cell.read().is_some());
+    view! {
+        <div class="debug-step">{arrows()} {export::button("this step's arrows", || Panel::Arrows)}</div>
+        <div class="debug-touches">{touches}</div>
+        {region()}
+        {move || has_cell.get().then(|| untrack(history))}
+    }
+    .into_any()
+}
+
+fn arrows() -> AnyView {
+    let size = RwSignal::new((1.0, 1.0));
+    let bounds = move || size.with(|&(width, height)| Rect::new(0.0, 0.0, width, height));
+    let target =
+        move |(x, y): (f64, f64)| untrack(|| here(|it| Arrows::new(&it.touches, bounds()).target([x, y])));
+    let draw = move |painter: &Painter| {
+        here(|it| Arrows::new(&it.touches, bounds()).draw(&mut Canvas::new(painter), &theme()))
+    };
+    view! {
+        <Plot
+            label="Arrows from the threads of this step to the cells that they touch"
+            extent=Signal::derive(move || Viewport::sized(size.get().0, size.get().1))
+            draw=draw
+            size=size
+            tooltip={move |point| target(point).map(|it| it.1)}
+            on_click={move |point| _ = target(point).map(|it| timeline::pick(it.0))}
+        />
+    }
+    .into_any()
+}
+
+/// What the followed thread is about to read and write, each a way back to where the value came from.
+fn touches() -> AnyView {
+    let (who, own) = here(|it| {
+        let own = it.touches.touches.iter().filter(|touch| touch.thread == it.standing.thread);
+        (capitalized(&it.who), own.take(SHOWN_TOUCHES).cloned().collect::<Vec<_>>())
+    });
+    let chip = |Touch { cell, name, kind, value, before, .. }| {
+        let (verb, value) =
+            if kind.writes() { ("writes", format!("{before} → {value}")) } else { ("reads", value) };
+        view! {
+            <button class=format!("debug-chip {}", kind_class(uses(kind))) title="Show this cell's history" on:click=move |_| select(cell)>
+                {verb} " " <code>{name} " = " {value}</code>
+            </button>
+        }
+    };
+    let label = (!own.is_empty()).then_some(who);
+    view! { <span class="dim">{label}</span> {own.into_iter().map(chip).collect_view()} }.into_any()
+}
+
+fn region() -> AnyView {
+    let (name, from) = *PLACE;
+    let regions = Memo::new(|_| here(|it| it.regions.clone()));
+    let shown = Memo::new(move |_| {
+        let regions = regions.read();
+        let chosen = regions.iter().find(|it| Some(&it.name) == name.read().as_ref());
+        chosen.or(regions.iter().find(|it| it.writable)).or(regions.first()).cloned()
+    });
+    let tab = move |region: RegionInfo| {
+        let own = region.name.clone();
+        let is_shown = Memo::new(move |_| shown.read().as_ref().is_some_and(|it| it.name == own));
+        let (own, place) = (
+            region.name.clone(),
+            if matches!(region.region, Region::Shared(_)) { "workgroup memory" } else { "buffer" },
+        );
+        let choose = move |_| {
+            name.set(Some(own.clone()));
+            from.set(0);
+        };
+        let title = region
+            .texture
+            .map_or(format!("{}, {place}", region.ty), |it| format!("{} texture", it.format.name()));
+        view! { <button class="quiet mono" title=title aria-pressed=move || is_shown.get().to_string() on:click=choose>{region.name}</button> }
+    };
+    let level = RwSignal::new(0);
+    let shown_name = move || shown.read().as_ref().map(|it| it.name.clone()).unwrap_or_default();
+    let picture = Signal::derive(move || View::Memory(shown_name(), level.get()));
+    let tools = move || {
+        let region = shown.get()?;
+        let (page, unit, bytes) = (page_bytes(&region), cell::unit(&region), region.bytes);
+        let levels = region.texture.map_or(0, |it| it.levels);
+        let levels = (levels > 1).then(|| {
+            choice("Mip level", level, move || (0..levels).map(|it| (format!("level {it}"), it)).collect())
+        });
+        let stride = region.ty.part(1).map_or(unit, |(offset, _)| offset);
+        let jump = move |event| {
+            _ = event_target_value(&event)
+                .parse::<u32>()
+                .map(|index| from.set(index.saturating_mul(stride).min(bytes - unit)))
+        };
+        let pages = (region.texture.is_none() && bytes > page).then(|| {
+            view! {
+                {icon_button("M9.5 5l-3 3 3 3", "Earlier cells", move || from.update(|it| *it = it.saturating_sub(page)))}
+                <input class="debug-index" type="number" min="0" aria-label="First element shown" prop:value=move || from.get() / stride.max(1) on:change=jump />
+                {icon_button(icons::CHEVRON_RIGHT, "Later cells", move || from.update(|it| *it += if *it + page < bytes { page } else { 0 }))}
+            }
+        });
+        Some((levels, pages))
+    };
+    let body = move || {
+        shown.get().map(|region| match region.texture {
+            Some(_) => untrack(|| chart_plot(picture, Lens::new(), Zoom::Both, timeline::pick)),
+            None => untrack(|| cells(region)),
+        })
+    };
+    view! {
+        <div class="toolbar debug-tools debug-regions">
+            <div class="names">{move || regions.get().into_iter().map(tab).collect_view()}</div>
+            {tools}
+            {icon_button("M2 13.5h12M2 4h4M5 7h5M9 10h5", "Show it over time", move || timeline::show(View::Values(untrack(shown_name))))}
+            {export::button("this memory", move || Panel::Chart(warpscope_protocol::debug::chart::Request { view: picture.get(), window: None, by_cycle: true }))}
+        </div>
+        {body}
+    }
+    .into_any()
+}
+
+fn cells(region: RegionInfo) -> AnyView {
+    // The cells now, and those of the stop before.
+    let pages = RwSignal::new(None::<(Vec<CellValue>, Vec<CellValue>)>);
+    let moment = Memo::new(|_| here(|it| Some((it.standing.position, it.standing.thread))));
+    let name = region.name.clone();
+    let question = move || moment.get().map(|_| ReadCells { region: name.clone(), from: PLACE.1.get() });
+    Worker::Run.watch_with(question, move |reply| {
+        if let Some(Ok(new)) = reply {
+            pages.update(|pages| *pages = Some((new, pages.take().map(|it| it.0).unwrap_or_default())));
+        }
+    });
+    let content = move || {
+        let (now, before) = pages.get()?;
+        let touches = state().here.get()?;
+        let button = |CellValue { cell, name, value }: &CellValue| {
+            let cell = *cell;
+            let is_here = |it: &&Touch| {
+                (it.cell.region, it.cell.owner) == (cell.region, cell.owner)
+                    && it.cell.overlaps(cell.offset, cell.size)
+            };
+            let touch = touches.touches.touches.iter().filter(is_here).map(|it| uses(it.kind)).max();
+            let is_changed = before.iter().any(|old| old.cell == cell && old.value != *value);
+            let is_selected = move || {
+                state()
+                    .cell
+                    .get()
+                    .is_some_and(|it| it.region == cell.region && it.overlaps(cell.offset, cell.size))
+            };
+            let short = name.strip_prefix(&region.name).filter(|it| !it.is_empty()).unwrap_or(name);
+            view! {
+                <button
+                    class=format!("{} {}", touch.map_or("", kind_class), if is_changed { "changed" } else { "" })
+                    aria-label=format!("{name} = {value}")
+                    title=format!("{name} = {value}")
+                    aria-pressed=move || is_selected().to_string()
+                    on:click=move |_| select(cell)
+                >
+                    <small>{short.to_owned()}</small> <span>{value.to_string()}</span>
+                </button>
+            }
+        };
+        let absent = now
+            .is_empty()
+            .then(|| view! { <p class="dim">{format!("{} does not exist at this step.", region.name)}</p> });
+        Some((now.iter().map(button).collect_view(), absent))
+    };
+    view! { <div class="debug-cells scroll">{content}</div> }.into_any()
+}
+
+fn history() -> AnyView {
+    let state = state();
+    let around = RwSignal::new(None);
+    Effect::watch(move || state.cell.get(), move |_, _, _| around.set(None), false);
+    let recording = Memo::new(move |_| here(|it| Some((state.number.get_untracked(), it.standing.length))));
+    let position = Memo::new(|_| here(|it| it.standing.position));
+    let reply = Worker::Run.watch(move || {
+        recording.get()?;
+        Some(ReadHistory {
+            cell: state.cell.get()?,
+            around: around.get().unwrap_or_else(|| position.get_untracked()),
+        })
+    });
+    let history = move || reply.get()?.ok().filter(|it| Some(it.cell) == state.cell.get());
+    let is_watched =
+        move || state.stops.read().watchpoints.iter().any(|it| Some(it.cell) == state.cell.get());
+    let toggle_watch = move |_| {
+        let Some(History { cell, name, .. }) = untrack(history).as_deref().cloned() else { return };
+        match untrack(is_watched) {
+            true => state.stops.write().watchpoints.retain(|it| it.cell != cell),
+            false => state.stops.write().watchpoints.push(Watchpoint { cell, name, on_read: false }),
+        }
+    };
+    let holder = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        (reply.track(), position.track());
+        request_animation_frame(move || {
+            _ = holder.try_get_untracked().flatten().and_then(|it| reveal_present(&it))
+        });
+    });
+    view! {
+        <section class="debug-history" aria-label="History of the cell">
+            <div class="toolbar debug-tools">
+                <h3 class="spacer mono">{move || history().map_or("Searching…".into(), |it| it.name.clone())}</h3>
+                <button class="primary" on:click=move |_| _ = state.cell.get_untracked().map(|it| go(Move::Writer(it)))>"Who wrote this?"</button>
+                <button class="quiet" title="Continue and Play stop at each store to this cell" aria-pressed=move || is_watched().to_string() on:click=toggle_watch>
+                    "Watchpoint"
+                </button>
+                {icon_button(icons::CLOSE, "Close the history", move || state.cell.set(None))}
+            </div>
+            <div class="scroll" tabindex="0" node_ref=holder>{move || history().map(|it| entries(it, position, around))}</div>
+        </section>
+    }
+    .into_any()
+}
+
+fn reveal_present(holder: &web_sys::HtmlElement) -> Option<()> {
+    let row = holder.query_selector("tr.followed, tr.future").ok()??.get_bounding_client_rect();
+    let view = holder.get_bounding_client_rect();
+    if row.top() < view.top() || row.bottom() > view.bottom() {
+        holder.set_scroll_top(holder.scroll_top() + (row.top() - view.top().midpoint(view.bottom())) as i32);
+    }
+    Some(())
+}
+
+fn entries(history: Arc<History>, present: Memo<u64>, around: RwSignal<Option<u64>>) -> AnyView {
+    let row = |entry: &Entry| {
+        let Entry { position, thread, .. } = *entry;
+        let kind = entry.kind.map_or("write", |kind| kind_class(uses(kind)));
+        let verb = match (entry.kind, kind) {
+            (None, _) => "copies in",
+            (_, "read") if entry.value.is_empty() => "copies out",
+            (_, "read") => "reads",
+            (_, "write") => "writes",
+            _ => "atomic",
+        };
+        let race = entry.races_with.as_ref().map(|rival| format!("⚠ races with {rival}"));
+        view! {
+            <tr
+                class:after-barrier=entry.follows_barrier
+                class:followed=move || present.get() == position
+                class:future=move || { present.get() < position }
+                on:click=move |_| go(Move::Moment(Moment { position, thread }))
+            >
+                <td><button class="link">{grouped(position)}</button></td>
+                <td class="text">{entry.who.clone()}</td>
+                <td>{entry.line.map(|it| it.number)}</td>
+                <td class=format!("debug-state {kind}")>{verb}</td>
+                <td>{entry.value.clone()}</td>
+                <td class="text error" title="No barrier lies between the two, so a GPU may run them in either order">{race}</td>
+            </tr>
+        }
+    };
+    let more = |count: u64, side: &str, edge: Option<&Entry>| {
+        let edge = edge.map(|it| it.position);
+        let label = format!("{} {side} accesses", grouped(count));
+        (count > 0).then(
+            || view! { <button class="link padded" on:click=move |_| around.set(edge)>{label}</button> },
+        )
+    };
+    if history.entries.is_empty() {
+        return crate::widgets::empty("No thread touches this cell.");
+    }
+    let racing: std::collections::BTreeSet<u32> = history
+        .entries
+        .iter()
+        .filter(|it| it.races_with.is_some())
+        .filter_map(|it| Some(it.line?.number))
+        .collect();
+    let verdict = (!racing.is_empty()).then(|| {
+        let lines = racing.iter().map(u32::to_string).collect::<Vec<_>>().join(" and ");
+        let text = format!("A race on line {lines}: one thread writes this cell and another touches it with no barrier between, so the result depends on which goes first.");
+        view! { <p class="debug-race">{text}</p> }
+    });
+    view! {
+        {verdict}
+        {more(history.earlier, "earlier", history.entries.first())}
+        <table class="debug-table" aria-label="Accesses">
+            <thead><tr><th>"step"</th><th class="text">"who"</th><th>"line"</th><th class="text">"access"</th><th>"value"</th><th><span hidden>"race"</span></th></tr></thead>
+            <tbody>{history.entries.iter().map(row).collect_view()}</tbody>
+        </table>
+        {more(history.later, "later", history.entries.last())}
+    }
+    .into_any()
+}

@@ -1,0 +1,131 @@
+//! The timelines, and the grid of threads.
+
+use std::sync::LazyLock;
+
+use leptos::prelude::*;
+use warpscope_base::finding::Moment;
+use warpscope_protocol::debug::Move;
+use warpscope_protocol::debug::chart::{Target, View};
+use warpscope_protocol::debug::export::Panel;
+
+use super::canvas::{Lens, chart_plot};
+use super::session::{go, here, is_assembly, state};
+use super::{choice, export, memory};
+use crate::shell;
+use crate::state::app;
+use crate::widgets::Zoom;
+
+static SHOWN: LazyLock<(RwSignal<View>, Lens)> = LazyLock::new(|| (RwSignal::new(View::Lines), Lens::new()));
+
+pub fn install() {
+    let (view, lens) = *SHOWN;
+    Effect::watch(move || app().opened.get(), move |_, _, _| view.set(View::Lines), false);
+    // Rows and columns mean something else then.
+    let meaning = Memo::new(move |_| {
+        let rows = match view.get() {
+            View::Values(name) | View::Accesses(name) => Some(name),
+            view => (view == View::Registers).then(String::new),
+        };
+        (rows, lens.by_cycle.get(), state().number.get())
+    });
+    Effect::watch(move || meaning.get(), move |_, _, _| lens.follows.set(true), false);
+}
+
+pub fn show(view: View) {
+    SHOWN.0.set(view);
+    shell::show_tab("Timeline");
+}
+
+/// What a click on any of the debugger's pictures does.
+pub fn pick(Target { position, thread, cell }: Target) {
+    if let Some(cell) = cell {
+        memory::select(cell);
+    }
+    match (position, thread) {
+        (Some(position), Some(thread)) => go(Move::Moment(Moment { position, thread })),
+        (Some(position), None) => go(Move::Seek(position)),
+        (None, Some(thread)) => go(Move::Follow(thread)),
+        (None, None) => {}
+    }
+}
+
+fn label(view: &View) -> String {
+    match view {
+        View::Values(name) => format!("{name}: values"),
+        View::Accesses(name) => format!("{name}: reads and writes"),
+        View::Variable(text) => format!("{text} in each thread"),
+        View::Registers => "Registers".into(),
+        View::Lines => "Threads by line".into(),
+        _ => "Threads by state".into(),
+    }
+}
+
+fn views() -> Vec<(String, View)> {
+    let mut views = vec![View::Lines, View::States];
+    views.extend(is_assembly().then_some(View::Registers));
+    here(|it| {
+        views.extend(
+            it.regions.iter().flat_map(|it| [View::Values(it.name.clone()), View::Accesses(it.name.clone())]),
+        );
+        views.extend(it.table.columns.iter().cloned().map(View::Variable));
+    });
+    views.extend(Some(SHOWN.0.get()).filter(|shown| !views.contains(shown)));
+    views.into_iter().map(|view| (label(&view), view)).collect()
+}
+
+fn zoom_buttons(lens: Lens, all: &'static str) -> AnyView {
+    let show_all = move |_| {
+        lens.follows.set(false);
+        lens.view.set(None);
+    };
+    view! {
+        <button class="quiet" title="Keep to the followed thread" aria-pressed=move || lens.follows.get().to_string() on:click=move |_| lens.follows.set(true)>
+            "Follow"
+        </button>
+        <button class="quiet" aria-pressed=move || (!lens.follows.get() && lens.view.read().is_none()).to_string() on:click=show_all>
+            {all}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn view() -> AnyView {
+    let (view, lens) = *SHOWN;
+    let has_cycles = Memo::new(|_| is_assembly());
+    let times = || vec![("over cycles".into(), true), ("over instructions".into(), false)];
+    view! {
+        <div class="toolbar debug-tools">
+            {choice("What the timeline shows", view, views)}
+            {move || has_cycles.get().then(|| choice("What time counts", lens.by_cycle, times))}
+            {zoom_buttons(lens, "Whole recording")}
+            <span class="spacer dim debug-advice">"Click to go there. The wheel zooms time, and with Shift rows."</span>
+            {export::button("the timeline", move || Panel::Chart(lens.request(view.get())))}
+        </div>
+        {chart_plot(view.into(), lens, Zoom::Each, pick)}
+    }
+    .into_any()
+}
+
+pub fn grid() -> AnyView {
+    let lens = Lens::new();
+    let size = || {
+        let text = |size: [u32; 3]| {
+            let used = size.iter().rposition(|&side| side > 1).unwrap_or(0);
+            size[..=used].iter().map(u32::to_string).collect::<Vec<_>>().join(" × ")
+        };
+        here(|it| {
+            it.launch
+                .as_ref()
+                .map(|it| format!("{}: {} groups of {}", it.name, text(it.groups), text(it.group_size)))
+        })
+    };
+    view! {
+        <div class="toolbar debug-tools">
+            {zoom_buttons(lens, "Whole launch")}
+            <span class="spacer dim debug-advice">{size}</span>
+            {export::button("the grid", move || Panel::Chart(lens.request(View::Grid)))}
+        </div>
+        {chart_plot(Signal::stored(View::Grid), lens, Zoom::Both, pick)}
+    }
+    .into_any()
+}

@@ -1,0 +1,107 @@
+//! Memory cells, by the names that the source gives them.
+
+use serde::{Deserialize, Serialize};
+use warpscope_base::layout::{COMPONENTS, Scalar, Type};
+use warpscope_base::machine::{Machine, Region, RegionInfo};
+use warpscope_base::observer::Access;
+use warpscope_base::value::Value;
+
+/// Some bytes of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cell {
+    pub region: Region,
+    pub offset: u32,
+    pub size: u32,
+    /// For workgroup memory: its launch and group.
+    pub owner: Option<(u64, u64)>,
+}
+
+impl Cell {
+    /// `owner` is dropped where it does not count.
+    pub fn new(region: Region, offset: u32, size: u32, owner: (u64, u64)) -> Self {
+        Self { region, offset, size, owner: matches!(region, Region::Shared(_)).then_some(owner) }
+    }
+
+    pub fn overlaps(&self, offset: u32, size: u32) -> bool {
+        offset < self.offset.saturating_add(self.size) && self.offset < offset.saturating_add(size)
+    }
+
+    /// The lanes of an access that touch it. `owner` is the access's launch and group.
+    pub(crate) fn lanes(self, access: &Access, owner: (u64, u64)) -> impl Iterator<Item = usize> {
+        let is_mine = access.region == self.region && self.owner.is_none_or(|mine| mine == owner);
+        let lanes = is_mine.then(|| access.lanes.lanes()).into_iter().flatten();
+        lanes.filter(move |&lane| self.overlaps(access.addresses[lane], access.size))
+    }
+}
+
+/// The regions of a machine, those of its launch first and under the launch's names.
+pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
+    let mut regions = machine.launch().map(|launch| launch.regions.clone()).unwrap_or_default();
+    for region in machine.regions() {
+        if regions.iter().all(|it| it.region != region.region) {
+            regions.push(region);
+        }
+    }
+    regions
+}
+
+/// The bytes of a region's smallest cell: a texel or a scalar.
+pub fn unit(region: &RegionInfo) -> u32 {
+    fn smallest(ty: &Type) -> u32 {
+        match ty {
+            Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => scalar.size(),
+            Type::Array { element, .. } => smallest(element),
+            Type::Struct(it) => it.members.iter().map(|member| smallest(&member.ty)).min().unwrap_or(4),
+            _ => ty.size(),
+        }
+    }
+    region.texture.map_or_else(|| smallest(&region.ty), |texture| texture.format.bytes())
+}
+
+/// The scalar that starts at an offset. `None` in padding.
+pub fn scalar_at(region: &RegionInfo, offset: u32) -> Option<Scalar> {
+    let (_, start, ty) = region.ty.locate(offset, 1);
+    ty.as_scalar().filter(|_| start == offset)
+}
+
+/// `bodies[3].at`, or `image(4, 2)` for a texel.
+pub fn name(region: &RegionInfo, offset: u32, size: u32) -> String {
+    let Some(texture) = region.texture else {
+        return format!("{}{}", region.name, region.ty.locate(offset, size).0).trim_start_matches('.').into();
+    };
+    let (level, [x, y, z]) = texture.texel_at(offset);
+    let depth = if texture.size[2] > 1 { format!(", {z}") } else { String::new() };
+    let level = if level > 0 { format!(" level {level}") } else { String::new() };
+    format!("{}({x}, {y}{depth}){level}", region.name)
+}
+
+pub fn value(region: &RegionInfo, words: &[u32], offset: u32, size: u32) -> Value {
+    let Some(texture) = region.texture else {
+        let (_, start, ty) = region.ty.locate(offset, size);
+        return Value::read(&ty, words, start);
+    };
+    let texel = texture.format.load(words, offset).into_iter().take(texture.format.channels() as usize);
+    vector(texel.map(|bits| Value::Scalar(texture.format.scalar(), bits)).collect())
+}
+
+/// What one lane read or stored.
+pub(crate) fn accessed_value(region: &RegionInfo, access: &Access, lane: usize) -> Value {
+    let (scalar, count) = match region.texture {
+        Some(texture) => (texture.format.scalar(), texture.format.channels()),
+        None => {
+            let scalar = scalar_at(region, access.addresses[lane]).unwrap_or(Scalar::U32);
+            (scalar, access.size / scalar.size())
+        }
+    };
+    let components = access.values.iter().skip(lane).step_by(access.addresses.len().max(1));
+    vector(components.take(count as usize).map(|&bits| Value::Scalar(scalar, bits)).collect())
+}
+
+/// One component stands for itself.
+pub(crate) fn vector(mut components: Vec<Value>) -> Value {
+    if components.len() == 1 {
+        return components.remove(0);
+    }
+    let parts: Vec<_> = COMPONENTS.iter().map(|name| format!(".{name}")).zip(components).collect();
+    Value::Composite { total: parts.len() as u32, parts }
+}
