@@ -1,3 +1,93 @@
-//! The gallery of examples.
+//! The Examples dialog: every example with a picture of its run, by topic and language.
 
-pub fn install() {}
+use leptos::prelude::*;
+use warpscope_base::source::Language;
+use warpscope_gallery::{EXAMPLES, Example, TOPICS};
+
+use crate::shell::{self, Command, Menu, Slot};
+use crate::widgets::{Dialog, empty, icon, icons, prose};
+
+const ALL: &str = "All";
+
+pub fn install() {
+    let is_open = RwSignal::new(false);
+    Command::new("Examples…", move || is_open.set(true)).menu(Menu::File).add();
+    shell::add(Slot::BarLeft, 10, move || {
+        view! { <button class="quiet" on:click=move |_| is_open.set(true)>{icon(icons::GRID)} "Examples"</button> }
+    });
+    let (topic, language) = (RwSignal::new(ALL), RwSignal::new(ALL));
+    shell::add(Slot::Overlay, 10, move || {
+        view! { <Dialog title="Examples" open=is_open wide=true>{gallery(topic, language, is_open)}</Dialog> }
+    });
+}
+
+fn language_name(example: &Example) -> &'static str {
+    match example.language() {
+        Some(Language::Wgsl) => "WGSL",
+        Some(Language::Tgpu) => "Assembly",
+        _ => "Script",
+    }
+}
+
+fn filter(name: &'static str, choices: &[&'static str], chosen: RwSignal<&'static str>) -> AnyView {
+    let choice = |choice: &'static str| {
+        view! {
+            <label>
+                <input type="radio" name=name prop:checked=move || chosen.get() == choice on:change=move |_| chosen.set(choice) />
+                {choice}
+            </label>
+        }
+    };
+    let choices = [ALL].iter().chain(choices).copied().map(choice).collect_view();
+    view! { <div class="segmented" role="radiogroup" aria-label=name>{choices}</div> }.into_any()
+}
+
+fn gallery(
+    topic: RwSignal<&'static str>,
+    language: RwSignal<&'static str>,
+    is_open: RwSignal<bool>,
+) -> AnyView {
+    let query = RwSignal::new(String::new());
+    let is_wanted = move |example: &&Example| {
+        let text = example.text.to_lowercase();
+        [ALL, example.topic()].contains(&topic.get())
+            && [ALL, language_name(example)].contains(&language.get())
+            && query.read().to_lowercase().split_whitespace().all(|word| text.contains(word))
+    };
+    let section = move |title: &'static str| {
+        let examples = EXAMPLES.iter().filter(|example| example.topic() == title).filter(is_wanted);
+        let cards: Vec<AnyView> = examples.map(|example| card(example, is_open)).collect();
+        (!cards.is_empty()).then(|| view! { <h3>{title}</h3> <div class="cards">{cards}</div> })
+    };
+    let sections = move || {
+        let sections: Vec<_> = TOPICS.into_iter().filter_map(section).collect();
+        if sections.is_empty() { empty("No example matches.") } else { sections.into_any() }
+    };
+    view! {
+        <div class="gallery-filters">
+            {filter("Topic", &TOPICS, topic)}
+            {filter("Language", &["Script", "WGSL", "Assembly"], language)}
+            <input type="search" aria-label="Search the examples" placeholder="Search their code" bind:value=query />
+        </div>
+        <div class="gallery">{sections}</div>
+    }
+    .into_any()
+}
+
+fn card(example: &'static Example, is_open: RwSignal<bool>) -> AnyView {
+    let open = move |_| {
+        is_open.set(false);
+        crate::projects::open_example(example.title(), example.project());
+    };
+    view! {
+        <button class="card" on:click=open>
+            <img src=format!("gallery/{}", example.picture()) alt="" width="320" height="200" />
+            <span class="row">
+                <strong>{example.title()}</strong>
+                <span class="badge">{language_name(example)}</span>
+            </span>
+            <span class="summary">{prose(&example.summary())}</span>
+        </button>
+    }
+    .into_any()
+}

@@ -75,6 +75,20 @@ impl Queue {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Head {
+    launch: u32,
+    obstacle: Obstacle,
+}
+
+/// What stopped a head last, so that most moments can pass it over at a glance.
+#[derive(Clone, Copy)]
+enum Obstacle {
+    Unknown,
+    KernelCap,
+    NoRoomFor(Block),
+}
+
 struct Model<'a, F> {
     workload: &'a Workload,
     on_placement: F,
@@ -84,10 +98,8 @@ struct Model<'a, F> {
     timings: Vec<Timing>,
     queues: Vec<Queue>,
     /// The heads that need nothing but room, oldest first.
-    ready_heads: Vec<u32>,
+    ready_heads: Vec<Head>,
     multiprocessors: Multiprocessors,
-    /// Blocks that have found no room since some was last freed.
-    too_large: Vec<Block>,
     kernels: u32,
     busy_engines: [bool; 2],
 }
@@ -116,7 +128,6 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
             queues: vec![Queue::default(); workload.queues as usize],
             ready_heads: Vec::new(),
             multiprocessors: Multiprocessors::new(&workload.device),
-            too_large: Vec::new(),
             kernels: 0,
             busy_engines: [false; 2],
         }
@@ -162,17 +173,14 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         }
     }
 
-    fn schedule(&mut self, after_ms: f64, event: Event) {
-        self.events.push(Reverse((self.now.saturating_add(ticks(after_ms)), event)));
-    }
-
     fn queue_of(&self, launch: u32) -> usize {
         self.workload.queue_of(&self.workload.launches[launch as usize]) as usize
     }
 
     fn prepare_on_host(&mut self, launch: u32) {
         if let Some(next) = self.workload.launches.get(launch as usize) {
-            self.schedule(next.host_ms, Event::Issued { launch });
+            self.events
+                .push(Reverse((self.now.saturating_add(ticks(next.host_ms)), Event::Issued { launch })));
         }
     }
 
@@ -209,7 +217,8 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
     }
 
     fn add_ready_head(&mut self, launch: u32) {
-        self.ready_heads.insert(self.ready_heads.partition_point(|&other| other < launch), launch);
+        let index = self.ready_heads.partition_point(|other| other.launch < launch);
+        self.ready_heads.insert(index, Head { launch, obstacle: Obstacle::Unknown });
     }
 
     fn end(&mut self, launch: u32, taken: &[(u32, u32)]) {
@@ -219,7 +228,6 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         match self.workload.launches[launch as usize].work {
             Work::Kernel { threads, shared_bytes, .. } => {
                 self.multiprocessors.free(Block { threads, shared_bytes }, taken);
-                self.too_large.clear();
                 self.kernels -= u32::from(is_over);
             }
             Work::Copy { direction, .. } => *self.engine(direction) = false,
@@ -243,8 +251,16 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
 
     fn start_what_fits(&mut self) {
         let mut index = 0;
-        while let Some(&launch) = self.ready_heads.get(index) {
-            if !self.place(launch) {
+        while let Some(&Head { launch, obstacle }) = self.ready_heads.get(index) {
+            let placed = match obstacle {
+                Obstacle::KernelCap if self.is_at_kernel_cap() => Err(obstacle),
+                Obstacle::NoRoomFor(block) if !self.multiprocessors.may_have_freed_room_for(block) => {
+                    Err(obstacle)
+                }
+                _ => self.place(launch, obstacle),
+            };
+            if let Err(obstacle) = placed {
+                self.ready_heads[index].obstacle = obstacle;
                 index += 1;
                 continue;
             }
@@ -258,53 +274,53 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
                 None => {}
             }
         }
+        self.multiprocessors.end_moment();
     }
 
-    /// Starts as much of a launch as fits, and says whether that was the rest of it.
-    fn place(&mut self, launch: u32) -> bool {
+    fn is_at_kernel_cap(&self) -> bool {
+        self.kernels == self.workload.device.max_kernels
+    }
+
+    /// Starts as much of a launch as fits. `Ok` if that was the rest of it.
+    fn place(&mut self, launch: u32, last_obstacle: Obstacle) -> Result<(), Obstacle> {
         let Progress { unplaced_blocks, has_started, .. } = self.progress[launch as usize];
-        let (duration_ms, taken) = match self.workload.launches[launch as usize].work {
-            Work::Copy { direction, .. } if *self.engine(direction) => return false,
+        match self.workload.launches[launch as usize].work {
+            Work::Copy { direction, .. } if *self.engine(direction) => Err(Obstacle::Unknown),
             Work::Copy { direction, bytes } => {
                 *self.engine(direction) = true;
-                (self.workload.device.copy_ms(bytes), Vec::new())
+                self.start(launch, self.workload.device.copy_ms(bytes), Vec::new());
+                Ok(())
             }
-            Work::Kernel { .. } if !has_started && self.kernels == self.workload.device.max_kernels => {
-                return false;
-            }
+            Work::Kernel { .. } if !has_started && self.is_at_kernel_cap() => Err(Obstacle::KernelCap),
             Work::Kernel { threads, shared_bytes, block_ms, .. } => {
-                let taken = self.place_blocks(Block { threads, shared_bytes }, unplaced_blocks);
-                if taken.is_empty() {
-                    return false;
+                let block = Block { threads, shared_bytes };
+                let fitted_nowhere = matches!(last_obstacle, Obstacle::NoRoomFor(_));
+                let taken = self.multiprocessors.place(block, unplaced_blocks, fitted_nowhere);
+                if !taken.is_empty() {
+                    self.kernels += u32::from(!has_started);
+                    self.start(launch, block_ms, taken);
                 }
-                self.kernels += u32::from(!has_started);
-                (block_ms, taken)
+                if self.progress[launch as usize].unplaced_blocks == 0 {
+                    Ok(())
+                } else {
+                    Err(Obstacle::NoRoomFor(block))
+                }
             }
-        };
-        if !has_started {
+        }
+    }
+
+    fn start(&mut self, launch: u32, duration_ms: f64, taken: Vec<(u32, u32)>) {
+        if !self.progress[launch as usize].has_started {
             self.note_start(launch);
         }
-        let (start_ms, end_ms) = (ms(self.now), ms(self.now.saturating_add(ticks(duration_ms))));
+        let end = self.now.saturating_add(ticks(duration_ms));
         let progress = &mut self.progress[launch as usize];
         for &(sm, blocks) in &taken {
             progress.unplaced_blocks -= blocks;
-            (self.on_placement)(Placement { launch, sm, blocks, start_ms, end_ms });
+            (self.on_placement)(Placement { launch, sm, blocks, start_ms: ms(self.now), end_ms: ms(end) });
         }
         progress.in_flight += 1;
-        let is_placed = progress.unplaced_blocks == 0;
-        self.schedule(duration_ms, Event::Ended { launch, taken });
-        is_placed
-    }
-
-    fn place_blocks(&mut self, block: Block, blocks: u32) -> Vec<(u32, u32)> {
-        if self.too_large.iter().any(|&other| block.is_at_least(other)) {
-            return Vec::new();
-        }
-        let taken = self.multiprocessors.place(block, blocks);
-        if taken.iter().map(|(_, blocks)| blocks).sum::<u32>() < blocks {
-            self.too_large.push(block);
-        }
-        taken
+        self.events.push(Reverse((end, Event::Ended { launch, taken })));
     }
 
     fn note_start(&mut self, launch: u32) {

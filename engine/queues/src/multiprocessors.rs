@@ -3,15 +3,18 @@
 use crate::workload::Device;
 
 /// What one block takes beside its slot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Block {
     pub threads: u32,
     pub shared_bytes: u32,
 }
 
 impl Block {
-    pub fn is_at_least(self, other: Self) -> bool {
-        self.threads >= other.threads && self.shared_bytes >= other.shared_bytes
+    fn widened_to(self, room: Room) -> Self {
+        Self {
+            threads: self.threads.max(room.threads),
+            shared_bytes: self.shared_bytes.max(room.shared_bytes),
+        }
     }
 }
 
@@ -45,6 +48,9 @@ pub struct Multiprocessors {
     cursor: usize,
     /// The multiprocessors that took all they were offered in the last round of a deal.
     open: Vec<u32>,
+    /// Those that blocks have left at this moment, and the most threads and shared memory free on any of them.
+    freed: Vec<u32>,
+    largest_freed: Block,
     /// How many hold a block.
     pub busy: u32,
     pub threads_in_use: u64,
@@ -57,33 +63,59 @@ impl Multiprocessors {
         let Device { blocks_per_sm: slots, threads_per_sm: threads, shared_per_sm: shared_bytes, .. } =
             *device;
         let rooms = vec![Room { slots, threads, shared_bytes, dealt: 0 }; device.sms as usize];
-        Self { rooms, slots_each: slots, cursor: 0, open: Vec::new(), busy: 0, threads_in_use: 0, visits: 0 }
+        Self {
+            rooms,
+            slots_each: slots,
+            cursor: 0,
+            open: Vec::new(),
+            freed: Vec::new(),
+            largest_freed: Block::default(),
+            busy: 0,
+            threads_in_use: 0,
+            visits: 0,
+        }
+    }
+
+    /// Whether a block that fitted nowhere before this moment might fit now.
+    #[inline]
+    pub fn may_have_freed_room_for(&self, block: Block) -> bool {
+        block.threads <= self.largest_freed.threads && block.shared_bytes <= self.largest_freed.shared_bytes
+    }
+
+    pub fn end_moment(&mut self) {
+        self.freed.clear();
+        self.largest_freed = Block::default();
+    }
+
+    fn measure_freed(&mut self) {
+        let rooms = self.freed.iter().map(|&sm| self.rooms[sm as usize]).filter(|room| room.slots > 0);
+        self.largest_freed = rooms.fold(Block::default(), Block::widened_to);
     }
 
     /// Deals up to `blocks` blocks round the multiprocessors, as evenly as they fit. Returns how many each took.
-    pub fn place(&mut self, block: Block, blocks: u32) -> Vec<(u32, u32)> {
-        let count = self.rooms.len();
-        let (mut left, mut taken) = (blocks, Vec::new());
+    /// A block that fitted nowhere before this moment is offered only to those just freed.
+    pub fn place(&mut self, block: Block, blocks: u32, fitted_nowhere: bool) -> Vec<(u32, u32)> {
         let mut open = std::mem::take(&mut self.open);
         open.clear();
-        let share = (blocks / count as u32).max(1);
-        for sm in (self.cursor..count).chain(0..self.cursor) {
-            let given = self.give(sm, block, share, &mut left);
-            if given > 0 {
-                taken.push((sm as u32, 0));
-            }
-            if given == share {
-                open.push(sm as u32);
-            }
-            if left == 0 {
-                break;
-            }
+        if fitted_nowhere {
+            self.freed.sort_unstable();
+            self.freed.dedup();
+            open.extend(&self.freed);
+        } else {
+            open.extend(self.cursor as u32..self.rooms.len() as u32);
+            open.extend(0..self.cursor as u32);
         }
+        let (mut left, mut taken) = (blocks, Vec::new());
         while left > 0 && !open.is_empty() {
             let share = (left / open.len() as u32).max(1);
-            open.retain(|&sm| left > 0 && self.give(sm as usize, block, share, &mut left) == share);
+            open.retain(|&sm| {
+                left > 0 && self.give(sm as usize, block, share, &mut left, &mut taken) == share
+            });
         }
         self.open = open;
+        if left < blocks {
+            self.measure_freed();
+        }
         for (sm, blocks) in &mut taken {
             *blocks = std::mem::take(&mut self.rooms[*sm as usize].dealt);
         }
@@ -92,11 +124,21 @@ impl Multiprocessors {
     }
 
     #[inline]
-    fn give(&mut self, sm: usize, block: Block, share: u32, left: &mut u32) -> u32 {
+    fn give(
+        &mut self,
+        sm: usize,
+        block: Block,
+        share: u32,
+        left: &mut u32,
+        taken: &mut Vec<(u32, u32)>,
+    ) -> u32 {
         self.visits += 1;
         let room = &mut self.rooms[sm];
         let blocks = room.fits(block, share.min(*left));
         if blocks > 0 {
+            if room.dealt == 0 {
+                taken.push((sm as u32, 0));
+            }
             self.busy += u32::from(room.slots == self.slots_each);
             room.slots -= blocks;
             room.threads -= blocks * block.threads;
@@ -115,6 +157,8 @@ impl Multiprocessors {
             room.threads += blocks * block.threads;
             room.shared_bytes += blocks * block.shared_bytes;
             self.busy -= u32::from(room.slots == self.slots_each);
+            self.largest_freed = self.largest_freed.widened_to(*room);
+            self.freed.push(sm);
             self.threads_in_use -= u64::from(blocks * block.threads);
         }
     }

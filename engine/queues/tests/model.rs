@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use fastrand::Rng;
@@ -210,6 +210,29 @@ fn check_order(workload: &Workload, outcome: &Outcome, placements: &[Placement])
     }
 }
 
+/// No kernel under way leaves blocks unplaced while a multiprocessor has room for one.
+fn check_no_room_is_wasted(workload: &Workload, placements: &[Placement]) {
+    let device = workload.device;
+    let block = |it: &Placement| match workload.launches[it.launch as usize].work {
+        Work::Kernel { threads, shared_bytes, .. } => [1, threads, shared_bytes],
+        Work::Copy { .. } => panic!("a copy has no blocks"),
+    };
+    for now in placements.iter().map(|it| it.end_ms) {
+        let mut room =
+            vec![[device.blocks_per_sm, device.threads_per_sm, device.shared_per_sm]; device.sms as usize];
+        for it in placements.iter().filter(|it| (it.start_ms..it.end_ms).contains(&now)) {
+            room[it.sm as usize].iter_mut().zip(block(it)).for_each(|(free, each)| *free -= each * it.blocks);
+        }
+        let started: BTreeSet<u32> =
+            placements.iter().filter(|it| it.start_ms <= now).map(|it| it.launch).collect();
+        for later in placements.iter().filter(|it| it.start_ms > now && started.contains(&it.launch)) {
+            assert!(
+                !room.iter().any(|free| free.iter().zip(block(later)).all(|(free, needed)| *free >= needed))
+            );
+        }
+    }
+}
+
 fn check_trace(text: &str, launches: usize) {
     let trace: Json = serde_json::from_str(text).unwrap();
     let slices: Vec<_> =
@@ -239,6 +262,7 @@ fn no_resource_is_over_committed_no_dependence_broken_and_no_run_beats_its_criti
             workload
         );
         if round % 8 == 0 {
+            check_no_room_is_wasted(&workload, &placements);
             check_trace(&chrome_trace(&workload, &outcome, &placements), workload.launches.len());
         }
     }

@@ -97,7 +97,7 @@ impl<'a> Assembler<'a> {
             );
             return Err(error(span, message).with_help(format!("write `{}`", definition.form())));
         }
-        let zero = Operand::Number(0);
+        let zero = Operand::number(0);
         let mut instruction = Instruction {
             opcode: definition.opcode,
             destination: 0,
@@ -138,13 +138,13 @@ impl<'a> Assembler<'a> {
 
     fn operand(&mut self, word: Word) -> Result<Operand, Finding> {
         if let Some(register) = self.register(word)? {
-            return Ok(Operand::Register(register));
+            return Ok(Operand::register(register));
         }
         if let Some(number) = number(word)? {
-            return Ok(Operand::Number(number));
+            return Ok(Operand::number(number));
         }
         match self.labels.get(word.text) {
-            Some((pc, _)) => Ok(Operand::Number(*pc)),
+            Some((pc, _)) => Ok(Operand::number(*pc)),
             None => Err(self.unknown_operand(word)),
         }
     }
@@ -152,7 +152,7 @@ impl<'a> Assembler<'a> {
     fn target(&mut self, pc: i32, definition: &Definition, word: Word) -> Result<Operand, Finding> {
         let target = match self.labels.get(word.text) {
             // Where a label is spelt like a register, a jump means the label.
-            Some((pc, _)) if word.register().is_some() => Operand::Number(*pc),
+            Some((pc, _)) if word.register().is_some() => Operand::number(*pc),
             None if word.register().is_none() && number(word)?.is_none() => {
                 let help = match self.labels.is_empty() {
                     true => "define it with a colon, before the instruction that it names".into(),
@@ -162,15 +162,15 @@ impl<'a> Assembler<'a> {
             }
             _ => self.operand(word)?,
         };
-        match target {
-            Operand::Number(to) if to == pc && definition.opcode != Opcode::JMP => {
+        match target.as_number() {
+            Some(to) if to == pc && definition.opcode != Opcode::JMP => {
                 self.warn(
                     word.span,
                     None,
                     "a branch to itself does not wait: the thread goes on to the next instruction".into(),
                 );
             }
-            Operand::Number(to) if !(0..=self.length).contains(&to) => {
+            Some(to) if !(0..=self.length).contains(&to) => {
                 self.warn(
                     word.span,
                     None,

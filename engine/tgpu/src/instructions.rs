@@ -46,7 +46,7 @@ macro_rules! instructions {
             match instruction.opcode {
                 $(Opcode::$name => {
                     let [$($source,)* ..] = &instruction.sources;
-                    $(let $source = $thread.value(*$source);)*
+                    $(let $source = $source.value($thread.registers);)*
                     let result: $result = $meaning;
                     result.apply($thread, instruction)
                 })*

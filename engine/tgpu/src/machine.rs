@@ -18,7 +18,7 @@ use crate::instructions::{Shape, execute};
 use crate::program::{Instruction, Program};
 use crate::scheduler::{Control, Scheduler};
 use crate::stops;
-use crate::thread::{Flow, MEMORY, SHARED, Status, Storage, Thread};
+use crate::thread::{Flow, MEMORY, REGISTER_WINDOW, SHARED, Status, Storage, Thread};
 
 /// Its launch, registers and shared memory stay readable after the end.
 pub struct Tiny {
@@ -49,10 +49,12 @@ impl Tiny {
         let mut memory = Words::zeroed(config.memory as usize);
         memory.range_mut(0..config.data.len()).copy_from_slice(&config.data);
         let shared = Words::zeroed((config.shared * config.blocks()) as usize);
+        let mut registers = config.first_registers();
+        registers.extend([0; REGISTER_WINDOW]);
         Self {
             info: Rc::new(launch_info(&program, &config)),
             storage: Storage { memory, shared, shared_cells: config.shared, block_size: config.block_size() },
-            registers: config.first_registers().into(),
+            registers: registers.into(),
             progress: Progress {
                 scheduler: Scheduler::new(&config),
                 position: 0,
@@ -66,34 +68,34 @@ impl Tiny {
 
     /// `memory`, `registers` and `shared`, as they are now.
     pub fn outputs(&self) -> Vec<Output<'_>> {
-        let words = [&self.storage.memory, &self.registers, &self.storage.shared];
+        let registers = &self.registers[..self.registers.len() - REGISTER_WINDOW];
+        let words = [&self.storage.memory, registers, &self.storage.shared];
         self.config.outputs(|index, ty| OutputData::Host { ty, words: Cow::Borrowed(words[index]) })
     }
 
-    /// Runs threads until the cycle is over, or else returns `false` before a statement.
-    fn run_cycle<const WATCHED: bool>(&mut self, stop: u64, observer: &mut dyn Observer) -> bool {
-        let Progress { scheduler, position, .. } = &mut self.progress;
-        let program = &*self.program;
+    /// Runs threads until the cycle is over, or one is stopped before a statement.
+    fn run_cycle<const WATCHED: bool, const MAY_STOP: bool>(
+        &mut self,
+        stop: u64,
+        observer: &mut dyn Observer,
+    ) {
+        let (program, scheduler) = (&*self.program, &mut self.progress.scheduler);
         let width = self.config.registers as usize;
         let all_registers = self.registers.words_and_dirty_flags().0;
+        let mut position = self.progress.position;
         while let Some(id) = scheduler.current() {
             let control = &mut scheduler.threads[id as usize];
-            let mut thread = Thread::<WATCHED> {
-                id,
-                pc: control.pc,
-                flags: control.flags,
-                position: *position,
-                registers: &mut all_registers[id as usize * width..][..width],
-                storage: &mut self.storage,
-                program,
-                observer,
-            };
-            let status = run_thread(&mut thread, stop);
-            (control.pc, control.flags, *position) = (thread.pc, thread.flags, thread.position);
-            let Some(status) = status else { return false };
-            scheduler.leave(id, status, *position, observer);
+            let Some(registers) = all_registers[id as usize * width..].first_chunk_mut() else { break };
+            let Control { pc, flags, .. } = *control;
+            let storage = &mut self.storage;
+            let mut thread =
+                Thread::<WATCHED> { id, pc, flags, position, registers, storage, program, observer };
+            let status = run_thread::<WATCHED, MAY_STOP>(&mut thread, stop);
+            (control.pc, control.flags, position) = (thread.pc, thread.flags, thread.position);
+            let Some(status) = status else { break };
+            scheduler.leave(id, status, position, observer);
         }
-        true
+        self.progress.position = position;
     }
 
     fn end_cycle(&mut self, observer: &mut dyn Observer) {
@@ -119,10 +121,15 @@ impl Tiny {
 
 /// One thread's part of a cycle. `None` if it was stopped before the end of that.
 #[inline(always)]
-fn run_thread<const WATCHED: bool>(thread: &mut Thread<WATCHED>, stop: u64) -> Option<Status> {
-    let program = thread.program;
-    while let Some(instruction) = program.at(thread.pc) {
-        if thread.position >= stop
+fn run_thread<const WATCHED: bool, const MAY_STOP: bool>(
+    thread: &mut Thread<WATCHED>,
+    stop: u64,
+) -> Option<Status> {
+    let Some(ahead) = thread.program.instructions.get(thread.pc as u32 as usize..) else {
+        return Some(Status::Ended);
+    };
+    for instruction in ahead {
+        if (MAY_STOP && thread.position >= stop)
             || (WATCHED
                 && thread.observer.statement(&statement(thread.id, thread.position, instruction)).is_break())
         {
@@ -132,6 +139,10 @@ fn run_thread<const WATCHED: bool>(thread: &mut Thread<WATCHED>, stop: u64) -> O
         thread.position += 1;
         match flow {
             Flow::Next => thread.pc += 1,
+            Flow::Jump(target) => {
+                thread.pc = target;
+                return Some(Status::Ready);
+            }
             Flow::Leave(status) => return Some(status),
         }
     }
@@ -191,11 +202,15 @@ impl Machine for Tiny {
             if let Some(ending) = &self.progress.ending {
                 return ending.clone();
             }
-            let is_over = match interest.statements || interest.accesses {
-                true => self.run_cycle::<true>(stop, observer),
-                false => self.run_cycle::<false>(stop, observer),
-            };
-            if !is_over {
+            let longest_cycle = u64::from(self.config.threads) * self.program.instructions.len() as u64;
+            if interest.statements || interest.accesses {
+                self.run_cycle::<true, true>(stop, observer);
+            } else if self.progress.position + longest_cycle >= stop {
+                self.run_cycle::<false, true>(stop, observer);
+            } else {
+                self.run_cycle::<false, false>(stop, observer);
+            }
+            if self.progress.scheduler.current().is_some() {
                 return Pause::Stopped;
             }
             self.end_cycle(observer);

@@ -5,11 +5,32 @@ use warpscope_base::source::Span;
 
 use crate::instructions::Opcode;
 
+/// A register or a number, in a form that is read without a branch. A label is the number of its instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Register(u8),
-    /// A label is the number of its instruction.
-    Number(i32),
+pub struct Operand {
+    pub(crate) register: u8,
+    /// All ones for a register, and zero for a number.
+    mask: i32,
+    number: i32,
+}
+
+impl Operand {
+    pub fn register(register: u8) -> Self {
+        Self { register, mask: -1, number: 0 }
+    }
+
+    pub fn number(number: i32) -> Self {
+        Self { register: 0, mask: 0, number }
+    }
+
+    pub fn as_number(self) -> Option<i32> {
+        (self.mask == 0).then_some(self.number)
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self, registers: &[u32; 256]) -> i32 {
+        registers[self.register as usize] as i32 & self.mask | self.number
+    }
 }
 
 /// Operands that its opcode lacks are zero.
@@ -53,8 +74,8 @@ impl Program {
 
     /// How many cells it takes to hold every address that these instructions give as a number.
     pub fn cells_named(&self, opcodes: &[Opcode]) -> u32 {
-        let cells = |it: &Instruction| match it.sources[0] {
-            Operand::Number(address @ 0..) if opcodes.contains(&it.opcode) => address as u32 + 1,
+        let cells = |it: &Instruction| match it.sources[0].as_number() {
+            Some(address @ 0..) if opcodes.contains(&it.opcode) => address as u32 + 1,
             _ => 0,
         };
         self.instructions.iter().map(cells).max().unwrap_or(0)

@@ -69,7 +69,7 @@ impl Scheduler {
     }
 
     /// Ends the current thread's part of the cycle.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, thread: u32, status: Status, position: u64, observer: &mut dyn Observer) {
         self.served += 1;
         self.threads[thread as usize].status = status;

@@ -7,8 +7,9 @@ use warpscope_base::memory::{BufferId, Words};
 use warpscope_base::observer::{Access, AccessKind, Cause, Fault, Lanes, Observer};
 
 use crate::instructions::{Opcode, Shape};
-use crate::program::{Instruction, Operand, Program};
+use crate::program::{Instruction, Program};
 
+pub const REGISTER_WINDOW: usize = 256;
 pub const MEMORY: Region = Region::Buffer(BufferId(0));
 pub const SHARED: Region = Region::Shared(0);
 
@@ -48,7 +49,8 @@ pub enum Status {
 /// Where a thread goes after an instruction.
 pub enum Flow {
     Next,
-    /// Its part of this cycle is over.
+    /// These two end its part of the cycle.
+    Jump(i32),
     Leave(Status),
 }
 
@@ -58,7 +60,8 @@ pub struct Thread<'a, const WATCHED: bool> {
     pub pc: i32,
     pub flags: Flags,
     pub position: u64,
-    pub registers: &'a mut [u32],
+    /// Its own, then others' or padding: any `u8` is an index, with no check of bounds.
+    pub registers: &'a mut [u32; REGISTER_WINDOW],
     pub storage: &'a mut Storage,
     pub program: &'a Program,
     pub observer: &'a mut dyn Observer,
@@ -74,14 +77,6 @@ pub struct Storage {
 }
 
 impl<const WATCHED: bool> Thread<'_, WATCHED> {
-    #[inline(always)]
-    pub fn value(&self, operand: Operand) -> i32 {
-        match operand {
-            Operand::Register(register) => self.registers[register as usize] as i32,
-            Operand::Number(number) => number,
-        }
-    }
-
     #[inline(always)]
     pub fn load(&mut self, address: i32) -> i32 {
         let Some(&word) = self.storage.memory.get(address as u32 as usize) else {
@@ -214,10 +209,9 @@ impl Outcome for bool {
     /// Only a branch that changes the PC ends the thread's part of the cycle.
     #[inline(always)]
     fn apply<const WATCHED: bool>(self, thread: &mut Thread<WATCHED>, instruction: &Instruction) -> Flow {
-        let target = thread.value(instruction.target);
+        let target = instruction.target.value(thread.registers);
         if self && target != thread.pc {
-            thread.pc = target;
-            Flow::Leave(Status::Ready)
+            Flow::Jump(target)
         } else if instruction.opcode == Opcode::JMP {
             Flow::Leave(Status::Ended)
         } else {

@@ -26,9 +26,9 @@ pub fn wgsl(program: &Program, config: &Config) -> Shader {
 
 impl fmt::Display for Operand {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Register(register) => write!(out, "r{register}"),
-            Self::Number(number) => write!(out, "{number}"),
+        match self.as_number() {
+            None => write!(out, "r{}", self.register),
+            Some(number) => write!(out, "{number}"),
         }
     }
 }
@@ -37,11 +37,11 @@ impl fmt::Display for Operand {
 fn entrances(program: &Program) -> BTreeSet<i32> {
     let mut entrances = BTreeSet::from([0]);
     for (pc, instruction) in (0..).zip(&program.instructions) {
-        match (instruction.opcode.definition().shape, instruction.target) {
-            (Shape::Branches, Operand::Register(_)) => {
+        match (instruction.opcode.definition().shape, instruction.target.as_number()) {
+            (Shape::Branches, None) => {
                 return (0..program.instructions.len() as i32).collect();
             }
-            (Shape::Branches, Operand::Number(target)) => entrances.insert(target),
+            (Shape::Branches, Some(target)) => entrances.insert(target),
             _ => false,
         };
         // These return, and nothing may follow a `return` in its block.

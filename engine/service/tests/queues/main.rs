@@ -1,0 +1,96 @@
+//! The work-queue model on a script's own run, and the places of a workload file's mistakes.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use warpscope_base::source::Project;
+use warpscope_protocol::Failure;
+use warpscope_protocol::queues::{CompareQueues, ReadWorkload, RecordWorkload, Work, Workload};
+
+use crate::support::{ask, render};
+
+fn record(text: &str, launch: &str) -> Workload {
+    ask(RecordWorkload { project: Project::single("test.cs", text).with_launch(launch), max_steps: None })
+        .unwrap()
+}
+
+#[test]
+fn dependences_come_from_the_words_that_launches_touch() {
+    let workload = record(
+        "public class Test : Script {
+            int[] data = new int[256];
+            int[] other = new int[256];
+            [Kernel(32)] void Fill(uint i, uint phase) { data[i * 2 + phase] += 1; }
+            [Kernel(32)] void Read(uint i) { other[i] = data[i * 2 + 1]; }
+            void Start() {
+                data[3] = 1;
+                Stream(1).Dispatch(Fill, 128, 0u);
+                Stream(2).Dispatch(Fill, 128, 1u);
+                Stream(3).Dispatch(Read, 128);
+                Stream(4).Dispatch(Fill, 128, 1u);
+                Print($\"{other[0]}\");
+            }
+        }",
+        "",
+    );
+    let seen: Vec<_> = workload
+        .launches
+        .iter()
+        .map(|it| (it.name.as_str(), it.stream, &it.after[..], it.host_waits))
+        .collect();
+    assert_eq!(
+        seen,
+        [
+            ("upload data", 1, &[][..], false),
+            ("Fill", 1, &[], false),
+            ("Fill", 2, &[0], false),
+            ("Read", 3, &[2], false),
+            ("Fill", 4, &[2, 3], false),
+            ("download other", 3, &[], true),
+        ]
+    );
+}
+
+#[test]
+fn a_block_costs_what_its_slowest_warp_does() {
+    let text = "public class Test : Script {
+        int[] data = new int[128];
+        [Kernel(64)] void Work(uint i, int turns) { if (i % 64 == 0) for (int t = 0; t < turns; t++) data[i] += t; }
+        void Start() { Dispatch(Work, 128, 100); Dispatch(Work, 64, 1000); }
+    }";
+    let cost = |work| match work {
+        Work::Kernel { blocks, threads: 64, block_ms, .. } => (blocks, block_ms),
+        other => panic!("{other:?}"),
+    };
+    let [(2, short), (1, long)] =
+        record(text, "").launches.iter().map(|it| cost(it.work)).collect::<Vec<_>>()[..]
+    else {
+        panic!()
+    };
+    assert!((9.5..10.0).contains(&(long / short)), "{short} ms and {long} ms");
+}
+
+#[test]
+fn queues_help_the_ranks_example_unless_its_ranks_are_chained() {
+    let speed_up = |launch| {
+        let workload = record(include_str!("../../../../shaders/examples/script/ranks.cs"), launch);
+        let makespans = ask(CompareQueues(workload)).unwrap().makespans_ms;
+        makespans[0] / makespans[31]
+    };
+    let (apart, chained) = (speed_up(""), speed_up(r#"{"set": {"chained": true}}"#));
+    assert!(apart > 8.0 && chained < 1.01, "{apart} and {chained}");
+}
+
+#[test]
+fn an_impossible_workload_is_refused_at_its_place() {
+    let text = "{\"launches\": [\n{\"blocks\": 1, \"threads\": 1, \"block_ms\": 1},\n{\"blocks\": 1, \"threads\": 4096, \"block_ms\": 1}]}";
+    let Err(Failure::Refused(findings)) = ask(ReadWorkload { text: text.into(), device: None, queues: None })
+    else {
+        panic!()
+    };
+    let message = render(&Project::single("w.json", text), &findings);
+    assert!(
+        message.starts_with("w.json:3:15: launch-error: launch 1 (`kernel`) has blocks of 4096 threads"),
+        "{message}"
+    );
+}
