@@ -7,7 +7,6 @@ mod csv_read;
 mod elements;
 mod npy;
 pub mod number;
-pub mod palette;
 mod picture;
 mod save;
 pub mod units;
@@ -20,7 +19,7 @@ use warpscope_base::texture::Format;
 
 use crate::elements::{Elements, Numbers};
 pub use crate::picture::{Picture, read_png};
-pub use crate::save::{Contents, save, save_texts};
+pub use crate::save::{Contents, extent, save, save_json, save_rows};
 
 /// Bytes of one data file, and of the buffer that it fills.
 pub const MAX_BYTES: usize = 256 << 20;

@@ -1,10 +1,11 @@
 //! Writes a buffer as a file that [`crate::load`] reads back.
 
+use serde_json::Value as Json;
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::texture::TextureInfo;
 
 use crate::elements::Elements;
-use crate::{Error, FileFormat, Picture, npy, palette};
+use crate::{Error, FileFormat, Picture, npy};
 
 #[derive(Clone, Copy)]
 pub struct Contents<'a> {
@@ -43,9 +44,47 @@ pub fn save(format: FileFormat, contents: Contents) -> Result<Vec<u8>, Error> {
     }
 }
 
-/// A CSV file of one column of text.
-pub fn save_texts(name: &str, texts: &[String]) -> Result<Vec<u8>, Error> {
-    write_csv(std::iter::once(name).chain(texts.iter().map(String::as_str)).map(|text| vec![text_cell(text)]))
+/// The least and the greatest of the finite numbers, or 0 and 1 if there are none.
+pub fn extent(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
+    let finite = numbers.filter(|number| number.is_finite()).map(|number| [number; 2]);
+    finite.reduce(|[low, high], [next, _]| [low.min(next), high.max(next)]).unwrap_or([0.0, 1.0])
+}
+
+/// A CSV file of values that have no layout: strings, `double`s, and structs that hold them.
+pub fn save_json(name: &str, value: &Json) -> Result<Vec<u8>, Error> {
+    fn cells(value: &Json, title: String, row: &mut Vec<(String, String)>) {
+        match value {
+            Json::Object(members) => {
+                members.iter().for_each(|(name, it)| cells(it, format!("{title}.{name}"), row))
+            }
+            Json::Array(items) => {
+                (0..).zip(items).for_each(|(at, it): (u32, _)| cells(it, format!("{title}[{at}]"), row))
+            }
+            _ => row.push((title, json_cell(value))),
+        }
+    }
+    let row = |item: &Json| -> (Vec<String>, Vec<String>) {
+        let mut row = Vec::new();
+        cells(item, String::new(), &mut row);
+        let title =
+            |title: &str| text_cell(if title.is_empty() { name } else { title.trim_start_matches('.') });
+        row.into_iter().map(|(path, cell)| (title(&path), cell)).unzip()
+    };
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    write_csv(items.first().map(|first| row(first).0).into_iter().chain(items.iter().map(|item| row(item).1)))
+}
+
+/// A CSV file of these rows. Null is an empty cell.
+pub fn save_rows(rows: &[Vec<Json>]) -> Result<Vec<u8>, Error> {
+    write_csv(rows.iter().map(|row| row.iter().map(json_cell).collect()))
+}
+
+fn json_cell(value: &Json) -> String {
+    match value {
+        Json::Null => String::new(),
+        Json::String(text) => text_cell(text),
+        _ => value.to_string(),
+    }
 }
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula, a number or a date.
@@ -56,7 +95,7 @@ fn text_cell(text: &str) -> String {
 }
 
 fn write_csv(mut rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>, Error> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     rows.try_for_each(|row| writer.write_record(row)).map_err(|error| Error::new(error.to_string()))?;
     writer.into_inner().map_err(|error| Error::new(error.to_string()))
 }
@@ -136,7 +175,7 @@ impl<'a> Grid<'a> {
         let width = if let [_, .., width] = self.shape[..] { width } else { squarest() };
         let is_integer = matches!(scalar, Scalar::U32 | Scalar::I32);
         let bits: Vec<u32> = self.scalars().collect();
-        let [low, high] = match palette::extent(bits.iter().map(|bits| scalar.number(*bits))) {
+        let [low, high] = match extent(bits.iter().map(|bits| scalar.number(*bits))) {
             _ if each > 1 => [0.0, if is_integer { 255.0 } else { 1.0 }],
             [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
             extent => extent,

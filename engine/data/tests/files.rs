@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use warpscope_base::layout::{EnumType, Scalar, Type};
 use warpscope_base::texture::Format;
-use warpscope_data::{Contents, FileFormat, Picture, load, load_texture, read_png, save, save_texts};
+use warpscope_data::{Contents, FileFormat, Picture, load, load_texture, read_png, save, save_json};
 
 fn list(element: Type) -> Type {
     Type::array(element, None)
@@ -105,8 +105,8 @@ fn what_is_saved_reads_back() {
 
 #[test]
 fn saved_text_is_no_formula() {
-    let texts = ["=1+1", "@cmd", "007", "a, b"].map(String::from);
-    assert_eq!(save_texts("notes", &texts).unwrap(), b"notes\n'=1+1\n'@cmd\n'007\n\"a, b\"\n");
+    let texts = serde_json::json!(["=1+1", "@cmd", "007", "a, b"]);
+    assert_eq!(save_json("notes", &texts).unwrap(), b"notes\n'=1+1\n'@cmd\n'007\n\"a, b\"\n");
 }
 
 #[test]

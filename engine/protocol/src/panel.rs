@@ -1,1 +1,171 @@
-//! Controls, pictures and data.
+//! A script's control panel, and what it asks of the live run: settings, buttons, frames, tables and pictures.
+
+mod controls;
+mod pictures;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+pub use controls::{Control, ControlKind, Editor, Field, NumberStyle, Panel, Part, Shows};
+pub use pictures::{Camera, Figure, FigureKind, Shape, ShapeKind, Shown, Subject};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use serde_json::Value as Json;
+use warpscope_base::layout::Scalar;
+use warpscope_base::source::{DataFile, Project, SourceFile};
+
+use crate::run::RunReport;
+use crate::wire::WordBlock;
+
+crate::asks! {
+    Describe => Panel,
+    Preview => State,
+    Inspect => State,
+    Act => Option<RunReport>,
+    Capture => (),
+    Rows => RowWindow,
+    Extent => [f64; 2],
+    Survey => SceneSurvey,
+    Show => Shown,
+    Save => ByteBuf,
+}
+
+/// The panel that a script's files declare.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Describe(pub Vec<SourceFile>);
+
+/// A script's state after its field initialisers and those of these settings that it takes. `Start` does not run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Preview {
+    pub project: Project,
+    pub settings: serde_json::Map<String, Json>,
+}
+
+/// The state of the live run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Inspect;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// Typed JSON of the fields that have a box or a list, by path.
+    pub values: BTreeMap<String, Json>,
+    /// The results of `ShowIf` and `Heatmap(width)` expressions, by the numbers that the panel gives them.
+    pub expressions: BTreeMap<u32, u32>,
+    /// The settings of a [`Preview`] that do not apply.
+    pub refused: Vec<String>,
+    pub has_scene: bool,
+}
+
+/// Goes on with the live run. The reply has a report if one was asked for, or if the work did not finish.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Act {
+    pub actions: Vec<Action>,
+    pub wants_report: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    Set {
+        path: String,
+        value: Json,
+    },
+    /// One cell of a table.
+    SetWord {
+        path: String,
+        word: u32,
+        bits: u32,
+    },
+    Load {
+        path: String,
+        file: DataFile,
+    },
+    Call(String),
+    Frame(Frame),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub time: f32,
+    pub delta_time: f32,
+    pub number: u32,
+    pub mouse: Mouse,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mouse {
+    pub position: [f32; 2],
+    pub delta: [f32; 2],
+    pub down: bool,
+    pub right_down: bool,
+    pub wheel: f32,
+}
+
+/// Makes the debugger's program go from the live run's present state through this frame. An animation is too
+/// long to simulate from its start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capture(pub Frame);
+
+/// Some elements of an array of the live run, in an order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    pub path: String,
+    /// Words in an element.
+    pub stride: u32,
+    pub rows: Range<u32>,
+    pub sort: Option<Sort>,
+    /// Changes when the array may have, so that one sort serves all the scrolling between.
+    pub version: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sort {
+    /// Within an element.
+    pub word: u32,
+    pub scalar: Scalar,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RowWindow {
+    pub first: u32,
+    /// Each row's index in the array.
+    pub indices: Vec<u32>,
+    pub words: WordBlock,
+}
+
+/// The least and the greatest finite number of an array of scalars.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Extent {
+    pub path: String,
+    pub scalar: Scalar,
+}
+
+/// Counts the scene's shapes, and with `true` reads them to find where they are.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Survey(pub bool);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SceneSurvey {
+    pub drawn: u64,
+    /// Those for which there was no room.
+    pub dropped: u64,
+    /// The centre and the radius of a ball that holds nearly all of them.
+    pub ball: Option<([f32; 3], f32)>,
+}
+
+/// Draws a picture of the live run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Show {
+    pub subject: Subject,
+    /// The worker's global that holds an `OffscreenCanvas`. A run on the GPU draws straight onto it.
+    pub canvas: Option<String>,
+}
+
+/// A buffer of the live run as a file, whose name picks the format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Save {
+    pub path: String,
+    pub file_name: String,
+    /// Elements in a row, where the buffer is a grid.
+    pub width: Option<u32>,
+}

@@ -20,8 +20,9 @@ static LIBRARY: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DI
 
 /// The standard library's files.
 pub(crate) fn library() -> Vec<SourceFile> {
-    let source =
-        |file: &include_dir::File| Some(SourceFile::new(file.path().to_str()?, file.contents_utf8()?));
+    let source = |file: &include_dir::File| {
+        Some(SourceFile::new(format!("std/{}", file.path().to_str()?), file.contents_utf8()?))
+    };
     let mut files: Vec<_> =
         LIBRARY.files().filter_map(source).filter(|it| it.name.ends_with(".cs")).collect();
     files.sort_by(|a, b| a.name.cmp(&b.name));
@@ -104,7 +105,9 @@ impl Service {
                 let compiled = script.compiled.clone().ok_or_else(|| script.findings.clone())?;
                 script.library_files.iter().for_each(|file| _ = sources.add(file.clone()));
                 (warnings, kernels) = (script.findings.clone(), script.kernels.clone());
-                Code::Script(launch::script(project, compiled)?)
+                Code::Script(
+                    launch::script(project, compiled)?.followed_by(crate::panel::replay(self, project)),
+                )
             }
             Language::Wgsl => Code::Wgsl(Rc::new(launch::wgsl(project, target)?)),
             Language::Tgpu => {

@@ -7,7 +7,7 @@ mod wgsl;
 
 pub(crate) use assembly::{AssemblyLaunch, assembly};
 pub(crate) use node::{Document, Node};
-pub(crate) use script::{ScriptLaunch, script};
+pub(crate) use script::{ScriptLaunch, Step, script};
 pub(crate) use wgsl::{Planned, WgslLaunch, wgsl};
 
 pub(crate) const DEFAULT_SUBGROUP_SIZE: u32 = 32;

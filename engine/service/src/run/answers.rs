@@ -99,6 +99,7 @@ impl Answer for Run {
     async fn answer(self, service: &mut Service) -> Result<RunReport, Failure> {
         // The last run's buffers go first, so that two runs never need room at once.
         drop(service.take::<Session>());
+        crate::panel::forget_replay(service);
         let mut session = Session::open(service, &self).await?;
         session.run(service).await;
         let report = session.report().await;

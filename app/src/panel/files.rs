@@ -1,0 +1,167 @@
+//! Files into arrays, and buffers into files.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde_json::{Value as Json, json};
+use warpscope_base::finding::Finding;
+use warpscope_base::source::{DataFile, FileId, Project};
+use warpscope_data::FileFormat;
+use warpscope_protocol::panel::{Action, Editor, Save, Shows};
+use warpscope_protocol::run::Analyze;
+use web_sys::DragEvent;
+
+use super::model::model;
+use super::{actions, launch};
+use crate::engine::{self, Worker};
+use crate::state::{Tone, app};
+use crate::widgets::{self, icon, icon_button, icons};
+
+const ACCEPTED: &str = ".csv,.tsv,.txt,.npy,.bin,.raw,.dat,.png";
+
+/// A data file that is dropped anywhere goes to the script's `[File]` array, if it has just one.
+pub fn install() {
+    let problem = RwSignal::new(None::<String>);
+    Effect::new(move || _ = problem.get().map(|text| app().say(Tone::Error, text)));
+    let name = StoredValue::new(String::new());
+    crate::projects::on_file(move |file_name, bytes| {
+        let panel = model().panel.get_untracked();
+        let takers: Vec<_> = panel
+            .fields()
+            .filter(|(_, it)| matches!(it.editor, Editor::Array { shows: Shows::File, .. }))
+            .collect();
+        let ([(path, field)], Ok(_)) = (&takers[..], FileFormat::of(file_name)) else { return false };
+        name.set_value(path.to_string());
+        Target { name, section: "set", restarts: field.restarts, problem }
+            .receive(vec![(file_name.into(), bytes.into())]);
+        true
+    });
+}
+
+/// An entry of the launch that can name a file: a script's field, or a WGSL buffer.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub name: StoredValue<String>,
+    pub section: &'static str,
+    pub restarts: bool,
+    pub problem: RwSignal<Option<String>>,
+}
+
+impl Target {
+    fn receive(self, files: Vec<(String, Vec<u8>)>) {
+        let Some(((name, bytes), path)) = files.into_iter().next().zip(self.name.try_get_value()) else {
+            return;
+        };
+        spawn_local(async move {
+            _ = self.problem.try_set(self.load(path, DataFile { name, bytes }).await.err())
+        });
+    }
+
+    /// Tries the file on a copy of the project, so that one that does not fit changes nothing.
+    async fn load(self, path: String, file: DataFile) -> Result<(), String> {
+        let add = |project: &mut Project| {
+            project.data.retain(|it| it.name != file.name);
+            project.data.push(file.clone());
+            let mut entry = json!({ "file": file.name });
+            let old = launch::parse(project).map_or(Json::Null, Json::from);
+            if let Some(format) = old[self.section][&path]["texture"].get("format") {
+                entry["texture"] = json!({ "format": format });
+            }
+            launch::put(project, self.section, &path, Some(entry))
+        };
+        let mut trial = Project::clone(&app().project.read_untracked());
+        add(&mut trial)?;
+        let analysis =
+            Worker::Language.ask(Analyze(trial)).await.map_err(|failure| failure.summary().to_owned())?;
+        let is_launch_error =
+            |it: &&Finding| it.is_error() && it.span.is_none_or(|span| span.file == FileId::LAUNCH);
+        if let Some(error) = analysis.findings.iter().find(is_launch_error) {
+            return Err(error.message.clone());
+        }
+        let action = Action::Load { path: path.clone(), file: file.clone() };
+        actions::apply(action, self.restarts, || {
+            app().edit(|project| _ = add(project));
+            drop_unused();
+            Ok(())
+        });
+        Ok(())
+    }
+
+    fn pick(self) {
+        widgets::pick_files(ACCEPTED, false, move |files| self.receive(files));
+    }
+
+    pub fn button(self, label: &str) -> AnyView {
+        icon_button(icons::UPLOAD, format!("Load a file into {label}"), move || self.pick())
+    }
+
+    pub fn zone(self, label: &str) -> AnyView {
+        view! {
+            <button class="drop-zone" aria-label=format!("Drop or pick a file for {label}") on:click=move |_| self.pick()>
+                {icon(icons::UPLOAD)} "Drop or pick a file: CSV, .npy, .bin or PNG"
+            </button>
+        }
+        .into_any()
+    }
+
+    /// Lets a file be dropped on a view.
+    pub fn accepting(self, inner: AnyView) -> AnyView {
+        let is_over = RwSignal::new(false);
+        let claim = move |event: &DragEvent, over: bool| {
+            event.prevent_default();
+            event.stop_propagation();
+            is_over.set(over);
+        };
+        let dropped = move |event: DragEvent| {
+            claim(&event, false);
+            let files = event.data_transfer().and_then(|it| it.files());
+            spawn_local(async move { self.receive(widgets::read_files(files).await) });
+        };
+        view! {
+            <div class:drop-target=is_over on:dragover=move |event| claim(&event, true) on:dragleave=move |_| is_over.set(false) on:drop=dropped>
+                {inner}
+            </div>
+        }
+        .into_any()
+    }
+}
+
+/// Takes the files that the launch no longer names out of the project.
+pub fn drop_unused() {
+    let project = app().project.get_untracked();
+    let Some(launch) = launch::parse(&project) else { return };
+    let entries = launch.values().filter_map(Json::as_object).flat_map(|section| section.values());
+    let named: Vec<&str> = entries.filter_map(|entry| entry["file"].as_str()).collect();
+    let is_named = |file: &DataFile| named.contains(&file.name.as_str());
+    if !project.data.iter().all(is_named) {
+        app().edit(|project| project.data.retain(is_named));
+    }
+}
+
+/// Offers a buffer of the last run in each format. `width` is the elements in a row, where it is a grid.
+pub fn save_menu(path: String, width: Option<u32>) -> AnyView {
+    let (label, title) = (format!("Save {path}"), format!("Save {path} as a file"));
+    let save = move |event: web_sys::Event| {
+        let select: web_sys::HtmlSelectElement = event_target(&event);
+        let (path, file_name) = (path.clone(), format!("{path}.{}", select.value()));
+        select.set_selected_index(0);
+        spawn_local(async move {
+            match engine::job("Saving", Save { path, file_name: file_name.clone(), width }).await {
+                Ok(bytes) => widgets::download(&file_name, &bytes),
+                Err(failure) => app().say_failure(&failure),
+            }
+        });
+    };
+    let names = ["CSV", "NumPy (.npy)", "Raw bytes (.bin)", "PNG"];
+    let option =
+        |(format, name): (FileFormat, &'static str)| view! { <option value=format.ending()>{name}</option> };
+    view! {
+        <span class="save-menu" title=title>
+            {icon(icons::DOWNLOAD)}
+            <select aria-label=label disabled=|| app().report.read().is_none() on:change=save>
+                <option disabled selected>"Save as"</option>
+                {FileFormat::ALL.into_iter().zip(names).map(option).collect_view()}
+            </select>
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,156 @@
+// Draws one shape an instance. A sphere is a square that faces the eye, in which each pixel casts a ray.
+
+const POINT = 0u;
+const SPHERE = 1u;
+const LINE = 2u;
+const ARROW = 3u;
+const QUAD = 4u;
+
+// Towards the light, as the camera sees it.
+const LIGHT = vec3f(-0.42, 0.64, -0.64);
+
+struct View {
+    rows: mat3x4f,
+    size: vec2f,
+    // Pixels to a unit, at a depth of one.
+    focal: f32,
+    near: f32,
+    pixel_ratio: f32,
+}
+
+struct Shape {
+    a: vec3f,
+    kind: u32,
+    b: vec3f,
+    size: f32,
+    c: vec3f,
+    color: u32,
+    d: vec3f,
+}
+
+struct Layer {
+    count: u32,
+    shapes: array<Shape>,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var<storage> layer: Layer;
+
+struct Corner {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) kind: u32,
+    @location(1) @interpolate(flat) color: vec4f,
+    // A sphere's centre and radius; for a point or a line, `w` is half its width in pixels.
+    @location(2) @interpolate(flat) ball: vec4f,
+    // Pixels from a point's centre, or from a line's middle.
+    @location(3) @interpolate(linear) offset: vec2f,
+}
+
+fn to_camera(point: vec3f) -> vec3f {
+    return vec4f(point, 1.0) * view.rows;
+}
+
+fn to_pixels(point: vec3f) -> vec2f {
+    return point.xy * view.focal / point.z;
+}
+
+fn project(point: vec3f, pixels: vec2f) -> vec4f {
+    return vec4f((point.xy * view.focal + pixels * point.z) * 2.0 / view.size, view.near, point.z);
+}
+
+// One end of a line, moved along it to where the camera can see it.
+fn in_front(end: vec3f, other: vec3f) -> vec3f {
+    let limit = view.near * 1.01;
+    if end.z >= limit || other.z <= limit {
+        return end;
+    }
+    return mix(end, other, (limit - end.z) / (other.z - end.z));
+}
+
+fn stroke(shape: Shape, vertex: u32, corner: vec2f, out: ptr<function, Corner>) {
+    let tail = in_front(to_camera(shape.a), to_camera(shape.b));
+    let tip = in_front(to_camera(shape.b), tail);
+    let run = to_pixels(tip) - to_pixels(tail);
+    let along = run / max(length(run), 1e-6);
+    let across = vec2f(-along.y, along.x);
+    let head = select(0.0, min(9.0 * view.pixel_ratio, length(run) * 0.45), shape.kind == ARROW);
+    if vertex >= 6u {
+        let back = across * (f32(vertex) * 2.0 - 15.0) * head * 0.45 - along * head;
+        (*out).position = project(tip, select(back, vec2f(), vertex == 6u));
+        (*out).kind = QUAD;
+        return;
+    }
+    let half = select(shape.size, 1.5, shape.kind == ARROW) * view.pixel_ratio / 2.0;
+    (*out).ball.w = half;
+    (*out).offset = vec2f(0.0, corner.y * (half + 0.5));
+    let shift = across * (*out).offset.y;
+    (*out).position = select(project(tail, shift), project(tip, shift - along * head * 0.9), corner.x > 0.0);
+}
+
+@vertex
+fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Corner {
+    var out: Corner;
+    out.position = vec4f(2.0, 2.0, 2.0, 1.0);
+    let shape = layer.shapes[index];
+    if index >= arrayLength(&layer.shapes) || (vertex >= 6u && shape.kind != ARROW) {
+        return out;
+    }
+    // Two triangles: the bits say which vertices are at the right, and which at the top.
+    let is_far = ((vec2u(0x16u, 0x34u) >> vec2u(vertex)) & vec2u(1u)) == vec2u(1u);
+    let corner = select(vec2f(-1.0), vec2f(1.0), is_far);
+    let centre = to_camera(shape.a);
+    out.kind = shape.kind;
+    out.color = unpack4x8unorm(shape.color);
+    if shape.kind == LINE || shape.kind == ARROW {
+        stroke(shape, vertex, corner, &out);
+    } else if shape.kind == QUAD {
+        let normal = normalize(vec4f(cross(shape.c - shape.a, shape.d - shape.b), 0.0) * view.rows);
+        out.color = vec4f(out.color.rgb * (0.45 + 0.55 * abs(dot(normal, LIGHT))), out.color.a);
+        let point = select(select(shape.a, shape.b, is_far.x), select(shape.d, shape.c, is_far.x), is_far.y);
+        out.position = project(to_camera(point), vec2f());
+    } else if shape.kind == POINT || shape.size * view.focal < 1.5 * centre.z {
+        // A sphere of a pixel or two would flicker, so it is drawn as a point.
+        let half = max(shape.size * view.focal / centre.z, 0.75);
+        out.ball.w = select(half, shape.size * view.pixel_ratio / 2.0, shape.kind == POINT);
+        out.kind = POINT;
+        out.offset = corner * (out.ball.w + 0.5);
+        out.position = project(centre, out.offset);
+    } else if length(centre) > shape.size * 1.01 {
+        let distance = length(centre);
+        let right = normalize(vec3f(centre.z, 0.0, -centre.x));
+        let up = cross(centre / distance, right);
+        let reach = shape.size * distance / sqrt(distance * distance - shape.size * shape.size);
+        out.ball = vec4f(centre, shape.size);
+        out.position = project(centre + (right * corner.x + up * corner.y) * (reach + distance / view.focal), vec2f());
+    }
+    return out;
+}
+
+struct Pixel {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn shade(corner: Corner) -> Pixel {
+    var out = Pixel(corner.color, corner.position.z);
+    if corner.kind == SPHERE {
+        let ray = normalize(vec3f((corner.position.xy - view.size / 2.0) * vec2f(1.0, -1.0), view.focal));
+        let centre = corner.ball.xyz;
+        let radius = corner.ball.w;
+        let nearest = ray * dot(ray, centre);
+        let miss = distance(nearest, centre);
+        let hit = nearest - ray * sqrt(max(radius * radius - miss * miss, 0.0));
+        let normal = normalize(hit - centre);
+        let diffuse = 0.28 + 0.72 * saturate(dot(normal, LIGHT) * 0.8 + 0.2);
+        let gloss = 0.35 * pow(max(dot(normal, normalize(LIGHT - ray)), 1e-4), 48.0);
+        let cover = saturate((radius - miss) * view.focal / centre.z + 0.5);
+        out = Pixel(vec4f(corner.color.rgb * diffuse + gloss, corner.color.a * cover), saturate(view.near / hit.z));
+    } else if corner.kind != QUAD {
+        out.color.a *= saturate(corner.ball.w + 0.5 - length(corner.offset));
+    }
+    if out.color.a < 0.02 {
+        discard;
+    }
+    return out;
+}

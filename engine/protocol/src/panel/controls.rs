@@ -1,0 +1,238 @@
+//! The description of a panel: a tree of controls, each with the editor for its type.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use warpscope_base::layout::{Scalar, Type};
+
+use super::Figure;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Panel {
+    pub controls: Vec<Control>,
+    pub figures: Vec<Figure>,
+    pub has_update: bool,
+    /// It reads the mouse's button and not its movement, so a click on a picture is meant for it.
+    pub takes_clicks: bool,
+    pub takes_wheel: bool,
+}
+
+impl Panel {
+    /// Every control, those within groups too.
+    pub fn all(&self) -> Vec<&Control> {
+        let (mut all, mut next) = (Vec::from_iter(&self.controls), 0);
+        while let Some(&control) = all.get(next) {
+            if let ControlKind::Group(inner) = &control.kind {
+                all.extend(inner);
+            }
+            next += 1;
+        }
+        all
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Field)> {
+        self.all().into_iter().filter_map(|control| match &control.kind {
+            ControlKind::Field(field) => Some((control.path.as_str(), &**field)),
+            _ => None,
+        })
+    }
+
+    pub fn field(&self, path: &str) -> Option<&Field> {
+        self.fields().find(|(it, _)| *it == path).map(|(_, field)| field)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Control {
+    /// As a launch names it. Unique in the panel.
+    pub path: String,
+    pub label: String,
+    pub tooltip: Option<String>,
+    pub key: Option<String>,
+    /// One of the state's expressions.
+    pub show_if: Option<u32>,
+    pub kind: ControlKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ControlKind {
+    Group(Vec<Control>),
+    Button,
+    Field(Box<Field>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub editor: Editor,
+    /// What its initialiser gives.
+    pub default: Json,
+    pub read_only: bool,
+    /// A change takes effect through `Start`, so it starts the run again.
+    pub restarts: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Editor {
+    Number(NumberStyle),
+    Flag,
+    /// An enum's names and values.
+    Choice(Vec<(String, i32)>),
+    Text,
+    /// Any value that is typed unseen.
+    Password(Box<Editor>),
+    /// Three or four floats from 0 to 1.
+    Color,
+    /// The components of a vector.
+    Row(Vec<Part>),
+    /// The members of a struct, or the rows of a matrix.
+    Parts(Vec<Part>),
+    /// A short array, whose value is known as JSON. `blank` is a new item.
+    List {
+        item: Box<Editor>,
+        blank: Json,
+    },
+    /// An array of any length, which stays in the run. Each column is a scalar of its element.
+    Array {
+        shows: Shows,
+        columns: Vec<Part>,
+    },
+    /// Shown, and not edited.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shows {
+    /// Its length, with the table folded away.
+    Summary,
+    Table,
+    /// A place to drop a file.
+    File,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    /// A struct's member. Other parts go by their index.
+    pub member: Option<String>,
+    /// The index in a list, or a column's word within its element.
+    pub index: u32,
+    pub label: String,
+    pub tooltip: Option<String>,
+    pub read_only: bool,
+    pub editor: Editor,
+}
+
+impl Part {
+    pub fn new(index: u32, label: impl Into<String>, editor: Editor) -> Self {
+        Self { member: None, index, label: label.into(), tooltip: None, read_only: false, editor }
+    }
+
+    pub fn of<'a>(&self, whole: &'a Json) -> &'a Json {
+        self.member.as_ref().map_or(&whole[self.index as usize], |member| &whole[member])
+    }
+
+    /// `whole` with this part changed.
+    pub fn replaced(&self, mut whole: Json, value: Json) -> Json {
+        match (&mut whole, &self.member) {
+            (Json::Object(members), Some(member)) => drop(members.insert(member.clone(), value)),
+            (Json::Array(items), None) if items.len() > self.index as usize => {
+                items[self.index as usize] = value
+            }
+            _ => {}
+        }
+        whole
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NumberStyle {
+    pub is_whole: bool,
+    /// A `float`, whose digits past the seventh mean nothing.
+    pub is_single: bool,
+    /// What its type and its `Range` allow.
+    pub limits: [f64; 2],
+    pub has_slider: bool,
+    pub step: Option<f64>,
+    pub pow2: bool,
+    pub log: bool,
+    pub format: String,
+    pub unit: String,
+}
+
+impl NumberStyle {
+    pub fn of(scalar: Scalar) -> Self {
+        let limits = match scalar {
+            Scalar::Bool => [0.0, 1.0],
+            Scalar::I32 => [i32::MIN.into(), i32::MAX.into()],
+            Scalar::U32 => [0.0, u32::MAX.into()],
+            Scalar::F32 => [-3.4e38, 3.4e38],
+            Scalar::F16 => [-65504.0, 65504.0],
+        };
+        let is_single = matches!(scalar, Scalar::F32 | Scalar::F16);
+        Self { is_whole: !is_single, is_single, limits, ..Self::default() }
+    }
+
+    /// Why a number cannot be the value. `spell` writes a number as the box does.
+    pub fn check(&self, number: f64, spell: &dyn Fn(f64) -> String) -> Result<(), String> {
+        let [low, high] = self.limits;
+        let stored = |it: f64| if self.is_single { f64::from(it as f32) } else { it };
+        if !(stored(low)..=stored(high)).contains(&stored(number)) {
+            return Err(format!("must be from {} to {}", spell(low), spell(high)));
+        } else if self.is_whole && number.fract() != 0.0 {
+            return Err("must be a whole number".into());
+        } else if self.pow2 && number.log2().fract() != 0.0 {
+            let below = number.max(low).max(1e-30).log2().floor().exp2();
+            return Err(format!("must be a power of two, such as {}", spell(below)));
+        }
+        Ok(())
+    }
+}
+
+impl Editor {
+    /// For a value that has a type and no attributes.
+    pub fn of(ty: &Type) -> Self {
+        let part = |(index, (_, part)): (u32, (u32, Type))| {
+            let label = ty.part_name(index).trim_start_matches('.').to_owned();
+            let member = matches!(ty, Type::Struct(_)).then(|| label.clone());
+            Part { member, ..Part::new(index, label, Self::of(&part)) }
+        };
+        match ty {
+            Type::Scalar(Scalar::Bool) => Self::Flag,
+            Type::Scalar(scalar) | Type::Atomic(scalar) => Self::Number(NumberStyle::of(*scalar)),
+            Type::Enum(it) => Self::Choice(it.variants.clone()),
+            Type::Vector { .. } => Self::Row((0..).zip(ty.parts()).map(part).collect()),
+            Type::Array { count: None, .. } => Self::Other,
+            Type::Array { .. } if ty.size() > 512 => Self::Other,
+            _ => Self::Parts((0..).zip(ty.parts()).map(part).collect()),
+        }
+    }
+
+    /// Whether it or a part of it passes a test.
+    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Row(parts) | Self::Parts(parts) | Self::Array { columns: parts, .. } => {
+                    parts.iter().any(|part| part.editor.any(test))
+                }
+                Self::Password(inner) | Self::List { item: inner, .. } => inner.any(test),
+                _ => false,
+            }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.any(&|it| matches!(it, Self::Password(_)))
+    }
+
+    /// Whether every number of a value is within its range.
+    pub fn allows(&self, value: &Json) -> bool {
+        match self {
+            Self::Number(style) => {
+                value.as_f64().is_none_or(|it| style.check(it, &|_| String::new()).is_ok())
+            }
+            Self::Password(inner) => inner.allows(value),
+            Self::Row(parts) | Self::Parts(parts) => {
+                parts.iter().all(|part| part.editor.allows(part.of(value)))
+            }
+            Self::List { item, .. } => value.as_array().into_iter().flatten().all(|it| item.allows(it)),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What a method touches, through all that it calls and launches.
+
+use std::collections::BTreeSet;
+
+use warpscope_script::ir::{self, ExprKind, FunctionId, GlobalId, Intrinsic, Node, StmtKind};
+
+#[derive(Default)]
+pub(super) struct Reach {
+    pub used: BTreeSet<GlobalId>,
+    /// The fields that are given a whole new value.
+    pub assigned: BTreeSet<GlobalId>,
+    pub mouse: Vec<ir::Mouse>,
+}
+
+impl Reach {
+    pub fn of(program: &ir::Program, root: Option<FunctionId>) -> Self {
+        let (mut reach, mut seen, mut waiting) = (Self::default(), BTreeSet::new(), Vec::from_iter(root));
+        while let Some(function) = waiting.pop() {
+            if seen.insert(function) {
+                ir::walk(&program[function].body, &mut |node| waiting.extend(reach.note(node)));
+            }
+        }
+        reach
+    }
+
+    /// Gives the function that a node runs.
+    fn note(&mut self, node: Node) -> Option<FunctionId> {
+        match node {
+            Node::Stmt(statement) => {
+                if let StmtKind::Assign { target, op: None, .. } = &statement.kind
+                    && let ExprKind::Global(global) = target.kind
+                {
+                    self.assigned.insert(global);
+                }
+            }
+            Node::Expr(expression) => match expression.kind {
+                ExprKind::Global(global) => _ = self.used.insert(global),
+                ExprKind::Intrinsic(Intrinsic::Mouse(part), _) => self.mouse.push(part),
+                ExprKind::Call(callee, _)
+                | ExprKind::Intrinsic(Intrinsic::Dispatch(callee) | Intrinsic::Render(callee), _) => {
+                    return Some(callee);
+                }
+                _ => {}
+            },
+        }
+        None
+    }
+}

@@ -1,0 +1,138 @@
+//! The values that a panel shows: those of the live run, or those that a run would start from.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde_json::{Map, Value as Json};
+use warpscope_base::driver::{Output, OutputData, Section};
+use warpscope_base::json;
+use warpscope_base::limits::Target;
+use warpscope_base::machine::{Machine, Order, Schedule, Until};
+use warpscope_base::source::Project;
+use warpscope_host::{Compiled, Host};
+use warpscope_protocol::Failure;
+use warpscope_protocol::panel::{Inspect, Preview, State};
+use warpscope_protocol::run::Ending;
+use warpscope_script::ir;
+
+use super::editors::editor;
+use super::{no_script, with_session};
+use crate::launch::{DEFAULT_SUBGROUP_SIZE, Step};
+use crate::run::Simulation;
+use crate::{Answer, Service};
+
+/// Words of an array that is shown as a list.
+const MAX_LIST_WORDS: usize = 4096;
+/// A preview follows every keystroke, so initialisers that take longer than this show what they have by then.
+const PREVIEW: Until = Until { position: 200_000, steps: 5_000_000 };
+
+pub(super) fn compile(service: &mut Service, project: &Project) -> Result<Rc<Compiled>, Failure> {
+    crate::program::language(project)?;
+    let script = service.script(project, &Target::simulator());
+    script.compiled.clone().ok_or_else(|| script.findings.clone().into())
+}
+
+impl Answer for Preview {
+    async fn answer(self, service: &mut Service) -> Result<State, Failure> {
+        preview(service, &self.project, &self.settings).await
+    }
+}
+
+pub(super) async fn preview(
+    service: &mut Service,
+    project: &Project,
+    settings: &Map<String, Json>,
+) -> Result<State, Failure> {
+    let compiled = compile(service, project)?;
+    let (program, mut host) = (compiled.ir(), Host::new(compiled.clone()));
+    let mut applies = |path: &str, value: &Json| {
+        let Some(global) = program.global_named(path).map(|id| &program[id]) else { return false };
+        editor(program, &global.ty, &global.attributes).allows(value)
+            && Step::setting(project, program, path, value).is_ok_and(|step| step.queue(&mut host).is_ok())
+    };
+    let refused =
+        settings.iter().filter(|(path, value)| !applies(path, value)).map(|(path, _)| path.clone()).collect();
+    host.evaluate_conditions();
+    let schedule = Schedule { order: Order::Fastest, subgroup_size: DEFAULT_SUBGROUP_SIZE };
+    let mut simulation = Simulation::new(Box::new(host), Rc::default(), schedule);
+    // A fault is reported when the program is run.
+    _ = simulation.run(PREVIEW, &mut ());
+    let value = |output: Output| {
+        let value = match output.data {
+            OutputData::Json(json) => json,
+            OutputData::Host { ty, words } => json::decode(&ty, &words),
+            OutputData::Device { ty, buffer, words } => {
+                let all = &simulation.memory.buffers.get(&buffer)?.words;
+                json::decode(&ty, all.get(words.start as usize..words.end as usize)?)
+            }
+        };
+        Some((output.name, value))
+    };
+    let values = simulation
+        .driver
+        .outputs()
+        .into_iter()
+        .filter(|it| is_shown(program, it))
+        .filter_map(value)
+        .collect();
+    let driver: &dyn Any = &*simulation.driver;
+    Ok(State {
+        values,
+        expressions: driver.downcast_ref().map(expressions).unwrap_or_default(),
+        refused,
+        has_scene: false,
+    })
+}
+
+impl Answer for Inspect {
+    async fn answer(self, service: &mut Service) -> Result<State, Failure> {
+        with_session(service, async |service, session| {
+            // Running a host that was stopped would go on with what stopped it.
+            if session.ending() == Ending::Finished {
+                session.host().ok_or_else(no_script)?.evaluate_conditions();
+                session.run(service).await;
+            }
+            let host = session.host().ok_or_else(no_script)?;
+            let compiled = host.compiled().clone();
+            let mut state = State {
+                expressions: expressions(host),
+                has_scene: !host.scene().is_empty(),
+                ..State::default()
+            };
+            for output in session.outputs().into_iter().filter(|it| is_shown(compiled.ir(), it)) {
+                let value = match output.data {
+                    OutputData::Json(json) => json,
+                    OutputData::Host { ty, words } => json::decode(&ty, &words),
+                    OutputData::Device { ty, buffer, words } => {
+                        json::decode(&ty, &session.read(buffer, words).await?)
+                    }
+                };
+                state.values.insert(output.name, value);
+            }
+            Ok(state)
+        })
+        .await
+    }
+}
+
+fn is_shown(program: &ir::Program, output: &Output) -> bool {
+    let words = match &output.data {
+        OutputData::Json(json) => json.as_array().map_or(0, Vec::len),
+        OutputData::Host { words, .. } => words.len(),
+        OutputData::Device { words, .. } => words.len(),
+    };
+    program.global_named(&output.name).map(|id| &program[id]).is_some_and(|global| {
+        let is_list = global.attributes.list || matches!(output.data, OutputData::Json(_));
+        global.public && (output.section == Section::Field || is_list) && words <= MAX_LIST_WORDS
+    })
+}
+
+fn expressions(host: &Host) -> BTreeMap<u32, u32> {
+    let program = host.compiled().ir();
+    let attributes = (program.globals.iter().map(|it| &it.attributes))
+        .chain(program.functions.iter().map(|it| &it.attributes))
+        .chain(program.instances.iter().map(|it| &it.attributes));
+    let functions = attributes.flat_map(|it| [it.show_if, it.heatmap_width]).flatten();
+    functions.filter_map(|function| Some((function.0, host.condition(function)?))).collect()
+}
