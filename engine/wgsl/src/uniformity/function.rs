@@ -270,11 +270,15 @@ impl<'a> Walker<'a> {
                 self.nodes[result.index()] = self.source("the result of an atomic".into());
             }
             Statement::Call { function, ref arguments, result } => self.call(function, arguments, result),
-            Statement::SubgroupBallot { result, .. } => self.subgroup(result, true, span),
-            Statement::SubgroupCollectiveOperation { collective_op, result, .. } => {
-                self.subgroup(result, collective_op == CollectiveOperation::Reduce, span);
+            Statement::SubgroupBallot { result, predicate } => self.subgroup(result, predicate, span),
+            Statement::SubgroupCollectiveOperation { collective_op, argument, result, .. } => {
+                self.subgroup(
+                    result,
+                    (collective_op == CollectiveOperation::Reduce).then_some(argument),
+                    span,
+                );
             }
-            Statement::SubgroupGather { mode, result, .. } => {
+            Statement::SubgroupGather { mode, argument, result } => {
                 if let GatherMode::ShuffleUp(by) | GatherMode::ShuffleDown(by) | GatherMode::ShuffleXor(by) =
                     mode
                 {
@@ -282,7 +286,7 @@ impl<'a> Walker<'a> {
                 }
                 self.subgroup(
                     result,
-                    matches!(mode, GatherMode::Broadcast(_) | GatherMode::BroadcastFirst),
+                    matches!(mode, GatherMode::Broadcast(_) | GatherMode::BroadcastFirst).then_some(argument),
                     span,
                 );
             }
@@ -290,11 +294,14 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn subgroup(&mut self, result: Handle<Expression>, is_same_in_all_lanes: bool, span: Span) {
+    /// `shared` is the argument of an operation that gives every lane the same result. Chromium counts that
+    /// result as uniform only if the argument is.
+    fn subgroup(&mut self, result: Handle<Expression>, shared: Option<Handle<Expression>>, span: Span) {
         self.require(self.flow, Operation::Subgroup, span);
-        if !(is_same_in_all_lanes && self.scope == Scope::Subgroup) {
-            self.nodes[result.index()] = self.source("the result of a subgroup operation".into());
-        }
+        self.nodes[result.index()] = match shared.filter(|_| self.scope == Scope::Subgroup) {
+            Some(argument) => self.nodes[argument.index()],
+            None => self.source("the result of a subgroup operation".into()),
+        };
     }
 
     fn call(
