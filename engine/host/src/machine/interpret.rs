@@ -1,0 +1,268 @@
+//! The interpreter's loop.
+
+use warpscope_base::driver::Yield;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::machine::Clock;
+use warpscope_base::observer::{Lanes, Observer, Statement};
+use warpscope_base::words::count;
+use warpscope_script::ir::{FunctionId, Type};
+
+use super::{Call, Host, Interruption, fault};
+use crate::code::{Code, Op, Register};
+use crate::heap::Header;
+use crate::layout::wide;
+
+const DEEPEST_CALLS: usize = 50_000;
+const STACK_WORDS: usize = 16 << 20;
+
+/// The flat index of an element. An image's indices are x then y, and x runs fastest.
+#[inline]
+fn flat_index(array: &Header, indices: &[u32]) -> Option<u32> {
+    if array.rank == 1 {
+        return (indices[0] < array.count).then_some(indices[0]);
+    }
+    let axes = indices.iter().zip(array.lengths).take(array.rank.into());
+    let step = |flat: u32, (index, length): (&u32, u32)| (*index < length).then(|| flat * length + index);
+    if array.ty == Type::Image { axes.rev().try_fold(0, step) } else { axes.into_iter().try_fold(0, step) }
+}
+
+impl Host {
+    pub(super) fn enter(&mut self, function: FunctionId, frame: usize) {
+        let routine = &self.compiled.code.routines[function.0 as usize];
+        // One word more, since a constant or a `bool` may be read as two.
+        let end = frame + routine.frame_words as usize + 1;
+        if self.state.memory.len() < end {
+            self.state.memory.resize(end, 0);
+        }
+        self.state.calls.push(Call { function, frame, at: routine.code.start as usize });
+    }
+
+    /// Runs until the outermost call returns.
+    pub(super) fn interpret(
+        &mut self,
+        clock: &mut Clock,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Interruption> {
+        let compiled = self.compiled.clone();
+        let mut observer = observer.interest().statements.then_some(observer);
+        while let Some(&Call { frame, at, .. }) = self.state.calls.last() {
+            let at = self.run_plain_operations(&compiled.code, frame, at, clock, &mut observer);
+            let depth = self.state.calls.len();
+            self.state.calls[depth - 1].at = at;
+            match compiled.code.ops[at] {
+                Op::Call(function, start) => {
+                    if depth >= DEEPEST_CALLS || start.address(frame) > STACK_WORDS {
+                        let name = &compiled.program[function].path;
+                        let message =
+                            format!("the recursion of `{name}` is {depth} calls deep, which is the limit");
+                        let help = "check that the recursion ends, or write it as a loop";
+                        return Err(fault(Kind::Limit, compiled.code.spans[at], message, help));
+                    }
+                    self.enter(function, start.address(frame));
+                }
+                Op::Return => {
+                    self.state.calls.pop();
+                    self.state.calls.last_mut().into_iter().for_each(|caller| caller.at += 1);
+                }
+                op => {
+                    let result = self.run_other_operation(op, frame, at);
+                    self.state.calls[depth - 1].at +=
+                        usize::from(matches!(result, Ok(()) | Err(Yield::Dispatched)));
+                    result?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs on within one call, and gives the first operation that is rare or cannot complete.
+    fn run_plain_operations(
+        &mut self,
+        code: &Code,
+        frame: usize,
+        mut at: usize,
+        clock: &mut Clock,
+        observer: &mut Option<&mut dyn Observer>,
+    ) -> usize {
+        let (memory, heap, depth) =
+            (&mut self.state.memory[..], &mut self.heap, self.state.calls.len() as u32 - 1);
+        macro_rules! word {
+            ($register:expr) => {
+                memory[$register.address(frame)]
+            };
+        }
+        macro_rules! float {
+            ($to:ident = $a:ident $op:tt $b:ident) => {
+                word!($to) = (f32::from_bits(word!($a)) $op f32::from_bits(word!($b))).to_bits()
+            };
+        }
+        loop {
+            match code.ops[at] {
+                Op::Step => {
+                    let is_held = |observer: &mut &mut dyn Observer| {
+                        let (position, span) = (clock.position, code.spans[at]);
+                        let turn = Statement {
+                            position,
+                            span,
+                            lanes: Lanes::HOST,
+                            alive: 1,
+                            depth,
+                            is_barrier: false,
+                        };
+                        observer.statement(&turn).is_break()
+                    };
+                    if clock.is_up() || observer.as_mut().is_some_and(is_held) {
+                        return at;
+                    }
+                    clock.tick(1);
+                }
+                Op::Move(to, from) => word!(to) = word!(from),
+                Op::MoveWords(to, from, words) => {
+                    memory
+                        .copy_within(from.address(frame)..from.plus(words).address(frame), to.address(frame));
+                }
+                Op::Clear(to, words) => memory[to.address(frame)..][..words as usize].fill(0),
+                Op::AddInt(to, a, b) => word!(to) = word!(a).wrapping_add(word!(b)),
+                Op::SubtractInt(to, a, b) => word!(to) = word!(a).wrapping_sub(word!(b)),
+                Op::MultiplyInt(to, a, b) => word!(to) = word!(a).wrapping_mul(word!(b)),
+                Op::LessInt(to, a, b) => word!(to) = ((word!(a) as i32) < word!(b) as i32).into(),
+                Op::LessUint(to, a, b) => word!(to) = (word!(a) < word!(b)).into(),
+                Op::AddFloat(to, a, b) => float!(to = a + b),
+                Op::SubtractFloat(to, a, b) => float!(to = a - b),
+                Op::MultiplyFloat(to, a, b) => float!(to = a * b),
+                Op::Apply { to, function, operands: [a, b, c], wide: [false, false, false, false] } => {
+                    word!(to) = function([word!(a).into(), word!(b).into(), word!(c).into()]) as u32;
+                }
+                Op::Apply { to, function, operands, wide: is_wide } => {
+                    let read = |index: usize| match is_wide[index] {
+                        true => wide(&memory[operands[index].address(frame)..]),
+                        false => word!(operands[index]).into(),
+                    };
+                    let result = function([read(0), read(1), read(2)]);
+                    word!(to) = result as u32;
+                    if is_wide[3] {
+                        word!(to.plus(1)) = (result >> 32) as u32;
+                    }
+                }
+                Op::CheckDivisor { divisor, wide }
+                    if word!(divisor) != 0 || (wide && word!(divisor.plus(1)) != 0) => {}
+                Op::Jump(target) => at = (target as usize).wrapping_sub(1),
+                Op::JumpIf(condition, target) | Op::JumpUnless(condition, target) => {
+                    if (word!(condition) != 0) == matches!(code.ops[at], Op::JumpIf(..)) {
+                        at = (target as usize).wrapping_sub(1);
+                    }
+                }
+                Op::Address(to, register) => word!(to) = register.address(frame) as u32,
+                Op::Element { to, array, indices, .. } => {
+                    let Some(array) = heap.array(word!(array)) else { return at };
+                    let Some(index) = flat_index(&array.header, &memory[indices.address(frame)..]) else {
+                        return at;
+                    };
+                    word!(to) = index * array.header.stride;
+                }
+                Op::Part { to, index, count, stride } if word!(index) < count => {
+                    word!(to) = word!(index) * stride
+                }
+                Op::Length(to, array, dimension) => {
+                    let Some(array) = heap.array(word!(array)) else { return at };
+                    word!(to) = array.header.length(dimension);
+                }
+                Op::Load { to, array, offset, plus, words } => {
+                    let (start, words, to) =
+                        ((word!(offset) + plus) as usize, words as usize, to.address(frame));
+                    match heap.array_mut(word!(array)).map(|it| it.read(start..start + words)) {
+                        None => memory.copy_within(start..start + words, to),
+                        Some(Some([word])) => memory[to] = *word,
+                        Some(Some(value)) => memory[to..to + words].copy_from_slice(value),
+                        Some(None) => return at,
+                    }
+                }
+                Op::Store { from, array, offset, plus, words } => {
+                    let (start, words, from) =
+                        ((word!(offset) + plus) as usize, words as usize, from.address(frame));
+                    match heap.array_mut(word!(array)).map(|it| it.write(start..start + words)) {
+                        None => memory.copy_within(from..from + words, start),
+                        Some([word]) => *word = memory[from],
+                        Some(target) => target.copy_from_slice(&memory[from..from + words]),
+                    }
+                }
+                _ => return at,
+            }
+            at = at.wrapping_add(1);
+        }
+    }
+
+    fn run_other_operation(&mut self, op: Op, frame: usize, at: usize) -> Result<(), Interruption> {
+        let compiled = self.compiled.clone();
+        let span = compiled.code.spans[at];
+        let word = |register: Register| self.state.memory[register.address(frame)];
+        let (to, result) = match op {
+            Op::CheckDivisor { .. } => {
+                self.state.findings.hit(Kind::DivisionByZero, (Some(span), None), 1, || {
+                    Finding::new(Kind::DivisionByZero, span, "an integer is divided by zero").with_help(
+                        "as on a GPU, `x / 0` gives `x` and `x % 0` gives 0; test the divisor first",
+                    )
+                });
+                return Ok(());
+            }
+            Op::Element { array, indices, signed, .. } => {
+                let indices = &self.state.memory[indices.address(frame)..];
+                return Err(self.outside_array(word(array), indices, signed, at));
+            }
+            Op::Length(..) => return Err(self.outside_array(0, &[], false, at)),
+            Op::Part { index, count, .. } => {
+                let message =
+                    format!("index {} is outside a vector or matrix of {count}", word(index) as i32);
+                return Err(fault(Kind::OutOfBounds, span, message, "indices start at 0"));
+            }
+            Op::Load { array, .. } => return Err(self.download(word(array), span)),
+            Op::NewArray(to, lengths, ty) => {
+                let ty = &compiled.code.array_types[ty as usize];
+                let lengths: Vec<u32> =
+                    (0..ty.element().map_or(1, |it| it.1)).map(|it| word(lengths.plus(it.into()))).collect();
+                (to, self.new_array(ty, &lengths, span)?)
+            }
+            Op::Format(to, pieces) => {
+                (to, self.format(&compiled.code.formats[pieces as usize], frame, span)?)
+            }
+            Op::SameText(to, a, b) => (to, (self.heap.text(word(a)) == self.heap.text(word(b))).into()),
+            Op::Intrinsic(intrinsic, arguments) => {
+                return self.intrinsic(intrinsic, arguments.address(frame), span);
+            }
+            _ => return Err(Yield::Paused),
+        };
+        self.state.memory[to.address(frame)] = result;
+        Ok(())
+    }
+
+    fn outside_array(&self, handle: u32, indices: &[u32], signed: bool, at: usize) -> Interruption {
+        let (variable, span) =
+            (self.compiled.code.array_names.get(&(at as u32)), self.compiled.code.spans[at]);
+        let name = variable.map_or("the array".into(), |name| format!("`{name}`"));
+        let mut finding = match self.heap.array(handle).map(|it| &it.header) {
+            None => Finding::new(Kind::OutOfBounds, span, format!("{name} is null"))
+                .with_help("make it with `new` first"),
+            Some(array) => {
+                let rank = usize::from(array.rank);
+                let text = |it: &u32| if signed { (*it as i32).to_string() } else { it.to_string() };
+                let indices: Vec<String> = indices[..rank].iter().map(text).collect();
+                let lengths: Vec<String> = array.lengths[..rank].iter().map(u32::to_string).collect();
+                let size = if rank == 1 {
+                    count(array.count.into(), "element")
+                } else {
+                    lengths.join(" by ") + " elements"
+                };
+                let message = format!("index {} is outside {name}, which has {size}", indices.join(", "));
+                Finding::new(Kind::OutOfBounds, span, message)
+            }
+        };
+        finding.variable = variable.cloned();
+        Yield::Fault(finding)
+    }
+}
+
+impl Header {
+    pub fn length(&self, dimension: Option<u8>) -> u32 {
+        dimension.map_or(self.count, |it| self.lengths[usize::from(it)])
+    }
+}

@@ -1,0 +1,295 @@
+//! The host machine: a script's CPU side, as a [`Driver`].
+//!
+//! An operation that needs the device's copy of an array yields before it has any effect, and runs again once the
+//! words have come.
+
+mod builtins;
+mod datum;
+mod inspect;
+mod interpret;
+mod launch;
+mod tasks;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use warpscope_base::command::Command;
+use warpscope_base::driver::{Driver, Output, Yield};
+use warpscope_base::finding::{Finding, Findings, Kind};
+use warpscope_base::limits::{LOG_LINES, MEMORY_BYTES};
+use warpscope_base::machine::{Clock, Frame, Snapshot};
+use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::observer::Observer;
+use warpscope_base::source::Span;
+use warpscope_base::words;
+use warpscope_script::ir::{FunctionId, Type};
+
+use self::launch::Scratch;
+use self::tasks::Task;
+use crate::compiled::{Compiled, fields_layout};
+use crate::heap::{self, Array, Heap, SavedHeap};
+use crate::kernel_log::HEADER_WORDS;
+
+/// One place may download so often in one call from outside before it is taken for a loop.
+const DOWNLOADS_BEFORE_A_NOTE: u64 = 3;
+/// Lines of log that a snapshot copies at most.
+const LOG_CHUNK: usize = 256;
+
+#[derive(Clone, Copy)]
+struct Call {
+    function: FunctionId,
+    /// The address of its frame.
+    frame: usize,
+    /// The operation that it stands at: in a caller, the call.
+    at: usize,
+}
+
+/// All that a snapshot copies outright.
+#[derive(Clone, Default)]
+struct State {
+    memory: Vec<u32>,
+    calls: Vec<Call>,
+    tasks: VecDeque<Task>,
+    is_started: bool,
+    /// The expression of an attribute that is being evaluated, and what each last gave.
+    evaluating: Option<FunctionId>,
+    conditions: BTreeMap<FunctionId, u32>,
+    buffers_made: u32,
+    scratch: BTreeMap<Scratch, (BufferId, Rc<BufferInfo>)>,
+    scene: Vec<BufferId>,
+    /// `Render`s since the task began.
+    renders: usize,
+    /// Downloads since the task began, by their cause.
+    downloads: BTreeMap<Span, u64>,
+    /// The array that was asked for.
+    awaited: u32,
+    /// A kernel that can fail an assertion, or that prints, has run since the device's log was read.
+    log_may_hold_failures: bool,
+    log_holds_lines: bool,
+    /// The log's whole chunks, which snapshots share.
+    log_chunks: Vec<Rc<[String]>>,
+    findings: Findings,
+    fault: Option<Finding>,
+    /// Commands that have not been handed over yet.
+    commands: Vec<Command>,
+}
+
+struct Saved {
+    state: State,
+    heap: SavedHeap,
+    log_tail: Vec<String>,
+}
+
+/// Its methods queue work, which [`Driver::advance`] does in order. [`Host::new`] queues the field initialisers.
+pub struct Host {
+    compiled: Rc<Compiled>,
+    state: State,
+    heap: Heap,
+    log: Vec<String>,
+    simulated: BTreeMap<String, u32>,
+}
+
+/// Why an operation did not complete.
+type Interruption = Yield;
+
+fn fault(kind: Kind, span: Span, message: String, help: &str) -> Interruption {
+    Yield::Fault(Finding::new(kind, span, message).with_help(help))
+}
+
+impl Host {
+    pub fn new(compiled: Rc<Compiled>) -> Self {
+        let mut heap = Heap::default();
+        let field_words = fields_layout(&compiled.program, &compiled.device_fields).size() / 4;
+        heap.add_array(Array::new(Type::Void, [1; 3], field_words, false));
+        for text in &compiled.code.texts {
+            heap.add_text(text.clone());
+        }
+        let tasks = [Task::Call(compiled.program.initialise)].into();
+        let state = State { memory: compiled.code.statics.clone(), tasks, ..State::default() };
+        Self { compiled, state, heap, log: Vec::new(), simulated: BTreeMap::new() }
+    }
+
+    pub fn compiled(&self) -> &Rc<Compiled> {
+        &self.compiled
+    }
+
+    /// Kernels to run on the simulator, each with how many of its first groups.
+    pub fn simulate(&mut self, kernels: &[(String, u32)]) {
+        self.simulated = kernels.iter().cloned().collect();
+    }
+
+    /// The buffers of shapes from the latest call that rendered any.
+    pub fn scene(&self) -> Vec<BufferId> {
+        self.state.scene.clone()
+    }
+
+    fn work(&mut self, clock: &mut Clock, observer: &mut dyn Observer) -> Result<(), Interruption> {
+        if let Some(finding) = &self.state.fault {
+            return Err(Yield::Fault(finding.clone()));
+        }
+        if self.state.log_holds_lines {
+            self.drain_log()?;
+        }
+        loop {
+            if !self.state.calls.is_empty() {
+                self.interpret(clock, observer)?;
+            }
+            let statics = self.compiled.code.statics.len();
+            if let Some(function) = self.state.evaluating.take() {
+                self.state.conditions.insert(function, self.state.memory[statics]);
+            }
+            self.state.memory.truncate(statics);
+            let Some(task) = self.state.tasks.pop_front() else { break };
+            self.begin(task)?;
+        }
+        self.drain_log()?;
+        if self.heap.has_grown() {
+            self.collect();
+        }
+        Ok(())
+    }
+
+    fn drain_log(&mut self) -> Result<(), Interruption> {
+        match self.state.scratch.get(&Scratch::Log) {
+            Some((buffer, _)) if self.state.log_may_hold_failures || self.state.log_holds_lines => {
+                Err(Yield::Read { buffer: *buffer, cause: None })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn print(&mut self, line: String) {
+        match self.log.len() {
+            ..LOG_LINES => self.log.push(line),
+            LOG_LINES => self.log.push(format!("… the log keeps its first {LOG_LINES} lines")),
+            _ => {}
+        }
+    }
+
+    /// Asks for the device's copy of an array.
+    fn download(&mut self, handle: u32, span: Span) -> Interruption {
+        // A failed assertion stops the program before it reads what that kernel left.
+        if let Err(interruption) = self.drain_log() {
+            return interruption;
+        }
+        let count = self.state.downloads.entry(span).or_default();
+        *count += 1;
+        if *count >= DOWNLOADS_BEFORE_A_NOTE {
+            let hits = if *count == DOWNLOADS_BEFORE_A_NOTE { *count } else { 1 };
+            self.state.findings.hit(Kind::ReadbackInLoop, (Some(span), None), hits, || {
+                Finding::new(
+                    Kind::ReadbackInLoop,
+                    span,
+                    "this reads back from the device over and over, and waits for it each time",
+                )
+                .with_help("read once after the loop, or move what needs the value into a kernel")
+            });
+        }
+        self.state.awaited = handle;
+        let buffer = self.heap.array(handle).and_then(|it| it.header.buffer).unwrap_or(BufferId(0));
+        Yield::Read { buffer, cause: (handle != heap::FIELDS).then_some(span) }
+    }
+
+    fn collect(&mut self) {
+        self.state.commands.extend(self.heap.collect(&self.state.memory).into_iter().map(Command::Free));
+    }
+
+    /// Call before making an object, while every handle in use lies in memory.
+    fn make_room(&mut self, bytes: u64, span: Span) -> Result<(), Interruption> {
+        let is_too_much = |heap: &Heap| heap.bytes().saturating_add(bytes) > MEMORY_BYTES;
+        if is_too_much(&self.heap) || self.heap.is_due_for_collection(bytes) {
+            self.collect();
+        }
+        if !is_too_much(&self.heap) {
+            return Ok(());
+        }
+        let [more, used, limit] = [bytes, self.heap.bytes(), MEMORY_BYTES].map(words::bytes);
+        let message =
+            format!("this needs {more} of memory beside the {used} in use, and the limit is {limit}");
+        Err(fault(Kind::Limit, span, message, "use smaller arrays, or set those no longer needed to `null`"))
+    }
+
+    /// Gives the device the host's changes to stale arrays, so that each has one whole copy for results to read.
+    fn settle(&mut self) {
+        for array in self.heap.arrays().filter(|it| it.header.is_stale) {
+            if let (Some(buffer), runs) = (array.header.buffer, array.take_changes())
+                && !runs.is_empty()
+            {
+                self.state.commands.push(Command::Write { buffer, runs, cause: None });
+            }
+        }
+    }
+}
+
+impl Driver for Host {
+    fn advance(
+        &mut self,
+        clock: &mut Clock,
+        observer: &mut dyn Observer,
+        commands: &mut Vec<Command>,
+    ) -> Yield {
+        let reason = self.work(clock, observer).err().unwrap_or(Yield::Idle);
+        if let Yield::Fault(finding) = &reason {
+            self.state.fault = Some(finding.clone());
+        }
+        if matches!(reason, Yield::Idle | Yield::Fault(_)) {
+            self.settle();
+        }
+        commands.append(&mut self.state.commands);
+        reason
+    }
+
+    fn supply(&mut self, buffer: BufferId, words: Vec<u32>) {
+        if self.state.scratch.get(&Scratch::Log).is_some_and(|it| it.0 == buffer) {
+            let (lines, failure) = self.compiled.sites.read(&self.compiled.program, &words);
+            if failure.is_some() || !lines.is_empty() {
+                let runs = vec![(0, [0; HEADER_WORDS].into())];
+                self.state.commands.push(Command::Write { buffer, runs, cause: None });
+            }
+            lines.into_iter().for_each(|line| self.print(line));
+            self.state.fault = failure;
+            (self.state.log_may_hold_failures, self.state.log_holds_lines) = (false, false);
+        } else if let Some(array) = self.heap.array_mut(self.state.awaited) {
+            array.download(words);
+        }
+    }
+
+    fn log(&self) -> &[String] {
+        &self.log
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        self.state.findings.list().to_vec()
+    }
+
+    fn outputs(&self) -> Vec<Output<'_>> {
+        self.visible_globals().map(|id| self.output(id)).collect()
+    }
+
+    fn stack(&self) -> Vec<Frame> {
+        self.frames()
+    }
+
+    fn snapshot(&mut self) -> Snapshot {
+        let chunks = self.log[self.state.log_chunks.len() * LOG_CHUNK..].chunks_exact(LOG_CHUNK);
+        let log_tail = chunks.remainder().to_vec();
+        self.state.log_chunks.extend(chunks.map(Rc::from));
+        let saved = Saved { state: self.state.clone(), heap: self.heap.save(), log_tail };
+        let log_bytes: usize = saved.log_tail.iter().map(|line| size_of::<String>() + line.len()).sum();
+        let bytes = size_of_val(&saved.state.memory[..])
+            + size_of_val(&saved.state.calls[..])
+            + saved.heap.bytes()
+            + log_bytes;
+        Snapshot { state: Rc::new(saved), bytes }
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) {
+        let Some(saved) = snapshot.state.downcast_ref::<Saved>() else { return };
+        let chunks = &saved.state.log_chunks;
+        let kept = chunks.iter().zip(&self.state.log_chunks).take_while(|(a, b)| Rc::ptr_eq(a, b)).count();
+        self.log.truncate(kept * LOG_CHUNK);
+        self.log.extend(chunks[kept..].iter().flat_map(|it| it.iter()).chain(&saved.log_tail).cloned());
+        self.state = saved.state.clone();
+        self.heap.restore(&saved.heap);
+    }
+}

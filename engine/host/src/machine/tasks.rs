@@ -1,0 +1,211 @@
+//! What a launch file or the control panel asks of a script. A request is checked at once, and done in its turn.
+
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::words::suggest;
+use warpscope_script::ir::{FunctionId, GlobalId, Type};
+
+use super::datum::Datum;
+use super::{Host, Interruption, fault};
+use crate::code::Place;
+use crate::heap::FIELDS;
+use crate::input::{FrameInput, INPUT_WORDS};
+use crate::wgsl::element_of;
+
+#[derive(Clone)]
+pub enum Task {
+    Call(FunctionId),
+    Evaluate(FunctionId),
+    Set(GlobalId, Rc<Datum>),
+    /// Words of an array, from the given one.
+    Edit(GlobalId, u32, Rc<[u32]>),
+    Input(FrameInput),
+}
+
+fn refusal(message: String) -> Finding {
+    Finding::new(Kind::LaunchError, None, message)
+}
+
+impl Host {
+    fn field(&self, path: &str) -> Result<GlobalId, Finding> {
+        let program = &self.compiled.program;
+        self.visible_globals().find(|id| program[*id].path == path).ok_or_else(|| {
+            let advice = suggest(path, self.visible_globals().map(|id| program[id].path.as_str()));
+            refusal(format!("the script has no field `{path}`")).with_help(advice)
+        })
+    }
+
+    /// A field that holds an array of plain values, and the words of an element.
+    fn array_field(&self, path: &str) -> Result<(GlobalId, usize), Finding> {
+        let id = self.field(path)?;
+        let (ty, layouts) = (&self.compiled.program[id].ty, &self.compiled.layouts);
+        if !ty.is_array() || layouts.holds_handles(&element_of(ty)) {
+            return Err(refusal(format!(
+                "`{path}` is `{}`, not an array of numbers",
+                self.compiled.program.type_name(ty)
+            )));
+        }
+        Ok((id, layouts.stride(&element_of(ty)) as usize))
+    }
+
+    fn change(&mut self, id: GlobalId, task: Task) {
+        let handler = self.compiled.program[id].attributes.on_change.filter(|_| self.state.is_started);
+        self.state.tasks.extend([task].into_iter().chain(handler.map(Task::Call)));
+    }
+
+    /// Sets a field to typed JSON. After [`Self::start`], its `OnChange` method follows.
+    pub fn set(&mut self, path: &str, value: &Json) -> Result<(), Finding> {
+        let id = self.field(path)?;
+        let datum =
+            Datum::from_json(&self.compiled, &self.compiled.program[id].ty, value, path).map_err(refusal)?;
+        self.change(id, Task::Set(id, Rc::new(datum)));
+        Ok(())
+    }
+
+    /// Does what `set` does in it, and calls no `OnChange` method.
+    pub fn quietly<T>(&mut self, set: impl FnOnce(&mut Self) -> T) -> T {
+        let is_started = std::mem::take(&mut self.state.is_started);
+        let result = set(self);
+        self.state.is_started = is_started;
+        result
+    }
+
+    /// Gives a field a new array of one dimension.
+    pub fn set_array(&mut self, path: &str, words: Vec<u32>) -> Result<(), Finding> {
+        let (_, stride) = self.array_field(path)?;
+        self.set_grid(path, &[(words.len() / stride) as u32], words)
+    }
+
+    pub fn set_image(&mut self, path: &str, width: u32, height: u32, words: Vec<u32>) -> Result<(), Finding> {
+        self.set_grid(path, &[width, height], words)
+    }
+
+    /// Gives a field a new array, with a length for each of its indices.
+    pub fn set_grid(&mut self, path: &str, lengths: &[u32], words: Vec<u32>) -> Result<(), Finding> {
+        let (id, stride) = self.array_field(path)?;
+        let ty = &self.compiled.program[id].ty;
+        let needed =
+            lengths.iter().fold(stride as u64, |words, length| words.saturating_mul((*length).into()));
+        if needed != words.len() as u64
+            || ty.element().is_none_or(|(_, rank)| lengths.len() != usize::from(rank))
+        {
+            let name = self.compiled.program.type_name(ty);
+            return Err(refusal(format!(
+                "{} bytes do not make a whole `{name}` for `{path}`",
+                words.len() * 4
+            )));
+        }
+        self.change(id, Task::Set(id, Rc::new(Datum::array(ty, lengths.to_vec(), Datum::plain(words)))));
+        Ok(())
+    }
+
+    /// Changes a part of an array.
+    pub fn set_words(&mut self, path: &str, first_word: u32, words: Vec<u32>) -> Result<(), Finding> {
+        let (id, _) = self.array_field(path)?;
+        self.change(id, Task::Edit(id, first_word, words.into()));
+        Ok(())
+    }
+
+    pub fn start(&mut self) {
+        self.state.is_started = true;
+        self.state.tasks.extend(self.compiled.program.start.map(Task::Call));
+    }
+
+    /// Calls a host method that takes no arguments.
+    pub fn call(&mut self, path: &str) -> Result<(), Finding> {
+        let program = &self.compiled.program;
+        let function = program.callable_named(path).ok_or_else(|| {
+            let advice =
+                suggest(path, program.functions.iter().filter(|it| it.callable).map(|it| it.path.as_str()));
+            refusal(format!("the script has no CPU method `{path}` without parameters")).with_help(advice)
+        })?;
+        self.state.tasks.push_back(Task::Call(function));
+        Ok(())
+    }
+
+    /// Sets `Time`, `Mouse` and their kin, and calls `Update`.
+    pub fn frame(&mut self, input: FrameInput) {
+        self.state.tasks.push_back(Task::Input(input));
+        self.state.tasks.extend(self.compiled.program.update.map(Task::Call));
+    }
+
+    pub fn has_update(&self) -> bool {
+        self.compiled.program.update.is_some()
+    }
+
+    /// Each member that has attributes, by its path.
+    fn attributes(&self) -> impl Iterator<Item = (&String, &warpscope_script::ir::Attributes)> {
+        let program = &self.compiled.program;
+        let fields = program.globals.iter().map(|it| (&it.path, &it.attributes));
+        let methods = program.functions.iter().map(|it| (&it.path, &it.attributes));
+        fields.chain(methods).chain(program.instances.iter().map(|it| (&it.path, &it.attributes)))
+    }
+
+    /// Evaluates every `ShowIf` and `Heatmap(width)` expression.
+    pub fn evaluate_conditions(&mut self) {
+        let functions: Vec<_> =
+            self.attributes().flat_map(|(_, it)| [it.show_if, it.heatmap_width]).flatten().collect();
+        self.state.tasks.extend(functions.into_iter().map(Task::Evaluate));
+    }
+
+    /// What one of those expressions last gave.
+    pub fn condition(&self, function: FunctionId) -> Option<u32> {
+        self.state.conditions.get(&function).copied()
+    }
+
+    /// Whether each member with a `ShowIf` was last to be shown.
+    pub fn shown(&self) -> Vec<(String, bool)> {
+        self.attributes()
+            .filter_map(|(path, it)| Some((path.clone(), self.condition(it.show_if?)? != 0)))
+            .collect()
+    }
+
+    pub(super) fn begin(&mut self, task: Task) -> Result<(), Interruption> {
+        match task {
+            Task::Call(function) | Task::Evaluate(function) => {
+                self.state.evaluating = matches!(task, Task::Evaluate(_)).then_some(function);
+                self.state.renders = 0;
+                self.state.downloads.clear();
+                self.enter(function, self.state.memory.len());
+            }
+            Task::Set(id, datum) => {
+                self.make_room(datum.bytes(), self.compiled.program[id].span)?;
+                let words = self.materialize(&datum);
+                match self.compiled.code.globals[id.0 as usize] {
+                    Place::Direct(at) => {
+                        self.state.memory[at.address(0)..][..words.len()].copy_from_slice(&words)
+                    }
+                    Place::Indirect { plus, .. } => self.write(FIELDS, plus as usize, &words),
+                }
+            }
+            Task::Edit(id, first, words) => {
+                let (handle, field) = (self.handle(id), &self.compiled.program[id]);
+                let room = self.heap.array(handle).map_or(0, |it| it.word_count());
+                if u64::from(first) + words.len() as u64 > room as u64 {
+                    let message = format!("the edit lies outside `{}`", field.path);
+                    return Err(fault(
+                        Kind::LaunchError,
+                        field.span,
+                        message,
+                        "the array has become shorter",
+                    ));
+                }
+                self.write(handle, first as usize, &words);
+            }
+            Task::Input(input) => self.state.memory[..INPUT_WORDS].copy_from_slice(&input.words()),
+        }
+        Ok(())
+    }
+
+    /// What a field that holds an array or a string holds.
+    pub(super) fn handle(&self, id: GlobalId) -> u32 {
+        let holds_handle =
+            self.compiled.program[id].ty.is_array() || self.compiled.program[id].ty == Type::String;
+        match self.compiled.code.globals[id.0 as usize] {
+            Place::Direct(at) if holds_handle => self.state.memory[at.address(0)],
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The user's names, changed only where WGSL would not take them.
+
+/// WGSL's keywords and reserved words.
+const RESERVED: &str = "alias break case const const_assert continue continuing default diagnostic discard else \
+    enable false fn for if let loop override requires return struct switch true var while NULL Self abstract \
+    active alignas alignof as asm asm_fragment async attribute auto await become binding_array cast catch class \
+    co_await co_return co_yield coherent column_major common compile compile_fragment concept const_cast \
+    consteval constexpr constinit crate debugger decltype delete demote demote_to_helper do dynamic_cast enum \
+    explicit export extends extern external fallthrough filter final finally friend from fxgroup get goto \
+    groupshared highp impl implements import inline instanceof interface layout lowp macro macro_rules match \
+    mediump meta mod module move mut mutable namespace new nil noexcept noinline nointerpolation non_coherent \
+    noncoherent noperspective null nullptr of operator package packoffset partition pass patch pixelfragment \
+    precise precision premerge priv protected pub public readonly ref regardless register reinterpret_cast \
+    require resource restrict self set shared sizeof smooth snorm static static_assert static_cast std \
+    subroutine super target template this thread_local throw trait try type typedef typeid typename typeof \
+    union unless unorm unsafe unsized use using varying virtual volatile wgsl where with writeonly yield";
+
+/// The predeclared names that generated code uses, which a declaration of the same name would hide.
+const PREDECLARED: &str = "bool i32 u32 f32 f16 array atomic ptr function private workgroup uniform storage read \
+    write read_write vec2 vec3 vec4 vec2i vec3i vec4i vec2u vec3u vec4u vec2f vec3f vec4f mat2x2f mat2x3f mat2x4f \
+    mat3x2f mat3x3f mat3x4f mat4x2f mat4x3f mat4x4f bitcast all any select arrayLength abs acos acosh asin asinh \
+    atan atanh atan2 ceil clamp cos cosh countLeadingZeros countOneBits countTrailingZeros cross determinant \
+    distance dot exp exp2 firstLeadingBit firstTrailingBit floor fma fract inverseSqrt length log log2 max min \
+    mix normalize pow reflect refract reverseBits round saturate sign sin sinh smoothstep sqrt step tan tanh \
+    transpose trunc pack4x8unorm storageBarrier workgroupBarrier atomicLoad atomicStore atomicAdd atomicMax \
+    atomicMin atomicAnd atomicOr atomicXor atomicExchange atomicCompareExchangeWeak subgroupAdd subgroupMul \
+    subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor subgroupExclusiveAdd subgroupExclusiveMul \
+    subgroupAll subgroupAny subgroupBallot subgroupBroadcastFirst subgroupShuffle subgroupShuffleXor \
+    subgroupShuffleUp subgroupShuffleDown subgroupElect debugPrintf";
+
+type Words = std::collections::BTreeSet<&'static str>;
+
+thread_local! {
+    static WORDS: [Words; 2] = [RESERVED, PREDECLARED].map(|list| list.split_whitespace().collect());
+}
+
+/// A name for a struct's member.
+pub fn member(name: &str) -> String {
+    let keep = |it: char| if unicode_ident::is_xid_continue(it) { it } else { '_' };
+    let name: String = name.chars().map(keep).collect();
+    let starts_well = name.starts_with(|it| it == '_' || unicode_ident::is_xid_start(it));
+    if !starts_well || name == "_" || name.starts_with("__") {
+        format!("v{name}")
+    } else if WORDS.with(|[reserved, _]| reserved.contains(name.as_str())) {
+        name + "_"
+    } else {
+        name
+    }
+}
+
+/// A name for a variable, a function or a type.
+pub fn declaration(name: &str) -> String {
+    let name = member(name);
+    if WORDS.with(|[_, predeclared]| predeclared.contains(name.as_str())) { name + "_" } else { name }
+}
+
+/// `name`, or else the first of `name_2`, `name_3`, ... that is free.
+pub fn first_free(name: String, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = name.trim_end_matches('_').to_owned();
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    std::iter::once(name).chain(numbered).find(|it| !is_taken(it)).unwrap_or_default()
+}
+
+/// Distinct names for the members of one struct.
+pub fn members<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut taken = std::collections::BTreeSet::new();
+    let name = |wanted| {
+        let name = first_free(member(wanted), |it| taken.contains(it));
+        taken.insert(name.clone());
+        name
+    };
+    wanted.into_iter().map(name).collect()
+}
