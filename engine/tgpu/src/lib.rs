@@ -7,6 +7,7 @@ mod config;
 mod gpu;
 pub mod ide;
 pub mod instructions;
+mod lockstep;
 mod machine;
 mod program;
 mod scanner;

@@ -15,6 +15,7 @@ use warpscope_base::value::Value;
 
 use crate::config::{Config, cells};
 use crate::instructions::{Shape, execute};
+use crate::lockstep::{Lockstep, MAX_STRETCH};
 use crate::program::{Instruction, Program};
 use crate::scheduler::{Control, Scheduler};
 use crate::stops;
@@ -74,28 +75,47 @@ impl Tiny {
     }
 
     /// Runs threads until the cycle is over, or one is stopped before a statement.
-    fn run_cycle<const WATCHED: bool, const MAY_STOP: bool>(
-        &mut self,
-        stop: u64,
-        observer: &mut dyn Observer,
-    ) {
-        let (program, scheduler) = (&*self.program, &mut self.progress.scheduler);
+    fn run_cycle<const WATCHED: bool>(&mut self, stop: u64, observer: &mut dyn Observer) {
+        let (instructions, storage) = (&self.program.instructions[..], &mut self.storage);
         let width = self.config.registers as usize;
         let all_registers = self.registers.words_and_dirty_flags().0;
-        let mut position = self.progress.position;
-        while let Some(id) = scheduler.current() {
-            let control = &mut scheduler.threads[id as usize];
-            let Some(registers) = all_registers[id as usize * width..].first_chunk_mut() else { break };
+        let Progress { scheduler, position, .. } = &mut self.progress;
+        *position = scheduler.serve(*position, observer, |id, control, position, observer| {
+            let registers = all_registers[id as usize * width..].first_chunk_mut()?;
             let Control { pc, flags, .. } = *control;
-            let storage = &mut self.storage;
-            let mut thread =
-                Thread::<WATCHED> { id, pc, flags, position, registers, storage, program, observer };
-            let status = run_thread::<WATCHED, MAY_STOP>(&mut thread, stop);
-            (control.pc, control.flags, position) = (thread.pc, thread.flags, thread.position);
-            let Some(status) = status else { break };
-            scheduler.leave(id, status, position, observer);
+            let mut thread = Thread::<WATCHED> {
+                id,
+                pc,
+                flags,
+                position: *position,
+                registers,
+                storage,
+                instructions,
+                observer,
+            };
+            let status = run_thread::<WATCHED>(&mut thread, stop);
+            (control.pc, control.flags, *position) = (thread.pc, thread.flags, thread.position);
+            status
+        });
+    }
+
+    /// Runs the rest of the cycle by the shortcut, if that applies and cannot pass `stop`.
+    fn run_cycle_in_lockstep(&mut self, stop: u64, observer: &mut dyn Observer) -> bool {
+        let Progress { scheduler, position, .. } = &mut self.progress;
+        let (threads, controls) = scheduler.unserved();
+        if *position + (threads.len() * MAX_STRETCH) as u64 >= stop {
+            return false;
         }
-        self.progress.position = position;
+        let lockstep = Lockstep {
+            instructions: &self.program.instructions,
+            controls,
+            registers: self.registers.words_and_dirty_flags().0,
+            registers_each: self.config.registers as usize,
+            storage: &mut self.storage,
+        };
+        let Some(turns) = lockstep.run(threads) else { return false };
+        *position = scheduler.serve(*position + turns, observer, |_, control, _, _| Some(control.status));
+        true
     }
 
     fn end_cycle(&mut self, observer: &mut dyn Observer) {
@@ -121,15 +141,12 @@ impl Tiny {
 
 /// One thread's part of a cycle. `None` if it was stopped before the end of that.
 #[inline(always)]
-fn run_thread<const WATCHED: bool, const MAY_STOP: bool>(
-    thread: &mut Thread<WATCHED>,
-    stop: u64,
-) -> Option<Status> {
-    let Some(ahead) = thread.program.instructions.get(thread.pc as u32 as usize..) else {
+fn run_thread<const WATCHED: bool>(thread: &mut Thread<WATCHED>, stop: u64) -> Option<Status> {
+    let Some(ahead) = thread.instructions.get(thread.pc as u32 as usize..) else {
         return Some(Status::Ended);
     };
     for instruction in ahead {
-        if (MAY_STOP && thread.position >= stop)
+        if thread.position >= stop
             || (WATCHED
                 && thread.observer.statement(&statement(thread.id, thread.position, instruction)).is_break())
         {
@@ -202,13 +219,10 @@ impl Machine for Tiny {
             if let Some(ending) = &self.progress.ending {
                 return ending.clone();
             }
-            let longest_cycle = u64::from(self.config.threads) * self.program.instructions.len() as u64;
             if interest.statements || interest.accesses {
-                self.run_cycle::<true, true>(stop, observer);
-            } else if self.progress.position + longest_cycle >= stop {
-                self.run_cycle::<false, true>(stop, observer);
-            } else {
-                self.run_cycle::<false, false>(stop, observer);
+                self.run_cycle::<true>(stop, observer);
+            } else if !self.run_cycle_in_lockstep(stop, observer) {
+                self.run_cycle::<false>(stop, observer);
             }
             if self.progress.scheduler.current().is_some() {
                 return Pause::Stopped;

@@ -60,6 +60,11 @@ impl Scheduler {
         self.running.get(self.served).copied()
     }
 
+    /// The threads that have yet to have their part of this cycle, and every thread's control.
+    pub fn unserved(&mut self) -> (&[u32], &mut [Control]) {
+        (&self.running[self.served..], &mut self.threads)
+    }
+
     pub fn has_live_threads(&self) -> bool {
         self.live > 0
     }
@@ -68,18 +73,34 @@ impl Scheduler {
         self.threads.len() * (size_of::<Control>() + 8) + self.live_in_block.len() * 4
     }
 
-    /// Ends the current thread's part of the cycle.
+    /// Gives threads their parts of the cycle, until it is over or `part` stops one with `None`. `part` advances
+    /// the position, which is returned.
     #[inline(always)]
-    pub fn leave(&mut self, thread: u32, status: Status, position: u64, observer: &mut dyn Observer) {
-        self.served += 1;
-        self.threads[thread as usize].status = status;
-        match status {
-            Status::Ready => self.upcoming.push(thread),
-            Status::AtSync => self.at_sync.push(thread),
-            Status::AtBlockSync | Status::Ended => {
-                self.stop_holding_block(thread, status, position, observer)
+    pub fn serve(
+        &mut self,
+        mut position: u64,
+        observer: &mut dyn Observer,
+        mut part: impl FnMut(u32, &mut Control, &mut u64, &mut dyn Observer) -> Option<Status>,
+    ) -> u64 {
+        // Taken out, so that the loop keeps them in registers.
+        let (running, mut threads) = (std::mem::take(&mut self.running), std::mem::take(&mut self.threads));
+        let mut waiting_turn = running[self.served..].iter();
+        while let Some(&thread) = waiting_turn.as_slice().first() {
+            let control = &mut threads[thread as usize];
+            let Some(status) = part(thread, control, &mut position, observer) else { break };
+            control.status = status;
+            match status {
+                Status::Ready => self.upcoming.push(thread),
+                Status::AtSync => self.at_sync.push(thread),
+                Status::AtBlockSync | Status::Ended => {
+                    self.stop_holding_block(thread, status, position, observer)
+                }
             }
+            waiting_turn.next();
         }
+        self.served = running.len() - waiting_turn.len();
+        (self.running, self.threads) = (running, threads);
+        position
     }
 
     fn stop_holding_block(

@@ -7,7 +7,7 @@ use warpscope_base::memory::{BufferId, Words};
 use warpscope_base::observer::{Access, AccessKind, Cause, Fault, Lanes, Observer};
 
 use crate::instructions::{Opcode, Shape};
-use crate::program::{Instruction, Program};
+use crate::program::Instruction;
 
 pub const REGISTER_WINDOW: usize = 256;
 pub const MEMORY: Region = Region::Buffer(BufferId(0));
@@ -63,7 +63,7 @@ pub struct Thread<'a, const WATCHED: bool> {
     /// Its own, then others' or padding: any `u8` is an index, with no check of bounds.
     pub registers: &'a mut [u32; REGISTER_WINDOW],
     pub storage: &'a mut Storage,
-    pub program: &'a Program,
+    pub instructions: &'a [Instruction],
     pub observer: &'a mut dyn Observer,
 }
 
@@ -142,7 +142,7 @@ impl<const WATCHED: bool> Thread<'_, WATCHED> {
         if WATCHED {
             self.observer.access(&Access {
                 position: self.position,
-                span: self.program.span(self.pc).unwrap_or_default(),
+                span: self.instructions[self.pc as usize].span,
                 region,
                 kind,
                 lanes: Lanes::one(self.id.into()),
@@ -162,7 +162,7 @@ impl<const WATCHED: bool> Thread<'_, WATCHED> {
         };
         self.observer.fault(&Fault {
             position: self.position,
-            span: self.program.span(self.pc).unwrap_or_default(),
+            span: self.instructions[self.pc as usize].span,
             thread: self.id.into(),
             count: 1,
             cause: Cause::OutOfBounds {

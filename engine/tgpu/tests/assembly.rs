@@ -113,6 +113,46 @@ fn a_replay_from_any_snapshot_gives_the_same_events_and_results() {
 }
 
 #[test]
+fn watching_changes_nothing_though_it_rules_out_the_shortcut() {
+    let lines = [
+        "LD R0, R7",
+        "ST R7, R1",
+        "ST R7, R0",
+        "LD R1, R2",
+        "ST R2, R7",
+        "LD R1, 3",
+        "ST 3, R7",
+        "ADD R2, R7, 1",
+        "SET R2, R6",
+        "ADD R1, R1, R0",
+        "MUL R0, R1, 3",
+        "ADD R7, R7, 1",
+        "CMP R6, 2",
+        "BRLT 9",
+        "BEQ R5, 1, 0",
+        "BNE R0, 5, 4",
+        "JMP 2",
+        "JMP R6",
+        "SYNC",
+        "SYNC",
+        "SYNCB",
+    ];
+    let launch = json!({"threads": 24, "blocks": 2, "memory": 26, "data": [5, 4, 3, 2, 1], "max_cycles": 8});
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..400 {
+        let text: Vec<_> = (0..random.usize(1..12)).map(|_| lines[random.usize(..lines.len())]).collect();
+        let observers: [&mut dyn Observer; 2] = [&mut (), &mut Events::default()];
+        let [unwatched, watched] = observers.map(|observer| {
+            let mut tiny = machine(&text.join("\n"), &launch);
+            let pause = tiny.run(Until::END, observer);
+            let threads: Vec<_> = (0..24).map(|id| (tiny.thread(id), tiny.stack(id))).collect();
+            (pause, buffers(&tiny), tiny.clock(), tiny.cycles(), threads)
+        });
+        assert!(unwatched == watched, "{text:?}");
+    }
+}
+
+#[test]
 fn accesses_barriers_and_faults_are_announced() {
     let mut events = Events::default();
     let mut tiny = machine("SHST 0, 9\nSYNCB\nLD R0, -1\nSYNC", &json!({"threads": 2, "blocks": 2}));
