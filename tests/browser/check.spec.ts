@@ -56,7 +56,7 @@ testWithoutGpu("a plain run's fault opens the debugger too, and Allow silences a
   await expect.poll(() => editorText(page)).toContain("found");
   await check(page);
   await findings(page).filter({ hasText: "same-value-race" }).getByRole("button", { name: "Allow" }).click();
-  await expect(page.getByText("1 finding allowed by a comment")).toBeVisible();
+  await expect(page.getByText("Checked with this input: no errors or warnings")).toBeVisible();
   expect(await editorText(page)).toContain("    // warpscope: allow(same-value-race)\n    found = 1u;");
 });
 

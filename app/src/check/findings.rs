@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use warpscope_base::finding::{Finding, Kind, Moment, Severity};
 use warpscope_base::source::{FileId, Language, Sources, Span};
 use warpscope_base::words::count;
+use warpscope_protocol::run::Ending;
 
 use super::{Dated, STATE, compare};
 use crate::editor::{self, Decoration};
@@ -165,6 +166,9 @@ fn scope(entries: &[Entry]) -> String {
     let mut text = format!("Checked with this input: {}.", super::tally(&findings));
     if let Some(checked) = STATE.checked.get().filter(|it| it.value.run.findings == ran.value.findings) {
         let report = &checked.value.report;
+        if report.run.ending != Ending::Finished {
+            text += " The program did not run to its end.";
+        }
         if report.orders > 0 {
             text += &format!(" Rerun in {} of threads.", count(report.orders.into(), "other order"));
         }
@@ -173,9 +177,6 @@ fn scope(entries: &[Entry]) -> String {
                 " Rerun with subgroups of {}.",
                 report.widths.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")
             );
-        }
-        if report.allowed > 0 {
-            text += &format!(" {} allowed by a comment.", count(report.allowed.into(), "finding"));
         }
     }
     text

@@ -106,8 +106,16 @@ async fn check() -> Option<Arc<Dated<Checked>>> {
         Some(Severity::Warning) => Tone::Warning,
         _ => Tone::Good,
     };
-    let early = if report.run.ending == Ending::Finished { "" } else { ", and the program stopped early" };
-    app.say(tone, format!("Checked on the simulator: {}{early}", tally(&report.run.findings)));
+    let tally = tally(&report.run.findings);
+    match report.run.ending {
+        Ending::Finished => app.say(tone, format!("Checked on the simulator: {tally}")),
+        Ending::Fault => {
+            app.say(tone, format!("Checked on the simulator, as far as the program got: {tally}"))
+        }
+        Ending::Stopped => {
+            app.say(Tone::Warning, format!("Stopped before the check was done: {tally} so far"))
+        }
+    }
     let run = Arc::new(report.run.clone());
     let checked = date(Checked { report, run: run.clone() });
     STATE.checked.set(Some(checked.clone()));

@@ -78,13 +78,7 @@ fn summary(report: &CheckReport) -> String {
     let with =
         |severity| report.run.findings.iter().filter(|it| it.kind.severity() == severity).count() as u64;
     let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(with);
-    let allowed = if report.allowed > 0 { format!(", {} allowed", report.allowed) } else { String::new() };
-    format!(
-        "check: {}, {}, {}{allowed}",
-        count(errors, "error"),
-        count(warnings, "warning"),
-        count(notes, "note")
-    )
+    format!("check: {}, {}, {}", count(errors, "error"), count(warnings, "warning"), count(notes, "note"))
 }
 
 fn profile_json(sources: &Sources, profile: &Profile) -> Json {
@@ -105,7 +99,7 @@ fn profile_json(sources: &Sources, profile: &Profile) -> Json {
 fn print_profile(sources: &Sources, profile: &Profile) {
     let Model { lanes, banks, sector_bytes } = profile.model;
     result::print(&format!(
-        "A model, not a measurement: {lanes} lanes, {banks} banks, {sector_bytes}-byte sectors."
+        "A model, not a measurement: warps of {lanes}, {banks} banks, {sector_bytes}-byte sectors."
     ));
     let mut file = None;
     for line in &profile.lines {

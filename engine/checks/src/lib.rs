@@ -10,6 +10,5 @@ pub mod outcome;
 pub mod profile;
 pub mod races;
 mod sites;
-pub mod spin;
 pub mod trace;
 pub mod unwritten;

@@ -11,7 +11,7 @@ use warpscope_base::source::Span;
 use crate::sites::Sites;
 
 /// A hash of who moved which values where. Digests add up to the same sum however the lanes are grouped.
-pub(crate) fn digest(access: &Access) -> u64 {
+fn digest(access: &Access) -> u64 {
     let mix =
         |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let of_lane = |lane: usize| {

@@ -33,8 +33,6 @@ pub struct CheckReport {
     pub orders: u32,
     /// The subgroup widths of the other reruns.
     pub widths: Vec<u32>,
-    /// Findings that a comment silenced.
-    pub allowed: u32,
     /// The most that the race check held at once.
     pub shadow_bytes: u64,
 }

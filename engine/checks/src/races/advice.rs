@@ -18,11 +18,23 @@ impl Races {
             by_lines.entry((a.min(b), a.max(b), &conflict.variable)).or_default().push(conflict);
         }
         let mut findings = Vec::new();
-        for conflicts in by_lines.values() {
+        for ((a, b, variable), conflicts) in &by_lines {
             // The cure for a race between groups is the one that cures the others too.
             let Some(worst) = conflicts.iter().min_by_key(|it| (it.kind, !it.across_groups)) else {
                 continue;
             };
+            // Stores that race with each other say nothing new where they race with a read of their element too.
+            let is_read_too = |((first, second, name), others): (&(_, _, _), &Vec<&Conflict>)| {
+                let is_read =
+                    |it: &&Conflict| it.element == worst.element && it.earlier.class != it.later.class;
+                name == variable
+                    && first != second
+                    && [first, second].contains(&a)
+                    && others.iter().any(is_read)
+            };
+            if a == b && worst.earlier.class == worst.later.class && by_lines.iter().any(is_read_too) {
+                continue;
+            }
             let mut finding = worst.finding(sources).with_help(self.cure(worst, sources));
             finding.count = conflicts.iter().map(|it| it.count).sum();
             findings.push(finding);

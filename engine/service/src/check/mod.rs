@@ -9,6 +9,7 @@ use std::rc::Rc;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{Order, Schedule};
+use warpscope_base::observer::Observer;
 use warpscope_base::source::Language;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::profile::{Model, Profiler};
@@ -16,7 +17,8 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::check::{Check, CheckReport, Compare};
 use warpscope_protocol::run::Ending;
 
-use self::pass::{Hazards, drive};
+use self::pass::Hazards;
+pub(crate) use self::pass::observe;
 use self::reruns::Reruns;
 use crate::program::{Code, Program};
 use crate::run::Session;
@@ -46,8 +48,6 @@ pub(crate) async fn check(
     let (sources, language) = (&program.sources, program.language());
     let allowed = Rc::new(Allowed::new(sources, language));
     let schedule = Schedule::warps(program.subgroup_size());
-    let mut session = Session::simulated(program.clone(), schedule, max_steps)?;
-    let machine = session.machine().ok_or_else(|| Failure::because("the simulator did not start"))?;
 
     // Assembly has no warps: each thread takes its own turns.
     let is_assembly = language == Language::Tgpu;
@@ -56,22 +56,29 @@ pub(crate) async fn check(
     let profiles_too = !is_quick && (is_assembly || schedule.order == model_order);
     let (mut hazards, mut profiler) = (Hazards::new(language, &allowed, is_quick), Profiler::new(model));
     let start = service.platform.now();
-    let stop = match profiles_too {
-        true => drive(service, language, machine, &mut (&mut hazards, &mut profiler), max_steps).await?,
-        false => drive(service, language, machine, &mut hazards, max_steps).await?,
-    };
+    let observer: &mut dyn Observer =
+        if profiles_too { &mut (&mut hazards, &mut profiler) } else { &mut hazards };
+    let mut session = Session::simulated(program.clone(), schedule, max_steps)?;
+    // If the user stops a long check, what it has found so far still stands.
+    session.run_observed(service, observer).await;
+    let mut run = session.report().await;
+    let stop = run.findings.pop_if(|_| run.ending == Ending::Fault);
 
-    let mut found = hazards.findings(sources);
+    let mut found = [std::mem::take(&mut run.findings), hazards.findings(sources)].concat();
+    found.retain(|it| !allowed.silences(it));
     let mut reruns = Reruns::new(&program, &allowed, &hazards, &found);
-    let goes_on = !is_quick && stop.is_none();
+    let goes_on = !is_quick && run.ending == Ending::Finished;
     // After an error the result means nothing, so there is nothing to compare.
-    if goes_on && !found.iter().any(|it| it.is_error() && !allowed.silences(it)) {
-        found.extend(reruns.run(service, machine).await?);
+    if goes_on && !found.iter().any(Finding::is_error) {
+        match reruns.run(service, &mut session).await {
+            Err(Failure::Cancelled) => run.ending = Ending::Stopped,
+            more => found.extend(more?),
+        }
     }
-    if goes_on && !profiles_too {
+    if goes_on && !profiles_too && run.ending == Ending::Finished {
         let subgroup_size = schedule.subgroup_size.min(model.lanes.max(4));
-        let mut machine = program.machine(Schedule { order: model_order, subgroup_size })?;
-        drive(service, language, &mut *machine, &mut profiler, max_steps).await?;
+        observe(service, &program, Schedule { order: model_order, subgroup_size }, max_steps, &mut profiler)
+            .await?;
         // The turns of a run with other warps mean nothing to the debugger.
         profiler.retime(|span| hazards.trace.moment(span));
     }
@@ -79,24 +86,15 @@ pub(crate) async fn check(
     let is_own =
         |note: &Finding| note.span.is_some_and(|span| usize::from(span.file.0) < project.files.len());
     found.extend(profiler.notes(sources).into_iter().filter(is_own));
-
-    let mut run = session.report().await;
-    run.stats.seconds = (service.platform.now() - start) / 1e3;
     found.extend(allowed.mistakes.iter().cloned().chain(refusals(&program)));
-    let before = found.len();
     found.retain(|it| !allowed.silences(it));
-    let silenced = (before - found.len()) as u32;
-    found.retain(|it| !run.findings.contains(it));
-    run.findings.extend(found);
-    run.findings.sort_by_key(|it| (it.kind.severity(), it.moment.map(|moment| moment.position)));
-    if let Some(stop) = stop {
-        run.findings.retain(|it| (it.kind, it.span) != (stop.kind, stop.span));
-        run.findings.push(stop);
-        run.ending = Ending::Fault;
-    }
+    found.sort_by_key(|it| (it.kind.severity(), it.moment.map(|moment| moment.position)));
+    run.findings = found.into_iter().chain(stop).collect();
+    run.stats.seconds = (service.platform.now() - start) / 1e3;
+
     let (Reruns { orders, widths, .. }, shadow_bytes) = (reruns, hazards.races.shadow_bytes() as u64);
     let profile = profiler.profile(sources);
-    Ok((CheckReport { run, profile, orders, widths, allowed: silenced, shadow_bytes }, session))
+    Ok((CheckReport { run, profile, orders, widths, shadow_bytes }, session))
 }
 
 /// What a browser would refuse for uniformity.

@@ -3,54 +3,47 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use warpscope_base::faults::FaultReport;
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::machine::{Clock, LaunchInfo, Machine, Pause, Until};
-use warpscope_base::observer::{Access, Barrier, Fault, Interest, Observer, Statement};
+use warpscope_base::machine::{LaunchInfo, Schedule};
+use warpscope_base::observer::{Access, Barrier, Interest, Observer, Statement};
 use warpscope_base::source::{Language, Sources};
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::races::Races;
-use warpscope_checks::spin;
 use warpscope_checks::trace::Trace;
 use warpscope_checks::unwritten::UnwrittenReads;
 use warpscope_protocol::Failure;
+use warpscope_protocol::run::Ending;
 
 use crate::Service;
-use crate::run::Budget;
+use crate::program::Program;
+use crate::run::Session;
 
-/// Every check that can find something wrong in a single run.
+/// The checks that a plain run does not make. Faults, arithmetic ones too, are reported by the session.
 pub(super) struct Hazards {
     pub races: Races,
     pub trace: Trace,
     unwritten: UnwrittenReads,
-    faults: FaultReport,
-    /// Races and faults only.
+    /// Races only.
     is_quick: bool,
 }
 
 impl Hazards {
     pub fn new(language: Language, allowed: &Rc<Allowed>, is_quick: bool) -> Self {
-        let faults = FaultReport::new(language);
         let races = Races::new(language, allowed.clone());
-        Self { races, trace: Trace::default(), unwritten: UnwrittenReads::new(language), faults, is_quick }
+        Self { races, trace: Trace::default(), unwritten: UnwrittenReads::new(language), is_quick }
     }
 
     pub fn findings(&self, sources: &Sources) -> Vec<Finding> {
-        let mut found = self.races.findings(sources);
+        let races = self.races.findings(sources);
         // A read that came too early is a race, and is said to be one already.
         let is_race = |read: &Finding| {
-            let is_it = |race: &Finding| race.kind == Kind::DataRace && race.variable == read.variable;
-            let lines =
-                found.iter().filter(|race| is_it(race)).flat_map(|race| [race.span, race.other]).flatten();
-            lines
-                .map(|span| sources.line(span))
-                .any(|line| read.span.is_some_and(|span| sources.line(span) == line))
+            let races =
+                races.iter().filter(|race| race.kind == Kind::DataRace && race.variable == read.variable);
+            let mut lines =
+                races.flat_map(|race| [race.span, race.other]).flatten().map(|span| sources.line(span));
+            lines.any(|line| read.span.is_some_and(|span| sources.line(span) == line))
         };
-        let unwritten: Vec<_> =
-            self.unwritten.findings.list().iter().filter(|it| !is_race(it)).cloned().collect();
-        found.extend(unwritten);
-        found.extend(self.faults.findings.list().iter().cloned());
-        found
+        races.iter().chain(self.unwritten.findings.list().iter().filter(|it| !is_race(it))).cloned().collect()
     }
 }
 
@@ -75,15 +68,10 @@ impl Observer for Hazards {
         self.races.barrier(barrier);
     }
 
-    fn fault(&mut self, fault: &Fault) {
-        self.faults.fault(fault);
-    }
-
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.races.launch_began(launch);
         self.unwritten.launch_began(launch);
         self.trace.launch_began(launch);
-        self.faults.launch_began(launch);
     }
 
     fn group_began(&mut self, position: u64, group: u64) {
@@ -92,33 +80,17 @@ impl Observer for Hazards {
     }
 }
 
-/// Runs a machine to its end, and gives what stopped it short of that. Fails only if the user stops it.
-pub(super) async fn drive(
+/// Runs a program on the simulator until it ends or faults.
+pub(crate) async fn observe(
     service: &mut Service,
-    language: Language,
-    machine: &mut dyn Machine,
-    observer: &mut dyn Observer,
+    program: &Rc<Program>,
+    schedule: Schedule,
     max_steps: Option<u64>,
-) -> Result<Option<Finding>, Failure> {
-    let budget = Budget::new(max_steps, Clock::default());
-    let mut slices = 0u64;
-    loop {
-        service.breathe().await?;
-        let now = machine.clock();
-        let slice = budget.slice(now, machine.next().map(|next| next.span));
-        // A program that ends exactly at the limit has finished, so a spent budget gets one empty slice.
-        let until = *slice.as_ref().unwrap_or(&Until { position: now.position, steps: now.steps });
-        let mut pause = machine.run(until, observer);
-        slices += 1;
-        // An assembly thread may wait in a loop, since the others do get their turns.
-        let is_due = language != Language::Tgpu && (slices.is_power_of_two() || slices.is_multiple_of(64));
-        if pause == Pause::Stopped && is_due && budget.slice(machine.clock(), None).is_ok() {
-            pause = spin::probe(machine, observer);
-        }
-        match (pause, slice) {
-            (Pause::Finished, _) => return Ok(None),
-            (Pause::Fault(finding), _) | (_, Err(finding)) => return Ok(Some(finding)),
-            _ => {}
-        }
+    observer: &mut dyn Observer,
+) -> Result<Session, Failure> {
+    let mut session = Session::simulated(program.clone(), schedule, max_steps)?;
+    match session.run_observed(service, observer).await {
+        Ending::Stopped => Err(Failure::Cancelled),
+        Ending::Finished | Ending::Fault => Ok(session),
     }
 }

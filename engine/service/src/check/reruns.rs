@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind, Severity};
-use warpscope_base::machine::{Machine, Order, Schedule};
+use warpscope_base::machine::{Order, Schedule};
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::dependence::{self, Departure};
 use warpscope_checks::outcome::{Outcome, ROUNDING};
+use warpscope_protocol::run::Ending;
 use warpscope_protocol::{Failure, Progress};
 
-use super::pass::{Hazards, drive};
+use super::pass::{Hazards, observe};
 use crate::Service;
 use crate::program::Program;
+use crate::run::Session;
 
 /// Above so many steps, orders are tried a warp at a time and not a thread at a time.
 const SMALL_RUN: u64 = 2_000_000;
@@ -19,7 +21,7 @@ const SMALL_RUN: u64 = 2_000_000;
 const LARGE_RUN: u64 = 100_000_000;
 
 pub(super) struct Reruns<'a> {
-    program: &'a Program,
+    program: &'a Rc<Program>,
     allowed: &'a Rc<Allowed>,
     first: &'a Hazards,
     /// What the first run found, by kind and place.
@@ -36,7 +38,7 @@ struct Baseline {
 
 impl<'a> Reruns<'a> {
     pub fn new(
-        program: &'a Program,
+        program: &'a Rc<Program>,
         allowed: &'a Rc<Allowed>,
         first: &'a Hazards,
         known: &[Finding],
@@ -44,18 +46,17 @@ impl<'a> Reruns<'a> {
         Self { program, allowed, first, known: known.to_vec(), orders: 0, widths: Vec::new() }
     }
 
-    /// `machine` has finished the first run.
+    /// `session` has finished the first run.
     pub async fn run(
         &mut self,
         service: &mut Service,
-        machine: &dyn Machine,
+        session: &mut Session,
     ) -> Result<Vec<Finding>, Failure> {
         let sources = &self.program.sources;
         let suspects = dependence::order_suspects(self.first.races.conflicts(), sources);
         let mut found = Vec::new();
-        if suspects.is_empty() && !self.first.trace.uses_subgroups {
-            return Ok(found);
-        }
+        let is_needed = !suspects.is_empty() || self.first.trace.uses_subgroups;
+        let Some(machine) = session.machine().filter(|_| is_needed) else { return Ok(found) };
         let baseline = Baseline {
             outcome: Outcome::of(machine, &self.first.trace.written),
             steps: machine.clock().steps,
@@ -111,11 +112,12 @@ impl<'a> Reruns<'a> {
         tolerance: f64,
     ) -> Result<(Option<Departure>, Vec<Finding>, Hazards), Failure> {
         let language = self.program.language();
-        let (mut machine, mut hazards) =
-            (self.program.machine(schedule)?, Hazards::new(language, self.allowed, false));
+        let mut hazards = Hazards::new(language, self.allowed, false);
         let patience = baseline.steps.saturating_mul(64).max(1_000_000);
-        let stop = drive(service, language, &mut *machine, &mut hazards, Some(patience)).await?;
-        let mut found = hazards.findings(&self.program.sources);
+        let mut session = observe(service, self.program, schedule, Some(patience), &mut hazards).await?;
+        let mut report = session.report().await;
+        let stop = report.findings.pop_if(|_| report.ending == Ending::Fault);
+        let mut found = [report.findings, hazards.findings(&self.program.sources)].concat();
         let is_known = |it: &Finding| {
             self.known.iter().any(|known| {
                 known.kind == it.kind
@@ -128,8 +130,9 @@ impl<'a> Reruns<'a> {
             (Some(stop), _) => Some(Departure::Finding(stop)),
             (None, Some(error)) => Some(Departure::Finding(error.clone())),
             (None, None) => {
-                let outcome = Outcome::of(&*machine, &self.first.trace.written);
-                baseline.outcome.difference(&outcome, tolerance).map(Departure::Result)
+                let outcome =
+                    session.machine().map(|machine| Outcome::of(machine, &self.first.trace.written));
+                outcome.and_then(|it| baseline.outcome.difference(&it, tolerance)).map(Departure::Result)
             }
         };
         // What follows from an error is not worth a warning of its own.

@@ -1,7 +1,7 @@
 //! One answer on one input: checked, counted, and held against what the model gives.
 
 use serde_json::Value as Json;
-use warpscope_base::finding::{Finding, Moment, Severity};
+use warpscope_base::finding::{Finding, Kind, Moment, Severity};
 use warpscope_base::json;
 use warpscope_base::layout::Type;
 use warpscope_base::machine::Schedule;
@@ -15,8 +15,7 @@ use warpscope_protocol::lessons::{Exercise, Expected, Flaw, Score, Settings};
 use warpscope_protocol::run::Ending;
 
 use crate::Service;
-use crate::check::check;
-use crate::run::Session;
+use crate::check::{check, observe};
 
 /// For each input. An answer that never ends costs a class a second or so.
 const MAX_STEPS: u64 = 10_000_000;
@@ -74,9 +73,12 @@ impl Trial {
     ) -> Result<Judged<Self>, Failure> {
         let (report, session) =
             check(service, &Check { project, max_steps: Some(MAX_STEPS), ..Check::default() }).await?;
+        if report.run.ending == Ending::Stopped {
+            return Err(Failure::Cancelled);
+        }
         let mut findings = report.run.findings;
         // A compiler's remark on style is no fault.
-        findings.retain(|it| it.kind != warpscope_base::finding::Kind::CompileWarning);
+        findings.retain(|it| it.kind != Kind::CompileWarning);
         findings.retain(|it| it.kind.severity() != Severity::Note || settings.forbid.contains(&it.kind));
         if !findings.is_empty() {
             return Err(findings.into());
@@ -90,10 +92,8 @@ impl Trial {
         }
         let (program, mut load) = (session.program.clone(), Load::default());
         let schedule = Schedule::warps(program.subgroup_size());
-        match Session::simulated(program, schedule, Some(MAX_STEPS))?.run_observed(service, &mut load).await {
-            Ending::Stopped => Err(Failure::Cancelled),
-            _ => Ok(Ok(Self { outputs, load })),
-        }
+        observe(service, &program, schedule, Some(MAX_STEPS), &mut load).await?;
+        Ok(Ok(Self { outputs, load }))
     }
 
     pub fn expected(self) -> Expected {
