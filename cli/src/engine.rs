@@ -7,7 +7,7 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::run::Analyze;
 
 pub struct Engine {
-    service: Service,
+    pub service: Service,
     pub sources: Sources,
     /// Whether `--json` was given.
     pub json: bool,

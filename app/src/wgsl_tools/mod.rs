@@ -1,3 +1,33 @@
-//! Tools for WGSL programs.
+//! Tools for WGSL programs: the layout of their structs, and a page to take a kernel away in.
 
-pub fn install() {}
+mod layout;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use warpscope_base::source::Language;
+use warpscope_protocol::run::ExportPage;
+
+use crate::engine::Worker;
+use crate::shell::{Command, Dock, Menu, Tab};
+use crate::state::{Tone, app};
+use crate::widgets::download;
+
+pub fn install() {
+    let is_wgsl = || app().language.get() == Some(Language::Wgsl);
+    Tab::new(Dock::Bottom, 25, "Layout", layout::view).when(is_wgsl).add();
+    Command::new("Export as an HTML page", || spawn_local(export())).menu(Menu::File).enabled(is_wgsl).add();
+}
+
+async fn export() {
+    let project = app().project_to_run();
+    let stem =
+        project.files.first().and_then(|file| file.name.rsplit_once('.')).map_or("kernel", |(stem, _)| stem);
+    let name = format!("{stem}.html");
+    match Worker::Language.ask(ExportPage(project)).await {
+        Ok(page) => {
+            download(&name, page.as_bytes());
+            app().say(Tone::Good, format!("Saved {name}, which runs by itself in a browser with WebGPU"));
+        }
+        Err(failure) => app().say_failure(&failure),
+    }
+}

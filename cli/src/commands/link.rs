@@ -1,13 +1,19 @@
 //! `warpscope link`.
 
-use warpscope_protocol::Failure;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_protocol::link::{self, Shared};
 
 use crate::engine::Engine;
-use crate::result::Outcome;
+use crate::input::{ProgramArgs, without_folders};
+use crate::result::{Outcome, print_text};
 
-#[derive(clap::Args)]
-pub struct Args {}
+pub type Args = ProgramArgs;
 
-pub fn main(_: &mut Engine, _: Args) -> Outcome {
-    Err(Failure::because("`link` is not built yet"))
+/// A program with mistakes gets a link too: asking for help is a reason to share one.
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let project = without_folders(args.launch.read(engine, &args.file)?);
+    let project = engine.service.without_passwords(project);
+    let fragment = link::encode(&Shared::from(project))
+        .map_err(|refusal| Finding::new(Kind::Limit, None, refusal.to_string()))?;
+    print_text(engine, "link", &fragment)
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod contract;
+mod levels;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

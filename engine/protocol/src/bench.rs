@@ -1,1 +1,187 @@
-//! Benchmarks.
+//! Benchmarks: of a user's program, and of the suite.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use warpscope_base::source::Project;
+
+use crate::run::Device;
+
+crate::asks! {
+    Measure => Results,
+    Parameters => Vec<String>,
+    Workloads => Vec<String>,
+    MeasureWorkload => Results,
+}
+
+/// The parameter that stands for the first side of each kernel's group.
+pub const GROUP_SIZE: &str = "group size";
+/// A rate counts as above the roof once it passes it by more than a measurement's noise.
+const NOISE: f64 = 1.05;
+
+/// Times programs in turns, so that they share whatever else the machine is doing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measure {
+    pub cases: Vec<Case>,
+    pub device: Device,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Case {
+    pub name: String,
+    pub project: Project,
+    /// One of [`Parameters`], and its value for this case.
+    pub setting: Option<(String, f64)>,
+}
+
+/// What a sweep can vary in a project.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameters(pub Project);
+
+/// The suite's names, in the order to measure them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workloads;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MeasureWorkload {
+    pub name: String,
+    pub device: Device,
+    /// Only its smallest size: for a test, not for figures.
+    pub is_trial: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub name: String,
+    /// For the suite, which of a workload's versions it is.
+    pub version: String,
+    pub size: String,
+    pub adapter: String,
+    pub is_software: bool,
+    pub is_cpu: bool,
+    /// The value of a sweep's parameter.
+    pub value: Option<f64>,
+    /// Of one repetition.
+    pub median_ms: f64,
+    /// The quartiles of the samples.
+    pub low_ms: f64,
+    pub high_ms: f64,
+    pub samples: u32,
+    /// Repetitions in one sample.
+    pub batch: u32,
+    pub timer: String,
+    pub compile_ms: Option<f64>,
+    pub transfer_ms: Option<f64>,
+    pub verified: bool,
+    /// What the output was compared with, and how that went.
+    pub verification: String,
+    pub operations: f64,
+    pub bytes: f64,
+    pub formula: String,
+}
+
+impl Timing {
+    pub fn title(&self) -> String {
+        if self.version.is_empty() { self.name.clone() } else { format!("{}/{}", self.name, self.version) }
+    }
+
+    fn rate(&self, count: f64) -> Option<f64> {
+        (self.verified && count > 0.0 && self.median_ms > 0.0).then(|| count / self.median_ms / 1e6)
+    }
+
+    /// Billions of operations a second. An unverified result has no rate.
+    pub fn gflops(&self) -> Option<f64> {
+        self.rate(self.operations)
+    }
+
+    pub fn gigabytes_per_second(&self) -> Option<f64> {
+        self.rate(self.bytes)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results(pub Vec<Timing>);
+
+/// The device's measured peaks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Roof {
+    pub gflops: f64,
+    pub gigabytes_per_second: f64,
+}
+
+impl Roof {
+    /// The best rate for so many operations a byte.
+    pub fn at(self, intensity: f64) -> f64 {
+        self.gflops.min(self.gigabytes_per_second * intensity)
+    }
+}
+
+impl Results {
+    pub fn roof(&self) -> Option<Roof> {
+        let named = |name| self.0.iter().find(|it| it.name == name);
+        Some(Roof {
+            gflops: named("arithmetic")?.gflops()?,
+            gigabytes_per_second: named("bandwidth")?.gigabytes_per_second()?,
+        })
+    }
+
+    /// A device result's share of what the roof allows it.
+    pub fn share_of_roof(&self, timing: &Timing) -> Option<f64> {
+        Some(timing.gflops().filter(|_| !timing.is_cpu)? / self.roof()?.at(timing.operations / timing.bytes))
+    }
+
+    /// Above the roof: its data stayed in a cache, or its count or its time is wrong.
+    pub fn is_suspect(&self, timing: &Timing) -> bool {
+        self.share_of_roof(timing).is_some_and(|share| share > NOISE)
+    }
+
+    fn entry(&self, it: &Timing) -> Json {
+        json!({
+            "name": it.title(), "size": it.size, "value": it.value, "adapter": it.adapter, "software": it.is_software,
+            "median_ms": it.median_ms, "low_ms": it.low_ms, "high_ms": it.high_ms, "samples": it.samples, "batch": it.batch,
+            "timer": it.timer, "compile_ms": it.compile_ms, "transfer_ms": it.transfer_ms,
+            "verified": it.verified, "verification": it.verification,
+            "gflops": it.gflops(), "gigabytes_per_second": it.gigabytes_per_second(),
+            "share_of_roof": self.share_of_roof(it), "suspect": self.is_suspect(it), "formula": it.formula,
+        })
+    }
+
+    /// The object that the command prints and the page saves.
+    pub fn to_json(&self) -> Json {
+        let first = self.0.iter().find(|it| !it.is_cpu);
+        let results: Json = self.0.iter().map(|it| self.entry(it)).collect();
+        json!({ "adapter": first.map(|it| &it.adapter), "software": first.map(|it| it.is_software), "results": results })
+    }
+
+    /// The same as a table, titles first.
+    pub fn to_rows(&self) -> Vec<Vec<Json>> {
+        let cells = |it| if let Json::Object(cells) = self.entry(it) { cells } else { Default::default() };
+        let blank = Timing::default();
+        let titles = cells(&blank).keys().map(|key| json!(key)).collect();
+        std::iter::once(titles).chain(self.0.iter().map(|it| cells(it).into_values().collect())).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_above_either_roof_is_suspect_and_an_unverified_one_is_no_rate() {
+        let timing = |name: &str, operations, bytes| Timing {
+            name: name.into(),
+            median_ms: 1.0,
+            verified: true,
+            operations,
+            bytes,
+            ..Timing::default()
+        };
+        let results = Results(vec![timing("arithmetic", 20e9, 1e3), timing("bandwidth", 1e3, 5e8)]);
+        assert_eq!(results.roof(), Some(Roof { gflops: 20_000.0, gigabytes_per_second: 500.0 }));
+        assert_eq!(results.share_of_roof(&timing("fair", 2e8, 4e8)), Some(0.8));
+        assert!(
+            results.is_suspect(&timing("too much memory", 1e8, 6e8))
+                && results.is_suspect(&timing("too many sums", 23e9, 1e3))
+        );
+        assert_eq!(Timing { verified: false, ..timing("wrong", 1e9, 1e9) }.gflops(), None);
+    }
+}

@@ -9,6 +9,7 @@ mod lessons;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod panel;
+mod passwords;
 mod program;
 mod queues;
 mod run;

@@ -1,3 +1,11 @@
-//! Benchmarks.
+//! Benchmarks: of a user's program, and of the suite.
 
-crate::service::routes!();
+mod program;
+mod sampling;
+mod subject;
+mod suite;
+mod sweep;
+
+use warpscope_protocol::bench::{Measure, MeasureWorkload, Parameters, Workloads};
+
+crate::service::routes!(Measure, Parameters, Workloads, MeasureWorkload);

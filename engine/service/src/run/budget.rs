@@ -38,6 +38,6 @@ impl Budget {
             return Ok(Until { position, steps: (now.steps + SLICE.steps).min(self.end.steps) });
         };
         Err(Finding::new(Kind::Limit, span, format!("the program was still running at {reached}"))
-            .with_help("look for a loop that never ends, or raise the limit with `--max-steps`"))
+            .with_help("look for a loop that never ends, or raise the limit: `--max-steps`, or Tools → Step limit in the page"))
     }
 }

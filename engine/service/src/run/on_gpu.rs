@@ -19,28 +19,26 @@ pub(super) struct GpuRun {
     pub context: Context,
     pub ledger: Ledger,
     pub clock: Clock,
-    pub times: GpuTimes,
-    /// Gives each dispatch a submit of its own, to show what batching saves.
-    pub is_unbatched: bool,
+    /// Spent making pipelines.
+    pub compile_ms: f64,
+    pub recording: Option<Recording>,
     batch: Vec<Command>,
     kernels: Rc<Kernels>,
     schedule: Schedule,
 }
 
-/// Milliseconds on the host's clock.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct GpuTimes {
-    pub compile: f64,
-    /// Handing over batches, with the copies of their uploads.
-    pub submit: f64,
-    /// Waiting for readbacks, and so for the work before them.
-    pub read: f64,
+/// All that a run asked of the GPU.
+#[derive(Default)]
+pub(crate) struct Recording {
+    pub commands: Vec<Command>,
+    /// The bytes of each.
+    pub downloads: Vec<u32>,
 }
 
 impl GpuRun {
     pub fn new(driver: Box<dyn Driver>, context: Context, kernels: Rc<Kernels>, schedule: Schedule) -> Self {
-        let (ledger, clock, times, batch) = Default::default();
-        Self { driver, context, ledger, clock, times, is_unbatched: false, batch, kernels, schedule }
+        let (ledger, clock, batch) = Default::default();
+        Self { driver, context, ledger, clock, compile_ms: 0.0, recording: None, batch, kernels, schedule }
     }
 
     /// Runs until the driver has issued a dispatch, which may still wait in the batch, or has nothing left.
@@ -70,7 +68,7 @@ impl GpuRun {
                 }
                 self.batch.push(command);
             }
-            if self.ledger.is_batch_full() || (self.is_unbatched && last.is_some()) {
+            if self.ledger.is_batch_full() {
                 self.flush(service).await?;
             }
             match reason {
@@ -78,9 +76,10 @@ impl GpuRun {
                 Yield::Read { buffer, cause } => {
                     self.flush(service).await?;
                     self.ledger.read(buffer, cause);
-                    let start = service.platform.now();
                     let words = self.context.read(buffer, 0..u32::MAX).await?;
-                    self.times.read += service.platform.now() - start;
+                    if let Some(recording) = self.recording.as_mut().filter(|_| cause.is_some()) {
+                        recording.downloads.push(words.len() as u32 * 4);
+                    }
                     self.driver.supply(buffer, words);
                 }
                 Yield::Idle if last.is_none() => return Ok(None),
@@ -99,10 +98,9 @@ impl GpuRun {
         if !batch.is_empty() {
             let start = service.platform.now();
             self.context.compile(&batch).await?;
-            let compiled = service.platform.now();
+            self.compile_ms += service.platform.now() - start;
             self.context.submit_compiled(&batch).await?;
-            self.times.compile += compiled - start;
-            self.times.submit += service.platform.now() - compiled;
+            self.recording.iter_mut().for_each(|recording| recording.commands.extend_from_slice(&batch));
         }
         Ok(())
     }

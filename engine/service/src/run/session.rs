@@ -19,7 +19,7 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Device, Ending, OutputInfo, Run, RunReport, Stats};
 use warpscope_tgpu::Tiny;
 
-use super::on_gpu::{GpuRun, GpuTimes};
+use super::on_gpu::{GpuRun, Recording};
 use super::{Budget, Simulation};
 use crate::Service;
 use crate::program::{Code, Program};
@@ -109,15 +109,24 @@ impl Session {
         }
     }
 
-    /// Gives each dispatch on the GPU a submit of its own, to show what batching saves.
-    pub fn unbatch(&mut self) {
+    /// Keeps all that is asked of the GPU from now on.
+    pub fn record(&mut self) {
         if let Engine::Gpu(it) = &mut self.engine {
-            it.is_unbatched = true;
+            it.recording = Some(Recording::default());
         }
     }
 
-    pub fn gpu_times(&self) -> GpuTimes {
-        if let Engine::Gpu(it) = &self.engine { it.times } else { GpuTimes::default() }
+    pub fn take_recording(&mut self) -> Recording {
+        if let Engine::Gpu(it) = &mut self.engine {
+            it.recording.take().unwrap_or_default()
+        } else {
+            Recording::default()
+        }
+    }
+
+    /// Spent making the GPU's pipelines.
+    pub fn compile_ms(&self) -> f64 {
+        if let Engine::Gpu(it) = &self.engine { it.compile_ms } else { 0.0 }
     }
 
     fn clock(&self) -> Clock {
@@ -135,7 +144,7 @@ impl Session {
 
     pub async fn run_observed(&mut self, service: &mut Service, observer: &mut dyn Observer) -> Ending {
         let budget = Budget::new(self.max_steps, self.clock());
-        let start = service.platform.now() - self.gpu_times().compile;
+        let start = service.platform.now() - self.compile_ms();
         let ran = loop {
             match self.advance(service, budget, observer).await {
                 Ok(Some(_)) => {}
@@ -145,7 +154,7 @@ impl Session {
         };
         // What was launched before a fault or a stop still counts, as it does on the simulator.
         self.failure = ran.and(self.settle(service).await).err();
-        self.milliseconds += service.platform.now() - self.gpu_times().compile - start;
+        self.milliseconds += service.platform.now() - self.compile_ms() - start;
         self.ending()
     }
 
@@ -199,6 +208,11 @@ impl Session {
                 (_, None) => {}
             }
         }
+    }
+
+    /// Fails with what stopped the last `run`.
+    pub fn outcome(&self) -> Result<(), Failure> {
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     pub fn ending(&self) -> Ending {

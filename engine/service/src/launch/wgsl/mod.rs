@@ -32,7 +32,6 @@ pub(crate) struct WgslLaunch {
     /// How often all the steps run.
     pub rounds: u32,
     pub subgroup_size: u32,
-    pub limits: DeviceLimits,
     pub assumptions: Vec<String>,
     /// The launch with every default written out.
     pub full: Json,
@@ -116,8 +115,8 @@ pub(crate) fn wgsl(project: &Project, target: &Target) -> Result<WgslLaunch, Vec
     }
     reader.full["dispatches"] = requests.iter().map(Request::to_json).collect();
     let (rounds, subgroup_size) = (root.whole_or("repeat", 0..=u32::MAX, 1)?, super::subgroup_size(&root)?);
-    let Reader { limits, assumptions, full, .. } = reader;
-    Ok(WgslLaunch { module, buffers, steps, rounds, subgroup_size, limits, assumptions, full })
+    let Reader { assumptions, full, .. } = reader;
+    Ok(WgslLaunch { module, buffers, steps, rounds, subgroup_size, assumptions, full })
 }
 
 impl Named<'_> {

@@ -1,0 +1,150 @@
+//! The dialog's state, and the questions that each of its modes asks.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use warpscope_base::source::Project;
+use warpscope_protocol::Failure;
+use warpscope_protocol::bench::{Case, GROUP_SIZE, Measure, MeasureWorkload, Results, Workloads};
+
+use crate::engine::{Worker, job};
+use crate::state::{Tone, app};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Program,
+    Sweep,
+    Compare,
+    Suite,
+}
+
+impl Mode {
+    pub const ALL: [Self; 4] = [Self::Program, Self::Sweep, Self::Compare, Self::Suite];
+
+    pub fn title(self) -> &'static str {
+        ["This program", "Sweep", "Two versions", "Device suite"][self as usize]
+    }
+
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Program => {
+                "Times this program's kernels after a warm-up, apart from compiling and transfers, and verifies its output."
+            }
+            Self::Sweep => {
+                "Times this program once for each value of a field or of the group size, and plots the times."
+            }
+            Self::Compare => "Times two versions in turns, so that both meet the same conditions.",
+            Self::Suite => {
+                "Measures this device's peak arithmetic and bandwidth, then the standard library against them. It takes up to a minute."
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Bench {
+    pub mode: RwSignal<Mode>,
+    pub is_busy: RwSignal<bool>,
+    pub problem: RwSignal<Option<String>>,
+    pub parameter: RwSignal<String>,
+    pub values: RwSignal<String>,
+    pub baseline: RwSignal<Option<Project>>,
+    /// By mode.
+    results: RwSignal<[Results; 4]>,
+    /// The question in progress, and how many there are.
+    place: RwSignal<(usize, usize)>,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        Self {
+            mode: RwSignal::new(Mode::Program),
+            is_busy: RwSignal::default(),
+            problem: RwSignal::default(),
+            parameter: RwSignal::new(GROUP_SIZE.into()),
+            values: RwSignal::new("16 32 64 128 256".into()),
+            baseline: RwSignal::default(),
+            results: RwSignal::default(),
+            place: RwSignal::new((0, 1)),
+        }
+    }
+
+    pub fn results(self) -> Results {
+        self.results.read()[self.mode.get() as usize].clone()
+    }
+
+    pub fn progress(self, within: Option<f64>) -> f64 {
+        let (done, count) = self.place.get();
+        (done as f64 + within.unwrap_or(0.0)) / count as f64
+    }
+
+    pub fn start(self) {
+        let mode = self.mode.get_untracked();
+        self.results.write()[mode as usize] = Results::default();
+        self.problem.set(None);
+        self.place.set((0, 1));
+        self.is_busy.set(true);
+        app().trusted.set(true);
+        spawn_local(async move {
+            match self.measure(mode).await {
+                Ok(()) => app().say(Tone::Good, "Benchmark done"),
+                Err(failure) => {
+                    app().say_failure(&failure);
+                    self.problem.set((failure != Failure::Cancelled).then(|| app().status.get_untracked().1));
+                }
+            }
+            self.is_busy.set(false);
+        });
+    }
+
+    async fn measure(self, mode: Mode) -> Result<(), Failure> {
+        let (device, project) = (app().device.get_untracked(), app().project_to_run());
+        let name = project.files.first().map_or(String::new(), |file| file.name.clone());
+        let case = |name: &str, project: &Project, setting| Case {
+            name: name.into(),
+            project: project.clone(),
+            setting,
+        };
+        let add = |results: Results| self.results.write()[mode as usize].0.extend(results.0);
+        let rounds = match mode {
+            Mode::Program => vec![vec![case(&name, &project, None)]],
+            Mode::Compare => {
+                let kept = self
+                    .baseline
+                    .get_untracked()
+                    .ok_or_else(|| Failure::because("keep a version as A first"))?;
+                vec![vec![case("A (kept)", &kept, None), case("B (now)", &project, None)]]
+            }
+            Mode::Sweep => {
+                let round =
+                    |value| vec![case(&name, &project, Some((self.parameter.get_untracked(), value)))];
+                values(&self.values.get_untracked())?.into_iter().map(round).collect()
+            }
+            Mode::Suite => {
+                let names = Worker::Language.ask(Workloads).await?;
+                for (index, name) in names.iter().enumerate() {
+                    self.place.set((index, names.len()));
+                    add(job("Measuring", MeasureWorkload { name: name.clone(), device, is_trial: false })
+                        .await?);
+                }
+                Vec::new()
+            }
+        };
+        let count = rounds.len();
+        for (index, cases) in rounds.into_iter().enumerate() {
+            self.place.set((index, count));
+            add(job("Measuring", Measure { cases, device }).await?);
+        }
+        Ok(())
+    }
+}
+
+fn values(text: &str) -> Result<Vec<f64>, Failure> {
+    let number = |word: &str| {
+        let wrong =
+            || Failure::because(format!("`{word}` is not a number; list the values like `0.5 1 2e3`"));
+        word.parse().ok().filter(|it: &f64| it.is_finite()).ok_or_else(wrong)
+    };
+    let words = text.split([' ', ',', ';']).filter(|word| !word.is_empty());
+    let values: Vec<f64> = words.map(number).collect::<Result<_, _>>()?;
+    if values.is_empty() { Err(Failure::because("list the values to try")) } else { Ok(values) }
+}

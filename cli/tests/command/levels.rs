@@ -1,0 +1,28 @@
+//! The engine's crates depend one way, as docs/architecture.md lists them.
+
+use std::collections::BTreeMap;
+use std::fs::read_to_string;
+use std::path::Path;
+
+#[test]
+fn a_crate_uses_only_lower_levels_and_only_wgsl_uses_naga() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let manual = read_to_string(root.join("docs/architecture.md")).unwrap();
+    let mut levels = BTreeMap::new();
+    for cells in manual.lines().map(|line| line.split('|').map(str::trim).collect::<Vec<_>>()) {
+        if let Some(level) = cells.get(1).and_then(|cell| cell.parse::<u32>().ok()) {
+            levels.extend(cells[2].split(", ").map(|name| (name.trim_matches('`'), level)));
+        }
+    }
+    for folder in root.join("engine").read_dir().unwrap().map(Result::unwrap) {
+        let name = folder.file_name().into_string().unwrap();
+        let manifest = read_to_string(folder.path().join("Cargo.toml")).unwrap();
+        let section = manifest.split("[dependencies]").nth(1).unwrap().split("\n[").next().unwrap();
+        for used in section.lines().filter_map(|line| line.split(['.', ' ']).next()) {
+            assert!(used != "naga" || name == "wgsl", "{name} uses naga");
+            if let Some(used) = used.strip_prefix("warpscope-") {
+                assert!(levels[used] < levels[name.as_str()], "{name} uses {used}");
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What a benchmark counts and verifies. No test here looks at how long anything took.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{DEVICES, ask};
+use warpscope_base::source::Project;
+use warpscope_protocol::Failure;
+use warpscope_protocol::bench::{Case, GROUP_SIZE, Measure, MeasureWorkload, Parameters, Timing, Workloads};
+use warpscope_protocol::run::Device;
+
+fn measure(project: &Project, setting: Option<(&str, f64)>, device: Device) -> Result<Timing, Failure> {
+    let case = Case {
+        name: "a".into(),
+        project: project.clone(),
+        setting: setting.map(|(name, value)| (name.into(), value)),
+    };
+    Ok(ask(Measure { cases: vec![case], device })?.0.remove(0))
+}
+
+fn wgsl(body: &str) -> Project {
+    let text = format!(
+        "const SIDE = 8u;
+        @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(SIDE) fn main(@builtin(global_invocation_id) id: vec3u) {{ {body} }}"
+    );
+    let launch = r#"{ "buffers": { "data": { "length": 64, "fill": "index" } }, "dispatches": [{ "workgroups": [8] }] }"#;
+    Project::single("a.wgsl", &text).with_launch(launch)
+}
+
+#[test]
+fn every_version_of_every_workload_is_verified() {
+    for name in ask(Workloads).unwrap() {
+        let results =
+            ask(MeasureWorkload { name: name.clone(), device: Device::Gpu, is_trial: true }).unwrap().0;
+        assert!(
+            !results.is_empty() && results.iter().all(|it| it.verified && !it.adapter.is_empty()),
+            "{name}: {results:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_kernel_that_works_in_place_is_repeated_on_fresh_data() {
+    for device in DEVICES {
+        let timing = measure(&wgsl("data[id.x] += 1;"), None, device).unwrap();
+        assert!(timing.verified && timing.samples >= 5, "{timing:?}");
+    }
+}
+
+#[test]
+fn a_wrong_or_unsteady_output_does_not_count() {
+    let timing = measure(&wgsl("data[id.x + 1] = 0;"), None, Device::Gpu).unwrap();
+    assert!(!timing.verified && timing.verification.contains("data"), "{timing:?}");
+    let timing = measure(&wgsl("data[5] = id.x;"), None, Device::Simulator).unwrap();
+    assert_eq!(
+        (timing.verified, timing.verification.as_str()),
+        (false, "`data[5]` differs from a run in the reverse order of threads")
+    );
+}
+
+#[test]
+fn a_sweep_changes_the_group_size_and_keeps_the_threads() {
+    // Out of bounds, and so unverified, unless the size is 32 and there are still 64 threads.
+    let project = wgsl("data[id.x + 32 - SIDE] = 1;");
+    assert!(measure(&project, Some((GROUP_SIZE, 32.0)), Device::Simulator).unwrap().verified);
+    assert!(!measure(&project, Some((GROUP_SIZE, 16.0)), Device::Simulator).unwrap().verified);
+}
+
+#[test]
+fn a_sweep_sets_a_scripts_field_or_its_kernels_size() {
+    let text = "class A : Script { public uint n = 1; public bool flag; uint[] a = new uint[100];
+        [Kernel] void Fill(uint i) { Assert(Group.LocalIndex < 16); a[i] = i; }
+        void Start() { if (n > 1) Dispatch(Fill, 100); } }";
+    let project = Project::single("a.cs", text);
+    assert_eq!(ask(Parameters(project.clone())).unwrap(), ["n", GROUP_SIZE]);
+    assert!(measure(&project, None, Device::Simulator).unwrap_err().summary().contains("no kernel"));
+    assert!(
+        measure(&project, Some(("n", 2.0)), Device::Simulator).unwrap_err().summary().contains("LocalIndex")
+    );
+    let project = project.with_launch(r#"{ "set": { "n": 2 } }"#);
+    assert!(measure(&project, Some((GROUP_SIZE, 16.0)), Device::Gpu).unwrap().verified);
+}

@@ -1,0 +1,73 @@
+// WGSL as people bring it, in Chromium: its textures against the simulator's, its printing, its layout, its export.
+
+import { readFileSync } from "node:fs";
+
+import { expect, expectAccessible, menu, open, run, showTab, test, testWithoutGpu } from "./harness.ts";
+
+const LAYOUT = `struct Light { power: f32, direction: vec3f, on: u32, spread: vec2f }
+@group(0) @binding(0) var<storage, read_write> lights: array<Light>;
+@compute @workgroup_size(1) fn main() { lights[0].on = 1; }`;
+
+testWithoutGpu("the layout view shows offsets and padding", async ({ page }) => {
+  await open(page, { files: { "a.wgsl": LAYOUT } });
+  await showTab(page, "Layout");
+  const light = page.getByRole("region", { name: "Layout of Light" });
+  await expect(light).toContainText("48 bytes, aligned to 16");
+  const rows = ["powerf32044", "padding412", "directionvec3<f32>161216", "onu322844", "spreadvec2<f32>3288", "padding408"];
+  await expect(light.locator("tbody tr")).toHaveText(rows);
+  await expect(light.locator(".cell.padding")).toHaveCount(20);
+  await expectAccessible(page);
+});
+
+const TAKEN_AWAY = `enable wgpu_debug_printf;
+// </script><img src=x onerror="document.title='broken'"> \`\${1}\` \\
+override GAIN: f32;
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var blend: sampler;
+@group(1) @binding(0) var<storage> source: array<f32>;
+@group(1) @binding(1) var<storage, read_write> result: array<f32>;
+@compute @workgroup_size(2) fn main(@builtin(global_invocation_id) id: vec3u) {
+  result[id.x] = source[id.x] * GAIN + textureSampleLevel(picture, blend, vec2(0.5), 0).r;
+  if id.x == 1 { debugPrintf("</script> %u", u32(result[1])); }
+}`;
+const LAUNCH = {
+  buffers: { a: { f32: [1, 2] }, picture: { texture: { size: [2, 1], format: "r16float" }, value: [1, 3] } },
+  overrides: { GAIN: 10 },
+  dispatches: [{ bind: { source: "a", result: "b" } }, { bind: { source: "b", result: "a" } }],
+};
+
+test("a kernel prints on both devices, and runs in its exported page", async ({ page, context }) => {
+  await open(page, { files: { "blend.wgsl": TAKEN_AWAY }, launch: LAUNCH });
+  for (const device of ["GPU", "Simulator"] as const) {
+    await run(page, device);
+    await showTab(page, "Log");
+    await expect(page.getByRole("tabpanel", { name: "Log" })).toContainText(/\[thread 1\] <\/script> 22.*<\/script> 222/s);
+  }
+  const [download] = await Promise.all([page.waitForEvent("download"), menu(page, "File", "Export as an HTML page")]);
+  const exported = await context.newPage();
+  const body = readFileSync(await download.path(), "utf8");
+  await exported.route("**/exported.html", (route) => route.fulfill({ body, contentType: "text/html" }));
+  await exported.goto("./exported.html");
+  await expect(exported.getByRole("status")).toHaveText("Finished on the GPU");
+  await expect(exported.getByRole("region", { name: "a", exact: true }).locator("td")).toHaveText(["122", "222"]);
+  await expect(exported.locator("#log")).toContainText("</script> 222");
+  await expect(exported).toHaveTitle("blend.wgsl");
+});
+
+test("what only the browser refuses is shown in its words", async ({ page }) => {
+  const twice = `fn both(a: ptr<function, u32>, b: ptr<function, u32>) { *a = *b; }
+@compute @workgroup_size(1) fn main() { var x = 1u; both(&x, &x); }`;
+  await open(page, { files: { "a.wgsl": twice } });
+  await expect(page.locator(".monaco-editor .squiggly-error")).toBeVisible();
+  await showTab(page, "Findings");
+  await expect(page.getByRole("tabpanel", { name: "Findings" })).toContainText(/the GPU's compiler says:.*alias/);
+});
+
+testWithoutGpu("ten thousand chained terms or branches are refused, not fatal", async ({ page }) => {
+  const bodies = [`x = x${" + x".repeat(10_000)};`, `if x == 0 {}${" else if x == 1 {}".repeat(10_000)}`];
+  for (const body of bodies) {
+    await open(page, { files: { "a.wgsl": `@compute @workgroup_size(1) fn main() { var x = 1;\n${body} }` } });
+    await page.getByRole("button", { name: "Run", exact: true }).click();
+    await expect(page.getByRole("status")).toContainText(/line 2: .*(limit|more than)/);
+  }
+});
