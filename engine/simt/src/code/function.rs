@@ -1,0 +1,161 @@
+//! The functions of up to three words that an instruction can apply to every lane.
+
+use warpscope_base::scalar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    LessU,
+    LessEqualU,
+    LessI,
+    LessEqualI,
+    EqualF,
+    NotEqualF,
+    LessF,
+    LessEqualF,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, a: u32, b: u32) -> bool {
+        let (x, y) = (f32::from_bits(a), f32::from_bits(b));
+        match self {
+            Self::Equal => a == b,
+            Self::NotEqual => a != b,
+            Self::LessU => a < b,
+            Self::LessEqualU => a <= b,
+            Self::LessI => (a as i32) < b as i32,
+            Self::LessEqualI => a as i32 <= b as i32,
+            Self::EqualF => x == y,
+            Self::NotEqualF => x != y,
+            Self::LessF => x < y,
+            Self::LessEqualF => x <= y,
+        }
+    }
+}
+
+/// Declares each function with its meaning, in terms of the operands as `u32`, `i32` and `f32`.
+macro_rules! functions {
+    ($unsigned:pat, $signed:pat, $floats:pat, $($name:ident => $result:expr,)*) => {
+        /// A final `U`, `I` or `F` says that the operands are `u32`, `i32` or `f32`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Function { $($name,)* Compare(Comparison) }
+
+        impl Function {
+            #[cfg(test)]
+            pub(crate) const PLAIN: &[Self] = &[$(Self::$name,)*];
+
+            #[inline]
+            pub fn apply(self, [a, b, c]: [u32; 3]) -> u32 {
+                let $unsigned = (a, b, c);
+                let $signed = (a as i32, b as i32, c as i32);
+                let $floats = (f32::from_bits(a), f32::from_bits(b), f32::from_bits(c));
+                match self {
+                    $(Self::$name => Word::bits($result),)*
+                    Self::Compare(comparison) => comparison.holds(a, b).into(),
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    (a, b, c), (i, j, k), (x, y, z),
+    Move => a,
+    Select => if a != 0 { b } else { c },
+    Add => a.wrapping_add(b),
+    Subtract => a.wrapping_sub(b),
+    Multiply => a.wrapping_mul(b),
+    MultiplyAdd => a.wrapping_mul(b).wrapping_add(c),
+    DivideU => scalar::divide_u32(a, b),
+    DivideI => scalar::divide_i32(i, j),
+    RemainderU => scalar::remainder_u32(a, b),
+    RemainderI => scalar::remainder_i32(i, j),
+    And => a & b,
+    Or => a | b,
+    Xor => a ^ b,
+    ShiftLeft => a.wrapping_shl(b),
+    ShiftRightU => a.wrapping_shr(b),
+    ShiftRightI => i.wrapping_shr(b),
+    MinU => a.min(b),
+    MaxU => a.max(b),
+    MinI => i.min(j),
+    MaxI => i.max(j),
+    ClampI => i.max(j).min(k),
+    AbsI => i.wrapping_abs(),
+    CountOnes => a.count_ones(),
+    LeadingZeros => a.leading_zeros(),
+    TrailingZeros => a.trailing_zeros(),
+    ReverseBits => a.reverse_bits(),
+    FirstLeadingBitU => scalar::first_leading_bit_u32(a),
+    FirstLeadingBitI => scalar::first_leading_bit_i32(i),
+    FirstTrailingBit => scalar::first_trailing_bit(a),
+    BitField => scalar::bit_field(a, b),
+    ExtractBitsU => scalar::extract_bits_u32(a, b, c),
+    ExtractBitsI => scalar::extract_bits_i32(i, b, c),
+    FloatOfU => a as f32,
+    FloatOfI => i as f32,
+    UnsignedOfF => scalar::f32_to_u32(x),
+    SignedOfF => scalar::f32_to_i32(x),
+    FloatOfHalfBits => half::f16::from_bits(a as u16).to_f32(),
+    HalfBitsOfF => u32::from(half::f16::from_f32(x).to_bits()),
+    RoundToHalf => scalar::quantize_to_f16(x),
+    AddF => x + y,
+    SubtractF => x - y,
+    MultiplyF => x * y,
+    MultiplyAddF => x * y + z,
+    DivideF => x / y,
+    RemainderF => scalar::remainder_f32(x, y),
+    MinF => scalar::min_f32(x, y),
+    MaxF => scalar::max_f32(x, y),
+    SignF => scalar::sign_f32(x),
+    Floor => x.floor(),
+    Ceil => x.ceil(),
+    Round => scalar::round(x),
+    Trunc => x.trunc(),
+    Sqrt => x.sqrt(),
+    Ldexp => libm::ldexpf(x, j),
+    FrexpFraction => libm::frexpf(x).0,
+    FrexpExponent => libm::frexpf(x).1,
+    Pow => libm::powf(x, y),
+    Exp => libm::expf(x),
+    Exp2 => libm::exp2f(x),
+    Log => libm::logf(x),
+    Log2 => libm::log2f(x),
+    Sin => libm::sinf(x),
+    Cos => libm::cosf(x),
+    Tan => libm::tanf(x),
+    Asin => libm::asinf(x),
+    Acos => libm::acosf(x),
+    Atan => libm::atanf(x),
+    Atan2 => libm::atan2f(x, y),
+    Sinh => libm::sinhf(x),
+    Cosh => libm::coshf(x),
+    Tanh => libm::tanhf(x),
+    Asinh => libm::asinhf(x),
+    Acosh => libm::acoshf(x),
+    Atanh => libm::atanhf(x),
+}
+
+trait Word {
+    fn bits(self) -> u32;
+}
+
+impl Word for u32 {
+    fn bits(self) -> u32 {
+        self
+    }
+}
+
+impl Word for i32 {
+    fn bits(self) -> u32 {
+        self as u32
+    }
+}
+
+impl Word for f32 {
+    fn bits(self) -> u32 {
+        self.to_bits()
+    }
+}

@@ -1,0 +1,130 @@
+//! Works out where each lane's access goes, and which lanes are out of bounds.
+
+use warpscope_base::machine::Region;
+use warpscope_base::observer::Cause;
+use wide::u32x4;
+
+use crate::code::op::{Address, Index};
+use crate::run::cursor::Cursor;
+use crate::run::execute::Run;
+use crate::run::mask::{MOST_BLOCKS, MOST_LANES, Mask};
+use crate::run::registers::Block;
+use crate::run::simd::pack;
+
+/// A lane's address is `base`, plus its word of [`Run::addresses`] if they differ.
+pub struct Located {
+    pub base: u32,
+    pub differs: bool,
+    /// The lanes that are in bounds, if that is not all the active ones.
+    in_bounds: Option<Box<Mask>>,
+}
+
+impl Located {
+    #[inline]
+    pub fn lanes<'a>(&'a self, active: &'a Mask) -> &'a Mask {
+        self.in_bounds.as_deref().unwrap_or(active)
+    }
+
+    pub fn is_all_in_bounds(&self) -> bool {
+        self.in_bounds.is_none()
+    }
+
+    #[inline(always)]
+    pub fn address(&self, addresses: &[Block; MOST_BLOCKS], lane: usize) -> u32 {
+        let words: &[u32] = bytemuck::cast_slice(addresses);
+        self.base.wrapping_add(if self.differs { words[lane % MOST_LANES] } else { 0 })
+    }
+}
+
+/// What an address is in.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub region: Option<Region>,
+    pub runtime_length: u32,
+    /// Offsets and strides are shifted right by this: 2 gives words for bytes.
+    pub shift: u32,
+    pub is_store: bool,
+}
+
+impl Run<'_> {
+    #[inline]
+    pub fn locate(&mut self, cursor: &Cursor, address: &Address, target: Target) -> Located {
+        let mut located = Located { base: address.offset >> target.shift, differs: false, in_bounds: None };
+        for index in &address.indices {
+            let (length, stride) = (index.length.unwrap_or(target.runtime_length), index.stride >> target.shift);
+            let may_be_outside = match cursor.registers.same(index.from) {
+                Some(value) => {
+                    located.base = located.base.wrapping_add(value.wrapping_mul(stride));
+                    value >= length
+                }
+                None => {
+                    let row = cursor.registers.blocks_of(index.from);
+                    let adds = std::mem::replace(&mut located.differs, true);
+                    let (addresses, active) = (&mut *self.addresses, &cursor.active);
+                    let stride_quad = u32x4::splat(stride);
+                    match (adds, stride) {
+                        (false, 1) => accumulate(addresses, row, active, length, |_, index| index),
+                        (false, _) => accumulate(addresses, row, active, length, |_, index| index * stride_quad),
+                        (true, 1) => accumulate(addresses, row, active, length, |old, index| old + index),
+                        (true, _) => accumulate(addresses, row, active, length, |old, index| old + index * stride_quad),
+                    }
+                }
+            };
+            if may_be_outside {
+                self.exclude(cursor, address, index, length, target, &mut located);
+            }
+        }
+        located
+    }
+
+    #[cold]
+    fn exclude(
+        &mut self,
+        cursor: &Cursor,
+        address: &Address,
+        index: &Index,
+        length: u32,
+        target: Target,
+        located: &mut Located,
+    ) {
+        let values = cursor.registers.lanewise(index.from);
+        let in_bounds = located.in_bounds.get_or_insert_with(|| Box::new(cursor.active.clone()));
+        let outside = in_bounds.split_lanes(|lane| values.get(lane) >= length);
+        let Some(value) = outside.lowest().map(|lane| values.get(lane)) else { return };
+        let cause = Cause::OutOfBounds {
+            variable: &address.variable,
+            region: target.region,
+            index: if index.is_signed { (value as i32).into() } else { value.into() },
+            length,
+            stride: index.element_bytes,
+            is_store: target.is_store,
+        };
+        self.fault(cursor, address.span, &outside, cause);
+    }
+}
+
+/// Combines a row of indices into the addresses. True if an active lane's is not below `length`.
+#[inline(never)]
+fn accumulate(
+    addresses: &mut [Block; MOST_BLOCKS],
+    indices: &[Block],
+    active: &Mask,
+    length: u32,
+    combine: impl Fn(u32x4, u32x4) -> u32x4,
+) -> bool {
+    let (mut highest, mut outside, length) = (u32x4::splat(0), 0, u32x4::splat(length));
+    for block in active.blocks() {
+        let ([a, b, c, d], old) = (indices[block], addresses[block]);
+        addresses[block] = [combine(old[0], a), combine(old[1], b), combine(old[2], c), combine(old[3], d)];
+        highest = highest.max(a.max(b).max(c.max(d)));
+    }
+    if highest.simd_lt(length).all() {
+        return false;
+    }
+    for block in active.blocks() {
+        let [a, b, c, d] = indices[block];
+        let inside = pack([a.simd_lt(length), b.simd_lt(length), c.simd_lt(length), d.simd_lt(length)]);
+        outside |= !inside & active.block(block);
+    }
+    outside != 0
+}

@@ -1,0 +1,155 @@
+//! Sets of lanes.
+
+/// Lanes that the inner loops treat together.
+pub const BLOCK_LANES: usize = 16;
+pub const MOST_BLOCKS: usize = 64;
+pub const MOST_LANES: usize = BLOCK_LANES * MOST_BLOCKS;
+
+/// The positions of a word's set bits, lowest first.
+#[derive(Clone, Copy)]
+pub struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let position = self.0.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(position)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mask {
+    bits: [u16; MOST_BLOCKS],
+    /// A bit for each block that holds a lane, so that idle blocks cost nothing.
+    occupied: u64,
+    count: u32,
+}
+
+impl Mask {
+    pub const EMPTY: Self = Self { bits: [0; MOST_BLOCKS], occupied: 0, count: 0 };
+
+    pub fn first(lanes: usize) -> Self {
+        let mut mask = Self::EMPTY;
+        let (whole, rest) = (lanes / BLOCK_LANES, lanes % BLOCK_LANES);
+        mask.bits[..whole].fill(u16::MAX);
+        if rest > 0 {
+            mask.bits[whole] = (1 << rest) - 1;
+        }
+        mask.occupied = ((1u128 << lanes.div_ceil(BLOCK_LANES)) - 1) as u64;
+        mask.count = lanes as u32;
+        mask
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    #[inline]
+    pub fn blocks(&self) -> Bits {
+        Bits(self.occupied)
+    }
+
+    pub fn block_count(&self) -> u32 {
+        self.occupied.count_ones()
+    }
+
+    #[inline(always)]
+    pub fn block(&self, block: usize) -> u16 {
+        self.bits[block % MOST_BLOCKS]
+    }
+
+    pub fn contains(&self, lane: usize) -> bool {
+        self.block(lane / BLOCK_LANES) >> (lane % BLOCK_LANES) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn each(&self, mut visit: impl FnMut(usize)) {
+        for block in self.blocks() {
+            for lane in Bits(self.block(block).into()) {
+                visit(block * BLOCK_LANES + lane);
+            }
+        }
+    }
+
+    pub fn lowest(&self) -> Option<usize> {
+        self.blocks().next().map(|block| block * BLOCK_LANES + self.block(block).trailing_zeros() as usize)
+    }
+
+    pub fn highest(&self) -> Option<usize> {
+        let block = self.occupied.checked_ilog2()? as usize;
+        Some(block * BLOCK_LANES + self.block(block).ilog2() as usize)
+    }
+
+    /// The first 128 lanes, which are all that a warp has.
+    #[inline]
+    pub fn narrow(&self) -> u128 {
+        (0..8).fold(0, |all, block| all | u128::from(self.bits[block]) << (block * BLOCK_LANES))
+    }
+
+    /// Takes out the lanes whose bits `choose` gives for each block, and returns them.
+    #[inline(always)]
+    pub fn split(&mut self, mut choose: impl FnMut(usize) -> u16) -> Self {
+        let mut taken = Self::EMPTY;
+        for block in self.blocks() {
+            taken.bits[block] = choose(block) & self.bits[block];
+        }
+        self.remove(&mut taken);
+        taken
+    }
+
+    /// Completes `taken`, of which only the bits are set.
+    fn remove(&mut self, taken: &mut Self) {
+        use wide::i16x8;
+        let chunks = (64 - self.occupied.leading_zeros() as usize).div_ceil(8);
+        let pairs = self.bits.as_chunks_mut::<8>().0.iter_mut().zip(taken.bits.as_chunks::<8>().0);
+        let occupied = |bits: i16x8| u64::from(!bits.simd_eq(i16x8::splat(0)).to_bitmask() as u8);
+        self.occupied = 0;
+        for (chunk, (mine, theirs)) in pairs.enumerate().take(chunks) {
+            let gone: i16x8 = bytemuck::cast(*theirs);
+            let left = bytemuck::cast::<_, i16x8>(*mine) ^ gone;
+            *mine = bytemuck::cast(left);
+            self.occupied |= occupied(left) << (chunk * 8);
+            taken.occupied |= occupied(gone) << (chunk * 8);
+            let [low, high]: [u64; 2] = bytemuck::cast(*theirs);
+            taken.count += low.count_ones() + high.count_ones();
+        }
+        self.count -= taken.count;
+    }
+
+    pub fn split_lanes(&mut self, mut choose: impl FnMut(usize) -> bool) -> Self {
+        let before = self.clone();
+        self.split(|block| {
+            let chosen = Bits(before.block(block).into()).filter(|lane| choose(block * BLOCK_LANES + lane));
+            chosen.fold(0, |bits, lane| bits | 1 << lane)
+        })
+    }
+
+    /// Adds lanes that it does not hold yet.
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        self.bits.iter_mut().zip(&other.bits).for_each(|(mine, theirs)| *mine |= theirs);
+        self.occupied |= other.occupied;
+        self.count += other.count;
+    }
+
+    pub fn swap_lanes(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
+        for (a, b) in pairs {
+            let differs = u16::from(self.contains(a) != self.contains(b));
+            self.bits[a / BLOCK_LANES % MOST_BLOCKS] ^= differs << (a % BLOCK_LANES);
+            self.bits[b / BLOCK_LANES % MOST_BLOCKS] ^= differs << (b % BLOCK_LANES);
+        }
+        self.occupied = self.bits.iter().rev().fold(0, |all, &bits| all << 1 | u64::from(bits != 0));
+    }
+}

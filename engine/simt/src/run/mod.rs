@@ -1,0 +1,18 @@
+//! The interpreter. `launch` schedules cursors, `execute` runs one, and the rest are its instructions.
+
+mod address;
+mod cells;
+mod cursor;
+mod execute;
+mod geometry;
+mod inspect;
+pub mod launch;
+mod mask;
+mod memory;
+mod meeting;
+mod registers;
+mod resources;
+mod sampling;
+mod simd;
+mod texture;
+mod watch;

@@ -1,0 +1,166 @@
+//! What a sampler makes of a texture, by WebGPU's rules and in full `f32` precision.
+
+use warpscope_base::scalar::{clamp_f32, mix};
+use warpscope_base::texture::{Address, Compare, Dimension, Filter, Sampler, TextureInfo};
+
+use crate::code::op::Sampling;
+
+/// The mip levels that a shader sees: each one's first byte and size.
+pub struct Levels {
+    info: TextureInfo,
+    texel_bytes: u32,
+    levels: Vec<(u32, [u32; 3])>,
+}
+
+impl Levels {
+    pub fn new(info: TextureInfo, first: u32) -> Self {
+        let levels = (first..info.levels).map(|level| (info.level_offset(level) as u32, info.level_size(level)));
+        Self { info, texel_bytes: info.format.bytes(), levels: levels.collect() }
+    }
+
+    #[inline]
+    pub fn offset(&self, level: u32, [x, y, z]: [u32; 3]) -> Option<u32> {
+        let &(start, [width, height, depth]) = self.levels.get(level as usize)?;
+        (x < width && y < height && z < depth).then(|| start + ((z * height + y) * width + x) * self.texel_bytes)
+    }
+}
+
+/// `arguments` are those of [`crate::code::op::Texture`].
+pub fn sample(words: &[u32], levels: &Levels, sampler: Sampler, how: Sampling, arguments: [u32; 15]) -> [u32; 4] {
+    let Some(&(_, size)) = levels.levels.first() else { return [0; 4] };
+    let floats = |start: usize| [0, 1, 2].map(|axis| f32::from_bits(arguments[start + axis]));
+    let is_cube = matches!(levels.info.dimension, Dimension::Cube | Dimension::CubeArray);
+    let layers = if is_cube { size[2] / 6 } else { size[2] };
+    let layer = (arguments[3] as i32).min(layers as i32 - 1).max(0) as u32;
+    let (face, at) = if is_cube { cube_face(floats(0)) } else { (0, floats(0)) };
+    let it = Lookup {
+        words,
+        levels,
+        sampler,
+        how,
+        at,
+        layer: if is_cube { layer * 6 + face } else { layer },
+        is_cube,
+        offset: [6, 7, 8].map(|index| arguments[index] as i32),
+        reference: f32::from_bits(arguments[5]),
+    };
+    if let Some(channel) = how.gather {
+        let ([x, y, _], _) = it.corner(0, Filter::Linear);
+        return [(0, 1), (1, 1), (1, 0), (0, 0)].map(|(dx, dy)| it.texel(0, [x + dx, y + dy, 0])[usize::from(channel)]);
+    }
+    let mut detail = f32::from_bits(arguments[4]);
+    if how.has_gradients {
+        let scale = if is_cube { 0.5 / floats(0).iter().fold(0.0, |most, it| it.abs().max(most)) } else { 1.0 };
+        let sides = if is_cube { [size[0]; 3] } else { size };
+        let squared = |start| floats(start).iter().zip(sides).map(|(it, side)| it * scale * side as f32).map(|it| it * it).sum::<f32>();
+        detail = libm::log2f(squared(9).max(squared(12))) / 2.0;
+    }
+    let filter = if detail > 0.0 { sampler.min_filter } else { sampler.mag_filter };
+    let detail = clamp_f32(detail, 0.0, levels.levels.len() as f32 - 1.0);
+    let blended = if sampler.mipmap_filter == Filter::Linear && detail.fract() > 0.0 {
+        blend(it.filtered(detail as u32, filter), it.filtered(detail as u32 + 1, filter), detail.fract())
+    } else {
+        it.filtered((detail + 0.5).ceil() as u32 - 1, filter)
+    };
+    blended.map(f32::to_bits)
+}
+
+fn blend(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
+    [0, 1, 2, 3].map(|channel| mix(from[channel], to[channel], share))
+}
+
+/// The face that a direction points at, and the place on it.
+fn cube_face([x, y, z]: [f32; 3]) -> (u32, [f32; 3]) {
+    let (face, major, u, v) = if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        if z >= 0.0 { (4, z, x, -y) } else { (5, -z, -x, -y) }
+    } else if y.abs() >= x.abs() {
+        if y >= 0.0 { (2, y, x, z) } else { (3, -y, x, -z) }
+    } else if x >= 0.0 {
+        (0, x, -z, -y)
+    } else {
+        (1, -x, z, -y)
+    };
+    (face, [(u / major + 1.0) / 2.0, (v / major + 1.0) / 2.0, 0.0])
+}
+
+/// The reverse of [`cube_face`], for places from -1 to 1 and beyond.
+fn cube_direction(face: u32, u: f32, v: f32) -> [f32; 3] {
+    [[1.0, -v, -u], [-1.0, -v, u], [u, 1.0, v], [u, -1.0, -v], [u, -v, 1.0], [-u, -v, -1.0]][face as usize % 6]
+}
+
+struct Lookup<'a> {
+    words: &'a [u32],
+    levels: &'a Levels,
+    sampler: Sampler,
+    how: Sampling,
+    at: [f32; 3],
+    layer: u32,
+    is_cube: bool,
+    offset: [i32; 3],
+    reference: f32,
+}
+
+impl Lookup<'_> {
+    fn size(&self, level: u32) -> [u32; 3] {
+        self.levels.levels.get(level as usize).map_or([1; 3], |(_, size)| *size)
+    }
+
+    /// The first texel that a filter reads, and how far the place is towards the next.
+    fn corner(&self, level: u32, filter: Filter) -> ([i64; 3], [f32; 3]) {
+        let size = self.size(level);
+        let place = [0, 1, 2].map(|axis| {
+            let (side, centre) = (size[axis] as f32, if filter == Filter::Linear { 0.5 } else { 0.0 });
+            let (low, high) = if self.how.clamps_to_edge { (0.5, side - 0.5) } else { (-1e9, 1e9) };
+            clamp_f32(self.at[axis] * side, low, high) - centre
+        });
+        ([0, 1, 2].map(|axis| place[axis].floor() as i64 + i64::from(self.offset[axis])), place.map(|it| it - it.floor()))
+    }
+
+    fn filtered(&self, level: u32, filter: Filter) -> [f32; 4] {
+        let ([x, y, z], share) = self.corner(level, filter);
+        let texel = |x, y, z| self.texel(level, [x, y, z]).map(f32::from_bits);
+        let row = |y, z| blend(texel(x, y, z), texel(x + 1, y, z), share[0]);
+        let slice = |z| blend(row(y, z), row(y + 1, z), share[1]);
+        match (filter, self.levels.info.dimension) {
+            (Filter::Nearest, _) => texel(x, y, z),
+            (_, Dimension::D1) => row(y, z),
+            (_, Dimension::D3) => blend(slice(z), slice(z + 1), share[2]),
+            _ => slice(z),
+        }
+    }
+
+    /// After the address mode and any comparison.
+    fn texel(&self, level: u32, at: [i64; 3]) -> [u32; 4] {
+        let size = self.size(level).map(i64::from);
+        let wrap = |axis: usize| match (self.sampler.address[axis], at[axis], size[axis]) {
+            (Address::ClampToEdge, at, side) => at.clamp(0, side - 1),
+            (Address::Repeat, at, side) => at.rem_euclid(side),
+            (Address::MirrorRepeat, at, side) => at.rem_euclid(2 * side).min((-1 - at).rem_euclid(2 * side)),
+        } as u32;
+        let place = if self.is_cube {
+            // A texel beyond a face's edge is the nearest one of the next face.
+            let side = size[0] as f32;
+            let across = |axis: usize| (at[axis] as f32 + 0.5) / side * 2.0 - 1.0;
+            let (face, [u, v, _]) = cube_face(cube_direction(self.layer % 6, across(0), across(1)));
+            let texel = |it: f32| (it * side).min(side - 1.0) as u32;
+            [texel(u), texel(v), self.layer / 6 * 6 + face]
+        } else {
+            [wrap(0), wrap(1), if self.levels.info.dimension == Dimension::D3 { wrap(2) } else { self.layer }]
+        };
+        let Some(offset) = self.levels.offset(level, place) else { return [0; 4] };
+        let texel = self.levels.info.format.load(self.words, offset);
+        let Some(compare) = self.sampler.compare.filter(|_| self.how.compares) else { return texel };
+        let (reference, depth) = (clamp_f32(self.reference, 0.0, 1.0), f32::from_bits(texel[0]));
+        let passes = match compare {
+            Compare::Never => false,
+            Compare::Less => reference < depth,
+            Compare::Equal => reference == depth,
+            Compare::LessEqual => reference <= depth,
+            Compare::Greater => reference > depth,
+            Compare::NotEqual => reference != depth,
+            Compare::GreaterEqual => reference >= depth,
+            Compare::Always => true,
+        };
+        [f32::from(passes).to_bits(); 4]
+    }
+}

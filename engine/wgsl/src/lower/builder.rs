@@ -1,0 +1,102 @@
+//! Writes instructions, and works out at once those whose operands are constant.
+
+use std::collections::BTreeMap;
+
+use warpscope_simt::code::function::{Comparison, Function};
+use warpscope_simt::code::kernel::Program;
+use warpscope_simt::code::op::{Builtin, Label, Op, Reg};
+
+pub struct Builder {
+    pub program: Program,
+    constants: BTreeMap<u32, Reg>,
+    labels: Label,
+    /// Instructions, and the scalars and expressions that they stand for: what compiling costs.
+    pub size: usize,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        let program = Program { registers: vec![Some(0)], ..Program::default() };
+        Self { program, constants: [(0, Reg::ZERO)].into(), labels: 0, size: 0 }
+    }
+
+    pub fn push(&mut self, op: Op) {
+        self.size += 1;
+        self.program.ops.push(op);
+    }
+
+    pub fn fresh(&mut self) -> Reg {
+        self.size += 1;
+        self.program.registers.push(None);
+        Reg(self.program.registers.len() as u32 - 1)
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        self.labels
+    }
+
+    pub fn constant(&mut self, bits: u32) -> Reg {
+        *self.constants.entry(bits).or_insert_with(|| {
+            self.program.registers.push(Some(bits));
+            Reg(self.program.registers.len() as u32 - 1)
+        })
+    }
+
+    pub fn float(&mut self, value: f32) -> Reg {
+        self.constant(value.to_bits())
+    }
+
+    pub fn known(&self, reg: Reg) -> Option<u32> {
+        self.program.registers[reg.0 as usize]
+    }
+
+    pub fn builtin(&mut self, builtin: Builtin) -> Reg {
+        let to = self.fresh();
+        self.push(Op::Builtin { to, builtin });
+        to
+    }
+
+    pub fn apply(&mut self, function: Function, operands: &[Reg]) -> Reg {
+        let from = [0, 1, 2].map(|index| operands.get(index).copied().unwrap_or(Reg::ZERO));
+        if let [Some(a), Some(b), Some(c)] = from.map(|reg| self.known(reg)) {
+            return self.constant(function.apply([a, b, c]));
+        }
+        let to = self.fresh();
+        self.push(Op::Map { function, to, from, live_until: 0 });
+        to
+    }
+
+    /// With a constant as the second operand.
+    pub fn with(&mut self, function: Function, a: Reg, bits: u32) -> Reg {
+        let b = self.constant(bits);
+        self.apply(function, &[a, b])
+    }
+
+    pub fn compare(&mut self, comparison: Comparison, a: Reg, b: Reg) -> Reg {
+        self.apply(Function::Compare(comparison), &[a, b])
+    }
+
+    /// The function of all the registers in turn, of which there is at least one.
+    pub fn fold(&mut self, function: Function, regs: &[Reg]) -> Reg {
+        regs.iter().copied().reduce(|all, reg| self.apply(function, &[all, reg])).unwrap_or(Reg::ZERO)
+    }
+
+    pub fn assign(&mut self, to: Reg, from: Reg) {
+        self.push(Op::Map { function: Function::Move, to, from: [from, Reg::ZERO, Reg::ZERO], live_until: 0 });
+    }
+
+    /// New registers that start with these values.
+    pub fn copy(&mut self, regs: &[Reg]) -> Vec<Reg> {
+        let copy = |&from: &Reg| {
+            let to = self.fresh();
+            self.assign(to, from);
+            to
+        };
+        regs.iter().map(copy).collect()
+    }
+
+    pub fn branch(&mut self, condition: Reg, jumps_if: bool, target: Label) {
+        self.push(Op::Branch { comparison: Comparison::NotEqual, from: [condition, Reg::ZERO], jumps_if, target });
+    }
+}

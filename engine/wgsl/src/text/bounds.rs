@@ -1,0 +1,131 @@
+//! Refuses text that is nested or chained so deeply that reading it would overflow the stack.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::text::outline::Outline;
+use crate::text::tokens::{Token, TokenKind};
+
+/// Blocks within blocks.
+const BLOCK_DEPTH: usize = 100;
+/// The same, where each `else if` counts as one more.
+const BRANCH_DEPTH: usize = 160;
+const BRACKET_DEPTH: usize = 60;
+/// Operations that each need the result of the one before, in one expression.
+const EXPRESSION_DEPTH: usize = 512;
+/// Declarations that each name the one before.
+const DECLARATION_DEPTH: usize = 256;
+
+pub struct TooDeep {
+    pub range: Range<usize>,
+    pub message: String,
+    pub help: &'static str,
+}
+
+/// The depth of an expression so far, within one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Chain {
+    /// Operators that bind no tighter than `+`.
+    loose: usize,
+    /// The others since the last of those.
+    tight: usize,
+    /// Of the deepest brackets since then.
+    inner: usize,
+    deepest_term: usize,
+    /// Of the expressions before the last comma.
+    deepest: usize,
+}
+
+impl Chain {
+    fn depth(&self) -> usize {
+        self.deepest.max(self.loose + self.deepest_term.max(self.tight + self.inner))
+    }
+}
+
+pub fn check_nesting(tokens: &[Token]) -> Result<(), TooDeep> {
+    // For each open block: the depth of what stands in it, and the `else if`s of the chain now open there.
+    let mut blocks = vec![(0, 0)];
+    let (mut chain, mut outer) = (Chain::default(), Vec::new());
+    let mut previous = "";
+    for token in tokens {
+        let (depth, chained) = blocks.last().copied().unwrap_or_default();
+        match token.text {
+            "{" => blocks.push((depth + chained + 1, 0)),
+            "}" if blocks.len() > 1 => drop(blocks.pop()),
+            "if" => blocks.last_mut().into_iter().for_each(|it| it.1 = if previous == "else" { it.1 + 1 } else { 0 }),
+            "(" | "[" => outer.push(std::mem::take(&mut chain)),
+            ")" | "]" => {
+                let inner = chain.depth();
+                chain = outer.pop().unwrap_or_default();
+                chain.inner = chain.inner.max(inner + usize::from(token.text == ")"));
+                chain.tight += usize::from(token.text == "]");
+            }
+            "," | ";" => chain = Chain { deepest: chain.depth(), ..Chain::default() },
+            "*" | "/" | "%" | "." | "!" | "~" => chain.tight += 1,
+            "@" | ":" => {}
+            _ if token.kind == TokenKind::Symbol => {
+                let deepest_term = chain.deepest_term.max(chain.tight + chain.inner);
+                chain = Chain { loose: chain.loose + 1, tight: 0, inner: 0, deepest_term, ..chain };
+            }
+            _ => {}
+        }
+        let (message, help) = if blocks.len() > BLOCK_DEPTH + 1 {
+            (format!("blocks are nested more than {BLOCK_DEPTH} deep"), "move the inner ones into a function")
+        } else if token.text == "{" && depth + chained >= BRANCH_DEPTH {
+            (
+                format!("more than {BRANCH_DEPTH} `else if`s and blocks are chained or nested here"),
+                "browsers refuse this too: use a `switch` or a table",
+            )
+        } else if outer.len() > BRACKET_DEPTH {
+            (format!("brackets are nested more than {BRACKET_DEPTH} deep"), "name the inner parts with `let`")
+        } else if chain.depth() > EXPRESSION_DEPTH {
+            (
+                format!("this expression chains more than {EXPRESSION_DEPTH} operations"),
+                "browsers refuse this too: split it into several statements, or use a loop",
+            )
+        } else {
+            if matches!(token.text, ";" | "{" | "}") {
+                chain = Chain::default();
+            }
+            previous = token.text;
+            continue;
+        };
+        return Err(TooDeep { range: token.range(), message, help });
+    }
+    Ok(())
+}
+
+pub fn check_dependencies(tokens: &[Token], outline: &Outline) -> Result<(), TooDeep> {
+    let mut depths = BTreeMap::new();
+    match outline.items.iter().find(|(name, _)| depth(name, tokens, outline, &mut depths, 0) > DECLARATION_DEPTH) {
+        None => Ok(()),
+        Some((name, item)) => Err(TooDeep {
+            range: item.name.clone(),
+            message: format!("`{name}` rests on a chain of more than {DECLARATION_DEPTH} declarations"),
+            help: "merge some of the functions, constants or types that only pass a value on",
+        }),
+    }
+}
+
+/// A cycle counts as nothing, since naga reports it.
+fn depth<'a>(
+    name: &'a str,
+    tokens: &[Token<'a>],
+    outline: &Outline,
+    depths: &mut BTreeMap<&'a str, usize>,
+    above: usize,
+) -> usize {
+    let Some(item) = outline.items.get(name) else { return 0 };
+    if let Some(&known) = depths.get(name) {
+        return known;
+    }
+    depths.insert(name, 0);
+    let mut deepest = if above > DECLARATION_DEPTH { above } else { 0 };
+    for token in &tokens[item.tokens.clone()] {
+        if token.kind == TokenKind::Word && deepest <= DECLARATION_DEPTH {
+            deepest = deepest.max(depth(token.text, tokens, outline, depths, above + 1));
+        }
+    }
+    depths.insert(name, deepest + 1);
+    deepest + 1
+}

@@ -1,0 +1,7 @@
+//! All that is done to WGSL as text, before naga sees it. Nothing here fails or panics on wrong WGSL.
+
+pub mod bounds;
+pub mod dialect;
+pub mod edit;
+pub mod outline;
+pub mod tokens;
