@@ -10,6 +10,7 @@ use warpscope_base::json::decode;
 use warpscope_base::machine::{Machine, Pause, Until};
 use warpscope_base::observer::{Access, Barrier, Fault, Interest, Observer, Statement};
 use warpscope_base::source::{Project, Sources};
+use warpscope_tgpu::instructions::{Definition, TABLE};
 use warpscope_tgpu::{Config, Tiny, assemble, ide, wgsl};
 
 fn sources(text: &str) -> Sources {
@@ -259,6 +260,13 @@ fn the_editor_gets_what_fits_the_place() {
     assert_eq!(offered(text.len() as u32), ["top"]);
     assert!(ide::hover(text, 6).unwrap().1.starts_with("`ADD Rd, a, b`"));
     assert_eq!(ide::definition(text, text.len() as u32 - 1).unwrap().range(), 0..3);
+}
+
+#[test]
+fn the_manual_lists_every_instruction() {
+    for form in TABLE.iter().map(Definition::form) {
+        assert!(include_str!("../../../docs/assembly.md").contains(&format!("| `{form}` |")), "{form}");
+    }
 }
 
 #[test]

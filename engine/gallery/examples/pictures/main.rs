@@ -1,0 +1,131 @@
+//! Makes static/gallery: a picture of a real run of each example. Names on the command line pick some.
+
+mod canvas;
+#[path = "../../../service/tests/support/mod.rs"]
+mod support;
+
+use std::error::Error;
+use std::path::Path;
+
+use serde_json::Value as Json;
+use warpscope_base::driver::Section;
+use warpscope_base::layout::Type;
+use warpscope_base::source::Language;
+use warpscope_data::Picture;
+use warpscope_debug::draw::Theme;
+use warpscope_gallery::{EXAMPLES, Example};
+use warpscope_protocol::panel::{Act, Action, Camera, Describe, Frame, Show, Shown, Subject, Survey};
+use warpscope_protocol::queues::{ModelQueues, Reason, RecordWorkload, Workload};
+use warpscope_protocol::run::{Device, OutputInfo, RunReport};
+
+use crate::canvas::{Canvas, HEIGHT, WIDTH};
+use crate::support::{ask, try_run, words};
+
+/// An animation is caught after so many frames, of a thirtieth of a second each.
+const FRAMES: u32 = 90;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/gallery");
+    std::fs::create_dir_all(&folder)?;
+    let names: Vec<String> = std::env::args().skip(1).collect();
+    for example in EXAMPLES.iter().filter(|it| names.is_empty() || names.iter().any(|name| name == it.name)) {
+        println!("{}", example.name);
+        let Canvas(picture) = match example.language() {
+            Some(Language::Tgpu) => memory_by_cycle(example),
+            _ if example.topic() == "Streams" => gantt(example),
+            _ => result(example),
+        };
+        std::fs::write(
+            folder.join(example.picture()),
+            picture.to_png().map_err(|error| format!("{error:?}"))?,
+        )?;
+    }
+    Ok(())
+}
+
+fn memory_by_cycle(example: &Example) -> Canvas {
+    let mut launch: Json = serde_json::from_str(example.launch).unwrap_or_default();
+    let cycles = try_run(&example.project(), Device::Simulator).unwrap().stats.cycles.unwrap();
+    let mut first: Vec<f64> =
+        launch["data"].as_array().into_iter().flatten().filter_map(Json::as_f64).collect();
+    first.resize(words("memory").len(), 0.0);
+    let after = |cycle: u64| {
+        launch["max_cycles"] = cycle.into();
+        try_run(&example.project().with_launch(&launch.to_string()), Device::Simulator).unwrap();
+        words("memory").into_iter().map(|word| f64::from(word as i32)).collect()
+    };
+    Canvas::history(&[first].into_iter().chain((1..=cycles).map(after)).collect::<Vec<_>>())
+}
+
+/// Its streams on four queues.
+fn gantt(example: &Example) -> Canvas {
+    let recorded = ask(RecordWorkload { project: example.project(), max_steps: None }).unwrap();
+    let workload = Workload { queues: 4, ..recorded };
+    let (outcome, mut canvas) = (ask(ModelQueues(workload.clone())).unwrap(), Canvas::blank());
+    let rows = workload.streams().last().map_or(1.0, |last| f64::from(last + 1));
+    let x = |ms: f64| 0.05 + 0.9 * ms / outcome.makespan_ms;
+    for ((launch, timing), gaps) in
+        workload.launches.iter().zip(&outcome.launches).zip(outcome.gaps(&workload))
+    {
+        let y = |share: f64| 0.06 + 0.88 * (f64::from(launch.stream) + share) / rows;
+        for (reason, [start, end]) in gaps {
+            let color = if reason == Reason::FalseDependence { [226, 88, 92] } else { [120, 128, 148] };
+            canvas.fill(x(start)..x(end), y(0.5)..y(0.5), color);
+        }
+        let color = Theme::ramp(0.35 + 0.2 * f64::from(workload.queue_of(launch)));
+        canvas.fill(x(timing.start_ms)..x(timing.end_ms), y(0.0)..y(1.0), color);
+    }
+    canvas
+}
+
+/// Its scene, or else its picture, or else the last of its longest buffers.
+fn result(example: &Example) -> Canvas {
+    let device = if example.topic() == "Bugs" { Device::Simulator } else { Device::Gpu };
+    let mut report = try_run(&example.project(), device).unwrap();
+    let mut figures = Vec::new();
+    if example.language() == Some(Language::Script) {
+        let panel = ask(Describe(example.project().files)).unwrap();
+        report = if panel.has_update { animate() } else { report };
+        figures = panel.figures;
+    }
+    let is_figure = |it: &OutputInfo| figures.iter().any(|figure| figure.path == it.name);
+    let outputs = report.outputs.iter().filter(|it| it.section == Section::Buffer || is_figure(it));
+    let output = outputs.max_by_key(|it| (it.texture.is_some(), is_figure(it), it.words)).unwrap();
+    let subject = match ask(Survey(true)).ok().and_then(|survey| survey.ball) {
+        Some((centre, radius)) => {
+            let camera = Camera::framing((centre, radius * 0.6));
+            Subject::Scene { camera, size: [WIDTH * 2, HEIGHT * 2], pixel_ratio: 1.0, guides: Vec::new() }
+        }
+        None if output.texture.is_some() => {
+            Subject::Texture { path: output.name.clone(), level: 0, layer: 0 }
+        }
+        None => return numbers(output),
+    };
+    let Shown::Pixels { width, rgba } = ask(Show { subject, canvas: None }).unwrap() else {
+        panic!("no pixels")
+    };
+    Canvas::covered_by(&Picture { width, height: rgba.len() as u32 / 4 / width, rgba: rgba.into_vec() })
+}
+
+fn animate() -> RunReport {
+    let frame = |number: u32| Frame {
+        time: number as f32 / 30.0,
+        delta_time: 1.0 / 30.0,
+        number,
+        ..Frame::default()
+    };
+    ask(Act { actions: (0..FRAMES).map(frame).map(Action::Frame).collect(), wants_report: true })
+        .unwrap()
+        .unwrap()
+}
+
+fn numbers(output: &OutputInfo) -> Canvas {
+    let scalar = output.ty.as_ref().map(|ty: &Type| ty.leaves(1)[0].scalar).unwrap();
+    let numbers: Vec<f64> = words(&output.name).into_iter().map(|bits| scalar.number(bits)).collect();
+    let side = numbers.len().isqrt();
+    if side >= 32 && side * side == numbers.len() {
+        Canvas::heatmap(&numbers, side)
+    } else {
+        Canvas::bars(&numbers)
+    }
+}
