@@ -56,11 +56,15 @@ pub fn run() {
         engine::cancel();
     }
     app.runs.update(|count| *count += 1);
-    let number = (app.runs.get_untracked(), app.opened.get_untracked());
+    let latest = move || (app.runs.get_untracked(), app.opened.get_untracked());
+    let this = latest();
     app.say(Tone::Plain, "Running…");
     spawn_local(async move {
         if app.gpu.get_untracked() == Gpu::Searching {
             find_gpu().await;
+        }
+        if this != latest() {
+            return;
         }
         let question = Run {
             project: app.project_to_run(),
@@ -69,7 +73,7 @@ pub fn run() {
             simulated_kernels: app.simulated_kernels.get_untracked(),
         };
         let reply = engine::job("Running", question).await;
-        if number == (app.runs.get_untracked(), app.opened.get_untracked()) {
+        if this == latest() {
             show_outcome(reply);
         }
     });
@@ -115,7 +119,13 @@ fn run_as_asked() {
 }
 
 async fn find_gpu() {
-    let adapter = Worker::Run.ask(FindGpu).await.ok().flatten();
+    let adapter = loop {
+        match Worker::Run.ask(FindGpu).await {
+            // Stop replaced the worker before it could answer.
+            Err(Failure::Cancelled) => {}
+            reply => break reply.ok().flatten(),
+        }
+    };
     if app().gpu.get_untracked() == Gpu::Searching {
         let wants_gpu = widgets::remembered("device").is_none_or(|it| it == "gpu");
         app().device.set(if adapter.is_some() && wants_gpu { Device::Gpu } else { Device::Simulator });
@@ -166,7 +176,7 @@ fn offer_step_limit() {
                     type="radio"
                     name="steps"
                     checked=app().max_steps.get_untracked().unwrap_or(DEFAULT_MAX_STEPS) == steps
-                    on:change=move |_| app().max_steps.set(Some(steps))
+                    on:change=move |_| app().max_steps.set(Some(steps).filter(|&it| it != DEFAULT_MAX_STEPS))
                 />
                 {if steps == u64::MAX { "No limit".into() } else { format!("{} steps", widgets::grouped(steps)) }}
             </label>

@@ -19,6 +19,7 @@ export const OPTIONS: Monaco.editor.IStandaloneEditorConstructionOptions = {
   scrollBeyondLastLine: false,
   scrollbar: { verticalScrollbarSize: 10, horizontalScrollbarSize: 10, useShadows: false },
   overviewRulerBorder: false,
+  hideCursorInOverviewRuler: true,
   fixedOverflowWidgets: true,
   dropIntoEditor: { enabled: false },
   unicodeHighlight: { ambiguousCharacters: false },

@@ -176,10 +176,10 @@ pub fn install() {
     ];
     for (title, name, text) in templates {
         let start = move || super::open_new("Untitled", Project::single(name, text), BTreeMap::new());
-        Command::new(title, start).menu(Menu::File).add();
+        Command::new(title, start).menu(Menu::File).starts_group(name == "main.cs").add();
     }
     let pick = || widgets::pick_files(ACCEPTED, true, |files| report(open(files)));
-    Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).add();
+    Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).starts_group(true).add();
     Command::new("Download this file", || download_file(untrack(editor::shown_file))).menu(Menu::File).add();
     Command::new("Download project", download_project).menu(Menu::File).add();
     let has_files = |event: &web_sys::DragEvent| {

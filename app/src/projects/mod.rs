@@ -75,21 +75,27 @@ fn snapshot() -> Shared {
 
 /// Opens one of our own programs as a new project, and runs it.
 pub fn open_example(title: &str, project: Project) {
-    open_new(title, project, BTreeMap::new());
-    crate::running::run();
+    open_unsaved("example", Shared { title: title.into(), project, extras: BTreeMap::new() });
 }
 
 /// Opens a new project without running it.
 pub fn open_new(title: &str, project: Project, extras: BTreeMap<String, Json>) {
-    let shared = Shared { title: title.into(), project, extras };
-    remember_in_tab(&format!("new {}", link::to_json(&shared)), "");
+    open_unsaved("new", Shared { title: title.into(), project, extras });
+}
+
+fn open_unsaved(kind: &str, shared: Shared) {
+    let state = format!("{kind} {}", link::to_json(&shared));
     show(None, Entry { shared, trusted: true });
+    remember_in_tab(&state, "");
+    if kind == "example" {
+        crate::running::run();
+    }
 }
 
 async fn open_saved(id: String) -> Result<(), String> {
     let entry = store::load(&id).await?;
+    show(Some(id.clone()), entry);
     remember_in_tab(&format!("saved {id}"), "");
-    show(Some(id), entry);
     Ok(())
 }
 
@@ -100,7 +106,9 @@ fn open_first_example() {
 fn show(id: Option<String>, Entry { shared: Shared { title, mut project, extras }, trusted }: Entry) {
     let app = app();
     save_if_changed();
-    crate::running::stop();
+    if app.opened.get_untracked() > 0 {
+        crate::running::stop();
+    }
     // The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
     for file in project.files.iter_mut().chain([&mut project.launch]) {
         file.text = files::with_plain_line_ends(&file.text);
@@ -142,14 +150,15 @@ fn save() {
     if shell::is_embedded() {
         return;
     }
+    // A link in the address would open the program as it was.
+    let is_linked = !window().location().hash().unwrap_or_default().is_empty();
     let id = OPEN.id.get_untracked().unwrap_or_else(|| {
         let (id, title) = (store::new_id(), OPEN.title.get_untracked());
         adopt(id.clone(), title.clone());
         spawn_local(number_title(id.clone(), title));
         id
     });
-    // The address would open the program as it was.
-    if !window().location().hash().unwrap_or_default().is_empty() {
+    if is_linked {
         remember_in_tab(&format!("saved {id}"), "");
         shell::dismiss("link");
     }
@@ -191,10 +200,9 @@ async fn open_what_the_tab_names() {
     let outcome = match state.split_once(' ') {
         Some(("saved", id)) => open_saved(id.into()).await,
         _ if !fragment.is_empty() => sharing::open_link(&fragment),
-        Some(("new", json)) => link::from_json(json.as_bytes()).map_err(|_| String::new()).map(|shared| {
-            show(None, Entry { shared, trusted: false });
-            crate::running::run();
-        }),
+        Some((kind, json)) => link::from_json(json.as_bytes())
+            .map(|shared| open_unsaved(kind, shared))
+            .map_err(|_| String::new()),
         _ => Err(String::new()),
     };
     let Err(mut problem) = outcome else { return };

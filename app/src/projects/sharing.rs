@@ -119,7 +119,7 @@ fn open_in_full() {
 }
 
 pub fn install() {
-    Command::new("Copy link", share).menu(Menu::File).add();
+    Command::new("Copy link", share).menu(Menu::File).starts_group(true).add();
     Command::new("Copy embed code", copy_embed_code).menu(Menu::File).add();
     shell::add(Slot::BarRight, 90, || {
         let (label, hint, act): (_, _, fn()) = match shell::is_embedded() {

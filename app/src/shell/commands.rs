@@ -22,6 +22,7 @@ pub struct Command {
     title: &'static str,
     keys: &'static str,
     menu: Option<Menu>,
+    starts_group: bool,
     is_enabled: Rc<dyn Fn() -> bool>,
     act: Rc<dyn Fn()>,
 }
@@ -32,7 +33,14 @@ thread_local! {
 
 impl Command {
     pub fn new(title: &'static str, act: impl Fn() + 'static) -> Self {
-        Self { title, keys: "", menu: None, is_enabled: Rc::new(|| true), act: Rc::new(act) }
+        Self {
+            title,
+            keys: "",
+            menu: None,
+            starts_group: false,
+            is_enabled: Rc::new(|| true),
+            act: Rc::new(act),
+        }
     }
 
     /// Such as `F10` or `Ctrl+Alt+Shift+K`, modifiers in that order. `Ctrl` is also a Mac's Command key.
@@ -42,6 +50,11 @@ impl Command {
 
     pub fn menu(self, menu: Menu) -> Self {
         Self { menu: Some(menu), ..self }
+    }
+
+    /// Draws a line above it in its menu.
+    pub fn starts_group(self, starts_group: bool) -> Self {
+        Self { starts_group, ..self }
     }
 
     /// While it is not enabled, its keys go to the next command that has them, or to the browser.
@@ -89,13 +102,13 @@ pub fn install() {
 
 /// `close` runs first, so that a command may move the focus.
 fn item(command: Command, close: impl Fn() + 'static) -> AnyView {
-    let Command { title, keys, is_enabled, act, .. } = command;
+    let Command { title, keys, starts_group, is_enabled, act, .. } = command;
     let press = move |_| {
         close();
         act();
     };
     view! {
-        <button class="item" disabled=!is_enabled() on:click=press>
+        <button class="item" class:starts-group=starts_group disabled=!is_enabled() on:click=press>
             <span>{title}</span>
             {(!keys.is_empty()).then(|| view! { <kbd>{keys}</kbd> })}
         </button>

@@ -205,3 +205,6 @@ pub fn decode(link: &str) -> Result<Shared, Refusal> {
     check_size(&shared.project)?;
     Ok(shared)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,54 @@
+// Small programs, and steps, that the tests of the page itself share.
+
+import { button, expect, type Page, type Project } from "./harness.ts";
+
+/** Fills `squares` with the square of each index, modulo 1000. */
+export function squares(length = 64): Project {
+  const text = `@group(0) @binding(0) var<storage, read_write> squares: array<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    squares[id.x] = (id.x % 1000) * (id.x % 1000);
+}
+`;
+  const launch = { buffers: { squares: { length } }, dispatches: [{ entry: "main", workgroups: [length / 64, 1, 1] }] };
+  return { files: { "squares.wgsl": text }, launch };
+}
+
+export const ENDLESS: Project = {
+  files: {
+    "endless.wgsl": `@group(0) @binding(0) var<storage, read_write> data: array<u32, 256>;
+@compute @workgroup_size(256)
+fn main(@builtin(local_invocation_index) i: u32) {
+    while data[i] != 1 { data[i] += 2; }
+}`,
+  },
+};
+
+export const cell = (page: Page, text: string) => page.getByRole("gridcell", { name: text, exact: true });
+export const notice = (page: Page) => page.locator(".under-bar .notice");
+
+export async function type(page: Page, text: string): Promise<void> {
+  await page.locator(".editor").first().click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type(text);
+}
+
+export async function saved(page: Page): Promise<void> {
+  await expect(button(page, "Projects")).toContainText("saved");
+  await expect(button(page, "Projects")).toHaveAttribute("data-saving", "Done");
+}
+
+export async function share(page: Page): Promise<string> {
+  await button(page, "Share").click();
+  await expect(notice(page)).toContainText("Link copied");
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** The worker that holds the run. */
+export async function runWorker(page: Page) {
+  for (const worker of page.workers()) {
+    if ((await worker.evaluate(() => self.name)) === "Run") return worker;
+  }
+  throw new Error("the run worker has not started");
+}
