@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
 use warpscope_base::source::{FileId, Project};
-use warpscope_protocol::debug::stops::code_line;
+use warpscope_protocol::debug::stops::{code_line, moved_line};
 use warpscope_protocol::debug::{Breakpoint, Line};
 
 use super::session::state;
@@ -44,23 +44,6 @@ fn edit(line: Line) {
     EDITED.0.set(true);
 }
 
-/// Where a line is after an edit: those below the change move with it.
-fn moved(old: &str, new: &str, number: u32) -> u32 {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let same_start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let same_end = old[same_start..]
-        .iter()
-        .rev()
-        .zip(new[same_start..].iter().rev())
-        .take_while(|(old, new)| old == new)
-        .count();
-    let index = number.saturating_sub(1) as usize;
-    match index >= old.len() - same_end {
-        true => (index + new.len()).saturating_sub(old.len()) as u32 + 1,
-        false => number.min(new.len().max(1) as u32),
-    }
-}
-
 fn follow_edits() {
     Effect::new(|before: Option<(u32, Arc<Project>)>| {
         let (opened, project) = (app().opened.get_untracked(), app().project.get());
@@ -70,7 +53,7 @@ fn follow_edits() {
             for Breakpoint { line, .. } in breakpoints.iter_mut() {
                 let index = usize::from(line.file.0);
                 if let Some((old, new)) = old.files.get(index).zip(project.files.get(index)) {
-                    line.number = moved(&old.text, &new.text, line.number);
+                    line.number = moved_line(&old.text, &new.text, line.number);
                 }
             }
             breakpoints.dedup_by_key(|it| it.line);

@@ -5,7 +5,7 @@ use warpscope_base::machine::ThreadStatus;
 use warpscope_base::source::Span;
 use warpscope_protocol::debug::chart::status_name;
 use warpscope_protocol::debug::inspect::WarpMark;
-use warpscope_protocol::debug::{Evaluate, Inspection};
+use warpscope_protocol::debug::{Evaluate, Inspection, expression_at};
 
 use super::session::{here, state};
 use crate::editor::{self, Decoration};
@@ -59,32 +59,6 @@ fn decorations(here: &Inspection) -> Vec<Decoration> {
         marks.push(mark.after(&format!("{who}{waits}"), &format!("debug-warps {class}")));
     }
     marks
-}
-
-/// The expression that ends with the word at a place: hovering `x` in `bodies[i].at.x` shows that, and hovering
-/// `bodies` shows the element.
-fn expression_at(text: &str, offset: usize) -> Option<&str> {
-    let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let mut end = offset + text.get(offset..)?.find(|it| !is_word(it)).unwrap_or(text.len() - offset);
-    let (mut start, mut depth) = (offset, 0);
-    for (at, character) in text[..offset].char_indices().rev() {
-        match character {
-            ']' => depth += 1,
-            '[' if depth > 0 => depth -= 1,
-            '\n' => break,
-            _ if depth > 0 || is_word(character) || character == '.' => {}
-            _ => break,
-        }
-        start = at;
-    }
-    if text[end..].starts_with('[') {
-        let mut depth = 0;
-        end += 1 + text[end..].find(|it| {
-            depth += i32::from(it == '[') - i32::from(it == ']');
-            depth == 0
-        })?;
-    }
-    Some(&text[start..end]).filter(|it| it.starts_with(|first: char| is_word(first) && !first.is_numeric()))
 }
 
 async fn describe(at: Span) -> Option<String> {

@@ -262,7 +262,8 @@ fn history() -> AnyView {
     };
     let holder = NodeRef::<leptos::html::Div>::new();
     Effect::new(move || {
-        (reply.track(), position.track());
+        reply.track();
+        position.track();
         request_animation_frame(move || {
             _ = holder.try_get_untracked().flatten().and_then(|it| reveal_present(&it))
         });

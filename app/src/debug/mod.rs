@@ -37,8 +37,13 @@ pub fn install() {
         (Dock::Bottom, 31, "Breakpoints", breakpoints::view),
     ];
     for (dock, order, title, view) in tabs {
-        Tab::new(dock, order, title, view).when(|| state().is_open.get()).add();
+        Tab::new(dock, order, title, view).when(is_open).add();
     }
+}
+
+/// Whether a session is open. It is tracked.
+pub fn is_open() -> bool {
+    state().is_open.get()
 }
 
 /// "thread 5 writes" as "Thread 5 writes".

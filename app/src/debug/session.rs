@@ -127,7 +127,12 @@ pub fn start(device: Device, first: Move) {
                 state.recorded.set(project);
                 state.device.set(device);
                 app.refusal.set(Vec::new());
-                ["Threads", "Memory", "Timeline"].into_iter().for_each(shell::show_tab);
+                // Who comes from a finding still needs it, and its other thread.
+                let is_for_finding =
+                    matches!(first, Move::Moment(_)) && app.finding.read_untracked().is_some();
+                ["Threads", "Memory", if is_for_finding { "Findings" } else { "Timeline" }]
+                    .into_iter()
+                    .for_each(shell::show_tab);
                 travel(first).await;
             }
             Err(failure) => {

@@ -3,6 +3,7 @@
 mod cases;
 mod contract;
 mod levels;
+mod record;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -7,7 +7,7 @@ use warpscope_base::finding::{Finding, Kind};
 
 use crate::chart::{Chart, Request};
 use crate::debugger::{Debugger, Line};
-use crate::draw::{Arrows, Raster, Rect, Surface, Theme, draw_chart, fit};
+use crate::draw::{Arrows, Raster, Rect, Rgb, Surface, Theme, draw_chart, fit};
 use crate::tape::{Interruption, Outcome, Pace};
 
 pub const SIDES: RangeInclusive<u32> = 160..=4096;
@@ -124,6 +124,7 @@ impl Debugger {
         let (width, height) = (export.size[0] as u16, (export.size[1] * export.panels.len() as u32) as u16);
         let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(refuse)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(refuse)?;
+        let mut before = Vec::new();
         for index in 0..frames {
             let at = first
                 + (u128::from(last - first) * u128::from(index) / u128::from((frames - 1).max(1))) as u64;
@@ -136,7 +137,8 @@ impl Debugger {
                 self.follow_turn();
             }
             let raster = self.frame(export, timelines, pace).await?;
-            let mut frame = gif_frame(&raster);
+            let mut frame = gif_frame(&raster, &before);
+            before = raster.pixels;
             // Rounding each frame's end, not its length, keeps the rate true.
             let end_of = |index: u64| index * 100 / u64::from(animation.frames_per_second);
             frame.delay = (end_of(index + 1) - end_of(index)) as u16;
@@ -231,18 +233,25 @@ impl Debugger {
 }
 
 /// Charts have few colours and long runs of them, which is far quicker than quantising. A photograph needs that.
-fn gif_frame(raster: &Raster) -> gif::Frame<'static> {
+/// What has not changed since the frame before is left transparent, and takes next to no room.
+fn gif_frame(raster: &Raster, before: &[Rgb]) -> gif::Frame<'static> {
     let [width, height] = raster.size.map(|side| side as u16);
-    let (mut palette, mut indices) = (Vec::new(), Vec::with_capacity(raster.pixels.len()));
-    for run in raster.pixels.chunk_by(|a, b| a == b) {
-        let index = palette.iter().position(|color| *color == run[0]).unwrap_or(palette.len());
-        let Ok(byte) = u8::try_from(index) else {
-            return gif::Frame::from_rgb_speed(width, height, raster.pixels.as_flattened(), 20);
-        };
-        palette.extend((index == palette.len()).then_some(run[0]));
-        indices.resize(indices.len() + run.len(), byte);
+    let (mut palette, mut indices) = (vec![None], Vec::with_capacity(raster.pixels.len()));
+    let mut last = (None, 0);
+    for (at, pixel) in raster.pixels.iter().enumerate() {
+        let color = (before.get(at) != Some(pixel)).then_some(*pixel);
+        if color != last.0 {
+            let index = palette.iter().position(|it| *it == color).unwrap_or(palette.len());
+            let Ok(byte) = u8::try_from(index) else {
+                return gif::Frame::from_rgb_speed(width, height, raster.pixels.as_flattened(), 20);
+            };
+            palette.extend((index == palette.len()).then_some(color));
+            last = (color, byte);
+        }
+        indices.push(last.1);
     }
-    gif::Frame::from_palette_pixels(width, height, indices, palette.as_flattened(), None)
+    let palette: Vec<u8> = palette.into_iter().flat_map(Option::unwrap_or_default).collect();
+    gif::Frame::from_palette_pixels(width, height, indices, palette, Some(0))
 }
 
 fn png(raster: &Raster) -> Result<Vec<u8>, png::EncodingError> {

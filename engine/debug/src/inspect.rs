@@ -156,7 +156,7 @@ impl Debugger {
     pub(crate) fn known_regions(&self) -> Vec<RegionInfo> {
         let mut known: Vec<RegionInfo> = Vec::new();
         for region in cell::regions(self.machine()).iter().chain(&self.tape.summary.regions) {
-            if known.iter().all(|it| it.name != region.name) {
+            if !region.name.starts_with('_') && known.iter().all(|it| it.name != region.name) {
                 known.push(region.clone());
             }
         }

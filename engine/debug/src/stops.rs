@@ -115,6 +115,23 @@ pub fn code_line(sources: &Sources, line: Line) -> Line {
     numbers.map(|number| Line { number, ..line }).find(holds_code).unwrap_or(line)
 }
 
+/// Where a line is after an edit: those below the change move with it.
+pub fn moved_line(old: &str, new: &str, number: u32) -> u32 {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let same_start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let same_end = old[same_start..]
+        .iter()
+        .rev()
+        .zip(new[same_start..].iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count();
+    let index = number.saturating_sub(1) as usize;
+    match index >= old.len() - same_end {
+        true => (index + new.len()).saturating_sub(old.len()) as u32 + 1,
+        false => number.min(new.len().max(1) as u32),
+    }
+}
+
 /// A breakpoint ready to be tested.
 pub(crate) struct Armed {
     pub line: Line,
@@ -166,4 +183,19 @@ impl Armed {
 #[inline]
 pub(crate) fn starts_in(statement: Span, line: Span) -> bool {
     statement.file == line.file && (line.start..line.end).contains(&statement.start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_breakpoint_stays_on_its_text_through_edits() {
+        let old = "a\nb\nc";
+        assert_eq!(moved_line(old, "new\na\nb\nc", 2), 3);
+        assert_eq!(moved_line(old, "a\nb\nnew\nc", 2), 2);
+        assert_eq!(moved_line(old, "a\nb changed\nc", 2), 2);
+        assert_eq!(moved_line(old, "b\nc", 3), 2);
+        assert_eq!(moved_line(old, "", 3), 1);
+    }
 }

@@ -13,6 +13,8 @@ const MOST_BURSTS: usize = 2048;
 const MOST_REACHES: usize = 48;
 const MOST_LAUNCHES: usize = 4096;
 const MOST_REGIONS: usize = 256;
+const BURST_BYTES: usize = BURST_TURNS as usize * size_of::<Statement>() + MOST_REACHES * size_of::<Reach>();
+const LAUNCH_BYTES: usize = 1024;
 
 /// The extent of one access.
 pub(crate) struct Reach {
@@ -48,6 +50,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
+    pub const MOST_BYTES: usize = MOST_BURSTS * BURST_BYTES + MOST_LAUNCHES * LAUNCH_BYTES;
+
     /// Turns from one burst to the next.
     pub fn gap(&self) -> u64 {
         FIRST_GAP << self.halvings
@@ -71,8 +75,7 @@ impl Summary {
 
     /// A bound, since it must be cheap.
     pub fn bytes(&self) -> usize {
-        let burst = BURST_TURNS as usize * size_of::<Statement>() + MOST_REACHES * size_of::<Reach>();
-        self.bursts.len() * burst + self.launches.len() * 1024
+        self.bursts.len() * BURST_BYTES + self.launches.len() * LAUNCH_BYTES
     }
 
     pub fn launch_at(&self, position: u64) -> Option<&LaunchRecord> {

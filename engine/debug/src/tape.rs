@@ -9,7 +9,8 @@ use warpscope_base::observer::Observer;
 
 use crate::summary::Summary;
 
-pub const HISTORY_BYTES: usize = 256 << 20;
+/// With the summary, history stays within 256 MiB.
+pub const CHECKPOINT_BYTES: usize = (256 << 20) - Summary::MOST_BYTES;
 const MOST_CHECKPOINTS: usize = 512;
 const FIRST_INTERVAL: u64 = 4096;
 /// A checkpoint is followed by a turn for each so many of its bytes, so that copying stays a small part of a run.
@@ -35,6 +36,19 @@ pub trait Pace {
 
     /// Answers [`Pause::NeedsGpu`].
     fn serve_gpu<'a>(&'a mut self, machine: &'a mut dyn Machine) -> Waiting<'a>;
+}
+
+/// For work that nobody will stop, on a machine that needs no GPU.
+pub struct Unpaced;
+
+impl Pace for Unpaced {
+    fn breathe(&mut self, _: u64) -> Waiting<'_> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn serve_gpu<'a>(&'a mut self, _: &'a mut dyn Machine) -> Waiting<'a> {
+        Box::pin(async { Err(Interruption::Cancelled) })
+    }
 }
 
 pub(crate) struct Checkpoint {
@@ -111,8 +125,13 @@ impl Tape {
 
     /// The memory that history takes.
     pub fn bytes(&self) -> usize {
+        self.checkpoint_bytes() + self.summary.bytes()
+    }
+
+    /// The part that the budget bounds.
+    pub fn checkpoint_bytes(&self) -> usize {
         let snapshots: usize = self.checkpoints.iter().chain(&self.nearby).map(|it| it.snapshot.bytes).sum();
-        saved_bytes().saturating_sub(self.foreign_bytes) + snapshots + self.summary.bytes()
+        saved_bytes().saturating_sub(self.foreign_bytes) + snapshots
     }
 
     /// Runs forward until position `to`, the end, or a statement that the observer stops at.
@@ -183,7 +202,7 @@ impl Tape {
         };
         self.nearby.push(here);
         while self.nearby.len() > NEARBY_CHECKPOINTS
-            || (!self.nearby.is_empty() && self.bytes() > self.budget)
+            || (!self.nearby.is_empty() && self.checkpoint_bytes() > self.budget)
         {
             self.nearby.remove(0);
         }
@@ -249,14 +268,15 @@ impl Tape {
     }
 
     fn add_checkpoint(&mut self) {
-        let before = self.bytes();
+        let before = self.checkpoint_bytes();
         let checkpoint = self.checkpoint();
         self.checkpoints.push(checkpoint);
         // The first holds all the inputs, which says nothing about the next.
-        let cost = if self.checkpoints.len() == 1 { 0 } else { self.bytes().saturating_sub(before) };
+        let cost =
+            if self.checkpoints.len() == 1 { 0 } else { self.checkpoint_bytes().saturating_sub(before) };
         // There must be room for the next too, so that even the peak is within the budget.
         while self.checkpoints.len() > MOST_CHECKPOINTS
-            || (self.checkpoints.len() > 1 && self.bytes() + 2 * cost > self.budget)
+            || (self.checkpoints.len() > 1 && self.checkpoint_bytes() + 2 * cost > self.budget)
         {
             let mut keep = false;
             self.checkpoints.retain(|_| {

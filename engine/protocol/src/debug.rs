@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_base::source::Project;
 pub use warpscope_debug::cell::{self, Cell};
-pub use warpscope_debug::expression::{Evaluated, Expression};
+pub use warpscope_debug::expression::{Evaluated, expression_at};
 pub use warpscope_debug::history::{self, History};
 pub use warpscope_debug::inspect::{self, CellValue, Inspection};
 pub use warpscope_debug::stepping::{Arrival, Depth, Direction, Move, Unit};

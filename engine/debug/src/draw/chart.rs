@@ -1,9 +1,12 @@
 //! Draws a chart, with its axes and legend.
 
+use std::collections::BTreeMap;
+
 use warpscope_base::machine::ThreadStatus;
 
 use super::{CHARACTER, Rect, Rgb, Surface, Theme, centered, fit, legend, outline, text_width};
 use crate::chart::{ATOMIC, Axis, Chart, Mark, READ, Subject, WRITE, status_name, uses_name};
+use crate::debugger::Line;
 
 /// The room around the cells, on each side.
 pub const MARGINS: Rect = Rect { left: 68.0, top: 18.0, right: 12.0, bottom: 40.0 };
@@ -59,7 +62,16 @@ pub fn draw_chart(
     }
     let frame = Frame { view, area };
     let is_future = |column: u32| fades && chart.cursor[0].is_some_and(|now| chart.x.unit(column) > now);
-    let mut colors: Vec<Rgb> = chart.marks().map(|mark| color(chart, mark, theme)).collect();
+    let palette = Palette { chart, theme, lines: Theme::lines(chart.lines.keys().copied()) };
+    // Neighbours are mostly alike.
+    let mut last = (Mark::Empty, theme.background);
+    let color = |mark| {
+        if mark != last.0 {
+            last = (mark, palette.color(mark));
+        }
+        last.1
+    };
+    let mut colors: Vec<Rgb> = chart.marks().map(color).collect();
     if fades {
         let future = colors.iter_mut().zip((0..chart.x.count).cycle()).filter(|it| is_future(it.1));
         future.for_each(|(color, _)| *color = theme.faded(*color));
@@ -86,24 +98,35 @@ pub fn draw_chart(
     bands(surface, chart, &frame, theme);
     axes(surface, chart, &frame, theme);
     cursor(surface, chart, &frame, theme);
-    key(surface, chart, Rect { top: bounds.bottom - 20.0, left: bounds.left + 8.0, ..bounds }, theme);
+    key(surface, &palette, Rect { top: bounds.bottom - 20.0, left: bounds.left + 8.0, ..bounds });
 }
 
-fn color(chart: &Chart, mark: Mark, theme: &Theme) -> Rgb {
-    match mark {
-        Mark::Empty => theme.background,
-        Mark::Running(line) if chart.colors_by_line => Theme::line(line),
-        Mark::Running(_) => theme.status(ThreadStatus::Running),
-        Mark::Status(status) if chart.positions.is_empty() => theme.status(status),
-        Mark::Status(status) => theme.idle(status),
-        Mark::Access { uses, .. } => theme.uses(uses),
-        Mark::Color(color) => color,
-        Mark::Scalar(..) | Mark::Spelt(_) => match (chart.number(mark), chart.range) {
-            (Some(it), Some((low, high))) if it.is_finite() => {
-                Theme::ramp(if high > low { (it - low) / (high - low) } else { 0.0 })
+struct Palette<'a> {
+    chart: &'a Chart,
+    theme: &'a Theme,
+    lines: BTreeMap<Line, Rgb>,
+}
+
+impl Palette<'_> {
+    fn color(&self, mark: Mark) -> Rgb {
+        let Self { chart, theme, .. } = *self;
+        match mark {
+            Mark::Empty => theme.background,
+            Mark::Running(line) if chart.colors_by_line => {
+                self.lines.get(&line).copied().unwrap_or(theme.text)
             }
-            _ => Theme::NOT_FINITE,
-        },
+            Mark::Running(_) => theme.status(ThreadStatus::Running),
+            Mark::Status(status) if chart.positions.is_empty() => theme.status(status),
+            Mark::Status(status) => theme.idle(status),
+            Mark::Access { uses, .. } => theme.uses(uses),
+            Mark::Color(color) => color,
+            Mark::Scalar(..) | Mark::Spelt(_) => match (chart.number(mark), chart.range) {
+                (Some(it), Some((low, high))) if it.is_finite() => {
+                    Theme::ramp(if high > low { (it - low) / (high - low) } else { 0.0 })
+                }
+                _ => Theme::NOT_FINITE,
+            },
+        }
     }
 }
 
@@ -232,7 +255,8 @@ fn cursor(surface: &mut dyn Surface, chart: &Chart, frame: &Frame, theme: &Theme
     }
 }
 
-fn key(surface: &mut dyn Surface, chart: &Chart, mut line: Rect, theme: &Theme) {
+fn key(surface: &mut dyn Surface, palette: &Palette, mut line: Rect) {
+    let Palette { chart, theme, .. } = *palette;
     let y = line.center()[1];
     if chart.is_sampled {
         let note = "sampled: zoom in for every step";
@@ -250,7 +274,7 @@ fn key(surface: &mut dyn Surface, chart: &Chart, mut line: Rect, theme: &Theme) 
     let status = |it| {
         let name = if it == ThreadStatus::Ready { "waiting" } else { status_name(it) };
         (
-            color(chart, Mark::Status(it), theme),
+            palette.color(Mark::Status(it)),
             format!("{name} {}", sign(it)).replace("at a ", "").trim_end().to_owned(),
         )
     };
@@ -263,7 +287,7 @@ fn key(surface: &mut dyn Surface, chart: &Chart, mut line: Rect, theme: &Theme) 
     ];
     let entries: Vec<(Rgb, String)> = match chart.marks().find(|mark| *mark != Mark::Empty) {
         Some(Mark::Running(_) | Mark::Status(_)) if chart.colors_by_line => {
-            let lines = chart.lines.keys().map(|&line| (Theme::line(line), format!("line {}", line.number)));
+            let lines = palette.lines.iter().map(|(line, &color)| (color, format!("line {}", line.number)));
             states[1..4].iter().copied().map(status).chain(lines).collect()
         }
         Some(Mark::Running(_) | Mark::Status(_)) => states.map(status).into(),
@@ -273,6 +297,10 @@ fn key(surface: &mut dyn Surface, chart: &Chart, mut line: Rect, theme: &Theme) 
         _ if chart.marks().any(|it| chart.number(it).is_some_and(|it| !it.is_finite())) => {
             vec![(Theme::NOT_FINITE, "NaN or infinite".into())]
         }
+        Some(Mark::Spelt(_)) if chart.spellings.len() <= 8 => (0..)
+            .zip(&chart.spellings)
+            .map(|(index, it)| (palette.color(Mark::Spelt(index)), it.1.clone()))
+            .collect(),
         _ => Vec::new(),
     };
     legend(surface, &entries, line, theme);

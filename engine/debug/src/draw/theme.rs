@@ -1,5 +1,7 @@
 //! What each colour means. They are the page's tokens, which a picture made without a page cannot look up.
 
+use std::collections::BTreeMap;
+
 use warpscope_base::machine::ThreadStatus;
 
 use crate::chart::{ATOMIC, READ, WRITE};
@@ -80,8 +82,16 @@ impl Theme {
         }]
     }
 
-    pub fn line(line: Line) -> Rgb {
-        rgb(LINES[(line.number as usize + usize::from(line.file.0) * 4) % LINES.len()])
+    /// A line keeps its colour from chart to chart, unless another of these has taken that and one is free.
+    pub fn lines(lines: impl Iterator<Item = Line>) -> BTreeMap<Line, Rgb> {
+        let mut taken = [false; LINES.len()];
+        let color = |line: Line| {
+            let own = line.number as usize % LINES.len();
+            let index = (own..LINES.len()).chain(0..own).find(|&index| !taken[index]).unwrap_or(own);
+            taken[index] = true;
+            (line, rgb(LINES[index]))
+        };
+        lines.map(color).collect()
     }
 
     /// `share` is from 0 to 1.

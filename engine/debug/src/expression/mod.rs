@@ -13,7 +13,7 @@ use warpscope_base::words::closest;
 
 pub(crate) use self::operators::is_true;
 use self::operators::number;
-pub use self::parse::Expression;
+pub use self::parse::{Expression, expression_at};
 use crate::cell::{self, Cell};
 use crate::debugger::group_of;
 

@@ -176,3 +176,44 @@ impl<'a> Parser<'a> {
         }
     }
 }
+
+/// The expression that ends with the word at a place: hovering `x` in `bodies[i].at.x` shows that, and hovering
+/// `bodies` shows the element.
+pub fn expression_at(text: &str, offset: usize) -> Option<&str> {
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let mut end = offset + text.get(offset..)?.find(|it| !is_word(it)).unwrap_or(text.len() - offset);
+    let (mut start, mut depth) = (offset, 0);
+    for (at, character) in text[..offset].char_indices().rev() {
+        match character {
+            ']' => depth += 1,
+            '[' if depth > 0 => depth -= 1,
+            '\n' => break,
+            _ if depth > 0 || is_word(character) || character == '.' => {}
+            _ => break,
+        }
+        start = at;
+    }
+    if text[end..].starts_with('[') {
+        let mut depth = 0;
+        end += 1 + text[end..].find(|it| {
+            depth += i32::from(it == '[') - i32::from(it == ']');
+            depth == 0
+        })?;
+    }
+    Some(&text[start..end]).filter(|it| it.starts_with(|first: char| is_word(first) && !first.is_numeric()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hover_takes_the_path_up_to_the_word_under_it() {
+        let text = "é = 2.0 * bodies[a[i] + 1].at.x;";
+        let at = |word| expression_at(text, text.find(word).unwrap());
+        assert_eq!(at("odies"), Some("bodies[a[i] + 1]"));
+        assert_eq!(at("at"), Some("bodies[a[i] + 1].at"));
+        assert_eq!(at("i]"), Some("i"));
+        assert_eq!([at("é"), at("0"), at("*")], [Some("é"), None, None]);
+    }
+}

@@ -5,7 +5,7 @@ use warpscope_base::limits::Target;
 use warpscope_base::machine::{Machine, Schedule};
 use warpscope_base::source::{Language, Project};
 use warpscope_debug::Debugger;
-use warpscope_debug::tape::{HISTORY_BYTES, Interruption, Pace, Tape, Waiting};
+use warpscope_debug::tape::{CHECKPOINT_BYTES, Interruption, Pace, Tape, Waiting};
 use warpscope_protocol::debug::{
     Evaluate, ExportPicture, Go, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, StopDebugging,
 };
@@ -118,7 +118,7 @@ impl Answer for StartDebugging {
             Device::Simulator => program.compile_kernels().and_then(|()| program.machine(schedule))?,
         };
         let pacer = &mut Pacer::new(service);
-        let tape = Tape::new(machine, HISTORY_BYTES, pacer).await.map_err(failure)?;
+        let tape = Tape::new(machine, CHECKPOINT_BYTES, pacer).await.map_err(failure)?;
         let mut debugger = Debugger::new(tape, program.sources.clone());
         pacer.deadline = pacer.service.platform.now() + self.most_milliseconds.unwrap_or(f64::INFINITY);
         match debugger.record(self.most_steps.unwrap_or(u64::MAX), pacer).await {
