@@ -258,7 +258,7 @@ pub fn map(
         }
         (F::Floor, _) => job.one(|a| float(a).floor()),
         (F::Ceil, _) => job.one(|a| float(a).ceil()),
-        (F::Round, _) => job.one(|a| float(a).round_ties_even()),
+        (F::Round, _) => job.one(|a| float(a).round_ties_even().copysign(float(a))),
         (F::Trunc, _) => job.one(|a| float(a).trunc()),
         (F::Sqrt, _) => job.one(|a| float(a).sqrt()),
         _ => lanewise!(function),
@@ -284,7 +284,8 @@ mod tests {
         for function in Function::PLAIN.iter().copied().chain(comparisons.map(Function::Compare)) {
             for round in 0..120 {
                 let mut registers = Registers::new(&code, 48);
-                let mut value = || if random.bool() { random.u32(..) } else { *random.choice(&awkward).unwrap() };
+                let mut value =
+                    || if random.bool() { random.u32(..) } else { *random.choice(&awkward).unwrap() };
                 from.iter().for_each(|&reg| registers.overwrite_lanes(reg).fill_with(&mut value));
                 if round % 2 == 0 {
                     registers.set_same(from[1], value());

@@ -1,6 +1,6 @@
 //! Statements and calls.
 
-use naga::{Block, Expression, Handle, Statement, SwitchCase, SwitchValue};
+use naga::{Block, Expression, Handle, LocalVariable, Statement, SwitchCase, SwitchValue};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_simt::code::function::{Comparison, Function};
 use warpscope_simt::code::kernel::Call;
@@ -15,10 +15,16 @@ const MOST_DEPTH: usize = 400;
 const MOST_SIZE: usize = 3_000_000;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn inline(&mut self, function: &'a naga::Function, name: &str, arguments: Vec<Lowered>) -> Result<Option<Value>> {
+    pub(super) fn inline(
+        &mut self,
+        function: &'a naga::Function,
+        name: &str,
+        arguments: Vec<Lowered>,
+    ) -> Result<Option<Value>> {
         let (item, caller) = (self.outline.items.get(name), self.frame.scope.statement);
         let mut frame = Frame::new(&function.expressions);
-        (frame.function, frame.scope, frame.return_to) = (Some(function), self.frame.scope.inherited(), self.code.label());
+        (frame.function, frame.scope, frame.return_to) =
+            (Some(function), self.frame.scope.inherited(), self.code.label());
         self.code.size += function.expressions.len();
         if let Some((name, _)) = item.and_then(|item| self.places.name(item.name.clone())) {
             let calls = &mut self.code.program.calls;
@@ -31,7 +37,9 @@ impl<'a> Lowerer<'a> {
             frame.declarations.insert(self.text.original(range).start, handle);
         }
         let mut returns = 0;
-        walk(&function.body, &mut |statement| returns += usize::from(matches!(statement, Statement::Return { .. })));
+        walk(&function.body, &mut |statement| {
+            returns += usize::from(matches!(statement, Statement::Return { .. }))
+        });
         let returns_at_end = returns == 1 && matches!(function.body.last(), Some(Statement::Return { .. }));
         if let Some(result) = function.result.as_ref().filter(|_| !returns_at_end) {
             let zero = self.zero(result.ty)?;
@@ -64,14 +72,18 @@ impl<'a> Lowerer<'a> {
         for (statement, &span) in statements {
             self.check_limits()?;
             match statement {
-                Statement::Block(block) => match span.to_range().and_then(|it| self.probes.get(self.text.edit_at(it.start)?)) {
-                    Some(&probe) => self.probe(probe, block)?,
-                    None => self.block(block)?,
-                },
+                Statement::Block(block) => {
+                    match span.to_range().and_then(|it| self.probes.get(self.text.edit_at(it.start)?)) {
+                        Some(&probe) => self.probe(probe, block)?,
+                        None => self.block(block)?,
+                    }
+                }
                 Statement::If { condition, accept, reject } => self.branch(*condition, accept, reject)?,
                 Statement::Switch { selector, cases } => self.switch(*selector, cases)?,
                 Statement::Loop { body, continuing, break_if } => self.repeat(body, continuing, *break_if)?,
-                Statement::Call { function, arguments, result } => self.call(*function, arguments, *result)?,
+                Statement::Call { function, arguments, result } => {
+                    self.call(*function, arguments, *result)?
+                }
                 _ => self.simple(statement, span)?,
             }
         }
@@ -81,7 +93,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn check_limits(&self) -> Result {
         let (message, help) = if self.depth > MOST_DEPTH {
-            (format!("blocks and calls are nested more than {MOST_DEPTH} deep"), "flatten the innermost calls")
+            (
+                format!("blocks and calls are nested more than {MOST_DEPTH} deep"),
+                "flatten the innermost calls",
+            )
         } else if self.code.size > MOST_SIZE {
             (
                 "with its calls inlined, this kernel has over a million instructions".into(),
@@ -113,7 +128,9 @@ impl<'a> Lowerer<'a> {
                 let (target, value) = (self.pointer(pointer)?, self.value(value)?);
                 self.store(&target, &value, self.frame.expressions.get_span(pointer), span)?;
             }
-            Statement::Atomic { pointer, fun, value, result } => self.atomic(pointer, fun, value, result, span)?,
+            Statement::Atomic { pointer, fun, value, result } => {
+                self.atomic(pointer, fun, value, result, span)?
+            }
             Statement::ImageStore { image, coordinate, array_index, value } => {
                 self.store_texel(image, coordinate, array_index, value, span)?;
             }
@@ -127,7 +144,9 @@ impl<'a> Lowerer<'a> {
         match probe {
             Probe::Before(index) => self.begin_statement(index)?,
             Probe::After(index) => {
-                let copied = block.iter().find_map(|it| if let Statement::Store { value, .. } = it { Some(*value) } else { None });
+                let copied = block
+                    .iter()
+                    .find_map(|it| if let Statement::Store { value, .. } = it { Some(*value) } else { None });
                 if let (Some(value), Some(declared)) = (copied, &self.outline.statements[index].declares) {
                     let lowered = self.lowered(value)?;
                     self.show(declared.name.clone(), &lowered, declared.scope_end);
@@ -135,13 +154,22 @@ impl<'a> Lowerer<'a> {
             }
         }
         // naga puts a function's implied `return` into its last block.
-        self.statements(block.span_iter().filter(|(statement, _)| matches!(statement, Statement::Return { .. })))
+        self.statements(
+            block.span_iter().filter(|(statement, _)| matches!(statement, Statement::Return { .. })),
+        )
     }
 
-    fn call(&mut self, function: Handle<naga::Function>, arguments: &[Handle<Expression>], result: Option<Handle<Expression>>) -> Result {
+    fn call(
+        &mut self,
+        function: Handle<naga::Function>,
+        arguments: &[Handle<Expression>],
+        result: Option<Handle<Expression>>,
+    ) -> Result {
         let arguments = arguments.iter().map(|&argument| self.lowered(argument)).collect::<Result<_>>()?;
         let function = &self.module.functions[function];
-        if let (Some(value), Some(result)) = (self.inline(function, function.name.as_deref().unwrap_or(""), arguments)?, result) {
+        if let (Some(value), Some(result)) =
+            (self.inline(function, function.name.as_deref().unwrap_or(""), arguments)?, result)
+        {
             self.define(result, value);
         }
         Ok(())
@@ -149,10 +177,13 @@ impl<'a> Lowerer<'a> {
 
     fn branch(&mut self, condition: Handle<Expression>, accept: &'a Block, reject: &'a Block) -> Result {
         let condition = self.value(condition)?.regs[0];
-        if let (Some(&Statement::Store { pointer, value: right }), [Statement::Store { value: otherwise, .. }]) = (accept.last(), &reject[..])
-            && self.is_short_circuit(pointer)
+        if let (
+            Some(&Statement::Store { pointer, value: right }),
+            [Statement::Store { value: otherwise, .. }],
+        ) = (accept.last(), &reject[..])
+            && let Some(variable) = self.short_circuit_variable(pointer)
         {
-            return self.short_circuit(condition, accept, pointer, right, *otherwise);
+            return self.short_circuit(condition, accept, variable, right, *otherwise);
         }
         // The test of a `for` or a `while`.
         if let ([], [Statement::Break]) = (&accept[..], &reject[..]) {
@@ -176,20 +207,21 @@ impl<'a> Lowerer<'a> {
     }
 
     /// naga turns `&&` and `||` into an `if` that stores to a variable with no name.
-    fn is_short_circuit(&self, pointer: Handle<Expression>) -> bool {
-        let Expression::LocalVariable(variable) = self.frame.expressions[pointer] else { return false };
-        self.frame.function.is_some_and(|function| function.local_variables[variable].name.is_none())
+    fn short_circuit_variable(&self, pointer: Handle<Expression>) -> Option<Handle<LocalVariable>> {
+        let Expression::LocalVariable(variable) = self.frame.expressions[pointer] else { return None };
+        self.frame.function?.local_variables[variable].name.is_none().then_some(variable)
     }
 
     fn short_circuit(
         &mut self,
         condition: Reg,
         accept: &'a Block,
-        pointer: Handle<Expression>,
+        variable: Handle<LocalVariable>,
         right: Handle<Expression>,
         otherwise: Handle<Expression>,
     ) -> Result {
-        let (target, otherwise, end) = (self.pointer(pointer)?, self.value(otherwise)?, self.code.label());
+        let (target, otherwise, end) =
+            (self.local_variable(variable, None)?, self.value(otherwise)?, self.code.label());
         let nowhere = naga::Span::UNDEFINED;
         self.store(&target, &otherwise, nowhere, nowhere)?;
         let start = self.code.program.ops.len();
@@ -201,7 +233,8 @@ impl<'a> Lowerer<'a> {
         if ops[start + 1..].iter().all(|op| matches!(op, Op::Map { .. })) {
             ops.remove(start);
             right.regs[0] = self.code.apply(Function::Select, &[condition, right.regs[0], otherwise.regs[0]]);
-            self.frame.lowered[pointer.index()] = Some(Lowered::Pointer(self.new_variable("", &right)));
+            let result = self.new_variable("", &right);
+            self.frame.variables.insert(variable, result);
             return Ok(());
         }
         self.store(&target, &right, nowhere, nowhere)?;
@@ -210,7 +243,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn switch(&mut self, selector: Handle<Expression>, cases: &'a [SwitchCase]) -> Result {
-        let (selector, header, end) = (self.value(selector)?.regs[0], self.frame.scope.statement, self.code.label());
+        let (selector, header, end) =
+            (self.value(selector)?.regs[0], self.frame.scope.statement, self.code.label());
         let labels: Vec<_> = cases.iter().map(|_| self.code.label()).collect();
         let mut default = end;
         for (case, &target) in cases.iter().zip(&labels) {
@@ -239,13 +273,21 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn repeat(&mut self, body: &'a Block, continuing: &'a Block, break_if: Option<Handle<Expression>>) -> Result {
+    fn repeat(
+        &mut self,
+        body: &'a Block,
+        continuing: &'a Block,
+        break_if: Option<Handle<Expression>>,
+    ) -> Result {
         let source = self.frame.scope.source.map(|index| &self.outline.statements[index]);
         let (test, update) = source.map_or((None, None), |it| (it.test, it.update));
         let keyword = self.span(naga::Span::UNDEFINED);
         let header = keyword.map(|span| self.place(span)).or(self.frame.scope.statement);
         let (end, next, names) = (self.code.label(), self.code.label(), self.frame.scope.depth());
-        let outer = (std::mem::replace(&mut self.frame.break_to, end), std::mem::replace(&mut self.frame.continue_to, next));
+        let outer = (
+            std::mem::replace(&mut self.frame.break_to, end),
+            std::mem::replace(&mut self.frame.continue_to, next),
+        );
         let start = self.code.program.ops.len();
         self.code.push(Op::Loop(Default::default()));
         test.map_or(Ok(()), |test| self.begin_statement(test))?;
