@@ -1,0 +1,196 @@
+//! The function being checked: where it stands, and the names in scope.
+
+use std::collections::{HashMap, HashSet};
+
+use warpscope_base::source::Span;
+
+use super::Checker;
+use super::classes::ClassId;
+use crate::ir::{Block, Expr, ExprKind, Function, InstanceId, LocalId, Type};
+use crate::lower::{Facts, narrow};
+use crate::syntax::ast;
+
+#[derive(Clone)]
+pub enum Binding<'a> {
+    Local(LocalId),
+    /// A constant, or the place that a `ref` variable stands for.
+    Alias(Expr),
+    Instance(InstanceId),
+    Function(&'a ast::Member<'a>),
+}
+
+#[derive(Clone)]
+pub struct Bound<'a> {
+    pub binding: Binding<'a>,
+    pub depth: usize,
+    pub span: Span,
+}
+
+pub struct Body<'a> {
+    pub class: ClassId,
+    pub instance: Option<InstanceId>,
+    pub type_arguments: Vec<(&'a str, Type)>,
+    pub function: Function,
+    pub facts: Facts,
+    names: HashMap<&'a str, Vec<Bound<'a>>>,
+    scopes: Vec<(Span, Vec<&'a str>)>,
+    /// Why each of these may not be assigned.
+    pub read_only: HashMap<LocalId, &'static str>,
+    pub weak: HashSet<LocalId>,
+    /// Declarations that the present statement's expressions make: `out var x`.
+    pub hoisted: Block,
+    pub in_constructor: bool,
+    pub in_loop: bool,
+    pub in_switch: bool,
+    pub parallel: Option<super::parallel::Captures>,
+    /// The expression of the present statement, whose value nobody reads.
+    pub discarded: Span,
+    /// The project's own call that led here. Errors in the library's generic code are shown there.
+    pub origin: Option<Span>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(class: ClassId, instance: Option<InstanceId>) -> Self {
+        Self {
+            class,
+            instance,
+            type_arguments: Vec::new(),
+            function: Function::default(),
+            facts: Facts::default(),
+            names: HashMap::new(),
+            scopes: vec![(Span::default(), Vec::new())],
+            read_only: HashMap::new(),
+            weak: HashSet::new(),
+            hoisted: Vec::new(),
+            in_constructor: false,
+            in_loop: false,
+            in_switch: false,
+            parallel: None,
+            discarded: Span::default(),
+            origin: None,
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Bound<'a>> {
+        self.names.get(name)?.last()
+    }
+
+    /// As seen from a scope further out.
+    pub fn find_from(&self, name: &str, depth: usize) -> Option<&Bound<'a>> {
+        self.names.get(name)?.iter().rfind(|it| it.depth <= depth)
+    }
+
+    pub fn visible(&self) -> impl Iterator<Item = &'a str> {
+        self.scopes.iter().rev().flat_map(|(_, names)| names).copied()
+    }
+
+    pub fn bind(&mut self, name: &'a str, binding: Binding<'a>, span: Span) {
+        let depth = self.scopes.len() - 1;
+        self.names.entry(name).or_default().push(Bound { binding, depth, span });
+        self.scopes[depth].1.push(name);
+    }
+
+    /// Takes a name out of scope, until it is given to [`Self::show`].
+    pub fn hide(&mut self, name: &'a str) -> Option<(&'a str, Vec<Bound<'a>>)> {
+        self.names.remove_entry(name)
+    }
+
+    pub fn show(&mut self, (name, bound): (&'a str, Vec<Bound<'a>>)) {
+        self.names.insert(name, bound);
+    }
+
+    pub fn this(&self, span: Span) -> Option<Expr> {
+        let Binding::Local(local) = self.find("this")?.binding else { return None };
+        Some(self.function.read(local, span))
+    }
+
+    pub fn is_weak(&self, expr: &Expr) -> bool {
+        narrow::is_weak(expr, &|local| self.weak.contains(&local))
+    }
+
+    pub fn needs_cpu(&mut self, span: Span, what: &'static str) {
+        self.facts.cpu_only.get_or_insert((span, what));
+    }
+
+    /// A variable of the compiler's own that holds `value`.
+    pub fn hold(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        if self.is_weak(&value) {
+            self.weak.insert(LocalId(self.function.locals.len() as u32));
+        }
+        self.function.hold(name, value, block)
+    }
+
+    /// An expression for `value` that can be used many times, if nothing is assigned in between.
+    pub fn reusable(&mut self, value: Expr, block: &mut Block) -> Expr {
+        match value.kind {
+            ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Zero => value,
+            _ => self.hold("value", value, block),
+        }
+    }
+
+    /// Evaluates the values now, in order, so that they can be used in any order and many times.
+    pub fn settle(&mut self, values: Vec<Expr>, block: &mut Block) -> Vec<Expr> {
+        let effects = values.iter().any(Expr::has_effects);
+        let settle = |value: Expr| match value.kind {
+            ExprKind::Local(_) if effects => self.hold("value", value, block),
+            _ => self.reusable(value, block),
+        };
+        values.into_iter().map(settle).collect()
+    }
+
+    /// Evaluates a place's indices now, so that it stays the same place.
+    pub fn pin(&mut self, place: Expr, block: &mut Block) -> Expr {
+        let kind = match place.kind {
+            ExprKind::Field(base, index) => ExprKind::Field(Box::new(self.pin(*base, block)), index),
+            ExprKind::Swizzle(base, components) => ExprKind::Swizzle(Box::new(self.pin(*base, block)), components),
+            ExprKind::Index(base, indices) => {
+                let base = self.pin(*base, block);
+                let pin = |it: Expr| if it.as_literal().is_some() { it } else { self.hold("index", it, block) };
+                ExprKind::Index(Box::new(base), indices.into_iter().map(pin).collect())
+            }
+            ExprKind::Global(_) => return place,
+            _ => return self.reusable(place, block),
+        };
+        Expr { kind, ..place }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn within<T>(&mut self, body: Body<'a>, check: impl FnOnce(&mut Self) -> T) -> (T, Body<'a>) {
+        let outer = std::mem::replace(&mut self.body, body);
+        let result = check(self);
+        (result, std::mem::replace(&mut self.body, outer))
+    }
+
+    /// Checks something that stands in a class, outside its methods.
+    pub(super) fn in_class<T>(&mut self, class: ClassId, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(Body::new(class, None), check).0
+    }
+
+    pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.body.scopes.push((span, Vec::new()));
+        let result = check(self);
+        for name in self.body.scopes.pop().map(|(_, names)| names).unwrap_or_default() {
+            self.body.names.get_mut(name).and_then(Vec::pop);
+        }
+        result
+    }
+
+    pub(super) fn bind(&mut self, name: ast::Name<'a>, binding: Binding<'a>) {
+        let depth = self.body.scopes.len() - 1;
+        if self.body.find(name.text).is_some_and(|it| it.depth == depth) && !matches!(name.text, "" | "_") {
+            self.error_with(name.span, format!("`{}` is already declared here", name.text), "choose another name");
+        }
+        self.body.bind(name.text, binding, name.span);
+        self.mention_local(name);
+    }
+
+    pub(super) fn declare(&mut self, name: ast::Name<'a>, ty: Type) -> LocalId {
+        let local = self.body.function.add_local(name.text, ty, name.span);
+        let end = self.body.scopes.last().map_or(0, |(span, _)| span.end);
+        self.body.function[local].generated = name.text == "_";
+        self.body.function[local].scope = Span { end: end.max(name.span.end), ..name.span };
+        self.bind(name, Binding::Local(local));
+        local
+    }
+}

@@ -1,0 +1,351 @@
+//! The syntax tree. It borrows its names from the text.
+
+use warpscope_base::source::Span;
+
+use crate::ir::BinaryOp;
+
+/// Empty where one was missing.
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'s> {
+    pub text: &'s str,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct File<'s> {
+    /// Namespaces are flattened away.
+    pub members: Vec<Member<'s>>,
+    pub namespaces: Vec<&'s str>,
+    pub static_imports: Vec<Name<'s>>,
+    /// Type names used other than as the type of a field that is made at once: such a class needs real objects.
+    pub object_types: Vec<&'s str>,
+    /// Parsing gave up, so the tree lacks the rest of the file.
+    pub abandoned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeRef<'s> {
+    pub kind: TypeKind<'s>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind<'s> {
+    Named(Vec<Name<'s>>, Vec<TypeRef<'s>>),
+    Array(Box<TypeRef<'s>>, u8),
+    Tuple(Vec<(TypeRef<'s>, Option<Name<'s>>)>),
+    Nullable(Box<TypeRef<'s>>),
+    Error,
+}
+
+impl<'s> TypeRef<'s> {
+    pub fn named(name: Name<'s>) -> Self {
+        Self { kind: TypeKind::Named(vec![name], Vec::new()), span: name.span }
+    }
+
+    pub fn last_name(&self) -> Option<Name<'s>> {
+        match &self.kind {
+            TypeKind::Named(path, _) => path.last().copied(),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.last_name().is_some_and(|name| name.text == text)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Modifiers {
+    pub public: bool,
+    /// `protected` or `internal`.
+    pub protected: bool,
+    pub is_static: bool,
+    pub constant: bool,
+    pub read_only: bool,
+    pub is_abstract: bool,
+    pub is_virtual: bool,
+    pub is_override: bool,
+    pub hides: bool,
+    pub partial: bool,
+}
+
+impl Modifiers {
+    pub fn private(self) -> bool {
+        !self.public && !self.protected
+    }
+
+    pub fn overridable(self) -> bool {
+        self.is_abstract || self.is_virtual || self.is_override
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute<'s> {
+    pub name: Name<'s>,
+    pub arguments: Vec<Argument<'s>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member<'s> {
+    pub name: Name<'s>,
+    pub attributes: Vec<Attribute<'s>>,
+    pub modifiers: Modifiers,
+    pub kind: MemberKind<'s>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum MemberKind<'s> {
+    /// Also a constant, or an automatic property.
+    Field(TypeRef<'s>, Option<Expr<'s>>),
+    Method(Method<'s>),
+    Type(TypeDecl<'s>),
+    Variant(Option<Expr<'s>>),
+    Alias(TypeRef<'s>),
+}
+
+impl<'s> Member<'s> {
+    pub fn method(&self) -> Option<&Method<'s>> {
+        if let MemberKind::Method(method) = &self.kind { Some(method) } else { None }
+    }
+
+    pub fn type_decl(&self) -> Option<&TypeDecl<'s>> {
+        if let MemberKind::Type(decl) = &self.kind { Some(decl) } else { None }
+    }
+
+    pub fn is_method(&self, kind: MethodKind) -> bool {
+        self.method().is_some_and(|method| method.kind == kind)
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute<'s>> {
+        self.attributes.iter().find(|it| it.name.text == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeWord {
+    Class,
+    Struct,
+    Enum,
+    Interface,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeDecl<'s> {
+    pub word: TypeWord,
+    pub record: bool,
+    pub type_parameters: Vec<Name<'s>>,
+    pub bases: Vec<TypeRef<'s>>,
+    pub members: Vec<Member<'s>>,
+}
+
+/// An indexer's accessors are named `this`, an operator by its sign, and a conversion `implicit` or `explicit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MethodKind {
+    Ordinary,
+    Constructor,
+    /// Its body runs before the field initialisers, which may use its parameters.
+    PrimaryConstructor,
+    Getter,
+    /// Its last parameter is `value`.
+    Setter,
+    Operator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method<'s> {
+    pub kind: MethodKind,
+    pub result: Option<TypeRef<'s>>,
+    pub type_parameters: Vec<Name<'s>>,
+    pub parameters: Vec<Parameter<'s>>,
+    /// `: base(...)` or `: this(...)`
+    pub chain: Option<(Name<'s>, Vec<Argument<'s>>)>,
+    pub body: Option<Body<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body<'s> {
+    Block(Vec<Stmt<'s>>, Span),
+    Expr(Expr<'s>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Value,
+    Ref,
+    Out,
+    In,
+    /// Of an extension method.
+    This,
+    Params,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter<'s> {
+    pub mode: Mode,
+    pub ty: TypeRef<'s>,
+    pub name: Name<'s>,
+    pub default: Option<Expr<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument<'s> {
+    pub name: Option<Name<'s>>,
+    pub mode: Mode,
+    pub value: Expr<'s>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stmt<'s> {
+    pub kind: StmtKind<'s>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind<'s> {
+    Block(Vec<Stmt<'s>>),
+    Declare(Box<Declaration<'s>>),
+    Function(Box<Member<'s>>),
+    Expr(Expr<'s>),
+    If(Expr<'s>, Box<Stmt<'s>>, Option<Box<Stmt<'s>>>),
+    For(Box<For<'s>>),
+    Do(Box<Stmt<'s>>, Expr<'s>),
+    /// The variable is a [`ExprKind::Declare`], or a tuple of them.
+    Foreach(Box<(Expr<'s>, Expr<'s>, Stmt<'s>)>),
+    Switch(Expr<'s>, Vec<Section<'s>>),
+    Break,
+    Continue,
+    Return(Option<Expr<'s>>),
+    /// What the parser has already reported.
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration<'s> {
+    pub constant: bool,
+    /// `ref var p = ref particles[i];`
+    pub by_reference: bool,
+    pub ty: TypeRef<'s>,
+    pub variables: Vec<(Name<'s>, Option<Expr<'s>>)>,
+}
+
+/// Also a `while`.
+#[derive(Clone, Debug)]
+pub struct For<'s> {
+    pub start: Vec<Stmt<'s>>,
+    pub condition: Option<Expr<'s>>,
+    pub step: Vec<Expr<'s>>,
+    pub body: Stmt<'s>,
+    pub head: Span,
+    pub directive: Option<Directive<'s>>,
+}
+
+/// `#pragma acc parallel loop`
+#[derive(Clone, Debug, Default)]
+pub struct Directive<'s> {
+    pub reductions: Vec<(Name<'s>, Expr<'s>)>,
+    pub collapse: Option<Expr<'s>>,
+    pub private: Vec<Expr<'s>>,
+    pub stream: Option<Expr<'s>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section<'s> {
+    pub labels: Vec<Label<'s>>,
+    pub body: Vec<Stmt<'s>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label<'s> {
+    pub pattern: Pattern<'s>,
+    pub guard: Option<Expr<'s>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern<'s> {
+    /// `_` or `default`
+    Any,
+    Bind(Name<'s>),
+    Compare(BinaryOp, Expr<'s>),
+    Not(Box<Pattern<'s>>),
+    /// `AndAlso` or `OrElse`
+    Join(BinaryOp, Box<Pattern<'s>>, Box<Pattern<'s>>),
+    Tuple(Vec<Pattern<'s>>, Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr<'s> {
+    pub kind: Box<ExprKind<'s>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind<'s> {
+    Number(&'s str),
+    Bool(bool),
+    Char(u16),
+    Text(Vec<TextPiece<'s>>),
+    Null,
+    Default(Option<TypeRef<'s>>),
+    SizeOf(TypeRef<'s>),
+    /// Also `this`, `base` and the keywords that name types.
+    Name(Name<'s>, Vec<TypeRef<'s>>),
+    Member(Expr<'s>, Name<'s>, Vec<TypeRef<'s>>),
+    Index(Expr<'s>, Vec<Argument<'s>>),
+    Call(Expr<'s>, Vec<Argument<'s>>),
+    /// One of `+ - ! ~ ^`.
+    Unary(&'s str, Expr<'s>),
+    Step { target: Expr<'s>, op: BinaryOp, postfix: bool },
+    Binary(BinaryOp, Expr<'s>, Expr<'s>),
+    /// `>>>`
+    ShiftUnsigned(Expr<'s>, Expr<'s>),
+    /// `??`
+    Coalesce(Expr<'s>, Expr<'s>),
+    Range(Option<Expr<'s>>, Option<Expr<'s>>),
+    Assign(Expr<'s>, Option<BinaryOp>, Expr<'s>),
+    Conditional(Expr<'s>, Expr<'s>, Expr<'s>),
+    Cast(TypeRef<'s>, Expr<'s>),
+    New(New<'s>),
+    /// `ty` is the whole array's.
+    NewArray { ty: Option<TypeRef<'s>>, lengths: Vec<Expr<'s>>, items: Option<Expr<'s>>, on_stack: bool },
+    /// `{ a, b }` or `[a, b]`
+    List(Vec<Expr<'s>>),
+    With(Expr<'s>, Vec<Expr<'s>>),
+    Tuple(Vec<Argument<'s>>),
+    /// `out var x`, or a part of `var (a, b) = ...`
+    Declare(TypeRef<'s>, Name<'s>),
+    Switch(Expr<'s>, Vec<(Label<'s>, Expr<'s>)>),
+    Is(Expr<'s>, Pattern<'s>),
+    Lambda(Vec<(Option<TypeRef<'s>>, Name<'s>)>, Body<'s>),
+    Throw(Option<Expr<'s>>),
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct New<'s> {
+    pub ty: Option<TypeRef<'s>>,
+    pub arguments: Vec<Argument<'s>>,
+    /// Assignments to members, or items to add.
+    pub initialisers: Vec<Expr<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum TextPiece<'s> {
+    Text(String),
+    Hole { value: Expr<'s>, width: Option<Expr<'s>>, format: Name<'s> },
+}
+
+impl<'s> Expr<'s> {
+    pub fn new(kind: ExprKind<'s>, span: Span) -> Self {
+        Self { kind: Box::new(kind), span }
+    }
+
+    pub fn name(&self) -> Option<Name<'s>> {
+        if let ExprKind::Name(name, _) = *self.kind { Some(name) } else { None }
+    }
+}
