@@ -17,25 +17,52 @@ const STACK_ARRAY_LIMIT: i64 = 4096;
 
 impl<'a> Checker<'a> {
     pub(super) fn constructors(&self, class: ClassId) -> Vec<Owned<'a>> {
-        let members = self.class(class).members.iter().filter(|it| is_constructor(it) && !it.modifiers.is_static);
+        let members =
+            self.class(class).members.iter().filter(|it| is_constructor(it) && !it.modifiers.is_static);
         members.map(|member| Owned { class, member }).collect()
     }
 
-    pub(super) fn construct(&mut self, class: ClassId, instance: Option<InstanceId>, arguments: &'a [Argument<'a>], span: Span) -> Expr {
+    pub(super) fn construct(
+        &mut self,
+        class: ClassId,
+        instance: Option<InstanceId>,
+        arguments: &'a [Argument<'a>],
+        span: Span,
+    ) -> Expr {
         let arguments = self.arguments(arguments);
         self.construct_from(class, instance, arguments, span)
     }
 
-    pub(super) fn construct_from(&mut self, class: ClassId, instance: Option<InstanceId>, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
+    pub(super) fn construct_from(
+        &mut self,
+        class: ClassId,
+        instance: Option<InstanceId>,
+        arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
         let (candidates, form) = (self.constructors(class), self.class(class).form);
-        let (ty, name) = (self.type_of_class(class).unwrap_or(Type::Void), Name { span, ..self.class(class).name });
+        let (ty, name) =
+            (self.type_of_class(class).unwrap_or(Type::Void), Name { span, ..self.class(class).name });
         let takes_nothing = |it: &Owned| it.member.method().is_some_and(|it| it.parameters.is_empty());
         if arguments.is_empty() {
-            let has_values = self.own_fields(class).iter().any(|it| matches!(it.member.kind, MemberKind::Field(_, Some(_))));
+            let has_values = self
+                .own_fields(class)
+                .iter()
+                .any(|it| matches!(it.member.kind, MemberKind::Field(_, Some(_))));
             match form {
                 Form::Enum(_) => return Expr::zero(ty, span),
-                Form::Struct(_) if !candidates.iter().any(takes_nothing) && !(has_values && candidates.is_empty()) => return Expr::zero(ty, span),
-                _ if candidates.is_empty() => return Expr::new(ExprKind::Call(self.constructor(class, None, instance), Vec::new()), ty, span),
+                Form::Struct(_)
+                    if !(candidates.iter().any(takes_nothing) || has_values && candidates.is_empty()) =>
+                {
+                    return Expr::zero(ty, span);
+                }
+                _ if candidates.is_empty() => {
+                    return Expr::new(
+                        ExprKind::Call(self.constructor(class, None, instance), Vec::new()),
+                        ty,
+                        span,
+                    );
+                }
                 _ => {}
             }
         } else if candidates.is_empty() {
@@ -45,18 +72,31 @@ impl<'a> Checker<'a> {
         }
         let name = Name { span: Span { end: span.start, ..span }, ..name };
         let methods = Methods { name, receiver: Receiver::None, candidates, arguments: &[], bare: false };
-        let Some(fit) = self.choose(&methods, &arguments, true, span) else { return self.give_up(arguments, span) };
+        let Some(fit) = self.choose(&methods, &arguments, true, span) else {
+            return self.give_up(arguments, span);
+        };
         let (id, mut before) = (self.constructor(class, Some(fit.owned.member), instance), Vec::new());
         let values = self.pass(&fit, arguments, &mut before, span);
         Expr::new(ExprKind::Call(id, values), ty, span).after(before)
     }
 
     /// Runs a library instance's constructor and initialisers.
-    pub(super) fn make_instance(&mut self, id: InstanceId, new: Option<&'a ast::New<'a>>, span: Span, block: &mut Block) {
+    pub(super) fn make_instance(
+        &mut self,
+        id: InstanceId,
+        new: Option<&'a ast::New<'a>>,
+        span: Span,
+        block: &mut Block,
+    ) {
         let class = self.instance_class(id);
         if let Some(ty) = new.and_then(|it| it.ty.as_ref()).filter(|it| self.fixed_class(it) != Some(class)) {
-            let message = format!("this field is a `{}`, fixed when the script compiles", self.class(class).name.text);
-            self.error_with(ty.span, message, "declare a field for each kind, and choose between them with `if`");
+            let message =
+                format!("this field is a `{}`, fixed when the script compiles", self.class(class).name.text);
+            self.error_with(
+                ty.span,
+                message,
+                "declare a field for each kind, and choose between them with `if`",
+            );
             return;
         }
         self.with_hoisted(block, |checker, block| {
@@ -67,13 +107,24 @@ impl<'a> Checker<'a> {
                 let Some((name, value)) = checker.member_initialiser(item) else { continue };
                 checker.offer_members(&Operand::Instance(id, None), name);
                 let target = checker.member_of_class(class, name, Receiver::Instance(id, false), &[]);
-                checker.store((target, name.span), None, Source::Written(value), Gives::Nothing, item.span, block);
+                checker.store(
+                    (target, name.span),
+                    None,
+                    Source::Written(value),
+                    Gives::Nothing,
+                    item.span,
+                    block,
+                );
             }
         });
     }
 
     fn member_initialiser(&mut self, item: &'a ast::Expr<'a>) -> Option<(Name<'a>, &'a ast::Expr<'a>)> {
-        let found = if let Syntax::Assign(target, None, value) = &*item.kind { target.name().map(|it| (it, value)) } else { None };
+        let found = if let Syntax::Assign(target, None, value) = &*item.kind {
+            target.name().map(|it| (it, value))
+        } else {
+            None
+        };
         if found.is_none() && !matches!(*item.kind, Syntax::Error) {
             self.error(item.span, "expected `field = value`");
         }
@@ -88,7 +139,12 @@ impl<'a> Checker<'a> {
         };
         let (arguments, class) = (self.arguments(&new.arguments), self.class_of_type(&ty));
         let callee = new.ty.as_ref().map_or(Span { end: span.start + 3, ..span }, |it| it.span);
-        self.offer_signatures(&class.map_or(Operand::Type(ty.clone()), Operand::Class), &arguments, callee, span);
+        self.offer_signatures(
+            &class.map_or(Operand::Type(ty.clone()), Operand::Class),
+            &arguments,
+            callee,
+            span,
+        );
         let value = match class {
             Some(class) => self.construct_from(class, None, arguments, span),
             None => self.make_value(&ty, arguments, span),
@@ -108,7 +164,9 @@ impl<'a> Checker<'a> {
             return value;
         }
         let (is_blank, mut block) = (matches!(value.kind, ExprKind::Zero), Vec::new());
-        let name = self.class_of_type(&value.ty).map_or("value".into(), |it| self.class(it).name.text.to_lowercase());
+        let name = self
+            .class_of_type(&value.ty)
+            .map_or("value".into(), |it| self.class(it).name.text.to_lowercase());
         let made = self.body.hold(&name, value, &mut block);
         for item in items {
             if self.is_object(&made.ty) && !matches!(*item.kind, Syntax::Assign(..)) {
@@ -119,7 +177,14 @@ impl<'a> Checker<'a> {
             if let Some((name, value)) = self.member_initialiser(item) {
                 self.offer_members(&Operand::Value(made.clone()), name);
                 let target = self.member_of_value(made.clone(), name, &[], Use::Any);
-                self.store((target, name.span), None, Source::Written(value), Gives::Nothing, item.span, &mut block);
+                self.store(
+                    (target, name.span),
+                    None,
+                    Source::Written(value),
+                    Gives::Nothing,
+                    item.span,
+                    &mut block,
+                );
             }
         }
         match self.as_construction(&made, &block[1..]).filter(|_| is_blank) {
@@ -130,10 +195,16 @@ impl<'a> Checker<'a> {
 
     /// One expression for assignments to a blank struct's fields, where their order allows it.
     fn as_construction(&mut self, made: &Expr, assignments: &[crate::ir::Stmt]) -> Option<Expr> {
-        let mut parts: Vec<Expr> = self.struct_fields(&made.ty).into_iter().map(|(_, ty)| Expr::zero(ty, made.span)).collect();
+        let mut parts: Vec<Expr> =
+            self.struct_fields(&made.ty).into_iter().map(|(_, ty)| Expr::zero(ty, made.span)).collect();
         let mut next = 0;
         for stmt in assignments {
-            let crate::ir::StmtKind::Assign { target: Expr { kind: ExprKind::Field(_, at), .. }, value, .. } = &stmt.kind else { return None };
+            let crate::ir::StmtKind::Assign {
+                target: Expr { kind: ExprKind::Field(_, at), .. }, value, ..
+            } = &stmt.kind
+            else {
+                return None;
+            };
             (*at >= next && value.size() < 200).then_some(())?;
             (parts[*at as usize], next) = (value.clone(), at + 1);
         }
@@ -142,10 +213,17 @@ impl<'a> Checker<'a> {
 
     fn add_item(&mut self, collection: &Expr, item: &'a ast::Expr<'a>, block: &mut Block) {
         let name = Name { text: "Add", span: Span { end: item.span.start, ..item.span } };
-        let parts = if let Syntax::List(parts) = &*item.kind { parts.as_slice() } else { std::slice::from_ref(item) };
-        let later = |part: &'a ast::Expr<'a>| Arg { name: None, mode: ast::Mode::Value, value: super::calls::Given::Later(part), span: part.span };
+        let parts =
+            if let Syntax::List(parts) = &*item.kind { parts.as_slice() } else { std::slice::from_ref(item) };
+        let later = |part: &'a ast::Expr<'a>| Arg {
+            name: None,
+            mode: ast::Mode::Value,
+            value: super::calls::Given::Later(part),
+            span: part.span,
+        };
         match self.member_of_value(collection.clone(), name, &[], Use::Call) {
-            Operand::Methods(methods) => block.push(self.call_methods(methods, parts.iter().map(later).collect(), item.span).evaluate()),
+            Operand::Methods(methods) => block
+                .push(self.call_methods(methods, parts.iter().map(later).collect(), item.span).evaluate()),
             _ => drop(self.member_initialiser(item)),
         }
     }
@@ -156,27 +234,49 @@ impl<'a> Checker<'a> {
             return self.construct_from(class, None, arguments, span);
         }
         if *ty == Type::String && arguments.len() == 2 {
-            return self.call_extension(Name { text: "Repeated", span: Span { end: span.start, ..span } }, arguments, span).unwrap_or(Expr::unknown(span));
+            return self
+                .call_extension(
+                    Name { text: "Repeated", span: Span { end: span.start, ..span } },
+                    arguments,
+                    span,
+                )
+                .unwrap_or(Expr::unknown(span));
         }
-        let mut values: Vec<Expr> = arguments.into_iter().map(|it| self.given(it, ty.shape().map(|(it, _)| Type::Scalar(it)).as_ref())).collect();
+        let mut values: Vec<Expr> = arguments
+            .into_iter()
+            .map(|it| self.given(it, ty.shape().map(|(it, _)| Type::Scalar(it)).as_ref()))
+            .collect();
         let name = self.type_name(ty);
         match (ty, values.len()) {
             _ if *ty == Type::Unknown || values.iter().any(Expr::is_unknown) => Expr::unknown(span),
             (Type::Image, _) => self.image(values, span),
-            (Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..) | Type::Struct(_), 0) => Expr::zero(ty.clone(), span),
-            (Type::Matrix(..), 1) if matches!(values[0].ty, Type::Matrix(..)) => self.cast(values.remove(0), ty),
+            (Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..) | Type::Struct(_), 0) => {
+                Expr::zero(ty.clone(), span)
+            }
+            (Type::Matrix(..), 1) if matches!(values[0].ty, Type::Matrix(..)) => {
+                self.cast(values.remove(0), ty)
+            }
             (Type::Scalar(_) | Type::Vector(..), 1) => self.cast(values.remove(0), ty),
-            (&Type::Vector(scalar, size), _) => match self.components(values, scalar, size.into(), &name, span) {
-                Some(parts) => Expr::new(ExprKind::Construct(parts), ty.clone(), span),
-                None => Expr::unknown(span),
-            },
+            (&Type::Vector(scalar, size), _) => {
+                match self.components(values, scalar, size.into(), &name, span) {
+                    Some(parts) => Expr::new(ExprKind::Construct(parts), ty.clone(), span),
+                    None => Expr::unknown(span),
+                }
+            }
             (&Type::Matrix(rows, columns), _) => self.matrix(values, rows, columns, span),
             _ => self.error(span, format!("`{name}` cannot be made in this way")),
         }
     }
 
     /// Scalars and vectors that hold `count` components in all, converted.
-    fn components(&mut self, values: Vec<Expr>, scalar: Scalar, count: usize, name: &str, span: Span) -> Option<Vec<Expr>> {
+    fn components(
+        &mut self,
+        values: Vec<Expr>,
+        scalar: Scalar,
+        count: usize,
+        name: &str,
+        span: Span,
+    ) -> Option<Vec<Expr>> {
         let size = |value: &Expr| value.ty.shape().map_or(1, |(_, size)| size);
         let given: usize = values.iter().map(|it| usize::from(size(it))).sum();
         if given != count {
@@ -185,24 +285,40 @@ impl<'a> Checker<'a> {
         }
         let convert = |value: Expr| {
             let ty = Type::numbers(scalar, size(&value));
-            if self.conversion(&value, &ty).is_some() { self.convert(value, &ty) } else { self.cast(value, &ty) }
+            if self.conversion(&value, &ty).is_some() {
+                self.convert(value, &ty)
+            } else {
+                self.cast(value, &ty)
+            }
         };
         Some(values.into_iter().map(convert).collect())
     }
 
     fn matrix(&mut self, mut values: Vec<Expr>, rows: u8, columns: u8, span: Span) -> Expr {
-        let (ty, row, mut before) = (Type::Matrix(rows, columns), Type::Vector(Scalar::Float, columns), Vec::new());
+        let (ty, row, mut before) =
+            (Type::Matrix(rows, columns), Type::Vector(Scalar::Float, columns), Vec::new());
         let count = usize::from(rows * columns);
         if let [only] = &mut values[..] {
             values = vec![self.body.reusable(only.take(), &mut before); count];
         }
-        let parts = if values.len() == usize::from(rows) && values.iter().all(|it| matches!(it.ty, Type::Vector(..))) {
+        let parts = if values.len() == usize::from(rows)
+            && values.iter().all(|it| matches!(it.ty, Type::Vector(..)))
+        {
             values.into_iter().map(|it| self.convert(it, &row)).collect()
         } else if values.len() == count {
             let cells: Vec<Expr> = values.into_iter().map(|it| self.convert(it, &Type::FLOAT)).collect();
-            cells.chunks(columns.into()).map(|it| Expr::new(ExprKind::Construct(it.to_vec()), row.clone(), span)).collect()
+            cells
+                .chunks(columns.into())
+                .map(|it| Expr::new(ExprKind::Construct(it.to_vec()), row.clone(), span))
+                .collect()
         } else {
-            return self.error(span, format!("`{}` is made from {rows} rows, or from {count} numbers row by row", self.type_name(&ty)));
+            return self.error(
+                span,
+                format!(
+                    "`{}` is made from {rows} rows, or from {count} numbers row by row",
+                    self.type_name(&ty)
+                ),
+            );
         };
         Expr::new(ExprKind::Construct(parts), ty, span).after(before)
     }
@@ -214,7 +330,11 @@ impl<'a> Checker<'a> {
             values = vec![size.clone().swizzle(&[0]), size.swizzle(&[1])];
         }
         if values.len() != 2 {
-            return self.error_with(span, "an image needs its width and height", "write `new Image(512, 512)`");
+            return self.error_with(
+                span,
+                "an image needs its width and height",
+                "write `new Image(512, 512)`",
+            );
         }
         self.body.needs_cpu(span, "`new Image`");
         let lengths = values.into_iter().map(|it| self.length(it)).collect();
@@ -223,20 +343,28 @@ impl<'a> Checker<'a> {
 
     fn length(&mut self, value: Expr) -> Expr {
         match self.whole_number(value) {
-            value if value.as_literal().and_then(fold::whole).is_some_and(|it| it < 0) => self.error(value.span, "a length cannot be negative"),
+            value if value.as_literal().and_then(fold::whole).is_some_and(|it| it < 0) => {
+                self.error(value.span, "a length cannot be negative")
+            }
             value => value,
         }
     }
 
     pub(super) fn array_creation(&mut self, expr: &'a ast::Expr<'a>) -> Expr {
-        let (span, Syntax::NewArray { ty, lengths, items, on_stack }) = (expr.span, &*expr.kind) else { return Expr::unknown(expr.span) };
+        let (span, Syntax::NewArray { ty, lengths, items, on_stack }) = (expr.span, &*expr.kind) else {
+            return Expr::unknown(expr.span);
+        };
         let ty = ty.as_ref().map(|it| self.value_type(it));
         if !on_stack {
             self.body.needs_cpu(span, "`new` for an array");
         }
         let length = |it: &'a ast::Expr<'a>| {
             let value = match on_stack {
-                true => Expr::int(self.whole_constant(it, 1, STACK_ARRAY_LIMIT, "the length of a `stackalloc`").unwrap_or(1) as i32, it.span),
+                true => Expr::int(
+                    self.whole_constant(it, 1, STACK_ARRAY_LIMIT, "the length of a `stackalloc`").unwrap_or(1)
+                        as i32,
+                    it.span,
+                ),
                 false => self.expression(it, None),
             };
             self.length(value)
@@ -245,8 +373,15 @@ impl<'a> Checker<'a> {
         let Some(Syntax::List(items)) = items.as_ref().map(|it| &*it.kind) else {
             return ty.map_or(Expr::unknown(span), |ty| Expr::new(ExprKind::NewArray(lengths), ty, span));
         };
-        if lengths.first().is_some_and(|it| it.as_literal().and_then(fold::whole) != Some(items.len() as i128)) {
-            return self.error_with(lengths[0].span, format!("this length is not {}, the number of items", items.len()), "leave the brackets empty");
+        if lengths
+            .first()
+            .is_some_and(|it| it.as_literal().and_then(fold::whole) != Some(items.len() as i128))
+        {
+            return self.error_with(
+                lengths[0].span,
+                format!("this length is not {}, the number of items", items.len()),
+                "leave the brackets empty",
+            );
         }
         self.list(items, ty.as_ref(), span)
     }
@@ -278,23 +413,36 @@ impl<'a> Checker<'a> {
                 self.make_value(ty, values, span)
             }
             (_, Type::Unknown) => Expr::unknown(span),
-            _ => self.error(span, format!("a list makes an array, but `{}` is needed here", self.type_name(ty))),
+            _ => self
+                .error(span, format!("a list makes an array, but `{}` is needed here", self.type_name(ty))),
         }
     }
 
     /// `{ { 1, 2 }, { 3, 4 } }`
     fn table(&mut self, items: &'a [ast::Expr<'a>], element: &Type, rank: u8, span: Span) -> Expr {
-        let mut cells: Vec<(Vec<i32>, &ast::Expr)> = items.iter().enumerate().map(|(at, it)| (vec![at as i32], it)).collect();
+        let mut cells: Vec<(Vec<i32>, &ast::Expr)> =
+            items.iter().enumerate().map(|(at, it)| (vec![at as i32], it)).collect();
         let mut lengths = vec![items.len()];
         for level in 1..usize::from(rank) {
             let mut inner = Vec::new();
             for (path, row) in cells {
-                let Syntax::List(row_items) = &*row.kind else { return self.error(row.span, "expected a row in `{ }`") };
+                let Syntax::List(row_items) = &*row.kind else {
+                    return self.error(row.span, "expected a row in `{ }`");
+                };
                 lengths.resize(level + 1, row_items.len());
                 if lengths[level] != row_items.len() {
-                    return self.error(row.span, format!("this row has {} items, and the first has {}", row_items.len(), lengths[level]));
+                    return self.error(
+                        row.span,
+                        format!(
+                            "this row has {} items, and the first has {}",
+                            row_items.len(),
+                            lengths[level]
+                        ),
+                    );
                 }
-                inner.extend(row_items.iter().enumerate().map(|(at, it)| ([&path[..], &[at as i32]].concat(), it)));
+                inner.extend(
+                    row_items.iter().enumerate().map(|(at, it)| ([&path[..], &[at as i32]].concat(), it)),
+                );
             }
             cells = inner;
         }
@@ -338,7 +486,8 @@ impl<'a> Checker<'a> {
             Some((_, rank @ 2..)) => (0..rank).map(|it| array.clone().length(Some(it))).collect(),
             _ => vec![count.clone()],
         };
-        let copy = self.body.hold("copy", Expr::new(ExprKind::NewArray(lengths), array.ty.clone(), span), before);
+        let copy =
+            self.body.hold("copy", Expr::new(ExprKind::NewArray(lengths), array.ty.clone(), span), before);
         let arguments = vec![array, start, copy.clone(), Expr::int(0, span), count];
         before.push(Expr::intrinsic(Intrinsic::ArrayCopy, arguments, Type::Void, span).evaluate());
         copy

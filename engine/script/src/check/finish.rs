@@ -40,7 +40,10 @@ impl<'a> Checker<'a> {
         self.complete_from(reached.2);
         let is_sound = self.check_structs() && self.queue.is_empty() && !self.is_full();
         if self.work > super::WORK_LIMIT {
-            let message = format!("the program is too large: over all its instances it has more than {} expressions", super::WORK_LIMIT);
+            let message = format!(
+                "the program is too large: over all its instances it has more than {} expressions",
+                super::WORK_LIMIT
+            );
             self.error(span, message);
         }
         self.program.functions.truncate(reached.0);
@@ -64,7 +67,9 @@ impl<'a> Checker<'a> {
         let ir::Program { functions, constants, .. } = &mut self.program;
         for function in functions.iter_mut().filter(|it| it.gpu) {
             lower::rewrite(&mut function.body, &mut |expr| {
-                let Some(id) = expr.as_literal().and_then(|_| self.constant_uses.get(&expr.span)) else { return };
+                let Some(id) = expr.as_literal().and_then(|_| self.constant_uses.get(&expr.span)) else {
+                    return;
+                };
                 let constant = &constants[id.0 as usize];
                 if constant.ty == expr.ty && expr.as_literal() == Some(&constant.value) {
                     expr.kind = ExprKind::Constant(*id);
@@ -80,7 +85,9 @@ impl<'a> Checker<'a> {
             next += 1;
             for member in self.class(class).members.clone() {
                 if member.type_decl().is_some_and(|it| it.type_parameters.is_empty()) {
-                    classes.extend(self.class_of(Owned { class, member }, Vec::new()).filter(|it| seen.insert(*it)));
+                    classes.extend(
+                        self.class_of(Owned { class, member }, Vec::new()).filter(|it| seen.insert(*it)),
+                    );
                 }
             }
         }
@@ -89,22 +96,45 @@ impl<'a> Checker<'a> {
 
     fn find_script(&mut self, declared: &[ClassId]) -> Option<ClassId> {
         let is_base = |class: &ClassId| declared.iter().any(|it| self.class(*it).base == Some(*class));
-        let is_script = |it: &ClassId| self.class(*it).is_script && !self.class(*it).is_abstract() && !is_base(it);
+        let is_script =
+            |it: &ClassId| self.class(*it).is_script && !self.class(*it).is_abstract() && !is_base(it);
         let scripts: Vec<_> = declared.iter().copied().filter(is_script).collect();
         let Some(&script) = scripts.first() else {
             let span = declared.get(1).map_or(Span::new(FileId::MAIN, 0..0), |it| self.class(*it).name.span);
-            self.error_with(span, "no class derives from `Script`", "write `public class Name : Script { void Start() { } }`");
+            self.error_with(
+                span,
+                "no class derives from `Script`",
+                "write `public class Name : Script { void Start() { } }`",
+            );
             return None;
         };
         let first = self.class(script).name;
-        if let Some(second) = scripts.get(1).map(|it| self.class(*it).name).filter(|it| it.span.file == first.span.file) {
+        if let Some(second) =
+            scripts.get(1).map(|it| self.class(*it).name).filter(|it| it.span.file == first.span.file)
+        {
             let message = format!("`{}` and `{}` both derive from `Script`", first.text, second.text);
-            self.error_with(second.span, message, "a program has one script; let the other derive from `Library`");
+            self.error_with(
+                second.span,
+                message,
+                "a program has one script; let the other derive from `Library`",
+            );
         }
-        for member in ["Start", "Update"].into_iter().filter_map(|name| self.class(script).named(name).first()).copied().collect::<Vec<_>>() {
-            let takes_nothing = |it: &&crate::syntax::ast::Member| it.method().is_none_or(|it| it.parameters.is_empty());
-            if member.attribute("Kernel").is_none() && !self.class(script).named(member.name.text).iter().any(takes_nothing) {
-                self.warn(member.name.span, format!("this `{}` takes parameters, so it does not run by itself", member.name.text), "remove them");
+        for member in ["Start", "Update"]
+            .into_iter()
+            .filter_map(|name| self.class(script).named(name).first())
+            .copied()
+            .collect::<Vec<_>>()
+        {
+            let takes_nothing =
+                |it: &&crate::syntax::ast::Member| it.method().is_none_or(|it| it.parameters.is_empty());
+            if member.attribute("Kernel").is_none()
+                && !self.class(script).named(member.name.text).iter().any(takes_nothing)
+            {
+                self.warn(
+                    member.name.span,
+                    format!("this `{}` takes parameters, so it does not run by itself", member.name.text),
+                    "remove them",
+                );
             }
         }
         Some(script)
@@ -122,7 +152,10 @@ impl<'a> Checker<'a> {
                 self.fill_struct(StructId(structs as u32));
                 structs += 1;
             }
-            if self.queue.is_empty() && instances == self.instances.len() || self.is_full() || self.work > super::WORK_LIMIT {
+            if self.queue.is_empty() && instances == self.instances.len()
+                || self.is_full()
+                || self.work > super::WORK_LIMIT
+            {
                 return;
             }
             self.run_queue();
@@ -136,14 +169,17 @@ impl<'a> Checker<'a> {
             while let Some(id) = pending.pop() {
                 ir::walk(&self.program[id].body, &mut |node| match node {
                     Node::Expr(Expr { kind: ExprKind::Global(global), .. }) => drop(globals.insert(*global)),
-                    Node::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if seen.insert(*callee) => pending.push(*callee),
+                    Node::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if seen.insert(*callee) => {
+                        pending.push(*callee)
+                    }
                     _ => {}
                 });
             }
             globals
         };
         let all = &self.static_initialisers;
-        let owners: HashMap<_, _> = all.iter().enumerate().flat_map(|(at, (_, own))| own.iter().map(move |it| (*it, at))).collect();
+        let owners: HashMap<_, _> =
+            all.iter().enumerate().flat_map(|(at, (_, own))| own.iter().map(move |it| (*it, at))).collect();
         let (mut order, mut seen) = (Vec::new(), vec![false; all.len()]);
         let mut stack: Vec<(usize, bool)> = (0..all.len()).rev().map(|at| (at, false)).collect();
         while let Some((at, is_ready)) = stack.pop() {
@@ -151,7 +187,8 @@ impl<'a> Checker<'a> {
                 order.push(all[at].0);
             } else if !std::mem::replace(&mut seen[at], true) {
                 stack.push((at, true));
-                let needed: BTreeSet<_> = reads(all[at].0).iter().filter_map(|it| owners.get(it).copied()).collect();
+                let needed: BTreeSet<_> =
+                    reads(all[at].0).iter().filter_map(|it| owners.get(it).copied()).collect();
                 stack.extend(needed.into_iter().map(|it| (it, false)));
             }
         }
@@ -165,7 +202,10 @@ impl<'a> Checker<'a> {
         let instance = (self.class(class).form == Form::Fixed).then(|| {
             existing.map(|at| InstanceId(at as u32)).unwrap_or_else(|| {
                 let outer = self.class(class).outer;
-                let parent = self.instances.iter().position(|it| outer.is_some_and(|outer| self.derives(it.class, outer)));
+                let parent = self
+                    .instances
+                    .iter()
+                    .position(|it| outer.is_some_and(|outer| self.derives(it.class, outer)));
                 self.add_instance(class, parent.map(|at| InstanceId(at as u32)), name.text.into(), name)
             })
         });
@@ -177,14 +217,18 @@ impl<'a> Checker<'a> {
             let owned = Owned { class, member };
             self.mention(member.name, owned);
             match &member.kind {
-                MemberKind::Field(..) if member.modifiers.constant => drop(self.constant(owned, member.name.span)),
+                MemberKind::Field(..) if member.modifiers.constant => {
+                    drop(self.constant(owned, member.name.span))
+                }
                 MemberKind::Type(decl) if !decl.type_parameters.is_empty() => {
                     let generic = self.class_of(owned, vec![Type::Unknown; decl.type_parameters.len()]);
-                    generic.into_iter().for_each(|it| drop(self.deeper(member.span, 4, |checker| checker.check_unreached(it))));
+                    generic.and_then(|it| self.deeper(member.span, 4, |checker| checker.check_unreached(it)));
                 }
                 MemberKind::Method(_) if self.class(class).form == Form::Interface => {}
                 MemberKind::Method(_) if is_constructor(member) && member.modifiers.is_static => {}
-                MemberKind::Method(_) if is_constructor(member) => drop(self.constructor(class, Some(member), instance)),
+                MemberKind::Method(_) if is_constructor(member) => {
+                    _ = self.constructor(class, Some(member), instance)
+                }
                 MemberKind::Method(method) => {
                     let arguments = vec![Type::Unknown; method.type_parameters.len()];
                     self.signature(owned, &arguments);
@@ -197,19 +241,33 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        if self.constructors(class).is_empty() && matches!(self.class(class).form, Form::Fixed | Form::Struct(_) | Form::Object(_)) {
+        if self.constructors(class).is_empty()
+            && matches!(self.class(class).form, Form::Fixed | Form::Struct(_) | Form::Object(_))
+        {
             self.constructor(class, None, instance);
         }
     }
 
     fn check_overloads(&mut self, owned: Owned<'a>) {
         let name = owned.member.name;
-        let earlier = self.class(owned.class).named(name.text).iter().take_while(|it| !std::ptr::eq(**it, owned.member));
+        let earlier = self
+            .class(owned.class)
+            .named(name.text)
+            .iter()
+            .take_while(|it| !std::ptr::eq(**it, owned.member));
         for member in earlier.take(100).copied().collect::<Vec<_>>() {
             let is_generic = member.method().is_some_and(|it| !it.type_parameters.is_empty());
-            if !is_generic && !matches!(name.text, "implicit" | "explicit") && self.same_parameters(owned, Owned { member, ..owned }) {
+            if !is_generic
+                && !matches!(name.text, "implicit" | "explicit")
+                && self.same_parameters(owned, Owned { member, ..owned })
+            {
                 let is_known = !self.signature(owned, &[]).parameters.contains(&Type::Unknown);
-                is_known.then(|| self.error(name.span, format!("`{}` is declared twice with the same parameters", name.text)));
+                is_known.then(|| {
+                    self.error(
+                        name.span,
+                        format!("`{}` is declared twice with the same parameters", name.text),
+                    )
+                });
             }
         }
     }
@@ -217,7 +275,9 @@ impl<'a> Checker<'a> {
     /// The method of a base class that a method overrides or hides.
     pub(super) fn inherited(&mut self, owned: Owned<'a>) -> Option<Owned<'a>> {
         let base = self.class(owned.class).base?;
-        let candidates = self.within(Body::new(owned.class, None), |it| it.find_members(base, owned.member.name.text, true)).0;
+        let candidates = self
+            .within(Body::new(owned.class, None), |it| it.find_members(base, owned.member.name.text, true))
+            .0;
         candidates.into_iter().find(|it| self.same_parameters(owned, *it))
     }
 
@@ -225,28 +285,60 @@ impl<'a> Checker<'a> {
         let (name, modifiers) = (owned.member.name, owned.member.modifiers);
         let inherited = self.inherited(owned).filter(|it| it.member.modifiers.overridable());
         match inherited {
-            None if modifiers.is_override && !matches!(name.text, "ToString" | "Equals" | "GetHashCode" | "Start" | "Update") => {
+            None if modifiers.is_override
+                && !matches!(name.text, "ToString" | "Equals" | "GetHashCode" | "Start" | "Update") =>
+            {
                 let members = self.class(owned.class).base.map(|it| self.all_members(it)).unwrap_or_default();
-                let overridable: Vec<_> = members.iter().map(|it| it.member).filter(|it| it.modifiers.overridable()).collect();
+                let overridable: Vec<_> =
+                    members.iter().map(|it| it.member).filter(|it| it.modifiers.overridable()).collect();
                 let help = match overridable.iter().find(|it| it.name.text == name.text) {
                     Some(member) => format!("the base declares `{}`", self.declaration_text(member)),
                     None => super::names::did_you_mean(name.text, overridable.iter().map(|it| it.name.text)),
                 };
-                self.error_with(name.span, format!("`{}` overrides nothing: no base has a `virtual` or `abstract` method like it", name.text), help);
+                self.error_with(
+                    name.span,
+                    format!(
+                        "`{}` overrides nothing: no base has a `virtual` or `abstract` method like it",
+                        name.text
+                    ),
+                    help,
+                );
             }
-            Some(base) if modifiers.is_override && owned.member.method().is_some_and(|it| it.type_parameters.is_empty()) => {
-                let (own, wanted) = (self.signature(owned, &[]).result.clone(), self.signature(base, &[]).result.clone());
+            Some(base)
+                if modifiers.is_override
+                    && owned.member.method().is_some_and(|it| it.type_parameters.is_empty()) =>
+            {
+                let (own, wanted) =
+                    (self.signature(owned, &[]).result.clone(), self.signature(base, &[]).result.clone());
                 if own != wanted && own != Type::Unknown && wanted != Type::Unknown {
-                    self.error(name.span, format!("`{}` must return `{}`, as the method that it overrides does", name.text, self.type_name(&wanted)));
+                    self.error(
+                        name.span,
+                        format!(
+                            "`{}` must return `{}`, as the method that it overrides does",
+                            name.text,
+                            self.type_name(&wanted)
+                        ),
+                    );
                 }
             }
             Some(_) if !modifiers.is_override && !modifiers.hides => {
-                self.warn(name.span, format!("`{}` hides the base's method, which the base goes on calling", name.text), "add `override`");
+                self.warn(
+                    name.span,
+                    format!("`{}` hides the base's method, which the base goes on calling", name.text),
+                    "add `override`",
+                );
             }
             _ => {}
         }
-        if modifiers.is_abstract && !self.class(owned.class).is_abstract() && !owned.member.is_method(MethodKind::Setter) {
-            self.error_with(name.span, format!("`{}` is abstract, but its class is not", name.text), "write `abstract class`");
+        if modifiers.is_abstract
+            && !self.class(owned.class).is_abstract()
+            && !owned.member.is_method(MethodKind::Setter)
+        {
+            self.error_with(
+                name.span,
+                format!("`{}` is abstract, but its class is not", name.text),
+                "write `abstract class`",
+            );
         }
     }
 
@@ -255,10 +347,14 @@ impl<'a> Checker<'a> {
         let mut sizes: Vec<Option<u64>> = vec![None; self.program.structs.len()];
         for _ in 0..STRUCT_DEPTH_LIMIT {
             let size = |ty: &Type| if let Type::Struct(id) = ty { sizes[id.0 as usize] } else { Some(1) };
-            let total = |it: &ir::Struct| it.fields.iter().try_fold(0, |sum: u64, field| Some(sum.saturating_add(size(&field.ty)?)));
+            let total = |it: &ir::Struct| {
+                it.fields.iter().try_fold(0, |sum: u64, field| Some(sum.saturating_add(size(&field.ty)?)))
+            };
             sizes = self.program.structs.iter().map(total).collect();
         }
-        let Some(at) = sizes.iter().position(|it| it.is_none_or(|it| it > STRUCT_SIZE_LIMIT)) else { return true };
+        let Some(at) = sizes.iter().position(|it| it.is_none_or(|it| it > STRUCT_SIZE_LIMIT)) else {
+            return true;
+        };
         let ir::Struct { name, span, .. } = self.program.structs[at].clone();
         self.error_with(span, match sizes[at] {
             None => format!("the struct `{name}` holds itself, or structs are nested more than {STRUCT_DEPTH_LIMIT} deep in it"),

@@ -33,8 +33,8 @@ impl Token<'_> {
 }
 
 const LONG_SIGNS: [&str; 23] = [
-    "<<=", "??=", "=>", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
-    "<<", "??", "..", "->",
+    "<<=", "??=", "=>", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=",
+    "|=", "^=", "<<", "??", "..", "->",
 ];
 
 pub fn is_word_character(character: char) -> bool {
@@ -52,9 +52,15 @@ struct Lexer<'s, 'f> {
 }
 
 /// The tokens of `range`, closed by an `End`.
-pub fn tokens<'s>(file: FileId, text: &'s str, range: Range<usize>, findings: &mut Vec<Finding>) -> Vec<Token<'s>> {
+pub fn tokens<'s>(
+    file: FileId,
+    text: &'s str,
+    range: Range<usize>,
+    findings: &mut Vec<Finding>,
+) -> Vec<Token<'s>> {
     let text = &text[..range.end];
-    let mut lexer = Lexer { file, text, at: range.start, findings, symbols: Vec::new(), conditions: Vec::new() };
+    let mut lexer =
+        Lexer { file, text, at: range.start, findings, symbols: Vec::new(), conditions: Vec::new() };
     let mut tokens = Vec::with_capacity(range.len() / 4 + 1);
     let mut starts_line = range.start == 0;
     while let Some(first) = text[lexer.at..].chars().next() {
@@ -147,7 +153,8 @@ impl<'s> Lexer<'s, '_> {
                 return Some(TokenKind::Sign);
             }
             _ if "+-*/%&|^!=<>?.".contains(first) => {
-                self.at += LONG_SIGNS.iter().find(|sign| rest.starts_with(**sign)).map_or(1, |sign| sign.len());
+                self.at +=
+                    LONG_SIGNS.iter().find(|sign| rest.starts_with(**sign)).map_or(1, |sign| sign.len());
                 return Some(TokenKind::Sign);
             }
             '\\' if matches!(second, b'\n' | b'\r') => self.at += 1,
@@ -161,7 +168,10 @@ impl<'s> Lexer<'s, '_> {
                     _ => "",
                 };
                 let (shown, code) = (first.escape_debug(), u32::from(first));
-                self.error(start, format!("the character `{shown}` (U+{code:04X}) is not part of the language{advice}"));
+                self.error(
+                    start,
+                    format!("the character `{shown}` (U+{code:04X}) is not part of the language{advice}"),
+                );
             }
         }
         None
@@ -213,17 +223,21 @@ impl<'s> Lexer<'s, '_> {
             },
             _ if !self.is_on() => {}
             "region" | "endregion" | "nullable" | "line" => {}
-            "define" if rest.chars().all(is_word_character) && self.symbols.len() < 1000 => self.symbols.push(rest),
+            "define" if rest.chars().all(is_word_character) && self.symbols.len() < 1000 => {
+                self.symbols.push(rest)
+            }
             "define" => self.error(start, "macros are not supported; write a `const` or a method"),
             "undef" => self.symbols.retain(|it| *it != rest),
             "error" => self.error(start, rest),
             "warning" => self.report(Kind::CompileWarning, start, rest),
-            "include" => self.error(start, "`#include` is not needed: a field's type is all it takes to link a library"),
+            "include" => self
+                .error(start, "`#include` is not needed: a field's type is all it takes to link a library"),
             "pragma" => match rest.split_whitespace().next() {
                 Some("acc") => return Some(TokenKind::Pragma),
                 Some("warning" | "unroll" | "checksum") => {}
                 _ => {
-                    let message = "this pragma has no effect; `#pragma acc parallel loop` moves a loop to the GPU";
+                    let message =
+                        "this pragma has no effect; `#pragma acc parallel loop` moves a loop to the GPU";
                     self.report(Kind::CompileWarning, start, message);
                 }
             },
@@ -237,7 +251,8 @@ impl<'s> Lexer<'s, '_> {
             self.error(start, "only symbols with `!`, `&&` and `||` are supported in `#if`");
         }
         let defined = |symbol: &str| matches!(symbol, "true" | "1") || self.symbols.contains(&symbol);
-        let term = |term: &str| term.strip_prefix('!').map_or_else(|| defined(term), |it| !defined(it.trim()));
+        let term =
+            |term: &str| term.strip_prefix('!').map_or_else(|| defined(term), |it| !defined(it.trim()));
         condition.split("||").any(|all| all.split("&&").map(str::trim).all(term))
     }
 }
@@ -268,7 +283,8 @@ fn string_end(bytes: &[u8], depth: u32) -> Result<usize, usize> {
 /// Where the expression of an interpolation ends, and where its `}` is. `bytes` starts after the `{`.
 pub fn hole_end(bytes: &[u8], depth: u32) -> Option<(usize, usize)> {
     let (mut at, mut open, mut questions) = (0, 0u32, 0u32);
-    while depth < 8 {
+    (depth < 8).then_some(())?;
+    loop {
         match *bytes.get(at)? {
             b'(' | b'[' | b'{' => open += 1,
             b'}' if open == 0 => return Some((at, at)),
@@ -281,10 +297,11 @@ pub fn hole_end(bytes: &[u8], depth: u32) -> Option<(usize, usize)> {
                 return (bytes[at + length] == b'}').then_some((at, at + length));
             }
             b';' => return None,
-            first if first == b'\'' || starts_string(&bytes[at..]) => at += string_end(&bytes[at..], depth + 1).ok()? - 1,
+            first if first == b'\'' || starts_string(&bytes[at..]) => {
+                at += string_end(&bytes[at..], depth + 1).ok()? - 1
+            }
             _ => {}
         }
         at += 1;
     }
-    None
 }

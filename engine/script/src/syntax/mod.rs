@@ -9,5 +9,5 @@ mod literals;
 mod parser;
 mod statements;
 
-pub use literals::{Number, number};
+pub use literals::number;
 pub use parser::{NESTING_LIMIT, is_keyword, parse, too_deep};
