@@ -1,6 +1,7 @@
 // Bitonic sort
 // Topic: Algorithms
-// A fixed network of compare-and-swap steps, one launch each. Move the slider to watch it sort.
+// A fixed network of compare-and-swap steps, one launch each. Move the slider to watch
+// it sort.
 
 public class BitonicSort : Script
 {
@@ -8,7 +9,8 @@ public class BitonicSort : Script
     [Range(0, 28), OnChange(Run), Tooltip("All 28 steps sort 128 numbers")] public int steps = 15;
     [Plot] public uint[] keys = new uint[Count];
 
-    // Runs of `size` are sorted up and down in turn. Only the lower thread of a pair acts.
+    // Runs of `size` are sorted up and down in turn. Only the lower thread of a pair
+    // acts.
     [Kernel(64)]
     void Exchange(uint i, uint size, uint distance)
     {

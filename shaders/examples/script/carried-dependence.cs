@@ -1,6 +1,7 @@
 // A loop that is not parallel
 // Topic: Bugs
-// Each turn of this running total needs the turn before, so the directive makes it a race. Press Check.
+// Each turn of this running total needs the turn before, so the directive makes it a
+// race. Press Check.
 
 // Delete the directive to mend it.
 public class CarriedDependence : Script

@@ -1,6 +1,7 @@
 // Histogram of dice
 // Topic: Memory
-// Each group counts its throws in shared memory with atomics, then adds its counts to the total: far fewer collisions.
+// Each group counts its throws in shared memory with atomics, then adds its counts to
+// the total: far fewer collisions.
 
 public class Dice : Script
 {

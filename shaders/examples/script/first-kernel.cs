@@ -1,6 +1,7 @@
 // A first kernel
 // Topic: Basics
-// One thread computes each point of a fading wave. Public fields become controls, and arrays move by themselves.
+// One thread computes each point of a fading wave. Public fields become controls, and
+// arrays move by themselves.
 
 public class FirstKernel : Script
 {

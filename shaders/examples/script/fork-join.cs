@@ -1,6 +1,7 @@
 // Fork and join
 // Topic: Streams
-// Four streams each make one overtone, and a last kernel mixes them. The Queues tab shows why it has to wait.
+// Four streams each make one overtone, and a last kernel mixes them. The Queues tab
+// shows why it has to wait.
 
 public class ForkJoin : Script
 {

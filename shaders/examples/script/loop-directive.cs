@@ -1,6 +1,7 @@
 // A loop moved by one line
 // Topic: Basics
-// An OpenACC directive moves an ordinary loop to the GPU, with a reduction. Delete the line and the answer is the same.
+// An OpenACC directive moves an ordinary loop to the GPU, with a reduction. Delete the
+// line and the answer is the same.
 
 public class LoopDirective : Script
 {

@@ -1,10 +1,12 @@
 // Thirty-two ranks
 // Topic: Streams
-// MPI-like ranks each smooth their own strip with small kernels. The Queues tab models one hardware queue beside 32.
+// MPI-like ranks each smooth their own strip with small kernels. The Queues tab models
+// one hardware queue beside 32.
 
-// With one queue, a rank's second kernel waits for its first, and holds up every rank behind it. With a queue
-// each, the ranks overlap. Two settings show where queues cannot help: strips of 32,768 cells fill the
-// modelled device by themselves, and `chained` makes every rank need the one before it.
+// With one queue, a rank's second kernel waits for its first, and holds up every rank
+// behind it. With a queue each, the ranks overlap. Two settings show where queues
+// cannot help: strips of 32,768 cells fill the modelled device by themselves, and
+// `chained` makes every rank need the one before it.
 public class Ranks : Script
 {
     [Range(1, 64), OnChange(Run)] public int ranks = 32;

@@ -1,6 +1,7 @@
 // Julia set
 // Topic: Pictures
-// A thread for each pixel of a storage texture. Neighbours leave the loop at different times: Check shows the divergence.
+// A thread for each pixel of a storage texture. Neighbours leave the loop at different
+// times: Check shows the divergence.
 
 struct View {
     c: vec2<f32>,

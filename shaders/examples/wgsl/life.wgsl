@@ -1,6 +1,7 @@
 // Life, by ping-pong
 // Topic: Simulation
-// Each generation reads one buffer and writes the other. The launch swaps them between dispatches.
+// Each generation reads one buffer and writes the other. The launch swaps them between
+// dispatches.
 
 const SIDE = 64;
 

@@ -1,6 +1,7 @@
 // Tiled matrix product
 // Topic: Algorithms
-// Each workgroup loads tiles of both matrices into workgroup memory, so a value is fetched once and used eight times.
+// Each workgroup loads tiles of both matrices into workgroup memory, so a value is
+// fetched once and used eight times.
 
 const N = 32u;
 const TILE = 8u;

@@ -1,6 +1,7 @@
 // Prefix sum
 // Topic: Algorithms
-// One workgroup turns 128 numbers into their running totals in seven rounds, with two barriers in each.
+// One workgroup turns 128 numbers into their running totals in seven rounds, with two
+// barriers in each.
 
 const SIZE = 128u;
 

@@ -1,11 +1,13 @@
 // Transpose without bank conflicts
 // Topic: Memory
-// A tile in workgroup memory lets both the loads and the stores run along rows. Set `PAD` to 0 and press Check.
+// A tile in workgroup memory lets both the loads and the stores run along rows. Set
+// `PAD` to 0 and press Check.
 
 const N = 64u;
 const TILE = 32u;
 const ROWS = 8u;
-// A column of the tile would lie in one bank. One spare cell a row spreads it over all 32.
+// A column of the tile would lie in one bank. One spare cell a row spreads it over all
+// 32.
 const PAD = 1u;
 
 @group(0) @binding(0) var<storage, read> source: array<f32>;

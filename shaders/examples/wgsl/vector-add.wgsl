@@ -1,6 +1,7 @@
 // Vector add
 // Topic: Basics
-// The smallest useful shader: a thread for each element, and a guard for the threads past the end.
+// The smallest useful shader: a thread for each element, and a guard for the threads
+// past the end.
 
 @group(0) @binding(0) var<storage, read> a: array<f32>;
 @group(0) @binding(1) var<storage, read> b: array<f32>;
