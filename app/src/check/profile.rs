@@ -68,7 +68,9 @@ pub fn install() {
     LazyLock::force(&HEAT);
     Tab::new(Dock::Bottom, 5, "Profile", view).when(|| current().is_some()).add();
     editor::decorate(|| {
-        let Some(checked) = current().filter(|it| !it.is_stale()) else { return Vec::new() };
+        let Some(checked) = current().filter(|it| !it.is_stale() && !crate::debug::is_open()) else {
+            return Vec::new();
+        };
         let profile = &checked.value.report.profile;
         let heat = |(line, share): (&LineProfile, f64)| {
             let part = |(figure, name, _): &(Figure, &str, &str)| {

@@ -7,7 +7,7 @@ use warpscope_base::machine::Order;
 use warpscope_base::source::{Sources, Span};
 
 use crate::outcome::Difference;
-use crate::races::{Class, Conflict};
+use crate::races::{Class, Conflict, Party};
 use crate::trace::Trace;
 
 /// The most places that one changed result is blamed on.
@@ -34,19 +34,33 @@ impl Departure {
     }
 }
 
+/// The atomic that makes an access, in lower case and without its prefix: `add`, `exchange`. The access's place
+/// is the whole call, or its first argument.
+fn operation(span: Span, sources: &Sources) -> String {
+    let after_prefix = |text: &str| {
+        let name = text.strip_prefix("atomic").or(text.strip_prefix("Interlocked."))?;
+        Some(name.split_once('(')?.0.trim().to_lowercase()).filter(|it| it.chars().all(char::is_alphabetic))
+    };
+    let text = &sources.file(span.file).text;
+    (0..=span.start as usize)
+        .rev()
+        .take(200)
+        .find_map(|start| after_prefix(text.get(start..)?))
+        .unwrap_or_default()
+}
+
 /// Unordered atomics that may not commute, the likeliest kind only. Without one, and without a race, no
 /// order of threads can change the result.
 pub fn order_suspects<'a>(conflicts: &'a [Conflict], sources: &Sources) -> Vec<&'a Conflict> {
-    let operation = |span: Span| sources.text(span).split('(').next().unwrap_or("").to_lowercase();
     let weight = |conflict: &Conflict| {
         let parties = [conflict.earlier, conflict.later];
-        let [first, second] = parties.map(|party| operation(party.span));
+        let [first, second] = parties.map(|party| operation(party.span, sources));
         let overwrites = parties.iter().any(|it| it.class == Class::AtomicWrite);
         let looks = parties.iter().any(|it| it.class == Class::AtomicRead || it.uses_result);
         if overwrites || looks || first.contains("exchange") || second.contains("exchange") {
             2
         } else {
-            u8::from(first != second)
+            u8::from(first != second || first.is_empty())
         }
     };
     let mut seen = BTreeSet::new();
@@ -74,11 +88,9 @@ pub fn order_findings(
     let difference = if let Departure::Result(difference) = departure { Some(difference) } else { None };
     let describe = |conflict: &&Conflict| {
         let parties = [conflict.earlier, conflict.later];
-        let text = |party: &crate::races::Party| sources.text(party.span).to_lowercase();
-        let is_counter = parties.iter().all(|it| {
-            it.class == Class::AtomicUpdate
-                && ["add", "sub", "crement"].iter().any(|word| text(it).contains(word))
-        });
+        let counts =
+            |it: &Party| ["add", "sub", "increment", "decrement"].contains(&&*operation(it.span, sources));
+        let is_counter = parties.iter().all(counts);
         let mut finding = conflict.finding(sources);
         let what = format!("{when}, {}", departure.describe());
         let help = if difference.is_some_and(|it| it.is_rounding) {

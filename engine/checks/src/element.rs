@@ -6,12 +6,23 @@ use warpscope_base::machine::RegionInfo;
 /// `tile[3].x`, or `picture[4, 2]` for a texel.
 pub fn name(region: &RegionInfo, address: u32, size: u32) -> String {
     let Some(texture) = region.texture else {
-        return format!("{}{}", region.name, region.ty.locate(address, size).0);
+        // A script's fields share a region that has no name of its own.
+        return format!("{}{}", region.name, region.ty.locate(address, size).0)
+            .trim_start_matches('.')
+            .into();
     };
     let (level, [x, y, z]) = texture.texel_at(address);
     let depth = if texture.size[2] > 1 { format!(", {z}") } else { String::new() };
     let level = if level > 0 { format!(", level {level}") } else { String::new() };
     format!("{}[{x}, {y}{depth}{level}]", region.name)
+}
+
+/// The variable that holds a byte.
+pub fn variable(region: &RegionInfo, address: u32) -> String {
+    match region.name.is_empty() {
+        true => name(region, address, 1).split(['.', '[']).next().unwrap_or_default().into(),
+        false => region.name.clone(),
+    }
 }
 
 /// The base-2 logarithm of the bytes in the smallest thing that a thread can access by itself.

@@ -84,7 +84,7 @@ pub fn difference(info: &RegionInfo, a: &[u32], b: &[u32], tolerance: f64) -> Op
             continue;
         }
         let found = found.get_or_insert_with(|| Difference {
-            variable: info.name.clone(),
+            variable: element::variable(info, address),
             element: element::name(info, address, 1),
             address,
             values: pair.each_ref().map(|parts| {

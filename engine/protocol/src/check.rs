@@ -20,7 +20,7 @@ pub struct Check {
     /// For each run that it makes. `None` for the default.
     pub max_steps: Option<u64>,
     pub model: Model,
-    /// Races, bounds and barriers only, in one run.
+    /// Races, bounds and barriers only, in one run, whose moments are not the debugger's.
     pub is_quick: bool,
 }
 

@@ -17,6 +17,7 @@ use warpscope_base::observer::{Access, Interest, Observer, Statement};
 use warpscope_base::source::{FileId, Sources, Span};
 
 use self::branches::Branches;
+use crate::element;
 use crate::sites::Sites;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -232,7 +233,10 @@ impl Observer for Profiler {
         traffic.add(Traffic { reads, writes, requests: 1, cost: cost.into(), least_cost: least_cost.into() });
         if cost > 0 && Some((cost - least_cost, lanes as usize)) > worst.as_ref().map(Request::badness) {
             *worst = Some(Request {
-                variable: info.name.clone(),
+                variable: element::variable(
+                    info,
+                    access.lanes.lanes().next().map_or(0, |lane| access.addresses[lane]),
+                ),
                 addresses: access.lanes.lanes().map(|lane| (lane as u32, access.addresses[lane])).collect(),
                 size: access.size,
                 cost,

@@ -169,7 +169,7 @@ impl Conflict {
         };
         let verb = |party: &Party| match party.class {
             Class::Read => "reads",
-            Class::Write if earlier.spilled || later.spilled => "writes part of",
+            Class::Write if earlier.spilled || later.spilled => "stores into",
             Class::Write => "writes",
             Class::AtomicRead => "atomically loads",
             Class::AtomicWrite => "atomically stores to",

@@ -108,8 +108,9 @@ async fn after_dispatch(
         .filter(|it| it.slot.kind.is_writable())
         .filter_map(|it| it.resource.buffer());
     for buffer in written {
-        // A name in brackets is one of Warpscope's own buffers, such as the log, which fills in any order.
-        let is_it = |info: &&RegionInfo| info.region == Region::Buffer(buffer) && !info.name.starts_with('(');
+        // A name that starts so is one of Warpscope's own buffers, such as the log, which fills in any order.
+        let is_it =
+            |info: &&RegionInfo| info.region == Region::Buffer(buffer) && !info.name.starts_with(['(', '_']);
         let Some(info) = regions.iter().find(is_it) else { continue };
         let words = 0..info.bytes / 4;
         let (expected, actual) =

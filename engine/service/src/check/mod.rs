@@ -47,7 +47,11 @@ pub(crate) async fn check(
     let program = service.program(project, &Target::simulator())?;
     let (sources, language) = (&program.sources, program.language());
     let allowed = Rc::new(Allowed::new(sources, language));
-    let schedule = Schedule::warps(program.subgroup_size());
+    let mut schedule = Schedule::warps(program.subgroup_size());
+    if is_quick {
+        // Races do not depend on the schedule, and the widest warps are the fastest.
+        schedule.order = Order::Warps { lanes: 128 };
+    }
 
     // Assembly has no warps: each thread takes its own turns.
     let is_assembly = language == Language::Tgpu;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::machine::{LaunchInfo, Schedule};
-use warpscope_base::observer::{Access, Barrier, Interest, Observer, Statement};
+use warpscope_base::observer::{Access, Barrier, Fault, Interest, Observer, Statement};
 use warpscope_base::source::{Language, Sources};
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::races::Races;
@@ -66,6 +66,10 @@ impl Observer for Hazards {
 
     fn barrier(&mut self, barrier: &Barrier) {
         self.races.barrier(barrier);
+    }
+
+    fn fault(&mut self, fault: &Fault) {
+        self.races.fault(fault);
     }
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {

@@ -14,6 +14,7 @@ use warpscope_base::shader::{Origin, Shader};
 
 use self::function::Walker;
 use self::graph::Blame;
+use crate::parse::Parsed;
 
 /// The threads among which something has to be the same.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,7 +108,7 @@ pub fn uniformity(shader: &Shader) -> Vec<Finding> {
         }
     }
     let mut findings = Findings::default();
-    for finding in violations.iter().map(|violation| violation.finding(shader)) {
+    for finding in violations.iter().map(|violation| violation.finding(shader, &parsed)) {
         findings.hit(finding.kind, (finding.span, finding.other), 0, || finding);
     }
     let mut findings = findings.list().to_vec();
@@ -116,8 +117,8 @@ pub fn uniformity(shader: &Shader) -> Vec<Finding> {
 }
 
 impl Violation {
-    fn finding(&self, shader: &Shader) -> Finding {
-        let place = |span: naga::Span| shader.source_span(span.to_range()?);
+    fn finding(&self, shader: &Shader, parsed: &Parsed) -> Finding {
+        let place = |span: naga::Span| shader.source_span(parsed.range(span)?);
         let is_script = matches!(shader.origin, Origin::Generated(_));
         let source = match is_script {
             true => "a value that may differ from thread to thread",
