@@ -12,6 +12,7 @@ export const OPTIONS: Monaco.editor.IStandaloneEditorConstructionOptions = {
   lineNumbersMinChars: 3,
   lineDecorationsWidth: 12,
   folding: false,
+  wordWrap: matchMedia("(max-width: 620px)").matches ? "on" : "off",
   minimap: { enabled: false },
   stickyScroll: { enabled: false },
   bracketPairColorization: { enabled: false },

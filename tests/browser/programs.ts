@@ -26,6 +26,7 @@ fn main(@builtin(local_invocation_index) i: u32) {
 };
 
 export const cell = (page: Page, text: string) => page.getByRole("gridcell", { name: text, exact: true });
+export const projects = (page: Page) => page.getByTitle("Your saved projects");
 export const notice = (page: Page) => page.locator(".under-bar .notice");
 
 export async function type(page: Page, text: string): Promise<void> {
@@ -35,8 +36,8 @@ export async function type(page: Page, text: string): Promise<void> {
 }
 
 export async function saved(page: Page): Promise<void> {
-  await expect(button(page, "Projects")).toContainText("saved");
-  await expect(button(page, "Projects")).toHaveAttribute("data-saving", "Done");
+  await expect(projects(page)).toContainText("saved");
+  await expect(projects(page)).toHaveAttribute("data-saving", "Done");
 }
 
 export async function share(page: Page): Promise<string> {

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 import { button, editorText, expect, expectAccessible, fragment, menu, open, pack, type Page, ready, run, setEditorText, showTab, status, testWithoutGpu as test } from "./harness.ts";
-import { cell, notice, saved, squares, type } from "./programs.ts";
+import { cell, notice, projects, saved, squares, type } from "./programs.ts";
 
 const sample = (name: string) => readFileSync(`tests/samples/${name}`, "utf8");
 const titles = (page: Page) => page.getByRole("dialog").getByRole("textbox").evaluateAll((all) => all.map((it) => (it as HTMLInputElement).value).toSorted());
@@ -39,7 +39,7 @@ test("work survives a reload and someone's link", async ({ page }) => {
   await open(page, { files: { "theirs.tgpu": "; theirs" } });
   await expect(notice(page)).toContainText("Opened from a link");
   expect(await editorText(page)).toBe("; theirs");
-  await button(page, "Projects").click();
+  await projects(page).click();
   await button(page, "Open squares.wgsl").click();
   await expect.poll(() => editorText(page)).toContain("// mine");
 });
@@ -47,7 +47,7 @@ test("work survives a reload and someone's link", async ({ page }) => {
 test("projects are renamed, duplicated, and deleted with undo", async ({ page }) => {
   await open(page, squares());
   await type(page, "// mine");
-  await button(page, "Projects").click();
+  await projects(page).click();
   await page.getByLabel("Name of squares.wgsl").fill("<i>Homework</i>");
   await page.keyboard.press("Enter");
   await button(page, "Duplicate <i>Homework</i>").click();
@@ -62,7 +62,7 @@ test("projects are renamed, duplicated, and deleted with undo", async ({ page })
   await page.reload();
   await ready(page);
   expect(await editorText(page)).toContain("// mine");
-  await button(page, "Projects").click();
+  await projects(page).click();
   await expect.poll(() => titles(page)).toEqual(["<i>Homework</i>"]);
 });
 
@@ -95,7 +95,7 @@ test("a full store is reported, and the work is saved once there is room", async
   });
   await type(page, "// mine");
   await expect(notice(page)).toContainText("storage is full");
-  await expect(button(page, "Projects")).toContainText("not saved");
+  await expect(projects(page)).toContainText("not saved");
   await page.evaluate(() => dispatchEvent(new Event("room")));
   await type(page, "!");
   await saved(page);
@@ -116,7 +116,7 @@ test("with storage blocked the page works, keeps the work in the tab, and warns 
   await expect(notice(page)).toContainText("blocks its storage");
   await menu(page, "File", "New script");
   await run(page, "Simulator");
-  await button(page, "Projects").click();
+  await projects(page).click();
   await button(page, "Open squares.wgsl").click();
   await expect.poll(() => editorText(page)).toContain("// mine");
   const warning = page.waitForEvent("dialog");
@@ -127,7 +127,7 @@ test("with storage blocked the page works, keeps the work in the tab, and warns 
 
 test("the first version of a link, a project file and a saved project opens", async ({ page }) => {
   const expectSample = async () => {
-    await expect(button(page, "Projects")).toContainText("Doubler ✓");
+    await expect(projects(page)).toContainText("Doubler ✓");
     await run(page, "Simulator");
     await expect(cell(page, "42")).toBeVisible();
     await expect(cell(page, "1000")).toBeVisible();
@@ -136,7 +136,7 @@ test("the first version of a link, a project file and a saved project opens", as
   await page.goto(`./${sample("v1.link").trim()}`);
   await expectSample();
   await plant(page, JSON.parse(sample("v1.saved.json")));
-  await button(page, "Projects").click();
+  await projects(page).click();
   await button(page, "Open Doubler ✓").click();
   await expectSample();
   await openFiles(page, { "v1.warpscope.json": sample("v1.warpscope.json") });

@@ -27,7 +27,6 @@ pub fn install() {
         view! {
             <button
                 class="quiet project-title"
-                aria-label="Projects"
                 title="Your saved projects"
                 data-saving=|| format!("{:?}", OPEN.saving.get())
                 on:click=move |_| is_open.set(true)
