@@ -132,7 +132,10 @@ fn wgsl_on_the_simulator() {
 /// A GPU picks its own subgroup width, and tests/cases/README.md says where drivers are wrong.
 #[test]
 fn wgsl_on_the_gpu() {
-    hold("wgsl", "gpu", |name| name.starts_with("subgroup-") || name == "scope-rezero.json");
+    hold("wgsl", "gpu", |name| {
+        name.starts_with("subgroup-")
+            || ["scope-rezero.json", "matrix-products.json", "pointer-address-spaces.json"].contains(&name)
+    });
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Answer for Analyze {
                     program.drop_allowed(&mut analysis.findings);
                     // The browser's GPU may still run what the simulator cannot.
                     analysis.findings.extend(program.compile_kernels().err().map(|mut finding| {
-                        if finding.message.starts_with("valid WGSL") {
+                        if finding.message.starts_with(warpscope_wgsl::UNREADABLE) {
                             finding.kind = Kind::CompileWarning;
                         }
                         finding

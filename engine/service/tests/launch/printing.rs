@@ -63,5 +63,11 @@ fn mistakes_in_a_call_have_their_own_place() {
         "assert();",
     ];
     let said: String = bodies.iter().map(|body| complaints(&kernel("", body), Device::Simulator)).collect();
-    expect![[""]].assert_eq(&said);
+    expect![[r#"
+        a.wgsl:6:1: compile-error: the format asks for 2 values, and the call gives 1 value
+        a.wgsl:6:26: compile-error: no definition in scope for identifier: `dota`
+          unknown identifier
+        a.wgsl:6:19: compile-error: cannot cast a vec2<f32> to a f32
+        a.wgsl:6:1: compile-error: `assert` takes a condition, and then may take a format string and its values
+    "#]].assert_eq(&said);
 }

@@ -34,7 +34,32 @@ const LAUNCHES: [&str; 16] = [
 #[test]
 fn a_wrong_launch_gets_its_place_and_cause() {
     let said = |launch| complaints(&Project::single("a.wgsl", SHADER).with_launch(launch), Device::Simulator);
-    expect![[""]].assert_eq(&LAUNCHES.map(said).concat());
+    expect![[r#"
+        launch.json:1:3: launch-error: there is no key `bufers`
+          did you mean `buffers`?
+        launch.json:1:18: launch-error: this is not valid JSON: trailing comma
+        launch.json:2:3: launch-error: this is not valid JSON: key must be a string
+          JSON has no comments; a note can go under the key `about`
+        launch.json:1:33: launch-error: this is not valid JSON: the key `wind` stands twice
+        launch.json:1:16: launch-error: there is no variable or bound buffer `wnid`
+          did you mean `wind`?
+        launch.json:1:16: launch-error: the buffer `wind` has 16 bytes, but `Wind` needs 32: `wind.direction` (`vec3<f32>`, aligned to 16) lies at bytes 16 to 27
+          give it as typed JSON under `value`, which adds the padding; the Layout view shows each offset
+        launch.json:1:54: launch-error: `wind.direction.y` is `f32` and needs a number within ±3.4e38, not "two"
+        launch.json:1:16: launch-error: the buffer `after` has 0 bytes, but `array<vec3<f32>>` needs at least 16: `after[0]` (`vec3<f32>`, aligned to 16) lies at bytes 0 to 11
+          give it as typed JSON under `value`, which adds the padding; the Layout view shows each offset
+        launch.json:1:16: launch-error: the buffer `after` has 144000000 bytes, over WebGPU's `maxStorageBufferBindingSize` of 134217728
+          where the device allows more, raise it in the launch: `"limits": { "maxStorageBufferBindingSize": 144000000 }`
+        launch.json:1:43: launch-error: `after` has both `u32` and `bytes`: keep one
+        launch.json:1:16: launch-error: the texture `ground` is `r32uint`, but `ground` needs a format like `rgba8unorm`
+        launch.json:1:16: launch-error: the data for `ground` has 4 bytes, but 2 × 2 × 1 texels of `rgba8unorm` need 16
+        launch.json:1:41: launch-error: there is no compute entry point `glow`
+          did you mean `blow`?
+        launch.json:1:18: launch-error: `after` is bound to both `before` and `after`, and WebGPU forbids that for what is written
+        a.wgsl:7:35: launch-error: a workgroup of `blow` has 512 threads, over WebGPU's `maxComputeInvocationsPerWorkgroup` of 256
+          where the device allows more, raise it in the launch: `"limits": { "maxComputeInvocationsPerWorkgroup": 512 }`
+        launch.json:1:3: launch-error: `subgroup_size` needs a power of two from 4 to 128, not 48
+    "#]].assert_eq(&LAUNCHES.map(said).concat());
     assert_eq!(
         said(r#"{ "overrides": { "SIDE": 512 }, "limits": { "maxComputeInvocationsPerWorkgroup": 1024 } }"#),
         ""

@@ -20,11 +20,13 @@ pub(super) fn complete(
     requests: &mut [Request],
     names: &mut [Named],
 ) -> Result<(), Finding> {
+    let most = reader.limits.max_compute_workgroups_per_dimension.min(u32::MAX.into()) as u32;
     for request in requests {
         let extent = extent(request, names);
         if let Size::Open = request.size {
-            let groups @ [x, y, z] =
-                std::array::from_fn(|axis| extent[axis].div_ceil(request.entry.group_size[axis].max(1)));
+            let groups @ [x, y, z] = std::array::from_fn(|axis| {
+                extent[axis].div_ceil(request.entry.group_size[axis].max(1)).min(most)
+            });
             reader
                 .assumptions
                 .push(format!("`{}` has no size: took {x} × {y} × {z} workgroups.", request.entry.name));

@@ -153,10 +153,14 @@ fn filled(info: &TextureInfo, fill: Fill) -> Vec<u32> {
             (1, 2),
         ];
         let (at, side) = along[channel];
-        if is_ramp {
-            (at as f32 / (side - 1).max(1) as f32).to_bits()
-        } else {
-            fill.bits(format.scalar(), texel, count.into())
+        let bits = fill.bits(format.scalar(), texel, count.into());
+        // A random integer keeps as many bits as its channel has.
+        let spare = if fill == Fill::Index { 0 } else { 32 - format.bytes() * 8 / format.channels() };
+        match format.scalar() {
+            Scalar::U32 => bits >> spare,
+            Scalar::I32 => (bits as i32 >> spare) as u32,
+            _ if is_ramp => (at as f32 / (side - 1).max(1) as f32).to_bits(),
+            _ => bits,
         }
     };
     pack(format, &(0..width * height * depth * format.channels()).map(channel).collect::<Vec<_>>())
