@@ -1,0 +1,32 @@
+//! The samples of docs/checks.md.
+
+use warpscope_base::finding::{Kind, Severity};
+use warpscope_base::source::Project;
+
+use crate::{check, support};
+
+#[test]
+fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {
+    let manual = include_str!("../../../../docs/checks.md");
+    let elsewhere =
+        [Kind::CompileError, Kind::CompileWarning, Kind::LaunchError, Kind::Limit, Kind::ReadbackInLoop];
+    for &kind in Kind::ALL.iter().filter(|kind| !elsewhere.contains(kind)) {
+        let (_, section) =
+            manual.split_once(&format!("### {}\n", kind.name())).unwrap_or_else(|| panic!("no {kind:?}"));
+        let mut samples = section.split("```").skip(1).step_by(2).map(|block| {
+            let (ending, text) = block.split_once('\n').unwrap();
+            Project::single(&format!("sample.{ending}"), text)
+        });
+        let (faulty, cured) = (samples.next().unwrap(), samples.next().unwrap());
+
+        let found = check(&faulty).run.findings;
+        assert!(
+            found.iter().any(|it| it.kind == kind),
+            "no {kind:?} in\n{}",
+            support::render(&faulty, &found)
+        );
+        let mut left = check(&cured).run.findings;
+        left.retain(|it| it.kind == kind || it.kind.severity() != Severity::Note);
+        assert_eq!(support::render(&cured, &left), "", "the cure of {kind:?}");
+    }
+}

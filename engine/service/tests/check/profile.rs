@@ -1,0 +1,63 @@
+//! The model's figures, against counts worked out from its rules.
+
+use warpscope_protocol::check::{Check, LineProfile, Model};
+
+use crate::{kernel, support};
+
+/// Of line 4, in one group of 64.
+fn figures(body: &str, model: Model) -> LineProfile {
+    let globals = "buffer0 data: array<u32, 4096>; buffer1 quads: array<vec4u, 64>; var<workgroup> tile: array<u32, 2048>;";
+    let report =
+        support::ask(Check { project: kernel(globals, 64, body), model, ..Check::default() }).unwrap();
+    report.profile.lines.into_iter().find(|it| it.line == 4).unwrap()
+}
+
+#[test]
+fn banks_serve_one_word_a_pass_to_any_number_of_lanes() {
+    let conflicts = |index, model| figures(&format!("\ndata[i] = tile[{index}];"), model).shared.excess();
+    for (index, expected) in
+        [("i", 0), ("0", 0), ("i * 2u", 2), ("i * 32u", 62), ("(i % 32u) * 33u", 0), ("(i % 2u) * 32u", 2)]
+    {
+        assert_eq!(conflicts(index, Model::default()), expected, "{index}");
+    }
+    assert_eq!(conflicts("i * 2u", Model { banks: 64, ..Model::default() }), 0);
+    assert_eq!(conflicts("i * 2u", Model { lanes: 16, ..Model::default() }), 0);
+}
+
+#[test]
+fn transactions_are_the_sectors_touched() {
+    let sectors = |store: &str, model| figures(&format!("\n{store};"), model).global.cost;
+    for (store, expected) in [
+        ("data[i] = 1u", 8),
+        ("data[i + 1u] = 1u", 10),
+        ("data[i * 8u] = 1u", 64),
+        ("quads[i] = vec4u()", 32),
+    ] {
+        assert_eq!(sectors(store, Model::default()), expected, "{store}");
+    }
+    assert_eq!(sectors("data[i] = 1u", Model { sector_bytes: 128, ..Model::default() }), 2);
+}
+
+#[test]
+fn lane_use_counts_the_warps_that_take_a_branch() {
+    let lane_use = |condition, model| {
+        let line = figures(&format!("if {condition} {{\ndata[i] = 1u;\n}}"), model);
+        (line.executions, line.lane_use(model))
+    };
+    assert_eq!(lane_use("i < 32u", Model::default()), (32, 1.0));
+    assert_eq!(lane_use("i % 2u == 0u", Model::default()), (32, 0.5));
+    assert_eq!(lane_use("i < 32u", Model { lanes: 64, ..Model::default() }), (32, 0.5));
+}
+
+#[test]
+fn a_model_that_makes_no_sense_is_refused() {
+    let question = Check {
+        project: kernel("", 1, ""),
+        model: Model { banks: 0, ..Model::default() },
+        ..Check::default()
+    };
+    assert_eq!(
+        support::ask(question).unwrap_err().summary(),
+        "the model's banks must be a power of two from 1 to 128, not 0"
+    );
+}
