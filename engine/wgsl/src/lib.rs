@@ -31,5 +31,11 @@ pub fn compile(shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Vec<Finding>>
 
 /// The same program in the WGSL that native wgpu accepts.
 pub fn native_text(shader: &Shader) -> Result<String, Vec<Finding>> {
-    Ok(parse::parse(shader)?.text.text)
+    let parsed = parse::parse(shader)?;
+    let generic = validate::shared_pointer_parameters(&parsed.module);
+    Ok(if generic.is_empty() {
+        parsed.text.text
+    } else {
+        text::specialize::specialize(&parsed.text.text, &generic)
+    })
 }

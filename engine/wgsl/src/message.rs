@@ -3,9 +3,9 @@
 use std::error::Error;
 use std::ops::Range;
 
-use naga::WithSpan;
 use naga::front::wgsl::ParseError;
 use naga::valid::ValidationError;
+use naga::{Scalar, TypeInner, VectorSize, WithSpan};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::shader::Shader;
 use warpscope_base::source::Span;
@@ -34,10 +34,14 @@ pub fn of_parse_error(shader: &Shader, text: &Edited, error: &ParseError) -> Fin
         error.labels().filter_map(|(span, label)| Some((text.original(span.to_range()?), label))).collect();
     let span = |index: usize| labels.get(index).and_then(|(range, _)| shader.source_span(range.clone()));
     let message = sentence(error.message());
-    let is_news = |remark: &String| !remark.is_empty() && !message.contains(remark) && !remark.contains("https:");
+    let is_news =
+        |remark: &String| !remark.is_empty() && !message.contains(remark) && !remark.contains("https:");
     let remarks = labels.iter().map(|(_, label)| *label).chain(error.notes()).map(sentence);
     let help: Vec<String> = remarks.filter(is_news).collect();
-    if ["not yet supported", "not yet implemented"].iter().any(|words| message.contains(words)) {
+    if ["not yet supported", "not yet implemented", "not implemented as constant expression"]
+        .iter()
+        .any(|words| message.contains(words))
+    {
         return unreadable(span(0), &message);
     }
     let mut finding = Finding::new(Kind::CompileError, span(0), message).with_other(span(1));
@@ -45,8 +49,60 @@ pub fn of_parse_error(shader: &Shader, text: &Edited, error: &ParseError) -> Fin
     finding
 }
 
-pub fn of_invalid_module(shader: &Shader, text: &Edited, module: &naga::Module, error: &WithSpan<ValidationError>) -> Finding {
-    let range = error.spans().filter_map(|(span, _)| span.to_range()).last().map(|range| text.original(range));
+/// Rewords the causes that naga gives in its own terms, and spells types as WGSL does.
+fn plain_cause(cause: &str) -> String {
+    let handle =
+        cause.find('[').zip(cause.find(']')).and_then(|(start, end)| cause.get(start..=end)).unwrap_or("");
+    let has = |words: &str| cause.contains(words);
+    if has("`return` expression None") {
+        return "this function can end without returning a value".into();
+    } else if has("does not match the declared return type") {
+        return "this value is not of the type that the function returns".into();
+    } else if has("valid destination for a store") {
+        return format!(
+            "the target {handle} cannot be written: a buffer needs `var<storage, read_write>` for that"
+        );
+    } else if has("doesn't match the type stored in") {
+        return format!("the value {handle} is not of the type of what it is assigned to");
+    } else if has("Type flags")
+        && cause.split("required").last().is_some_and(|it| it.contains("HOST_SHAREABLE"))
+    {
+        return "this address space cannot hold this type: no buffer holds a `bool`, and a uniform holds no atomic \
+                and no runtime-sized array"
+            .into();
+    } else if has("Type flags") {
+        return "this address space cannot hold this type: only a storage buffer holds a runtime-sized array, and \
+                only that and workgroup memory hold atomics"
+            .into();
+    }
+    let mut cause = cause.to_owned();
+    let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
+    for scalar in [Scalar::BOOL, Scalar::I32, Scalar::U32, Scalar::F32, Scalar::F16] {
+        let name = crate::lower::scalar(scalar).name();
+        let mut spell =
+            |ty: TypeInner, wgsl: String| cause = cause.replace(&format!("{ty:?}"), &format!("`{wgsl}`"));
+        spell(TypeInner::Scalar(scalar), name.into());
+        for rows in sizes {
+            spell(TypeInner::Vector { size: rows, scalar }, format!("vec{}<{name}>", rows as u8));
+            for columns in sizes {
+                spell(
+                    TypeInner::Matrix { columns, rows, scalar },
+                    format!("mat{}x{}<{name}>", columns as u8, rows as u8),
+                );
+            }
+        }
+    }
+    cause
+}
+
+pub fn of_invalid_module(
+    shader: &Shader,
+    text: &Edited,
+    module: &naga::Module,
+    error: &WithSpan<ValidationError>,
+) -> Finding {
+    let range =
+        error.spans().filter_map(|(span, _)| span.to_range()).last().map(|range| text.original(range));
     let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
     let causes: Vec<String> = causes.map(|cause| cause.to_string()).collect();
     let function = match error.as_inner() {
@@ -62,7 +118,7 @@ pub fn of_invalid_module(shader: &Shader, text: &Edited, module: &naga::Module, 
         let range = expressions.get_span(expressions.iter().nth(index)?.0).to_range()?;
         shader.text.get(text.original(range)).filter(|code| code.len() <= 60 && !code.contains('\n'))
     };
-    let cause = causes.last().map_or("", |cause| cause);
+    let cause = plain_cause(causes.last().map_or("", |cause| cause));
     let mut pieces = cause.split('[');
     let mut message = pieces.next().unwrap_or("").to_owned();
     for piece in pieces {
@@ -80,7 +136,10 @@ pub fn of_invalid_module(shader: &Shader, text: &Edited, module: &naga::Module, 
     }
     let start = range.or_else(|| {
         let name = function?.name.as_deref()?;
-        crate::tokens(&shader.text).windows(2).find(|pair| (pair[0].text, pair[1].text) == ("fn", name)).map(|pair| pair[1].range())
+        crate::tokens(&shader.text)
+            .windows(2)
+            .find(|pair| (pair[0].text, pair[1].text) == ("fn", name))
+            .map(|pair| pair[1].range())
     });
     Finding::new(Kind::CompileError, start.and_then(|range| shader.source_span(range)), sentence(&message))
 }

@@ -11,14 +11,26 @@ use warpscope_base::shader::Shader;
 use warpscope_base::texture::{Dimension, Format};
 
 use crate::lower::{Lowerer, Missing};
-use crate::message::unreadable;
-use crate::parse::{Parsed, parse};
+use crate::message::{UNREADABLE, unreadable};
+use crate::parse::{Parsed, parse, parse_skeleton};
 use crate::text::tokens::tokens;
 use crate::validate::walk;
 
 /// Checks a shader and says what it asks of a launch. Overrides may still be missing.
+///
+/// It succeeds where it can for a shader that is [`UNREADABLE`], so that a browser can still run it.
 pub fn reflect(shader: &Shader) -> Result<Reflection, Vec<Finding>> {
-    Ok(describe(shader, &parse(shader)?)?)
+    let findings = match parse(shader) {
+        Ok(parsed) => return Ok(describe(shader, &parsed)?),
+        Err(findings) if findings.iter().all(|it| it.message.starts_with(UNREADABLE)) => findings,
+        Err(findings) => return Err(findings),
+    };
+    let mut it = parse_skeleton(shader).and_then(|parsed| describe(shader, &parsed)).or(Err(findings))?;
+    for entry in &mut it.entries {
+        entry.writes =
+            entry.uses.iter().copied().filter(|&index| it.resources[index].slot.kind.is_writable()).collect();
+    }
+    Ok(it)
 }
 
 fn describe(shader: &Shader, parsed: &Parsed) -> Result<Reflection, Finding> {
@@ -32,7 +44,8 @@ fn describe(shader: &Shader, parsed: &Parsed) -> Result<Reflection, Finding> {
         let name = variable.name.clone().unwrap_or_default();
         match slot(module, variable) {
             Ok(slot) => {
-                let ty = (variable.space != AddressSpace::Handle).then(|| lowerer.ty(variable.ty)).transpose()?;
+                let ty =
+                    (variable.space != AddressSpace::Handle).then(|| lowerer.ty(variable.ty)).transpose()?;
                 it.resources.push(ResourceVariable { span: span(&name).unwrap_or_default(), name, slot, ty });
                 handles.push(handle);
             }
@@ -50,7 +63,8 @@ fn describe(shader: &Shader, parsed: &Parsed) -> Result<Reflection, Finding> {
                 shared_bytes = shared_bytes.saturating_add(bytes.unwrap_or(u32::MAX));
             }
         }
-        let indices = |set: &BTreeSet<_>| (0..handles.len()).filter(|&index| set.contains(&handles[index])).collect();
+        let indices =
+            |set: &BTreeSet<_>| (0..handles.len()).filter(|&index| set.contains(&handles[index])).collect();
         it.entries.push(Entry {
             name: entry.name.clone(),
             span: span(&entry.name).unwrap_or_default(),
@@ -64,22 +78,31 @@ fn describe(shader: &Shader, parsed: &Parsed) -> Result<Reflection, Finding> {
         let Some(name) = declared.name.clone() else { continue };
         let scalar = lowerer.ty(declared.ty)?.as_scalar().unwrap_or(Scalar::U32);
         let is_constant = |init: &Handle<Expression>| {
-            matches!(module.global_expressions[*init], Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_))
+            matches!(
+                module.global_expressions[*init],
+                Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_)
+            )
         };
         let default = declared.init.filter(is_constant).map(|init| lowerer.number(init)).transpose()?;
         let (span, has_default) = (span(&name).unwrap_or_default(), declared.init.is_some());
         it.overrides.push(Override { name, span, id: declared.id, scalar, has_default, default });
     }
     for (handle, ty) in module.types.iter() {
-        if ty.name.as_ref().is_some_and(|name| outline.items.get(name).is_some_and(|item| item.keyword == "struct")) {
+        if ty
+            .name
+            .as_ref()
+            .is_some_and(|name| outline.items.get(name).is_some_and(|item| item.keyword == "struct"))
+        {
             it.structs.extend(lowerer.ty(handle).ok().filter(|ty| matches!(ty, Type::Struct(_))));
         }
     }
     let tokens = tokens(&shader.text);
-    let enables = tokens.split(|token| token.text == ";").filter(|it| it.first().is_some_and(|it| it.text == "enable"));
+    let enables =
+        tokens.split(|token| token.text == ";").filter(|it| it.first().is_some_and(|it| it.text == "enable"));
     let enabled: Vec<&str> = enables.flatten().map(|token| token.text).collect();
     it.uses_f16 = enabled.contains(&"f16");
-    it.uses_subgroups = enabled.contains(&"subgroups") || entries.iter().any(|(_, reach)| reach.uses_subgroups);
+    it.uses_subgroups =
+        enabled.contains(&"subgroups") || entries.iter().any(|(_, reach)| reach.uses_subgroups);
     Ok(it)
 }
 
@@ -98,13 +121,17 @@ impl Reach {
             for (_, expression) in function.expressions.iter() {
                 match expression {
                     Expression::GlobalVariable(handle) => drop(it.used.insert(*handle)),
-                    Expression::SubgroupBallotResult | Expression::SubgroupOperationResult { .. } => it.uses_subgroups = true,
+                    Expression::SubgroupBallotResult | Expression::SubgroupOperationResult { .. } => {
+                        it.uses_subgroups = true
+                    }
                     _ => {}
                 }
             }
-            walk(&function.body, &mut |statement| {
+            walk(&function.body, &mut |statement, _| {
                 let targets = match statement {
-                    Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => std::slice::from_ref(pointer),
+                    Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => {
+                        std::slice::from_ref(pointer)
+                    }
                     Statement::ImageStore { image, .. } => std::slice::from_ref(image),
                     Statement::Call { function, arguments, .. } => {
                         pending.extend(seen.insert(*function).then(|| &module.functions[*function]));
@@ -112,8 +139,11 @@ impl Reach {
                     }
                     _ => &[],
                 };
-                let is_writable = |handle: &_| slot(module, &module.global_variables[*handle]).is_ok_and(|it| it.kind.is_writable());
-                it.written.extend(targets.iter().filter_map(|&target| root(function, target)).filter(is_writable));
+                let is_writable = |handle: &_| {
+                    slot(module, &module.global_variables[*handle]).is_ok_and(|it| it.kind.is_writable())
+                };
+                it.written
+                    .extend(targets.iter().filter_map(|&target| root(function, target)).filter(is_writable));
             });
         }
         it
@@ -132,10 +162,13 @@ fn root(function: &naga::Function, mut pointer: Handle<Expression>) -> Option<Ha
 
 /// Or else what the variable is, which Warpscope cannot bind.
 pub fn slot(module: &Module, variable: &GlobalVariable) -> Result<Slot, String> {
-    let naga::ResourceBinding { group, binding } = variable.binding.ok_or("a variable of this address space")?;
+    let naga::ResourceBinding { group, binding } =
+        variable.binding.ok_or("a variable of this address space")?;
     let kind = match (variable.space, &module.types[variable.ty].inner) {
         (AddressSpace::Uniform, _) => SlotKind::Uniform,
-        (AddressSpace::Storage { access }, _) => SlotKind::Storage { writable: access.contains(StorageAccess::STORE) },
+        (AddressSpace::Storage { access }, _) => {
+            SlotKind::Storage { writable: access.contains(StorageAccess::STORE) }
+        }
         (_, &TypeInner::Sampler { comparison }) => SlotKind::Sampler { comparison },
         (_, &TypeInner::Image { dim, arrayed, class }) => {
             let dimension = match (dim, arrayed) {
@@ -151,11 +184,14 @@ pub fn slot(module: &Module, variable: &GlobalVariable) -> Result<Slot, String> 
                     let scalar = crate::lower::scalar(naga::Scalar { kind, width: 4 });
                     SlotKind::Texture { dimension, scalar, depth: false }
                 }
-                ImageClass::Depth { multi: false } => SlotKind::Texture { dimension, scalar: Scalar::F32, depth: true },
+                ImageClass::Depth { multi: false } => {
+                    SlotKind::Texture { dimension, scalar: Scalar::F32, depth: true }
+                }
                 ImageClass::Storage { format, access } => {
                     let name = format!("{format:?}").to_lowercase();
                     let format = Format::named(&name).ok_or(format!("the texture format `{name}`"))?;
-                    let (readable, writable) = (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE));
+                    let (readable, writable) =
+                        (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE));
                     SlotKind::StorageTexture { dimension, format, readable, writable }
                 }
                 _ => return Err("a multisampled or external texture".into()),

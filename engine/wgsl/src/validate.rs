@@ -1,7 +1,13 @@
 //! naga's validator, set to what browsers accept.
 
+use std::collections::BTreeMap;
+
+use naga::common::wgsl::TypeContext;
+use naga::proc::TypeResolution;
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
-use naga::{AddressSpace, Binding, Block, BuiltIn, Expression, Function, Module, Statement, TypeInner, WithSpan};
+use naga::{
+    AddressSpace, Binding, Block, BuiltIn, Expression, Function, Module, Statement, TypeInner, WithSpan,
+};
 
 use crate::text::dialect::{GLOBAL_INDEX_LOCATION, GROUP_INDEX_LOCATION};
 
@@ -16,7 +22,8 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
         | Capabilities::PRIMITIVE_INDEX
         | Capabilities::TEXTURE_EXTERNAL;
     // Uniformity is checked apart, and browsers lay out uniforms as they do storage.
-    let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY - ValidationFlags::STRUCT_LAYOUTS;
+    let flags =
+        ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY - ValidationFlags::STRUCT_LAYOUTS;
     let mut module = module.clone();
     stand_in_for_pointers(&mut module);
     stand_in_for_indices(&mut module);
@@ -24,12 +31,13 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
 }
 
 /// Calls `visit` for each statement of a block, at any depth.
-pub fn walk<'a>(block: &'a Block, visit: &mut dyn FnMut(&'a Statement)) {
-    for statement in block {
-        visit(statement);
+pub fn walk<'a>(block: &'a Block, visit: &mut dyn FnMut(&'a Statement, naga::Span)) {
+    for (statement, span) in block.span_iter() {
+        visit(statement, *span);
         match statement {
             Statement::Block(inner) => walk(inner, visit),
-            Statement::If { accept: first, reject: second, .. } | Statement::Loop { body: first, continuing: second, .. } => {
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
                 walk(first, visit);
                 walk(second, visit);
             }
@@ -37,6 +45,51 @@ pub fn walk<'a>(block: &'a Block, visit: &mut dyn FnMut(&'a Statement)) {
             _ => {}
         }
     }
+}
+
+fn is_shared_pointer(module: &Module, argument: &naga::FunctionArgument) -> bool {
+    let space = module.types[argument.ty].inner.pointer_space();
+    space.is_some_and(|space| !matches!(space, AddressSpace::Function | AddressSpace::Private))
+}
+
+/// For each function that takes pointers into buffers or workgroup memory, which parameters they are.
+pub fn shared_pointer_parameters(module: &Module) -> BTreeMap<String, Vec<bool>> {
+    let parameters = |(_, function): (_, &Function)| {
+        let shared: Vec<bool> = function.arguments.iter().map(|it| is_shared_pointer(module, it)).collect();
+        Some((function.name.clone()?, shared)).filter(|(_, shared)| shared.contains(&true))
+    };
+    module.functions.iter().filter_map(parameters).collect()
+}
+
+/// The first call that gets one of those wrong, which naga did not see: its place, and the cause.
+pub fn wrong_pointer_argument(module: &Module, info: &ModuleInfo) -> Option<(naga::Span, String)> {
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries =
+        module.entry_points.iter().enumerate().map(|(index, it)| (&it.function, info.get_entry_point(index)));
+    let mut found = None;
+    for (caller, types) in functions.chain(entries) {
+        walk(&caller.body, &mut |statement, span| {
+            let Statement::Call { function, arguments, .. } = statement else { return };
+            let callee = &module.functions[*function];
+            let fits = |index: usize, wanted| {
+                arguments
+                    .get(index)
+                    .is_some_and(|&it| module.compare_types(&types[it].ty, &TypeResolution::Handle(wanted)))
+            };
+            let mut parameters = callee.arguments.iter().enumerate();
+            if let Some((_, wrong)) =
+                parameters.find(|(index, it)| is_shared_pointer(module, it) && !fits(*index, it.ty))
+            {
+                let [function, name] = [&callee.name, &wrong.name].map(|name| name.as_deref().unwrap_or(""));
+                let wanted = module.to_ctx().type_to_string(wrong.ty);
+                found.get_or_insert((
+                    span,
+                    format!("`{function}` needs a `{wanted}` for its parameter `{name}`"),
+                ));
+            }
+        });
+    }
+    found
 }
 
 fn drop_arguments(block: &mut Block, dropped: &[Vec<usize>]) {
@@ -49,11 +102,14 @@ fn drop_arguments(block: &mut Block, dropped: &[Vec<usize>]) {
                 }
             }
             Statement::Block(inner) => drop_arguments(inner, dropped),
-            Statement::If { accept: first, reject: second, .. } | Statement::Loop { body: first, continuing: second, .. } => {
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
                 drop_arguments(first, dropped);
                 drop_arguments(second, dropped);
             }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| drop_arguments(&mut case.body, dropped)),
+            Statement::Switch { cases, .. } => {
+                cases.iter_mut().for_each(|case| drop_arguments(&mut case.body, dropped))
+            }
             _ => {}
         }
     }
@@ -67,9 +123,14 @@ fn stand_in_for_pointers(module: &mut Module) {
         let (mut stand_ins, mut kept, mut indices) = (Vec::new(), Vec::new(), Vec::new());
         for (index, argument) in std::mem::take(&mut function.arguments).into_iter().enumerate() {
             stand_ins.push(match module.types[argument.ty].inner {
-                TypeInner::Pointer { base, space } if !matches!(space, AddressSpace::Function | AddressSpace::Private) => {
+                TypeInner::Pointer { base, space }
+                    if !matches!(space, AddressSpace::Function | AddressSpace::Private) =>
+                {
                     indices.push(index);
-                    let binding = naga::ResourceBinding { group: u32::MAX, binding: module.global_variables.len() as u32 };
+                    let binding = naga::ResourceBinding {
+                        group: u32::MAX,
+                        binding: module.global_variables.len() as u32,
+                    };
                     let variable = naga::GlobalVariable {
                         name: argument.name,
                         space,
@@ -78,7 +139,9 @@ fn stand_in_for_pointers(module: &mut Module) {
                         init: None,
                         memory_decorations: naga::MemoryDecorations::empty(),
                     };
-                    Expression::GlobalVariable(module.global_variables.append(variable, module.types.get_span(argument.ty)))
+                    Expression::GlobalVariable(
+                        module.global_variables.append(variable, module.types.get_span(argument.ty)),
+                    )
                 }
                 _ => {
                     kept.push(argument);
@@ -103,11 +166,19 @@ fn stand_in_for_pointers(module: &mut Module) {
 /// Gives the built-ins that naga lacks the names of others of their type, which the entry point does not take.
 fn stand_in_for_indices(module: &mut Module) {
     for Function { arguments, .. } in module.entry_points.iter_mut().map(|entry| &mut entry.function) {
-        let others = [BuiltIn::NumSubgroups, BuiltIn::SubgroupSize, BuiltIn::LocalInvocationIndex, BuiltIn::SubgroupId];
+        let others = [
+            BuiltIn::NumSubgroups,
+            BuiltIn::SubgroupSize,
+            BuiltIn::LocalInvocationIndex,
+            BuiltIn::SubgroupId,
+        ];
         let mut unused: Vec<Binding> = others.into_iter().rev().map(Binding::BuiltIn).collect();
         unused.retain(|binding| arguments.iter().all(|argument| argument.binding.as_ref() != Some(binding)));
         for argument in arguments {
-            if let Some(Binding::Location { location: GLOBAL_INDEX_LOCATION | GROUP_INDEX_LOCATION, .. }) = argument.binding {
+            if let Some(Binding::Location {
+                location: GLOBAL_INDEX_LOCATION | GROUP_INDEX_LOCATION, ..
+            }) = argument.binding
+            {
                 argument.binding = unused.pop();
             }
         }

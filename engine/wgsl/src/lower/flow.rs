@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a> {
             frame.declarations.insert(self.text.original(range).start, handle);
         }
         let mut returns = 0;
-        walk(&function.body, &mut |statement| {
+        walk(&function.body, &mut |statement, _| {
             returns += usize::from(matches!(statement, Statement::Return { .. }))
         });
         let returns_at_end = returns == 1 && matches!(function.body.last(), Some(Statement::Return { .. }));

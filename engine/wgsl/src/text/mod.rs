@@ -4,4 +4,6 @@ pub mod bounds;
 pub mod dialect;
 pub mod edit;
 pub mod outline;
+pub mod skeleton;
+pub mod specialize;
 pub mod tokens;

@@ -18,6 +18,8 @@ pub struct Item {
     /// `fn`, `var`, `struct` and so on.
     pub keyword: String,
     pub name: Range<usize>,
+    /// The token at which its attributes start, if it has any.
+    pub attributes: usize,
     /// From its keyword on.
     pub tokens: Range<usize>,
     /// A function's: where each name starts.
@@ -55,11 +57,12 @@ pub struct Declaration {
 pub fn outline(tokens: &[Token]) -> Outline {
     let mut scanner = Scanner { tokens, closers: closers(tokens), found: Vec::new() };
     let mut items = BTreeMap::new();
-    let mut at = 0;
+    let (mut at, mut attributes) = (0, 0);
     while at < tokens.len() {
         let keyword = tokens[at].text;
         if !matches!(keyword, "fn" | "struct" | "var" | "const" | "override" | "alias") {
             at += 1;
+            attributes = if keyword == ";" { at } else { attributes };
             continue;
         }
         let has_body = matches!(keyword, "fn" | "struct");
@@ -73,9 +76,12 @@ pub fn outline(tokens: &[Token]) -> Outline {
         }
         if let Some(name) = scanner.declared_name(at, stop) {
             let (keyword, tokens) = (keyword.into(), at..tokens.len().min(end + 1));
-            items.insert(name.text.into(), Item { keyword, name: name.range(), tokens, parameters });
+            items.insert(
+                name.text.into(),
+                Item { keyword, name: name.range(), attributes, tokens, parameters },
+            );
         }
-        at = end + 1;
+        (at, attributes) = (end + 1, end + 1);
     }
     Outline { items, statements: scanner.found }
 }
@@ -125,7 +131,8 @@ impl<'a> Scanner<'a> {
     fn add(&mut self, tokens: Range<usize>, scope_end: usize) -> Option<usize> {
         let all = self.tokens.get(tokens.clone())?;
         let (first, last) = (all.first()?, all.last()?);
-        let name = self.declared_name(tokens.start, tokens.end).filter(|_| matches!(first.text, "let" | "var"));
+        let name =
+            self.declared_name(tokens.start, tokens.end).filter(|_| matches!(first.text, "let" | "var"));
         let (is_variable, scope_end) = (first.text == "var", self.offset(scope_end));
         self.found.push(Statement {
             range: first.start..last.end(),

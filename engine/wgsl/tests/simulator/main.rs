@@ -1,0 +1,8 @@
+//! WGSL in, results and events out: the lowering and the simulator together.
+
+mod dialect;
+mod events;
+mod generated;
+mod harness;
+mod hostile;
+mod scheduling;

@@ -1,0 +1,130 @@
+//! Threads that need each other: subgroups, barriers, and loops that wait.
+
+use warpscope_base::faults::FaultReport;
+use warpscope_base::finding::Kind;
+use warpscope_base::machine::{Order, Pause};
+use warpscope_base::shader::Shader;
+
+use crate::harness::{ORDERS, OUT, Simulation, results};
+
+fn kernel(size: u32, declarations: &str, body: &str) -> String {
+    format!(
+        "enable subgroups; {OUT}{declarations}
+        @compute @workgroup_size({size})
+        fn main(@builtin(local_invocation_index) i: u32, @builtin(workgroup_id) group: vec3u) {{ {body} }}"
+    )
+}
+
+#[test]
+fn narrow_cursors_regroup_in_the_same_turn_of_a_loop() {
+    let body = "for (var turn = 0u; turn < 2u; turn++) {
+        if i % 2u == turn { out[group.x * 12u + i] = subgroupAdd(i) * 100u + subgroupExclusiveAdd(1u); }
+    }";
+    let group = [1200, 1600, 1201, 1601, 1202, 1602, 1203, 1603, 1800, 2000, 1801, 2001];
+    assert_eq!(results(&kernel(12, "", body), 3, 36), group.repeat(3));
+}
+
+#[test]
+fn groups_that_share_a_cursor_keep_their_own_memory_and_ids() {
+    let text = format!(
+        "{OUT}var<workgroup> tile: array<u32, 6>;
+        @compute @workgroup_size(3, 2) fn main(@builtin(global_invocation_id) id: vec3u,
+                @builtin(local_invocation_index) i: u32, @builtin(global_invocation_index) flat: u32) {{
+            tile[i] += id.x + id.y * 100u + id.z * 10000u;
+            workgroupBarrier();
+            out[flat] = tile[5u - i];
+        }}"
+    );
+    let mirrored = |at: u32, size: u32| at / size * size + size - 1 - at % size;
+    let expected: Vec<u32> =
+        (0..720).map(|at| mirrored(at % 15, 3) + mirrored(at / 15 % 8, 2) * 100 + at / 120 * 10000).collect();
+    for order in ORDERS {
+        let mut simulation = Simulation::of(Shader::from_source(&text), [5, 4, 6], order).unwrap();
+        assert_eq!(simulation.run(&mut ()), Pause::Finished);
+        assert_eq!(simulation.out()[..720], expected, "{order:?}");
+    }
+}
+
+#[test]
+fn a_barrier_that_some_miss_is_a_fault_in_every_order() {
+    let bodies = [
+        ("if i < 40u { workgroupBarrier(); }", true),
+        ("if i == 3u { return; } workgroupBarrier();", true),
+        ("if i < 32u { workgroupBarrier(); } else { storageBarrier(); }", true),
+        ("for (var turn = 0u; turn < 2u; turn++) { if i / 32u == turn { workgroupBarrier(); } }", true),
+        ("if group.x == 1u { return; } for (var k = 0u; k < group.x; k++) { workgroupBarrier(); }", false),
+    ];
+    for ((body, diverges), order) in bodies.into_iter().flat_map(|it| ORDERS.map(|order| (it, order))) {
+        let mut report = FaultReport::default();
+        assert_eq!(Simulation::new(&kernel(64, "", body), 4, order).run(&mut report), Pause::Finished);
+        let kinds: Vec<Kind> = report.findings.list().iter().map(|finding| finding.kind).collect();
+        assert!(kinds.iter().all(|&kind| kind == Kind::BarrierDivergence));
+        assert_eq!(!kinds.is_empty(), diverges, "{order:?}: {body}");
+    }
+}
+
+const FLAG: &str = "@group(0) @binding(1) var<storage, read_write> flag: atomic<u32>;";
+
+#[test]
+fn a_warp_may_wait_for_another_of_its_group() {
+    let body = "if i >= 32u { atomicStore(&flag, 7u); } else { while atomicLoad(&flag) == 0u {} }
+        out[i] = atomicLoad(&flag);";
+    for order in [Order::Fastest, Order::Warps { lanes: 32 }, Order::Shuffled { lanes: 1, seed: 3 }] {
+        let mut simulation = Simulation::new(&kernel(64, FLAG, body), 1, order);
+        assert_eq!(simulation.run(&mut ()), Pause::Finished);
+        assert_eq!(simulation.out()[..64], [7; 64]);
+    }
+}
+
+#[test]
+fn a_wait_that_holds_up_its_own_cure_is_a_deadlock() {
+    let cases = [
+        (
+            "var spins = 0u; while atomicLoad(&flag) < 64u - group.x * 64u { spins++; } out[i] = spins; atomicAdd(&flag, 1u);",
+            "two dispatches",
+        ),
+        (
+            "loop { if atomicCompareExchangeWeak(&flag, 0u, 1u).exchanged { break; } } out[0]++; atomicStore(&flag, 0u);",
+            "lockstep",
+        ),
+        (
+            "while i < 32u && atomicLoad(&flag) == 0u {} workgroupBarrier(); atomicStore(&flag, 1u);",
+            "barrier",
+        ),
+    ];
+    for ((body, advice), order) in cases.into_iter().flat_map(|it| [(it, ORDERS[0]), (it, ORDERS[1])]) {
+        let Pause::Fault(finding) = Simulation::new(&kernel(64, FLAG, body), 2, order).run(&mut ()) else {
+            panic!("{order:?}: {body}")
+        };
+        assert_eq!(finding.kind, Kind::Deadlock);
+        assert!(finding.help.as_ref().unwrap().contains(advice), "{finding:?}");
+    }
+}
+
+#[test]
+fn a_lock_released_inside_its_loop_works() {
+    let body = "var done = false;
+        while !done { if atomicExchange(&flag, 1u) == 0u { out[0]++; atomicStore(&flag, 0u); done = true; } }";
+    assert_eq!(results(&kernel(64, FLAG, body), 3, 1), [192]);
+}
+
+#[test]
+fn an_endless_loop_stops_when_its_fuel_ends() {
+    for body in ["loop {}", "for (;;) { {} }", "while out[0] == 0u {}", "while atomicLoad(&flag) == 0u {}"] {
+        for order in ORDERS {
+            let mut simulation = Simulation::new(&kernel(40, FLAG, body), 1, order);
+            simulation.clock.stop_steps = 20_000;
+            assert_eq!(simulation.run(&mut ()), Pause::Stopped, "{order:?}: {body}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_names_its_thread_after_lanes_have_changed_places() {
+    let body = "let id = group.x * 64u + i;
+        for (var k = 0u; k < 100u + 900u * u32(id % 50u == 27u); k++) { out[k * u32(id == 377u) * 2u] = k; }";
+    let mut report = FaultReport::default();
+    assert_eq!(Simulation::new(&kernel(64, "", body), 8, Order::Fastest).run(&mut report), Pause::Finished);
+    let finding = &report.findings.list()[0];
+    assert_eq!((finding.moment.unwrap().thread, finding.count), (377, 488));
+}

@@ -1,0 +1,180 @@
+// The simulator against its peer (wgsl_reflect), a JIT (SwiftShader) and plain Rust, on tests/cases/speed.
+// Every result is checked. The peer runs the small case, and its time is scaled by the ratio of work.
+
+import { deepStrictEqual, ok } from "node:assert";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
+
+import { decode, encode } from "@msgpack/msgpack";
+import { chromium, type Page } from "@playwright/test";
+import { detectRaces, MemoryTracker, WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
+
+import { launchOptions, PORT } from "../browser/browser.ts";
+import serve from "../browser/server.ts";
+
+/** The work of each large case, in small cases. */
+const WORKLOADS = { "vector-add": 176, "matmul-tiled": 512, "reduce-tree": 128, collatz: 256, "histogram-atomic": 256 };
+const ROUNDS = 3;
+const FOLDER = "tests/cases/speed";
+
+interface Launch {
+  buffers: Record<string, { bytes: number }>;
+  dispatches: { entry: string; workgroups: number[]; repeat?: number }[];
+}
+
+interface Timed {
+  seconds: number;
+  check: number[];
+}
+
+function readCase(name: string): Launch & { expect: { words: { check: number[] } } } {
+  return JSON.parse(readFileSync(`${FOLDER}/${name}.json`, "utf8"));
+}
+
+function onPeer(source: string, { buffers, dispatches }: Launch): Timed {
+  const arrays = Object.fromEntries(Object.entries(buffers).map(([name, { bytes }]) => [name, new ArrayBuffer(bytes)]));
+  const bindings = [...source.matchAll(/@binding\((\d+)\) var<[^>]*> (\w+)/g)];
+  const groups = { 0: Object.fromEntries(bindings.map(([, binding, name]) => [binding, arrays[name]])) };
+  // Its executor ignores barriers, so kernels that have them need its race detector, here with the log off.
+  MemoryTracker.prototype.record = () => {};
+  const start = performance.now();
+  for (const { entry, workgroups, repeat = 1 } of dispatches) {
+    const body = source.split("@compute").find((it) => it.includes(`fn ${entry}(`))!;
+    for (let turn = 0; turn < repeat; turn++) {
+      if (body.includes("Barrier")) detectRaces(source, entry, workgroups, groups);
+      else new WgslExec(WgslParser.Parse(source)).dispatchWorkgroups(entry, workgroups, groups);
+    }
+  }
+  return { seconds: (performance.now() - start) / 1000, check: [...new Uint32Array(arrays.check)] };
+}
+
+function natively(name: string): Timed {
+  const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
+  const words = `run ${FOLDER}/${name}.wgsl --launch ${FOLDER}/${name}.large.json --print check --raw --json`;
+  const { stats, buffers } = JSON.parse(execFileSync(command, words.split(" "), { encoding: "utf8" }));
+  return { seconds: stats.seconds, check: buffers.check };
+}
+
+function inPlainRust(): Record<string, Timed> {
+  const words = "run --quiet --release -p warpscope-simt --example plain_speed";
+  const lines = execFileSync("cargo", words.split(" "), { encoding: "utf8" }).trim().split("\n");
+  const parts = lines.map((line) => line.split(" "));
+  return Object.fromEntries(parts.map(([name, seconds, check]) => [name, { seconds: +seconds, check: check.split(",").map(Number) }]));
+}
+
+/** The page's own worker, asked directly so that nothing else runs beside it. */
+async function startEngine(page: Page) {
+  const assets = `/dist/${readdirSync("dist").find((it) => it.startsWith("assets-"))}`;
+  await page.goto(`http://127.0.0.1:${PORT}/tests/`);
+  const handle = await page.evaluateHandle(async (folder) => {
+    const worker = new Worker(`${folder}/worker.js`, { type: "module" });
+    worker.postMessage(await WebAssembly.compileStreaming(fetch(`${folder}/warpscope-worker_bg.wasm`)), []);
+    await new Promise((ready) => worker.addEventListener("message", ready, { once: true }));
+    return worker;
+  }, assets);
+
+  async function ask<T>(name: string, question: unknown): Promise<T> {
+    const bytes = await handle.evaluate(
+      (worker, [route, body]) =>
+        new Promise<number[]>((resolve, reject) => {
+          worker.addEventListener("message", ({ data: [kind, , reply] }) => {
+            if (kind === "reply") resolve([...reply]);
+            else if (kind === "crash") reject(new Error(reply));
+          });
+          worker.postMessage(["ask", 1, `warpscope_protocol::run::${route}`, new Uint8Array(body)], []);
+        }),
+      [name, [...encode(question)]] as const,
+    );
+    const reply = decode(new Uint8Array(bytes)) as { Ok?: T };
+    ok(reply.Ok, JSON.stringify(reply));
+    return reply.Ok;
+  }
+
+  return {
+    async run(device: "Simulator" | "Gpu", source: string, launch: Launch): Promise<Timed> {
+      const files = [{ name: "speed.wgsl", text: source }];
+      const project = { files, launch: { name: "launch.json", text: JSON.stringify(launch) }, data: [] };
+      const question = { project, device, max_steps: null, simulated_kernels: [] };
+      // A struct travels as the list of its fields.
+      const [, ending, , , , [seconds]] = await ask<[string, string, [], [], [], number[]]>("Run", question);
+      deepStrictEqual(ending, "Finished");
+      const bytes = await ask<Uint8Array>("ReadOutput", { name: "check", words: { start: 0, end: 64 } });
+      return { seconds, check: [...new Uint32Array(bytes.slice().buffer)] };
+    },
+    /** A wasm memory never shrinks, so its size is the most that was ever needed. */
+    peakBytes: (): Promise<number> =>
+      page.workers()[0].evaluate(async (folder) => {
+        const engine = await import(`${folder}/warpscope-worker.js`);
+        return (await engine.default()).memory.buffer.byteLength;
+      }, assets),
+  };
+}
+
+type Engine = Awaited<ReturnType<typeof startEngine>>;
+
+function row(first: string, cells: string[]): void {
+  console.log(first.padEnd(18) + cells.map((cell) => cell.padStart(14)).join(""));
+}
+
+async function compare(engine: Engine): Promise<void> {
+  const plain = inPlainRust();
+  const ratios: number[][] = [];
+  console.log(`Seconds for the large case, best of ${ROUNDS}, and how many times as fast as the peer\n`);
+  row("", ["peer, scaled", "browser", "native", "SwiftShader", "plain Rust"]);
+  for (const [name, factor] of Object.entries(WORKLOADS)) {
+    const [source, small, large] = [readFileSync(`${FOLDER}/${name}.wgsl`, "utf8"), readCase(name), readCase(`${name}.large`)];
+    const best = Array<number>(5).fill(Infinity);
+    for (let round = 0; round < ROUNDS; round++) {
+      const peer = onPeer(source, small);
+      deepStrictEqual(peer.check, small.expect.words.check, `${name} on the peer`);
+      const others = [await engine.run("Simulator", source, large), natively(name), await engine.run("Gpu", source, large), plain[name]];
+      others.forEach(({ check }, index) => deepStrictEqual(check, large.expect.words.check, `${name}, column ${index + 2}`));
+      [peer.seconds * factor, ...others.map((it) => it.seconds)].forEach((seconds, index) => (best[index] = Math.min(best[index], seconds)));
+    }
+    ratios.push(best.map((seconds) => best[0] / seconds));
+    row(name, best.map((seconds) => seconds.toFixed(seconds < 10 ? 3 : 0)));
+    row("", ratios.at(-1)!.map((ratio) => `${ratio.toFixed(0)}x`));
+  }
+  const mean = (column: number) => ratios.reduce((product, it) => product * it[column], 1) ** (1 / ratios.length);
+  row("geometric mean", [0, 1, 2, 3, 4].map((column) => `${mean(column).toFixed(0)}x`));
+}
+
+/** Collatz counts for so many groups of 64 threads, in rows of 4,096 groups. */
+async function collatz(engine: Engine, rows: number): Promise<number> {
+  const original = readFileSync(`${FOLDER}/collatz.wgsl`, "utf8");
+  const source = original.replaceAll("gid.x", "(gid.y * 262144u + gid.x)");
+  const buffers = { steps: { bytes: rows << 20 }, check: { bytes: 256 } };
+  const dispatches = [
+    { entry: "count", workgroups: [4096, rows, 1] },
+    { entry: "fold", workgroups: [1, 1, 1] },
+  ];
+  const { seconds, check } = await engine.run("Simulator", source, { buffers, dispatches });
+  if (rows === 8) deepStrictEqual(check, readCase("collatz.large").expect.words.check);
+  return seconds;
+}
+
+async function scale(engine: Engine): Promise<void> {
+  await collatz(engine, 64);
+  const spare = (await engine.peakBytes()) / 2 ** 20 - 64;
+  console.log(`\n16,777,216 threads in the browser: their 64 MiB buffer and ${spare.toFixed(0)} MiB more`);
+  const best = [Infinity, Infinity];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, rows] of [8, 80].entries()) best[index] = Math.min(best[index], await collatz(engine, rows));
+  }
+  console.log(`Ten times the threads take ${(best[1] / best[0]).toFixed(1)} times as long`);
+}
+
+const stopServing = await serve();
+const browser = await chromium.launch(launchOptions(true));
+try {
+  console.log(`${cpus().length} cores of ${cpus()[0].model}, Chromium ${browser.version()}, Node ${process.version}`);
+  for (const part of [compare, scale]) {
+    const page = await browser.newPage();
+    await part(await startEngine(page));
+    await page.close();
+  }
+} finally {
+  await browser.close();
+  await stopServing();
+}
