@@ -22,7 +22,7 @@ public class ForkJoin : Script
     [Kernel(64)]
     void Soften(uint i, int voice)
     {
-        for (int turn = 0; turn < 100 * (voice + 1); turn++)
+        for (int turn = 0; turn < 50 * (voice + 1); turn++)
             voices[voice * Samples + i] *= 0.9998f;
     }
 
@@ -40,6 +40,7 @@ public class ForkJoin : Script
         for (int voice = 0; voice < Voices; voice++)
         {
             Stream(voice).Dispatch(Sing, Samples, voice);
+            Stream(voice).Dispatch(Soften, Samples, voice);
             Stream(voice).Dispatch(Soften, Samples, voice);
         }
         // No event is needed: a true dependence always holds, whatever the streams.

@@ -1,39 +1,41 @@
 // Thirty-two ranks
 // Topic: Streams
-// MPI-like ranks each smooth their own strip with small kernels. The Queues tab models
+// MPI-like ranks each warm their own strip with small kernels. The Queues tab models
 // one hardware queue beside 32.
 
 // With one queue, a rank's second kernel waits for its first, and holds up every rank
 // behind it. With a queue each, the ranks overlap. Two settings show where queues
-// cannot help: strips of 32,768 cells fill the modelled device by themselves, and
-// `chained` makes every rank need the one before it.
+// cannot help: `chained` makes every rank need the one before it, and with 4 turns a
+// kernel ends before the host has issued the next.
 public class Ranks : Script
 {
+    const int Cells = 64;
+
     [Range(1, 64), OnChange(Run)] public int ranks = 32;
     [Range(1, 8), OnChange(Run), Label("Kernels a rank")] public int steps = 3;
-    [Range(64, 32768), Pow2, OnChange(Run), Label("Cells a rank")] public int cells = 64;
-    [OnChange(Run), Tooltip("Each rank reads the last result of the rank before it")] public bool chained = false;
+    [Range(4, 1024), Pow2, OnChange(Run), Label("Turns a kernel")] public int turns = 256;
+    [OnChange(Run), Tooltip("Each rank reads the result of the rank before it")]
+    public bool chained = false;
 
-    float[] heat;
+    [Heatmap(Cells)] float[] heat;
 
-    [Kernel(64)]
-    void Relax(uint i, int first, int source)
+    [Kernel(Cells)]
+    void Warm(uint i, int rank)
     {
-        float target = source < 0 ? 1f + first / cells : heat[source + i] + 1f;
-        for (int turn = 0; turn < 40; turn++)
-            heat[first + i] += 0.02f * (target - heat[first + i]);
+        int cell = rank * Cells + (int)i;
+        float target = sin(0.1f * i + 0.2f * rank);
+        if (chained && rank > 0) target += heat[cell - Cells];
+        for (int turn = 0; turn < turns; turn++)
+            heat[cell] += 0.002f * (target - heat[cell]);
     }
 
     void Start() => Run();
 
     public void Run()
     {
-        heat = new float[ranks * cells];
+        heat = new float[ranks * Cells];
         for (int rank = 0; rank < ranks; rank++)
-        {
-            int source = chained && rank > 0 ? (rank - 1) * cells : -1;
             for (int step = 0; step < steps; step++)
-                Stream(rank).Dispatch(Relax, cells, rank * cells, source);
-        }
+                Stream(rank).Dispatch(Warm, Cells, rank);
     }
 }

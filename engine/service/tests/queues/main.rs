@@ -71,7 +71,7 @@ fn a_block_costs_what_its_slowest_warp_does() {
 }
 
 #[test]
-fn queues_help_the_ranks_example_unless_its_ranks_are_chained() {
+fn queues_help_the_ranks_example_unless_its_ranks_are_chained_or_its_kernels_tiny() {
     let speed_up = |launch| {
         let workload = record(include_str!("../../../../shaders/examples/script/ranks.cs"), launch);
         let makespans = ask(CompareQueues(workload)).unwrap().makespans_ms;
@@ -79,6 +79,7 @@ fn queues_help_the_ranks_example_unless_its_ranks_are_chained() {
     };
     let (apart, chained) = (speed_up(""), speed_up(r#"{"set": {"chained": true}}"#));
     assert!(apart > 8.0 && chained < 1.01, "{apart} and {chained}");
+    assert!(speed_up(r#"{"set": {"turns": 4}}"#) < 1.01);
 }
 
 #[test]
