@@ -14,7 +14,7 @@ use warpscope_script::ir::{FunctionId, GlobalId, Program, Role};
 use crate::code::{self, Code};
 use crate::kernel_log::Sites;
 use crate::layout::Layouts;
-use crate::wgsl::{self, Context, KernelModule, Memory, Source, Usage, Variant};
+use crate::wgsl::{self, Access, Context, KernelModule, Memory, Source, Usage, Variant};
 
 /// Modules kept for reuse. Only arrays that share a binding and keep changing length make so many.
 const KEPT_MODULES: usize = 1024;
@@ -55,9 +55,12 @@ impl Compiled {
         if !refusals.list().is_empty() {
             return Err(refusals.list().to_vec());
         }
-        let field = |memory: &Memory| if let Memory::Field(id) = memory { Some(*id) } else { None };
+        let field = |(memory, access): (&Memory, &Access)| match memory {
+            Memory::Field(id) if access.written => Some(*id),
+            _ => None,
+        };
         let written: BTreeSet<GlobalId> =
-            usages.values().flat_map(|it| it.memory.keys().filter_map(field)).collect();
+            usages.values().flat_map(|it| it.memory.iter().filter_map(field)).collect();
         let device_fields = Vec::from_iter(written);
         let code = code::compile(&program, &layouts, &device_fields);
         let library_files =
@@ -110,7 +113,8 @@ impl Compiled {
     /// The smallest do, since they are copied in and out on the device.
     pub(crate) fn packs(&self, kernel: FunctionId, arrays: Vec<(Source, u32)>) -> Vec<Vec<(Source, u32)>> {
         let usage = &self.usages[&kernel];
-        let own = [!self.device_fields.is_empty(), usage.prints || usage.asserts, usage.draws > 0];
+        let has_fields = self.device_fields.iter().any(|id| usage.memory.contains_key(&Memory::Field(*id)));
+        let own = [has_fields, usage.prints || usage.asserts, usage.draws > 0];
         let own = own.into_iter().filter(|it| *it).count();
         let room =
             (self.target.limits.max_storage_buffers_per_shader_stage as usize).saturating_sub(own).max(1);

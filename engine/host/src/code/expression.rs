@@ -169,7 +169,7 @@ impl Compiler<'_> {
         match place {
             Place::Direct(to) => self.give(to, from, words),
             Place::Indirect { array, offset, plus } => {
-                drop(self.push(Op::Store { from, array, offset, plus, words }))
+                self.push(Op::Store { from, array, offset, plus, words });
             }
         }
     }

@@ -72,7 +72,7 @@ impl Host {
         let (key, words) = (Scratch::Shapes(self.state.renders), SHAPES_HEADER_WORDS + room * SHAPE_WORDS);
         // A scene that grows and shrinks keeps its buffer.
         let words = self.state.scratch.get(&key).map_or(words, |it| words.max(it.1.bytes / 4));
-        let buffer = self.scratch(key, "shapes", layout::Type::array(layout::Type::U32, Some(words)));
+        let buffer = self.scratch(key, "_shapes", layout::Type::array(layout::Type::U32, Some(words)));
         self.state.commands.push(Command::Write { buffer, runs: vec![(0, [0].into())], cause: None });
         self.state.scene.push(buffer);
         self.state.renders += 1;
@@ -140,11 +140,11 @@ impl Host {
                 Bound::Pack(index) => self.pack(&mut launch, index, &packs[index])?,
                 Bound::Fields => {
                     let ty = || fields_layout(&compiled.program, &compiled.device_fields);
-                    self.upload(FIELDS, "fields", ty, slot.kind.is_writable(), None)
+                    self.upload(FIELDS, "", ty, slot.kind.is_writable(), None)
                 }
                 Bound::Log => self.scratch(
                     Scratch::Log,
-                    "log",
+                    "_log",
                     layout::Type::array(layout::Type::U32, Some(LOG_WORDS as u32)),
                 ),
                 Bound::Shapes => self.state.scene.last().copied().unwrap_or(BufferId(0)),
@@ -348,7 +348,7 @@ impl Host {
             )
         };
         self.within_limit(what, ty.size().into(), launch.span)?;
-        let pack = self.scratch(Scratch::Pack(launch.kernel, index), "arrays", ty.clone());
+        let pack = self.scratch(Scratch::Pack(launch.kernel, index), "_arrays", ty.clone());
         for ((source, _), (offset, member)) in arrays.iter().zip(ty.parts()) {
             let (own, offset, length) = (self.upload_array(launch, *source)?, offset / 4, member.size() / 4);
             self.state.commands.push(Command::Copy {

@@ -77,7 +77,7 @@ impl Emitter<'_, '_> {
             layouts.extend(self.array_layout(&element, Some(*length)).map(|it| (name.to_owned(), it)));
         }
         let ty = self.module.declare(Section::Types, "Arrays", &(text + "}"));
-        let mark = self.module.show("arrays", Some(layout::Type::structure("Arrays", layouts)));
+        let mark = self.module.show("", Some(layout::Type::structure("Arrays", layouts)));
         let writable = pack.iter().any(|(it, _)| self.is_written(Memory::Array(*it)));
         Some(format!("{}.{}", self.bind(Bound::Pack(index), "arrays", &mark, &ty, writable), members[member]))
     }
@@ -88,7 +88,7 @@ impl Emitter<'_, '_> {
             |id: &GlobalId| (program[*id].path.as_str(), &program[*id].ty, self.form(Memory::Field(*id)));
         let members: Vec<_> = fields.iter().map(member).collect();
         let ty = self.module.structure("Fields", &members);
-        let mark = self.module.show("fields", Some(crate::compiled::fields_layout(program, fields)));
+        let mark = self.module.show("", Some(crate::compiled::fields_layout(program, fields)));
         let writable = fields.iter().any(|id| self.is_written(Memory::Field(*id)));
         let name =
             fields.iter().zip(names::members(members.iter().map(|it| it.0))).find(|(it, _)| **it == id);

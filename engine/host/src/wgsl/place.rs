@@ -100,6 +100,7 @@ impl Emitter<'_, '_> {
         } else if self.context.device_fields.contains(&id) {
             Root::Memory(Memory::Field(id))
         } else {
+            self.usage.memory.entry(Memory::Field(id)).or_default();
             let (origin, name) = (Origin::Value(Source::Field(id)), global.path.clone());
             Root::Uniform(Parameter { origin, word: 0, ty: global.ty.clone(), name })
         };
@@ -173,7 +174,8 @@ impl Emitter<'_, '_> {
             _ => (base, None),
         };
         let mut place = self.place(base);
-        if matches!(place.root, Root::Uniform(_)) {
+        // While the usage is being learnt, a field that is written still seems to lie in the uniform.
+        if matches!((&place.root, &base.ty), (Root::Uniform(_), Type::Matrix(..))) && !self.is_learning {
             place = Place::new(Root::Value(self.load(&place, base.span)), &base.ty);
         }
         let at = self.body.lines.len();

@@ -161,7 +161,7 @@ impl Emitter<'_, '_> {
                 let value = self.inline(value);
                 if value.text != name {
                     self.line(format!("{};", value.text));
-                } else if value.depth > 0 && !value.is_constant() {
+                } else if value.steadiness == Steadiness::Changing {
                     self.line(format!("_ = {};", value.text));
                 }
             }

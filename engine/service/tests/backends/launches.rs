@@ -1,0 +1,107 @@
+//! Launches at the edge of what a GPU takes, and what kernels print.
+
+use expect_test::{Expect, expect};
+use warpscope_protocol::run::{Device, Emit, Run};
+
+use crate::support::{DEVICES, ask, complaints, run, words};
+use crate::{checked, script};
+
+fn refused(members: &str, expected: Expect) {
+    expected.assert_eq(&complaints(&script(members), Device::Simulator));
+}
+
+#[test]
+fn more_groups_than_one_dimension_takes_are_folded() {
+    let project = script(
+        "uint[] seen = new uint[70001];
+         [Kernel(1)] void Line(uint i) => seen[i] += Group.Id.x + Group.Count.x;
+         [Kernel(1, 1)] void Column(uint2 id) => seen[id.y] += 1;
+         void Start() { Dispatch(Line, 70001); Dispatch(Column, uint2(1, 70001)); }",
+    );
+    for device in DEVICES {
+        run(&project, device);
+        assert!(words("seen").into_iter().eq(70_002..140_003));
+    }
+}
+
+#[test]
+fn a_kernel_may_run_partly_on_each_device() {
+    let members = "uint[] seen = new uint[40];
+        [Kernel(4), Cpu(Groups = 2)] void Marked(uint i) => seen[i] += i;
+        [Kernel(4)] void Switched(uint i) => seen[i] += i;
+        void Start() { Dispatch(Marked, 40); Dispatch(Switched, 40); }";
+    let simulated_kernels = vec![("Switched".into(), 3)];
+    let report =
+        ask(Run { project: script(members), device: Device::Gpu, simulated_kernels, ..Run::default() });
+    assert_eq!(report.unwrap().stats.steps, 3 + 8 + 12);
+    assert!(words("seen").into_iter().eq((0..40).map(|it| it * 2)));
+}
+
+#[test]
+fn kernels_print_in_the_order_of_their_threads() {
+    let project = script(
+        r#"enum Side { Left, Right }
+        [Kernel(2)] void Say(uint i) => Print($"{i}: {i * 0.5f:F2} {(Side)(i % 2),5} {i == 1} {int2(-1, (int)i)} {{é}}");
+        [Kernel] void Flood(uint i) => Print("many");
+        void Start() { Print("before"); Dispatch(Say, 3); Print("after"); Dispatch(Flood, 20000); }"#,
+    );
+    for device in DEVICES {
+        let log = run(&project, device).log;
+        let lines = [
+            "0: 0.00  Left False (-1, 0) {é}",
+            "1: 0.50 Right True (-1, 1) {é}",
+            "2: 1.00  Left False (-1, 2) {é}",
+        ];
+        assert_eq!(log[..5], ["before", lines[0], lines[1], lines[2], "after"]);
+        assert_eq!(log[5 + 15_360..], ["… and 4640 more lines that did not fit in the kernel's log"]);
+    }
+}
+
+#[test]
+fn a_failed_assertion_names_its_first_thread_however_much_was_printed() {
+    let project = script(
+        r#"[Kernel] void Test(uint i) { Print("many"); Assert(i < 19990, $"{i} is too large"); }
+        void Start() { Dispatch(Test, 20000); Assert(false); }"#,
+    );
+    for device in DEVICES {
+        let expected = "test.cs:2:45: assertion: an assertion failed in thread 19990: 19990 is too large\n";
+        assert_eq!(complaints(&project, device), expected);
+    }
+}
+
+#[test]
+fn limits_are_refused_in_the_scripts_own_terms() {
+    refused(
+        "float[] huge = new float[40000000]; [Kernel] void Fill(uint i) => huge[i] = 1; void Start() => Dispatch(Fill, 1);",
+        expect![[]],
+    );
+    refused(
+        "[GroupShared(5000)] float[] tile; [Kernel] void Fill(uint i) => tile[i] = 1; void Start() => Dispatch(Fill, 1);",
+        expect![[]],
+    );
+    refused(
+        "[Kernel(32, 32)] void Wide(uint2 id) {} void Start() => Dispatch(Wide, uint2(1, 1));",
+        expect![[]],
+    );
+    refused(
+        "float[] missing; [Kernel] void Fill(uint i) => missing[i] = 1; void Start() => Dispatch(Fill, 1);",
+        expect![[]],
+    );
+}
+
+#[test]
+fn a_plain_access_races_with_an_atomic_one() {
+    let project = script(
+        "float total; float[] seen = new float[64];
+         [Kernel] void Add(uint i) { Interlocked.Add(ref total, 1f); seen[i] = total; }
+         void Start() => Dispatch(Add, 64);",
+    );
+    let found = checked(&project, true);
+    assert!(found.contains("data-race") && found.contains("`total`"), "{found}");
+}
+
+#[test]
+fn generated_wgsl_reads_like_the_script() {
+    let text = include_str!("../../../../tests/cases/script/group-sum.cs");
+    expect![[]].assert_eq(&ask(Emit(warpscope_base::source::Project::single("sum.cs", text))).unwrap().text);
+}

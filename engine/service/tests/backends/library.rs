@@ -1,0 +1,356 @@
+//! The standard library against plain Rust, on both devices and under `check`.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use serde_json::{Value as Json, json};
+use warpscope_base::source::Project;
+use warpscope_protocol::run::{Device, RunReport};
+
+use crate::support::{DEVICES, complaints, floats, run, value, words};
+use crate::{checked, script};
+
+/// Nothing, one, round a wave, round a group, and over several tiles.
+const SIZES: [usize; 6] = [0, 1, 33, 256, 1793, 4500];
+
+fn with(members: &str, set: Json) -> Project {
+    script(members).with_launch(&json!({ "set": set }).to_string())
+}
+
+/// Runs on both devices. The outputs are those of the run that `verify` gets.
+fn on_both(project: &Project, verify: impl Fn(&RunReport)) {
+    DEVICES.into_iter().for_each(|device| verify(&run(project, device)));
+}
+
+fn passes_check(project: &Project) {
+    assert_eq!(checked(project, true), "");
+}
+
+/// Runs a script whose `data` takes each size in turn, and checks the last.
+fn at_each_size<T: serde::Serialize>(
+    members: &str,
+    item: impl Fn(&mut Rng) -> T,
+    verify: impl Fn(&[T], &RunReport),
+) {
+    for size in SIZES {
+        let mut random = Rng::with_seed(size as u64);
+        let data: Vec<T> = (0..size).map(|_| item(&mut random)).collect();
+        let project = with(members, json!({ "data": data }));
+        on_both(&project, |report| verify(&data, report));
+        if Some(&size) == SIZES.last() {
+            passes_check(&project);
+        }
+    }
+}
+
+fn signed(random: &mut Rng) -> f32 {
+    random.f32() * 2.0 - 1.0
+}
+
+fn assert_near(found: &[f32], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!((f64::from(*found) - expected).abs() <= tolerance, "[{index}] is {found}, not {expected}");
+    }
+}
+
+#[test]
+fn reduce() {
+    let members = "public int[] data; int sum, least, most; float squares;
+        class Squares : Reduce<float> { protected override float Item(uint i) => (float)data[i] * data[i]; }
+        Reduce<int> reduce = new(); Squares adder = new();
+        void Start() { sum = reduce.Sum(data); least = reduce.Min(data); most = reduce.Max(data); squares = adder.Sum((uint)data.Length); }";
+    at_each_size(
+        members,
+        |random| random.i32(5..60),
+        |data, report| {
+            let (least, most) = (data.iter().min().unwrap_or(&0), data.iter().max().unwrap_or(&0));
+            let expected = [&data.iter().sum(), least, most].map(|it| json!(it));
+            assert_eq!(["sum", "least", "most"].map(|it| value(report, it)), expected);
+            assert_eq!(value(report, "squares"), data.iter().map(|it| f64::from(it * it)).sum::<f64>());
+        },
+    );
+}
+
+#[test]
+fn scan() {
+    let members = "public uint[] data; uint[] before; Scan<uint> scan = new();
+        void Start() { before = new uint[data.Length]; scan.Exclusive(data, before); scan.Inclusive(data, data); }";
+    at_each_size(
+        members,
+        |random| random.u32(..),
+        |data, report| {
+            let mut sums = vec![0_u32];
+            data.iter().for_each(|it| sums.push(sums[sums.len() - 1].wrapping_add(*it)));
+            assert_eq!((&words("before")[..], &words("data")[..]), (&sums[..data.len()], &sums[1..]));
+            assert_eq!(value(report, "scan.total"), sums[data.len()]);
+        },
+    );
+}
+
+#[test]
+fn compact_and_append() {
+    let members = "public uint[] data; uint[] odd; uint count, dropped;
+        class Odd : Compact<uint> { protected override bool Keep(uint item) => item % 2 == 1; }
+        Odd compact = new(); Append<uint> list = new(), small = new();
+        [Kernel] void Offer(uint i) { if (data[i] % 2 == 1) { list.Add(data[i]); small.Add(1); } }
+        void Start() {
+            odd = compact.Run(data); list.Clear((uint)data.Length); small.Clear(10);
+            Dispatch(Offer, data.Length); count = list.Count; dropped = small.Dropped;
+        }";
+    at_each_size(
+        members,
+        |random| random.u32(..),
+        |data, report| {
+            let mut odd: Vec<u32> = data.iter().copied().filter(|it| it % 2 == 1).collect();
+            assert_eq!(words("odd"), odd);
+            assert_eq!(
+                [value(report, "count"), value(report, "dropped")],
+                [odd.len(), odd.len().saturating_sub(10)]
+            );
+            let mut appended = words("list.items")[..odd.len()].to_vec();
+            appended.sort_unstable();
+            odd.sort_unstable();
+            assert_eq!(appended, odd);
+        },
+    );
+}
+
+#[test]
+fn radix_sort() {
+    let members = "public float[] data; uint[] origins; int[] whole; RadixSort<float> floats = new(); RadixSort<int> ints = new();
+        void Start() {
+            origins = new uint[data.Length]; whole = new int[data.Length];
+            for (uint i = 0; i < data.Length; i++) { origins[i] = i; whole[i] = asint(data[i]); }
+            floats.Sort(data, origins); ints.Sort(whole);
+        }";
+    let key = |random: &mut Rng| if random.bool() { random.i32(-9..9) as f32 } else { signed(random) * 1e6 };
+    at_each_size(members, key, |data, _| {
+        let mut origins: Vec<u32> = (0..data.len() as u32).collect();
+        origins.sort_by(|a, b| data[*a as usize].total_cmp(&data[*b as usize]));
+        assert_eq!(words("origins"), origins);
+        assert!(floats("data").into_iter().eq(origins.iter().map(|it| data[*it as usize])));
+        let mut whole: Vec<u32> = data.iter().map(|it| it.to_bits()).collect();
+        whole.sort_by_key(|it| *it as i32);
+        assert_eq!(words("whole"), whole);
+    });
+}
+
+#[test]
+fn histogram() {
+    let members = "public uint[] data; Histogram few = new(), many = new();
+        void Start() {
+            var real = new float[data.Length];
+            for (int i = 0; i < data.Length; i++) real[i] = data[i] - 1000f;
+            few.Run(real, 0f, 4096f, 8); few.Run(real, 0f, 4096f, 8); many.Run(data, 5000);
+        }";
+    at_each_size(
+        members,
+        |random| random.u32(..6000),
+        |data, _| {
+            let (mut few, mut many) = (vec![0; 8], vec![0; 5000]);
+            for item in data.iter().map(|it| *it as usize) {
+                many.get_mut(item).into_iter().for_each(|it| *it += 1);
+                few[(item.saturating_sub(1000) / 512).min(7)] += u32::from((1000..=5096).contains(&item));
+            }
+            assert_eq!((words("few.counts"), words("many.counts")), (few, many));
+        },
+    );
+}
+
+#[test]
+fn random_numbers() {
+    const COUNT: usize = 10_001;
+    let project = script(
+        "const int N = 10001; float[] uniform = new float[N], gaussian = new float[N];
+        float3[] inside = new float3[N], on = new float3[N]; RandomNumbers random = new();
+        void Start() { random.Uniform(uniform); random.Gaussian(gaussian); random.InSphere(inside); random.OnSphere(on); random.Uniform(new float[0]); }",
+    );
+    let first_uniform = |stream: u32| {
+        let mut v = [1, stream, 0].map(|it| it.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
+        for _ in 0..3 {
+            (0..3).for_each(|i| v[i] = v[i].wrapping_add(v[(i + 1) % 3].wrapping_mul(v[(i + 2) % 3])));
+            v = v.map(|it| it ^ it >> 16);
+        }
+        (v[2] >> 8) as f32 / 16_777_216.0
+    };
+    // Each tolerance is four standard errors.
+    let moment = |values: &[f32], power, expected: f32, deviation: f32| {
+        let mean = values.iter().map(|it| it.powi(power)).sum::<f32>() / COUNT as f32;
+        assert!((mean - expected).abs() < 0.04 * deviation, "moment {power} is {mean}, not {expected}");
+    };
+    on_both(&project, |_| {
+        let (uniform, gaussian) = (floats("uniform"), floats("gaussian"));
+        assert!(uniform.iter().copied().eq((0..COUNT as u32).map(first_uniform)));
+        moment(&uniform, 1, 0.5, 0.29);
+        moment(&uniform.windows(2).map(|it| it[0] * it[1]).collect::<Vec<_>>(), 1, 0.25, 0.3);
+        for (power, expected, deviation) in [(1, 0.0, 1.0), (2, 1.0, 1.42), (4, 3.0, 9.8)] {
+            moment(&gaussian, power, expected, deviation);
+        }
+        let radii =
+            |name| floats(name).chunks(4).map(|it| it[0].hypot(it[1]).hypot(it[2])).collect::<Vec<_>>();
+        assert_near(&radii("on"), &[1.0; COUNT], 1e-3);
+        assert!(radii("inside").iter().all(|it| *it < 1.001));
+        moment(&radii("inside"), 3, 0.5, 0.29);
+        for axis in 0..3 {
+            let along: Vec<f32> = floats("on").chunks(4).map(|it| it[axis]).collect();
+            moment(&along, 1, 0.0, 0.58);
+            moment(&along, 2, 1.0 / 3.0, 0.3);
+        }
+    });
+    passes_check(&project);
+}
+
+fn product(a: &[f32], b: &[f32], [rows, inner, columns]: [usize; 3]) -> Vec<f64> {
+    let element = |at: usize| {
+        (0..inner)
+            .map(|k| f64::from(a[at / columns * inner + k]) * f64::from(b[k * columns + at % columns]))
+            .sum()
+    };
+    (0..rows * columns).map(element).collect()
+}
+
+fn matrices([rows, inner, columns]: [usize; 3]) -> [Vec<f32>; 2] {
+    let mut random = Rng::with_seed(7);
+    [rows * inner, inner * columns].map(|count| (0..count).map(|_| signed(&mut random)).collect())
+}
+
+#[test]
+fn matrix_times_vector() {
+    let members =
+        "public float[] m, x; public int rows; float[] y, scaled; float error; MatrixVector product = new();
+        void Start() {
+            y = new float[rows]; scaled = new float[rows]; product.Multiply(m, x, y);
+            product.MultiplyScaled(m, x, scaled, 1000); error = product.ScaledError((uint)x.Length, 1000);
+        }";
+    for [rows, columns] in [[0, 3], [3, 0], [1, 1], [130, 5], [2, 128], [5, 2300]] {
+        let [m, x] = matrices([rows, columns, 1]);
+        let (project, expected) =
+            (with(members, json!({"m": m, "x": x, "rows": rows})), product(&m, &x, [rows, columns, 1]));
+        on_both(&project, |report| {
+            assert_near(&floats("y"), &expected, 1e-4);
+            assert_near(&floats("scaled"), &expected, value(report, "error").as_f64().unwrap() + 1e-6);
+        });
+        passes_check(&project);
+    }
+}
+
+#[test]
+fn matrix_product() {
+    let members = "public float[] a, b; public uint3 size; float[] c; MatrixProduct product = new();
+        void Start() { c = new float[size.x * size.z]; Array.Fill(c, 9f); product.Multiply(a, b, c, size.x, size.y, size.z); }";
+    for size in [[0, 2, 2], [2, 0, 3], [1, 1, 1], [131, 19, 133]] {
+        let [a, b] = matrices(size);
+        let project = with(members, json!({"a": a, "b": b, "size": size}));
+        on_both(&project, |_| assert_near(&floats("c"), &product(&a, &b, size), 1e-4));
+        passes_check(&project);
+    }
+}
+
+/// By halves, in `f64`.
+fn transform(signal: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let size = signal.len();
+    if size == 1 {
+        return signal.to_vec();
+    }
+    let [even, odd] =
+        [0, 1].map(|first| transform(&signal[first..].iter().copied().step_by(2).collect::<Vec<_>>()));
+    let point = |k: usize| {
+        let ((sin, cos), [a, b], [c, d]) =
+            ((-TAU * k as f64 / size as f64).sin_cos(), even[k % (size / 2)], odd[k % (size / 2)]);
+        [a + c * cos - d * sin, b + c * sin + d * cos]
+    };
+    (0..size).map(point).collect()
+}
+
+#[test]
+fn fourier_transform() {
+    let members = "public uint size, signals; float2[] data, spectrum, back; Fft fft = new();
+        [Kernel] void Fill(uint i) => data[i] = back[i] = float2(i * i % 17, i % 5) - 4;
+        void Start() {
+            data = new float2[size * signals]; spectrum = new float2[size * signals]; back = new float2[size * signals];
+            Dispatch(Fill, data.Length); fft.Forward(data, spectrum, size); fft.Forward(back, size); fft.Inverse(back, size);
+        }";
+    let both = [[8, 0], [1, 3], [2, 1], [32, 67], [2048, 1], [4096, 2]].map(|it| (it, &DEVICES[..]));
+    for ([size, signals], devices) in both.into_iter().chain([([1 << 17, 1], &[Device::Gpu][..])]) {
+        let project = with(members, json!({"size": size, "signals": signals}));
+        for device in devices {
+            run(&project, *device);
+            let data: Vec<f64> = floats("data").into_iter().map(f64::from).collect();
+            let expected: Vec<[f64; 2]> = data.as_chunks().0.chunks(size).flat_map(transform).collect();
+            assert_near(&floats("spectrum"), expected.as_flattened(), 4e-6 * size as f64);
+            assert_near(&floats("back"), &data, 1e-4);
+        }
+        if devices.len() == 2 {
+            passes_check(&project);
+        }
+    }
+}
+
+fn parsing(text: &str, chunk_bytes: u32) -> Project {
+    let words: Vec<u32> = text
+        .as_bytes()
+        .chunks(4)
+        .map(|it| it.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)))
+        .collect();
+    let start = format!("void Start() {{ parser.chunkBytes = {chunk_bytes}; parser.Parse(text); }}");
+    with(&format!("public uint[] text; NumberParser parser = new(); {start}"), json!({ "text": words }))
+}
+
+#[test]
+fn parsing_agrees_with_rust_within_one_ulp() {
+    let awkward = "0 -0 +1 .5 5. 1E3 1e+3 -2.5e-3 007 16777217 16777219 3.4028235e38 3.5e38 1e-45 7e-46 1.1754942e-38 1e99999999999 \
+        0e999 0.000000000000000000000000000001234 123456789012345678901234567890 4294967295.5 inf -Infinity NaN";
+    let mut random = Rng::with_seed(3);
+    let mut tokens: Vec<String> = awkward.split(' ').map(String::from).collect();
+    tokens.extend((0..600).map(|index| match (index % 3, f32::from_bits(random.u32(..))) {
+        (0, number) => format!("{number:e}"),
+        (1, number) => format!("{:.17e}", f64::from(number) * (1.0 + random.f64() * 1e-7)),
+        _ => format!("{:.*}", random.usize(..9), signed(&mut random) * 1000.0),
+    }));
+    let separated = tokens
+        .iter()
+        .map(|it| format!("{it}{}", random.choice(["\n", "\r\n", " ", ", ", ";", "\t"]).unwrap()));
+    let text = format!("\u{feff}{}", separated.collect::<String>().trim_end());
+    for chunk_bytes in [1 << 20, 3000] {
+        let project = parsing(&text, chunk_bytes);
+        on_both(&project, |_| {
+            let found = words("parser.values");
+            assert_eq!(found.len(), tokens.len());
+            for (found, token) in found.into_iter().zip(&tokens) {
+                let expected = token.parse::<f32>().unwrap().to_bits();
+                assert!(
+                    found.abs_diff(expected) <= u32::from(token.len() > 15),
+                    "{token} gave {}",
+                    f32::from_bits(found)
+                );
+            }
+        });
+        passes_check(&project);
+    }
+    for (text, expected) in [("", &[][..]), (" \r\n", &[]), ("7", &[7.0]), ("1 22", &[1.0, 22.0])] {
+        on_both(&parsing(text, 4), |_| assert_eq!(floats("parser.values"), expected));
+    }
+}
+
+#[test]
+fn parsing_reports_the_first_bad_token_with_its_line() {
+    for (token, chunk_bytes) in
+        [("1.2.3", 8), ("1e", 64), ("-", 64), (".", 64), ("12abc", 4), ("infinit", 64), ("e5", 64)]
+    {
+        for device in DEVICES {
+            let found = complaints(&parsing(&format!("1 2\r\n3\r4\n\n5 {token} x\ny"), chunk_bytes), device);
+            assert!(found.contains(&format!("line 5: `{token}` is not a number")), "{found}");
+        }
+    }
+}
+
+#[test]
+fn the_manuals_samples_run() {
+    let samples = include_str!("../../../../docs/library.md").split("```cs\n").skip(1);
+    let samples: Vec<&str> = samples.filter_map(|it| it.split("```").next()).collect();
+    assert_eq!(samples.len(), 2);
+    for sample in samples {
+        run(&Project::single("sample.cs", sample), Device::Gpu);
+    }
+}

@@ -1,0 +1,125 @@
+//! The host machine by itself.
+
+use std::rc::Rc;
+
+use expect_test::{Expect, expect};
+use serde_json::json;
+use warpscope_base::command::Command;
+use warpscope_base::driver::{Driver, Yield};
+use warpscope_base::limits::Target;
+use warpscope_base::machine::Clock;
+use warpscope_base::source::Sources;
+use warpscope_host::{Compiled, FrameInput, Host};
+use warpscope_protocol::run::Device;
+
+use crate::script;
+use crate::support::{complaints, run, value};
+
+fn started(members: &str) -> Host {
+    let mut sources = Sources::new(&script(members));
+    let checked = warpscope_script::check(&mut sources, &[]);
+    let program = checked.program.unwrap_or_else(|| panic!("{:?}", checked.findings));
+    let mut host = Host::new(Rc::new(Compiled::new(program, &sources, &Target::simulator()).unwrap()));
+    host.start();
+    host
+}
+
+/// The commands of all the work that is queued, which must need nothing from a device.
+fn commands(host: &mut Host) -> Vec<Command> {
+    let mut commands = Vec::new();
+    loop {
+        match host.advance(&mut Clock::unlimited(), &mut (), &mut commands) {
+            Yield::Idle => return commands,
+            Yield::Dispatched => {}
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+#[test]
+fn any_snapshot_replays_to_the_same_states() {
+    let mut host = started(
+        r#"int[] list = new int[3000]; string text = "";
+        int Fib(int n) { if (n < 2) return n; int sum = Fib(n - 1) + Fib(n - 2); return sum; }
+        void Start() { for (int i = 0; i < 300; i++) { list[i * 7] = Fib(i % 4); text = $"{i}"; Print(text); if (i % 50 == 0) list = new int[3000]; } }"#,
+    );
+    let state_at = |host: &mut Host, clock: &mut Clock, position| {
+        clock.stop_position = position;
+        assert!(matches!(host.advance(clock, &mut (), &mut Vec::new()), Yield::Paused));
+        (host.stack(), host.globals(), host.log().to_vec())
+    };
+    let (mut clock, mut history) = (Clock::unlimited(), Vec::new());
+    for position in (5..3000).step_by(97) {
+        history.push((state_at(&mut host, &mut clock, position), host.snapshot(), clock));
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..40 {
+        let from = random.usize(..history.len());
+        let (expected, _, to) = &history[random.usize(from..history.len())];
+        host.restore(&history[from].1);
+        assert_eq!(state_at(&mut host, &mut history[from].2.clone(), to.position), *expected);
+    }
+}
+
+#[test]
+fn an_animation_moves_no_array_and_frees_what_it_drops() {
+    let mut host = started(
+        "Image picture = new Image(8, 8); float[] scratch;
+         [Kernel(8, 8)] void Paint(uint2 id) => picture[id] = float4(Time, Mouse.Position, scratch[0]);
+         void Update() { scratch = new float[4]; Dispatch(Paint, picture.Size); }",
+    );
+    for frame in 0..3 {
+        host.frame(FrameInput { frame, ..FrameInput::default() });
+        let commands = commands(&mut host);
+        let is_expected =
+            matches!(commands[..], [Command::Create { .. }, Command::Dispatch(_), Command::Free(_)]);
+        assert!(frame == 0 || is_expected, "{commands:?}");
+    }
+}
+
+#[test]
+fn controls_call_their_handlers_and_conditions() {
+    let mut host = started(
+        r#"[OnChange(Changed)] public int n; [ShowIf(n > 2)] public float extra;
+        void Changed() => Print($"n = {n}");"#,
+    );
+    host.set("n", &json!(3)).unwrap();
+    host.quietly(|host| host.set("n", &json!(4))).unwrap();
+    host.evaluate_conditions();
+    commands(&mut host);
+    assert_eq!((host.log(), host.shown()), (&["n = 3".to_owned()][..], vec![("extra".to_owned(), true)]));
+    assert!(host.set("n", &json!(0.5)).unwrap_err().message.contains("a whole number"));
+    assert_eq!(host.set("extro", &json!(1)).unwrap_err().help.as_deref(), Some("did you mean `extra`?"));
+}
+
+#[test]
+fn any_field_survives_being_set_and_read() {
+    let members = "public struct Row { public string name; public double cost; public int[] parts; }
+        public Row[] rows; public float3[,] grid; public long big;";
+    let set = json!({
+        "rows": [{"name": "é", "cost": 0.1, "parts": [1, 2]}, {"name": "", "cost": -2.5, "parts": null}],
+        "grid": [[[1.0, 2.0, 3.0]], [[4.0, 5.0, 6.0]]],
+        "big": 9007199254740993_i64,
+    });
+    let report = run(&script(members).with_launch(&json!({ "set": set }).to_string()), Device::Simulator);
+    for (name, expected) in set.as_object().unwrap() {
+        assert_eq!(value(&report, name), *expected);
+    }
+}
+
+#[test]
+fn faults_name_their_cause() {
+    let fault = |start: &str, expected: Expect| {
+        let members = format!(
+            "int[] list = new int[3], none; int n = -1; int Down() => Down() + 1;\nvoid Start() {{ {start} }}"
+        );
+        expected.assert_eq(&complaints(&script(&members), Device::Simulator));
+    };
+    fault("list[n] = 1;", expect![[]]);
+    fault("n = none[0];", expect![[]]);
+    fault("list = new int[n];", expect![[]]);
+    fault("list = new int[2000000000];", expect![[]]);
+    fault("Array.Copy(list, 1, list, 0, 3);", expect![[]]);
+    fault("Down();", expect![[]]);
+    fault("n /= list[0];", expect![[]]);
+}

@@ -1,0 +1,98 @@
+public enum Reduction { Sum, Min, Max }
+
+/// The sum, the least or the greatest of many numbers or vectors. Of none, each is zero.
+/// Override `Item` to reduce values that are computed and never stored.
+public class Reduce<T> : Library
+{
+    const uint Width = 256, PerThread = 8, Tile = Width * PerThread, MostGroups = 2048;
+
+    /// What the last run gave. It stays on the device until CPU code reads it.
+    [ReadOnly] public T result;
+
+    protected T[] values;
+    Reduction reduction;
+    T[] partials = new T[MostGroups];
+
+    class Tree : GroupReduce<T>
+    {
+        protected override T Combine(T a, T b) => Both(a, b);
+    }
+    Tree tree = new();
+
+    protected virtual T Item(uint i) => values[i];
+
+    protected virtual T Combine(T a, T b)
+    {
+        if (reduction == Reduction.Sum) return a + b;
+        if (reduction == Reduction.Min) return min(a, b);
+        return max(a, b);
+    }
+
+    /// A value that changes nothing when it is combined with the items.
+    protected virtual T Neutral()
+    {
+        if (reduction == Reduction.Sum) return default;
+        return Item(0);
+    }
+
+    T Both(T a, T b) => Combine(a, b);
+
+    [Kernel(Width)]
+    void Gather(uint thread, uint count)
+    {
+        T value = Neutral();
+        for (uint start = Group.Id.x * Tile; start < count; start += Group.Count.x * Tile)
+        {
+            uint i = start + Group.LocalIndex;
+            if (start + Tile <= count)
+            {
+                // Eight loads at once keep the memory busy.
+                T a = Item(i), b = Item(i + Width), c = Item(i + 2 * Width), d = Item(i + 3 * Width);
+                T e = Item(i + 4 * Width), f = Item(i + 5 * Width), g = Item(i + 6 * Width), h = Item(i + 7 * Width);
+                value = Combine(value, Combine(Combine(Combine(a, b), Combine(c, d)), Combine(Combine(e, f), Combine(g, h))));
+            }
+            else
+            {
+                for (; i < count; i += Width) value = Combine(value, Item(i));
+            }
+        }
+        value = tree.Run(value);
+        if (Group.LocalIndex == 0) partials[Group.Id.x] = value;
+    }
+
+    [Kernel(Width)]
+    void Finish(uint thread, uint groups)
+    {
+        T value = Neutral();
+        for (uint i = thread; i < groups; i += Width) value = Combine(value, partials[i]);
+        value = tree.Run(value);
+        if (thread == 0) result = value;
+    }
+
+    /// Reduces `Item(0)` to `Item(count - 1)` into `result`, and reads nothing back.
+    public void Run(uint count, Reduction how)
+    {
+        reduction = how;
+        if (count == 0)
+        {
+            result = default;
+            return;
+        }
+        uint groups = min((count - 1) / Tile + 1, MostGroups);
+        Dispatch(Gather, groups * Width, count);
+        Dispatch(Finish, Width, groups);
+    }
+
+    public void Run(T[] items, Reduction how)
+    {
+        values = items;
+        Run((uint)items.Length, how);
+    }
+
+    public T Sum(T[] items) { Run(items, Reduction.Sum); return result; }
+    public T Min(T[] items) { Run(items, Reduction.Min); return result; }
+    public T Max(T[] items) { Run(items, Reduction.Max); return result; }
+    public T Sum(uint count) { Run(count, Reduction.Sum); return result; }
+    public T Min(uint count) { Run(count, Reduction.Min); return result; }
+    public T Max(uint count) { Run(count, Reduction.Max); return result; }
+}
