@@ -20,6 +20,7 @@ public class Maths : Script
         Assert(dot(a, a) == 9 && Near(length(a), 3) && Near(normalize(a), a / 3) && Near(cross(a, up), float3(-2, 0, 1)));
         Assert(Near(reflect(a, up), float3(1, -2, 2)) && Near(lerp(a, up, half), float3(0.5f, 1.5f, 1)));
         Assert(Near(refract(float3(0.6f, -0.8f, 0), up, half), float3(0.3f, -0.95394f, 0)) && Near(refract(float3(0.8f, -0.6f, 0), up, two), 0 * a));
+        Assert(!Mouse.Down && !Mouse.RightDown && all(Mouse.Position == Mouse.Delta) && Time == DeltaTime && Frame == 0);
         uint bits = (uint)one * 0x0ff0;
         Assert(countbits(bits) == 8 && firstbithigh(bits) == 11 && firstbitlow(bits) == 4 && reversebits(bits) == 0x0ff00000);
         Assert(asuint(one) == 0x3f800000 && asfloat(0x40000000u) == two && asint(-two) < 0);

@@ -6,15 +6,21 @@ use warpscope_script::ir::{Atomic, BinaryOp, Expr, Intrinsic, Type, Wave};
 
 use super::entry::{Builtin, group_size};
 use super::module::Form;
-use super::place::Root;
+use super::place::{Place, Root};
 use super::value::{Steadiness, Value};
-use super::{Access, Emitter, Memory, Origin};
+use super::{Access, Emitter, Memory, Origin, Parameter};
 use crate::input::Input;
 
 impl Emitter<'_, '_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Expr], expr: &Expr) -> Value {
         if let Some(input) = Input::of(intrinsic) {
-            return self.parameter(Origin::Input(input), expr.ty.clone(), input.name());
+            let parameter = Parameter {
+                origin: Origin::Input(input),
+                word: 0,
+                ty: expr.ty.clone(),
+                name: input.name().into(),
+            };
+            return self.load(&Place::new(Root::Uniform(parameter), &expr.ty), expr.span);
         }
         match intrinsic {
             Intrinsic::Math(math) => {

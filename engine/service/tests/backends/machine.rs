@@ -115,11 +115,52 @@ fn faults_name_their_cause() {
         );
         expected.assert_eq(&complaints(&script(&members), Device::Simulator));
     };
-    fault("list[n] = 1;", expect![[]]);
-    fault("n = none[0];", expect![[]]);
-    fault("list = new int[n];", expect![[]]);
-    fault("list = new int[2000000000];", expect![[]]);
-    fault("Array.Copy(list, 1, list, 0, 3);", expect![[]]);
-    fault("Down();", expect![[]]);
-    fault("n /= list[0];", expect![[]]);
+    fault(
+        "list[n] = 1;",
+        expect![[r#"
+            test.cs:3:16: out-of-bounds: index -1 is outside `list`, which has 3 elements
+        "#]],
+    );
+    fault(
+        "n = none[0];",
+        expect![[r#"
+            test.cs:3:20: out-of-bounds: `none` is null
+              make it with `new` first
+        "#]],
+    );
+    fault(
+        "list = new int[n];",
+        expect![[r#"
+            test.cs:3:23: out-of-bounds: an array cannot have a length of -1
+              a length is from 0 to 2147483647
+        "#]],
+    );
+    fault(
+        "list = new int[2000000000];",
+        expect![[r#"
+            test.cs:3:23: limit: this needs 7.5 GiB of memory beside the 524 bytes in use, and the limit is 2 GiB
+              use smaller arrays, or set those no longer needed to `null`
+        "#]],
+    );
+    fault(
+        "Array.Copy(list, 1, list, 0, 3);",
+        expect![[r#"
+            test.cs:3:16: out-of-bounds: 3 elements from index 1 do not lie within an array of 3
+              the last index is the length less one
+        "#]],
+    );
+    fault(
+        "Down();",
+        expect![[r#"
+            test.cs:2:58: limit: the recursion of `Down` is 50000 calls deep, which is the limit
+              check that the recursion ends, or write it as a loop
+        "#]],
+    );
+    fault(
+        "n /= list[0];",
+        expect![[r#"
+            test.cs:3:16: division-by-zero: an integer is divided by zero
+              as on a GPU, `x / 0` gives `x` and `x % 0` gives 0; test the divisor first
+        "#]],
+    );
 }
