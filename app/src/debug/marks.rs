@@ -55,7 +55,7 @@ fn decorations(here: &Inspection) -> Vec<Decoration> {
         let (who, class) = (list(noun, warps), status_class(*status));
         let mark = Decoration::line(line.file, line.number);
         let mark = mark.strip(&format!("debug-warp {class}"), &format!("{who}: {}", status_name(*status)));
-        let waits = if *status == ThreadStatus::AtBarrier { " waiting" } else { "" };
+        let waits = if *status == ThreadStatus::AtBarrier { " at the barrier" } else { "" };
         marks.push(mark.after(&format!("{who}{waits}"), &format!("debug-warps {class}")));
     }
     marks

@@ -180,11 +180,11 @@ fn table(unfolded: RwSignal<BTreeSet<String>>) -> AnyView {
             let title = old.filter(|_| is_changed).map(|old| format!("was {old}"));
             view! { <td class:changed=is_changed title=title>{value.map(Value::to_string)}</td> }
         });
-        let state = ["not started", "running", "waiting", "masked off", "at barrier", "done"][row.status as usize];
+
         view! {
             <tr class:followed=thread == here.standing.thread on:click=move |_| go(Move::Follow(thread))>
                 <th scope="row">{row.name.clone()}</th>
-                <td class=format!("debug-state {}", status_class(row.status)) title=status_name(row.status)>{state}</td>
+                <td class=format!("debug-state {}", status_class(row.status)) >{status_name(row.status)}</td>
                 <td class="dim">{row.line.map(|it| it.number)}</td>
                 {cells.collect_view()}
             </tr>

@@ -176,7 +176,18 @@ impl Debugger {
         let threads = [self.thread].into_iter().chain((self.thread != HOST).then_some(HOST));
         let stack =
             |thread| self.machine().stack(thread).into_iter().enumerate().map(move |it| (thread, it.0, it.1));
-        threads.flat_map(stack).take(MOST_CALLS).collect()
+        let mut frames: Vec<_> = threads.flat_map(stack).take(MOST_CALLS).collect();
+        // A thread that is masked off is shown where its warp is, or steps by warp would seem not to move.
+        let state = self.machine().thread(self.thread);
+        if let (Some((.., innermost)), ThreadStatus::MaskedOff) = (frames.first_mut(), state.status) {
+            innermost.span = state.span.unwrap_or(innermost.span);
+        }
+        // The host has run its `Dispatch` and stands after it, but to the user it is still inside.
+        let launched_at = self.machine().launch().and_then(|launch| launch.span);
+        if let Some(((.., caller), span)) = frames.iter_mut().find(|it| it.0 == HOST).zip(launched_at) {
+            caller.span = span;
+        }
+        frames
     }
 
     fn table(&self, followed: u64, depth: usize, watches: &[String], regions: &[RegionInfo]) -> Table {

@@ -185,7 +185,7 @@ impl Mark {
 pub enum Subject {
     #[default]
     Nothing,
-    /// So many rows for each thread.
+    /// A band of so many threads, or one such band for each register.
     Threads(u64),
     /// The threads of a launch by place; `wrap` is the width of the rows of a launch of one dimension.
     Grid { launch: Box<warpscope_base::machine::LaunchInfo>, wrap: Option<u64> },
@@ -321,7 +321,7 @@ impl Chart {
             Target { position: self.positions.get(column as usize).copied(), ..Target::default() };
         match &self.subject {
             Subject::Nothing => return None,
-            Subject::Threads(rows) => target.thread = Some(y / rows.max(&1)),
+            Subject::Threads(band) => target.thread = Some(y % band.max(&1)),
             Subject::Grid { launch, wrap } => target.thread = Some(space::thread_at(launch, *wrap, x, y)?),
             Subject::Cells { region, first, strides } => {
                 let offset = u64::from(first.offset) + x * u64::from(strides[0]) + y * u64::from(strides[1]);
@@ -344,6 +344,9 @@ impl Chart {
             (Subject::Cells { region, .. }, Some(cell), _) => cell::name(region, cell.offset, cell.size),
             (Subject::Grid { launch, .. }, _, Some(thread)) => {
                 format!("thread {}", launch.thread_name(thread))
+            }
+            (Subject::Threads(band), ..) if *band < self.y.total => {
+                self.row_names.get(row as usize)?.replacen(' ', " of thread ", 1)
             }
             _ => format!("thread {}", self.row_names.get(row as usize)?),
         };
@@ -368,7 +371,7 @@ impl Chart {
 }
 
 pub fn status_name(status: ThreadStatus) -> &'static str {
-    ["not started", "running", "waiting for its turn", "masked off", "at a barrier", "done"][status as usize]
+    ["not started", "running", "ready", "masked off", "at a barrier", "done"][status as usize]
 }
 
 pub fn uses(kind: AccessKind) -> u8 {

@@ -1,5 +1,6 @@
 //! Fills a timeline's columns: from a look at the machine where a column starts, and from what happens in it.
 
+use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
@@ -21,8 +22,8 @@ pub(super) enum Rows {
     /// With each row's scalar.
     Values(RegionInfo, Vec<Option<Scalar>>),
     Accesses(RegionInfo),
-    /// So many rows for each thread.
-    Expressions(Vec<Expression>),
+    /// For each, a band of so many threads.
+    Expressions(Vec<Expression>, u64),
 }
 
 pub(super) struct Painter<'a> {
@@ -99,19 +100,19 @@ impl<'a> Painter<'a> {
                     );
                 }
             }
-            Rows::Expressions(expressions) => {
-                let (each, regions) = (expressions.len() as u64, cell::regions(machine));
-                let mut scope: Option<(u64, Scope)> = None;
-                for row in chart.y.indices(0..threads.saturating_mul(each)) {
-                    let (thread, index) = (chart.y.unit(row) / each, chart.y.unit(row) % each);
-                    let status = machine.thread(thread).status;
+            Rows::Expressions(expressions, band) => {
+                let regions = cell::regions(machine);
+                let mut scopes = BTreeMap::new();
+                for row in 0..chart.y.count {
+                    let (index, thread) = (chart.y.unit(row) / band, chart.y.unit(row) % band);
+                    let status =
+                        if thread < threads { machine.thread(thread).status } else { ThreadStatus::Done };
                     if matches!(status, ThreadStatus::NotStarted | ThreadStatus::Done) && self.group.is_none()
                     {
                         self.stale[row as usize] = true;
                     } else if self.stale[row as usize] {
-                        scope.take_if(|it| it.0 != thread);
-                        let (_, scope) =
-                            scope.get_or_insert_with(|| (thread, Scope::new(machine, &regions, thread, 0)));
+                        let scope =
+                            scopes.entry(thread).or_insert_with(|| Scope::new(machine, &regions, thread, 0));
                         match scope.evaluate(&expressions[index as usize]) {
                             Ok(found) => {
                                 let mark = chart.mark_of(&found.value);
@@ -174,7 +175,7 @@ impl<'a> Painter<'a> {
 impl Observer for Painter<'_> {
     fn interest(&self) -> Interest {
         Interest {
-            statements: matches!(self.rows, Rows::Threads | Rows::Expressions(_)),
+            statements: matches!(self.rows, Rows::Threads | Rows::Expressions(..)),
             accesses: matches!(self.rows, Rows::Accesses(_)),
             arithmetic: false,
         }
@@ -184,13 +185,14 @@ impl Observer for Painter<'_> {
         let (lanes, threads) = (statement.lanes, span_of(statement.lanes));
         match &self.rows {
             _ if lanes.first == HOST => {}
-            Rows::Expressions(expressions) => {
-                let each = expressions.len() as u64;
+            Rows::Expressions(expressions, band) => {
                 let warp = span_of(Lanes { mask: statement.alive, ..lanes });
-                self.chart
-                    .y
-                    .indices(warp.start * each..warp.end * each)
-                    .for_each(|row| self.stale[row as usize] = true);
+                for first in (0..expressions.len() as u64).map(|index| index * band) {
+                    self.chart
+                        .y
+                        .indices(first + warp.start..first + warp.end)
+                        .for_each(|row| self.stale[row as usize] = true);
+                }
             }
             Rows::Threads => {
                 for row in self.chart.y.indices(threads) {

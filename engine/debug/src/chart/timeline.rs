@@ -119,20 +119,22 @@ impl Debugger {
                 (chart, if shows_values { Rows::Values(region, scalars) } else { Rows::Accesses(region) })
             }
             None => {
-                let total = self.tape.summary.most_threads.saturating_mul(each);
-                let period =
-                    if launch.warp_size > 1 { launch.warp_size.into() } else { each * u64::from(each > 1) };
-                let y = Axis { period, ..Axis::new("thread", total, &window.y, MOST_ROWS) };
-                let mut chart = Chart::new(title, x, y, Subject::Threads(each));
-                let name = |unit: u64| {
-                    let is_known = unit / each < launch.thread_count();
-                    let thread =
-                        if is_known { launch.thread_name(unit / each) } else { (unit / each).to_string() };
-                    if each > 1 { format!("{thread} {}", names[(unit % each) as usize]) } else { thread }
+                let band = self.tape.summary.most_threads.max(1);
+                let period = if each > 1 { band } else { u64::from(launch.warp_size) & !1 };
+                let y =
+                    Axis { period, ..Axis::new("thread", band.saturating_mul(each), &window.y, MOST_ROWS) };
+                let mut chart = Chart::new(title, x, y, Subject::Threads(band));
+                let name = |unit: u64| match (each, unit % band) {
+                    (2.., thread) => format!("{} {thread}", names[(unit / band) as usize]),
+                    (_, thread) if thread < launch.thread_count() => launch.thread_name(thread),
+                    (_, thread) => thread.to_string(),
                 };
                 chart.row_names = (0..chart.y.count).map(|row| name(chart.y.unit(row))).collect();
                 chart.cursor[1] = (self.thread != HOST && each == 1).then_some(self.thread);
-                (chart, if expressions.is_empty() { Rows::Threads } else { Rows::Expressions(expressions) })
+                (
+                    chart,
+                    if expressions.is_empty() { Rows::Threads } else { Rows::Expressions(expressions, band) },
+                )
             }
         };
         chart.cursor[0] = Some(cycle.unwrap_or(self.position));
@@ -176,7 +178,7 @@ impl Debugger {
         launch: &LaunchInfo,
         cycle: Option<u64>,
         region: Option<&RegionInfo>,
-        rows_each: u64,
+        bands: u64,
         pace: &mut dyn Pace,
     ) -> Outcome<Window> {
         let page = |at: u64, size: u64| at - at % size..at - at % size + size;
@@ -203,15 +205,14 @@ impl Debugger {
             None => found.turns.start.max(here.start)..found.turns.end.min(here.end + 1),
         };
         let threads = match is_assembly {
-            true => {
-                page(self.thread, (PAGE_THREADS * 2 / rows_each.next_power_of_two()).clamp(1, PAGE_THREADS))
-            }
+            true if bands > 1 => Window::ALL.y,
+            true => page(self.thread, PAGE_THREADS),
             false => group_threads(launch, group),
         };
         let y = match (region.map(cell::unit), found.bytes) {
             (Some(unit), Some(bytes)) => (bytes.start / unit).into()..bytes.end.div_ceil(unit).into(),
             (Some(_), None) => Window::ALL.y,
-            (None, _) => threads.start * rows_each..threads.end * rows_each,
+            (None, _) => threads,
         };
         Ok(Window { x, y })
     }

@@ -107,14 +107,21 @@ impl<'a> Arrows<'a> {
         if touches.touches.is_empty() {
             centered(
                 surface,
-                "This step touches no buffer or workgroup memory.",
+                "This step touches no memory that threads share.",
                 [bounds.center()[0], bounds.top + 40.0],
                 theme.dim,
             );
         }
-        let entries = [READ, WRITE, ATOMIC].map(|it| (theme.uses(it), uses_name(it).to_owned()));
-        let entries =
-            [&entries[..], &[(theme.status(ThreadStatus::MaskedOff), "masked off x".into())]].concat();
+        let kinds = [READ, WRITE, ATOMIC]
+            .into_iter()
+            .filter(|&kind| touches.touches.iter().any(|it| uses(it.kind) == kind));
+        let masked = touches
+            .threads
+            .iter()
+            .any(|it| !it.2)
+            .then(|| (theme.status(ThreadStatus::MaskedOff), "masked off x".into()));
+        let entries: Vec<_> =
+            kinds.map(|it| (theme.uses(it), uses_name(it).to_owned())).chain(masked).collect();
         legend(
             surface,
             &entries,

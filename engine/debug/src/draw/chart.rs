@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use warpscope_base::machine::ThreadStatus;
 
 use super::{CHARACTER, Rect, Rgb, Surface, Theme, centered, fit, legend, outline, text_width};
-use crate::chart::{ATOMIC, Axis, Chart, Mark, READ, Subject, WRITE, status_name, uses_name};
+use crate::chart::{ATOMIC, Axis, Chart, Mark, Subject, status_name, uses_name};
 use crate::debugger::Line;
 
 /// The room around the cells, on each side.
@@ -82,7 +82,7 @@ pub fn draw_chart(
     rules(surface, chart, &frame, theme);
 
     let size = [frame.scale()[0] * chart.x.step as f64, frame.scale()[1] * chart.y.step as f64];
-    if size[0] >= CHARACTER[0] + 2.0 && size[1] >= CHARACTER[1] - 2.0 {
+    if size[0] >= CHARACTER[0] + 2.0 && size[1] >= CHARACTER[1] - 1.0 {
         for (index, mark) in (0..).zip(chart.marks()) {
             let (column, row) = (index % chart.x.count, index / chart.x.count);
             let center = [
@@ -263,7 +263,9 @@ fn key(surface: &mut dyn Surface, palette: &Palette, mut line: Rect) {
         line.right -= text_width(note) + MARGINS.right;
         surface.text(note, [line.right, y], theme.dim);
     }
-    if let Some((low, high)) = chart.range {
+    let is_named =
+        chart.marks().all(|it| matches!(it, Mark::Spelt(_) | Mark::Empty)) && chart.spellings.len() <= 8;
+    if let Some((low, high)) = chart.range.filter(|_| !is_named) {
         surface.text(&brief(low), [line.left, y], theme.dim);
         let bar = Rect::new(line.left + text_width(&brief(low)) + 6.0, y - 5.0, 96.0, 10.0);
         let colors: Vec<Rgb> = (0..48).map(|it| Theme::ramp(f64::from(it) / 47.0)).collect();
@@ -272,32 +274,35 @@ fn key(surface: &mut dyn Surface, palette: &Palette, mut line: Rect) {
         line.left = bar.right + text_width(&brief(high)) + 20.0;
     }
     let status = |it| {
-        let name = if it == ThreadStatus::Ready { "waiting" } else { status_name(it) };
         (
             palette.color(Mark::Status(it)),
-            format!("{name} {}", sign(it)).replace("at a ", "").trim_end().to_owned(),
+            format!("{} {}", status_name(it), sign(it)).replace("at a ", "").trim_end().to_owned(),
         )
     };
-    let states = [
-        ThreadStatus::Running,
-        ThreadStatus::MaskedOff,
-        ThreadStatus::AtBarrier,
-        ThreadStatus::Ready,
-        ThreadStatus::Done,
-    ];
-    let entries: Vec<(Rgb, String)> = match chart.marks().find(|mark| *mark != Mark::Empty) {
-        Some(Mark::Running(_) | Mark::Status(_)) if chart.colors_by_line => {
-            let lines = palette.lines.iter().map(|(line, &color)| (color, format!("line {}", line.number)));
-            states[1..4].iter().copied().map(status).chain(lines).collect()
+    // It names only what there is to see.
+    let (mut statuses, mut uses) = ([None; 6], [None; 5]);
+    for mark in chart.marks() {
+        match mark {
+            Mark::Running(_) if !chart.colors_by_line => statuses[1] = Some(ThreadStatus::Running),
+            Mark::Status(ThreadStatus::NotStarted) if !chart.positions.is_empty() => {}
+            Mark::Status(it) => statuses[it as usize] = Some(it),
+            Mark::Access { uses: it, .. } => uses[usize::from(it.min(ATOMIC))] = Some(it),
+            _ => {}
         }
-        Some(Mark::Running(_) | Mark::Status(_)) => states.map(status).into(),
+    }
+    let entries: Vec<(Rgb, String)> = match chart.marks().find(|mark| *mark != Mark::Empty) {
+        Some(Mark::Running(_) | Mark::Status(_)) => {
+            let lines = palette.lines.iter().filter(|_| chart.colors_by_line);
+            let lines = lines.map(|(line, &color)| (color, format!("line {}", line.number)));
+            statuses.into_iter().flatten().map(status).chain(lines).collect()
+        }
         Some(Mark::Access { .. }) => {
-            [READ, WRITE, READ | WRITE, ATOMIC].map(|it| (theme.uses(it), uses_name(it).into())).into()
+            uses.into_iter().flatten().map(|it| (theme.uses(it), uses_name(it).into())).collect()
         }
         _ if chart.marks().any(|it| chart.number(it).is_some_and(|it| !it.is_finite())) => {
             vec![(Theme::NOT_FINITE, "NaN or infinite".into())]
         }
-        Some(Mark::Spelt(_)) if chart.spellings.len() <= 8 => (0..)
+        Some(Mark::Spelt(_)) if is_named => (0..)
             .zip(&chart.spellings)
             .map(|(index, it)| (palette.color(Mark::Spelt(index)), it.1.clone()))
             .collect(),

@@ -1,0 +1,87 @@
+//! The debugger, through the questions that the page asks.
+
+mod expressions;
+mod memory;
+mod pictures;
+mod stepping;
+#[path = "../support/mod.rs"]
+mod support;
+mod travel;
+
+use support::ask;
+use warpscope_base::source::{FileId, Project};
+use warpscope_protocol::debug::{Arrival, Cell, Evaluate, Go, Inspection, Line, Move, StartDebugging, Stops};
+
+/// Two groups of two warps: a call, a branch, a barrier, and an exchange through workgroup memory.
+const EXCHANGE: &str = "\
+@group(0) @binding(0) var<storage, read_write> result: array<u32, 128>;
+var<workgroup> tile: array<u32, 64>;
+fn twice(x: u32) -> u32 {
+    let y = x * 2u;
+    return y;
+}
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) t: u32) {
+    var v = twice(id.x);
+    if t % 2u == 1u {
+        v += 1000u;
+    }
+    tile[t] = v;
+    workgroupBarrier();
+    result[id.x] = tile[63u - t];
+}";
+
+fn wgsl(text: &str, groups: u32) -> Project {
+    let launch = format!(r#"{{"dispatches": [{{"entry": "main", "workgroups": [{groups}, 1, 1]}}]}}"#);
+    Project::single("a.wgsl", text).with_launch(&launch)
+}
+
+fn exchange() -> Project {
+    wgsl(EXCHANGE, 2)
+}
+
+fn racy_sum() -> Project {
+    Project::single("sum.cs", include_str!("../../../../tests/cases/script/group-sum-racy.cs"))
+}
+
+fn sort() -> Project {
+    let data: Vec<u32> = (0..32).map(|index| (index * 13 + 20) % 32 + 1).collect();
+    Project::single("sort.tgpu", include_str!("sort.tgpu"))
+        .with_launch(&format!(r#"{{"threads": 16, "memory": 32, "args": [32], "data": {data:?}}}"#))
+}
+
+fn line(number: u32) -> Line {
+    Line { file: FileId::MAIN, number }
+}
+
+fn start(project: Project) -> Inspection {
+    ask(StartDebugging { project, ..StartDebugging::default() }).unwrap();
+    go(Move::Open)
+}
+
+fn go_with(to: Move, stops: &Stops) -> (Arrival, Inspection) {
+    ask(Go { to, stops: stops.clone(), watches: Vec::new() }).unwrap()
+}
+
+fn go(to: Move) -> Inspection {
+    go_with(to, &Stops::default()).1
+}
+
+fn news(to: Move) -> String {
+    go_with(to, &Stops::default()).0.news.unwrap_or_default()
+}
+
+/// "thread 3 on line 9".
+fn place(here: &Inspection) -> String {
+    here.calls.first().map_or("the end".into(), |call| format!("{} on line {}", here.who, call.line.number))
+}
+
+/// An expression's value, or what is wrong with it.
+fn value(expression: &str) -> String {
+    let result = ask(Evaluate { frame: 0, expression: expression.into() }).unwrap();
+    result.map_or_else(|problem| problem, |found| found.value.to_string())
+}
+
+fn cell(expression: &str) -> Cell {
+    ask(Evaluate { frame: 0, expression: expression.into() }).unwrap().unwrap().cell.unwrap()
+}

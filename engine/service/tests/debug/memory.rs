@@ -1,0 +1,102 @@
+//! Who wrote a cell, its history, watchpoints, and what a step touches.
+
+use warpscope_base::source::Project;
+use warpscope_protocol::debug::Direction::{Back, Forward};
+use warpscope_protocol::debug::history::PAGE;
+use warpscope_protocol::debug::{History, Move, ReadCells, ReadHistory, Stops, Watchpoint};
+
+use crate::support::ask;
+use crate::{cell, exchange, go, go_with, line, news, place, racy_sum, start, value, wgsl};
+
+fn history(expression: &str, around: u64) -> History {
+    ask(ReadHistory { cell: cell(expression), around }).unwrap()
+}
+
+#[test]
+fn a_value_is_traced_back_through_workgroup_memory() {
+    start(exchange());
+    assert_eq!(news(Move::Writer(cell("tile[3]"))), "nobody has written `tile[3]` yet: it is still zero");
+    let (arrival, here) = go_with(Move::FinalWriter("result".into(), 70 * 4), &Stops::default());
+    assert_eq!(arrival.news.unwrap(), "thread 70 writes `result[70]` on line 15");
+    let own: Vec<_> = here.touches.touches.iter().filter(|it| it.thread == 70).collect();
+    let told: Vec<_> = own.iter().map(|it| [&it.name, &it.before, &it.value]).collect();
+    assert_eq!(told, [["tile[57]", "1242", "1242"], ["result[70]", "0", "1242"]]);
+    assert_eq!(place(&go(Move::Writer(own[0].cell))), "thread 121 on line 13");
+
+    let entries = history("tile[57]", 0).entries;
+    let told: Vec<_> =
+        entries.iter().map(|it| (it.thread, it.follows_barrier, it.races_with.is_some())).collect();
+    assert_eq!(told, [(121, false, false), (70, true, false)]);
+}
+
+#[test]
+fn the_wrong_sum_leads_to_its_race() {
+    start(racy_sum());
+    let here = go(Move::FinalWriter("total".into(), 0));
+    assert_eq!(place(&here), "thread 768 on line 20");
+    assert!(history("total", 0).entries.iter().all(|it| it.races_with.is_none()), "atomics do not race");
+    assert_eq!(place(&go(Move::Writer(cell("tile[0]")))), "thread 768 on line 18");
+    let races: Vec<_> = history("tile[1]", 0).entries.into_iter().filter_map(|it| it.races_with).collect();
+    assert!(races.contains(&"thread 768's read on line 18".to_owned()), "{races:?}");
+}
+
+#[test]
+fn a_watchpoint_stops_at_stores_and_on_request_at_loads() {
+    start(exchange());
+    let watch = |on_read| Stops {
+        breakpoints: Vec::new(),
+        watchpoints: vec![Watchpoint { cell: cell("tile[40]"), name: "tile[40]".into(), on_read }],
+    };
+    let (stores, all) = (watch(false), watch(true));
+    let visit = |direction, stops| place(&go_with(Move::Continue(direction), stops).1);
+    assert_eq!(visit(Forward, &stores), "thread 40 on line 13");
+    assert_eq!(visit(Forward, &stores), "the end", "the next group has a tile of its own");
+    assert_eq!(visit(Back, &all), "thread 23 on line 15");
+    assert_eq!(visit(Back, &all), "thread 40 on line 13");
+}
+
+#[test]
+fn a_long_history_comes_in_pages_around_any_step() {
+    let shader = "@group(0) @binding(0) var<storage, read_write> n: atomic<u32>;
+        @compute @workgroup_size(32) fn main() { atomicAdd(&n, 1u); }";
+    start(wgsl(shader, 100));
+    for around in [0, 50, 100] {
+        let History { entries, earlier, later, .. } = history("n", around);
+        assert_eq!((entries.len(), earlier + later), (PAGE, 3200 - PAGE as u64));
+        assert_eq!(entries[0].value, (earlier + 1).to_string());
+        assert!(entries.iter().any(|it| it.position == around.min(99)));
+    }
+}
+
+#[test]
+fn texels_have_names_values_and_writers() {
+    let shader = "@group(0) @binding(0) var image: texture_storage_2d<rgba8unorm, write>;
+        @compute @workgroup_size(4, 4) fn main(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(image, id.xy, vec4f(1.0, 0.0, f32(id.x % 2u), 1.0));
+        }";
+    let launch = r#"{"buffers": {"image": {"texture": {"size": [8, 4, 1], "format": "rgba8unorm"}}},
+        "dispatches": [{"workgroups": [2, 1, 1]}]}"#;
+    start(Project::single("a.wgsl", shader).with_launch(launch));
+    assert_eq!(
+        news(Move::FinalWriter("image".into(), (2 * 8 + 5) * 4)),
+        "thread (5, 2) writes `image(5, 2)` on line 3"
+    );
+    assert_eq!([value("image[5][2]"), value("image[1][2].b")], ["(0.0, 0.0, 0.0, 0.0)", "1.0"]);
+    assert_eq!(history("image[5][2]", 0).entries[0].value, "(1.0, 0.0, 1.0, 1.0)");
+}
+
+#[test]
+fn cells_skip_padding_and_go_by_the_source_names() {
+    let shader = "struct Body { id: u32, at: vec2f }
+        @group(0) @binding(0) var<storage, read_write> bodies: array<Body, 2>;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) t: u32) {
+            bodies[t].at = vec2f(1.5, f32(t));
+            bodies[t].id = 7u;
+        }";
+    start(wgsl(shader, 1));
+    go(Move::Line(Forward, line(5)));
+    let cells = ask(ReadCells { region: "bodies".into(), from: 16 }).unwrap();
+    let told: Vec<_> = cells.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    assert_eq!(told, ["bodies[1].id = 0", "bodies[1].at.x = 1.5", "bodies[1].at.y = 1.0"]);
+    assert_eq!(news(Move::Writer(cells[2].cell)), "thread 1 writes `bodies[1].at.y` on line 4");
+}
