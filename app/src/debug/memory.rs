@@ -48,8 +48,10 @@ pub fn install() {
             return;
         };
         from.set(cell.offset - cell.offset % page_bytes(&region));
-        name.set(Some(region.name.clone()));
-        app().cell.set(Some(MemoryCell { buffer: region.name, offset: cell.offset }));
+        name.set(Some(cell::label(&region)));
+        app().cell.set(
+            (!region.name.is_empty()).then_some(MemoryCell { buffer: region.name, offset: cell.offset }),
+        );
     });
     // Another view has chosen a cell.
     Effect::new(|| {
@@ -126,14 +128,14 @@ fn region() -> AnyView {
     let regions = Memo::new(|_| here(|it| it.regions.clone()));
     let shown = Memo::new(move |_| {
         let regions = regions.read();
-        let chosen = regions.iter().find(|it| Some(&it.name) == name.read().as_ref());
+        let chosen = regions.iter().find(|it| Some(cell::label(it)) == name.get());
         chosen.or(regions.iter().find(|it| it.writable)).or(regions.first()).cloned()
     });
     let tab = move |region: RegionInfo| {
-        let own = region.name.clone();
-        let is_shown = Memo::new(move |_| shown.read().as_ref().is_some_and(|it| it.name == own));
+        let own = cell::label(&region);
+        let is_shown = Memo::new(move |_| shown.read().as_ref().is_some_and(|it| cell::label(it) == own));
         let (own, place) = (
-            region.name.clone(),
+            cell::label(&region),
             if matches!(region.region, Region::Shared(_)) { "workgroup memory" } else { "buffer" },
         );
         let choose = move |_| {
@@ -143,10 +145,10 @@ fn region() -> AnyView {
         let title = region
             .texture
             .map_or(format!("{}, {place}", region.ty), |it| format!("{} texture", it.format.name()));
-        view! { <button class="quiet mono" title=title aria-pressed=move || is_shown.get().to_string() on:click=choose>{region.name}</button> }
+        view! { <button class="quiet mono" title=title aria-pressed=move || is_shown.get().to_string() on:click=choose>{cell::label(&region)}</button> }
     };
     let level = RwSignal::new(0);
-    let shown_name = move || shown.read().as_ref().map(|it| it.name.clone()).unwrap_or_default();
+    let shown_name = move || shown.read().as_ref().map(cell::label).unwrap_or_default();
     let picture = Signal::derive(move || View::Memory(shown_name(), level.get()));
     let tools = move || {
         let region = shown.get()?;
@@ -192,7 +194,7 @@ fn cells(region: RegionInfo) -> AnyView {
     // The cells now, and those of the stop before.
     let pages = RwSignal::new(None::<(Vec<CellValue>, Vec<CellValue>)>);
     let moment = Memo::new(|_| here(|it| Some((it.standing.position, it.standing.thread))));
-    let name = region.name.clone();
+    let name = cell::label(&region);
     let question = move || moment.get().map(|_| ReadCells { region: name.clone(), from: PLACE.1.get() });
     Worker::Run.watch_with(question, move |reply| {
         if let Some(Ok(new)) = reply {
@@ -231,7 +233,7 @@ fn cells(region: RegionInfo) -> AnyView {
         };
         let absent = now
             .is_empty()
-            .then(|| view! { <p class="dim">{format!("{} does not exist at this step.", region.name)}</p> });
+            .then(|| view! { <p class="dim">{format!("{} does not exist at this step.", cell::label(&region))}</p> });
         Some((now.iter().map(button).collect_view(), absent))
     };
     view! { <div class="debug-cells scroll">{content}</div> }.into_any()

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use leptos::prelude::*;
 use warpscope_base::finding::Moment;
-use warpscope_protocol::debug::Move;
 use warpscope_protocol::debug::chart::{Target, View};
 use warpscope_protocol::debug::export::Panel;
+use warpscope_protocol::debug::{Move, cell};
 
 use super::canvas::{Lens, chart_plot};
 use super::session::{go, here, is_assembly, state};
@@ -65,7 +65,10 @@ fn views() -> Vec<(String, View)> {
     views.extend(is_assembly().then_some(View::Registers));
     here(|it| {
         views.extend(
-            it.regions.iter().flat_map(|it| [View::Values(it.name.clone()), View::Accesses(it.name.clone())]),
+            it.regions
+                .iter()
+                .map(cell::label)
+                .flat_map(|name| [View::Values(name.clone()), View::Accesses(name)]),
         );
         views.extend(it.table.columns.iter().cloned().map(View::Variable));
     });

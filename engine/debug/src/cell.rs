@@ -45,6 +45,13 @@ pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
     regions
 }
 
+/// What the user calls a region. One without a name, such as a script's fields, goes by its members.
+pub fn label(region: &RegionInfo) -> String {
+    let (Type::Struct(it), "") = (&region.ty, region.name.as_str()) else { return region.name.clone() };
+    let names: Vec<&str> = it.members.iter().map(|member| member.name.as_str()).collect();
+    format!("{}{}", names[..names.len().min(3)].join(", "), if names.len() > 3 { ", ..." } else { "" })
+}
+
 /// The bytes of a region's smallest cell: a texel or a scalar.
 pub fn unit(region: &RegionInfo) -> u32 {
     fn smallest(ty: &Type) -> u32 {

@@ -137,7 +137,7 @@ impl Debugger {
     pub async fn cells(&mut self, name: &str, from: u32, pace: &mut dyn Pace) -> Outcome<Vec<CellValue>> {
         let regions = cell::regions(self.here(pace).await?);
         let owner = (self.machine().launch().map_or(0, |it| it.index), self.group());
-        let Some(region) = regions.iter().find(|it| it.name == name) else { return Ok(Vec::new()) };
+        let Some(region) = regions.iter().find(|it| cell::label(it) == name) else { return Ok(Vec::new()) };
         let Some(words) = self.machine().read(region.region, owner.1) else { return Ok(Vec::new()) };
         let unit = cell::unit(region);
         let cells = (from / unit * unit..region.bytes).step_by(unit as usize).take(MEMORY_PAGE as usize);
@@ -156,7 +156,8 @@ impl Debugger {
     pub(crate) fn known_regions(&self) -> Vec<RegionInfo> {
         let mut known: Vec<RegionInfo> = Vec::new();
         for region in cell::regions(self.machine()).iter().chain(&self.tape.summary.regions) {
-            if !region.name.starts_with('_') && known.iter().all(|it| it.name != region.name) {
+            if !region.name.starts_with('_') && known.iter().all(|it| cell::label(it) != cell::label(region))
+            {
                 known.push(region.clone());
             }
         }

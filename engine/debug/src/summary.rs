@@ -7,6 +7,8 @@ use std::rc::Rc;
 use warpscope_base::machine::{LaunchInfo, Region, RegionInfo};
 use warpscope_base::observer::{Access, AccessKind, Interest, Observer, Statement};
 
+use crate::cell::label;
+
 const BURST_TURNS: u64 = 24;
 const FIRST_GAP: u64 = 512;
 const MOST_BURSTS: usize = 2048;
@@ -117,7 +119,7 @@ impl Observer for Summary {
         self.last_launch = Some(launch.index);
         self.most_threads = self.most_threads.max(launch.thread_count());
         for region in &launch.regions {
-            if self.regions.len() < MOST_REGIONS && self.regions.iter().all(|it| it.name != region.name) {
+            if self.regions.len() < MOST_REGIONS && self.regions.iter().all(|it| label(it) != label(region)) {
                 self.regions.push(region.clone());
             }
         }

@@ -405,8 +405,11 @@ impl Debugger {
 
     pub(crate) fn region_named(&self, name: &str) -> Result<RegionInfo, String> {
         let regions = self.known_regions();
-        let found = crate::expression::find_memory(&regions, name).map(|it| it.0.clone());
-        let advice = || warpscope_base::words::suggest(name, regions.iter().map(|it| it.name.as_str()));
+        let labels: Vec<String> = regions.iter().map(cell::label).collect();
+        let labelled = labels.iter().position(|it| it == name).map(|index| &regions[index]);
+        let found =
+            labelled.or_else(|| crate::expression::find_memory(&regions, name).map(|it| it.0)).cloned();
+        let advice = || warpscope_base::words::suggest(name, labels.iter().map(String::as_str));
         found.ok_or_else(|| format!("no kernel has memory named `{name}`; {}", advice()))
     }
 
