@@ -71,7 +71,7 @@ pub fn install() {
         }
         run.or(played.flatten())
     });
-    Effect::new(|| _ = app().debug_request.read().is_some().then(pause));
+    Effect::new(|| _ = crate::debug::is_open().then(pause));
 }
 
 fn pause() {

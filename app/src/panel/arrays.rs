@@ -220,12 +220,11 @@ impl Sheet {
         let (word, [bits]) = (index * self.stride() + column.index, bits);
         let is_short =
             |it: &warpscope_protocol::run::OutputInfo| it.words <= MAX_KEPT_WORDS && it.texture.is_none();
-        let restarts = model().panel.read().field(&path).is_some_and(|field| field.restarts);
+        let (restarts, is_input) =
+            model().panel.read().field(&path).map_or((false, false), |it| (it.restarts, it.is_input));
         let action = Action::SetWord { path: path.clone(), word, bits };
-        // What an animation makes of an array is no setting.
-        let Some(ty) =
-            output(&path).filter(is_short).filter(|_| !model().panel.read().has_update).and_then(|it| it.ty)
-        else {
+        // What the program makes of an array is no setting.
+        let Some(ty) = output(&path).filter(is_short).filter(|_| is_input).and_then(|it| it.ty) else {
             return actions::send(action);
         };
         spawn_local(async move {

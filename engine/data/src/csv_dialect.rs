@@ -105,7 +105,7 @@ impl Dialect {
         let mut sample: Vec<Row> = rows(text, delimiter).take(SAMPLE_ROWS).collect();
         // A mistyped or missing number must be reported, not skipped as a title.
         let is_data = |cell: &String| {
-            let is_numeric = cell.starts_with(|it: char| it.is_ascii_digit() || "+-.".contains(it));
+            let is_numeric = cell.starts_with(|it: char| it.is_numeric() || "+-.".contains(it));
             is_value(cell)
                 || is_missing(cell)
                 || is_numeric && cell.chars().filter(|it| it.is_alphabetic()).count() < 3
@@ -132,6 +132,17 @@ impl Dialect {
         let header = sample[..body].iter().rposition(|row| is_text(row) && row.width() >= width);
         let start =
             header.unwrap_or(0) + sample[header.unwrap_or(0)..].iter().take_while(|row| is_text(row)).count();
+        // In a lone column, nothing else tells `about 3` from a second title.
+        if let Some(row) = header.filter(|at| width == 1 && *at > 0).map(|at| &sample[at])
+            && !row.is_comment()
+            && row.cells[0].split(' ').any(is_value)
+        {
+            let cell = number::excerpt(&row.cells[0]);
+            return Err(Error::at(
+                row.line,
+                format!("`{cell}` could be a title or a mistyped number: keep one title"),
+            ));
+        }
         let header = header.map(|at| sample[at].clone());
         let preamble = sample.drain(..start).collect();
         sample.retain(|row| !is_text(row));

@@ -96,8 +96,14 @@ pub struct Loaded {
 /// The words of a value of `ty`. The file decides how long a runtime-sized array is. Raw bytes are taken as
 /// they are, whatever their number.
 pub fn load(file_name: &str, bytes: &[u8], ty: &Type) -> Result<Loaded, Error> {
+    let is_text_for_words =
+        file_name.to_ascii_lowercase().ends_with(".txt") && *ty == Type::array(Type::U32, None);
     let numbers = match checked_format(file_name, bytes)? {
         FileFormat::Raw => return Ok(raw(bytes)),
+        FileFormat::Csv if is_text_for_words => {
+            let notes = vec!["read as bytes, four to a word; name it .csv to read its numbers".into()];
+            return Ok(Loaded { shape: vec![bytes.len().div_ceil(4) as u32], notes, ..raw(bytes) });
+        }
         FileFormat::Csv => csv_read::read,
         FileFormat::Npy => npy::read,
         FileFormat::Png => picture::numbers,

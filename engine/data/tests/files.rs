@@ -72,6 +72,8 @@ fn csv_that_is_unclear_names_the_line_and_the_cause() {
         ("1,2,3\n4,5,6\n", vector(2), "the file holds 2 × 3 numbers, and each `vec2<f32>` takes 2"),
         ("1\0,\0", Type::F32, "the file is not UTF-8 text"),
         ("a,b\n", Type::F32, "no row of numbers"),
+        ("depth\nabout 3\n4\n", Type::F32, "line 2: `about 3` could be a title or a mistyped number"),
+        ("depth\n３\n4\n", Type::F32, "line 2: `３` in column 1 (`depth`) is not a number"),
     ] {
         let message = floats("a.csv", text.as_bytes(), &list(element)).unwrap_err();
         assert!(message.starts_with(expected), "{text:?} gave {message}");
@@ -101,6 +103,12 @@ fn what_is_saved_reads_back() {
     }
     let csv = String::from_utf8(save(FileFormat::Csv, contents).unwrap()).unwrap();
     assert_eq!(csv, "at.x,at.y,kind,lit\n0.1,'-Infinity,Moon,true\n1.234,0.0,Star,false\n");
+}
+
+#[test]
+fn text_fills_words_with_its_bytes_and_floats_with_its_numbers() {
+    assert_eq!(load("a.txt", b"12\n34", &list(Type::U32)).unwrap().words, [0x330a_3231, 0x34]);
+    assert_eq!(floats("a.txt", b"12\n34", &list(Type::F32)), Ok(vec![12.0, 34.0]));
 }
 
 #[test]

@@ -68,6 +68,8 @@ pub struct Field {
     pub read_only: bool,
     /// A change takes effect through `Start`, so it starts the run again.
     pub restarts: bool,
+    /// Neither `Start` nor `Update` assigns to it, so what it holds is what the user gave.
+    pub is_input: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -16,9 +16,9 @@ use super::{Document, Node};
 #[derive(Clone)]
 pub(crate) enum Step {
     Set(String, Json),
-    /// A value that the field had before, so no `OnChange` method runs.
-    Restore(String, Json),
-    /// `shape` has the slowest axis first.
+    /// Gives back a value that a field had before, so no `OnChange` method runs.
+    Restore(Box<Self>),
+    /// `shape` has a length for each index, in the script's order. It is empty for one index.
     Array {
         path: String,
         shape: Vec<u32>,
@@ -76,18 +76,19 @@ impl Step {
                 loaded.shape.len().max(1)
             ));
         }
-        let shape = if rank > 1 { loaded.shape } else { Vec::new() };
+        let mut shape = if rank > 1 { loaded.shape } else { Vec::new() };
+        if program.global_named(path).is_some_and(|id| program[id].ty == ir::Type::Image) {
+            shape.reverse();
+        }
         Ok(Self::Array { path: path.into(), shape, words: loaded.words.into() })
     }
 
     pub fn queue(&self, host: &mut Host) -> Result<(), Finding> {
         match self {
             Self::Set(path, value) => host.set(path, value)?,
-            Self::Restore(path, value) => host.set(path, value)?,
-            Self::Array { path, shape, words } => match shape[..] {
-                [height, width] => host.set_image(path, width, height, words.to_vec())?,
-                _ => host.set_array(path, words.to_vec())?,
-            },
+            Self::Restore(step) => host.quietly(|host| step.queue(host))?,
+            Self::Array { path, shape, words } if shape.is_empty() => host.set_array(path, words.to_vec())?,
+            Self::Array { path, shape, words } => host.set_grid(path, shape, words.to_vec())?,
             Self::Word { path, word, bits } => host.set_words(path, *word, vec![*bits])?,
             Self::Start => host.start(),
             Self::Call(path) => host.call(path)?,

@@ -110,7 +110,7 @@ impl Answer for Capture {
             for output in session.outputs() {
                 let (ty, words) = match output.data {
                     OutputData::Json(json) => {
-                        replay.steps.push(Step::Restore(output.name, json));
+                        replay.steps.push(Step::Set(output.name, json));
                         continue;
                     }
                     OutputData::Host { ty, words } => (ty, words.into_owned()),
@@ -119,16 +119,15 @@ impl Answer for Capture {
                 let ty = ty.sized(words.len() as u32 * 4);
                 replay.steps.push(match output.texture {
                     _ if output.section == Section::Field => {
-                        Step::Restore(output.name, json::decode(&ty, &words))
+                        Step::Set(output.name, json::decode(&ty, &words))
                     }
-                    Some(info) => Step::Array {
-                        path: output.name,
-                        shape: vec![info.size[1], info.size[0]],
-                        words: words.into(),
-                    },
+                    Some(info) => {
+                        Step::Array { path: output.name, shape: info.size[..2].into(), words: words.into() }
+                    }
                     None => Step::Array { path: output.name, shape: lengths(&ty), words: words.into() },
                 });
             }
+            replay.steps = replay.steps.into_iter().map(|step| Step::Restore(Box::new(step))).collect();
             replay.steps.push(frame_step(self.0));
             remember(service, replay);
             Ok(())

@@ -30,6 +30,7 @@ impl Answer for Describe {
                 default: defaults.remove(path).unwrap_or_default(),
                 read_only: attributes.read_only,
                 restarts: is_for_start && attributes.on_change.is_none(),
+                is_input: !start.written.contains(&id) && !update.written.contains(&id),
             }
         };
         Ok(Panel {

@@ -9,6 +9,8 @@ pub(super) struct Reach {
     pub used: BTreeSet<GlobalId>,
     /// The fields that are given a whole new value.
     pub assigned: BTreeSet<GlobalId>,
+    /// Those, and the fields of which a part is assigned.
+    pub written: BTreeSet<GlobalId>,
     pub mouse: Vec<ir::Mouse>,
 }
 
@@ -27,10 +29,11 @@ impl Reach {
     fn note(&mut self, node: Node) -> Option<FunctionId> {
         match node {
             Node::Stmt(statement) => {
-                if let StmtKind::Assign { target, op: None, .. } = &statement.kind
-                    && let ExprKind::Global(global) = target.kind
-                {
-                    self.assigned.insert(global);
+                if let StmtKind::Assign { target, op, .. } = &statement.kind {
+                    self.written.extend(root(target));
+                    if let (ExprKind::Global(global), None) = (&target.kind, op) {
+                        self.assigned.insert(*global);
+                    }
                 }
             }
             Node::Expr(expression) => match expression.kind {
@@ -44,5 +47,14 @@ impl Reach {
             },
         }
         None
+    }
+}
+
+/// The field that a place is a part of.
+fn root(place: &ir::Expr) -> Option<GlobalId> {
+    match &place.kind {
+        ExprKind::Global(global) => Some(*global),
+        ExprKind::Field(whole, _) | ExprKind::Swizzle(whole, _) | ExprKind::Index(whole, _) => root(whole),
+        _ => None,
     }
 }
