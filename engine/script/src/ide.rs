@@ -100,7 +100,6 @@ const PRAGMA_WORDS: [&str; 7] = ["pragma", "acc", "parallel", "loop", "reduction
 struct Probed {
     probe: Probe,
     program: ir::Program,
-    sources: Sources,
     errors: usize,
 }
 
@@ -117,7 +116,7 @@ impl Cursor<'_> {
         let mut probe = Probe { cursor: Some(Span { file: self.file, start: self.offset, end: self.offset }), ..Probe::default() };
         let mut sources = Sources::new(project);
         let (program, findings) = crate::analyse(&mut sources, self.library, &mut probe);
-        Probed { probe, program, sources, errors: findings.iter().filter(|it| it.is_error()).count() }
+        Probed { probe, program, errors: findings.iter().filter(|it| it.is_error()).count() }
     }
 
     /// Probes the project as it would be with `text` typed at the cursor.
@@ -183,16 +182,15 @@ impl Cursor<'_> {
         probe.mentions.iter().find(|(name, _)| name.contains(cursor)).map(|(_, declared)| *declared)
     }
 
-    /// Where the name at the cursor is declared, with the files that the span is among.
-    pub fn definition(&self) -> Option<(Span, Sources)> {
-        let probed = self.probe_in(self.project);
-        Some((self.declaration(&probed.probe)?, probed.sources))
+    /// Where the name at the cursor is declared. A library file has the number that `check` gives it.
+    pub fn definition(&self) -> Option<Span> {
+        self.declaration(&self.probe_in(self.project).probe)
     }
 
     /// Every mention of the name at the cursor, with those of its overrides, in order.
-    pub fn references(&self) -> (Vec<Span>, Sources) {
-        let probed = self.probe_in(self.project);
-        (self.declaration(&probed.probe).map(|it| mentions(&probed.probe, it)).unwrap_or_default(), probed.sources)
+    pub fn references(&self) -> Vec<Span> {
+        let probe = self.probe_in(self.project).probe;
+        self.declaration(&probe).map(|it| mentions(&probe, it)).unwrap_or_default()
     }
 
     /// The places to write `name`; or why that would break the program.

@@ -12,6 +12,7 @@ mod syntax;
 
 use std::collections::HashSet;
 
+pub use link::link;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::{SourceFile, Sources};
 

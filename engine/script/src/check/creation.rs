@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
                 return None;
             };
             (*at >= next && value.size() < 200).then_some(())?;
-            (parts[*at as usize], next) = (value.clone(), at + 1);
+            (*parts.get_mut(*at as usize)?, next) = (value.clone(), at + 1);
         }
         (!parts.is_empty()).then(|| Expr::new(ExprKind::Construct(parts), made.ty.clone(), made.span))
     }
