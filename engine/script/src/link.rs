@@ -49,8 +49,16 @@ fn words(text: &str) -> Words {
                 words.declared.insert(name.into());
                 words.offered.extend(open.is_empty().then(|| name.into()));
             }
-            _ if before == "." && matches!(text_at(index.wrapping_sub(2)), "Math" | "MathF" | "Wave" | "Interlocked") => {}
-            name if before == "." && after == "(" => words.wanted.extend(seen.insert((name, true)).then(|| format!(".{name}"))),
+            _ if before == "."
+                && matches!(text_at(index.wrapping_sub(2)), "Math" | "MathF" | "Wave" | "Interlocked") => {}
+            name if before == "."
+                && matches!(text_at(index.wrapping_sub(2)), "System" | "Text" | "Generic") =>
+            {
+                words.wanted.push(name.into())
+            }
+            name if before == "." && after == "(" => {
+                words.wanted.extend(seen.insert((name, true)).then(|| format!(".{name}")))
+            }
             name => {
                 let names_type = matches!(before, "new" | ":" | "static" | "<")
                     || matches!(after, "." | "<")
@@ -82,7 +90,9 @@ pub fn offered_types(library: &[SourceFile]) -> Vec<(String, String)> {
     for text in library.iter().map(|it| it.text.as_str()).chain(SYSTEM.map(|(_, text)| text)) {
         let mut comment = Vec::new();
         for line in text.lines().filter(|it| !it.starts_with([' ', '\t'])) {
-            let mut words = line.split(|it| !lexer::is_word_character(it)).skip_while(|it| !matches!(*it, "class" | "struct" | "enum"));
+            let mut words = line
+                .split(|it| !lexer::is_word_character(it))
+                .skip_while(|it| !matches!(*it, "class" | "struct" | "enum"));
             match (line.strip_prefix("//"), words.nth(1)) {
                 (Some(rest), _) => comment.push(rest.trim_start_matches('/').trim()),
                 (_, Some(name)) if !name.starts_with('_') && !line.contains(": Script") => {
@@ -97,10 +107,14 @@ pub fn offered_types(library: &[SourceFile]) -> Vec<(String, String)> {
 
 /// The extension methods of .NET's strings and arrays, as (receiver's type, name), for completion.
 pub fn system_extensions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SYSTEM.into_iter().flat_map(|(_, text)| text.lines()).filter(|it| !it.contains(" Join") && !it.contains(" Repeated")).filter_map(|line| {
-        let (head, rest) = line.split_once("(this ")?;
-        Some((rest.split(' ').next()?, head.trim_end_matches("<T>").rsplit(' ').next()?))
-    })
+    SYSTEM
+        .into_iter()
+        .flat_map(|(_, text)| text.lines())
+        .filter(|it| !it.contains(" Join") && !it.contains(" Repeated"))
+        .filter_map(|line| {
+            let (head, rest) = line.split_once("(this ")?;
+            Some((rest.split(' ').next()?, head.trim_end_matches("<T>").rsplit(' ').next()?))
+        })
 }
 
 /// Adds each file of `library` that offers a name which the project, or a file already added, uses and lacks.
@@ -108,9 +122,11 @@ pub fn system_extensions() -> impl Iterator<Item = (&'static str, &'static str)>
 pub fn link(sources: &mut Sources, library: &[SourceFile]) {
     let own: Vec<Words> = sources.files().map(|(_, file)| words(&file.text)).collect();
     let declared: HashSet<&String> = own.iter().flat_map(|it| &it.declared).collect();
-    let mut wanted: Vec<String> = own.iter().flat_map(|it| &it.wanted).filter(|it| !declared.contains(it)).cloned().collect();
+    let mut wanted: Vec<String> =
+        own.iter().flat_map(|it| &it.wanted).filter(|it| !declared.contains(it)).cloned().collect();
     let system = SYSTEM.into_iter();
-    let files: Vec<(&str, &str)> = library.iter().map(|it| (it.name.as_str(), it.text.as_str())).chain(system).collect();
+    let files: Vec<(&str, &str)> =
+        library.iter().map(|it| (it.name.as_str(), it.text.as_str())).chain(system).collect();
     // Most files are not needed, and a search for the bare words costs less than their tokens.
     let mut read: HashMap<usize, Words> = HashMap::new();
     let (mut linked, mut asked) = (HashSet::new(), HashSet::new());
@@ -141,7 +157,9 @@ pub fn link(sources: &mut Sources, library: &[SourceFile]) {
 /// A quick superset of the names that a text offers.
 fn candidates(text: &str) -> HashSet<&str> {
     let is_break = |it| !lexer::is_word_character(it);
-    let types = ["class", "struct", "enum", "interface", "record"].into_iter().flat_map(|word| text.match_indices(word));
+    let types = ["class", "struct", "enum", "interface", "record"]
+        .into_iter()
+        .flat_map(|word| text.match_indices(word));
     let types = types.filter_map(|(at, word)| text[at + word.len()..].trim_start().split(is_break).next());
     let extensions = text.match_indices("(this ").flat_map(|(at, _)| text[..at].rsplit(is_break).take(3));
     types.chain(extensions).collect()

@@ -1,5 +1,7 @@
 //! Arithmetic on constants, with the results that the machines would give.
 
+use warpscope_base::scalar;
+
 use crate::ir::{BinaryOp, Scalar, UnaryOp, Value};
 
 pub fn whole(value: &Value) -> Option<i128> {
@@ -47,6 +49,8 @@ fn from_real(number: f64, to: Scalar) -> Value {
 pub fn convert(value: &Value, to: Scalar) -> Value {
     match (value, whole(value)) {
         (Value::Bool(it), _) => from_whole((*it).into(), to),
+        (Value::Float(it), _) if to == Scalar::Int => Value::Int(scalar::f32_to_i32(*it)),
+        (Value::Float(it), _) if to == Scalar::Uint => Value::Uint(scalar::f32_to_u32(*it)),
         (_, Some(number)) => from_whole(number, to),
         _ => from_real(real(value).unwrap_or(0.0), to),
     }
