@@ -40,10 +40,12 @@ test("sliders, a workload file, the reasons for waits and the trace", async ({ p
   await expect(page.locator(".comparison")).toContainText("w.json, line 2, column 1: queues must be from 1 to 32, not 0");
 });
 
-test("a script's own run is a workload", async ({ page }) => {
-  await open(page, fromFile("shaders/examples/script/fork-join.cs"));
+test("a script's own run is a workload, and follows its controls", async ({ page }) => {
+  await open(page, fromFile("shaders/examples/script/ranks.cs", { set: { ranks: 4, turns: 64 } }));
   await showTab(page, "Queues");
   await expect(page.getByRole("radio", { name: "This program" })).toBeChecked();
-  await expect(headings(page).last()).toHaveText(/^32 queues: .* speed-up 1\.\d+$/);
+  await expect(headings(page).last()).toHaveText(/^32 queues: .* speed-up 2\.\d+$/);
+  await page.getByRole("tabpanel", { name: "Controls" }).getByLabel("Chained").check();
+  await expect(headings(page).last()).toHaveText(/speed-up 1$/);
   await expect(page.locator(".gantt header").last()).toContainText("true dependence");
 });

@@ -61,12 +61,12 @@ pub fn toolbar(settings: Settings) -> AnyView {
                 {PRESETS.map(|it| view! { <option value=it.name prop:selected=move || preset() == it.name>{it.title}</option> })}
                 <option value="" hidden prop:selected=move || preset().is_empty()>"The file's device"</option>
             </select>
-            <span class="dim">"A model, not a measurement: WebGPU has one queue."</span>
+            <span class="dim caveat">"A model, not a measurement: WebGPU has one queue."</span>
             <span class="spacer"></span>
-            <button class="quiet" on:click=open>{icon(icons::UPLOAD)} "Open workload"</button>
-            <button class="quiet" disabled=is_empty on:click=save>{icon(icons::DOWNLOAD)} "Save workload"</button>
-            <button class="quiet" disabled=is_empty title="A Chrome trace, for Perfetto" on:click=export>
-                {icon(icons::DOWNLOAD)} "Export trace"
+            <button class="quiet" title="Open workload" on:click=open>{icon(icons::UPLOAD)} <span>"Open workload"</span></button>
+            <button class="quiet" title="Save workload" disabled=is_empty on:click=save>{icon(icons::DOWNLOAD)} <span>"Save workload"</span></button>
+            <button class="quiet" disabled=is_empty title="Export trace, for Perfetto" on:click=export>
+                {icon(icons::COLUMNS)} <span>"Export trace"</span>
             </button>
         </div>
     }

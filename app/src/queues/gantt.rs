@@ -117,7 +117,7 @@ impl Gantt {
         };
         let reasons: Vec<String> = Reason::ALL.into_iter().filter_map(waited).collect();
         let mut text = format!(
-            "Utilisation {:.0}%, occupancy {:.0}%. ",
+            "Utilisation {:.0}%, occupancy {:.1}%. ",
             outcome.utilization * 100.0,
             outcome.occupancy * 100.0
         );

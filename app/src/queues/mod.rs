@@ -42,13 +42,14 @@ pub fn install() {
             settings.source.set(Source::Ranks);
         }
     });
+    Effect::watch(|| app().opened.get(), move |_, _, _| is_asked_for.set(false), false);
     let show = move || {
         is_asked_for.set(true);
         shell::show_tab(TITLE);
-        shell::maximize(Some(Dock::Bottom));
+        shell::maximize(Some(Dock::Output));
     };
     Command::new("Work queues (a model)", show).menu(Menu::Tools).add();
-    Tab::new(Dock::Bottom, 80, TITLE, move || view(settings))
+    Tab::new(Dock::Output, -20, TITLE, move || view(settings))
         .when(move || is_asked_for.get() || uses_streams.get())
         .add();
     crate::projects::on_file(move |name, bytes| {
@@ -63,7 +64,7 @@ pub fn install() {
 }
 
 fn view(settings: Settings) -> AnyView {
-    Effect::new(move || settings.follow_script());
+    settings.follow_script();
     let shown: Shown = RwSignal::new(Err("Modelling…".into()));
     Worker::Language.watch_with(
         move || settings.workload().map(CompareQueues).ok(),
@@ -86,8 +87,8 @@ fn view(settings: Settings) -> AnyView {
     });
     let obstacle = Memo::new(move |_| shown.read().as_ref().err().cloned());
     view! {
-        {controls::toolbar(settings)}
         <div class="queues">
+            {controls::toolbar(settings)}
             <div class="settings">
                 {controls::sliders(settings)}
                 <LineChart label="Modelled speed-up against the number of queues" chart=speed_up />

@@ -1,6 +1,7 @@
 //! Where the workload comes from: the sliders, the open script's run, or a file.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -10,6 +11,7 @@ use warpscope_protocol::queues::{Device, Launch, MAX_QUEUES, Ranks, ReadWorkload
 
 use crate::engine::{self, Worker};
 use crate::state::app;
+use crate::widgets::debounced;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -21,6 +23,13 @@ pub enum Source {
 /// Launches, or the sentence that stands in for them.
 type Launches = Result<Arc<Vec<Launch>>, String>;
 
+/// The counts of projects opened and of runs, and the launch, which holds the controls' values.
+type RunKey = (u32, u32, String);
+
+/// Long enough to skip the values that a slider passes.
+const SETTLING: Duration = Duration::from_millis(250);
+const RECORDING: &str = "Running the program on the simulator…";
+
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub source: RwSignal<Source>,
@@ -29,7 +38,7 @@ pub struct Settings {
     pub ranks: RwSignal<Ranks>,
     recorded: RwSignal<Launches>,
     /// The run that `recorded` stands for.
-    recorded_run: StoredValue<Option<(u32, u32)>>,
+    recorded_run: StoredValue<Option<RunKey>>,
     from_file: RwSignal<Launches>,
 }
 
@@ -40,7 +49,7 @@ impl Settings {
             device: RwSignal::new(Device::K20),
             queues: RwSignal::new(MAX_QUEUES),
             ranks: RwSignal::default(),
-            recorded: RwSignal::new(Ok(Arc::default())),
+            recorded: RwSignal::new(Err(RECORDING.into())),
             recorded_run: StoredValue::new(None),
             from_file: RwSignal::new(Err("Open a workload file, or drop one on the page.".into())),
         }
@@ -55,14 +64,25 @@ impl Settings {
         Ok(Workload { device: self.device.get(), queues: self.queues.get(), launches })
     }
 
-    /// For an effect: records the script again after each of its runs, while it is the source.
+    /// While the program is the source, records it again after each run and each change of its controls.
     pub fn follow_script(self) {
-        let run = Some((app().opened.get(), app().runs.get()));
-        if self.source.get() != Source::Script || self.recorded_run.get_value() == run {
-            return;
+        let key =
+            Memo::new(|_| (app().opened.get(), app().runs.get(), app().project.read().launch.text.clone()));
+        let settled = debounced(SETTLING, move || key.get());
+        Effect::new(move || {
+            let run = settled.get();
+            if self.source.get() == Source::Script && run.is_some() && self.recorded_run.get_value() != run {
+                self.record(run);
+            }
+        });
+    }
+
+    fn record(self, run: Option<RunKey>) {
+        let project_of = |run: &Option<RunKey>| run.as_ref().map(|(opened, ..)| *opened);
+        if project_of(&run) != project_of(&self.recorded_run.read_value()) {
+            self.recorded.set(Err(RECORDING.into()));
         }
-        self.recorded_run.set_value(run);
-        self.recorded.set(Err("Running the script on the simulator…".into()));
+        self.recorded_run.set_value(run.clone());
         let question =
             RecordWorkload { project: app().project_to_run(), max_steps: app().max_steps.get_untracked() };
         spawn_local(async move {

@@ -6,7 +6,7 @@
 public class BitonicSort : Script
 {
     const uint Count = 128;
-    [Range(0, 28), OnChange(Run), Tooltip("All 28 steps sort 128 numbers")] public int steps = 15;
+    [Range(0, 28), OnChange(Compute), Tooltip("All 28 steps sort 128 numbers")] public int steps = 15;
     [Plot] public uint[] keys = new uint[Count];
 
     // Runs of `size` are sorted up and down in turn. Only the lower thread of a pair
@@ -25,9 +25,9 @@ public class BitonicSort : Script
         }
     }
 
-    void Start() => Run();
+    void Start() => Compute();
 
-    public void Run()
+    void Compute()
     {
         for (uint i = 0; i < Count; i++) keys[i] = (i * i * 54 + i * 37 + 11) % Count;
         int done = 0;

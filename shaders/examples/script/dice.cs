@@ -6,8 +6,8 @@
 public class Dice : Script
 {
     const uint Bins = 64;
-    [Range(256, 1048576), Pow2, OnChange(Run)] public uint throws = 8192;
-    [Range(1, 10), OnChange(Run)] public uint dice = 10;
+    [Range(256, 1048576), Pow2, OnChange(Compute)] public uint throws = 8192;
+    [Range(1, 10), OnChange(Compute)] public uint dice = 10;
     [Plot] public uint[] counts;
 
     [GroupShared(Bins)] uint[] local;
@@ -35,9 +35,9 @@ public class Dice : Script
         Interlocked.Add(ref counts[bin], local[bin]);
     }
 
-    void Start() => Run();
+    void Start() => Compute();
 
-    public void Run()
+    void Compute()
     {
         counts = new uint[Bins];
         Dispatch(Throw, throws);

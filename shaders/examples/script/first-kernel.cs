@@ -5,8 +5,8 @@
 
 public class FirstKernel : Script
 {
-    [Range(1, 12), OnChange(Run)] public float waves = 5;
-    [Range(0, 8), OnChange(Run)] public float damping = 2.5f;
+    [Range(1, 12), OnChange(Compute)] public float waves = 5;
+    [Range(0, 8), OnChange(Compute)] public float damping = 2.5f;
     [Plot] public float[] height = new float[256];
 
     // This runs on the GPU, once for each i.
@@ -17,10 +17,10 @@ public class FirstKernel : Script
         height[i] = exp(-damping * x) * sin(waves * x * 6.2831853f);
     }
 
-    void Start() => Run();
+    void Start() => Compute();
 
     // This runs on the CPU.
-    public void Run()
+    void Compute()
     {
         Dispatch(Sample, height.Length);
         Print($"Point 10 is at {height[10]:F2}");

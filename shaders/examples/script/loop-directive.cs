@@ -5,14 +5,14 @@
 
 public class LoopDirective : Script
 {
-    [Range(16, 65536), Pow2, OnChange(Run)] public int slices = 128;
+    [Range(16, 65536), Pow2, OnChange(Compute)] public int slices = 128;
     [ReadOnly, Format("0.0000")] public float pi;
     [Plot] public float[] height;
 
-    void Start() => Run();
+    void Start() => Compute();
 
     // The area of a half circle, as thin upright slices.
-    public void Run()
+    void Compute()
     {
         height = new float[slices];
         float width = 2f / slices, area = 0;

@@ -11,10 +11,10 @@ public class Ranks : Script
 {
     const int Cells = 64;
 
-    [Range(1, 64), OnChange(Run)] public int ranks = 32;
-    [Range(1, 8), OnChange(Run), Label("Kernels a rank")] public int steps = 3;
-    [Range(4, 1024), Pow2, OnChange(Run), Label("Turns a kernel")] public int turns = 256;
-    [OnChange(Run), Tooltip("Each rank reads the result of the rank before it")]
+    [Range(1, 64), OnChange(Compute)] public int ranks = 32;
+    [Range(1, 8), OnChange(Compute), Label("Kernels a rank")] public int steps = 3;
+    [Range(4, 1024), Pow2, OnChange(Compute), Label("Turns a kernel")] public int turns = 256;
+    [OnChange(Compute), Tooltip("Each rank reads the result of the rank before it")]
     public bool chained = false;
 
     [Heatmap(Cells)] float[] heat;
@@ -29,9 +29,9 @@ public class Ranks : Script
             heat[cell] += 0.002f * (target - heat[cell]);
     }
 
-    void Start() => Run();
+    void Start() => Compute();
 
-    public void Run()
+    void Compute()
     {
         heat = new float[ranks * Cells];
         for (int rank = 0; rank < ranks; rank++)
