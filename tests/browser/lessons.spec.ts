@@ -44,7 +44,7 @@ test("a wrong answer fails in the debugger, and a right one is remembered", asyn
   await ready(page);
   await button(page, "Lessons").click();
   await expect(page.getByRole("dialog")).toContainText("1 of 12 passed");
-  await button(page, "Map, passed").click();
+  await button(page, "Passed: Map").click();
   await expect.poll(() => editorText(page)).toBe(block(lesson, "model"));
   await button(page, "Start over").click();
   await expect.poll(() => editorText(page)).toBe(block(lesson, "starter"));

@@ -49,13 +49,15 @@ pub fn place(exercise: &Exercise) -> Option<(usize, Option<String>)> {
 fn list(is_open: RwSignal<bool>) -> AnyView {
     let item = move |(index, lesson): (usize, Lesson)| {
         let (title, is_done) = (lesson.1.title.clone(), progress::has_passed(&lesson.1));
-        let mark = if is_done { icon(icons::CHECK) } else { (index + 1).into_any() };
-        let label = if is_done { format!("{title}, passed") } else { title.clone() };
+        let mark = match is_done {
+            true => view! { <span role="img" aria-label="Passed:">{icon(icons::CHECK)}</span> }.into_any(),
+            false => view! { <span aria-hidden="true">{index + 1}</span> }.into_any(),
+        };
         let choose = move |_| {
             is_open.set(false);
             super::open(&lesson.0);
         };
-        view! { <li class:is-done=is_done><button aria-label=label on:click=choose><span class="number">{mark}</span> {title}</button></li> }
+        view! { <li class:is-done=is_done><button on:click=choose><span class="number">{mark}</span> {title}</button></li> }
     };
     let tally = || {
         let lessons = LESSONS.read();

@@ -1,9 +1,7 @@
 //! The notes that the model gives for lines that cost much more than they need to.
 
-use std::collections::BTreeSet;
-
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::source::{Sources, Span};
+use warpscope_base::source::Span;
 
 use super::{Profiler, Request, Traffic};
 
@@ -11,9 +9,10 @@ use super::{Profiler, Request, Traffic};
 const IDLE_SHARE: f64 = 0.125;
 
 impl Profiler {
-    /// One of each kind for a line and a variable.
-    pub fn notes(&self, sources: &Sources) -> Vec<Finding> {
+    pub fn notes(&self) -> Vec<Finding> {
         let mut notes = Vec::new();
+        // A handful of threads is a test, and nobody tunes that.
+        let is_sizeable = |lanes: u32| lanes * 2 >= self.model.lanes;
         for (span, site) in &self.sites.entries {
             if let (traffic, Some(worst)) = &site.memory[0]
                 && traffic.cost * 2 >= traffic.least_cost * 3
@@ -24,6 +23,7 @@ impl Profiler {
             if let (traffic, Some(worst)) = &site.memory[1]
                 && traffic.cost * 4 >= traffic.least_cost * 7
                 && worst.cost > worst.least_cost + 1
+                && is_sizeable(worst.addresses.len() as u32)
             {
                 notes.push(self.uncoalesced(*span, *traffic, worst));
             }
@@ -31,7 +31,7 @@ impl Profiler {
         for (span, split) in &self.branches.splits {
             let Some((kernel, slots)) = self.branches.kernels.get(split.kernel) else { continue };
             let share = split.idle as f64 / (*slots).max(1) as f64;
-            if share >= IDLE_SHARE {
+            if share >= IDLE_SHARE && is_sizeable(split.example.1) {
                 let (went, came) = split.example;
                 let message = format!(
                     "this branch splits warps ({went} of {came} lanes go one way): in the model it idles {:.0}% \
@@ -44,10 +44,6 @@ impl Profiler {
                 notes.push(note);
             }
         }
-        let mut seen = BTreeSet::new();
-        notes.retain(|it| {
-            seen.insert((it.kind, it.span.map(|span| (span.file, sources.line(span))), it.variable.clone()))
-        });
         notes
     }
 

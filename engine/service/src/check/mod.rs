@@ -4,13 +4,14 @@ mod compare;
 mod pass;
 mod reruns;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{Order, Schedule};
 use warpscope_base::observer::Observer;
-use warpscope_base::source::Language;
+use warpscope_base::source::{Language, Sources, Span};
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::profile::{Model, Profiler};
 use warpscope_protocol::Failure;
@@ -89,16 +90,35 @@ pub(crate) async fn check(
     // The standard library is not the user's to tune.
     let is_own =
         |note: &Finding| note.span.is_some_and(|span| usize::from(span.file.0) < project.files.len());
-    found.extend(profiler.notes(sources).into_iter().filter(is_own));
+    found.extend(profiler.notes().into_iter().filter(is_own));
     found.extend(allowed.mistakes.iter().cloned().chain(refusals(&program)));
     found.retain(|it| !allowed.silences(it));
     found.sort_by_key(|it| (it.kind.severity(), it.moment.map(|moment| moment.position)));
-    run.findings = found.into_iter().chain(stop).collect();
+    run.findings = by_line(found, sources).chain(stop).collect();
     run.stats.seconds = (service.platform.now() - start) / 1e3;
 
     let (Reruns { orders, widths, .. }, shadow_bytes) = (reruns, hazards.races.shadow_bytes() as u64);
     let profile = profiler.profile(sources);
     Ok((CheckReport { run, profile, orders, widths, shadow_bytes }, session))
+}
+
+/// Joins what a reader would take for one finding: of one kind, on the same lines, with one variable and cure.
+fn by_line(findings: Vec<Finding>, sources: &Sources) -> impl Iterator<Item = Finding> {
+    let line = |span: Option<Span>| span.map(|span| (span.file, sources.line(span)));
+    let (mut joined, mut index) = (Vec::<Finding>::new(), BTreeMap::new());
+    for finding in findings {
+        let subject =
+            if finding.moment.is_some() { finding.variable.clone() } else { Some(finding.message.clone()) };
+        let subject = (subject, finding.help.clone());
+        let at = *index
+            .entry((finding.kind, line(finding.span), line(finding.other), subject))
+            .or_insert(joined.len());
+        match joined.get_mut(at) {
+            Some(first) => first.count += finding.count,
+            None => joined.push(finding),
+        }
+    }
+    joined.into_iter()
 }
 
 /// What a browser would refuse for uniformity.
