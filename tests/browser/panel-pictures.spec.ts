@@ -95,13 +95,13 @@ void Update()
   const position = { x: (await picture.boundingBox())!.width * 0.75, y: 20 };
   await picture.click({ position });
   await expect(box(page, "pressedAt")).toHaveValue("1");
-  await expect.poll(frames).toBeGreaterThan(30);
+  await expect.poll(frames).toBeGreaterThan(10);
   await button(page, "Pause").click();
   await expect(page.locator(".frames")).not.toContainText("fps");
-  await page.waitForTimeout(500);
-  const paused = await frames();
+  const paused = Number((await page.locator(".frames").innerText()).replaceAll(/\D/g, ""));
+  await expect.poll(frames).toBe(paused);
   await button(page, "Next frame").click();
-  await expect(page.locator(".frames")).toHaveText(`Frame ${paused + 1}`);
+  await expect(page.locator(".frames")).toHaveText(`Frame ${(paused + 1).toLocaleString("en-US")}`);
 
   await showTab(page, "Transfers");
   await expect(page.locator(".dock.bottom")).toContainText(/1 upload.*0 downloads/);

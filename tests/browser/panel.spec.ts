@@ -82,7 +82,7 @@ test("each attribute has its effect", async ({ page }) => {
     await button(page, "Add to sizes").click();
     await button(page, "Add to sizes").click();
     await button(page, "Remove sizes [0]").click();
-    const table = page.getByRole("grid", { name: "crates" });
+    const table = page.getByRole("grid", { name: "crates", exact: true });
     await table.getByRole("button", { name: "weight (kg)" }).click();
     await expect(table.locator("tbody td:nth-child(2)")).toHaveText(["2", "5", "9"]);
     await table.locator("tbody td:nth-child(2)").first().click();
@@ -134,7 +134,7 @@ test("the panel works by keyboard, and axe finds nothing serious", async ({ page
   await page.keyboard.press("End");
   await page.keyboard.press("Control+r");
   await expect(box(page, "seen")).toHaveValue(/length=304.8 stepped=100 .* Bounce/);
-  await page.getByRole("grid", { name: "crates" }).focus();
+  await page.getByRole("grid", { name: "crates", exact: true }).focus();
   for (const key of ["ArrowRight", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   await expect(box(page, "Row 1 weight (kg)")).toBeFocused();
   await type(page, "length", "wrong");
@@ -177,7 +177,7 @@ test("an edit to the code keeps the values that still apply", async ({ page }) =
 test("a table of 100,000 structs sorts, and holds only the rows in view", async ({ page }) => {
   await open(page, fromFile("tests/browser/panel/table.cs"));
   await run(page, "Simulator");
-  const table = page.getByRole("grid", { name: "stars" });
+  const table = page.getByRole("grid", { name: "stars", exact: true });
   await expect(table).toHaveAttribute("aria-rowcount", "100001");
   await page.locator(".sheet .virtual-table").evaluate((it) => it.scrollTo(0, it.scrollHeight));
   await expect(table.locator("tbody tr").last().locator("td")).toHaveText(["99999", "99999", "0", "1", "92081"]);

@@ -76,6 +76,7 @@ pub fn install() {
 
 fn pause() {
     TRANSPORT.is_playing.set(false);
+    TRANSPORT.reading.set((CLOCK.with_borrow(|clock| clock.next.number), None));
     CLOCK.with_borrow_mut(|clock| (clock.last_frame_ms, clock.single_frames) = (None, 0));
 }
 
@@ -160,13 +161,12 @@ async fn run(frame: Frame) {
     }
 }
 
-/// Brings the boxes and the frame count up to the picture.
+/// Brings the boxes up to the picture.
 async fn catch_up() {
     let run = app().runs.get_untracked();
     if let Ok(Some(report)) = Worker::Run.ask(Act { actions: Vec::new(), wants_report: true }).await
         && run == app().runs.get_untracked()
     {
-        TRANSPORT.reading.set((CLOCK.with_borrow(|clock| clock.next.number), None));
         app().report.set(Some(Arc::new(report)));
     }
 }

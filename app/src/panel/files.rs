@@ -96,8 +96,8 @@ impl Target {
 
     pub fn zone(self, label: &str) -> AnyView {
         view! {
-            <button class="drop-zone" aria-label=format!("Drop or pick a file for {label}") on:click=move |_| self.pick()>
-                {icon(icons::UPLOAD)} "Drop or pick a file: CSV, .npy, .bin or PNG"
+            <button class="drop-zone" title="CSV, .npy, .bin or PNG" on:click=move |_| self.pick()>
+                {icon(icons::UPLOAD)} {format!("Drop or pick a file for {label}")}
             </button>
         }
         .into_any()

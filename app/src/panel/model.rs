@@ -154,12 +154,7 @@ pub fn install() {
     });
     Effect::new(move || {
         let has_report = app.report.read().is_some();
-        // A project that is opened and run at once loses its report and starts its run in one turn.
-        if has_report
-            || app.job.read_untracked().is_none() && !app.status.read_untracked().1.starts_with("Running")
-        {
-            model.is_starting.set(false);
-        }
+        model.is_starting.set(false);
         model.reports.update(|count| *count += 1);
         model.changes.update(|count| *count += 1);
         if has_report && untrack(is_script) { spawn_local(inspect()) } else { model.live.set(None) }

@@ -155,7 +155,7 @@ pub fn view() -> AnyView {
     let tools = view! {
         <span class="readout dim">{tally}</span>
         <button class="quiet" aria-pressed=move || shows_axes.get().to_string() on:click=move |_| shows_axes.update(|it| *it = !*it)>"Axes"</button>
-        {icon_button(icons::MAXIMIZE, "Fit the view", fit)}
+        {icon_button(icons::RESET, "Fit the view", fit)}
     };
     let body = view! {
         <div

@@ -1,6 +1,7 @@
 // Title: Game of life
 // Topic: Simulation
-// Conway's cells, one thread each, leaving a glow where they die; draw on the picture to add more.
+// Conway's cells, one thread each, leaving a glow where they die.
+// Draw on the picture to add more.
 
 public class Life : Script
 {
@@ -67,6 +68,8 @@ public class Life : Script
         Update();
     }
 
-    [Label("Sow again"), Key("R")] public void Start() => Begin(density);
+    void Start() => Begin(density);
+
+    [Label("Sow again"), Key("R")] public void Again() => Begin(density);
     [Key("C")] public void Clear() => Begin(0);
 }

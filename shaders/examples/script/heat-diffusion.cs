@@ -1,6 +1,7 @@
 // Title: Heat diffusion
 // Topic: Simulation
-// A metal plate over two heaters, in real units: type "8 in" or "400 °F", and press on the plate to heat it.
+// A metal plate over two heaters, in real units. Type "8 in" or "400 °F" into a box,
+// and press on the plate to heat it.
 
 public class Plate : Script
 {
@@ -67,8 +68,9 @@ public class Plate : Script
         Dispatch(Measure, Cells);
     }
 
-    [Label("Cool it down")]
-    public void Start()
+    [Label("Cool it down")] public void Cool() => Start();
+
+    void Start()
     {
         temperature = new float[Cells * Cells];
         next = new float[Cells * Cells];

@@ -7,7 +7,8 @@ public class Mandelbrot : Script
     public enum Palette { Dusk, Ice, Ember }
 
     [Label("Centre"), OnChange(Paint)] public float2 centre = float2(-0.65f, 0);
-    [Label("Zoom"), Range(0.5f, 50000), Log, Format("#,##0.##"), OnChange(Paint)] public float zoom = 1;
+    [Label("Zoom"), Range(0.5f, 50000), Log, Format("#,##0.##"), OnChange(Paint)]
+    public float zoom = 1;
     [Label("Iterations"), Range(16, 2048), Pow2, OnChange(Paint)]
     [Tooltip("How long a point is followed before it counts as inside")]
     public int iterations = 128;
@@ -24,9 +25,9 @@ public class Mandelbrot : Script
     {
         float3 phase = palette switch
         {
-            Palette.Ice => float3(0.0f, 0.12f, 0.22f),
-            Palette.Ember => float3(0.30f, 0.14f, 0.0f),
-            _ => float3(0.0f, -0.10f, 0.28f),
+            Palette.Ice => float3(-0.08f, 0, 0.06f),
+            Palette.Ember => float3(0.14f, 0, -0.12f),
+            _ => float3(-0.06f, 0.04f, 0.16f),
         };
         float3 wave = 0.5f - 0.5f * cos(6.2832f * (t + phase));
         return wave * saturate(t * 3.5f);

@@ -4,7 +4,7 @@
 
 public class Galaxy : Script
 {
-    struct Body
+    public struct Body
     {
         [Format("F2")] public float3 position;
         [Format("F3")] public float mass;
@@ -16,7 +16,8 @@ public class Galaxy : Script
     [Label("Bodies"), Range(64, 16384), Pow2, OnChange(Start)] public uint count = 1024;
     [Label("Arms"), Range(1, 6), OnChange(Start)] public uint arms = 2;
     [Label("Speed"), Range(0, 4)] public float speed = 1;
-    [Label("Softening"), Range(0.05f, 2), Log, Tooltip("Keeps close encounters from flinging bodies away")]
+    [Label("Softening"), Range(0.05f, 2), Log]
+    [Tooltip("Keeps close encounters from flinging bodies away")]
     public float softening = 0.4f;
     [Label("Inner colour"), Color] public float3 inner = float3(1, 0.72f, 0.35f);
     [Label("Outer colour"), Color] public float3 outer = float3(0.35f, 0.6f, 1);
@@ -36,7 +37,8 @@ public class Galaxy : Script
     void Scatter(uint i)
     {
         float radius = 1.4f + 8.6f * Random(4 * i + 1);
-        float angle = 6.2832f * (i % arms) / arms - radius * 0.55f + 1.1f * Random(4 * i + 2) * Random(4 * i + 3);
+        float angle = 6.2832f * (i % arms) / arms - radius * 0.55f;
+        angle += 2.2f * Random(4 * i + 2) * Random(4 * i + 3);
         float3 outward = float3(cos(angle), 0, sin(angle));
         Body body = new Body();
         body.position = outward * radius + float3(0, (Random(4 * i + 4) - 0.5f) * 0.7f, 0);
@@ -80,8 +82,9 @@ public class Galaxy : Script
         if (showVelocities) Draw.Arrow(body.position, body.position + body.velocity * 0.6f, colour);
     }
 
-    [Label("Start again"), Key("R")]
-    public void Start()
+    [Label("Start again"), Key("R")] public void Again() => Start();
+
+    void Start()
     {
         bodies = new Body[count];
         Dispatch(Scatter, count);

@@ -1,6 +1,7 @@
 // Title: Ray tracer
 // Topic: Pictures
-// Mirror spheres with soft shadows, sharpening frame by frame; edit the table of spheres, or drag to walk around.
+// Mirror spheres with soft shadows, sharpening frame by frame.
+// Edit the table of spheres, or drag to walk around.
 
 public class RayTracer : Script
 {
@@ -10,6 +11,14 @@ public class RayTracer : Script
         [Range(0.05f, 3)] public float radius;
         [Color] public float3 colour;
         [Range(0, 1)] public float mirror;
+
+        public Sphere(float3 centre, float radius, float3 colour, float mirror)
+        {
+            this.centre = centre;
+            this.radius = radius;
+            this.colour = colour;
+            this.mirror = mirror;
+        }
     }
 
     [Label("Sun"), Unit("°"), Range(5, 90), OnChange(Start)] public float elevation = 38;
@@ -20,11 +29,11 @@ public class RayTracer : Script
     [Label("Spheres"), Table, OnChange(Start)]
     public Sphere[] spheres =
     {
-        new Sphere { centre = float3(0, 1, 0), radius = 1, colour = float3(0.92f, 0.92f, 0.95f), mirror = 0.9f },
-        new Sphere { centre = float3(-1.9f, 0.7f, 0.5f), radius = 0.7f, colour = float3(0.9f, 0.16f, 0.12f), mirror = 0.06f },
-        new Sphere { centre = float3(1.8f, 0.6f, 0.4f), radius = 0.6f, colour = float3(1, 0.72f, 0.25f), mirror = 0.7f },
-        new Sphere { centre = float3(0.7f, 0.35f, 1.7f), radius = 0.35f, colour = float3(0.1f, 0.35f, 0.9f), mirror = 0.06f },
-        new Sphere { centre = float3(-0.6f, 0.25f, 2), radius = 0.25f, colour = float3(0.15f, 0.7f, 0.35f), mirror = 0.06f },
+        new Sphere(float3(0, 1, 0), 1, float3(0.92f, 0.92f, 0.95f), 0.9f),
+        new Sphere(float3(-1.9f, 0.7f, 0.5f), 0.7f, float3(0.9f, 0.16f, 0.12f), 0.06f),
+        new Sphere(float3(1.8f, 0.6f, 0.4f), 0.6f, float3(1, 0.72f, 0.25f), 0.7f),
+        new Sphere(float3(0.7f, 0.35f, 1.7f), 0.35f, float3(0.1f, 0.35f, 0.9f), 0.06f),
+        new Sphere(float3(-0.6f, 0.25f, 2), 0.25f, float3(0.15f, 0.7f, 0.35f), 0.06f),
     };
 
     const int Floor = -1, Sky = -2;
@@ -60,7 +69,8 @@ public class RayTracer : Script
         return hit;
     }
 
-    static float3 SkyColour(float3 ray) => lerp(float3(0.95f, 0.85f, 0.78f), float3(0.2f, 0.42f, 0.9f), sqrt(saturate(ray.y * 1.6f)));
+    static float3 SkyColour(float3 ray) =>
+        lerp(float3(0.95f, 0.85f, 0.78f), float3(0.2f, 0.42f, 0.9f), sqrt(saturate(ray.y * 1.6f)));
 
     float3 Follow(float3 origin, float3 ray, float3 sun)
     {
@@ -97,10 +107,12 @@ public class RayTracer : Script
         uint state = i * 9781 + samples * 6271 * 1009;
         float3 back = float3(sin(orbit.x) * cos(orbit.y), sin(orbit.y), cos(orbit.x) * cos(orbit.y));
         float3 right = normalize(cross(float3(0, 1, 0), back));
-        float2 film = ((float2)pixel + float2(Random(ref state), Random(ref state)) - (float2)picture.Size / 2) / picture.Height;
+        float2 within = float2(Random(ref state), Random(ref state));
+        float2 film = ((float2)pixel + within - (float2)picture.Size / 2) / picture.Height;
         float3 ray = normalize(right * film.x - cross(back, right) * film.y - back * 1.45f);
         float3 blur = float3(Random(ref state), Random(ref state), Random(ref state)) - 0.5f;
-        float3 sun = normalize(float3(-0.8f * cos(radians(elevation)), sin(radians(elevation)), 0.6f * cos(radians(elevation))) + blur * softness);
+        float up = radians(elevation);
+        float3 sun = normalize(float3(-0.8f * cos(up), sin(up), 0.6f * cos(up)) + blur * softness);
 
         light[i] = lerp(light[i], Follow(float3(0, 0.8f, 0) + back * 6.6f, ray, sun), 1.0f / samples);
         picture[pixel] = float4(sqrt(saturate(light[i])), 1);

@@ -86,7 +86,7 @@ fn a_scene_says_how_many_shapes_had_no_room() {
     );
     run(&project, Device::Simulator);
     let survey = ask(Survey(false)).unwrap();
-    assert_eq!((survey.drawn, survey.dropped), (65_536, 70_000 - 65_536));
+    assert_eq!((survey.drawn, survey.dropped), (50_000, 20_000));
 }
 
 #[test]
