@@ -11,6 +11,7 @@ use warpscope_script::ir::{
 
 use super::entry::Builtin;
 use super::module::{Form, Section};
+use super::names::Scope;
 use super::place::{Place, Root, Step};
 use super::statement::always_returns;
 use super::text::{self, OWN_NAME};
@@ -46,8 +47,7 @@ pub struct Instance {
 pub struct Body {
     pub function: FunctionId,
     pub lines: Vec<String>,
-    /// The names declared in the scopes that are open.
-    pub scope: Vec<String>,
+    pub scope: Scope,
     pub locals: BTreeMap<LocalId, Binding>,
     pub changed: BTreeSet<LocalId>,
     /// Locals that were declared ahead of their `Let`.
@@ -79,7 +79,7 @@ impl Body {
     }
 }
 
-fn root_local(place: &Expr) -> Option<LocalId> {
+pub fn root_local(place: &Expr) -> Option<LocalId> {
     match &place.kind {
         ExprKind::Local(id) => Some(*id),
         ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => root_local(base),

@@ -1,13 +1,13 @@
 //! A kernel's entry point: its built-in values, the guard on its size, and its arguments.
 
-use warpscope_script::ir::{Expr, ExprKind, Function, Intrinsic, LocalId, Node, Role, Scalar, Stmt, Type};
+use warpscope_script::ir::{Expr, Function, LocalId, Node, Role, Scalar, Type};
 
 use super::call::{Binding, Body, function_text};
 use super::module::{Form, Section};
 use super::place::{Place, Root};
 use super::text::OWN_NAME;
 use super::value::{Steadiness, Value};
-use super::{Emitter, Origin, Parameter, Source};
+use super::{Emitter, Memory, Origin, Parameter, Source, uniform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Builtin {
@@ -77,8 +77,15 @@ impl Emitter<'_, '_> {
                 if is_flat { format!("{id}.x >= {end}.x") } else { format!("any({id} >= {end})") };
             self.line(format!("if {is_outside} {{ return; }}"));
         }
+        if kernel.syncs && !self.is_learning {
+            self.agreed = uniform::agreed_conditions(self.program, self.kernel, &|it| self.is_writable(it));
+        }
         self.kernel_arguments(&thread);
-        let synced = kernel.body.iter().rposition(|it| self.reaches_barrier(it)).map_or(0, |at| at + 1);
+        let synced = kernel
+            .body
+            .iter()
+            .rposition(|it| uniform::reaches_barrier(self.program, Node::Stmt(it)))
+            .map_or(0, |at| at + 1);
         self.statements(&kernel.body[..synced]);
         if self.is_learning {
             self.usage.memory.values_mut().for_each(|it| it.before_barrier = true);
@@ -112,14 +119,40 @@ impl Emitter<'_, '_> {
         self.module.declare(Section::Functions, &kernel.path, &text)
     }
 
-    fn reaches_barrier(&self, statement: &Stmt) -> bool {
-        let mut found = false;
-        Node::Stmt(statement).walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Intrinsic(Intrinsic::GroupSync, _), .. }) => found = true,
-            Node::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) => found |= self.program[*callee].syncs,
-            _ => {}
-        });
-        found
+    /// Whether a memory lies in a `read_write` binding.
+    fn is_writable(&self, memory: Memory) -> bool {
+        match memory {
+            Memory::Array(source) => {
+                let memory = self.source(source);
+                let pack =
+                    self.variant.packs.iter().find(|it| it.iter().any(|it| Memory::Array(it.0) == memory));
+                self.is_written(memory)
+                    || pack.into_iter().flatten().any(|it| self.is_written(Memory::Array(it.0)))
+            }
+            Memory::Field(id) | Memory::Shared(id) => {
+                let fields = self.context.device_fields;
+                fields.contains(&id) && fields.iter().any(|it| self.is_written(Memory::Field(*it)))
+            }
+        }
+    }
+
+    /// The value of a statement's condition, made uniform if it is one that the group agrees on.
+    pub(super) fn condition(&mut self, expr: &Expr) -> Value {
+        let value = self.value(expr);
+        if !self.agreed.contains(&std::ptr::from_ref(expr)) {
+            return value;
+        }
+        let shared =
+            self.module.declare(Section::Variables, "agreed", &format!("var<workgroup> {OWN_NAME}: u32;"));
+        let [bits, index] = ["agreed_bits", Builtin::LocalIndex.name()].map(|it| self.module.reserve(it));
+        let function = format!(
+            "// Every thread has this value, but WGSL allows a barrier under it only once it has come this way.\n\
+             fn {OWN_NAME}({bits}: u32, {index}: u32) -> u32 {{\n\
+             if {index} == 0u {{ {shared} = {bits}; }}\nreturn workgroupUniformLoad(&{shared});\n}}"
+        );
+        let function = self.module.declare(Section::Functions, "as_uniform", &function);
+        let call = Value::call(&function, &[Value::call("u32", &[value]), self.builtin(Builtin::LocalIndex)]);
+        Value::call(&self.module.type_text(&expr.ty, Form::Plain), &[call])
     }
 
     /// Finds the group and the thread in the grid that the script asked for, from a grid of any other shape.

@@ -269,7 +269,7 @@ impl Emitter<'_, '_> {
         let name = self.fresh("holds");
         let (lines, right) = self.nested(right.span, |this| this.value(right));
         if lines.is_empty() {
-            self.body.scope.pop();
+            self.body.scope.truncate(self.body.scope.depth() - 1);
             return Value::binary(op, &left, &right);
         }
         self.line(format!("var {name} = {};", left.text));

@@ -16,6 +16,7 @@ mod output;
 mod place;
 mod statement;
 mod text;
+mod uniform;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +26,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::reflection::{Slot, SlotKind};
 use warpscope_base::shader::{self, Shader, SourceMap};
 use warpscope_base::source::Span;
-use warpscope_script::ir::{FunctionId, GlobalId, Program, Type};
+use warpscope_script::ir::{Expr, FunctionId, GlobalId, Program, Type};
 
 use self::call::{Body, Instance};
 pub use self::entry::group_size;
@@ -155,6 +156,8 @@ struct Emitter<'a, 'm> {
     /// Grows on the first writing, and is already whole on the second.
     usage: Usage,
     is_learning: bool,
+    /// See [`uniform`].
+    agreed: BTreeSet<*const Expr>,
     bindings: Vec<(Slot, Bound)>,
     variables: BTreeMap<Memory, String>,
     instances: BTreeMap<String, Instance>,
@@ -187,6 +190,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             variant,
             usage,
             is_learning: false,
+            agreed: BTreeSet::new(),
             bindings: Vec::new(),
             variables: BTreeMap::new(),
             instances: BTreeMap::new(),

@@ -122,9 +122,8 @@ impl<'a> Module<'a> {
         (name, binding)
     }
 
-    pub fn local_name(&mut self, wanted: &str, in_scope: &[String]) -> String {
-        let is_taken = |name: &str| self.globals.contains(name) || in_scope.iter().any(|it| it == name);
-        let name = names::first_free(names::declaration(wanted), is_taken);
+    pub fn local_name(&mut self, wanted: &str, scope: &mut names::Scope) -> String {
+        let name = scope.declare(wanted, |name| self.globals.contains(name));
         self.locals.insert(name.clone());
         name
     }

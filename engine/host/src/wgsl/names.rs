@@ -1,5 +1,7 @@
 //! The user's names, changed only where WGSL would not take them.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 /// WGSL's keywords and reserved words.
 const RESERVED: &str = "alias break case const const_assert continue continuing default diagnostic discard else \
     enable false fn for if let loop override requires return struct switch true var while NULL Self abstract \
@@ -22,13 +24,13 @@ const PREDECLARED: &str = "bool i32 u32 f32 f16 array atomic ptr function privat
     atan atanh atan2 ceil clamp cos cosh countLeadingZeros countOneBits countTrailingZeros cross determinant \
     distance dot exp exp2 firstLeadingBit firstTrailingBit floor fma fract inverseSqrt length log log2 max min \
     mix normalize pow reflect refract reverseBits round saturate sign sin sinh smoothstep sqrt step tan tanh \
-    transpose trunc pack4x8unorm storageBarrier workgroupBarrier atomicLoad atomicStore atomicAdd atomicMax \
+    transpose trunc pack4x8unorm storageBarrier workgroupBarrier workgroupUniformLoad atomicLoad atomicStore atomicAdd atomicMax \
     atomicMin atomicAnd atomicOr atomicXor atomicExchange atomicCompareExchangeWeak subgroupAdd subgroupMul \
     subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor subgroupExclusiveAdd subgroupExclusiveMul \
     subgroupAll subgroupAny subgroupBallot subgroupBroadcastFirst subgroupShuffle subgroupShuffleXor \
     subgroupShuffleUp subgroupShuffleDown subgroupElect debugPrintf";
 
-type Words = std::collections::BTreeSet<&'static str>;
+type Words = BTreeSet<&'static str>;
 
 thread_local! {
     static WORDS: [Words; 2] = [RESERVED, PREDECLARED].map(|list| list.split_whitespace().collect());
@@ -61,9 +63,41 @@ pub fn first_free(name: String, is_taken: impl Fn(&str) -> bool) -> String {
     std::iter::once(name).chain(numbered).find(|it| !is_taken(it)).unwrap_or_default()
 }
 
+/// The names declared in the scopes that are open, each with the name that was wanted for it.
+#[derive(Default)]
+pub struct Scope {
+    order: Vec<(String, String)>,
+    names: BTreeSet<String>,
+    counts: BTreeMap<String, usize>,
+}
+
+impl Scope {
+    pub fn declare(&mut self, wanted: &str, is_global: impl Fn(&str) -> bool) -> String {
+        let count = self.counts.entry(wanted.into()).or_default();
+        *count += 1;
+        let name = if *count == 1 { declaration(wanted) } else { declaration(&format!("{wanted}_{count}")) };
+        let name = first_free(name, |it| is_global(it) || self.names.contains(it));
+        self.names.insert(name.clone());
+        self.order.push((name.clone(), wanted.into()));
+        name
+    }
+
+    pub fn depth(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Frees the names declared since [`Self::depth`] gave this.
+    pub fn truncate(&mut self, depth: usize) {
+        for (name, wanted) in self.order.drain(depth..) {
+            self.names.remove(&name);
+            self.counts.entry(wanted).and_modify(|count| *count -= 1);
+        }
+    }
+}
+
 /// Distinct names for the members of one struct.
 pub fn members<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let mut taken = std::collections::BTreeSet::new();
+    let mut taken = BTreeSet::new();
     let name = |wanted| {
         let name = first_free(member(wanted), |it| taken.contains(it));
         taken.insert(name.clone());

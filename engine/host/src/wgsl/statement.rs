@@ -41,9 +41,7 @@ fn header_part(lines: &[String]) -> Option<String> {
 
 impl Emitter<'_, '_> {
     pub(super) fn fresh(&mut self, wanted: &str) -> String {
-        let name = self.module.local_name(wanted, &self.body.scope);
-        self.body.scope.push(name.clone());
-        name
+        self.module.local_name(wanted, &mut self.body.scope)
     }
 
     /// The lines that `write` makes, kept aside.
@@ -67,7 +65,7 @@ impl Emitter<'_, '_> {
 
     /// The lines that `write` makes in a scope of their own.
     pub(super) fn nested<T>(&mut self, span: Span, write: impl FnOnce(&mut Self) -> T) -> (Vec<String>, T) {
-        let names = self.body.scope.len();
+        let names = self.body.scope.depth();
         let result = self.deeper(2, span, |this| this.aside(write));
         self.body.scope.truncate(names);
         result
@@ -87,7 +85,7 @@ impl Emitter<'_, '_> {
     /// Writes the head of a statement that has a body, up to its brace.
     fn head(&mut self, span: Span, keyword: &str, value: &Expr) {
         self.one_statement(span, |this| {
-            let value = this.value(value);
+            let value = this.condition(value);
             let value = this.inline(value);
             this.line(format!("{keyword} {}", value.text));
         });
@@ -116,7 +114,7 @@ impl Emitter<'_, '_> {
         match &statement.kind {
             StmtKind::Block(block) => match for_loop(block) {
                 Some((start, repeat)) => {
-                    let names = self.body.scope.len();
+                    let names = self.body.scope.depth();
                     self.repeat(start, repeat);
                     self.body.scope.truncate(names);
                 }
@@ -275,7 +273,7 @@ impl Emitter<'_, '_> {
         self.head(span, "if", condition);
         self.block(then, span);
         if let [next @ Stmt { kind: StmtKind::If { .. }, .. }] = otherwise {
-            let names = self.body.scope.len();
+            let names = self.body.scope.depth();
             let (mut lines, ()) = self.deeper(1, span, |this| this.aside(|this| this.statement(next)));
             self.body.scope.truncate(names);
             // It chains only if its condition needed no lines of its own.
@@ -322,11 +320,11 @@ impl Emitter<'_, '_> {
     fn repeat(&mut self, start: &[Stmt], statement: &Stmt) {
         let StmtKind::Loop { condition, test_first, body, step } = &statement.kind else { return };
         let (start, ()) = self.aside(|this| this.statements(start));
-        let names = self.body.scope.len();
+        let names = self.body.scope.depth();
         self.body.loops += 1;
         // Tint refuses a loop with no way out, so even an endless one has a test.
         let test = |this: &mut Self| match condition {
-            Some(condition) => this.aside(|this| this.value(condition)),
+            Some(condition) => this.aside(|this| this.condition(condition)),
             None => (Vec::new(), Value::constant("true", 1.0)),
         };
         let first_test = test_first.then(|| test(self));

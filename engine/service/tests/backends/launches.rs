@@ -103,6 +103,16 @@ fn limits_are_refused_in_the_scripts_own_terms() {
 }
 
 #[test]
+fn a_barrier_under_a_threads_own_condition_is_still_reported() {
+    let project = script(
+        "[GroupShared(64)] uint[] tile;
+         [Kernel(64)] void Split(uint i) { tile[i] = i; Group.Sync(); uint own = tile[i]; if (own < 5) Group.Sync(); }
+         void Start() => Dispatch(Split, 64);",
+    );
+    assert!(checked(&project, true).contains("barrier-divergence"));
+}
+
+#[test]
 fn a_plain_access_races_with_an_atomic_one() {
     let project = script(
         "float total; float[] seen = new float[64];

@@ -39,4 +39,4 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(atomics bindings constants groups host library maths order places);
+scripts!(atomics bindings constants groups host library maths order places uniformity);
