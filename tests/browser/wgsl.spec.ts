@@ -1,8 +1,8 @@
 // WGSL as people bring it, in Chromium: its textures against the simulator's, its printing, its layout, its export.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
-import { expect, expectAccessible, menu, open, run, showTab, test, testWithoutGpu } from "./harness.ts";
+import { expect, expectAccessible, fromFile, menu, open, run, showTab, test, testWithoutGpu, type Page } from "./harness.ts";
 
 const LAYOUT = `struct Light { power: f32, direction: vec3f, on: u32, spread: vec2f }
 @group(0) @binding(0) var<storage, read_write> lights: array<Light>;
@@ -18,6 +18,16 @@ testWithoutGpu("the layout view shows offsets and padding", async ({ page }) => 
   await expect(light.locator(".cell.padding")).toHaveCount(20);
   await expectAccessible(page);
 });
+
+async function runExported(page: Page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), menu(page, "File", "Export as an HTML page")]);
+  const exported = await page.context().newPage();
+  const body = readFileSync(await download.path(), "utf8");
+  await exported.route("**/exported.html", (route) => route.fulfill({ body, contentType: "text/html" }));
+  await exported.goto("./exported.html");
+  await expect(exported.getByRole("status")).toHaveText("Finished on the GPU");
+  return exported;
+}
 
 const TAKEN_AWAY = `enable wgpu_debug_printf;
 // </script><img src=x onerror="document.title='broken'"> \`\${1}\` \\
@@ -36,22 +46,30 @@ const LAUNCH = {
   dispatches: [{ bind: { source: "a", result: "b" } }, { bind: { source: "b", result: "a" } }],
 };
 
-test("a kernel prints on both devices, and runs in its exported page", async ({ page, context }) => {
+test("a kernel prints on both devices, and runs in its exported page", async ({ page }) => {
   await open(page, { files: { "blend.wgsl": TAKEN_AWAY }, launch: LAUNCH });
   for (const device of ["GPU", "Simulator"] as const) {
     await run(page, device);
     await showTab(page, "Log");
     await expect(page.getByRole("tabpanel", { name: "Log" })).toContainText(/\[thread 1\] <\/script> 22.*<\/script> 222/s);
   }
-  const [download] = await Promise.all([page.waitForEvent("download"), menu(page, "File", "Export as an HTML page")]);
-  const exported = await context.newPage();
-  const body = readFileSync(await download.path(), "utf8");
-  await exported.route("**/exported.html", (route) => route.fulfill({ body, contentType: "text/html" }));
-  await exported.goto("./exported.html");
-  await expect(exported.getByRole("status")).toHaveText("Finished on the GPU");
+  const exported = await runExported(page);
   await expect(exported.getByRole("region", { name: "a", exact: true }).locator("td")).toHaveText(["122", "222"]);
   await expect(exported.locator("#log")).toContainText("</script> 222");
   await expect(exported).toHaveTitle("blend.wgsl");
+});
+
+// The command's tests hold the simulator to the same figures.
+test("the texture cases expect what Chromium gives", async ({ page }) => {
+  const cases = readdirSync("tests/cases/wgsl").filter((name) => /^texture-.*json$/.test(name));
+  expect(cases.length).toBeGreaterThan(2);
+  for (const name of cases) {
+    const launch = JSON.parse(readFileSync(`tests/cases/wgsl/${name}`, "utf8"));
+    await open(page, fromFile(`tests/cases/wgsl/${launch.source}`, launch));
+    const exported = await runExported(page);
+    const cells = await exported.getByRole("region", { name: "out", exact: true }).locator("td").allTextContents();
+    expect(cells.map(Number), name).toEqual(launch.expect.buffers.out.map((it: number) => expect.closeTo(it, 2)));
+  }
 });
 
 test("what only the browser refuses is shown in its words", async ({ page }) => {

@@ -45,7 +45,7 @@ pub struct Workloads;
 pub struct MeasureWorkload {
     pub name: String,
     pub device: Device,
-    /// Only its smallest size: for a test, not for figures.
+    /// One sample of its smallest size: for a test, not for figures.
     pub is_trial: bool,
 }
 

@@ -43,13 +43,17 @@ impl Answer for MeasureWorkload {
             let mut subjects = subjects(service, workload, n, &inputs, self.device).await?;
             let mut spent = 0.0;
             for subject in &mut subjects {
-                spent += subject.sample(service, 1).await?;
+                let once = subject.sample(service, 1).await?;
+                sampling::summarize(&mut subject.timing, vec![once], 1);
+                spent += once;
             }
             if let Some(larger) = larger(workload, (n, &inputs), spent, &target).filter(|_| !self.is_trial) {
                 n = larger;
                 continue;
             }
-            sampling::measure(service, &mut subjects).await?;
+            if !self.is_trial {
+                sampling::measure(service, &mut subjects).await?;
+            }
             let mut timings = Vec::new();
             for subject in subjects {
                 let output = subject.session.read_output("output", 0..u32::MAX).await?;
