@@ -89,7 +89,7 @@ pub(crate) fn read(shader: &Shader, edits: &[Edit]) -> Result<(Edited, naga::Mod
 fn check(shader: &Shader, text: &Edited, module: &naga::Module) -> Result<ModuleInfo, Finding> {
     let info = validate::validate(module)
         .map_err(|error| message::of_invalid_module(shader, text, module, &error))?;
-    let Some((span, message)) = validate::wrong_pointer_argument(module, &info) else { return Ok(info) };
+    let Some((span, message)) = validate::overlooked(module, &info, &text.text) else { return Ok(info) };
     let span = span.to_range().and_then(|range| shader.source_span(text.original(range)));
     Err(Finding::new(Kind::CompileError, span, message))
 }

@@ -61,14 +61,24 @@ pub fn shared_pointer_parameters(module: &Module) -> BTreeMap<String, Vec<bool>>
     module.functions.iter().filter_map(parameters).collect()
 }
 
-/// The first call that gets one of those wrong, which naga did not see: its place, and the cause.
-pub fn wrong_pointer_argument(module: &Module, info: &ModuleInfo) -> Option<(naga::Span, String)> {
+/// The place and the cause of the first mistake that naga does not see: a call that gets one of those wrong, or
+/// an atomic that is assigned like a plain integer.
+pub fn overlooked(module: &Module, info: &ModuleInfo, text: &str) -> Option<(naga::Span, String)> {
     let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries =
         module.entry_points.iter().enumerate().map(|(index, it)| (&it.function, info.get_entry_point(index)));
     let mut found = None;
     for (caller, types) in functions.chain(entries) {
         walk(&caller.body, &mut |statement, span| {
+            if let Statement::Store { pointer, .. } = statement
+                && types[*pointer].ty.inner_with(&module.types).is_atomic_pointer(&module.types)
+                && span.to_range().and_then(|range| text.get(range)).is_some_and(|code| code != "atomicStore")
+            {
+                found.get_or_insert((
+                    span,
+                    "an atomic cannot be assigned: write `atomicStore(&target, value)`".into(),
+                ));
+            }
             let Statement::Call { function, arguments, .. } = statement else { return };
             let callee = &module.functions[*function];
             let fits = |index: usize, wanted| {

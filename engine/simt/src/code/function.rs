@@ -2,6 +2,8 @@
 
 use warpscope_base::scalar;
 
+use crate::code::transcendental::or_else;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Comparison {
     Equal,
@@ -118,13 +120,13 @@ functions! {
     Ldexp => libm::ldexpf(x, j),
     FrexpFraction => libm::frexpf(x).0,
     FrexpExponent => libm::frexpf(x).1,
-    Pow => libm::powf(x, y),
-    Exp => libm::expf(x),
-    Exp2 => libm::exp2f(x),
-    Log => libm::logf(x),
-    Log2 => libm::log2f(x),
-    Sin => libm::sinf(x),
-    Cos => libm::cosf(x),
+    Pow => or_else(Self::Pow, x, y, || libm::powf(x, y)),
+    Exp => or_else(Self::Exp, x, y, || libm::expf(x)),
+    Exp2 => or_else(Self::Exp2, x, y, || libm::exp2f(x)),
+    Log => or_else(Self::Log, x, y, || libm::logf(x)),
+    Log2 => or_else(Self::Log2, x, y, || libm::log2f(x)),
+    Sin => or_else(Self::Sin, x, y, || libm::sinf(x)),
+    Cos => or_else(Self::Cos, x, y, || libm::cosf(x)),
     Tan => libm::tanf(x),
     Asin => libm::asinf(x),
     Acos => libm::acosf(x),
@@ -132,7 +134,7 @@ functions! {
     Atan2 => libm::atan2f(x, y),
     Sinh => libm::sinhf(x),
     Cosh => libm::coshf(x),
-    Tanh => libm::tanhf(x),
+    Tanh => or_else(Self::Tanh, x, y, || libm::tanhf(x)),
     Asinh => libm::asinhf(x),
     Acosh => libm::acoshf(x),
     Atanh => libm::atanhf(x),

@@ -13,3 +13,4 @@ mod lives;
 mod loops;
 pub mod op;
 mod optimize;
+pub(crate) mod transcendental;

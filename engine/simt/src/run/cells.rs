@@ -4,12 +4,13 @@ use crate::code::function::Function;
 use crate::code::op::{Cells, Reg};
 use crate::run::address::Target;
 use crate::run::cursor::Cursor;
-use crate::run::execute::{Run, map};
-use crate::run::mask::MOST_LANES;
+use crate::run::execute::Run;
+use crate::run::simd::map;
 
 const CELLS: Target = Target { region: None, runtime_length: 0, shift: 0, is_store: false };
 
 impl Run<'_> {
+    #[inline(never)]
     pub fn pick(&mut self, cursor: &mut Cursor, it: &Cells) {
         let located = self.locate(cursor, &it.address, CELLS);
         for (offset, &to) in it.values.iter().enumerate() {
@@ -22,12 +23,13 @@ impl Run<'_> {
             self.scratch.resize(cursor.lanes, 0);
             located.lanes(&cursor.active).each(|lane| {
                 let cell = cells[located.address(&self.addresses, lane) as usize];
-                self.scratch[lane % MOST_LANES] = cursor.registers.get(cell, lane);
+                self.scratch[lane] = cursor.registers.get(cell, lane);
             });
             cursor.registers.overwrite_lanes(to)[..cursor.lanes].copy_from_slice(&self.scratch);
         }
     }
 
+    #[inline(never)]
     pub fn put(&mut self, cursor: &mut Cursor, it: &Cells) {
         let located = self.locate(cursor, &it.address, Target { is_store: true, ..CELLS });
         for (offset, &from) in it.values.iter().enumerate() {
@@ -37,13 +39,17 @@ impl Run<'_> {
                 continue;
             }
             located.lanes(&cursor.active).each(|lane| {
-                let (cell, value) = (cells[located.address(&self.addresses, lane) as usize], cursor.registers.get(from, lane));
+                let (cell, value) = (
+                    cells[located.address(&self.addresses, lane) as usize],
+                    cursor.registers.get(from, lane),
+                );
                 cursor.registers.spread(cell)[lane] = value;
             });
         }
     }
 }
 
+#[inline(never)]
 fn copy(cursor: &mut Cursor, to: Reg, from: Reg, live_until: u32) {
-    map(cursor, Function::Move, to, [from; 3], live_until);
+    map(cursor, Function::Move, to, &[from; 3], live_until);
 }

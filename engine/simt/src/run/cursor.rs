@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::code::kernel::Code;
 use crate::code::op::{Loop, Reg};
-use crate::run::mask::{BLOCK_LANES, Mask};
+use crate::run::mask::{BLOCK_LANES, Chosen, MOST_BLOCKS, Mask};
 use crate::run::registers::Registers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,23 +87,30 @@ impl Cursor {
         self.waiting.last().is_some_and(|waiting| waiting.at <= address)
     }
 
+    /// The index of the lanes that wait at an address, which may be none yet.
     #[inline]
-    pub fn park(&mut self, at: u32, lanes: &Mask) {
-        let index = self.waiting.iter().rposition(|waiting| waiting.at >= at);
-        match index {
-            Some(index) if self.waiting[index].at == at => self.waiting[index].lanes.merge(lanes),
-            _ => self.waiting.insert(index.map_or(0, |index| index + 1), Waiting { at, lanes: lanes.clone() }),
+    fn waiting_at(&mut self, at: u32) -> usize {
+        let index = self.waiting.iter().rposition(|waiting| waiting.at > at).map_or(0, |index| index + 1);
+        if self.waiting.get(index).is_none_or(|waiting| waiting.at != at) {
+            self.waiting.insert(index, Waiting { at, lanes: Mask::EMPTY });
         }
+        index
+    }
+
+    /// Has some of the active lanes wait at a `Join`.
+    pub fn park(&mut self, target: u32, chosen: &Chosen) {
+        let index = self.waiting_at(target);
+        self.active.transfer(chosen, &mut self.waiting[index].lanes);
     }
 
     /// Sends all the active lanes to a `Join`.
     #[inline]
     pub fn jump(&mut self, target: u32) {
         self.at = target;
-        if let Some(behind) = self.waiting.pop_if(|waiting| waiting.at < target) {
-            let ahead = std::mem::replace(&mut self.active, behind.lanes);
-            self.park(target, &ahead);
-            self.at = behind.at;
+        if let Some(behind) = self.waiting.last().map(|waiting| waiting.at).filter(|&at| at < target) {
+            self.park(target, &[u16::MAX; MOST_BLOCKS]);
+            self.join(behind);
+            self.at = behind;
         }
         while self.loops.last().is_some_and(|open| open.it.end < self.at) {
             self.leave_loop();
@@ -114,13 +121,20 @@ impl Cursor {
     pub fn join(&mut self, at: u32) {
         if let Some(waiting) = self.waiting.last().filter(|waiting| waiting.at == at) {
             self.active.merge(&waiting.lanes);
-            self.waiting.pop();
+            self.waiting.truncate(self.waiting.len() - 1);
         }
     }
 
     pub fn enter_loop(&mut self, start: u32, it: &Rc<Loop>) {
         let (next_gathering, swaps_before) = (gathering_interval(start, it), self.swaps.len());
-        self.loops.push(OpenLoop { start, it: it.clone(), turns: 0, next_gathering, swaps_before, fingerprint: 0 });
+        self.loops.push(OpenLoop {
+            start,
+            it: it.clone(),
+            turns: 0,
+            next_gathering,
+            swaps_before,
+            fingerprint: 0,
+        });
     }
 
     fn leave_loop(&mut self) {
@@ -173,7 +187,15 @@ impl Cursor {
 
     /// The lane in which the thread now in `lane` started.
     pub fn origin(&self, lane: usize) -> usize {
-        let undo = |lane, &(a, b): &(u16, u16)| if lane == a { b } else if lane == b { a } else { lane };
+        let undo = |lane, &(a, b): &(u16, u16)| {
+            if lane == a {
+                b
+            } else if lane == b {
+                a
+            } else {
+                lane
+            }
+        };
         self.swaps.iter().rev().fold(lane as u16, undo).into()
     }
 

@@ -6,15 +6,15 @@ use warpscope_base::machine::Clock;
 use warpscope_base::observer::{Cause, Fault, Interest, Lanes, Observer, Statement};
 use warpscope_base::source::Span;
 
-use crate::code::function::Function;
 use crate::code::kernel::{Code, Program};
-use crate::code::op::{Builtin, Op, Reg, Waits};
+use crate::code::op::{Builtin, Op, Waits};
 use crate::run::cursor::{Cursor, State};
 use crate::run::geometry::{Batch, Geometry};
-use crate::run::mask::{MOST_BLOCKS, Mask};
+use crate::run::mask::{Chosen, MOST_BLOCKS, Mask};
+use crate::run::meeting;
 use crate::run::registers::Block;
 use crate::run::resources::{Bound, View};
-use crate::run::{meeting, simd};
+use crate::run::simd::{self, Share};
 
 /// Turns after which a loop lets other warps run, if it waits on an atomic and if it only may be waiting.
 const POLLS_IN_A_ROW: u64 = 16;
@@ -35,6 +35,8 @@ pub struct Run<'a> {
     pub changes: u64,
     /// Those of the access in progress.
     pub addresses: Box<[Block; MOST_BLOCKS]>,
+    /// The lanes that take the branch in progress.
+    pub chosen: Chosen,
     pub scratch: Vec<u32>,
 }
 
@@ -47,7 +49,8 @@ impl Run<'_> {
             cursor.at += 1;
             match op {
                 &Op::Step { statement, count } => {
-                    if self.clock.is_up() || (self.interest.statements && self.is_stopped(cursor, statement)) {
+                    if self.clock.is_up() || (self.interest.statements && self.is_stopped(cursor, statement))
+                    {
                         cursor.at = at;
                         return false;
                     }
@@ -55,7 +58,9 @@ impl Run<'_> {
                     self.clock.position += u64::from(count);
                     self.clock.steps += u64::from(count) * u64::from(cursor.active.count());
                 }
-                &Op::Map { function, to, from, live_until } => map(cursor, function, to, from, live_until),
+                &Op::Map { function, to, ref from, live_until } => {
+                    simd::map(cursor, function, to, from, live_until)
+                }
                 &Op::Builtin { to, builtin: Builtin::Length(resource) } => {
                     cursor.registers.set_same(to, self.bound[resource as usize].length);
                 }
@@ -67,13 +72,10 @@ impl Run<'_> {
                         }
                         continue;
                     }
-                    let jumping =
-                        simd::split(&mut cursor.registers, &mut cursor.active, comparison, [a, b], jumps_if);
-                    if cursor.active.is_empty() {
-                        cursor.active = jumping;
-                        cursor.jump(target);
-                    } else if !jumping.is_empty() {
-                        cursor.park(target, &jumping);
+                    match simd::choose(cursor, comparison, [a, b], jumps_if, &mut self.chosen) {
+                        Share::None => {}
+                        Share::Some => cursor.park(target, &self.chosen),
+                        Share::All => cursor.jump(target),
                     }
                 }
                 &Op::Jump(target) => cursor.jump(target),
@@ -154,19 +156,6 @@ impl Run<'_> {
             self.observer.fault(&Fault { position, span, thread, count, cause });
         }
     }
-}
-
-#[inline(always)]
-pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: [Reg; 3], live_until: u32) {
-    let keeps_others = cursor.has_waiting_by(live_until);
-    let registers = &mut cursor.registers;
-    if let (Some(a), Some(b), Some(c)) = (registers.same(from[0]), registers.same(from[1]), registers.same(from[2])) {
-        let value = function.apply([a, b, c]);
-        if !keeps_others || registers.same(to) == Some(value) {
-            return registers.set_same(to, value);
-        }
-    }
-    simd::map(registers, &cursor.active, function, to, from, keeps_others);
 }
 
 /// The turn that a cursor is about to take.

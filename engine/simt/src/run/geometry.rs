@@ -64,12 +64,18 @@ impl Geometry {
             local_index: (0..threads as u32).collect::<Vec<_>>().repeat(groups_in_batch),
             local_id: [0, 1, 2].map(|axis| {
                 let below: u32 = size[..axis].iter().product();
-                (0..threads as u32).map(|index| index / below % size[axis]).collect::<Vec<_>>().repeat(groups_in_batch)
+                (0..threads as u32)
+                    .map(|index| index / below % size[axis])
+                    .collect::<Vec<_>>()
+                    .repeat(groups_in_batch)
             }),
-            group_in_batch: (0..groups_in_batch as u32).flat_map(|it| std::iter::repeat_n(it, threads)).collect(),
+            group_in_batch: (0..groups_in_batch as u32)
+                .flat_map(|it| std::iter::repeat_n(it, threads))
+                .collect(),
             x_in_batch: Vec::new(),
         };
-        it.x_in_batch = it.group_in_batch.iter().zip(&it.local_id[0]).map(|(it, x)| it * size[0] + x).collect();
+        it.x_in_batch =
+            it.group_in_batch.iter().zip(&it.local_id[0]).map(|(it, x)| it * size[0] + x).collect();
         it
     }
 
@@ -79,9 +85,14 @@ impl Geometry {
 
     pub fn batch(&self, first: u64, count: usize) -> Batch {
         let [width, height, _] = self.groups.map(u64::from);
-        Batch { first, count, id: [first % width, first / width % height, first / width / height].map(|it| it as u32) }
+        Batch {
+            first,
+            count,
+            id: [first % width, first / width % height, first / width / height].map(|it| it as u32),
+        }
     }
 
+    #[inline(never)]
     pub fn load(&self, builtin: Builtin, batch: Batch, cursor: &mut Cursor, to: Reg) {
         let (lanes, registers) = (cursor.first..cursor.first + cursor.lanes, &mut cursor.registers);
         let is_one_row = batch.id[0] as usize + batch.count <= self.groups[0] as usize;
@@ -94,7 +105,9 @@ impl Geometry {
             Builtin::SubgroupSize => (None, self.subgroup_size as u32),
             Builtin::GroupInCursor => (in_batch, 0),
             Builtin::Length(_) => return,
-            Builtin::GroupId(axis) if is_one_row => (in_batch.filter(|_| axis == 0), batch.id[usize::from(axis)]),
+            Builtin::GroupId(axis) if is_one_row => {
+                (in_batch.filter(|_| axis == 0), batch.id[usize::from(axis)])
+            }
             Builtin::GlobalId(axis) if is_one_row => {
                 let axis = usize::from(axis);
                 let pattern = if axis == 0 { Some(&self.x_in_batch) } else { local(axis) };
@@ -109,13 +122,26 @@ impl Geometry {
         for (lane, value) in registers.overwrite_lanes(to).iter_mut().zip(&pattern[lanes]) {
             *lane = value.wrapping_add(offset);
         }
+        let counts_up = match builtin {
+            Builtin::LocalIndex => batch.count == 1,
+            Builtin::LocalId(0) => batch.count == 1 && self.size[0] as usize == self.threads,
+            Builtin::GlobalId(0) => self.size[0] as usize == self.threads,
+            _ => false,
+        };
+        if counts_up {
+            registers.note_ramp(to, offset.wrapping_add(cursor.first as u32));
+        }
     }
 
     fn load_across_rows(&self, axis: usize, is_global: bool, batch: Batch, row: &mut [u32]) {
         let mut id = batch.id;
         for lanes in row.chunks_mut(self.threads).take(batch.count) {
             for (lane, local) in lanes.iter_mut().zip(&self.local_id[axis]) {
-                *lane = if is_global { id[axis].wrapping_mul(self.size[axis]).wrapping_add(*local) } else { id[axis] };
+                *lane = if is_global {
+                    id[axis].wrapping_mul(self.size[axis]).wrapping_add(*local)
+                } else {
+                    id[axis]
+                };
             }
             for (id, count) in id.iter_mut().zip(self.groups) {
                 *id += 1;
@@ -166,7 +192,8 @@ impl GroupOrder {
 
     /// When a group's turn comes, if ever.
     pub fn rank(&self, group: u64) -> Option<u64> {
-        (group < self.count).then(|| self.product((group + self.count - self.offset) % self.count, self.inverse))
+        (group < self.count)
+            .then(|| self.product((group + self.count - self.offset) % self.count, self.inverse))
     }
 }
 

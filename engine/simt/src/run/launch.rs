@@ -62,7 +62,9 @@ impl Launch {
         let (program, code) = (&kernel.program, kernel.code(schedule.order == Order::Fastest));
         let threads = program.group_size.iter().fold(1, |all: u64, &size| all.saturating_mul(size.into()));
         let shared = program.resources.iter().filter(|it| it.slot.is_none()).flat_map(|it| &it.ty);
-        let bytes = threads.saturating_mul(code.rows as u64 * 4).saturating_add(shared.map(|ty| u64::from(ty.size())).sum());
+        let bytes = threads
+            .saturating_mul(code.rows as u64 * 4)
+            .saturating_add(shared.map(|ty| u64::from(ty.size())).sum());
         if !(1..=MOST_GROUP_THREADS).contains(&threads) || bytes > MOST_GROUP_BYTES {
             let message = format!(
                 "a group of `{}` has {} and {} of variables; the simulator takes {MOST_GROUP_THREADS} and {}",
@@ -71,7 +73,9 @@ impl Launch {
                 words::bytes(bytes),
                 words::bytes(MOST_GROUP_BYTES)
             );
-            return Err(Finding::new(Kind::Limit, dispatch.span, message).with_help("use smaller groups or arrays"));
+            return Err(
+                Finding::new(Kind::Limit, dispatch.span, message).with_help("use smaller groups or arrays")
+            );
         }
         let geometry = Geometry::new(program, code, groups, schedule);
         let (resources, regions) = Resources::new(program, dispatch, geometry.groups_in_batch, memory)?;
@@ -139,7 +143,8 @@ impl Launch {
         }
         let is_fast = progress.is_fast();
         let bound = self.resources.bound.clone();
-        let shared: Vec<usize> = (0..bound.len()).filter(|&index| self.resources.owned[index].is_shared).collect();
+        let shared: Vec<usize> =
+            (0..bound.len()).filter(|&index| self.resources.owned[index].is_shared).collect();
         let mut run = Run {
             program: &self.kernel.program,
             code: self.kernel.code(is_fast),
@@ -152,6 +157,7 @@ impl Launch {
             batch: progress.batch.unwrap_or_default(),
             changes: progress.changes,
             addresses: Box::new([splat(0); MOST_BLOCKS]),
+            chosen: [0; MOST_BLOCKS],
             scratch: Vec::new(),
         };
         let pause = loop {
@@ -205,7 +211,8 @@ impl Progress {
                 self.queue.swap(last, self.random.u32(..=last as u32) as usize);
             }
         }
-        self.turn = self.queue.iter().position(|&index| self.cursors[index].state == State::Ready).unwrap_or(0);
+        self.turn =
+            self.queue.iter().position(|&index| self.cursors[index].state == State::Ready).unwrap_or(0);
     }
 
     /// Gives the turn to the next cursor that can run, or ends the batch.
@@ -254,11 +261,14 @@ impl Progress {
         };
         let thread = run.first_thread(spinner) + spinner.active.lowest().unwrap_or(0) as u64;
         let first_step = run.code.ops[spinner.at as usize..].iter().find_map(|op| match op {
-            crate::code::op::Op::Step { statement, .. } => Some(run.program.statements[*statement as usize].span),
+            crate::code::op::Op::Step { statement, .. } => {
+                Some(run.program.statements[*statement as usize].span)
+            }
             _ => None,
         });
         let name = info.thread_name(thread);
-        let message = format!("thread {name} waits in this loop for a value that no running thread will write");
+        let message =
+            format!("thread {name} waits in this loop for a value that no running thread will write");
         Err(Finding::new(Kind::Deadlock, first_step, message)
             .with_help(help)
             .with_other(barrier)

@@ -1,9 +1,15 @@
 //! Sets of lanes.
 
+use bytemuck::cast;
+use wide::i16x8;
+
 /// Lanes that the inner loops treat together.
 pub const BLOCK_LANES: usize = 16;
 pub const MOST_BLOCKS: usize = 64;
 pub const MOST_LANES: usize = BLOCK_LANES * MOST_BLOCKS;
+
+/// A bit for each lane, by block.
+pub type Chosen = [u16; MOST_BLOCKS];
 
 /// The positions of a word's set bits, lowest first.
 #[derive(Clone, Copy)]
@@ -95,37 +101,44 @@ impl Mask {
     /// The first 128 lanes, which are all that a warp has.
     #[inline]
     pub fn narrow(&self) -> u128 {
-        (0..8).fold(0, |all, block| all | u128::from(self.bits[block]) << (block * BLOCK_LANES))
+        let word = |start: usize| {
+            (0..4).fold(0, |all, at| all | u64::from(self.bits[start + at]) << (at * BLOCK_LANES))
+        };
+        u128::from(word(0)) | u128::from(word(4)) << 64
+    }
+
+    /// Moves the chosen lanes to another mask. What is chosen in a block that holds no lane does not matter.
+    pub fn transfer(&mut self, chosen: &Chosen, to: &mut Self) {
+        let chunks = (64 - self.occupied.leading_zeros() as usize).div_ceil(8);
+        let masks = self.bits.as_chunks_mut::<8>().0.iter_mut().zip(to.bits.as_chunks_mut::<8>().0);
+        let occupied = |bits: i16x8| u64::from(!bits.simd_eq(i16x8::splat(0)).to_bitmask() as u8);
+        let mut count = 0;
+        self.occupied = 0;
+        for (chunk, ((mine, theirs), chosen)) in masks.zip(chosen.as_chunks::<8>().0).enumerate().take(chunks)
+        {
+            let before: i16x8 = cast(*mine);
+            let gone = before & cast::<_, i16x8>(*chosen);
+            (*mine, *theirs) = (cast(before ^ gone), cast(cast::<_, i16x8>(*theirs) | gone));
+            self.occupied |= occupied(before ^ gone) << (chunk * 8);
+            to.occupied |= occupied(gone) << (chunk * 8);
+            let [low, high]: [u64; 2] = cast(gone);
+            count += low.count_ones() + high.count_ones();
+        }
+        (self.count, to.count) = (self.count - count, to.count + count);
     }
 
     /// Takes out the lanes whose bits `choose` gives for each block, and returns them.
-    #[inline(always)]
     pub fn split(&mut self, mut choose: impl FnMut(usize) -> u16) -> Self {
-        let mut taken = Self::EMPTY;
-        for block in self.blocks() {
-            taken.bits[block] = choose(block) & self.bits[block];
-        }
-        self.remove(&mut taken);
+        let (mut chosen, mut taken) = ([0; MOST_BLOCKS], Self::EMPTY);
+        self.blocks().for_each(|block| chosen[block] = choose(block));
+        self.transfer(&chosen, &mut taken);
         taken
     }
 
-    /// Completes `taken`, of which only the bits are set.
-    fn remove(&mut self, taken: &mut Self) {
-        use wide::i16x8;
-        let chunks = (64 - self.occupied.leading_zeros() as usize).div_ceil(8);
-        let pairs = self.bits.as_chunks_mut::<8>().0.iter_mut().zip(taken.bits.as_chunks::<8>().0);
-        let occupied = |bits: i16x8| u64::from(!bits.simd_eq(i16x8::splat(0)).to_bitmask() as u8);
-        self.occupied = 0;
-        for (chunk, (mine, theirs)) in pairs.enumerate().take(chunks) {
-            let gone: i16x8 = bytemuck::cast(*theirs);
-            let left = bytemuck::cast::<_, i16x8>(*mine) ^ gone;
-            *mine = bytemuck::cast(left);
-            self.occupied |= occupied(left) << (chunk * 8);
-            taken.occupied |= occupied(gone) << (chunk * 8);
-            let [low, high]: [u64; 2] = bytemuck::cast(*theirs);
-            taken.count += low.count_ones() + high.count_ones();
-        }
-        self.count -= taken.count;
+    /// Its lanes, if they lie side by side.
+    #[inline]
+    pub fn run(&self) -> Option<std::ops::Range<usize>> {
+        Some(self.lowest()?..self.highest()? + 1).filter(|run| run.len() == self.count as usize)
     }
 
     pub fn split_lanes(&mut self, mut choose: impl FnMut(usize) -> bool) -> Self {

@@ -1,13 +1,15 @@
 //! Loads, stores and atomics on buffers and workgroup memory. Out of bounds, a load gives zero and a store
 //! does nothing.
 
+use std::ops::Range;
+
 use bytemuck::{cast, cast_ref};
 use warpscope_base::layout::Scalar;
 use warpscope_base::observer::{Access, AccessKind, Lanes};
 use wide::u32x4;
 
 use crate::code::function::Function;
-use crate::code::op::{Address, Atomic, Reg, Transfer};
+use crate::code::op::{Address, Atomic, Index, Reg, Transfer};
 use crate::run::address::{Located, Target};
 use crate::run::cursor::Cursor;
 use crate::run::execute::Run;
@@ -35,12 +37,56 @@ impl Transfer {
 
 impl Run<'_> {
     #[inline]
-    fn locate_in(&mut self, cursor: &Cursor, resource: u32, address: &Address, shift: u32, is_store: bool) -> Located {
+    fn locate_in(
+        &mut self,
+        cursor: &Cursor,
+        resource: u32,
+        address: &Address,
+        shift: u32,
+        is_store: bool,
+    ) -> Located {
         let bound = &self.bound[resource as usize];
-        self.locate(cursor, address, Target { region: bound.region, runtime_length: bound.length, shift, is_store })
+        self.locate(
+            cursor,
+            address,
+            Target { region: bound.region, runtime_length: bound.length, shift, is_store },
+        )
     }
 
+    /// If the active lanes lie side by side and so do their elements, all in bounds: those lanes, the first
+    /// one's word, and the words from each to the next. Saves working out an address for each lane.
+    #[inline]
+    fn sweep(&self, cursor: &Cursor, it: &Transfer) -> Option<(Range<usize>, usize, usize)> {
+        let (last, outer) = it.address.indices.split_last().filter(|_| !self.interest.accesses)?;
+        let (start, lanes) = (cursor.registers.ramp(last.from)?, cursor.active.run()?);
+        let bound = &self.bound[it.resource as usize];
+        let is_inside = |index: &Index, value: u64| value < index.length.unwrap_or(bound.length).into();
+        let first = start.wrapping_add(lanes.start as u32);
+        let mut bytes = u64::from(it.address.offset) + u64::from(first) * u64::from(last.stride);
+        for index in outer {
+            let value = cursor.registers.same(index.from).filter(|&value| is_inside(index, value.into()))?;
+            bytes += u64::from(value) * u64::from(index.stride);
+        }
+        let fits = is_inside(last, u64::from(first) + lanes.len() as u64 - 1) && !it.has_halves();
+        fits.then_some((lanes, bytes as usize / 4, last.stride as usize / 4))
+    }
+
+    #[inline(never)]
     pub fn load(&mut self, cursor: &mut Cursor, it: &Transfer) {
+        if let Some((lanes, first, stride)) = self.sweep(cursor, it) {
+            let words = &*self.views[self.bound[it.resource as usize].view].words;
+            return it.each_scalar(|offset, to, _| {
+                let row = &mut cursor.registers.overwrite_lanes(to)[lanes.clone()];
+                let words = words.get(first + offset as usize / 4..).unwrap_or_default();
+                match words.get(..row.len()) {
+                    Some(words) if stride == 1 => row.copy_from_slice(words),
+                    _ => row
+                        .iter_mut()
+                        .zip(words.iter().step_by(stride))
+                        .for_each(|(lane, word)| *lane = *word),
+                }
+            });
+        }
         let shift = if it.has_halves() { 0 } else { 2 };
         let located = self.locate_in(cursor, it.resource, &it.address, shift, false);
         let words = &*self.views[self.bound[it.resource as usize].view].words;
@@ -64,11 +110,26 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     pub fn store(&mut self, cursor: &mut Cursor, it: &Transfer) {
+        if let Some((lanes, first, stride)) = self.sweep(cursor, it) {
+            let view = &mut self.views[self.bound[it.resource as usize].view];
+            self.changes += 1;
+            view.touch_all(first..first + lanes.len() * stride);
+            return it.each_scalar(|offset, from, _| {
+                let words = view.words.get_mut(first + offset as usize / 4..).unwrap_or_default();
+                let row = &cursor.registers.filled(from)[lanes.clone()];
+                match words.get_mut(..row.len()) {
+                    Some(words) if stride == 1 => words.copy_from_slice(row),
+                    _ => words.iter_mut().step_by(stride).zip(row).for_each(|(word, lane)| *word = *lane),
+                }
+            });
+        }
         let shift = if it.has_halves() { 0 } else { 2 };
         let located = self.locate_in(cursor, it.resource, &it.address, shift, true);
         let view = &mut self.views[self.bound[it.resource as usize].view];
-        let (registers, lanes, addresses) = (&mut cursor.registers, located.lanes(&cursor.active), &*self.addresses);
+        let (registers, lanes, addresses) =
+            (&mut cursor.registers, located.lanes(&cursor.active), &*self.addresses);
         let Some(last) = lanes.highest() else { return };
         it.each_scalar(|offset, from, scalar| {
             let bytes = |lane| (located.address(addresses, lane) << shift).wrapping_add(offset);
@@ -79,7 +140,8 @@ impl Run<'_> {
                 return view.touch(bytes(last) as usize / 4);
             }
             if shift == 2 {
-                let words = view.words.get_mut(located.base as usize + offset as usize / 4..).unwrap_or_default();
+                let words =
+                    view.words.get_mut(located.base as usize + offset as usize / 4..).unwrap_or_default();
                 let from = registers.operand(from, 0);
                 scatter(registers.rows()(from), words, addresses, lanes);
             } else {
@@ -97,7 +159,9 @@ impl Run<'_> {
     }
 
     fn announce(&mut self, cursor: &Cursor, it: &Transfer, located: &Located, shift: u32, kind: AccessKind) {
-        let (Some(span), Some(region)) = (it.address.span, self.bound[it.resource as usize].region) else { return };
+        let (Some(span), Some(region)) = (it.address.span, self.bound[it.resource as usize].region) else {
+            return;
+        };
         let lanes = Lanes { first: self.first_thread(cursor), mask: located.lanes(&cursor.active).narrow() };
         let (width, position, mut values) = (cursor.lanes, self.position(), it.values.iter());
         for part in it.parts.iter().filter(|_| lanes.mask != 0) {
@@ -108,7 +172,8 @@ impl Run<'_> {
             for &reg in values.by_ref().take(part.components as usize) {
                 match cursor.registers.same(reg) {
                     Some(value) => scratch.resize(scratch.len() + width, value),
-                    None => scratch.extend(&bytemuck::cast_slice::<_, u32>(cursor.registers.blocks_of(reg))[..width]),
+                    None => scratch
+                        .extend(&bytemuck::cast_slice::<_, u32>(cursor.registers.blocks_of(reg))[..width]),
                 }
             }
             let vector_bytes = it.vector_bytes.filter(|_| kind.writes());
@@ -117,12 +182,24 @@ impl Run<'_> {
             }
             let (addresses, rest) = scratch.split_at(width);
             let (values, vectors) = rest.split_at(part.components as usize * width);
-            let (size, whole_vector) = (part.components * part.component_bytes, vector_bytes.map(|size| (vectors, size)));
-            self.observer.access(&Access { position, span, region, kind, lanes, addresses, size, values, whole_vector });
+            let (size, whole_vector) =
+                (part.components * part.component_bytes, vector_bytes.map(|size| (vectors, size)));
+            self.observer.access(&Access {
+                position,
+                span,
+                region,
+                kind,
+                lanes,
+                addresses,
+                size,
+                values,
+                whole_vector,
+            });
         }
     }
 
     /// Lanes take their turns from the lowest up.
+    #[inline(never)]
     pub fn atomic(&mut self, cursor: &mut Cursor, it: &Atomic) {
         let located = self.locate_in(cursor, it.resource, &it.address, 2, true);
         let bound = &self.bound[it.resource as usize];
@@ -173,7 +250,10 @@ impl Run<'_> {
                 span,
                 region,
                 kind: AccessKind::AtomicUpdate { result_used: it.old.is_some() },
-                lanes: Lanes { first: self.batch.first * self.geometry.threads as u64 + cursor.first as u64, mask: lanes.narrow() },
+                lanes: Lanes {
+                    first: self.batch.first * self.geometry.threads as u64 + cursor.first as u64,
+                    mask: lanes.narrow(),
+                },
                 addresses: bytes,
                 size: 4,
                 values: news,
@@ -208,12 +288,15 @@ fn pattern(block: &Block, lanes: &[u32; BLOCK_LANES]) -> Pattern {
 #[inline(never)]
 fn gather(to: &mut [Block], words: &[u32], addresses: &[Block; MOST_BLOCKS], active: &Mask) {
     let word = |address: u32| words.get(address as usize).copied().unwrap_or(0);
-    let quad = |address: u32| words.get(address as usize..)?.first_chunk().map(|&quad| u32x4::from_array(quad));
+    let quad =
+        |address: u32| words.get(address as usize..)?.first_chunk().map(|&quad| u32x4::from_array(quad));
     for block in active.blocks() {
         let (at, to): (&[u32; BLOCK_LANES], _) = (cast_ref(&addresses[block]), &mut to[block]);
         match pattern(&addresses[block], at) {
             Pattern::Consecutive => {
-                if let (Some(a), Some(b), Some(c), Some(d)) = (quad(at[0]), quad(at[4]), quad(at[8]), quad(at[12])) {
+                if let (Some(a), Some(b), Some(c), Some(d)) =
+                    (quad(at[0]), quad(at[4]), quad(at[8]), quad(at[12]))
+                {
                     *to = [a, b, c, d];
                     continue;
                 }
@@ -241,7 +324,8 @@ fn gather(to: &mut [Block], words: &[u32], addresses: &[Block; MOST_BLOCKS], act
 #[inline(never)]
 fn scatter(from: Row, words: &mut [u32], addresses: &[Block; MOST_BLOCKS], active: &Mask) {
     for block in active.blocks() {
-        let (at, values, bits): (&[u32; BLOCK_LANES], _, _) = (cast_ref(&addresses[block]), from.get(block), active.block(block));
+        let (at, values, bits): (&[u32; BLOCK_LANES], _, _) =
+            (cast_ref(&addresses[block]), from.get(block), active.block(block));
         if bits == u16::MAX && matches!(pattern(&addresses[block], at), Pattern::Consecutive) {
             for quad in 0..4 {
                 if let Some(to) = words.get_mut(at[quad * 4] as usize..).and_then(<[u32]>::first_chunk_mut) {

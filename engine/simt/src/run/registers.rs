@@ -50,12 +50,21 @@ impl Lanewise<'_> {
     }
 }
 
+/// What is known of a register's lanes without looking at them.
+#[derive(Clone, Copy)]
+enum Shape {
+    Any,
+    /// Each holds this, and the row holds rubbish.
+    Same(u32),
+    /// Each holds this plus its own number.
+    Ramp(u32),
+}
+
 #[derive(Clone)]
 pub struct Registers {
     /// The rows, and then [`MOST_BLOCKS`] more for [`Row`], of which the first few hold its single values.
     blocks: Vec<Block>,
-    /// The value of each register whose lanes are all the same. Its row then holds rubbish.
-    same: Vec<Option<u32>>,
+    shapes: Vec<Shape>,
     /// Blocks in a row.
     width: usize,
 }
@@ -66,30 +75,42 @@ impl Registers {
         let same = std::iter::repeat_n(0, code.rows).chain(code.constants.iter().copied());
         Self {
             blocks: vec![splat(0); code.rows * width + MOST_BLOCKS + 3],
-            same: same.map(Some).collect(),
+            shapes: same.map(Shape::Same).collect(),
             width,
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.blocks) + size_of_val(&*self.same)
+        size_of_val(&*self.blocks) + size_of_val(&*self.shapes)
     }
 
     #[inline(always)]
     pub fn same(&self, reg: Reg) -> Option<u32> {
-        self.same[reg.index()]
+        if let Shape::Same(value) = self.shapes[reg.index()] { Some(value) } else { None }
+    }
+
+    /// What lane 0 would hold, if the lanes count up from it.
+    #[inline(always)]
+    pub fn ramp(&self, reg: Reg) -> Option<u32> {
+        if let Shape::Ramp(start) = self.shapes[reg.index()] { Some(start) } else { None }
+    }
+
+    /// Notes this of a row that has just been written.
+    #[inline(always)]
+    pub fn note_ramp(&mut self, reg: Reg, start: u32) {
+        self.shapes[reg.index()] = Shape::Ramp(start);
     }
 
     #[inline(always)]
     pub fn set_same(&mut self, reg: Reg, value: u32) {
-        self.same[reg.index()] = Some(value);
+        self.shapes[reg.index()] = Shape::Same(value);
     }
 
     #[inline]
     pub fn lanewise(&self, reg: Reg) -> Lanewise<'_> {
-        match &self.same[reg.index()] {
-            Some(value) => Lanewise { words: std::slice::from_ref(value), spread: 0 },
-            None => Lanewise { words: bytemuck::cast_slice(self.blocks_of(reg)), spread: usize::MAX },
+        match &self.shapes[reg.index()] {
+            Shape::Same(value) => Lanewise { words: std::slice::from_ref(value), spread: 0 },
+            _ => Lanewise { words: bytemuck::cast_slice(self.blocks_of(reg)), spread: usize::MAX },
         }
     }
 
@@ -107,7 +128,7 @@ impl Registers {
     /// The row of a register whose old value no longer matters.
     #[inline]
     pub fn overwrite(&mut self, reg: Reg) -> &mut [Block] {
-        self.same[reg.index()] = None;
+        self.shapes[reg.index()] = Shape::Any;
         &mut self.blocks[reg.index() * self.width..][..self.width]
     }
 
@@ -123,6 +144,14 @@ impl Registers {
             self.overwrite(reg).fill(splat(value));
         }
         self.overwrite_lanes(reg)
+    }
+
+    /// A register's lanes, which for a single value are put in the spare blocks.
+    pub fn filled(&mut self, reg: Reg) -> &[u32] {
+        let Some(value) = self.same(reg) else { return bytemuck::cast_slice(self.blocks_of(reg)) };
+        let start = self.blocks.len() - self.width;
+        self.blocks[start..].fill(splat(value));
+        bytemuck::cast_slice(&self.blocks[start..])
     }
 
     /// Writes the active lanes from a row's worth of words, and leaves rubbish in the others.
@@ -146,7 +175,7 @@ impl Registers {
         if keeps_others {
             self.spread(reg);
         }
-        self.same[reg.index()] = None;
+        self.shapes[reg.index()] = Shape::Any;
         (reg.index() * self.width, usize::MAX)
     }
 

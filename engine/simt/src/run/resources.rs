@@ -43,6 +43,11 @@ impl View<'_> {
         !self.dirty.is_empty()
     }
 
+    pub fn touch_all(&mut self, words: std::ops::Range<usize>) {
+        let pages = self.dirty.iter_mut().take(words.end.div_ceil(PAGE_WORDS));
+        pages.skip(words.start / PAGE_WORDS).for_each(|flag| *flag = true);
+    }
+
     #[inline]
     pub fn touch(&mut self, word: usize) {
         if let Some(flag) = self.dirty.get_mut(word / PAGE_WORDS) {
@@ -71,14 +76,16 @@ impl Resources {
         let mut buffers: Vec<(BufferId, bool)> = Vec::new();
         for (index, resource) in program.resources.iter().enumerate() {
             let unbound = || {
-                let message = format!("`{}` uses `{}`, and nothing is bound to it", dispatch.name, resource.name);
+                let message =
+                    format!("`{}` uses `{}`, and nothing is bound to it", dispatch.name, resource.name);
                 Finding::new(Kind::LaunchError, dispatch.span, message).with_variable(&resource.name)
             };
             let mut it = Bound { view: index, ..Bound::default() };
             let (mut words, mut name, mut ty) = (Vec::new(), &resource.name, resource.ty.as_ref());
             let mut bytes = ty.map_or(0, |ty| ty.size().next_multiple_of(4));
             let given = resource.slot.map(|slot| {
-                let is_its = |it: &&command::Binding| (it.slot.group, it.slot.binding) == (slot.group, slot.binding);
+                let is_its =
+                    |it: &&command::Binding| (it.slot.group, it.slot.binding) == (slot.group, slot.binding);
                 dispatch.bindings.iter().find(is_its).map(|binding| &binding.resource).ok_or_else(unbound)
             });
             match given.transpose()? {
@@ -88,7 +95,9 @@ impl Resources {
                 }
                 Some(command::Resource::Constants(constants)) => words = constants.to_vec(),
                 Some(command::Resource::Sampler(sampler)) => it.sampler = *sampler,
-                Some(given @ (&command::Resource::Buffer(id) | &command::Resource::Texture { buffer: id, .. })) => {
+                Some(
+                    given @ (&command::Resource::Buffer(id) | &command::Resource::Texture { buffer: id, .. }),
+                ) => {
                     let buffer = memory.buffers.get(&id).ok_or_else(unbound)?;
                     let known = buffers.iter().position(|(known, _)| *known == id).unwrap_or_else(|| {
                         buffers.push((id, false));
@@ -131,7 +140,8 @@ impl Resources {
     /// Unless `is_precise`, every page that the kernel could write counts as changed.
     pub fn views<'a>(&'a mut self, memory: &'a mut Memory, is_precise: bool) -> Vec<View<'a>> {
         let owned = self.owned.len();
-        let mut views: Vec<View> = self.owned.iter_mut().map(|it| View { words: &mut it.words, dirty: &mut [] }).collect();
+        let mut views: Vec<View> =
+            self.owned.iter_mut().map(|it| View { words: &mut it.words, dirty: &mut [] }).collect();
         views.resize_with(owned + self.buffers.len(), View::default);
         for (id, buffer) in &mut memory.buffers {
             let Some(index) = self.buffers.iter().position(|(known, _)| known == id) else { continue };

@@ -1,37 +1,87 @@
 //! What a sampler makes of a texture, by WebGPU's rules and in full `f32` precision.
 
 use warpscope_base::scalar::{clamp_f32, mix};
-use warpscope_base::texture::{Address, Compare, Dimension, Filter, Sampler, TextureInfo};
+use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 
 use crate::code::op::Sampling;
+
+/// The commonest formats have shortcuts to what [`Format`] does.
+#[derive(Clone, Copy)]
+enum Codec {
+    Rgba8Unorm,
+    /// So many channels of 32 bits, and the bits of a missing alpha.
+    Words(usize, u32),
+    Other,
+}
 
 /// The mip levels that a shader sees: each one's first byte and size.
 pub struct Levels {
     info: TextureInfo,
     texel_bytes: u32,
+    codec: Codec,
     levels: Vec<(u32, [u32; 3])>,
 }
 
 impl Levels {
     pub fn new(info: TextureInfo, first: u32) -> Self {
-        let levels = (first..info.levels).map(|level| (info.level_offset(level) as u32, info.level_size(level)));
-        Self { info, texel_bytes: info.format.bytes(), levels: levels.collect() }
+        let levels =
+            (first..info.levels).map(|level| (info.level_offset(level) as u32, info.level_size(level)));
+        let format = info.format;
+        let codec = match format {
+            Format::RGBA8_UNORM => Codec::Rgba8Unorm,
+            _ if format.bytes() == format.channels() * 4 => {
+                Codec::Words(format.channels() as usize, format.scalar().bits(1.0))
+            }
+            _ => Codec::Other,
+        };
+        Self { info, texel_bytes: format.bytes(), codec, levels: levels.collect() }
+    }
+
+    #[inline]
+    pub fn load(&self, words: &[u32], offset: u32) -> [u32; 4] {
+        let word = |index: usize| words.get(offset as usize / 4 + index).copied().unwrap_or(0);
+        match self.codec {
+            Codec::Rgba8Unorm => word(0).to_le_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits()),
+            Codec::Words(count, one) => {
+                [0, 1, 2, 3].map(|at| if at < count { word(at) } else { [0, 0, 0, one][at] })
+            }
+            Codec::Other => self.info.format.load(words, offset),
+        }
+    }
+
+    #[inline]
+    pub fn store(&self, words: &mut [u32], offset: u32, texel: [u32; 4]) {
+        let byte = |bits| (f32::from_bits(bits).clamp(0.0, 1.0) * 255.0).round_ties_even() as u8;
+        match (self.codec, words.get_mut(offset as usize / 4..)) {
+            (Codec::Rgba8Unorm, Some([word, ..])) => *word = u32::from_le_bytes(texel.map(byte)),
+            (Codec::Words(count, _), Some(words)) => {
+                words.iter_mut().zip(texel).take(count).for_each(|(word, bits)| *word = bits)
+            }
+            _ => self.info.format.store(words, offset, texel),
+        }
     }
 
     #[inline]
     pub fn offset(&self, level: u32, [x, y, z]: [u32; 3]) -> Option<u32> {
         let &(start, [width, height, depth]) = self.levels.get(level as usize)?;
-        (x < width && y < height && z < depth).then(|| start + ((z * height + y) * width + x) * self.texel_bytes)
+        (x < width && y < height && z < depth)
+            .then(|| start + ((z * height + y) * width + x) * self.texel_bytes)
     }
 }
 
-/// `arguments` are those of [`crate::code::op::Texture`].
-pub fn sample(words: &[u32], levels: &Levels, sampler: Sampler, how: Sampling, arguments: [u32; 15]) -> [u32; 4] {
+/// `argument` gives those of [`crate::code::op::Texture`].
+pub fn sample(
+    words: &[u32],
+    levels: &Levels,
+    sampler: Sampler,
+    how: Sampling,
+    argument: impl Fn(usize) -> u32,
+) -> [u32; 4] {
     let Some(&(_, size)) = levels.levels.first() else { return [0; 4] };
-    let floats = |start: usize| [0, 1, 2].map(|axis| f32::from_bits(arguments[start + axis]));
+    let floats = |start: usize| [0, 1, 2].map(|axis| f32::from_bits(argument(start + axis)));
     let is_cube = matches!(levels.info.dimension, Dimension::Cube | Dimension::CubeArray);
     let layers = if is_cube { size[2] / 6 } else { size[2] };
-    let layer = (arguments[3] as i32).min(layers as i32 - 1).max(0) as u32;
+    let layer = (argument(3) as i32).min(layers as i32 - 1).max(0) as u32;
     let (face, at) = if is_cube { cube_face(floats(0)) } else { (0, floats(0)) };
     let it = Lookup {
         words,
@@ -41,18 +91,27 @@ pub fn sample(words: &[u32], levels: &Levels, sampler: Sampler, how: Sampling, a
         at,
         layer: if is_cube { layer * 6 + face } else { layer },
         is_cube,
-        offset: [6, 7, 8].map(|index| arguments[index] as i32),
-        reference: f32::from_bits(arguments[5]),
+        offset: [6, 7, 8].map(|index| argument(index) as i32),
+        reference: f32::from_bits(argument(5)),
     };
     if let Some(channel) = how.gather {
         let ([x, y, _], _) = it.corner(0, Filter::Linear);
-        return [(0, 1), (1, 1), (1, 0), (0, 0)].map(|(dx, dy)| it.texel(0, [x + dx, y + dy, 0])[usize::from(channel)]);
+        return [(0, 1), (1, 1), (1, 0), (0, 0)]
+            .map(|(dx, dy)| it.texel(0, [x + dx, y + dy, 0])[usize::from(channel)]);
     }
-    let mut detail = f32::from_bits(arguments[4]);
+    let mut detail = f32::from_bits(argument(4));
     if how.has_gradients {
-        let scale = if is_cube { 0.5 / floats(0).iter().fold(0.0, |most, it| it.abs().max(most)) } else { 1.0 };
+        let scale =
+            if is_cube { 0.5 / floats(0).iter().fold(0.0, |most, it| it.abs().max(most)) } else { 1.0 };
         let sides = if is_cube { [size[0]; 3] } else { size };
-        let squared = |start| floats(start).iter().zip(sides).map(|(it, side)| it * scale * side as f32).map(|it| it * it).sum::<f32>();
+        let squared = |start| {
+            floats(start)
+                .iter()
+                .zip(sides)
+                .map(|(it, side)| it * scale * side as f32)
+                .map(|it| it * it)
+                .sum::<f32>()
+        };
         detail = libm::log2f(squared(9).max(squared(12))) / 2.0;
     }
     let filter = if detail > 0.0 { sampler.min_filter } else { sampler.mag_filter };
@@ -85,7 +144,8 @@ fn cube_face([x, y, z]: [f32; 3]) -> (u32, [f32; 3]) {
 
 /// The reverse of [`cube_face`], for places from -1 to 1 and beyond.
 fn cube_direction(face: u32, u: f32, v: f32) -> [f32; 3] {
-    [[1.0, -v, -u], [-1.0, -v, u], [u, 1.0, v], [u, -1.0, -v], [u, -v, 1.0], [-u, -v, -1.0]][face as usize % 6]
+    [[1.0, -v, -u], [-1.0, -v, u], [u, 1.0, v], [u, -1.0, -v], [u, -v, 1.0], [-u, -v, -1.0]]
+        [face as usize % 6]
 }
 
 struct Lookup<'a> {
@@ -113,7 +173,10 @@ impl Lookup<'_> {
             let (low, high) = if self.how.clamps_to_edge { (0.5, side - 0.5) } else { (-1e9, 1e9) };
             clamp_f32(self.at[axis] * side, low, high) - centre
         });
-        ([0, 1, 2].map(|axis| place[axis].floor() as i64 + i64::from(self.offset[axis])), place.map(|it| it - it.floor()))
+        (
+            [0, 1, 2].map(|axis| place[axis].floor() as i64 + i64::from(self.offset[axis])),
+            place.map(|it| it - it.floor()),
+        )
     }
 
     fn filtered(&self, level: u32, filter: Filter) -> [f32; 4] {
@@ -148,7 +211,7 @@ impl Lookup<'_> {
             [wrap(0), wrap(1), if self.levels.info.dimension == Dimension::D3 { wrap(2) } else { self.layer }]
         };
         let Some(offset) = self.levels.offset(level, place) else { return [0; 4] };
-        let texel = self.levels.info.format.load(self.words, offset);
+        let texel = self.levels.load(self.words, offset);
         let Some(compare) = self.sampler.compare.filter(|_| self.how.compares) else { return texel };
         let (reference, depth) = (clamp_f32(self.reference, 0.0, 1.0), f32::from_bits(texel[0]));
         let passes = match compare {
@@ -162,5 +225,25 @@ impl Lookup<'_> {
             Compare::Always => true,
         };
         [f32::from(passes).to_bits(); 4]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortcuts_agree_with_the_formats() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for format in Format::all().flat_map(|format| [format; 20]) {
+            let levels =
+                Levels::new(TextureInfo { dimension: Dimension::D2, format, size: [2, 1, 1], levels: 1 }, 0);
+            let (mut words, offset) = ([(); 8].map(|()| random.u32(..)), format.bytes());
+            assert_eq!(levels.load(&words, offset), format.load(&words, offset), "{format:?}");
+            let (mut expected, texel) = (words, [(); 4].map(|()| (random.f32() * 1.4 - 0.2).to_bits()));
+            format.store(&mut expected, offset, texel);
+            levels.store(&mut words, offset, texel);
+            assert_eq!(words, expected, "{format:?}");
+        }
     }
 }

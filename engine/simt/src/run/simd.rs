@@ -7,8 +7,10 @@ use wide::{f32x4, i32x4, u32x4};
 
 use crate::code::function::{Comparison, Function};
 use crate::code::op::Reg;
-use crate::run::mask::{Bits, Mask};
-use crate::run::registers::{Block, Registers, Row};
+use crate::code::transcendental;
+use crate::run::cursor::Cursor;
+use crate::run::mask::{Bits, Chosen, Mask};
+use crate::run::registers::{Block, Row};
 
 /// For four bits of a mask, all ones in the lanes of those that are set.
 static LANE_MASKS: [u32x4; 16] = {
@@ -62,45 +64,92 @@ pub fn pack([a, b, c, d]: Block) -> u16 {
     (a.to_bitmask() | b.to_bitmask() << 4 | c.to_bitmask() << 8 | d.to_bitmask() << 12) as u16
 }
 
-/// Takes out of `active` the lanes for which the comparison is `wanted`.
-pub fn split(
-    registers: &mut Registers,
-    active: &mut Mask,
+pub enum Share {
+    None,
+    Some,
+    All,
+}
+
+/// Chooses the active lanes for which the comparison is `wanted`, and says how many of them that is.
+#[inline(always)]
+pub fn choose(
+    cursor: &mut Cursor,
     comparison: Comparison,
-    [a, b]: [Reg; 2],
+    from: [Reg; 2],
     wanted: bool,
-) -> Mask {
+    chosen: &mut Chosen,
+) -> Share {
     #[inline(never)]
-    fn go(active: &mut Mask, a: Row, b: Row, flip: u16, test: impl Fn(u32x4, u32x4) -> u32x4) -> Mask {
-        active.split(|block| {
-            let (a, b) = (a.get(block), b.get(block));
-            pack([test(a[0], b[0]), test(a[1], b[1]), test(a[2], b[2]), test(a[3], b[3])]) ^ flip
-        })
+    fn go(
+        cursor: &mut Cursor,
+        [a, b]: [Reg; 2],
+        flip: u16,
+        chosen: &mut Chosen,
+        test: impl Fn(u32x4, u32x4) -> u32x4,
+    ) -> Share {
+        let (a, b) = (cursor.registers.operand(a, 0), cursor.registers.operand(b, 1));
+        let row = cursor.registers.rows();
+        let (a, b, mut taken, mut left) = (row(a), row(b), 0, 0);
+        for block in cursor.active.blocks() {
+            let (a, b, active) = (a.get(block), b.get(block), cursor.active.block(block));
+            let bits = pack([test(a[0], b[0]), test(a[1], b[1]), test(a[2], b[2]), test(a[3], b[3])]) ^ flip;
+            (chosen[block], taken, left) = (bits, taken | active & bits, left | active & !bits);
+        }
+        match (taken, left) {
+            (0, _) => Share::None,
+            (_, 0) => Share::All,
+            _ => Share::Some,
+        }
     }
-    let (a, b) = (registers.operand(a, 0), registers.operand(b, 1));
-    let row = registers.rows();
-    let (a, b, flip) = (row(a), row(b), if wanted { 0 } else { u16::MAX });
+    let flip = if wanted { 0 } else { u16::MAX };
     macro_rules! go {
         ($test:expr) => {
-            go(active, a, b, flip, $test)
+            go(cursor, from, flip, chosen, $test)
         };
     }
     with_comparison!(comparison, go)
 }
 
+/// One `Map` on one cursor.
 struct Job<'a> {
-    to: Row<'a>,
-    from: [Row<'a>; 3],
-    active: &'a Mask,
-    keeps_others: bool,
+    cursor: &'a mut Cursor,
+    to: Reg,
+    from: &'a [Reg; 3],
+    live_until: u32,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// The result's row and those of the first `N` operands, unless all of those are single values, so that
+    /// `single` has done the work. Also the active lanes, and whether the others must keep their value.
+    #[inline(always)]
+    fn rows<const N: usize>(
+        self,
+        single: impl FnOnce([u32; 3]) -> u32,
+    ) -> Option<(Row<'a>, [Row<'a>; 3], &'a Mask, bool)> {
+        let Self { cursor, to, from, live_until } = self;
+        let (keeps_others, registers) = (cursor.has_waiting_by(live_until), &mut cursor.registers);
+        let same = |index: usize| if index < N { registers.same(from[index]) } else { Some(0) };
+        if let (Some(a), Some(b), Some(c)) = (same(0), same(1), same(2)) {
+            let value = single([a, b, c]);
+            if !keeps_others || registers.same(to) == Some(value) {
+                registers.set_same(to, value);
+                return None;
+            }
+        }
+        let a = registers.operand(from[0], 0);
+        let b = if N > 1 { registers.operand(from[1], 1) } else { a };
+        let c = if N > 2 { registers.operand(from[2], 2) } else { a };
+        let to = registers.result(to, keeps_others);
+        let row = registers.rows();
+        Some((row(to), [row(a), row(b), row(c)], &cursor.active, keeps_others))
+    }
+
     #[inline(never)]
-    fn three<T: bytemuck::Pod>(&self, function: impl Fn(u32x4, u32x4, u32x4) -> T) {
-        let Self { to, from: [a, b, c], active, .. } = *self;
+    fn quads<const N: usize, T: bytemuck::Pod>(self, function: impl Fn(u32x4, u32x4, u32x4) -> T) {
         let quad = |a, b, c| -> u32x4 { cast(function(a, b, c)) };
-        if self.keeps_others {
+        let single = |[a, b, c]: [u32; 3]| quad(all(a), all(b), all(c)).to_array()[0];
+        let Some((to, [a, b, c], active, keeps_others)) = self.rows::<N>(single) else { return };
+        if keeps_others {
             for block in active.blocks() {
                 let (a, b, c, old) = (a.get(block), b.get(block), c.get(block), to.get(block));
                 let bits = usize::from(active.block(block));
@@ -123,31 +172,56 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn two<T: bytemuck::Pod>(&self, function: impl Fn(u32x4, u32x4) -> T) {
-        self.three(|a, b, _| function(a, b));
+    fn three<T: bytemuck::Pod>(self, function: impl Fn(u32x4, u32x4, u32x4) -> T) {
+        self.quads::<3, T>(function);
     }
 
     #[inline(always)]
-    fn one<T: bytemuck::Pod>(&self, function: impl Fn(u32x4) -> T) {
-        self.three(|a, _, _| function(a));
+    fn two<T: bytemuck::Pod>(self, function: impl Fn(u32x4, u32x4) -> T) {
+        self.quads::<2, T>(move |a, b, _| function(a, b));
     }
 
     #[inline(always)]
-    fn test(&self, test: impl Fn(u32x4, u32x4) -> u32x4) {
-        self.two(|a, b| test(a, b) >> 31u32);
+    fn one<T: bytemuck::Pod>(self, function: impl Fn(u32x4) -> T) {
+        self.quads::<1, T>(move |a, _, _| function(a));
     }
 
+    #[inline(always)]
+    fn test(self, test: impl Fn(u32x4, u32x4) -> u32x4) {
+        self.two(move |a, b| test(a, b) >> 31u32);
+    }
+
+    /// `whole` may do a block at once, and says for which lanes that was right.
     #[inline(never)]
-    fn lanewise(&self, function: impl Fn([u32; 3]) -> u32) {
-        for block in self.active.blocks() {
-            let [a, b, c]: [[u32; 16]; 3] = self.from.map(|row| cast(row.get(block)));
-            let mut results: [u32; 16] = cast(self.to.get(block));
-            for lane in Bits(self.active.block(block).into()) {
-                results[lane % 16] = function([a[lane % 16], b[lane % 16], c[lane % 16]]);
+    fn lanewise(
+        self,
+        function: impl Fn([u32; 3]) -> u32,
+        whole: impl Fn(&[[u32; 16]; 3], &mut [u32; 16]) -> u16,
+    ) {
+        let Some((to, from, active, _)) = self.rows::<3>(&function) else { return };
+        for block in active.blocks() {
+            let operands: [[u32; 16]; 3] = from.map(|row| cast(row.get(block)));
+            let (mut results, bits, old) = ([0; 16], active.block(block), to.get(block));
+            for lane in Bits((bits & !whole(&operands, &mut results)).into()).map(|lane| lane % 16) {
+                results[lane] = function([operands[0][lane], operands[1][lane], operands[2][lane]]);
             }
-            self.to.set(block, cast(results));
+            let results: Block = cast(results);
+            let blend =
+                |at: usize| LANE_MASKS[usize::from(bits) >> (at * 4) & 15].bitselect(results[at], old[at]);
+            to.set(block, [blend(0), blend(1), blend(2), blend(3)]);
         }
     }
+}
+
+#[inline(always)]
+fn transcendental_block(function: Function, [x, y, _]: &[[u32; 16]; 3], results: &mut [u32; 16]) -> u16 {
+    let mut are_usual = [0u32; 16];
+    for lane in 0..16 {
+        let (result, is_usual) =
+            transcendental::quick(function, f32::from_bits(x[lane]), f32::from_bits(y[lane]));
+        (results[lane], are_usual[lane]) = (result.to_bits(), u32::from(is_usual).wrapping_neg());
+    }
+    pack(cast(are_usual))
 }
 
 /// Divides by a number above one with a multiplication (Granlund and Montgomery, 1994).
@@ -170,21 +244,20 @@ fn signed_quotient_by(divisor: u32) -> impl Fn(u32x4) -> u32x4 {
     }
 }
 
-/// Sets the active lanes of `to`. Unless `keeps_others`, the inactive ones may change too.
-pub fn map(
-    registers: &mut Registers,
-    active: &Mask,
-    function: Function,
-    to: Reg,
-    [a, b, c]: [Reg; 3],
-    keeps_others: bool,
-) {
+/// Does an [`Op::Map`](crate::code::op::Op::Map).
+#[inline(always)]
+pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: &[Reg; 3], live_until: u32) {
     use Function as F;
-    let second = registers.same(b);
-    let (a, b, c) = (registers.operand(a, 0), registers.operand(b, 1), registers.operand(c, 2));
-    let to = registers.result(to, keeps_others);
-    let row = registers.rows();
-    let job = Job { to: row(to), from: [row(a), row(b), row(c)], active, keeps_others };
+    let second = cursor.registers.same(from[1]);
+    let job = Job { cursor: &mut *cursor, to, from, live_until };
+    macro_rules! transcendental {
+        ($function:expr) => {
+            job.lanewise(
+                |operands| $function.apply(operands),
+                |from, to| transcendental_block($function, from, to),
+            )
+        };
+    }
     macro_rules! test {
         ($test:expr) => {
             job.test($test)
@@ -192,36 +265,51 @@ pub fn map(
     }
     macro_rules! lanewise {
         ($function:expr) => {
-            job.lanewise(|operands| $function.apply(operands))
+            job.lanewise(|operands| $function.apply(operands), |_, _| 0)
         };
     }
     match (function, second) {
         (F::Move, _) => job.one(|a| a),
         (F::Select, _) => job.three(|a, b, c| a.simd_eq(all(0)).bitselect(c, b)),
         (F::Compare(comparison), _) => with_comparison!(comparison, test),
-        (F::Add, _) => job.two(|a, b| a + b),
+        (F::Add, _) => {
+            let registers = &job.cursor.registers;
+            let ramp =
+                |a: usize, b: usize| Some(registers.ramp(from[a])?.wrapping_add(registers.same(from[b])?));
+            let start = ramp(0, 1).or_else(|| ramp(1, 0));
+            job.two(|a, b| a + b);
+            keep_ramp(cursor, to, start, live_until);
+        }
         (F::Subtract, _) => job.two(|a, b| a - b),
         (F::Multiply, _) => job.two(|a, b| a * b),
-        (F::MultiplyAdd, _) => job.three(|a, b, c| a * b + c),
+        (F::MultiplyAdd, _) => {
+            let registers = &job.cursor.registers;
+            let start = || {
+                Some(registers.same(from[0])?.wrapping_mul(second?).wrapping_add(registers.ramp(from[2])?))
+            };
+            let start = start();
+            job.three(|a, b, c| a * b + c);
+            keep_ramp(cursor, to, start, live_until);
+        }
         (F::And, _) => job.two(|a, b| a & b),
         (F::Or, _) => job.two(|a, b| a | b),
         (F::Xor, _) => job.two(|a, b| a ^ b),
-        (F::ShiftLeft, Some(count)) => job.one(|a| a << (count % 32)),
-        (F::ShiftRightU, Some(count)) => job.one(|a| a >> (count % 32)),
-        (F::ShiftRightI, Some(count)) => job.one(|a| signed(a) >> (count % 32)),
+        (F::ShiftLeft, Some(count)) => job.one(move |a| a << (count % 32)),
+        (F::ShiftRightU, Some(count)) => job.one(move |a| a >> (count % 32)),
+        (F::ShiftRightI, Some(count)) => job.one(move |a| signed(a) >> (count % 32)),
         (F::ShiftLeft, None) => lanewise!(F::ShiftLeft),
         (F::ShiftRightU, None) => lanewise!(F::ShiftRightU),
-        (F::DivideU, Some(by)) if by.is_power_of_two() => job.one(|a| a >> by.trailing_zeros()),
+        (F::DivideU, Some(by)) if by.is_power_of_two() => job.one(move |a| a >> by.trailing_zeros()),
         (F::RemainderU, Some(by)) if by.is_power_of_two() => job.two(|a, b| a & (b - all(1))),
         (F::DivideU, Some(by @ 2..)) => job.one(quotient_by(by)),
         (F::RemainderU, Some(by @ 2..)) => {
             let quotient = quotient_by(by);
-            job.one(|a| a - quotient(a) * all(by));
+            job.one(move |a| a - quotient(a) * all(by));
         }
         (F::DivideI, Some(by @ 2..0x8000_0000)) => job.one(signed_quotient_by(by)),
         (F::RemainderI, Some(by @ 2..0x8000_0000)) => {
             let quotient = signed_quotient_by(by);
-            job.one(|a| a - quotient(a) * all(by));
+            job.one(move |a| a - quotient(a) * all(by));
         }
         (F::DivideU, _) => lanewise!(F::DivideU),
         (F::RemainderU, _) => lanewise!(F::RemainderU),
@@ -261,7 +349,22 @@ pub fn map(
         (F::Round, _) => job.one(|a| float(a).round_ties_even().copysign(float(a))),
         (F::Trunc, _) => job.one(|a| float(a).trunc()),
         (F::Sqrt, _) => job.one(|a| float(a).sqrt()),
+        (F::Pow, _) => transcendental!(F::Pow),
+        (F::Exp, _) => transcendental!(F::Exp),
+        (F::Exp2, _) => transcendental!(F::Exp2),
+        (F::Log, _) => transcendental!(F::Log),
+        (F::Log2, _) => transcendental!(F::Log2),
+        (F::Sin, _) => transcendental!(F::Sin),
+        (F::Cos, _) => transcendental!(F::Cos),
+        (F::Tanh, _) => transcendental!(F::Tanh),
         _ => lanewise!(function),
+    }
+}
+
+#[inline(always)]
+fn keep_ramp(cursor: &mut Cursor, reg: Reg, start: Option<u32>, live_until: u32) {
+    if let Some(start) = start.filter(|_| !cursor.has_waiting_by(live_until)) {
+        cursor.registers.note_ramp(reg, start);
     }
 }
 
@@ -283,7 +386,9 @@ mod tests {
         let (mut random, from, to) = (fastrand::Rng::with_seed(1), [Reg(0), Reg(1), Reg(2)], Reg(3));
         for function in Function::PLAIN.iter().copied().chain(comparisons.map(Function::Compare)) {
             for round in 0..120 {
-                let mut registers = Registers::new(&code, 48);
+                let mut cursor = Cursor::new(&code, 0, 48);
+                cursor.restart(48);
+                let registers = &mut cursor.registers;
                 let mut value =
                     || if random.bool() { random.u32(..) } else { *random.choice(&awkward).unwrap() };
                 from.iter().for_each(|&reg| registers.overwrite_lanes(reg).fill_with(&mut value));
@@ -291,9 +396,10 @@ mod tests {
                     registers.set_same(from[1], value());
                 }
                 registers.set_same(to, 77);
-                let active = Mask::first(48).split_lanes(|_| random.u8(..4) > 0);
+                cursor.park(9, &[(); 64].map(|()| random.u16(..) & random.u16(..)));
                 let keeps_others = round % 3 == 0;
-                map(&mut registers, &active, function, to, from, keeps_others);
+                map(&mut cursor, function, to, &from, if keeps_others { 9 } else { 8 });
+                let Cursor { registers, active, .. } = cursor;
                 for lane in (0..48).filter(|&lane| keeps_others || active.contains(lane)) {
                     let operands = from.map(|reg| registers.get(reg, lane));
                     let expected = if active.contains(lane) { function.apply(operands) } else { 77 };

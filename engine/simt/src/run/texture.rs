@@ -10,10 +10,15 @@ use crate::run::mask::Mask;
 use crate::run::sampling::{self, Levels};
 
 impl Run<'_> {
+    #[inline(never)]
     pub fn texture(&mut self, cursor: &mut Cursor, it: &Texture) {
         let bound = &self.bound[it.resource as usize];
         let Some((info, first_level)) = bound.texture else {
-            return it.values.iter().filter(|_| !it.is_store()).for_each(|&reg| cursor.registers.set_same(reg, 0));
+            return it
+                .values
+                .iter()
+                .filter(|_| !it.is_store())
+                .for_each(|&reg| cursor.registers.set_same(reg, 0));
         };
         let levels = Levels::new(info, first_level);
         let arguments = it.arguments.map(|reg| cursor.registers.lanewise(reg));
@@ -31,14 +36,18 @@ impl Run<'_> {
         rows.clear();
         rows.resize(5 * width, 0);
         let mut set = |lane: usize, texel: [u32; 4], offset| {
-            [texel[0], texel[1], texel[2], texel[3], offset].into_iter().enumerate().for_each(|(row, value)| rows[row * width + lane] = value);
+            [texel[0], texel[1], texel[2], texel[3], offset]
+                .into_iter()
+                .enumerate()
+                .for_each(|(row, value)| rows[row * width + lane] = value);
         };
         let view = &mut self.views[bound.view];
         match it.action {
             TextureAction::Measure => cursor.active.each(|lane| set(lane, measure(lane), 0)),
             TextureAction::Sample(how) => cursor.active.each(|lane| {
                 let sampler = self.bound[how.sampler as usize].sampler;
-                let texel = sampling::sample(view.words, &levels, sampler, how, arguments.map(|it| it.get(lane)));
+                let texel =
+                    sampling::sample(view.words, &levels, sampler, how, |index| arguments[index].get(lane));
                 set(lane, texel, 0);
             }),
             TextureAction::Load { is_signed } | TextureAction::Store { is_signed } => {
@@ -53,11 +62,11 @@ impl Run<'_> {
                     let Some(offset) = levels.offset(level, at) else { return true };
                     if it.is_store() {
                         let texel = stored.map(|values| values.map_or(0, |values| values.get(lane)));
-                        info.format.store(view.words, offset, texel);
+                        levels.store(view.words, offset, texel);
                         view.touch(offset as usize / 4);
                         set(lane, texel, offset);
                     } else {
-                        set(lane, info.format.load(view.words, offset), offset);
+                        set(lane, levels.load(view.words, offset), offset);
                     }
                     false
                 });
@@ -81,7 +90,14 @@ impl Run<'_> {
         self.scratch = rows;
     }
 
-    fn announce_texels(&mut self, cursor: &Cursor, it: &Texture, info: TextureInfo, lanes: &Mask, rows: &[u32]) {
+    fn announce_texels(
+        &mut self,
+        cursor: &Cursor,
+        it: &Texture,
+        info: TextureInfo,
+        lanes: &Mask,
+        rows: &[u32],
+    ) {
         let (Some(span), Some(region)) = (it.span, self.bound[it.resource as usize].region) else { return };
         if self.interest.accesses && !lanes.is_empty() {
             self.observer.access(&Access {

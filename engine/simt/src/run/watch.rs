@@ -7,10 +7,12 @@ use crate::run::cursor::Cursor;
 use crate::run::execute::Run;
 
 impl Run<'_> {
+    #[inline(never)]
     pub fn watch(&mut self, cursor: &Cursor, it: &Watch) {
         let registers = &cursor.registers;
         // A NaN's bits, less the sign, are above infinity's.
-        let (kept, most) = if it.rule == Rule::NoNan { (u32::MAX >> 1, f32::INFINITY.to_bits()) } else { (1, 0) };
+        let (kept, most) =
+            if it.rule == Rule::NoNan { (u32::MAX >> 1, f32::INFINITY.to_bits()) } else { (1, 0) };
         let may_show = |&reg: &Reg| match registers.same(reg) {
             Some(value) => value & kept > most,
             None => {
@@ -23,7 +25,8 @@ impl Run<'_> {
         }
         let operands = |lane| it.operands.iter().map(move |&reg| f32::from_bits(registers.get(reg, lane)));
         let lanes = cursor.active.clone().split_lanes(|lane| {
-            it.evidence.iter().any(|&reg| registers.get(reg, lane) & kept > most) && !operands(lane).any(f32::is_nan)
+            it.evidence.iter().any(|&reg| registers.get(reg, lane) & kept > most)
+                && !operands(lane).any(f32::is_nan)
         });
         let Some(lane) = lanes.lowest() else { return };
         let operands: Vec<f32> = operands(lane).collect();

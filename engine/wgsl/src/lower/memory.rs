@@ -45,11 +45,14 @@ impl Pointer {
     /// The registers that it points at, unless an index picks them at run time.
     fn fixed_cells(&self) -> Option<&[Reg]> {
         let Root::Cells(all) = &self.root else { return None };
-        all.get(self.address.offset as usize..)?.get(..cells(&self.ty) as usize).filter(|_| self.address.indices.is_empty())
+        all.get(self.address.offset as usize..)?
+            .get(..cells(&self.ty) as usize)
+            .filter(|_| self.address.indices.is_empty())
     }
 
     pub fn shown(&self) -> Shown {
-        self.fixed_cells().map_or_else(|| Shown::Text(self.path.clone()), |regs| Shown::Value(self.ty.clone(), regs.into()))
+        self.fixed_cells()
+            .map_or_else(|| Shown::Text(self.path.clone()), |regs| Shown::Value(self.ty.clone(), regs.into()))
     }
 
     fn step_in(&mut self, index: Reg, known: Option<u32>, is_signed: bool) -> Option<()> {
@@ -63,7 +66,13 @@ impl Pointer {
                 _ => fixed * cells(&part),
             };
             self.address.offset = self.address.offset.saturating_add(offset);
-            self.path.push((self.ty.part_name(fixed), None));
+            let mut name = self.ty.part_name(fixed);
+            // Generated code keeps variables of the source in a struct that has no name.
+            if self.address.variable.is_empty() && name.starts_with('.') {
+                name.remove(0);
+                self.address.variable = name.as_str().into();
+            }
+            self.path.push((name, None));
         } else {
             let (length, element_bytes) = match self.ty {
                 Type::Array { count, stride, .. } => (count, stride),
@@ -83,7 +92,9 @@ impl Pointer {
 fn parts(ty: &Type, offset: u32, found: &mut Vec<Part>) {
     match (ty, ty.as_scalar()) {
         (_, Some(scalar)) => found.push(Part { offset, components: 1, component_bytes: scalar.size() }),
-        (&Type::Vector { scalar, size }, _) => found.push(Part { offset, components: size, component_bytes: scalar.size() }),
+        (&Type::Vector { scalar, size }, _) => {
+            found.push(Part { offset, components: size, component_bytes: scalar.size() })
+        }
         _ => ty.parts().for_each(|(at, part)| parts(&part, offset + at, found)),
     }
 }
@@ -94,7 +105,11 @@ impl Lowerer<'_> {
     }
 
     /// Declares it here, unless that has been done.
-    pub(super) fn local_variable(&mut self, handle: Handle<naga::LocalVariable>, name: Option<&str>) -> Result<Pointer> {
+    pub(super) fn local_variable(
+        &mut self,
+        handle: Handle<naga::LocalVariable>,
+        name: Option<&str>,
+    ) -> Result<Pointer> {
         if let Some(known) = self.frame.variables.get(&handle) {
             return Ok(known.clone());
         }
@@ -109,7 +124,12 @@ impl Lowerer<'_> {
     }
 
     /// A member, an element, a column or a component, of a value or through a pointer.
-    pub(super) fn part(&mut self, base: Handle<Expression>, index: &Value, span: naga::Span) -> Result<Lowered> {
+    pub(super) fn part(
+        &mut self,
+        base: Handle<Expression>,
+        index: &Value,
+        span: naga::Span,
+    ) -> Result<Lowered> {
         let (mut pointer, is_value) = match self.lowered(base)? {
             Lowered::Pointer(pointer) => (pointer, false),
             Lowered::Value(value) => {
@@ -138,7 +158,13 @@ impl Lowerer<'_> {
     }
 
     /// `call` is the place of the `atomicLoad` or `atomicStore`, if it is one.
-    fn transfer(&self, pointer: &Pointer, resource: u32, span: naga::Span, call: naga::Span) -> Box<Transfer> {
+    fn transfer(
+        &self,
+        pointer: &Pointer,
+        resource: u32,
+        span: naga::Span,
+        call: naga::Span,
+    ) -> Box<Transfer> {
         let is_atomic = matches!(pointer.ty, Type::Atomic(_));
         let is_plain = || self.range(call).is_some_and(|range| self.places.is_plain_access(range));
         let mut found = Vec::new();
@@ -155,8 +181,12 @@ impl Lowerer<'_> {
 
     /// Applies `function` to those of the registers that are `f16`s.
     fn convert_halves(&mut self, parts: &[Part], regs: &[Reg], function: Function) -> Vec<Reg> {
-        let sizes = parts.iter().flat_map(|part| std::iter::repeat_n(part.component_bytes, part.components as usize));
-        sizes.zip(regs).map(|(size, &reg)| if size == 2 { self.code.apply(function, &[reg]) } else { reg }).collect()
+        let sizes =
+            parts.iter().flat_map(|part| std::iter::repeat_n(part.component_bytes, part.components as usize));
+        sizes
+            .zip(regs)
+            .map(|(size, &reg)| if size == 2 { self.code.apply(function, &[reg]) } else { reg })
+            .collect()
     }
 
     pub(super) fn load(&mut self, pointer: &Pointer, span: naga::Span) -> Result<Value> {
@@ -182,7 +212,13 @@ impl Lowerer<'_> {
         Ok(Value { ty, regs })
     }
 
-    pub(super) fn store(&mut self, pointer: &Pointer, value: &Value, target: naga::Span, statement: naga::Span) -> Result {
+    pub(super) fn store(
+        &mut self,
+        pointer: &Pointer,
+        value: &Value,
+        target: naga::Span,
+        statement: naga::Span,
+    ) -> Result {
         if let Some(regs) = pointer.fixed_cells() {
             regs.iter().zip(&value.regs).for_each(|(&to, &from)| self.code.assign(to, from));
             return Ok(());
@@ -210,7 +246,8 @@ impl Lowerer<'_> {
     ) -> Result {
         let target = self.frame.expressions.get_span(pointer);
         let (pointer, operand) = (self.pointer(pointer)?, self.value(value)?);
-        let (resource, is_signed) = (pointer.resource().ok_or_else(|| self.unexpected())?, operand.scalar() == Scalar::I32);
+        let (resource, is_signed) =
+            (pointer.resource().ok_or_else(|| self.unexpected())?, operand.scalar() == Scalar::I32);
         let (mut value, mut expected) = (operand.regs[0], None);
         let function = match fun {
             AtomicFunction::Add => Function::Add,
@@ -221,16 +258,36 @@ impl Lowerer<'_> {
             AtomicFunction::And => Function::And,
             AtomicFunction::ExclusiveOr => Function::Xor,
             AtomicFunction::InclusiveOr => Function::Or,
-            AtomicFunction::Min => if is_signed { Function::MinI } else { Function::MinU },
-            AtomicFunction::Max => if is_signed { Function::MaxI } else { Function::MaxU },
+            AtomicFunction::Min => {
+                if is_signed {
+                    Function::MinI
+                } else {
+                    Function::MinU
+                }
+            }
+            AtomicFunction::Max => {
+                if is_signed {
+                    Function::MaxI
+                } else {
+                    Function::MaxU
+                }
+            }
             AtomicFunction::Exchange { compare } => {
                 expected = compare.map(|it| self.value(it)).transpose()?.map(|it| it.regs[0]);
                 Function::Move
             }
         };
-        let (old, address) = (self.code.fresh(), self.address(&pointer, if target.is_defined() { target } else { span }));
+        let (old, address) =
+            (self.code.fresh(), self.address(&pointer, if target.is_defined() { target } else { span }));
         self.code.program.resources[resource as usize].is_written = true;
-        self.code.push(Op::Atomic(Box::new(Atomic { resource, address, function, value, expected, old: Some(old) })));
+        self.code.push(Op::Atomic(Box::new(Atomic {
+            resource,
+            address,
+            function,
+            value,
+            expected,
+            old: Some(old),
+        })));
         if let Some(result) = result
             && let Expression::AtomicResult { ty, .. } = self.frame.expressions[result]
         {

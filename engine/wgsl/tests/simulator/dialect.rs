@@ -146,6 +146,8 @@ fn a_refusal_gives_the_place_and_the_cause() {
         ("@group(1) @binding(0) var<storage> fixed: u32;", "fixed = i;"),
         ("@group(0) @binding(0) var<storage> twin: u32;", "out[i] = twin;"),
         ("@group(1) @binding(0) var<storage> flags: array<bool>;", ""),
+        ("var<workgroup> count: atomic<u32>;", "count = i;"),
+        ("var<workgroup> count: atomic<u32>;", "out[i] = count;"),
         ("override size: u32;", "out[i] = size;"),
         ("const A = bitcast<u32>(1i); var<workgroup> tile: array<u32, A>;", "out[i] = tile[0];"),
         ("@group(1) @binding(0) var image: texture_external;", "out[i] = textureDimensions(image).x;"),
@@ -169,6 +171,8 @@ fn a_refusal_gives_the_place_and_the_cause() {
         4:1: the target `fixed` cannot be written: a buffer needs `var<storage, read_write>` for that
         2:23: bindings for `out` conflict with other resource
         1:23: this address space cannot hold this type: no buffer holds a `bool`, and a uniform holds no atomic and no runtime-sized array
+        4:1: an atomic cannot be assigned: write `atomicStore(&target, value)`
+        4:10: direct access to atomic variable is not allowed
         1:10: the override `size` has no value
         1:11: valid WGSL that the simulator cannot read yet: not implemented as constant expression: bitcast built-in function
         1:27: valid WGSL that the simulator cannot read yet: a multisampled or external texture
