@@ -82,11 +82,11 @@ test("Compare names the first element that differs, and goes to its store", asyn
   await button(page, "Compare").click();
   await expect(status(page)).toContainText("the simulator and the GPU agree");
 
-  // The software adapter's subgroups are 4 wide.
+  // The software adapter's subgroups are 4 wide, and this launch gives the simulator 64.
   await open(page, sample("reports/assumes-32-lanes"));
   await expect.poll(() => editorText(page)).toContain("levels");
   await button(page, "Compare").click();
-  await expect(page.getByRole("group", { name: "Comparison" })).toContainText("after dispatch 1 (main), levels[0] is -15.5");
+  await expect(page.getByRole("group", { name: "Comparison" })).toContainText("after dispatch 1 (main), levels[0] is -63.0");
   await expect(button(page, "line 12")).toBeVisible();
   await button(page, "Go to the store").click();
   await expect(button(page, "Step back")).toBeEnabled();

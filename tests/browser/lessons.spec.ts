@@ -67,7 +67,9 @@ test("a teacher's file becomes a link that grades, and holds no answer", async (
   await expect(page.getByRole("heading", { name: "Double" })).toBeVisible();
 
   await button(page, "Share").click();
-  const link = await page.getByRole("dialog").getByRole("textbox").first().inputValue();
+  const copied = () => page.evaluate(() => navigator.clipboard.readText());
+  await expect.poll(copied).toContain("#v1.");
+  const link = await copied();
   const student = await context.newPage();
   await student.goto(link);
   await ready(student);

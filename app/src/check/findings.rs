@@ -212,7 +212,7 @@ fn row(entry: &Entry) -> AnyView {
             <div class="what">
                 <p>
                     <b class="kind">{finding.kind.name()}</b> " " {prose(&finding.message)}
-                    {(finding.count > 1).then(|| view! { <span class="times">{format!(" {} times", widgets::grouped(finding.count))}</span> })}
+                    {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({} times)", widgets::grouped(finding.count))}</span> })}
                 </p>
                 {finding.help.as_ref().map(|help| view! { <p class="help">{prose(help)}</p> })}
             </div>

@@ -90,7 +90,7 @@ fn view() -> AnyView {
     let body = || {
         let checked = current()?;
         Some(
-            view! { <div class="profile-table">{table(&checked)}</div> <div class="profile-pictures">{move || picture(&checked)}</div> },
+            view! { <div class="profile-table">{table(&checked)}</div> <div class="profile-pictures" tabindex="0">{move || picture(&checked)}</div> },
         )
     };
     let note = || match current().is_some_and(|it| it.is_stale()) {

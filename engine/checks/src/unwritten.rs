@@ -97,10 +97,11 @@ impl Observer for UnwrittenReads {
         self.findings.hit(Kind::UnwrittenRead, (Some(access.span), None), count, || {
             let (info, thread) = (&launch.regions[variable.index], access.lanes.first + lane as u64);
             let message = format!(
-                "thread {} {} `{}`, which no thread of its group has stored to",
+                "thread {} {} `{}`, which no thread of its {} has stored to",
                 launch.thread_name(thread),
                 if access.kind.writes() { "updates" } else { "reads" },
-                element::name(info, access.addresses[lane], access.size)
+                element::name(info, access.addresses[lane], access.size),
+                if self.language == Language::Tgpu { "block" } else { "group" }
             );
             Finding::new(Kind::UnwrittenRead, access.span, message)
                 .with_help(

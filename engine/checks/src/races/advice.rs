@@ -36,6 +36,9 @@ impl Races {
                 continue;
             }
             let mut finding = worst.finding(sources).with_help(self.cure(worst, sources));
+            if self.language == Language::Tgpu {
+                finding.message = finding.message.replace("(group ", "(block ");
+            }
             finding.count = conflicts.iter().map(|it| it.count).sum();
             findings.push(finding);
         }
@@ -104,6 +107,10 @@ impl Races {
             format!(
                 "each barrier orders only its own memory, and the one between these does not order {memory}: add {barrier}"
             )
+        } else if is_assembly
+            && [earlier, later].iter().all(|it| sources.text(it.span).to_uppercase().starts_with("CSWAP"))
+        {
+            format!("two swaps share a cell: keep the pairs apart, and put {barrier} between the phases")
         } else if self.loses_updates(conflict) {
             let cure = spell(
                 "make it an `atomic` and use `atomicAdd` or its kin, or give each thread its own element and \
@@ -139,7 +146,7 @@ impl Races {
                 "`{variable}` is overwritten while others still read it: write to a second buffer, or put \
                  {barrier} between the read and the store"
             )
-        } else if earlier.class == Class::Read && from > to && self.has_barrier_between(conflict, sources) {
+        } else if earlier.class == Class::Read && from > to && self.has_barrier_between(conflict) {
             format!(
                 "the loop's next turn overwrites it while others still read: add {barrier} after line {from}"
             )
@@ -149,9 +156,10 @@ impl Races {
         }
     }
 
-    fn has_barrier_between(&self, conflict: &Conflict, sources: &Sources) -> bool {
-        let text = sources.text(conflict.earlier.span.to(conflict.later.span)).to_lowercase();
-        text.contains("barrier") || text.contains("sync")
+    /// In the source, not in time.
+    fn has_barrier_between(&self, conflict: &Conflict) -> bool {
+        let between = conflict.earlier.span.to(conflict.later.span);
+        self.barriers.entries.iter().any(|(barrier, ())| between.contains(*barrier))
     }
 }
 

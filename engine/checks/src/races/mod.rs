@@ -133,6 +133,7 @@ pub struct Races {
     group: u64,
     watched: Vec<Watched>,
     sites: Sites<Site>,
+    barriers: Sites<()>,
     conflicts: Conflicts,
     time: u64,
     last_access: u64,
@@ -161,6 +162,7 @@ impl Races {
             group: 0,
             watched: Vec::new(),
             sites: Sites::default(),
+            barriers: Sites::default(),
             conflicts: Conflicts::default(),
             time: 1,
             last_access: 0,
@@ -257,6 +259,7 @@ impl Observer for Races {
 
     fn barrier(&mut self, barrier: &Barrier) {
         self.settled = self.conflicts.list.len();
+        self.barriers.index(barrier.span, || ());
         let now = self.cut();
         let Some(group) = barrier.group else {
             self.floor = now;

@@ -130,6 +130,23 @@ fn each_cause_of_a_bad_index_has_its_own_cure() {
 }
 
 #[test]
+fn a_barrier_in_a_comment_does_not_change_the_cure() {
+    let body = "tile[i] = i;\n// workgroupBarrier();\ndata[i] = tile[63u - i];";
+    let found = faults(&kernel(&format!("{DATA} var<workgroup> tile: array<u32, 64>;"), 64, body));
+    assert!(found[0].help.as_ref().unwrap().contains("between line 3 and line 5"));
+}
+
+#[test]
+fn races_around_a_barrier_that_some_threads_miss_are_not_reported_too() {
+    let body = "if i < 8u { tile[i] = i; workgroupBarrier(); }\ndata[i] = tile[i % 8u];";
+    let found = faults(&kernel(&format!("{DATA} var<workgroup> tile: array<u32, 8>;"), 64, body));
+    assert_eq!(
+        found.iter().map(|it| it.kind.name()).collect::<Vec<_>>(),
+        ["barrier-divergence", "non-uniform-barrier"]
+    );
+}
+
+#[test]
 fn a_race_stands_once_with_its_count() {
     let found = faults(&groups(kernel("var<workgroup> tile: array<u32, 32>;", 64, "tile[i / 2u] = i;"), 15));
     assert_eq!(found.iter().map(|it| it.count).collect::<Vec<_>>(), [480]);
@@ -286,14 +303,14 @@ fn scripts_get_advice_in_their_own_words() {
     says(
         script("total += i;"),
         expect![[r#"
-        k.cs:3:1: data-race: thread 0 writes `fields.total`, which thread 19 reads on line 3
+        k.cs:3:1: data-race: thread 0 writes `total`, which thread 19 reads on line 3
           threads read the old value and overwrite each other's updates: use `Interlocked.Add` or its kin, or give each thread its own element and combine them afterwards
     "#]],
     );
     says(
         script("Interlocked.Add(ref total, 1);\ndata[i] = total;"),
         expect![[r#"
-        k.cs:4:11: data-race: thread 0 reads `fields.total`, which thread 19 atomically updates on line 3
+        k.cs:4:11: data-race: thread 0 reads `total`, which thread 19 atomically updates on line 3
           an atomic is safe only against other atomics: make the plain access one too, or put `Group.Sync()` between them
     "#]],
     );
@@ -325,7 +342,7 @@ fn assembly_is_ordered_by_its_own_barriers() {
     says(
         exchange("SYNCB", 2),
         expect![[r#"
-        k.tgpu:5:1: data-race: thread 0 (group 0) reads `memory[2]`, which thread 2 (group 1) writes on line 1
+        k.tgpu:5:1: data-race: thread 0 (block 0) reads `memory[2]`, which thread 2 (block 1) writes on line 1
           put `SYNC` between line 1 and line 5, where every thread reaches it
     "#]],
     );
