@@ -129,6 +129,9 @@ test("a breakpoint with a condition, a watch and a hover; a link opens exactly t
   await expectAt(page, 1, 11);
   await page.keyboard.press("F5");
   await expectAt(page, 33, 11);
+  const { x, y } = await editorPoint(page, 13, 15);
+  await page.mouse.move(x, y);
+  await expect(page.locator(".monaco-hover").filter({ hasText: "v = 66 in thread 33" })).toBeVisible();
 
   await clickGutter(page, 11, "right");
   await page.getByLabel("Condition").fill("v = 3");
@@ -142,9 +145,6 @@ test("a breakpoint with a condition, a watch and a hover; a link opens exactly t
   await page.getByLabel("Add a watch").fill("tile[t - 32] + 1");
   await page.keyboard.press("Enter");
   await expect(page.locator("tr.followed td").last()).toHaveText("1159");
-  const { x, y } = await editorPoint(page, 13, 15);
-  await page.mouse.move(x, y);
-  await expect(page.locator(".monaco-hover:visible")).toContainText("v = 222 in thread 111");
 
   const place = await status(page).innerText();
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::HOST;
 use warpscope_base::source::FileId;
-use warpscope_protocol::debug::{Breakpoint, Line, Move, Stops};
+use warpscope_protocol::debug::{Breakpoint, Line, Move, Sequel, Stops};
 use warpscope_protocol::run::Device;
 
 use super::session::{self, state};
@@ -29,6 +29,10 @@ struct Stored {
     watches: Vec<String>,
     /// Present if the other kernels ran on the GPU: those that did not, beside `[Cpu]`, with their groups.
     simulated: Option<Vec<(String, u32)>>,
+    /// For a script: the buttons pressed and the frames played after the launch.
+    calls: Vec<String>,
+    frames: u64,
+    approximate: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,8 +53,12 @@ fn store() -> Option<serde_json::Value> {
         condition,
         threads,
     };
+    let Sequel { calls, frames, is_approximate } = state.sequel.get();
     let stored = Stored {
         version: VERSION,
+        calls,
+        frames,
+        approximate: is_approximate,
         step: standing.as_ref().map(|it| it.position),
         thread: standing.as_ref().map(|it| it.thread).filter(|&thread| thread != HOST),
         breakpoints: state.stops.get().breakpoints.into_iter().map(store).collect(),
@@ -92,9 +100,13 @@ fn restore() {
     state.watches.set(stored.watches);
     app.simulated_kernels.set(stored.simulated.clone().unwrap_or_default());
     let Some(position) = stored.step else { return };
-    let open = move |device| {
-        session::start(device, Move::Moment(Moment { position, thread: stored.thread.unwrap_or(HOST) }))
-    };
+    let moment = Moment { position, thread: stored.thread.unwrap_or(HOST) };
+    let sequel = Sequel { calls: stored.calls, frames: stored.frames, is_approximate: stored.approximate };
+    let open = move |device| session::start_with(device, Move::Moment(moment), sequel.clone());
+    if stored.approximate {
+        let text = "This link does not hold its author's frame times, mouse or earlier control values, so values may differ from theirs.";
+        shell::notify(Notice::new(KEY, Tone::Plain, text));
+    }
     if stored.simulated.is_none() {
         return open(Device::Simulator);
     }

@@ -1,5 +1,6 @@
 //! Memory at the present step: what this step touches, a region's cells, and one cell's history.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
@@ -145,7 +146,7 @@ fn region() -> AnyView {
         let title = region
             .texture
             .map_or(format!("{}, {place}", region.ty), |it| format!("{} texture", it.format.name()));
-        view! { <button class="quiet mono" title=title aria-pressed=move || is_shown.get().to_string() on:click=choose>{cell::label(&region)}</button> }
+        view! { <button class="mono" title=title aria-pressed=move || is_shown.get().to_string() on:click=choose>{cell::label(&region)}</button> }
     };
     let level = RwSignal::new(0);
     let shown_name = move || shown.read().as_ref().map(cell::label).unwrap_or_default();
@@ -280,6 +281,7 @@ fn history() -> AnyView {
                 </button>
                 {icon_button(icons::CLOSE, "Close the history", move || state.cell.set(None))}
             </div>
+            {move || history().and_then(|it| verdict(&it))}
             <div class="scroll" tabindex="0" node_ref=holder>{move || history().map(|it| entries(it, position, around))}</div>
         </section>
     }
@@ -293,6 +295,16 @@ fn reveal_present(holder: &web_sys::HtmlElement) -> Option<()> {
         holder.set_scroll_top(holder.scroll_top() + (row.top() - view.top().midpoint(view.bottom())) as i32);
     }
     Some(())
+}
+
+fn verdict(history: &History) -> Option<AnyView> {
+    let racing = history.entries.iter().filter(|it| it.races_with.is_some());
+    let lines: BTreeSet<u32> = racing.filter_map(|it| Some(it.line?.number)).collect();
+    let lines = lines.iter().map(u32::to_string).reduce(|all, line| format!("{all} and {line}"))?;
+    let text = format!(
+        "A race on line {lines}: no barrier separates these threads, so their order decides the result."
+    );
+    Some(view! { <p class="debug-race">{text}</p> }.into_any())
 }
 
 fn entries(history: Arc<History>, present: Memo<u64>, around: RwSignal<Option<u64>>) -> AnyView {
@@ -333,19 +345,7 @@ fn entries(history: Arc<History>, present: Memo<u64>, around: RwSignal<Option<u6
     if history.entries.is_empty() {
         return crate::widgets::empty("No thread touches this cell.");
     }
-    let racing: std::collections::BTreeSet<u32> = history
-        .entries
-        .iter()
-        .filter(|it| it.races_with.is_some())
-        .filter_map(|it| Some(it.line?.number))
-        .collect();
-    let verdict = (!racing.is_empty()).then(|| {
-        let lines = racing.iter().map(u32::to_string).collect::<Vec<_>>().join(" and ");
-        let text = format!("A race on line {lines}: one thread writes this cell and another touches it with no barrier between, so the result depends on which goes first.");
-        view! { <p class="debug-race">{text}</p> }
-    });
     view! {
-        {verdict}
         {more(history.earlier, "earlier", history.entries.first())}
         <table class="debug-table" aria-label="Accesses">
             <thead><tr><th>"step"</th><th class="text">"who"</th><th>"line"</th><th class="text">"access"</th><th>"value"</th><th><span hidden>"race"</span></th></tr></thead>

@@ -9,7 +9,8 @@ use warpscope_base::machine::HOST;
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{
-    Arrival, Cell, Direction, Go, Inspect, Inspection, Move, StartDebugging, StopDebugging, Stops, Unit,
+    Arrival, Cell, Direction, Go, Inspect, Inspection, Move, Sequel, StartDebugging, Started, StopDebugging,
+    Stops, Unit,
 };
 use warpscope_protocol::run::Device;
 
@@ -34,6 +35,7 @@ pub struct State {
     /// Counts sessions.
     pub number: RwSignal<u32>,
     pub device: RwSignal<Device>,
+    pub sequel: RwSignal<Sequel>,
     pub news: RwSignal<Option<String>>,
     pub stops: RwSignal<Stops>,
     pub watches: RwSignal<Vec<String>>,
@@ -60,6 +62,7 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
         is_stale: Memo::new(move |_| here.read().is_some() && *recorded.read() != *app().project.read()),
         number: RwSignal::default(),
         device: RwSignal::default(),
+        sequel: RwSignal::default(),
         news: RwSignal::default(),
         stops: RwSignal::default(),
         watches: RwSignal::default(),
@@ -95,6 +98,10 @@ pub fn start_as_asked() {
 }
 
 pub fn start(device: Device, first: Move) {
+    start_with(device, first, Sequel::default());
+}
+
+pub fn start_with(device: Device, first: Move, sequel: Sequel) {
     let (app, state) = (app(), state());
     state.playing.set(None);
     if app.job.read_untracked().is_some() && state.is_open.get_untracked() {
@@ -108,6 +115,7 @@ pub fn start(device: Device, first: Move) {
         simulated_kernels: app.simulated_kernels.get_untracked(),
         most_milliseconds: Some(FIRST_RECORDING_MS),
         most_steps: None,
+        sequel,
     };
     spawn_local(async move {
         let reply = engine::job("Recording", question).await;
@@ -116,7 +124,7 @@ pub fn start(device: Device, first: Move) {
         }
         state.here.set(None);
         match reply {
-            Ok((standing, device)) => {
+            Ok(Started { standing, device, sequel }) => {
                 if *state.recorded.read_untracked() != project {
                     state.stops.write().watchpoints.clear();
                     state.cell.set(None);
@@ -126,6 +134,7 @@ pub fn start(device: Device, first: Move) {
                 }
                 state.recorded.set(project);
                 state.device.set(device);
+                state.sequel.set(sequel);
                 app.refusal.set(Vec::new());
                 // Who comes from a finding still needs it, and its other thread.
                 let is_for_finding =

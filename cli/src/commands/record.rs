@@ -8,7 +8,7 @@ use warpscope_base::words::{count, suggest};
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::chart::{Request, View, Window};
 use warpscope_protocol::debug::export::{Animation, Export, Panel};
-use warpscope_protocol::debug::{Direction, ExportPicture, Go, Move, StartDebugging, Stops};
+use warpscope_protocol::debug::{Direction, ExportPicture, Go, Move, StartDebugging, Started, Stops};
 
 use crate::engine::Engine;
 use crate::findings;
@@ -106,7 +106,7 @@ pub fn main(engine: &mut Engine, mut args: Args) -> Outcome {
         _ => return Err(Failure::because(format!("the name `{output}` must end in .gif or .png"))),
     };
     let project = args.program.open(engine)?;
-    let (start, _) = engine.ask(StartDebugging {
+    let Started { standing: start, .. } = engine.ask(StartDebugging {
         project,
         most_steps: Some(args.max_steps),
         ..StartDebugging::default()

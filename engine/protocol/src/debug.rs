@@ -13,7 +13,7 @@ pub use warpscope_debug::{Line, Standing, chart, draw, export, touches};
 use crate::run::Device;
 
 crate::asks! {
-    StartDebugging => (Standing, Device),
+    StartDebugging => Started,
     StopDebugging => (),
     Go => (Arrival, Inspection),
     Inspect => Inspection,
@@ -36,6 +36,26 @@ pub struct StartDebugging {
     pub most_milliseconds: Option<f64>,
     /// Likewise, in statements run by one thread.
     pub most_steps: Option<u64>,
+    /// From a link: what its author did in the control panel.
+    pub sequel: Sequel,
+}
+
+/// What follows a script's launch in a recording, as far as a link can hold it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sequel {
+    /// Buttons pressed.
+    pub calls: Vec<String>,
+    pub frames: u64,
+    /// There was more to it: frame times, the mouse, or values changed on the way.
+    pub is_approximate: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Started {
+    pub standing: Standing,
+    pub device: Device,
+    pub sequel: Sequel,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The debugger: a recorded run, kept between questions.
 
+mod sequel;
+
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{Machine, Schedule};
@@ -7,7 +9,8 @@ use warpscope_base::source::{Language, Project};
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Interruption, Pace, Tape, Waiting};
 use warpscope_protocol::debug::{
-    Evaluate, ExportPicture, Go, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, StopDebugging,
+    Evaluate, ExportPicture, Go, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, Started,
+    StopDebugging,
 };
 use warpscope_protocol::run::Device;
 use warpscope_protocol::{Failure, Progress};
@@ -100,8 +103,9 @@ fn has_cpu_kernel(program: &Program) -> bool {
 }
 
 impl Answer for StartDebugging {
-    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+    async fn answer(mut self, service: &mut Service) -> Result<Self::Reply, Failure> {
         drop(service.take::<Debugger>());
+        let sequel = sequel::settle(service, &mut self.project, self.sequel);
         let mut program = service.program(&self.project, &Target::simulator());
         // What only the GPU can compile may still be stepped in part.
         let is_split = !self.simulated_kernels.is_empty() || program.as_deref().is_ok_and(has_cpu_kernel);
@@ -128,7 +132,7 @@ impl Answer for StartDebugging {
         pacer.can_stop = false;
         let standing = debugger.standing(pacer).await.map_err(failure)?;
         service.keep(debugger);
-        Ok((standing, device))
+        Ok(Started { standing, device, sequel })
     }
 }
 

@@ -9,7 +9,7 @@ use warpscope_base::machine::{HOST, Machine, Until};
 use warpscope_base::source::Project;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape, Unpaced};
 use warpscope_engine::{Platform, Service};
-use warpscope_protocol::debug::{Direction, Go, Move, StartDebugging, Stops};
+use warpscope_protocol::debug::{Direction, Go, Move, Sequel, StartDebugging, Stops};
 use warpscope_protocol::run::Device;
 
 use crate::support::ask;
@@ -167,7 +167,7 @@ fn an_endless_kernel_opens_and_stops_where_it_has_got_to() {
     let mut service = Service::new(platform.clone());
     let start =
         StartDebugging { project: wgsl(endless, 1), most_milliseconds: Some(10.0), ..Default::default() };
-    let (first, _) = block_on(service.ask(start)).unwrap();
+    let first = block_on(service.ask(start)).unwrap().standing;
     assert!(!first.is_complete && first.length > 0);
 
     platform.stop_at.set(Some(platform.now() + 40.0));
@@ -198,7 +198,7 @@ fn only_kernels_on_the_cpu_are_stepped_and_they_see_what_the_gpu_left() {
         let project = Project::single("parts.cs", script);
         ask(StartDebugging { project, device: Device::Gpu, simulated_kernels, ..Default::default() })
             .unwrap()
-            .1
+            .device
     };
     assert_eq!(start(Vec::new()), Device::Gpu);
     for _ in 0..2 {
@@ -210,4 +210,20 @@ fn only_kernels_on_the_cpu_are_stepped_and_they_see_what_the_gpu_left() {
     }
     start(vec![("Fill".into(), u32::MAX)]);
     assert_eq!(go(Move::Open).launch.unwrap().name, "Fill");
+}
+
+#[test]
+fn a_recording_goes_on_to_a_frame_or_to_the_presses_that_a_link_brings() {
+    let script =
+        "public class Steps : Script { public void Press() { Print(1); } void Update() { Print(2); } }";
+    let printed = |sequel| {
+        ask(StartDebugging { project: Project::single("a.cs", script), sequel, ..Default::default() })
+            .unwrap();
+        go(Move::Seek(u64::MAX)).log
+    };
+    assert_eq!(printed(Sequel::default()), ["2"]);
+    assert_eq!(
+        printed(Sequel { calls: vec!["Press".into()], frames: 2, is_approximate: false }),
+        ["1", "2", "2"]
+    );
 }
