@@ -62,6 +62,12 @@ impl LaunchArgs {
         let mut launch = json!({});
         if let Some(path) = &self.launch {
             project.launch = read_text(path, DATA_BYTES)?;
+            if project.launch.text.trim().is_empty() {
+                return Err(Failure::because(format!(
+                    "the launch file `{}` is empty; write `{{}}` for the defaults",
+                    path.display()
+                )));
+            }
             // What is wrong with it is the engine's to say, with the place.
             launch = serde_json::from_str(&project.launch.text).unwrap_or(launch);
             let buffers = ["buffers", "set"]

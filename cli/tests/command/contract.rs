@@ -54,6 +54,7 @@ fn what_cannot_be_read_is_named_in_one_json_object() {
     ]);
     for (arguments, mention) in [
         (&["run", "none.wgsl"][..], "cannot read `none.wgsl`"),
+        (&["run", "a.wgsl", "--launch", "a.txt"], "`a.txt` is empty"),
         (&["run", "a.txt"], "names no language"),
         (&["run", "old.wgsl"], "`old.wgsl:2:7` is not UTF-8"),
         (&["run", "a.wgsl", "--launch", "a.json"], "cannot read `gone.npy`"),
