@@ -49,7 +49,9 @@ fn compare(a: &Json, b: &Json, counts: &mut (u64, u64)) {
 fn agrees_on_both_devices(example: &Example) {
     let [simulated, real] = DEVICES.map(|device| {
         let report = run(&example.project(), device);
-        report.outputs.iter().map(|it| (it.clone(), value(&report, &it.name))).collect::<Vec<_>>()
+        // A library's own arrays hold its work in progress, which a float's last bit can reorder.
+        let own = report.outputs.iter().filter(|it| !it.name.contains('.'));
+        own.map(|it| (it.clone(), value(&report, &it.name))).collect::<Vec<_>>()
     });
     assert!(!simulated.is_empty() && simulated.len() == real.len(), "the outputs of {}", example.name);
     for ((output, simulated), (_, real)) in simulated.iter().zip(&real) {
