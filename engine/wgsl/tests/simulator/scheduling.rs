@@ -128,3 +128,32 @@ fn a_fault_names_its_thread_after_lanes_have_changed_places() {
     let finding = &report.findings.list()[0];
     assert_eq!((finding.moment.unwrap().thread, finding.count), (377, 488));
 }
+
+#[test]
+fn rows_that_count_up_stop_at_the_edge_of_an_array_and_of_a_mask() {
+    let text = format!(
+        "{OUT}@group(0) @binding(1) var<storage, read_write> pairs: array<vec2u, 90>;
+        @compute @workgroup_size(50) fn main(@builtin(global_invocation_id) id: vec3u) {{
+            var at = id.x;
+            if id.x >= 7u {{ at += 3u; pairs[at] = vec2(id.x, 1000u); }}
+            let pair = pairs[at];
+            if id.x != 20u {{ out[id.x - 2u] = pair.x + pair.y + arrayLength(&out); }}
+        }}"
+    );
+    let expected: Vec<u32> = (2..101)
+        .map(|id| match id {
+            20 | 100 => 0,
+            7..87 => id + 2024,
+            _ => 1024,
+        })
+        .collect();
+    assert_eq!(results(&text, 2, 99), expected);
+}
+
+#[test]
+fn a_launch_holds_no_more_for_sixteen_million_threads_than_for_a_thousand() {
+    let bytes = |groups| {
+        Simulation::new(&kernel(256, "", "out[i] = group.x;"), groups, Order::Fastest).launch.bytes()
+    };
+    assert_eq!(bytes(65_535), bytes(4));
+}
