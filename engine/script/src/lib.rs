@@ -33,10 +33,15 @@ pub fn check(sources: &mut Sources, library: &[SourceFile]) -> Checked {
 }
 
 /// The program as far as it could be made, and the findings in the order of the text.
-fn analyse(sources: &mut Sources, library: &[SourceFile], probe: &mut check::Probe) -> (ir::Program, Vec<Finding>) {
+fn analyse(
+    sources: &mut Sources,
+    library: &[SourceFile],
+    probe: &mut check::Probe,
+) -> (ir::Program, Vec<Finding>) {
     let own_files = sources.files().count();
     link::link(sources, library);
-    let (trees, findings): (Vec<_>, Vec<_>) = sources.files().map(|(id, file)| syntax::parse(id, &file.text)).unzip();
+    let (trees, findings): (Vec<_>, Vec<_>) =
+        sources.files().map(|(id, file)| syntax::parse(id, &file.text)).unzip();
     let mut findings = findings.concat();
     if trees.iter().any(|tree| tree.abandoned) {
         return (ir::Program::default(), findings);
@@ -44,7 +49,8 @@ fn analyse(sources: &mut Sources, library: &[SourceFile], probe: &mut check::Pro
     let (program, later) = check::program(sources, &trees, own_files, library, probe);
     // On a line that could not be read, any other error is likely to be its echo.
     let line = |finding: &Finding| finding.span.map(|span| (span.file, sources.line(span)));
-    let unread: HashSet<_> = findings.iter().filter(|it| it.kind == Kind::CompileError).map(line).collect();
+    let mut unread = HashSet::new();
+    findings.retain(|it| it.kind != Kind::CompileError || unread.insert(line(it)));
     findings.extend(later.into_iter().filter(|it| !unread.contains(&line(it))));
     findings.sort_by_key(|it| (!it.is_error(), it.span));
     findings.truncate(FINDING_LIMIT);

@@ -35,24 +35,29 @@ impl<'a> Checker<'a> {
             _ if place.is_unknown() => return false,
             _ if repeats => (format!("{quoted} names a component twice"), ""),
             None if place.as_literal().is_some() => (format!("{quoted} is a constant"), ""),
-            None if matches!(place.kind, ExprKind::Field(..) | ExprKind::Swizzle(..)) => {
-                (format!("{quoted} is part of a copy, so changing it would do nothing"), "put the value in a variable, change that, and store it back")
-            }
+            None if matches!(place.kind, ExprKind::Field(..) | ExprKind::Swizzle(..)) => (
+                format!("{quoted} is part of a copy, so changing it would do nothing"),
+                "put the value in a variable, change that, and store it back",
+            ),
             None => (format!("{quoted} cannot be assigned to"), ""),
             Some(Root::Local(local)) => match self.body.read_only.get(&local) {
-                Some(what) => (format!("`{}` is {what}, and cannot be changed", self.body.function[local].name), ""),
+                Some(what) => {
+                    (format!("`{}` is {what}, and cannot be changed", self.body.function[local].name), "")
+                }
                 None if self.body.parallel.as_mut().is_some_and(|it| !it.allow(local, atomic)) => {
                     self.refuse_captured(local, place.span);
                     return false;
                 }
                 None => return true,
             },
-            Some(Root::Global(id)) if self.read_only.contains(&id) && !self.body.in_constructor => {
-                (format!("`{}` is `readonly`", self.program[id].path), "for a value that the panel only shows, write `[ReadOnly]` instead")
-            }
-            Some(Root::Global(id)) if self.program[id].group_shared.is_some() && place.ty.is_array() => {
-                (format!("{quoted} is group-shared memory, which is not made with `new`"), "its attribute gives its length")
-            }
+            Some(Root::Global(id)) if self.read_only.contains(&id) && !self.body.in_constructor => (
+                format!("`{}` is `readonly`", self.program[id].path),
+                "for a value that the panel only shows, write `[ReadOnly]` instead",
+            ),
+            Some(Root::Global(id)) if self.program[id].group_shared.is_some() && place.ty.is_array() => (
+                format!("{quoted} is group-shared memory, which is not made with `new`"),
+                "its attribute gives its length",
+            ),
             Some(_) => return true,
         };
         self.error_with(place.span, problem, help);
@@ -78,7 +83,11 @@ impl<'a> Checker<'a> {
         if let (true, None, Source::Written(value)) = (is_pattern, op, &source) {
             let value = self.expression(value, None);
             self.deconstruct(target, value, block);
-            return if is_read { self.error(expr.span, "this assignment has no value") } else { Expr::unknown(expr.span) };
+            return if is_read {
+                self.error(expr.span, "this assignment has no value")
+            } else {
+                Expr::unknown(expr.span)
+            };
         }
         let target = (self.operand(target), target.span);
         self.store(target, op, source, if is_read { gives } else { Gives::Nothing }, expr.span, block)
@@ -103,7 +112,15 @@ impl<'a> Checker<'a> {
         if self.is_char(&ty) { self.cast(result, &ty) } else { self.convert(result, &ty) }
     }
 
-    pub(super) fn store(&mut self, target: (Operand<'a>, Span), op: Option<BinaryOp>, source: Source<'a>, gives: Gives, span: Span, block: &mut Block) -> Expr {
+    pub(super) fn store(
+        &mut self,
+        target: (Operand<'a>, Span),
+        op: Option<BinaryOp>,
+        source: Source<'a>,
+        gives: Gives,
+        span: Span,
+        block: &mut Block,
+    ) -> Expr {
         match (target.0, &source) {
             (Operand::Property(mut methods, mut indices), _) => {
                 if let Receiver::Value(receiver) = &mut methods.receiver {
@@ -118,8 +135,12 @@ impl<'a> Checker<'a> {
                     }
                 }
                 let setter = methods.candidates.iter().find(|it| it.member.is_method(MethodKind::Setter));
-                let ty = setter.and_then(|it| self.signature(*it, &[]).parameters.last().cloned()).unwrap_or(Type::Unknown);
-                let mut old = op.map(|_| self.call_accessor(methods.clone(), MethodKind::Getter, indices.clone(), target.1));
+                let ty = setter
+                    .and_then(|it| self.signature(*it, &[]).parameters.last().cloned())
+                    .unwrap_or(Type::Unknown);
+                let mut old = op.map(|_| {
+                    self.call_accessor(methods.clone(), MethodKind::Getter, indices.clone(), target.1)
+                });
                 if gives == Gives::Old {
                     old = old.map(|it| self.body.hold("old", it, block));
                 }
@@ -135,7 +156,9 @@ impl<'a> Checker<'a> {
                 block.push(self.call_accessor(methods, MethodKind::Setter, indices, span).evaluate());
                 old.filter(|_| gives == Gives::Old).unwrap_or(value)
             }
-            (Operand::Instance(id, None), Source::Written(value)) if op.is_none() && gives == Gives::Nothing && creation(Some(value)).is_some() => {
+            (Operand::Instance(id, None), Source::Written(value))
+                if op.is_none() && gives == Gives::Nothing && creation(Some(value)).is_some() =>
+            {
                 self.make_instance(id, creation(Some(value)), span, block);
                 Expr::unknown(span)
             }
@@ -146,12 +169,22 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn store_in(&mut self, mut place: Expr, op: Option<BinaryOp>, source: Source<'a>, gives: Gives, span: Span, block: &mut Block) -> Expr {
+    fn store_in(
+        &mut self,
+        mut place: Expr,
+        op: Option<BinaryOp>,
+        source: Source<'a>,
+        gives: Gives,
+        span: Span,
+        block: &mut Block,
+    ) -> Expr {
         if !self.is_writable(&place, false) {
             self.source(source, &Type::Unknown);
             return Expr::unknown(span);
         }
-        if (op.is_some() || gives != Gives::Nothing) && place.has_effects() || gives != Gives::Nothing && place.size() > 1 {
+        if (op.is_some() || gives != Gives::Nothing) && place.has_effects()
+            || gives != Gives::Nothing && place.size() > 1
+        {
             place = self.body.pin(place, block);
         }
         let old = (gives == Gives::Old).then(|| self.body.hold("old", place.clone(), block));
@@ -167,10 +200,18 @@ impl<'a> Checker<'a> {
             value = self.body.reusable(value, block);
         }
         let result = match gives {
-            Gives::New => if is_variable { place.clone() } else { value.clone() },
+            Gives::New => {
+                if is_variable {
+                    place.clone()
+                } else {
+                    value.clone()
+                }
+            }
             _ => old.unwrap_or(Expr::unknown(span)),
         };
-        let is_place = |left: &Expr| gives != Gives::Old && left.span == place.span && left.ty == place.ty && left.root().is_some();
+        let is_place = |left: &Expr| {
+            gives != Gives::Old && left.span == place.span && left.ty == place.ty && left.root().is_some()
+        };
         block.push(match value.kind {
             ExprKind::Binary(done, left, right) if Some(done) == op && is_place(&left) => {
                 statement(StmtKind::Assign { target: place, op, value: *right }, span)
@@ -196,21 +237,31 @@ impl<'a> Checker<'a> {
                 let parts = self.parts(value, targets.len(), block);
                 let mut places = Vec::new();
                 for (target, part) in targets.iter().map(|it| &it.value).zip(parts) {
-                    if matches!(*target.kind, Syntax::Declare(..) | Syntax::Tuple(_)) || self.is_discard(target) {
+                    if matches!(*target.kind, Syntax::Declare(..) | Syntax::Tuple(_))
+                        || self.is_discard(target)
+                    {
                         self.deconstruct(target, part, block);
                         continue;
                     }
-                    places.push((target.span, part, match self.operand(target) {
-                        Operand::Value(place) if place.root().is_some() => Operand::Value(self.body.pin(place, block).at(target.span)),
-                        other => other,
-                    }));
+                    places.push((
+                        target.span,
+                        part,
+                        match self.operand(target) {
+                            Operand::Value(place) if place.root().is_some() => {
+                                Operand::Value(self.body.pin(place, block).at(target.span))
+                            }
+                            other => other,
+                        },
+                    ));
                 }
                 for (at, part, place) in places {
                     self.store((place, at), None, Source::Ready(part), Gives::Nothing, span, block);
                 }
             }
             Syntax::Error => {}
-            _ => drop(self.error_with(span, "a variable must be declared here", "write `var` before its name")),
+            _ => {
+                drop(self.error_with(span, "a variable must be declared here", "write `var` before its name"))
+            }
         }
     }
 
@@ -218,13 +269,17 @@ impl<'a> Checker<'a> {
     pub(super) fn parts(&mut self, value: Expr, count: usize, block: &mut Block) -> Vec<Expr> {
         let (span, ty, fields) = (value.span, value.ty.clone(), self.struct_fields(&value.ty));
         let parts: Vec<Expr> = match (value.kind, &ty) {
-            (ExprKind::Construct(parts), Type::Struct(_)) => {
-                parts.into_iter().map(|it| if it.as_literal().is_some() { it } else { self.body.hold("part", it, block) }).collect()
-            }
+            (ExprKind::Construct(parts), Type::Struct(_)) => parts
+                .into_iter()
+                .map(|it| if it.as_literal().is_some() { it } else { self.body.hold("part", it, block) })
+                .collect(),
             (kind, _) => {
                 let whole = self.body.hold("parts", Expr::new(kind, ty.clone(), span), block);
-                let components = (0..ty.shape().map_or(0, |(_, size)| size)).map(|at| whole.clone().swizzle(&[at]));
-                components.chain(fields.into_iter().enumerate().map(|(at, (_, ty))| whole.clone().field(at, ty))).collect()
+                let components =
+                    (0..ty.shape().map_or(0, |(_, size)| size)).map(|at| whole.clone().swizzle(&[at]));
+                components
+                    .chain(fields.into_iter().enumerate().map(|(at, (_, ty))| whole.clone().field(at, ty)))
+                    .collect()
             }
         };
         if parts.len() == count {
@@ -241,7 +296,14 @@ impl<'a> Checker<'a> {
         (!ty.is("var") || self.find_type("var").is_some()).then(|| self.value_type(ty))
     }
 
-    pub(super) fn let_variable(&mut self, name: ast::Name<'a>, mut value: Expr, inferred: bool, span: Span, block: &mut Block) {
+    pub(super) fn let_variable(
+        &mut self,
+        name: ast::Name<'a>,
+        mut value: Expr,
+        inferred: bool,
+        span: Span,
+        block: &mut Block,
+    ) {
         if value.ty == Type::Void {
             value = self.error(value.span, format!("{} gives no value", self.quote(value.span)));
         }

@@ -142,10 +142,13 @@ impl<'a> Body<'a> {
     pub fn pin(&mut self, place: Expr, block: &mut Block) -> Expr {
         let kind = match place.kind {
             ExprKind::Field(base, index) => ExprKind::Field(Box::new(self.pin(*base, block)), index),
-            ExprKind::Swizzle(base, components) => ExprKind::Swizzle(Box::new(self.pin(*base, block)), components),
+            ExprKind::Swizzle(base, components) => {
+                ExprKind::Swizzle(Box::new(self.pin(*base, block)), components)
+            }
             ExprKind::Index(base, indices) => {
                 let base = self.pin(*base, block);
-                let pin = |it: Expr| if it.as_literal().is_some() { it } else { self.hold("index", it, block) };
+                let pin =
+                    |it: Expr| if it.as_literal().is_some() { it } else { self.hold("index", it, block) };
                 ExprKind::Index(Box::new(base), indices.into_iter().map(pin).collect())
             }
             ExprKind::Global(_) => return place,
@@ -179,7 +182,11 @@ impl<'a> Checker<'a> {
     pub(super) fn bind(&mut self, name: ast::Name<'a>, binding: Binding<'a>) {
         let depth = self.body.scopes.len() - 1;
         if self.body.find(name.text).is_some_and(|it| it.depth == depth) && !matches!(name.text, "" | "_") {
-            self.error_with(name.span, format!("`{}` is already declared here", name.text), "choose another name");
+            self.error_with(
+                name.span,
+                format!("`{}` is already declared here", name.text),
+                "choose another name",
+            );
         }
         self.body.bind(name.text, binding, name.span);
         self.mention_local(name);

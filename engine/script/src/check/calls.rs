@@ -90,7 +90,9 @@ impl<'a> Checker<'a> {
         let check = |argument: &'a Argument<'a>| {
             let (expr, span) = (&argument.value, argument.value.span);
             let value = match &*expr.kind {
-                _ if needs_target(expr) || (argument.mode == Mode::Out && self.is_discard(expr)) => Given::Later(expr),
+                _ if needs_target(expr) || (argument.mode == Mode::Out && self.is_discard(expr)) => {
+                    Given::Later(expr)
+                }
                 Syntax::Name(..) | Syntax::Member(..) => match self.deeper(span, 1, |it| it.operand(expr)) {
                     Some(Operand::Methods(methods)) => Given::Methods(methods),
                     Some(other) => {
@@ -123,7 +125,12 @@ impl<'a> Checker<'a> {
         self.convert(value, ty)
     }
 
-    pub(super) fn call(&mut self, callee: &'a ast::Expr<'a>, arguments: &'a [Argument<'a>], span: Span) -> Expr {
+    pub(super) fn call(
+        &mut self,
+        callee: &'a ast::Expr<'a>,
+        arguments: &'a [Argument<'a>],
+        span: Span,
+    ) -> Expr {
         if let (Some("nameof"), [only]) = (callee.name().map(|it| it.text), arguments)
             && let Syntax::Name(name, _) | Syntax::Member(_, name, _) = &*only.value.kind
         {
@@ -138,13 +145,21 @@ impl<'a> Checker<'a> {
         self.call_operand(operand, arguments, callee.span, span)
     }
 
-    fn call_operand(&mut self, operand: Operand<'a>, arguments: Vec<Arg<'a>>, callee: Span, span: Span) -> Expr {
+    fn call_operand(
+        &mut self,
+        operand: Operand<'a>,
+        arguments: Vec<Arg<'a>>,
+        callee: Span,
+        span: Span,
+    ) -> Expr {
         match operand {
             Operand::Methods(methods) => self.call_methods(methods, arguments, span),
             Operand::Builtin(owner, name) => self.call_builtin(owner, name, arguments, span),
             Operand::MethodOf(value, name) => self.call_method_of(value, name, arguments, span),
             Operand::Type(ty) => self.make_value(&ty, arguments, span),
-            Operand::Class(class) if self.type_of_class(class).is_some() => self.construct_from(class, None, arguments, span),
+            Operand::Class(class) if self.type_of_class(class).is_some() => {
+                self.construct_from(class, None, arguments, span)
+            }
             Operand::Value(value) if value.is_unknown() => self.give_up(arguments, span),
             _ => {
                 self.error(callee, format!("{} is not a method", self.quote(callee)));
@@ -157,15 +172,25 @@ impl<'a> Checker<'a> {
     pub(super) fn give_up(&mut self, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
         for arg in arguments {
             match arg.value {
-                Given::Later(expr) if matches!(*expr.kind, Syntax::Declare(..)) => drop(self.reference(arg, &Type::Unknown)),
-                Given::Later(expr) if matches!(*expr.kind, Syntax::Lambda(..)) => drop(self.expression(expr, None)),
+                Given::Later(expr) if matches!(*expr.kind, Syntax::Declare(..)) => {
+                    drop(self.reference(arg, &Type::Unknown))
+                }
+                Given::Later(expr) if matches!(*expr.kind, Syntax::Lambda(..)) => {
+                    drop(self.expression(expr, None))
+                }
                 _ => {}
             }
         }
         Expr::unknown(span)
     }
 
-    pub(super) fn call_accessor(&mut self, mut methods: Methods<'a>, kind: MethodKind, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
+    pub(super) fn call_accessor(
+        &mut self,
+        mut methods: Methods<'a>,
+        kind: MethodKind,
+        arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
         let first = methods.candidates[0];
         methods.candidates.retain(|it| it.member.is_method(kind));
         if methods.candidates.is_empty() {
@@ -178,7 +203,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn call_methods(&mut self, methods: Methods<'a>, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
         let name = methods.name;
-        let builtin = ["", "Math"].into_iter().find(|owner| methods.bare && builtins::find(owner, name.text).is_some());
+        let builtin =
+            ["", "Math"].into_iter().find(|owner| methods.bare && builtins::find(owner, name.text).is_some());
         let Some(fit) = self.choose(&methods, &arguments, builtin.is_none(), span) else {
             return match builtin {
                 Some(owner) => self.call_builtin(owner, name, arguments, span),
@@ -200,7 +226,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The function that a call runs, and the variables that it captures.
-    pub(super) fn target(&mut self, methods: &Methods<'a>, fit: &Fit<'a>, span: Span) -> Option<(FunctionId, Vec<Expr>)> {
+    pub(super) fn target(
+        &mut self,
+        methods: &Methods<'a>,
+        fit: &Fit<'a>,
+        span: Span,
+    ) -> Option<(FunctionId, Vec<Expr>)> {
         let (owned, types) = (fit.owned, fit.types.clone());
         let (owned, instance) = match methods.receiver {
             Receiver::Local => return Some(self.local_function(owned, types, span)),
@@ -224,7 +255,13 @@ impl<'a> Checker<'a> {
 
     /// The best overload. With `insist`, the lack of one is reported, and a lone one is taken so that its own
     /// parameters can say what is wrong.
-    pub(super) fn choose(&mut self, methods: &Methods<'a>, arguments: &[Arg<'a>], insist: bool, span: Span) -> Option<Fit<'a>> {
+    pub(super) fn choose(
+        &mut self,
+        methods: &Methods<'a>,
+        arguments: &[Arg<'a>],
+        insist: bool,
+        span: Span,
+    ) -> Option<Fit<'a>> {
         let (mut fits, mut problem) = (Vec::new(), String::new());
         for owned in &methods.candidates {
             self.work += 1;
@@ -243,38 +280,80 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         self.mention(methods.name, methods.candidates[0]);
-        let known: Vec<_> = methods.candidates.iter().take(6).map(|it| format!("`{}`", self.declaration_text(it.member))).collect();
+        let known: Vec<_> = methods
+            .candidates
+            .iter()
+            .take(6)
+            .map(|it| format!("`{}`", self.declaration_text(it.member)))
+            .collect();
         let name = methods.name.text;
         if known.len() > 1 {
-            let types: Vec<_> = arguments.iter().map(|it| it.ty().map_or("…".into(), |ty| self.type_name(ty))).collect();
+            let types: Vec<_> =
+                arguments.iter().map(|it| it.ty().map_or("…".into(), |ty| self.type_name(ty))).collect();
             problem = format!("has no overload that takes ({})", types.join(", "));
         }
-        self.error_with(span, format!("`{name}` {problem}"), format!("it is declared as {}", known.join(" and ")));
+        self.error_with(
+            span,
+            format!("`{name}` {problem}"),
+            format!("it is declared as {}", known.join(" and ")),
+        );
         None
     }
 
-    fn fit(&mut self, owned: Owned<'a>, written: &'a [TypeRef<'a>], arguments: &[Arg<'a>]) -> Result<Fit<'a>, String> {
+    fn fit(
+        &mut self,
+        owned: Owned<'a>,
+        written: &'a [TypeRef<'a>],
+        arguments: &[Arg<'a>],
+    ) -> Result<Fit<'a>, String> {
         let list = parameters(owned);
         let is_open = list.last().is_some_and(|it| it.mode == Mode::Params);
         let takes = || {
             let least = list.iter().filter(|it| it.default.is_none() && it.mode != Mode::Params).count();
-            let range = if is_open { "at least ".into() } else if least < list.len() { format!("{least} to ") } else { String::new() };
-            format!("takes {range}{}, not {}", words::count(if is_open { least } else { list.len() } as u64, "argument"), arguments.len())
+            let range = if is_open {
+                "at least ".into()
+            } else if least < list.len() {
+                format!("{least} to ")
+            } else {
+                String::new()
+            };
+            format!(
+                "takes {range}{}, not {}",
+                words::count(if is_open { least } else { list.len() } as u64, "argument"),
+                arguments.len()
+            )
         };
         let mut positions = Vec::new();
         for (index, arg) in arguments.iter().enumerate() {
             positions.push(match arg.name {
-                Some(name) => list.iter().position(|it| it.name.text == name.text).filter(|it| !positions.contains(it)).ok_or_else(|| {
-                    format!("has no free parameter `{}` {}", name.text, did_you_mean(name.text, list.iter().map(|it| it.name.text))).trim_end().to_owned()
-                })?,
+                Some(name) => list
+                    .iter()
+                    .position(|it| it.name.text == name.text)
+                    .filter(|it| !positions.contains(it))
+                    .ok_or_else(|| {
+                        format!(
+                            "has no free parameter `{}` {}",
+                            name.text,
+                            did_you_mean(name.text, list.iter().map(|it| it.name.text))
+                        )
+                        .trim_end()
+                        .to_owned()
+                    })?,
                 None if is_open => index.min(list.len() - 1),
-                None => (index < list.len() && !positions.contains(&index)).then_some(index).ok_or_else(takes)?,
+                None => {
+                    (index < list.len() && !positions.contains(&index)).then_some(index).ok_or_else(takes)?
+                }
             });
         }
-        if list.iter().enumerate().any(|(at, it)| it.default.is_none() && it.mode != Mode::Params && !positions.contains(&at)) {
+        if list
+            .iter()
+            .enumerate()
+            .any(|(at, it)| it.default.is_none() && it.mode != Mode::Params && !positions.contains(&at))
+        {
             return Err(takes());
         }
-        let passes_array = arguments.len() == list.len() && arguments.last().is_some_and(|it| it.ty().is_none_or(Type::is_array));
+        let passes_array = arguments.len() == list.len()
+            && arguments.last().is_some_and(|it| it.ty().is_none_or(Type::is_array));
         let gathers = is_open && !passes_array;
         let names = owned.member.method().map_or(&[][..], |it| &it.type_parameters);
         let mut types: Vec<Type> = written.iter().map(|it| self.value_type(it)).collect();
@@ -282,17 +361,32 @@ impl<'a> Checker<'a> {
             let mut found = Vec::new();
             for (arg, at) in arguments.iter().zip(&positions) {
                 let Given::Value(value) = &arg.value else { continue };
-                let ty = if gathers && *at + 1 == list.len() { Type::array(value.ty.clone()) } else { value.ty.clone() };
+                let ty = if gathers && *at + 1 == list.len() {
+                    Type::array(value.ty.clone())
+                } else {
+                    value.ty.clone()
+                };
                 // In `Fill(floats, 0.5)` the array decides.
                 let is_plain = list[*at].ty.is(name.text) && !by_reference(arg.mode);
-                found.extend(self.infer(name.text, &list[*at].ty, &ty).map(|it| (is_plain, if is_plain { value.clone() } else { Expr::new(ExprKind::Zero, it, arg.span) })));
+                found.extend(self.infer(name.text, &list[*at].ty, &ty).map(|it| {
+                    (is_plain, if is_plain { value.clone() } else { Expr::new(ExprKind::Zero, it, arg.span) })
+                }));
             }
             let values: Vec<&Expr> = found.iter().map(|it| &it.1).collect();
             let exact = found.iter().find(|it| !it.0).map(|it| it.1.ty.clone());
-            let is_weak = |ty: &Type| values.iter().all(|it| it.ty != *ty || self.body.is_weak(it)) && values.iter().any(|it| it.as_literal().is_none() || *ty == Type::DOUBLE);
-            let promoted = super::operators::promote(&values).map(|ty| if is_weak(&ty) { narrow(Expr::zero(ty, name.span)).ty } else { ty });
+            let is_weak = |ty: &Type| {
+                values.iter().all(|it| it.ty != *ty || self.body.is_weak(it))
+                    && values.iter().any(|it| it.as_literal().is_none() || *ty == Type::DOUBLE)
+            };
+            let promoted = super::operators::promote(&values)
+                .map(|ty| if is_weak(&ty) { narrow(Expr::zero(ty, name.span)).ty } else { ty });
             let first = values.first().map(|it| it.ty.clone());
-            types.push(exact.or(promoted).or(first).ok_or_else(|| format!("needs its type argument `{}` written out", name.text))?);
+            types.push(
+                exact
+                    .or(promoted)
+                    .or(first)
+                    .ok_or_else(|| format!("needs its type argument `{}` written out", name.text))?,
+            );
         }
         if types.len() != names.len() {
             return Err(format!("takes {}", words::count(names.len() as u64, "type argument")));
@@ -304,14 +398,21 @@ impl<'a> Checker<'a> {
     fn infer(&self, name: &str, written: &TypeRef, actual: &Type) -> Option<Type> {
         let element = || self.element(actual).map(|(element, _)| element);
         match &written.kind {
-            _ if *actual == Type::Unknown || written.is(name) => Some(actual.clone()).filter(|it| *it != Type::Void),
+            _ if *actual == Type::Unknown || written.is(name) => {
+                Some(actual.clone()).filter(|it| *it != Type::Void)
+            }
             TypeKind::Array(inner, _) => self.infer(name, inner, &element()?),
             TypeKind::Named(_, inner) => {
-                let of_class = self.class_of_type(actual).map(|it| self.class(it).arguments.iter().map(|it| it.1.clone()).collect());
+                let of_class = self
+                    .class_of_type(actual)
+                    .map(|it| self.class(it).arguments.iter().map(|it| it.1.clone()).collect());
                 let actual: Vec<Type> = of_class.or(element().map(|it| vec![it]))?;
                 inner.iter().zip(&actual).find_map(|(written, actual)| self.infer(name, written, actual))
             }
-            TypeKind::Tuple(parts) => parts.iter().zip(self.tuple_parts(actual)?).find_map(|(it, actual)| self.infer(name, &it.0, &actual)),
+            TypeKind::Tuple(parts) => parts
+                .iter()
+                .zip(self.tuple_parts(actual)?)
+                .find_map(|(it, actual)| self.infer(name, &it.0, &actual)),
             TypeKind::Nullable(inner) => self.infer(name, inner, actual),
             TypeKind::Error => None,
         }
@@ -328,11 +429,15 @@ impl<'a> Checker<'a> {
             let (mode, ty) = (parameters(fit.owned)[*at].mode, Self::wanted(fit, *at));
             match &arg.value {
                 _ if by_reference(mode) != by_reference(arg.mode) => None,
-                Given::Value(value) if by_reference(mode) => (value.ty == ty || value.is_unknown()).then_some(0),
+                Given::Value(value) if by_reference(mode) => {
+                    (value.ty == ty || value.is_unknown()).then_some(0)
+                }
                 Given::Value(value) => self.conversion(value, &ty),
                 Given::Later(expr) => match &*expr.kind {
                     Syntax::Null => (ty.is_array() || ty == Type::String).then_some(0),
-                    Syntax::Declare(written, _) => self.declared_type(written).is_none_or(|it| it == ty).then_some(0),
+                    Syntax::Declare(written, _) => {
+                        self.declared_type(written).is_none_or(|it| it == ty).then_some(0)
+                    }
                     _ => Some(0),
                 },
                 Given::Methods(_) => None,
@@ -342,7 +447,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The values of all the parameters, in their order.
-    pub(super) fn pass(&mut self, fit: &Fit<'a>, arguments: Vec<Arg<'a>>, before: &mut Block, span: Span) -> Vec<Expr> {
+    pub(super) fn pass(
+        &mut self,
+        fit: &Fit<'a>,
+        arguments: Vec<Arg<'a>>,
+        before: &mut Block,
+        span: Span,
+    ) -> Vec<Expr> {
         let list = parameters(fit.owned);
         let mut values: Vec<Vec<Expr>> = vec![Vec::new(); list.len()];
         let in_order = fit.positions.is_sorted();
@@ -350,7 +461,13 @@ impl<'a> Checker<'a> {
             let (parameter, ty) = (&list[*at], Self::wanted(fit, *at));
             arg.name.into_iter().for_each(|name| self.mention_at(name, parameter.name.span));
             if by_reference(parameter.mode) != by_reference(arg.mode) {
-                let word = if parameter.mode == Mode::Out { "with `out`" } else if parameter.mode == Mode::Ref { "with `ref`" } else { "without `ref` or `out`" };
+                let word = if parameter.mode == Mode::Out {
+                    "with `out`"
+                } else if parameter.mode == Mode::Ref {
+                    "with `ref`"
+                } else {
+                    "without `ref` or `out`"
+                };
                 self.error(arg.span, format!("`{}` must be passed {word}", parameter.name.text));
             }
             values[*at].push(match by_reference(arg.mode) {
@@ -358,7 +475,11 @@ impl<'a> Checker<'a> {
                 false if in_order => self.given_as(arg, &ty),
                 false => {
                     let value = self.given_as(arg, &ty);
-                    if value.as_literal().is_some() { value } else { self.body.hold(parameter.name.text, value, before) }
+                    if value.as_literal().is_some() {
+                        value
+                    } else {
+                        self.body.hold(parameter.name.text, value, before)
+                    }
                 }
             });
         }
@@ -369,7 +490,8 @@ impl<'a> Checker<'a> {
             }
             given.pop().unwrap_or_else(|| {
                 let (body, parameter) = (self.body_for(fit.owned, None, &fit.types), &list[at]);
-                let default = |it: &mut Self| it.constant_value(&parameter.ty, parameter.default.as_ref(), span);
+                let default =
+                    |it: &mut Self| it.constant_value(&parameter.ty, parameter.default.as_ref(), span);
                 let value = self.deeper(span, 8, |it| it.within(body, default).0);
                 value.map_or(Expr::unknown(span), |it| super::fields::respanned(it, span))
             })
@@ -381,7 +503,10 @@ impl<'a> Checker<'a> {
     pub(super) fn reference(&mut self, arg: Arg<'a>, ty: &Type) -> Expr {
         let span = arg.span;
         let place = match arg.value {
-            Given::Later(expr) if arg.mode == Mode::Out && (matches!(*expr.kind, Syntax::Declare(..)) || self.is_discard(expr)) => {
+            Given::Later(expr)
+                if arg.mode == Mode::Out
+                    && (matches!(*expr.kind, Syntax::Declare(..)) || self.is_discard(expr)) =>
+            {
                 let local = match &*expr.kind {
                     Syntax::Declare(written, name) => {
                         let ty = self.declared_type(written).unwrap_or(ty.clone());
@@ -390,7 +515,9 @@ impl<'a> Checker<'a> {
                     _ => self.body.function.add_local("unused", ty.clone(), span),
                 };
                 let place = self.body.function.read(local, span);
-                self.body.hoisted.push(statement(StmtKind::Let(local, Expr::zero(place.ty.clone(), span)), span));
+                self.body
+                    .hoisted
+                    .push(statement(StmtKind::Let(local, Expr::zero(place.ty.clone(), span)), span));
                 place
             }
             _ => self.given(arg, Some(ty)),
@@ -399,11 +526,18 @@ impl<'a> Checker<'a> {
             return Expr::unknown(span);
         }
         if matches!(&place.kind, ExprKind::Swizzle(_, parts) if parts.len() > 1) {
-            return self.error_with(span, "several components cannot be passed by reference", "copy them to a variable first");
+            return self.error_with(
+                span,
+                "several components cannot be passed by reference",
+                "copy them to a variable first",
+            );
         }
         if place.ty != *ty && *ty != Type::Unknown {
             let (found, wanted) = (self.type_name(&place.ty), self.type_name(ty));
-            return self.error(span, format!("{} is `{found}`, but a reference to `{wanted}` is needed here", self.quote(span)));
+            return self.error(
+                span,
+                format!("{} is `{found}`, but a reference to `{wanted}` is needed here", self.quote(span)),
+            );
         }
         place
     }

@@ -69,7 +69,17 @@ impl<'a> Class<'a> {
             by_name.entry(member.name.text).or_default().push(*member);
         }
         let (form, arguments) = (Form::Static, Vec::new());
-        Self { name, declaration: None, form, outer, base: None, arguments, members, by_name, is_script: false }
+        Self {
+            name,
+            declaration: None,
+            form,
+            outer,
+            base: None,
+            arguments,
+            members,
+            by_name,
+            is_script: false,
+        }
     }
 
     pub fn named(&self, name: &str) -> &[&'a Member<'a>] {
@@ -115,27 +125,39 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_static(&self, owned: Owned) -> bool {
         let modifiers = owned.member.modifiers;
-        modifiers.is_static || modifiers.constant || matches!(self.class(owned.class).form, Form::Static | Form::Enum(_))
+        modifiers.is_static
+            || modifiers.constant
+            || matches!(self.class(owned.class).form, Form::Static | Form::Enum(_))
     }
 
     /// The members of a class and its bases, the bases' first.
     pub(super) fn all_members(&self, class: ClassId) -> Vec<Owned<'a>> {
         let lineage: Vec<_> = self.lineage(class).collect();
-        let members = |class: &ClassId| self.class(*class).members.iter().map(|member| Owned { class: *class, member }).collect::<Vec<_>>();
+        let members = |class: &ClassId| {
+            self.class(*class)
+                .members
+                .iter()
+                .map(|member| Owned { class: *class, member })
+                .collect::<Vec<_>>()
+        };
         lineage.iter().rev().flat_map(members).collect()
     }
 
     /// Whether the code being checked may use a member, in the strict sense of C#.
     pub(super) fn may_use(&self, owned: Owned) -> bool {
-        !owned.member.modifiers.private() || self.class(owned.class).outer.is_none() || self.nesting(self.body.class).any(|it| it == owned.class)
+        !owned.member.modifiers.private()
+            || self.class(owned.class).outer.is_none()
+            || self.nesting(self.body.class).any(|it| it == owned.class)
     }
 
     /// The members of this name, the most derived first. With `strict`, other classes' private ones are left out;
     /// those of the library always are.
     pub(super) fn find_members(&self, class: ClassId, name: &str, strict: bool) -> Vec<Owned<'a>> {
-        let in_library = !self.is_own(self.class(self.body.class).name.span) || self.body.class == ClassId::LIBRARY;
+        let in_library =
+            !self.is_own(self.class(self.body.class).name.span) || self.body.class == ClassId::LIBRARY;
         let named = |class| self.class(class).named(name).iter().map(move |member| Owned { class, member });
-        let visible = |it: &Owned| self.may_use(*it) || (!strict && (in_library || self.is_own(it.member.span)));
+        let visible =
+            |it: &Owned| self.may_use(*it) || (!strict && (in_library || self.is_own(it.member.span)));
         self.lineage(class).flat_map(named).filter(visible).collect()
     }
 
@@ -152,13 +174,17 @@ impl<'a> Checker<'a> {
             return Some(*id);
         }
         if self.classes.len() > CLASS_LIMIT {
-            self.error(member.name.span, format!("the program has more than {CLASS_LIMIT} types, which is the limit"));
+            self.error(
+                member.name.span,
+                format!("the program has more than {CLASS_LIMIT} types, which is the limit"),
+            );
             return None;
         }
         let id = ClassId(self.classes.len());
         self.class_ids.insert(key, id);
         let decls: Vec<_> = parts.iter().filter_map(|it| it.type_decl()).collect();
-        let mut class = Class::new(member.name, Some(owned.class), decls.iter().flat_map(|it| &it.members).collect());
+        let mut class =
+            Class::new(member.name, Some(owned.class), decls.iter().flat_map(|it| &it.members).collect());
         class.declaration = Some(member);
         class.arguments = decl.type_parameters.iter().map(|it| it.text).zip(arguments).collect();
         self.classes.push(class);
@@ -170,9 +196,14 @@ impl<'a> Checker<'a> {
             }
         }
         let class = self.class(id);
-        let needs_instance = |it: &&Member| it.modifiers.overridable() && it.name.text != "ToString" || it.attribute("Kernel").is_some();
-        let is_plain = class.base.is_none() && !class.is_abstract() && !class.members.iter().any(needs_instance);
-        let has_objects = !self.is_own(member.span) || !class.arguments.is_empty() || self.object_types.contains(member.name.text);
+        let needs_instance = |it: &&Member| {
+            it.modifiers.overridable() && it.name.text != "ToString" || it.attribute("Kernel").is_some()
+        };
+        let is_plain =
+            class.base.is_none() && !class.is_abstract() && !class.members.iter().any(needs_instance);
+        let has_objects = !self.is_own(member.span)
+            || !class.arguments.is_empty()
+            || self.object_types.contains(member.name.text);
         self.classes[id.0].form = match decl.word {
             TypeWord::Interface => Form::Interface,
             TypeWord::Enum => {
@@ -186,7 +217,9 @@ impl<'a> Checker<'a> {
         };
         if let Form::Enum(enum_id) = self.class(id).form {
             self.enum_classes.insert(enum_id, id);
-            self.deeper(member.span, 4, |checker| checker.in_class(id, |checker| checker.fill_enum(id, enum_id)));
+            self.deeper(member.span, 4, |checker| {
+                checker.in_class(id, |checker| checker.fill_enum(id, enum_id))
+            });
         }
         Some(id)
     }
@@ -204,7 +237,8 @@ impl<'a> Checker<'a> {
         let name = path[path.len() - 1];
         self.in_class(id, |checker| checker.offer_types(name));
         let outer = self.class(id).outer.unwrap_or(ClassId::PROJECT);
-        let is_declared = name.text != self.class(id).name.text && self.in_class(outer, |it| it.find_type(name.text)).is_some();
+        let is_declared = name.text != self.class(id).name.text
+            && self.in_class(outer, |it| it.find_type(name.text)).is_some();
         match name.text {
             "Script" | "Library" if !is_declared => {
                 self.mention_builtin(name, "");
@@ -212,27 +246,40 @@ impl<'a> Checker<'a> {
                 return true;
             }
             "MonoBehaviour" | "GS" if !is_declared => {
-                self.error_with(base.span, format!("`{}` is not supported", name.text), "derive from `Script`");
+                self.error_with(
+                    base.span,
+                    format!("`{}` is not supported", name.text),
+                    "derive from `Script`",
+                );
                 self.classes[id.0].is_script = true;
                 return true;
             }
-            text if !is_declared && text.starts_with('I') && text[1..].starts_with(char::is_uppercase) => return false,
+            text if !is_declared && text.starts_with('I') && text[1..].starts_with(char::is_uppercase) => {
+                return false;
+            }
             _ => {}
         }
         let mut body = super::Body::new(outer, None);
         body.type_arguments = self.class(id).arguments.clone();
-        let Some(found) = self.within(body, |checker| checker.named_class(path, arguments)).0 else { return true };
+        let Some(found) = self.within(body, |checker| checker.named_class(path, arguments)).0 else {
+            return true;
+        };
         let problem = match self.class(found).form {
             Form::Interface => return false,
             _ if self.derives(found, id) => "a class cannot derive from itself".into(),
-            _ if self.lineage(found).count() >= BASE_LIMIT => format!("the limit is {BASE_LIMIT} bases in a row"),
+            _ if self.lineage(found).count() >= BASE_LIMIT => {
+                format!("the limit is {BASE_LIMIT} bases in a row")
+            }
             _ if self.class(id).base.is_some() => "a class has one base only".into(),
             Form::Fixed => {
                 self.classes[id.0].base = Some(found);
                 self.classes[id.0].is_script = self.class(found).is_script;
                 return true;
             }
-            _ => format!("`{}` cannot be a base: inheritance is supported between classes that derive from `Library`", name.text),
+            _ => format!(
+                "`{}` cannot be a base: inheritance is supported between classes that derive from `Library`",
+                name.text
+            ),
         };
         self.error(base.span, problem);
         true
@@ -250,7 +297,9 @@ impl<'a> Checker<'a> {
             };
             if !agree && !std::ptr::eq(first, member) && !is_constructor(member) {
                 let message = format!("`{}` is declared twice", member.name.text);
-                self.report(Finding::new(Kind::CompileError, member.name.span, message).with_other(first.name.span));
+                self.report(
+                    Finding::new(Kind::CompileError, member.name.span, message).with_other(first.name.span),
+                );
             }
         }
     }
@@ -258,7 +307,9 @@ impl<'a> Checker<'a> {
     /// The two roots, in the order in which the code being checked searches them.
     pub(super) fn roots(&self, name: &str) -> Vec<ClassId> {
         match self.nesting(self.body.class).last() {
-            Some(ClassId::LIBRARY) if is_built_in_type(name) || super::builtins::find("", name).is_some() => Vec::new(),
+            Some(ClassId::LIBRARY) if is_built_in_type(name) || super::builtins::find("", name).is_some() => {
+                Vec::new()
+            }
             Some(ClassId::LIBRARY) => vec![ClassId::PROJECT],
             _ => vec![ClassId::LIBRARY],
         }

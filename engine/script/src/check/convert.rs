@@ -19,7 +19,9 @@ impl<'a> Checker<'a> {
             _ if from == to => 0,
             (Int | Uint, Long) | (Float, Double) => 2,
             (Uint, Ulong) => 3,
-            _ if literal.is_some() => return fold::fits(literal?, to).then_some(if to == Ulong { 3 } else { 1 }),
+            _ if literal.is_some() => {
+                return fold::fits(literal?, to).then_some(if to == Ulong { 3 } else { 1 });
+            }
             (Int | Uint | Long | Ulong, Float) => 4,
             (Int | Uint | Long | Ulong, Double) => 5,
             (Double, Float) | (Long, Int) if self.body.is_weak(value) => 1,
@@ -38,10 +40,20 @@ impl<'a> Checker<'a> {
         match (&value.ty, to) {
             (from, _) if from == to => Some(0),
             (Type::Unknown, _) | (_, Type::Unknown) => Some(0),
-            _ if group_vector(value).is_some() && to.shape().is_some_and(|(it, size)| it != Scalar::Bool && size < 4 && size != shape_size(value)) => Some(LENIENT),
+            _ if group_vector(value).is_some()
+                && to.shape().is_some_and(|(it, size)| {
+                    it != Scalar::Bool && size < 4 && size != shape_size(value)
+                }) =>
+            {
+                Some(LENIENT)
+            }
             (Type::Scalar(from), Type::Scalar(to)) => self.scalar_conversion(value, *from, *to),
-            (Type::Scalar(from), Type::Vector(to, _)) => Some(2 * LENIENT + self.scalar_conversion(value, *from, *to)?),
-            (Type::Vector(from, size), Type::Vector(to, wanted)) if size == wanted => self.scalar_conversion(value, *from, *to),
+            (Type::Scalar(from), Type::Vector(to, _)) => {
+                Some(2 * LENIENT + self.scalar_conversion(value, *from, *to)?)
+            }
+            (Type::Vector(from, size), Type::Vector(to, wanted)) if size == wanted => {
+                self.scalar_conversion(value, *from, *to)
+            }
             (Type::Vector(Scalar::Bool, _), &Type::BOOL) => whole_comparison(value).map(|_| 1),
             (&Type::INT, Type::Enum(_)) => (value.as_literal() == Some(&Value::Int(0))).then_some(LENIENT),
             (from, Type::Scalar(to)) if self.is_char(from) && *to != Scalar::Bool => Some(*to as u32),
@@ -61,7 +73,11 @@ impl<'a> Checker<'a> {
     fn user_conversion(&mut self, value: &Expr, to: &Type, explicit: bool) -> Option<Owned<'a>> {
         let classes = [&value.ty, to].into_iter().filter_map(|it| self.class_of_type(it));
         let words = &["implicit", "explicit"][..1 + usize::from(explicit)];
-        let candidates: Vec<_> = classes.flat_map(|class| words.iter().flat_map(|word| self.find_members(class, word, false)).collect::<Vec<_>>()).collect();
+        let candidates: Vec<_> = classes
+            .flat_map(|class| {
+                words.iter().flat_map(|word| self.find_members(class, word, false)).collect::<Vec<_>>()
+            })
+            .collect();
         let cost = |owned: Owned<'a>| {
             let signature = self.signature(owned, &[]);
             let [from] = signature.parameters.as_slice() else { return None };
@@ -73,7 +89,10 @@ impl<'a> Checker<'a> {
 
     fn through_operator(&mut self, value: Expr, to: &Type, operator: Owned<'a>) -> Expr {
         let (signature, span) = (self.signature(operator, &[]), value.span);
-        let call = ExprKind::Call(self.function(operator, None, Vec::new()), vec![self.apply(value, &signature.parameters[0])]);
+        let call = ExprKind::Call(
+            self.function(operator, None, Vec::new()),
+            vec![self.apply(value, &signature.parameters[0])],
+        );
         self.apply(Expr::new(call, signature.result.clone(), span), to)
     }
 
@@ -93,15 +112,27 @@ impl<'a> Checker<'a> {
                     ExprKind::Construct(parts) => parts,
                     _ => {
                         let value = self.body.reusable(value, &mut before);
-                        from.into_iter().enumerate().map(|(index, ty)| value.clone().field(index, ty)).collect()
+                        from.into_iter()
+                            .enumerate()
+                            .map(|(index, ty)| value.clone().field(index, ty))
+                            .collect()
                     }
                 };
-                let parts = parts.into_iter().zip(self.tuple_parts(to).unwrap_or_default()).map(|(part, ty)| self.apply(part, &ty));
+                let parts = parts
+                    .into_iter()
+                    .zip(self.tuple_parts(to).unwrap_or_default())
+                    .map(|(part, ty)| self.apply(part, &ty));
                 Expr::new(ExprKind::Construct(parts.collect()), to.clone(), span).after(before)
             }
             _ => match (group_vector(&value), to.shape()) {
-                (Some(whole), Some((_, size @ ..4))) => whole.clone().swizzle(&[0, 1, 2][..size.into()]).convert(to).at(span),
-                (_, Some((scalar, _))) if !is_wide(to) && scalar.is_real() == (value.ty == Type::DOUBLE) && self.body.is_weak(&value) => {
+                (Some(whole), Some((_, size @ ..4))) => {
+                    whole.clone().swizzle(&[0, 1, 2][..size.into()]).convert(to).at(span)
+                }
+                (_, Some((scalar, _)))
+                    if !is_wide(to)
+                        && scalar.is_real() == (value.ty == Type::DOUBLE)
+                        && self.body.is_weak(&value) =>
+                {
                     narrow(value).widen(to)
                 }
                 _ => value.widen(to),
@@ -121,15 +152,29 @@ impl<'a> Checker<'a> {
         }
         let (wanted, found, quoted) = (self.type_name(to), self.type_name(&value.ty), self.quote(value.span));
         let help = match (&value.ty, to) {
-            (Type::Void, _) => return self.error(value.span, format!("{quoted} gives no value, and `{wanted}` is needed here")),
-            (Type::Vector(Scalar::Bool, _), &Type::BOOL) => "use `all(...)` or `any(...)`; `select` chooses by component".into(),
-            (Type::Scalar(_), &Type::BOOL) if self.sources.text(value.span).contains(" = ") => "to compare, write `==`".into(),
+            (Type::Void, _) => {
+                return self
+                    .error(value.span, format!("{quoted} gives no value, and `{wanted}` is needed here"));
+            }
+            (Type::Vector(Scalar::Bool, _), &Type::BOOL) => {
+                "use `all(...)` or `any(...)`; `select` chooses by component".into()
+            }
+            (Type::Scalar(_), &Type::BOOL) if self.sources.text(value.span).contains(" = ") => {
+                "to compare, write `==`".into()
+            }
             (Type::Scalar(_), &Type::BOOL) => "compare it: `... != 0`".into(),
             (&Type::BOOL, Type::Scalar(_)) => "write `... ? 1 : 0`".into(),
-            (Type::Vector(_, size), Type::Vector(_, wanted)) if size > wanted => format!("take a part: `.{}`", &"xyzw"[..*wanted as usize]),
-            (Type::Vector(_, size), Type::Vector(_, more)) if size < more => format!("give the rest: `{wanted}(..., 1)`"),
+            (Type::Vector(_, size), Type::Vector(_, wanted)) if size > wanted => {
+                format!("take a part: `.{}`", &"xyzw"[..*wanted as usize])
+            }
+            (Type::Vector(_, size), Type::Vector(_, more)) if size < more => {
+                format!("give the rest: `{wanted}(..., 1)`")
+            }
             (Type::Vector(..), Type::Scalar(_)) => "take a component, such as `.x`".into(),
-            (Type::Scalar(_) | Type::Vector(..) | Type::Enum(_), Type::Scalar(_) | Type::Vector(..) | Type::Enum(_)) => {
+            (
+                Type::Scalar(_) | Type::Vector(..) | Type::Enum(_),
+                Type::Scalar(_) | Type::Vector(..) | Type::Enum(_),
+            ) => {
                 format!("add a cast: `({wanted})`")
             }
             (_, Type::String) => "use `$\"{...}\"` or `.ToString()`".into(),
@@ -150,20 +195,32 @@ impl<'a> Checker<'a> {
             (Type::Scalar(_) | Type::Enum(_), Type::Scalar(_) | Type::Enum(_)) => value.convert(to),
             _ if self.standard_conversion(&value, to).is_some() => self.apply(value, to),
             (Type::Scalar(_), Type::Vector(..)) => value.widen(to),
-            (Type::Vector(_, size), Type::Vector(_, wanted)) if size >= wanted => value.swizzle(&[0, 1, 2, 3][..*wanted as usize]).convert(to),
-            (&Type::Matrix(rows, columns), &Type::Matrix(fewer_rows, fewer_columns)) if rows >= fewer_rows && columns >= fewer_columns => {
+            (Type::Vector(_, size), Type::Vector(_, wanted)) if size >= wanted => {
+                value.swizzle(&[0, 1, 2, 3][..*wanted as usize]).convert(to)
+            }
+            (&Type::Matrix(rows, columns), &Type::Matrix(fewer_rows, fewer_columns))
+                if rows >= fewer_rows && columns >= fewer_columns =>
+            {
                 let mut before = Vec::new();
                 let matrix = self.body.reusable(value, &mut before);
-                let rows = (0..fewer_rows).map(|row| matrix.clone().item(row.into()).swizzle(&[0, 1, 2, 3][..fewer_columns.into()]));
+                let rows = (0..fewer_rows).map(|row| {
+                    matrix.clone().item(row.into()).swizzle(&[0, 1, 2, 3][..fewer_columns.into()])
+                });
                 Expr::new(ExprKind::Construct(rows.collect()), to.clone(), span).after(before)
             }
             // HLSL's `(Particle)0`.
-            (_, Type::Struct(_) | Type::Matrix(..)) if value.as_literal() == Some(&Value::Int(0)) && self.user_conversion(&value, to, true).is_none() => {
+            (_, Type::Struct(_) | Type::Matrix(..))
+                if value.as_literal() == Some(&Value::Int(0))
+                    && self.user_conversion(&value, to, true).is_none() =>
+            {
                 Expr::zero(to.clone(), span)
             }
             _ => match self.user_conversion(&value, to, true) {
                 Some(operator) => self.through_operator(value, to, operator),
-                None => self.error(span, format!("`{}` cannot be cast to `{}`", self.type_name(&value.ty), self.type_name(to))),
+                None => self.error(
+                    span,
+                    format!("`{}` cannot be cast to `{}`", self.type_name(&value.ty), self.type_name(to)),
+                ),
             },
         }
     }

@@ -11,7 +11,10 @@ use crate::syntax::ast::{self, ExprKind as Syntax};
 /// Whether an expression has a type only once something wants one of it.
 pub fn needs_target(expr: &ast::Expr) -> bool {
     matches!(&*expr.kind, Syntax::Null | Syntax::Default(None) | Syntax::List(_) | Syntax::Throw(_))
-        || matches!(&*expr.kind, Syntax::Declare(..) | Syntax::Lambda(..) | Syntax::New(ast::New { ty: None, .. }))
+        || matches!(
+            &*expr.kind,
+            Syntax::Declare(..) | Syntax::Lambda(..) | Syntax::New(ast::New { ty: None, .. })
+        )
 }
 
 impl<'a> Checker<'a> {
@@ -80,14 +83,18 @@ impl<'a> Checker<'a> {
     fn target_typed(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         let span = expr.span;
         match (&*expr.kind, wanted) {
-            (Syntax::Lambda(..), _) => {
-                self.error_with(span, "lambdas are supported only in `Parallel.For`", "write a loop, or override a `virtual` method of a `Library`")
-            }
+            (Syntax::Lambda(..), _) => self.error_with(
+                span,
+                "lambdas are supported only in `Parallel.For`",
+                "write a loop, or override a `virtual` method of a `Library`",
+            ),
             (Syntax::Range(..), _) => self.error(span, "a range can index only an array or a string"),
             (Syntax::Declare(..), _) => self.error(span, "a variable cannot be declared here"),
             (Syntax::List(items), _) => self.list(items, wanted, span),
             (Syntax::Error, _) | (_, Some(Type::Unknown)) => Expr::unknown(span),
-            (Syntax::Throw(thrown), Some(ty)) => Expr::zero(ty.clone(), span).after(vec![self.throw(thrown.as_ref(), span)]),
+            (Syntax::Throw(thrown), Some(ty)) => {
+                Expr::zero(ty.clone(), span).after(vec![self.throw(thrown.as_ref(), span)])
+            }
             (Syntax::Null, Some(ty)) if !ty.is_array() && *ty != Type::String => {
                 self.error(span, format!("`{}` cannot be `null`", self.type_name(ty)))
             }
@@ -100,7 +107,10 @@ impl<'a> Checker<'a> {
         match crate::syntax::number(text) {
             Ok(number) => {
                 if number.wide {
-                    self.body.needs_cpu(span, if number.value.ty() == Type::DOUBLE { "`double`" } else { "`long`" });
+                    self.body.needs_cpu(
+                        span,
+                        if number.value.ty() == Type::DOUBLE { "`double`" } else { "`long`" },
+                    );
                 }
                 Expr::literal(number.value, span)
             }
@@ -129,7 +139,9 @@ impl<'a> Checker<'a> {
 
     /// The type that a choice among values has.
     pub(super) fn common_type(&mut self, values: &[Expr], wanted: Option<&Type>, span: Span) -> Type {
-        let Some(first) = values.first().filter(|_| !values.iter().any(Expr::is_unknown)) else { return Type::Unknown };
+        let Some(first) = values.first().filter(|_| !values.iter().any(Expr::is_unknown)) else {
+            return Type::Unknown;
+        };
         if values.iter().all(|it| it.ty == first.ty) {
             return first.ty.clone();
         }
@@ -140,11 +152,24 @@ impl<'a> Checker<'a> {
         let found = candidates.find(|ty| values.iter().all(|it| self.conversion(it, ty).is_some())).cloned();
         found.unwrap_or_else(|| {
             let other = values.iter().find(|it| it.ty != first.ty).unwrap_or(first);
-            self.error(span, format!("these values have no common type: `{}` and `{}`", self.type_name(&first.ty), self.type_name(&other.ty))).ty
+            self.error(
+                span,
+                format!(
+                    "these values have no common type: `{}` and `{}`",
+                    self.type_name(&first.ty),
+                    self.type_name(&other.ty)
+                ),
+            )
+            .ty
         })
     }
 
-    fn conditional(&mut self, condition: &'a ast::Expr<'a>, sides: [&'a ast::Expr<'a>; 2], wanted: Option<&Type>) -> Expr {
+    fn conditional(
+        &mut self,
+        condition: &'a ast::Expr<'a>,
+        sides: [&'a ast::Expr<'a>; 2],
+        wanted: Option<&Type>,
+    ) -> Expr {
         let (condition, sides) = (self.condition(condition), self.pair(sides, wanted));
         let span = condition.span.to(sides[1].span);
         match self.common_type(&sides, wanted, span) {
@@ -163,7 +188,8 @@ impl<'a> Checker<'a> {
             return self.error(left.span, format!("`{}` is never `null`", self.type_name(&left.ty)));
         }
         let (span, result) = (left.span, self.body.hold("value", left, &mut block));
-        let is_null = result.clone().binary(BinaryOp::Equal, Expr::new(ExprKind::Zero, result.ty.clone(), span));
+        let is_null =
+            result.clone().binary(BinaryOp::Equal, Expr::new(ExprKind::Zero, result.ty.clone(), span));
         block.push(crate::lower::when(is_null, vec![assign(result.clone(), right, span)], span));
         result.after(block)
     }

@@ -21,7 +21,12 @@ pub struct Constant {
 
 impl<'a> Checker<'a> {
     /// The value of a `const`: a literal, or maths on literals.
-    pub(super) fn constant_value(&mut self, ty: &'a TypeRef<'a>, value: Option<&'a ast::Expr<'a>>, span: Span) -> Expr {
+    pub(super) fn constant_value(
+        &mut self,
+        ty: &'a TypeRef<'a>,
+        value: Option<&'a ast::Expr<'a>>,
+        span: Span,
+    ) -> Expr {
         let cpu_only = self.body.facts.cpu_only;
         let ty = self.value_type(ty);
         let Some(value) = value else { return self.error(span, "a constant needs a value") };
@@ -38,7 +43,11 @@ impl<'a> Checker<'a> {
         if constant && value.size() <= CONSTANT_SIZE_LIMIT {
             return value;
         }
-        self.error_with(value.span, "this value is not a constant", "use `static readonly` for a field, or a plain variable")
+        self.error_with(
+            value.span,
+            "this value is not a constant",
+            "use `static readonly` for a field, or a plain variable",
+        )
     }
 
     pub(super) fn constant(&mut self, owned: Owned<'a>, span: Span) -> Expr {
@@ -47,11 +56,18 @@ impl<'a> Checker<'a> {
         if !self.constants.contains_key(&key) {
             self.constants.insert(key, None);
             let evaluate = |checker: &mut Self| checker.constant_value(ty, value.as_ref(), name.span);
-            let value = self.deeper(span, 4, |it| it.in_class(owned.class, evaluate)).unwrap_or(Expr::unknown(span));
-            let id = value.as_literal().filter(|_| self.program.layout(&value.ty).is_some()).cloned().map(|literal| {
-                self.program.constants.push(ir::Constant { name: name.text.into(), ty: value.ty.clone(), value: literal });
-                ir::ConstantId(self.program.constants.len() as u32 - 1)
-            });
+            let value =
+                self.deeper(span, 4, |it| it.in_class(owned.class, evaluate)).unwrap_or(Expr::unknown(span));
+            let id = value.as_literal().filter(|_| self.program.layout(&value.ty).is_some()).cloned().map(
+                |literal| {
+                    self.program.constants.push(ir::Constant {
+                        name: name.text.into(),
+                        ty: value.ty.clone(),
+                        value: literal,
+                    });
+                    ir::ConstantId(self.program.constants.len() as u32 - 1)
+                },
+            );
             self.constants.insert(key, Some(Constant { value, id }));
         }
         let Some(Constant { value, id }) = self.constants[&key].clone() else {
@@ -62,9 +78,16 @@ impl<'a> Checker<'a> {
     }
 
     /// A constant whole number from `least` to `most`.
-    pub(super) fn whole_constant(&mut self, value: &'a ast::Expr<'a>, least: i64, most: i64, what: &str) -> Option<i64> {
+    pub(super) fn whole_constant(
+        &mut self,
+        value: &'a ast::Expr<'a>,
+        least: i64,
+        most: i64,
+        what: &str,
+    ) -> Option<i64> {
         let value = self.expression(value, None);
-        let number = value.as_literal().and_then(fold::whole).filter(|it| (least.into()..=most.into()).contains(it));
+        let number =
+            value.as_literal().and_then(fold::whole).filter(|it| (least.into()..=most.into()).contains(it));
         if number.is_none() && !value.is_unknown() {
             self.error(value.span, format!("{what} must be a constant whole number from {least} to {most}"));
         }
@@ -75,7 +98,9 @@ impl<'a> Checker<'a> {
         let mut next = 0;
         for member in self.class(class).members.clone() {
             if let MemberKind::Variant(Some(value)) = &member.kind {
-                next = self.whole_constant(value, i32::MIN.into(), u32::MAX.into(), "an enum's value").unwrap_or(0) as i32;
+                next = self
+                    .whole_constant(value, i32::MIN.into(), u32::MAX.into(), "an enum's value")
+                    .unwrap_or(0) as i32;
             }
             self.program[id].variants.push((member.name.text.into(), next));
             let value = Expr::int(next, member.span).typed(Type::Enum(id));
@@ -99,7 +124,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn fill_struct(&mut self, id: StructId) {
-        let Some(&class) = self.struct_classes.get(&id).filter(|_| self.filled_structs.insert(id)) else { return };
+        let Some(&class) = self.struct_classes.get(&id).filter(|_| self.filled_structs.insert(id)) else {
+            return;
+        };
         let members = self.own_fields(class);
         for Owned { member, .. } in &members {
             let MemberKind::Field(ty, _) = &member.kind else { continue };
@@ -110,12 +137,19 @@ impl<'a> Checker<'a> {
         if members.is_empty() {
             let (ty, span) = (Type::Scalar(Scalar::Uint), self.program[id].span);
             let attributes = ir::Attributes { hidden: true, ..ir::Attributes::default() };
-            self.program[id].fields.push(ir::Field { name: "unused".into(), ty, public: false, attributes, span });
+            self.program[id].fields.push(ir::Field {
+                name: "unused".into(),
+                ty,
+                public: false,
+                attributes,
+                span,
+            });
         }
         for (index, owned) in members.into_iter().enumerate() {
             let ty = self.program[id].fields[index].ty.clone();
             let read = |it: &mut Self| it.in_class(class, |it| it.attributes(owned.member, Some(&ty)));
-            self.program[id].fields[index].attributes = self.deeper(owned.member.span, 4, read).unwrap_or_default();
+            self.program[id].fields[index].attributes =
+                self.deeper(owned.member.span, 4, read).unwrap_or_default();
         }
     }
 
@@ -131,7 +165,9 @@ impl<'a> Checker<'a> {
         let Type::Struct(id) = value.ty else { return None };
         self.fill_struct(id);
         let fields = &self.program[id].fields;
-        let numbered = || name.strip_prefix("Item")?.parse::<usize>().ok()?.checked_sub(1).filter(|it| *it < fields.len());
+        let numbered = || {
+            name.strip_prefix("Item")?.parse::<usize>().ok()?.checked_sub(1).filter(|it| *it < fields.len())
+        };
         let index = fields.iter().position(|it| it.name == name).or_else(numbered)?;
         Some(value.field(index, fields[index].ty.clone()))
     }

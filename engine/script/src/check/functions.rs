@@ -28,12 +28,19 @@ pub enum Job<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn body_for(&self, owned: Owned<'a>, instance: Option<InstanceId>, arguments: &[Type]) -> Body<'a> {
+    pub(super) fn body_for(
+        &self,
+        owned: Owned<'a>,
+        instance: Option<InstanceId>,
+        arguments: &[Type],
+    ) -> Body<'a> {
         let mut body = Body::new(owned.class, instance);
         let names = owned.member.method().into_iter().flat_map(|it| &it.type_parameters);
         body.type_arguments = names.map(|it| it.text).zip(arguments.iter().cloned()).collect();
         // A local function also sees the type arguments of the method that it stands in.
-        body.type_arguments.extend(self.is_local_function(owned).then(|| self.body.type_arguments.clone()).into_iter().flatten());
+        body.type_arguments.extend(
+            self.is_local_function(owned).then(|| self.body.type_arguments.clone()).into_iter().flatten(),
+        );
         body
     }
 
@@ -49,8 +56,14 @@ impl<'a> Checker<'a> {
         }
         let method = owned.member.method();
         let (signature, _) = self.within(body, |checker| Signature {
-            parameters: method.iter().flat_map(|it| &it.parameters).map(|it| checker.value_type(&it.ty)).collect(),
-            result: method.and_then(|it| it.result.as_ref()).map_or(Type::Void, |it| checker.resolve_type(it)),
+            parameters: method
+                .iter()
+                .flat_map(|it| &it.parameters)
+                .map(|it| checker.value_type(&it.ty))
+                .collect(),
+            result: method
+                .and_then(|it| it.result.as_ref())
+                .map_or(Type::Void, |it| checker.resolve_type(it)),
         });
         self.signatures.entry(key).or_insert(Rc::new(signature)).clone()
     }
@@ -74,7 +87,9 @@ impl<'a> Checker<'a> {
         for class in self.lineage(class).take_while(|it| *it != owned.class).collect::<Vec<_>>() {
             for member in self.class(class).named(owned.member.name.text).to_vec() {
                 let other = Owned { class, member };
-                if member.modifiers.is_override && (member.method().is_none() || self.same_parameters(owned, other)) {
+                if member.modifiers.is_override
+                    && (member.method().is_none() || self.same_parameters(owned, other))
+                {
                     return other;
                 }
             }
@@ -91,7 +106,10 @@ impl<'a> Checker<'a> {
     fn has_room(&mut self, span: Span) -> bool {
         let has_room = self.program.functions.len() < FUNCTION_LIMIT;
         if !has_room {
-            self.error(span, format!("the program needs more than {FUNCTION_LIMIT} functions, which is the limit"));
+            self.error(
+                span,
+                format!("the program needs more than {FUNCTION_LIMIT} functions, which is the limit"),
+            );
         }
         has_room
     }
@@ -101,7 +119,12 @@ impl<'a> Checker<'a> {
         format!("{prefix}{name}")
     }
 
-    pub(super) fn function(&mut self, owned: Owned<'a>, instance: Option<InstanceId>, arguments: Vec<Type>) -> FunctionId {
+    pub(super) fn function(
+        &mut self,
+        owned: Owned<'a>,
+        instance: Option<InstanceId>,
+        arguments: Vec<Type>,
+    ) -> FunctionId {
         let key = (owned.key(), instance, arguments);
         if let Some(id) = self.function_ids.get(&key) {
             return *id;
@@ -128,13 +151,19 @@ impl<'a> Checker<'a> {
         id
     }
 
-    pub(super) fn constructor(&mut self, class: ClassId, member: Option<&'a ast::Member<'a>>, instance: Option<InstanceId>) -> FunctionId {
+    pub(super) fn constructor(
+        &mut self,
+        class: ClassId,
+        member: Option<&'a ast::Member<'a>>,
+        instance: Option<InstanceId>,
+    ) -> FunctionId {
         let key = (member.map_or((class, 0), |member| Owned { class, member }.key()), instance, Vec::new());
         if let Some(id) = self.function_ids.get(&key) {
             return *id;
         }
         let name = self.class(class).name;
-        let path = instance.map_or_else(|| format!("{}.New", name.text), |it| format!("{}{}", self.prefix(it), name.text));
+        let path = instance
+            .map_or_else(|| format!("{}.New", name.text), |it| format!("{}{}", self.prefix(it), name.text));
         let id = self.add_function(path, member.map_or(name.span, |it| it.name.span));
         self.function_ids.insert(key, id);
         if self.has_room(name.span) {
@@ -144,7 +173,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn run_queue(&mut self) {
-        while let Some(job) = self.queue.pop_front().filter(|_| !self.is_full() && self.work <= super::WORK_LIMIT) {
+        while let Some(job) =
+            self.queue.pop_front().filter(|_| !self.is_full() && self.work <= super::WORK_LIMIT)
+        {
             match job {
                 Job::Method(id, owned, body) => self.define(id, *body, |it| it.method_body(owned)),
                 Job::Constructor(id, class, member, instance) => {
@@ -156,13 +187,19 @@ impl<'a> Checker<'a> {
     }
 
     /// Gives a function the body that `check` makes.
-    pub(super) fn define(&mut self, id: FunctionId, mut body: Body<'a>, check: impl FnOnce(&mut Self) -> Block) {
+    pub(super) fn define(
+        &mut self,
+        id: FunctionId,
+        mut body: Body<'a>,
+        check: impl FnOnce(&mut Self) -> Block,
+    ) {
         let known = &self.program[id];
         (body.function.path, body.function.role) = (known.path.clone(), known.role);
         (body.function.span, body.function.extent) = (known.span, known.span);
         let (block, mut body) = self.within(body, check);
         body.hoisted.extend(block);
-        self.program[id] = ir::Function { body: body.hoisted, callable: self.program[id].callable, ..body.function };
+        self.program[id] =
+            ir::Function { body: body.hoisted, callable: self.program[id].callable, ..body.function };
         let facts = &mut self.facts[id.0 as usize];
         (facts.cpu_only, facts.lent) = (body.facts.cpu_only, body.facts.lent);
     }
@@ -176,7 +213,11 @@ impl<'a> Checker<'a> {
             self.body.facts.lent.extend(lent.then_some(local));
             self.body.read_only.extend((parameter.mode == Mode::In).then_some((local, "an `in` parameter")));
             let by_reference = lent || matches!(parameter.mode, Mode::Ref | Mode::Out);
-            self.body.function.parameters.push(if by_reference { Passing::Reference } else { Passing::Value });
+            self.body.function.parameters.push(if by_reference {
+                Passing::Reference
+            } else {
+                Passing::Value
+            });
         }
     }
 
@@ -189,8 +230,15 @@ impl<'a> Checker<'a> {
             checker.declare_parameters(owned, method);
             checker.written_body(method, name)
         });
-        if !matches!(self.body.function.result, Type::Void | Type::Unknown) && method.body.is_some() && flow::falls_through(&block) {
-            self.error_with(name.span, format!("not every path through `{}` returns a value", name.text), "add a `return` at the end");
+        if !matches!(self.body.function.result, Type::Void | Type::Unknown)
+            && method.body.is_some()
+            && flow::falls_through(&block)
+        {
+            self.error_with(
+                name.span,
+                format!("not every path through `{}` returns a value", name.text),
+                "add a `return` at the end",
+            );
         }
         block
     }
@@ -199,11 +247,19 @@ impl<'a> Checker<'a> {
         let mut block = Vec::new();
         match &method.body {
             Some(ast::Body::Block(statements, span)) => block = self.block(statements, *span),
-            Some(ast::Body::Expr(value)) if self.body.function.result == Type::Void || self.body.in_constructor => {
+            Some(ast::Body::Expr(value))
+                if self.body.function.result == Type::Void || self.body.in_constructor =>
+            {
                 self.with_hoisted(&mut block, |checker, block| checker.expression_statement(value, block));
             }
-            Some(ast::Body::Expr(value)) => self.with_hoisted(&mut block, |it, block| it.return_statement(Some(value), value.span, block)),
-            None => drop(self.error_with(name.span, format!("`{}` has no body", name.text), "give it one, or make it `abstract`")),
+            Some(ast::Body::Expr(value)) => {
+                self.with_hoisted(&mut block, |it, block| it.return_statement(Some(value), value.span, block))
+            }
+            None => drop(self.error_with(
+                name.span,
+                format!("`{}` has no body", name.text),
+                "give it one, or make it `abstract`",
+            )),
         }
         block
     }
@@ -219,12 +275,21 @@ impl<'a> Checker<'a> {
             }
             let chain = method.and_then(|it| it.chain.as_ref());
             let sibling = chain.filter(|(target, _)| target.text == "this");
-            let delegated = sibling.map(|(target, arguments)| checker.construct(class, checker.body.instance, arguments, target.span));
+            let delegated = sibling.map(|(target, arguments)| {
+                checker.construct(class, checker.body.instance, arguments, target.span)
+            });
             match checker.type_of_class(class) {
                 Some(ty) => {
-                    let blank = if ty.is_array() { ExprKind::NewArray(vec![Expr::int(1, span)]) } else { ExprKind::Zero };
+                    let blank = if ty.is_array() {
+                        ExprKind::NewArray(vec![Expr::int(1, span)])
+                    } else {
+                        ExprKind::Zero
+                    };
                     let this = checker.body.function.add_local("this", ty.clone(), span);
-                    block.push(statement(StmtKind::Let(this, delegated.unwrap_or(Expr::new(blank, ty.clone(), span))), span));
+                    block.push(statement(
+                        StmtKind::Let(this, delegated.unwrap_or(Expr::new(blank, ty.clone(), span))),
+                        span,
+                    ));
                     checker.body.bind("this", Binding::Local(this), span);
                     checker.body.function.result = ty;
                 }
@@ -235,15 +300,25 @@ impl<'a> Checker<'a> {
             if sibling.is_none() {
                 // A field's value is written outside the constructor, whose parameters must not hide other fields.
                 let parameters = method.filter(|_| is_primary.is_none()).map_or(&[][..], |it| &it.parameters);
-                let hidden: Vec<_> = parameters.iter().filter_map(|it| checker.body.hide(it.name.text)).collect();
-                checker.own_fields(class).into_iter().for_each(|it| checker.initialise_field(it, checker.body.instance, &mut block));
+                let hidden: Vec<_> =
+                    parameters.iter().filter_map(|it| checker.body.hide(it.name.text)).collect();
+                checker
+                    .own_fields(class)
+                    .into_iter()
+                    .for_each(|it| checker.initialise_field(it, checker.body.instance, &mut block));
                 hidden.into_iter().for_each(|it| checker.body.show(it));
                 if let Some(base) = checker.class(class).base {
-                    let (arguments, span) = chain.map_or((&[][..], span), |(target, arguments)| (arguments, target.span));
+                    let (arguments, span) =
+                        chain.map_or((&[][..], span), |(target, arguments)| (arguments, target.span));
                     block.push(checker.construct(base, checker.body.instance, arguments, span).evaluate());
                 }
             }
-            block.extend(method.filter(|_| is_primary.is_none()).into_iter().flat_map(|it| checker.written_body(it, name)));
+            block.extend(
+                method
+                    .filter(|_| is_primary.is_none())
+                    .into_iter()
+                    .flat_map(|it| checker.written_body(it, name)),
+            );
             if let Some(this) = checker.body.this(span).filter(|_| flow::falls_through(&block)) {
                 block.push(statement(StmtKind::Return(Some(this)), span));
             }
@@ -275,19 +350,25 @@ impl<'a> Checker<'a> {
                 }
                 // Without a value, one that needs arguments is left for a later `field = new(...)`.
                 let class = self.instance_class(child);
-                let needs_arguments = |it: &Owned| it.member.method().is_some_and(|it| it.parameters.iter().any(|it| it.default.is_none()));
+                let needs_arguments = |it: &Owned| {
+                    it.member.method().is_some_and(|it| it.parameters.iter().any(|it| it.default.is_none()))
+                };
                 let constructors = self.constructors(class);
                 if value.is_some() || constructors.is_empty() || !constructors.iter().all(needs_arguments) {
                     self.make_instance(child, creation(value.as_ref()), span, block);
                 }
                 return;
             }
-            Some(Slot::Global(id)) if self.program[id].group_shared.is_none() => Some(self.global(id, name.span)),
+            Some(Slot::Global(id)) if self.program[id].group_shared.is_none() => {
+                Some(self.global(id, name.span))
+            }
             Some(_) => None,
             None => self.body.this(name.span).and_then(|this| self.field_of(this, name.text)),
         };
         if let (Some(target), Some(value)) = (target, value) {
-            self.with_hoisted(block, |checker, block| block.push(assign(target.clone(), checker.expression_as(value, &target.ty), span)));
+            self.with_hoisted(block, |checker, block| {
+                block.push(assign(target.clone(), checker.expression_as(value, &target.ty), span))
+            });
         }
     }
 
@@ -296,19 +377,32 @@ impl<'a> Checker<'a> {
     }
 
     /// A local function, and the variables around it that its text names, which it takes as its first arguments.
-    pub(super) fn local_function(&mut self, owned: Owned<'a>, arguments: Vec<Type>, span: Span) -> (FunctionId, Vec<Expr>) {
+    pub(super) fn local_function(
+        &mut self,
+        owned: Owned<'a>,
+        arguments: Vec<Type>,
+        span: Span,
+    ) -> (FunctionId, Vec<Expr>) {
         let depth = self.body.find(owned.member.name.text).map_or(0, |it| it.depth);
         let mut body = self.body_for(owned, self.body.instance, &arguments);
-        let key = (owned.key(), self.body.instance, body.type_arguments.iter().map(|it| it.1.clone()).collect());
+        let key =
+            (owned.key(), self.body.instance, body.type_arguments.iter().map(|it| it.1.clone()).collect());
         if !self.function_ids.contains_key(&key) {
             let (mut pending, mut captured) = (vec!["this", owned.member.name.text], Vec::new());
             while let Some(name) = pending.pop() {
-                let Some(bound) = self.body.find_from(name, depth).filter(|_| body.find(name).is_none()).cloned() else { continue };
+                let Some(bound) =
+                    self.body.find_from(name, depth).filter(|_| body.find(name).is_none()).cloned()
+                else {
+                    continue;
+                };
                 match bound.binding {
                     Binding::Local(local) => {
                         let ty = self.body.function[local].ty.clone();
-                        let parameter = add_hidden_parameter(&mut body, name, ty.clone(), !ty.is_array(), bound.span);
-                        body.read_only.extend(ty.is_array().then_some((parameter, "an array that a local function captures")));
+                        let parameter =
+                            add_hidden_parameter(&mut body, name, ty.clone(), !ty.is_array(), bound.span);
+                        body.read_only.extend(
+                            ty.is_array().then_some((parameter, "an array that a local function captures")),
+                        );
                         captured.push(name);
                         continue;
                     }
@@ -318,7 +412,11 @@ impl<'a> Checker<'a> {
                 }
                 body.bind(name, bound.binding, bound.span);
             }
-            let id = self.queue_method(owned, body, format!("{}.{}", self.body.function.path, owned.member.name.text));
+            let id = self.queue_method(
+                owned,
+                body,
+                format!("{}.{}", self.body.function.path, owned.member.name.text),
+            );
             self.function_ids.insert(key.clone(), id);
             self.captures.insert(id, captured);
         }
@@ -327,7 +425,10 @@ impl<'a> Checker<'a> {
         for name in self.captures[&id].clone() {
             values.push(match self.body.find_from(name, depth).map(|it| &it.binding) {
                 Some(Binding::Local(local)) => self.body.function.read(*local, span),
-                _ => self.error(span, format!("`{}` uses `{name}`, which is not declared yet", owned.member.name.text)),
+                _ => self.error(
+                    span,
+                    format!("`{}` uses `{name}`, which is not declared yet", owned.member.name.text),
+                ),
             });
         }
         (id, values)
@@ -335,7 +436,9 @@ impl<'a> Checker<'a> {
 
     /// The words in a local function, less its parameters.
     fn free_words(&self, member: &'a ast::Member<'a>) -> Vec<&'a str> {
-        let is_parameter = |word: &&str| member.method().is_some_and(|it| it.parameters.iter().any(|it| it.name.text == *word));
+        let is_parameter = |word: &&str| {
+            member.method().is_some_and(|it| it.parameters.iter().any(|it| it.name.text == *word))
+        };
         let words = self.sources.text(member.span).split(|it| !crate::syntax::lexer::is_word_character(it));
         words.filter(|it| !it.is_empty() && !is_parameter(it)).collect()
     }

@@ -38,7 +38,9 @@ impl<'a> Checker<'a> {
     /// The instance of a class that the code being checked is in. The script can be reached from anywhere.
     pub(super) fn instance_of(&self, class: ClassId) -> Option<InstanceId> {
         let script = (!self.instances.is_empty()).then_some(InstanceId(0));
-        self.ancestors(self.body.instance).chain(script).find(|it| self.derives(self.instance_class(*it), class))
+        self.ancestors(self.body.instance)
+            .chain(script)
+            .find(|it| self.derives(self.instance_class(*it), class))
     }
 
     /// What the paths of an instance's members start with.
@@ -48,11 +50,22 @@ impl<'a> Checker<'a> {
     }
 
     /// Makes an instance with all its fields. Its methods come later, once every field exists.
-    pub(super) fn add_instance(&mut self, class: ClassId, parent: Option<InstanceId>, path: String, name: ast::Name<'a>) -> InstanceId {
+    pub(super) fn add_instance(
+        &mut self,
+        class: ClassId,
+        parent: Option<InstanceId>,
+        path: String,
+        name: ast::Name<'a>,
+    ) -> InstanceId {
         let id = InstanceId(self.instances.len() as u32);
         self.instances.push(Placement { class, parent });
         let class_name = self.class(class).name.text.into();
-        self.program.instances.push(ir::Instance { path, class: class_name, span: name.span, ..ir::Instance::default() });
+        self.program.instances.push(ir::Instance {
+            path,
+            class: class_name,
+            span: name.span,
+            ..ir::Instance::default()
+        });
         let prefix = self.prefix(id);
         // The most derived field of a name gets the plain path.
         for class in self.lineage(class).collect::<Vec<_>>() {
@@ -63,11 +76,17 @@ impl<'a> Checker<'a> {
         id
     }
 
-    pub(super) fn add_field(&mut self, owned: Owned<'a>, instance: Option<InstanceId>, prefix: &str) -> Option<Slot> {
+    pub(super) fn add_field(
+        &mut self,
+        owned: Owned<'a>,
+        instance: Option<InstanceId>,
+        prefix: &str,
+    ) -> Option<Slot> {
         let Owned { class, member } = owned;
         let MemberKind::Field(ty, value) = &member.kind else { return None };
         let wanted = format!("{prefix}{}", member.name.text);
-        let path = if self.paths.contains(&wanted) { format!("{wanted}_{}", self.paths.len()) } else { wanted };
+        let path =
+            if self.paths.contains(&wanted) { format!("{wanted}_{}", self.paths.len()) } else { wanted };
         self.paths.insert(path.clone());
         let slot = match self.in_class(class, |it| it.fixed_class(ty)) {
             Some(declared) => {
@@ -81,7 +100,15 @@ impl<'a> Checker<'a> {
                 let (public, attributes) = (member.modifiers.public, ir::Attributes::default());
                 self.read_only.extend(member.modifiers.read_only.then_some(id));
                 let group_shared = member.attribute("GroupShared").map(|_| 1);
-                self.program.globals.push(ir::Global { path, ty, public, generated: false, group_shared, attributes, span });
+                self.program.globals.push(ir::Global {
+                    path,
+                    ty,
+                    public,
+                    generated: false,
+                    group_shared,
+                    attributes,
+                    span,
+                });
                 Slot::Global(id)
             }
         };
@@ -89,20 +116,38 @@ impl<'a> Checker<'a> {
         Some(slot)
     }
 
-    fn add_child(&mut self, field: Owned<'a>, declared: ClassId, made: Option<ClassId>, parent: Option<InstanceId>, path: String) -> Slot {
+    fn add_child(
+        &mut self,
+        field: Owned<'a>,
+        declared: ClassId,
+        made: Option<ClassId>,
+        parent: Option<InstanceId>,
+        path: String,
+    ) -> Slot {
         let (name, declared_name) = (field.member.name, self.class(declared).name.text);
         let (problem, help) = match made.filter(|it| self.derives(*it, declared)) {
-            None => (format!("`{}` must be made as a `{declared_name}`, or a class that derives from it", name.text), ""),
-            Some(class) if self.class(class).is_script => {
-                ("a field cannot hold the script".into(), "a class nested in the script sees the script's fields directly")
+            None => (
+                format!(
+                    "`{}` must be made as a `{declared_name}`, or a class that derives from it",
+                    name.text
+                ),
+                "",
+            ),
+            Some(class) if self.class(class).is_script => (
+                "a field cannot hold the script".into(),
+                "a class nested in the script sees the script's fields directly",
+            ),
+            Some(class) if self.class(class).is_abstract() => (
+                format!("`{declared_name}` is abstract"),
+                "derive a class from it that overrides its abstract methods",
+            ),
+            Some(class) if self.ancestors(parent).any(|it| self.instance_class(it) == class) => (
+                format!("a `{declared_name}` would hold itself for ever"),
+                "each field whose type is a library is one instance",
+            ),
+            _ if self.instances.len() >= INSTANCE_LIMIT => {
+                (format!("the limit is {INSTANCE_LIMIT} library instances"), "")
             }
-            Some(class) if self.class(class).is_abstract() => {
-                (format!("`{declared_name}` is abstract"), "derive a class from it that overrides its abstract methods")
-            }
-            Some(class) if self.ancestors(parent).any(|it| self.instance_class(it) == class) => {
-                (format!("a `{declared_name}` would hold itself for ever"), "each field whose type is a library is one instance")
-            }
-            _ if self.instances.len() >= INSTANCE_LIMIT => (format!("the limit is {INSTANCE_LIMIT} library instances"), ""),
             Some(class) => {
                 let child = self.deeper(name.span, 8, |it| it.add_instance(class, parent, path, name));
                 return child.map_or(Slot::Missing, Slot::Instance);
@@ -120,7 +165,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Reads a field's attributes into its global or its instance.
-    pub(super) fn describe_field(&mut self, owned: Owned<'a>, instance: Option<InstanceId>) -> Option<Control> {
+    pub(super) fn describe_field(
+        &mut self,
+        owned: Owned<'a>,
+        instance: Option<InstanceId>,
+    ) -> Option<Control> {
         let (body, member) = (Body::new(owned.class, instance), owned.member);
         match self.slot(owned, instance) {
             Slot::Global(id) => {
@@ -128,7 +177,8 @@ impl<'a> Checker<'a> {
                 let read = |it: &mut Self| (it.attributes(member, Some(&ty)), it.group_shared(member, &ty));
                 let ((attributes, group_shared), _) = self.within(body, read);
                 (self.program[id].attributes, self.program[id].group_shared) = (attributes, group_shared);
-                let is_data = |ty: &Type| !self.is_object(ty) && ty.element().is_none_or(|(it, _)| !it.is_array());
+                let is_data =
+                    |ty: &Type| !self.is_object(ty) && ty.element().is_none_or(|(it, _)| !it.is_array());
                 (group_shared.is_none() && is_data(&ty)).then_some(Control::Field(id))
             }
             Slot::Instance(id) => {
@@ -146,11 +196,14 @@ impl<'a> Checker<'a> {
             let member = owned.member;
             let control = match &member.kind {
                 MemberKind::Field(..) if member.modifiers.constant => None,
-                MemberKind::Field(..) if self.is_static(owned) => {
-                    (instance.0 == 0 && self.class(class).is_script).then(|| self.describe_field(owned, None)).flatten()
-                }
+                MemberKind::Field(..) if self.is_static(owned) => (instance.0 == 0
+                    && self.class(class).is_script)
+                    .then(|| self.describe_field(owned, None))
+                    .flatten(),
                 MemberKind::Field(..) => self.describe_field(owned, Some(instance)),
-                MemberKind::Method(method) if method.kind == MethodKind::Ordinary && method.type_parameters.is_empty() => {
+                MemberKind::Method(method)
+                    if method.kind == MethodKind::Ordinary && method.type_parameters.is_empty() =>
+                {
                     self.add_method(owned, instance)
                 }
                 _ => None,
@@ -162,8 +215,15 @@ impl<'a> Checker<'a> {
                 let found = self.overrider(owned, class).member;
                 if found.modifiers.is_abstract && self.class(class).form == Form::Fixed {
                     let (name, missing) = (self.class(class).name, member.name.text);
-                    let help = format!("add `{} {{ ... }}`", self.declaration_text(member).replace("abstract", "override"));
-                    self.error_with(name.span, format!("`{}` does not override the abstract `{missing}`", name.text), help);
+                    let help = format!(
+                        "add `{} {{ ... }}`",
+                        self.declaration_text(member).replace("abstract", "override")
+                    );
+                    self.error_with(
+                        name.span,
+                        format!("`{}` does not override the abstract `{missing}`", name.text),
+                        help,
+                    );
                 }
             }
         }
@@ -172,13 +232,22 @@ impl<'a> Checker<'a> {
     fn add_method(&mut self, owned: Owned<'a>, instance: InstanceId) -> Option<Control> {
         let (member, class) = (owned.member, self.instance_class(instance));
         let takes_nothing = member.method()?.parameters.is_empty();
-        let hidden = |it: &Member<'a>| takes_nothing && it.method().is_some_and(|it| it.parameters.is_empty());
+        let hidden =
+            |it: &Member<'a>| takes_nothing && it.method().is_some_and(|it| it.parameters.is_empty());
         let mut nearer = self.lineage(class).take_while(|it| *it != owned.class);
         let is_hidden = nearer.any(|it| self.class(it).named(member.name.text).iter().any(|it| hidden(it)));
         drop(nearer);
         let is_kernel = member.attribute("Kernel").or(member.attribute("Draw")).is_some();
-        let is_wanted = if is_kernel { self.is_own(member.span) } else { takes_nothing && (member.modifiers.public || self.is_own(member.span)) };
-        if !is_wanted || is_hidden || member.modifiers.is_abstract || self.overrider(owned, class).key() != owned.key() {
+        let is_wanted = if is_kernel {
+            self.is_own(member.span)
+        } else {
+            takes_nothing && (member.modifiers.public || self.is_own(member.span))
+        };
+        if !is_wanted
+            || is_hidden
+            || member.modifiers.is_abstract
+            || self.overrider(owned, class).key() != owned.key()
+        {
             return None;
         }
         let id = self.function(owned, (!member.modifiers.is_static).then_some(instance), Vec::new());
@@ -195,4 +264,3 @@ impl<'a> Checker<'a> {
         None
     }
 }
-

@@ -134,9 +134,13 @@ impl Checker<'_> {
     }
 
     fn report(&mut self, mut finding: Finding) {
-        let is_generic = !self.body.type_arguments.is_empty() || !self.class(self.body.class).arguments.is_empty();
-        if let Some(origin) = self.body.origin.filter(|_| is_generic && finding.span.is_some_and(|it| !self.is_own(it))) {
-            finding.message = format!("`{}` cannot take this type: {}", self.body.function.path, finding.message);
+        let is_generic =
+            !self.body.type_arguments.is_empty() || !self.class(self.body.class).arguments.is_empty();
+        if let Some(origin) =
+            self.body.origin.filter(|_| is_generic && finding.span.is_some_and(|it| !self.is_own(it)))
+        {
+            finding.message =
+                format!("`{}` cannot take this type: {}", self.body.function.path, finding.message);
             finding.other = finding.span.replace(origin);
         }
         if !self.is_full() && self.reported.insert((finding.span, finding.message.clone())) {

@@ -47,14 +47,20 @@ pub fn did_you_mean<'n>(typed: &str, known: impl IntoIterator<Item = &'n str>) -
 /// What to use for a name of HLSL, CUDA, Unity or GpuScript.
 fn instead_of_name(name: &str) -> Option<&'static str> {
     Some(match name {
-        "threadIdx" => "use `Group.LocalId`; the kernel's first parameter is the thread's id in the whole launch",
+        "threadIdx" => {
+            "use `Group.LocalId`; the kernel's first parameter is the thread's id in the whole launch"
+        }
         "blockIdx" => "use `Group.Id`",
         "blockDim" => "use `Group.Size`",
         "gridDim" => "use `Group.Count`",
         "__syncthreads" | "workgroupBarrier" | "storageBarrier" | "barrier" => "use `Group.Sync()`",
         _ if name.contains("MemoryBarrier") => "use `Group.Sync()`",
-        _ if name.starts_with("atomic") || name.starts_with("Interlocked") => "use `Interlocked.Add(ref place, value)` and its kin",
-        _ if name.starts_with("Wave") || name.starts_with("__shfl") => "use `Wave.Sum`, `Wave.Shuffle` and their kin",
+        _ if name.starts_with("atomic") || name.starts_with("Interlocked") => {
+            "use `Interlocked.Add(ref place, value)` and its kin"
+        }
+        _ if name.starts_with("Wave") || name.starts_with("__shfl") => {
+            "use `Wave.Sum`, `Wave.Shuffle` and their kin"
+        }
         "printf" | "print" | "println" => "use `Print($\"x = {x}\")`",
         "assert" => "use `Assert(condition)`",
         "Input" => "use `Mouse`, or a button with `[Key(\"...\")]`",
@@ -76,7 +82,9 @@ impl<'a> Checker<'a> {
         };
         match found {
             Operand::Value(value) => {
-                if let Some(id) = self.constant_uses.get(&value.span).copied().filter(|_| value.as_literal().is_some()) {
+                if let Some(id) =
+                    self.constant_uses.get(&value.span).copied().filter(|_| value.as_literal().is_some())
+                {
                     self.constant_uses.insert(expr.span, id);
                 }
                 Operand::Value(value.at(expr.span))
@@ -89,10 +97,14 @@ impl<'a> Checker<'a> {
     pub(super) fn value(&mut self, operand: Operand<'a>, span: Span) -> Expr {
         let (what, help) = match operand {
             Operand::Value(value) => return value,
-            Operand::Property(methods, indices) => return self.call_accessor(methods, MethodKind::Getter, indices, span),
+            Operand::Property(methods, indices) => {
+                return self.call_accessor(methods, MethodKind::Getter, indices, span);
+            }
             Operand::Owner("Time") => return builtins::time(span),
             Operand::MethodOf(value, _) if value.is_unknown() => return value,
-            Operand::Methods(_) | Operand::Builtin(..) | Operand::MethodOf(..) => ("a method", "add `()` to call it"),
+            Operand::Methods(_) | Operand::Builtin(..) | Operand::MethodOf(..) => {
+                ("a method", "add `()` to call it")
+            }
             Operand::Instance(..) => (
                 "a library or the script, fixed when the script compiles",
                 "use its members; a class nested in the script sees the script's fields and libraries directly",
@@ -110,7 +122,9 @@ impl<'a> Checker<'a> {
             Use::Owner => !is_method || !builtins::is_owner(name.text),
             Use::Any => true,
         };
-        if let Some(bound) = self.body.find(name.text).filter(|it| suits(matches!(it.binding, Binding::Function(_)))).cloned() {
+        if let Some(bound) =
+            self.body.find(name.text).filter(|it| suits(matches!(it.binding, Binding::Function(_)))).cloned()
+        {
             self.mention_local(name);
             return match bound.binding {
                 Binding::Local(local) => Operand::Value(self.body.function.read(local, name.span)),
@@ -118,14 +132,22 @@ impl<'a> Checker<'a> {
                 Binding::Instance(id) => Operand::Instance(id, None),
                 Binding::Function(member) => {
                     let candidates = vec![Owned { class: self.body.class, member }];
-                    Operand::Methods(Methods { name, receiver: Receiver::Local, candidates, arguments, bare: true })
+                    Operand::Methods(Methods {
+                        name,
+                        receiver: Receiver::Local,
+                        candidates,
+                        arguments,
+                        bare: true,
+                    })
                 }
             };
         }
         if matches!(name.text, "this" | "base") {
             let base = self.class(self.body.class).base;
             return match self.body.instance {
-                Some(id) if name.text == "this" || base.is_some() => Operand::Instance(id, base.filter(|_| name.text == "base")),
+                Some(id) if name.text == "this" || base.is_some() => {
+                    Operand::Instance(id, base.filter(|_| name.text == "base"))
+                }
                 _ => Operand::Value(self.error(name.span, format!("there is no `{}` here", name.text))),
             };
         }
@@ -135,13 +157,16 @@ impl<'a> Checker<'a> {
         let imports = self.trees.get(name.span.file.0 as usize).map_or(&[][..], |it| &it.static_imports);
         let imported: Vec<_> = imports.iter().filter_map(|it| self.find_type(it.text)).collect();
         let imported: Vec<_> = imported.into_iter().filter_map(|it| self.class_of(it, Vec::new())).collect();
-        let around: Vec<_> = self.nesting(self.body.class).chain(imported).chain(self.roots(name.text)).collect();
+        let around: Vec<_> =
+            self.nesting(self.body.class).chain(imported).chain(self.roots(name.text)).collect();
         for strict in [true, false] {
             for class in &around {
                 let found = self.find_members(*class, name.text, strict);
                 if found.first().is_some_and(|it| suits(it.member.is_method(MethodKind::Ordinary))) {
                     let this = self.body.this(name.span).filter(|_| *class == self.body.class);
-                    let instance = || self.instance_of(*class).map_or(Receiver::None, |id| Receiver::Instance(id, false));
+                    let instance = || {
+                        self.instance_of(*class).map_or(Receiver::None, |id| Receiver::Instance(id, false))
+                    };
                     let receiver = this.map_or_else(instance, Receiver::Value);
                     return self.declared(name, found, receiver, arguments, true);
                 }
@@ -165,7 +190,9 @@ impl<'a> Checker<'a> {
         } else if builtins::is_owner(name.text) {
             self.mention_builtin(name, "");
             Some(Operand::Owner(name.text))
-        } else if let Some(owner) = ["", "Math"].into_iter().find(|owner| builtins::find(owner, name.text).is_some()) {
+        } else if let Some(owner) =
+            ["", "Math"].into_iter().find(|owner| builtins::find(owner, name.text).is_some())
+        {
             Some(self.builtin(owner, name))
         } else {
             self.is_namespace(name.text).then_some(Operand::Namespace)
@@ -176,7 +203,8 @@ impl<'a> Checker<'a> {
         if name.text.is_empty() || self.is_full() {
             return Expr::unknown(name.span);
         }
-        let around = self.nesting(self.body.class).flat_map(|it| self.all_members(it)).filter(|it| self.may_use(*it));
+        let around =
+            self.nesting(self.body.class).flat_map(|it| self.all_members(it)).filter(|it| self.may_use(*it));
         let own = self.body.visible().chain(around.map(|it| it.member.name.text));
         let help = did_you_mean(name.text, own.chain(builtins::of("").map(|it| it.name)).chain(TYPE_NAMES));
         let help = instead_of_name(name.text).map_or(help, String::from);
@@ -202,10 +230,12 @@ impl<'a> Checker<'a> {
                 let class = self.instantiate_type(first, name, arguments);
                 class.map_or(Operand::Value(Expr::unknown(name.span)), Operand::Class)
             }
-            MemberKind::Alias(ty) => match self.deeper(name.span, 4, |it| it.value_type(ty)).unwrap_or(Type::Unknown) {
-                ty if self.class_of_type(&ty).is_none() => Operand::Type(ty),
-                ty => self.class_of_type(&ty).map_or(Operand::Type(ty), Operand::Class),
-            },
+            MemberKind::Alias(ty) => {
+                match self.deeper(name.span, 4, |it| it.value_type(ty)).unwrap_or(Type::Unknown) {
+                    ty if self.class_of_type(&ty).is_none() => Operand::Type(ty),
+                    ty => self.class_of_type(&ty).map_or(Operand::Type(ty), Operand::Class),
+                }
+            }
             MemberKind::Variant(_) => {
                 self.mention(name, first);
                 Operand::Value(self.variant(first, name.span))
@@ -214,7 +244,11 @@ impl<'a> Checker<'a> {
             MemberKind::Method(method) => {
                 found.retain(|it| it.member.method().is_some());
                 let methods = Methods { name, receiver, candidates: found, arguments, bare };
-                if method.kind == MethodKind::Ordinary { Operand::Methods(methods) } else { Operand::Property(methods, Vec::new()) }
+                if method.kind == MethodKind::Ordinary {
+                    Operand::Methods(methods)
+                } else {
+                    Operand::Property(methods, Vec::new())
+                }
             }
         }
     }
@@ -225,24 +259,37 @@ impl<'a> Checker<'a> {
             _ if owned.member.modifiers.constant => return Operand::Value(self.constant(owned, name.span)),
             _ if self.is_static(owned) => self.slot(owned, None),
             Receiver::Instance(id, _) => self.slot(owned, Some(id)),
-            Receiver::Value(value) => return Operand::Value(self.field_of(value, name.text).unwrap_or(Expr::unknown(name.span))),
+            Receiver::Value(value) => {
+                return Operand::Value(self.field_of(value, name.text).unwrap_or(Expr::unknown(name.span)));
+            }
             _ => return Operand::Value(self.needs_instance(name, owned)),
         };
         match slot {
             Slot::Global(id) => Operand::Value(self.global(id, name.span)),
             Slot::Instance(id) => Operand::Instance(id, None),
-            Slot::Missing if self.findings.iter().any(|it| it.is_error()) => Operand::Value(Expr::unknown(name.span)),
-            Slot::Missing => Operand::Value(self.error(name.span, format!("`{}` is not a constant", name.text))),
+            Slot::Missing if self.findings.iter().any(|it| it.is_error()) => {
+                Operand::Value(Expr::unknown(name.span))
+            }
+            Slot::Missing => {
+                Operand::Value(self.error(name.span, format!("`{}` is not a constant", name.text)))
+            }
         }
     }
 
     pub(super) fn needs_instance(&mut self, name: Name<'a>, owned: Owned<'a>) -> Expr {
         let class = self.class(owned.class);
-        let (owner, help) = (class.name.text, match class.form {
-            Form::Fixed if class.is_script => "only a constant can be used here",
-            Form::Fixed => "declare a field of that type and go through it, or make the member `static`",
-            _ => "go through a value of that type, or make the member `static`",
-        });
-        self.error_with(name.span, format!("`{}` belongs to an instance of `{owner}`, and there is none here", name.text), help)
+        let (owner, help) = (
+            class.name.text,
+            match class.form {
+                Form::Fixed if class.is_script => "only a constant can be used here",
+                Form::Fixed => "declare a field of that type and go through it, or make the member `static`",
+                _ => "go through a value of that type, or make the member `static`",
+            },
+        );
+        self.error_with(
+            name.span,
+            format!("`{}` belongs to an instance of `{owner}`, and there is none here", name.text),
+            help,
+        )
     }
 }

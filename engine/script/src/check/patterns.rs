@@ -43,8 +43,14 @@ impl<'a> Checker<'a> {
             Pattern::Any => truth(true, span),
             Pattern::Bind(name) => {
                 let local = self.declare(*name, value.ty.clone());
-                self.body.hoisted.push(statement(StmtKind::Let(local, Expr::zero(value.ty.clone(), span)), name.span));
-                truth(true, span).after(vec![assign(self.body.function.read(local, name.span), value.clone(), name.span)])
+                self.body
+                    .hoisted
+                    .push(statement(StmtKind::Let(local, Expr::zero(value.ty.clone(), span)), name.span));
+                truth(true, span).after(vec![assign(
+                    self.body.function.read(local, name.span),
+                    value.clone(),
+                    name.span,
+                )])
             }
             Pattern::Compare(op, other) => {
                 let other = self.expression(other, Some(&value.ty));
@@ -53,13 +59,19 @@ impl<'a> Checker<'a> {
                 self.convert(result, &Type::BOOL)
             }
             Pattern::Not(inner) => self.matches(value, inner).unary(UnaryOp::Not),
-            Pattern::Join(op, left, right) => self.matches(value, left).binary(*op, self.matches(value, right)),
+            Pattern::Join(op, left, right) => {
+                self.matches(value, left).binary(*op, self.matches(value, right))
+            }
             Pattern::Tuple(patterns, at) => {
                 let mut before = Vec::new();
                 let parts = self.parts(value.clone().at(*at), patterns.len(), &mut before);
                 let all = self.body.hold("matches", truth(true, span), &mut before);
                 for (part, pattern) in parts.iter().zip(patterns) {
-                    before.push(assign(all.clone(), all.clone().binary(BinaryOp::AndAlso, self.matches(part, pattern)), *at));
+                    before.push(assign(
+                        all.clone(),
+                        all.clone().binary(BinaryOp::AndAlso, self.matches(part, pattern)),
+                        *at,
+                    ));
                 }
                 all.after(before)
             }
@@ -69,7 +81,9 @@ impl<'a> Checker<'a> {
     fn choice(&mut self, value: &'a ast::Expr<'a>, before: &mut Block) -> Choice {
         let value = match self.expression(value, None) {
             value if value.ty == Type::LONG && self.body.is_weak(&value) => narrow(value),
-            value if value.ty == Type::Void => self.error(value.span, format!("{} gives no value", self.quote(value.span))),
+            value if value.ty == Type::Void => {
+                self.error(value.span, format!("{} gives no value", self.quote(value.span)))
+            }
             value => value,
         };
         Choice { value: self.body.reusable(value, before), tests: Vec::new() }
@@ -83,7 +97,9 @@ impl<'a> Checker<'a> {
         let mut values = Vec::new();
         let test = match (&label.pattern, &choice.value.ty) {
             (Pattern::Any, _) if label.guard.is_none() => Test::Anything,
-            (_, Type::Scalar(Scalar::Int | Scalar::Uint) | Type::Enum(_)) if constants(&holds, &choice.value.ty, &mut values) && label.guard.is_none() => {
+            (_, Type::Scalar(Scalar::Int | Scalar::Uint) | Type::Enum(_))
+                if constants(&holds, &choice.value.ty, &mut values) && label.guard.is_none() =>
+            {
                 Test::Values(values)
             }
             _ => Test::Holds(holds),
@@ -93,7 +109,8 @@ impl<'a> Checker<'a> {
 
     /// One `Switch` over the branches: on the value itself, or else on the number of the first label that matches.
     fn decide(&mut self, choice: Choice, bodies: Vec<Block>, span: Span, block: &mut Block) {
-        let mut cases: Vec<Case> = bodies.into_iter().map(|body| Case { labels: Vec::new(), default: false, body }).collect();
+        let mut cases: Vec<Case> =
+            bodies.into_iter().map(|body| Case { labels: Vec::new(), default: false, body }).collect();
         let is_whole = matches!(choice.value.ty, Type::Scalar(Scalar::Int | Scalar::Uint) | Type::Enum(_));
         let is_direct = is_whole && !choice.tests.iter().any(|it| matches!(it.0, Test::Holds(_)));
         let chosen = (!is_direct).then(|| self.body.hold("branch", Expr::int(-1, span), block));
@@ -116,29 +133,55 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 Test::Values(values) => {
-                    let is = |it: i64| choice.value.clone().binary(BinaryOp::Equal, Expr::literal(Value::Long(it), at).convert(&choice.value.ty));
-                    values.into_iter().map(is).reduce(|a, b| a.binary(BinaryOp::OrElse, b)).unwrap_or(truth(false, at))
+                    let is = |it: i64| {
+                        choice.value.clone().binary(
+                            BinaryOp::Equal,
+                            Expr::literal(Value::Long(it), at).convert(&choice.value.ty),
+                        )
+                    };
+                    values
+                        .into_iter()
+                        .map(is)
+                        .reduce(|a, b| a.binary(BinaryOp::OrElse, b))
+                        .unwrap_or(truth(false, at))
                 }
                 Test::Holds(holds) => holds,
             };
             let Some(chosen) = &chosen else { continue };
-            let holds = if number == 0 { holds } else { chosen.clone().with(BinaryOp::Less, 0.0).binary(BinaryOp::AndAlso, holds) };
+            let holds = if number == 0 {
+                holds
+            } else {
+                chosen.clone().with(BinaryOp::Less, 0.0).binary(BinaryOp::AndAlso, holds)
+            };
             block.push(when(holds, vec![assign(chosen.clone(), Expr::int(branch as i32, at), at)], at));
             cases[branch].labels = vec![branch as i64];
         }
         block.push(statement(StmtKind::Switch { value: chosen.unwrap_or(choice.value), cases }, span));
     }
 
-    pub(super) fn switch_statement(&mut self, value: &'a ast::Expr<'a>, sections: &'a [ast::Section<'a>], span: Span, block: &mut Block) {
-        let (head, mut choice, mut bodies) = (Span { end: value.span.end.max(span.start), ..span }, self.choice(value, block), Vec::new());
+    pub(super) fn switch_statement(
+        &mut self,
+        value: &'a ast::Expr<'a>,
+        sections: &'a [ast::Section<'a>],
+        span: Span,
+        block: &mut Block,
+    ) {
+        let (head, mut choice, mut bodies) =
+            (Span { end: value.span.end.max(span.start), ..span }, self.choice(value, block), Vec::new());
         let outer = std::mem::replace(&mut self.body.in_switch, true);
         for (branch, section) in sections.iter().enumerate() {
             let mut body = self.scoped(section.span, |checker| {
                 section.labels.iter().for_each(|it| checker.add_label(&mut choice, it, branch));
                 checker.block(&section.body, section.span)
             });
-            if let (true, Some(label)) = (flow::falls_through(&body) && branch + 1 < sections.len(), section.labels.last()) {
-                self.error_with(label.span, "this case would fall through into the next", "end it with `break;`");
+            if let (true, Some(label)) =
+                (flow::falls_through(&body) && branch + 1 < sections.len(), section.labels.last())
+            {
+                self.error_with(
+                    label.span,
+                    "this case would fall through into the next",
+                    "end it with `break;`",
+                );
             }
             body.pop_if(|it| matches!(it.kind, StmtKind::Break));
             bodies.push(body);
@@ -147,26 +190,50 @@ impl<'a> Checker<'a> {
         self.decide(choice, bodies, head, block);
     }
 
-    pub(super) fn switch_expression(&mut self, value: &'a ast::Expr<'a>, arms: &'a [(Label<'a>, ast::Expr<'a>)], wanted: Option<&Type>, span: Span) -> Expr {
+    pub(super) fn switch_expression(
+        &mut self,
+        value: &'a ast::Expr<'a>,
+        arms: &'a [(Label<'a>, ast::Expr<'a>)],
+        wanted: Option<&Type>,
+        span: Span,
+    ) -> Expr {
         let mut block = Vec::new();
         let (mut choice, mut values) = (self.choice(value, &mut block), Vec::<Expr>::new());
         for (branch, (label, arm)) in arms.iter().enumerate() {
-            let wanted = wanted.cloned().or(values.first().filter(|_| super::expressions::needs_target(arm)).map(|it| it.ty.clone()));
+            let wanted = wanted
+                .cloned()
+                .or(values.first().filter(|_| super::expressions::needs_target(arm)).map(|it| it.ty.clone()));
             values.push(self.scoped(label.span.to(arm.span), |checker| {
                 checker.add_label(&mut choice, label, branch);
                 checker.expression(arm, wanted.as_ref())
             }));
         }
         let ty = match self.common_type(&values, wanted, span) {
-            Type::Void => return self.error_with(span, "each arm of a switch expression needs a value", "use a `switch` statement"),
+            Type::Void => {
+                return self.error_with(
+                    span,
+                    "each arm of a switch expression needs a value",
+                    "use a `switch` statement",
+                );
+            }
             Type::Unknown if arms.is_empty() => return self.error(span, "this switch has no arms"),
-            ty => wanted.filter(|wanted| wanted.shape().is_some() && values.iter().all(|it| self.conversion(it, wanted).is_some())).map_or(ty, Type::clone),
+            ty => wanted
+                .filter(|wanted| {
+                    wanted.shape().is_some() && values.iter().all(|it| self.conversion(it, wanted).is_some())
+                })
+                .map_or(ty, Type::clone),
         };
         let values: Vec<Expr> = values.into_iter().map(|it| self.convert(it, &ty)).collect();
         let is_weak = values.iter().all(|it| self.body.is_weak(it));
         let blank = if is_weak { Expr::zero(ty, span) } else { Expr::new(ExprKind::Zero, ty, span) };
         let result = self.body.hold("result", blank, &mut block);
-        let mut bodies: Vec<Block> = values.into_iter().map(|it| { let span = it.span; vec![assign(result.clone(), it, span)] }).collect();
+        let mut bodies: Vec<Block> = values
+            .into_iter()
+            .map(|it| {
+                let span = it.span;
+                vec![assign(result.clone(), it, span)]
+            })
+            .collect();
         if !choice.tests.iter().any(|it| matches!(it.0, Test::Anything)) {
             choice.tests.push((Test::Anything, bodies.len(), span));
             bodies.push(vec![failure(Expr::text("no arm of the switch matches", span), span)]);
@@ -180,7 +247,9 @@ impl<'a> Checker<'a> {
 fn constants(test: &Expr, ty: &Type, values: &mut Vec<i64>) -> bool {
     let scalar = ty.shape().map_or(Scalar::Int, |(scalar, _)| scalar);
     match &test.kind {
-        ExprKind::Binary(BinaryOp::OrElse, left, right) => constants(left, ty, values) && constants(right, ty, values),
+        ExprKind::Binary(BinaryOp::OrElse, left, right) => {
+            constants(left, ty, values) && constants(right, ty, values)
+        }
         ExprKind::Binary(BinaryOp::Equal, _, right) => {
             let value = right.as_literal().filter(|it| fold::fits(it, scalar)).and_then(fold::whole);
             values.extend(value.map(|it| it as i64));

@@ -14,12 +14,21 @@ impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, statements: &'a [ast::Stmt<'a>], span: Span) -> Block {
         let mut block = Vec::new();
         self.scoped(span, |checker| {
-            let functions = || statements.iter().filter_map(|it| if let Written::Function(member) = &it.kind { Some(&**member) } else { None });
+            let functions = || {
+                statements.iter().filter_map(|it| {
+                    if let Written::Function(member) = &it.kind { Some(&**member) } else { None }
+                })
+            };
             functions().for_each(|member| checker.bind(member.name, Binding::Function(member)));
             statements.iter().for_each(|it| checker.statement(it, &mut block));
             // One that nothing calls is checked all the same.
-            for member in functions().filter(|it| it.method().is_some_and(|it| it.type_parameters.is_empty())) {
-                checker.local_function(super::classes::Owned { class: checker.body.class, member }, Vec::new(), member.name.span);
+            for member in functions().filter(|it| it.method().is_some_and(|it| it.type_parameters.is_empty()))
+            {
+                checker.local_function(
+                    super::classes::Owned { class: checker.body.class, member },
+                    Vec::new(),
+                    member.name.span,
+                );
             }
         });
         block
@@ -42,13 +51,22 @@ impl<'a> Checker<'a> {
 
     fn statement(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) {
         let check = |checker: &mut Self, block: &mut Block| match &stmt.kind {
-            Written::If(condition, then, otherwise) => checker.if_statement(condition, then, otherwise.as_deref(), stmt.span, block),
+            Written::If(condition, then, otherwise) => {
+                checker.if_statement(condition, then, otherwise.as_deref(), stmt.span, block)
+            }
             _ => checker.other_statement(stmt, block),
         };
         self.deeper(stmt.span, 1, |checker| checker.with_hoisted(block, check));
     }
 
-    fn if_statement(&mut self, condition: &'a ast::Expr<'a>, then: &'a ast::Stmt<'a>, otherwise: Option<&'a ast::Stmt<'a>>, span: Span, block: &mut Block) {
+    fn if_statement(
+        &mut self,
+        condition: &'a ast::Expr<'a>,
+        then: &'a ast::Stmt<'a>,
+        otherwise: Option<&'a ast::Stmt<'a>>,
+        span: Span,
+        block: &mut Block,
+    ) {
         let span = Span { end: condition.span.end.max(span.start), ..span };
         let (condition, then) = (self.condition(condition), self.loop_or_branch_body(then));
         let otherwise = otherwise.map(|it| self.embedded(it)).unwrap_or_default();
@@ -57,7 +75,11 @@ impl<'a> Checker<'a> {
 
     fn loop_or_branch_body(&mut self, body: &'a ast::Stmt<'a>) -> Block {
         if self.sources.text(body.span) == ";" && matches!(body.kind, Written::Block(_)) {
-            self.warn(body.span, "this `;` is the whole body, so what follows always runs once", "remove it, or write `{ }` if that is meant");
+            self.warn(
+                body.span,
+                "this `;` is the whole body, so what follows always runs once",
+                "remove it, or write `{ }` if that is meant",
+            );
         }
         self.embedded(body)
     }
@@ -65,20 +87,29 @@ impl<'a> Checker<'a> {
     fn other_statement(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) {
         let span = stmt.span;
         match &stmt.kind {
-            Written::Block(statements) if !statements.is_empty() => block.push(statement(StmtKind::Block(self.block(statements, span)), span)),
+            Written::Block(statements) if !statements.is_empty() => {
+                block.push(statement(StmtKind::Block(self.block(statements, span)), span))
+            }
             Written::Declare(declaration) => self.declaration(declaration, span, block),
             Written::Expr(expr) => self.expression_statement(expr, block),
             Written::For(written) => self.for_statement(written, span, block),
             Written::Do(body, condition) => {
                 let (body, condition) = (self.loop_body(body), self.condition(condition));
                 let (span, condition) = (condition.span, Some(condition));
-                block.push(statement(StmtKind::Loop { condition, test_first: false, body, step: Vec::new() }, span));
+                block.push(statement(
+                    StmtKind::Loop { condition, test_first: false, body, step: Vec::new() },
+                    span,
+                ));
             }
             Written::Foreach(parts) => self.scoped(span, |it| it.foreach(parts, span, block)),
             Written::Switch(value, sections) => self.switch_statement(value, sections, span, block),
-            Written::Break if self.body.in_loop || self.body.in_switch => block.push(statement(StmtKind::Break, span)),
+            Written::Break if self.body.in_loop || self.body.in_switch => {
+                block.push(statement(StmtKind::Break, span))
+            }
             Written::Continue if self.body.in_loop => block.push(statement(StmtKind::Continue, span)),
-            Written::Break | Written::Continue => drop(self.error(span, format!("{} is not inside a loop", self.quote(span)))),
+            Written::Break | Written::Continue => {
+                drop(self.error(span, format!("{} is not inside a loop", self.quote(span))))
+            }
             Written::Return(value) => self.return_statement(value.as_ref(), span, block),
             // What could not be read may have been the `return`.
             Written::Error => block.push(statement(StmtKind::Return(None), span)),
@@ -103,7 +134,9 @@ impl<'a> Checker<'a> {
                 continue;
             }
             let is_library = declaration.ty.is("var") || self.fixed_class(&declaration.ty).is_some();
-            let named = value.as_ref().filter(|it| is_library && matches!(*it.kind, Syntax::Name(..) | Syntax::Member(..)));
+            let named = value
+                .as_ref()
+                .filter(|it| is_library && matches!(*it.kind, Syntax::Name(..) | Syntax::Member(..)));
             let operand = named.map(|it| (self.operand(it), it.span));
             if let Some((Operand::Instance(id, _), _)) = operand {
                 self.bind(*name, Binding::Instance(id));
@@ -125,7 +158,13 @@ impl<'a> Checker<'a> {
                 self.alias_variable(*name, value, block);
             } else {
                 let inferred = ty.is_none();
-                self.let_variable(*name, Expr { ty: ty.unwrap_or(value.ty.clone()), ..value }, inferred, span, block);
+                self.let_variable(
+                    *name,
+                    Expr { ty: ty.unwrap_or(value.ty.clone()), ..value },
+                    inferred,
+                    span,
+                    block,
+                );
             }
         }
     }
@@ -142,22 +181,35 @@ impl<'a> Checker<'a> {
                 };
                 return block.push(statement(jump, expr.span));
             }
-            Syntax::Call(callee, arguments) if self.is_parallel_for(callee) => return self.parallel_for(callee, arguments, expr.span, block),
+            Syntax::Call(callee, arguments) if self.is_parallel_for(callee) => {
+                return self.parallel_for(callee, arguments, expr.span, block);
+            }
             _ => {
                 self.body.discarded = expr.span;
                 self.expression(expr, None)
             }
         };
         if !matches!(*expr.kind, Syntax::Call(..) | Syntax::New(_)) && !value.is_unknown() {
-            let help = if matches!(*expr.kind, Syntax::Binary(BinaryOp::Equal, ..)) { "to assign, write `=`" } else { "assign it, or pass it to a method" };
-            self.error_with(expr.span, format!("{} does nothing as a statement", self.quote(expr.span)), help);
+            let help = if matches!(*expr.kind, Syntax::Binary(BinaryOp::Equal, ..)) {
+                "to assign, write `=`"
+            } else {
+                "assign it, or pass it to a method"
+            };
+            self.error_with(
+                expr.span,
+                format!("{} does nothing as a statement", self.quote(expr.span)),
+                help,
+            );
         } else if matches!(value.kind, ExprKind::Intrinsic(Intrinsic::Math(_), _)) {
             self.warn(expr.span, "this result is not used, and the call changes nothing", "assign it");
         }
         match value.kind {
             ExprKind::Block(before, last) => {
                 block.extend(before);
-                block.extend((!matches!(last.kind, ExprKind::Zero | ExprKind::Local(_))).then(|| last.at(expr.span).evaluate()));
+                block.extend(
+                    (!matches!(last.kind, ExprKind::Zero | ExprKind::Local(_)))
+                        .then(|| last.at(expr.span).evaluate()),
+                );
             }
             _ => block.push(value.evaluate()),
         }
@@ -168,24 +220,45 @@ impl<'a> Checker<'a> {
         let message = match super::instances::creation(thrown) {
             Some(new) => match new.arguments.last() {
                 Some(text) => self.expression_as(&text.value, &Type::String),
-                None => Expr::text(new.ty.as_ref().and_then(|it| it.last_name()).map_or("", |it| it.text), span),
+                None => {
+                    Expr::text(new.ty.as_ref().and_then(|it| it.last_name()).map_or("", |it| it.text), span)
+                }
             },
-            None => self.error_with(span, "exceptions are not supported", "`throw new Exception(\"why\")` stops the run, and nothing can catch it"),
+            None => self.error_with(
+                span,
+                "exceptions are not supported",
+                "`throw new Exception(\"why\")` stops the run, and nothing can catch it",
+            ),
         };
         failure(message, span)
     }
 
-    pub(super) fn return_statement(&mut self, value: Option<&'a ast::Expr<'a>>, span: Span, block: &mut Block) {
+    pub(super) fn return_statement(
+        &mut self,
+        value: Option<&'a ast::Expr<'a>>,
+        span: Span,
+        block: &mut Block,
+    ) {
         let result = if self.body.in_constructor { Type::Void } else { self.body.function.result.clone() };
-        let value = match (value, &result) {
-            (Some(value), Type::Void) => {
-                self.expression(value, Some(&Type::Unknown));
-                Some(self.error_with(value.span, "this method is `void`, so it returns no value", "give the method a result type"))
-            }
-            (Some(value), _) => Some(self.expression_as(value, &result)),
-            (None, Type::Void | Type::Unknown) => self.body.this(span).filter(|_| self.body.in_constructor && self.body.parallel.is_none()),
-            (None, _) => Some(self.error(span, format!("this `return` needs a value of type `{}`", self.type_name(&result)))),
-        };
+        let value =
+            match (value, &result) {
+                (Some(value), Type::Void) => {
+                    self.expression(value, Some(&Type::Unknown));
+                    Some(self.error_with(
+                        value.span,
+                        "this method is `void`, so it returns no value",
+                        "give the method a result type",
+                    ))
+                }
+                (Some(value), _) => Some(self.expression_as(value, &result)),
+                (None, Type::Void | Type::Unknown) => {
+                    self.body.this(span).filter(|_| self.body.in_constructor && self.body.parallel.is_none())
+                }
+                (None, _) => Some(self.error(
+                    span,
+                    format!("this `return` needs a value of type `{}`", self.type_name(&result)),
+                )),
+            };
         block.push(statement(StmtKind::Return(value), span));
     }
 
@@ -197,17 +270,31 @@ impl<'a> Checker<'a> {
             }
             written.start.iter().for_each(|it| checker.statement(it, &mut inner));
             checker.with_hoisted(&mut inner, |checker, inner| {
-                let (condition, mut step) = (written.condition.as_ref().map(|it| checker.condition(it)), Vec::new());
+                let (condition, mut step) =
+                    (written.condition.as_ref().map(|it| checker.condition(it)), Vec::new());
                 written.step.iter().for_each(|it| checker.expression_statement(it, &mut step));
                 let body = checker.loop_body(&written.body);
-                inner.push(statement(StmtKind::Loop { condition, test_first: true, body, step }, written.head));
+                inner.push(statement(
+                    StmtKind::Loop { condition, test_first: true, body, step },
+                    written.head,
+                ));
             });
         });
-        if inner.len() == 1 { block.append(&mut inner) } else { block.push(statement(StmtKind::Block(inner), written.head)) }
+        if inner.len() == 1 {
+            block.append(&mut inner)
+        } else {
+            block.push(statement(StmtKind::Block(inner), written.head))
+        }
     }
 
-    fn foreach(&mut self, (variable, items, body): &'a (ast::Expr<'a>, ast::Expr<'a>, ast::Stmt<'a>), span: Span, block: &mut Block) {
-        let (head, items, mut outer) = (Span { end: items.span.end.max(span.start), ..span }, self.expression(items, None), Vec::new());
+    fn foreach(
+        &mut self,
+        (variable, items, body): &'a (ast::Expr<'a>, ast::Expr<'a>, ast::Stmt<'a>),
+        span: Span,
+        block: &mut Block,
+    ) {
+        let (head, items, mut outer) =
+            (Span { end: items.span.end.max(span.start), ..span }, self.expression(items, None), Vec::new());
         let is_text = items.ty == Type::String;
         let items = self.body.hold("items", if is_text { units(items) } else { items }, &mut outer);
         let index = self.body.hold("index", Expr::int(0, head), &mut outer);
@@ -216,10 +303,14 @@ impl<'a> Checker<'a> {
         let (mut each, first) = (Vec::new(), self.body.function.locals.len());
         self.deconstruct(variable, item, &mut each);
         each.iter_mut().for_each(|it| it.span = head);
-        let declared = (first..self.body.function.locals.len()).map(|it| (LocalId(it as u32), "the variable of a `foreach`, a copy of the element"));
+        let declared = (first..self.body.function.locals.len())
+            .map(|it| (LocalId(it as u32), "the variable of a `foreach`, a copy of the element"));
         self.body.read_only.extend(declared);
         each.extend(self.loop_body(body));
-        let step = vec![statement(StmtKind::Assign { target: index.clone(), op: Some(BinaryOp::Add), value: Expr::int(1, head) }, head)];
+        let step = vec![statement(
+            StmtKind::Assign { target: index.clone(), op: Some(BinaryOp::Add), value: Expr::int(1, head) },
+            head,
+        )];
         let condition = Some(index.binary(BinaryOp::Less, count).at(head));
         outer.push(statement(StmtKind::Loop { condition, test_first: true, body: each, step }, head));
         block.push(statement(StmtKind::Block(outer), head));
@@ -230,7 +321,8 @@ impl<'a> Checker<'a> {
         let span = items.span;
         if let Some((_, rank)) = self.element(&items.ty) {
             let (mut rest, mut indices) = (index.clone(), Vec::new());
-            let fastest_first: Vec<u8> = if items.ty == Type::Image { vec![0, 1] } else { (0..rank).rev().collect() };
+            let fastest_first: Vec<u8> =
+                if items.ty == Type::Image { vec![0, 1] } else { (0..rank).rev().collect() };
             for dimension in &fastest_first[..usize::from(rank) - 1] {
                 let length = items.clone().length(Some(*dimension));
                 indices.push(rest.clone().binary(BinaryOp::Remainder, length.clone()));
@@ -243,8 +335,12 @@ impl<'a> Checker<'a> {
             return (items.clone().length(None), items.index(indices));
         }
         let name = |text| Name { text, span: Span { end: span.start, ..span } };
-        let has = |checker: &Self, text| checker.class_of_type(&items.ty).is_some_and(|it| !checker.class(it).named(text).is_empty());
-        if let (true, Some(getter)) = (has(self, "Count"), ["ElementAt", "this"].into_iter().find(|it| has(self, it))) {
+        let has = |checker: &Self, text| {
+            checker.class_of_type(&items.ty).is_some_and(|it| !checker.class(it).named(text).is_empty())
+        };
+        if let (true, Some(getter)) =
+            (has(self, "Count"), ["ElementAt", "this"].into_iter().find(|it| has(self, it)))
+        {
             let count = self.member_of_value(items.clone(), name("Count"), &[], Use::Any);
             let (count, at) = (self.value(count, span), vec![super::calls::Arg::of(index.clone())]);
             let item = match self.member_of_value(items, name(getter), &[], Use::Any) {
@@ -255,12 +351,24 @@ impl<'a> Checker<'a> {
             return (self.convert(count, &Type::INT), item);
         }
         if !items.is_unknown() {
-            self.error(span, format!("`foreach` needs an array, a string or a collection, and this is `{}`", self.type_name(&items.ty)));
+            self.error(
+                span,
+                format!(
+                    "`foreach` needs an array, a string or a collection, and this is `{}`",
+                    self.type_name(&items.ty)
+                ),
+            );
         }
         (Expr::int(0, span), Expr::unknown(span))
     }
 }
 
 pub fn failure(message: Expr, span: Span) -> Stmt {
-    Expr::intrinsic(Intrinsic::Assert, vec![Expr::literal(Value::Bool(false), span), message], Type::Void, span).evaluate()
+    Expr::intrinsic(
+        Intrinsic::Assert,
+        vec![Expr::literal(Value::Bool(false), span), message],
+        Type::Void,
+        span,
+    )
+    .evaluate()
 }

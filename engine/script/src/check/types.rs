@@ -43,9 +43,9 @@ pub fn is_built_in_type(name: &str) -> bool {
 }
 
 pub const TYPE_NAMES: [&str; 27] = [
-    "bool", "int", "uint", "float", "long", "ulong", "double", "string", "char", "void", "Image", "float2", "float3",
-    "float4", "int2", "int3", "int4", "uint2", "uint3", "uint4", "bool2", "bool3", "bool4", "float2x2", "float3x3",
-    "float4x4", "Span",
+    "bool", "int", "uint", "float", "long", "ulong", "double", "string", "char", "void", "Image", "float2",
+    "float3", "float4", "int2", "int3", "int4", "uint2", "uint3", "uint4", "bool2", "bool3", "bool4",
+    "float2x2", "float3x3", "float4x4", "Span",
 ];
 
 /// What to use for a type of .NET, Unity, HLSL or CUDA that the language lacks.
@@ -54,18 +54,27 @@ pub fn instead_of_type(name: &str) -> Option<&'static str> {
         "byte" | "ushort" | "Byte" | "unsigned" | "u32" | "size_t" => "use `uint`",
         "sbyte" | "short" | "nint" | "i32" => "use `int`",
         "half" | "Half" | "decimal" | "f32" => "use `float`",
-        "double2" | "double3" | "double4" | "long2" | "long3" | "long4" => "vectors hold `float`, `int`, `uint` or `bool`",
-        "vec2" | "vec3" | "vec4" | "vec2f" | "vec3f" | "vec4f" | "Color" | "Quaternion" => "use `float2`, `float3` or `float4`",
+        "double2" | "double3" | "double4" | "long2" | "long3" | "long4" => {
+            "vectors hold `float`, `int`, `uint` or `bool`"
+        }
+        "vec2" | "vec3" | "vec4" | "vec2f" | "vec3f" | "vec4f" | "Color" | "Quaternion" => {
+            "use `float2`, `float3` or `float4`"
+        }
         "Matrix4x4" | "mat2" | "mat3" | "mat4" => "use `float4x4` and its kin, with `mul`",
         "object" | "dynamic" | "Object" => "name the value's own type, or write a generic method",
-        "Func" | "Action" | "Predicate" | "Comparison" => "call a method, or override a `virtual` one of a `Library`",
-        "RWStructuredBuffer" | "StructuredBuffer" | "ComputeBuffer" | "NativeArray" | "Buffer" | "RWBuffer" | "Memory" => {
-            "use an array: it moves between the CPU and the GPU by itself"
+        "Func" | "Action" | "Predicate" | "Comparison" => {
+            "call a method, or override a `virtual` one of a `Library`"
         }
+        "RWStructuredBuffer" | "StructuredBuffer" | "ComputeBuffer" | "NativeArray" | "Buffer"
+        | "RWBuffer" | "Memory" => "use an array: it moves between the CPU and the GPU by itself",
         "Texture2D" | "RWTexture2D" | "RenderTexture" => "use `Image`",
-        "IEnumerable" | "IList" | "IReadOnlyList" | "ArrayList" | "LinkedList" | "Enumerable" => "use an array or a `List<T>`",
+        "IEnumerable" | "IList" | "IReadOnlyList" | "ArrayList" | "LinkedList" | "Enumerable" => {
+            "use an array or a `List<T>`"
+        }
         "Task" | "Thread" => "use a kernel, or `Parallel.For`",
-        "Stopwatch" | "DateTime" | "TimeSpan" => "`Time` gives the seconds of the animation; Benchmark times a run",
+        "Stopwatch" | "DateTime" | "TimeSpan" => {
+            "`Time` gives the seconds of the animation; Benchmark times a run"
+        }
         "File" | "StreamReader" | "StreamWriter" => "mark an array `[File]`, and drop the file on it",
         "Exception" => "use `Assert`",
         "Complex" => "use `float2`, or declare a struct with operators",
@@ -91,14 +100,22 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn is_namespace(&self, name: &str) -> bool {
-        matches!(name, "System" | "Unity" | "UnityEngine" | "Mathematics" | "Numerics" | "Collections" | "Generic")
-            || matches!(name, "Threading" | "Tasks" | "Diagnostics" | "Text" | "Linq" | "Warpscope")
+        matches!(
+            name,
+            "System" | "Unity" | "UnityEngine" | "Mathematics" | "Numerics" | "Collections" | "Generic"
+        ) || matches!(name, "Threading" | "Tasks" | "Diagnostics" | "Text" | "Linq" | "Warpscope")
             || self.trees.iter().any(|tree| tree.namespaces.contains(&name))
     }
 
-    pub(super) fn instantiate_type(&mut self, owned: Owned<'a>, name: Name<'a>, arguments: &'a [TypeRef<'a>]) -> Option<ClassId> {
+    pub(super) fn instantiate_type(
+        &mut self,
+        owned: Owned<'a>,
+        name: Name<'a>,
+        arguments: &'a [TypeRef<'a>],
+    ) -> Option<ClassId> {
         self.mention(name, owned);
-        if let MemberKind::Alias(TypeRef { kind: TypeKind::Named(path, arguments), .. }) = &owned.member.kind {
+        if let MemberKind::Alias(TypeRef { kind: TypeKind::Named(path, arguments), .. }) = &owned.member.kind
+        {
             return self.deeper(name.span, 4, |checker| checker.named_class(path, arguments))?;
         }
         let wanted = owned.member.type_decl()?.type_parameters.len();
@@ -116,14 +133,24 @@ impl<'a> Checker<'a> {
         &path[path[..path.len() - 1].iter().take_while(is_namespace).count()..]
     }
 
-    pub(super) fn named_class(&mut self, path: &'a [Name<'a>], arguments: &'a [TypeRef<'a>]) -> Option<ClassId> {
+    pub(super) fn named_class(
+        &mut self,
+        path: &'a [Name<'a>],
+        arguments: &'a [TypeRef<'a>],
+    ) -> Option<ClassId> {
         let (path, mut class) = (self.without_namespaces(path), None);
         for (index, name) in path.iter().enumerate() {
-            let Some(owned) = class.map_or_else(|| self.find_type(name.text), |it| self.member_type(it, name.text)) else {
+            let Some(owned) =
+                class.map_or_else(|| self.find_type(name.text), |it| self.member_type(it, name.text))
+            else {
                 self.unknown_type(*name);
                 return None;
             };
-            class = Some(self.instantiate_type(owned, *name, if index + 1 == path.len() { arguments } else { &[] })?);
+            class = Some(self.instantiate_type(
+                owned,
+                *name,
+                if index + 1 == path.len() { arguments } else { &[] },
+            )?);
         }
         class
     }
@@ -133,14 +160,17 @@ impl<'a> Checker<'a> {
             self.error_with(name.span, format!("the type `{}` is not supported", name.text), help);
         } else if !self.is_full() {
             let (near, offered) = (self.visible_types(), crate::link::offered_types(self.library));
-            let known = near.iter().map(|it| it.member.name.text).chain(TYPE_NAMES).chain(["Script", "Library"]);
-            let help = super::names::did_you_mean(name.text, known.chain(offered.iter().map(|it| it.0.as_str())));
+            let known =
+                near.iter().map(|it| it.member.name.text).chain(TYPE_NAMES).chain(["Script", "Library"]);
+            let help =
+                super::names::did_you_mean(name.text, known.chain(offered.iter().map(|it| it.0.as_str())));
             self.error_with(name.span, format!("there is no type `{}`", name.text), help);
         }
     }
 
     pub(super) fn visible_types(&self) -> Vec<Owned<'a>> {
-        let members = self.nesting(self.body.class).chain([ClassId::LIBRARY]).flat_map(|it| self.all_members(it));
+        let members =
+            self.nesting(self.body.class).chain([ClassId::LIBRARY]).flat_map(|it| self.all_members(it));
         members.filter(|it| it.member.type_decl().is_some() && self.may_use(*it)).collect()
     }
 
@@ -148,7 +178,8 @@ impl<'a> Checker<'a> {
     pub(super) fn fixed_class(&mut self, ty: &'a TypeRef<'a>) -> Option<ClassId> {
         let TypeKind::Named(path, arguments) = &ty.kind else { return None };
         let first = self.without_namespaces(path)[0].text;
-        self.find_type(first).filter(|it| it.member.type_decl().is_some() && self.type_argument(first).is_none())?;
+        self.find_type(first)
+            .filter(|it| it.member.type_decl().is_some() && self.type_argument(first).is_none())?;
         self.named_class(path, arguments).filter(|it| self.class(*it).form == Form::Fixed)
     }
 
@@ -165,7 +196,9 @@ impl<'a> Checker<'a> {
         match ty {
             Type::Struct(id) => self.struct_classes.get(id).copied(),
             Type::Enum(id) => self.enum_classes.get(id).copied(),
-            Type::Array(element, 1) => self.class_of_type(element).filter(|it| self.type_of_class(*it).as_ref() == Some(ty)),
+            Type::Array(element, 1) => {
+                self.class_of_type(element).filter(|it| self.type_of_class(*it).as_ref() == Some(ty))
+            }
             _ => None,
         }
     }
@@ -184,7 +217,9 @@ impl<'a> Checker<'a> {
         match element {
             Type::Unknown => Type::Unknown,
             _ if rank > 3 => self.error(span, "an array has at most 3 dimensions").ty,
-            _ if depth >= ARRAY_DEPTH_LIMIT => self.error(span, format!("arrays nest at most {ARRAY_DEPTH_LIMIT} deep")).ty,
+            _ if depth >= ARRAY_DEPTH_LIMIT => {
+                self.error(span, format!("arrays nest at most {ARRAY_DEPTH_LIMIT} deep")).ty
+            }
             _ => Type::Array(Rc::new(element), rank),
         }
     }
@@ -206,10 +241,18 @@ impl<'a> Checker<'a> {
             }
             TypeKind::Nullable(inner) => match self.value_type(inner) {
                 inner @ (Type::Array(..) | Type::Image | Type::String | Type::Unknown) => inner,
-                _ => self.error_with(ty.span, "nullable values are not supported", "keep a `bool` beside the value").ty,
+                _ => {
+                    self.error_with(
+                        ty.span,
+                        "nullable values are not supported",
+                        "keep a `bool` beside the value",
+                    )
+                    .ty
+                }
             },
             TypeKind::Tuple(parts) => {
-                let parts = parts.iter().map(|(ty, name)| (name.map(|it| it.text), self.value_type(ty))).collect();
+                let parts =
+                    parts.iter().map(|(ty, name)| (name.map(|it| it.text), self.value_type(ty))).collect();
                 self.tuple_type(parts, ty.span)
             }
             TypeKind::Named(path, arguments) => self.named_type(path, arguments, ty.span),
@@ -223,12 +266,18 @@ impl<'a> Checker<'a> {
                 return ty;
             }
             match (self.find_type(name.text).map(|it| &it.member.kind), name.text, arguments) {
-                (Some(MemberKind::Alias(ty)), ..) => return self.deeper(span, 4, |it| it.value_type(ty)).unwrap_or(Type::Unknown),
+                (Some(MemberKind::Alias(ty)), ..) => {
+                    return self.deeper(span, 4, |it| it.value_type(ty)).unwrap_or(Type::Unknown);
+                }
                 (None, "Span" | "ReadOnlySpan", [element]) => {
                     let element = self.value_type(element);
                     return self.array_of(element, 1, span);
                 }
-                (None, "var", _) => return self.error(span, "`var` is for a local variable with a value; name the type here").ty,
+                (None, "var", _) => {
+                    return self
+                        .error(span, "`var` is for a local variable with a value; name the type here")
+                        .ty;
+                }
                 (None, _, []) if is_built_in_type(name.text) => return self.built_in(name),
                 _ => {}
             }
@@ -237,10 +286,17 @@ impl<'a> Checker<'a> {
         let name = self.class(class).name.text;
         let (what, help) = match self.class(class).form {
             Form::Static => ("a static class", "call its methods through its name"),
-            Form::Interface => ("an interface, and values of those are not supported", "use an abstract `Library`, or a generic method"),
-            _ => ("fixed when the script compiles, so only a field can have this type", "declare a field of this type and use it; a class nested in the script sees the script's fields"),
+            Form::Interface => (
+                "an interface, and values of those are not supported",
+                "use an abstract `Library`, or a generic method",
+            ),
+            _ => (
+                "fixed when the script compiles, so only a field can have this type",
+                "declare a field of this type and use it; a class nested in the script sees the script's fields",
+            ),
         };
-        self.type_of_class(class).unwrap_or_else(|| self.error_with(span, format!("`{name}` is {what}"), help).ty)
+        self.type_of_class(class)
+            .unwrap_or_else(|| self.error_with(span, format!("`{name}` is {what}"), help).ty)
     }
 
     pub(super) fn built_in(&mut self, name: Name<'a>) -> Type {
@@ -280,8 +336,12 @@ impl<'a> Checker<'a> {
             let name = name.filter(|name| !name.starts_with("Item") && named.iter().all(|it| it.0 != *name));
             named.push((name.map_or_else(|| format!("Item{}", index + 1), String::from), ty));
         }
-        let field = |(name, ty): &(String, Type)| {
-            ir::Field { name: name.clone(), ty: ty.clone(), public: true, attributes: ir::Attributes::default(), span }
+        let field = |(name, ty): &(String, Type)| ir::Field {
+            name: name.clone(),
+            ty: ty.clone(),
+            public: true,
+            attributes: ir::Attributes::default(),
+            span,
         };
         let (fields, structs) = (named.iter().map(field).collect(), &mut self.program.structs);
         Type::Struct(*self.tuples.entry(named).or_insert_with(|| {
@@ -293,7 +353,8 @@ impl<'a> Checker<'a> {
     /// The types of a tuple's parts.
     pub(super) fn tuple_parts(&self, ty: &Type) -> Option<Vec<Type>> {
         let Type::Struct(id) = ty else { return None };
-        (!self.struct_classes.contains_key(id)).then(|| self.program[*id].fields.iter().map(|it| it.ty.clone()).collect())
+        (!self.struct_classes.contains_key(id))
+            .then(|| self.program[*id].fields.iter().map(|it| it.ty.clone()).collect())
     }
 
     /// As the user would write it.
@@ -303,14 +364,22 @@ impl<'a> Checker<'a> {
 
     fn type_name_within(&self, ty: &Type, depth: u32) -> String {
         let list = |types: Vec<Type>| match depth.checked_sub(1) {
-            Some(depth) => types.iter().take(8).map(|it| self.type_name_within(it, depth)).collect::<Vec<_>>().join(", "),
+            Some(depth) => {
+                types.iter().take(8).map(|it| self.type_name_within(it, depth)).collect::<Vec<_>>().join(", ")
+            }
             None => "…".into(),
         };
         match (self.class_of_type(ty).map(|it| self.class(it)), self.tuple_parts(ty), ty) {
             (Some(class), ..) if class.arguments.is_empty() => class.name.text.into(),
-            (Some(class), ..) => format!("{}<{}>", class.name.text, list(class.arguments.iter().map(|it| it.1.clone()).collect())),
+            (Some(class), ..) => format!(
+                "{}<{}>",
+                class.name.text,
+                list(class.arguments.iter().map(|it| it.1.clone()).collect())
+            ),
             (_, Some(parts), _) => format!("({})", list(parts)),
-            (.., Type::Array(element, rank)) => format!("{}[{}]", self.type_name_within(element, depth), ",".repeat(*rank as usize - 1)),
+            (.., Type::Array(element, rank)) => {
+                format!("{}[{}]", self.type_name_within(element, depth), ",".repeat(*rank as usize - 1))
+            }
             _ => self.program.type_name(ty),
         }
     }

@@ -97,7 +97,11 @@ impl Expr {
     }
 
     pub(crate) fn zero(ty: Type, span: Span) -> Self {
-        if matches!(ty, Type::Scalar(_)) { Self::number(0.0, &ty, span) } else { Self::new(ExprKind::Zero, ty, span) }
+        if matches!(ty, Type::Scalar(_)) {
+            Self::number(0.0, &ty, span)
+        } else {
+            Self::new(ExprKind::Zero, ty, span)
+        }
     }
 
     pub(crate) fn as_literal(&self) -> Option<&Value> {
@@ -115,7 +119,10 @@ impl Expr {
             ExprKind::Construct(parts) if parts.iter().all(|it| it.as_literal().is_some()) => {
                 ExprKind::Construct(parts.into_iter().map(|it| it.convert(&Type::Scalar(scalar))).collect())
             }
-            _ if matches!((&self.ty, to), (Type::Enum(_), _) | (_, Type::Enum(_))) && self.ty != Type::INT && *to != Type::INT => {
+            _ if matches!((&self.ty, to), (Type::Enum(_), _) | (_, Type::Enum(_)))
+                && self.ty != Type::INT
+                && *to != Type::INT =>
+            {
                 ExprKind::Convert(Box::new(self.convert(&Type::INT)))
             }
             _ => ExprKind::Convert(Box::new(self)),
@@ -138,8 +145,10 @@ impl Expr {
         let span = self.span.to(right.span);
         let size = self.ty.shape().map_or(1, |(_, size)| size);
         let ty = if op.compares() { Type::numbers(Scalar::Bool, size) } else { self.ty.clone() };
-        let folded = self.as_literal().zip(right.as_literal()).and_then(|(left, right)| fold::binary(op, left, right));
-        let kind = folded.map_or_else(|| ExprKind::Binary(op, Box::new(self), Box::new(right)), ExprKind::Literal);
+        let folded =
+            self.as_literal().zip(right.as_literal()).and_then(|(left, right)| fold::binary(op, left, right));
+        let kind =
+            folded.map_or_else(|| ExprKind::Binary(op, Box::new(self), Box::new(right)), ExprKind::Literal);
         Self::new(kind, ty, span)
     }
 
@@ -150,7 +159,8 @@ impl Expr {
     }
 
     pub(crate) fn unary(self, op: UnaryOp) -> Self {
-        let (ty, span, folded) = (self.ty.clone(), self.span, self.as_literal().and_then(|it| fold::unary(op, it)));
+        let (ty, span, folded) =
+            (self.ty.clone(), self.span, self.as_literal().and_then(|it| fold::unary(op, it)));
         Self::new(folded.map_or_else(|| ExprKind::Unary(op, Box::new(self)), ExprKind::Literal), ty, span)
     }
 
@@ -171,7 +181,9 @@ impl Expr {
         let (ty, span) = (Type::numbers(scalar, components.len() as u8), self.span);
         match self.kind {
             _ if components.iter().copied().eq(0..size) => self,
-            ExprKind::Swizzle(base, first) => base.swizzle(&components.iter().map(|it| first[*it as usize]).collect::<Vec<_>>()),
+            ExprKind::Swizzle(base, first) => {
+                base.swizzle(&components.iter().map(|it| first[*it as usize]).collect::<Vec<_>>())
+            }
             _ => Self::new(ExprKind::Swizzle(Box::new(self), components.to_vec()), ty, span),
         }
     }
@@ -246,8 +258,12 @@ impl Expr {
         let mut found = false;
         Node::Expr(self).walk(&mut |node| {
             found |= match node {
-                Node::Expr(Self { kind: ExprKind::Intrinsic(it, _), .. }) => matches!(it, Intrinsic::Atomic(_)),
-                Node::Expr(it) => matches!(it.kind, ExprKind::Call(..) | ExprKind::Block(..) | ExprKind::NewArray(_)),
+                Node::Expr(Self { kind: ExprKind::Intrinsic(it, _), .. }) => {
+                    matches!(it, Intrinsic::Atomic(_))
+                }
+                Node::Expr(it) => {
+                    matches!(it.kind, ExprKind::Call(..) | ExprKind::Block(..) | ExprKind::NewArray(_))
+                }
                 Node::Stmt(_) => true,
             }
         });

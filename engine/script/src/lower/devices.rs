@@ -58,17 +58,25 @@ pub fn assign(program: &mut Program, facts: &[Facts]) -> Vec<Finding> {
     for (caller, calls) in program.function_ids().zip(&graph) {
         calls.iter().for_each(|(callee, span)| callers[callee.0 as usize].push((caller, *span)));
     }
-    let having = |role: &dyn Fn(Role) -> bool| Reach::new(&graph, program.function_ids().filter(|id| role(program[*id].role)));
+    let having = |role: &dyn Fn(Role) -> bool| {
+        Reach::new(&graph, program.function_ids().filter(|id| role(program[*id].role)))
+    };
     let (gpu, kernels) = (having(&|it| it != Role::Method), having(&|it| matches!(it, Role::Kernel { .. })));
     let draws = having(&|it| it == Role::Draw);
     let needs: Vec<Needs> = program.functions.iter().map(|it| Needs::of(program, it)).collect();
-    let reaching = |need: &dyn Fn(&Needs) -> bool| Reach::new(&callers, program.function_ids().filter(|id| need(&needs[id.0 as usize])));
+    let reaching = |need: &dyn Fn(&Needs) -> bool| {
+        Reach::new(&callers, program.function_ids().filter(|id| need(&needs[id.0 as usize])))
+    };
     let (syncing, gpu_only) = (reaching(&|it| it.syncs), reaching(&|it| it.group.or(it.draw).is_some()));
 
     // A parameterless helper of a kernel is no host method, even if it is public.
     let is_host = |id: FunctionId| program[id].callable && !gpu_only.has(id);
     let is_root = |id: &FunctionId| is_host(*id) || (facts[id.0 as usize].button && !gpu.has(*id));
-    let attributes = program.globals.iter().map(|it| &it.attributes).chain(program.functions.iter().map(|it| &it.attributes));
+    let attributes = program
+        .globals
+        .iter()
+        .map(|it| &it.attributes)
+        .chain(program.functions.iter().map(|it| &it.attributes));
     let attributes = attributes.chain(program.instances.iter().map(|it| &it.attributes));
     let roots = attributes.flat_map(|it| [it.show_if, it.on_change, it.heatmap_width]);
     let roots = roots.chain([Some(program.initialise), program.start, program.update]).flatten();
@@ -84,11 +92,20 @@ pub fn assign(program: &mut Program, facts: &[Facts]) -> Vec<Finding> {
         }
         let mut refuse = |reach: &Reach, need: Option<(Span, &str)>, place: &str, help| {
             if let Some((span, name)) = need.filter(|_| reach.has(id)) {
-                devices.report(reach, id, Problem { span, what: format!("{name} works only in {place}"), help });
+                devices.report(
+                    reach,
+                    id,
+                    Problem { span, what: format!("{name} works only in {place}"), help },
+                );
             }
         };
         refuse(&cpu, needs.group, "a kernel", "launch the kernel with `Dispatch(Kernel, size)`");
-        refuse(&draws, needs.group, "a kernel", "compute this in a kernel, and draw from the array that it fills");
+        refuse(
+            &draws,
+            needs.group,
+            "a kernel",
+            "compute this in a kernel, and draw from the array that it fills",
+        );
         refuse(&cpu, needs.draw, "a `[Draw]` method", "show it with `Render(Method, count)`");
         refuse(&kernels, needs.draw, "a `[Draw]` method", "show it with `Render(Method, count)`");
     }
@@ -105,7 +122,9 @@ pub fn assign(program: &mut Program, facts: &[Facts]) -> Vec<Finding> {
     let Program { instances, functions, .. } = program;
     let is_button = |it: &Function| it.callable && (it.result == Type::Void || !it.gpu);
     for instance in instances {
-        instance.controls.retain(|it| !matches!(it, Control::Button(id) if !is_button(&functions[id.0 as usize])));
+        instance
+            .controls
+            .retain(|it| !matches!(it, Control::Button(id) if !is_button(&functions[id.0 as usize])));
     }
     findings
 }
@@ -129,9 +148,13 @@ impl Needs {
                     needs.syncs = true;
                     (&mut needs.group, "`Group.Sync`")
                 }
-                ExprKind::Intrinsic(GroupId | LocalId | LocalIndex | GroupSize | GroupCount, _) => (&mut needs.group, "`Group`"),
+                ExprKind::Intrinsic(GroupId | LocalId | LocalIndex | GroupSize | GroupCount, _) => {
+                    (&mut needs.group, "`Group`")
+                }
                 ExprKind::Intrinsic(Wave(_), _) => (&mut needs.group, "`Wave`"),
-                ExprKind::Global(id) if program[id].group_shared.is_some() => (&mut needs.group, "`[GroupShared]` memory"),
+                ExprKind::Global(id) if program[id].group_shared.is_some() => {
+                    (&mut needs.group, "`[GroupShared]` memory")
+                }
                 ExprKind::Intrinsic(Draw(_), _) => (&mut needs.draw, "`Draw`"),
                 _ => return,
             };
@@ -143,7 +166,8 @@ impl Needs {
 
 const STRINGS: &str = "on the GPU, give text straight to `Print` or `Assert`: `Print($\"x = {x}\")`";
 const WIDE: &str = "the GPU has 32-bit numbers only: use `float`, `int` or `uint`";
-const ARRAYS: &str = "make the array on the CPU, in a field; for a thread's own, write `Span<float> a = stackalloc float[8];`";
+const ARRAYS: &str =
+    "make the array on the CPU, in a field; for a thread's own, write `Span<float> a = stackalloc float[8];`";
 const FIXED: &str = "a kernel's arrays are fixed at its launch: choose between their elements, or pass the array to `Dispatch`";
 
 impl Devices<'_> {
@@ -152,7 +176,8 @@ impl Devices<'_> {
         if self.findings.len() >= crate::FINDING_LIMIT {
             return;
         }
-        let (mut chain, mut span, mut in_library) = (vec![id], problem.span, self.facts[id.0 as usize].in_library);
+        let (mut chain, mut span, mut in_library) =
+            (vec![id], problem.span, self.facts[id.0 as usize].in_library);
         while let Some((caller, call)) = reach.caller(chain[chain.len() - 1]) {
             chain.push(caller);
             if in_library {
@@ -160,7 +185,8 @@ impl Devices<'_> {
             }
         }
         let root = &self.program[chain[chain.len() - 1]];
-        let mut names: Vec<String> = chain.iter().rev().map(|it| format!("`{}`", self.program[*it].path)).collect();
+        let mut names: Vec<String> =
+            chain.iter().rev().map(|it| format!("`{}`", self.program[*it].path)).collect();
         if names.len() > 12 {
             names.splice(6..names.len() - 5, ["…".to_owned()]);
         }
@@ -172,7 +198,8 @@ impl Devices<'_> {
         let route = if chain.len() == 1 { "this is in" } else { "this is reached from" };
         let message = format!("{}; {route} {kind} {}", problem.what, names.join(" → "));
         let other = reach.caller(id).map(|(_, call)| call).filter(|it| *it != span);
-        self.findings.push(Finding::new(Kind::CompileError, span, message).with_help(problem.help).with_other(other));
+        self.findings
+            .push(Finding::new(Kind::CompileError, span, message).with_help(problem.help).with_other(other));
     }
 
     /// Why a type cannot lie in GPU memory.
@@ -180,9 +207,10 @@ impl Devices<'_> {
         match ty {
             Type::String => Some(("strings".into(), STRINGS)),
             _ if is_wide(ty) => Some((format!("`{}`", self.program.type_name(ty)), WIDE)),
-            Type::Array(..) | Type::Image if inside => {
-                Some(("an array inside an array, a struct or an object".into(), "use one flat array in a field, or `T[,]`"))
-            }
+            Type::Array(..) | Type::Image if inside => Some((
+                "an array inside an array, a struct or an object".into(),
+                "use one flat array in a field, or `T[,]`",
+            )),
             Type::Array(element, _) => self.type_problem(element, true),
             Type::Struct(id) => self.program[*id].fields.iter().find_map(|field| {
                 let (what, help) = self.type_problem(&field.ty, true)?;
@@ -204,14 +232,22 @@ impl Devices<'_> {
                 found.push((local.span, "an array passed by `ref`".into(), FIXED));
             }
         }
-        found.extend(self.type_problem(&function.result, false).map(|(what, help)| (function.span, what, help)));
+        found.extend(
+            self.type_problem(&function.result, false).map(|(what, help)| (function.span, what, help)),
+        );
         function.body.iter().for_each(|stmt| self.scan(Node::Stmt(stmt), &mut found));
         walk(&function.body, &mut |node| {
-            if let Node::Expr(Expr { kind: ExprKind::Intrinsic(Intrinsic::Atomic(_), arguments), span, .. }) = node
+            if let Node::Expr(Expr {
+                kind: ExprKind::Intrinsic(Intrinsic::Atomic(_), arguments), span, ..
+            }) = node
                 && let Some(Root::Local(local)) = arguments[0].root()
                 && function.parameters.get(local.0 as usize) != Some(&Passing::Reference)
             {
-                found.push((*span, "`Interlocked` on a thread's own variable".into(), "assign to it, or make it a field"));
+                found.push((
+                    *span,
+                    "`Interlocked` on a thread's own variable".into(),
+                    "assign to it, or make it a field",
+                ));
             }
         });
         // One of each kind says enough, and most of the others follow from it.
@@ -226,13 +262,22 @@ impl Devices<'_> {
 
     fn scan(&self, node: Node, found: &mut Vec<(Span, String, &'static str)>) {
         let expr = match node {
-            Node::Stmt(Stmt { kind: StmtKind::Assign { target, value, .. }, span }) if target.ty.is_array() => {
+            Node::Stmt(Stmt { kind: StmtKind::Assign { target, value, .. }, span })
+                if target.ty.is_array() =>
+            {
                 let is_new = matches!(value.kind, ExprKind::NewArray(_) | ExprKind::Construct(_));
-                let (what, help) = if is_new { ("`new` for an array", ARRAYS) } else { ("an assignment of a whole array", FIXED) };
+                let (what, help) = if is_new {
+                    ("`new` for an array", ARRAYS)
+                } else {
+                    ("an assignment of a whole array", FIXED)
+                };
                 return found.push((*span, what.into(), help));
             }
-            Node::Stmt(Stmt { kind: StmtKind::Let(_, value), .. }) if value.ty.is_array() && is_fixed_array(value) => {
-                found.extend(self.type_problem(&value.ty, false).map(|(what, help)| (value.span, what, help)));
+            Node::Stmt(Stmt { kind: StmtKind::Let(_, value), .. })
+                if value.ty.is_array() && is_fixed_array(value) =>
+            {
+                found
+                    .extend(self.type_problem(&value.ty, false).map(|(what, help)| (value.span, what, help)));
                 return Node::Expr(value).children(&mut |child| self.scan(child, found));
             }
             Node::Stmt(_) => return node.children(&mut |child| self.scan(child, found)),
@@ -242,35 +287,51 @@ impl Devices<'_> {
             ExprKind::Intrinsic(Intrinsic::Print | Intrinsic::Assert, arguments) => {
                 for argument in arguments {
                     match argument.kind {
-                        ExprKind::Format(_) => Node::Expr(argument).children(&mut |child| self.scan(child, found)),
+                        ExprKind::Format(_) => {
+                            Node::Expr(argument).children(&mut |child| self.scan(child, found))
+                        }
                         ExprKind::Literal(_) => {}
                         _ => self.scan(Node::Expr(argument), found),
                     }
                 }
                 return;
             }
-            ExprKind::Intrinsic(Intrinsic::Dispatch(_), _) => {
-                Some(("`Dispatch` or a parallel loop".into(), "only the CPU launches kernels: call the method directly"))
+            ExprKind::Intrinsic(Intrinsic::Dispatch(_), _) => Some((
+                "`Dispatch` or a parallel loop".into(),
+                "only the CPU launches kernels: call the method directly",
+            )),
+            ExprKind::Intrinsic(Intrinsic::Render(_), _) => {
+                Some(("`Render`".into(), "call it from `Start` or `Update`"))
             }
-            ExprKind::Intrinsic(Intrinsic::Render(_), _) => Some(("`Render`".into(), "call it from `Start` or `Update`")),
             ExprKind::Intrinsic(Intrinsic::ArrayCopy | Intrinsic::ArrayFill | Intrinsic::ArraySort, _) => {
                 Some(("the methods of `Array`".into(), "write a loop"))
             }
             ExprKind::Intrinsic(Intrinsic::StringUnits, _) => Some(("strings".into(), STRINGS)),
-            ExprKind::NewArray(_) | ExprKind::Construct(_) if expr.ty.is_array() => Some(("`new` for an array or an object".into(), ARRAYS)),
-            ExprKind::Binary(_, left, _) if left.ty.is_array() => Some(("a comparison of arrays".into(), "test `Length`, or test on the CPU")),
+            ExprKind::NewArray(_) | ExprKind::Construct(_) if expr.ty.is_array() => {
+                Some(("`new` for an array or an object".into(), ARRAYS))
+            }
+            ExprKind::Binary(_, left, _) if left.ty.is_array() => {
+                Some(("a comparison of arrays".into(), "test `Length`, or test on the CPU"))
+            }
             ExprKind::Global(_) | ExprKind::Call(..) => self.type_problem(&expr.ty, false),
             ExprKind::Literal(value @ (Value::Long(_) | Value::Ulong(_))) => {
-                (!fold::fits(value, Scalar::Int) && !fold::fits(value, Scalar::Uint)).then(|| ("`long`".into(), WIDE))
+                (!fold::fits(value, Scalar::Int) && !fold::fits(value, Scalar::Uint))
+                    .then(|| ("`long`".into(), WIDE))
             }
             ExprKind::Local(_) | ExprKind::Index(..) | ExprKind::Field(..) => None,
-            ExprKind::Conditional(..) | ExprKind::Zero if expr.ty.is_array() => Some(("a choice of arrays".into(), FIXED)),
+            ExprKind::Conditional(..) | ExprKind::Zero if expr.ty.is_array() => {
+                Some(("a choice of arrays".into(), FIXED))
+            }
             _ if is_wide(&expr.ty) => None,
             _ => self.type_problem(&expr.ty, false),
         };
         match problem {
             Some((what, help)) => {
-                let field = if let ExprKind::Global(id) = expr.kind { format!(", which `{}` holds", self.program[id].path) } else { String::new() };
+                let field = if let ExprKind::Global(id) = expr.kind {
+                    format!(", which `{}` holds", self.program[id].path)
+                } else {
+                    String::new()
+                };
                 found.push((expr.span, what + &field, help));
             }
             None => node.children(&mut |child| self.scan(child, found)),
@@ -298,12 +359,22 @@ impl Devices<'_> {
                     let (name, caller) = (&self.program[callee].path, &self.program[id].path);
                     let through = if callee == id { String::new() } else { format!(" through `{caller}`") };
                     let what = format!("the GPU cannot use recursion, and `{name}` calls itself{through}");
-                    self.report(gpu, id, Problem { span, what, help: "write it as a loop, or call it from the CPU only" });
+                    self.report(
+                        gpu,
+                        id,
+                        Problem { span, what, help: "write it as a loop, or call it from the CPU only" },
+                    );
                 }
             }
             if heights[root.0 as usize] > CALL_DEPTH_LIMIT {
-                let what = format!("calls are nested more than {CALL_DEPTH_LIMIT} deep, which is the limit on the GPU");
-                self.report(gpu, root, Problem { span: self.program[root].span, what, help: "merge some of the methods" });
+                let what = format!(
+                    "calls are nested more than {CALL_DEPTH_LIMIT} deep, which is the limit on the GPU"
+                );
+                self.report(
+                    gpu,
+                    root,
+                    Problem { span: self.program[root].span, what, help: "merge some of the methods" },
+                );
             }
         }
     }
@@ -312,7 +383,9 @@ impl Devices<'_> {
 fn is_fixed_array(value: &Expr) -> bool {
     match &value.kind {
         ExprKind::Construct(items) => !items.is_empty(),
-        ExprKind::NewArray(lengths) => matches!(&lengths[..], [length] if length.as_literal().and_then(fold::whole) > Some(0)),
+        ExprKind::NewArray(lengths) => {
+            matches!(&lengths[..], [length] if length.as_literal().and_then(fold::whole) > Some(0))
+        }
         _ => false,
     }
 }

@@ -18,7 +18,9 @@ pub fn falls_through(block: &[Stmt]) -> bool {
         }
         StmtKind::Switch { cases, .. } => {
             !cases.iter().any(|case| case.default)
-                || cases.iter().any(|case| falls_through(&case.body) || find_jump(&case.body, Jump::Break).is_some())
+                || cases
+                    .iter()
+                    .any(|case| falls_through(&case.body) || find_jump(&case.body, Jump::Break).is_some())
         }
         _ => true,
     })
@@ -40,7 +42,9 @@ pub fn find_jump(block: &[Stmt], jump: Jump) -> Option<&Stmt> {
         StmtKind::Block(inner) => find_jump(inner, jump),
         StmtKind::If { then, otherwise, .. } => find_jump(then, jump).or_else(|| find_jump(otherwise, jump)),
         StmtKind::Loop { body, .. } if jump == Jump::Return => find_jump(body, jump),
-        StmtKind::Switch { cases, .. } if jump != Jump::Break => cases.iter().find_map(|it| find_jump(&it.body, jump)),
+        StmtKind::Switch { cases, .. } if jump != Jump::Break => {
+            cases.iter().find_map(|it| find_jump(&it.body, jump))
+        }
         _ => None,
     })
 }
@@ -51,8 +55,12 @@ pub fn continue_to_return(block: &mut [Stmt]) {
         match &mut stmt.kind {
             StmtKind::Continue => stmt.kind = StmtKind::Return(None),
             StmtKind::Block(inner) => continue_to_return(inner),
-            StmtKind::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|it| continue_to_return(it)),
-            StmtKind::Switch { cases, .. } => cases.iter_mut().for_each(|it| continue_to_return(&mut it.body)),
+            StmtKind::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|it| continue_to_return(it))
+            }
+            StmtKind::Switch { cases, .. } => {
+                cases.iter_mut().for_each(|it| continue_to_return(&mut it.body))
+            }
             _ => {}
         }
     }

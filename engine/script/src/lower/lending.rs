@@ -14,14 +14,17 @@ type Parameter = (FunctionId, LocalId);
 pub fn changed_parameters(program: &Program) -> HashSet<Parameter> {
     let (mut pending, mut passed_from) = (Vec::new(), HashMap::<Parameter, Vec<Parameter>>::new());
     for id in program.function_ids().filter(|id| program[*id].parameters.contains(&Passing::Reference)) {
-        let own = |place: &Expr| if let Some(Root::Local(local)) = place.root() { Some((id, local)) } else { None };
+        let own =
+            |place: &Expr| if let Some(Root::Local(local)) = place.root() { Some((id, local)) } else { None };
         walk(&program[id].body, &mut |node| match node {
             Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => pending.extend(own(target)),
             Node::Expr(Expr { kind: ExprKind::Intrinsic(Intrinsic::Atomic(_), arguments), .. }) => {
                 pending.extend(own(&arguments[0]));
             }
             Node::Expr(Expr { kind: ExprKind::Call(callee, arguments), .. }) => {
-                for (index, (argument, passing)) in arguments.iter().zip(&program[*callee].parameters).enumerate() {
+                for (index, (argument, passing)) in
+                    arguments.iter().zip(&program[*callee].parameters).enumerate()
+                {
                     let from = own(argument).filter(|_| *passing == Passing::Reference);
                     passed_from.entry((*callee, LocalId(index as u32))).or_default().extend(from);
                 }
@@ -41,8 +44,10 @@ pub fn changed_parameters(program: &Program) -> HashSet<Parameter> {
 /// Runs once it is known which functions the GPU runs.
 pub fn settle(program: &mut Program, facts: &[Facts]) {
     let changed = &changed_parameters(program);
-    let unchanged = |id: FunctionId| facts[id.0 as usize].lent.iter().filter(move |it| !changed.contains(&(id, **it)));
-    let by_value: Vec<Vec<usize>> = program.function_ids().map(|id| unchanged(id).map(|it| it.0 as usize).collect()).collect();
+    let unchanged =
+        |id: FunctionId| facts[id.0 as usize].lent.iter().filter(move |it| !changed.contains(&(id, **it)));
+    let by_value: Vec<Vec<usize>> =
+        program.function_ids().map(|id| unchanged(id).map(|it| it.0 as usize).collect()).collect();
     let originals: HashMap<FunctionId, Function> = program
         .function_ids()
         .filter(|id| program[*id].gpu && !by_value[id.0 as usize].is_empty())
@@ -58,7 +63,9 @@ pub fn settle(program: &mut Program, facts: &[Facts]) {
         rewrite(&mut function, &mut |expr| {
             let ExprKind::Call(callee, arguments) = &mut expr.kind else { return };
             let is_shared = |index: &usize| match arguments[*index].root() {
-                Some(Root::Local(local)) => program[caller].parameters.get(local.0 as usize) == Some(&Passing::Reference),
+                Some(Root::Local(local)) => {
+                    program[caller].parameters.get(local.0 as usize) == Some(&Passing::Reference)
+                }
                 root => root.is_some(),
             };
             if let Some(original) = originals.get(callee).filter(|_| program[caller].gpu)
@@ -72,10 +79,13 @@ pub fn settle(program: &mut Program, facts: &[Facts]) {
             }
             // A reference to a passing value needs a variable; what comes before it keeps its turn.
             let passing = program[*callee].parameters.clone();
-            let lacks_place = |(it, passing): (&Expr, &Passing)| *passing == Passing::Reference && !is_referable(it);
+            let lacks_place =
+                |(it, passing): (&Expr, &Passing)| *passing == Passing::Reference && !is_referable(it);
             let last = arguments.iter().zip(&passing).rposition(lacks_place);
             let mut before = Vec::new();
-            for (argument, passing) in arguments.iter_mut().zip(&passing).take(last.map_or(0, |last| last + 1)) {
+            for (argument, passing) in
+                arguments.iter_mut().zip(&passing).take(last.map_or(0, |last| last + 1))
+            {
                 if *passing == Passing::Value || !is_referable(argument) {
                     *argument = program[caller].hold("value", argument.take(), &mut before);
                 }

@@ -93,7 +93,15 @@ fn add_global(program: &mut Program, name: String, ty: Type, group_shared: Optio
     let (id, attributes) = (GlobalId(program.globals.len() as u32), Attributes::default());
     let taken = program.globals.iter().any(|it| it.path == name);
     let path = if taken { format!("{name}_{}", id.0) } else { name };
-    program.globals.push(Global { path, ty: ty.clone(), public: false, generated: true, group_shared, attributes, span });
+    program.globals.push(Global {
+        path,
+        ty: ty.clone(),
+        public: false,
+        generated: true,
+        group_shared,
+        attributes,
+        span,
+    });
     Expr::new(ExprKind::Global(id), ty, span)
 }
 
@@ -120,7 +128,8 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
     let group = if reducing { REDUCING_GROUP } else { PLAIN_GROUP };
     let role = Role::Kernel { group_size: [group, 1, 1], on: KernelDevice::Default };
     let kernel = Function { path: job.name.clone(), role, span, extent: job.extent, ..Function::default() };
-    let (mut lifter, mut before, mut after) = (Lifter { kernel, arguments: Vec::new() }, Vec::new(), Vec::new());
+    let (mut lifter, mut before, mut after) =
+        (Lifter { kernel, arguments: Vec::new() }, Vec::new(), Vec::new());
     let own_locals = host.locals.split_off(job.first_local.0 as usize);
     let thread = lifter.kernel.add_local("thread", Type::UINT, span);
     let thread = lifter.kernel.read(thread, span);
@@ -131,7 +140,13 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
             used.extend((*local < job.first_local).then_some(*local));
         }
     });
-    let narrowed = |value: Expr| if matches!(value.kind, ExprKind::Local(it) if job.weak.contains(&it)) { narrow(value) } else { value };
+    let narrowed = |value: Expr| {
+        if matches!(value.kind, ExprKind::Local(it) if job.weak.contains(&it)) {
+            narrow(value)
+        } else {
+            value
+        }
+    };
     let mut replacements = BTreeMap::new();
     for local in used {
         let (outer, name) = (host.read(local, span), &host[local].name);
@@ -139,7 +154,8 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
             continue;
         }
         let inner = if job.shared.contains(&local) {
-            let global = add_global(program, format!("{}.{name}", job.name), outer.ty.clone(), None, host[local].span);
+            let global =
+                add_global(program, format!("{}.{name}", job.name), outer.ty.clone(), None, host[local].span);
             before.push(assign(global.clone(), outer.clone(), span));
             after.push(assign(outer, global.clone(), span));
             global
@@ -152,11 +168,19 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
         replacements.insert(local, inner);
     }
 
-    let total = job.levels.iter().map(|it| it.count.clone()).reduce(|a, b| a.binary(Multiply, b)).unwrap_or(uint(0, span));
+    let total = job
+        .levels
+        .iter()
+        .map(|it| it.count.clone())
+        .reduce(|a, b| a.binary(Multiply, b))
+        .unwrap_or(uint(0, span));
     let mut size = total.clone();
     let mut results = Vec::new();
     if reducing {
-        let needed = total.clone().math(Math::Min, [uint(REDUCING_GROUPS * group, span)]).with(Add, (group - 1).into());
+        let needed = total
+            .clone()
+            .math(Math::Min, [uint(REDUCING_GROUPS * group, span)])
+            .with(Add, (group - 1).into());
         let groups = host.hold("groups", needed.with(Divide, group.into()), &mut before);
         size = groups.clone().with(Multiply, group.into());
         for Reduction { target, join } in &job.reductions {
@@ -171,11 +195,22 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
             let partials = Expr::new(ExprKind::NewArray(vec![groups.clone()]), array.clone(), span);
             let partials = host.hold(&format!("{name}_groups"), partials, &mut before);
             let tile = add_global(program, format!("{}.{name}_tile", job.name), array, Some(group), span);
-            results.push((name.clone(), start, lifter.pass(&format!("{name}_groups"), partials.clone()), tile));
+            results.push((
+                name.clone(),
+                start,
+                lifter.pass(&format!("{name}_groups"), partials.clone()),
+                tile,
+            ));
             let index = host.hold("group", uint(0, span), &mut after);
             let joined = join.apply(target.clone(), partials.index(vec![index.clone()]).convert(&target.ty));
             let more = index.clone().binary(Less, groups.clone());
-            after.push(counted_loop(index, more, Add, uint(1, span), vec![assign(target.clone(), joined, span)]));
+            after.push(counted_loop(
+                index,
+                more,
+                Add,
+                uint(1, span),
+                vec![assign(target.clone(), joined, span)],
+            ));
         }
     }
     let total = if reducing { lifter.pass("iterations", total) } else { total };
@@ -205,9 +240,13 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
         }
     });
     rewrite(&mut job.body, &mut |expr| {
-        let reduced = || job.reductions.iter().position(|it| it.target.root() == expr.root()).map(|at| &own_results[at]);
+        let reduced = || {
+            job.reductions.iter().position(|it| it.target.root() == expr.root()).map(|at| &own_results[at])
+        };
         let inner = match expr.kind {
-            ExprKind::Local(local) if local >= job.first_local => return expr.kind = ExprKind::Local(moved(local)),
+            ExprKind::Local(local) if local >= job.first_local => {
+                return expr.kind = ExprKind::Local(moved(local));
+            }
             ExprKind::Local(local) => replacements.get(&local).or_else(reduced),
             ExprKind::Global(_) => reduced(),
             _ => None,
@@ -236,7 +275,8 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
         let stride = built_in(Intrinsic::GroupCount, span).with(Multiply, group.into());
         body.push(counted_loop(iteration.clone(), iteration.binary(Less, total), Add, stride, each));
         let parts: Vec<_> = results.into_iter().zip(own_results).zip(&job.reductions).collect();
-        let parts = parts.into_iter().map(|(((_, _, partials, tile), own), it)| (own, tile, partials, it.join));
+        let parts =
+            parts.into_iter().map(|(((_, _, partials, tile), own), it)| (own, tile, partials, it.join));
         join_group(&mut kernel, &parts.collect::<Vec<_>>(), &mut body, span);
     } else {
         flow::continue_to_return(&mut each);
@@ -244,7 +284,11 @@ pub fn lift(program: &mut Program, host: &mut Function, id: FunctionId, mut job:
     }
     kernel.body = body;
 
-    let size = Expr::new(ExprKind::Construct(vec![size, uint(1, span), uint(1, span)]), Type::Vector(Scalar::Uint, 3), span);
+    let size = Expr::new(
+        ExprKind::Construct(vec![size, uint(1, span), uint(1, span)]),
+        Type::Vector(Scalar::Uint, 3),
+        span,
+    );
     let arguments = [job.stream, size].into_iter().chain(arguments).collect();
     before.push(Expr::intrinsic(Intrinsic::Dispatch(id), arguments, Type::Void, span).evaluate());
     before.append(&mut after);
@@ -260,10 +304,14 @@ fn join_group(kernel: &mut Function, parts: &[(Expr, Expr, Expr, Join)], body: &
     body.push(sync());
     let half = kernel.hold("half", uint(REDUCING_GROUP / 2, span), body);
     let partner = lane.clone().binary(Add, half.clone());
-    let joins = parts.iter().map(|(_, tile, _, join)| assign(at(tile, &lane), join.apply(at(tile, &lane), at(tile, &partner)), span));
+    let joins = parts.iter().map(|(_, tile, _, join)| {
+        assign(at(tile, &lane), join.apply(at(tile, &lane), at(tile, &partner)), span)
+    });
     let round = vec![when(lane.clone().binary(Less, half.clone()), joins.collect(), span), sync()];
     body.push(counted_loop(half.clone(), half.with(Greater, 0.0), Divide, uint(2, span), round));
     let group = built_in(Intrinsic::GroupId, span);
-    let stores = parts.iter().map(|(_, tile, partials, _)| assign(at(partials, &group), at(tile, &uint(0, span)), span));
+    let stores = parts
+        .iter()
+        .map(|(_, tile, partials, _)| assign(at(partials, &group), at(tile, &uint(0, span)), span));
     body.push(when(lane.with(Equal, 0.0), stores.collect(), span));
 }

@@ -14,11 +14,15 @@ pub fn is_weak(expr: &Expr, weak_local: &dyn Fn(LocalId) -> bool) -> bool {
     let part = |part: &Expr| !is_wide(&part.ty) || is_weak(part, weak_local);
     matches!(expr.ty, Type::Scalar(Scalar::Long | Scalar::Double))
         && match &expr.kind {
-            ExprKind::Literal(value @ Value::Long(_)) => fold::fits(value, Scalar::Int) || fold::fits(value, Scalar::Uint),
+            ExprKind::Literal(value @ Value::Long(_)) => {
+                fold::fits(value, Scalar::Int) || fold::fits(value, Scalar::Uint)
+            }
             ExprKind::Literal(_) => true,
             ExprKind::Local(local) => weak_local(*local),
             ExprKind::Convert(one) | ExprKind::Unary(_, one) | ExprKind::Block(_, one) => part(one),
-            ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => part(left) && part(right),
+            ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
+                part(left) && part(right)
+            }
             ExprKind::Intrinsic(Intrinsic::Math(_), arguments) => arguments.iter().all(part),
             _ => false,
         }
@@ -35,7 +39,9 @@ pub fn narrow(expr: Expr) -> Expr {
     }
     let (to, span) = (narrow_type(&expr.ty), expr.span);
     let narrowed = match expr.kind {
-        ExprKind::Literal(ref value) if to == Type::INT && !fold::fits(value, Scalar::Int) => expr.convert(&Type::UINT),
+        ExprKind::Literal(ref value) if to == Type::INT && !fold::fits(value, Scalar::Int) => {
+            expr.convert(&Type::UINT)
+        }
         ExprKind::Convert(inner) => match narrow(*inner) {
             inner if inner.ty == Type::UINT && to == Type::INT => inner,
             inner => inner.convert(&to),
@@ -43,7 +49,9 @@ pub fn narrow(expr: Expr) -> Expr {
         ExprKind::Unary(op, inner) => narrow(*inner).convert(&to).unary(op),
         ExprKind::Block(block, value) => narrow(*value).after(block),
         ExprKind::Binary(op, left, right) => binary(op, narrow(*left), narrow(*right)),
-        ExprKind::Conditional(condition, yes, no) => condition.choose(narrow(*yes).convert(&to), narrow(*no).convert(&to)),
+        ExprKind::Conditional(condition, yes, no) => {
+            condition.choose(narrow(*yes).convert(&to), narrow(*no).convert(&to))
+        }
         ExprKind::Intrinsic(Intrinsic::Math(function), arguments) => {
             let arguments = arguments.into_iter().map(|it| narrow(it).convert(&to)).collect();
             Expr::intrinsic(Intrinsic::Math(function), arguments, to, span)
@@ -69,8 +77,12 @@ fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
         Divide | Remainder => left.ty == Type::UINT,
         And => true,
         // A negative bound compares with a `uint` as zero does.
-        Less | GreaterEqual if left.ty == Type::UINT => return left.binary(op, right.not_negative().convert(&Type::UINT)),
-        Greater | LessEqual if right.ty == Type::UINT => return left.not_negative().convert(&Type::UINT).binary(op, right),
+        Less | GreaterEqual if left.ty == Type::UINT => {
+            return left.binary(op, right.not_negative().convert(&Type::UINT));
+        }
+        Greater | LessEqual if right.ty == Type::UINT => {
+            return left.not_negative().convert(&Type::UINT).binary(op, right);
+        }
         _ if op.compares() => {
             let capped = |side: Expr| match side.ty {
                 Type::UINT if side.as_literal().is_none_or(|it| !fold::fits(it, Scalar::Int)) => {
@@ -100,7 +112,9 @@ pub fn narrow_function(function: &mut Function) {
         }
     });
     rewrite_statements(body, &mut |stmt| match &mut stmt.kind {
-        StmtKind::Let(local, value) if is_wide(&value.ty) => *value = narrow(value.take()).convert(&locals[local.0 as usize].ty),
+        StmtKind::Let(local, value) if is_wide(&value.ty) => {
+            *value = narrow(value.take()).convert(&locals[local.0 as usize].ty)
+        }
         StmtKind::Assign { target, op, value } if is_wide(&target.ty) => {
             *target = narrow(target.take());
             if !op.is_some_and(BinaryOp::shifts) {
@@ -114,7 +128,9 @@ pub fn narrow_function(function: &mut Function) {
         let (ty, span) = (expr.ty.clone(), expr.span);
         match &mut expr.kind {
             _ if is_wide(&ty) => {}
-            ExprKind::Convert(inner) if is_wide(&inner.ty) => *expr = narrow(inner.take()).convert(&ty).at(span),
+            ExprKind::Convert(inner) if is_wide(&inner.ty) => {
+                *expr = narrow(inner.take()).convert(&ty).at(span)
+            }
             ExprKind::Binary(op, left, right) if is_wide(&left.ty) => {
                 *expr = binary(*op, narrow(left.take()), narrow(right.take())).at(span);
             }

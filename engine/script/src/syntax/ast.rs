@@ -300,7 +300,11 @@ pub enum ExprKind<'s> {
     Call(Expr<'s>, Vec<Argument<'s>>),
     /// One of `+ - ! ~ ^`.
     Unary(&'s str, Expr<'s>),
-    Step { target: Expr<'s>, op: BinaryOp, postfix: bool },
+    Step {
+        target: Expr<'s>,
+        op: BinaryOp,
+        postfix: bool,
+    },
     Binary(BinaryOp, Expr<'s>, Expr<'s>),
     /// `>>>`
     ShiftUnsigned(Expr<'s>, Expr<'s>),
@@ -312,7 +316,12 @@ pub enum ExprKind<'s> {
     Cast(TypeRef<'s>, Expr<'s>),
     New(New<'s>),
     /// `ty` is the whole array's.
-    NewArray { ty: Option<TypeRef<'s>>, lengths: Vec<Expr<'s>>, items: Option<Expr<'s>>, on_stack: bool },
+    NewArray {
+        ty: Option<TypeRef<'s>>,
+        lengths: Vec<Expr<'s>>,
+        items: Option<Expr<'s>>,
+        on_stack: bool,
+    },
     /// `{ a, b }` or `[a, b]`
     List(Vec<Expr<'s>>),
     With(Expr<'s>, Vec<Expr<'s>>),

@@ -20,7 +20,13 @@ fn method<'s>(kind: MethodKind, result: Option<TypeRef<'s>>, parameters: Vec<Par
 
 impl<'s> Parser<'s> {
     fn member_of(&self, head: Head<'s>, name: Name<'s>, kind: MemberKind<'s>) -> Member<'s> {
-        Member { name, attributes: head.attributes, modifiers: head.modifiers, kind, span: self.since(head.start) }
+        Member {
+            name,
+            attributes: head.attributes,
+            modifiers: head.modifiers,
+            kind,
+            span: self.since(head.start),
+        }
     }
 
     /// The members of a type, up to its `}`; or with no owner, those of the file.
@@ -125,7 +131,11 @@ impl<'s> Parser<'s> {
                 "private" | "sealed" | "volatile" => {}
                 "required" | "inline" if before_word => {}
                 "ref" if self.peek(1) == "struct" => {}
-                "ref" => self.unsupported(self.span(), "`ref` results are", "return the index, or take a `ref` parameter"),
+                "ref" => self.unsupported(
+                    self.span(),
+                    "`ref` results are",
+                    "return the index, or take a `ref` parameter",
+                ),
                 "async" if before_word => {
                     self.unsupported(self.span(), "`async` is", "a read waits for the GPU by itself");
                 }
@@ -138,7 +148,9 @@ impl<'s> Parser<'s> {
                     let what = format!("`{}` is", self.peek(0));
                     self.unsupported(self.span(), &what, "write `[GroupShared(256)] float[] tile;`");
                 }
-                "__global__" => self.unsupported(self.span(), "`__global__` is", "write `[Kernel] void Name(uint i)`"),
+                "__global__" => {
+                    self.unsupported(self.span(), "`__global__` is", "write `[Kernel] void Name(uint i)`")
+                }
                 _ => return Head { start, attributes, modifiers },
             }
             self.bump();
@@ -147,15 +159,23 @@ impl<'s> Parser<'s> {
 
     fn member(&mut self, owner: Option<&'s str>, members: &mut Vec<Member<'s>>) {
         if self.token().kind == TokenKind::Pragma {
-            return self.error_at(self.span(), "`#pragma acc` belongs inside a method, just before a `for` loop");
+            return self
+                .error_at(self.span(), "`#pragma acc` belongs inside a method, just before a `for` loop");
         }
         let head = self.head();
         match self.peek(0) {
             "class" | "struct" | "enum" | "interface" => return members.push(self.type_decl(head)),
-            "record" if self.token_at(self.at + 1).kind == TokenKind::Word => return members.push(self.type_decl(head)),
+            "record" if self.token_at(self.at + 1).kind == TokenKind::Word => {
+                return members.push(self.type_decl(head));
+            }
             "delegate" | "event" | "~" => {
-                let what = if self.is("~") { "finalisers are".into() } else { format!("`{}` is", self.peek(0)) };
-                self.unsupported(self.span(), &what, "call a method, or override a `virtual` one of a `Library`");
+                let what =
+                    if self.is("~") { "finalisers are".into() } else { format!("`{}` is", self.peek(0)) };
+                self.unsupported(
+                    self.span(),
+                    &what,
+                    "call a method, or override a `virtual` one of a `Library`",
+                );
                 return self.recover();
             }
             "implicit" | "explicit" => {
@@ -174,9 +194,13 @@ impl<'s> Parser<'s> {
         let after_type = self.skip_type(self.at, 0).map(|index| self.token_at(index).text);
         if after_type.is_none_or(|next| matches!(next, "(" | "=" | "+=" | "[")) {
             let message = match (owner, after_type) {
-                (Some(_), Some("(")) => "a method needs a result type, such as `void`; a call belongs inside a method",
+                (Some(_), Some("(")) => {
+                    "a method needs a result type, such as `void`; a call belongs inside a method"
+                }
                 (_, Some("[")) => "an array's length goes with its value: `float[] a = new float[8];`",
-                (None, _) => "expected a class; statements belong in a method, such as `Start`, of a class that derives from `Script`",
+                (None, _) => {
+                    "expected a class; statements belong in a method, such as `Start`, of a class that derives from `Script`"
+                }
                 _ => "expected a field or a method; statements belong inside a method",
             };
             self.error_at(self.span(), message);
@@ -204,8 +228,16 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn fields(&mut self, head: Head<'s>, ty: TypeRef<'s>, mut name: Name<'s>, mentions: usize, members: &mut Vec<Member<'s>>) {
-        let (mut plain, mut made) = (matches!(&ty.kind, TypeKind::Named(_, arguments) if arguments.is_empty()), Vec::new());
+    fn fields(
+        &mut self,
+        head: Head<'s>,
+        ty: TypeRef<'s>,
+        mut name: Name<'s>,
+        mentions: usize,
+        members: &mut Vec<Member<'s>>,
+    ) {
+        let (mut plain, mut made) =
+            (matches!(&ty.kind, TypeKind::Named(_, arguments) if arguments.is_empty()), Vec::new());
         loop {
             self.refuse_length_after_name();
             let first_mention = self.tree.object_types.len();
@@ -281,7 +313,13 @@ impl<'s> Parser<'s> {
         })
     }
 
-    pub(super) fn method(&mut self, head: Head<'s>, kind: MethodKind, result: Option<TypeRef<'s>>, name: Name<'s>) -> Member<'s> {
+    pub(super) fn method(
+        &mut self,
+        head: Head<'s>,
+        kind: MethodKind,
+        result: Option<TypeRef<'s>>,
+        name: Name<'s>,
+    ) -> Member<'s> {
         let type_parameters = self.type_parameters();
         let parameters = if self.expect("(") { self.parameters(")") } else { Vec::new() };
         let mut method = Method { type_parameters, ..method(kind, result, parameters) };
@@ -315,7 +353,13 @@ impl<'s> Parser<'s> {
         Some(Body::Expr(value))
     }
 
-    fn property(&mut self, mut head: Head<'s>, ty: TypeRef<'s>, name: Name<'s>, members: &mut Vec<Member<'s>>) {
+    fn property(
+        &mut self,
+        mut head: Head<'s>,
+        ty: TypeRef<'s>,
+        name: Name<'s>,
+        members: &mut Vec<Member<'s>>,
+    ) {
         let indices = if self.eat("[") { self.parameters("]") } else { Vec::new() };
         let getter = |body| Method { body, ..method(MethodKind::Getter, Some(ty.clone()), indices.clone()) };
         let (mut accessors, mut public_setter) = (Vec::new(), false);
@@ -338,11 +382,15 @@ impl<'s> Parser<'s> {
                     let name = Name { text: "value", span: word.span };
                     let value = Parameter { mode: Mode::Value, ty: ty.clone(), name, default: None };
                     let parameters = indices.iter().cloned().chain([value]).collect();
-                    accessors.push((word.span, Method { body, ..method(MethodKind::Setter, None, parameters) }));
+                    accessors
+                        .push((word.span, Method { body, ..method(MethodKind::Setter, None, parameters) }));
                 }
             }
         }
-        if accessors.iter().all(|(_, it)| it.body.is_none()) && !head.modifiers.is_abstract && indices.is_empty() {
+        if accessors.iter().all(|(_, it)| it.body.is_none())
+            && !head.modifiers.is_abstract
+            && indices.is_empty()
+        {
             let value = self.eat("=").then(|| self.initialiser());
             if value.is_some() {
                 self.end_statement();
@@ -354,7 +402,9 @@ impl<'s> Parser<'s> {
             }
             return members.push(self.member_of(head, name, MemberKind::Field(ty, value)));
         }
-        members.extend(accessors.into_iter().map(|(_, it)| self.member_of(head.clone(), name, MemberKind::Method(it))));
+        members.extend(
+            accessors.into_iter().map(|(_, it)| self.member_of(head.clone(), name, MemberKind::Method(it))),
+        );
     }
 
     fn type_decl(&mut self, head: Head<'s>) -> Member<'s> {
@@ -399,7 +449,11 @@ impl<'s> Parser<'s> {
                 }
             }
         }
-        self.member_of(head, name, MemberKind::Type(TypeDecl { word, record, type_parameters, bases, members }))
+        self.member_of(
+            head,
+            name,
+            MemberKind::Type(TypeDecl { word, record, type_parameters, bases, members }),
+        )
     }
 }
 
@@ -421,7 +475,8 @@ fn primary_constructor<'s>(
         Stmt { kind: StmtKind::Expr(Expr::new(ExprKind::Assign(target, None, named(name)), span)), span }
     };
     let body = Some(Body::Block(parameters.iter().map(assign).collect(), name.span));
-    let mut members: Vec<_> = parameters.iter().map(|it| member(it.name, public, MemberKind::Field(it.ty.clone(), None))).collect();
+    let mut members: Vec<_> =
+        parameters.iter().map(|it| member(it.name, public, MemberKind::Field(it.ty.clone(), None))).collect();
     let constructor = Method { body, chain, ..method(MethodKind::PrimaryConstructor, None, parameters) };
     members.push(member(name, true, MemberKind::Method(constructor)));
     members

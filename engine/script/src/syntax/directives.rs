@@ -8,8 +8,26 @@ use super::parser::Parser;
 
 /// Arrays move by themselves and the compiler shapes the launch, so these clauses are read and have no effect.
 const HINTS: &[&str] = &[
-    "copy", "copyin", "copyout", "create", "present", "present_or_copy", "pcopy", "pcopyin", "pcopyout", "default",
-    "gang", "worker", "vector", "num_gangs", "num_workers", "vector_length", "independent", "auto", "tile", "wait",
+    "copy",
+    "copyin",
+    "copyout",
+    "create",
+    "present",
+    "present_or_copy",
+    "pcopy",
+    "pcopyin",
+    "pcopyout",
+    "default",
+    "gang",
+    "worker",
+    "vector",
+    "num_gangs",
+    "num_workers",
+    "vector_length",
+    "independent",
+    "auto",
+    "tile",
+    "wait",
 ];
 const CLAUSES: &[&str] = &["reduction", "collapse", "private", "firstprivate", "async", "seq"];
 
@@ -31,7 +49,9 @@ impl<'s> Parser<'s> {
         let mut statement = if self.is("}") { StmtKind::Error } else { self.statement().kind };
         match (&mut statement, directive) {
             (_, None) => {}
-            (StmtKind::For(inner), Some(directive)) => inner.directive = Some(Directive { span, ..directive }),
+            (StmtKind::For(inner), Some(directive)) => {
+                inner.directive = Some(Directive { span, ..directive })
+            }
             _ => self.error_at(span, "`#pragma acc parallel loop` must stand just before a `for` loop"),
         }
         statement
@@ -42,7 +62,9 @@ impl<'s> Parser<'s> {
         let word = self.bump_name();
         match word.text {
             "parallel" | "kernels" if self.eat("loop") => {}
-            "parallel" | "kernels" if word.text == "kernels" || self.ended() || HINTS.contains(&self.peek(0)) => {
+            "parallel" | "kernels"
+                if word.text == "kernels" || self.ended() || HINTS.contains(&self.peek(0)) =>
+            {
                 let message = format!("`#pragma acc {}` without `loop` has no effect", word.text);
                 let help = "put `#pragma acc parallel loop` before each loop that should move to the GPU";
                 self.findings.push(Finding::new(Kind::CompileWarning, word.span, message).with_help(help));
@@ -51,7 +73,11 @@ impl<'s> Parser<'s> {
             "loop" => {}
             "data" | "enter" | "exit" | "update" | "wait" | "routine" | "cache" => return None,
             "atomic" => {
-                self.unsupported(word.span, "`#pragma acc atomic` is", "use `Interlocked.Add(ref place, value)`");
+                self.unsupported(
+                    word.span,
+                    "`#pragma acc atomic` is",
+                    "use `Interlocked.Add(ref place, value)`",
+                );
                 return None;
             }
             _ => {
@@ -69,7 +95,9 @@ impl<'s> Parser<'s> {
                     self.expect("(");
                     let op = self.bump_name();
                     self.expect(":");
-                    directive.reductions.extend(self.list(")", Self::expression).into_iter().map(|it| (op, it)));
+                    directive
+                        .reductions
+                        .extend(self.list(")", Self::expression).into_iter().map(|it| (op, it)));
                 }
                 "private" | "firstprivate" => {
                     self.expect("(");
@@ -78,7 +106,8 @@ impl<'s> Parser<'s> {
                 "async" if !self.is("(") => {}
                 "collapse" | "async" => {
                     self.expect("(");
-                    let slot = if clause.text == "async" { &mut directive.stream } else { &mut directive.collapse };
+                    let slot =
+                        if clause.text == "async" { &mut directive.stream } else { &mut directive.collapse };
                     *slot = Some(self.expression());
                     self.expect(")");
                 }

@@ -42,7 +42,11 @@ impl<'s> Parser<'s> {
     /// The sign at the cursor, with `>>` and its kin joined, and the tokens that it takes.
     fn sign(&self) -> (&'s str, usize) {
         let mut count = 1;
-        while count < 3 && self.peek(count - 1) == ">" && matches!(self.peek(count), ">" | ">=") && self.touches(count) {
+        while count < 3
+            && self.peek(count - 1) == ">"
+            && matches!(self.peek(count), ">" | ">=")
+            && self.touches(count)
+        {
             count += 1;
         }
         (&self.text[self.token().start as usize..self.token_at(self.at + count - 1).end() as usize], count)
@@ -77,7 +81,8 @@ impl<'s> Parser<'s> {
             return left;
         }
         self.at += count;
-        let right = if sign == "=" && self.is("{") { self.initialiser() } else { self.nested(2, Self::assignment) };
+        let right =
+            if sign == "=" && self.is("{") { self.initialiser() } else { self.nested(2, Self::assignment) };
         let again = |kind| ExprKind::Assign(left.clone(), None, Expr::new(kind, self.since(start)));
         let kind = match sign {
             "??=" => again(ExprKind::Coalesce(left.clone(), right)),
@@ -100,18 +105,25 @@ impl<'s> Parser<'s> {
         if !self.is("(") {
             return self.peek(1) == "=>" && self.is_name_at(self.at);
         }
-        let inside = |ahead: &usize| self.token_at(self.at + ahead).kind == TokenKind::Word || self.peek(*ahead) == ",";
+        let inside = |ahead: &usize| {
+            self.token_at(self.at + ahead).kind == TokenKind::Word || self.peek(*ahead) == ","
+        };
         let close = 1 + (1..32).take_while(inside).count();
         self.peek(close) == ")" && self.peek(close + 1) == "=>"
     }
 
     fn lambda(&mut self) -> Expr<'s> {
         let start = self.span();
-        let parameter = |parser: &mut Self| (parser.skip_declared(parser.at).map(|_| parser.type_ref()), parser.name());
+        let parameter =
+            |parser: &mut Self| (parser.skip_declared(parser.at).map(|_| parser.type_ref()), parser.name());
         let parameters = if self.eat("(") { self.list(")", parameter) } else { vec![(None, self.name())] };
         self.expect("=>");
         let open = self.span();
-        let body = if self.is("{") { Body::Block(self.block(), self.since(open)) } else { Body::Expr(self.expression()) };
+        let body = if self.is("{") {
+            Body::Block(self.block(), self.since(open))
+        } else {
+            Body::Expr(self.expression())
+        };
         self.finish(start, ExprKind::Lambda(parameters, body))
     }
 
@@ -122,7 +134,11 @@ impl<'s> Parser<'s> {
             if let Some((op, strength)) = binary_op(sign).filter(|(_, strength)| *strength >= weakest) {
                 self.at += count;
                 let right = self.nested(1, |parser| parser.chain(|parser| parser.binary(strength + 1)));
-                let kind = if sign == ">>>" { ExprKind::ShiftUnsigned(left, right) } else { ExprKind::Binary(op, left, right) };
+                let kind = if sign == ">>>" {
+                    ExprKind::ShiftUnsigned(left, right)
+                } else {
+                    ExprKind::Binary(op, left, right)
+                };
                 left = self.finish(start, kind);
             } else if matches!(sign, "switch" | "with") && self.peek(1) == "{"
                 || (matches!(sign, "is" | "as") && weakest <= RELATIONAL)
@@ -140,7 +156,11 @@ impl<'s> Parser<'s> {
         let kind = match word.text {
             "is" => ExprKind::Is(left, self.pattern()),
             "as" => {
-                self.unsupported(word.span, "`as` is", "every type is known when the script compiles; use a cast");
+                self.unsupported(
+                    word.span,
+                    "`as` is",
+                    "every type is known when the script compiles; use a cast",
+                );
                 self.type_ref();
                 ExprKind::Error
             }
@@ -192,7 +212,9 @@ impl<'s> Parser<'s> {
     }
 
     fn at_cast(&self) -> bool {
-        let Some(close) = self.skip_type(self.at + 1, 0).filter(|it| self.token_at(*it).text == ")") else { return false };
+        let Some(close) = self.skip_type(self.at + 1, 0).filter(|it| self.token_at(*it).text == ")") else {
+            return false;
+        };
         let (first, next) = (self.peek(1), self.token_at(close + 1));
         let vector = close == self.at + 2 && first.strip_suffix(['2', '3', '4']).is_some_and(is_type_keyword);
         match next.kind {
@@ -244,7 +266,11 @@ impl<'s> Parser<'s> {
 
     fn call_type_arguments(&mut self) -> Vec<TypeRef<'s>> {
         let after = self.is("<").then(|| self.skip_type_arguments(self.at, 0)).flatten();
-        if after.is_some_and(|it| matches!(self.token_at(it).text, "(" | ".")) { self.type_arguments() } else { Vec::new() }
+        if after.is_some_and(|it| matches!(self.token_at(it).text, "(" | ".")) {
+            self.type_arguments()
+        } else {
+            Vec::new()
+        }
     }
 
     pub(super) fn arguments(&mut self, close: &str) -> Vec<Argument<'s>> {
@@ -311,7 +337,11 @@ impl<'s> Parser<'s> {
             self.bump();
             return ExprKind::Tuple(self.list(")", |parser| {
                 let name = parser.name();
-                Argument { name: None, mode: Mode::Value, value: Expr::new(ExprKind::Declare(ty.clone(), name), name.span) }
+                Argument {
+                    name: None,
+                    mode: Mode::Value,
+                    value: Expr::new(ExprKind::Declare(ty.clone(), name), name.span),
+                }
             }));
         }
         if text == "from" && self.is_name_at(self.at + 1) && self.peek(2) == "in" {
@@ -321,7 +351,8 @@ impl<'s> Parser<'s> {
         if self.is_name_at(self.at) || is_type_keyword(text) || matches!(text, "this" | "base") {
             return ExprKind::Name(self.bump_name(), self.call_type_arguments());
         }
-        let starts = ["true", "false", "null", "default", "sizeof", "typeof", "checked", "unchecked", "delegate"];
+        let starts =
+            ["true", "false", "null", "default", "sizeof", "typeof", "checked", "unchecked", "delegate"];
         if !starts.contains(&text) && !matches!(text, "new" | "stackalloc" | "throw" | "[") {
             self.expected("an expression");
             return ExprKind::Error;
@@ -342,7 +373,11 @@ impl<'s> Parser<'s> {
             "throw" => ExprKind::Throw((!self.is(";")).then(|| self.expression())),
             "[" => ExprKind::List(self.list("]", Self::expression)),
             _ => {
-                let help = if text == "checked" { "integers wrap round" } else { "call methods and name types directly" };
+                let help = if text == "checked" {
+                    "integers wrap round"
+                } else {
+                    "call methods and name types directly"
+                };
                 self.unsupported(start, &format!("`{text}` is"), help);
                 self.skip_group();
                 ExprKind::Error
@@ -351,7 +386,11 @@ impl<'s> Parser<'s> {
     }
 
     fn member_initialisers(&mut self) -> Vec<Expr<'s>> {
-        if self.eat("{") { self.nested(LEVEL, |parser| parser.list("}", Self::initialiser)) } else { Vec::new() }
+        if self.eat("{") {
+            self.nested(LEVEL, |parser| parser.list("}", Self::initialiser))
+        } else {
+            Vec::new()
+        }
     }
 
     fn creation(&mut self, on_stack: bool) -> ExprKind<'s> {
@@ -362,7 +401,10 @@ impl<'s> Parser<'s> {
             return ExprKind::Error;
         }
         let implied_rank = self.rank_at(self.at);
-        let tuple_array = || self.skip_type(self.at, 0).is_some_and(|it| self.token_at(it).text == "[" || self.token_at(it - 1).text == "]");
+        let tuple_array = || {
+            self.skip_type(self.at, 0)
+                .is_some_and(|it| self.token_at(it).text == "[" || self.token_at(it - 1).text == "]")
+        };
         if let Some(rank) = implied_rank {
             self.at += rank + 1;
         } else if !self.is("(") || tuple_array() {
@@ -389,7 +431,8 @@ impl<'s> Parser<'s> {
 
     pub(super) fn label(&mut self) -> Label<'s> {
         let (start, pattern) = (self.span(), self.pattern());
-        let guard = self.eat("when").then(|| self.nested(LEVEL, |parser| parser.chain(|parser| parser.binary(0))));
+        let guard =
+            self.eat("when").then(|| self.nested(LEVEL, |parser| parser.chain(|parser| parser.binary(0))));
         Label { pattern, guard, span: self.since(start) }
     }
 
@@ -423,13 +466,20 @@ impl<'s> Parser<'s> {
             let mut parts = self.list(")", Self::pattern);
             if parts.len() == 1 { parts.remove(0) } else { Pattern::Tuple(parts, self.since(start)) }
         } else if self.is("{") || self.is("[") {
-            self.unsupported(start, "property and list patterns are", "test the members in a `when` or an `if`");
+            self.unsupported(
+                start,
+                "property and list patterns are",
+                "test the members in a `when` or an `if`",
+            );
             self.skip_group();
             Pattern::Any
         } else {
             let relation = binary_op(self.peek(0)).filter(|(_, strength)| *strength == RELATIONAL);
             self.at += usize::from(relation.is_some());
-            Pattern::Compare(relation.map_or(BinaryOp::Equal, |(op, _)| op), self.chain(|parser| parser.binary(SHIFT)))
+            Pattern::Compare(
+                relation.map_or(BinaryOp::Equal, |(op, _)| op),
+                self.chain(|parser| parser.binary(SHIFT)),
+            )
         }
     }
 }

@@ -20,12 +20,14 @@ pub fn number(text: &str) -> Result<Number, String> {
         Some(("0b", rest)) => (2, rest),
         _ => (10, clean.as_str()),
     };
-    let digits = rest.trim_end_matches(|it| matches!(it, 'u' | 'l') || (radix == 10 && matches!(it, 'f' | 'd' | 'm')));
+    let digits =
+        rest.trim_end_matches(|it| matches!(it, 'u' | 'l') || (radix == 10 && matches!(it, 'f' | 'd' | 'm')));
     let suffix = &rest[digits.len()..];
     let wrong = || format!("`{text}` is not a number");
     let value = if suffix == "m" {
         return Err("`decimal` is not supported; use `double` or `float`".into());
-    } else if matches!(suffix, "f" | "d") || (radix == 10 && suffix.is_empty() && digits.contains(['.', 'e'])) {
+    } else if matches!(suffix, "f" | "d") || (radix == 10 && suffix.is_empty() && digits.contains(['.', 'e']))
+    {
         match (digits.parse::<f32>(), digits.parse::<f64>().map_err(|_| wrong())?) {
             (Ok(single), _) if suffix == "f" && single.is_finite() => Value::Float(single),
             (_, double) if suffix != "f" && double.is_finite() => Value::Double(double),
@@ -54,7 +56,12 @@ fn escape(text: &str) -> Option<(char, usize)> {
         'u' => 4,
         'U' => 8,
         'x' => text[1..].bytes().take(4).take_while(u8::is_ascii_hexdigit).count(),
-        _ => return Some(("\n\t\r\0\\'\"\x07\x08\x0c\x0b\x1b".chars().nth("ntr0\\'\"abfve".find(first)?)?, 1)),
+        _ => {
+            return Some((
+                "\n\t\r\0\\'\"\x07\x08\x0c\x0b\x1b".chars().nth("ntr0\\'\"abfve".find(first)?)?,
+                1,
+            ));
+        }
     };
     let code = u32::from_str_radix(text.get(1..=digits)?, 16).ok()?;
     Some((char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), digits + 1))
@@ -76,7 +83,9 @@ impl<'s> Parser<'s> {
                         text.push(character);
                         at += length;
                     }
-                    None => self.error_at(span, "this text has an unknown escape; write `\\\\` for a backslash"),
+                    None => {
+                        self.error_at(span, "this text has an unknown escape; write `\\\\` for a backslash")
+                    }
                 },
                 '"' | '{' | '}' if rest.starts_with(first) && if first == '"' { verbatim } else { holes } => {
                     text.push(first);

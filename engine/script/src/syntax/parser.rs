@@ -14,13 +14,17 @@ pub(super) const LEVEL: u32 = 4;
 
 pub fn too_deep(span: Span) -> Finding {
     let (levels, links) = (NESTING_LIMIT / LEVEL, NESTING_LIMIT);
-    let message = format!("this code is nested too deeply: the limit is {levels} levels, or a chain of {links} operators");
+    let message = format!(
+        "this code is nested too deeply: the limit is about {levels} levels, or a chain of {links} operators"
+    );
     Finding::new(Kind::CompileError, span, message).with_help("move a part of it into a variable or a method")
 }
 
 pub(super) fn is_type_keyword(word: &str) -> bool {
-    matches!(word, "bool" | "int" | "uint" | "long" | "ulong" | "float" | "double" | "string" | "void" | "char")
-        || matches!(word, "byte" | "sbyte" | "short" | "ushort" | "decimal" | "object")
+    matches!(
+        word,
+        "bool" | "int" | "uint" | "long" | "ulong" | "float" | "double" | "string" | "void" | "char"
+    ) || matches!(word, "byte" | "sbyte" | "short" | "ushort" | "decimal" | "object")
 }
 
 #[rustfmt::skip]
@@ -80,7 +84,8 @@ impl<'s> Parser<'s> {
 
     pub fn is_name_at(&self, index: usize) -> bool {
         let token = self.token_at(index);
-        token.kind == TokenKind::Word && (!is_keyword(token.text) || self.text[..token.start as usize].ends_with('@'))
+        token.kind == TokenKind::Word
+            && (!is_keyword(token.text) || self.text[..token.start as usize].ends_with('@'))
     }
 
     /// Whether no space lies between a token and the one before it.
@@ -117,7 +122,7 @@ impl<'s> Parser<'s> {
     }
 
     pub fn report(&mut self, finding: Finding) {
-        let follows = self.failed_at.is_some_and(|at| self.at <= at + 1);
+        let follows = self.failed_at.is_some_and(|at| self.at <= at + usize::from(!self.token().starts_line));
         if !follows && !self.tree.abandoned && self.findings.len() < crate::FINDING_LIMIT {
             self.findings.push(finding);
         }
@@ -161,7 +166,10 @@ impl<'s> Parser<'s> {
         }
         if self.token().kind == TokenKind::Word && matches!(self.peek(1), "=" | ";" | "," | ")") {
             let word = self.peek(0);
-            self.error_at(self.span(), format!("`{word}` is a keyword; choose another name, or write `@{word}`"));
+            self.error_at(
+                self.span(),
+                format!("`{word}` is a keyword; choose another name, or write `@{word}`"),
+            );
             return self.bump_name();
         }
         self.expected("a name");
@@ -209,7 +217,10 @@ impl<'s> Parser<'s> {
         }
         if !self.eat(close) {
             self.expected(&format!("`,` or `{close}`"));
-            while !matches!(self.peek(0), ";" | "{" | "}" | ")" | "]") && !self.token().starts_line && !self.is(close) {
+            while !matches!(self.peek(0), ";" | "{" | "}" | ")" | "]")
+                && !self.token().starts_line
+                && !self.is(close)
+            {
                 self.skip_group();
             }
             self.eat(close);
@@ -319,13 +330,19 @@ impl<'s> Parser<'s> {
     }
 
     pub fn type_arguments(&mut self) -> Vec<TypeRef<'s>> {
-        if self.eat("<") { self.nested(4 * LEVEL, |parser| parser.list(">", Self::type_ref)) } else { Vec::new() }
+        if self.eat("<") {
+            self.nested(4 * LEVEL, |parser| parser.list(">", Self::type_ref))
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn type_ref(&mut self) -> TypeRef<'s> {
         let start = self.span();
         let kind = if self.eat("(") {
-            let part = |parser: &mut Self| (parser.type_ref(), parser.is_name_at(parser.at).then(|| parser.bump_name()));
+            let part = |parser: &mut Self| {
+                (parser.type_ref(), parser.is_name_at(parser.at).then(|| parser.bump_name()))
+            };
             TypeKind::Tuple(self.nested(4 * LEVEL, |parser| parser.list(")", part)))
         } else if self.is_name_at(self.at) || is_type_keyword(self.peek(0)) {
             let mut path = vec![self.bump_name()];

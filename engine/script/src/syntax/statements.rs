@@ -74,7 +74,9 @@ impl<'s> Parser<'s> {
     fn other_statement(&mut self) -> StmtKind<'s> {
         let kind = match self.peek(0) {
             ";" => StmtKind::Block(Vec::new()),
-            "break" | "continue" => [StmtKind::Continue, StmtKind::Break][usize::from(self.bump().text == "break")].clone(),
+            "break" | "continue" => {
+                [StmtKind::Continue, StmtKind::Break][usize::from(self.bump().text == "break")].clone()
+            }
             "return" => {
                 self.bump();
                 StmtKind::Return((!self.is(";") && !self.is("}")).then(|| self.expression()))
@@ -90,7 +92,12 @@ impl<'s> Parser<'s> {
             _ if self.refuse_statement() => return StmtKind::Error,
             _ if self.at_function() => {
                 let (head, result, name) = (self.head(), self.type_ref(), self.name());
-                return StmtKind::Function(Box::new(self.method(head, MethodKind::Ordinary, Some(result), name)));
+                return StmtKind::Function(Box::new(self.method(
+                    head,
+                    MethodKind::Ordinary,
+                    Some(result),
+                    name,
+                )));
             }
             _ => self.simple_statement(),
         };
@@ -100,7 +107,9 @@ impl<'s> Parser<'s> {
 
     fn refuse_statement(&mut self) -> bool {
         let (what, help) = match self.peek(0) {
-            "try" | "catch" | "finally" => ("exceptions (`try` and `catch`) are", "test first, and use `Assert`"),
+            "try" | "catch" | "finally" => {
+                ("exceptions (`try` and `catch`) are", "test first, and use `Assert`")
+            }
             "goto" => ("`goto` is", "use a loop, `break` or `return`"),
             "lock" => ("`lock` is", "use `Interlocked`"),
             "using" => ("the `using` statement is", "arrays are freed by themselves"),
@@ -133,14 +142,17 @@ impl<'s> Parser<'s> {
         let name = self.skip_type(index, 0).filter(|_| self.token_at(index).text != "await")?;
         let token = self.token_at(name);
         let misnamed = token.kind == TokenKind::Word && self.token_at(name + 1).text == "=";
-        let pattern_word = matches!(token.text, "with" | "and" | "or" | "when") && self.token_at(name + 1).text != "=";
+        let pattern_word =
+            matches!(token.text, "with" | "and" | "or" | "when") && self.token_at(name + 1).text != "=";
         // A half-typed line must not swallow the start of the next one.
         ((self.is_name_at(name) || misnamed) && !token.starts_line && !pattern_word).then_some(name + 1)
     }
 
     fn at_function(&self) -> bool {
         let after = self.skip_declared(self.at + usize::from(self.is("static")));
-        after.is_some_and(|index| matches!(self.token_at(index).text, "(" | "<") && self.token_at(index - 2).text != "?")
+        after.is_some_and(|index| {
+            matches!(self.token_at(index).text, "(" | "<") && self.token_at(index - 2).text != "?"
+        })
     }
 
     fn simple_statement(&mut self) -> StmtKind<'s> {
@@ -247,7 +259,11 @@ impl<'s> Parser<'s> {
             while self.at_label() {
                 let span = self.span();
                 let is_default = self.bump().text == "default";
-                labels.push(if is_default { Label { pattern: Pattern::Any, guard: None, span } } else { self.label() });
+                labels.push(if is_default {
+                    Label { pattern: Pattern::Any, guard: None, span }
+                } else {
+                    self.label()
+                });
                 self.expect(":");
             }
             sections.push(Section { labels, body: self.statements(true), span: self.since(start) });

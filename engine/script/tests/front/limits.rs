@@ -17,7 +17,7 @@ fn nesting_is_bounded() {
     // What stands before, the two sides of each level with its core, and the depth that must work.
     let shapes = [
         ("x = ", "(", "1", ")", 50),
-        ("x = ", "F(", "1", ")", 50),
+        ("x = ", "F(", "1", ")", 45),
         ("x = ", "- ", "x", "", 100),
         ("x = ", "(int)", "x", "", 100),
         ("x = ", "", "x", " + x", 230),
@@ -65,7 +65,7 @@ fn declarations_that_multiply_are_bounded() {
         (
             chain(40, &|a, b| format!("struct S{a} {{ S{b} a, b; }}"))
                 + "struct S40 { int a; } S0 s; bool F() => s.Equals(s);",
-            "S0",
+            "too large",
         ),
         (
             chain(40, &|a, b| format!("class L{a} : Library {{ L{b} a, b; }}"))

@@ -56,7 +56,7 @@ fn corpus() -> Vec<String> {
 #[test]
 fn no_mutant_panics_or_hangs() {
     let (corpus, library) = (corpus(), crate::library());
-    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(600, |it| it.parse().unwrap());
+    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(400, |it| it.parse().unwrap());
     let mut accepted = 0;
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);

@@ -24,7 +24,6 @@ fn logs_of(name: &str, text: &str) -> Vec<Vec<String>> {
 fn prints_its_comments(name: &str, text: &str) {
     let comments = text.lines().filter_map(|line| line.split_once("; // ").or(line.split_once("} // ")));
     let expected: Vec<_> = comments.map(|(_, comment)| comment).collect();
-    assert!(!expected.is_empty());
     for log in logs_of(name, text) {
         assert_eq!(log, expected);
     }

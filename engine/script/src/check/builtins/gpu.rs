@@ -5,7 +5,9 @@ use warpscope_base::source::Span;
 use super::Entry;
 use crate::check::Checker;
 use crate::check::calls::{Arg, Given, Methods};
-use crate::ir::{Atomic, BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Math, Mouse, Role, Scalar, Shape, Type, Wave};
+use crate::ir::{
+    Atomic, BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Math, Mouse, Role, Scalar, Shape, Type, Wave,
+};
 use crate::lower::narrow::narrow;
 use crate::syntax::ast::{MethodKind, Mode};
 
@@ -76,15 +78,27 @@ impl<'a> Checker<'a> {
     fn launched(&mut self, arg: Arg<'a>, attribute: &str) -> Option<Methods<'a>> {
         let quoted = self.quote(arg.span);
         let Given::Methods(mut methods) = arg.value else {
-            self.error_with(arg.span, format!("{quoted} is not a `[{attribute}]` method"), "give the method's name alone, without `()` or quotes");
+            self.error_with(
+                arg.span,
+                format!("{quoted} is not a `[{attribute}]` method"),
+                "give the method's name alone, without `()` or quotes",
+            );
             return None;
         };
         self.mention(methods.name, methods.candidates[0]);
-        methods.candidates.retain(|it| it.member.attribute(attribute).is_some() && it.member.is_method(MethodKind::Ordinary));
+        methods.candidates.retain(|it| {
+            it.member.attribute(attribute).is_some() && it.member.is_method(MethodKind::Ordinary)
+        });
         if methods.candidates.is_empty() {
-            self.error_with(arg.span, format!("{quoted} is not a `[{attribute}]` method"), format!("put `[{attribute}]` before its declaration"));
+            self.error_with(
+                arg.span,
+                format!("{quoted} is not a `[{attribute}]` method"),
+                format!("put `[{attribute}]` before its declaration"),
+            );
         }
-        methods.candidates.retain(|it| it.member.method().is_some_and(|it| !it.parameters.is_empty() && it.type_parameters.is_empty()));
+        methods.candidates.retain(|it| {
+            it.member.method().is_some_and(|it| !it.parameters.is_empty() && it.type_parameters.is_empty())
+        });
         (!methods.candidates.is_empty()).then_some(methods)
     }
 
@@ -94,22 +108,37 @@ impl<'a> Checker<'a> {
         (signature.parameters[0].clone(), signature.parameters.len() - 1)
     }
 
-    fn launch(&mut self, methods: &Methods<'a>, mut arguments: Vec<Arg<'a>>, span: Span) -> Option<(FunctionId, Vec<Expr>)> {
+    fn launch(
+        &mut self,
+        methods: &Methods<'a>,
+        mut arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Option<(FunctionId, Vec<Expr>)> {
         let ((id, wanted), mut before) = (self.id_and_arguments(methods), Vec::new());
         let given = arguments.len();
         arguments.insert(0, Arg::of(Expr::zero(id, span)));
         let parameters = methods.candidates[0].member.method().map_or(&[][..], |it| &it.parameters[1..]);
-        if methods.candidates.len() == 1 && (given > wanted || parameters[given..].iter().any(|it| it.default.is_none())) {
+        if methods.candidates.len() == 1
+            && (given > wanted || parameters[given..].iter().any(|it| it.default.is_none()))
+        {
             let count = warpscope_base::words::count(wanted as u64, "argument");
             let help = format!("it is declared as `{}`", self.declaration_text(methods.candidates[0].member));
-            self.error_with(span, format!("`{}` takes {count} after the size, not {given}", methods.name.text), help);
+            self.error_with(
+                span,
+                format!("`{}` takes {count} after the size, not {given}", methods.name.text),
+                help,
+            );
             return None;
         }
         let fit = self.choose(methods, &arguments, true, span)?;
         let (function, captured) = self.target(methods, &fit, span)?;
         let mut values = self.pass(&fit, arguments, &mut before, span).split_off(1);
         if !captured.is_empty() || self.program[function].role == Role::Method {
-            self.error_with(methods.name.span, format!("this `{}` cannot be launched", methods.name.text), "an override needs the attribute too");
+            self.error_with(
+                methods.name.span,
+                format!("this `{}` cannot be launched", methods.name.text),
+                "an override needs the attribute too",
+            );
             return None;
         }
         values.iter_mut().take(1).for_each(|it| *it = it.take().after(std::mem::take(&mut before)));
@@ -118,7 +147,9 @@ impl<'a> Checker<'a> {
 
     fn thread_count(&mut self, value: Expr) -> Expr {
         match value.ty {
-            Type::Vector(Scalar::Int | Scalar::Uint, size) => value.not_negative().convert(&Type::Vector(Scalar::Uint, size)),
+            Type::Vector(Scalar::Int | Scalar::Uint, size) => {
+                value.not_negative().convert(&Type::Vector(Scalar::Uint, size))
+            }
             Type::Scalar(Scalar::Long | Scalar::Ulong) if !self.body.is_weak(&value) => {
                 let most = Expr::number(u32::MAX.into(), &value.ty, value.span);
                 value.not_negative().math(Math::Min, [most]).convert(&Type::UINT)
@@ -132,11 +163,14 @@ impl<'a> Checker<'a> {
         if arguments.len() < 2 {
             return None;
         }
-        let Some(methods) = self.launched(arguments.remove(0), "Kernel") else { return Some(Expr::unknown(span)) };
+        let Some(methods) = self.launched(arguments.remove(0), "Kernel") else {
+            return Some(Expr::unknown(span));
+        };
         let (id, wanted) = self.id_and_arguments(&methods);
         let dimensions = usize::from(id.shape().map_or(3, |(_, size)| size.min(3)));
         // `Dispatch(Kernel, width, height)`
-        let is_spread = arguments.len() == wanted + dimensions && arguments.iter().take(dimensions).all(|it| matches!(it.ty(), Some(Type::Scalar(_))));
+        let is_spread = arguments.len() == wanted + dimensions
+            && arguments.iter().take(dimensions).all(|it| matches!(it.ty(), Some(Type::Scalar(_))));
         let sizes: Vec<Arg> = arguments.drain(..if is_spread { dimensions } else { 1 }).collect();
         let (at, mut parts) = (sizes[0].span, Vec::new());
         for size in sizes {
@@ -146,30 +180,57 @@ impl<'a> Checker<'a> {
             }
         }
         let mut parts: Vec<Expr> = parts.into_iter().map(|it| self.thread_count(it)).collect();
-        let given: usize = parts.iter().map(|it| usize::from(it.ty.shape().map_or(1, |(_, size)| size))).sum();
+        let given: usize =
+            parts.iter().map(|it| usize::from(it.ty.shape().map_or(1, |(_, size)| size))).sum();
         if given > dimensions {
-            let message = format!("this size has {given} components, but the id of `{}` is `{}`", methods.name.text, self.type_name(&id));
+            let message = format!(
+                "this size has {given} components, but the id of `{}` is `{}`",
+                methods.name.text,
+                self.type_name(&id)
+            );
             return Some(self.error_with(at, message, "give the kernel an id with as many components"));
         }
         parts.extend((given..3).map(|_| Expr::number(1.0, &Type::UINT, at)));
-        let size = if parts.len() == 1 { parts.remove(0) } else { Expr::new(ExprKind::Construct(parts), UINT3, at) };
-        let Some((kernel, values)) = self.launch(&methods, arguments, span) else { return Some(Expr::unknown(span)) };
-        Some(Expr::intrinsic(Intrinsic::Dispatch(kernel), [stream, size].into_iter().chain(values).collect(), Type::Void, span))
+        let size =
+            if parts.len() == 1 { parts.remove(0) } else { Expr::new(ExprKind::Construct(parts), UINT3, at) };
+        let Some((kernel, values)) = self.launch(&methods, arguments, span) else {
+            return Some(Expr::unknown(span));
+        };
+        Some(Expr::intrinsic(
+            Intrinsic::Dispatch(kernel),
+            [stream, size].into_iter().chain(values).collect(),
+            Type::Void,
+            span,
+        ))
     }
 
     pub(super) fn render(&mut self, mut arguments: Vec<Arg<'a>>, span: Span) -> Option<Expr> {
         if arguments.len() < 2 {
             return None;
         }
-        let Some(methods) = self.launched(arguments.remove(0), "Draw") else { return Some(Expr::unknown(span)) };
+        let Some(methods) = self.launched(arguments.remove(0), "Draw") else {
+            return Some(Expr::unknown(span));
+        };
         let count = self.given(arguments.remove(0), Some(&Type::UINT));
         let count = self.thread_count(count);
         let count = self.convert(count, &Type::UINT);
-        let Some((method, values)) = self.launch(&methods, arguments, span) else { return Some(Expr::unknown(span)) };
-        Some(Expr::intrinsic(Intrinsic::Render(method), std::iter::once(count).chain(values).collect(), Type::Void, span))
+        let Some((method, values)) = self.launch(&methods, arguments, span) else {
+            return Some(Expr::unknown(span));
+        };
+        Some(Expr::intrinsic(
+            Intrinsic::Render(method),
+            std::iter::once(count).chain(values).collect(),
+            Type::Void,
+            span,
+        ))
     }
 
-    pub(super) fn interlocked(&mut self, name: &str, mut arguments: Vec<Arg<'a>>, span: Span) -> Option<Expr> {
+    pub(super) fn interlocked(
+        &mut self,
+        name: &str,
+        mut arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Option<Expr> {
         let (atomic, count) = match name {
             "Increment" | "Decrement" => (Atomic::Add, 1),
             "Add" => (Atomic::Add, 2),
@@ -183,27 +244,44 @@ impl<'a> Checker<'a> {
         };
         let first = (arguments.len() == count).then(|| arguments.remove(0))?;
         if first.mode != Mode::Ref {
-            self.error_with(first.span, "the place that `Interlocked` changes is passed with `ref`", format!("write `ref {}", &self.quote(first.span)[1..]));
+            self.error_with(
+                first.span,
+                "the place that `Interlocked` changes is passed with `ref`",
+                format!("write `ref {}", &self.quote(first.span)[1..]),
+            );
         }
         let mut place = self.given(first, None);
         let ty = place.ty.clone();
-        let takes_reals = matches!(atomic, Atomic::Add | Atomic::Min | Atomic::Max | Atomic::Exchange) && count == 2;
+        let takes_reals =
+            matches!(atomic, Atomic::Add | Atomic::Min | Atomic::Max | Atomic::Exchange) && count == 2;
         if !self.is_writable(&place, true) {
             return Some(Expr::unknown(span));
         } else if !matches!(ty, Type::Scalar(it) if it.is_integer() || (it.is_real() && takes_reals)) {
             let kinds = if takes_reals { "`int`, `uint` or `float`" } else { "`int` or `uint`" };
             let help = if matches!(ty, Type::Vector(..)) { "change one component at a time" } else { "" };
-            return Some(self.error_with(place.span, format!("`Interlocked.{name}` works on {kinds}, and this is `{}`", self.type_name(&ty)), help));
+            return Some(self.error_with(
+                place.span,
+                format!("`Interlocked.{name}` works on {kinds}, and this is `{}`", self.type_name(&ty)),
+                help,
+            ));
         }
-        let (mut values, mut before): (Vec<Expr>, _) = (arguments.into_iter().map(|it| self.given_as(it, &ty)).collect(), Vec::new());
-        values.extend((count == 1).then(|| Expr::int(if name == "Increment" { 1 } else { -1 }, span).convert(&ty)));
+        let (mut values, mut before): (Vec<Expr>, _) =
+            (arguments.into_iter().map(|it| self.given_as(it, &ty)).collect(), Vec::new());
+        values.extend(
+            (count == 1).then(|| Expr::int(if name == "Increment" { 1 } else { -1 }, span).convert(&ty)),
+        );
         let gives_sum = atomic == Atomic::Add && self.body.discarded != span;
         if gives_sum && values[0].as_literal().is_none() {
             place = self.body.pin(place, &mut before);
             values[0] = self.body.hold("amount", values[0].take(), &mut before);
         }
         let amount = gives_sum.then(|| values[0].clone());
-        let old = Expr::intrinsic(Intrinsic::Atomic(atomic), std::iter::once(place).chain(values).collect(), ty, span);
+        let old = Expr::intrinsic(
+            Intrinsic::Atomic(atomic),
+            std::iter::once(place).chain(values).collect(),
+            ty,
+            span,
+        );
         Some(amount.into_iter().fold(old, |old, amount| old.binary(BinaryOp::Add, amount)).after(before))
     }
 
@@ -224,12 +302,19 @@ impl<'a> Checker<'a> {
             value => {
                 let value = if self.body.is_weak(&value) { narrow(value) } else { value };
                 let (scalar, _) = value.ty.shape()?;
-                (matches!(scalar, Scalar::Int | Scalar::Uint) || scalar == Scalar::Float && !matches!(operation, And | Or | Xor)).then_some(value)?
+                (matches!(scalar, Scalar::Int | Scalar::Uint)
+                    || scalar == Scalar::Float && !matches!(operation, And | Or | Xor))
+                .then_some(value)?
             }
         };
         let ty = if operation == Ballot { Type::Vector(Scalar::Uint, 4) } else { value.ty.clone() };
         let lanes: Vec<Expr> = values.into_iter().map(|it| self.convert(it, &Type::UINT)).collect();
-        Some(Expr::intrinsic(Intrinsic::Wave(operation), std::iter::once(value).chain(lanes).collect(), ty, span))
+        Some(Expr::intrinsic(
+            Intrinsic::Wave(operation),
+            std::iter::once(value).chain(lanes).collect(),
+            ty,
+            span,
+        ))
     }
 
     pub(super) fn draw(&mut self, name: &str, values: Vec<Expr>, span: Span) -> Option<Expr> {
@@ -256,7 +341,9 @@ impl<'a> Checker<'a> {
         }
         let mut rest = rest.into_iter();
         values.push(rest.next().map_or(Expr::number(1.0, &Type::FLOAT4, span), |it| self.padded(it, 4, 1.0)));
-        values.extend(pixels.map(|default| rest.next().map_or(Expr::number(default, &Type::FLOAT, span), |it| self.convert(it, &Type::FLOAT))));
+        values.extend(pixels.map(|default| {
+            rest.next().map_or(Expr::number(default, &Type::FLOAT, span), |it| self.convert(it, &Type::FLOAT))
+        }));
         rest.next().is_none().then(|| Expr::intrinsic(Intrinsic::Draw(shape), values, Type::Void, span))
     }
 
@@ -266,7 +353,10 @@ impl<'a> Checker<'a> {
         if !matches!(value.ty, Type::Vector(_, given) if given + 1 == size) {
             return self.convert(value, &ty);
         }
-        let parts = vec![self.convert(value, &Type::Vector(Scalar::Float, size - 1)), Expr::number(last, &Type::FLOAT, span)];
+        let parts = vec![
+            self.convert(value, &Type::Vector(Scalar::Float, size - 1)),
+            Expr::number(last, &Type::FLOAT, span),
+        ];
         Expr::new(ExprKind::Construct(parts), ty, span)
     }
 }

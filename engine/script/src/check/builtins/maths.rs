@@ -11,9 +11,41 @@ use crate::lower::assign;
 
 /// What completion offers after `Math.`.
 pub const DOTTED_NAMES: &[&str] = &[
-    "Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atan2", "Atanh", "Cbrt", "Ceiling", "Clamp", "CopySign", "Cos", "Cosh",
-    "E", "Exp", "Floor", "FusedMultiplyAdd", "Lerp", "Log", "Log10", "Log2", "Max", "Min", "PI", "Pow", "Round", "Sign",
-    "Sin", "Sinh", "Sqrt", "Tan", "Tanh", "Tau", "Truncate",
+    "Abs",
+    "Acos",
+    "Acosh",
+    "Asin",
+    "Asinh",
+    "Atan",
+    "Atan2",
+    "Atanh",
+    "Cbrt",
+    "Ceiling",
+    "Clamp",
+    "CopySign",
+    "Cos",
+    "Cosh",
+    "E",
+    "Exp",
+    "Floor",
+    "FusedMultiplyAdd",
+    "Lerp",
+    "Log",
+    "Log10",
+    "Log2",
+    "Max",
+    "Min",
+    "PI",
+    "Pow",
+    "Round",
+    "Sign",
+    "Sin",
+    "Sinh",
+    "Sqrt",
+    "Tan",
+    "Tanh",
+    "Tau",
+    "Truncate",
 ];
 
 /// HLSL's name for a lower-case name of .NET, Unity, GLSL or C.
@@ -40,7 +72,17 @@ pub fn plain_name(name: &str) -> &str {
 pub fn constant(owner: &str, name: &str, span: Span) -> Expr {
     use std::f64::consts::{E, PI, TAU};
     let ty = if owner == "Math" { Type::DOUBLE } else { Type::FLOAT };
-    Expr::number(if name == "PI" { PI } else if name == "E" { E } else { TAU }, &ty, span)
+    Expr::number(
+        if name == "PI" {
+            PI
+        } else if name == "E" {
+            E
+        } else {
+            TAU
+        },
+        &ty,
+        span,
+    )
 }
 
 /// What a function's arguments are converted to.
@@ -104,13 +146,20 @@ fn dot(left: Expr, right: Expr) -> Expr {
 }
 
 fn length(value: Expr) -> Expr {
-    if size(&value) == 1 { value.math(Math::Abs, []) } else { value.math(Math::Length, []).typed(Type::FLOAT) }
+    if size(&value) == 1 {
+        value.math(Math::Abs, [])
+    } else {
+        value.math(Math::Length, []).typed(Type::FLOAT)
+    }
 }
 
 impl<'a> Checker<'a> {
     /// The values, converted to the one type that a function of this domain works in.
     fn alike(&mut self, owner: &str, domain: Domain, values: Vec<Expr>) -> Option<Vec<Expr>> {
-        let values: Vec<Expr> = values.into_iter().map(|it| if self.is_char(&it.ty) { it.convert(&Type::INT) } else { it }).collect();
+        let values: Vec<Expr> = values
+            .into_iter()
+            .map(|it| if self.is_char(&it.ty) { it.convert(&Type::INT) } else { it })
+            .collect();
         let (scalar, size) = promote(&values.iter().collect::<Vec<_>>())?.shape()?;
         let is_single = matches!(owner, "MathF" | "Mathf") || size > 1;
         let scalar = match (domain, scalar) {
@@ -123,16 +172,26 @@ impl<'a> Checker<'a> {
             _ if owner == "Math" && !is_single => Scalar::Double,
             _ => Scalar::Float,
         };
-        let values: Vec<Expr> = values.into_iter().map(|it| self.convert(it, &Type::numbers(scalar, size))).collect();
+        let values: Vec<Expr> =
+            values.into_iter().map(|it| self.convert(it, &Type::numbers(scalar, size))).collect();
         Some(values)
     }
 
-    fn exactly<const N: usize>(&mut self, owner: &str, domain: Domain, values: Vec<Expr>) -> Option<[Expr; N]> {
+    fn exactly<const N: usize>(
+        &mut self,
+        owner: &str,
+        domain: Domain,
+        values: Vec<Expr>,
+    ) -> Option<[Expr; N]> {
         (values.len() == N).then(|| self.alike(owner, domain, values))??.try_into().ok()
     }
 
     /// Makes a result from values that it uses more than once.
-    fn reusing<const N: usize>(&mut self, values: [Expr; N], make: impl FnOnce([Expr; N]) -> Expr) -> Option<Expr> {
+    fn reusing<const N: usize>(
+        &mut self,
+        values: [Expr; N],
+        make: impl FnOnce([Expr; N]) -> Expr,
+    ) -> Option<Expr> {
         let mut before = Vec::new();
         Some(make(self.body.settle(values.into(), &mut before).try_into().ok()?).after(before))
     }
@@ -155,7 +214,8 @@ impl<'a> Checker<'a> {
             None => self.derived(owner, name, values, span)?,
         };
         let mut is_known = true;
-        crate::ir::Node::Expr(&result).children(&mut |it| is_known &= !matches!(it, crate::ir::Node::Expr(it) if it.is_unknown()));
+        crate::ir::Node::Expr(&result)
+            .children(&mut |it| is_known &= !matches!(it, crate::ir::Node::Expr(it) if it.is_unknown()));
         Some(if is_known { result } else { Expr::unknown(span) })
     }
 
@@ -168,7 +228,10 @@ impl<'a> Checker<'a> {
             }
             ("abs" | "sign", 1) => {
                 let [x] = self.exactly(owner, Number, values)?;
-                let (is_signed, whole) = (!matches!(scalar(&x), Type::Scalar(Scalar::Uint | Scalar::Ulong)), Type::numbers(Scalar::Int, size(&x)));
+                let (is_signed, whole) = (
+                    !matches!(scalar(&x), Type::Scalar(Scalar::Uint | Scalar::Ulong)),
+                    Type::numbers(Scalar::Int, size(&x)),
+                );
                 match (name, is_signed) {
                     ("abs", true) => x.math(Math::Abs, []),
                     ("abs", false) => x,
@@ -176,23 +239,41 @@ impl<'a> Checker<'a> {
                     _ => x.with(NotEqual, 0.0).convert(&whole),
                 }
             }
-            ("mad", _) => self.exactly(owner, Number, values).map(|[a, b, c]| a.binary(Multiply, b).binary(Add, c))?,
+            ("mad", _) => {
+                self.exactly(owner, Number, values).map(|[a, b, c]| a.binary(Multiply, b).binary(Add, c))?
+            }
             ("dot", _) => self.exactly(owner, Number, values).map(|[a, b]| dot(a, b))?,
             ("fmod", _) => self.exactly(owner, Real, values).map(|[a, b]| a.binary(Remainder, b))?,
-            ("log", _) => self.exactly(owner, Real, values).map(|[x, base]| x.math(Math::Log, []).binary(Divide, base.math(Math::Log, [])))?,
-            ("rcp", _) => self.exactly(owner, Real, values).map(|[x]| Expr::number(1.0, &x.ty, span).binary(Divide, x))?,
-            ("radians", _) => self.exactly(owner, Real, values).map(|[x]| x.with(Multiply, 1f64.to_radians()))?,
-            ("degrees", _) => self.exactly(owner, Real, values).map(|[x]| x.with(Multiply, 1f64.to_degrees()))?,
+            ("log", _) => self
+                .exactly(owner, Real, values)
+                .map(|[x, base]| x.math(Math::Log, []).binary(Divide, base.math(Math::Log, [])))?,
+            ("rcp", _) => self
+                .exactly(owner, Real, values)
+                .map(|[x]| Expr::number(1.0, &x.ty, span).binary(Divide, x))?,
+            ("radians", _) => {
+                self.exactly(owner, Real, values).map(|[x]| x.with(Multiply, 1f64.to_radians()))?
+            }
+            ("degrees", _) => {
+                self.exactly(owner, Real, values).map(|[x]| x.with(Multiply, 1f64.to_degrees()))?
+            }
             ("isnan", _) => self.exactly(owner, Real, values).map(|[x]| test(x, Math::IsNan))?,
             ("isinf", _) => self.exactly(owner, Real, values).map(|[x]| test(x, Math::IsInfinite))?,
             ("length", _) => self.exactly(owner, Real, values).map(|[x]| length(x))?,
-            ("distance", _) => self.exactly(owner, Real, values).map(|[a, b]| length(a.binary(Subtract, b)))?,
+            ("distance", _) => {
+                self.exactly(owner, Real, values).map(|[a, b]| length(a.binary(Subtract, b)))?
+            }
             ("lengthsq", _) => self.exactly(owner, Number, values).map(|[x]| self.length_squared(x))?,
-            ("distancesq", _) => self.exactly(owner, Number, values).map(|[a, b]| self.length_squared(a.binary(Subtract, b)))?,
-            ("cross", _) => self.exactly(owner, Geometry, values).filter(|[a, _]| size(a) == 3).map(|[a, b]| a.math(Math::Cross, [b]))?,
+            ("distancesq", _) => self
+                .exactly(owner, Number, values)
+                .map(|[a, b]| self.length_squared(a.binary(Subtract, b)))?,
+            ("cross", _) => self
+                .exactly(owner, Geometry, values)
+                .filter(|[a, _]| size(a) == 3)
+                .map(|[a, b]| a.math(Math::Cross, [b]))?,
             ("refract", 3) => {
                 let ratio = self.convert(values.pop()?, &Type::FLOAT);
-                self.exactly(owner, Geometry, values).map(|[incoming, normal]| incoming.math(Math::Refract, [normal, ratio]))?
+                self.exactly(owner, Geometry, values)
+                    .map(|[incoming, normal]| incoming.math(Math::Refract, [normal, ratio]))?
             }
             ("round", 2) => {
                 let digits = self.convert(values.pop()?, &Type::INT);
@@ -201,9 +282,13 @@ impl<'a> Checker<'a> {
                     Some(digits) => Expr::number(10f64.powi(digits as i32), &x.ty, span),
                     None => Expr::number(10.0, &x.ty, span).math(Math::Pow, [digits.widen(&x.ty)]),
                 };
-                self.reusing([x, scale], |[x, scale]| x.binary(Multiply, scale.clone()).math(Math::Round, []).binary(Divide, scale))?
+                self.reusing([x, scale], |[x, scale]| {
+                    x.binary(Multiply, scale.clone()).math(Math::Round, []).binary(Divide, scale)
+                })?
             }
-            ("isfinite" | "cbrt" | "unlerp" | "copysign" | "csum" | "cmin" | "cmax", _) => self.repeating(owner, name, values)?,
+            ("isfinite" | "cbrt" | "unlerp" | "copysign" | "csum" | "cmin" | "cmax", _) => {
+                self.repeating(owner, name, values)?
+            }
             _ => self.by_shape(name, values)?,
         })
     }
@@ -211,22 +296,39 @@ impl<'a> Checker<'a> {
     fn repeating(&mut self, owner: &str, name: &str, values: Vec<Expr>) -> Option<Expr> {
         match name {
             "isfinite" => self.exactly(owner, Domain::Real, values).and_then(|it| {
-                self.reusing(it, |[x]| test(x.clone(), Math::IsNan).binary(Or, test(x, Math::IsInfinite)).unary(UnaryOp::Not))
+                self.reusing(it, |[x]| {
+                    test(x.clone(), Math::IsNan).binary(Or, test(x, Math::IsInfinite)).unary(UnaryOp::Not)
+                })
             }),
             "cbrt" => self.exactly(owner, Domain::Real, values).and_then(|it| {
                 let third = |x: &Expr| Expr::number(1.0 / 3.0, &x.ty, x.span);
-                self.reusing(it, |[x]| x.clone().math(Math::Abs, []).math(Math::Pow, [third(&x)]).binary(Multiply, x.math(Math::Sign, [])))
+                self.reusing(it, |[x]| {
+                    x.clone()
+                        .math(Math::Abs, [])
+                        .math(Math::Pow, [third(&x)])
+                        .binary(Multiply, x.math(Math::Sign, []))
+                })
             }),
             "unlerp" => self.exactly(owner, Domain::Real, values).and_then(|it| {
-                self.reusing(it, |[a, b, x]| x.binary(Subtract, a.clone()).binary(Divide, b.binary(Subtract, a)))
+                self.reusing(it, |[a, b, x]| {
+                    x.binary(Subtract, a.clone()).binary(Divide, b.binary(Subtract, a))
+                })
             }),
             "copysign" => self.exactly(owner, Domain::Real, values).map(|[x, y]| {
                 let step = Expr::zero(y.ty.clone(), y.span).math(Math::Step, [y]);
                 x.math(Math::Abs, []).binary(Multiply, step.with(Multiply, 2.0).with(Subtract, 1.0))
             }),
             _ => self.exactly(owner, Domain::Number, values).and_then(|it| {
-                let join = |a: Expr, b| if name == "csum" { a.binary(Add, b) } else { a.math(if name == "cmin" { Math::Min } else { Math::Max }, [b]) };
-                self.reusing(it, |[v]| (1..size(&v)).map(|at| v.clone().swizzle(&[at])).fold(v.clone().swizzle(&[0]), join))
+                let join = |a: Expr, b| {
+                    if name == "csum" {
+                        a.binary(Add, b)
+                    } else {
+                        a.math(if name == "cmin" { Math::Min } else { Math::Max }, [b])
+                    }
+                };
+                self.reusing(it, |[v]| {
+                    (1..size(&v)).map(|at| v.clone().swizzle(&[at])).fold(v.clone().swizzle(&[0]), join)
+                })
             }),
         }
     }
@@ -237,15 +339,25 @@ impl<'a> Checker<'a> {
         if name == "select" && values.len() == 3 {
             let first = is_bool(&values[0]) && !is_bool(&values[2]);
             let condition = values.remove(if first { 0 } else { 2 });
-            let (scalar, own) = promote(&values.iter().collect::<Vec<_>>())?.shape().filter(|_| is_bool(&condition))?;
+            let (scalar, own) =
+                promote(&values.iter().collect::<Vec<_>>())?.shape().filter(|_| is_bool(&condition))?;
             let size = own.max(size(&condition));
-            let ty = Type::numbers(if size > 1 && scalar == Scalar::Double { Scalar::Float } else { scalar }, size);
+            let ty = Type::numbers(
+                if size > 1 && scalar == Scalar::Double { Scalar::Float } else { scalar },
+                size,
+            );
             let [a, b] = <[Expr; 2]>::try_from(values).ok()?.map(|it| self.convert(it, &ty));
             let condition = self.convert(condition, &Type::numbers(Scalar::Bool, size));
             return match (size, first) {
-                (1, true) => self.reusing([condition, a, b], |[condition, yes, no]| condition.choose(yes, no)),
-                (1, false) => self.reusing([a, b, condition], |[no, yes, condition]| condition.choose(yes, no)),
-                (_, true) => self.reusing([condition, a, b], |[condition, yes, no]| no.math(Math::Select, [yes, condition])),
+                (1, true) => {
+                    self.reusing([condition, a, b], |[condition, yes, no]| condition.choose(yes, no))
+                }
+                (1, false) => {
+                    self.reusing([a, b, condition], |[no, yes, condition]| condition.choose(yes, no))
+                }
+                (_, true) => self.reusing([condition, a, b], |[condition, yes, no]| {
+                    no.math(Math::Select, [yes, condition])
+                }),
                 (_, false) => Some(a.math(Math::Select, [b, condition])),
             };
         }
@@ -255,14 +367,23 @@ impl<'a> Checker<'a> {
         let [value] = <[Expr; 1]>::try_from(values).ok()?;
         let value = if self.body.is_weak(&value) { crate::lower::narrow::narrow(value) } else { value };
         Some(match (name, value.ty.clone()) {
-            ("transpose", Type::Matrix(rows, columns)) => value.math(Math::Transpose, []).typed(Type::Matrix(columns, rows)),
-            ("determinant", Type::Matrix(rows, columns)) if rows == columns => value.math(Math::Determinant, []).typed(Type::FLOAT),
-            ("all" | "any", Type::Scalar(_)) => value.convert(&Type::BOOL),
-            ("all" | "any", Type::Vector(_, size)) => {
-                value.convert(&Type::Vector(Scalar::Bool, size)).math(if name == "all" { Math::All } else { Math::Any }, []).typed(Type::BOOL)
+            ("transpose", Type::Matrix(rows, columns)) => {
+                value.math(Math::Transpose, []).typed(Type::Matrix(columns, rows))
             }
-            ("asuint" | "asint" | "asfloat", _) if matches!(scalar(&value), Type::INT | Type::UINT | Type::FLOAT) => {
-                let to = [Scalar::Uint, Scalar::Int, Scalar::Float].into_iter().find(|it| it.name() == &name[2..])?;
+            ("determinant", Type::Matrix(rows, columns)) if rows == columns => {
+                value.math(Math::Determinant, []).typed(Type::FLOAT)
+            }
+            ("all" | "any", Type::Scalar(_)) => value.convert(&Type::BOOL),
+            ("all" | "any", Type::Vector(_, size)) => value
+                .convert(&Type::Vector(Scalar::Bool, size))
+                .math(if name == "all" { Math::All } else { Math::Any }, [])
+                .typed(Type::BOOL),
+            ("asuint" | "asint" | "asfloat", _)
+                if matches!(scalar(&value), Type::INT | Type::UINT | Type::FLOAT) =>
+            {
+                let to = [Scalar::Uint, Scalar::Int, Scalar::Float]
+                    .into_iter()
+                    .find(|it| it.name() == &name[2..])?;
                 let to = Type::numbers(to, size(&value));
                 if value.ty == to { value } else { value.math(Math::Bitcast, []).typed(to) }
             }
@@ -272,11 +393,21 @@ impl<'a> Checker<'a> {
 
     fn product(&mut self, a: Expr, b: Expr) -> Option<Expr> {
         let ty = match (&a.ty, &b.ty) {
-            (&Type::Matrix(rows, inner), &Type::Matrix(other, columns)) if inner == other => Type::Matrix(rows, columns),
-            (&Type::Matrix(rows, inner), &Type::Vector(_, size)) if inner == size => Type::Vector(Scalar::Float, rows),
-            (&Type::Vector(_, size), &Type::Matrix(inner, columns)) if inner == size => Type::Vector(Scalar::Float, columns),
-            (Type::Vector(..), Type::Vector(..)) => return self.exactly("", Domain::Number, vec![a, b]).map(|[a, b]| dot(a, b)),
-            (Type::Scalar(_), _) | (_, Type::Scalar(_)) => return Some(self.binary(Multiply, a.clone(), b, a.span)),
+            (&Type::Matrix(rows, inner), &Type::Matrix(other, columns)) if inner == other => {
+                Type::Matrix(rows, columns)
+            }
+            (&Type::Matrix(rows, inner), &Type::Vector(_, size)) if inner == size => {
+                Type::Vector(Scalar::Float, rows)
+            }
+            (&Type::Vector(_, size), &Type::Matrix(inner, columns)) if inner == size => {
+                Type::Vector(Scalar::Float, columns)
+            }
+            (Type::Vector(..), Type::Vector(..)) => {
+                return self.exactly("", Domain::Number, vec![a, b]).map(|[a, b]| dot(a, b));
+            }
+            (Type::Scalar(_), _) | (_, Type::Scalar(_)) => {
+                return Some(self.binary(Multiply, a.clone(), b, a.span));
+            }
             _ => return None,
         };
         let [a, b] = [a, b].map(|it| match it.ty {
@@ -299,9 +430,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn bit_function(&mut self, name: &str, values: Vec<Expr>) -> Option<Expr> {
         let from = if name.starts_with("Single") { Type::FLOAT } else { Type::UINT };
-        let mut values: Vec<Expr> = values.into_iter().map(|it| if it.ty == Type::INT { it.convert(&from) } else { self.convert(it, &from) }).collect();
+        let mut values: Vec<Expr> = values
+            .into_iter()
+            .map(|it| if it.ty == Type::INT { it.convert(&from) } else { self.convert(it, &from) })
+            .collect();
         if name.starts_with("Rotate") {
-            let (ahead, back) = if name == "RotateLeft" { (ShiftLeft, ShiftRight) } else { (ShiftRight, ShiftLeft) };
+            let (ahead, back) =
+                if name == "RotateLeft" { (ShiftLeft, ShiftRight) } else { (ShiftRight, ShiftLeft) };
             return self.reusing(values.try_into().ok()?, |[x, count]| {
                 let rest = Expr::number(32.0, &Type::UINT, x.span).binary(Subtract, count.clone());
                 x.clone().binary(ahead, count).binary(Or, x.binary(back, rest))

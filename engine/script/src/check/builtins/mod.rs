@@ -76,9 +76,13 @@ pub fn is_owner(name: &str) -> bool {
 pub fn find(owner: &str, name: &str) -> Option<&'static Entry> {
     let exact = |owner: &str, name: &str| Some(&TABLE.entries[*TABLE.positions.get(owner)?.get(name)?]);
     match (owner, name) {
-        ("", "fract" | "mix" | "inversesqrt" | "fabs" | "fmin" | "fmax") => exact("", maths::plain_name(name)),
+        ("", "fract" | "mix" | "inversesqrt" | "fabs" | "fmin" | "fmax") => {
+            exact("", maths::plain_name(name))
+        }
         ("Math", "PI" | "E" | "Tau") | ("", _) => exact(owner, name),
-        (_, "PI" | "E" | "Tau" | "TAU") if is_math(owner) => exact("Math", if name == "TAU" { "Tau" } else { name }),
+        (_, "PI" | "E" | "Tau" | "TAU") if is_math(owner) => {
+            exact("Math", if name == "TAU" { "Tau" } else { name })
+        }
         _ if is_math(owner) => exact("", maths::plain_name(&name.to_lowercase())).filter(|it| it.is_method()),
         ("Time", "time") => exact("", "Time"),
         ("Time", "deltaTime" | "DeltaTime") => exact("", "DeltaTime"),
@@ -99,7 +103,10 @@ impl<'a> Checker<'a> {
         match find(owner, name.text) {
             Some(entry) if entry.is_method() => Operand::Builtin(owner, name),
             Some(entry) if entry.signature.starts_with("class") => Operand::Owner(entry.name),
-            Some(entry) => Operand::Value(gpu::property(entry, name.span).unwrap_or_else(|| maths::constant(owner, entry.name, name.span))),
+            Some(entry) => Operand::Value(
+                gpu::property(entry, name.span)
+                    .unwrap_or_else(|| maths::constant(owner, entry.name, name.span)),
+            ),
             None => Operand::Value(self.other_builtin(owner, name)),
         }
     }
@@ -110,11 +117,15 @@ impl<'a> Checker<'a> {
             ("Mathf", "Deg2Rad") => Expr::number(degree, &Type::FLOAT, span),
             ("Mathf", "Rad2Deg") => Expr::number(1.0 / degree, &Type::FLOAT, span),
             ("Mathf", "Infinity") => Expr::number(f64::INFINITY, &Type::FLOAT, span),
-            ("Mouse", "X" | "Y" | "x" | "y") => gpu::mouse_position(span).swizzle(&[u8::from(name.text.eq_ignore_ascii_case("y"))]),
+            ("Mouse", "X" | "Y" | "x" | "y") => {
+                gpu::mouse_position(span).swizzle(&[u8::from(name.text.eq_ignore_ascii_case("y"))])
+            }
             _ => {
                 let dotted = DOTTED_NAMES.iter().copied().filter(|_| is_math(owner));
                 let help = match (owner, name.text) {
-                    ("Console", "Write") => "the log takes whole lines: build a string, and `Print` it".into(),
+                    ("Console", "Write") => {
+                        "the log takes whole lines: build a string, and `Print` it".into()
+                    }
                     _ => did_you_mean(name.text, of(owner).map(|it| it.name).chain(dotted)),
                 };
                 self.error_with(span, format!("`{owner}` has no member `{}`", name.text), help)
@@ -122,9 +133,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn call_builtin(&mut self, owner: &'a str, name: Name<'a>, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
+    pub(super) fn call_builtin(
+        &mut self,
+        owner: &'a str,
+        name: Name<'a>,
+        arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
         let Some(entry) = find(owner, name.text).filter(|it| it.is_method()) else {
-            return self.error(name.span, format!("`{}` has no overload that takes these arguments", name.text));
+            return self
+                .error(name.span, format!("`{}` has no overload that takes these arguments", name.text));
         };
         self.mention_builtin(name, owner);
         let Some(arguments) = self.in_order(entry, arguments) else { return Expr::unknown(span) };
@@ -154,17 +172,32 @@ impl<'a> Checker<'a> {
     }
 
     fn misused(&mut self, entry: &Entry, name: Name<'a>, span: Span) -> Expr {
-        self.error_with(span, format!("`{}` cannot take these arguments", name.text), format!("it is `{}`", entry.signature))
+        self.error_with(
+            span,
+            format!("`{}` cannot take these arguments", name.text),
+            format!("it is `{}`", entry.signature),
+        )
     }
 
-    fn on_values(&mut self, owner: &'a str, name: Name<'a>, entry: &Entry, values: Vec<Expr>, span: Span) -> Option<Expr> {
+    fn on_values(
+        &mut self,
+        owner: &'a str,
+        name: Name<'a>,
+        entry: &Entry,
+        values: Vec<Expr>,
+        span: Span,
+    ) -> Option<Expr> {
         match (entry.owner, entry.name) {
-            ("", "Print" | "Assert" | "Stream") | ("Console" | "string", _) => self.system_function(entry.name, values, span),
+            ("", "Print" | "Assert" | "Stream") | ("Console" | "string", _) => {
+                self.system_function(entry.name, values, span)
+            }
             ("Group", _) => values.is_empty().then(|| gpu::sync(span)),
             ("Wave", _) => self.wave(entry.name, values, span),
             ("Draw", _) => self.draw(entry.name, values, span),
             ("BitConverter" | "BitOperations", _) => self.bit_function(entry.name, values),
-            ("a real number", _) => self.maths("", maths::plain_name(&entry.name.to_lowercase()), values, span),
+            ("a real number", _) => {
+                self.maths("", maths::plain_name(&entry.name.to_lowercase()), values, span)
+            }
             _ => {
                 let result = self.maths(owner, entry.name, values, span)?;
                 Some(if name.text.ends_with("ToInt") { result.convert(&Type::INT) } else { result })
@@ -177,7 +210,11 @@ impl<'a> Checker<'a> {
         for (arg, parameter) in arguments.iter().zip(entry.parameters()) {
             let wanted = parameter.split(" = ").next().and_then(|it| it.rsplit(' ').next());
             if let Some(name) = arg.name.filter(|it| Some(it.text) != wanted) {
-                self.error_with(name.span, format!("`{}` takes its arguments in order", entry.name), format!("it is `{}`", entry.signature));
+                self.error_with(
+                    name.span,
+                    format!("`{}` takes its arguments in order", entry.name),
+                    format!("it is `{}`", entry.signature),
+                );
                 return None;
             }
         }
@@ -185,12 +222,19 @@ impl<'a> Checker<'a> {
     }
 
     /// `value.Name(...)`, where the value's own type declares no such method.
-    pub(super) fn call_method_of(&mut self, value: Expr, name: Name<'a>, mut arguments: Vec<Arg<'a>>, span: Span) -> Expr {
+    pub(super) fn call_method_of(
+        &mut self,
+        value: Expr,
+        name: Name<'a>,
+        mut arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
         if value.is_unknown() {
             return self.give_up(arguments, span);
         }
         let (ty, owner) = (value.ty.clone(), self.builtin_owner(&value.ty));
-        if let Some(entry) = find(owner, name.text).or(find("a value", name.text)).filter(|it| it.is_method()) {
+        if let Some(entry) = find(owner, name.text).or(find("a value", name.text)).filter(|it| it.is_method())
+        {
             self.mention_builtin(name, entry.owner);
             let result = match entry.name {
                 "Dispatch" => self.dispatch(value.convert(&Type::INT), arguments, span),
@@ -199,15 +243,23 @@ impl<'a> Checker<'a> {
             return result.unwrap_or_else(|| self.misused(entry, name, span));
         }
         arguments.insert(0, Arg::of(value));
-        if let Some(result) = self.call_extension(name, arguments.clone(), span).or_else(|| self.lenient_method(name, &arguments, span)) {
+        if let Some(result) = self
+            .call_extension(name, arguments.clone(), span)
+            .or_else(|| self.lenient_method(name, &arguments, span))
+        {
             return result;
         }
         let members = self.class_of_type(&ty).map(|it| self.all_members(it)).unwrap_or_default();
         if arguments.iter().any(Arg::is_lambda) {
-            return self.error_with(name.span, "LINQ and lambdas are not supported, but for `Parallel.For`", "write a loop");
+            return self.error_with(
+                name.span,
+                "LINQ and lambdas are not supported, but for `Parallel.For`",
+                "write a loop",
+            );
         }
         let known = members.iter().map(|it| it.member.name.text).chain(of(owner).map(|it| it.name));
-        let help = find(owner, name.text).map_or_else(|| did_you_mean(name.text, known), |_| "remove the `()`".into());
+        let help = find(owner, name.text)
+            .map_or_else(|| did_you_mean(name.text, known), |_| "remove the `()`".into());
         self.error_with(name.span, format!("`{}` has no method `{}`", self.type_name(&ty), name.text), help);
         self.give_up(arguments, span)
     }
