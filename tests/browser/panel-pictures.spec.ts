@@ -108,5 +108,5 @@ void Update()
 
   // The debugger gets the animation's present state, not its first frame.
   await picture.click({ position });
-  await expect(page.locator(".dock.side")).toContainText(new RegExp(`shown\\s*${100 + paused + 2}`));
+  await expect(page.locator(".dock.side")).toContainText(`${100 + paused + 2}.0`);
 });

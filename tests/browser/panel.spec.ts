@@ -111,7 +111,7 @@ test("each attribute has its effect", async ({ page }) => {
     await page.getByRole("img", { name: "Plot of curve" }).hover();
     await expect(page.locator(".tooltip")).toContainText(/curve: (1 at 1|4 at 2)/);
     const heat = page.getByRole("img", { name: "Picture of heat" });
-    expect(await colors(heat, [[0.25, 0.25], [0.75, 0.75]])).toEqual([[40, 26, 92], [252, 234, 92]]);
+    await expect.poll(() => colors(heat, [[0.25, 0.25], [0.75, 0.75]])).toEqual([[40, 26, 92], [252, 234, 92]]);
   });
   await test.step("a new run starts from the same values", async () => {
     await run(page, "Simulator");

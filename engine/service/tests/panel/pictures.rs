@@ -1,5 +1,6 @@
 use warpscope_base::layout::Scalar;
-use warpscope_protocol::panel::{Action, Camera, Frame, Shape, Show, Shown, Subject, Survey};
+use warpscope_base::source::Project;
+use warpscope_protocol::panel::{Action, Camera, Capture, Frame, Shape, Show, Shown, Subject, Survey};
 use warpscope_protocol::run::Device;
 
 use crate::support::{DEVICES, ask, run};
@@ -103,5 +104,20 @@ fn frames_copy_no_arrays() {
         let (first, later) = (act([frame(0)]).stats, act((1..20).map(frame)).stats);
         assert_eq!((first.uploads, later.uploads, later.downloads, later.dispatches), (1, 1, 0, 40));
         assert_eq!(ask(Survey(true)).unwrap().ball.unwrap().0, [0.5, 10.0, 0.0]);
+    }
+}
+
+#[test]
+fn the_examples_play_without_copying_arrays() {
+    for name in ["mandelbrot", "n-body", "heat-diffusion", "game-of-life", "ray-tracer"] {
+        let path = format!("{}/../../shaders/examples/script/{name}.cs", env!("CARGO_MANIFEST_DIR"));
+        let started =
+            run(&Project::single("a.cs", &std::fs::read_to_string(path).unwrap()), Device::Gpu).stats;
+        let mut frame = Frame { delta_time: 0.02, ..Frame::default() };
+        frame.mouse.wheel = 1.0;
+        let played = act([frame; 3].map(Action::Frame)).stats;
+        assert!(played.dispatches >= started.dispatches + 3, "{name}");
+        assert_eq!((played.uploads, played.downloads), (started.uploads, started.downloads), "{name}");
+        assert_eq!(ask(Capture(frame)), Ok(()), "{name}");
     }
 }
