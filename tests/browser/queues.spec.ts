@@ -45,7 +45,7 @@ test("a script's own run is a workload, and follows its controls", async ({ page
   await showTab(page, "Queues");
   await expect(page.getByRole("radio", { name: "This program" })).toBeChecked();
   await expect(headings(page).last()).toHaveText(/^32 queues: .* speed-up 2\.\d+$/);
-  await page.getByRole("tabpanel", { name: "Controls" }).getByLabel("Chained").check();
+  await page.getByRole("checkbox", { name: "chained" }).check();
   await expect(headings(page).last()).toHaveText(/speed-up 1$/);
   await expect(page.locator(".gantt header").last()).toContainText("true dependence");
 });
