@@ -74,8 +74,8 @@ fn restore() {
     let (app, state) = (app(), state());
     session::end();
     shell::dismiss(KEY);
-    let brought =
-        app.extras.read_untracked().contains_key(KEY).then(|| app.extras.write().remove(KEY)).flatten();
+    let is_brought = app.extras.read_untracked().contains_key(KEY);
+    let brought = is_brought.then(|| app.extras.write().remove(KEY)).flatten();
     let stored = match brought.map(serde_json::from_value::<Stored>) {
         Some(Ok(stored)) if stored.version <= VERSION => stored,
         Some(_) => {
