@@ -10,6 +10,7 @@ use warpscope_base::observer::{Interest, Observer};
 use warpscope_base::words;
 
 use crate::code::kernel::Kernel;
+use crate::code::op::Op;
 use crate::run::cursor::{Cursor, State};
 use crate::run::execute::Run;
 use crate::run::geometry::{Batch, Geometry, GroupOrder};
@@ -160,9 +161,11 @@ impl Launch {
             chosen: [0; MOST_BLOCKS],
             scratch: Vec::new(),
         };
+        // A kernel without statements uses no fuel, so nothing could stop it on its way through the groups.
+        let is_idle = run.code.ops.iter().all(|op| matches!(op, Op::Builtin { .. } | Op::Map { .. }));
         let pause = loop {
             if progress.batch.is_none() {
-                if progress.groups_begun == progress.groups.count || run.code.ops.is_empty() {
+                if progress.groups_begun == progress.groups.count || is_idle {
                     run.observer.launch_ended(run.clock.position);
                     break Pause::Finished;
                 }
@@ -261,9 +264,7 @@ impl Progress {
         };
         let thread = run.first_thread(spinner) + spinner.active.lowest().unwrap_or(0) as u64;
         let first_step = run.code.ops[spinner.at as usize..].iter().find_map(|op| match op {
-            crate::code::op::Op::Step { statement, .. } => {
-                Some(run.program.statements[*statement as usize].span)
-            }
+            Op::Step { statement, .. } => Some(run.program.statements[*statement as usize].span),
             _ => None,
         });
         let name = info.thread_name(thread);
