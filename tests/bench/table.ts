@@ -1,5 +1,5 @@
 // How smoothly a table of 100,000 structs scrolls, beside an idle page in the same run.
-// `node tests/bench/table.ts`, after `cargo xtask dist`.
+// Run it with `cargo xtask bench table`.
 
 import { chromium } from "@playwright/test";
 
@@ -14,7 +14,7 @@ const browser = await chromium.launch(launchOptions(false));
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 await page.goto(`http://127.0.0.1:${PORT}/dist/${fragment(fromFile("tests/browser/panel/table.cs"))}`);
 await page.getByRole("button", { name: "Run", exact: true }).click();
-await page.getByRole("cell", { name: "7919" }).or(page.getByRole("gridcell", { name: "7919" })).waitFor();
+await page.locator(".sheet td", { hasText: "7919" }).first().waitFor();
 
 async function measure(name: string, pixelsPerFrame: number, idle?: number): Promise<number> {
   const { mean, blank } = await page.locator(".sheet .virtual-table").evaluate(
