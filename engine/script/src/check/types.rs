@@ -129,7 +129,9 @@ impl<'a> Checker<'a> {
     }
 
     fn without_namespaces<'p>(&self, path: &'p [Name<'a>]) -> &'p [Name<'a>] {
-        let is_namespace = |it: &&Name| self.find_type(it.text).is_none() && self.is_namespace(it.text);
+        let is_namespace = |it: &&Name| {
+            (path[0].text == "System" || self.find_type(it.text).is_none()) && self.is_namespace(it.text)
+        };
         &path[path[..path.len() - 1].iter().take_while(is_namespace).count()..]
     }
 
