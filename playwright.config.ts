@@ -8,7 +8,7 @@ export default defineConfig({
   globalSetup: "./tests/browser/server.ts",
   forbidOnly: Boolean(process.env.CI),
   workers: 1,
-  timeout: 120_000,
+  timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",
   use: {

@@ -7,25 +7,19 @@ mod assembly;
 mod bench;
 mod check;
 mod debug;
-#[allow(dead_code)]
 mod editor;
-#[allow(dead_code)]
 mod engine;
 mod gallery;
 mod ide;
 mod lessons;
 mod output;
 mod panel;
-#[allow(dead_code, unused_imports)]
 mod projects;
 mod queues;
 mod running;
-#[allow(dead_code)]
 mod shell;
-#[allow(dead_code)]
 mod state;
 mod wgsl_tools;
-#[allow(dead_code, unused_imports)]
 mod widgets;
 
 fn main() {

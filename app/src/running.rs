@@ -26,7 +26,6 @@ thread_local! {
 }
 
 /// Puts something that goes on between questions, such as an animation, under the Stop button.
-#[allow(dead_code)]
 pub fn on_stop(
     is_active: impl Fn() -> bool + Send + Sync + 'static,
     stop: impl Fn() + Send + Sync + 'static,

@@ -119,6 +119,7 @@ export function show(file: number): void {
   if (leaving) leaving.viewState = view.saveViewState();
   view.setModel(next.model);
   view.restoreViewState(next.viewState ?? null);
+  view.handleInitialized?.();
   view.updateOptions({ readOnly: files.find((it) => it.id === file)?.readOnly });
   void callAll("cursor", next.model, place(view.getPosition()!));
 }
@@ -186,11 +187,14 @@ function listen(api: typeof Monaco, main: View): void {
     queueMicrotask(() => void callAll("cursor", model, place(position)));
   });
   const { GUTTER_GLYPH_MARGIN, GUTTER_LINE_NUMBERS } = api.editor.MouseTargetType;
-  main.onMouseDown(({ target, event }) => {
+  const onGutter = (wantsSecondary: boolean) => ({ target, event }: Monaco.editor.IEditorMouseEvent) => {
     if (target.type !== GUTTER_GLYPH_MARGIN && target.type !== GUTTER_LINE_NUMBERS) return;
     const click = { line: target.position.lineNumber, is_secondary: event.rightButton || event.shiftKey };
-    void callAll("gutter", main.getModel()!, click);
-  });
+    if (click.is_secondary === wantsSecondary) void callAll("gutter", main.getModel()!, click);
+  };
+  main.onMouseDown(onGutter(false));
+  // It may open a dialog, which would keep the release from Monaco.
+  main.onMouseUp(onGutter(true));
   api.languages.registerHoverProvider("*", {
     async provideHover(model, position) {
       if (fileOf(model) === GENERATED) return null;
@@ -232,13 +236,14 @@ export async function mount(holder: HTMLElement): Promise<void> {
   addJson(api);
   assembly.setUp(host);
   ide.setUp(host);
-  applyTheme(api, isDark);
+  // Loads the grammars now: a text that is shown before its grammar is coloured only when the page is idle.
+  await Promise.all(["csharp", "wgsl"].map((language) => api.editor.colorize("", language, {})));
   await nextTask();
+  applyTheme(api, isDark);
   monaco = api;
   view = api.editor.create(holder, { ...OPTIONS, ariaLabel: "Source code. Ctrl+M lets Tab leave the editor." });
   listen(api, view);
   setGenerated(generatedHolder, generatedText);
-  setDark(isDark);
   if (lastReveal?.[0] === shown) reveal(...lastReveal);
   markLoaded();
 }

@@ -1,5 +1,8 @@
-// How smooth the page stays: the main thread's longest task while a kernel runs, and while a million elements
-// are scrolled and zoomed. An idle page is timed too, because a busy machine stretches every task.
+// What a first visit downloads, and the main thread's long tasks while a kernel runs and while a million
+// elements are scrolled and zoomed. An idle page is timed too, because a busy machine stretches every task.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 
 import { chromium, type Page } from "@playwright/test";
 
@@ -32,6 +35,18 @@ async function wheel(page: Page, step: number): Promise<void> {
   for (let turn = 0; turn < 80; turn++) await page.mouse.wheel(0, turn < 40 ? step : -step);
 }
 
+/** All that the page loads and the service worker then keeps, which is all but the manual's pictures. */
+function reportDownload(): void {
+  const names = readdirSync("dist", { recursive: true, encoding: "utf8" });
+  const kept = names.filter((name) => name.includes(".") && !name.startsWith("manual/images"));
+  const parts = { Monaco: /monaco|codicon/, page: /warpscope-app/, engine: /warpscope-worker/, "in all": /./ };
+  for (const [part, pattern] of Object.entries(parts)) {
+    const sizes = kept.filter((name) => pattern.test(name)).map((name) => gzipSync(readFileSync(`dist/${name}`)).length);
+    console.log(`${part.padEnd(28)} ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB gzipped`);
+  }
+}
+
+reportDownload();
 const stopServing = await serve();
 const browser = await chromium.launch(launchOptions(false));
 try {

@@ -137,6 +137,8 @@ export async function shot(page: Page, name: string): Promise<void> {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
+    // The editor colours its text again when it is idle.
+    await page.waitForTimeout(800);
     await page.screenshot({ path: `.build/shots/${name}-${colorScheme}.png` });
   }
 }

@@ -52,16 +52,21 @@ test("a first visit shows an example with its result", async ({ page }) => {
 });
 
 test("a link starts nothing on the GPU, and a lost device is reported and replaced", async ({ page }) => {
-  await open(page);
-  await expect(status(page)).toContainText("Finished on the GPU");
+  await open(page, squares(128));
+  await run(page, "GPU");
   const worker = await runWorker(page);
+  // The next kernel to start takes its device down.
   await worker.evaluate(() => {
     const real = GPUDevice.prototype.createCommandEncoder;
     GPUDevice.prototype.createCommandEncoder = function (this: GPUDevice) {
-      GPUDevice.prototype.createCommandEncoder = real;
-      Object.assign(self, { wasUsed: true });
-      this.destroy();
-      return real.call(this);
+      const encoder = real.call(this);
+      encoder.beginComputePass = (descriptor) => {
+        GPUDevice.prototype.createCommandEncoder = real;
+        Object.assign(self, { wasUsed: true });
+        this.destroy();
+        return GPUCommandEncoder.prototype.beginComputePass.call(encoder, descriptor);
+      };
+      return encoder;
     };
   });
   await open(page, squares());

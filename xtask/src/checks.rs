@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::process::{Run, announce, command, files_in};
+use crate::process::{Run, announce, command, files_in, together};
 use crate::site;
 use crate::tools::{self, WASM, WebTools, npm};
 
@@ -16,17 +16,17 @@ pub fn lint() -> Result<()> {
     announce("clippy, native");
     command("cargo", "clippy --all-targets -- -D warnings").run()?;
     announce("clippy, wasm");
-    let words =
-        format!("clippy -p warpscope-app -p warpscope-worker --all-targets --target {WASM} -- -D warnings");
+    // In the release's profile, so that the two share their procedural macros.
+    let packages = "-p warpscope-app -p warpscope-worker";
+    let words = format!("clippy {packages} --all-targets --profile web --target {WASM} -- -D warnings");
     WebTools::compiler()?.command("cargo", &words)?.run()
 }
 
 pub fn test() -> Result<()> {
     tools::browsers_and_driver()?;
-    announce("Native tests");
-    command("cargo", "test").run()?;
-    site::build(false)?;
-    site::archive()?;
+    announce("Native tests, and the release build of the site");
+    // Linking the site keeps only one core busy.
+    together(|| site::build(false).and_then(|()| site::archive()), || command("cargo", "test").run())?;
     announce("Browser tests");
     npm("playwright", "test").run()
 }

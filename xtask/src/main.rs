@@ -26,6 +26,8 @@ enum Chore {
         #[arg(long)]
         quick: bool,
     },
+    /// Installs the tools and browsers now, instead of when they are first needed
+    Setup,
     /// Runs every test: native, then in browsers against the release build
     Test,
     /// Runs rustfmt, clippy for both targets, oxlint and tsc
@@ -41,6 +43,7 @@ fn main() -> Result<()> {
         Chore::Serve { quick, port } => site::build(quick).and_then(|()| site::serve(port)),
         Chore::Dist { quick: true } => site::build(true),
         Chore::Dist { quick: false } => site::build(false).and_then(|()| site::archive()),
+        Chore::Setup => tools::set_up(),
         Chore::Test => checks::test(),
         Chore::Lint => checks::lint(),
         Chore::Bench { word } => checks::bench(&word.unwrap_or_default()),

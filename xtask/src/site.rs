@@ -19,7 +19,7 @@ const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level
 pub fn build(quick: bool) -> Result<()> {
     let web = WebTools::all()?;
     let monaco = monaco(&tools::npm_packages()?)?;
-    let profile = if quick { "page" } else { "release" };
+    let profile = if quick { "page" } else { "web" };
     announce("Compiling the page and its engine");
     let packages = "-p warpscope-app -p warpscope-worker";
     web.command("cargo", &format!("build {packages} --profile {profile} --target {WASM}"))?.run()?;
@@ -64,8 +64,9 @@ fn trunk(web: &WebTools, profile: &str, package: &str, html: &str) -> Result<Pat
     if !wasm.exists() || fs::read_to_string(&stamp_file).ok().as_ref() != Some(&stamp) {
         announce(&format!("Packing {package}"));
         fs::create_dir_all(&folder)?;
-        let mode = if profile == "release" { "--release" } else { "--cargo-profile page" };
-        let words = format!("--skip-version-check --quiet build {html} {mode} --dist");
+        let mode = if profile == "web" { "--release" } else { "" };
+        let words =
+            format!("--skip-version-check --quiet build {html} {mode} --cargo-profile {profile} --dist");
         web.command("trunk", &words)?
             .arg(&folder)
             .env("CARGO_TERM_QUIET", "true")
@@ -88,11 +89,9 @@ fn monaco(packages: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Tells the service worker what to keep: all but pictures, which it keeps once they are seen.
+/// Tells the service worker what to keep: all but the manual's pictures, which it keeps once they are seen.
 fn service_worker(build: &str) -> Result<()> {
-    let files = files_in("dist")
-        .into_iter()
-        .filter(|it| !it.starts_with("dist/manual/images") && !it.starts_with("dist/gallery"));
+    let files = files_in("dist").into_iter().filter(|it| !it.starts_with("dist/manual/images"));
     let files: Vec<_> =
         files.filter_map(|it| Some(it.strip_prefix("dist").ok()?.to_str()?.replace('\\', "/"))).collect();
     npm(

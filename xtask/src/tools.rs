@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use crate::process::{Run, announce, command, digest, files_in, on_path};
+use crate::process::{Run, announce, command, digest, files_in, on_path, together};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
@@ -21,12 +21,26 @@ pub fn cache() -> Result<PathBuf> {
     cache.context("there is no home folder; set WARPSCOPE_CACHE")
 }
 
+/// Waits until no other chore is installing the same thing, and holds them off until it is dropped.
+fn lock(name: &str) -> Result<fs::File> {
+    fs::create_dir_all(cache()?)?;
+    let file = fs::File::create(cache()?.join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// Installs all that the other chores need. Most of it is waiting, so it all goes on at once.
+pub fn set_up() -> Result<()> {
+    together(|| WebTools::all().map(drop), || together(browsers_and_driver, || npm_packages().map(drop)))
+}
+
 /// The programs that build for the web, as folders to put before `PATH`.
 pub struct WebTools(Vec<PathBuf>);
 
 impl WebTools {
     /// Rust with its wasm library: one that is installed, else conda-forge's, else rustup's.
     pub fn compiler() -> Result<Self> {
+        let _lock = lock("compiler")?;
         let has_wasm = |rustc: &Path| {
             let folder = command(rustc, "--print target-libdir --target").arg(WASM).read();
             folder.is_some_and(|folder| !files_in(folder).is_empty())
@@ -52,8 +66,8 @@ impl WebTools {
     /// The compiler, Trunk, and the wasm-bindgen that matches Cargo.lock.
     pub fn all() -> Result<Self> {
         let mut tools = Self::compiler()?;
-        let lock = fs::read_to_string("Cargo.lock")?;
-        let after_name = lock.split("name = \"wasm-bindgen\"").nth(1);
+        let packages = fs::read_to_string("Cargo.lock")?;
+        let after_name = packages.split("name = \"wasm-bindgen\"").nth(1);
         let version =
             after_name.and_then(|it| it.split('"').nth(1)).context("Cargo.lock has no wasm-bindgen")?;
         tools.need("wasm-bindgen", "wasm-bindgen-cli", version)?;
@@ -62,13 +76,14 @@ impl WebTools {
     }
 
     fn need(&mut self, program: &str, package: &str, version: &str) -> Result<()> {
+        let _lock = lock(program)?;
         let folder = cache()?.join(format!("{program}-{version}"));
         self.0.push(folder.join("bin"));
         if self.command(program, "--version")?.read().is_none_or(|it| !it.contains(version)) {
             announce(&format!("Installing {program} {version}; this takes a few minutes, once"));
-            // Unoptimised, it is installed sooner by far more than it then runs slower.
-            let words = format!("install {package} --version {version} --bin {program} --debug --root");
-            command("cargo", &words).arg(&folder).env("CARGO_PROFILE_DEV_DEBUG", "false").run()?;
+            let words = format!("install {package} --version {version} --bin {program} --root");
+            // Optimising further would cost more time here than it ever saves.
+            command("cargo", &words).arg(&folder).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").run()?;
         }
         Ok(())
     }
@@ -86,6 +101,7 @@ impl WebTools {
 
 /// Installs the npm packages, links `node_modules` to them, and returns their folder in the cache.
 pub fn npm_packages() -> Result<PathBuf> {
+    let _lock = lock("npm")?;
     let folder = cache()?.join(format!("npm-{}", digest(fs::read("package-lock.json")?)));
     if !folder.join("node_modules/.package-lock.json").exists() {
         if on_path("node").is_none() {
@@ -141,6 +157,7 @@ fn system_packages(names: &str) -> Result<()> {
              Install them (`sudo apt-get install {names}`), or point CHROME and FIREFOX at your browsers."
         );
     }
+    let _lock = lock("apt")?;
     announce(&format!("Installing {names}"));
     command("apt-get", "update -qq").run()?;
     command("apt-get", &format!("install -y -qq --no-install-recommends {names}"))

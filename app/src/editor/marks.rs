@@ -53,10 +53,6 @@ impl Decoration {
     pub fn after(self, text: &str, class: &str) -> Self {
         self.with("after", json!({ "content": text, "inlineClassName": class, "cursorStops": 3 }))
     }
-
-    pub fn hover(self, markdown: &str) -> Self {
-        self.with("hoverMessage", json!({ "value": markdown }))
-    }
 }
 
 pub fn decorate(decorations: impl Fn() -> Vec<Decoration> + 'static) {

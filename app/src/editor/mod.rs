@@ -10,12 +10,10 @@ mod tabs;
 
 use std::sync::LazyLock;
 
-#[allow(unused_imports)]
-pub use bridge::{GutterClick, Range, answer, on_gutter_click, on_hover};
+pub use bridge::{Range, answer, on_gutter_click, on_hover};
 use leptos::prelude::*;
-#[allow(unused_imports)]
 pub use marks::{Decoration, decorate, underline};
-use warpscope_base::source::{Columns, FileId, Place, Span};
+use warpscope_base::source::{FileId, Place, Span};
 
 use crate::shell::{self, Slot};
 use crate::state::app;
@@ -30,13 +28,6 @@ pub fn shown_file() -> FileId {
 
 pub fn show_file(file: FileId) {
     SHOWN.set(file);
-}
-
-/// The cursor, as an empty span.
-pub fn cursor() -> Option<Span> {
-    let (file, place) = CURSOR.get()?;
-    let offset = app().sources.read_untracked().offset(file, place, Columns::Utf16);
-    Some(Span { file, start: offset, end: offset })
 }
 
 /// Shows a span's file and scrolls to it. The cursor and the focus stay.

@@ -8,10 +8,8 @@ mod splitter;
 use std::cell::RefCell;
 
 pub use commands::{Command, Menu};
-#[allow(unused_imports)]
 pub use docks::{Dock, Tab, is_showing, maximize, show_tab};
 use leptos::prelude::*;
-#[allow(unused_imports)]
 pub use notices::{Notice, dismiss, notify};
 pub use splitter::{Edge, splitter};
 use wasm_bindgen::prelude::*;
