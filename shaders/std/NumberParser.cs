@@ -20,28 +20,28 @@ public class NumberParser : Library
     /// Words `firstWord` onwards are this chunk's own. Beside them lie the word before, and enough for a last token.
     uint[] chunk;
     uint firstWord, markBytes, firstBad;
+    uint[] tokenStarts;
     float[] found;
 
     /// Each power of ten as 64 bits, high word first, and the power of two of the highest.
     uint3[] powers;
 
-    protected virtual bool IsSeparator(uint c) => c == ' ' || c == ',' || c == ';' || c == 0 || c - 9 < 5;
+    protected virtual bool IsSeparator(uint c) => c == ' ' | c == ',' | c == ';' | c == 0 | c - 9 < 5;
 
+    /// Zero outside the text. It has no branch, since it is compiled into many places.
     uint Byte(uint at)
     {
-        if (at < markBytes || at / 4 >= (uint)chunk.Length) return 0;
-        return (chunk[at / 4] >> (int)(at % 4 * 8)) & 0xff;
+        uint words = (uint)chunk.Length, bytes = chunk[min(at / 4, words - 1)];
+        return select(at >= markBytes & at / 4 < words, (bytes >> (int)(at % 4 * 8)) & 0xff, 0u);
     }
+
+    uint Gap(uint c) => select(IsSeparator(c), 1u, 0u);
 
     /// A bit for each byte of a word at which a token starts.
     uint Starts(uint word)
     {
-        uint bytes = chunk[word], gaps = word == 0 || IsSeparator(Byte(word * 4 - 1)) ? 1u : 0u;
-        if (word == 0 && markBytes > 0) bytes &= 0xff000000;
-        if (IsSeparator(bytes & 0xff)) gaps |= 2;
-        if (IsSeparator(bytes >> 8 & 0xff)) gaps |= 4;
-        if (IsSeparator(bytes >> 16 & 0xff)) gaps |= 8;
-        if (IsSeparator(bytes >> 24)) gaps |= 16;
+        uint at = word * 4;
+        uint gaps = Gap(Byte(at - 1)) | Gap(Byte(at)) << 1 | Gap(Byte(at + 1)) << 2 | Gap(Byte(at + 2)) << 3 | Gap(Byte(at + 3)) << 4;
         return gaps & ~(gaps >> 1) & 15;
     }
 
@@ -142,15 +142,17 @@ public class NumberParser : Library
     class Tokens : Scan<uint>
     {
         protected override uint Item(uint i) => countbits(Starts(firstWord + i));
-        protected override void Store(uint i, uint before, uint item) => ReadTokens(firstWord + i, before);
+        protected override void Store(uint i, uint before, uint item) => NoteTokens(firstWord + i, before);
     }
     Tokens tokens = new();
 
-    void ReadTokens(uint word, uint place)
+    void NoteTokens(uint word, uint place)
     {
         for (uint starts = Starts(word); starts != 0; starts &= starts - 1, place++)
-            found[place] = ReadToken(word * 4 + firstbitlow(starts));
+            tokenStarts[place] = word * 4 + firstbitlow(starts);
     }
+
+    [Kernel(256)] void ReadTokens(uint i) => found[i] = ReadToken(tokenStarts[i]);
 
     /// A line ends with LF, CRLF or a lone CR.
     class LineEnds : Reduce<uint>
@@ -219,8 +221,10 @@ public class NumberParser : Library
         {
             int words = Load(text, start);
             tokens.Begin((uint)words);
-            found = new float[tokens.total];
+            tokenStarts = new uint[tokens.total];
+            found = new float[tokenStarts.Length];
             tokens.End();
+            Dispatch(ReadTokens, found.Length);
             if (firstBad != Nowhere)
             {
                 Blame(text, start);

@@ -89,6 +89,17 @@ fn scan() {
 }
 
 #[test]
+fn groups_take_several_tiles_of_a_large_array() {
+    let project = script(
+        "const uint N = 4200001; uint[] data = new uint[N]; uint sum; Scan<uint> scan = new(); Reduce<uint> reduce = new();
+        [Kernel(256)] void Fill(uint i) => data[i] = 3;
+        void Start() { Dispatch(Fill, N); sum = reduce.Sum(data); scan.Exclusive(data, data); }",
+    );
+    assert_eq!(value(&run(&project, Device::Gpu), "sum"), 12_600_003);
+    assert!(words("data").into_iter().eq((0..4_200_001).map(|it| it * 3)));
+}
+
+#[test]
 fn compact_and_append() {
     let members = "public uint[] data; uint[] odd; uint count, dropped;
         class Odd : Compact<uint> { protected override bool Keep(uint item) => item % 2 == 1; }
