@@ -36,7 +36,7 @@ pub fn linked_siblings(main: &SourceFile, siblings: &[SourceFile]) -> Vec<Source
         return Vec::new();
     }
     let mut sources = Sources::new(&project);
-    warpscope_script::check(&mut sources, &[siblings, &library()].concat());
+    warpscope_script::link(&mut sources, &[siblings, &library()].concat());
     sources.files().skip(1).map(|(_, file)| file.clone()).filter(|file| siblings.contains(file)).collect()
 }
 

@@ -49,7 +49,16 @@ impl Service {
     }
 
     /// Answers an encoded question by its [`Ask::NAME`], with an encoded `Result<Reply, Failure>`.
-    pub async fn ask_encoded(&mut self, name: &str, question: &[u8]) -> Vec<u8> {
+    /// It is boxed so that its code is compiled here, for size, and not in the worker.
+    pub fn ask_encoded<'a>(
+        &'a mut self,
+        name: &'a str,
+        question: &'a [u8],
+    ) -> Pin<Box<dyn Future<Output = Vec<u8>> + 'a>> {
+        Box::pin(self.route(name, question))
+    }
+
+    async fn route(&mut self, name: &str, question: &[u8]) -> Vec<u8> {
         macro_rules! route {
             ($($feature:ident)*) => {$(
                 if let Some(reply) = crate::$feature::route(self, name, question).await {

@@ -22,7 +22,14 @@ impl<'a> Places<'a> {
         let Origin::Generated(map) = &shader.origin else { return it };
         it.names = map.names.iter().map(|name| (name.declared_at as usize, name)).collect();
         let mut sorted: Vec<&Mapping> = map.mappings.iter().collect();
-        sorted.sort_by_key(|it| (it.generated.start, u32::MAX - it.generated.end, it.role != Role::Statement, it.role == Role::PlainAccess));
+        sorted.sort_by_key(|it| {
+            (
+                it.generated.start,
+                u32::MAX - it.generated.end,
+                it.role != Role::Statement,
+                it.role == Role::PlainAccess,
+            )
+        });
         for mapping in sorted {
             let range = mapping.generated.start as usize..mapping.generated.end as usize;
             let outer = it.around(range).next();
@@ -52,7 +59,9 @@ impl<'a> Places<'a> {
     /// The user's name for what is declared here, and the type to show it as.
     pub fn name(&self, declared: Range<usize>) -> Option<(&'a str, Option<&'a Type>)> {
         match self.shader.origin {
-            Origin::File { bytes, .. } => (declared.start < bytes as usize).then(|| (&self.shader.text[declared], None)),
+            Origin::File { bytes, .. } => {
+                (declared.start < bytes as usize).then(|| (&self.shader.text[declared], None))
+            }
             Origin::Generated(_) => self.names.get(&declared.start).map(|it| (&*it.name, it.ty.as_ref())),
         }
     }
@@ -67,7 +76,8 @@ impl<'a> Places<'a> {
             }
             // A header's mapping may cover its condition alone.
             let next = self.mappings.partition_point(|(it, _)| it.generated.start as usize <= range.start);
-            let starts_inside = |index: &usize| (self.mappings[*index].0.generated.start as usize) < range.end;
+            let starts_inside =
+                |index: &usize| (self.mappings[*index].0.generated.start as usize) < range.end;
             let inside = (next..self.mappings.len()).take_while(starts_inside).find(is_statement);
             let index = inside.or_else(|| self.around(range.start..range.start + 1).find(is_statement))?;
             (!std::mem::replace(&mut is_taken[index], true)).then(|| self.mappings[index].0.source)

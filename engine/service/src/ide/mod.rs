@@ -18,7 +18,8 @@ fn file(cursor: &Cursor) -> (Option<Language>, &str) {
 }
 
 fn in_script<T>(cursor: &Cursor, ask: impl FnOnce(script::Cursor) -> T) -> T {
-    let (project, library) = (Project { files: cursor.files.clone(), ..Project::default() }, crate::program::library());
+    let (project, library) =
+        (Project { files: cursor.files.clone(), ..Project::default() }, crate::program::library());
     ask(script::Cursor { project: &project, library: &library, file: cursor.file, offset: cursor.offset })
 }
 
@@ -102,8 +103,12 @@ impl Answer for Hover {
     async fn answer(self, _: &mut Service) -> Result<Option<String>, Failure> {
         let (cursor, (language, text)) = (&self.0, file(&self.0));
         Ok(language.and_then(|language| match language {
-            Language::Script => in_script(cursor, |it| it.hover()).map(|it| card("csharp", &it.code, &[&it.doc, &it.side])),
-            Language::Wgsl => wgsl::item_at(text, cursor.offset).map(|(_, it)| card("wgsl", &it.code, &[&it.doc])),
+            Language::Script => {
+                in_script(cursor, |it| it.hover()).map(|it| card("csharp", &it.code, &[&it.doc, &it.side]))
+            }
+            Language::Wgsl => {
+                wgsl::item_at(text, cursor.offset).map(|(_, it)| card("wgsl", &it.code, &[&it.doc]))
+            }
             Language::Tgpu => tgpu::hover(text, cursor.offset).map(|(_, help)| help),
         }))
     }
@@ -116,15 +121,16 @@ impl Answer for ExplainCall {
         let only = |signature, parameter| Signatures { list: vec![signature], active: 0, parameter };
         Ok(language.and_then(|language| match language {
             Language::Script => in_script(cursor, |it| it.signatures()).map(|found| {
-                let list = found.list.into_iter().map(|it| signature(it.label, it.parameters, &it.doc)).collect();
+                let list =
+                    found.list.into_iter().map(|it| signature(it.label, it.parameters, &it.doc)).collect();
                 Signatures { list, active: found.active, parameter: found.parameter }
             }),
-            Language::Wgsl => {
-                wgsl::call_at(text, cursor.offset).map(|(it, parameters, at)| only(signature(it.code, parameters, &it.doc), at))
-            }
+            Language::Wgsl => wgsl::call_at(text, cursor.offset)
+                .map(|(it, parameters, at)| only(signature(it.code, parameters, &it.doc), at)),
             Language::Tgpu => tgpu::signature(text, cursor.offset).map(|(it, at)| {
                 let form = it.form();
-                let operands = form.split([' ', ',']).filter(|it| !it.is_empty()).skip(1).map(String::from).collect();
+                let operands =
+                    form.split([' ', ',']).filter(|it| !it.is_empty()).skip(1).map(String::from).collect();
                 only(signature(form, operands, it.help), at as u32)
             }),
         }))
@@ -157,15 +163,25 @@ impl Answer for Rename {
 impl Answer for ListSymbols {
     async fn answer(self, _: &mut Service) -> Result<Vec<Outline>, Failure> {
         fn of_script(list: Vec<script::Outline>) -> Vec<Outline> {
-            let entry = |script::Outline { name, symbol, span, extent, children }| {
-                Outline { name, symbol: script_symbol(symbol), span, extent, children: of_script(children) }
+            let entry = |script::Outline { name, symbol, span, extent, children }| Outline {
+                name,
+                symbol: script_symbol(symbol),
+                span,
+                extent,
+                children: of_script(children),
             };
             list.into_iter().map(entry).collect()
         }
         let Self(id, file) = self;
         let of_wgsl = |it: wgsl::Item| {
             let span = Span::new(id, it.declared?);
-            Some(Outline { name: it.name, symbol: wgsl_symbol(it.kind), span, extent: span, children: Vec::new() })
+            Some(Outline {
+                name: it.name,
+                symbol: wgsl_symbol(it.kind),
+                span,
+                extent: span,
+                children: Vec::new(),
+            })
         };
         Ok(match Language::of(&file.name) {
             Some(Language::Script) => of_script(script::outline(id, &file.text)),

@@ -46,7 +46,8 @@ impl Writer {
     fn fill(&mut self, form: &str, depth: u32) -> String {
         let (mut text, mut rest) = (String::new(), form);
         while let Some(first) = rest.chars().next() {
-            let hole = |open, close| TYPES.into_iter().find(|ty| rest.starts_with(&format!("{open}{ty}{close}")));
+            let hole =
+                |open, close| TYPES.into_iter().find(|ty| rest.starts_with(&format!("{open}{ty}{close}")));
             let (piece, length) = match (hole('{', '}'), hole('<', '>')) {
                 (Some(ty), _) => (self.expression(ty, depth), ty.len() + 2),
                 (_, Some(ty)) => (self.place(ty).into(), ty.len() + 2),
@@ -107,21 +108,33 @@ impl Writer {
     fn statement(&mut self, depth: u32) -> String {
         let (counter, inner) = (format!("k{depth}"), depth.saturating_sub(1));
         match if depth == 0 { self.rng.u32(4..12) } else { self.rng.u32(..12) } {
-            0 => format!("if ({}) {} else {}", self.expression("bool", 2), self.block(inner), self.block(inner)),
+            0 => format!(
+                "if ({}) {} else {}",
+                self.expression("bool", 2),
+                self.block(inner),
+                self.block(inner)
+            ),
             form @ (1 | 2) => {
                 self.loops += 1;
                 let (test, body) = (self.expression("bool", 1), self.block(inner));
                 self.loops -= 1;
                 match form {
-                    1 => format!("for (int {counter} = 0; {counter} < 2 || {counter} < 4 && {test}; {counter}++, j++) {body}"),
+                    1 => format!(
+                        "for (int {counter} = 0; {counter} < 2 || {counter} < 4 && {test}; {counter}++, j++) {body}"
+                    ),
                     _ => format!("{{ int {counter} = 0; do {body} while (++{counter} < 3 && {test}); }}\n"),
                 }
             }
             3 => {
-                let [value, first, second] = [self.expression("int", 1), self.block(inner), self.block(inner)];
-                format!("switch ({value} & 3) {{ case 0: case 3: {first} break; default: {second} break; }}\n")
+                let [value, first, second] =
+                    [self.expression("int", 1), self.block(inner), self.block(inner)];
+                format!(
+                    "switch ({value} & 3) {{ case 0: case 3: {first} break; default: {second} break; }}\n"
+                )
             }
-            4 if self.loops > 0 => format!("if ({}) {};\n", self.expression("bool", 1), self.pick(&["break", "continue"])),
+            4 if self.loops > 0 => {
+                format!("if ({}) {};\n", self.expression("bool", 1), self.pick(&["break", "continue"]))
+            }
             5 if self.method > 0 && self.loops == 0 && depth == 2 => {
                 let callee = self.rng.usize(..self.method.min(2));
                 self.fill(&format!("u += M{callee}(t, {{int}}, {{uint}});\n"), 1)
@@ -155,7 +168,8 @@ impl Writer {
                 }}\n"
             );
         }
-        let calls = (0..METHODS).map(|it| format!("into[{it} * {INPUTS} + t] = M{it}(t, t * t * -77777, (uint)t * 2654435761);"));
+        let calls = (0..METHODS)
+            .map(|it| format!("into[{it} * {INPUTS} + t] = M{it}(t, t * t * -77777, (uint)t * 2654435761);"));
         let (calls, total) = (calls.collect::<String>(), METHODS * INPUTS);
         text + &format!(
             "int[] cells; Pair[] pairs; uint[] host = new uint[{total}], device = new uint[{total}];
@@ -175,7 +189,8 @@ fn the_host_the_simulator_and_the_gpu_agree() {
         for device in DEVICES {
             run(&Project::single(&format!("seed-{seed}.cs"), &text), device);
             let (host, other) = (words("host"), words("device"));
-            let differs = host.iter().zip(&other).position(|(a, b)| a != b).map(|at| (at / INPUTS, at % INPUTS));
+            let differs =
+                host.iter().zip(&other).position(|(a, b)| a != b).map(|at| (at / INPUTS, at % INPUTS));
             assert_eq!(differs, None, "(method, input) on {device:?}, seed {seed}:\n{text}");
             assert!(host.iter().collect::<std::collections::HashSet<_>>().len() > METHODS * INPUTS / 2);
         }

@@ -29,7 +29,8 @@ pub fn allocate(mut ops: Vec<Op>, program: &Program, aliases: &[Reg]) -> Code {
         ops[start as usize] = Op::Loop(Rc::new(it));
     }
     for (at, op) in (0..).zip(&mut ops) {
-        let needed_until = |reg: &Reg| if lives[reg.index()].first < at { lives[reg.index()].last } else { 0 };
+        let needed_until =
+            |reg: &Reg| if lives[reg.index()].first < at { lives[reg.index()].last } else { 0 };
         match op {
             Op::Map { to, live_until, .. } => *live_until = needed_until(to),
             Op::Put(put) => put.live_until = put.cells.iter().map(needed_until).max().unwrap_or(0),

@@ -25,15 +25,34 @@ pub type Label = u32;
 #[derive(Clone, Debug)]
 pub enum Op {
     /// Starts `count` statements, the first of which is this one of the kernel's.
-    Step { statement: u32, count: u32 },
+    Step {
+        statement: u32,
+        count: u32,
+    },
     /// A compiler leaves `live_until` zero. Lanes that wait at or before that address keep their old value.
-    Map { function: Function, to: Reg, from: [Reg; 3], live_until: u32 },
-    Builtin { to: Reg, builtin: Builtin },
+    Map {
+        function: Function,
+        to: Reg,
+        from: [Reg; 3],
+        live_until: u32,
+    },
+    Builtin {
+        to: Reg,
+        builtin: Builtin,
+    },
     /// Lanes for which the comparison is `jumps_if` go to `target`.
-    Branch { comparison: Comparison, from: [Reg; 2], jumps_if: bool, target: Label },
+    Branch {
+        comparison: Comparison,
+        from: [Reg; 2],
+        jumps_if: bool,
+        target: Label,
+    },
     Jump(Label),
     /// Where lanes wait for the others. Meanwhile a debugger shows them at `statement`.
-    Join { label: Label, statement: Option<u32> },
+    Join {
+        label: Label,
+        statement: Option<u32>,
+    },
     /// Starts a loop. A compiler leaves the default in it.
     Loop(Rc<Loop>),
     /// Ends the innermost loop, and goes back to its start.
@@ -165,8 +184,12 @@ pub struct Texture {
 pub enum TextureAction {
     /// Width, height, depth or layers, and the number of levels.
     Measure,
-    Load { is_signed: bool },
-    Store { is_signed: bool },
+    Load {
+        is_signed: bool,
+    },
+    Store {
+        is_signed: bool,
+    },
     Sample(Sampling),
 }
 
@@ -192,7 +215,10 @@ pub struct Subgroup {
 pub enum Exchange {
     Reduce(Function),
     Inclusive(Function),
-    Exclusive { function: Function, identity: u32 },
+    Exclusive {
+        function: Function,
+        identity: u32,
+    },
     /// One of the four words of a ballot.
     Ballot(u32),
     First,

@@ -106,7 +106,8 @@ fn share_values(ops: &mut Vec<Op>, aliases: &mut [Reg]) {
         let lasts = |reg: &Reg, from: u32, to: u32| !lives[reg.index()].is_written_in(from..to);
         let same = if function == Function::Move {
             // A `Map` reads before it writes, so the copy's last reader may be one that writes the source.
-            Some(from[0]).filter(|source| lasts(source, at, life.last + u32::from(is_put[life.last as usize])))
+            Some(from[0])
+                .filter(|source| lasts(source, at, life.last + u32::from(is_put[life.last as usize])))
         } else {
             let known = computed.get(&(function, from));
             known.filter(|(_, since)| from.iter().all(|reg| lasts(reg, *since, at))).map(|(reg, _)| *reg)

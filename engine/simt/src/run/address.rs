@@ -51,7 +51,8 @@ impl Run<'_> {
     pub fn locate(&mut self, cursor: &Cursor, address: &Address, target: Target) -> Located {
         let mut located = Located { base: address.offset >> target.shift, differs: false, in_bounds: None };
         for index in &address.indices {
-            let (length, stride) = (index.length.unwrap_or(target.runtime_length), index.stride >> target.shift);
+            let (length, stride) =
+                (index.length.unwrap_or(target.runtime_length), index.stride >> target.shift);
             let may_be_outside = match cursor.registers.same(index.from) {
                 Some(value) => {
                     located.base = located.base.wrapping_add(value.wrapping_mul(stride));
@@ -64,9 +65,13 @@ impl Run<'_> {
                     let stride_quad = u32x4::splat(stride);
                     match (adds, stride) {
                         (false, 1) => accumulate(addresses, row, active, length, |_, index| index),
-                        (false, _) => accumulate(addresses, row, active, length, |_, index| index * stride_quad),
+                        (false, _) => {
+                            accumulate(addresses, row, active, length, |_, index| index * stride_quad)
+                        }
                         (true, 1) => accumulate(addresses, row, active, length, |old, index| old + index),
-                        (true, _) => accumulate(addresses, row, active, length, |old, index| old + index * stride_quad),
+                        (true, _) => {
+                            accumulate(addresses, row, active, length, |old, index| old + index * stride_quad)
+                        }
                     }
                 }
             };

@@ -29,8 +29,12 @@ impl Launch {
     /// The cursor and lane of a thread whose group is in progress.
     fn lane(&self, thread: u64) -> Option<(&Cursor, usize)> {
         let (batch, threads) = (self.progress.batch?, self.geometry.threads as u64);
-        let index = thread.checked_sub(batch.first * threads).filter(|&it| it < batch.count as u64 * threads)?;
-        Some((&self.progress.cursors[index as usize / self.geometry.lanes], index as usize % self.geometry.lanes))
+        let index =
+            thread.checked_sub(batch.first * threads).filter(|&it| it < batch.count as u64 * threads)?;
+        Some((
+            &self.progress.cursors[index as usize / self.geometry.lanes],
+            index as usize % self.geometry.lanes,
+        ))
     }
 
     /// The statement that a cursor's active lanes are in or before, and whether they have run up to it.
@@ -40,7 +44,8 @@ impl Launch {
             Some(Op::Step { statement, .. }) => (Some(*statement), true),
             _ if cursor.state == State::Meeting => (cursor.statement, true),
             _ => {
-                let next = ahead.find_map(|op| if let Op::Step { statement, .. } = op { Some(*statement) } else { None });
+                let next = ahead
+                    .find_map(|op| if let Op::Step { statement, .. } = op { Some(*statement) } else { None });
                 (next.or(cursor.statement), cursor.at > 0)
             }
         }
@@ -50,7 +55,10 @@ impl Launch {
         let Some((cursor, lane)) = self.lane(thread) else {
             let rank = self.progress.groups.rank(thread / self.geometry.threads as u64);
             let is_done = rank.is_some_and(|rank| rank < self.progress.groups_begun);
-            return ThreadState { status: if is_done { ThreadStatus::Done } else { ThreadStatus::NotStarted }, span: None };
+            return ThreadState {
+                status: if is_done { ThreadStatus::Done } else { ThreadStatus::NotStarted },
+                span: None,
+            };
         };
         let waiting = cursor.waiting.iter().find(|waiting| waiting.lanes.contains(lane));
         if cursor.state == State::Done || waiting.is_some_and(|waiting| waiting.at >= self.code().tail) {
@@ -60,7 +68,9 @@ impl Launch {
         let status = match cursor.state {
             _ if waiting.is_some() => ThreadStatus::MaskedOff,
             State::Meeting if is_at_barrier => ThreadStatus::AtBarrier,
-            State::Ready if self.progress.current().is_some_and(|it| std::ptr::eq(it, cursor)) => ThreadStatus::Running,
+            State::Ready if self.progress.current().is_some_and(|it| std::ptr::eq(it, cursor)) => {
+                ThreadStatus::Running
+            }
             _ => ThreadStatus::Ready,
         };
         let span = self.statement_of(cursor).0.map(|it| self.kernel.program.statements[it as usize].span);
@@ -73,13 +83,14 @@ impl Launch {
             return Vec::new();
         };
         let program = &self.kernel.program;
-        let (statement, has_variables) = match cursor.waiting.iter().find(|waiting| waiting.lanes.contains(lane)) {
-            Some(waiting) => match self.code().ops[waiting.at as usize] {
-                Op::Join { statement, .. } => (statement, true),
-                _ => (None, false),
-            },
-            None => self.statement_of(cursor),
-        };
+        let (statement, has_variables) =
+            match cursor.waiting.iter().find(|waiting| waiting.lanes.contains(lane)) {
+                Some(waiting) => match self.code().ops[waiting.at as usize] {
+                    Op::Join { statement, .. } => (statement, true),
+                    _ => (None, false),
+                },
+                None => self.statement_of(cursor),
+            };
         let info = |statement: Option<u32>| statement.map(|it| &program.statements[it as usize]);
         let calls = std::iter::successors(info(statement), |it| info(program.calls[it.call as usize].caller));
         calls
@@ -96,7 +107,9 @@ impl Launch {
         let mut variables = Vec::new();
         for (index, resource) in self.kernel.program.resources.iter().enumerate() {
             let is_uniform = resource.slot.is_some_and(|slot| slot.kind == SlotKind::Uniform);
-            let Some(ty) = resource.ty.as_ref().filter(|_| is_uniform && resource.is_visible) else { continue };
+            let Some(ty) = resource.ty.as_ref().filter(|_| is_uniform && resource.is_visible) else {
+                continue;
+            };
             let words = match self.resources.bound[index].region {
                 Some(Region::Buffer(id)) => memory.buffers.get(&id).map_or(&[][..], |buffer| &buffer.words),
                 _ => &self.resources.owned[index].words,
@@ -120,10 +133,14 @@ impl Launch {
     /// The chain that ends at `last`, oldest first, without those that a later one shadows.
     fn variables(&self, last: Option<u32>, cursor: &Cursor, lane: usize) -> Vec<Variable> {
         let locals = &self.kernel.program.locals;
-        let local = |index: Option<u32>| index.filter(|_| !self.progress.is_fast()).map(|it| &locals[it as usize]);
-        let read = |reg: &Reg| self.code().homes[reg.index()].map_or(0, |home| cursor.registers.get(home, lane));
+        let local =
+            |index: Option<u32>| index.filter(|_| !self.progress.is_fast()).map(|it| &locals[it as usize]);
+        let read =
+            |reg: &Reg| self.code().homes[reg.index()].map_or(0, |home| cursor.registers.get(home, lane));
         let (mut variables, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
-        for local in std::iter::successors(local(last), |it| local(it.previous)).filter(|it| seen.insert(&it.name)) {
+        for local in
+            std::iter::successors(local(last), |it| local(it.previous)).filter(|it| seen.insert(&it.name))
+        {
             let value = match &local.shown {
                 Shown::Value(ty, regs) => {
                     let mut words = vec![0; ty.size().div_ceil(4) as usize];
@@ -131,7 +148,8 @@ impl Launch {
                     Value::read(ty, &words, 0)
                 }
                 Shown::Text(pieces) => {
-                    let number = |reg: &Option<Reg>| reg.map_or(String::new(), |reg| (read(&reg) as i32).to_string());
+                    let number =
+                        |reg: &Option<Reg>| reg.map_or(String::new(), |reg| (read(&reg) as i32).to_string());
                     Value::Text(pieces.iter().map(|(text, reg)| text.clone() + &number(reg)).collect())
                 }
             };
@@ -147,5 +165,9 @@ fn lay_out(ty: &Type, offset: u32, values: &mut dyn Iterator<Item = u32>, words:
         return ty.parts().for_each(|(at, part)| lay_out(&part, offset + at, values, words));
     };
     let value = values.next().unwrap_or(0);
-    scalar.store(words, offset, if scalar == Scalar::F16 { scalar.bits(f32::from_bits(value).into()) } else { value });
+    scalar.store(
+        words,
+        offset,
+        if scalar == Scalar::F16 { scalar.bits(f32::from_bits(value).into()) } else { value },
+    );
 }

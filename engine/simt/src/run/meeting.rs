@@ -20,12 +20,19 @@ impl Run<'_> {
         }
         let threads = self.geometry.threads;
         for first in (0..cursor.lanes).step_by(threads) {
-            let present: Vec<bool> = (first..first + threads).map(|lane| cursor.active.contains(lane)).collect();
+            let present: Vec<bool> =
+                (first..first + threads).map(|lane| cursor.active.contains(lane)).collect();
             self.check_presence(self.first_thread(cursor) + first as u64, &present, fence.span, |_| None);
         }
     }
 
-    fn check_presence(&mut self, first: u64, present: &[bool], span: Span, other: impl Fn(usize) -> Option<Span>) {
+    fn check_presence(
+        &mut self,
+        first: u64,
+        present: &[bool],
+        span: Span,
+        other: impl Fn(usize) -> Option<Span>,
+    ) {
         let find = |wanted: bool| present.iter().position(|&is_present| is_present == wanted);
         let (Some(thread), Some(absent)) = (find(true), find(false)) else { return };
         self.observer.fault(&Fault {
@@ -47,12 +54,16 @@ impl Run<'_> {
     /// Lets the waiting cursors that are furthest behind go on, unless they are at a barrier and
     /// `passes_barriers` is false. False if none did.
     pub fn release(&mut self, cursors: &mut [Cursor], passes_barriers: bool) -> bool {
-        let waits = |cursor: &&Cursor| cursor.state == State::Meeting && (passes_barriers || self.fence_of(cursor).is_none());
+        let waits = |cursor: &&Cursor| {
+            cursor.state == State::Meeting && (passes_barriers || self.fence_of(cursor).is_none())
+        };
         let Some(last) = cursors.iter().filter(waits).min_by(|a, b| a.progress().cmp(b.progress())) else {
             return false;
         };
         let progress: Vec<(u32, u64)> = last.progress().collect();
-        let meets = |cursor: &Cursor| cursor.state == State::Meeting && cursor.progress().eq(progress.iter().copied());
+        let meets = |cursor: &Cursor| {
+            cursor.state == State::Meeting && cursor.progress().eq(progress.iter().copied())
+        };
         let op = &self.code.ops[last.at as usize];
         if let Op::Barrier(fence) = op {
             let arrived: u32 = cursors.iter().filter(|it| meets(it)).map(|it| it.active.count()).sum();
@@ -61,7 +72,14 @@ impl Run<'_> {
             }
             let Fence { span, orders_shared, orders_storage, orders_textures } = **fence;
             let (position, group) = (self.position(), Some(self.batch.first));
-            self.observer.barrier(&Barrier { position, span, group, orders_shared, orders_storage, orders_textures });
+            self.observer.barrier(&Barrier {
+                position,
+                span,
+                group,
+                orders_shared,
+                orders_storage,
+                orders_textures,
+            });
         }
         let mut met: Vec<&mut Cursor> = cursors.iter_mut().filter(|it| meets(it)).collect();
         if let Op::Subgroup(subgroup) = op {
@@ -96,7 +114,9 @@ pub fn exchange(it: &Subgroup, cursors: &mut [&mut Cursor], geometry: &Geometry)
     }
     let mut results = vec![0; length];
     for (inputs, results) in inputs.chunks(geometry.threads).zip(results.chunks_mut(geometry.threads)) {
-        for (inputs, results) in inputs.chunks(geometry.subgroup_size).zip(results.chunks_mut(geometry.subgroup_size)) {
+        for (inputs, results) in
+            inputs.chunks(geometry.subgroup_size).zip(results.chunks_mut(geometry.subgroup_size))
+        {
             exchange_in_subgroup(it.exchange, inputs, results);
         }
     }

@@ -61,7 +61,8 @@ impl<'a> Scan<'a> {
 
     pub fn source(&self, range: &Range<usize>) -> String {
         let tokens = self.tokens.get(range.clone()).unwrap_or(&[]);
-        let text = tokens.first().zip(tokens.last()).map_or("", |(first, last)| &self.text[first.start..last.end()]);
+        let text =
+            tokens.first().zip(tokens.last()).map_or("", |(first, last)| &self.text[first.start..last.end()]);
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
@@ -73,7 +74,9 @@ impl<'a> Scan<'a> {
             open += i32::from(word == "<") - word.matches('>').count() as i32;
             matches!(word, "" | ";" | "=" | "{" | "}") || (open <= 0 && self.word(next + 1) != "<")
         };
-        (at..at + 64).find(ends).map_or(at, |last| last + usize::from(!matches!(self.word(last), "" | ";" | "=" | "{" | "}")))
+        (at..at + 64)
+            .find(ends)
+            .map_or(at, |last| last + usize::from(!matches!(self.word(last), "" | ";" | "=" | "{" | "}")))
     }
 
     fn declare_all(&mut self) {
@@ -95,18 +98,31 @@ impl<'a> Scan<'a> {
                 "fn" | "struct" | "alias" => {
                     let is_function = self.word(at) == "fn";
                     blocks.clear();
-                    owner = (self.word(at) != "alias").then(|| (if is_function { Kind::Variable } else { Kind::Member }, self.word(at + 1)));
-                    self.declare(at, at + 1, if is_function { Kind::Function } else { Kind::Type }, whole, None);
+                    owner = (self.word(at) != "alias").then(|| {
+                        (if is_function { Kind::Variable } else { Kind::Member }, self.word(at + 1))
+                    });
+                    self.declare(
+                        at,
+                        at + 1,
+                        if is_function { Kind::Function } else { Kind::Type },
+                        whole,
+                        None,
+                    );
                 }
                 "var" | "let" | "const" | "override" => {
                     let name = if self.word(at + 1) == "<" { self.type_end(at) } else { at + 1 };
                     let scope = loop_end.or(blocks.last().copied()).map_or(whole, |end| self.byte(name)..end);
-                    let kind = if matches!(self.word(at), "const" | "override") { Kind::Constant } else { Kind::Variable };
+                    let kind = if matches!(self.word(at), "const" | "override") {
+                        Kind::Constant
+                    } else {
+                        Kind::Variable
+                    };
                     self.declare(at, name, kind, scope, None);
                 }
                 _ if self.word(at + 1) == ":" => {
                     if let Some((kind, name)) = owner {
-                        let scope = if kind == Kind::Member { 0..0 } else { self.byte(at)..block_end(self, at) };
+                        let scope =
+                            if kind == Kind::Member { 0..0 } else { self.byte(at)..block_end(self, at) };
                         self.declare(at, at, kind, scope, Some(name));
                     }
                 }
@@ -117,8 +133,13 @@ impl<'a> Scan<'a> {
 
     fn declare(&mut self, start: usize, at: usize, kind: Kind, scope: Range<usize>, owner: Option<&'a str>) {
         let Some(name) = self.tokens.get(at).copied().filter(|it| it.kind == TokenKind::Word) else { return };
-        let after = if kind == Kind::Function && self.word(at + 1) == "(" { self.partners[at + 1].min(at + 500) + 1 } else { at + 1 };
-        let is_typed = matches!(self.word(after), ":" | "->") || (kind == Kind::Type && self.word(after) == "=");
+        let after = if kind == Kind::Function && self.word(at + 1) == "(" {
+            self.partners[at + 1].min(at + 500) + 1
+        } else {
+            at + 1
+        };
+        let is_typed =
+            matches!(self.word(after), ":" | "->") || (kind == Kind::Type && self.word(after) == "=");
         let ty = if is_typed { after + 1..self.type_end(after + 1) } else { after..after };
         let end = (ty.end..ty.end + 200).find(|it| matches!(self.word(*it), ";" | "")).unwrap_or(ty.end);
         let value = if self.word(ty.end) == "=" { ty.end + 1..end } else { 0..0 };
@@ -134,7 +155,10 @@ impl<'a> Scan<'a> {
     }
 
     pub fn find(&self, name: &str, offset: usize) -> Option<&Declaration<'a>> {
-        self.declarations.iter().filter(|it| it.name.text == name && it.scope.contains(&offset)).max_by_key(|it| it.scope.start)
+        self.declarations
+            .iter()
+            .filter(|it| it.name.text == name && it.scope.contains(&offset))
+            .max_by_key(|it| it.scope.start)
     }
 
     pub fn members<'s>(&'s self, ty: &'s str) -> impl Iterator<Item = &'s Declaration<'a>> {
@@ -147,7 +171,11 @@ impl<'a> Scan<'a> {
         }
         let value = &declaration.value;
         let mut at = value.clone().find(|it| !matches!(self.word(*it), "&" | "*" | "-" | "("))?;
-        at = if self.word(at + 1) == "<" && self.word(self.type_end(at)) == "(" { self.type_end(at) } else { at + 1 };
+        at = if self.word(at + 1) == "<" && self.word(self.type_end(at)) == "(" {
+            self.type_end(at)
+        } else {
+            at + 1
+        };
         while at < value.end && matches!(self.word(at), "." | "[" | "(") {
             at = if self.word(at) == "." { at + 2 } else { self.partners[at] + 1 };
         }
@@ -163,12 +191,17 @@ impl<'a> Scan<'a> {
             "]" => element(&self.type_before(open, depth + 1)?)?,
             ")" => {
                 let is_generic = self.word(open.wrapping_sub(1)).ends_with('>');
-                let callee = (open.saturating_sub(16)..open).rfind(|it| !is_generic || self.word(it + 1) == "<" && self.type_end(*it) == open)?;
+                let callee = (open.saturating_sub(16)..open)
+                    .rfind(|it| !is_generic || self.word(it + 1) == "<" && self.type_end(*it) == open)?;
                 let name = self.word(callee);
                 match self.find(name, self.byte(callee)) {
                     Some(function) if function.kind == Kind::Function => self.source(&function.ty),
                     Some(_) => name.into(),
-                    None if matches!(name, "f32" | "i32" | "u32" | "f16") || ["vec", "mat", "array"].iter().any(|it| name.starts_with(it) && name != "arrayLength") => {
+                    None if matches!(name, "f32" | "i32" | "u32" | "f16")
+                        || ["vec", "mat", "array"]
+                            .iter()
+                            .any(|it| name.starts_with(it) && name != "arrayLength") =>
+                    {
                         self.source(&(callee..open))
                     }
                     None if self.tokens[callee].kind == TokenKind::Word => return None,
@@ -186,7 +219,11 @@ impl<'a> Scan<'a> {
             name => self.type_of(self.find(name, self.byte(last))?, depth)?,
         };
         let ty = ty.strip_prefix("ptr<").and_then(|_| argument(&ty, 1)).unwrap_or(ty);
-        Some(self.find(&ty, 0).filter(|it| !it.ty.is_empty() && it.kind == Kind::Type).map_or(ty.clone(), |it| self.source(&it.ty)))
+        Some(
+            self.find(&ty, 0)
+                .filter(|it| !it.ty.is_empty() && it.kind == Kind::Type)
+                .map_or(ty.clone(), |it| self.source(&it.ty)),
+        )
     }
 }
 
@@ -201,7 +238,8 @@ fn argument(ty: &str, index: usize) -> Option<String> {
 }
 
 fn scalar_of(ty: &str) -> String {
-    let short = [('f', "f32"), ('i', "i32"), ('u', "u32"), ('h', "f16")].into_iter().find(|it| ty.ends_with(it.0));
+    let short =
+        [('f', "f32"), ('i', "i32"), ('u', "u32"), ('h', "f16")].into_iter().find(|it| ty.ends_with(it.0));
     argument(ty, 0).unwrap_or(short.map_or("f32", |it| it.1).into())
 }
 

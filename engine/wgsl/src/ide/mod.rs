@@ -32,8 +32,28 @@ pub struct Item {
 }
 
 const KEYWORDS: [&str; 22] = [
-    "fn", "var", "let", "const", "override", "struct", "alias", "if", "else", "for", "while", "loop", "continuing",
-    "switch", "case", "default", "break", "continue", "return", "true", "false", "enable",
+    "fn",
+    "var",
+    "let",
+    "const",
+    "override",
+    "struct",
+    "alias",
+    "if",
+    "else",
+    "for",
+    "while",
+    "loop",
+    "continuing",
+    "switch",
+    "case",
+    "default",
+    "break",
+    "continue",
+    "return",
+    "true",
+    "false",
+    "enable",
 ];
 
 fn plain(name: &str, kind: Kind, code: &str, doc: &str) -> Item {
@@ -41,7 +61,8 @@ fn plain(name: &str, kind: Kind, code: &str, doc: &str) -> Item {
 }
 
 fn built_in(heading: &str, kind: Kind) -> impl Iterator<Item = Item> {
-    let lines = include_str!("table.txt").lines().skip_while(move |it| it.strip_prefix("# ") != Some(heading));
+    let lines =
+        include_str!("table.txt").lines().skip_while(move |it| it.strip_prefix("# ") != Some(heading));
     let rows = lines.skip(1).map_while(|it| it.split_once(" | "));
     rows.map(move |(code, doc)| plain(code.split(['(', '<', ':']).next().unwrap_or(code), kind, code, doc))
 }
@@ -51,12 +72,20 @@ fn describe(scan: &Scan, declaration: &Declaration) -> Item {
     if declaration.kind == Kind::Variable && !code.contains(':') {
         code.extend(scan.type_of(declaration, 0).map(|ty| format!(": {ty}")));
     }
-    let mut lines = scan.text[..declaration.name.start].rsplit('\n').map(str::trim).skip(1).skip_while(|it| it.starts_with('@') && !it.contains([';', ':']));
+    let mut lines = scan.text[..declaration.name.start]
+        .rsplit('\n')
+        .map(str::trim)
+        .skip(1)
+        .skip_while(|it| it.starts_with('@') && !it.contains([';', ':']));
     let is_parameter = declaration.kind == Kind::Variable && declaration.owner.is_some();
-    let mut comment: Vec<_> = lines.by_ref().map_while(|it| it.strip_prefix("//").filter(|_| !is_parameter)).collect();
+    let mut comment: Vec<_> =
+        lines.by_ref().map_while(|it| it.strip_prefix("//").filter(|_| !is_parameter)).collect();
     comment.reverse();
     let doc = comment.iter().map(|it| it.trim_start_matches('/').trim()).collect::<Vec<_>>().join("\n");
-    Item { declared: Some(declaration.name.range()), ..plain(declaration.name.text, declaration.kind, &code, &doc) }
+    Item {
+        declared: Some(declaration.name.range()),
+        ..plain(declaration.name.text, declaration.kind, &code, &doc)
+    }
 }
 
 /// What the token at `at` could name. With `only`, just what has that name.
@@ -71,16 +100,24 @@ fn choices(scan: &Scan, at: usize, offset: usize, only: Option<&str>) -> Vec<Ite
             let ty = scan.type_before(at - 1, 0).unwrap_or_default();
             let mut items: Vec<_> = scan.members(&ty).filter(wanted).map(|it| describe(scan, it)).collect();
             if let Some((size, scalar)) = vector(&ty) {
-                let runs = (1..=size).flat_map(|length| (0..=size - length).map(move |from| &"xyzw"[from..from + length]));
-                let ty = |name: &str| if name.len() == 1 { scalar.clone() } else { format!("vec{}<{scalar}>", name.len()) };
-                items.extend(runs.chain(only).map(|it| plain(it, Kind::Member, &format!("{it}: {}", ty(it)), "")));
+                let runs = (1..=size)
+                    .flat_map(|length| (0..=size - length).map(move |from| &"xyzw"[from..from + length]));
+                let ty = |name: &str| {
+                    if name.len() == 1 { scalar.clone() } else { format!("vec{}<{scalar}>", name.len()) }
+                };
+                items.extend(
+                    runs.chain(only).map(|it| plain(it, Kind::Member, &format!("{it}: {}", ty(it)), "")),
+                );
             }
             items
         }
         _ => {
             let own = scan.visible(offset).into_iter().filter(wanted).map(|it| describe(scan, it));
             let words = KEYWORDS.iter().filter(|_| only.is_none()).map(|it| plain(it, Kind::Keyword, "", ""));
-            own.chain(built_in("function", Kind::Function)).chain(built_in("type", Kind::Type)).chain(words).collect()
+            own.chain(built_in("function", Kind::Function))
+                .chain(built_in("type", Kind::Type))
+                .chain(words)
+                .collect()
         }
     };
     let mut seen = std::collections::HashSet::new();
@@ -99,9 +136,15 @@ pub fn completions(text: &str, offset: u32) -> Vec<Item> {
     let at = token_at(&scan, offset);
     let previous = at.checked_sub(1).map(|it| scan.tokens[it]);
     let gap = text.get(previous.map_or(0, |it| it.end())..offset).unwrap_or("");
-    let in_comment = gap.rsplit('\n').next().is_some_and(|it| it.contains("//")) || gap.matches("/*").count() > gap.matches("*/").count();
-    let names_something_new = previous.is_some_and(|it| matches!(it.text, "fn" | "let" | "var" | "const" | "struct" | "override" | "alias"));
-    if in_comment || names_something_new || previous.is_some_and(|it| it.kind == TokenKind::Number && it.end() == offset) {
+    let in_comment = gap.rsplit('\n').next().is_some_and(|it| it.contains("//"))
+        || gap.matches("/*").count() > gap.matches("*/").count();
+    let names_something_new = previous.is_some_and(|it| {
+        matches!(it.text, "fn" | "let" | "var" | "const" | "struct" | "override" | "alias")
+    });
+    if in_comment
+        || names_something_new
+        || previous.is_some_and(|it| it.kind == TokenKind::Number && it.end() == offset)
+    {
         return Vec::new();
     }
     choices(&scan, at, offset, None)
@@ -134,7 +177,8 @@ pub fn call_at(text: &str, offset: u32) -> Option<(Item, Vec<String>, u32)> {
         depth += i32::from(matches!(character, '<' | '(')) - i32::from(matches!(character, '>' | ')'));
         character == ',' && depth == 0
     };
-    let parameters = list.split(separates).map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect();
+    let parameters =
+        list.split(separates).map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect();
     Some((item, parameters, commas))
 }
 
@@ -178,7 +222,10 @@ mod tests {
     #[test]
     fn hover_and_signatures_give_declarations_and_comments() {
         let at = |word: &str| item_at(SHADER, SHADER.find(word).unwrap() as u32).unwrap().1;
-        assert_eq!((at("bodies[").code, at("bodies[").doc), ("var<storage, read_write> bodies: Bodies".into(), "Every body.".into()));
+        assert_eq!(
+            (at("bodies[").code, at("bodies[").doc),
+            ("var<storage, read_write> bodies: Bodies".into(), "Every body.".into())
+        );
         assert_eq!([at("body =").code, at("x]").code], ["let body: Body", "x: u32"]);
         let text = format!("{SHADER}pull(f(1, 2), ");
         let (_, parameters, index) = call_at(&text, text.len() as u32).unwrap();

@@ -47,7 +47,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn dot(&mut self, scalar: Scalar, pairs: impl IntoIterator<Item = (Reg, Reg)>) -> Reg {
-        let (multiply, add) = if is_float(scalar) { (Function::MultiplyF, Function::AddF) } else { (Function::Multiply, Function::Add) };
+        let (multiply, add) = if is_float(scalar) {
+            (Function::MultiplyF, Function::AddF)
+        } else {
+            (Function::Multiply, Function::Add)
+        };
         let add_product = |sum: Option<Reg>, (a, b)| {
             let product = self.code.apply(multiply, &[a, b]);
             Some(sum.map_or(product, |sum| self.code.apply(add, &[sum, product])))
@@ -60,9 +64,17 @@ impl Lowerer<'_> {
     }
 
     /// Has an observer told when the evidence shows that the rule was broken.
-    pub(super) fn watch(&mut self, span: naga::Span, operation: &'static str, rule: Rule, operands: &[&Value], evidence: &Value) {
+    pub(super) fn watch(
+        &mut self,
+        span: naga::Span,
+        operation: &'static str,
+        rule: Rule,
+        operands: &[&Value],
+        evidence: &Value,
+    ) {
         // A generated helper does the arithmetic of the statement that calls it.
-        let caller = self.frame.scope.statement.filter(|_| matches!(self.shader.origin, Origin::Generated(_)));
+        let caller =
+            self.frame.scope.statement.filter(|_| matches!(self.shader.origin, Origin::Generated(_)));
         let caller = caller.map(|index| self.code.program.statements[index as usize].span);
         let Some(span) = self.span(span).or(caller) else { return };
         let is_ruled_out = |reg: Reg| match rule {
@@ -70,8 +82,15 @@ impl Lowerer<'_> {
             _ => reg == Reg::ZERO,
         };
         if !evidence.regs.iter().copied().all(is_ruled_out) {
-            let operands = operands.iter().filter(|it| is_float(it.scalar())).flat_map(|it| it.regs.clone()).collect();
-            self.code.push(Op::Watch(Box::new(Watch { span, operation, rule, operands, evidence: evidence.regs.clone() })));
+            let operands =
+                operands.iter().filter(|it| is_float(it.scalar())).flat_map(|it| it.regs.clone()).collect();
+            self.code.push(Op::Watch(Box::new(Watch {
+                span,
+                operation,
+                rule,
+                operands,
+                evidence: evidence.regs.clone(),
+            })));
         }
     }
 
@@ -79,7 +98,9 @@ impl Lowerer<'_> {
         match op {
             UnaryOperator::LogicalNot => self.each_with(Function::Compare(Comparison::Equal), operand, 0),
             UnaryOperator::BitwiseNot => self.each_with(Function::Xor, operand, u32::MAX),
-            UnaryOperator::Negate if is_float(operand.scalar()) => self.each_with(Function::Xor, operand, SIGN_BIT),
+            UnaryOperator::Negate if is_float(operand.scalar()) => {
+                self.each_with(Function::Xor, operand, SIGN_BIT)
+            }
             UnaryOperator::Negate => {
                 let zero = self.literal(operand.scalar(), 0.0);
                 self.each(Function::Subtract, &[&zero, operand])
@@ -87,13 +108,24 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOperator, left: &Value, right: &Value, span: naga::Span) -> Value {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOperator,
+        left: &Value,
+        right: &Value,
+        span: naga::Span,
+    ) -> Value {
         use {BinaryOperator as B, Comparison as C, Function as F};
         let scalar = left.scalar();
-        let (less, at_most) = (by_kind(scalar, C::LessU, C::LessI, C::LessF), by_kind(scalar, C::LessEqualU, C::LessEqualI, C::LessEqualF));
+        let (less, at_most) = (
+            by_kind(scalar, C::LessU, C::LessI, C::LessF),
+            by_kind(scalar, C::LessEqualU, C::LessEqualI, C::LessEqualF),
+        );
         let (function, symbol) = match op {
             B::Equal => return self.test(by_kind(scalar, C::Equal, C::Equal, C::EqualF), left, right),
-            B::NotEqual => return self.test(by_kind(scalar, C::NotEqual, C::NotEqual, C::NotEqualF), left, right),
+            B::NotEqual => {
+                return self.test(by_kind(scalar, C::NotEqual, C::NotEqual, C::NotEqualF), left, right);
+            }
             B::Less => return self.test(less, left, right),
             B::LessEqual => return self.test(at_most, left, right),
             B::Greater => return self.test(less, right, left),
@@ -112,7 +144,8 @@ impl Lowerer<'_> {
         let product = (op == B::Multiply).then(|| self.matrix_product(left, right)).flatten();
         let result = product.unwrap_or_else(|| self.each(function, &[left, right]));
         if matches!(op, B::Divide | B::Modulo) {
-            let is_zero = self.each_with(F::Compare(by_kind(scalar, C::Equal, C::Equal, C::EqualF)), right, 0);
+            let is_zero =
+                self.each_with(F::Compare(by_kind(scalar, C::Equal, C::Equal, C::EqualF)), right, 0);
             self.watch(span, symbol, Rule::NoZeroDivisor { is_float: is_float(scalar) }, &[], &is_zero);
         }
         if is_float(scalar) {
@@ -125,18 +158,25 @@ impl Lowerer<'_> {
     fn matrix_product(&mut self, left: &Value, right: &Value) -> Option<Value> {
         let scalar = left.scalar();
         let (rows, inner, columns) = match (&left.ty, &right.ty) {
-            (&Type::Matrix { rows, columns: inner, .. }, &Type::Matrix { columns, .. }) => (rows, inner, columns),
+            (&Type::Matrix { rows, columns: inner, .. }, &Type::Matrix { columns, .. }) => {
+                (rows, inner, columns)
+            }
             (&Type::Matrix { rows, columns: inner, .. }, Type::Vector { .. }) => (rows, inner, 1),
             (Type::Vector { .. }, &Type::Matrix { rows: inner, columns, .. }) => (1, inner, columns),
             _ => return None,
         };
         let entry = |index: u32| {
             let (column, row) = (index / rows, index % rows);
-            let pair = |at: u32| (left.regs[(at * rows + row) as usize], right.regs[(column * inner + at) as usize]);
+            let pair =
+                |at: u32| (left.regs[(at * rows + row) as usize], right.regs[(column * inner + at) as usize]);
             self.dot(scalar, (0..inner).map(pair))
         };
         let regs = (0..rows * columns).map(entry).collect();
-        Some(if rows > 1 && columns > 1 { Value { ty: Type::Matrix { scalar, columns, rows }, regs } } else { Value::vector(scalar, regs) })
+        Some(if rows > 1 && columns > 1 {
+            Value { ty: Type::Matrix { scalar, columns, rows }, regs }
+        } else {
+            Value::vector(scalar, regs)
+        })
     }
 
     pub(super) fn convert(&mut self, value: &Value, to: Scalar) -> Value {
@@ -147,11 +187,15 @@ impl Lowerer<'_> {
             (false, Scalar::Bool) => self.each_with(F::Compare(Comparison::NotEqual), value, 0),
             (true, Scalar::I32) => self.each(F::SignedOfF, &[value]),
             (true, Scalar::U32) => self.each(F::UnsignedOfF, &[value]),
-            (false, Scalar::F32 | Scalar::F16) => self.each(if from == Scalar::U32 { F::FloatOfU } else { F::FloatOfI }, &[value]),
+            (false, Scalar::F32 | Scalar::F16) => {
+                self.each(if from == Scalar::U32 { F::FloatOfU } else { F::FloatOfI }, &[value])
+            }
             _ => value.clone(),
         };
         self.rounded(match value.ty {
-            Type::Matrix { columns, rows, .. } => Value { ty: Type::Matrix { scalar: to, columns, rows }, ..converted },
+            Type::Matrix { columns, rows, .. } => {
+                Value { ty: Type::Matrix { scalar: to, columns, rows }, ..converted }
+            }
             _ => Value::vector(to, converted.regs),
         })
     }
@@ -183,7 +227,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn unpack(&mut self, word: Reg, count: u32, is_signed: bool) -> Vec<Reg> {
-        let (width, down) = (32 / count, if is_signed { Function::ShiftRightI } else { Function::ShiftRightU });
+        let (width, down) =
+            (32 / count, if is_signed { Function::ShiftRightI } else { Function::ShiftRightU });
         let field = |index: u32| {
             let top = self.code.with(Function::ShiftLeft, word, 32 - width * (index + 1));
             self.code.with(down, top, 32 - width)

@@ -83,7 +83,12 @@ impl Builder {
     }
 
     pub fn assign(&mut self, to: Reg, from: Reg) {
-        self.push(Op::Map { function: Function::Move, to, from: [from, Reg::ZERO, Reg::ZERO], live_until: 0 });
+        self.push(Op::Map {
+            function: Function::Move,
+            to,
+            from: [from, Reg::ZERO, Reg::ZERO],
+            live_until: 0,
+        });
     }
 
     /// New registers that start with these values.
@@ -97,6 +102,11 @@ impl Builder {
     }
 
     pub fn branch(&mut self, condition: Reg, jumps_if: bool, target: Label) {
-        self.push(Op::Branch { comparison: Comparison::NotEqual, from: [condition, Reg::ZERO], jumps_if, target });
+        self.push(Op::Branch {
+            comparison: Comparison::NotEqual,
+            from: [condition, Reg::ZERO],
+            jumps_if,
+            target,
+        });
     }
 }

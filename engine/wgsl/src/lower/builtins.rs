@@ -106,7 +106,11 @@ impl Lowerer<'_> {
             M::Acosh => ("acosh", "an argument of 1 or more", self.test(C::LessF, x, &one)),
             M::Acos | M::Asin => {
                 let size = self.each_with(F::And, x, !SIGN_BIT);
-                (if fun == M::Acos { "acos" } else { "asin" }, "an argument from -1 to 1", self.test(C::LessF, &one, &size))
+                (
+                    if fun == M::Acos { "acos" } else { "asin" },
+                    "an argument from -1 to 1",
+                    self.test(C::LessF, &one, &size),
+                )
             }
             M::Atanh => {
                 let size = self.each_with(F::And, x, !SIGN_BIT);
@@ -217,7 +221,9 @@ impl Lowerer<'_> {
                 self.each(F::DivideF, &[x, &length])
             }
             (M::Cross, _) => {
-                let minor = |(a, b): (usize, usize)| self.determinant(&[x.regs[a], x.regs[b], y.regs[a], y.regs[b]], 2);
+                let minor = |(a, b): (usize, usize)| {
+                    self.determinant(&[x.regs[a], x.regs[b], y.regs[a], y.regs[b]], 2)
+                };
                 Value::vector(scalar, [(1, 2), (2, 0), (0, 1)].map(minor).into())
             }
             (M::FaceForward, _) => {
@@ -233,10 +239,13 @@ impl Lowerer<'_> {
             }
             (M::Refract, _) => self.refract(x, y, z),
             (M::Transpose, &Type::Matrix { columns, rows, .. }) => {
-                let regs = (0..rows * columns).map(|index| x.regs[(index % columns * rows + index / columns) as usize]);
+                let regs = (0..rows * columns)
+                    .map(|index| x.regs[(index % columns * rows + index / columns) as usize]);
                 Value { ty: Type::Matrix { scalar, columns: rows, rows: columns }, regs: regs.collect() }
             }
-            (M::Determinant, &Type::Matrix { rows, .. }) => Value::vector(scalar, vec![self.determinant(&x.regs, rows as usize)]),
+            (M::Determinant, &Type::Matrix { rows, .. }) => {
+                Value::vector(scalar, vec![self.determinant(&x.regs, rows as usize)])
+            }
             _ => return None,
         })
     }
@@ -244,14 +253,16 @@ impl Lowerer<'_> {
     fn refract(&mut self, incident: &Value, normal: &Value, ratio: &Value) -> Value {
         let (along, eta, one) = (self.inner(normal, incident).regs[0], ratio.regs[0], self.code.float(1.0));
         let code = &mut self.code;
-        let (along_squared, eta_squared) = (code.apply(F::MultiplyF, &[along, along]), code.apply(F::MultiplyF, &[eta, eta]));
+        let (along_squared, eta_squared) =
+            (code.apply(F::MultiplyF, &[along, along]), code.apply(F::MultiplyF, &[eta, eta]));
         let across = code.apply(F::SubtractF, &[one, along_squared]);
         let bent = code.apply(F::MultiplyF, &[eta_squared, across]);
         let k = code.apply(F::SubtractF, &[one, bent]);
         let (root, is_reflected) = (code.apply(F::Sqrt, &[k]), code.compare(C::LessF, k, Reg::ZERO));
         let factor = code.apply(F::MultiplyAddF, &[eta, along, root]);
         let component = |(&incident, &normal): (&Reg, &Reg)| {
-            let (ahead, back) = (code.apply(F::MultiplyF, &[eta, incident]), code.apply(F::MultiplyF, &[factor, normal]));
+            let (ahead, back) =
+                (code.apply(F::MultiplyF, &[eta, incident]), code.apply(F::MultiplyF, &[factor, normal]));
             let refracted = code.apply(F::SubtractF, &[ahead, back]);
             code.apply(F::Select, &[is_reflected, Reg::ZERO, refracted])
         };
@@ -262,10 +273,15 @@ impl Lowerer<'_> {
     fn determinant(&mut self, entries: &[Reg], size: usize) -> Reg {
         let mut total = entries[0];
         for row in (0..size).filter(|_| size > 1) {
-            let minor: Vec<Reg> = (size..size * size).filter(|index| index % size != row).map(|index| entries[index]).collect();
+            let minor: Vec<Reg> =
+                (size..size * size).filter(|index| index % size != row).map(|index| entries[index]).collect();
             let minor = self.determinant(&minor, size - 1);
             let term = self.code.apply(F::MultiplyF, &[entries[row], minor]);
-            total = if row == 0 { term } else { self.code.apply([F::AddF, F::SubtractF][row % 2], &[total, term]) };
+            total = if row == 0 {
+                term
+            } else {
+                self.code.apply([F::AddF, F::SubtractF][row % 2], &[total, term])
+            };
         }
         total
     }
@@ -275,7 +291,12 @@ impl Lowerer<'_> {
         let x = all[0];
         let is_signed = matches!(
             fun,
-            M::Pack4x8snorm | M::Pack2x16snorm | M::Unpack4x8snorm | M::Unpack2x16snorm | M::Unpack4xI8 | M::Dot4I8Packed
+            M::Pack4x8snorm
+                | M::Pack2x16snorm
+                | M::Unpack4x8snorm
+                | M::Unpack2x16snorm
+                | M::Unpack4xI8
+                | M::Dot4I8Packed
         );
         let integer = if is_signed { Scalar::I32 } else { Scalar::U32 };
         let most = |count: usize| ((1u32 << (32 / count - usize::from(is_signed))) - 1) as f32;
@@ -291,7 +312,9 @@ impl Lowerer<'_> {
             M::Pack4xI8 | M::Pack4xU8 => x.clone(),
             M::Pack4xI8Clamp => self.clamp(x, -128.0, 127.0),
             M::Pack4xU8Clamp => self.clamp(x, 0.0, 255.0),
-            M::Unpack4xI8 | M::Unpack4xU8 => return Some(Value::vector(integer, self.unpack(x.regs[0], 4, is_signed))),
+            M::Unpack4xI8 | M::Unpack4xU8 => {
+                return Some(Value::vector(integer, self.unpack(x.regs[0], 4, is_signed)));
+            }
             M::Unpack2x16float => return Some(Value::vector(Scalar::F32, self.bitcast(x, Scalar::F16).regs)),
             M::Unpack4x8snorm | M::Unpack4x8unorm | M::Unpack2x16snorm | M::Unpack2x16unorm => {
                 let count = if matches!(fun, M::Unpack4x8snorm | M::Unpack4x8unorm) { 4 } else { 2 };
@@ -301,7 +324,8 @@ impl Lowerer<'_> {
                 return Some(self.each_with(F::MaxF, &shares, (-1f32).to_bits()));
             }
             M::Dot4I8Packed | M::Dot4U8Packed => {
-                let [a, b] = [x, all[1]].map(|it| Value::vector(integer, self.unpack(it.regs[0], 4, is_signed)));
+                let [a, b] =
+                    [x, all[1]].map(|it| Value::vector(integer, self.unpack(it.regs[0], 4, is_signed)));
                 return Some(self.inner(&a, &b));
             }
             M::InsertBits => {

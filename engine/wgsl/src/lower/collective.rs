@@ -1,6 +1,8 @@
 //! Barriers and subgroup operations.
 
-use naga::{Barrier, CollectiveOperation, Direction, Expression, GatherMode, Handle, Statement, SubgroupOperation};
+use naga::{
+    Barrier, CollectiveOperation, Direction, Expression, GatherMode, Handle, Statement, SubgroupOperation,
+};
 use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::Function as F;
 use warpscope_simt::code::op::{Exchange, Fence, Op, Reg, Subgroup};
@@ -42,7 +44,8 @@ impl Lowerer<'_> {
                     SubgroupOperation::Min => by_kind(scalar, F::MinU, F::MinI, F::MinF),
                     SubgroupOperation::Max => by_kind(scalar, F::MaxU, F::MaxI, F::MaxF),
                 };
-                let identity = if op == SubgroupOperation::Mul { by_kind(scalar, 1, 1, 1f32.to_bits()) } else { 0 };
+                let identity =
+                    if op == SubgroupOperation::Mul { by_kind(scalar, 1, 1, 1f32.to_bits()) } else { 0 };
                 let exchange = match collective_op {
                     CollectiveOperation::Reduce => Exchange::Reduce(function),
                     CollectiveOperation::InclusiveScan => Exchange::Inclusive(function),
@@ -53,7 +56,11 @@ impl Lowerer<'_> {
             }
             Statement::SubgroupGather { mode, argument, result } => {
                 let (argument, lane) = (self.value(argument)?, self.source_lane(mode)?);
-                let exchange = if matches!(mode, GatherMode::BroadcastFirst) { Exchange::First } else { Exchange::Shuffle };
+                let exchange = if matches!(mode, GatherMode::BroadcastFirst) {
+                    Exchange::First
+                } else {
+                    Exchange::Shuffle
+                };
                 let regs = argument.regs.iter().map(|&reg| self.exchange(exchange, reg, lane)).collect();
                 (result, Value { regs, ..argument })
             }

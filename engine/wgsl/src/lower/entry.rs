@@ -18,7 +18,8 @@ impl<'a> Lowerer<'a> {
         self.code.program.group_size = self.group_size(entry)?;
         self.code.program.uses_subgroups = reach.uses_subgroups;
         self.code.program.calls.push(Call { function: entry.name.clone(), caller: None, depth: 0 });
-        let (index, size) = (self.code.builtin(Builtin::LocalIndex), self.code.builtin(Builtin::SubgroupSize));
+        let (index, size) =
+            (self.code.builtin(Builtin::LocalIndex), self.code.builtin(Builtin::SubgroupSize));
         self.subgroup_lane = self.code.apply(Function::RemainderU, &[index, size]);
         for handle in reach.used {
             let global = self.global(&self.module.global_variables[handle])?;
@@ -60,7 +61,9 @@ impl<'a> Lowerer<'a> {
         let slot = (variable.space != AddressSpace::WorkGroup).then(|| slot(self.module, variable));
         let slot = slot.transpose().map_err(|what| unreadable(self.item_span(own_name), &what))?;
         let ty = (variable.space != AddressSpace::Handle).then(|| self.ty(variable.ty)).transpose()?;
-        let shown = known.and_then(|(_, shown)| shown).filter(|shown| ty.as_ref().is_some_and(|ty| ty.size() == shown.size()));
+        let shown = known
+            .and_then(|(_, shown)| shown)
+            .filter(|shown| ty.as_ref().is_some_and(|ty| ty.size() == shown.size()));
         let index = self.code.program.resources.len() as u32;
         self.code.program.resources.push(Resource {
             name: name.into(),
@@ -75,7 +78,13 @@ impl<'a> Lowerer<'a> {
         let mut pointer = Pointer::to_memory(name, index, ty);
         if slot.is_none() {
             let from = self.code.builtin(Builtin::GroupInCursor);
-            pointer.address.indices.push(Index { from, is_signed: false, length: Some(u32::MAX), stride, element_bytes: stride });
+            pointer.address.indices.push(Index {
+                from,
+                is_signed: false,
+                length: Some(u32::MAX),
+                stride,
+                element_bytes: stride,
+            });
         }
         Ok(Lowered::Pointer(pointer))
     }
@@ -83,14 +92,22 @@ impl<'a> Lowerer<'a> {
     fn input(&mut self, binding: Option<&Binding>) -> Result<Vec<Reg>> {
         let size = self.code.program.group_size;
         let code = &mut self.code;
-        let mut axes = |builtin: fn(u8) -> Builtin| [0, 1, 2].map(|axis| code.builtin(builtin(axis))).to_vec();
+        let mut axes =
+            |builtin: fn(u8) -> Builtin| [0, 1, 2].map(|axis| code.builtin(builtin(axis))).to_vec();
         let builtin = match binding {
             Some(Binding::BuiltIn(builtin)) => builtin,
-            Some(&Binding::Location { location: location @ (GLOBAL_INDEX_LOCATION | GROUP_INDEX_LOCATION), .. }) => {
+            Some(&Binding::Location {
+                location: location @ (GLOBAL_INDEX_LOCATION | GROUP_INDEX_LOCATION),
+                ..
+            }) => {
                 let is_global = location == GLOBAL_INDEX_LOCATION;
-                let (id, counts) = (axes(if is_global { Builtin::GlobalId } else { Builtin::GroupId }), axes(Builtin::GroupCount));
+                let (id, counts) = (
+                    axes(if is_global { Builtin::GlobalId } else { Builtin::GroupId }),
+                    axes(Builtin::GroupCount),
+                );
                 let flatten = |index, axis: usize| {
-                    let side = code.with(Function::Multiply, counts[axis], if is_global { size[axis] } else { 1 });
+                    let side =
+                        code.with(Function::Multiply, counts[axis], if is_global { size[axis] } else { 1 });
                     code.apply(Function::MultiplyAdd, &[index, side, id[axis]])
                 };
                 return Ok(vec![[1, 0].into_iter().fold(id[2], flatten)]);
@@ -110,7 +127,8 @@ impl<'a> Lowerer<'a> {
                 code.apply(Function::DivideU, &operands)
             }
             BuiltIn::NumSubgroups => {
-                let last = self.literal(Scalar::U32, size.map(f64::from).iter().product::<f64>() - 1.0).regs[0];
+                let last =
+                    self.literal(Scalar::U32, size.map(f64::from).iter().product::<f64>() - 1.0).regs[0];
                 let width = self.code.builtin(Builtin::SubgroupSize);
                 let last_subgroup = self.code.apply(Function::DivideU, &[last, width]);
                 self.code.with(Function::Add, last_subgroup, 1)

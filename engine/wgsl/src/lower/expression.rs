@@ -52,8 +52,12 @@ impl Lowerer<'_> {
         let (expression, span) = (&self.frame.expressions[handle], self.frame.expressions.get_span(handle));
         Ok(Lowered::Value(match *expression {
             Expression::FunctionArgument(index) => return Ok(self.frame.arguments[index as usize].clone()),
-            Expression::GlobalVariable(variable) => return self.globals.get(&variable).cloned().ok_or_else(|| self.unexpected()),
-            Expression::LocalVariable(variable) => return self.local_variable(variable, None).map(Lowered::Pointer),
+            Expression::GlobalVariable(variable) => {
+                return self.globals.get(&variable).cloned().ok_or_else(|| self.unexpected());
+            }
+            Expression::LocalVariable(variable) => {
+                return self.local_variable(variable, None).map(Lowered::Pointer);
+            }
             Expression::Access { base, index } => {
                 let index = self.value(index)?;
                 return self.part(base, &index, span);
@@ -87,7 +91,10 @@ impl Lowerer<'_> {
             }
             Expression::Swizzle { size, vector, pattern } => {
                 let vector = self.value(vector)?;
-                Value::vector(vector.scalar(), pattern[..size as usize].iter().map(|&it| vector.component(it as usize)).collect())
+                Value::vector(
+                    vector.scalar(),
+                    pattern[..size as usize].iter().map(|&it| vector.component(it as usize)).collect(),
+                )
             }
             Expression::Load { pointer } => {
                 let pointer = self.pointer(pointer)?;
@@ -107,9 +114,15 @@ impl Lowerer<'_> {
             }
             Expression::Select { condition, accept, reject } => {
                 let operands = [self.value(condition)?, self.value(accept)?, self.value(reject)?];
-                Value { regs: self.each(Function::Select, &operands.each_ref()).regs, ty: operands[1].ty.clone() }
+                Value {
+                    regs: self.each(Function::Select, &operands.each_ref()).regs,
+                    ty: operands[1].ty.clone(),
+                }
             }
-            Expression::Relational { fun: fun @ (RelationalFunction::All | RelationalFunction::Any), argument } => {
+            Expression::Relational {
+                fun: fun @ (RelationalFunction::All | RelationalFunction::Any),
+                argument,
+            } => {
                 let function = if fun == RelationalFunction::All { Function::And } else { Function::Or };
                 let votes = self.value(argument)?.regs;
                 Value::vector(Scalar::Bool, vec![self.code.fold(function, &votes)])

@@ -132,7 +132,9 @@ pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<Program> {
             edits.push(Edit::insert(at, "{}"));
             probes.push(Probe::Before(index));
         }
-        if let (Some(at), Some(declared)) = (statement.after, statement.declares.as_ref().filter(|it| !it.is_variable)) {
+        if let (Some(at), Some(declared)) =
+            (statement.after, statement.declares.as_ref().filter(|it| !it.is_variable))
+        {
             edits.push(Edit::insert(at, format!("{{var {0}={0};}}", &shader.text[declared.name.clone()])));
             probes.push(Probe::After(index));
         }
@@ -142,7 +144,12 @@ pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<Program> {
     let computes = || module.entry_points.iter().filter(|it| it.stage == naga::ShaderStage::Compute);
     let Some(entry) = computes().find(|it| it.name == entry) else {
         let help = warpscope_base::words::suggest(entry, computes().map(|it| &*it.name));
-        return Err(Finding::new(Kind::LaunchError, None, format!("there is no compute entry point `{entry}`")).with_help(help));
+        return Err(Finding::new(
+            Kind::LaunchError,
+            None,
+            format!("there is no compute entry point `{entry}`"),
+        )
+        .with_help(help));
     };
     let mut lowerer = Lowerer::new(shader, &module, &text, &parsed.outline, Missing::IsError);
     (lowerer.probes, lowerer.steps) = (probes, lowerer.places.steps(&parsed.outline));
@@ -151,7 +158,13 @@ pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<Program> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn new(shader: &'a Shader, module: &'a Module, text: &'a Edited, outline: &'a Outline, missing: Missing) -> Self {
+    pub fn new(
+        shader: &'a Shader,
+        module: &'a Module,
+        text: &'a Edited,
+        outline: &'a Outline,
+        missing: Missing,
+    ) -> Self {
         let mut it = Self {
             shader,
             module,

@@ -37,7 +37,8 @@ impl Lowerer<'_> {
     pub(super) fn range(&self, span: naga::Span) -> Option<Range<usize>> {
         let whole = &self.outline.statements[self.frame.scope.source?].range;
         let part = span.to_range().map(|range| self.text.original(range));
-        let is_inside = |part: &Range<usize>| whole.start <= part.start && part.end <= whole.end && !part.is_empty();
+        let is_inside =
+            |part: &Range<usize>| whole.start <= part.start && part.end <= whole.end && !part.is_empty();
         Some(part.filter(is_inside).unwrap_or(whole.clone()))
     }
 
@@ -86,7 +87,9 @@ impl Lowerer<'_> {
         let shown = match lowered {
             Lowered::Value(value) => Shown::Value(value.ty.clone(), value.regs.clone()),
             Lowered::Pointer(pointer) => pointer.shown(),
-            Lowered::Resource(index) => Shown::Text(vec![(self.code.program.resources[*index as usize].name.clone(), None)]),
+            Lowered::Resource(index) => {
+                Shown::Text(vec![(self.code.program.resources[*index as usize].name.clone(), None)])
+            }
         };
         let (regs, shown) = match shown {
             Shown::Value(ty, regs) => {

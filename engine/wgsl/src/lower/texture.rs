@@ -25,17 +25,36 @@ impl Lowerer<'_> {
         Ok(index)
     }
 
-    fn texture_op(&mut self, image: Operand, given: &[(usize, Option<Operand>)], span: naga::Span) -> Result<Box<Texture>> {
+    fn texture_op(
+        &mut self,
+        image: Operand,
+        given: &[(usize, Option<Operand>)],
+        span: naga::Span,
+    ) -> Result<Box<Texture>> {
         let mut arguments = [Reg::ZERO; 15];
         for (start, operand) in given.iter().filter_map(|&(start, operand)| Some((start, operand?))) {
             arguments[start..].iter_mut().zip(self.value(operand)?.regs).for_each(|(to, reg)| *to = reg);
         }
         let (resource, values) = (self.resource(image)?, [(); 4].map(|()| self.code.fresh()));
-        Ok(Box::new(Texture { resource, span: self.span(span), action: TextureAction::Measure, arguments, values }))
+        Ok(Box::new(Texture {
+            resource,
+            span: self.span(span),
+            action: TextureAction::Measure,
+            arguments,
+            values,
+        }))
     }
 
-    pub(super) fn store_texel(&mut self, image: Operand, at: Operand, layer: Option<Operand>, value: Operand, span: naga::Span) -> Result {
-        let (mut op, value) = (self.texture_op(image, &[(0, Some(at)), (LAYER, layer)], span)?, self.value(value)?);
+    pub(super) fn store_texel(
+        &mut self,
+        image: Operand,
+        at: Operand,
+        layer: Option<Operand>,
+        value: Operand,
+        span: naga::Span,
+    ) -> Result {
+        let (mut op, value) =
+            (self.texture_op(image, &[(0, Some(at)), (LAYER, layer)], span)?, self.value(value)?);
         op.action = TextureAction::Store { is_signed: self.value(at)?.scalar() == Scalar::I32 };
         op.values = [0, 1, 2, 3].map(|index| value.component(index));
         self.code.program.resources[op.resource as usize].is_written = true;
@@ -46,16 +65,36 @@ impl Lowerer<'_> {
     pub(super) fn texture(&mut self, expression: &Expression, span: naga::Span) -> Result<Value> {
         let op = match *expression {
             Expression::ImageLoad { image, coordinate, array_index, level, .. } => {
-                let mut op = self.texture_op(image, &[(0, Some(coordinate)), (LAYER, array_index), (LEVEL, level)], span)?;
-                op.action = TextureAction::Load { is_signed: self.value(coordinate)?.scalar() == Scalar::I32 };
+                let mut op = self.texture_op(
+                    image,
+                    &[(0, Some(coordinate)), (LAYER, array_index), (LEVEL, level)],
+                    span,
+                )?;
+                op.action =
+                    TextureAction::Load { is_signed: self.value(coordinate)?.scalar() == Scalar::I32 };
                 op
             }
             Expression::ImageQuery { image, query } => {
                 let level = if let ImageQuery::Size { level } = query { level } else { None };
                 self.texture_op(image, &[(LEVEL, level)], span)?
             }
-            Expression::ImageSample { image, sampler, gather, coordinate, array_index, offset, level, depth_ref, clamp_to_edge } => {
-                let mut given = vec![(0, Some(coordinate)), (LAYER, array_index), (REFERENCE, depth_ref), (OFFSET, offset)];
+            Expression::ImageSample {
+                image,
+                sampler,
+                gather,
+                coordinate,
+                array_index,
+                offset,
+                level,
+                depth_ref,
+                clamp_to_edge,
+            } => {
+                let mut given = vec![
+                    (0, Some(coordinate)),
+                    (LAYER, array_index),
+                    (REFERENCE, depth_ref),
+                    (OFFSET, offset),
+                ];
                 if let SampleLevel::Gradient { x, y } = level {
                     given.extend([(GRADIENT_X, Some(x)), (GRADIENT_Y, Some(y))]);
                 }
@@ -64,8 +103,13 @@ impl Lowerer<'_> {
                     let level = self.value(level)?;
                     op.arguments[LEVEL] = self.convert(&level, Scalar::F32).regs[0];
                 }
-                if array_index.map(|layer| self.value(layer)).transpose()?.is_some_and(|it| it.scalar() == Scalar::U32) {
-                    op.arguments[LAYER] = self.code.with(Function::MinU, op.arguments[LAYER], i32::MAX as u32);
+                if array_index
+                    .map(|layer| self.value(layer))
+                    .transpose()?
+                    .is_some_and(|it| it.scalar() == Scalar::U32)
+                {
+                    op.arguments[LAYER] =
+                        self.code.with(Function::MinU, op.arguments[LAYER], i32::MAX as u32);
                 }
                 op.action = TextureAction::Sample(Sampling {
                     sampler: self.resource(sampler)?,
@@ -78,7 +122,10 @@ impl Lowerer<'_> {
             }
             _ => return Err(self.unexpected()),
         };
-        let (dimension, scalar, is_depth) = match self.code.program.resources[op.resource as usize].slot.map(|it| it.kind) {
+        let (dimension, scalar, is_depth) = match self.code.program.resources[op.resource as usize]
+            .slot
+            .map(|it| it.kind)
+        {
             Some(SlotKind::Texture { dimension, scalar, depth }) => (dimension, scalar, depth),
             Some(SlotKind::StorageTexture { dimension, format, .. }) => (dimension, format.scalar(), false),
             _ => return Err(self.unexpected()),

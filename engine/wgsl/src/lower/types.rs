@@ -83,7 +83,9 @@ impl Lowerer<'_> {
                 };
                 Type::array(self.ty(base)?, count)
             }
-            TypeInner::Struct { ref members, span } => self.structure(declared.name.as_deref(), members, span)?,
+            TypeInner::Struct { ref members, span } => {
+                self.structure(declared.name.as_deref(), members, span)?
+            }
             _ => return Err(self.unreadable("a value of this type")),
         };
         self.types[handle.index()] = Some(ty.clone());
@@ -93,12 +95,17 @@ impl Lowerer<'_> {
     fn structure(&mut self, name: Option<&str>, declared: &[naga::StructMember], size: u32) -> Result<Type> {
         let (name, mut members) = (name.unwrap_or("struct"), Vec::new());
         for member in declared {
-            members.push(Member { name: member.name.clone().unwrap_or_default(), ty: self.ty(member.ty)?, offset: member.offset });
+            members.push(Member {
+                name: member.name.clone().unwrap_or_default(),
+                ty: self.ty(member.ty)?,
+                offset: member.offset,
+            });
         }
         // naga gives a `bool` one byte. No such struct is in a buffer, so its attributes do not matter.
         let ends = members.iter().skip(1).map(|next| next.offset).chain([size]);
         let fits = |(member, end): (&Member, u32)| {
-            member.offset.is_multiple_of(member.ty.align()) && member.offset.saturating_add(member.ty.size()) <= end
+            member.offset.is_multiple_of(member.ty.align())
+                && member.offset.saturating_add(member.ty.size()) <= end
         };
         let align = members.iter().map(|member| member.ty.align()).max().unwrap_or(1);
         if !members.iter().zip(ends).all(fits) || !size.is_multiple_of(align) {
@@ -112,8 +119,10 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let most = words::bytes(MOST_VALUE_BYTES.into());
-        let message = format!("a thread's own `{ty}` takes {}; the most is {most}", words::bytes(ty.size().into()));
-        Err(Finding::new(Kind::Limit, self.span(naga::Span::UNDEFINED), message).with_help("keep it in a storage buffer"))
+        let message =
+            format!("a thread's own `{ty}` takes {}; the most is {most}", words::bytes(ty.size().into()));
+        Err(Finding::new(Kind::Limit, self.span(naga::Span::UNDEFINED), message)
+            .with_help("keep it in a storage buffer"))
     }
 
     pub(super) fn zero(&mut self, ty: Handle<naga::Type>) -> Result<Value> {
@@ -130,12 +139,17 @@ impl Lowerer<'_> {
 
     pub(super) fn override_value(&mut self, declared: &naga::Override, missing: Missing) -> Result<Value> {
         let (name, scalar) = (declared.name.as_deref().unwrap_or(""), self.zero(declared.ty)?.scalar());
-        let refuse = |message| Finding::new(Kind::LaunchError, self.item_span(name), message).with_variable(name);
+        let refuse =
+            |message| Finding::new(Kind::LaunchError, self.item_span(name), message).with_variable(name);
         match (self.shader.overrides.get(name), declared.init) {
             (Some(&given), _) => {
                 let held = scalar.number(scalar.bits(given));
-                if !held.is_finite() || (matches!(scalar, Scalar::I32 | Scalar::U32) && held != given.trunc()) {
-                    return Err(refuse(format!("the override `{name}` is `{}`, which cannot hold {given}", scalar.name())));
+                if !held.is_finite() || (matches!(scalar, Scalar::I32 | Scalar::U32) && held != given.trunc())
+                {
+                    return Err(refuse(format!(
+                        "the override `{name}` is `{}`, which cannot hold {given}",
+                        scalar.name()
+                    )));
                 }
                 Ok(self.literal(scalar, given))
             }

@@ -52,7 +52,10 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), TooDeep> {
         match token.text {
             "{" => blocks.push((depth + chained + 1, 0)),
             "}" if blocks.len() > 1 => drop(blocks.pop()),
-            "if" => blocks.last_mut().into_iter().for_each(|it| it.1 = if previous == "else" { it.1 + 1 } else { 0 }),
+            "if" => blocks
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.1 = if previous == "else" { it.1 + 1 } else { 0 }),
             "(" | "[" => outer.push(std::mem::take(&mut chain)),
             ")" | "]" => {
                 let inner = chain.depth();
@@ -97,7 +100,11 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), TooDeep> {
 
 pub fn check_dependencies(tokens: &[Token], outline: &Outline) -> Result<(), TooDeep> {
     let mut depths = BTreeMap::new();
-    match outline.items.iter().find(|(name, _)| depth(name, tokens, outline, &mut depths, 0) > DECLARATION_DEPTH) {
+    match outline
+        .items
+        .iter()
+        .find(|(name, _)| depth(name, tokens, outline, &mut depths, 0) > DECLARATION_DEPTH)
+    {
         None => Ok(()),
         Some((name, item)) => Err(TooDeep {
             range: item.name.clone(),

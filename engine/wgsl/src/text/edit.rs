@@ -55,7 +55,10 @@ impl Edited {
 
     /// What a range stands for in the original. Part of an edit stands for all that it replaced.
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
-        let byte = |offset: usize| match self.changes[..self.changes.partition_point(|(new, ..)| new.start <= offset)].last() {
+        let byte = |offset: usize| match self.changes
+            [..self.changes.partition_point(|(new, ..)| new.start <= offset)]
+            .last()
+        {
             Some((new, old, _)) if offset < new.end => old.clone(),
             Some((new, old, _)) => offset - new.end + old.end..offset - new.end + old.end + 1,
             None => offset..offset + 1,
