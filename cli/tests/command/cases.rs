@@ -134,13 +134,7 @@ fn wgsl_on_the_simulator() {
 fn wgsl_on_the_gpu() {
     hold("wgsl", "gpu", |name| {
         name.starts_with("subgroup-")
-            || [
-                "scope-rezero.json",
-                "half-rounding.json",
-                "matrix-products.json",
-                "pointer-address-spaces.json",
-            ]
-            .contains(&name)
+            || ["scope-rezero.json", "half-rounding.json", "matrix-products.json"].contains(&name)
     });
 }
 
