@@ -3,6 +3,7 @@
 import * as editor from "./editor.ts";
 import { workOffline } from "./offline.ts";
 import * as store from "./store.ts";
+import { compileWasm } from "./wasm.ts";
 import { startWorker } from "./workers.ts";
 
 const glue = { editor, startWorker, store, workOffline };
@@ -14,8 +15,9 @@ declare global {
 globalThis.warpscope = glue;
 
 try {
-  const app = await import(new URL("warpscope-app.js", import.meta.url).href);
-  await app.default();
+  const script = new URL("warpscope-app.js", import.meta.url).href;
+  const [app, module] = await Promise.all([import(script), compileWasm("warpscope-app")]);
+  await app.default({ module_or_path: module });
 } catch (error) {
   const message = document.querySelector("#splash p");
   if (message) message.textContent = `Warpscope could not start (${error}). Reload, or try a newer browser.`;

@@ -1,5 +1,7 @@
 // Starts the engine in a worker. The messages are described in app/worker/src/main.rs.
 
+import { compileWasm } from "./wasm.ts";
+
 export interface Channel {
   post(message: unknown[], transfer: Transferable[]): void;
   terminate(): void;
@@ -9,9 +11,7 @@ let engine: Promise<WebAssembly.Module> | undefined;
 
 /** Fetched and compiled once, for both workers and for every restart. */
 function compileEngine(): Promise<WebAssembly.Module> {
-  engine ??= fetch(new URL("warpscope-worker_bg.wasm", import.meta.url))
-    .then((response) => response.arrayBuffer())
-    .then(WebAssembly.compile);
+  engine ??= compileWasm("warpscope-worker");
   return engine;
 }
 

@@ -4,7 +4,7 @@ import { deepStrictEqual } from "node:assert";
 
 import { chromium } from "@playwright/test";
 
-import { bareEngine } from "../browser/bare-engine.ts";
+import { bareEngine, project } from "../browser/bare-engine.ts";
 import { launchOptions } from "../browser/browser.ts";
 import serve from "../browser/server.ts";
 
@@ -37,8 +37,8 @@ const browser = await chromium.launch(launchOptions(false));
 try {
   const ask = await bareEngine(await browser.newPage());
   const analyse = async (text: string, errors: number): Promise<number> => {
-    const { reply, ms } = await ask<[findings: unknown[]]>("Analyze", "large.cs", text);
-    deepStrictEqual(reply[0].length, errors);
+    const { reply, ms } = await ask("Analyze", project("large.cs", text));
+    deepStrictEqual(reply.number(), errors, "the number of findings");
     return ms;
   };
 

@@ -1,16 +1,16 @@
 // The simulator against its peer (wgsl_reflect), a JIT (SwiftShader) and plain Rust, on tests/cases/speed.
 // Every result is checked. The peer runs the small case, and its time is scaled by the ratio of work.
 
-import { deepStrictEqual, ok } from "node:assert";
+import { deepStrictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 
-import { decode, encode } from "@msgpack/msgpack";
 import { chromium, type Page } from "@playwright/test";
 import { detectRaces, MemoryTracker, WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
 
-import { launchOptions, PORT } from "../browser/browser.ts";
+import { assets, bareEngine, project } from "../browser/bare-engine.ts";
+import { launchOptions } from "../browser/browser.ts";
 import serve from "../browser/server.ts";
 
 /** The work of each large case, in small cases. */
@@ -65,49 +65,23 @@ function inPlainRust(): Record<string, Timed> {
 
 /** The page's own worker, asked directly so that nothing else runs beside it. */
 async function startEngine(page: Page) {
-  const assets = `/dist/${readdirSync("dist").find((it) => it.startsWith("assets-"))}`;
-  await page.goto(`http://127.0.0.1:${PORT}/tests/`);
-  const handle = await page.evaluateHandle(async (folder) => {
-    const worker = new Worker(`${folder}/worker.js`, { type: "module" });
-    worker.postMessage(await WebAssembly.compileStreaming(fetch(`${folder}/warpscope-worker_bg.wasm`)), []);
-    await new Promise((ready) => worker.addEventListener("message", ready, { once: true }));
-    return worker;
-  }, assets);
-
-  async function ask<T>(name: string, question: unknown): Promise<T> {
-    const bytes = await handle.evaluate(
-      (worker, [route, body]) =>
-        new Promise<number[]>((resolve, reject) => {
-          worker.addEventListener("message", ({ data: [kind, , reply] }) => {
-            if (kind === "reply") resolve([...reply]);
-            else if (kind === "crash") reject(new Error(reply));
-          });
-          worker.postMessage(["ask", 1, `warpscope_protocol::run::${route}`, new Uint8Array(body)], []);
-        }),
-      [name, [...encode(question)]] as const,
-    );
-    const reply = decode(new Uint8Array(bytes)) as { Ok?: T };
-    ok(reply.Ok, JSON.stringify(reply));
-    return reply.Ok;
-  }
-
+  const ask = await bareEngine(page);
   return {
+    /** From the question to the reply, so compiling is counted too. */
     async run(device: "Simulator" | "Gpu", source: string, launch: Launch): Promise<Timed> {
-      const files = [{ name: "speed.wgsl", text: source }];
-      const project = { files, launch: { name: "launch.json", text: JSON.stringify(launch) }, data: [] };
-      const question = { project, device, max_steps: null, simulated_kernels: [] };
-      // A struct travels as the list of its fields.
-      const [, ending, , , , [seconds]] = await ask<[string, string, [], [], [], number[]]>("Run", question);
-      deepStrictEqual(ending, "Finished");
-      const bytes = await ask<Uint8Array>("ReadOutput", { name: "check", words: { start: 0, end: 64 } });
-      return { seconds, check: [...new Uint32Array(bytes.slice().buffer)] };
+      const [deviceIndex, defaultSteps, noKernels, finished] = [Number(device === "Gpu"), 0, 0, 0];
+      const fields = [...project("speed.wgsl", source, JSON.stringify(launch)), deviceIndex, defaultSteps, noKernels];
+      const { reply, ms } = await ask("Run", fields);
+      deepStrictEqual([reply.number(), reply.number()], [deviceIndex, finished]);
+      const words = (await ask("ReadOutput", ["check", 0, 64])).reply.block();
+      return { seconds: ms / 1000, check: [...new Uint32Array(words.buffer)] };
     },
     /** A wasm memory never shrinks, so its size is the most that was ever needed. */
     peakBytes: (): Promise<number> =>
       page.workers()[0].evaluate(async (folder) => {
-        const engine = await import(`${folder}/warpscope-worker.js`);
+        const engine = await import(`/${folder}/warpscope-worker.js`);
         return (await engine.default()).memory.buffer.byteLength;
-      }, assets),
+      }, assets()),
   };
 }
 

@@ -1,26 +1,60 @@
 // The engine's worker without the page, for questions that no view asks in bulk.
 
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
-import { decode, encode } from "@msgpack/msgpack";
 import type { Page } from "@playwright/test";
+import xz from "xz-decompress";
 
 import { PORT } from "./browser.ts";
 
-/** Gives a function that asks about a project of one file. A struct in a reply is the list of its fields. */
+/** Enough of the postcard format to ask, and to read how a reply starts. Fields simply follow each other. */
+const varint = (n: number): number[] => (n < 128 ? [n] : [(n & 127) | 128, ...varint(n >>> 7)]);
+type Field = number | string;
+const encode = (field: Field): Buffer =>
+  typeof field === "number" ? Buffer.from(varint(field)) : Buffer.concat([encode(Buffer.byteLength(field)), Buffer.from(field)]);
+
+class Reply {
+  private at = 0;
+  private bytes: Uint8Array;
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
+  }
+
+  /** Also an enum's variant, and the length of a list. */
+  number(): number {
+    const byte = this.bytes[this.at++];
+    return byte < 128 ? byte : byte - 128 + 128 * this.number();
+  }
+
+  block(): Uint8Array {
+    const length = this.number();
+    return this.bytes.slice(this.at, (this.at += length));
+  }
+
+  text = (): string => new TextDecoder().decode(this.block());
+}
+
+/** The fields of a project of one file. */
+export const project = (name: string, text: string, launch = ""): Field[] => [1, name, text, "launch.json", launch, 0];
+
+export const assets = (): string => `dist/${readdirSync("dist").find((it) => it.startsWith("assets-"))}`;
+
+/** Gives a function that asks a question of `protocol::run`, and times it. */
 export async function bareEngine(page: Page) {
+  const packed = new Blob([readFileSync(`${assets()}/warpscope-worker_bg.wasm.xz`)]);
+  const wasm = new Uint8Array(await new Response(new xz.XzReadableStream(packed.stream())).arrayBuffer());
   await page.goto(`http://127.0.0.1:${PORT}/tests/`);
   const engine = await page.evaluateHandle(
-    async (folder) => {
-      const worker = new Worker(`${folder}/worker.js`, { type: "module" });
-      worker.postMessage(await WebAssembly.compileStreaming(fetch(`${folder}/warpscope-worker_bg.wasm`)), []);
+    async ([folder, bytes]) => {
+      const worker = new Worker(`/${folder}/worker.js`, { type: "module" });
+      worker.postMessage(await WebAssembly.compile(bytes), []);
       await new Promise((ready) => worker.addEventListener("message", ready, { once: true }));
       return worker;
     },
-    `/dist/${readdirSync("dist").find((it) => it.startsWith("assets-"))}`,
+    [assets(), wasm] as const,
   );
-  return async <Reply>(question: "Analyze" | "Emit", name: string, text: string) => {
-    const project = { files: [{ name, text }], launch: { name: "launch.json", text: "" }, data: [] };
+  return async (question: "Analyze" | "Emit" | "Run" | "ReadOutput", fields: Field[]) => {
     const [ms, bytes] = await engine.evaluate(
       (worker, [route, body]) =>
         new Promise<[number, Uint8Array]>((resolve, reject) => {
@@ -31,10 +65,10 @@ export async function bareEngine(page: Page) {
           });
           worker.postMessage(["ask", 1, `warpscope_protocol::run::${route}`, body], []);
         }),
-      [question, encode(project).slice()] as const,
+      [question, new Uint8Array(Buffer.concat(fields.map(encode)))] as const,
     );
-    const reply = decode(bytes) as { Ok?: Reply };
-    if (!reply.Ok) throw new Error(`${name}: ${JSON.stringify(reply)}`);
-    return { reply: reply.Ok, ms };
+    const reply = new Reply(bytes);
+    if (reply.number() !== 0) throw new Error(`${question} was refused: ${new TextDecoder().decode(bytes)}`);
+    return { reply, ms };
   };
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-import { bareEngine } from "./bare-engine.ts";
+import { bareEngine, project } from "./bare-engine.ts";
 import { button, editorPoint, editorText, expect, open, type Page, selectText, status, test, testWithoutGpu } from "./harness.ts";
 
 const MAIN = `public class Orbit : Script
@@ -105,7 +105,7 @@ test("the browser's compiler takes the WGSL of every shipped script", async ({ p
   const shaders: [string, string][] = [];
   for (const path of paths) {
     const text = readFileSync(`shaders/${path}`, "utf8");
-    if (/class \w+ : Script/.test(text)) shaders.push([path, (await ask<[string]>("Emit", "main.cs", text)).reply[0]]);
+    if (/class \w+ : Script/.test(text)) shaders.push([path, (await ask("Emit", project("main.cs", text))).reply.text()]);
   }
   expect(shaders.length).toBeGreaterThan(20);
   const errors = await page.evaluate(async (all) => {

@@ -5,13 +5,15 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
+use lzma_rust2::{CheckType, XzOptions, XzWriter};
 
 use crate::manual;
-use crate::process::{Run, announce, clear, copy_folder, digest, files_in};
+use crate::process::{Run, announce, clear, copy_folder, digest, files_in, together};
 use crate::tools::{self, WASM, WebTools, npm};
 
 const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level=warning";
@@ -23,8 +25,12 @@ pub fn build(quick: bool) -> Result<()> {
     announce("Compiling the page and its engine");
     let packages = "-p warpscope-app -p warpscope-worker";
     web.command("cargo", &format!("build {packages} --profile {profile} --target {WASM}"))?.run()?;
-    let page = trunk(&web, profile, "warpscope-app", "index.html")?;
-    let worker = trunk(&web, profile, "warpscope-worker", "app/worker/index.html")?;
+    let [page, worker] =
+        ["app", "worker"].map(|it| PathBuf::from(format!(".build/{profile}/warpscope-{it}")));
+    together(
+        || trunk(&web, profile, "warpscope-app", "index.html", &page),
+        || trunk(&web, profile, "warpscope-worker", "app/worker/index.html", &worker),
+    )?;
 
     let (dist, assets) = (Path::new("dist"), Path::new("dist/assets"));
     clear(dist)?;
@@ -55,11 +61,11 @@ pub fn build(quick: bool) -> Result<()> {
 }
 
 /// Runs wasm-bindgen, and for a release wasm-opt, unless the wasm is as it was the last time.
-fn trunk(web: &WebTools, profile: &str, package: &str, html: &str) -> Result<PathBuf> {
+fn trunk(web: &WebTools, profile: &str, package: &str, html: &str, folder: &Path) -> Result<()> {
     let target = std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
     let wasm = target.join(format!("{WASM}/{profile}/{package}.wasm"));
     let stamp = digest((fs::metadata(&wasm).and_then(|it| it.modified()).ok(), fs::read(html)?));
-    let folder = std::path::absolute(format!(".build/{profile}/{package}"))?;
+    let folder = std::path::absolute(folder)?;
     let stamp_file = folder.with_extension("stamp");
     if !wasm.exists() || fs::read_to_string(&stamp_file).ok().as_ref() != Some(&stamp) {
         announce(&format!("Packing {package}"));
@@ -72,9 +78,22 @@ fn trunk(web: &WebTools, profile: &str, package: &str, html: &str) -> Result<Pat
             .env("CARGO_TERM_QUIET", "true")
             .env_remove("NO_COLOR")
             .run()?;
+        pack(&folder.join(format!("{package}_bg.wasm")), if profile == "web" { 6 } else { 0 })?;
         fs::write(stamp_file, stamp)?;
     }
-    Ok(folder)
+    Ok(())
+}
+
+/// Replaces a wasm file by its xz, which is a quarter smaller than its gzip, and which no server has to make.
+fn pack(wasm: &Path, level: u32) -> Result<()> {
+    let mut options = XzOptions::with_preset(level);
+    options.set_check_sum_type(CheckType::Crc32);
+    // Wasm has no alignment, and its bytes say much about the next.
+    (options.lzma_options.pb, options.lzma_options.lc) = (0, 4);
+    let mut packed = XzWriter::new(Vec::new(), options)?;
+    packed.write_all(&fs::read(wasm)?)?;
+    fs::write(wasm.with_extension("wasm.xz"), packed.finish()?)?;
+    Ok(fs::remove_file(wasm)?)
 }
 
 /// Monaco's bundle, kept beside the packages that it is made from.
@@ -89,9 +108,10 @@ fn monaco(packages: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Tells the service worker what to keep: all but the manual's pictures, which it keeps once they are seen.
+/// Tells the service worker what to keep: all but the pictures, which it keeps once they are seen.
 fn service_worker(build: &str) -> Result<()> {
-    let files = files_in("dist").into_iter().filter(|it| !it.starts_with("dist/manual/images"));
+    let files =
+        files_in("dist").into_iter().filter(|it| it.extension().is_none_or(|it| it != "png" && it != "gif"));
     let files: Vec<_> =
         files.filter_map(|it| Some(it.strip_prefix("dist").ok()?.to_str()?.replace('\\', "/"))).collect();
     npm(
@@ -112,6 +132,7 @@ fn licences(web: &WebTools) -> Result<()> {
     let crates: BTreeSet<_> =
         tree.lines().filter(|it| !it.is_empty() && !it.starts_with("warpscope")).collect();
     let mut text = format!("The Rust crates in this site:\n\n{}\n", Vec::from_iter(crates).join("\n"));
+    text += "\nxz-decompress, from npm: MIT\n";
     let monaco = ["node_modules/monaco-editor/LICENSE", "node_modules/monaco-editor/ThirdPartyNotices.txt"];
     for file in ["LICENSE-MIT", "LICENSE-APACHE"].into_iter().chain(monaco) {
         text +=

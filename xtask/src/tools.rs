@@ -82,8 +82,13 @@ impl WebTools {
         if self.command(program, "--version")?.read().is_none_or(|it| !it.contains(version)) {
             announce(&format!("Installing {program} {version}; this takes a few minutes, once"));
             let words = format!("install {package} --version {version} --bin {program} --root");
-            // Optimising further would cost more time here than it ever saves.
-            command("cargo", &words).arg(&folder).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").run()?;
+            // Only what reads and writes wasm repays being optimised.
+            let hot = ["walrus", "wasmparser", "wasm-bindgen-cli-support"];
+            command("cargo", &words)
+                .arg(&folder)
+                .args(["--debug", "--config=profile.dev.debug=false"])
+                .args(hot.map(|it| format!("--config=profile.dev.package.{it}.opt-level=1")))
+                .run()?;
         }
         Ok(())
     }

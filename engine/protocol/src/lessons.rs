@@ -101,6 +101,7 @@ impl Settings {
 /// What the model answer does on one input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Expected {
+    #[serde(with = "crate::wire::json")]
     pub outputs: Map<String, Json>,
     pub accesses: u64,
     pub thread_accesses: u64,

@@ -38,6 +38,7 @@ pub struct Describe(pub Vec<SourceFile>);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Preview {
     pub project: Project,
+    #[serde(with = "crate::wire::json")]
     pub settings: serde_json::Map<String, Json>,
 }
 
@@ -48,6 +49,7 @@ pub struct Inspect;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     /// Typed JSON of the fields that have a box or a list, by path.
+    #[serde(with = "crate::wire::json")]
     pub values: BTreeMap<String, Json>,
     /// The results of `ShowIf` and `Heatmap(width)` expressions, by the numbers that the panel gives them.
     pub expressions: BTreeMap<u32, u32>,
@@ -67,6 +69,7 @@ pub struct Act {
 pub enum Action {
     Set {
         path: String,
+        #[serde(with = "crate::wire::json")]
         value: Json,
     },
     /// One cell of a table.

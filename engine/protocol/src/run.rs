@@ -34,6 +34,7 @@ pub struct Analysis {
     /// For WGSL that compiles.
     pub reflection: Option<Reflection>,
     /// For WGSL and assembly: the launch with every default written out.
+    #[serde(with = "crate::wire::json")]
     pub full_launch: Option<serde_json::Value>,
     /// The defaults taken for what the launch leaves out, a sentence each.
     pub assumptions: Vec<String>,
@@ -112,6 +113,7 @@ pub struct OutputInfo {
     pub words: u32,
     pub texture: Option<TextureInfo>,
     /// Typed JSON, for fields and for what has no layout. The rest is read with [`ReadOutput`].
+    #[serde(with = "crate::wire::json")]
     pub value: Option<serde_json::Value>,
 }
 

@@ -45,6 +45,10 @@ impl Service {
     }
 
     pub async fn ask<A: Answer>(&mut self, question: A) -> Result<A::Reply, Failure> {
+        if cfg!(debug_assertions) {
+            // The way of the page's questions, so that native tests find a type that cannot travel.
+            return wire::decode(&answer_encoded::<A>(self, &wire::encode(&question)).await)?;
+        }
         question.answer(self).await
     }
 
