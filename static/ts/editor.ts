@@ -222,9 +222,6 @@ export async function mount(holder: HTMLElement): Promise<void> {
   const sheet = Object.assign(document.createElement("link"), { rel: "stylesheet", href: asset("monaco.css") });
   const styled = new Promise((resolve) => sheet.addEventListener("load", resolve));
   document.head.prepend(sheet);
-  Object.assign(self, {
-    MonacoEnvironment: { getWorker: () => new Worker(asset("monaco-worker.js"), { type: "module" }) },
-  });
   const [api]: [typeof Monaco, unknown] = await Promise.all([import(asset("monaco.js")), styled]);
   await nextTask();
   const host: Host = {

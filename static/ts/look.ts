@@ -24,6 +24,8 @@ export const OPTIONS: Monaco.editor.IStandaloneEditorConstructionOptions = {
   fixedOverflowWidgets: true,
   dropIntoEditor: { enabled: false },
   unicodeHighlight: { ambiguousCharacters: false },
+  // The one feature here that would need Monaco's own worker.
+  wordBasedSuggestions: "off",
   unusualLineTerminators: "off",
   readOnlyMessage: { value: "This file is read-only." },
 };

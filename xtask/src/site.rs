@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
-use lzma_rust2::{CheckType, XzOptions, XzWriter};
+use lzma_rust2::{CheckType, LzmaOptions, XzOptions, XzWriter};
 
 use crate::manual;
 use crate::process::{Run, announce, clear, copy_folder, digest, files_in, together};
@@ -90,6 +90,7 @@ fn pack(wasm: &Path, level: u32) -> Result<()> {
     options.set_check_sum_type(CheckType::Crc32);
     // Wasm has no alignment, and its bytes say much about the next.
     (options.lzma_options.pb, options.lzma_options.lc) = (0, 4);
+    options.lzma_options.nice_len = LzmaOptions::NICE_LEN_MAX;
     let mut packed = XzWriter::new(Vec::new(), options)?;
     packed.write_all(&fs::read(wasm)?)?;
     fs::write(wasm.with_extension("wasm.xz"), packed.finish()?)?;
@@ -101,8 +102,7 @@ fn monaco(packages: &Path) -> Result<PathBuf> {
     let folder = packages.join(format!("monaco-{}", digest(fs::read("static/ts/monaco.ts")?)));
     if files_in(&folder).is_empty() {
         announce("Bundling Monaco");
-        let entries = "monaco=static/ts/monaco.ts monaco-worker=monaco-editor/editor/editor.worker.js";
-        let words = format!("{entries} {BUNDLE} --loader:.ttf=file");
+        let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.ttf=file");
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
     }
     Ok(folder)

@@ -193,3 +193,80 @@ fn shadow_memory_grows_with_what_is_touched_and_not_with_the_buffer() {
     assert_eq!(bytes(1024, 1024), bytes(1024, 1 << 25));
     assert_eq!(bytes(8192, 1 << 25), 8 * bytes(1024, 1 << 25));
 }
+
+/// The check only lists accesses while each thread keeps to its own element, which it cannot see of a lone lane.
+#[test]
+fn whole_warps_race_where_their_lanes_do_one_by_one() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let (mut racy, mut listed) = (0, 0);
+    for _ in 0..5000 {
+        let [mut whole, mut apart] = [(); 2].map(|()| Races::new(Language::Wgsl, Rc::default()));
+        let (stride, start) = (random.u32(1..4), random.u32(1..3));
+        let (mut position, mut story) = (0, Vec::new());
+        for _ in 0..2 {
+            [&mut whole, &mut apart].into_iter().for_each(|it| it.launch_began(&launch(64)));
+            for (group, step) in (0..GROUPS).flat_map(|group| (0..3).map(move |step| (group, step))) {
+                position += 1;
+                let span = Span::new(FileId::MAIN, position as usize..position as usize + 1);
+                let (first, member) = (group * GROUP_SIZE, random.u32(..stride));
+                let own = |thread: u64| 4 * ((start + thread as u32) * stride + member);
+                let mut addresses = [0, 1, 2].map(|lane| own(first + lane));
+                match random.u8(..40) {
+                    0 => addresses[random.usize(..3)] = own(random.u64(..9)),
+                    1 => addresses = addresses.map(|it| it - 4),
+                    2 => addresses = addresses.map(|it| it + 4),
+                    _ => {}
+                }
+                let values = [(); 3].map(|()| u32::from(random.u8(..4) == 0));
+                let access = Access {
+                    position,
+                    span,
+                    region: REGIONS[1],
+                    kind: if random.bool() { AccessKind::Read } else { AccessKind::Write },
+                    lanes: Lanes { first, mask: random.u128(1..12).min(7) },
+                    addresses: &addresses,
+                    size: 4,
+                    values: &values,
+                    whole_vector: None,
+                };
+                let (group_is, orders_storage) = (Some(group), random.u8(..4) == 0);
+                let (orders_shared, orders_textures) = (true, false);
+                for races in [&mut whole, &mut apart] {
+                    if step == 0 {
+                        races.group_began(position, group);
+                    }
+                    let group = group_is;
+                    races.barrier(&Barrier {
+                        position,
+                        span,
+                        group,
+                        orders_shared,
+                        orders_storage,
+                        orders_textures,
+                    });
+                }
+                story.push(format!("{orders_storage} {access:?}"));
+                whole.access(&access);
+                for lane in access.lanes.lanes() {
+                    let (addresses, values) = (&addresses[lane..=lane], &values[lane..=lane]);
+                    apart.access(&Access {
+                        lanes: Lanes::one(first + lane as u64),
+                        addresses,
+                        values,
+                        ..access
+                    });
+                }
+            }
+        }
+        let pairs = |races: &Races| -> BTreeSet<_> {
+            races.conflicts().iter().map(|it| (it.later.span.start, it.kind == Kind::DataRace)).collect()
+        };
+        assert_eq!(pairs(&whole), pairs(&apart), "{story:#?}");
+        racy += usize::from(!apart.conflicts().is_empty());
+        listed += usize::from(whole.shadow_bytes() < apart.shadow_bytes() / 2);
+    }
+    assert!(
+        racy > 500 && listed > 500,
+        "{racy} streams race and {listed} are only listed, which tests little"
+    );
+}

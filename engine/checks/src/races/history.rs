@@ -42,14 +42,20 @@ impl Horizon {
 /// Where the cells of an access lie.
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
-    pub lanes: Lanes,
-    pub addresses: &'a [u32],
-    pub base: usize,
-    pub shift: u32,
-    pub per_lane: usize,
+    lanes: Lanes,
+    addresses: &'a [u32],
+    base: usize,
+    shift: u32,
+    per_lane: usize,
 }
 
-impl Cells<'_> {
+impl<'a> Cells<'a> {
+    /// A cell has `1 << shift` bytes, and the region begins at cell `base`.
+    pub fn of(access: &Access<'a>, base: usize, shift: u32) -> Self {
+        let (addresses, size) = access.whole_vector.unwrap_or((access.addresses, access.size));
+        Self { lanes: access.lanes, addresses, base, shift, per_lane: (size >> shift).max(1) as usize }
+    }
+
     /// Visits the `part`th cell of each active lane, with the lane and its thread.
     #[inline(always)]
     fn each(&self, part: usize, mut visit: impl FnMut(usize, u32, usize)) {

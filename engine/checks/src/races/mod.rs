@@ -6,6 +6,7 @@
 
 mod advice;
 mod history;
+mod own_cells;
 mod shadow;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use warpscope_base::observer::{Access, AccessKind, Barrier, Cause, Fault, Intere
 use warpscope_base::source::{Language, Span};
 
 use self::history::{Cells, Clash, History, Horizon};
+use self::own_cells::{OwnCells, Replayed};
 use self::shadow::Mark;
 use crate::allow::Allowed;
 use crate::element;
@@ -108,6 +110,7 @@ struct Watched {
     shift: u32,
     cells: usize,
     history: History,
+    own_cells: OwnCells,
 }
 
 struct Site {
@@ -187,7 +190,7 @@ impl Races {
     }
 
     fn bytes_now(&self) -> usize {
-        self.watched.iter().map(|it| it.history.bytes()).sum()
+        self.watched.iter().map(|it| it.history.bytes() + it.own_cells.bytes()).sum()
     }
 
     /// Assembly's groups are all in progress together.
@@ -223,6 +226,10 @@ impl Observer for Races {
         let mut old = std::mem::take(&mut self.watched);
         for (index, info) in launch.regions.iter().enumerate().filter(|(_, info)| info.writable) {
             let kept = old.iter_mut().find(|it| it.region == info.region);
+            let (history, mut own_cells) = kept
+                .map(|it| (std::mem::take(&mut it.history), std::mem::take(&mut it.own_cells)))
+                .unwrap_or_default();
+            own_cells.begin_launch();
             let shift = element::cell_shift(info);
             self.watched.push(Watched {
                 region: info.region,
@@ -234,7 +241,8 @@ impl Observer for Races {
                 },
                 shift,
                 cells: (info.bytes >> shift) as usize,
-                history: kept.map(|it| std::mem::take(&mut it.history)).unwrap_or_default(),
+                history,
+                own_cells,
             });
         }
         self.launch = Some(launch.clone());
@@ -305,9 +313,14 @@ impl Races {
         }
         let (group, fences) = (self.group, *self.fences_of(self.group));
         let Self { watched, sites, conflicts, launch: Some(launch), .. } = self else { return };
-        let Watched { space, shift, cells: region_cells, index, ref mut history, .. } = watched[slot];
+        let Watched { space, shift, cells: region_cells, index, ref mut history, ref mut own_cells, .. } =
+            watched[slot];
 
         let (fence, floor) = (Mark::stamp(fences[space as usize], 0), Mark::stamp(self.floor, 0));
+        let (stamp, may_list) = (Mark::stamp(self.time, site), space == Space::Storage && !interleaves);
+        if may_list && own_cells.takes(access, stamp, fence) {
+            return;
+        }
         let is_shared = space == Space::Shared;
         let horizon = Horizon {
             // Nobody else's workgroup memory is this group's.
@@ -318,13 +331,16 @@ impl Races {
             interleaves,
             forgets_at_barriers: is_shared && !interleaves,
         };
+        own_cells.give_up(access, |Replayed { access, stamp, fence }| {
+            let group_start = (access.lanes.first / group_size * group_size) as u32;
+            let horizon = Horizon { fence, group_start, ..horizon };
+            history.add(&access, Cells::of(&access, 0, shift), stamp, &horizon, &mut |_| {});
+        });
+
         let (addresses, size) = access.whole_vector.unwrap_or((access.addresses, access.size));
         let base = if interleaves && is_shared { group as usize * region_cells } else { 0 };
-        let cells =
-            Cells { lanes: access.lanes, addresses, base, shift, per_lane: (size >> shift).max(1) as usize };
         let class = Class::of(access.kind);
-
-        history.add(access, cells, Mark::stamp(self.time, site), &horizon, &mut |clash: &Clash| {
+        history.add(access, Cells::of(access, base, shift), stamp, &horizon, &mut |clash: &Clash| {
             let &Clash { kind, other, earlier, later, across_groups, lane, count } = clash;
             let party = |class, mark: Mark| Party {
                 span: sites.entries[mark.site()].0,

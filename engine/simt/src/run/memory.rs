@@ -35,6 +35,9 @@ impl Transfer {
     }
 }
 
+/// Some lanes, the first one's word, and the words from each to the next.
+type Sweep = (Range<usize>, usize, usize);
+
 impl Run<'_> {
     #[inline]
     fn locate_in(
@@ -53,11 +56,11 @@ impl Run<'_> {
         )
     }
 
-    /// If the active lanes lie side by side and so do their elements, all in bounds: those lanes, the first
-    /// one's word, and the words from each to the next. Saves working out an address for each lane.
+    /// Whether the active lanes lie side by side and so do their elements, all in bounds. Saves working out an
+    /// address for each lane.
     #[inline]
-    fn sweep(&self, cursor: &Cursor, it: &Transfer) -> Option<(Range<usize>, usize, usize)> {
-        let (last, outer) = it.address.indices.split_last().filter(|_| !self.interest.accesses)?;
+    fn sweep(&self, cursor: &Cursor, it: &Transfer) -> Option<Sweep> {
+        let (last, outer) = it.address.indices.split_last()?;
         let (start, lanes) = (cursor.registers.ramp(last.from)?, cursor.active.run()?);
         let bound = &self.bound[it.resource as usize];
         let is_inside = |index: &Index, value: u64| value < index.length.unwrap_or(bound.length).into();
@@ -73,9 +76,10 @@ impl Run<'_> {
 
     #[inline(never)]
     pub fn load(&mut self, cursor: &mut Cursor, it: &Transfer) {
+        let kind = if it.is_atomic { AccessKind::AtomicRead } else { AccessKind::Read };
         if let Some((lanes, first, stride)) = self.sweep(cursor, it) {
             let words = &*self.views[self.bound[it.resource as usize].view].words;
-            return it.each_scalar(|offset, to, _| {
+            it.each_scalar(|offset, to, _| {
                 let row = &mut cursor.registers.overwrite_lanes(to)[lanes.clone()];
                 let words = words.get(first + offset as usize / 4..).unwrap_or_default();
                 match words.get(..row.len()) {
@@ -86,6 +90,7 @@ impl Run<'_> {
                         .for_each(|(lane, word)| *lane = *word),
                 }
             });
+            return self.announce_sweep(cursor, it, (lanes, first, stride), kind);
         }
         let shift = if it.has_halves() { 0 } else { 2 };
         let located = self.locate_in(cursor, it.resource, &it.address, shift, false);
@@ -104,19 +109,17 @@ impl Run<'_> {
                 located.lanes(active).each(|lane| row[lane] = scalar.load(words, bytes(lane)));
             }
         });
-        if self.interest.accesses {
-            let kind = if it.is_atomic { AccessKind::AtomicRead } else { AccessKind::Read };
-            self.announce(cursor, it, &located, shift, kind);
-        }
+        self.announce_located(cursor, it, &located, shift, kind);
     }
 
     #[inline(never)]
     pub fn store(&mut self, cursor: &mut Cursor, it: &Transfer) {
+        let kind = if it.is_atomic { AccessKind::AtomicWrite } else { AccessKind::Write };
         if let Some((lanes, first, stride)) = self.sweep(cursor, it) {
             let view = &mut self.views[self.bound[it.resource as usize].view];
             self.changes += 1;
             view.touch_all(first..first + lanes.len() * stride);
-            return it.each_scalar(|offset, from, _| {
+            it.each_scalar(|offset, from, _| {
                 let words = view.words.get_mut(first + offset as usize / 4..).unwrap_or_default();
                 let row = &cursor.registers.filled(from)[lanes.clone()];
                 match words.get_mut(..row.len()) {
@@ -124,6 +127,7 @@ impl Run<'_> {
                     _ => words.iter_mut().step_by(stride).zip(row).for_each(|(word, lane)| *word = *lane),
                 }
             });
+            return self.announce_sweep(cursor, it, (lanes, first, stride), kind);
         }
         let shift = if it.has_halves() { 0 } else { 2 };
         let located = self.locate_in(cursor, it.resource, &it.address, shift, true);
@@ -152,23 +156,59 @@ impl Run<'_> {
                 lanes.each(|lane| view.touch(bytes(lane) as usize / 4));
             }
         });
+        self.announce_located(cursor, it, &located, shift, kind);
+    }
+
+    #[inline]
+    fn announce_sweep(
+        &mut self,
+        cursor: &Cursor,
+        it: &Transfer,
+        (lanes, first, stride): Sweep,
+        kind: AccessKind,
+    ) {
         if self.interest.accesses {
-            let kind = if it.is_atomic { AccessKind::AtomicWrite } else { AccessKind::Write };
-            self.announce(cursor, it, &located, shift, kind);
+            let step = stride as u32 * 4;
+            let start = (first as u32 * 4).wrapping_sub(step.wrapping_mul(lanes.start as u32));
+            self.scratch.clear();
+            self.scratch
+                .extend((0..cursor.lanes as u32).map(|lane| start.wrapping_add(lane.wrapping_mul(step))));
+            self.announce(cursor, it, cursor.active.narrow(), kind);
         }
     }
 
-    fn announce(&mut self, cursor: &Cursor, it: &Transfer, located: &Located, shift: u32, kind: AccessKind) {
+    #[inline]
+    fn announce_located(
+        &mut self,
+        cursor: &Cursor,
+        it: &Transfer,
+        located: &Located,
+        shift: u32,
+        kind: AccessKind,
+    ) {
+        if self.interest.accesses {
+            self.scratch.clear();
+            self.scratch
+                .extend((0..cursor.lanes).map(|lane| located.address(&self.addresses, lane) << shift));
+            self.announce(cursor, it, located.lanes(&cursor.active).narrow(), kind);
+        }
+    }
+
+    /// The scratch holds each lane's byte address.
+    fn announce(&mut self, cursor: &Cursor, it: &Transfer, mask: u128, kind: AccessKind) {
         let (Some(span), Some(region)) = (it.address.span, self.bound[it.resource as usize].region) else {
             return;
         };
-        let lanes = Lanes { first: self.first_thread(cursor), mask: located.lanes(&cursor.active).narrow() };
+        let lanes = Lanes { first: self.first_thread(cursor), mask };
         let (width, position, mut values) = (cursor.lanes, self.position(), it.values.iter());
+        let mut offset = 0;
         for part in it.parts.iter().filter(|_| lanes.mask != 0) {
             let scratch = &mut self.scratch;
-            scratch.clear();
-            let bytes = |lane| (located.address(&self.addresses, lane) << shift).wrapping_add(part.offset);
-            scratch.extend((0..width).map(bytes));
+            scratch.truncate(width);
+            let further = part.offset.wrapping_sub(std::mem::replace(&mut offset, part.offset));
+            if further != 0 {
+                scratch.iter_mut().for_each(|it| *it = it.wrapping_add(further));
+            }
             for &reg in values.by_ref().take(part.components as usize) {
                 match cursor.registers.same(reg) {
                     Some(value) => scratch.resize(scratch.len() + width, value),
@@ -178,7 +218,8 @@ impl Run<'_> {
             }
             let vector_bytes = it.vector_bytes.filter(|_| kind.writes());
             if let Some(size) = vector_bytes {
-                scratch.extend((0..width).map(|lane| bytes(lane) & !(size.next_power_of_two() - 1)));
+                scratch.extend_from_within(..width);
+                scratch.iter_mut().rev().take(width).for_each(|it| *it &= !(size.next_power_of_two() - 1));
             }
             let (addresses, rest) = scratch.split_at(width);
             let (values, vectors) = rest.split_at(part.components as usize * width);
