@@ -35,10 +35,10 @@ async function wheel(page: Page, step: number): Promise<void> {
   for (let turn = 0; turn < 80; turn++) await page.mouse.wheel(0, turn < 40 ? step : -step);
 }
 
-/** All that the page loads and the service worker then keeps, which is all but the pictures. */
+/** All that the page loads and the service worker then keeps, which is all but the pictures and the licences. */
 function reportDownload(): void {
   const names = readdirSync("dist", { recursive: true, encoding: "utf8" });
-  const kept = names.filter((name) => name.includes(".") && !/\.(png|gif)$/.test(name));
+  const kept = names.filter((name) => name.includes(".") && !/\.(png|gif|txt)$/.test(name));
   const parts = { Monaco: /monaco|codicon/, page: /warpscope-app/, engine: /warpscope-worker/, "in all": /./ };
   for (const [part, pattern] of Object.entries(parts)) {
     const sizes = kept.filter((name) => pattern.test(name)).map((name) => gzipSync(readFileSync(`dist/${name}`)).length);

@@ -18,6 +18,12 @@ use crate::tools::{self, WASM, WebTools, npm};
 
 const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level=warning";
 
+/// Monaco's API always imports its diff editors, which the page has no use for. Emptied, they leave the bundle.
+const UNUSED_WIDGETS: [(&str, &str); 2] = [
+    ("diffEditor/diffEditorWidget.js", "DiffEditorWidget"),
+    ("multiDiffEditor/multiDiffEditorWidget.js", "MultiDiffEditorWidget"),
+];
+
 pub fn build(quick: bool) -> Result<()> {
     let web = WebTools::all()?;
     let monaco = monaco(&tools::npm_packages()?)?;
@@ -99,9 +105,14 @@ fn pack(wasm: &Path, level: u32) -> Result<()> {
 
 /// Monaco's bundle, kept beside the packages that it is made from.
 fn monaco(packages: &Path) -> Result<PathBuf> {
-    let folder = packages.join(format!("monaco-{}", digest(fs::read("static/ts/monaco.ts")?)));
+    let folder =
+        packages.join(format!("monaco-{}", digest((fs::read("static/ts/monaco.ts")?, UNUSED_WIDGETS))));
     if files_in(&folder).is_empty() {
         announce("Bundling Monaco");
+        for (file, class) in UNUSED_WIDGETS {
+            let widgets = packages.join("node_modules/monaco-editor/esm/vs/editor/browser/widget");
+            fs::write(widgets.join(file), format!("export class {class} {{}}\n"))?;
+        }
         let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.ttf=file");
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
     }
