@@ -8,7 +8,7 @@ import { bareEngine, project } from "../browser/bare-engine.ts";
 import { launchOptions } from "../browser/browser.ts";
 import serve from "../browser/server.ts";
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 
 /** Nineteen lines, with a struct, a method for both sides, a kernel and a button. */
 const part = (k: number) => `

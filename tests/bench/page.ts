@@ -56,7 +56,7 @@ try {
   await ready(page);
   await page.waitForTimeout(2000);
   await measure(page, "idle", () => page.waitForTimeout(2000));
-  await page.locator(".editor").click();
+  await page.locator(".editor-pane .editor").first().click();
   await measure(page, "an endless kernel", async () => {
     await page.keyboard.press("Control+Enter");
     await page.waitForTimeout(4000);

@@ -1,10 +1,10 @@
-// How smooth the timelines are at 65,536 threads: `node tests/bench/timeline.ts`, after `cargo xtask dist`.
+// How smooth the timelines are at 65,536 threads: `cargo xtask bench timeline`.
 // It turns the wheel once a frame, and compares the frames with those of the page at rest.
 
 import { chromium } from "@playwright/test";
 
 import { launchOptions, PORT } from "../browser/browser.ts";
-import { button, fragment } from "../browser/harness.ts";
+import { button, fragment, ready } from "../browser/harness.ts";
 import serve from "../browser/server.ts";
 
 const shader = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 65536>;
@@ -25,7 +25,7 @@ const stop = await serve();
 const browser = await chromium.launch(launchOptions(false));
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
 await page.goto(`http://127.0.0.1:${PORT}/dist/${fragment({ files: { "reduce.wgsl": shader }, launch })}`);
-await page.getByRole("status").getByText("Finished").waitFor({ timeout: 120_000 });
+await ready(page);
 await button(page, "Debug").click();
 await button(page, "Continue").click();
 await page.getByText("The run has ended;").waitFor({ timeout: 120_000 });

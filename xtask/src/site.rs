@@ -18,10 +18,12 @@ use crate::tools::{self, WASM, WebTools, npm};
 
 const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level=warning";
 
-/// Monaco's API always imports its diff editors, which the page has no use for. Emptied, they leave the bundle.
-const UNUSED_WIDGETS: [(&str, &str); 2] = [
-    ("diffEditor/diffEditorWidget.js", "DiffEditorWidget"),
-    ("multiDiffEditor/multiDiffEditorWidget.js", "MultiDiffEditorWidget"),
+/// Monaco always imports its diff editors and its quick fixes, which the page does not offer. Emptied, they leave
+/// the bundle.
+const UNUSED_CLASSES: [(&str, &str); 3] = [
+    ("browser/widget/diffEditor/diffEditorWidget.js", "DiffEditorWidget"),
+    ("browser/widget/multiDiffEditor/multiDiffEditorWidget.js", "MultiDiffEditorWidget"),
+    ("contrib/codeAction/browser/codeActionController.js", "CodeActionController"),
 ];
 
 pub fn build(quick: bool) -> Result<()> {
@@ -85,6 +87,9 @@ fn trunk(web: &WebTools, profile: &str, package: &str, html: &str, folder: &Path
             .env_remove("NO_COLOR")
             .run()?;
         pack(&folder.join(format!("{package}_bg.wasm")), if profile == "web" { 6 } else { 0 })?;
+        let glue = folder.join(format!("{package}.js"));
+        let words = "--minify --allow-overwrite --log-level=warning";
+        npm("esbuild", words).arg(&glue).arg(format!("--outfile={}", glue.display())).run()?;
         fs::write(stamp_file, stamp)?;
     }
     Ok(())
@@ -106,12 +111,12 @@ fn pack(wasm: &Path, level: u32) -> Result<()> {
 /// Monaco's bundle, kept beside the packages that it is made from.
 fn monaco(packages: &Path) -> Result<PathBuf> {
     let folder =
-        packages.join(format!("monaco-{}", digest((fs::read("static/ts/monaco.ts")?, UNUSED_WIDGETS))));
+        packages.join(format!("monaco-{}", digest((fs::read("static/ts/monaco.ts")?, UNUSED_CLASSES))));
     if files_in(&folder).is_empty() {
         announce("Bundling Monaco");
-        for (file, class) in UNUSED_WIDGETS {
-            let widgets = packages.join("node_modules/monaco-editor/esm/vs/editor/browser/widget");
-            fs::write(widgets.join(file), format!("export class {class} {{}}\n"))?;
+        for (file, class) in UNUSED_CLASSES {
+            let editor = packages.join("node_modules/monaco-editor/esm/vs/editor");
+            fs::write(editor.join(file), format!("export class {class} {{}}\n"))?;
         }
         let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.ttf=file");
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;

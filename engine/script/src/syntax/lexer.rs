@@ -65,7 +65,9 @@ pub fn tokens<'s>(
     let mut starts_line = range.start == 0;
     while let Some(first) = text[lexer.at..].chars().next() {
         let start = lexer.at;
-        if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200b}' | '\u{1a}') {
+        if first == ' ' {
+            lexer.skip_while(|it| it == ' ');
+        } else if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200b}' | '\u{1a}') {
             starts_line |= matches!(first, '\n' | '\r');
             lexer.at += first.len_utf8();
         } else if first != '#' && !lexer.is_on() {
@@ -103,7 +105,13 @@ impl<'s> Lexer<'s, '_> {
     }
 
     fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
-        self.at += self.rest().find(|it| !wanted(it)).unwrap_or(self.rest().len());
+        // Most text is ASCII, which needs no decoding.
+        while self.text.as_bytes().get(self.at).is_some_and(|it| it.is_ascii() && wanted(char::from(*it))) {
+            self.at += 1;
+        }
+        if self.text.as_bytes().get(self.at).is_some_and(|it| !it.is_ascii()) {
+            self.at += self.rest().find(|it| !wanted(it)).unwrap_or(self.rest().len());
+        }
     }
 
     fn skip_line(&mut self) {

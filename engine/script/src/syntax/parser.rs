@@ -20,22 +20,24 @@ pub fn too_deep(span: Span) -> Finding {
     Finding::new(Kind::CompileError, span, message).with_help("move a part of it into a variable or a method")
 }
 
+#[rustfmt::skip]
 pub(super) fn is_type_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "bool" | "int" | "uint" | "long" | "ulong" | "float" | "double" | "string" | "void" | "char"
-    ) || matches!(word, "byte" | "sbyte" | "short" | "ushort" | "decimal" | "object")
+    matches!(word.as_bytes(),
+        b"bool" | b"int" | b"uint" | b"long" | b"ulong" | b"float" | b"double" | b"string" | b"void" | b"char"
+        | b"byte" | b"sbyte" | b"short" | b"ushort" | b"decimal" | b"object")
 }
 
+/// Bytes are matched as a tree, and strings one after another.
 #[rustfmt::skip]
 pub fn is_keyword(word: &str) -> bool {
-    is_type_keyword(word) || matches!(word,
-        "abstract" | "as" | "base" | "break" | "case" | "catch" | "checked" | "class" | "const" | "continue" | "default"
-        | "delegate" | "do" | "else" | "enum" | "event" | "explicit" | "extern" | "false" | "finally" | "fixed" | "for"
-        | "foreach" | "goto" | "if" | "implicit" | "in" | "interface" | "internal" | "is" | "lock" | "namespace" | "new"
-        | "null" | "operator" | "out" | "override" | "params" | "private" | "protected" | "public" | "readonly" | "ref"
-        | "return" | "sealed" | "sizeof" | "stackalloc" | "static" | "struct" | "switch" | "this" | "throw" | "true"
-        | "try" | "typeof" | "unchecked" | "unsafe" | "using" | "virtual" | "volatile" | "while")
+    is_type_keyword(word) || matches!(word.as_bytes(),
+        b"abstract" | b"as" | b"base" | b"break" | b"case" | b"catch" | b"checked" | b"class" | b"const"
+        | b"continue" | b"default" | b"delegate" | b"do" | b"else" | b"enum" | b"event" | b"explicit" | b"extern"
+        | b"false" | b"finally" | b"fixed" | b"for" | b"foreach" | b"goto" | b"if" | b"implicit" | b"in"
+        | b"interface" | b"internal" | b"is" | b"lock" | b"namespace" | b"new" | b"null" | b"operator" | b"out"
+        | b"override" | b"params" | b"private" | b"protected" | b"public" | b"readonly" | b"ref" | b"return"
+        | b"sealed" | b"sizeof" | b"stackalloc" | b"static" | b"struct" | b"switch" | b"this" | b"throw" | b"true"
+        | b"try" | b"typeof" | b"unchecked" | b"unsafe" | b"using" | b"virtual" | b"volatile" | b"while")
 }
 
 pub(super) struct Parser<'s> {
