@@ -29,6 +29,7 @@ test("a program is timed, swept, compared and exported", async ({ page }) => {
   await expect(rows(page)).toContainText("Verified: equal to the simulator");
   await expect(dialog(page)).toContainText("not a GPU's times");
   const { adapter, results } = JSON.parse(await saved(page, "JSON"));
+  expect(adapter).toBe("google swiftshader");
   expect(results).toMatchObject([{ name: "group-sum.cs", adapter, software: true, verified: true, timer: "timestamps" }]);
   expect(await saved(page, "CSV")).toContain("median_ms");
 

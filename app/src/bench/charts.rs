@@ -102,6 +102,7 @@ pub fn roofline(results: &Results) -> AnyView {
                 short_number(roof.gigabytes_per_second)
             );
             painter.text(&label, painter.area.right - 8.0, painter.y(top) - 10.0, "right", "--text");
+            let mut named: Vec<(f64, f64)> = Vec::new();
             for Mark { at: (x, y), version, name, .. } in &drawn {
                 painter.text(
                     VERSIONS[*version].1,
@@ -113,7 +114,12 @@ pub fn roofline(results: &Results) -> AnyView {
                 if *version == 0 {
                     let others = drawn.iter().filter(|it| it.name == *name && it.version > 0);
                     others.for_each(|other| painter.line([(*x, *y), other.at], "--border-strong", 0.75));
-                    painter.text(name, painter.x(*x) + 8.0, painter.y(*y), "left", "--text");
+                    let (left, mut level) = (painter.x(*x) + 8.0, painter.y(*y));
+                    while named.iter().any(|it| (it.0 - left).abs() < 90.0 && (it.1 - level).abs() < 12.0) {
+                        level -= 4.0;
+                    }
+                    named.push((left, level));
+                    painter.text(name, left, level, "left", "--text");
                 }
             }
         });

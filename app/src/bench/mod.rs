@@ -122,7 +122,8 @@ fn outcome(bench: Bench) -> AnyView {
     let (mode, results) = (bench.mode.get(), bench.results());
     let Some(first) = results.0.first() else { return empty(mode.purpose()) };
     let software = first.is_software.then(|| {
-        view! { <span class="warning">{icon(icons::WARNING)} " Software: it runs on the CPU, so these are not a GPU's times."</span> }
+        let barriers = (mode == Mode::Suite).then_some(" Barriers cost it dear, so naive kernels may win.");
+        view! { <span class="warning">{icon(icons::WARNING)} " Software: it runs on the CPU, so these are not a GPU's times." {barriers}</span> }
     });
     let chart = match mode {
         Mode::Program => ().into_any(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use warpscope_base::driver::Section;
+use warpscope_base::source::Language;
 use warpscope_protocol::run::{OutputInfo, ReadOutput};
 
 use super::heatmap;
@@ -119,7 +120,8 @@ fn fields() -> AnyView {
 
 fn buffer(shape: Arc<Shape>, is_heatmap: RwSignal<bool>) -> AnyView {
     let app = app();
-    let (description, name) = (shape.describe(), shape.name.clone());
+    let is_script = app.language.get_untracked() == Some(Language::Script);
+    let (description, name) = (shape.describe(is_script), shape.name.clone());
     let shape = StoredValue::new(shape);
     // The selected scalar. It follows the page's selected cell, and tells apart the channels of one texel.
     let selected = RwSignal::new(None::<u32>);

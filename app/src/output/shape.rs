@@ -32,6 +32,24 @@ pub enum Rows {
     Scalars,
 }
 
+fn as_in_a_script(ty: &Type) -> String {
+    let name = |scalar: &Scalar| match scalar {
+        Scalar::Bool => "bool",
+        Scalar::I32 => "int",
+        Scalar::U32 => "uint",
+        Scalar::F32 | Scalar::F16 => "float",
+    };
+    match ty {
+        Type::Scalar(scalar) | Type::Atomic(scalar) => name(scalar).into(),
+        Type::Vector { scalar, size } => format!("{}{size}", name(scalar)),
+        Type::Matrix { scalar, columns, rows } if columns == rows => {
+            format!("{}{rows}x{columns}", name(scalar))
+        }
+        Type::Array { element, count: Some(count), .. } => format!("{}[{count}]", as_in_a_script(element)),
+        _ => ty.to_string(),
+    }
+}
+
 fn scalar_count(ty: &Type) -> u32 {
     match ty {
         Type::Struct(it) => it.members.iter().fold(0, |sum, it| sum.saturating_add(scalar_count(&it.ty))),
@@ -104,9 +122,10 @@ impl Shape {
         if self.rows == Rows::Elements { self.across() } else { 1 }
     }
 
-    pub fn describe(&self) -> String {
+    pub fn describe(&self, is_script: bool) -> String {
         match &self.texture {
             Some(TextureInfo { size, format, .. }) => format!("{} × {} {}", size[0], size[1], format.name()),
+            None if is_script => as_in_a_script(&self.ty),
             None => self.ty.to_string(),
         }
     }

@@ -69,8 +69,11 @@ impl<'a> Axis<'a> {
         let (low, high) = (from.min(to), from.max(to));
         let rough = (high - low) / count.max(1.5);
         let power = 10f64.powf(rough.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].into_iter().map(|it| it * power).find(|&it| it >= rough).unwrap_or(power * 10.0);
+        let steps = [0.5, 1.0, 2.0, 5.0, 10.0].map(|it| it * power);
+        // A lone tick tells no scale.
+        let gives_two = |step: f64| (high / step).floor() > (low / step).ceil();
+        let roomy = steps.iter().position(|&it| it >= rough).unwrap_or(4);
+        let step = steps[..=roomy].iter().copied().rfind(|&it| gives_two(it)).unwrap_or(steps[roomy]);
         let step = if self.is_whole { step.max(1.0) } else { step };
         (0..64)
             .map(move |index| ((low / step).ceil() + f64::from(index)) * step)

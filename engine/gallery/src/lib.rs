@@ -27,7 +27,7 @@ impl Example {
     }
 
     pub fn title(&self) -> &'static str {
-        self.heading().next().map_or(self.name, |line| line.trim_start_matches("Title:").trim())
+        self.heading().next().map_or(self.name, str::trim)
     }
 
     pub fn topic(&self) -> &'static str {

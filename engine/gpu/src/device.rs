@@ -56,11 +56,7 @@ impl Gpu {
 
         let info = adapter.get_info();
         Some(Self {
-            name: if info.name.is_empty() {
-                "WebGPU adapter (unnamed by the browser)".into()
-            } else {
-                info.name
-            },
+            name: if info.name.is_empty() { coarse_name(&device) } else { info.name },
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             target: Target {
                 limits: device_limits(&limits),
@@ -134,4 +130,16 @@ fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
         max_uniform_buffer_binding_size: limits.max_uniform_buffer_binding_size,
         max_uniform_buffers_per_shader_stage: limits.max_uniform_buffers_per_shader_stage.into(),
     }
+}
+
+/// Browsers keep a card's model to themselves, but tell its maker and family, as in "nvidia ampere".
+fn coarse_name(#[cfg_attr(not(target_arch = "wasm32"), expect(unused))] device: &wgpu::Device) -> String {
+    #[cfg(target_arch = "wasm32")]
+    if let Some(info) = device.as_webgpu().map(|it| it.adapter_info()).filter(|it| !it.is_undefined()) {
+        let name = format!("{} {}", info.vendor(), info.architecture());
+        if name != " " {
+            return name.trim().into();
+        }
+    }
+    "an unnamed adapter".into()
 }

@@ -1,4 +1,4 @@
-// Title: Game of life
+// Game of life
 // Topic: Simulation
 // Conway's cells, one thread each, leaving a glow where they die.
 // Draw on the picture to add more.

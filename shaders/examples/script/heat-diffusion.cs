@@ -1,4 +1,4 @@
-// Title: Heat diffusion
+// Heat diffusion
 // Topic: Simulation
 // A metal plate over two heaters, in real units. Type "8 in" or "400 °F" into a box,
 // and press on the plate to heat it.

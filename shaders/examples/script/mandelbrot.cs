@@ -1,4 +1,4 @@
-// Title: Mandelbrot explorer
+// Mandelbrot explorer
 // Topic: Pictures
 // Drag to move and turn the wheel to zoom; click a pixel to debug the thread that coloured it.
 

@@ -1,4 +1,4 @@
-// Title: N-body galaxy
+// N-body galaxy
 // Topic: Simulation
 // Every body pulls on every other, and is drawn as a sphere straight from its array; drag to orbit.
 

@@ -1,4 +1,4 @@
-// Title: Ray tracer
+// Ray tracer
 // Topic: Pictures
 // Mirror spheres with soft shadows, sharpening frame by frame.
 // Edit the table of spheres, or drag to walk around.
