@@ -125,7 +125,8 @@ pub fn sample(
 }
 
 fn blend(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
-    [0, 1, 2, 3].map(|channel| mix(from[channel], to[channel], share))
+    let channel = |at: usize| mix(from[at], to[at], share);
+    [channel(0), channel(1), channel(2), channel(3)]
 }
 
 /// The face that a direction points at, and the place on it.
@@ -168,19 +169,23 @@ impl Lookup<'_> {
     /// The first texel that a filter reads, and how far the place is towards the next.
     fn corner(&self, level: u32, filter: Filter) -> ([i64; 3], [f32; 3]) {
         let size = self.size(level);
-        let place = [0, 1, 2].map(|axis| {
+        let along = |axis: usize| {
             let (side, centre) = (size[axis] as f32, if filter == Filter::Linear { 0.5 } else { 0.0 });
             let (low, high) = if self.how.clamps_to_edge { (0.5, side - 0.5) } else { (-1e9, 1e9) };
-            clamp_f32(self.at[axis] * side, low, high) - centre
-        });
-        (
-            [0, 1, 2].map(|axis| place[axis].floor() as i64 + i64::from(self.offset[axis])),
-            place.map(|it| it - it.floor()),
-        )
+            let place = clamp_f32(self.at[axis] * side, low, high) - centre;
+            let first = place.floor();
+            (first as i64 + i64::from(self.offset[axis]), place - first)
+        };
+        let (x, y) = (along(0), along(1));
+        let z = if self.levels.info.dimension == Dimension::D3 { along(2) } else { (0, 0.0) };
+        ([x.0, y.0, z.0], [x.1, y.1, z.1])
     }
 
     fn filtered(&self, level: u32, filter: Filter) -> [f32; 4] {
         let ([x, y, z], share) = self.corner(level, filter);
+        if let Some([a, b, c, d]) = self.inner_square(level, filter, [x, y]) {
+            return blend(blend(a, b, share[0]), blend(c, d, share[0]), share[1]);
+        }
         let texel = |x, y, z| self.texel(level, [x, y, z]).map(f32::from_bits);
         let row = |y, z| blend(texel(x, y, z), texel(x + 1, y, z), share[0]);
         let slice = |z| blend(row(y, z), row(y + 1, z), share[1]);
@@ -190,6 +195,25 @@ impl Lookup<'_> {
             (_, Dimension::D3) => blend(slice(z), slice(z + 1), share[2]),
             _ => slice(z),
         }
+    }
+
+    /// The usual case: the four texels of a bilinear filter, when no edge of a flat texture lies among them.
+    #[inline]
+    fn inner_square(&self, level: u32, filter: Filter, [x, y]: [i64; 2]) -> Option<[[f32; 4]; 4]> {
+        let is_flat = matches!(self.levels.info.dimension, Dimension::D2 | Dimension::D2Array);
+        if !is_flat || filter != Filter::Linear || self.how.compares {
+            return None;
+        }
+        let (x, y) = (u32::try_from(x).ok()?, u32::try_from(y).ok()?);
+        let top = self.levels.offset(level, [x, y, self.layer])?;
+        let last = self.levels.offset(level, [x + 1, y + 1, self.layer])?;
+        let load = |offset| bytemuck::cast(self.levels.load(self.words, offset));
+        Some([
+            load(top),
+            load(top + self.levels.texel_bytes),
+            load(last - self.levels.texel_bytes),
+            load(last),
+        ])
     }
 
     /// After the address mode and any comparison.
