@@ -20,7 +20,8 @@ const BUNDLE: &str = "--bundle --minify --format=esm --target=es2022 --log-level
 
 /// Monaco always imports its diff editors and its quick fixes, which the page does not offer. Emptied, they leave
 /// the bundle.
-const UNUSED_CLASSES: [(&str, &str); 3] = [
+const UNUSED_MODULES: [(&str, &str); 4] = [
+    ("common/diff/linesDiffComputers.js", "linesDiffComputers"),
     ("browser/widget/diffEditor/diffEditorWidget.js", "DiffEditorWidget"),
     ("browser/widget/multiDiffEditor/multiDiffEditorWidget.js", "MultiDiffEditorWidget"),
     ("contrib/codeAction/browser/codeActionController.js", "CodeActionController"),
@@ -111,12 +112,12 @@ fn pack(wasm: &Path, level: u32) -> Result<()> {
 /// Monaco's bundle, kept beside the packages that it is made from.
 fn monaco(packages: &Path) -> Result<PathBuf> {
     let folder =
-        packages.join(format!("monaco-{}", digest((fs::read("static/ts/monaco.ts")?, UNUSED_CLASSES))));
+        packages.join(format!("monaco-{}", digest((fs::read("static/ts/monaco.ts")?, UNUSED_MODULES))));
     if files_in(&folder).is_empty() {
         announce("Bundling Monaco");
-        for (file, class) in UNUSED_CLASSES {
+        for (file, export) in UNUSED_MODULES {
             let editor = packages.join("node_modules/monaco-editor/esm/vs/editor");
-            fs::write(editor.join(file), format!("export class {class} {{}}\n"))?;
+            fs::write(editor.join(file), format!("export class {export} {{}}\n"))?;
         }
         let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.ttf=file");
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
