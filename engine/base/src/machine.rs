@@ -232,6 +232,13 @@ pub struct Snapshot {
     pub bytes: usize,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsent {
+    pub words: Vec<u32>,
+    /// How often changes to the array have been sent.
+    pub copies: u64,
+}
+
 pub trait Machine: Any {
     /// Unless it finishes or faults, it stops before a statement, so running to position 0 finds the first.
     /// A statement that `until` stops it at is not announced.
@@ -265,6 +272,16 @@ pub trait Machine: Any {
 
     /// What the program has printed so far.
     fn log(&self) -> &[String];
+
+    /// The handle of the script's array that a buffer is the device's copy of.
+    fn host_array(&self, _: Region) -> Option<u32> {
+        None
+    }
+
+    /// Some words of such an array, if the CPU has stored to them since they were last sent.
+    fn unsent(&self, _array: u32, _words: std::ops::Range<usize>) -> Option<Unsent> {
+        None
+    }
 
     /// TinyGPU's cycles done. Other machines have none.
     fn cycles(&self) -> Option<u64> {

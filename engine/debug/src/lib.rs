@@ -5,6 +5,7 @@
 
 pub mod cell;
 pub mod chart;
+mod cpu_store;
 mod debugger;
 pub mod draw;
 pub mod export;

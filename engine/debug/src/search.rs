@@ -72,6 +72,8 @@ pub(crate) enum Reason {
         name: String,
         cause: Option<Span>,
     },
+    /// To the cell of this name.
+    CpuStore(String),
     /// What a thread does, after its name.
     Deed(String),
 }

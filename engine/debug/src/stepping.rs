@@ -6,6 +6,7 @@ use warpscope_base::machine::{HOST, LaunchInfo, ThreadStatus};
 use warpscope_base::source::Span;
 
 use crate::cell::{self, Cell};
+use crate::cpu_store;
 use crate::debugger::{Debugger, Line, group_of, group_threads, threads_around};
 use crate::expression::find_memory;
 use crate::search::{self, Event, Found, Goal, Hit, Reason, Turn};
@@ -227,6 +228,10 @@ impl Debugger {
                     "`{name}` comes from outside the simulated kernels: it is copied in{}",
                     cause.map_or(" here".into(), on_line)
                 )
+            }
+            Reason::CpuStore(name) => {
+                let line = self.machine().next().map_or(String::new(), |it| on_line(it.span));
+                format!("the CPU writes `{name}`{line}, and a later copy takes it to the device")
             }
             Reason::Deed(deed) => format!("{who} {deed}"),
         })
@@ -477,6 +482,12 @@ impl Debugger {
         let found =
             search::backward(&mut self.tape, &goal, launch.map_or(0, |it| it.start)..before, pace).await?;
         let arrival = match found.hit {
+            Some(hit @ Hit { reason: Reason::Upload { .. }, .. }) => {
+                let store = cpu_store::before_copy(&mut self.tape, cell, hit.position, pace).await?;
+                let stored =
+                    |position| Hit { position, thread: None, reason: Reason::CpuStore(name.clone()) };
+                self.land(store.map_or(hit, stored), pace).await?
+            }
             Some(hit) => self.land(hit, pace).await?,
             None if cell.owner.is_some() => {
                 news(format!("nobody has written `{name}` yet: it is still zero"))?

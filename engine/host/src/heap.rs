@@ -9,6 +9,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use warpscope_base::machine::Unsent;
 use warpscope_base::memory::{BufferId, SavedWords, Words};
 use warpscope_script::ir::Type;
 
@@ -36,6 +37,7 @@ pub struct Header {
     pub is_stale: bool,
     /// Covers every changed word.
     changed_within: Range<usize>,
+    copies: u64,
 }
 
 pub struct Array {
@@ -60,6 +62,7 @@ impl Array {
             buffer: None,
             is_stale: false,
             changed_within: 0..0,
+            copies: 0,
         };
         Self { header, words: Words::default(), changed: Words::default() }
     }
@@ -86,6 +89,12 @@ impl Array {
 
     pub fn is_fresh(&self, range: Range<usize>) -> bool {
         !self.header.is_stale || range.into_iter().all(|word| self.is_changed(word))
+    }
+
+    pub fn unsent(&self, range: Range<usize>) -> Option<Unsent> {
+        let words =
+            self.words.get(range.clone()).filter(|_| range.into_iter().any(|it| self.is_changed(it)))?;
+        Some(Unsent { words: words.to_vec(), copies: self.header.copies })
     }
 
     /// `None` if the device must be asked first.
@@ -147,6 +156,7 @@ impl Array {
             runs = self.changed_runs(GAP_WORDS * 16);
         }
         self.header.is_stale &= runs.first() != Some(&(0..self.word_count()));
+        self.header.copies += 1;
         let within = std::mem::take(&mut self.header.changed_within);
         self.changed.range_mut(within.start / 32..within.end.div_ceil(32)).fill(0);
         runs.into_iter().map(|run| (run.start as u32, self.words[run].into())).collect()
@@ -257,6 +267,11 @@ impl Heap {
         self.objects
             .iter_mut()
             .filter_map(|it| if let Object::Array(array) = it { Some(&mut **array) } else { None })
+    }
+
+    pub fn handle_of(&self, buffer: BufferId) -> Option<u32> {
+        let has_it = |it: &Object| matches!(it, Object::Array(array) if array.header.buffer == Some(buffer));
+        Some(FIELDS + self.objects.iter().position(has_it)? as u32)
     }
 
     pub fn bytes(&self) -> u64 {

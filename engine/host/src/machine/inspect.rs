@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 use warpscope_base::driver::{Output, OutputData, Section};
-use warpscope_base::machine::{Frame, Variable};
+use warpscope_base::machine::{Frame, Unsent, Variable};
 use warpscope_base::memory::BufferId;
 use warpscope_base::texture::{Dimension, Format, TextureInfo};
 use warpscope_base::value::{SHOWN_ELEMENTS, Value};
@@ -39,6 +39,14 @@ impl Host {
     /// The device's buffer of the array that a field holds.
     pub fn buffer_of(&self, path: &str) -> Option<BufferId> {
         self.heap.array(self.handle(self.compiled.program.global_named(path)?))?.header.buffer
+    }
+
+    pub fn array_of(&self, buffer: BufferId) -> Option<u32> {
+        self.heap.handle_of(buffer)
+    }
+
+    pub fn unsent(&self, array: u32, words: std::ops::Range<usize>) -> Option<Unsent> {
+        self.heap.array(array)?.unsent(words)
     }
 
     pub(super) fn output(&self, id: GlobalId) -> Output<'_> {

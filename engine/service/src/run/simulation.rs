@@ -8,7 +8,7 @@ use warpscope_base::driver::{Driver, Yield};
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{
     Clock, Frame, HOST, LaunchInfo, Machine, Pause, Region, RegionInfo, Schedule, Snapshot, ThreadState,
-    ThreadStatus, Until, Variable,
+    ThreadStatus, Unsent, Until, Variable,
 };
 use warpscope_base::memory::{BufferId, Memory, SavedMemory};
 use warpscope_base::observer::{Lanes, Observer, Statement};
@@ -317,6 +317,15 @@ impl Machine for Simulation {
             Region::Buffer(id) => self.memory.buffers.get(&id).map(|buffer| &*buffer.words),
             Region::Shared(index) => self.current()?.shared(index, group),
         }
+    }
+
+    fn host_array(&self, region: Region) -> Option<u32> {
+        let Region::Buffer(buffer) = region else { return None };
+        self.host()?.array_of(buffer)
+    }
+
+    fn unsent(&self, array: u32, words: std::ops::Range<usize>) -> Option<Unsent> {
+        self.host()?.unsent(array, words)
     }
 
     fn log(&self) -> &[String] {

@@ -41,6 +41,33 @@ fn the_wrong_sum_leads_to_its_race() {
 }
 
 #[test]
+fn a_copied_value_is_traced_to_the_last_store_of_the_cpu() {
+    let script = "class A : Script {
+        int[] data = new int[40], other = new int[1];
+        [Kernel] void Use(uint i) => other[0] = data[i];
+        [Kernel] void Rest(uint i) => other[0] = 0;
+        void Start() {
+            data[3] = 8;
+            Dispatch(Use, 1);
+            for (int k = 0; k < 20; k++) data[k] = k + 5;
+            data[7] = 0;
+            Dispatch(Rest, 1);
+            data[7] = 12;
+            data[9] = 1;
+            Dispatch(Rest, 1);
+            Dispatch(Use, 1);
+        }
+    }";
+    start(Project::single("a.cs", script));
+    let writer = |index: u32| news(Move::FinalWriter("data".into(), index * 4));
+    assert_eq!(writer(3), "the CPU writes `data[3]` on line 8, and a later copy takes it to the device");
+    assert_eq!(value("k"), "3", "the same value was stored before the first copy too");
+    assert!(writer(7).contains("on line 11"), "it held 12 once before");
+    assert!(writer(9).contains("on line 12"));
+    assert_eq!(writer(30), "no thread writes `data[30]`: it keeps its initial value");
+}
+
+#[test]
 fn a_watchpoint_stops_at_stores_and_on_request_at_loads() {
     start(exchange());
     let watch = |on_read| Stops {
