@@ -183,6 +183,11 @@ test("the wrong sum is traced to its line with the mouse alone", async ({ page }
   await expect(status(page)).toContainText("the CPU on line 27");
   await button(page, "Step").click();
   await expectAt(page, 0, 13);
+
+  await button(page, "values").click();
+  await page.getByRole("button", { name: /^values\[5\] =/ }).click();
+  await button(page, "Who wrote this?").click();
+  await expect(news(page)).toContainText("The CPU writes values[5] on line 26");
 });
 
 test("assembly steps by cycle; its timeline takes a click and exports a GIF of different frames", async ({ page }) => {
