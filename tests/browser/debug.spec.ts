@@ -175,6 +175,7 @@ test("the wrong sum is traced to its line with the mouse alone", async ({ page }
   await expect(news(page)).toContainText("Thread 0 writes tile[0] on line 18");
   await page.getByRole("button", { name: /^reads tile\[1\]/ }).click();
   await expect(page.locator(".debug-race")).toContainText("A race on line 18");
+  await expect(page.getByRole("button", { name: /^tile\[1\] =/ })).toBeInViewport();
 
   await button(page, "Watchpoint").click();
   await button(page, "Reverse").click();

@@ -237,7 +237,16 @@ fn cells(region: RegionInfo) -> AnyView {
             .then(|| view! { <p class="dim">{format!("{} does not exist at this step.", cell::label(&region))}</p> });
         Some((now.iter().map(button).collect_view(), absent))
     };
-    view! { <div class="debug-cells scroll">{content}</div> }.into_any()
+    let holder = NodeRef::<leptos::html::Div>::new();
+    let first_shown = Memo::new(move |_| pages.read().as_ref().and_then(|it| Some(it.0.first()?.cell)));
+    Effect::new(move || {
+        _ = first_shown.get();
+        state().cell.track();
+        request_animation_frame(move || {
+            _ = holder.try_get_untracked().flatten().and_then(|it| reveal(&it, "[aria-pressed=true]"))
+        });
+    });
+    view! { <div class="debug-cells scroll" node_ref=holder>{content}</div> }.into_any()
 }
 
 fn history() -> AnyView {
@@ -268,7 +277,7 @@ fn history() -> AnyView {
         reply.track();
         position.track();
         request_animation_frame(move || {
-            _ = holder.try_get_untracked().flatten().and_then(|it| reveal_present(&it))
+            _ = holder.try_get_untracked().flatten().and_then(|it| reveal(&it, "tr.followed, tr.future"))
         });
     });
     view! {
@@ -288,11 +297,12 @@ fn history() -> AnyView {
     .into_any()
 }
 
-fn reveal_present(holder: &web_sys::HtmlElement) -> Option<()> {
-    let row = holder.query_selector("tr.followed, tr.future").ok()??.get_bounding_client_rect();
+fn reveal(holder: &web_sys::HtmlElement, selector: &str) -> Option<()> {
+    let row = holder.query_selector(selector).ok()??.get_bounding_client_rect();
     let view = holder.get_bounding_client_rect();
+    let middle = |it: &web_sys::DomRect| it.top().midpoint(it.bottom());
     if row.top() < view.top() || row.bottom() > view.bottom() {
-        holder.set_scroll_top(holder.scroll_top() + (row.top() - view.top().midpoint(view.bottom())) as i32);
+        holder.set_scroll_top(holder.scroll_top() + (middle(&row) - middle(&view)) as i32);
     }
     Some(())
 }

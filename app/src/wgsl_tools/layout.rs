@@ -84,9 +84,16 @@ fn card(declared: &Type) -> AnyView {
     let colors = |index| {
         format!("var({})", series_color(stretches[..index].iter().filter(|it| it.member.is_some()).count()))
     };
+    // The size that a runtime-sized array is given here is not part of its type.
+    let as_declared = |member: &Type, offset| match (declared, declared.runtime_array(), member) {
+        (Type::Struct(_), Some((start, ..)), Type::Array { element, .. }) if start == offset => {
+            format!("array<{element}>")
+        }
+        _ => member.to_string(),
+    };
     let row = |(index, it): (usize, &Stretch)| {
         let (name, ty, align) = match &it.member {
-            Some((name, ty)) => (name.clone(), ty.to_string(), ty.align().to_string()),
+            Some((name, ty)) => (name.clone(), as_declared(ty, it.offset), ty.align().to_string()),
             None => ("padding".into(), String::new(), String::new()),
         };
         view! {

@@ -212,7 +212,10 @@ fn ticks(axis: &Axis, from: f64, to: f64, gap: f64) -> impl Iterator<Item = u64>
 fn axes(surface: &mut dyn Surface, chart: &Chart, frame: &Frame, theme: &Theme) {
     let (area, [across, down]) = (frame.area, frame.scale());
     let right_aligned = |surface: &mut dyn Surface, text: &str, y: f64, color| {
-        let text = fit(text, MARGINS.left - 5.0);
+        let room = MARGINS.left - 5.0;
+        // A thread's id in two or three dimensions gives up its brackets before its digits.
+        let is_tight = text.starts_with('(') && text_width(text) > room;
+        let text = fit(&text.replace(|it| is_tight && "() ".contains(it), ""), room);
         surface.text(&text, [area.left - 5.0 - text_width(&text), y], color);
     };
     let gap = (text_width(&(frame.view.right as u64).to_string()) + 18.0) / across;
