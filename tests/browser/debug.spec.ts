@@ -109,9 +109,10 @@ test("every way of stepping has its reverse, by button and by key", async ({ pag
   await expectAt(page, 32, 5);
   await expect(page.getByRole("navigation", { name: "Call stack" })).toHaveText("main:9twice:5");
 
-  await page.getByLabel("Go to a thread").fill("99");
+  await page.getByLabel("Go to a thread").fill("123");
   await page.keyboard.press("Enter");
-  await expectAt(page, 99, 9);
+  await expectAt(page, 123, 9);
+  await expect(page.locator("tr.followed").first()).toBeInViewport();
   await page.getByLabel("Position in the recording").fill("20");
   await expect(status(page)).toContainText("at step 20");
   await page.getByLabel("Speed of play").selectOption({ label: "60/s" });

@@ -15,6 +15,7 @@ use warpscope_protocol::debug::touches::Touch;
 use warpscope_protocol::debug::{Cell, CellValue, History, Move, ReadCells, ReadHistory, Watchpoint, cell};
 
 use super::canvas::{Canvas, Lens, chart_plot, theme};
+use super::in_view::keep_in_view;
 use super::session::{go, here, state};
 use super::{capitalized, choice, export, timeline};
 use crate::engine::Worker;
@@ -237,15 +238,8 @@ fn cells(region: RegionInfo) -> AnyView {
             .then(|| view! { <p class="dim">{format!("{} does not exist at this step.", cell::label(&region))}</p> });
         Some((now.iter().map(button).collect_view(), absent))
     };
-    let holder = NodeRef::<leptos::html::Div>::new();
     let first_shown = Memo::new(move |_| pages.read().as_ref().and_then(|it| Some(it.0.first()?.cell)));
-    Effect::new(move || {
-        _ = first_shown.get();
-        state().cell.track();
-        request_animation_frame(move || {
-            _ = holder.try_get_untracked().flatten().and_then(|it| reveal(&it, "[aria-pressed=true]"))
-        });
-    });
+    let holder = keep_in_view("[aria-pressed=true]", move || (first_shown.get(), state().cell.get()));
     view! { <div class="debug-cells scroll" node_ref=holder>{content}</div> }.into_any()
 }
 
@@ -272,14 +266,7 @@ fn history() -> AnyView {
             false => state.stops.write().watchpoints.push(Watchpoint { cell, name, on_read: false }),
         }
     };
-    let holder = NodeRef::<leptos::html::Div>::new();
-    Effect::new(move || {
-        reply.track();
-        position.track();
-        request_animation_frame(move || {
-            _ = holder.try_get_untracked().flatten().and_then(|it| reveal(&it, "tr.followed, tr.future"))
-        });
-    });
+    let holder = keep_in_view("tr.followed, tr.future", move || (reply.get(), position.get()));
     view! {
         <section class="debug-history" aria-label="History of the cell">
             <div class="toolbar debug-tools">
@@ -295,16 +282,6 @@ fn history() -> AnyView {
         </section>
     }
     .into_any()
-}
-
-fn reveal(holder: &web_sys::HtmlElement, selector: &str) -> Option<()> {
-    let row = holder.query_selector(selector).ok()??.get_bounding_client_rect();
-    let view = holder.get_bounding_client_rect();
-    let middle = |it: &web_sys::DomRect| it.top().midpoint(it.bottom());
-    if row.top() < view.top() || row.bottom() > view.bottom() {
-        holder.set_scroll_top(holder.scroll_top() + (middle(&row) - middle(&view)) as i32);
-    }
-    Some(())
 }
 
 fn verdict(history: &History) -> Option<AnyView> {

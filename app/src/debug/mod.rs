@@ -4,6 +4,7 @@ mod bar;
 mod breakpoints;
 mod canvas;
 mod export;
+mod in_view;
 mod kernels;
 mod link;
 mod marks;

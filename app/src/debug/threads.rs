@@ -8,6 +8,7 @@ use warpscope_protocol::debug::Move;
 use warpscope_protocol::debug::chart::{View, status_name};
 use warpscope_protocol::debug::inspect::{Row, TABLE_ROWS, Table};
 
+use super::in_view::keep_in_view;
 use super::marks::status_class;
 use super::session::{self, go, here, state};
 use super::{prompt, timeline};
@@ -67,14 +68,8 @@ fn columns(table: &Table, unfolded: &BTreeSet<String>) -> Vec<Column> {
 
 pub fn view() -> AnyView {
     let unfolded = RwSignal::new(BTreeSet::new());
-    let holder = NodeRef::<leptos::html::Div>::new();
     let followed = Memo::new(|_| here(|it| it.standing.thread));
-    Effect::new(move || {
-        followed.track();
-        request_animation_frame(move || {
-            _ = holder.try_get_untracked().flatten().and_then(|it| reveal_followed(&it))
-        });
-    });
+    let holder = keep_in_view("tr.followed", move || followed.get());
     let page = |is_next: bool| {
         let first = untrack(|| here(|it| it.table.rows.first().map_or(0, |row| row.thread)));
         let count = untrack(|| here(|it| it.table.rows.len())) as u64;
@@ -95,15 +90,6 @@ pub fn view() -> AnyView {
         <div class="scroll" tabindex="0" node_ref=holder>{move || table(unfolded)}</div>
     }
     .into_any()
-}
-
-fn reveal_followed(holder: &web_sys::HtmlElement) -> Option<()> {
-    let row = holder.query_selector("tr.followed").ok()??.get_bounding_client_rect();
-    let view = holder.get_bounding_client_rect();
-    if row.top() < view.top() + row.height() || row.bottom() > view.bottom() {
-        holder.set_scroll_top(holder.scroll_top() + (row.top() - view.top().midpoint(view.bottom())) as i32);
-    }
-    Some(())
 }
 
 /// Outermost first, as a path reads.
