@@ -70,7 +70,8 @@ impl WebTools {
         let after_name = packages.split("name = \"wasm-bindgen\"").nth(1);
         let version =
             after_name.and_then(|it| it.split('"').nth(1)).context("Cargo.lock has no wasm-bindgen")?;
-        tools.need("wasm-bindgen", "wasm-bindgen-cli", version)?;
+        // Its default feature is a TLS library that only its test runner uses.
+        tools.need("wasm-bindgen", "wasm-bindgen-cli --no-default-features", version)?;
         tools.need("trunk", "trunk", TRUNK_VERSION)?;
         Ok(tools)
     }
