@@ -113,6 +113,42 @@ fn texels_have_names_values_and_writers() {
 }
 
 #[test]
+fn a_sample_touches_each_texel_that_its_filter_reads() {
+    let touched = |call: &str, sampler: &str| {
+        let shader = format!(
+            "@group(0) @binding(0) var image: texture_2d<f32>;
+            @group(0) @binding(1) var how: sampler;
+            @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) t: u32) {{
+                let colour = {call};
+            }}"
+        );
+        let launch = format!(
+            r#"{{"buffers": {{"how": {{"sampler": {sampler}}},
+                "image": {{"texture": {{"size": [4, 2], "format": "r16float"}}, "value": [0, 1, 2, 3, 4, 5, 6, 7]}}}},
+                "dispatches": [{{"workgroups": [1, 1, 1]}}]}}"#
+        );
+        let touches = start(Project::single("a.wgsl", &shader).with_launch(&launch)).touches.touches;
+        [0, 1].map(|thread| {
+            let own = touches.iter().filter(|it| it.thread == thread);
+            let mut values: Vec<f32> = own.map(|it| it.value.parse().unwrap()).collect();
+            values.sort_by(f32::total_cmp);
+            values
+        })
+    };
+    // Thread 0 samples at the left edge, and thread 1 in the middle.
+    let sample = "textureSampleLevel(image, how, vec2(f32(t) / 2, 0.5), 0)";
+    let middle = vec![1.0, 2.0, 5.0, 6.0];
+    assert_eq!(touched(sample, "{}"), [vec![4.0], vec![6.0]]);
+    assert_eq!(touched(sample, r#"{"filter": "linear"}"#), [vec![0.0, 4.0], middle.clone()]);
+    let wrapped = [vec![0.0, 3.0, 4.0, 7.0], middle];
+    assert_eq!(touched(sample, r#"{"filter": "linear", "address": "repeat"}"#), wrapped);
+    let gather = "textureGather(0, image, how, vec2(f32(t) / 2, 0.5))";
+    assert_eq!(touched(gather, r#"{"address": "repeat"}"#), wrapped);
+    let readers: Vec<_> = history("image[3][1]", 0).entries.iter().map(|it| it.thread).collect();
+    assert_eq!(readers, [0]);
+}
+
+#[test]
 fn cells_skip_padding_and_go_by_the_source_names() {
     let shader = "struct Body { id: u32, at: vec2f }
         @group(0) @binding(0) var<storage, read_write> bodies: array<Body, 2>;

@@ -1,5 +1,7 @@
 //! What a sampler makes of a texture, by WebGPU's rules and in full `f32` precision.
 
+use std::cell::RefCell;
+
 use warpscope_base::scalar::{clamp_f32, mix};
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 
@@ -69,13 +71,14 @@ impl Levels {
     }
 }
 
-/// `argument` gives those of [`crate::code::op::Texture`].
+/// `argument` gives those of [`crate::code::op::Texture`]. `reads` gains the offset of each texel read, once.
 pub fn sample(
     words: &[u32],
     levels: &Levels,
     sampler: Sampler,
     how: Sampling,
     argument: impl Fn(usize) -> u32,
+    reads: Option<&RefCell<Vec<u32>>>,
 ) -> [u32; 4] {
     let Some(&(_, size)) = levels.levels.first() else { return [0; 4] };
     let floats = |start: usize| [0, 1, 2].map(|axis| f32::from_bits(argument(start + axis)));
@@ -93,6 +96,7 @@ pub fn sample(
         is_cube,
         offset: [6, 7, 8].map(|index| argument(index) as i32),
         reference: f32::from_bits(argument(5)),
+        reads,
     };
     if let Some(channel) = how.gather {
         let ([x, y, _], _) = it.corner(0, Filter::Linear);
@@ -122,6 +126,13 @@ pub fn sample(
         it.filtered((detail + 0.5).ceil() as u32 - 1, filter)
     };
     blended.map(f32::to_bits)
+}
+
+#[cold]
+fn note_read(reads: &mut Vec<u32>, offset: u32) {
+    if !reads.contains(&offset) {
+        reads.push(offset);
+    }
 }
 
 fn blend(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
@@ -159,9 +170,18 @@ struct Lookup<'a> {
     is_cube: bool,
     offset: [i32; 3],
     reference: f32,
+    reads: Option<&'a RefCell<Vec<u32>>>,
 }
 
 impl Lookup<'_> {
+    #[inline]
+    fn load(&self, offset: u32) -> [u32; 4] {
+        if let Some(reads) = self.reads {
+            note_read(&mut reads.borrow_mut(), offset);
+        }
+        self.levels.load(self.words, offset)
+    }
+
     fn size(&self, level: u32) -> [u32; 3] {
         self.levels.levels.get(level as usize).map_or([1; 3], |(_, size)| *size)
     }
@@ -207,7 +227,7 @@ impl Lookup<'_> {
         let (x, y) = (u32::try_from(x).ok()?, u32::try_from(y).ok()?);
         let top = self.levels.offset(level, [x, y, self.layer])?;
         let last = self.levels.offset(level, [x + 1, y + 1, self.layer])?;
-        let load = |offset| bytemuck::cast(self.levels.load(self.words, offset));
+        let load = |offset| bytemuck::cast(self.load(offset));
         Some([
             load(top),
             load(top + self.levels.texel_bytes),
@@ -235,7 +255,7 @@ impl Lookup<'_> {
             [wrap(0), wrap(1), if self.levels.info.dimension == Dimension::D3 { wrap(2) } else { self.layer }]
         };
         let Some(offset) = self.levels.offset(level, place) else { return [0; 4] };
-        let texel = self.levels.load(self.words, offset);
+        let texel = self.load(offset);
         let Some(compare) = self.sampler.compare.filter(|_| self.how.compares) else { return texel };
         let (reference, depth) = (clamp_f32(self.reference, 0.0, 1.0), f32::from_bits(texel[0]));
         let passes = match compare {

@@ -1,5 +1,7 @@
 //! Texture instructions. Outside a texture, a load gives zeros and a store does nothing.
 
+use std::cell::RefCell;
+
 use warpscope_base::observer::{Access, AccessKind, Cause, Lanes};
 use warpscope_base::texture::{Dimension, TextureInfo};
 
@@ -31,25 +33,28 @@ impl Run<'_> {
             let sizes = measure(0);
             return it.values.iter().zip(sizes).for_each(|(&reg, size)| cursor.registers.set_same(reg, size));
         }
-        // Four rows of values, and one of addresses.
         let (width, mut rows) = (cursor.lanes, std::mem::take(&mut self.scratch));
         rows.clear();
         rows.resize(5 * width, 0);
-        let mut set = |lane: usize, texel: [u32; 4], offset| {
-            [texel[0], texel[1], texel[2], texel[3], offset]
-                .into_iter()
-                .enumerate()
-                .for_each(|(row, value)| rows[row * width + lane] = value);
-        };
+        let mut set = |lane, texel, offset| set_lane(&mut rows, width, lane, texel, offset);
         let view = &mut self.views[bound.view];
         match it.action {
             TextureAction::Measure => cursor.active.each(|lane| set(lane, measure(lane), 0)),
-            TextureAction::Sample(how) => cursor.active.each(|lane| {
+            TextureAction::Sample(how) => {
                 let sampler = self.bound[how.sampler as usize].sampler;
-                let texel =
-                    sampling::sample(view.words, &levels, sampler, how, |index| arguments[index].get(lane));
-                set(lane, texel, 0);
-            }),
+                let reads = vec![RefCell::default(); if self.interest.accesses { width } else { 0 }];
+                cursor.active.each(|lane| {
+                    let argument = |index: usize| arguments[index].get(lane);
+                    set(
+                        lane,
+                        sampling::sample(view.words, &levels, sampler, how, argument, reads.get(lane)),
+                        0,
+                    );
+                });
+                if self.interest.accesses {
+                    self.announce_samples(cursor, it, info, &levels, &reads);
+                }
+            }
             TextureAction::Load { is_signed } | TextureAction::Store { is_signed } => {
                 let place = |lane| {
                     let [x, y, z, layer, level] = [0, 1, 2, 3, 4].map(|index| arguments[index].get(lane));
@@ -90,6 +95,30 @@ impl Run<'_> {
         self.scratch = rows;
     }
 
+    /// A sample reads up to 16 texels. The first of every lane make one access, the second the next, and so on.
+    fn announce_samples(
+        &mut self,
+        cursor: &Cursor,
+        it: &Texture,
+        info: TextureInfo,
+        levels: &Levels,
+        reads: &[RefCell<Vec<u32>>],
+    ) {
+        let mut rows = vec![0; 5 * cursor.lanes];
+        for nth in 0.. {
+            let words = &self.views[self.bound[it.resource as usize].view].words;
+            let lanes = cursor.active.clone().split_lanes(|lane| {
+                let Some(&offset) = reads[lane].borrow().get(nth) else { return false };
+                set_lane(&mut rows, cursor.lanes, lane, levels.load(words, offset), offset);
+                true
+            });
+            if lanes.is_empty() {
+                break;
+            }
+            self.announce_texels(cursor, it, info, &lanes, &rows);
+        }
+    }
+
     fn announce_texels(
         &mut self,
         cursor: &Cursor,
@@ -113,6 +142,12 @@ impl Run<'_> {
             });
         }
     }
+}
+
+/// `rows` has four rows of values, and one of addresses.
+#[inline]
+fn set_lane(rows: &mut [u32], width: usize, lane: usize, [r, g, b, a]: [u32; 4], offset: u32) {
+    [r, g, b, a, offset].into_iter().enumerate().for_each(|(row, value)| rows[row * width + lane] = value);
 }
 
 impl Texture {
