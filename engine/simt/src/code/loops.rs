@@ -11,11 +11,12 @@ const LONGEST_WAIT: usize = 2000;
 
 pub fn describe(ops: &mut [Op], start: u32, end: u32, lives: &[Life], program: &Program) -> Loop {
     let body = &mut ops[start as usize..end as usize];
-    let mut carried = BTreeSet::new();
+    let (mut carried, mut changes_carried) = (BTreeSet::new(), false);
     for op in body.iter_mut() {
-        op.visit(&mut |reg, _| {
+        op.visit(&mut |reg, how| {
             if program.registers[reg.index()].is_none() && lives[reg.index()].first < start {
                 carried.insert(*reg);
+                changes_carried |= how != Use::Read;
             }
         });
     }
@@ -27,7 +28,10 @@ pub fn describe(ops: &mut [Op], start: u32, end: u32, lives: &[Life], program: &
     };
     let mut it = Loop { end, ..Loop::default() };
     if body.iter().any(|op| polls(op) || matches!(op, Op::Load(load) if is_written(load.resource))) {
-        it.waits = Waits::Perhaps;
+        let acts = |op: &Op| {
+            matches!(op, Op::Store(_) | Op::Atomic(_) | Op::Texture(_) | Op::Subgroup(_) | Op::Barrier(_))
+        };
+        it.waits = if changes_carried || body.iter().any(acts) { Waits::Perhaps } else { Waits::OnStore };
     }
     if body.len() <= LONGEST_WAIT && body.iter().any(polls) {
         let exits = body.iter_mut().map(|op| op.target().is_some_and(|target| *target > end)).collect();

@@ -103,6 +103,8 @@ pub(crate) enum Waits {
     No,
     /// It reads memory that threads write.
     Perhaps,
+    /// It changes nothing, so only another thread's plain store can end it.
+    OnStore,
     /// What an atomic gives decides when it ends.
     OnAtomic,
 }

@@ -16,7 +16,7 @@ use crate::run::registers::Block;
 use crate::run::resources::{Bound, View};
 use crate::run::simd::{self, Share};
 
-/// Turns after which a loop lets other warps run, if it waits on an atomic and if it only may be waiting.
+/// Turns after which a loop lets other warps run, if it is waiting and if it only may be.
 const POLLS_IN_A_ROW: u64 = 16;
 const TURNS_IN_A_ROW: u64 = 4096;
 
@@ -124,7 +124,7 @@ impl Run<'_> {
             cursor.gather_if_sparse();
             return false;
         }
-        if open.it.waits != Waits::OnAtomic || open.turns % POLLS_IN_A_ROW != 0 {
+        if !matches!(open.it.waits, Waits::OnAtomic | Waits::OnStore) || open.turns % POLLS_IN_A_ROW != 0 {
             return open.it.waits == Waits::Perhaps && open.turns % TURNS_IN_A_ROW == 0;
         }
         let mut hasher = DefaultHasher::new();

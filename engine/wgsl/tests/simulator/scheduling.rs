@@ -102,6 +102,29 @@ fn a_wait_that_holds_up_its_own_cure_is_a_deadlock() {
 }
 
 #[test]
+fn in_warps_a_wait_on_a_plain_variable_is_a_deadlock_only_if_it_holds_up_its_cure() {
+    let outcome = |body: &str| {
+        let mut simulation = Simulation::new(&kernel(64, "var<workgroup> ready: u32;", body), 2, ORDERS[1]);
+        simulation.clock.stop_steps = 500_000;
+        match simulation.run(&mut ()) {
+            Pause::Fault(finding) => Err(finding.kind),
+            pause => Ok(pause),
+        }
+    };
+    for body in [
+        "if i == 0u { while ready == 0u {} } else { ready = u32(i == 1u); } ready = 0u;",
+        "if i == 0u { loop { let seen = ready; if seen == 1u { break; } } } workgroupBarrier(); ready = 1u;",
+        "if group.x == 0u { while out[0] == 0u {} } else { out[0] = 1u; }",
+    ] {
+        assert_eq!(outcome(body), Err(Kind::Deadlock), "{body}");
+    }
+    assert_eq!(outcome("if i < 32u { while ready == 0u {} } else { ready = 1u; }"), Ok(Pause::Finished));
+    // The index was meant to count up. That is no wait for another thread.
+    let forgetful = "var k = 0u; var sum = 0u; while out[k] == 0u { sum += out[k]; } out[i] = sum;";
+    assert_eq!(outcome(forgetful), Ok(Pause::Stopped));
+}
+
+#[test]
 fn a_lock_released_inside_its_loop_works() {
     let body = "var done = false;
         while !done { if atomicExchange(&flag, 1u) == 0u { out[0]++; atomicStore(&flag, 0u); done = true; } }";
