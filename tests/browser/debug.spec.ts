@@ -192,6 +192,26 @@ test("the wrong sum is traced to its line with the mouse alone", async ({ page }
   await expect(news(page)).toContainText("The CPU writes values[5] on line 26");
 });
 
+test("a texture sample lists the texels that it blends", async ({ page }) => {
+  const shader = `@group(0) @binding(0) var image: texture_2d<f32>;
+@group(0) @binding(1) var blend: sampler;
+@group(0) @binding(2) var<storage, read_write> result: array<f32, 4>;
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+    result[t] = textureSampleLevel(image, blend, vec2(f32(t + 1) / 8, 0.5), 0).r;
+}`;
+  const buffers = {
+    image: { texture: { size: [8, 4], format: "r16float" }, fill: "index" },
+    blend: { sampler: { filter: "linear" } },
+  };
+  await debug(page, { files: { "a.wgsl": shader }, launch: { buffers, dispatches: [{ workgroups: [1, 1, 1] }] } });
+  const reads = page.getByRole("button", { name: /^reads image/ });
+  await expect(reads).toContainText(["image(0, 1)", "image(1, 1)", "image(0, 2)", "image(1, 2)"]);
+  await reads.last().click();
+  await expect(page.getByRole("table", { name: "Accesses" })).toContainText(/thread 0.*thread 1|thread 1.*thread 0/);
+  const picture = (await page.locator(".debug-regions + .plot").boundingBox())!;
+  expect(picture.height, "the history leaves room for the texture").toBeGreaterThan(120);
+});
+
 test("assembly steps by cycle; its timeline takes a click and exports a GIF of different frames", async ({ page }) => {
   await debug(page, sort);
   await stepBy(page, "cycle");
