@@ -119,10 +119,19 @@ fn monaco(packages: &Path) -> Result<PathBuf> {
             let editor = packages.join("node_modules/monaco-editor/esm/vs/editor");
             fs::write(editor.join(file), format!("export class {export} {{}}\n"))?;
         }
-        let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.ttf=file");
+        compress_icon_font(packages)?;
+        let words = format!("monaco=static/ts/monaco.ts {BUNDLE} --loader:.woff2=file");
         npm("esbuild", &words).arg(format!("--outdir={}", folder.display())).run()?;
     }
     Ok(folder)
+}
+
+/// Monaco ships its icons as TrueType, which even gzipped is a quarter larger than WOFF2.
+fn compress_icon_font(packages: &Path) -> Result<()> {
+    let icons = packages.join("node_modules/monaco-editor/esm/vs/base/browser/ui/codicons/codicon/codicon");
+    npm("woff2_compress.js", "").args(["ttf", "woff2"].map(|it| icons.with_extension(it))).run()?;
+    let styles = fs::read_to_string(icons.with_extension("css"))?;
+    Ok(fs::write(icons.with_extension("css"), styles.replace(".ttf", ".woff2").replace("truetype", "woff2"))?)
 }
 
 /// Tells the service worker what to keep: all but the pictures, which it keeps once they are seen.
