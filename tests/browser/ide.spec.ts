@@ -26,6 +26,21 @@ async function hoverAt(page: Page, line: number, column: number) {
   return page.locator(".monaco-hover:not(.hidden)");
 }
 
+testWithoutGpu("the page's classes leave the editor's own widgets alone", async ({ page }) => {
+  await open(page, { files: { "orbit.cs": MAIN } });
+  await expect(await hoverAt(page, 3, 7)).toContainText("View Problem");
+  await selectText(page, "// here");
+  await page.keyboard.press("Control+f");
+  await page.getByRole("textbox", { name: "Find" }).clear();
+  const strays = await page.evaluate(() => {
+    const { cssRules } = [...document.styleSheets].find((it) => it.href?.endsWith("/style.css"))!;
+    const selectors = [...cssRules].flatMap((it) => (it instanceof CSSStyleRule ? [it.selectorText] : []));
+    const parts = [...document.querySelectorAll(":is(.find-widget, .monaco-hover) *")];
+    return selectors.filter((it) => it.startsWith(".") && parts.some((part) => part.matches(it)));
+  });
+  expect(strays).toEqual([]);
+});
+
 testWithoutGpu("a script has hover, completion, signatures, rename, definitions and an outline", async ({ page }) => {
   await open(page, { files: { "orbit.cs": MAIN, "body.cs": BODY } });
   const hover = await hoverAt(page, 10, 16);

@@ -24,8 +24,8 @@ test("each attribute has its effect", async ({ page }) => {
     await expect(panel.getByText(PRICE)).toBeVisible();
     await expect(box(page, PRICE)).toHaveValue("$1,234.50");
     await box(page, PRICE).focus();
-    await expect(page.locator(".status-bar .hint")).toHaveText("<b>What it costs</b>");
-    await expect(page.locator(".panel img, .status-bar b")).toHaveCount(0);
+    await expect(page.locator(".page-status .hint")).toHaveText("<b>What it costs</b>");
+    await expect(page.locator(".panel img, .page-status b")).toHaveCount(0);
     await type(page, PRICE, "$2,000");
     await expect(box(page, PRICE)).toHaveValue("$2,000.00");
   });

@@ -154,7 +154,7 @@ fn status_bar() -> AnyView {
     };
     let text = move || app.status.get().1;
     view! {
-        <footer class="status-bar">
+        <footer class="page-status">
             <span role="status" class=move || app.status.read().0.class() title=text>{text}</span>
             {job}
             <span class="hint">{move || app.hint.get()}</span>
