@@ -2,9 +2,9 @@
 
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{Project, Sources};
-use warpscope_engine::{Answer, Service};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::Analyze;
+use warpscope_service::{Answer, Service};
 
 pub struct Engine {
     pub service: Service,

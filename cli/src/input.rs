@@ -56,7 +56,7 @@ impl LaunchArgs {
         let mut project = Project { files: vec![main], ..Project::default() }.with_launch("");
         let is_script = project.language() == Some(Language::Script);
         if is_script {
-            project.files.extend(warpscope_engine::linked_siblings(&project.files[0], &siblings(file)));
+            project.files.extend(warpscope_service::linked_siblings(&project.files[0], &siblings(file)));
         }
         if let Some(path) = &self.launch {
             project.launch = read_text(path, DATA_BYTES)?;

@@ -9,8 +9,8 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use js_sys::{Array, Promise, Reflect, Uint8Array};
-use warpscope_engine::{Platform, Service};
 use warpscope_protocol::{Progress, wire};
+use warpscope_service::{Platform, Service};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, Performance};

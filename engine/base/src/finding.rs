@@ -57,6 +57,7 @@ kinds! {
     Uncoalesced "uncoalesced" Note,
     Divergence "divergence" Note,
     NotRun "not-run" Note,
+    InternalError "internal-error" Error,
 }
 
 /// A position of a machine, and a thread to look at there: where the debugger should open.
@@ -116,6 +117,17 @@ impl Finding {
             moment: None,
             other_moment: None,
         }))
+    }
+
+    /// A fault of Warpscope's own. `invariant` says what should have held, such as "every local has a slot".
+    #[track_caller]
+    pub fn internal(invariant: &str) -> Self {
+        let place = std::panic::Location::caller();
+        let message =
+            format!("internal error at {}:{}: expected that {invariant}", place.file(), place.line());
+        Self::new(Kind::InternalError, None, message).with_help(
+            "this is a fault in Warpscope, not in your program; please report it with a link to the project",
+        )
     }
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {

@@ -8,6 +8,7 @@ pub mod faults;
 pub mod finding;
 pub mod format;
 pub mod insertion;
+pub mod invariant;
 pub mod json;
 pub mod json_text;
 pub mod layout;

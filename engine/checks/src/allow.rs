@@ -20,7 +20,15 @@ pub struct Allowed {
 
 /// What stops a program cannot be allowed.
 fn can_allow(kind: Kind) -> bool {
-    !matches!(kind, Kind::CompileError | Kind::LaunchError | Kind::Limit | Kind::Deadlock | Kind::Assertion)
+    !matches!(
+        kind,
+        Kind::CompileError
+            | Kind::LaunchError
+            | Kind::Limit
+            | Kind::Deadlock
+            | Kind::Assertion
+            | Kind::InternalError
+    )
 }
 
 impl Allowed {

@@ -146,7 +146,7 @@ impl Debugger {
             if encoder.get_ref().len() > MOST_BYTES {
                 return Err(refuse("the GIF would be over 256 MiB; ask for fewer or smaller frames"));
             }
-            pace.breathe(self.position).await?;
+            pace.yield_now(self.position).await?;
         }
         Ok(Picture { bytes: encoder.into_inner().map_err(refuse)?, frames: frames as u32 })
     }

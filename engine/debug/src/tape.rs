@@ -32,7 +32,7 @@ pub type Waiting<'a> = Pin<Box<dyn Future<Output = Outcome> + 'a>>;
 /// What long work needs from whoever asked for it.
 pub trait Pace {
     /// Called between slices of work: the place to yield, report progress and give up.
-    fn breathe(&mut self, position: u64) -> Waiting<'_>;
+    fn yield_now(&mut self, position: u64) -> Waiting<'_>;
 
     /// Answers [`Pause::NeedsGpu`].
     fn serve_gpu<'a>(&'a mut self, machine: &'a mut dyn Machine) -> Waiting<'a>;
@@ -42,7 +42,7 @@ pub trait Pace {
 pub struct Unpaced;
 
 impl Pace for Unpaced {
-    fn breathe(&mut self, _: u64) -> Waiting<'_> {
+    fn yield_now(&mut self, _: u64) -> Waiting<'_> {
         Box::pin(async { Ok(()) })
     }
 
@@ -150,7 +150,7 @@ impl Tape {
             self.turns_since_breath += self.position() - from + 16;
             if self.turns_since_breath >= SLICE_TURNS {
                 self.turns_since_breath = 0;
-                pace.breathe(self.position()).await?;
+                pace.yield_now(self.position()).await?;
             }
             if self.position() < stop {
                 break;

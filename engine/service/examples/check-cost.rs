@@ -1,5 +1,5 @@
 //! What checking costs, against a plain run and against Oclgrind:
-//! `cargo run --release -p warpscope-engine --example check-cost`.
+//! `cargo run --release -p warpscope-service --example check-cost`.
 //!
 //! Each figure is the best of several interleaved runs. It needs `oclgrind-kernel` on the PATH.
 
@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use serde_json::json;
 use warpscope_base::source::Project;
-use warpscope_engine::Service;
 use warpscope_protocol::check::Check;
 use warpscope_protocol::run::{ReadOutput, Run};
+use warpscope_service::Service;
 
 const ROUNDS: usize = 5;
 const SIDE: usize = 128;

@@ -1,4 +1,4 @@
-//! What time travel costs: `cargo run --release -p warpscope-engine --example debugger`.
+//! What time travel costs: `cargo run --release -p warpscope-service --example debugger`.
 //!
 //! Each workload runs about 100 million thread-steps, and then ten times as many.
 
@@ -12,7 +12,7 @@ use warpscope_debug::chart::{Request, View, Window};
 use warpscope_debug::stepping::{Depth, Direction, Move, Unit};
 use warpscope_debug::stops::Stops;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape, Unpaced};
-use warpscope_engine::Service;
+use warpscope_service::Service;
 
 const ROUNDS: usize = 3;
 const SEEKS: usize = 100;

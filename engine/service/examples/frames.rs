@@ -8,9 +8,9 @@ use pollster::block_on;
 use warpscope_base::action::{Action, Frame};
 use warpscope_base::memory::saved_bytes;
 use warpscope_base::source::Project;
-use warpscope_engine::Service;
 use warpscope_protocol::panel::Act;
 use warpscope_protocol::run::{Device, Ending, FindGpu, Run};
+use warpscope_service::Service;
 
 const ROUNDS: usize = 5;
 const FRAMES: usize = 60;

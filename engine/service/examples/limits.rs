@@ -5,9 +5,9 @@ use std::time::Instant;
 use peak_alloc::PeakAlloc;
 use pollster::block_on;
 use warpscope_base::source::{DataFile, Project};
-use warpscope_engine::Service;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Device, Run};
+use warpscope_service::Service;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;

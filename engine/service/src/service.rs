@@ -77,7 +77,7 @@ impl Service {
     }
 
     /// Call between slices of long work: it yields when one is due, and fails once the user has stopped.
-    pub(crate) async fn breathe(&mut self) -> Result<(), Failure> {
+    pub(crate) async fn yield_now(&mut self) -> Result<(), Failure> {
         if self.platform.now() - self.last_yield >= SLICE_MS {
             self.platform.yield_now().await;
             self.last_yield = self.platform.now();

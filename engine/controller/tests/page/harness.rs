@@ -9,8 +9,8 @@ use serde_json::Value as Json;
 use warpscope_base::action::Action;
 use warpscope_base::source::Project;
 use warpscope_controller::{Controller, Cue, Inputs, Order, Status, Ticket};
-use warpscope_engine::{Platform, Service};
 use warpscope_launch::{Launch, Recording, Section};
+use warpscope_service::{Platform, Service};
 
 /// Looks at the Stop button before a cancelled question sees it, so that it is stopped in the middle of its work.
 const LOOKS_BEFORE_STOP: u32 = 20;

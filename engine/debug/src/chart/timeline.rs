@@ -284,7 +284,7 @@ async fn sample(tape: &mut Tape, painter: &mut Painter<'_>, edges: &[u64], pace:
             tape.seek(checkpoint, pace).await?;
             painter.forget();
             painter.look(tape.machine());
-            pace.breathe(checkpoint).await?;
+            pace.yield_now(checkpoint).await?;
         }
     }
     Ok(())

@@ -179,7 +179,7 @@ impl<'a> Subject<'a> {
 
     /// The milliseconds of `batch` repetitions together.
     pub async fn sample(&mut self, service: &mut Service, batch: u32) -> Result<f64, Failure> {
-        service.breathe().await?;
+        service.yield_now().await?;
         let Some(context) = self.session.context() else {
             let mut total = 0.0;
             for _ in 0..batch {

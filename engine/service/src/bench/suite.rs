@@ -159,7 +159,7 @@ async fn on_cpu(
     while samples.len() < 3
         || (samples.len() < SAMPLES.end && service.platform.now() - start < SAMPLING_MS / 2.0)
     {
-        service.breathe().await?;
+        service.yield_now().await?;
         let began = service.platform.now();
         (0..batch).for_each(|_| drop(std::hint::black_box((cpu.run)(n, std::hint::black_box(&inputs)))));
         match service.platform.now() - began {

@@ -195,7 +195,7 @@ async fn last_store(
     let budget = Budget::new(max_steps, machine.clock());
     while !search.is_done && machine.run(budget.slice(machine.clock(), None)?, &mut search) == Pause::Stopped
     {
-        service.breathe().await?;
+        service.yield_now().await?;
     }
     Ok(search.found)
 }

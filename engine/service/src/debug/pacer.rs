@@ -29,14 +29,14 @@ impl<'a> Pacer<'a> {
 }
 
 impl Pace for Pacer<'_> {
-    fn breathe(&mut self, position: u64) -> Waiting<'_> {
+    fn yield_now(&mut self, position: u64) -> Waiting<'_> {
         Box::pin(async move {
             let now = self.service.platform.now();
             if now >= self.next_progress {
                 self.next_progress = now + PROGRESS_MS;
                 self.service.platform.progress(Progress { text: format!("step {position}"), fraction: None });
             }
-            let is_stopped = self.service.breathe().await.is_err() || now >= self.deadline;
+            let is_stopped = self.service.yield_now().await.is_err() || now >= self.deadline;
             if is_stopped && self.can_stop { Err(Interruption::Cancelled) } else { Ok(()) }
         })
     }

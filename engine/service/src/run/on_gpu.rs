@@ -78,7 +78,7 @@ impl GpuRun {
         observer: &mut dyn Observer,
     ) -> Result<Option<Rc<Dispatch>>, Failure> {
         loop {
-            service.breathe().await?;
+            service.yield_now().await?;
             let until = budget.slice(self.clock, None).map_err(|mut limit| {
                 limit.span = self.driver.stack().first().map(|frame| frame.span);
                 limit
@@ -160,7 +160,7 @@ impl GpuRun {
             launch.limit_groups(dispatch.simulated_groups.into());
         }
         loop {
-            service.breathe().await?;
+            service.yield_now().await?;
             let until = budget.slice(self.clock, launch.next(self.clock.position).map(|it| it.span))?;
             (self.clock.stop_position, self.clock.stop_steps) = (until.position, until.steps);
             match launch.run(&mut memory, &mut self.clock, observer) {

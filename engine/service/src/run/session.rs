@@ -269,7 +269,7 @@ impl Session {
     ) -> Result<Option<Rc<Dispatch>>, Failure> {
         let mut spent = None;
         loop {
-            service.breathe().await?;
+            service.yield_now().await?;
             let now = self.clock();
             // A program that ends exactly at the limit has finished, so a spent budget gets one empty slice.
             let until = budget.slice(now, None).unwrap_or_else(|limit| {

@@ -8,8 +8,14 @@ use crate::{check, support};
 #[test]
 fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {
     let manual = include_str!("../../../../docs/checks.md");
-    let elsewhere =
-        [Kind::CompileError, Kind::CompileWarning, Kind::LaunchError, Kind::Limit, Kind::ReadbackInLoop];
+    let elsewhere = [
+        Kind::CompileError,
+        Kind::CompileWarning,
+        Kind::LaunchError,
+        Kind::Limit,
+        Kind::ReadbackInLoop,
+        Kind::InternalError,
+    ];
     for &kind in Kind::ALL.iter().filter(|kind| !elsewhere.contains(kind)) {
         let (_, section) =
             manual.split_once(&format!("### {}\n", kind.name())).unwrap_or_else(|| panic!("no {kind:?}"));

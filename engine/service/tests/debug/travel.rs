@@ -8,9 +8,9 @@ use pollster::block_on;
 use warpscope_base::machine::{HOST, Machine, Until};
 use warpscope_base::source::Project;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape, Unpaced};
-use warpscope_engine::{Platform, Service};
 use warpscope_protocol::debug::{Direction, Go, Move, StartDebugging, Stops};
 use warpscope_protocol::run::Device;
+use warpscope_service::{Platform, Service};
 
 use crate::support::ask;
 use crate::{go, place, value, wgsl};

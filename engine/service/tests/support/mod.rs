@@ -7,11 +7,11 @@ use serde_json::Value as Json;
 use warpscope_base::action::{Action, Frame};
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{Columns, Project, Sources};
-use warpscope_engine::{Answer, Service};
 use warpscope_launch::Recording;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Act, Inspect};
 use warpscope_protocol::run::{Device, Ending, ReadOutput, Run, RunReport};
+use warpscope_service::{Answer, Service};
 
 pub const DEVICES: [Device; 2] = [Device::Simulator, Device::Gpu];
 

@@ -92,7 +92,7 @@ async fn callers_at(
     let (mut machine, mut callers) = (patient.plan.machine(patient.schedule).await?, BTreeMap::new());
     for Moment { position, thread } in moments {
         loop {
-            service.breathe().await?;
+            service.yield_now().await?;
             let pause = machine.run(Until { position, steps: machine.clock().steps + SLICE_STEPS }, &mut ());
             if pause != Pause::Stopped || machine.clock().position >= position {
                 break;

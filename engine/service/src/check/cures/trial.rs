@@ -75,7 +75,7 @@ impl<'a> Trial<'a> {
         // Waiting at a barrier takes steps, and a script's kernel that gains one runs whole groups.
         let patience = self.patient.steps.saturating_mul(8).max(WHOLE_RUN_STEPS);
         let is_sound = loop {
-            service.breathe().await?;
+            service.yield_now().await?;
             let until = Until { position: u64::MAX, steps: machine.clock().steps + SLICE_STEPS };
             match machine.run(until, &mut (&mut races, &mut (&mut faults, &mut scenes))) {
                 Pause::Finished | Pause::NeedsGpu => break true,

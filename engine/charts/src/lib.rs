@@ -1,0 +1,1 @@
+//! Draws charts, for the page and for exports.

@@ -1,0 +1,1 @@
+//! Writes a script's kernels as WGSL.

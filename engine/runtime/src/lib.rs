@@ -1,0 +1,1 @@
+//! Devices and runs: the simulated device, the GPU, and a mix of the two.
