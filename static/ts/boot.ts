@@ -3,7 +3,6 @@
 import * as editor from "./editor.ts";
 import { workOffline } from "./offline.ts";
 import * as store from "./store.ts";
-import { compileWasm } from "./wasm.ts";
 import { startWorker } from "./workers.ts";
 
 const glue = { editor, startWorker, store, workOffline };
@@ -16,8 +15,9 @@ globalThis.warpscope = glue;
 
 try {
   const script = new URL("warpscope-app.js", import.meta.url).href;
-  const [app, module] = await Promise.all([import(script), compileWasm("warpscope-app")]);
-  await app.default({ module_or_path: module });
+  const wasm = fetch(new URL("warpscope-app_bg.wasm", import.meta.url));
+  const app = await import(script);
+  await app.default({ module_or_path: wasm });
 } catch (error) {
   const message = document.querySelector("#splash p");
   if (message) message.textContent = `Warpscope could not start (${error}). Reload, or try a newer browser.`;

@@ -1,7 +1,5 @@
 // Starts the engine in a worker. The messages are described in app/worker/src/main.rs.
 
-import { compileWasm } from "./wasm.ts";
-
 export interface Channel {
   post(message: unknown[], transfer: Transferable[]): void;
   terminate(): void;
@@ -11,8 +9,15 @@ let engine: Promise<WebAssembly.Module> | undefined;
 
 /** Fetched and compiled once, for both workers and for every restart. */
 function compileEngine(): Promise<WebAssembly.Module> {
-  engine ??= compileWasm("warpscope-worker");
+  engine ??= download().then((bytes) => WebAssembly.compile(bytes));
   return engine;
+}
+
+/** As bytes, since compiling a stream fails on a server that does not know wasm's media type. */
+async function download(): Promise<ArrayBuffer> {
+  const response = await fetch(new URL("warpscope-worker_bg.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`warpscope-worker is missing (HTTP ${response.status})`);
+  return response.arrayBuffer();
 }
 
 export function startWorker(name: string, receive: (kind: string, id: number, body: unknown) => void): Channel {

@@ -1,28 +1,38 @@
-//! The project's chores: `cargo xtask --help`. Each finds or installs the tools that it needs.
+//! The project's build tasks: `cargo xtask --help`. Each finds or installs the tools that it needs.
 
-mod checks;
+mod bench;
+mod files;
+mod licences;
 mod manual;
 mod process;
 mod site;
+mod testing;
 mod tools;
+mod wasm;
 
 use anyhow::Result;
 use clap::Parser;
 
+use crate::tools::SystemPackages;
+use crate::wasm::Build;
+
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
-enum Chore {
-    /// Builds the page and serves it on this machine
+enum Task {
+    /// Builds the page, with only the simulator optimised, and serves it on this machine
     Serve {
-        /// Builds without optimising: sooner done, but slower to run
+        /// Serves the build that `dist` makes: slower to build, quicker to load
         #[arg(long)]
+        release: bool,
+        /// The default, accepted for scripts that name it
+        #[arg(long, hide = true, conflicts_with = "release")]
         quick: bool,
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
     /// Writes the static site to dist/, and an archive of it to .build/
     Dist {
-        /// Builds without optimising, and makes no archive
+        /// Builds as `serve` does, and makes no archive
         #[arg(long)]
         quick: bool,
     },
@@ -36,16 +46,32 @@ enum Chore {
     Bench { word: Option<String> },
 }
 
+impl Task {
+    /// Whoever asks for `setup` or `test` has asked for browsers, and CI's machine is thrown away afterwards.
+    fn system_packages(&self) -> SystemPackages {
+        let is_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
+        if is_ci || matches!(self, Self::Setup | Self::Test) {
+            SystemPackages::Install
+        } else {
+            SystemPackages::OnlyName
+        }
+    }
+}
+
 fn main() -> Result<()> {
-    let chore = Chore::parse();
-    std::env::set_current_dir(process::root())?;
-    match chore {
-        Chore::Serve { quick, port } => site::build(quick).and_then(|()| site::serve(port)),
-        Chore::Dist { quick: true } => site::build(true),
-        Chore::Dist { quick: false } => site::build(false).and_then(|()| site::archive()),
-        Chore::Setup => tools::set_up(),
-        Chore::Test => checks::test(),
-        Chore::Lint => checks::lint(),
-        Chore::Bench { word } => checks::bench(&word.unwrap_or_default()),
+    let task = Task::parse();
+    let system = task.system_packages();
+    std::env::set_current_dir(files::checkout())?;
+    match task {
+        Task::Serve { release, port, .. } => {
+            site::build(if release { Build::Release } else { Build::Quick }, system)?;
+            site::serve(port)
+        }
+        Task::Dist { quick: true } => site::build(Build::Quick, system),
+        Task::Dist { quick: false } => site::release(system),
+        Task::Setup => tools::install_all(system),
+        Task::Test => testing::test(system),
+        Task::Lint => testing::lint(system),
+        Task::Bench { word } => bench::run(&word.unwrap_or_default(), system),
     }
 }

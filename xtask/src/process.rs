@@ -1,17 +1,37 @@
-//! Running other programs, and small chores with files.
+//! Running other programs, and saying what is going on.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+pub fn announce(text: &str) {
+    eprintln!("==> {text}");
 }
 
-pub fn announce(step: &str) {
-    eprintln!("==> {step}");
+/// Numbers the stages of a long task. Within a stage, cargo shows its own progress.
+pub struct Stages {
+    started: usize,
+    total: usize,
+    since: Instant,
+}
+
+impl Stages {
+    pub fn new(total: usize) -> Self {
+        Self { started: 0, total, since: Instant::now() }
+    }
+
+    pub fn start(&mut self, name: &str) {
+        self.started += 1;
+        announce(&format!("[{}/{}, {}] {name}", self.started, self.total, self.elapsed()));
+    }
+
+    /// Minutes and seconds, as `3:07`.
+    pub fn elapsed(&self) -> String {
+        let seconds = self.since.elapsed().as_secs();
+        format!("{}:{:02}", seconds / 60, seconds % 60)
+    }
 }
 
 /// A command from a program and its words. The variables that cargo set for this program are left out, or
@@ -20,8 +40,9 @@ pub fn command(program: impl AsRef<Path>, words: &str) -> Command {
     let mut command = Command::new(program.as_ref());
     command.args(words.split_whitespace());
     for (name, _) in std::env::vars_os() {
-        if name.to_str().is_some_and(|it| it.starts_with("CARGO_PKG_") || it.starts_with("CARGO_MANIFEST_")) {
-            command.env_remove(name);
+        let name = name.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&*name);
         }
     }
     command
@@ -43,7 +64,10 @@ impl Run for Command {
     }
 
     fn read(&mut self) -> Option<String> {
-        let output = self.output().ok().filter(|it| it.status.success())?;
+        let output = self.output().ok()?;
+        if !output.status.success() {
+            return None;
+        }
         Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 }
@@ -54,44 +78,18 @@ pub fn together(
     second: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     std::thread::scope(|scope| {
-        let first = scope.spawn(first);
-        let second = second();
-        first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(second)
+        let first_thread = scope.spawn(first);
+        let second_result = second();
+        first_thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        second_result
     })
 }
 
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|it| it.is_file())
+pub fn is_on_path(program: &str) -> bool {
+    let file_name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    path_folders().iter().any(|folder| folder.join(&file_name).is_file())
 }
 
-pub fn digest(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:010x}", hasher.finish() >> 24)
-}
-
-/// Every file below a folder, in order. None if there is no such folder.
-pub fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let mut entries: Vec<_> =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files_in(path) } else { vec![path] }).collect()
-}
-
-pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    for file in files_in(from) {
-        let copy = to.join(file.strip_prefix(from)?);
-        std::fs::create_dir_all(copy.parent().unwrap_or(to))?;
-        std::fs::copy(&file, copy).with_context(|| format!("cannot copy {}", file.display()))?;
-    }
-    Ok(())
-}
-
-/// Leaves an empty folder.
-pub fn clear(folder: &Path) -> Result<()> {
-    if folder.exists() {
-        std::fs::remove_dir_all(folder)?;
-    }
-    Ok(std::fs::create_dir_all(folder)?)
+pub fn path_folders() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
 }

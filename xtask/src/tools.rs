@@ -1,27 +1,37 @@
 //! Finds the tools, and installs the missing ones into a cache outside the checkout.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use crate::process::{Run, announce, command, digest, files_in, on_path, together};
+use crate::files::{digest, files_in};
+use crate::process::{Run, announce, command, is_on_path, path_folders, together};
 
-pub const WASM: &str = "wasm32-unknown-unknown";
-const TRUNK_VERSION: &str = "0.21.14";
-const CONDA_PACKAGES: &str = "rust=1.96 rust-std-wasm32-unknown-unknown=1.96 trunk binaryen";
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const CONDA_PACKAGES: &str = "rust=1.96 rust-std-wasm32-unknown-unknown=1.96";
 
-/// `WARPSCOPE_CACHE`, or `warpscope` in the user's cache folder.
-pub fn cache() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let usual = || variable("XDG_CACHE_HOME").or(std::env::home_dir().map(|home| home.join(".cache")));
-    let cache = variable("WARPSCOPE_CACHE").or(usual().map(|it| it.join("warpscope")));
-    cache.context("there is no home folder; set WARPSCOPE_CACHE")
+/// What to do about missing packages of the operating system, which, unlike the cache, change the whole machine.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SystemPackages {
+    Install,
+    OnlyName,
 }
 
-/// Waits until no other chore is installing the same thing, and holds them off until it is dropped.
+/// `WARPSCOPE_CACHE`, or `warpscope` in the user's cache folder.
+fn cache() -> Result<PathBuf> {
+    if let Some(folder) = std::env::var_os("WARPSCOPE_CACHE") {
+        return Ok(folder.into());
+    }
+    if let Some(folder) = std::env::var_os("XDG_CACHE_HOME") {
+        return Ok(Path::new(&folder).join("warpscope"));
+    }
+    let home = std::env::home_dir().context("there is no home folder; set WARPSCOPE_CACHE")?;
+    Ok(home.join(".cache/warpscope"))
+}
+
+/// Waits until no other task is installing the same thing, and holds them off until it is dropped.
 fn lock(name: &str) -> Result<fs::File> {
     fs::create_dir_all(cache()?)?;
     let file = fs::File::create(cache()?.join(format!("{name}.lock")))?;
@@ -29,89 +39,65 @@ fn lock(name: &str) -> Result<fs::File> {
     Ok(file)
 }
 
-/// Installs all that the other chores need. Most of it is waiting, so it all goes on at once.
-pub fn set_up() -> Result<()> {
-    together(|| WebTools::all().map(drop), || together(browsers_and_driver, || npm_packages().map(drop)))
+/// Installs all that the other tasks need. Most of it is waiting, so it all goes on at once.
+pub fn install_all(system: SystemPackages) -> Result<()> {
+    let toolchain = || WasmToolchain::find_or_install().map(drop);
+    let packages = || npm_packages(system).map(drop);
+    let browsers = || browsers_and_driver(system);
+    together(toolchain, || together(packages, browsers))
 }
 
-/// The programs that build for the web, as folders to put before `PATH`.
-pub struct WebTools(Vec<PathBuf>);
+/// Rust with its library for wasm.
+pub struct WasmToolchain {
+    /// Its programs, if it is not the one on `PATH`.
+    folder: Option<PathBuf>,
+}
 
-impl WebTools {
-    /// Rust with its wasm library: one that is installed, else conda-forge's, else rustup's.
-    pub fn compiler() -> Result<Self> {
+impl WasmToolchain {
+    /// One that is installed, else conda-forge's, else rustup's.
+    pub fn find_or_install() -> Result<Self> {
         let _lock = lock("compiler")?;
-        let has_wasm = |rustc: &Path| {
-            let folder = command(rustc, "--print target-libdir --target").arg(WASM).read();
-            folder.is_some_and(|folder| !files_in(folder).is_empty())
-        };
+        if has_wasm_library(Path::new("rustc")) {
+            return Ok(Self { folder: None });
+        }
         let conda = cache()?.join("conda");
-        if has_wasm(Path::new("rustc")) {
-            return Ok(Self(Vec::new()));
+        if has_wasm_library(&conda.join("bin/rustc")) {
+            return Ok(Self { folder: Some(conda.join("bin")) });
         }
-        if !has_wasm(&conda.join("bin/rustc")) {
-            if on_path("micromamba").is_none() {
-                announce("Installing Rust's wasm target with rustup");
-                command("rustup", "target add").arg(WASM).run()?;
-                return Ok(Self(Vec::new()));
-            }
-            announce("Installing Rust for wasm, Trunk and binaryen from conda-forge");
-            command("micromamba", &format!("create -y -c conda-forge {CONDA_PACKAGES} -p"))
-                .arg(&conda)
-                .run()?;
+        if is_on_path("micromamba") {
+            announce("Installing Rust for wasm from conda-forge");
+            let words = format!("create --yes --channel conda-forge {CONDA_PACKAGES} --prefix");
+            command("micromamba", &words).arg(&conda).run()?;
+            return Ok(Self { folder: Some(conda.join("bin")) });
         }
-        Ok(Self(vec![conda.join("bin")]))
+        announce("Installing Rust's wasm target with rustup");
+        command("rustup", "target add").arg(WASM_TARGET).run()?;
+        Ok(Self { folder: None })
     }
 
-    /// The compiler, Trunk, and the wasm-bindgen that matches Cargo.lock.
-    pub fn all() -> Result<Self> {
-        let mut tools = Self::compiler()?;
-        let packages = fs::read_to_string("Cargo.lock")?;
-        let after_name = packages.split("name = \"wasm-bindgen\"").nth(1);
-        let version =
-            after_name.and_then(|it| it.split('"').nth(1)).context("Cargo.lock has no wasm-bindgen")?;
-        // Its default feature is a TLS library that only its test runner uses.
-        tools.need("wasm-bindgen", "wasm-bindgen-cli --no-default-features", version)?;
-        tools.need("trunk", "trunk", TRUNK_VERSION)?;
-        Ok(tools)
+    pub fn cargo(&self, words: &str) -> Result<Command> {
+        let path = std::env::join_paths(self.folder.iter().cloned().chain(path_folders()))?;
+        let mut cargo = command("cargo", words);
+        // `CARGO` would lead clippy back to the cargo that started this program.
+        cargo.env("PATH", path).env_remove("CARGO");
+        Ok(cargo)
     }
+}
 
-    fn need(&mut self, program: &str, package: &str, version: &str) -> Result<()> {
-        let _lock = lock(program)?;
-        let folder = cache()?.join(format!("{program}-{version}"));
-        self.0.push(folder.join("bin"));
-        if self.command(program, "--version")?.read().is_none_or(|it| !it.contains(version)) {
-            announce(&format!("Installing {program} {version}; this takes a few minutes, once"));
-            let words = format!("install {package} --version {version} --bin {program} --root");
-            // Only what reads and writes wasm repays being optimised.
-            let hot = ["walrus", "wasmparser", "wasm-bindgen-cli-support"];
-            command("cargo", &words)
-                .arg(&folder)
-                .args(["--debug", "--config=profile.dev.debug=false"])
-                .args(hot.map(|it| format!("--config=profile.dev.package.{it}.opt-level=1")))
-                .run()?;
-        }
-        Ok(())
-    }
-
-    pub fn command(&self, program: &str, words: &str) -> Result<Command> {
-        let usual = std::env::var_os("PATH").unwrap_or_default();
-        let path: OsString =
-            std::env::join_paths(self.0.iter().cloned().chain(std::env::split_paths(&usual)))?;
-        let mut command = command(program, words);
-        // `CARGO` would lead Trunk and clippy back to the cargo that started this program.
-        command.env("PATH", path).env_remove("CARGO");
-        Ok(command)
-    }
+fn has_wasm_library(rustc: &Path) -> bool {
+    let library = command(rustc, "--print target-libdir --target").arg(WASM_TARGET).read();
+    library.is_some_and(|folder| !files_in(folder).is_empty())
 }
 
 /// Installs the npm packages, links `node_modules` to them, and returns their folder in the cache.
-pub fn npm_packages() -> Result<PathBuf> {
+pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
     let _lock = lock("npm")?;
     let folder = cache()?.join(format!("npm-{}", digest(fs::read("package-lock.json")?)));
-    if !folder.join("node_modules/.package-lock.json").exists() {
-        if on_path("node").is_none() {
-            system_packages("nodejs npm")?;
+    let packages = folder.join("node_modules");
+    // npm writes this file last.
+    if !packages.join(".package-lock.json").exists() {
+        if !is_on_path("node") {
+            require_system_packages("nodejs npm", system)?;
         }
         announce("Installing the npm packages");
         fs::create_dir_all(&folder)?;
@@ -120,8 +106,13 @@ pub fn npm_packages() -> Result<PathBuf> {
         }
         command("npm", "ci --no-audit --no-fund").current_dir(&folder).run()?;
     }
-    let (link, packages) = (Path::new("node_modules"), folder.join("node_modules"));
-    if fs::read_link(link).is_ok_and(|it| it != packages) {
+    link_node_modules(&packages)?;
+    Ok(folder)
+}
+
+fn link_node_modules(packages: &Path) -> Result<()> {
+    let link = Path::new("node_modules");
+    if fs::read_link(link).is_ok_and(|target| target != packages) {
         fs::remove_file(link)?;
     }
     if !link.exists() {
@@ -130,7 +121,7 @@ pub fn npm_packages() -> Result<PathBuf> {
         #[cfg(windows)]
         std::os::windows::fs::symlink_dir(packages, link)?;
     }
-    Ok(folder)
+    Ok(())
 }
 
 /// A program of the npm packages.
@@ -139,31 +130,36 @@ pub fn npm(program: &str, words: &str) -> Command {
 }
 
 /// Chromium and Firefox, and on Linux WebKit and a software Vulkan driver.
-pub fn browsers_and_driver() -> Result<()> {
-    let has = |variable, names: &[&str]| {
-        std::env::var_os(variable).is_some() || names.iter().any(|it| on_path(it).is_some())
-    };
-    let drivers = files_in("/usr/share/vulkan/icd.d");
-    let has_driver =
-        !cfg!(target_os = "linux") || drivers.iter().any(|it| it.to_string_lossy().contains("lvp_icd"));
-    let has_webkit = !cfg!(target_os = "linux")
-        || ["WebKitWebDriver", "xvfb-run"].iter().all(|program| on_path(program).is_some());
-    let wanted = [
-        (has("CHROME", &["chromium", "chromium-browser", "google-chrome"]), "chromium"),
-        (has("FIREFOX", &["firefox-esr", "firefox"]), "firefox-esr"),
-        (has_webkit, "webkit2gtk-driver xvfb xauth"),
-        (has_driver, "mesa-vulkan-drivers libvulkan1"),
-    ];
-    let missing: Vec<_> =
-        wanted.into_iter().filter(|(is_there, _)| !is_there).map(|(_, name)| name).collect();
-    if missing.is_empty() { Ok(()) } else { system_packages(&missing.join(" ")) }
+pub fn browsers_and_driver(system: SystemPackages) -> Result<()> {
+    let mut missing = Vec::new();
+    if !has_browser("CHROME", &["chromium", "chromium-browser", "google-chrome"]) {
+        missing.push("chromium");
+    }
+    if !has_browser("FIREFOX", &["firefox-esr", "firefox"]) {
+        missing.push("firefox-esr");
+    }
+    if cfg!(target_os = "linux") {
+        if !is_on_path("WebKitWebDriver") || !is_on_path("xvfb-run") {
+            missing.push("webkit2gtk-driver xvfb xauth");
+        }
+        let drivers = files_in("/usr/share/vulkan/icd.d");
+        if !drivers.iter().any(|driver| driver.to_string_lossy().contains("lvp_icd")) {
+            missing.push("mesa-vulkan-drivers libvulkan1");
+        }
+    }
+    if missing.is_empty() { Ok(()) } else { require_system_packages(&missing.join(" "), system) }
 }
 
-fn system_packages(names: &str) -> Result<()> {
-    if on_path("apt-get").is_none() || command("id", "-u").read().as_deref() != Some("0") {
+fn has_browser(variable: &str, programs: &[&str]) -> bool {
+    std::env::var_os(variable).is_some() || programs.iter().any(|program| is_on_path(program))
+}
+
+fn require_system_packages(names: &str, system: SystemPackages) -> Result<()> {
+    let can_install = is_on_path("apt-get") && command("id", "-u").read().as_deref() == Some("0");
+    if system == SystemPackages::OnlyName || !can_install {
         bail!(
             "these system packages are missing, by their Debian names: {names}\n\
-             Install them (`sudo apt-get install {names}`), or point CHROME and FIREFOX at your browsers."
+             Install them with `sudo apt-get install {names}`. CHROME and FIREFOX can point at browsers of your own."
         );
     }
     let _lock = lock("apt")?;
@@ -173,4 +169,15 @@ fn system_packages(names: &str) -> Result<()> {
         .env("DEBIAN_FRONTEND", "noninteractive")
         .run()
         .with_context(|| format!("cannot install the system packages {names}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_leave_a_missing_package_is_named_and_not_installed() {
+        let refusal = require_system_packages("no-such-package", SystemPackages::OnlyName).unwrap_err();
+        assert!(refusal.to_string().contains("sudo apt-get install no-such-package"), "{refusal}");
+    }
 }

@@ -1,0 +1,38 @@
+//! The lints and the tests.
+
+use anyhow::Result;
+
+use crate::process::{Run, announce, command, together};
+use crate::site;
+use crate::tools::{self, SystemPackages, WasmToolchain, npm};
+use crate::wasm::{self, Build};
+
+pub fn lint(system: SystemPackages) -> Result<()> {
+    tools::npm_packages(system)?;
+    announce("rustfmt");
+    command("cargo", "fmt --all --check").run()?;
+
+    announce("oxlint and tsc");
+    npm("oxlint", "--deny-warnings static tests playwright.config.ts").run()?;
+    npm("tsc", "").run()?;
+
+    announce("clippy, native");
+    let native_packages = "--workspace --exclude warpscope-app --exclude warpscope-worker";
+    command("cargo", &format!("clippy {native_packages} --all-targets -- -D warnings")).run()?;
+
+    announce("clippy, wasm");
+    // In the release's profile, so that the two share their procedural macros.
+    let profile = Build::Release.profile();
+    let words = format!("clippy {} --profile {profile} -- -D warnings", wasm::cargo_selection());
+    WasmToolchain::find_or_install()?.cargo(&words)?.run()
+}
+
+pub fn test(system: SystemPackages) -> Result<()> {
+    tools::browsers_and_driver(system)?;
+    announce("Native tests, and the release build of the site");
+    // `--tests` leaves out the benchmarks under examples/, which the lints compile. The site is built beside the
+    // tests because linking it keeps only one core busy.
+    together(|| site::release(system), || command("cargo", "test --tests").run())?;
+    announce("Browser tests");
+    npm("playwright", "test").run()
+}
