@@ -6,15 +6,20 @@ use warpscope_base::source::{FileId, Span};
 use crate::syntax::ast::{Body, Member, MemberKind, Stmt, StmtKind};
 
 pub fn gaps(file: FileId, text: &str) -> Vec<Gap> {
+    let (tree, _) = crate::syntax::parse(file, text);
     let mut found = Vec::new();
-    crate::syntax::parse(file, text).0.members.iter().for_each(|member| in_member(member, &mut found));
+    for member in &tree.members {
+        in_member(member, &mut found);
+    }
     found
 }
 
 fn in_member(member: &Member, found: &mut Vec<Gap>) {
     match &member.kind {
         MemberKind::Type(declaration) => {
-            declaration.members.iter().for_each(|member| in_member(member, found))
+            for member in &declaration.members {
+                in_member(member, found);
+            }
         }
         MemberKind::Method(method) if let Some(Body::Block(statements, _)) = &method.body => {
             in_block(statements, 0, None, found);
@@ -23,6 +28,7 @@ fn in_member(member: &Member, found: &mut Vec<Gap>) {
     }
 }
 
+/// `in_loop` is the loop whose own body this is.
 fn in_block(statements: &[Stmt], depth: u32, in_loop: Option<Span>, found: &mut Vec<Gap>) {
     for (index, statement) in statements.iter().enumerate() {
         inside(statement, depth + 1, found);
@@ -31,6 +37,7 @@ fn in_block(statements: &[Stmt], depth: u32, in_loop: Option<Span>, found: &mut 
     }
 }
 
+/// The body of an `if` or a loop, which may lack braces.
 fn in_body(body: &Stmt, depth: u32, in_loop: Option<Span>, found: &mut Vec<Gap>) {
     if let StmtKind::Block(statements) = &body.kind {
         return in_block(statements, depth, in_loop, found);
@@ -45,13 +52,18 @@ fn inside(statement: &Stmt, depth: u32, found: &mut Vec<Gap>) {
         StmtKind::Block(statements) => in_block(statements, depth, None, found),
         StmtKind::Function(member) => in_member(member, found),
         StmtKind::If(_, then, otherwise) => {
-            std::iter::once(then).chain(otherwise).for_each(|branch| in_body(branch, depth, None, found));
+            in_body(then, depth, None, found);
+            if let Some(otherwise) = otherwise {
+                in_body(otherwise, depth, None, found);
+            }
         }
         StmtKind::For(parts) => in_body(&parts.body, depth, as_loop, found),
-        StmtKind::Foreach(parts) => in_body(&parts.2, depth, as_loop, found),
+        StmtKind::Foreach(parts) => in_body(&parts.body, depth, as_loop, found),
         StmtKind::Do(body, _) => in_body(body, depth, as_loop, found),
         StmtKind::Switch(_, sections) => {
-            sections.iter().for_each(|section| in_block(&section.body, depth, None, found))
+            for section in sections {
+                in_block(&section.body, depth, None, found);
+            }
         }
         StmtKind::Declare(_)
         | StmtKind::Expr(_)

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
+use warpscope_base::words;
 
-use crate::check::Probe;
+use crate::check::{OpenCall, Override, Probe};
 use crate::ir::{self, ExprKind, Node, Role};
 use crate::syntax::ast::{Member, MemberKind, MethodKind, TypeWord};
 use crate::syntax::lexer::{self, TokenKind, is_word_character};
@@ -112,237 +113,287 @@ const MEMBER_WORDS: [&str; 13] = [
 ];
 const PRAGMA_WORDS: [&str; 7] = ["pragma", "acc", "parallel", "loop", "reduction", "collapse", "private"];
 
+/// Typed at the cursor, since the probe needs a name to find even where nothing is typed yet, or a keyword is.
+const FILLER: &str = "_x";
+/// Follows [`FILLER`] where that has to be read as a member's type.
+const FILLER_MEMBER: &str = "_y";
+
+/// The outcome of one check with a probe.
 struct Probed {
     probe: Probe,
     program: ir::Program,
     errors: usize,
 }
 
+fn keyword(word: &str) -> Completion {
+    Completion { label: word.into(), symbol: Symbol::Keyword, detail: String::new(), doc: String::new() }
+}
+
 impl Cursor<'_> {
+    /// Empty if the file is gone: a question may be older than the project.
     fn text(&self) -> &str {
-        self.project.files.get(self.file.0 as usize).map_or("", |it| &it.text)
+        self.project.files.get(self.file.0 as usize).map_or("", |file| &file.text)
     }
 
     fn before(&self) -> &str {
         self.text().get(..self.offset as usize).unwrap_or("")
     }
 
-    fn probe_in(&self, project: &Project) -> Probed {
-        let mut probe = Probe {
-            cursor: Some(Span { file: self.file, start: self.offset, end: self.offset }),
-            ..Probe::default()
-        };
-        let mut sources = Sources::new(project);
-        let (program, findings) = crate::analyse(&mut sources, self.library, &mut probe);
-        Probed { probe, program, errors: findings.iter().filter(|it| it.is_error()).count() }
+    fn after(&self) -> &str {
+        self.text().get(self.offset as usize..).unwrap_or("")
     }
 
-    /// Probes the project as it would be with `text` typed at the cursor.
-    fn probe_after(&self, text: &str) -> Probed {
+    fn probe(&self) -> Probed {
+        let cursor = Span { file: self.file, start: self.offset, end: self.offset };
+        let mut probe = Probe { cursor: Some(cursor), ..Probe::default() };
+        let mut sources = Sources::new(self.project);
+        let (program, findings) = crate::analyse(&mut sources, self.library, &mut probe);
+        Probed { probe, program, errors: findings.iter().filter(|finding| finding.is_error()).count() }
+    }
+
+    /// What the checker would offer with `text` typed at the cursor.
+    fn completions_after_typing(&self, text: &str) -> Option<Vec<Completion>> {
         let mut project = self.project.clone();
-        if let Some(file) = project
-            .files
-            .get_mut(self.file.0 as usize)
-            .filter(|it| it.text.is_char_boundary(self.offset as usize))
+        if let Some(file) = project.files.get_mut(self.file.0 as usize)
+            && file.text.is_char_boundary(self.offset as usize)
         {
             file.text.insert_str(self.offset as usize, text);
         }
-        self.probe_in(&project)
+        Cursor { project: &project, ..*self }.probe().probe.completions
     }
 
     /// The nearest first.
     pub fn completions(&self) -> Vec<Completion> {
-        let keyword = |it: &str| Completion {
-            label: it.into(),
-            symbol: Symbol::Keyword,
-            detail: String::new(),
-            doc: String::new(),
-        };
         let line = self.before().rsplit(['\n', '\r']).next().unwrap_or("");
-        let word = &line[line.trim_end_matches(|it| is_word_character(it) || it == '.').len()..];
-        if word.starts_with(|it: char| it.is_ascii_digit()) {
+        if ends_in_number(line) {
             return Vec::new();
         }
-        // The probe needs a name to find, even where nothing is typed yet or a keyword is.
-        let mut list = self.probe_after("_x").probe.completions;
-        if list.is_none() && line.trim_start().starts_with('#') {
+        if let Some(offered) = self.completions_after_typing(FILLER) {
+            return finish_completions(offered);
+        }
+
+        if line.trim_start().starts_with('#') {
             return PRAGMA_WORDS.map(keyword).into();
         }
-        // Among a class's members, an attribute or a type is read only as part of a whole declaration.
-        let rest =
-            self.text().get(self.offset as usize..).unwrap_or("").trim_start_matches(is_word_character);
-        if list.is_none()
-            && line.trim_start().starts_with('[')
-            && line.matches('[').count() > line.matches(']').count()
-        {
+        // Among a class's members, an attribute or a type is parsed only as part of a whole declaration.
+        let is_in_attribute =
+            line.trim_start().starts_with('[') && line.matches('[').count() > line.matches(']').count();
+        if is_in_attribute {
             return crate::check::attribute_completions();
         }
-        if list.is_none() && rest.trim_start_matches([' ', '\t']).starts_with(['\n', '\r', '}']) {
-            list = self.probe_after("_x _y;").probe.completions;
+        let after_word = self.after().trim_start_matches(is_word_character);
+        let ends_line = after_word.trim_start_matches([' ', '\t']).starts_with(['\n', '\r', '}']);
+        if ends_line
+            && let Some(offered) = self.completions_after_typing(&format!("{FILLER} {FILLER_MEMBER};"))
+        {
+            return finish_completions(offered);
         }
-        let (mut list, mut seen) = (list.unwrap_or_default(), HashSet::new());
-        if list.iter().any(|it| it.label == "Library") && !list.iter().any(|it| it.label == "return") {
-            list.extend(MEMBER_WORDS.map(keyword));
-        }
-        list.retain(|it| !it.label.ends_with("_x") && it.label != "_y" && seen.insert(it.label.clone()));
-        list
+        Vec::new()
     }
 
     pub fn hover(&self) -> Option<Hover> {
-        let Probed { probe, program, .. } = self.probe_in(self.project);
+        let Probed { probe, program, .. } = self.probe();
         let mut hover = probe.hover?;
-        let is_type = hover.code.split(' ').any(|it| matches!(it, "class" | "struct" | "enum" | "record"));
-        if let Some((_, declared)) = probe.mentions.iter().find(|it| it.0 == hover.span && !is_type) {
-            hover.side = side_of(&program, *declared, &probe.overrides);
+        let is_type =
+            hover.code.split(' ').any(|word| matches!(word, "class" | "struct" | "enum" | "record"));
+        if !is_type && let Some(mention) = probe.mentions.iter().find(|mention| mention.name == hover.span) {
+            hover.side = side_of(&program, mention.declared, &probe.overrides);
         }
         Some(hover)
     }
 
     pub fn signatures(&self) -> Option<Signatures> {
-        let (mut signatures, arguments) = self.probe_in(self.project).probe.signatures?;
-        let typed = lexer::tokens(
-            self.file,
-            self.before(),
-            arguments.start as usize..self.before().len(),
-            &mut Vec::new(),
-        );
-        let mut open = 0;
-        for token in typed.iter().filter(|it| it.kind == TokenKind::Sign) {
-            open += i32::from(matches!(token.text, "(" | "[" | "{"))
-                - i32::from(matches!(token.text, ")" | "]" | "}"));
-            signatures.parameter += u32::from(token.text == "," && open == 1);
+        let OpenCall { mut signatures, arguments } = self.probe().probe.open_call?;
+        signatures.parameter = self.commas_since(arguments.start);
+
+        // Every further argument belongs to a parameter such as `arguments...`.
+        let parameters = &signatures.list.get(signatures.active as usize)?.parameters;
+        if let Some(variadic) = parameters.iter().rposition(|parameter| parameter.ends_with("...")) {
+            signatures.parameter = signatures.parameter.min(variadic as u32);
         }
-        let last = signatures
-            .list
-            .get(signatures.active as usize)?
-            .parameters
-            .iter()
-            .rposition(|it| it.ends_with("..."));
-        signatures.parameter = signatures.parameter.min(last.map_or(u32::MAX, |it| it as u32));
         Some(signatures)
     }
 
-    fn declaration(&self, probe: &Probe) -> Option<Span> {
-        let cursor = probe.cursor?;
-        probe.mentions.iter().find(|(name, _)| name.contains(cursor)).map(|(_, declared)| *declared)
+    /// The commas before the cursor in the argument list that opens after `start`, but not in brackets within it.
+    fn commas_since(&self, start: u32) -> u32 {
+        let before = self.before();
+        let tokens = lexer::tokens(self.file, before, start as usize..before.len(), &mut Vec::new());
+        let mut depth = 0_i32;
+        let mut commas = 0;
+        for sign in tokens.iter().filter(|token| token.kind == TokenKind::Sign) {
+            match sign.text {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                "," if depth == 1 => commas += 1,
+                _ => {}
+            }
+        }
+        commas
     }
 
     /// Where the name at the cursor is declared. A library file has the number that `check` gives it.
     pub fn definition(&self) -> Option<Span> {
-        self.declaration(&self.probe_in(self.project).probe)
+        declaration_at_cursor(&self.probe().probe)
     }
 
     /// Every mention of the name at the cursor, with those of its overrides, in order.
     pub fn references(&self) -> Vec<Span> {
-        let probe = self.probe_in(self.project).probe;
-        self.declaration(&probe).map(|it| mentions(&probe, it)).unwrap_or_default()
+        references_at_cursor(&self.probe().probe)
     }
 
     /// The places to write `name`; or why that would break the program.
     pub fn rename(&self, name: &str) -> Result<Vec<Span>, String> {
-        let before = self.probe_in(self.project);
-        let declared =
-            self.declaration(&before.probe).ok_or("there is nothing here that the project declares")?;
-        let spans = mentions(&before.probe, declared);
-        if !name.chars().all(is_word_character)
-            || !name.starts_with(|it: char| !it.is_numeric())
-            || crate::syntax::is_keyword(name)
-        {
+        let before = self.probe();
+        let spans = references_at_cursor(&before.probe);
+        let Some(&first) = spans.first() else {
+            return Err("there is nothing here that the project declares".into());
+        };
+        if !is_identifier(name) {
             return Err(format!("`{name}` cannot be a name"));
         }
-        if spans.iter().any(|it| it.file.0 as usize >= self.project.files.len()) {
+        if spans.iter().any(|span| span.file.0 as usize >= self.project.files.len()) {
             return Err("this name belongs to the library".into());
         }
-        let (mut project, mut offset) = (self.project.clone(), 0);
+
+        // Try it out, from the back so that the earlier spans stay true.
+        let mut project = self.project.clone();
         for span in spans.iter().rev() {
             project.files[span.file.0 as usize].text.replace_range(span.range(), name);
-            offset = span.start;
         }
         // The same mentions, and no others, must lead to the new name.
-        let renamed = Cursor {
-            project: &project,
-            file: spans.first().map_or(self.file, |it| it.file),
-            offset,
-            ..*self
-        };
-        let after = renamed.probe_in(&project);
-        let count = renamed.declaration(&after.probe).map_or(0, |it| mentions(&after.probe, it).len());
-        if after.errors > before.errors || count != spans.len() {
+        let after = Cursor { project: &project, file: first.file, offset: first.start, ..*self }.probe();
+        if after.errors > before.errors || references_at_cursor(&after.probe).len() != spans.len() {
             return Err(format!("`{name}` would clash with another name"));
         }
         Ok(spans)
     }
 }
 
-/// A declaration, and all that override it or that it overrides.
-fn family(overrides: &[(Span, Span)], declared: Span) -> HashSet<Span> {
-    let (mut family, mut size) = (HashSet::from([declared]), 0);
-    while std::mem::replace(&mut size, family.len()) < family.len() {
-        let linked: Vec<_> =
-            overrides.iter().filter(|(a, b)| family.contains(a) || family.contains(b)).collect();
-        family.extend(linked.into_iter().flat_map(|(a, b)| [*a, *b]));
+/// `1.` is the start of a number, not a member access.
+fn ends_in_number(line: &str) -> bool {
+    let before_word = line.trim_end_matches(|character| is_word_character(character) || character == '.');
+    line[before_word.len()..].starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// Adds the keywords that start a member, and drops the fillers and each name that a nearer one hides.
+fn finish_completions(mut list: Vec<Completion>) -> Vec<Completion> {
+    let has = |label: &str| list.iter().any(|completion| completion.label == label);
+    // Only a list of types has the base classes without the keywords of statements.
+    if has("Library") && !has("return") {
+        list.extend(MEMBER_WORDS.map(keyword));
     }
-    family
+    list.retain(|completion| !completion.label.ends_with(FILLER) && completion.label != FILLER_MEMBER);
+    let mut seen = HashSet::new();
+    list.retain(|completion| seen.insert(completion.label.clone()));
+    list
 }
 
-fn mentions(probe: &Probe, declared: Span) -> Vec<Span> {
-    let family = family(&probe.overrides, declared);
-    let named = probe.mentions.iter().filter(|it| family.contains(&it.1)).map(|it| it.0);
-    named.chain(family.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect()
+fn is_identifier(name: &str) -> bool {
+    name.chars().all(is_word_character)
+        && name.starts_with(|first: char| !first.is_numeric())
+        && !crate::syntax::is_keyword(name)
 }
 
-/// Where a method runs, or which side uses a field.
-fn side_of(program: &ir::Program, declared: Span, overrides: &[(Span, Span)]) -> String {
-    let sides = |functions: &[&ir::Function]| match (
-        functions.iter().any(|it| it.cpu),
-        functions.iter().any(|it| it.gpu),
-    ) {
+fn declaration_at_cursor(probe: &Probe) -> Option<Span> {
+    let cursor = probe.cursor?;
+    let mention = probe.mentions.iter().find(|mention| mention.name.contains(cursor))?;
+    Some(mention.declared)
+}
+
+fn references_at_cursor(probe: &Probe) -> Vec<Span> {
+    let Some(declared) = declaration_at_cursor(probe) else { return Vec::new() };
+    let family = override_family(&probe.overrides, declared);
+    let mentions = probe.mentions.iter().filter(|mention| family.contains(&mention.declared));
+    let mut spans: BTreeSet<Span> = mentions.map(|mention| mention.name).collect();
+    spans.extend(family);
+    spans.into_iter().collect()
+}
+
+/// A declaration, and all that override it or that it overrides, at any remove.
+fn override_family(overrides: &[Override], declared: Span) -> HashSet<Span> {
+    let mut family = HashSet::from([declared]);
+    loop {
+        let size = family.len();
+        for link in overrides {
+            if family.contains(&link.name) || family.contains(&link.overridden) {
+                family.extend([link.name, link.overridden]);
+            }
+        }
+        if family.len() == size {
+            return family;
+        }
+    }
+}
+
+/// A sentence on where a method runs, or on which side uses a variable. Empty if nothing reaches it.
+fn side_of(program: &ir::Program, declared: Span, overrides: &[Override]) -> String {
+    let functions_where = |wanted: &dyn Fn(&ir::Function) -> bool| -> Vec<&ir::Function> {
+        program.functions.iter().filter(|function| wanted(function)).collect()
+    };
+
+    let mut compiled = functions_where(&|function| function.span == declared);
+    if compiled.is_empty() {
+        // An abstract method runs where its overrides do.
+        let family = override_family(overrides, declared);
+        compiled = functions_where(&|function| family.contains(&function.span));
+    }
+    if let Some(Role::Kernel { group_size: [x, y, z], .. }) = compiled.first().map(|function| function.role) {
+        let threads = words::count((x * y * z).into(), "thread");
+        return format!("A kernel: runs on the GPU, in groups of {threads}.");
+    }
+    if let Some(sides) = sides_text(&compiled) {
+        return format!("Runs on {sides}.");
+    }
+
+    let with_local = functions_where(&|function| function.locals.iter().any(|local| local.span == declared));
+    // The first function runs the initialisers, which says nothing about who uses a field.
+    let with_field = functions_where(&|function| {
+        function.span != program.functions[0].span && uses_field(program, function, declared)
+    });
+    match sides_text(&with_local).or(sides_text(&with_field)) {
+        Some(sides) => format!("Used on {sides}."),
+        None => String::new(),
+    }
+}
+
+fn sides_text(functions: &[&ir::Function]) -> Option<&'static str> {
+    let on_cpu = functions.iter().any(|function| function.cpu);
+    let on_gpu = functions.iter().any(|function| function.gpu);
+    match (on_cpu, on_gpu) {
         (true, true) => Some("the CPU and the GPU"),
         (true, false) => Some("the CPU"),
         (false, true) => Some("the GPU"),
         (false, false) => None,
-    };
-    let own = |spans: &HashSet<Span>| {
-        program.functions.iter().filter(|it| spans.contains(&it.span)).collect::<Vec<_>>()
-    };
-    let functions = Some(own(&HashSet::from([declared])))
-        .filter(|it| !it.is_empty())
-        .unwrap_or_else(|| own(&family(overrides, declared)));
-    if let Some(Role::Kernel { group_size: [x, y, z], .. }) = functions.first().map(|it| it.role) {
-        return format!(
-            "A kernel: runs on the GPU, in groups of {}.",
-            warpscope_base::words::count((x * y * z).into(), "thread")
-        );
     }
+}
 
-    let holders: Vec<_> =
-        program.functions.iter().filter(|it| it.locals.iter().any(|it| it.span == declared)).collect();
-    let uses = |function: &&ir::Function| {
-        let mut found = false;
-        ir::walk(&function.body, &mut |node| {
-            found |= matches!(node, Node::Expr(ir::Expr { kind: ExprKind::Global(id), .. }) if program.globals.get(id.0 as usize).is_some_and(|it| it.span == declared));
-        });
-        found && function.span != program.functions[0].span
-    };
-    let users: Vec<_> = program.functions.iter().filter(uses).collect();
-    let runs = sides(&functions).map(|it| format!("Runs on {it}."));
-    runs.or(sides(&holders).or(sides(&users)).map(|it| format!("Used on {it}."))).unwrap_or_default()
+fn uses_field(program: &ir::Program, function: &ir::Function, declared: Span) -> bool {
+    let mut found = false;
+    ir::walk(&function.body, &mut |node| {
+        if let Node::Expr(ir::Expr { kind: ExprKind::Global(id), .. }) = node {
+            found |= program.globals.get(id.0 as usize).is_some_and(|global| global.span == declared);
+        }
+    });
+    found
 }
 
 /// The types and members of one file.
 pub fn outline(file: FileId, text: &str) -> Vec<Outline> {
-    fn list(members: &[Member]) -> Vec<Outline> {
-        let entry = |it: &Member| Outline {
-            name: it.name.text.into(),
-            symbol: Symbol::of(it),
-            span: it.name.span,
-            extent: it.span.to(it.name.span),
-            children: it.type_decl().map(|it| list(&it.members)).unwrap_or_default(),
-        };
-        let mut entries: Vec<Outline> =
-            members.iter().filter(|it| !it.name.text.is_empty()).map(entry).collect();
-        entries.dedup_by_key(|it| it.span);
-        entries
-    }
-    list(&crate::syntax::parse(file, text).0.members)
+    let (tree, _) = crate::syntax::parse(file, text);
+    outline_of(&tree.members)
+}
+
+fn outline_of(members: &[Member]) -> Vec<Outline> {
+    let entry = |member: &Member| Outline {
+        name: member.name.text.into(),
+        symbol: Symbol::of(member),
+        span: member.name.span,
+        extent: member.span.to(member.name.span),
+        children: member.type_decl().map_or(Vec::new(), |declaration| outline_of(&declaration.members)),
+    };
+    let mut entries: Vec<Outline> =
+        members.iter().filter(|member| !member.name.text.is_empty()).map(entry).collect();
+    // A property's getter and setter are two members with one name.
+    entries.dedup_by_key(|entry| entry.span);
+    entries
 }

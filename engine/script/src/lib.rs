@@ -31,10 +31,11 @@ pub struct Checked {
 /// Checks a project, and adds to `sources` the files of `library` whose types it names.
 pub fn check(sources: &mut Sources, library: &[SourceFile]) -> Checked {
     let (program, findings) = analyse(sources, library, &mut check::Probe::default());
-    Checked { program: (!findings.iter().any(Finding::is_error)).then_some(program), findings }
+    let has_errors = findings.iter().any(Finding::is_error);
+    Checked { program: if has_errors { None } else { Some(program) }, findings }
 }
 
-/// The program as far as it could be made, and the findings in the order of the text.
+/// The program as far as it could be made, and the findings: errors first, each kind in the order of the text.
 fn analyse(
     sources: &mut Sources,
     library: &[SourceFile],
@@ -42,19 +43,39 @@ fn analyse(
 ) -> (ir::Program, Vec<Finding>) {
     let own_files = sources.files().count();
     link::link(sources, library);
-    let (trees, findings): (Vec<_>, Vec<_>) =
-        sources.files().map(|(id, file)| syntax::parse(id, &file.text)).unzip();
-    let mut findings = findings.concat();
-    if trees.iter().any(|tree| tree.abandoned) {
-        return (ir::Program::default(), findings);
+
+    let mut trees = Vec::new();
+    let mut from_parser = Vec::new();
+    for (id, file) in sources.files() {
+        let (tree, findings) = syntax::parse(id, &file.text);
+        trees.push(tree);
+        from_parser.extend(findings);
     }
-    let (program, later) = check::program(sources, &trees, own_files, library, probe);
-    // On a line that could not be read, any other error is likely to be its echo.
-    let line = |finding: &Finding| finding.span.map(|span| (span.file, sources.line(span)));
-    let mut unread = HashSet::new();
-    findings.retain(|it| it.kind != Kind::CompileError || unread.insert(line(it)));
-    findings.extend(later.into_iter().filter(|it| !unread.contains(&line(it))));
-    findings.sort_by_key(|it| (!it.is_error(), it.span));
+    if trees.iter().any(|tree| tree.abandoned) {
+        return (ir::Program::default(), from_parser);
+    }
+
+    let (program, from_checker) = check::program(sources, &trees, own_files, library, probe);
+    let mut findings = without_follow_on_errors(sources, from_parser, from_checker);
+    findings.sort_by_key(|finding| (!finding.is_error(), finding.span));
     findings.truncate(FINDING_LIMIT);
     (program, findings)
+}
+
+/// Keeps one syntax error a line, and nothing of the checker's on such a line: it is likely to follow from that error.
+fn without_follow_on_errors(
+    sources: &Sources,
+    from_parser: Vec<Finding>,
+    from_checker: Vec<Finding>,
+) -> Vec<Finding> {
+    let line_of = |finding: &Finding| finding.span.map(|span| (span.file, sources.line(span)));
+    let mut broken_lines = HashSet::new();
+    let mut kept = Vec::new();
+    for finding in from_parser {
+        if finding.kind != Kind::CompileError || broken_lines.insert(line_of(&finding)) {
+            kept.push(finding);
+        }
+    }
+    kept.extend(from_checker.into_iter().filter(|finding| !broken_lines.contains(&line_of(finding))));
+    kept
 }

@@ -33,7 +33,7 @@ use std::rc::Rc;
 use body::Body;
 use classes::{Class, ClassId, Key};
 pub use offers::attribute_completions;
-pub use probe::Probe;
+pub use probe::{OpenCall, Override, Probe};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::{SourceFile, Sources, Span};
 

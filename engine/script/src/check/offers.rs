@@ -205,10 +205,13 @@ impl<'a> Checker<'a> {
         } else {
             self.sources.line(cursor) <= self.sources.line(Span { start: call.end, ..call })
         };
-        if is_inside && self.probe.signatures.as_ref().is_none_or(|(_, known)| known.start < text.start) {
+        if is_inside && self.probe.open_call.as_ref().is_none_or(|known| known.arguments.start < text.start) {
             let list = list(self);
             let active = list.iter().position(|it| it.parameters.len() >= given).unwrap_or(0) as u32;
-            self.probe.signatures = Some((Signatures { list, active, parameter: 0 }, text));
+            self.probe.open_call = Some(super::OpenCall {
+                signatures: Signatures { list, active, parameter: 0 },
+                arguments: text,
+            });
         }
     }
 

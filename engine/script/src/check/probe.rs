@@ -13,14 +13,31 @@ use crate::syntax::ast::{Body, Member, MemberKind, MethodKind, Name};
 #[derive(Default)]
 pub struct Probe {
     pub cursor: Option<Span>,
-    /// Each name, and the name in its declaration.
-    pub mentions: Vec<(Span, Span)>,
-    /// An override's name, and that of the method that it overrides.
-    pub overrides: Vec<(Span, Span)>,
+    pub mentions: Vec<Mention>,
+    pub overrides: Vec<Override>,
     pub hover: Option<Hover>,
     pub completions: Option<Vec<Completion>>,
-    /// Those of the innermost call around the cursor, and the text of its arguments.
-    pub signatures: Option<(Signatures, Span)>,
+    pub open_call: Option<OpenCall>,
+}
+
+/// One use of a name.
+pub struct Mention {
+    pub name: Span,
+    /// The name in its declaration.
+    pub declared: Span,
+}
+
+/// The name of an `override` method, and that of the method that it overrides.
+pub struct Override {
+    pub name: Span,
+    pub overridden: Span,
+}
+
+/// The innermost call around the cursor.
+pub struct OpenCall {
+    pub signatures: Signatures,
+    /// From the end of the callee to the end of the call.
+    pub arguments: Span,
 }
 
 pub fn side_text(side: &str) -> &'static str {
@@ -51,7 +68,7 @@ impl<'a> Checker<'a> {
             && self.sources.text(name.span) == name.text
             && !matches!(name.text, "" | "this")
         {
-            self.probe.mentions.push((name.span, declared));
+            self.probe.mentions.push(Mention { name: name.span, declared });
         }
     }
 
@@ -65,7 +82,9 @@ impl<'a> Checker<'a> {
             if is_constructor(member) { self.class(owned.class).name.span } else { member.name.span },
         );
         if member.modifiers.is_override && name.span == member.name.span {
-            let base = self.inherited(owned).map(|it| (name.span, it.member.name.span));
+            let base = self
+                .inherited(owned)
+                .map(|base| Override { name: name.span, overridden: base.member.name.span });
             self.probe.overrides.extend(base);
         }
         self.hover(name, |checker| {

@@ -289,7 +289,7 @@ impl<'a> Checker<'a> {
 
     fn foreach(
         &mut self,
-        (variable, items, body): &'a (ast::Expr<'a>, ast::Expr<'a>, ast::Stmt<'a>),
+        ast::Foreach { variable, collection: items, body }: &'a ast::Foreach<'a>,
         span: Span,
         block: &mut Block,
     ) {

@@ -120,7 +120,7 @@ impl<'s> Member<'s> {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute<'s>> {
-        self.attributes.iter().find(|it| it.name.text == name)
+        self.attributes.iter().find(|attribute| attribute.name.text == name)
     }
 }
 
@@ -212,8 +212,7 @@ pub enum StmtKind<'s> {
     If(Expr<'s>, Box<Stmt<'s>>, Option<Box<Stmt<'s>>>),
     For(Box<For<'s>>),
     Do(Box<Stmt<'s>>, Expr<'s>),
-    /// The variable is a [`ExprKind::Declare`], or a tuple of them.
-    Foreach(Box<(Expr<'s>, Expr<'s>, Stmt<'s>)>),
+    Foreach(Box<Foreach<'s>>),
     Switch(Expr<'s>, Vec<Section<'s>>),
     Break,
     Continue,
@@ -240,6 +239,14 @@ pub struct For<'s> {
     pub body: Stmt<'s>,
     pub head: Span,
     pub directive: Option<Directive<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Foreach<'s> {
+    /// An [`ExprKind::Declare`], or a tuple of them.
+    pub variable: Expr<'s>,
+    pub collection: Expr<'s>,
+    pub body: Stmt<'s>,
 }
 
 /// `#pragma acc parallel loop`

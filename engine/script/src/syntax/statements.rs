@@ -244,7 +244,7 @@ impl<'s> Parser<'s> {
         self.expect("in");
         let items = self.expression();
         self.expect(")");
-        StmtKind::Foreach(Box::new((variable, items, self.embedded())))
+        StmtKind::Foreach(Box::new(Foreach { variable, collection: items, body: self.embedded() }))
     }
 
     fn switch(&mut self) -> StmtKind<'s> {
