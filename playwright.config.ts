@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-import { PORT } from "./tests/browser/browser.ts";
+import { SITE } from "./tests/browser/browser.ts";
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -12,8 +12,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   reporter: "list",
   use: {
-    // From a sub-path, as most hosts serve it.
-    baseURL: `http://127.0.0.1:${PORT}/dist/`,
+    baseURL: SITE,
     viewport: { width: 1440, height: 900 },
     actionTimeout: 30_000,
     serviceWorkers: "block",

@@ -57,7 +57,8 @@ let markLoaded: () => void;
 export const loaded = new Promise<void>((resolve) => (markLoaded = resolve));
 
 export function connect(edit: typeof onEdit, call: typeof onCall): void {
-  [onEdit, onCall] = [edit, call];
+  onEdit = edit;
+  onCall = call;
 }
 
 const fileOf = (model: Model) => Number(model.uri.query.split("-")[1]);
@@ -67,7 +68,8 @@ async function callAll<Reply>(name: string, model: Model, argument: unknown): Pr
 }
 
 export function setFiles(number: number, json: string): void {
-  [project, files] = [number, JSON.parse(json)];
+  project = number;
+  files = JSON.parse(json);
   syncModels();
 }
 
@@ -111,7 +113,8 @@ function syncModels(): void {
 function replaceText(model: Model, text: string): void {
   const old = model.getValue();
   const most = Math.min(old.length, text.length);
-  let [before, after] = [0, 0];
+  let before = 0;
+  let after = 0;
   while (before < most && old[before] === text[before]) before++;
   while (after < most - before && old.at(-1 - after) === text.at(-1 - after)) after++;
   // Never between the halves of a surrogate pair.
@@ -124,14 +127,15 @@ function replaceText(model: Model, text: string): void {
 
 export function show(file: number): void {
   shown = file;
-  const [now, next] = [view?.getModel(), open.get(file)];
+  const now = view?.getModel();
+  const next = open.get(file);
   if (!view || !next || now === next.model) return;
   const leaving = now && open.get(fileOf(now));
   if (leaving) leaving.viewState = view.saveViewState();
   view.setModel(next.model);
   view.restoreViewState(next.viewState ?? null);
   view.handleInitialized?.();
-  view.updateOptions({ readOnly: files.find((it) => it.id === file)?.readOnly });
+  view.updateOptions({ readOnly: files.find((known) => known.id === file)?.readOnly });
   void callAll("cursor", next.model, place(view.getPosition()!));
 }
 
@@ -180,7 +184,8 @@ export function setGenerated(holder: HTMLElement | undefined, text: string): voi
     generatedView?.dispose();
     generatedView = undefined;
   }
-  [generatedHolder, generatedText] = [holder, text];
+  generatedHolder = holder;
+  generatedText = text;
   syncModels();
   if (!monaco || !holder) return;
   if (!generatedView) {

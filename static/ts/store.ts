@@ -34,9 +34,9 @@ export function watch(hear: (isOwnTurn: boolean) => void): void {
   addEventListener("pagehide", () => hasWritten && tell("left"));
 }
 
-function tell(news: "wrote" | "left"): void {
+function tell(message: "wrote" | "left"): void {
   // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a channel has no target origin
-  otherTabs.postMessage(news);
+  otherTabs.postMessage(message);
 }
 
 /** Asks the browser not to clear the store by itself, and says whether it agreed. */

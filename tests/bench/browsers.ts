@@ -1,6 +1,6 @@
 // Firefox against Chromium on WebGPU: an animation's rate, and the spread of a benchmark's samples.
 
-import { PORT } from "../browser/browser.ts";
+import { SITE } from "../browser/browser.ts";
 import { chromium, firefox } from "../browser/drivers.ts";
 import { fromFile } from "../browser/harness.ts";
 import { script } from "../browser/panel/helpers.ts";
@@ -13,7 +13,7 @@ void Update() => Dispatch(Paint, picture.Size);`);
 
 const stop = await serve();
 for (const [name, start] of [["Chromium", chromium], ["Firefox", () => firefox(true)]] as const) {
-  const user = new User(await start(), `http://127.0.0.1:${PORT}/dist/`);
+  const user = new User(await start(), SITE);
   await user.opens(fromFile("tests/cases/script/group-sum.cs"));
   await user.presses("Benchmark");
   await user.presses("Measure on the GPU");

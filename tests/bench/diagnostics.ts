@@ -1,12 +1,11 @@
 // How long a script's diagnostics take in the browser, at two sizes: from the question to the engine's reply.
 
-import { deepStrictEqual } from "node:assert";
+import { chromium, type Page } from "@playwright/test";
 
-import { chromium } from "@playwright/test";
-
-import { bareEngine, project } from "../browser/bare-engine.ts";
-import { launchOptions } from "../browser/browser.ts";
+import { launchOptions, SITE } from "../browser/browser.ts";
+import { expect, fragment, ready, setEditorText } from "../browser/harness.ts";
 import serve from "../browser/server.ts";
+import { installStopwatch, timeQuestion } from "./support/stopwatch.ts";
 
 const ROUNDS = 15;
 
@@ -32,29 +31,33 @@ const part = (k: number) => `
         Print($"part ${k}: {total:F2}");
     }`;
 
+/** The best time for a script of so many lines. `firstLine` may hold an error. */
+async function analyse(page: Page, lines: number, firstLine: string): Promise<number> {
+  const parts = Array.from({ length: lines / 19 }, (_, k) => part(k)).join("");
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    // Each round's text differs, so that no cache answers.
+    const text = `class Large : Script { int edit = ${round}; ${firstLine} ${parts} }`;
+    times.push(await timeQuestion(page, "Analyze", () => setEditorText(page, text)));
+    // The page has further questions about the text, which would hold up the next round's.
+    await page.waitForTimeout(3 * times[round] + 500);
+  }
+  await expect(page.locator(".squiggly-error")).toHaveCount(firstLine ? 1 : 0);
+  return Math.min(...times);
+}
+
 const stopServing = await serve();
 const browser = await chromium.launch(launchOptions(false));
 try {
-  const ask = await bareEngine(await browser.newPage());
-  const analyse = async (text: string, errors: number): Promise<number> => {
-    const { reply, ms } = await ask("Analyze", project("large.cs", text));
-    deepStrictEqual(reply.number(), errors, "the number of findings");
-    return ms;
-  };
-
-  for (const [name, line, errors] of [["sound", "", 0], ["with an error", "int wrong = missing;", 1]] as const) {
-    const best = [];
-    for (const lines of [2000, 20_000]) {
-      const parts = Array.from({ length: lines / 19 }, (_, k) => part(k)).join("");
-      const times = [];
-      // Each round's text differs, so that no cache answers.
-      for (let round = 0; round < ROUNDS; round++) {
-        times.push(await analyse(`class Large : Script { int edit = ${round}; ${line} ${parts} }`, errors));
-      }
-      best.push(Math.min(...times));
-    }
-    const [small, large] = best.map((it) => it.toFixed(1));
-    console.log(`${name}: 2,000 lines ${small} ms, 20,000 lines ${large} ms, ratio ${(best[1] / best[0]).toFixed(1)}`);
+  const page = await browser.newPage({ serviceWorkers: "block" });
+  await installStopwatch(page);
+  await page.goto(SITE + fragment({ files: { "large.cs": "class Large : Script {}" } }));
+  await ready(page);
+  for (const [name, firstLine] of Object.entries({ sound: "", "with an error": "int wrong = missing;" })) {
+    const small = await analyse(page, 2000, firstLine);
+    const large = await analyse(page, 20_000, firstLine);
+    const ratio = (large / small).toFixed(1);
+    console.log(`${name}: 2,000 lines ${small.toFixed(1)} ms, 20,000 lines ${large.toFixed(1)} ms, ratio ${ratio}`);
   }
 } finally {
   await browser.close();

@@ -1,12 +1,10 @@
 // What a first visit downloads, and the main thread's long tasks while a kernel runs and while a million
 // elements are scrolled and zoomed. An idle page is timed too, because a busy machine stretches every task.
 
-import { readdirSync, readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
-
 import { chromium, type Page } from "@playwright/test";
 
-import { launchOptions, PORT } from "../browser/browser.ts";
+import { launchOptions, SITE } from "../browser/browser.ts";
+import { firstVisitBytes } from "../browser/download.ts";
 import { button, fragment, ready, run } from "../browser/harness.ts";
 import { ENDLESS, squares } from "../browser/programs.ts";
 import serve from "../browser/server.ts";
@@ -14,7 +12,7 @@ import serve from "../browser/server.ts";
 async function measure(page: Page, name: string, work: () => Promise<unknown>): Promise<void> {
   const probe = await page.evaluateHandle(() => {
     const seen = { long: [] as number[], frames: [] as number[], isOver: false };
-    const observer = new PerformanceObserver((list) => seen.long.push(...list.getEntries().map((it) => it.duration)));
+    const observer = new PerformanceObserver((list) => seen.long.push(...list.getEntries().map((task) => task.duration)));
     observer.observe({ type: "longtask" });
     const frame = (time: number) => {
       seen.frames.push(time);
@@ -35,14 +33,10 @@ async function wheel(page: Page, step: number): Promise<void> {
   for (let turn = 0; turn < 80; turn++) await page.mouse.wheel(0, turn < 40 ? step : -step);
 }
 
-/** All that the page loads and the service worker then keeps, which is all but the pictures and the licences. */
 function reportDownload(): void {
-  const names = readdirSync("dist", { recursive: true, encoding: "utf8" });
-  const kept = names.filter((name) => name.includes(".") && !/\.(png|gif|txt)$/.test(name));
   const parts = { Monaco: /monaco|codicon/, page: /warpscope-app/, engine: /warpscope-worker/, "in all": /./ };
   for (const [part, pattern] of Object.entries(parts)) {
-    const sizes = kept.filter((name) => pattern.test(name)).map((name) => gzipSync(readFileSync(`dist/${name}`)).length);
-    console.log(`${part.padEnd(28)} ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB gzipped`);
+    console.log(`${part.padEnd(28)} ${(firstVisitBytes(pattern) / 1e6).toFixed(2)} MB gzipped`);
   }
 }
 
@@ -51,8 +45,7 @@ const stopServing = await serve();
 const browser = await chromium.launch(launchOptions(false));
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
-  const site = `http://127.0.0.1:${PORT}/dist/`;
-  await page.goto(site + fragment(ENDLESS));
+  await page.goto(SITE + fragment(ENDLESS));
   await ready(page);
   await page.waitForTimeout(2000);
   await measure(page, "idle", () => page.waitForTimeout(2000));
@@ -63,7 +56,7 @@ try {
   });
   await button(page, "Stop").click();
 
-  await page.goto(site + fragment(squares(1 << 20)));
+  await page.goto(SITE + fragment(squares(1 << 20)));
   await run(page, "Simulator");
   await page.locator(".dock.output .virtual-table").hover();
   await measure(page, "scrolling a million", () => wheel(page, 40_000));

@@ -9,9 +9,11 @@ import { cpus } from "node:os";
 import { chromium, type Page } from "@playwright/test";
 import { detectRaces, MemoryTracker, WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
 
-import { assets, bareEngine, project } from "../browser/bare-engine.ts";
-import { launchOptions } from "../browser/browser.ts";
+import { launchOptions, SITE } from "../browser/browser.ts";
+import { button, fragment, ready, run } from "../browser/harness.ts";
+import { runWorker } from "../browser/programs.ts";
 import serve from "../browser/server.ts";
+import { installStopwatch, timeQuestion } from "./support/stopwatch.ts";
 
 /** The work of each large case, in small cases. */
 const WORKLOADS = { "vector-add": 176, "matmul-tiled": 512, "reduce-tree": 128, collatz: 256, "histogram-atomic": 256 };
@@ -40,7 +42,7 @@ function onPeer(source: string, { buffers, dispatches }: Launch): Timed {
   MemoryTracker.prototype.record = () => {};
   const start = performance.now();
   for (const { entry, workgroups, repeat = 1 } of dispatches) {
-    const body = source.split("@compute").find((it) => it.includes(`fn ${entry}(`))!;
+    const body = source.split("@compute").find((piece) => piece.includes(`fn ${entry}(`))!;
     for (let turn = 0; turn < repeat; turn++) {
       if (body.includes("Barrier")) detectRaces(source, entry, workgroups, groups);
       else new WgslExec(WgslParser.Parse(source)).dispatchWorkgroups(entry, workgroups, groups);
@@ -63,35 +65,32 @@ function inPlainRust(): Record<string, Timed> {
   return Object.fromEntries(parts.map(([name, seconds, check]) => [name, { seconds: +seconds, check: check.split(",").map(Number) }]));
 }
 
-/** The page's own worker, asked directly so that nothing else runs beside it. */
-async function startEngine(page: Page) {
-  const ask = await bareEngine(page);
-  return {
-    /** From the question to the reply, so compiling is counted too. */
-    async run(device: "Simulator" | "Gpu", source: string, launch: Launch): Promise<Timed> {
-      const [noActions, deviceIndex, defaultSteps, noKernels, finished] = [0, Number(device === "Gpu"), 0, 0, 0];
-      const fields = [...project("speed.wgsl", source, JSON.stringify(launch)), noActions, deviceIndex, defaultSteps, noKernels];
-      const { reply, ms } = await ask("Run", fields);
-      deepStrictEqual([reply.number(), reply.number()], [deviceIndex, finished]);
-      const words = (await ask("ReadOutput", ["check", 0, 64])).reply.block();
-      return { seconds: ms / 1000, check: [...new Uint32Array(words.buffer)] };
-    },
-    /** A wasm memory never shrinks, so its size is the most that was ever needed. */
-    peakBytes: (): Promise<number> =>
-      page.workers()[0].evaluate(async (folder) => {
-        const engine = await import(`/${folder}/warpscope-worker.js`);
-        return (await engine.default()).memory.buffer.byteLength;
-      }, assets()),
-  };
+/** From the page's question to its worker's reply, so compiling is counted too. */
+async function inPage(page: Page, device: "Simulator" | "GPU", source: string, { buffers, dispatches }: Launch): Promise<Timed> {
+  // A link that differs only in its fragment keeps the page, and with it the engine that the browser has optimised.
+  await page.goto(SITE + fragment({ files: { "speed.wgsl": source }, launch: { buffers, dispatches } }));
+  await ready(page);
+  const ms = await timeQuestion(page, "Run", () => run(page, device));
+  await button(page, "check").click();
+  const download = page.waitForEvent("download");
+  await page.getByLabel("Save check", { exact: true }).selectOption("bin");
+  const bytes = new Uint8Array(readFileSync(await (await download).path()));
+  return { seconds: ms / 1000, check: [...new Uint32Array(bytes.buffer)] };
 }
 
-type Engine = Awaited<ReturnType<typeof startEngine>>;
+/** A wasm memory never shrinks, so its size is the most that was ever needed. */
+async function peakBytes(page: Page): Promise<number> {
+  return (await runWorker(page)).evaluate(async () => {
+    const engine = await import(new URL("warpscope-worker.js", location.href).href);
+    return (await engine.default()).memory.buffer.byteLength;
+  });
+}
 
 function row(first: string, cells: string[]): void {
   console.log(first.padEnd(18) + cells.map((cell) => cell.padStart(14)).join(""));
 }
 
-async function compare(engine: Engine): Promise<void> {
+async function compare(page: Page): Promise<void> {
   const plain = inPlainRust();
   const ratios: number[][] = [];
   console.log(`Seconds for the large case, best of ${ROUNDS}, and how many times as fast as the peer\n`);
@@ -102,20 +101,20 @@ async function compare(engine: Engine): Promise<void> {
     for (let round = 0; round < ROUNDS; round++) {
       const peer = onPeer(source, small);
       deepStrictEqual(peer.check, small.expect.words.check, `${name} on the peer`);
-      const others = [await engine.run("Simulator", source, large), natively(name), await engine.run("Gpu", source, large), plain[name]];
+      const others = [await inPage(page, "Simulator", source, large), natively(name), await inPage(page, "GPU", source, large), plain[name]];
       others.forEach(({ check }, index) => deepStrictEqual(check, large.expect.words.check, `${name}, column ${index + 2}`));
-      [peer.seconds * factor, ...others.map((it) => it.seconds)].forEach((seconds, index) => (best[index] = Math.min(best[index], seconds)));
+      [peer.seconds * factor, ...others.map((timed) => timed.seconds)].forEach((seconds, index) => (best[index] = Math.min(best[index], seconds)));
     }
     ratios.push(best.map((seconds) => best[0] / seconds));
     row(name, best.map((seconds) => seconds.toFixed(seconds < 10 ? 3 : 0)));
     row("", ratios.at(-1)!.map((ratio) => `${ratio.toFixed(0)}x`));
   }
-  const mean = (column: number) => ratios.reduce((product, it) => product * it[column], 1) ** (1 / ratios.length);
+  const mean = (column: number) => ratios.reduce((product, workload) => product * workload[column], 1) ** (1 / ratios.length);
   row("geometric mean", [0, 1, 2, 3, 4].map((column) => `${mean(column).toFixed(0)}x`));
 }
 
 /** Collatz counts for so many groups of 64 threads, in rows of 4,096 groups. */
-async function collatz(engine: Engine, rows: number): Promise<number> {
+async function collatz(page: Page, rows: number): Promise<number> {
   const original = readFileSync(`${FOLDER}/collatz.wgsl`, "utf8");
   const source = original.replaceAll("gid.x", "(gid.y * 262144u + gid.x)");
   const buffers = { steps: { bytes: rows << 20 }, check: { bytes: 256 } };
@@ -123,18 +122,18 @@ async function collatz(engine: Engine, rows: number): Promise<number> {
     { entry: "count", workgroups: [4096, rows, 1] },
     { entry: "fold", workgroups: [1, 1, 1] },
   ];
-  const { seconds, check } = await engine.run("Simulator", source, { buffers, dispatches });
+  const { seconds, check } = await inPage(page, "Simulator", source, { buffers, dispatches });
   if (rows === 8) deepStrictEqual(check, readCase("collatz.large").expect.words.check);
   return seconds;
 }
 
-async function scale(engine: Engine): Promise<void> {
-  await collatz(engine, 64);
-  const spare = (await engine.peakBytes()) / 2 ** 20 - 64;
+async function scale(page: Page): Promise<void> {
+  await collatz(page, 64);
+  const spare = (await peakBytes(page)) / 2 ** 20 - 64;
   console.log(`\n16,777,216 threads in the browser: their 64 MiB buffer and ${spare.toFixed(0)} MiB more`);
   const best = [Infinity, Infinity];
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, rows] of [8, 80].entries()) best[index] = Math.min(best[index], await collatz(engine, rows));
+    for (const [index, rows] of [8, 80].entries()) best[index] = Math.min(best[index], await collatz(page, rows));
   }
   console.log(`Ten times the threads take ${(best[1] / best[0]).toFixed(1)} times as long`);
 }
@@ -144,8 +143,9 @@ const browser = await chromium.launch(launchOptions(true));
 try {
   console.log(`${cpus().length} cores of ${cpus()[0].model}, Chromium ${browser.version()}, Node ${process.version}`);
   for (const part of [compare, scale]) {
-    const page = await browser.newPage();
-    await part(await startEngine(page));
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+    await installStopwatch(page);
+    await part(page);
     await page.close();
   }
 } finally {

@@ -3,7 +3,7 @@
 
 import { chromium } from "@playwright/test";
 
-import { launchOptions, PORT } from "../browser/browser.ts";
+import { launchOptions, SITE } from "../browser/browser.ts";
 import { fragment, fromFile } from "../browser/harness.ts";
 import serve from "../browser/server.ts";
 
@@ -12,7 +12,7 @@ const FRAMES = 300;
 const stop = await serve();
 const browser = await chromium.launch(launchOptions(false));
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-await page.goto(`http://127.0.0.1:${PORT}/dist/${fragment(fromFile("tests/browser/panel/table.cs"))}`);
+await page.goto(SITE + fragment(fromFile("tests/browser/panel/table.cs")));
 await page.getByRole("button", { name: "Run", exact: true }).click();
 await page.locator(".sheet td", { hasText: "7919" }).first().waitFor();
 

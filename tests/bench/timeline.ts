@@ -3,7 +3,7 @@
 
 import { chromium } from "@playwright/test";
 
-import { launchOptions, PORT } from "../browser/browser.ts";
+import { launchOptions, SITE } from "../browser/browser.ts";
 import { button, fragment, ready } from "../browser/harness.ts";
 import serve from "../browser/server.ts";
 
@@ -24,7 +24,7 @@ const launch = { dispatches: [{ workgroups: [256, 1, 1], repeat: 41 }] };
 const stop = await serve();
 const browser = await chromium.launch(launchOptions(false));
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
-await page.goto(`http://127.0.0.1:${PORT}/dist/${fragment({ files: { "reduce.wgsl": shader }, launch })}`);
+await page.goto(SITE + fragment({ files: { "reduce.wgsl": shader }, launch }));
 await ready(page);
 await button(page, "Debug").click();
 await button(page, "Continue").click();

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { context as esbuild } from "esbuild";
 
 import { PORT } from "./browser.ts";
+import { firstVisitBytes } from "./download.ts";
 import { button, editorText, expect, expectAccessible, fragment, menu, open, ready, run, status, testWithoutGpu as test } from "./harness.ts";
 import { cell, notice, saved, squares, type } from "./programs.ts";
 
@@ -70,6 +71,21 @@ test("the page paints and runs before Monaco arrives", async ({ page }) => {
   expect(await editorText(page)).toContain("class Ripples");
 });
 
+test("the page paints, and its editor works, before the engine arrives", async ({ page }) => {
+  const held = new Promise<() => Promise<void>>((resolve) => void page.route("**/warpscope-worker_bg.wasm", (route) => resolve(() => route.continue())));
+  await page.goto(`./${fragment(squares())}`);
+  await type(page, "// typed early");
+  await button(page, "Run").click();
+  await expect(status(page)).not.toContainText("Finished");
+  await (await held)();
+  await expect(status(page)).toContainText("Finished on the simulator");
+  expect(await editorText(page)).toContain("// typed early");
+});
+
+test("a first visit downloads under 6 MB, gzipped", () => {
+  expect(firstVisitBytes()).toBeLessThan(6e6);
+});
+
 test("the content security policy refuses inline scripts", async ({ page, problems }) => {
   await open(page, squares());
   const refused = await page.evaluate(
@@ -120,7 +136,7 @@ for (const [width, height] of [[1024, 700], [390, 800]]) {
 
 test("it works by keyboard alone", async ({ page }) => {
   const tabTo = async (selector: string) => {
-    for (let presses = 0; !(await page.evaluate((it) => document.activeElement!.matches(it), selector)); presses++) {
+    for (let presses = 0; !(await page.evaluate((wanted) => document.activeElement!.matches(wanted), selector)); presses++) {
       expect(presses).toBeLessThan(80);
       await page.keyboard.press("Tab");
     }

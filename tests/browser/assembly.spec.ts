@@ -33,7 +33,7 @@ test("the editor colours, completes, explains and corrects", async ({ page }) =>
   await open(page, fromFile("shaders/examples/tgpu/loop.tgpu"));
   await setEditorText(page, "top: ADD R1, R1, 5 ; note\n");
   const colour = (word: string) =>
-    page.locator(".view-line span span", { hasText: word }).first().evaluate((it) => getComputedStyle(it).color);
+    page.locator(".view-line span span", { hasText: word }).first().evaluate((token) => getComputedStyle(token).color);
   await expect.poll(async () => new Set(await Promise.all(["top", "ADD", "R1", "5", "note"].map(colour))).size).toBe(5);
 
   const { x, y } = await editorPoint(page, 1, 7);

@@ -4,6 +4,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 export const PORT = Number(process.env.WARPSCOPE_PORT ?? 8199);
+/** A sub-path, as most hosts serve it. */
+export const SITE = `http://127.0.0.1:${PORT}/dist/`;
 
 const QUIET = [
   "--disable-background-networking",

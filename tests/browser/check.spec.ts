@@ -105,7 +105,7 @@ test("Chromium gives the verdicts that the uniformity analysis is tested against
     device.pushErrorScope("validation");
     const judged = all.map(async ({ line, code }) => {
       const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
-      const error = messages.find((it) => it.type === "error")?.message;
+      const error = messages.find((message) => message.type === "error")?.message;
       const isRight = line.startsWith("accept") ? error === undefined : error?.includes("uniform");
       return isRight ? [] : [`${line}: ${error}`];
     });

@@ -245,12 +245,12 @@ test("assembly steps by cycle; its timeline takes a click and exports a GIF of d
       const pixels = new Uint32Array(image.allocationSize() / 4);
       await image.copyTo(pixels);
       const underTitle = pixels.subarray(image.codedWidth * 22);
-      decoded.push({ duration: image.duration, digest: underTitle.reduce((sum, it) => (Math.imul(sum, 31) + it) | 0) });
+      decoded.push({ duration: image.duration, digest: underTitle.reduce((sum, byte) => (Math.imul(sum, 31) + byte) | 0) });
     }
     return decoded;
   }, bytes);
-  expect(new Set(frames.map((it) => it.digest)).size).toBe(6);
-  expect(frames.map((it) => it.duration)).toEqual(Array(6).fill(250_000));
+  expect(new Set(frames.map((frame) => frame.digest)).size).toBe(6);
+  expect(frames.map((frame) => frame.duration)).toEqual(Array(6).fill(250_000));
 });
 
 test("an endless kernel opens, and Stop pauses Continue", async ({ page }) => {

@@ -4,7 +4,7 @@ test("the gallery shows pictures, filters, and opens an example that runs", asyn
   await open(page, fromFile("shaders/examples/tgpu/loop.tgpu"));
   await button(page, "Examples").click();
   const dialog = page.getByRole("dialog", { name: "Examples" });
-  const widths = () => dialog.locator("img").evaluateAll((all) => all.map((it) => (it as HTMLImageElement).naturalWidth));
+  const widths = () => dialog.locator("img").evaluateAll((all) => all.map((image) => (image as HTMLImageElement).naturalWidth));
   await expect.poll(async () => [...new Set(await widths())]).toEqual([320]);
   await expectAccessible(page);
 

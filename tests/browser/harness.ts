@@ -27,7 +27,7 @@ const guarded = base.extend<{ problems: string[] }>({
       });
       await use(problems);
       // Monaco rejects its own promises with this when a newer request replaces them.
-      expect(problems.filter((it) => !it.startsWith("Canceled"))).toEqual([]);
+      expect(problems.filter((problem) => !problem.startsWith("Canceled"))).toEqual([]);
     },
     { auto: true },
   ],
@@ -99,13 +99,13 @@ export async function run(page: Page, device: "GPU" | "Simulator"): Promise<void
 export const editorText = (page: Page) => page.evaluate(() => warpscope.editor.view!.getValue());
 
 export const setEditorText = (page: Page, text: string) =>
-  page.evaluate((it) => warpscope.editor.view!.setValue(it), text);
+  page.evaluate((value) => warpscope.editor.view!.setValue(value), text);
 
 /** Focuses the editor with some text selected, ready for `page.keyboard`. */
 export async function selectText(page: Page, text: string): Promise<void> {
-  await page.evaluate((it) => {
+  await page.evaluate((wanted) => {
     const view = warpscope.editor.view!;
-    const { range } = view.getModel()!.findMatches(it, false, false, true, null, false)[0];
+    const { range } = view.getModel()!.findMatches(wanted, false, false, true, null, false)[0];
     view.setSelection(range);
     view.revealRange(range, 1);
     view.focus();

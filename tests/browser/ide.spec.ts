@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-import { bareEngine, project } from "./bare-engine.ts";
-import { button, editorPoint, editorText, expect, open, type Page, selectText, status, test, testWithoutGpu } from "./harness.ts";
+import type { Monaco } from "../../static/ts/host.ts";
+import { button, editorPoint, editorText, expect, open, type Page, selectText, setEditorText, status, test, testWithoutGpu } from "./harness.ts";
 
 const MAIN = `public class Orbit : Script
 {
@@ -20,6 +20,13 @@ const BODY = "struct Body { public float3 position; public float mass; }";
 
 const suggestions = (page: Page) => page.locator(".suggest-widget.visible");
 
+const generatedText = (page: Page): Promise<string> =>
+  page.evaluate(async () => {
+    const boot = document.querySelector<HTMLScriptElement>("script[src]")!.src;
+    const monaco: typeof Monaco = await import(new URL("monaco.js", boot).href);
+    return monaco.editor.getModels().find((model) => model.uri.path === "/generated.wgsl")?.getValue() ?? "";
+  });
+
 async function hoverAt(page: Page, line: number, column: number) {
   const { x, y } = await editorPoint(page, line, column);
   await page.mouse.move(x, y);
@@ -33,10 +40,10 @@ testWithoutGpu("the page's classes leave the editor's own widgets alone", async 
   await page.keyboard.press("Control+f");
   await page.getByRole("textbox", { name: "Find" }).clear();
   const strays = await page.evaluate(() => {
-    const { cssRules } = [...document.styleSheets].find((it) => it.href?.endsWith("/style.css"))!;
-    const selectors = [...cssRules].flatMap((it) => (it instanceof CSSStyleRule ? [it.selectorText] : []));
+    const { cssRules } = [...document.styleSheets].find((sheet) => sheet.href?.endsWith("/style.css"))!;
+    const selectors = [...cssRules].flatMap((rule) => (rule instanceof CSSStyleRule ? [rule.selectorText] : []));
     const parts = [...document.querySelectorAll(":is(.find-widget, .monaco-hover) *")];
-    return selectors.filter((it) => it.startsWith(".") && parts.some((part) => part.matches(it)));
+    return selectors.filter((selector) => selector.startsWith(".") && parts.some((part) => part.matches(selector)));
   });
   expect(strays).toEqual([]);
 });
@@ -96,9 +103,9 @@ test("the browser's compiler takes the WGSL of every language test, and its asse
   const read = (path: string) => readFileSync(`${folder}/${path}`, "utf8");
   const kernel = "[Kernel(1)] void Launch(int i) => Check(i + 1); public void Run() => Dispatch(Launch, 1);";
   // Each becomes a library of one script, so that the page opens once.
-  const checks = readdirSync(`${folder}/both`).map((it) => `Library { ${read(`both/${it}`)} ${kernel} }`);
-  const classes = checks.map((it, at) => `class Part${at} : ${it}`);
-  const programs = ["kernels", "loops"].map((it) => read(`programs/${it}.cs`).replace(": Script", ": Library"));
+  const checks = readdirSync(`${folder}/both`).map((file) => `Library { ${read(`both/${file}`)} ${kernel} }`);
+  const classes = checks.map((library, at) => `class Part${at} : ${library}`);
+  const programs = ["kernels", "loops"].map((name) => read(`programs/${name}.cs`).replace(": Script", ": Library"));
   const fields = [...checks.keys()].map((at) => `Part${at} part${at} = new();`).join(" ");
   const calls = [...checks.keys()].map((at) => `part${at}.Run();`).join(" ");
   const script = `class All : Script { ${fields} Kernels kernels = new(); Loops loops = new();
@@ -115,12 +122,19 @@ test("the browser's compiler takes the WGSL of every language test, and its asse
 
 test("the browser's compiler takes the WGSL of every shipped script", async ({ page }) => {
   test.slow();
-  const ask = await bareEngine(page);
-  const paths = readdirSync("shaders", { recursive: true, encoding: "utf8" }).filter((it) => it.endsWith(".cs"));
+  await open(page, { files: { "main.cs": "class First : Script { [Kernel] void Nothing(uint i) {} }" } });
+  await button(page, "WGSL").click();
+  await expect.poll(() => generatedText(page)).toContain("Nothing");
+  const paths = readdirSync("shaders", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".cs"));
   const shaders: [string, string][] = [];
   for (const path of paths) {
     const text = readFileSync(`shaders/${path}`, "utf8");
-    if (/class \w+ : Script/.test(text)) shaders.push([path, (await ask("Emit", project("main.cs", text))).reply.text()]);
+    if (!/class \w+ : Script/.test(text)) continue;
+    // A script that did not compile would leave the last one's WGSL.
+    const last = await generatedText(page);
+    await setEditorText(page, text);
+    await expect.poll(() => generatedText(page), { message: path, intervals: [100] }).not.toBe(last);
+    shaders.push([path, await generatedText(page)]);
   }
   expect(shaders.length).toBeGreaterThan(20);
   const errors = await page.evaluate(async (all) => {
@@ -128,7 +142,7 @@ test("the browser's compiler takes the WGSL of every shipped script", async ({ p
     const found = [];
     for (const [path, code] of all) {
       const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
-      found.push(...messages.filter((it) => it.type === "error").map((it) => `${path}:${it.lineNum}: ${it.message}`));
+      found.push(...messages.filter((message) => message.type === "error").map((message) => `${path}:${message.lineNum}: ${message.message}`));
     }
     return found;
   }, shaders);

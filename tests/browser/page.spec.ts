@@ -186,7 +186,7 @@ testWithoutGpu("generated WGSL and the script light up each other's lines", asyn
   const [source, generated] = [page.locator(".editor").first(), page.locator(".generated")];
   const litLine = async (editor: typeof source) => {
     const lit = await editor.locator(".linked-line").first().boundingBox();
-    const lines = await editor.locator(".view-line").evaluateAll((all) => all.map((it) => [it.getBoundingClientRect().y, it.textContent] as const));
+    const lines = await editor.locator(".view-line").evaluateAll((all) => all.map((line) => [line.getBoundingClientRect().y, line.textContent] as const));
     return lines.find(([y]) => y === lit?.y)?.[1];
   };
   await selectText(page, "Group.Sync();");

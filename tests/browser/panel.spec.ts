@@ -179,7 +179,7 @@ test("a table of 100,000 structs sorts, and holds only the rows in view", async 
   await run(page, "Simulator");
   const table = page.getByRole("grid", { name: "stars", exact: true });
   await expect(table).toHaveAttribute("aria-rowcount", "100001");
-  await page.locator(".sheet .virtual-table").evaluate((it) => it.scrollTo(0, it.scrollHeight));
+  await page.locator(".sheet .virtual-table").evaluate((table) => table.scrollTo(0, table.scrollHeight));
   await expect(table.locator("tbody tr").last().locator("td")).toHaveText(["99999", "99999", "0", "1", "92081"]);
   await table.getByRole("button", { name: "rank" }).click();
   await expect(table.locator("tbody td").last()).toHaveText("99999");

@@ -68,7 +68,7 @@ test("the texture cases expect what Chromium gives", async ({ page }) => {
     await open(page, fromFile(`tests/cases/wgsl/${launch.source}`, launch));
     const exported = await runExported(page);
     const cells = await exported.getByRole("region", { name: "out", exact: true }).locator("td").allTextContents();
-    expect(cells.map(Number), name).toEqual(launch.expect.buffers.out.map((it: number) => expect.closeTo(it, 2)));
+    expect(cells.map(Number), name).toEqual(launch.expect.buffers.out.map((value: number) => expect.closeTo(value, 2)));
   }
 });
 
