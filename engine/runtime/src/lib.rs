@@ -1,1 +1,5 @@
-//! Devices and runs: the simulated device, the GPU, and a mix of the two.
+//! Devices and runs.
+
+mod kernels;
+
+pub use kernels::Kernels;

@@ -1,22 +1,43 @@
 //! Warpscope's engine, as the command and the page's workers see it: a [`Service`] that answers the protocol.
+//!
+//! Each group of modules below uses only those before it.
 
+// What the host lends, and the GPU.
+mod gpu;
+mod platform;
+
+// From a project to an executable.
+mod launch;
+mod program;
+mod reach;
+mod wgsl;
+
+// Running one, and running its recording again.
+mod plan;
+mod replay;
+mod session;
+mod sorted_array;
+
+// The state between questions.
+mod service;
+
+// The answers, a module for each feature.
+mod analysis;
 mod bench;
 mod check;
 mod debug;
 mod ide;
-mod launch;
 mod lessons;
-#[cfg(not(target_family = "wasm"))]
-mod native;
 mod panel;
 mod passwords;
-mod plan;
-mod program;
 mod queues;
-mod reach;
 mod run;
-mod service;
-mod wgsl;
 
+// The ways in.
+#[cfg(not(target_family = "wasm"))]
+mod native;
+mod router;
+
+pub use platform::Platform;
 pub use program::linked_siblings;
-pub use service::{Answer, Platform, Service};
+pub use service::{Answer, Service};

@@ -15,7 +15,7 @@ impl Service {
         if !may_have_one {
             return project;
         }
-        let script = self.script(&project, &Target::simulator());
+        let script = self.compiler.script(&project, &Target::simulator());
         // Where the script or the launch cannot be read, nothing in it is known to be safe.
         let is_safe = |path: &str| {
             script.compiled.as_ref().map(|it| it.ir()).is_some_and(|program| {

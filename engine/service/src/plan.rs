@@ -13,22 +13,25 @@ use warpscope_launch::recording::Actions;
 use warpscope_launch::{Launch, Recording, Section};
 use warpscope_protocol::Failure;
 
-use crate::Service;
 use crate::launch::give_setting;
-use crate::program::{self, Program};
+use crate::program::{self, Compiler, Executable};
+
+/// What Check and Compare play of an animation that has played none: enough for a pair of swapped arrays to come
+/// round again.
+pub(crate) const UNASKED_FRAMES: u32 = 3;
 
 #[derive(Clone)]
 pub(crate) struct Plan {
-    pub program: Rc<Program>,
+    pub program: Rc<Executable>,
     pub recording: Recording,
     /// The actions that an edit has left with no field or method, in words.
     pub dropped: Vec<String>,
 }
 
-impl Service {
-    pub(crate) fn plan(&mut self, recording: &Recording, target: &Target) -> Result<Plan, Failure> {
-        let project = self.without_outdated_settings(recording, target)?;
-        let program = self.program(&project, target)?;
+impl Plan {
+    pub fn new(compiler: &mut Compiler, recording: &Recording, target: &Target) -> Result<Plan, Failure> {
+        let project = Self::without_outdated_settings(compiler, recording, target)?;
+        let program = compiler.program(&project, target)?;
         let mut trial = program.driver(&[]);
         let mut dropped = Vec::new();
         let mut fits = |action: &Action| {
@@ -46,7 +49,7 @@ impl Service {
     /// The value that a control had before it was moved is in no file that the user sees, so where an edit has
     /// made it wrong it goes as the control's actions do, and is no mistake to report.
     fn without_outdated_settings(
-        &mut self,
+        compiler: &mut Compiler,
         recording: &Recording,
         target: &Target,
     ) -> Result<Arc<Project>, Failure> {
@@ -57,7 +60,7 @@ impl Service {
         }
         program::language(&project)?;
         let (Some(compiled), Ok(launch)) =
-            (self.script(&project, target).compiled.clone(), Launch::of(&project))
+            (compiler.script(&project, target).compiled.clone(), Launch::of(&project))
         else {
             return Ok(project);
         };

@@ -13,10 +13,9 @@ use warpscope_host::Compiled;
 use warpscope_protocol::Failure;
 use warpscope_wgsl::ShaderSymbols;
 
-use crate::Service;
 use crate::launch::{self, AssemblyLaunch, ScriptLaunch, WgslLaunch};
-use crate::run::Kernels;
 use crate::wgsl::Player;
+use warpscope_runtime::Kernels;
 
 static LIBRARY: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../shaders/std");
 
@@ -42,7 +41,7 @@ pub fn linked_siblings(main: &SourceFile, siblings: &[SourceFile]) -> Vec<Source
     sources.files().skip(1).map(|(_, file)| file.clone()).filter(|file| siblings.contains(file)).collect()
 }
 
-pub(crate) struct Program {
+pub(crate) struct Executable {
     pub project: Project,
     pub target: Target,
     pub sources: Sources,
@@ -69,11 +68,18 @@ pub(crate) struct Script {
     kernels: Rc<Kernels>,
 }
 
-impl Service {
+/// Compiles projects, and remembers the last, since most questions are about the same one.
+#[derive(Default)]
+pub(crate) struct Compiler {
+    last_script: Option<Rc<Script>>,
+    last_program: Option<Rc<Executable>>,
+}
+
+impl Compiler {
     /// Compiles a script's files, whatever its launch holds.
     pub(crate) fn script(&mut self, project: &Project, target: &Target) -> Rc<Script> {
         if let Some(script) =
-            self.kept::<Rc<Script>>().filter(|it| it.files == project.files && it.target == *target)
+            self.last_script.as_ref().filter(|it| it.files == project.files && it.target == *target)
         {
             return script.clone();
         }
@@ -91,14 +97,14 @@ impl Service {
             compiled: compiled.map(Rc::new),
             kernels: Rc::default(),
         });
-        self.keep(script.clone());
+        self.last_script = Some(script.clone());
         script
     }
 
     /// A function of its arguments alone: nothing that was done to a run reaches it.
-    pub(crate) fn program(&mut self, project: &Project, target: &Target) -> Result<Rc<Program>, Failure> {
+    pub(crate) fn program(&mut self, project: &Project, target: &Target) -> Result<Rc<Executable>, Failure> {
         if let Some(program) =
-            self.kept::<Rc<Program>>().filter(|it| it.project == *project && it.target == *target)
+            self.last_program.as_ref().filter(|it| it.project == *project && it.target == *target)
         {
             return Ok(program.clone());
         }
@@ -119,8 +125,8 @@ impl Service {
             }
         };
         let (project, target) = (project.clone(), target.clone());
-        let program = Rc::new(Program { project, target, sources, warnings, code, kernels });
-        self.keep(program.clone());
+        let program = Rc::new(Executable { project, target, sources, warnings, code, kernels });
+        self.last_program = Some(program.clone());
         Ok(program)
     }
 }
@@ -147,7 +153,7 @@ pub(crate) fn language(project: &Project) -> Result<Language, Finding> {
     })
 }
 
-impl Program {
+impl Executable {
     pub fn language(&self) -> Language {
         match self.code {
             Code::Script(_) => Language::Script,

@@ -17,9 +17,10 @@ use warpscope_protocol::bench::Timing;
 use warpscope_protocol::run::Device;
 use warpscope_suite::Input;
 
-use crate::program::{Program, Script};
-use crate::run::{Session, Setup};
-use crate::{Platform, Service};
+use crate::Service;
+use crate::platform::PlatformHandle;
+use crate::program::Compiler;
+use crate::session::{Session, Setup};
 
 /// Commands in one sample, so that a program of many launches is not also repeated many times.
 const MOST_COMMANDS: usize = 20_000;
@@ -52,7 +53,7 @@ pub(super) struct Subject<'a> {
 
 /// Sums the time inside launches.
 struct LaunchTimer {
-    platform: Rc<dyn Platform>,
+    platform: PlatformHandle,
     began: f64,
     total: f64,
 }
@@ -71,14 +72,14 @@ impl Recipe<'_> {
     /// A finished run, and its time inside simulated launches.
     async fn perform(&self, service: &mut Service) -> Result<(Session, f64), Failure> {
         let mut session =
-            Session::open(service, &self.project, &Setup { device: self.device, ..Setup::default() }).await?;
+            service.open_session(&self.project, &Setup { device: self.device, ..Setup::default() }).await?;
         session.keep_traffic();
         if let Some(host) = session.host() {
             self.inputs.iter().try_for_each(|(name, words)| host.set_array(name, words.clone()))?;
             self.method.map_or(Ok(()), |method| host.call(method))?;
         }
         let mut timer = LaunchTimer { platform: service.platform.clone(), began: 0.0, total: 0.0 };
-        session.run_observed(service, &mut timer).await;
+        session.run_observed(&service.platform, &mut timer).await;
         session.outcome()?;
         Ok((session, timer.total))
     }
@@ -90,11 +91,11 @@ fn is_dispatch(command: &Command) -> bool {
 
 impl<'a> Subject<'a> {
     pub async fn new(service: &mut Service, recipe: Recipe<'a>) -> Result<Self, Failure> {
-        let target = service.target(recipe.device).await?;
+        let target = service.gpu.target(recipe.device).await?;
         // Compile time counts only when nothing is kept from before.
-        drop((service.take::<Rc<Program>>(), service.take::<Rc<Script>>()));
+        service.compiler = Compiler::default();
         let start = service.platform.now();
-        service.program(&recipe.project, &target)?;
+        service.compiler.program(&recipe.project, &target)?;
         let translating = service.platform.now() - start;
         let mut timing = Timing {
             adapter: "Warpscope simulator".into(),
@@ -103,7 +104,7 @@ impl<'a> Subject<'a> {
             ..Timing::default()
         };
         if recipe.device == Device::Gpu {
-            let gpu = service.gpu().await?;
+            let gpu = service.gpu.get().await?;
             gpu.forget_pipelines();
             (timing.adapter, timing.is_software) = (gpu.name.clone(), gpu.is_software);
             if gpu.has_timestamps() && recipe.mode == Mode::Kernels {
@@ -179,7 +180,7 @@ impl<'a> Subject<'a> {
 
     /// The milliseconds of `batch` repetitions together.
     pub async fn sample(&mut self, service: &mut Service, batch: u32) -> Result<f64, Failure> {
-        service.yield_now().await?;
+        service.platform.yield_now().await?;
         let Some(context) = self.session.context() else {
             let mut total = 0.0;
             for _ in 0..batch {

@@ -32,7 +32,7 @@ impl Answer for MeasureWorkload {
         if workload.name == "launches" && self.device == Device::Simulator {
             return Ok(Results::default());
         }
-        let target = service.target(self.device).await?;
+        let target = service.gpu.target(self.device).await?;
         let mut n = workload.sizes[0];
         loop {
             service.platform.progress(Progress {
@@ -159,7 +159,7 @@ async fn on_cpu(
     while samples.len() < 3
         || (samples.len() < SAMPLES.end && service.platform.now() - start < SAMPLING_MS / 2.0)
     {
-        service.yield_now().await?;
+        service.platform.yield_now().await?;
         let began = service.platform.now();
         (0..batch).for_each(|_| drop(std::hint::black_box((cpu.run)(n, std::hint::black_box(&inputs)))));
         match service.platform.now() - began {

@@ -14,22 +14,22 @@ use warpscope_script::ir;
 use warpscope_wgsl::{TokenKind, tokens};
 
 use crate::launch::WgslLaunch;
-use crate::program::{Code, Program};
+use crate::program::{Code, Executable};
 use crate::{Answer, Service};
 
 impl Answer for Parameters {
     async fn answer(self, service: &mut Service) -> Result<Vec<String>, Failure> {
-        Ok(names(&*service.program(&self.0, &Target::simulator())?))
+        Ok(names(&*service.compiler.program(&self.0, &Target::simulator())?))
     }
 }
 
-fn names(program: &Program) -> Vec<String> {
+fn names(program: &Executable) -> Vec<String> {
     let group_size = (program.language() != Language::Tgpu).then(|| GROUP_SIZE.to_owned());
     parameters(program).iter().map(Parameter::name).chain(group_size).collect()
 }
 
 /// Those in the launch. The group size is in the source.
-fn parameters(program: &Program) -> Vec<Parameter> {
+fn parameters(program: &Executable) -> Vec<Parameter> {
     match &program.code {
         Code::Script(launch) => {
             let is_number_to_set = |field: &&ir::Global| {
@@ -55,7 +55,7 @@ pub(super) fn vary(
     name: &str,
     value: f64,
 ) -> Result<Project, Failure> {
-    let program = service.program(project, &Target::simulator())?;
+    let program = service.compiler.program(project, &Target::simulator())?;
     // The command spells a space as a dash.
     let is_meant = |known: &str| known.replace(' ', "-") == name.replace(' ', "-");
     let names = names(&program);

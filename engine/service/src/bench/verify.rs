@@ -8,16 +8,17 @@ use warpscope_base::memory::BufferId;
 use warpscope_base::words::{list, suggest};
 use warpscope_checks::outcome::{difference, is_close};
 use warpscope_protocol::Failure;
+use warpscope_protocol::check::Compare;
 use warpscope_protocol::run::{Device, Ending};
 
 use crate::Service;
 use crate::check::{Options, check};
-use crate::run::Session;
+use crate::session::Session;
 
 /// The simulator's steps for one verification.
 const VERIFYING_STEPS: u64 = 3_000_000_000;
 /// Relative to a float's size, or where that is smaller to 1 or to the largest of its output, whichever is less.
-const TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f64 = Compare::TOLERANCE;
 const LOG: &str = "the log";
 
 /// What it was held against, or why it does not count.
@@ -49,7 +50,7 @@ pub(super) async fn alone(
         Device::Simulator => {
             let schedule = Schedule { order: Order::Shuffled { lanes: 32, seed: 0 }, ..plan.schedule() };
             (
-                plan.observe(service, schedule, max_steps, &mut ()).await?,
+                plan.observe(&service.platform, schedule, max_steps, &mut ()).await?,
                 "a run in the reverse order of threads",
             )
         }

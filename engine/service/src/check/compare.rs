@@ -13,8 +13,8 @@ use warpscope_protocol::check::{Compare, Comparison, Mismatch};
 use warpscope_protocol::run::{Device, Ending};
 use warpscope_protocol::{Failure, Progress};
 
-use super::UNASKED_FRAMES;
-use crate::run::{Budget, Itinerary, Session, Setup};
+use crate::plan::UNASKED_FRAMES;
+use crate::session::{Budget, Itinerary, Session, Setup};
 use crate::{Answer, Service};
 
 impl Answer for Compare {
@@ -25,12 +25,12 @@ impl Answer for Compare {
                 self.tolerance
             )));
         }
-        let target = service.target(Device::Gpu).await?;
+        let target = service.gpu.target(Device::Gpu).await?;
         let asked = service.plan(&self.recording, &target)?.with_some_frames(UNASKED_FRAMES);
         let (program, max_steps) = (&asked.program, self.max_steps);
         let setup = Setup { device: Device::Gpu, max_steps, ..Setup::default() };
         let mut pair = Pair {
-            real: Session::open(service, &program.project, &setup).await?,
+            real: service.open_session(&program.project, &setup).await?,
             simulated: asked.session(max_steps)?,
             tolerance: self.tolerance,
             dispatches: 0,
@@ -105,11 +105,12 @@ impl Pair {
     /// Does their queued work, or so much of it as they agree on.
     async fn run_in_step(&mut self, service: &mut Service) -> Result<Option<Found>, Failure> {
         // The simulator goes first, so that a kernel that never ends is stopped before the GPU gets it.
-        while let Some(dispatch) = self.simulated.run_dispatch(service).await? {
+        while let Some(dispatch) = self.simulated.run_dispatch(&service.platform).await? {
             service
                 .platform
                 .progress(Progress { text: format!("dispatch {}", self.dispatches + 1), fraction: None });
-            if self.real.run_dispatch(service).await?.is_none_or(|real| real.name != dispatch.name) {
+            if self.real.run_dispatch(&service.platform).await?.is_none_or(|real| real.name != dispatch.name)
+            {
                 break;
             }
             self.dispatches += 1;
@@ -130,7 +131,7 @@ impl Pair {
 }
 
 async fn finish(service: &mut Service, session: &mut Session) -> Result<(), Failure> {
-    match session.run(service).await {
+    match session.run(&service.platform).await {
         Ending::Finished => Ok(()),
         Ending::Stopped => Err(Failure::Cancelled),
         Ending::Fault => Err(session.report().await.findings.pop().map_or(Failure::Cancelled, Failure::from)),
@@ -195,7 +196,7 @@ async fn last_store(
     let budget = Budget::new(max_steps, machine.clock());
     while !search.is_done && machine.run(budget.slice(machine.clock(), None)?, &mut search) == Pause::Stopped
     {
-        service.yield_now().await?;
+        service.platform.yield_now().await?;
     }
     Ok(search.found)
 }

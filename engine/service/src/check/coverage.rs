@@ -9,7 +9,7 @@ use warpscope_protocol::check::Coverage;
 use warpscope_script::ir::{self, FunctionId, Role};
 
 use crate::plan::Plan;
-use crate::program::{Code, Program};
+use crate::program::{Code, Executable};
 use crate::reach::Reach;
 
 struct Kernel<'a> {
@@ -48,7 +48,7 @@ pub(super) fn of(asked: &Plan, ran: &Plan, launches: &BTreeMap<String, u64>) -> 
     (coverage, idle.iter().map(note).collect())
 }
 
-fn kernels(program: &Program) -> Vec<Kernel<'_>> {
+fn kernels(program: &Executable) -> Vec<Kernel<'_>> {
     match &program.code {
         Code::Script(launch) => {
             let script = launch.compiled.ir();

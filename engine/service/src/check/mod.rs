@@ -23,26 +23,23 @@ use warpscope_protocol::run::Ending;
 use self::cures::Patient;
 use self::pass::Hazards;
 use self::reruns::Reruns;
-use crate::plan::Plan;
-use crate::run::{Itinerary, LiveRun, Session};
+use crate::plan::{Plan, UNASKED_FRAMES};
+use crate::session::{Itinerary, LiveRun, Session};
 use crate::{Answer, Service};
 
 crate::service::routes!(Check, Compare);
 
-/// For an animation that has played none: enough for a pair of swapped arrays to come round again.
-const UNASKED_FRAMES: u32 = 3;
-
 impl Answer for Check {
     async fn answer(self, service: &mut Service) -> Result<CheckReport, Failure> {
         if !self.is_aside {
-            drop(service.take::<LiveRun>());
+            service.live_run = None;
         }
         let plan = service.plan(&self.recording, &Target::simulator())?.with_some_frames(UNASKED_FRAMES);
         let Self { max_steps, model, is_quick, is_whole, .. } = self;
         let (report, session) =
             check(service, &plan, Options { results: None, max_steps, model, is_quick, is_whole }).await?;
         if !self.is_aside {
-            service.keep(LiveRun::of(session, report.coverage.recording.clone()));
+            service.live_run = Some(LiveRun::of(session, report.coverage.recording.clone()));
         }
         Ok(report)
     }
@@ -88,14 +85,14 @@ pub(crate) async fn check(
         if profiles_too { &mut (&mut hazards, &mut profiler) } else { &mut hazards };
     let mut session = Session::simulated(program.clone(), schedule, max_steps)?;
     // If the user stops a long check, what it has found so far still stands.
-    session.run_observed(service, observer).await;
+    session.run_observed(&service.platform, observer).await;
     let itinerary = if is_whole {
         Itinerary::whole(asked.actions())
     } else {
         Itinerary::new(asked.actions(), 0, session.clock())
     };
     // Every further run takes the actions that the first had time for.
-    let plan = asked.with_actions(session.follow(service, itinerary, observer).await?);
+    let plan = asked.with_actions(session.follow(&service.platform, itinerary, observer).await?);
     let mut run = session.report().await;
     let stop = run.findings.pop_if(|_| run.ending == Ending::Fault);
 
@@ -127,8 +124,13 @@ pub(crate) async fn check(
     }
     if goes_on && !profiles_too && run.ending == Ending::Finished {
         let subgroup_size = schedule.subgroup_size.min(model.lanes.max(4));
-        plan.observe(service, Schedule { order: model_order, subgroup_size }, max_steps, &mut profiler)
-            .await?;
+        plan.observe(
+            &service.platform,
+            Schedule { order: model_order, subgroup_size },
+            max_steps,
+            &mut profiler,
+        )
+        .await?;
         // The turns of a run with other warps mean nothing to the debugger.
         profiler.retime(|span| hazards.trace.moment(span));
     }

@@ -14,7 +14,7 @@ use warpscope_protocol::{Failure, Progress};
 use super::pass::Hazards;
 use crate::Service;
 use crate::plan::Plan;
-use crate::run::Session;
+use crate::session::Session;
 
 /// Above so many steps, orders are tried a warp at a time and not a thread at a time.
 const SMALL_RUN: u64 = 2_000_000;
@@ -123,7 +123,8 @@ impl<'a> Reruns<'a> {
         let language = self.plan.program.language();
         let mut hazards = Hazards::new(language, self.allowed, false);
         let patience = baseline.steps.saturating_mul(64).max(1_000_000);
-        let mut session = self.plan.observe(service, schedule, Some(patience), &mut hazards).await?;
+        let mut session =
+            self.plan.observe(&service.platform, schedule, Some(patience), &mut hazards).await?;
         let mut report = session.report().await;
         let stop = report.findings.pop_if(|_| report.ending == Ending::Fault);
         let mut found =

@@ -2,12 +2,9 @@
 
 mod opening;
 mod pacer;
+mod start;
 mod writer;
 
-use warpscope_base::limits::Target;
-use warpscope_base::machine::Machine;
-use warpscope_debug::Debugger;
-use warpscope_launch::Recording;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{
     ExportPicture, Go, Hover, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, StopDebugging,
@@ -28,17 +25,9 @@ crate::service::routes!(
     ExportPicture
 );
 
-impl Service {
-    /// A recording wholly on the simulator, in the order that the debugger and the checks share.
-    pub async fn machine(&mut self, recording: &Recording) -> Result<Box<dyn Machine>, Failure> {
-        let plan = self.plan(recording, &Target::simulator())?;
-        Ok(plan.machine(plan.schedule()).await?)
-    }
-}
-
 impl Answer for StopDebugging {
     async fn answer(self, service: &mut Service) -> Result<(), Failure> {
-        drop(service.take::<Debugger>());
+        service.debugger = None;
         Ok(())
     }
 }
@@ -48,11 +37,11 @@ macro_rules! answers {
     ($($ask:ty => |$question:ident, $debugger:ident, $pacer:ident| $work:expr,)*) => {$(
         impl Answer for $ask {
             async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
-                let kept = service.take::<Debugger>();
+                let kept = service.debugger.take();
                 let mut $debugger = kept.ok_or_else(|| Failure::because("nothing is being debugged; press Debug"))?;
                 let ($question, $pacer) = (self, &mut Pacer::new(service));
                 let reply = $work.await.map_err(failure);
-                service.keep($debugger);
+                service.debugger = Some($debugger);
                 reply
             }
         }

@@ -3,18 +3,17 @@
 use warpscope_base::limits::Target;
 use warpscope_base::source::Language;
 use warpscope_debug::Debugger;
-use warpscope_debug::tape::{CHECKPOINT_BYTES, Interruption, Tape};
+use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape};
 use warpscope_protocol::Failure;
-use warpscope_protocol::debug::{Arrival, Entrance, Move, StartDebugging, Started, Stops};
+use warpscope_protocol::debug::{Arrival, Move, StartDebugging, Stops};
 use warpscope_protocol::run::Device;
 use warpscope_script::ir::{KernelDevice, Role};
 
 use super::pacer::{Pacer, failure};
-use super::writer;
+use crate::Service;
 use crate::plan::Plan;
-use crate::program::Program;
-use crate::run::Setup;
-use crate::{Answer, Service};
+use crate::program::Executable;
+use crate::session::Setup;
 
 /// What the simulator does in about a second. A recording that ends by then needs no checkpoint.
 pub(super) const QUICK_TURNS: u64 = 1_000_000;
@@ -27,7 +26,7 @@ pub(super) struct Opening<'a> {
     /// For the actions that it skips.
     setup: Setup<'a>,
     /// It leaves some kernels on the GPU.
-    is_hybrid: bool,
+    pub is_hybrid: bool,
 }
 
 pub(super) struct Opened {
@@ -36,47 +35,7 @@ pub(super) struct Opened {
     pub arrival: Option<Arrival>,
 }
 
-impl Answer for StartDebugging {
-    async fn answer(self, service: &mut Service) -> Result<Started, Failure> {
-        drop(service.take::<Debugger>());
-        let mut opening = Opening::new(service, &self).await?;
-        let Opened { mut debugger, skipped, arrival } = match &self.entrance {
-            Entrance::Start => {
-                opening.plan = opening.plan.with_some_frames(1);
-                opening.open(service, None).await?
-            }
-            Entrance::Again { skipped } => opening.open(service, skipped.map(|count| count as usize)).await?,
-            Entrance::Frame(frame) => opening.open_at_frame(service, *frame).await?,
-            Entrance::Writer { output, offset, is_picked } => {
-                writer::open(service, &opening, output, *offset, *is_picked).await?
-            }
-        };
-
-        let deadline = service.platform.now() + self.most_milliseconds.unwrap_or(f64::INFINITY);
-        let platform = service.platform.clone();
-        let pacer = &mut Pacer::new(service);
-        pacer.deadline = deadline;
-        match debugger.record(self.most_steps.unwrap_or(u64::MAX), pacer).await {
-            Err(Interruption::Cancelled) if !platform.is_cancelled() => {}
-            outcome => outcome.map_err(failure)?,
-        }
-        pacer.can_stop = false;
-        let standing = debugger.standing(pacer).await.map_err(failure)?;
-        service.keep(debugger);
-        Ok(Started {
-            skipped: skipped.map(|count| count as u32),
-            starts_at: opening.starts_at(skipped),
-            has_frames: opening.plan.program.has_update(),
-            device: if opening.is_hybrid { Device::Gpu } else { Device::Simulator },
-            recording: opening.plan.recording,
-            dropped: opening.plan.dropped,
-            standing,
-            arrival,
-        })
-    }
-}
-
-fn has_cpu_kernel(program: &Program) -> bool {
+fn has_cpu_kernel(program: &Executable) -> bool {
     let is_marked = |role| matches!(role, Role::Kernel { on, .. } if on != KernelDevice::Default);
     program
         .script()
@@ -84,7 +43,7 @@ fn has_cpu_kernel(program: &Program) -> bool {
 }
 
 impl<'a> Opening<'a> {
-    async fn new(service: &mut Service, question: &'a StartDebugging) -> Result<Self, Failure> {
+    pub async fn new(service: &mut Service, question: &'a StartDebugging) -> Result<Self, Failure> {
         let StartDebugging { recording, device, skips_on, simulated_kernels, .. } = question;
         let mut plan = service.plan(recording, &Target::simulator());
         // What only the GPU can compile may still be stepped in part.
@@ -93,7 +52,7 @@ impl<'a> Opening<'a> {
         let is_hybrid =
             is_split && *device == Device::Gpu && recording.project().language() != Some(Language::Tgpu);
         if is_hybrid {
-            let target = service.target(Device::Gpu).await?;
+            let target = service.gpu.target(Device::Gpu).await?;
             plan = service.plan(recording, &target);
         }
         Ok(Self {
@@ -103,7 +62,7 @@ impl<'a> Opening<'a> {
         })
     }
 
-    fn starts_at(&self, skipped: Option<usize>) -> Option<String> {
+    pub fn starts_at(&self, skipped: Option<usize>) -> Option<String> {
         self.plan.name_of_action(skipped?)
     }
 
@@ -126,7 +85,7 @@ impl<'a> Opening<'a> {
         Ok(Opened { debugger, skipped, arrival: None })
     }
 
-    async fn open_at_frame(&mut self, service: &mut Service, frame: u32) -> Result<Opened, Failure> {
+    pub async fn open_at_frame(&mut self, service: &mut Service, frame: u32) -> Result<Opened, Failure> {
         if !self.plan.program.has_update() {
             return Err(Failure::because("the program has no `Update`, and so no frames"));
         }

@@ -6,6 +6,7 @@ use warpscope_debug::tape::{Interruption, Pace, Waiting};
 use warpscope_protocol::{Failure, Progress};
 
 use crate::Service;
+use crate::session::serve_gpu;
 
 const PROGRESS_MS: f64 = 200.0;
 
@@ -36,14 +37,14 @@ impl Pace for Pacer<'_> {
                 self.next_progress = now + PROGRESS_MS;
                 self.service.platform.progress(Progress { text: format!("step {position}"), fraction: None });
             }
-            let is_stopped = self.service.yield_now().await.is_err() || now >= self.deadline;
+            let is_stopped = self.service.platform.yield_now().await.is_err() || now >= self.deadline;
             if is_stopped && self.can_stop { Err(Interruption::Cancelled) } else { Ok(()) }
         })
     }
 
     fn serve_gpu<'a>(&'a mut self, machine: &'a mut dyn Machine) -> Waiting<'a> {
         Box::pin(async move {
-            self.service.answer_gpu(machine).await.map_err(|failure| match failure {
+            serve_gpu(&mut self.service.gpu, machine).await.map_err(|failure| match failure {
                 Failure::Cancelled => Interruption::Cancelled,
                 Failure::Refused(findings) => Interruption::Failed(
                     findings

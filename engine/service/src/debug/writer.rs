@@ -8,10 +8,12 @@ use warpscope_base::layout::Scalar;
 use warpscope_base::value::Value;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::dependence::order_suspects;
+use warpscope_checks::outcome::is_close;
 use warpscope_checks::races::Races;
 use warpscope_debug::writer::Traced;
 use warpscope_launch::recording::{Change, Identity};
 use warpscope_protocol::Failure;
+use warpscope_protocol::check::Compare;
 use warpscope_protocol::run::{Device, Ending};
 
 use super::opening::{Opened, Opening, QUICK_TURNS};
@@ -21,8 +23,6 @@ use crate::plan::Plan;
 
 /// Words of the largest cell: a texel.
 const CELL_WORDS: u32 = 4;
-/// Floats that differ by less, relative to the larger of them and 1, may differ by rounding alone.
-const ROUNDING: f64 = 1e-3;
 
 /// A cell as the live run has it.
 struct Picked {
@@ -135,7 +135,7 @@ async fn cause(
     let is_rounding = match values {
         [Value::Scalar(scalar @ (Scalar::F32 | Scalar::F16), first), Value::Scalar(_, second)] => {
             let [first, second] = [first, second].map(|bits| scalar.number(*bits));
-            (first - second).abs() <= ROUNDING * first.abs().max(second.abs()).max(1.0)
+            is_close(first, second, Compare::TOLERANCE)
         }
         _ => false,
     };
@@ -155,7 +155,7 @@ async fn hazard(service: &mut Service, plan: &Plan) -> Result<Option<String>, Fa
     let (program, sources) = (&plan.program, &plan.program.sources);
     // A race that a comment allows changes values as much as any other.
     let mut races = Races::new(program.language(), Rc::new(Allowed::default()));
-    let (session, _) = plan.observe_in_time(service, None, &mut races).await?;
+    let (session, _) = plan.observe_in_time(&service.platform, None, &mut races).await?;
     if session.ending() == Ending::Stopped {
         return Err(Failure::Cancelled);
     }

@@ -113,7 +113,7 @@ impl Trial {
             outputs.push((name.clone(), info.ty.clone(), value.unwrap_or_default()));
         }
         let mut load = Load::default();
-        plan.observe(service, plan.schedule(), Some(MAX_STEPS), &mut load).await?;
+        plan.observe(&service.platform, plan.schedule(), Some(MAX_STEPS), &mut load).await?;
         Ok(Ok(Self { outputs, load }))
     }
 

@@ -11,8 +11,7 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Camera, SceneSurvey, Shape, Show, Shown, Subject, Survey};
 use warpscope_protocol::wire::WordBlock;
 
-use super::{no_script, with_session};
-use crate::run::Session;
+use crate::session::Session;
 use crate::{Answer, Service};
 
 /// Shapes of one `Render` that are read: to frame the camera, or to draw them with no GPU.
@@ -21,58 +20,68 @@ const MAX_SHAPES_READ: u32 = 50_000;
 impl Answer for Show {
     async fn answer(self, service: &mut Service) -> Result<Shown, Failure> {
         let canvas = self.canvas.as_deref();
-        with_session(service, async |service, session| match self.subject {
-            Subject::Texture { path, level, layer } => {
-                let (buffer, info) = locate(session, &path);
-                let info = info.ok_or_else(|| Failure::because(format!("`{path}` is no picture")))?;
-                if let Some((context, pixels)) = on_gpu(session, buffer) {
-                    return draw(
-                        service,
-                        context,
-                        &Drawing::Image(pixels),
-                        [info.size[0], info.size[1]],
-                        canvas,
-                    )
-                    .await;
+        service
+            .with_live_session(async |service, session| match self.subject {
+                Subject::Texture { path, level, layer } => {
+                    let (buffer, info) = locate(session, &path);
+                    let info = info.ok_or_else(|| Failure::because(format!("`{path}` is no picture")))?;
+                    if let Some((context, pixels)) = on_gpu(session, buffer) {
+                        return draw(
+                            service,
+                            context,
+                            &Drawing::Image(pixels),
+                            [info.size[0], info.size[1]],
+                            canvas,
+                        )
+                        .await;
+                    }
+                    let texels = session.read_output(&path, 0..u32::MAX).await?;
+                    let Picture { width, rgba, .. } =
+                        Picture::of_texture(&info, &texels, level, layer, session.alpha());
+                    Ok(Shown::Pixels { width, rgba: rgba.into() })
                 }
-                let texels = session.read_output(&path, 0..u32::MAX).await?;
-                let Picture { width, rgba, .. } =
-                    Picture::of_texture(&info, &texels, level, layer, session.alpha());
-                Ok(Shown::Pixels { width, rgba: rgba.into() })
-            }
-            Subject::Heatmap { path, scalar, size, range, colors } => {
-                let (buffer, _) = locate(session, &path);
-                if let Some((context, cells)) = on_gpu(session, buffer) {
-                    let drawing =
-                        Drawing::Heatmap { cells, scalar, range: range.map(|it| it as f32), colors: &colors };
-                    return draw(service, context, &drawing, size, canvas).await;
+                Subject::Heatmap { path, scalar, size, range, colors } => {
+                    let (buffer, _) = locate(session, &path);
+                    if let Some((context, cells)) = on_gpu(session, buffer) {
+                        let drawing = Drawing::Heatmap {
+                            cells,
+                            scalar,
+                            range: range.map(|it| it as f32),
+                            colors: &colors,
+                        };
+                        return draw(service, context, &drawing, size, canvas).await;
+                    }
+                    let cells = session.read_output(&path, 0..u32::MAX).await?;
+                    let cells =
+                        (0..size[0].saturating_mul(size[1]) as usize).map(|index| cells.get(index).copied());
+                    let rgba: Vec<u8> = cells.flat_map(|bits| heat(scalar, bits, range, &colors)).collect();
+                    Ok(Shown::Pixels { width: size[0], rgba: rgba.into() })
                 }
-                let cells = session.read_output(&path, 0..u32::MAX).await?;
-                let cells =
-                    (0..size[0].saturating_mul(size[1]) as usize).map(|index| cells.get(index).copied());
-                let rgba: Vec<u8> = cells.flat_map(|bits| heat(scalar, bits, range, &colors)).collect();
-                Ok(Shown::Pixels { width: size[0], rgba: rgba.into() })
-            }
-            Subject::Scene { camera, size, pixel_ratio, guides } => {
-                let layers = session.host().ok_or_else(no_script)?.scene();
-                let Some(context) = session.context() else {
-                    return Ok(Shown::Shapes(WordBlock(shapes(session).await?)));
-                };
-                let header = [guides.len() as u32, 0, 0, 0];
-                let guides: Vec<u32> =
-                    header.into_iter().chain(guides.iter().flat_map(Shape::words)).collect();
-                let view = View {
-                    rows: camera.rows(),
-                    focal_length: Camera::FOCAL_LENGTH,
-                    near: camera.near(),
-                    pixel_ratio,
-                };
-                let layers = layers.into_iter().filter_map(|id| context.buffer(id)).collect();
-                draw(service, context, &Drawing::Scene { layers, guides: &guides, view }, size, canvas).await
-            }
-        })
-        .await
+                Subject::Scene { camera, size, pixel_ratio, guides } => {
+                    let layers = session.host().ok_or_else(no_script)?.scene();
+                    let Some(context) = session.context() else {
+                        return Ok(Shown::Shapes(WordBlock(shapes(session).await?)));
+                    };
+                    let header = [guides.len() as u32, 0, 0, 0];
+                    let guides: Vec<u32> =
+                        header.into_iter().chain(guides.iter().flat_map(Shape::words)).collect();
+                    let view = View {
+                        rows: camera.rows(),
+                        focal_length: Camera::FOCAL_LENGTH,
+                        near: camera.near(),
+                        pixel_ratio,
+                    };
+                    let layers = layers.into_iter().filter_map(|id| context.buffer(id)).collect();
+                    draw(service, context, &Drawing::Scene { layers, guides: &guides, view }, size, canvas)
+                        .await
+                }
+            })
+            .await
     }
+}
+
+fn no_script() -> Failure {
+    Failure::because("the last run was not of a script")
 }
 
 /// The device buffer that an output starts, if its fresh copy is there, and its texture.
@@ -97,10 +106,10 @@ async fn draw(
     size: [u32; 2],
     canvas: Option<&str>,
 ) -> Result<Shown, Failure> {
-    let kept = service.take::<Renderer>().filter(|it| std::rc::Rc::ptr_eq(&it.gpu, &context.gpu));
+    let kept = service.renderer.take().filter(|it| std::rc::Rc::ptr_eq(&it.gpu, &context.gpu));
     let mut renderer = kept.unwrap_or_else(|| Renderer::new(context.gpu.clone()));
     let drawn = renderer.draw(context, drawing, size, canvas).await;
-    service.keep(renderer);
+    service.renderer = Some(renderer);
     // The page asks for the next picture when this one is done, so pictures never queue up.
     context.gpu.finish().await?;
     Ok(drawn?.map_or(Shown::Presented, |rgba| Shown::Pixels { width: size[0], rgba: rgba.into() }))
@@ -133,26 +142,27 @@ async fn shapes(session: &mut Session) -> Result<Vec<u32>, Failure> {
 
 impl Answer for Survey {
     async fn answer(self, service: &mut Service) -> Result<SceneSurvey, Failure> {
-        with_session(service, async |_, session| {
-            let mut survey = SceneSurvey::default();
-            for layer in session.host().ok_or_else(no_script)?.scene() {
-                let count = u64::from(session.read(layer, 0..1).await?.first().copied().unwrap_or(0));
-                let words = match on_gpu(session, Some(layer)).map(|(_, buffer)| buffer.size() / 4) {
-                    Some(words) => words,
-                    None => session
-                        .read(layer, 0..Shape::HEADER_WORDS + MAX_SHAPES_READ * Shape::WORDS as u32)
-                        .await?
-                        .len() as u64,
-                };
-                let drawn = count.min(words / Shape::WORDS as u64);
-                (survey.drawn, survey.dropped) = (survey.drawn + drawn, survey.dropped + count - drawn);
-            }
-            if self.0 {
-                survey.ball = ball(&Shape::read_all(&shapes(session).await?).collect::<Vec<_>>());
-            }
-            Ok(survey)
-        })
-        .await
+        service
+            .with_live_session(async |_, session| {
+                let mut survey = SceneSurvey::default();
+                for layer in session.host().ok_or_else(no_script)?.scene() {
+                    let count = u64::from(session.read(layer, 0..1).await?.first().copied().unwrap_or(0));
+                    let words = match on_gpu(session, Some(layer)).map(|(_, buffer)| buffer.size() / 4) {
+                        Some(words) => words,
+                        None => session
+                            .read(layer, 0..Shape::HEADER_WORDS + MAX_SHAPES_READ * Shape::WORDS as u32)
+                            .await?
+                            .len() as u64,
+                    };
+                    let drawn = count.min(words / Shape::WORDS as u64);
+                    (survey.drawn, survey.dropped) = (survey.drawn + drawn, survey.dropped + count - drawn);
+                }
+                if self.0 {
+                    survey.ball = ball(&Shape::read_all(&shapes(session).await?).collect::<Vec<_>>());
+                }
+                Ok(survey)
+            })
+            .await
     }
 }
 

@@ -28,7 +28,7 @@ impl Answer for Refit {
         let unchanged = |fit| Refitted { fit, language: pasted, ..Refitted::default() };
         let Some(names) = names(service, &project) else { return Ok(unchanged(fit)) };
         let (true, Some(before), Ok(given)) = (is_code_edited, &fit.names, Launch::of(&project)) else {
-            let is_sound = service.program(&project, &Target::simulator()).is_ok();
+            let is_sound = service.compiler.program(&project, &Target::simulator()).is_ok();
             return Ok(unchanged(Fit { names: is_sound.then_some(names), ..fit }));
         };
         // With the same names, a mistake in the launch is not this edit's doing.
@@ -105,11 +105,15 @@ fn names(service: &mut Service, project: &Project) -> Option<Vec<Name>> {
             )
         }
         Language::Wgsl => {
-            let module =
-                match service.program(project, &Target::simulator()).as_ref().map(|program| &program.code) {
-                    Ok(Code::Wgsl(launch)) => launch.module.reflection.clone(),
-                    _ => Module::new(&project.files[0].text).ok()?.reflection,
-                };
+            let module = match service
+                .compiler
+                .program(project, &Target::simulator())
+                .as_ref()
+                .map(|program| &program.code)
+            {
+                Ok(Code::Wgsl(launch)) => launch.module.reflection.clone(),
+                _ => Module::new(&project.files[0].text).ok()?.reflection,
+            };
             let resources =
                 module.resources.iter().map(|own| name(Role::Resource, &own.name, own.span, own.ty.clone()));
             let overrides =
@@ -140,7 +144,7 @@ fn line_without(file: &SourceFile, sources: &Sources, span: Span, name: &str) ->
 
 /// The place of the first thing in the launch that the code refuses, or that lies outside a changed control's range.
 fn misfit(service: &mut Service, project: &Project) -> Option<Span> {
-    let program = match service.program(project, &Target::simulator()) {
+    let program = match service.compiler.program(project, &Target::simulator()) {
         Ok(program) => program,
         Err(Failure::Refused(findings)) => return Some(findings.first()?.span.unwrap_or_default()),
         Err(Failure::Cancelled) => return None,

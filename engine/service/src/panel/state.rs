@@ -17,11 +17,10 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Animation, Inspect, Preview, Screen, State};
 use warpscope_script::ir;
 
-use super::with_session;
 use crate::launch::give_setting;
-use crate::program::Program;
+use crate::program::Executable;
 use crate::reach::Reach;
-use crate::run::{Session, Simulation};
+use crate::session::{Session, Simulation};
 use crate::{Answer, Service};
 
 /// Words of an array that is shown as a list.
@@ -31,7 +30,7 @@ const PREVIEW: Until = Until { position: 200_000, steps: 5_000_000 };
 
 pub(super) fn compile(service: &mut Service, project: &Project) -> Result<Rc<Compiled>, Failure> {
     crate::program::language(project)?;
-    let script = service.script(project, &Target::simulator());
+    let script = service.compiler.script(project, &Target::simulator());
     script.compiled.clone().ok_or_else(|| script.findings.clone().into())
 }
 
@@ -44,7 +43,7 @@ impl Answer for Preview {
 /// Those of a script's controls, before `Start`.
 pub(crate) async fn starting_values(
     service: &mut Service,
-    program: &Program,
+    program: &Executable,
 ) -> Result<BTreeMap<String, Json>, Failure> {
     if program.script().is_none() {
         return Ok(BTreeMap::new());
@@ -105,20 +104,21 @@ pub(super) async fn preview(
 
 impl Answer for Inspect {
     async fn answer(self, service: &mut Service) -> Result<Screen, Failure> {
-        with_session(service, async |service, session| {
-            let state = live_state(service, session).await?;
-            let script = session.program.script().map(|launch| launch.compiled.ir());
-            let animation = script
-                .filter(|script| script.update.is_some())
-                .map(|script| Animation { reads_mouse: Reach::reads_mouse(script) });
-            Ok(Screen { report: session.report().await, state, animation })
-        })
-        .await
+        service
+            .with_live_session(async |service, session| {
+                let state = live_state(service, session).await?;
+                let script = session.program.script().map(|launch| launch.compiled.ir());
+                let animation = script
+                    .filter(|script| script.update.is_some())
+                    .map(|script| Animation { reads_mouse: Reach::reads_mouse(script) });
+                Ok(Screen { report: session.report().await, state, animation })
+            })
+            .await
     }
 }
 
 async fn live_state(service: &mut Service, session: &mut Session) -> Result<State, Failure> {
-    let expressions = by_number(&session.conditions(service).await?);
+    let expressions = by_number(&session.conditions(&service.platform).await?);
     let Some(host) = session.host() else { return Ok(State::default()) };
     let compiled = host.compiled().clone();
     let mut state = State { expressions, has_scene: !host.scene().is_empty(), ..State::default() };

@@ -61,7 +61,7 @@ impl Answer for CompareQueues {
         let useful = workload.streams().last().map_or(1, |last| last.saturating_add(1)).min(MAX_QUEUES);
         let mut makespans_ms = Vec::new();
         for queues in 1..=useful {
-            service.yield_now().await?;
+            service.platform.yield_now().await?;
             workload.queues = queues;
             makespans_ms.push(simulate(&workload).map_err(|refusal| finding(refusal, None))?.makespan_ms);
         }

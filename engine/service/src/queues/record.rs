@@ -10,7 +10,7 @@ use warpscope_protocol::queues::{
 };
 
 use crate::plan::{Plan, name_of};
-use crate::run::{Itinerary, Session};
+use crate::session::{Itinerary, Session};
 use crate::{Answer, Service};
 
 /// Launches, and the part of the run that made them.
@@ -37,7 +37,7 @@ impl Answer for RecordWorkload {
 
 async fn whole(service: &mut Service, plan: &Plan, max_steps: Option<u64>) -> Result<Recorded, Failure> {
     let mut recorder = Recorder::default();
-    let (session, taken) = plan.observe_in_time(service, max_steps, &mut recorder).await?;
+    let (session, taken) = plan.observe_in_time(&service.platform, max_steps, &mut recorder).await?;
     session.outcome()?;
     let mut part =
         taken.tally().in_words().map_or("the run".into(), |taken| format!("the start, then {taken}"));
@@ -52,7 +52,7 @@ async fn latest(service: &mut Service, plan: &Plan, max_steps: Option<u64>) -> R
     let mut end = plan.actions().len();
     for checkpoint in service.checkpoints_along(plan) {
         let mut session = plan.session(max_steps)?;
-        session.restore(service, &checkpoint).await?;
+        session.restore(&checkpoint).await?;
         if let Some(found) = latest_among(service, &mut session, plan, checkpoint.actions..end).await? {
             return Ok(found);
         }
@@ -87,6 +87,6 @@ async fn latest_among(
 
 async fn finish(service: &mut Service, session: &mut Session) -> Result<Vec<Launch>, Failure> {
     let mut recorder = Recorder::default();
-    session.run_observed(service, &mut recorder).await;
+    session.run_observed(&service.platform, &mut recorder).await;
     session.outcome().map(|()| recorder.finish())
 }

@@ -3,39 +3,23 @@
 mod places;
 mod trial;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use warpscope_base::finding::{Finding, Moment};
+use warpscope_base::finding::Moment;
 use warpscope_base::insertion::{Gap, Insertion};
-use warpscope_base::machine::{Pause, Schedule, Until};
+use warpscope_base::machine::{Pause, Until};
 use warpscope_base::source::Span;
-use warpscope_checks::races::{Race, RaceKey, Races, Tried};
+use warpscope_checks::races::{Race, RaceKey, Tried};
 use warpscope_protocol::{Failure, Progress};
 
 use self::places::Places;
-use self::trial::Trial;
+pub(super) use self::trial::Patient;
+use self::trial::{SLICE_STEPS, Trial, Verdict};
 use crate::Service;
-use crate::plan::Plan;
 
 /// No further trial starts after so many, or once they have taken twice the steps of the check and `LEAST_STEPS`.
 const MOST_TRIALS: usize = 48;
 const LEAST_STEPS: u64 = 100_000_000;
-/// Steps between two looks at the user's Stop.
-const SLICE_STEPS: u64 = 1_000_000;
-
-/// A run that had races.
-#[derive(Clone, Copy)]
-pub(super) struct Patient<'a> {
-    pub plan: &'a Plan,
-    pub schedule: Schedule,
-    pub races: &'a Races,
-    /// What else is wrong with it, which is then no fault of a barrier's.
-    pub known: &'a [Finding],
-    pub steps: u64,
-}
-
-/// The races that remain, or `None` where the barriers did harm.
-type Verdict = Option<BTreeSet<RaceKey>>;
 
 struct Search<'a> {
     patient: Patient<'a>,
@@ -92,7 +76,7 @@ async fn callers_at(
     let (mut machine, mut callers) = (patient.plan.machine(patient.schedule).await?, BTreeMap::new());
     for Moment { position, thread } in moments {
         loop {
-            service.yield_now().await?;
+            service.platform.yield_now().await?;
             let pause = machine.run(Until { position, steps: machine.clock().steps + SLICE_STEPS }, &mut ());
             if pause != Pause::Stopped || machine.clock().position >= position {
                 break;

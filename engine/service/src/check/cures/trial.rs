@@ -8,19 +8,35 @@ use warpscope_base::faults::FaultReport;
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::insertion::{Insertion, before_insertions, insert};
 use warpscope_base::limits::Target;
-use warpscope_base::machine::{LaunchInfo, Pause, Until};
+use warpscope_base::machine::{LaunchInfo, Pause, Schedule, Until};
 use warpscope_base::observer::Observer;
 use warpscope_base::source::Project;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::races::{Conflict, Race, RaceKey, Races};
 use warpscope_protocol::Failure;
 
-use super::{Patient, SLICE_STEPS, Verdict};
 use crate::Service;
+use crate::plan::Plan;
 
 /// A trial of a longer run ends here, or later, once it has been through each group in which a race was first
 /// seen. Whether a barrier diverges elsewhere is still known, from the uniformity analysis.
 const WHOLE_RUN_STEPS: u64 = 5_000_000;
+/// Steps between two looks at the user's Stop.
+pub(super) const SLICE_STEPS: u64 = 1_000_000;
+
+/// A run that had races.
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Patient<'a> {
+    pub plan: &'a Plan,
+    pub schedule: Schedule,
+    pub races: &'a Races,
+    /// What else is wrong with it, which is then no fault of a barrier's.
+    pub known: &'a [Finding],
+    pub steps: u64,
+}
+
+/// The races that remain, or `None` where the barriers did harm.
+pub(super) type Verdict = Option<BTreeSet<RaceKey>>;
 
 pub(super) struct Trial<'a> {
     patient: Patient<'a>,
@@ -75,7 +91,7 @@ impl<'a> Trial<'a> {
         // Waiting at a barrier takes steps, and a script's kernel that gains one runs whole groups.
         let patience = self.patient.steps.saturating_mul(8).max(WHOLE_RUN_STEPS);
         let is_sound = loop {
-            service.yield_now().await?;
+            service.platform.yield_now().await?;
             let until = Until { position: u64::MAX, steps: machine.clock().steps + SLICE_STEPS };
             match machine.run(until, &mut (&mut races, &mut (&mut faults, &mut scenes))) {
                 Pause::Finished | Pause::NeedsGpu => break true,

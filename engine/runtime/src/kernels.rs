@@ -13,7 +13,7 @@ use warpscope_base::shader::Shader;
 use warpscope_simt::{Kernel, Launch};
 
 #[derive(Default)]
-pub(crate) struct Kernels(RefCell<BTreeMap<(u64, String), Rc<Kernel>>>);
+pub struct Kernels(RefCell<BTreeMap<(u64, String), Rc<Kernel>>>);
 
 impl Kernels {
     pub fn get(&self, shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Finding> {

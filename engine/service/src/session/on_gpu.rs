@@ -12,7 +12,7 @@ use warpscope_protocol::Failure;
 
 use super::ledger::Ledger;
 use super::{Budget, Checkpoint, Kernels, hybrid};
-use crate::Service;
+use crate::platform::PlatformHandle;
 
 pub(super) struct GpuRun {
     pub driver: Box<dyn Driver>,
@@ -25,6 +25,7 @@ pub(super) struct GpuRun {
     batch: Vec<Command>,
     kernels: Rc<Kernels>,
     schedule: Schedule,
+    platform: PlatformHandle,
 }
 
 /// All that a run asked of the GPU.
@@ -38,23 +39,35 @@ pub(crate) struct Traffic {
 type Mark = (Snapshot, Ledger, Clock);
 
 impl GpuRun {
-    pub fn new(driver: Box<dyn Driver>, context: Context, kernels: Rc<Kernels>, schedule: Schedule) -> Self {
+    pub fn new(
+        driver: Box<dyn Driver>,
+        context: Context,
+        kernels: Rc<Kernels>,
+        schedule: Schedule,
+        platform: PlatformHandle,
+    ) -> Self {
         let (ledger, clock, batch) = Default::default();
-        Self { driver, context, ledger, clock, compile_ms: 0.0, traffic: None, batch, kernels, schedule }
+        Self {
+            driver,
+            context,
+            ledger,
+            clock,
+            compile_ms: 0.0,
+            traffic: None,
+            batch,
+            kernels,
+            schedule,
+            platform,
+        }
     }
 
     /// Takes up a run from a checkpoint, whose buffers are `memory`.
-    pub async fn resume(
-        &mut self,
-        service: &Service,
-        checkpoint: &Checkpoint,
-        memory: &Memory,
-    ) -> Result<(), Failure> {
+    pub async fn resume(&mut self, checkpoint: &Checkpoint, memory: &Memory) -> Result<(), Failure> {
         self.driver.restore(&checkpoint.driver);
         (self.ledger, self.clock) = (checkpoint.ledger.clone(), checkpoint.clock);
         self.context = Context::new(self.context.gpu.clone());
         self.batch = memory.buffers.keys().flat_map(|id| hybrid::copy_of(memory, *id)).collect();
-        self.flush(service).await
+        self.flush().await
     }
 
     /// All but the buffers.
@@ -73,12 +86,12 @@ impl GpuRun {
     /// Runs until the driver has issued a dispatch, which may still wait in the batch, or has nothing left.
     pub async fn run_dispatch(
         &mut self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         budget: Budget,
         observer: &mut dyn Observer,
     ) -> Result<Option<Rc<Dispatch>>, Failure> {
         loop {
-            service.yield_now().await?;
+            platform.yield_now().await?;
             let until = budget.slice(self.clock, None).map_err(|mut limit| {
                 limit.span = self.driver.stack().first().map(|frame| frame.span);
                 limit
@@ -91,7 +104,7 @@ impl GpuRun {
                 if let Command::Dispatch(dispatch) = &command {
                     last = Some(dispatch.clone());
                     if dispatch.simulated_groups > 0 {
-                        self.simulate(dispatch, service, budget, observer).await?;
+                        self.simulate(dispatch, platform, budget, observer).await?;
                         continue;
                     }
                 }
@@ -100,12 +113,12 @@ impl GpuRun {
             if self.ledger.is_batch_full() {
                 // The device has the last batch to work on meanwhile. With more queued, Stop would stop nothing.
                 self.context.gpu.finish().await?;
-                self.flush(service).await?;
+                self.flush().await?;
             }
             match reason {
                 Yield::Dispatched | Yield::Paused => {}
                 Yield::Read { buffer, cause } => {
-                    self.flush(service).await?;
+                    self.flush().await?;
                     self.ledger.read(buffer, cause);
                     let words = self.context.read(buffer, 0..u32::MAX).await?;
                     if let Some(traffic) = self.traffic.as_mut().filter(|_| cause.is_some()) {
@@ -123,13 +136,13 @@ impl GpuRun {
         }
     }
 
-    pub async fn flush(&mut self, service: &Service) -> Result<(), Failure> {
+    pub async fn flush(&mut self) -> Result<(), Failure> {
         let batch = std::mem::take(&mut self.batch);
         self.ledger.submitted();
         if !batch.is_empty() {
-            let start = service.platform.now();
+            let start = self.platform.now();
             self.context.compile(&batch).await?;
-            self.compile_ms += service.platform.now() - start;
+            self.compile_ms += self.platform.now() - start;
             self.context.submit_compiled(&batch).await?;
             self.traffic.iter_mut().for_each(|traffic| traffic.commands.extend_from_slice(&batch));
         }
@@ -140,11 +153,11 @@ impl GpuRun {
     async fn simulate(
         &mut self,
         dispatch: &Dispatch,
-        service: &mut Service,
+        platform: &PlatformHandle,
         budget: Budget,
         observer: &mut dyn Observer,
     ) -> Result<(), Failure> {
-        self.flush(service).await?;
+        self.flush().await?;
         let mut memory = Memory::default();
         for id in dispatch.buffers() {
             if let Some(info) = self.ledger.buffers.get(&id).cloned() {
@@ -160,7 +173,7 @@ impl GpuRun {
             launch.limit_groups(dispatch.simulated_groups.into());
         }
         loop {
-            service.yield_now().await?;
+            platform.yield_now().await?;
             let until = budget.slice(self.clock, launch.next(self.clock.position).map(|it| it.span))?;
             (self.clock.stop_position, self.clock.stop_steps) = (until.position, until.steps);
             match launch.run(&mut memory, &mut self.clock, observer) {

@@ -1,45 +1,43 @@
 //! Running a plan again: as a session, or as a machine that can stop anywhere, from its start or from a checkpoint.
 
-use std::rc::Rc;
-
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{Clock, Machine, Schedule};
 use warpscope_base::observer::Observer;
 use warpscope_launch::recording::Actions;
+use warpscope_protocol::Failure;
 use warpscope_protocol::run::Ending;
-use warpscope_protocol::{Failure, Progress};
 
-use super::{Checkpoint, Itinerary, LiveRun, Session, Setup, Simulation};
-use crate::Service;
 use crate::plan::Plan;
+use crate::platform::PlatformHandle;
 use crate::program::Code;
+use crate::session::{Checkpoint, Itinerary, Session, Simulation};
 
 impl Plan {
     /// Runs on the simulator until it ends or faults.
     pub async fn observe(
         &self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         schedule: Schedule,
         max_steps: Option<u64>,
         observer: &mut dyn Observer,
     ) -> Result<Session, Failure> {
         let mut session = Session::simulated(self.program.clone(), schedule, max_steps)?;
-        session.run_observed(service, observer).await;
-        session.follow(service, Itinerary::whole(self.actions()), observer).await?;
+        session.run_observed(platform, observer).await;
+        session.follow(platform, Itinerary::whole(self.actions()), observer).await?;
         if session.ending() == Ending::Stopped { Err(Failure::Cancelled) } else { Ok(session) }
     }
 
     /// Runs on the simulator through the actions that it has time for, and gives those too. It may have been stopped.
     pub async fn observe_in_time(
         &self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         max_steps: Option<u64>,
         observer: &mut dyn Observer,
     ) -> Result<(Session, Actions), Failure> {
         let mut session = self.session(max_steps)?;
-        session.run_observed(service, observer).await;
+        session.run_observed(platform, observer).await;
         let itinerary = Itinerary::new(self.actions(), 0, session.clock());
-        let taken = session.follow(service, itinerary, observer).await?;
+        let taken = session.follow(platform, itinerary, observer).await?;
         Ok((session, taken))
     }
 
@@ -59,7 +57,7 @@ impl Plan {
     }
 
     /// With `simulated_kernels`, it simulates only those and `[Cpu]` kernels, and pauses with `NeedsGpu` for the
-    /// rest: answer with [`Service::answer_gpu`].
+    /// rest: answer with `serve_gpu`.
     pub async fn machine_from(
         &self,
         from: Option<&Checkpoint>,
@@ -82,43 +80,5 @@ impl Plan {
         }
         program.compile_kernels()?;
         Ok(Box::new(simulation))
-    }
-}
-
-impl Service {
-    /// The live run's checkpoints that a plan passes too, newest first.
-    pub(crate) fn checkpoints_along(&mut self, plan: &Plan) -> Vec<Rc<Checkpoint>> {
-        self.kept::<LiveRun>().map_or(Vec::new(), |live| live.checkpoints_along(&plan.recording))
-    }
-
-    /// A plan's run after so many actions. What lies between the nearest checkpoint and there runs at full speed.
-    pub(crate) async fn checkpoint_at(
-        &mut self,
-        plan: &Plan,
-        actions: usize,
-        setup: &Setup<'_>,
-    ) -> Result<Rc<Checkpoint>, Failure> {
-        let nearest =
-            self.checkpoints_along(plan).into_iter().find(|checkpoint| checkpoint.actions <= actions);
-        if let Some(exact) = nearest.as_ref().filter(|checkpoint| checkpoint.actions == actions) {
-            return Ok(exact.clone());
-        }
-        let mut session = Session::open(self, plan.recording.project(), setup).await?;
-        match &nearest {
-            Some(checkpoint) => session.restore(self, checkpoint).await?,
-            None => _ = session.run(self).await,
-        }
-        let from = nearest.map_or(0, |checkpoint| checkpoint.actions);
-        for (index, action) in plan.actions().iter().enumerate().take(actions).skip(from) {
-            session.outcome()?;
-            if index.is_multiple_of(16) {
-                let fraction = Some((index - from) as f64 / (actions - from) as f64);
-                self.platform.progress(Progress { text: "playing the run again".into(), fraction });
-            }
-            session.begin(&action)?;
-            session.run(self).await;
-        }
-        session.outcome()?;
-        Ok(Rc::new(session.save()))
     }
 }

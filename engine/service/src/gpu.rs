@@ -9,10 +9,19 @@ use warpscope_gpu::{Gpu, ShaderCode, Unavailable};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Adapter, Device, NoGpu};
 
-use crate::Service;
+#[derive(Default)]
+pub(crate) struct GpuSlot {
+    last_opened: Option<Rc<Gpu>>,
+}
 
-impl Service {
-    pub(crate) async fn gpu(&mut self) -> Result<Rc<Gpu>, Failure> {
+impl GpuSlot {
+    pub fn forget_pipelines(&self) {
+        if let Some(gpu) = &self.last_opened {
+            gpu.forget_pipelines();
+        }
+    }
+
+    pub(crate) async fn get(&mut self) -> Result<Rc<Gpu>, Failure> {
         let missing = |reason: NoGpu| {
             Finding::new(Kind::LaunchError, None, reason.message()).with_help("run on the simulator")
         };
@@ -20,7 +29,7 @@ impl Service {
     }
 
     async fn open_gpu(&mut self) -> Result<Rc<Gpu>, NoGpu> {
-        let last = self.kept::<Rc<Gpu>>().cloned();
+        let last = self.last_opened.clone();
         if let Some(gpu) = last.as_ref().filter(|gpu| gpu.health().is_ok()) {
             return Ok(gpu.clone());
         }
@@ -30,7 +39,7 @@ impl Service {
             Unavailable::NoAdapter => NoGpu::NoAdapter,
             Unavailable::NoDevice(why) => NoGpu::Refused(why),
         })?);
-        self.keep(gpu.clone());
+        self.last_opened = Some(gpu.clone());
         Ok(gpu)
     }
 
@@ -42,7 +51,7 @@ impl Service {
 
     /// What a program is compiled for, to run on a device.
     pub(crate) async fn target(&mut self, device: Device) -> Result<Target, Failure> {
-        Ok(if device == Device::Gpu { self.gpu().await?.target.clone() } else { Target::simulator() })
+        Ok(if device == Device::Gpu { self.get().await?.target.clone() } else { Target::simulator() })
     }
 }
 

@@ -14,7 +14,7 @@ use warpscope_protocol::Failure;
 
 use super::Simulation;
 use super::simulation::apply;
-use crate::Service;
+use crate::gpu::GpuSlot;
 
 /// For each hand-over, writes that bring the simulator's memory to what the GPU left.
 #[derive(Default)]
@@ -78,46 +78,43 @@ fn announce_changes(memory: &Memory, result: &Command, position: u64, observer: 
     }
 }
 
-impl Service {
-    /// Runs on the GPU what a hybrid machine paused for.
-    pub(crate) async fn answer_gpu(&mut self, machine: &mut dyn Machine) -> Result<(), Failure> {
-        let Some(simulation) = (machine as &mut dyn Any).downcast_mut::<Simulation>() else { return Ok(()) };
-        let (mut used, mut changed, mut created) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for command in &simulation.state.for_gpu {
-            match command {
-                Command::Dispatch(dispatch) => {
-                    used.extend(dispatch.buffers());
-                    changed.extend(dispatch.written_buffers());
-                }
-                Command::Copy { from, to, .. } => _ = (used.insert(*from), changed.insert(*to)),
-                Command::Write { buffer, .. } => _ = changed.insert(*buffer),
-                Command::Create { buffer, .. } => _ = created.insert(*buffer),
-                Command::Free(_) => {}
+/// Runs on the GPU what a hybrid machine paused for.
+pub(crate) async fn serve_gpu(gpu: &mut GpuSlot, machine: &mut dyn Machine) -> Result<(), Failure> {
+    let Some(simulation) = (machine as &mut dyn Any).downcast_mut::<Simulation>() else { return Ok(()) };
+    let (mut used, mut changed, mut created) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for command in &simulation.state.for_gpu {
+        match command {
+            Command::Dispatch(dispatch) => {
+                used.extend(dispatch.buffers());
+                changed.extend(dispatch.written_buffers());
             }
+            Command::Copy { from, to, .. } => _ = (used.insert(*from), changed.insert(*to)),
+            Command::Write { buffer, .. } => _ = changed.insert(*buffer),
+            Command::Create { buffer, .. } => _ = created.insert(*buffer),
+            Command::Free(_) => {}
         }
-        let mut context = Context::new(self.gpu().await?);
-        let copies: Vec<_> = used.union(&changed).flat_map(|id| copy_of(&simulation.memory, *id)).collect();
-        context.submit(&copies).await?;
-        drop(copies);
-        context.submit(&simulation.state.for_gpu).await?;
-
-        let Some(results) = &mut simulation.gpu_results else { return Ok(()) };
-        let mut writes = Vec::new();
-        for buffer in changed {
-            let after = context.read(buffer, 0..u32::MAX).await?;
-            let before = simulation.memory.buffers.get(&buffer).filter(|_| !created.contains(&buffer));
-            let differs = |(start, page): &(usize, &[u32])| match before {
-                Some(before) => before.words.get(*start..start + page.len()) != Some(page),
-                None => page.iter().any(|&word| word != 0),
-            };
-            let pages = (0..).step_by(PAGE_WORDS).zip(after.chunks(PAGE_WORDS)).filter(differs);
-            let runs: Vec<(u32, Rc<[u32]>)> =
-                pages.map(|(start, page)| (start as u32, page.into())).collect();
-            results.bytes += (runs.len() * PAGE_WORDS * 4) as u64;
-            writes.push(Command::Write { buffer, runs, cause: None });
-        }
-        within_memory("the GPU's results so far", results.bytes, None)?;
-        results.writes.push(writes);
-        Ok(())
     }
+    let mut context = Context::new(gpu.get().await?);
+    let copies: Vec<_> = used.union(&changed).flat_map(|id| copy_of(&simulation.memory, *id)).collect();
+    context.submit(&copies).await?;
+    drop(copies);
+    context.submit(&simulation.state.for_gpu).await?;
+
+    let Some(results) = &mut simulation.gpu_results else { return Ok(()) };
+    let mut writes = Vec::new();
+    for buffer in changed {
+        let after = context.read(buffer, 0..u32::MAX).await?;
+        let before = simulation.memory.buffers.get(&buffer).filter(|_| !created.contains(&buffer));
+        let differs = |(start, page): &(usize, &[u32])| match before {
+            Some(before) => before.words.get(*start..start + page.len()) != Some(page),
+            None => page.iter().any(|&word| word != 0),
+        };
+        let pages = (0..).step_by(PAGE_WORDS).zip(after.chunks(PAGE_WORDS)).filter(differs);
+        let runs: Vec<(u32, Rc<[u32]>)> = pages.map(|(start, page)| (start as u32, page.into())).collect();
+        results.bytes += (runs.len() * PAGE_WORDS * 4) as u64;
+        writes.push(Command::Write { buffer, runs, cause: None });
+    }
+    within_memory("the GPU's results so far", results.bytes, None)?;
+    results.writes.push(writes);
+    Ok(())
 }

@@ -10,7 +10,6 @@ use warpscope_base::driver::Driver;
 use warpscope_base::faults::FaultReport;
 use warpscope_base::machine::{Clock, Machine, Order, Pause, Schedule, Snapshot};
 use warpscope_base::observer::Observer;
-use warpscope_base::source::Project;
 use warpscope_gpu::Context;
 use warpscope_host::Host;
 use warpscope_launch::recording::Actions;
@@ -23,14 +22,14 @@ use super::checkpoints::Buffers;
 use super::ledger::Ledger;
 use super::on_gpu::{GpuRun, Traffic};
 use super::{Budget, Checkpoint, Itinerary, Simulation};
-use crate::Service;
-use crate::program::{Code, Program};
+use crate::platform::PlatformHandle;
+use crate::program::{Code, Executable};
 
 /// For the expressions that a panel shows, which are evaluated several times a second.
 const CONDITION_STEPS: u64 = 5_000_000;
 
 pub(crate) struct Session {
-    pub program: Rc<Program>,
+    pub program: Rc<Executable>,
     max_steps: Option<u64>,
     pub(super) engine: Engine,
     pub(super) faults: FaultReport,
@@ -59,22 +58,26 @@ pub(crate) struct Setup<'a> {
 }
 
 impl Session {
-    /// Compiles, and runs nothing yet.
-    pub async fn open(service: &mut Service, project: &Project, setup: &Setup<'_>) -> Result<Self, Failure> {
-        let target = service.target(setup.device).await?;
-        let program = service.program(project, &target)?;
+    pub fn fastest_simulated(program: Rc<Executable>, max_steps: Option<u64>) -> Result<Self, Failure> {
         let schedule = Schedule { order: Order::Fastest, subgroup_size: program.subgroup_size() };
-        if setup.device == Device::Simulator {
-            return Self::simulated(program, schedule, setup.max_steps);
-        }
-        let (driver, context) = (program.driver(setup.simulated_kernels), Context::new(service.gpu().await?));
-        let engine = Engine::Gpu(Box::new(GpuRun::new(driver, context, program.kernels.clone(), schedule)));
-        Ok(Self::new(program, setup.max_steps, engine))
+        Self::simulated(program, schedule, max_steps)
+    }
+
+    pub fn on_gpu(
+        program: Rc<Executable>,
+        gpu: Rc<warpscope_gpu::Gpu>,
+        setup: &Setup<'_>,
+        platform: &PlatformHandle,
+    ) -> Self {
+        let schedule = Schedule { order: Order::Fastest, subgroup_size: program.subgroup_size() };
+        let driver = program.driver(setup.simulated_kernels);
+        let run = GpuRun::new(driver, Context::new(gpu), program.kernels.clone(), schedule, platform.clone());
+        Self::new(program, setup.max_steps, Engine::Gpu(Box::new(run)))
     }
 
     /// On the simulator, in any schedule.
     pub fn simulated(
-        program: Rc<Program>,
+        program: Rc<Executable>,
         schedule: Schedule,
         max_steps: Option<u64>,
     ) -> Result<Self, Failure> {
@@ -90,7 +93,7 @@ impl Session {
         Ok(Self::new(program, max_steps, engine))
     }
 
-    fn new(program: Rc<Program>, max_steps: Option<u64>, engine: Engine) -> Self {
+    fn new(program: Rc<Executable>, max_steps: Option<u64>, engine: Engine) -> Self {
         let faults = FaultReport::new(program.language());
         Self {
             program,
@@ -200,7 +203,7 @@ impl Session {
     /// Goes on through an itinerary for as long as each action finishes, and gives those that it began.
     pub async fn follow(
         &mut self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         mut itinerary: Itinerary<'_>,
         observer: &mut dyn Observer,
     ) -> Result<Actions, Failure> {
@@ -210,52 +213,52 @@ impl Session {
         {
             self.begin(&action)?;
             begun.push(action);
-            self.run_observed(service, observer).await;
+            self.run_observed(platform, observer).await;
         }
         Ok(begun)
     }
 
     /// Does all the queued work and waits for the device. The limit on steps holds for each call afresh.
-    pub async fn run(&mut self, service: &mut Service) -> Ending {
-        self.run_observed(service, &mut ()).await
+    pub async fn run(&mut self, platform: &PlatformHandle) -> Ending {
+        self.run_observed(platform, &mut ()).await
     }
 
-    pub async fn run_observed(&mut self, service: &mut Service, observer: &mut dyn Observer) -> Ending {
-        let start = service.platform.now() - self.compile_ms();
-        self.failure = self.finish(service, self.max_steps, observer).await.err();
-        self.milliseconds += service.platform.now() - self.compile_ms() - start;
+    pub async fn run_observed(&mut self, platform: &PlatformHandle, observer: &mut dyn Observer) -> Ending {
+        let start = platform.now() - self.compile_ms();
+        self.failure = self.finish(platform, self.max_steps, observer).await.err();
+        self.milliseconds += platform.now() - self.compile_ms() - start;
         self.ending()
     }
 
     async fn finish(
         &mut self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         max_steps: Option<u64>,
         observer: &mut dyn Observer,
     ) -> Result<(), Failure> {
         let budget = Budget::new(max_steps, self.clock());
         let ran = loop {
-            match self.advance(service, budget, observer).await {
+            match self.advance(platform, budget, observer).await {
                 Ok(Some(_)) => {}
                 Ok(None) => break Ok(()),
                 Err(failure) => break Err(failure),
             }
         };
         // What was launched before a fault or a stop still counts, as it does on the simulator.
-        ran.and(self.settle(service).await)
+        ran.and(self.settle().await)
     }
 
     /// Runs to the end of the next dispatch and gives it, or to the end of the work. Assembly on the simulator
     /// has no dispatches.
-    pub async fn run_dispatch(&mut self, service: &mut Service) -> Result<Option<Rc<Dispatch>>, Failure> {
-        let dispatch = self.advance(service, Budget::new(self.max_steps, self.began), &mut ()).await?;
-        self.settle(service).await?;
+    pub async fn run_dispatch(&mut self, platform: &PlatformHandle) -> Result<Option<Rc<Dispatch>>, Failure> {
+        let dispatch = self.advance(platform, Budget::new(self.max_steps, self.began), &mut ()).await?;
+        self.settle().await?;
         Ok(dispatch)
     }
 
-    async fn settle(&mut self, service: &Service) -> Result<(), Failure> {
+    async fn settle(&mut self) -> Result<(), Failure> {
         if let Engine::Gpu(it) = &mut self.engine {
-            it.flush(service).await?;
+            it.flush().await?;
             it.context.gpu.finish().await?;
         }
         Ok(())
@@ -263,13 +266,13 @@ impl Session {
 
     async fn advance(
         &mut self,
-        service: &mut Service,
+        platform: &PlatformHandle,
         budget: Budget,
         observer: &mut dyn Observer,
     ) -> Result<Option<Rc<Dispatch>>, Failure> {
         let mut spent = None;
         loop {
-            service.yield_now().await?;
+            platform.yield_now().await?;
             let now = self.clock();
             // A program that ends exactly at the limit has finished, so a spent budget gets one empty slice.
             let until = budget.slice(now, None).unwrap_or_else(|limit| {
@@ -278,7 +281,7 @@ impl Session {
             });
             let observers = &mut (&mut *observer, &mut self.faults);
             let pause = match &mut self.engine {
-                Engine::Gpu(it) => return it.run_dispatch(service, budget, observers).await,
+                Engine::Gpu(it) => return it.run_dispatch(platform, budget, observers).await,
                 Engine::Tiny(it) => it.run(until, observers),
                 Engine::Simulator(it) => match it.run_dispatch(until, observers) {
                     Ok(dispatch) => return Ok(Some(dispatch)),
@@ -335,11 +338,11 @@ impl Session {
     }
 
     /// The checkpoint may be of a run on the other device.
-    pub async fn restore(&mut self, service: &Service, checkpoint: &Checkpoint) -> Result<(), Failure> {
+    pub async fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Failure> {
         let memory = checkpoint.memory().await?;
         match &mut self.engine {
             Engine::Simulator(simulation) => simulation.resume(checkpoint, memory, checkpoint.clock),
-            Engine::Gpu(run) => run.resume(service, checkpoint, &memory).await?,
+            Engine::Gpu(run) => run.resume(checkpoint, &memory).await?,
             Engine::Tiny(machine) => machine.restore(&checkpoint.driver),
         }
         (self.actions, self.faults, self.failure) = (checkpoint.actions, checkpoint.faults.clone(), None);
@@ -348,7 +351,10 @@ impl Session {
 
     /// What a script's `ShowIf` and `Heatmap(width)` expressions give. They are no part of its recording, so the
     /// run is afterwards as it was before, whatever they do. One that faults has no value.
-    pub async fn conditions(&mut self, service: &mut Service) -> Result<BTreeMap<FunctionId, u32>, Failure> {
+    pub async fn conditions(
+        &mut self,
+        platform: &PlatformHandle,
+    ) -> Result<BTreeMap<FunctionId, u32>, Failure> {
         let has_any = self.host().is_some_and(|host| !host.condition_functions().is_empty());
         // A host that did not finish would first go on with its work.
         if !has_any || self.ending() != Ending::Finished {
@@ -356,7 +362,7 @@ impl Session {
         }
         let mark = self.engine.mark();
         self.host().into_iter().for_each(Host::evaluate_conditions);
-        let outcome = self.finish(service, Some(CONDITION_STEPS), &mut ()).await;
+        let outcome = self.finish(platform, Some(CONDITION_STEPS), &mut ()).await;
         let values = self.host().map(|host| host.conditions().clone()).unwrap_or_default();
         self.engine.go_back(&mark);
         if outcome == Err(Failure::Cancelled) { Err(Failure::Cancelled) } else { Ok(values) }

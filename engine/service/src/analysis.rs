@@ -1,4 +1,4 @@
-//! The answers to the questions about compiling and running.
+//! The answers to the questions about compiling.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +11,14 @@ use warpscope_base::source::Language;
 use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{
-    Adapter, Analysis, Analyze, BrowserMessages, Emit, Emitted, ExportPage, FORM_BYTES, FindGpu, NoGpu,
-    ReadOutput, Run, RunReport,
-};
-use warpscope_protocol::wire::WordBlock;
+use warpscope_protocol::run::{Analysis, Analyze, BrowserMessages, Emit, Emitted, ExportPage, FORM_BYTES};
 
-use super::LiveRun;
 use crate::launch::WgslLaunch;
 use crate::program::{self, Code};
 use crate::wgsl::{Module, export_page};
 use crate::{Answer, Service};
+
+crate::service::routes!(Analyze, Emit, BrowserMessages, ExportPage);
 
 impl Answer for Analyze {
     async fn answer(self, service: &mut Service) -> Result<Analysis, Failure> {
@@ -29,11 +26,11 @@ impl Answer for Analyze {
         let mut analysis = Analysis::default();
         let language = program::language(&project).ok();
         if language == Some(Language::Script) {
-            let script = service.script(&project, &target);
+            let script = service.compiler.script(&project, &target);
             analysis.library_files = script.library_files.clone();
             analysis.kernels = script.compiled.as_ref().map_or(Vec::new(), |it| it.kernels());
         }
-        match service.program(&project, &target) {
+        match service.compiler.program(&project, &target) {
             Ok(program) => {
                 (analysis.findings, analysis.assumptions) = (program.warnings.clone(), program.assumptions());
                 if let Code::Assembly(launch) = &program.code {
@@ -86,12 +83,12 @@ impl Answer for Emit {
         let (project, target) = (self.0, Target::simulator());
         let (text, mappings) = match program::language(&project)? {
             Language::Script => {
-                let script = service.script(&project, &target);
+                let script = service.compiler.script(&project, &target);
                 let (text, map) = script.compiled.as_ref().ok_or_else(|| script.findings.clone())?.wgsl();
                 (text, map.mappings)
             }
             Language::Wgsl => (Module::new(&project.files[0].text)?.shader.text.clone(), Vec::new()),
-            Language::Tgpu => match &service.program(&project, &target)?.code {
+            Language::Tgpu => match &service.compiler.program(&project, &target)?.code {
                 Code::Assembly(launch) => {
                     let shader = warpscope_tgpu::wgsl(&launch.program, &launch.config);
                     (
@@ -106,45 +103,19 @@ impl Answer for Emit {
     }
 }
 
-impl Answer for FindGpu {
-    async fn answer(self, service: &mut Service) -> Result<Result<Adapter, NoGpu>, Failure> {
-        Ok(service.adapter().await)
-    }
-}
-
-impl Answer for Run {
-    async fn answer(self, service: &mut Service) -> Result<RunReport, Failure> {
-        // The last run's buffers go first, so that two runs never need room at once.
-        drop(service.take::<LiveRun>());
-        let live = LiveRun::start(service, &self).await?;
-        let report = live.session.report().await;
-        service.keep(live);
-        Ok(report)
-    }
-}
-
-impl Answer for ReadOutput {
-    async fn answer(self, service: &mut Service) -> Result<WordBlock, Failure> {
-        service
-            .with_live_run(async |_, live| live.session.read_output(&self.name, self.words).await)
-            .await
-            .map(WordBlock)
-    }
-}
-
 impl Answer for BrowserMessages {
     async fn answer(self, service: &mut Service) -> Result<Vec<Finding>, Failure> {
         if program::language(&self.0).ok() != Some(Language::Wgsl) {
             return Ok(Vec::new());
         }
-        let Ok(gpu) = service.gpu().await else { return Ok(Vec::new()) };
+        let Ok(gpu) = service.gpu.get().await else { return Ok(Vec::new()) };
         Ok(gpu.messages(&Module::for_browser(&self.0.files[0].text)).await)
     }
 }
 
 impl Answer for ExportPage {
     async fn answer(self, service: &mut Service) -> Result<String, Failure> {
-        match &service.program(&self.0, &Target::simulator())?.code {
+        match &service.compiler.program(&self.0, &Target::simulator())?.code {
             Code::Wgsl(launch) => Ok(export_page(&self.0.files[0].name, launch)),
             _ => Err(Failure::because("only a WGSL program can be exported as a page")),
         }

@@ -7,11 +7,11 @@ use warpscope_launch::Recording;
 use warpscope_launch::recording::Actions;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::Acted;
-use warpscope_protocol::run::{Ending, Run};
+use warpscope_protocol::run::Ending;
 
+use super::Session;
 use super::checkpoints::{Checkpoint, Checkpoints};
-use super::{Session, Setup};
-use crate::Service;
+use crate::platform::PlatformHandle;
 
 pub(crate) struct LiveRun {
     pub session: Session,
@@ -21,14 +21,15 @@ pub(crate) struct LiveRun {
 
 impl LiveRun {
     /// It ends early where the program faults or the user stops it, with as much of the recording as it has taken.
-    pub async fn start(service: &mut Service, run: &Run) -> Result<Self, Failure> {
-        let setup =
-            Setup { device: run.device, max_steps: run.max_steps, simulated_kernels: &run.simulated_kernels };
-        let session = Session::open(service, run.recording.project(), &setup).await?;
-        let mut live = Self::of(session, run.recording.with_actions(Actions::default()));
-        live.session.run(service).await;
-        for action in run.recording.actions().iter() {
-            if live.session.ending() != Ending::Finished || !live.act(service, action).await?.is_taken {
+    pub async fn start(
+        platform: &PlatformHandle,
+        session: Session,
+        recording: &Recording,
+    ) -> Result<Self, Failure> {
+        let mut live = Self::of(session, recording.with_actions(Actions::default()));
+        live.session.run(platform).await;
+        for action in recording.actions().iter() {
+            if live.session.ending() != Ending::Finished || !live.act(platform, action).await?.is_taken {
                 break;
             }
         }
@@ -51,35 +52,22 @@ impl LiveRun {
 
     /// A frame that the user stops is taken back, where there is a checkpoint to go back to, so that the run is
     /// never left halfway through it. Anything else stays as far as it got, which may be what the user wants to see.
-    pub async fn act(&mut self, service: &mut Service, action: Action) -> Result<Acted, Failure> {
+    pub async fn act(&mut self, platform: &PlatformHandle, action: Action) -> Result<Acted, Failure> {
         let (index, seconds_before) = (self.recording.actions().len(), self.session.seconds());
         if self.session.ending() == Ending::Finished {
             self.checkpoints.add(&self.recording, self.session.bytes(), || self.session.save());
         }
         self.session.begin(&action)?;
-        let ending = self.session.run(service).await;
+        let ending = self.session.run(platform).await;
         let seconds = self.session.seconds() - seconds_before;
         if ending == Ending::Stopped
             && action.is_frame()
             && let Some(checkpoint) = self.checkpoints.before(index)
         {
-            self.session.restore(service, &checkpoint).await?;
+            self.session.restore(&checkpoint).await?;
             return Ok(Acted { ending: Ending::Finished, is_taken: false, seconds });
         }
         self.recording.push(action);
         Ok(Acted { ending, is_taken: true, seconds })
-    }
-}
-
-impl Service {
-    /// Lends the live run to some work, and keeps it whatever comes of that.
-    pub(crate) async fn with_live_run<T>(
-        &mut self,
-        work: impl AsyncFnOnce(&mut Self, &mut LiveRun) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let mut live = self.take::<LiveRun>().ok_or_else(|| Failure::because("nothing has run yet"))?;
-        let result = work(self, &mut live).await;
-        self.keep(live);
-        result
     }
 }

@@ -33,7 +33,7 @@ pub(super) enum Buffers {
 
 impl Checkpoint {
     /// A copy of the device's buffers.
-    pub(super) async fn memory(&self) -> Result<Memory, Finding> {
+    pub async fn memory(&self) -> Result<Memory, Finding> {
         let mut memory = Memory::default();
         match &self.buffers {
             Buffers::Simulated(saved) => memory.restore(saved),

@@ -1,0 +1,51 @@
+//! Starts a debugging session at the entrance that the user chose.
+
+use warpscope_debug::tape::Interruption;
+use warpscope_protocol::Failure;
+use warpscope_protocol::debug::{Entrance, StartDebugging, Started};
+use warpscope_protocol::run::Device;
+
+use super::opening::{Opened, Opening};
+use super::pacer::{Pacer, failure};
+use super::writer;
+use crate::{Answer, Service};
+
+impl Answer for StartDebugging {
+    async fn answer(self, service: &mut Service) -> Result<Started, Failure> {
+        service.debugger = None;
+        let mut opening = Opening::new(service, &self).await?;
+        let Opened { mut debugger, skipped, arrival } = match &self.entrance {
+            Entrance::Start => {
+                opening.plan = opening.plan.with_some_frames(1);
+                opening.open(service, None).await?
+            }
+            Entrance::Again { skipped } => opening.open(service, skipped.map(|count| count as usize)).await?,
+            Entrance::Frame(frame) => opening.open_at_frame(service, *frame).await?,
+            Entrance::Writer { output, offset, is_picked } => {
+                writer::open(service, &opening, output, *offset, *is_picked).await?
+            }
+        };
+
+        let deadline = service.platform.now() + self.most_milliseconds.unwrap_or(f64::INFINITY);
+        let platform = service.platform.clone();
+        let pacer = &mut Pacer::new(service);
+        pacer.deadline = deadline;
+        match debugger.record(self.most_steps.unwrap_or(u64::MAX), pacer).await {
+            Err(Interruption::Cancelled) if !platform.is_cancelled() => {}
+            outcome => outcome.map_err(failure)?,
+        }
+        pacer.can_stop = false;
+        let standing = debugger.standing(pacer).await.map_err(failure)?;
+        service.debugger = Some(debugger);
+        Ok(Started {
+            skipped: skipped.map(|count| count as u32),
+            starts_at: opening.starts_at(skipped),
+            has_frames: opening.plan.program.has_update(),
+            device: if opening.is_hybrid { Device::Gpu } else { Device::Simulator },
+            recording: opening.plan.recording,
+            dropped: opening.plan.dropped,
+            standing,
+            arrival,
+        })
+    }
+}
