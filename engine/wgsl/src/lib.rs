@@ -29,16 +29,18 @@ pub use crate::uniformity::uniformity;
 
 /// One compute entry point, for the simulator.
 pub fn compile(shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Vec<Finding>> {
-    Ok(Rc::new(Kernel::new(lower::lower(shader, &parse::parse(shader)?, entry)?)))
+    let parsed = parse::parse(shader)?;
+    let lowered = lower::lower(shader, &parsed, entry)?;
+    Ok(Rc::new(Kernel::new(lowered)))
 }
 
 /// The same program in the WGSL that native wgpu accepts.
 pub fn native_text(shader: &Shader) -> Result<String, Vec<Finding>> {
     let parsed = parse::parse(shader)?;
-    let generic = validate::shared_pointer_parameters(&parsed.module);
-    Ok(if generic.is_empty() {
-        parsed.text.text
-    } else {
-        text::specialize::specialize(&parsed.text.text, &generic)
-    })
+    // naga takes no pointer to storage, uniform or workgroup memory as a parameter.
+    let parameters = validate::shared_pointer_parameters(&parsed.module);
+    if parameters.is_empty() {
+        return Ok(parsed.text.text);
+    }
+    Ok(text::specialize::specialize(&parsed.text.text, &parameters))
 }

@@ -1,17 +1,28 @@
-//! The declarations in WGSL that may be half typed, and the types of simple expressions, from the tokens alone.
+//! The declarations in WGSL that may be half typed, from the tokens alone.
+//!
+//! Half-typed text may lack any closing token, so every search for one is bounded. That keeps a scan linear.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::Kind;
 use crate::{Token, TokenKind, tokens};
 
+// How many tokens each search looks at.
+const LONGEST_TYPE: usize = 64;
+const LONGEST_VALUE: usize = 200;
+const LONGEST_PARAMETER_LIST: usize = 500;
+const LONGEST_HEADER: usize = 1000;
+
 pub struct Declaration<'a> {
     pub name: Token<'a>,
     pub kind: Kind,
-    /// Tokens: the whole head, the type as written, and the value.
+    /// The tokens that a hover shows.
     pub head: Range<usize>,
-    ty: Range<usize>,
-    value: Range<usize>,
+    /// The tokens of its type, if that is written.
+    pub ty: Range<usize>,
+    /// The tokens after its `=`.
+    pub value: Range<usize>,
     /// Bytes in which it can be named.
     pub scope: Range<usize>,
     /// A member's struct, or a parameter's function.
@@ -23,235 +34,218 @@ pub struct Scan<'a> {
     pub tokens: Vec<Token<'a>>,
     pub declarations: Vec<Declaration<'a>>,
     /// For each bracket, the one that pairs with it, or else the end of the text.
-    partners: Vec<usize>,
+    pub partners: Vec<usize>,
 }
 
-/// Aliases, and variables whose values name variables, that are followed for one type.
-const INFERENCE_DEPTH: u32 = 16;
+/// What a `name: type` would belong to.
+#[derive(Clone, Copy)]
+enum Owner<'a> {
+    Function(&'a str),
+    Struct(&'a str),
+}
+
+fn pair_brackets(tokens: &[Token]) -> Vec<usize> {
+    let mut partners = vec![tokens.len(); tokens.len()];
+    let mut open: Vec<usize> = Vec::new();
+    let is_brace = |opener: usize| tokens[opener].text == "{";
+    for (at, token) in tokens.iter().enumerate() {
+        let opener = match token.text {
+            "(" | "[" | "{" => {
+                open.push(at);
+                None
+            }
+            ")" | "]" => open.pop_if(|opener| !is_brace(*opener)),
+            "}" => {
+                // A brace also closes the brackets that were left open inside it.
+                while open.pop_if(|opener| !is_brace(*opener)).is_some() {}
+                open.pop()
+            }
+            _ => None,
+        };
+        if let Some(opener) = opener {
+            partners[opener] = at;
+            partners[at] = opener;
+        }
+    }
+    partners
+}
 
 impl<'a> Scan<'a> {
     pub fn new(text: &'a str) -> Self {
         let tokens = tokens(text);
-        let (mut partners, mut open) = (vec![tokens.len(); tokens.len()], Vec::<usize>::new());
-        for (at, token) in tokens.iter().enumerate() {
-            match token.text {
-                "(" | "[" | "{" => open.push(at),
-                ")" | "]" | "}" => {
-                    // A brace also closes the brackets that were left open inside it.
-                    while token.text == "}" && open.pop_if(|it| tokens[*it].text != "{").is_some() {}
-                    if let Some(from) = open.pop_if(|it| (tokens[*it].text == "{") == (token.text == "}")) {
-                        (partners[from], partners[at]) = (at, from);
-                    }
-                }
-                _ => {}
-            }
-        }
+        let partners = pair_brackets(&tokens);
         let mut scan = Self { text, tokens, declarations: Vec::new(), partners };
         scan.declare_all();
         scan
     }
 
+    /// A token's text, which is empty past the end.
     pub fn word(&self, at: usize) -> &'a str {
-        self.tokens.get(at).map_or("", |it| it.text)
+        self.tokens.get(at).map_or("", |token| token.text)
     }
 
-    fn byte(&self, at: usize) -> usize {
-        self.tokens.get(at).map_or(self.text.len() + 1, |it| it.start)
+    /// The text of the token that stands `back` tokens before `at`, which is empty before the start.
+    pub fn word_before(&self, at: usize, back: usize) -> &'a str {
+        at.checked_sub(back).map_or("", |earlier| self.word(earlier))
     }
 
+    /// Where a token starts. A missing one starts beyond the text, so that an unclosed scope holds the text's end.
+    pub fn byte(&self, at: usize) -> usize {
+        self.tokens.get(at).map_or(self.text.len() + 1, |token| token.start)
+    }
+
+    /// The text of these tokens, on one line.
     pub fn source(&self, range: &Range<usize>) -> String {
         let tokens = self.tokens.get(range.clone()).unwrap_or(&[]);
-        let text =
-            tokens.first().zip(tokens.last()).map_or("", |(first, last)| &self.text[first.start..last.end()]);
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return String::new() };
+        self.text[first.start..last.end()].split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The end of a type that starts at `at`.
-    fn type_end(&self, at: usize) -> usize {
-        let mut open = 0;
-        let ends = |next: &usize| {
-            let word = self.word(*next);
-            open += i32::from(word == "<") - word.matches('>').count() as i32;
-            matches!(word, "" | ";" | "=" | "{" | "}") || (open <= 0 && self.word(next + 1) != "<")
-        };
-        (at..at + 64)
-            .find(ends)
-            .map_or(at, |last| last + usize::from(!matches!(self.word(last), "" | ";" | "=" | "{" | "}")))
+    /// The token after a type that starts at `start`.
+    pub fn type_end(&self, start: usize) -> usize {
+        let mut open_angles = 0;
+        for at in start..start + LONGEST_TYPE {
+            let word = self.word(at);
+            if matches!(word, "" | ";" | "=" | "{" | "}") {
+                return at;
+            }
+            // `>>` is one token that closes two.
+            open_angles += i32::from(word == "<") - word.matches('>').count() as i32;
+            if open_angles <= 0 && self.word(at + 1) != "<" {
+                return at + 1;
+            }
+        }
+        start
+    }
+
+    /// The byte after the block that follows the header in which token `from` stands.
+    fn body_end(&self, from: usize) -> usize {
+        let mut header = from..self.tokens.len().min(from + LONGEST_HEADER);
+        let opener = header.find(|&at| self.word(at) == "{");
+        let closer = opener.map_or(self.tokens.len(), |opener| self.partners[opener]);
+        self.byte(closer) + 1
     }
 
     fn declare_all(&mut self) {
-        // The open braces, and the function or struct whose head or members are being read.
-        let (mut blocks, mut owner, mut loop_end) = (Vec::new(), None, None);
+        let everywhere = 0..self.text.len() + 1;
+        // The byte at which each open block ends.
+        let mut block_ends = Vec::new();
+        // In the header of a `for`, whose variable lasts to the end of the body.
+        let mut loop_end = None;
+        let mut owner = None;
+
         for at in 0..self.tokens.len() {
-            let whole = 0..self.text.len() + 1;
-            let block_end = |scan: &Self, from: usize| {
-                let brace = (from..scan.tokens.len().min(from + 1000)).find(|it| scan.word(*it) == "{");
-                scan.byte(brace.map_or(usize::MAX, |it| scan.partners[it])) + 1
-            };
             match self.word(at) {
                 "{" => {
-                    blocks.push(self.byte(self.partners[at]) + 1);
-                    (owner, loop_end) = (owner.filter(|(kind, _)| *kind == Kind::Member), None);
-                }
-                "}" => (_, owner) = (blocks.pop(), None),
-                "for" => loop_end = Some(block_end(self, at)),
-                "fn" | "struct" | "alias" => {
-                    let is_function = self.word(at) == "fn";
-                    blocks.clear();
-                    owner = (self.word(at) != "alias").then(|| {
-                        (if is_function { Kind::Variable } else { Kind::Member }, self.word(at + 1))
-                    });
-                    self.declare(
-                        at,
-                        at + 1,
-                        if is_function { Kind::Function } else { Kind::Type },
-                        whole,
-                        None,
-                    );
-                }
-                "var" | "let" | "const" | "override" => {
-                    let name = if self.word(at + 1) == "<" { self.type_end(at) } else { at + 1 };
-                    let scope = loop_end.or(blocks.last().copied()).map_or(whole, |end| self.byte(name)..end);
-                    let kind = if matches!(self.word(at), "const" | "override") {
-                        Kind::Constant
-                    } else {
-                        Kind::Variable
-                    };
-                    self.declare(at, name, kind, scope, None);
-                }
-                _ if self.word(at + 1) == ":" => {
-                    if let Some((kind, name)) = owner {
-                        let scope =
-                            if kind == Kind::Member { 0..0 } else { self.byte(at)..block_end(self, at) };
-                        self.declare(at, at, kind, scope, Some(name));
+                    block_ends.push(self.byte(self.partners[at]) + 1);
+                    loop_end = None;
+                    if let Some(Owner::Function(_)) = owner {
+                        owner = None;
                     }
                 }
+                "}" => {
+                    block_ends.pop();
+                    owner = None;
+                }
+                "for" => loop_end = Some(self.body_end(at)),
+                keyword @ ("fn" | "struct" | "alias") => {
+                    // These stand only at module scope, so any block that is still open was left unclosed.
+                    block_ends.clear();
+                    owner = match keyword {
+                        "fn" => Some(Owner::Function(self.word(at + 1))),
+                        "struct" => Some(Owner::Struct(self.word(at + 1))),
+                        _ => None,
+                    };
+                    let kind = if keyword == "fn" { Kind::Function } else { Kind::Type };
+                    self.declare(at, at + 1, kind, everywhere.clone(), None);
+                }
+                keyword @ ("var" | "let" | "const" | "override") => {
+                    let has_address_space = self.word(at + 1) == "<";
+                    let name = if has_address_space { self.type_end(at) } else { at + 1 };
+                    let scope = match loop_end.or(block_ends.last().copied()) {
+                        Some(end) => self.byte(name)..end,
+                        None => everywhere.clone(),
+                    };
+                    let kind = if matches!(keyword, "var" | "let") { Kind::Variable } else { Kind::Constant };
+                    self.declare(at, name, kind, scope, None);
+                }
+                _ if self.word(at + 1) == ":" => match owner {
+                    Some(Owner::Function(function)) => {
+                        self.declare(
+                            at,
+                            at,
+                            Kind::Variable,
+                            self.byte(at)..self.body_end(at),
+                            Some(function),
+                        );
+                    }
+                    // A member is named only after a dot, so its scope is empty.
+                    Some(Owner::Struct(structure)) => {
+                        self.declare(at, at, Kind::Member, 0..0, Some(structure))
+                    }
+                    None => {}
+                },
                 _ => {}
             }
         }
     }
 
-    fn declare(&mut self, start: usize, at: usize, kind: Kind, scope: Range<usize>, owner: Option<&'a str>) {
-        let Some(name) = self.tokens.get(at).copied().filter(|it| it.kind == TokenKind::Word) else { return };
-        let after = if kind == Kind::Function && self.word(at + 1) == "(" {
-            self.partners[at + 1].min(at + 500) + 1
-        } else {
-            at + 1
+    /// Notes the declaration that starts at token `start`, unless its name has yet to be typed.
+    fn declare(
+        &mut self,
+        start: usize,
+        name_at: usize,
+        kind: Kind,
+        scope: Range<usize>,
+        owner: Option<&'a str>,
+    ) {
+        let name = match self.tokens.get(name_at) {
+            Some(&token) if token.kind == TokenKind::Word => token,
+            _ => return,
         };
-        let is_typed =
-            matches!(self.word(after), ":" | "->") || (kind == Kind::Type && self.word(after) == "=");
-        let ty = if is_typed { after + 1..self.type_end(after + 1) } else { after..after };
-        let end = (ty.end..ty.end + 200).find(|it| matches!(self.word(*it), ";" | "")).unwrap_or(ty.end);
+
+        let has_parameters = kind == Kind::Function && self.word(name_at + 1) == "(";
+        let after_name = if has_parameters {
+            self.partners[name_at + 1].min(name_at + LONGEST_PARAMETER_LIST) + 1
+        } else {
+            name_at + 1
+        };
+        let is_alias = kind == Kind::Type && self.word(after_name) == "=";
+        let ty = if is_alias || matches!(self.word(after_name), ":" | "->") {
+            after_name + 1..self.type_end(after_name + 1)
+        } else {
+            after_name..after_name
+        };
+
+        let semicolon = (ty.end..ty.end + LONGEST_VALUE).find(|&at| matches!(self.word(at), ";" | ""));
+        let end = semicolon.unwrap_or(ty.end);
         let value = if self.word(ty.end) == "=" { ty.end + 1..end } else { 0..0 };
+        // A constant is shown with its value.
         let head = start..if kind == Kind::Constant { end } else { ty.end };
         self.declarations.push(Declaration { name, kind, head, ty, value, scope, owner });
     }
 
-    /// The nearest first.
+    fn in_scope(&self, offset: usize) -> impl Iterator<Item = &Declaration<'a>> {
+        self.declarations.iter().filter(move |declaration| declaration.scope.contains(&offset))
+    }
+
+    /// What can be named at a byte, the nearest first.
     pub fn visible(&self, offset: usize) -> Vec<&Declaration<'a>> {
-        let mut found: Vec<_> = self.declarations.iter().filter(|it| it.scope.contains(&offset)).collect();
-        found.sort_by_key(|it| std::cmp::Reverse(it.scope.start));
+        let mut found: Vec<_> = self.in_scope(offset).collect();
+        found.sort_by_key(|declaration| Reverse(declaration.scope.start));
         found
     }
 
+    /// What a name means at a byte.
     pub fn find(&self, name: &str, offset: usize) -> Option<&Declaration<'a>> {
-        self.declarations
-            .iter()
-            .filter(|it| it.name.text == name && it.scope.contains(&offset))
-            .max_by_key(|it| it.scope.start)
+        self.in_scope(offset)
+            .filter(|declaration| declaration.name.text == name)
+            .max_by_key(|declaration| declaration.scope.start)
     }
 
     pub fn members<'s>(&'s self, ty: &'s str) -> impl Iterator<Item = &'s Declaration<'a>> {
-        self.declarations.iter().filter(move |it| it.kind == Kind::Member && it.owner == Some(ty))
-    }
-
-    pub fn type_of(&self, declaration: &Declaration, depth: u32) -> Option<String> {
-        if !declaration.ty.is_empty() {
-            return Some(self.source(&declaration.ty));
-        }
-        let value = &declaration.value;
-        let mut at = value.clone().find(|it| !matches!(self.word(*it), "&" | "*" | "-" | "("))?;
-        at = if self.word(at + 1) == "<" && self.word(self.type_end(at)) == "(" {
-            self.type_end(at)
-        } else {
-            at + 1
-        };
-        while at < value.end && matches!(self.word(at), "." | "[" | "(") {
-            at = if self.word(at) == "." { at + 2 } else { self.partners[at] + 1 };
-        }
-        // Beyond its first operand a value could have any type.
-        (at == value.end).then(|| self.type_before(at, depth + 1))?
-    }
-
-    /// The type of the name, with its members, indices and calls, that ends before token `end`.
-    pub fn type_before(&self, end: usize, depth: u32) -> Option<String> {
-        let last = end.checked_sub(1).filter(|_| depth < INFERENCE_DEPTH)?;
-        let open = *self.partners.get(last)?;
-        let ty = match self.word(last) {
-            "]" => element(&self.type_before(open, depth + 1)?)?,
-            ")" => {
-                let is_generic = self.word(open.wrapping_sub(1)).ends_with('>');
-                let callee = (open.saturating_sub(16)..open)
-                    .rfind(|it| !is_generic || self.word(it + 1) == "<" && self.type_end(*it) == open)?;
-                let name = self.word(callee);
-                match self.find(name, self.byte(callee)) {
-                    Some(function) if function.kind == Kind::Function => self.source(&function.ty),
-                    Some(_) => name.into(),
-                    None if matches!(name, "f32" | "i32" | "u32" | "f16")
-                        || ["vec", "mat", "array"]
-                            .iter()
-                            .any(|it| name.starts_with(it) && name != "arrayLength") =>
-                    {
-                        self.source(&(callee..open))
-                    }
-                    None if self.tokens[callee].kind == TokenKind::Word => return None,
-                    None => self.type_before(last, depth + 1)?,
-                }
-            }
-            name if self.word(last.wrapping_sub(1)) == "." => {
-                let whole = self.type_before(last - 1, depth + 1)?;
-                match vector(&whole) {
-                    Some((_, scalar)) if name.len() == 1 => scalar,
-                    Some((_, scalar)) => format!("vec{}<{scalar}>", name.len()),
-                    None => self.source(&self.members(&whole).find(|it| it.name.text == name)?.ty),
-                }
-            }
-            name => self.type_of(self.find(name, self.byte(last))?, depth)?,
-        };
-        let ty = ty.strip_prefix("ptr<").and_then(|_| argument(&ty, 1)).unwrap_or(ty);
-        Some(
-            self.find(&ty, 0)
-                .filter(|it| !it.ty.is_empty() && it.kind == Kind::Type)
-                .map_or(ty.clone(), |it| self.source(&it.ty)),
-        )
-    }
-}
-
-/// One of the arguments between a type's angle brackets.
-fn argument(ty: &str, index: usize) -> Option<String> {
-    let (inner, mut open) = (ty.split_once('<')?.1.strip_suffix('>')?, 0);
-    let separates = |character| {
-        open += i32::from(character == '<') - i32::from(character == '>');
-        character == ',' && open == 0
-    };
-    inner.split(separates).nth(index).map(|it| it.trim().into())
-}
-
-fn scalar_of(ty: &str) -> String {
-    let short =
-        [('f', "f32"), ('i', "i32"), ('u', "u32"), ('h', "f16")].into_iter().find(|it| ty.ends_with(it.0));
-    argument(ty, 0).unwrap_or(short.map_or("f32", |it| it.1).into())
-}
-
-/// The size and component of a vector type.
-pub fn vector(ty: &str) -> Option<(usize, String)> {
-    let size = ty.strip_prefix("vec")?.get(..1)?.parse().ok().filter(|it| (2..=4).contains(it))?;
-    Some((size, scalar_of(ty)))
-}
-
-fn element(ty: &str) -> Option<String> {
-    match ty.strip_prefix("mat") {
-        Some(size) => Some(format!("vec{}<{}>", size.get(2..3)?, scalar_of(ty))),
-        None => vector(ty).map(|(_, scalar)| scalar).or_else(|| argument(ty, 0)),
+        self.declarations
+            .iter()
+            .filter(move |declaration| declaration.kind == Kind::Member && declaration.owner == Some(ty))
     }
 }

@@ -2,10 +2,13 @@
 //! `table.txt` lists the built-in names, with their help.
 
 mod declarations;
+mod inference;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use declarations::{Declaration, Scan, vector};
+use declarations::{Declaration, Scan};
+use inference::Vector;
 
 use crate::TokenKind;
 
@@ -56,95 +59,127 @@ const KEYWORDS: [&str; 22] = [
     "enable",
 ];
 
-fn plain(name: &str, kind: Kind, code: &str, doc: &str) -> Item {
+fn undeclared(name: &str, kind: Kind, code: &str, doc: &str) -> Item {
     Item { name: name.into(), kind, code: code.into(), doc: doc.into(), declared: None }
 }
 
+/// The rows under one heading of `table.txt`.
 fn built_in(heading: &str, kind: Kind) -> impl Iterator<Item = Item> {
-    let lines =
-        include_str!("table.txt").lines().skip_while(move |it| it.strip_prefix("# ") != Some(heading));
-    let rows = lines.skip(1).map_while(|it| it.split_once(" | "));
-    rows.map(move |(code, doc)| plain(code.split(['(', '<', ':']).next().unwrap_or(code), kind, code, doc))
+    let lines = include_str!("table.txt").lines();
+    let section = lines.skip_while(move |line| line.strip_prefix("# ") != Some(heading)).skip(1);
+    section.map_while(|line| line.split_once(" | ")).map(move |(code, doc)| {
+        let name_end = code.find(['(', '<', ':']).unwrap_or(code.len());
+        undeclared(&code[..name_end], kind, code, doc)
+    })
 }
 
 fn describe(scan: &Scan, declaration: &Declaration) -> Item {
     let mut code = scan.source(&declaration.head);
-    if declaration.kind == Kind::Variable && !code.contains(':') {
-        code.extend(scan.type_of(declaration, 0).map(|ty| format!(": {ty}")));
+    if declaration.kind == Kind::Variable
+        && !code.contains(':')
+        && let Some(ty) = scan.type_of(declaration, 0)
+    {
+        code += &format!(": {ty}");
     }
-    let mut lines = scan.text[..declaration.name.start]
-        .rsplit('\n')
-        .map(str::trim)
-        .skip(1)
-        .skip_while(|it| it.starts_with('@') && !it.contains([';', ':']));
+
+    // The comment above a parameter is its function's.
     let is_parameter = declaration.kind == Kind::Variable && declaration.owner.is_some();
-    let mut comment: Vec<_> =
-        lines.by_ref().map_while(|it| it.strip_prefix("//").filter(|_| !is_parameter)).collect();
+    let doc = if is_parameter { String::new() } else { comment_above(scan.text, declaration.name.start) };
+    let name = declaration.name;
+    Item { name: name.text.into(), kind: declaration.kind, code, doc, declared: Some(name.range()) }
+}
+
+/// The line comments above the line that holds a byte, and above any lines of attributes.
+fn comment_above(text: &str, offset: usize) -> String {
+    let is_only_attributes = |line: &&str| line.starts_with('@') && !line.contains([';', ':']);
+    let lines_upwards = text[..offset].rsplit('\n').map(str::trim).skip(1);
+    let mut comment: Vec<_> = lines_upwards
+        .skip_while(is_only_attributes)
+        .take_while(|line| line.starts_with("//"))
+        .map(|line| line.trim_start_matches('/').trim())
+        .collect();
     comment.reverse();
-    let doc = comment.iter().map(|it| it.trim_start_matches('/').trim()).collect::<Vec<_>>().join("\n");
-    Item {
-        declared: Some(declaration.name.range()),
-        ..plain(declaration.name.text, declaration.kind, &code, &doc)
-    }
+    comment.join("\n")
 }
 
 /// What the token at `at` could name. With `only`, just what has that name.
 fn choices(scan: &Scan, at: usize, offset: usize, only: Option<&str>) -> Vec<Item> {
-    let before = |back: usize| scan.word(at.wrapping_sub(back));
-    let wanted = |it: &&Declaration| only.is_none_or(|name| it.name.text == name);
-    let mut items: Vec<Item> = match (before(4), before(3), before(2), before(1)) {
-        (.., "@") => built_in("attribute", Kind::Attribute).collect(),
-        (_, "@", "builtin", "(") => built_in("builtin", Kind::Constant).collect(),
-        (.., "var" | "ptr", "<") | ("var", "<", _, ",") => built_in("space", Kind::Keyword).collect(),
-        (.., ".") => {
-            let ty = scan.type_before(at - 1, 0).unwrap_or_default();
-            let mut items: Vec<_> = scan.members(&ty).filter(wanted).map(|it| describe(scan, it)).collect();
-            if let Some((size, scalar)) = vector(&ty) {
-                let runs = (1..=size)
-                    .flat_map(|length| (0..=size - length).map(move |from| &"xyzw"[from..from + length]));
-                let ty = |name: &str| {
-                    if name.len() == 1 { scalar.clone() } else { format!("vec{}<{scalar}>", name.len()) }
-                };
-                items.extend(
-                    runs.chain(only).map(|it| plain(it, Kind::Member, &format!("{it}: {}", ty(it)), "")),
-                );
-            }
-            items
-        }
-        _ => {
-            let own = scan.visible(offset).into_iter().filter(wanted).map(|it| describe(scan, it));
-            let words = KEYWORDS.iter().filter(|_| only.is_none()).map(|it| plain(it, Kind::Keyword, "", ""));
-            own.chain(built_in("function", Kind::Function))
-                .chain(built_in("type", Kind::Type))
-                .chain(words)
-                .collect()
-        }
+    let mut items: Vec<Item> = match [4, 3, 2, 1].map(|back| scan.word_before(at, back)) {
+        [.., "@"] => built_in("attribute", Kind::Attribute).collect(),
+        [_, "@", "builtin", "("] => built_in("builtin", Kind::Constant).collect(),
+        [.., "var" | "ptr", "<"] | ["var", "<", _, ","] => built_in("space", Kind::Keyword).collect(),
+        [.., "."] => members_after(scan, at - 1, only),
+        _ => names_in_scope(scan, offset, only),
     };
-    let mut seen = std::collections::HashSet::new();
-    items.retain(|it| only.is_none_or(|name| it.name == name) && seen.insert(it.name.clone()));
+
+    // The first of each name hides the others.
+    let mut seen = HashSet::new();
+    items.retain(|item| is_wanted(&item.name, only) && seen.insert(item.name.clone()));
+    items
+}
+
+fn is_wanted(name: &str, only: Option<&str>) -> bool {
+    only.is_none_or(|wanted| name == wanted)
+}
+
+/// The members and swizzles of what stands before the token `dot`.
+fn members_after(scan: &Scan, dot: usize, only: Option<&str>) -> Vec<Item> {
+    let ty = scan.type_before(dot, 0).unwrap_or_default();
+    let members = scan.members(&ty).filter(|member| is_wanted(member.name.text, only));
+    let mut items: Vec<_> = members.map(|member| describe(scan, member)).collect();
+
+    if let Some(vector) = Vector::parse(&ty) {
+        // Only runs of neighbours are offered, but any swizzle that has been typed is described.
+        let size = vector.size;
+        let runs =
+            (1..=size).flat_map(|length| (0..=size - length).map(move |from| &"xyzw"[from..from + length]));
+        for swizzle in runs.chain(only) {
+            let code = format!("{swizzle}: {}", vector.swizzle_type(swizzle));
+            items.push(undeclared(swizzle, Kind::Member, &code, ""));
+        }
+    }
+    items
+}
+
+fn names_in_scope(scan: &Scan, offset: usize, only: Option<&str>) -> Vec<Item> {
+    let declared =
+        scan.visible(offset).into_iter().filter(|declaration| is_wanted(declaration.name.text, only));
+    let mut items: Vec<_> = declared.map(|declaration| describe(scan, declaration)).collect();
+    items.extend(built_in("function", Kind::Function));
+    items.extend(built_in("type", Kind::Type));
+    // Keywords are completed, but have no help to look up.
+    if only.is_none() {
+        items.extend(KEYWORDS.map(|keyword| undeclared(keyword, Kind::Keyword, "", "")));
+    }
     items
 }
 
 /// The token that holds or ends at an offset if it is a word, or else the next one.
 fn token_at(scan: &Scan, offset: usize) -> usize {
-    scan.tokens.partition_point(|it| it.end() < offset || (it.end() == offset && it.kind != TokenKind::Word))
+    scan.tokens.partition_point(|token| {
+        token.end() < offset || (token.end() == offset && token.kind != TokenKind::Word)
+    })
+}
+
+/// Whether blanks and comments end inside a comment.
+fn ends_in_comment(gap: &str) -> bool {
+    let in_line_comment = gap.rsplit('\n').next().is_some_and(|last_line| last_line.contains("//"));
+    in_line_comment || gap.matches("/*").count() > gap.matches("*/").count()
 }
 
 /// The nearest first.
 pub fn completions(text: &str, offset: u32) -> Vec<Item> {
-    let (scan, offset) = (Scan::new(text), offset as usize);
+    let scan = Scan::new(text);
+    let offset = offset as usize;
     let at = token_at(&scan, offset);
-    let previous = at.checked_sub(1).map(|it| scan.tokens[it]);
-    let gap = text.get(previous.map_or(0, |it| it.end())..offset).unwrap_or("");
-    let in_comment = gap.rsplit('\n').next().is_some_and(|it| it.contains("//"))
-        || gap.matches("/*").count() > gap.matches("*/").count();
-    let names_something_new = previous.is_some_and(|it| {
-        matches!(it.text, "fn" | "let" | "var" | "const" | "struct" | "override" | "alias")
-    });
-    if in_comment
-        || names_something_new
-        || previous.is_some_and(|it| it.kind == TokenKind::Number && it.end() == offset)
-    {
+
+    let previous = scan.tokens[..at].last();
+    let gap_start = previous.map_or(0, |token| token.end());
+    let in_comment = text.get(gap_start..offset).is_some_and(ends_in_comment);
+    let in_number = previous.is_some_and(|token| token.kind == TokenKind::Number && token.end() == offset);
+    let names_something_new =
+        matches!(scan.word_before(at, 1), "fn" | "let" | "var" | "const" | "struct" | "override" | "alias");
+    if in_comment || in_number || names_something_new {
         return Vec::new();
     }
     choices(&scan, at, offset, None)
@@ -154,38 +189,64 @@ pub fn completions(text: &str, offset: u32) -> Vec<Item> {
 pub fn item_at(text: &str, offset: u32) -> Option<(Range<usize>, Item)> {
     let scan = Scan::new(text);
     let at = token_at(&scan, offset as usize);
-    let token = scan.tokens.get(at).filter(|it| it.kind == TokenKind::Word && it.start <= offset as usize)?;
-    let declared = scan.declarations.iter().find(|it| it.name == *token).map(|it| describe(&scan, it));
-    Some((token.range(), declared.or_else(|| choices(&scan, at, token.start, Some(token.text)).pop())?))
+    let token = scan.tokens.get(at)?;
+    if token.kind != TokenKind::Word || token.start > offset as usize {
+        return None;
+    }
+
+    let item = match scan.declarations.iter().find(|declaration| declaration.name == *token) {
+        Some(declaration) => describe(&scan, declaration),
+        None => choices(&scan, at, token.start, Some(token.text)).pop()?,
+    };
+    Some((token.range(), item))
 }
 
 /// The function being called around an offset, its parameters, and which of them the offset is in.
 pub fn call_at(text: &str, offset: u32) -> Option<(Item, Vec<String>, u32)> {
     let scan = Scan::new(text);
-    let (mut depth, mut commas) = (0, 0);
-    let before = 0..scan.tokens.partition_point(|it| it.end() <= offset as usize);
-    let open = before.rev().take_while(|it| !matches!(scan.word(*it), ";" | "{" | "}")).find(|at| {
-        let word = scan.word(*at);
-        commas = if word == "[" && depth == 0 { 0 } else { commas + u32::from(word == "," && depth == 0) };
-        let is_open = word == "(" && depth == 0;
-        depth = (depth + i32::from(matches!(word, ")" | "]")) - i32::from(matches!(word, "(" | "["))).max(0);
-        is_open
-    })?;
-    let item = choices(&scan, open.checked_sub(1)?, offset as usize, Some(scan.word(open - 1))).pop()?;
-    let list = item.code.split_once('(')?.1.rsplit_once(')')?.0;
+    let (opener, argument) = open_parenthesis(&scan, offset as usize)?;
+    let callee = opener.checked_sub(1)?;
+    let item = choices(&scan, callee, offset as usize, Some(scan.word(callee))).pop()?;
+    let parameters = parameters_of(&item.code)?;
+    Some((item, parameters, argument))
+}
+
+/// The innermost `(` that is open at an offset, and how many of its own commas stand before the offset.
+fn open_parenthesis(scan: &Scan, offset: usize) -> Option<(usize, u32)> {
+    let mut depth = 0;
+    let mut commas = 0;
+    let tokens_before = scan.tokens.partition_point(|token| token.end() <= offset);
+    for at in (0..tokens_before).rev() {
+        match scan.word(at) {
+            ";" | "{" | "}" => break,
+            "(" if depth == 0 => return Some((at, commas)),
+            // The commas so far were inside an index.
+            "[" if depth == 0 => commas = 0,
+            "," if depth == 0 => commas += 1,
+            ")" | "]" => depth += 1,
+            "(" | "[" => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+fn parameters_of(signature: &str) -> Option<Vec<String>> {
+    let (_, rest) = signature.split_once('(')?;
+    let (list, _) = rest.rsplit_once(')')?;
+    let mut depth = 0;
     let separates = |character| {
         depth += i32::from(matches!(character, '<' | '(')) - i32::from(matches!(character, '>' | ')'));
         character == ',' && depth == 0
     };
-    let parameters =
-        list.split(separates).map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect();
-    Some((item, parameters, commas))
+    let parameters = list.split(separates).map(str::trim).filter(|parameter| !parameter.is_empty());
+    Some(parameters.map(str::to_owned).collect())
 }
 
 /// What the text declares outside its functions and structs.
 pub fn outline(text: &str) -> Vec<Item> {
     let scan = Scan::new(text);
-    scan.visible(0).into_iter().map(|it| describe(&scan, it)).collect()
+    scan.visible(0).into_iter().map(|declaration| describe(&scan, declaration)).collect()
 }
 
 #[cfg(test)]
@@ -205,7 +266,7 @@ mod tests {
 
     fn names(typed: &str) -> Vec<String> {
         let text = format!("{SHADER}{typed}");
-        completions(&format!("{text}\n}}"), text.len() as u32).into_iter().map(|it| it.name).collect()
+        completions(&format!("{text}\n}}"), text.len() as u32).into_iter().map(|item| item.name).collect()
     }
 
     #[test]
@@ -236,7 +297,9 @@ mod tests {
     fn every_prefix_of_a_shader_gets_an_answer() {
         for end in 0..SHADER.len() {
             for (text, offset) in [(&SHADER[..end], end as u32), (&SHADER[end..], 20)] {
-                assert!(completions(text, offset).iter().chain(&outline(text)).all(|it| !it.name.is_empty()));
+                assert!(
+                    completions(text, offset).iter().chain(&outline(text)).all(|item| !item.name.is_empty())
+                );
                 assert!(item_at(text, offset).is_none_or(|(range, item)| text[range] == item.name));
                 assert!(call_at(text, offset).is_none_or(|(item, ..)| item.code.contains('(')));
             }

@@ -31,15 +31,18 @@ impl Scanner<'_> {
     }
 
     fn block(&mut self, opener: usize, depth: u32, in_loop: Option<Span>) {
-        let (mut first, end) = (opener + 1, self.closers[opener]);
+        let end = self.closers[opener];
+        let mut first = opener + 1;
         while first < end {
             let (last, bodies) = self.statement(first, end);
             let Some(last_token) = self.tokens.get(last) else { return };
             let span = Span::new(self.file, self.tokens[first].start..last_token.end());
+
             let is_loop = matches!(self.text(first), "for" | "while" | "loop");
             for body in bodies {
                 self.block(body, depth + 1, is_loop.then_some(span));
             }
+
             // Only another clause may follow a clause, and nothing a `continuing`.
             if !matches!(self.text(first), "case" | "default" | "continuing") {
                 let is_last = last + 1 >= end || self.text(last + 1) == "continuing";
@@ -49,9 +52,10 @@ impl Scanner<'_> {
         }
     }
 
-    /// Its last token, and those that open its bodies.
+    /// A statement's last token, and those that open its bodies.
     fn statement(&self, first: usize, end: usize) -> (usize, Vec<usize>) {
-        let (mut at, mut bodies) = (first, Vec::new());
+        let mut bodies = Vec::new();
+        let mut at = first;
         while at < end && self.text(at) != ";" {
             match self.text(at) {
                 "{" => {
@@ -61,6 +65,7 @@ impl Scanner<'_> {
                         break;
                     }
                 }
+                // The header of a `for` holds semicolons.
                 "(" => at = self.closers[at],
                 _ => {}
             }
