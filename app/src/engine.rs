@@ -15,7 +15,7 @@ use leptos::task::spawn_local;
 use warpscope_protocol::{Ask, Failure, Progress, wire};
 use wasm_bindgen::prelude::*;
 
-use crate::shell::{self, Notice};
+use crate::notices::{self, Notice};
 use crate::state::Tone;
 
 #[wasm_bindgen(js_namespace = warpscope)]
@@ -95,7 +95,7 @@ fn read(kind: &str, id: u32, body: &JsValue) -> Option<Message> {
         "progress" => Some(Message::Progress(id, wire::decode(&Uint8Array::new(body).to_vec()).ok()?)),
         _ => {
             let text = "The engine crashed and was started again. Your work is safe.";
-            shell::notify(Notice::new("crash", Tone::Warning, text));
+            notices::notify(Notice::new("crash", Tone::Warning, text));
             let cause = body.as_string().unwrap_or_default();
             Some(Message::Crash(Failure::because(format!("the engine crashed ({cause})"))))
         }

@@ -12,6 +12,8 @@ mod engine;
 mod gallery;
 mod ide;
 mod lessons;
+mod local_files;
+mod notices;
 mod output;
 mod panel;
 mod projects;
@@ -48,6 +50,6 @@ fn main() {
             lessons::install,
         ];
         features.iter().for_each(|install| install());
-        shell::view()
+        shell::view(editor::view)
     });
 }

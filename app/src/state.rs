@@ -72,7 +72,6 @@ pub struct App {
     pub finding: RwSignal<Option<Finding>>,
     /// The editor's cursor.
     pub line: RwSignal<Option<(FileId, u32)>>,
-    pub is_dark: RwSignal<bool>,
 }
 
 /// A byte of a buffer, by the name that the run's outputs give it.
@@ -112,7 +111,6 @@ impl App {
             cell: RwSignal::default(),
             finding: RwSignal::default(),
             line: RwSignal::default(),
-            is_dark: RwSignal::default(),
         }
     }
 
@@ -155,6 +153,15 @@ impl App {
     pub fn show_status(&self, mut status: Status) {
         status.text = placed(&status.text, status.span, &self.sources.read_untracked());
         self.status.set(status);
+    }
+}
+
+pub fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Plain => "plain",
+        Tone::Good => "good",
+        Tone::Warning => "warning",
+        Tone::Error => "error",
     }
 }
 

@@ -11,9 +11,10 @@ use warpscope_protocol::bench::{GROUP_SIZE, Parameters, Workloads};
 use warpscope_protocol::run::Device;
 
 use self::actions::{Bench, Mode};
+use crate::local_files::download;
 use crate::shell::{self, Slot};
 use crate::state::app;
-use crate::widgets::{Dialog, download, empty, icon, icons, prose};
+use crate::widgets::{Dialog, empty, icon, icons, prose};
 use crate::{engine, run};
 
 pub fn install() {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use warpscope_base::words::count;
 use warpscope_protocol::check::{Compare, Comparison};
 
+use super::actions;
 use crate::editor;
 use crate::run::{self, Controller};
 use crate::shell::{self, Command, Menu};
@@ -18,7 +19,7 @@ pub fn install() {
 }
 
 fn compare() {
-    shell::show_tab(super::findings::TITLE);
+    shell::show_tab(actions::FINDINGS_TAB);
     run::intend(Controller::compare);
 }
 
@@ -69,7 +70,7 @@ fn card(comparison: &Comparison) -> AnyView {
         let recording = comparison.recording.clone();
         view! {
             <button class="link place" on:click=move |_| editor::select(span)>{format!("line {}", app().sources.read().line(span))}</button>
-            <button title="Open the debugger at the store that made this element" on:click=move |_| super::debug_at(&recording, moment)>
+            <button title="Open the debugger at the store that made this element" on:click=move |_| actions::debug_at(&recording, moment)>
                 {icon(icons::BUG)} "Go to the store"
             </button>
         }

@@ -9,15 +9,13 @@ use warpscope_controller::{Checked, tally};
 use warpscope_protocol::debug::Move;
 use warpscope_protocol::run::Ending;
 
-use super::compare;
 use super::entries::{self, Entry};
+use super::{actions, compare};
 use crate::editor::{self, Decoration};
 use crate::run::{self, Controller, Cue};
 use crate::shell::{self, Dock, Tab};
 use crate::state::app;
 use crate::widgets::{self, icon, icons, prose};
-
-pub const TITLE: &str = "Findings";
 
 /// More than anyone reads, and few enough to draw at every keystroke.
 const MOST_SHOWN: usize = 200;
@@ -32,14 +30,14 @@ pub fn install() {
                 state.change_since(checked.claim).is_none() && has_any(&checked.value.findings)
             })
     });
-    Effect::new(move || _ = has_run_into_errors.get().then(|| shell::show_tab(TITLE)));
+    Effect::new(move || _ = has_run_into_errors.get().then(|| shell::show_tab(actions::FINDINGS_TAB)));
     run::on_cue(|cue| {
         if let Cue::Inspecting(finding) = cue {
             crate::state::app().finding.set(Some(finding.clone()));
         }
     });
     let entries = Memo::new(|_| entries::all());
-    Tab::new(Dock::Bottom, 0, TITLE, move || view(entries))
+    Tab::new(Dock::Bottom, 0, actions::FINDINGS_TAB, move || view(entries))
         .badge(move || {
             entries.read().iter().filter(|it| it.finding.kind.severity() != Severity::Note).count()
         })
@@ -196,7 +194,7 @@ fn actions(entry: &Entry) -> AnyView {
             event.stop_propagation();
             app().finding.set(Some(finding.clone()));
             match run::state().checked.get_untracked() {
-                Some(checked) if is_check => super::debug_at(&checked.value.recording, moment),
+                Some(checked) if is_check => actions::debug_at(&checked.value.recording, moment),
                 _ => run::intend(|controller| controller.inspect(finding.clone())),
             }
         };
@@ -239,5 +237,5 @@ fn allow(kind: Kind, span: Span) {
 
 fn edit_and_check(insertions: &[Insertion]) {
     app().edit(|project| insert(&mut project.files, insertions));
-    super::check_as_asked();
+    actions::check_as_asked();
 }

@@ -1,5 +1,6 @@
 //! Check and Compare, the list of every finding, and the profile.
 
+mod actions;
 mod compare;
 mod entries;
 mod findings;
@@ -7,10 +8,8 @@ mod pictures;
 mod profile;
 
 use leptos::prelude::*;
-use warpscope_base::finding::Moment;
-use warpscope_launch::Recording;
 
-use crate::run::{self, Bookmark, Controller};
+use self::actions::check_as_asked;
 use crate::shell::{self, Command, Slot};
 use crate::widgets::{icon, icons};
 
@@ -26,14 +25,4 @@ pub fn install() {
             </button>
         }
     });
-}
-
-fn check_as_asked() {
-    shell::show_tab(findings::TITLE);
-    run::intend(Controller::check);
-}
-
-/// Opens the debugger at a moment of a run that was wholly simulated.
-pub fn debug_at(recording: &Recording, moment: Moment) {
-    run::intend(|controller| controller.debug_at(Bookmark::simulated(recording.clone(), moment)));
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use warpscope_base::words::count;
 use warpscope_protocol::check::{LineProfile, Model, Request};
 
+use super::actions;
 use crate::run;
 use crate::widgets::{icon, icons, prose};
 
@@ -22,7 +23,7 @@ pub fn view(line: &LineProfile, model: Model, can_debug: bool) -> AnyView {
                 _ = run::state()
                     .checked
                     .get_untracked()
-                    .map(|checked| super::debug_at(&checked.value.recording, moment))
+                    .map(|checked| actions::debug_at(&checked.value.recording, moment))
             };
             view! { <button class="quiet" on:click=open>{icon(icons::BUG)} "Inspect"</button> }
         });

@@ -6,8 +6,9 @@ use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::{Depth, Direction, Line, Move, Standing, Unit};
 use warpscope_protocol::run::Device;
 
-use super::session::{self, choices, go, here, is_assembly};
-use super::{choice, is_open, kernels};
+use super::inputs::choice;
+use super::kernels;
+use super::session::{self, choices, go, here, is_assembly, is_open};
 use crate::run::{self, state};
 use crate::shell::{self, Command, Slot};
 use crate::state::{Tone, app};

@@ -11,7 +11,6 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
 use super::session::here;
 use crate::run::{self, Subject};
-use crate::state::app;
 use crate::widgets::{self, Margins, Painter, Plot, Viewport, Zoom};
 
 pub struct Canvas<'a>(&'a CanvasRenderingContext2d);
@@ -30,7 +29,7 @@ fn css([red, green, blue]: Rgb) -> String {
 }
 
 pub fn theme() -> Theme {
-    Theme::new(app().is_dark.get())
+    Theme::new(crate::widgets::theme::is_dark())
 }
 
 impl Surface for Canvas<'_> {

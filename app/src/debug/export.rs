@@ -9,10 +9,11 @@ use warpscope_protocol::debug::ExportPicture;
 use warpscope_protocol::debug::export::{Animation, Export, FRAMES, Panel, RATES, SIDES};
 
 use super::session::{here, is_assembly};
+use crate::local_files;
 use crate::run;
 use crate::shell::{self, Slot};
 use crate::state::{Tone, app};
-use crate::widgets::{self, Dialog, icon_button, icons};
+use crate::widgets::{Dialog, icon_button, icons};
 
 static ASKED: LazyLock<(RwSignal<bool>, RwSignal<Panel>)> =
     LazyLock::new(|| (RwSignal::default(), RwSignal::new(Panel::Arrows)));
@@ -65,7 +66,7 @@ fn form() -> AnyView {
                 .chain([panel.clone()])
                 .collect(),
             size: [width, height],
-            is_dark: app().is_dark.get_untracked(),
+            is_dark: untrack(crate::widgets::theme::is_dark),
             by_cycle,
             animation: is_animated.get_value().then_some(Animation {
                 frames_per_second: rate,
@@ -109,7 +110,7 @@ async fn download(export: Export) {
     let name = format!("{stem}.{}", if export.animation.is_some() { "gif" } else { "png" });
     match run::errand("Drawing", ExportPicture(export)).await {
         Ok(picture) => {
-            widgets::download(&name, &picture.bytes);
+            local_files::download(&name, &picture.bytes);
             app().say(Tone::Good, format!("Saved {name}: {}", count(picture.frames.into(), "frame")));
         }
         Err(failure) => app().say_failure(&failure),

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use warpscope_base::source::Language;
 use warpscope_protocol::run::Device;
 
-use super::{choice, session};
+use super::inputs::choice;
+use super::session;
 use crate::run;
 use crate::shell::{self, Command, Menu, Slot};
 use crate::state::app;

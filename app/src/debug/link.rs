@@ -15,9 +15,9 @@ use warpscope_protocol::run::Device;
 
 use super::saved::{self, Marks};
 use super::session;
+use crate::notices::{self, Notice};
 use crate::projects;
 use crate::run::{self, Bookmark, Cue, state};
-use crate::shell::{self, Notice};
 use crate::state::{Tone, app};
 
 const KEY: &str = "debug";
@@ -75,7 +75,7 @@ fn store(shared: &Project) -> Option<Json> {
 
 /// Takes up what a project that has just been opened brings.
 fn restore() {
-    shell::dismiss(KEY);
+    notices::dismiss(KEY);
     WAITING.take();
     let is_brought = app().extras.read().contains_key(KEY);
     let brought = if is_brought { app().extras.write().remove(KEY) } else { None };
@@ -89,7 +89,7 @@ fn restore() {
     let Some(recording) = stored.recording() else { return say_unreadable() };
     if stored.approximate {
         let text = "This link does not hold its author's frame times, mouse or earlier control values, so values may differ from theirs.";
-        shell::notify(Notice::new(KEY, Tone::Plain, text));
+        notices::notify(Notice::new(KEY, Tone::Plain, text));
     }
     let bookmark = Bookmark {
         recording,
@@ -102,7 +102,7 @@ fn restore() {
 
 fn say_unreadable() {
     let text = "The link's place in the debugger cannot be read. The program itself is whole.";
-    shell::notify(Notice::new(KEY, Tone::Warning, text));
+    notices::notify(Notice::new(KEY, Tone::Warning, text));
 }
 
 impl Stored {
@@ -132,7 +132,7 @@ fn open(bookmark: Bookmark) {
         Tone::Plain,
         "This link holds a step of a recording that was made partly on the GPU.",
     );
-    shell::notify(notice.action("Open it there", move || {
+    notices::notify(notice.action("Open it there", move || {
         app().trusted.set(true);
         run::intend(|controller| controller.debug_at(bookmark.clone()));
     }));

@@ -17,10 +17,10 @@ use warpscope_protocol::debug::{Cell, CellValue, History, Move, ReadCells, ReadH
 
 use super::canvas::{Canvas, Lens, chart_plot, theme};
 use super::in_view::keep_in_view;
-use super::session::{go, here};
-use super::{choice, export, timeline};
+use super::inputs::choice;
+use super::session::{go, here, select_cell, show_cell};
+use super::{export, timeline};
 use crate::run::{self, Subject, state};
-use crate::shell;
 use crate::state::{MemoryCell, app};
 use crate::widgets::{Painter, Plot, Viewport, Zoom, grouped, icon_button, icons, prose};
 
@@ -28,15 +28,6 @@ const SHOWN_TOUCHES: usize = 6;
 
 /// The region in view, by name, and the byte at which its page of cells starts.
 static PLACE: LazyLock<(RwSignal<Option<String>>, RwSignal<u32>)> = LazyLock::new(Default::default);
-
-pub fn select(cell: Cell) {
-    choose(Some(cell));
-    shell::show_tab("Memory");
-}
-
-fn choose(cell: Option<Cell>) {
-    run::intend(|controller| controller.select_cell(cell));
-}
 
 fn region_of(cell: Cell) -> Option<RegionInfo> {
     here(|it| it.regions.iter().find(|it| it.region == cell.region).cloned())
@@ -61,7 +52,7 @@ pub fn install() {
         let is_named =
             |region: &&RegionInfo| region.name == buffer && matches!(region.region, Region::Buffer(_));
         if let Some(region) = untrack(|| here(|here| here.regions.iter().find(is_named).cloned())) {
-            choose(Some(Cell::new(region.region, offset, cell::unit(&region), (0, 0))));
+            select_cell(Some(Cell::new(region.region, offset, cell::unit(&region), (0, 0))));
         }
     });
 }
@@ -116,7 +107,7 @@ fn touches() -> AnyView {
         let (verb, value) =
             if kind.writes() { ("writes", format!("{before} → {value}")) } else { ("reads", value) };
         view! {
-            <button class=format!("debug-chip {}", kind_class(uses(kind))) title="Show this cell's history" on:click=move |_| select(cell)>
+            <button class=format!("debug-chip {}", kind_class(uses(kind))) title="Show this cell's history" on:click=move |_| show_cell(cell)>
                 {verb} " " <code>{name} " = " {value}</code>
             </button>
         }
@@ -227,7 +218,7 @@ fn cells(region: RegionInfo) -> AnyView {
                     aria-label=format!("{name} = {value}")
                     title=format!("{name} = {value}")
                     aria-pressed=move || is_selected().to_string()
-                    on:click=move |_| select(cell)
+                    on:click=move |_| show_cell(cell)
                 >
                     <small>{short.to_owned()}</small> <span>{value.to_string()}</span>
                 </button>
@@ -277,7 +268,7 @@ fn history() -> AnyView {
                 <button class="quiet" title="Continue and Play stop at each store to this cell" aria-pressed=move || is_watched().to_string() on:click=toggle_watch>
                     "Watchpoint"
                 </button>
-                {icon_button(icons::CLOSE, "Close the history", || choose(None))}
+                {icon_button(icons::CLOSE, "Close the history", || select_cell(None))}
             </div>
             {move || history().and_then(|it| verdict(&it))}
             <div class="scroll" tabindex="0" node_ref=holder>{move || history().map(|it| entries(it, position, around))}</div>

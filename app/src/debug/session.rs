@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use leptos::prelude::*;
 use warpscope_launch::recording::Change;
-use warpscope_protocol::debug::{Direction, Inspection, Move, Unit};
+use warpscope_protocol::debug::{Cell, Direction, Inspection, Move, Unit};
 
 use crate::run::{self, Controller, Cue, state};
 use crate::state::app;
@@ -23,6 +23,14 @@ static CHOICES: LazyLock<Choices> = LazyLock::new(|| Choices {
     speed: RwSignal::new(4),
     change: Memo::new(|_| state().change_since(state().session.get()?.claim)),
 });
+
+static IS_OPEN: LazyLock<Memo<bool>> =
+    LazyLock::new(|| Memo::new(|_| state().session_number.get().is_some()));
+
+/// Whether a session is open. It is tracked.
+pub fn is_open() -> bool {
+    IS_OPEN.get()
+}
 
 pub fn choices() -> &'static Choices {
     &CHOICES
@@ -66,6 +74,16 @@ pub fn look_from(call: usize) {
     run::intend(|controller| controller.look(call));
 }
 
+pub fn select_cell(cell: Option<Cell>) {
+    run::intend(|controller| controller.select_cell(cell));
+}
+
+/// Selects a cell, and brings its history to the front.
+pub fn show_cell(cell: Cell) {
+    select_cell(Some(cell));
+    shell::show_tab("Memory");
+}
+
 pub fn add_watch(text: String) {
     if !app().watches.read_untracked().contains(&text) {
         app().watches.write().push(text);
@@ -100,6 +118,7 @@ fn reveal_the_stop() {
 }
 
 pub fn install() {
+    LazyLock::force(&IS_OPEN);
     run::on_cue(show_tabs);
     Effect::new(reveal_the_stop);
     let change_speed = |&speed: &u64, _: Option<&u64>, _| {

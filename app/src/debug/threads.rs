@@ -9,9 +9,10 @@ use warpscope_protocol::debug::chart::{View, status_name};
 use warpscope_protocol::debug::inspect::{Row, TABLE_ROWS, Table};
 
 use super::in_view::keep_in_view;
+use super::inputs::prompt;
 use super::marks::status_class;
 use super::session::{self, go, here};
-use super::{prompt, timeline};
+use super::timeline;
 use crate::run::state;
 use crate::state::app;
 use crate::widgets::{empty, icon_button, icons};

@@ -8,8 +8,9 @@ use warpscope_protocol::debug::chart::{Target, View};
 use warpscope_protocol::debug::export::Panel;
 
 use super::canvas::{Lens, chart_plot};
-use super::session::{go, here, is_assembly};
-use super::{choice, export, memory};
+use super::export;
+use super::inputs::choice;
+use super::session::{go, here, is_assembly, show_cell};
 use crate::run::state;
 use crate::shell;
 use crate::state::app;
@@ -39,7 +40,7 @@ pub fn show(view: View) {
 /// What a click on any of the debugger's pictures does.
 pub fn pick(target: Target) {
     if let Some(cell) = target.cell {
-        memory::select(cell);
+        show_cell(cell);
     }
     if let Some(destination) = target.destination() {
         go(destination);

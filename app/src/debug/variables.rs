@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use warpscope_base::value::Value;
 
-use super::{memory, prompt, session};
+use super::inputs::prompt;
+use super::session;
 use crate::run::state;
 use crate::state::app;
 use crate::widgets::{icon_button, icons, prose};
@@ -51,7 +52,7 @@ pub fn view() -> AnyView {
                 Err(problem) => view! { <div class="leaf"><span class="name">{text.clone()}</span> ": " <span class="dim">{prose(problem)}</span></div> }.into_any(),
             };
             let cell = result.as_ref().ok().and_then(|it| it.cell);
-            let history = cell.map(|cell| view! { <button class="link" on:click=move |_| memory::select(cell)>"History"</button> });
+            let history = cell.map(|cell| view! { <button class="link" on:click=move |_| session::show_cell(cell)>"History"</button> });
             let remove = icon_button(icons::CLOSE, format!("Remove the watch {text}"), move || session::remove_watch(&text));
             view! { <div class="watch">{value} {history} {remove}</div> }.into_any()
         });

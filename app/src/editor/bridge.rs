@@ -166,5 +166,5 @@ pub fn install() {
     });
     Effect::new(send_files);
     Effect::new(|| show(SHOWN.get().0));
-    Effect::new(|| set_dark(app().is_dark.get()));
+    Effect::new(|| set_dark(crate::widgets::theme::is_dark()));
 }

@@ -12,6 +12,7 @@ use warpscope_protocol::run::{Emit, Emitted};
 
 use super::{Decoration, bridge, marks};
 use crate::engine;
+use crate::local_files;
 use crate::shell::{self, Command, Edge, Menu, Slot};
 use crate::state::app;
 use crate::widgets::{self, icon, icon_button, icons};
@@ -125,7 +126,7 @@ fn pane() -> AnyView {
         (Some((lines, _)), None) => bridge::reveal_range(GENERATED, &range(lines).to_string(), false),
         (None, _) => {}
     });
-    let download = move || widgets::download("generated.wgsl", emitted.read_untracked().text.as_bytes());
+    let download = move || local_files::download("generated.wgsl", emitted.read_untracked().text.as_bytes());
     view! {
         <div class="editor-pane generated">
             {shell::splitter("generated", "Width of the generated WGSL", Edge::Left)}

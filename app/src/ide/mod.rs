@@ -7,7 +7,7 @@ use warpscope_protocol::ide::*;
 
 use crate::editor::{self, Range};
 use crate::engine;
-use crate::shell::{self, Notice};
+use crate::notices::{self, Notice};
 use crate::state::{Tone, app};
 
 /// The page's `sources` follow the text only once it is analysed, and a keystroke's question comes sooner.
@@ -63,13 +63,13 @@ pub fn install() {
         async move {
             match engine::ask(Rename(cursor, name)).await {
                 Ok(spans) => {
-                    shell::dismiss("rename");
+                    notices::dismiss("rename");
                     locations(&sources, spans)
                 }
                 // Monaco tells the reason to the console alone.
                 Err(failure) => {
                     let text = format!("Not renamed: {}.", failure.summary());
-                    shell::notify(Notice::new("rename", Tone::Error, text));
+                    notices::notify(Notice::new("rename", Tone::Error, text));
                     failure.summary().into()
                 }
             }

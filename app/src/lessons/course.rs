@@ -6,10 +6,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use warpscope_protocol::lessons::{Course, Exercise};
 
-use super::{Lesson, OPEN, progress};
+use super::current::{Lesson, OPEN};
+use super::{opening, progress};
 use crate::engine;
+use crate::local_files;
 use crate::shell::{self, Command, Slot};
-use crate::widgets::{self, Dialog, icon, icons};
+use crate::widgets::{Dialog, icon, icons};
 
 /// Fetched when first needed.
 static LESSONS: LazyLock<RwSignal<Vec<Lesson>>> = LazyLock::new(RwSignal::default);
@@ -55,7 +57,7 @@ fn list(is_open: RwSignal<bool>) -> AnyView {
         };
         let choose = move |_| {
             is_open.set(false);
-            super::open(&lesson.0);
+            opening::open(&lesson.0);
         };
         view! { <li class:is-done=is_done><button on:click=choose><span class="number">{mark}</span> {title}</button></li> }
     };
@@ -68,9 +70,9 @@ fn list(is_open: RwSignal<bool>) -> AnyView {
         )
     };
     let pick = move |_| {
-        widgets::pick_files(".md", false, move |files| {
+        local_files::pick_files(".md", false, move |files| {
             is_open.set(false);
-            files.iter().for_each(|(name, bytes)| super::open_file(name, bytes));
+            files.iter().for_each(|(name, bytes)| opening::open_file(name, bytes));
         });
     };
     view! {

@@ -7,9 +7,11 @@ use leptos::task::spawn_local;
 use warpscope_base::words::count;
 use warpscope_protocol::lessons::{Exercise, Flaw, Grade, Grading};
 
-use super::{Lesson, OPEN, course, progress};
+use super::current::{Lesson, OPEN};
+use super::{course, opening, progress};
+use crate::notices::{self, Notice};
 use crate::run::{self, Bookmark, Claim, Stamped};
-use crate::shell::{self, Command, Dock, Notice, Tab};
+use crate::shell::{Command, Dock, Tab};
 use crate::state::{Status, Tone, app};
 use crate::widgets::{grouped, icon, icons, markdown, prose};
 use crate::{editor, projects};
@@ -132,7 +134,7 @@ fn replace_answer(lesson: Lesson, text: String, news: &'static str) {
             }
         });
     };
-    shell::notify(Notice::new("start-over", Tone::Plain, news).action("Undo", undo));
+    notices::notify(Notice::new("start-over", Tone::Plain, news).action("Undo", undo));
 }
 
 async fn reopen(lesson: &Lesson, id: Option<String>) {
@@ -141,7 +143,7 @@ async fn reopen(lesson: &Lesson, id: Option<String>) {
         None => false,
     };
     if !is_open {
-        super::open(&lesson.0);
+        opening::open(&lesson.0);
     }
 }
 
@@ -165,7 +167,7 @@ fn verdict(
             grouped(used),
             grouped(budget)
         );
-        let next = next.map(|next| view! { <button on:click=move |_| super::open(&next)>"Next lesson" {icon(icons::CHEVRON_RIGHT)}</button> });
+        let next = next.map(|next| view! { <button on:click=move |_| opening::open(&next)>"Next lesson" {icon(icons::CHEVRON_RIGHT)}</button> });
         return view! { <div class="verdict passed"><b>{icon(icons::CHECK)} " Passed"</b> <p>{text}</p> {next}</div> }.into_any();
     };
     view! {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use leptos::prelude::*;
 use warpscope_protocol::lessons::Exercise;
 
-use super::OPEN;
+use super::current::OPEN;
 use crate::state::app;
 use crate::widgets::{remember, remembered};
 

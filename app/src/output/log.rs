@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use warpscope_protocol::run::Stats;
 
+use crate::local_files;
 use crate::run;
 use crate::widgets::{self, grouped, icon_button, icons};
 
@@ -32,7 +33,7 @@ pub fn view() -> AnyView {
     });
     let download = move || {
         untrack(report)
-            .inspect(|report| widgets::download("log.txt", (report.log.join("\n") + "\n").as_bytes()));
+            .inspect(|report| local_files::download("log.txt", (report.log.join("\n") + "\n").as_bytes()));
     };
     let body = move || match text.get() {
         None => widgets::empty("What a run prints appears here."),

@@ -15,6 +15,7 @@ use web_sys::DragEvent;
 
 use super::actions;
 use super::model::{model, output};
+use crate::local_files;
 use crate::state::{Tone, app};
 use crate::widgets::{self, icon, icon_button, icons};
 use crate::{engine, run};
@@ -86,7 +87,7 @@ impl Target {
     }
 
     fn pick(self) {
-        widgets::pick_files(&FileFormat::endings().join(","), false, move |files| self.receive(files));
+        local_files::pick_files(&FileFormat::endings().join(","), false, move |files| self.receive(files));
     }
 
     pub fn button(self, label: &str) -> AnyView {
@@ -113,7 +114,7 @@ impl Target {
         let dropped = move |event: DragEvent| {
             claim(&event, false);
             let files = event.data_transfer().and_then(|it| it.files());
-            spawn_local(async move { self.receive(widgets::read_files(files).await) });
+            spawn_local(async move { self.receive(local_files::read_files(files).await) });
         };
         view! {
             <div class:drop-target=is_over on:dragover=move |event| claim(&event, true) on:dragleave=move |_| is_over.set(false) on:drop=dropped>
@@ -150,7 +151,7 @@ pub fn save_menu(path: String, width: Option<u32>) -> AnyView {
         select.set_selected_index(0);
         spawn_local(async move {
             match run::errand("Saving", Save { path, file_name: file_name.clone(), width }).await {
-                Ok(bytes) => widgets::download(&file_name, &bytes),
+                Ok(bytes) => local_files::download(&file_name, &bytes),
                 Err(failure) => app().say_failure(&failure),
             }
         });

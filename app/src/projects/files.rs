@@ -13,11 +13,15 @@ use warpscope_data::FileFormat;
 use warpscope_launch::files;
 use warpscope_protocol::link::{self, Refusal, Shared};
 
+use super::opening::{self, with_plain_line_ends};
 use super::store::Entry;
 use super::undo::Undo;
-use crate::shell::{self, Command, Menu, Notice};
+use super::{current, saving};
+use crate::editor;
+use crate::local_files;
+use crate::notices::{self, Notice};
+use crate::shell::{Command, Menu};
 use crate::state::{Tone, app};
-use crate::{editor, widgets};
 
 const NEW_SCRIPT: &str = include_str!("../../../shaders/templates/main.cs");
 const NEW_WGSL: &str = include_str!("../../../shaders/templates/main.wgsl");
@@ -38,10 +42,6 @@ fn endings() -> Vec<&'static str> {
 /// Offers the files of each drop or choice to a feature, which takes out those that are for it.
 pub fn on_files(take: impl Fn(&mut Vec<File>) + 'static) {
     TAKERS.with_borrow_mut(|all| all.push(Rc::new(take)));
-}
-
-pub fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Files sorted by what they are.
@@ -137,8 +137,8 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     }
     incoming.add_to(&mut shared.project)?;
     // To open a file is to ask for its run, on the chosen device.
-    super::show(None, Entry::new(shared, true));
-    super::save();
+    opening::show(None, Entry::new(shared, true));
+    saving::save();
     crate::run::intend(crate::run::Controller::run);
     Ok(())
 }
@@ -175,19 +175,19 @@ fn add_sorted(incoming: Incoming) -> Result<(), String> {
     let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
     let undo = Undo::replace_project(project);
-    shell::notify(Notice::new("files", tone, text).action("Undo", move || undo.apply()));
+    notices::notify(Notice::new("files", tone, text).action("Undo", move || undo.apply()));
     Ok(())
 }
 
 fn report(outcome: Result<(), String>) {
     if let Err(problem) = outcome {
-        shell::notify(Notice::new("files", Tone::Error, problem));
+        notices::notify(Notice::new("files", Tone::Error, problem));
     }
 }
 
 /// Asks for files to add to the open project.
 pub fn pick_additions() {
-    widgets::pick_files(&endings().join(","), true, |given| {
+    local_files::pick_files(&endings().join(","), true, |given| {
         report(Incoming::sort(given).and_then(|incoming| match incoming.whole {
             Some(_) => Err("That is a whole project: use File, Open.".into()),
             None => add_sorted(incoming),
@@ -195,15 +195,11 @@ pub fn pick_additions() {
     });
 }
 
-pub fn download_project() {
-    let shared = super::snapshot();
-    widgets::download(&format!("{}.warpscope.json", shared.title), link::to_json(&shared).as_bytes());
-}
-
 pub fn download_file(id: FileId) {
     let sources = app().sources.get_untracked();
-    let file = if id == FileId::LAUNCH { super::snapshot().project.launch } else { sources.file(id).clone() };
-    widgets::download(&file.name, file.text.as_bytes());
+    let file =
+        if id == FileId::LAUNCH { current::snapshot().project.launch } else { sources.file(id).clone() };
+    local_files::download(&file.name, file.text.as_bytes());
 }
 
 pub fn install() {
@@ -213,13 +209,13 @@ pub fn install() {
         ("New assembly program", "main.tgpu", NEW_ASSEMBLY),
     ];
     for (title, name, text) in templates {
-        let start = move || super::open_new("Untitled", Project::single(name, text), BTreeMap::new());
+        let start = move || opening::open_new("Untitled", Project::single(name, text), BTreeMap::new());
         Command::new(title, start).menu(Menu::File).starts_group(name == "main.cs").add();
     }
-    let pick = || widgets::pick_files(&endings().join(","), true, |given| report(open(given)));
+    let pick = || local_files::pick_files(&endings().join(","), true, |given| report(open(given)));
     Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).starts_group(true).add();
     Command::new("Download this file", || download_file(untrack(editor::shown_file))).menu(Menu::File).add();
-    Command::new("Download project", download_project).menu(Menu::File).add();
+    Command::new("Download project", current::download_project).menu(Menu::File).add();
     let has_files = |event: &web_sys::DragEvent| {
         event.data_transfer().is_some_and(|it| it.types().includes(&"Files".into(), 0))
     };
@@ -232,7 +228,7 @@ pub fn install() {
         if has_files(&event) {
             event.prevent_default();
             let list = event.data_transfer().and_then(|it| it.files());
-            spawn_local(async { report(open(widgets::read_files(list).await)) });
+            spawn_local(async { report(open(local_files::read_files(list).await)) });
         }
     });
 }

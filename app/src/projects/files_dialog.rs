@@ -7,6 +7,7 @@ use warpscope_base::words;
 
 use super::files;
 use super::undo::Undo;
+use crate::local_files;
 use crate::shell::{self, Command, Menu, Slot};
 use crate::state::app;
 use crate::widgets::{self, Dialog, icon_button, icons};
@@ -77,7 +78,7 @@ fn body(is_open: RwSignal<bool>) -> AnyView {
         let file = &app.project.read_untracked().data[index];
         let download = move || {
             let project = app.project.get_untracked();
-            widgets::download(&project.data[index].name, &project.data[index].bytes);
+            local_files::download(&project.data[index].name, &project.data[index].bytes);
         };
         view! {
             <li>

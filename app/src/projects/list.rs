@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::store::{self, Entry, Record, Saving};
-use super::{OPEN, tabs};
+use super::current::{self, OPEN, Saving};
+use super::store::{self, Entry, Record};
+use super::{opening, saving, tabs};
 use crate::engine;
+use crate::notices;
 use crate::shell::{self, Command, Menu, Slot};
 use crate::widgets::{self, Dialog, icon, icon_button, icons, remove_button};
 
@@ -15,7 +17,7 @@ const MAY_BE_CLEARED: &str = "The browser refused to make its storage persistent
 pub fn install() {
     let is_open = RwSignal::new(false);
     Command::new("Projects…", move || is_open.set(true)).menu(Menu::File).add();
-    Command::new("Save", super::save).keys("Ctrl+S").add();
+    Command::new("Save", saving::save).keys("Ctrl+S").add();
     shell::add(
         Slot::Overlay,
         0,
@@ -61,11 +63,11 @@ async fn entry(id: &str) -> Result<Entry, String> {
         tabs::catch_up().await?;
     }
     // It may have turned out to be deleted.
-    if is_open_project(id) { Ok(super::open_entry()) } else { Ok(store::load(id).await?.take_up()) }
+    if is_open_project(id) { Ok(saving::open_entry()) } else { Ok(store::load(id).await?.take_up()) }
 }
 
 async fn open(id: String) -> Result<(), String> {
-    if is_open_project(&id) { tabs::catch_up().await } else { super::open_saved(id).await }
+    if is_open_project(&id) { tabs::catch_up().await } else { opening::open_saved(id).await }
 }
 
 async fn rename(id: String, title: String) -> Result<(), String> {
@@ -91,7 +93,7 @@ async fn duplicate(id: String) -> Result<(), String> {
 async fn delete(id: String) -> Result<(), String> {
     let entry = entry(&id).await?;
     if is_open_project(&id) {
-        super::disown();
+        current::disown();
     }
     store::save(id, Entry { binned: true, ..entry });
     Ok(())
@@ -99,9 +101,9 @@ async fn delete(id: String) -> Result<(), String> {
 
 async fn restore(id: String) -> Result<(), String> {
     let entry = Entry { binned: false, ..entry(&id).await? };
-    if OPEN.id.read_untracked().is_none() && entry.shared == super::snapshot() {
-        super::adopt(id.clone(), entry.shared.title.clone());
-        shell::dismiss("fork");
+    if OPEN.id.read_untracked().is_none() && entry.shared == current::snapshot() {
+        current::adopt(id.clone(), entry.shared.title.clone());
+        notices::dismiss("fork");
     }
     store::save(id, entry);
     Ok(())

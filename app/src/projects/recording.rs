@@ -8,19 +8,19 @@ use warpscope_base::source::Project;
 use warpscope_launch::Recording;
 use warpscope_protocol::link::recording::{self as stored, EXTRA};
 
-use super::secrets;
+use super::{additions, secrets};
+use crate::notices::{self, Notice};
 use crate::run::{self, Controller, Cue};
-use crate::shell::{self, Notice};
 use crate::state::{Tone, app};
 
 pub fn install() {
-    super::add_to_links(EXTRA, "what was done to the run", |shared| {
+    additions::add_to_links(EXTRA, "what was done to the run", |shared| {
         let recording = run::intend(|controller| controller.recording());
         (!recording.actions().is_empty()).then(|| store_recording(&recording, shared))
     });
     run::on_cue(|cue| match cue {
         Cue::Replayed { is_whole: false } => offer_replay(),
-        Cue::Ran => shell::dismiss(EXTRA),
+        Cue::Ran => notices::dismiss(EXTRA),
         _ => {}
     });
 }
@@ -32,10 +32,10 @@ pub fn store_recording(recording: &Recording, shared: &Project) -> Json {
 
 /// Takes it out of the extras of a project that is being opened.
 pub fn take(extras: &mut BTreeMap<String, Json>, project: &Project) -> Option<Recording> {
-    shell::dismiss(EXTRA);
+    notices::dismiss(EXTRA);
     let refuse = |refusal: &_| {
         let text = format!("The run in this link {refusal}. The program itself is whole.");
-        shell::notify(Notice::new(EXTRA, Tone::Warning, text));
+        notices::notify(Notice::new(EXTRA, Tone::Warning, text));
     };
     stored::restore(&extras.remove(EXTRA)?, project).inspect_err(refuse).ok()
 }
@@ -45,7 +45,7 @@ fn offer_replay() {
         run::intend(|controller| controller.recording().actions().tally()).in_words().unwrap_or_default();
     let text =
         format!("This link holds a run of {actions}, which takes long to repeat. Run starts a new one.");
-    shell::notify(Notice::new(EXTRA, Tone::Plain, text).action("Replay it", || {
+    notices::notify(Notice::new(EXTRA, Tone::Plain, text).action("Replay it", || {
         app().trusted.set(true);
         run::intend(Controller::replay);
     }));

@@ -4,28 +4,22 @@ use std::cell::RefCell;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use serde_json::Value as Json;
-use warpscope_base::source::Project;
 use warpscope_base::words;
 use warpscope_protocol::link::{self, Shared};
 
+use super::additions::{self, Addition};
 use super::store::Entry;
-use crate::shell::{self, Command, Menu, Notice, Slot};
+use super::{current, history, opening};
+use crate::local_files;
+use crate::notices::{self, Notice};
+use crate::shell::{self, Command, Menu, Slot};
 use crate::state::{Tone, app};
 use crate::widgets::{self, icon, icons};
 
 /// Characters of a message on the stricter chat services.
 const CHAT_LENGTH: usize = 2000;
 
-#[derive(Clone, Copy)]
-struct Addition {
-    key: &'static str,
-    what: &'static str,
-    state: fn(&Project) -> Option<Json>,
-}
-
 thread_local! {
-    static ADDITIONS: RefCell<Vec<Addition>> = RefCell::default();
     static REMARKS: RefCell<Vec<Remarker>> = RefCell::default();
 }
 
@@ -41,27 +35,17 @@ pub fn remark_on_links(remark: Remarker) {
     REMARKS.with_borrow_mut(|all| all.push(remark));
 }
 
-/// Lets a link hold passing state, which `app().extras[key]` has when the link is opened. `what` ends the
-/// sentence "It also holds …", and `state` is given the project as the link has it.
-pub fn add_to_links(key: &'static str, what: &'static str, state: fn(&Project) -> Option<Json>) {
-    ADDITIONS.with_borrow_mut(|all| all.push(Addition { key, what, state }));
-}
-
-pub fn is_for_links_only(key: &str) -> bool {
-    ADDITIONS.with_borrow(|all| all.iter().any(|it| it.key == key))
-}
-
 /// The error is a sentence.
 pub fn open_link(fragment: &str) -> Result<(), String> {
     let shared = link::decode(fragment)
         .map_err(|refusal| format!("This link {refusal}. Your own work is untouched."))?;
-    super::show(None, Entry::new(shared, false));
+    opening::show(None, Entry::new(shared, false));
     if !shell::is_embedded() {
         let text =
             "Opened from a link. Your own work is under File, Projects; a change saves this there too.";
         spawn_local(async move {
             if !super::store::list().await.is_empty() {
-                shell::notify(Notice::new("link", Tone::Plain, text));
+                notices::notify(Notice::new("link", Tone::Plain, text));
             }
         });
     }
@@ -76,8 +60,8 @@ struct Fragment {
 
 /// With all that features add, if that fits. Says so if it fails.
 fn fragment() -> Option<Fragment> {
-    let (mut shared, mut held) = (super::snapshot(), Vec::new());
-    for Addition { key, what, state } in ADDITIONS.with_borrow(Vec::clone) {
+    let (mut shared, mut held) = (current::snapshot(), Vec::new());
+    for Addition { key, what, state } in additions::all() {
         if let Some(state) = untrack(|| state(&shared.project)) {
             shared.extras.insert(key.into(), state);
             held.push(what.to_owned());
@@ -96,14 +80,14 @@ fn fragment() -> Option<Fragment> {
 }
 
 fn plain_fragment() -> Option<Fragment> {
-    fragment_of(&super::snapshot())
+    fragment_of(&current::snapshot())
 }
 
 fn fragment_of(shared: &Shared) -> Option<Fragment> {
     let refuse = |refusal: &link::Refusal| {
         let notice =
             Notice::new("link", Tone::Error, format!("A link to this project {refusal}. Send it as a file."));
-        shell::notify(notice.action("Download project", super::files::download_project));
+        notices::notify(notice.action("Download project", current::download_project));
     };
     Some(Fragment { text: link::encode(shared).inspect_err(refuse).ok()?, additions: None })
 }
@@ -130,20 +114,20 @@ fn copy_link(Fragment { text, additions }: Fragment) {
             notice =
                 notice.action("Copy the program alone", || plain_fragment().into_iter().for_each(copy_link));
         }
-        shell::notify(notice.action("Copy embed code", copy_embed_code));
+        notices::notify(notice.action("Copy embed code", copy_embed_code));
     });
 }
 
 /// For a project that need not be the open one. `holds` is a sentence on what is in it.
 pub fn copy_link_to(shared: &Shared, holds: &'static str) {
     if let Some(Fragment { text, .. }) = fragment_of(shared) {
-        spawn_local(async move { shell::notify(copy(&text, holds).await) });
+        spawn_local(async move { notices::notify(copy(&text, holds).await) });
     }
 }
 
 /// Gives the notice that says how that went.
 async fn copy(fragment: &str, holds: &str) -> Notice {
-    super::remember_in_tab(&super::tab_state(), fragment);
+    history::remember_in_tab(&history::tab_state(), fragment);
     let link = site() + fragment;
     let start = match widgets::copy_text(&link).await {
         true => "Link copied.",
@@ -168,7 +152,7 @@ fn copy_embed_code() {
         if widgets::copy_text(&code).await {
             app().say(Tone::Good, "Embed code copied");
         } else {
-            widgets::download("embed.html", code.as_bytes());
+            local_files::download("embed.html", code.as_bytes());
         }
     });
 }

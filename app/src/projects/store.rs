@@ -15,8 +15,8 @@ use warpscope_base::source::{DataFile, Project};
 use warpscope_protocol::link::{self, Shared};
 use wasm_bindgen::prelude::*;
 
-use super::{OPEN, files};
-use crate::shell::{self, Notice};
+use super::current::{self, OPEN, Saving};
+use crate::notices::{self, Notice};
 use crate::state::Tone;
 
 mod js {
@@ -227,14 +227,6 @@ pub fn save(id: String, entry: Entry) {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Saving {
-    #[default]
-    Done,
-    Underway,
-    Failed,
-}
-
 async fn write_all() {
     // What failed is not tried again in this round, and does not hold up the rest.
     let mut failed: Vec<(Rc<Entry>, String)> = Vec::new();
@@ -257,12 +249,12 @@ async fn write_all() {
         Some(cause) => {
             let text =
                 format!("{cause}, so your work is not saved. It is kept for as long as this tab is open.");
-            shell::notify(
-                Notice::new("store", Tone::Error, text).action("Download project", files::download_project),
+            notices::notify(
+                Notice::new("store", Tone::Error, text).action("Download project", current::download_project),
             );
         }
         None => {
-            shell::dismiss("store");
+            notices::dismiss("store");
             ask_to_persist().await;
         }
     }
@@ -313,9 +305,9 @@ async fn fork(id: &str) {
     let text = format!(
         "“{title}” was changed in another tab. Nothing is lost: this tab's version is now “{copy_title}”."
     );
-    shell::notify(Notice::new("fork", Tone::Warning, text));
+    notices::notify(Notice::new("fork", Tone::Warning, text));
     if OPEN.id.get_untracked().as_deref() == Some(id) {
-        super::adopt(copy, copy_title);
+        current::adopt(copy, copy_title);
     }
 }
 

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::OPEN;
+use super::current::{self, OPEN};
 use super::store::{self, News};
-use crate::shell::{self, Notice};
+use super::{opening, saving};
+use crate::notices::{self, Notice};
 use crate::state::Tone;
 
 pub fn install() {
@@ -17,7 +18,7 @@ pub fn install() {
 
 fn report(outcome: Result<(), String>) {
     if let Err(problem) = outcome {
-        shell::notify(Notice::new("fork", Tone::Error, problem));
+        notices::notify(Notice::new("fork", Tone::Error, problem));
     }
 }
 
@@ -29,20 +30,21 @@ pub async fn catch_up() -> Result<(), String> {
 /// While the other tab is still being typed in, its changes are only announced: each would end this tab's run.
 async fn follow(takes_up_changes: bool) -> Result<(), String> {
     let Some(id) = OPEN.id.get_untracked() else { return Ok(()) };
-    let before = super::what_is_saved();
+    let before = current::what_is_saved();
     // What is typed here meanwhile goes to the store, which keeps both versions.
-    let is_undisturbed = || OPEN.id.get_untracked().as_ref() == Some(&id) && super::what_is_saved() == before;
+    let is_undisturbed =
+        || OPEN.id.get_untracked().as_ref() == Some(&id) && current::what_is_saved() == before;
     let title = OPEN.title.get_untracked();
     match store::news_of(&id).await {
         Some(News::Deleted) if is_undisturbed() => {
-            super::disown();
+            current::disown();
             let text = format!("“{title}” was deleted in another tab. What you see here is no longer saved.");
-            shell::notify(Notice::new("fork", Tone::Warning, text).action("Save it again", super::save));
+            notices::notify(Notice::new("fork", Tone::Warning, text).action("Save it again", saving::save));
         }
         Some(News::Changed) if takes_up_changes => {
             let loaded = store::load(&id).await?;
             if is_undisturbed() && !loaded.peek().binned {
-                super::show_saved(id, loaded.take_up());
+                opening::show_saved(id, loaded.take_up());
             }
         }
         Some(News::Changed) if is_undisturbed() && OPEN.apart.get_untracked().is_none() => {
@@ -50,7 +52,7 @@ async fn follow(takes_up_changes: bool) -> Result<(), String> {
             let text =
                 format!("“{title}” was changed in another tab. If you change it here, you make a copy.");
             let show = || spawn_local(async { report(catch_up().await) });
-            shell::notify(Notice::new("fork", Tone::Warning, text).action("Show the new version", show));
+            notices::notify(Notice::new("fork", Tone::Warning, text).action("Show the new version", show));
         }
         _ => {}
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use warpscope_base::source::Project;
 use warpscope_base::words;
 
-use crate::shell::{self, Notice};
+use crate::notices::{self, Notice};
 use crate::state::{Tone, app};
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl Undo {
         if !kept.is_empty() {
             let text =
                 format!("Undo left {} alone, to keep what you have changed there since.", words::list(&kept));
-            shell::notify(Notice::new("files", Tone::Warning, text));
+            notices::notify(Notice::new("files", Tone::Warning, text));
         }
     }
 }

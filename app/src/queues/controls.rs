@@ -7,8 +7,9 @@ use warpscope_protocol::queues::{ExportTrace, MAX_QUEUES, PRESETS, Part, Ranks};
 
 use super::source::{Settings, Source, describe_recorded};
 use crate::engine;
+use crate::local_files::{download, pick_files};
 use crate::state::app;
-use crate::widgets::{download, icon, icons, pick_files, prose};
+use crate::widgets::{icon, icons, prose};
 
 const BLOCK_COUNTS: [u32; 16] = [1, 2, 3, 4, 6, 8, 13, 16, 26, 32, 52, 104, 208, 512, 1056, 2112];
 

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::Slot;
+use super::slots::{self, Slot};
 use crate::widgets::{self, Dialog, icon, icons};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,7 @@ pub fn install() {
     _ = window().add_event_listener_with_callback_and_bool("keydown", listener.unchecked_ref(), true);
     let is_open = RwSignal::new(false);
     Command::new("Commands and keys…", move || is_open.set(true)).keys("F1").menu(Menu::Help).add();
-    super::add(Slot::Overlay, 0, move || {
+    slots::add(Slot::Overlay, 0, move || {
         view! { <Dialog title="Commands and keys" open=is_open>{palette(is_open)}</Dialog> }
     });
 }

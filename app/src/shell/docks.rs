@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
 
-use super::{Edge, splitter};
+use super::splitter::{Edge, splitter};
 use crate::widgets::{self, icon, icons};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

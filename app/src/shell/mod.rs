@@ -2,54 +2,21 @@
 
 mod commands;
 mod docks;
-mod notices;
+mod slots;
 mod splitter;
-
-use std::cell::RefCell;
+mod theme;
 
 pub use commands::{Command, Menu};
 pub use docks::{Dock, Tab, is_showing, maximize, show_tab};
 use leptos::prelude::*;
-pub use notices::{Notice, dismiss, notify};
+pub use slots::{Slot, add, slot};
 pub use splitter::{Edge, splitter};
 use wasm_bindgen::prelude::*;
 
+use crate::notices::{self, Notice, notify};
 use crate::run;
-use crate::state::{Status, Tone, app};
-use crate::widgets::{self, icon, icons};
-
-/// A place for a feature's own elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    /// Choosing what to work on.
-    BarLeft,
-    /// Running it.
-    BarMiddle,
-    BarRight,
-    /// At the right of the file tabs.
-    EditorTools,
-    /// The full width under the bar.
-    UnderBar,
-    StatusBar,
-    /// Dialogs.
-    Overlay,
-}
-
-thread_local! {
-    static PARTS: RefCell<Vec<(Slot, i32, ViewFn)>> = RefCell::default();
-}
-
-/// Adds elements to a slot; lower orders come first. For use in a feature's `install`.
-pub fn add(slot: Slot, order: i32, view: impl Into<ViewFn>) {
-    PARTS.with_borrow_mut(|parts| parts.push((slot, order, view.into())));
-}
-
-pub fn slot(slot: Slot) -> Vec<AnyView> {
-    let mut parts = PARTS.with_borrow(Vec::clone);
-    parts.retain(|part| part.0 == slot);
-    parts.sort_by_key(|part| part.1);
-    parts.iter().map(|part| part.2.run()).collect()
-}
+use crate::state::{Status, Tone, app, tone_class};
+use crate::widgets::{icon, icons};
 
 /// Whether the page is shown inside another: `?embed`.
 pub fn is_embedded() -> bool {
@@ -61,7 +28,7 @@ pub fn install() {
     docks::install();
     notices::install();
     commands::install();
-    follow_theme();
+    theme::install();
     let open_manual = || _ = window().open_with_url_and_target("manual/index.html", "_blank");
     Command::new("Manual", open_manual).menu(Menu::Help).add();
     if !is_embedded() {
@@ -80,34 +47,7 @@ fn offer_update() {
     notify(notice.action("Reload", || _ = window().location().reload()));
 }
 
-/// Light and dark follow the system, until the user picks one.
-fn follow_theme() {
-    let Ok(Some(system)) = window().match_media("(prefers-color-scheme: dark)") else { return };
-    let apply = |is_dark: bool| {
-        let root = document().document_element();
-        root.inspect(|root| _ = root.set_attribute("data-theme", if is_dark { "dark" } else { "light" }));
-        app().is_dark.set(is_dark);
-    };
-    let update = {
-        let system = system.clone();
-        move || match widgets::remembered("theme").as_deref() {
-            Some("dark") => apply(true),
-            Some("light") => apply(false),
-            _ => apply(system.matches()),
-        }
-    };
-    update();
-    system.set_onchange(Some(Closure::<dyn Fn()>::new(update).into_js_value().unchecked_ref()));
-    let switch = move || {
-        let is_dark = !app().is_dark.get_untracked();
-        let choice = if is_dark { "dark" } else { "light" };
-        widgets::remember("theme", if is_dark == system.matches() { "system" } else { choice });
-        apply(is_dark);
-    };
-    Command::new("Switch light and dark", switch).menu(Menu::Help).add();
-}
-
-pub fn view() -> AnyView {
+pub fn view(editor: fn() -> AnyView) -> AnyView {
     document().get_element_by_id("splash").inspect(web_sys::Element::remove);
     view! {
         <div class="ide" class:embedded=is_embedded() data-maximized=docks::maximized_name>
@@ -115,7 +55,7 @@ pub fn view() -> AnyView {
             <section class="under-bar" aria-label="Notices">{notices::view()} {slot(Slot::UnderBar)}</section>
             <main class="workbench">
                 {docks::view(Dock::Left)}
-                <div class="column middle">{crate::editor::view()} {docks::view(Dock::Bottom)}</div>
+                <div class="column middle">{editor()} {docks::view(Dock::Bottom)}</div>
                 <div class="column right">
                     {splitter("right", "Width of the right column", Edge::Left)}
                     {docks::view(Dock::Side)} {docks::view(Dock::Output)}
@@ -139,15 +79,6 @@ fn bar() -> AnyView {
         </header>
     }
     .into_any()
-}
-
-fn tone_class(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Plain => "plain",
-        Tone::Good => "good",
-        Tone::Warning => "warning",
-        Tone::Error => "error",
-    }
 }
 
 fn status_bar() -> AnyView {

@@ -10,9 +10,9 @@ use warpscope_base::source::Language;
 use warpscope_protocol::run::ExportPage;
 
 use crate::engine;
+use crate::local_files::download;
 use crate::shell::{Command, Dock, Menu, Tab};
 use crate::state::{Tone, app};
-use crate::widgets::download;
 
 pub fn install() {
     let is_wgsl = || app().language.get() == Some(Language::Wgsl);

@@ -1,66 +1,11 @@
-//! Small services of the browser: files, the clipboard, timers, preferences and focus.
+//! Small services of the browser: the clipboard, timers, preferences and focus.
 
 use std::time::Duration;
 
-use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{FileList, HtmlAnchorElement, HtmlElement, HtmlInputElement, KeyboardEvent, Url};
-
-use crate::state::{Tone, app};
-
-/// Bytes of one file that the page reads.
-const FILE_BYTES: u64 = 256 << 20;
-
-/// Saves bytes as a file of the user's.
-pub fn download(name: &str, bytes: &[u8]) {
-    let save = || -> Result<(), JsValue> {
-        let blob = web_sys::Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
-        let url = Url::create_object_url_with_blob(&blob)?;
-        let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
-        anchor.set_href(&url);
-        anchor.set_download(name);
-        anchor.click();
-        set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(60));
-        Ok(())
-    };
-    if save().is_err() {
-        app().say(Tone::Error, format!("The browser refused to download {name}"));
-    }
-}
-
-/// Asks for files, such as `.csv,.npy`, and hands over their names and bytes. Nothing happens on Cancel.
-pub fn pick_files(accept: &str, multiple: bool, receive: impl FnOnce(Vec<(String, Vec<u8>)>) + 'static) {
-    let Ok(input) = document().create_element("input") else { return };
-    let input: HtmlInputElement = input.unchecked_into();
-    input.set_type("file");
-    input.set_accept(accept);
-    input.set_multiple(multiple);
-    let chosen = input.clone();
-    let read = move || spawn_local(async move { receive(read_files(chosen.files()).await) });
-    input.set_onchange(Some(Closure::once_into_js(read).unchecked_ref()));
-    input.click();
-}
-
-/// The names and bytes of picked or dropped files. The status line tells of any that is left out.
-pub async fn read_files(list: Option<FileList>) -> Vec<(String, Vec<u8>)> {
-    let files: Vec<_> =
-        list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at))).collect();
-    let mut read = Vec::new();
-    for file in files {
-        if file.size() > FILE_BYTES as f64 {
-            let limit = warpscope_base::words::bytes(FILE_BYTES);
-            app().say(Tone::Error, format!("{} is over the limit of {limit} for a file", file.name()));
-        } else if let Ok(buffer) = JsFuture::from(file.array_buffer()).await {
-            read.push((file.name(), Uint8Array::new(&buffer).to_vec()));
-        } else {
-            app().say(Tone::Error, format!("The browser could not read {}", file.name()));
-        }
-    }
-    read
-}
+use web_sys::{HtmlElement, HtmlInputElement, KeyboardEvent};
 
 /// Whether the browser allowed it.
 pub async fn copy_text(text: &str) -> bool {

@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::{Axis, Margins, Painter, Plot, Ramp, Viewport, Zoom, series_color, short_number, swatch};
+use super::color::{Ramp, series_color, swatch};
+use super::painter::{Axis, Margins, Painter, Viewport};
+use super::plot::{Plot, Zoom};
+use super::text::short_number;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::short_number;
+use super::text::short_number;
 
 /// Maps numbers to colours that get steadily lighter, so that it reads without colour vision too.
 #[derive(Clone, Copy, Debug, PartialEq)]

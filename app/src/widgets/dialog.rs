@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{icon_button, icons};
+use super::icons::{self, icon_button};
 
 /// Its children exist only while it is open.
 #[component]

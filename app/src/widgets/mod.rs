@@ -10,10 +10,11 @@ mod painter;
 mod plot;
 mod table;
 mod text;
+pub mod theme;
 
 pub use browser::{
-    copy_text, debounced, download, is_remembered_for_visit, move_focus, on_resize, pick_files, read_files,
-    remember, remember_for_visit, remembered,
+    copy_text, debounced, is_remembered_for_visit, move_focus, on_resize, remember, remember_for_visit,
+    remembered,
 };
 pub use chart::{Chart, LineChart, Series};
 pub use color::{Ramp, css, ramp_legend, series_color, swatch};

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-use super::short_number;
+use super::text::short_number;
 
 /// A rectangle of data. `y` runs down the screen, so `top > bottom` makes it run up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -7,8 +7,9 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::{Margins, Painter, Viewport, icon_button, icons};
-use crate::state::app;
+use super::icons::{self, icon_button};
+use super::painter::{Margins, Painter, Viewport};
+use super::theme;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Zoom {
@@ -137,7 +138,7 @@ impl Surface {
     fn follow_size(self) {
         self.canvas.on_load(move |canvas| {
             let (Margins { left, right, top, bottom }, measured) = (self.margins, canvas.clone());
-            super::on_resize(&canvas, move || {
+            super::browser::on_resize(&canvas, move || {
                 let (width, height) =
                     (f64::from(measured.client_width()), f64::from(measured.client_height()));
                 self.size.try_set(((width - left - right).max(0.0), (height - top - bottom).max(0.0)));
@@ -146,7 +147,7 @@ impl Surface {
     }
 
     fn painter(self) -> Option<Painter> {
-        app().is_dark.track();
+        theme::track();
         let (canvas, (width, height), margins) = (self.canvas.get()?, self.size.get(), self.margins);
         if width < 1.0 || height < 1.0 {
             return None;

@@ -162,7 +162,8 @@ impl Grid {
     }
 
     fn build(self, label: Signal<String>, row: RowFn) -> AnyView {
-        self.scroller.on_load(move |scroller| super::on_resize(&scroller, move || self.update_window()));
+        self.scroller
+            .on_load(move |scroller| super::browser::on_resize(&scroller, move || self.update_window()));
         Effect::watch(move || self.rows.get(), move |_, _, _| self.update_window(), false);
         Effect::new(move || {
             self.scroller.track();

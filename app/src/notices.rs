@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
 
-use crate::state::Tone;
+use crate::state::{Tone, tone_class};
 use crate::widgets::{icon, icons, prose};
 
 type Action = (&'static str, Arc<dyn Fn() + Send + Sync>);
@@ -55,7 +55,7 @@ pub fn view() -> AnyView {
             view! { <button on:click=press>{label}</button> }
         };
         view! {
-            <div class=format!("notice {}", super::tone_class(tone)) role="alert">
+            <div class=format!("notice {}", tone_class(tone)) role="alert">
                 {icon(if matches!(tone, Tone::Warning | Tone::Error) { icons::WARNING } else { icons::INFO })}
                 <span>{prose(&text)}</span>
                 {actions.into_iter().map(button).collect_view()}

@@ -1,0 +1,83 @@
+//! Files on the user's own machine: downloading one, and reading those that are picked or dropped.
+
+use gloo::events::EventListener;
+use gloo::file::{File, FileList, ObjectUrl};
+use gloo::timers::callback::Timeout;
+use js_sys::{Array, Uint8Array};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use warpscope_base::words;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{HtmlAnchorElement, HtmlInputElement};
+
+use crate::state::{Tone, app};
+
+/// The largest file that the page reads.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+/// How long a download's URL stays valid. The browser does not say when it has finished reading it.
+const DOWNLOAD_URL_MS: u32 = 60_000;
+
+/// Saves bytes as a file of the user's.
+pub fn download(name: &str, bytes: &[u8]) {
+    if start_download(name, bytes).is_err() {
+        app().say(Tone::Error, format!("The browser refused to download {name}"));
+    }
+}
+
+fn start_download(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
+    // Not gloo's `Blob::new`, which throws where the browser has no room for the bytes.
+    let blob = web_sys::Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
+    let url = ObjectUrl::from(blob);
+
+    let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    anchor.set_href(&url);
+    anchor.set_download(name);
+    anchor.click();
+
+    Timeout::new(DOWNLOAD_URL_MS, move || drop(url)).forget();
+    Ok(())
+}
+
+/// Asks for files, such as `.csv,.npy`, and hands over their names and bytes. Nothing happens on Cancel.
+pub fn pick_files(accept: &str, multiple: bool, receive: impl FnOnce(Vec<(String, Vec<u8>)>) + 'static) {
+    let Ok(input) = document().create_element("input") else { return };
+    let input: HtmlInputElement = input.unchecked_into();
+    input.set_type("file");
+    input.set_accept(accept);
+    input.set_multiple(multiple);
+
+    let picker = input.clone();
+    let read = async move { receive(read_files(picker.files()).await) };
+    EventListener::once(&input, "change", move |_| spawn_local(read)).forget();
+    input.click();
+}
+
+/// The names and bytes of picked or dropped files. The status line tells of any that is left out.
+pub async fn read_files(list: Option<web_sys::FileList>) -> Vec<(String, Vec<u8>)> {
+    let Some(list) = list else { return Vec::new() };
+    let mut files = Vec::new();
+    for file in FileList::from(list).iter() {
+        match read_file(file).await {
+            Ok(bytes) => files.push((file.name(), bytes)),
+            Err(problem) => app().say(Tone::Error, problem),
+        }
+    }
+    files
+}
+
+async fn read_file(file: &File) -> Result<Vec<u8>, String> {
+    if file.size() > MAX_FILE_BYTES {
+        return Err(format!(
+            "{} is over the limit of {} for a file",
+            file.name(),
+            words::bytes(MAX_FILE_BYTES)
+        ));
+    }
+    // Not gloo's reader, which throws on any error but the three that it knows.
+    let blob: &web_sys::Blob = file.as_ref();
+    match JsFuture::from(blob.array_buffer()).await {
+        Ok(buffer) => Ok(Uint8Array::new(&buffer).to_vec()),
+        Err(_) => Err(format!("The browser could not read {}", file.name())),
+    }
+}

@@ -1,0 +1,110 @@
+//! Puts a project on the screen in place of the open one.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde_json::Value as Json;
+use warpscope_base::source::{FileId, Project};
+use warpscope_protocol::link::{self, Shared};
+
+use super::current::{OPEN, what_is_saved};
+use super::history::remember_in_tab;
+use super::recording;
+use super::saving::save_if_changed;
+use super::store::{self, Entry};
+use crate::notices;
+use crate::run::{self, Controller};
+use crate::state::{Tone, app};
+
+const FIRST_EXAMPLE: &str = include_str!("../../../shaders/examples/script/ripples.cs");
+
+thread_local!(static LISTENERS: RefCell<Vec<fn()>> = RefCell::default());
+
+/// Calls a function as soon as a project has been opened, before any effect sees it.
+pub fn on_open(listener: fn()) {
+    LISTENERS.with_borrow_mut(|listeners| listeners.push(listener));
+}
+
+/// Opens one of our own programs as a new project, and runs it.
+pub fn open_example(title: &str, project: Project) {
+    open_unsaved("example", Shared { title: title.into(), project, extras: BTreeMap::new() });
+}
+
+pub fn open_first_example() {
+    open_example("Ripples", Project::single("ripples.cs", FIRST_EXAMPLE));
+}
+
+/// Opens a new project without running it.
+pub fn open_new(title: &str, project: Project, extras: BTreeMap<String, Json>) {
+    open_unsaved("new", Shared { title: title.into(), project, extras });
+}
+
+pub fn open_unsaved(kind: &str, shared: Shared) {
+    let state = format!("{kind} {}", link::to_json(&shared));
+    show(None, Entry::new(shared, true));
+    remember_in_tab(&state, "");
+    if kind == "example" {
+        run::intend(Controller::run);
+    }
+}
+
+/// The error is a sentence.
+pub async fn open_saved(id: String) -> Result<(), String> {
+    let loaded = store::load(&id).await?;
+    if loaded.peek().binned {
+        return Err(format!(
+            "“{}” has been deleted. File, Projects has it in the bin.",
+            loaded.peek().shared.title
+        ));
+    }
+    show_saved(id, loaded.take_up());
+    Ok(())
+}
+
+pub fn show_saved(id: String, entry: Entry) {
+    show(Some(id.clone()), entry);
+    remember_in_tab(&format!("saved {id}"), "");
+}
+
+pub fn show(
+    id: Option<String>,
+    Entry { shared: Shared { title, mut project, mut extras }, trusted, .. }: Entry,
+) {
+    let app = app();
+    save_if_changed();
+    // The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
+    for file in project.files.iter_mut().chain([&mut project.launch]) {
+        file.text = with_plain_line_ends(&file.text);
+    }
+    let recording = recording::take(&mut extras, &project);
+    let status = format!("Opened “{title}”, ready to run");
+    OPEN.id.set(id);
+    OPEN.title.set(title);
+    OPEN.apart.set(None);
+    let project = Arc::new(project);
+    app.fitted.set(project.clone());
+    app.project.set(project);
+    app.extras.set(extras);
+    OPEN.kept.set_value(Some(what_is_saved()));
+    app.trusted.set(trusted);
+    app.secrets.set(Default::default());
+    app.analysis.set(Arc::default());
+    app.simulated_kernels.set(Vec::new());
+    app.cell.set(None);
+    app.finding.set(None);
+    app.opened.update(|count| *count += 1);
+    let is_replayed = recording.is_some();
+    run::intend(|controller| controller.open(recording));
+    if !is_replayed {
+        app.say(Tone::Plain, status);
+    }
+    crate::editor::show_file(FileId::MAIN);
+    LISTENERS.with_borrow(Vec::clone).into_iter().for_each(untrack);
+    ["link", "fork", "files"].into_iter().for_each(notices::dismiss);
+}
+
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}

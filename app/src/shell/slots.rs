@@ -1,0 +1,38 @@
+//! The places in the shell where a feature can add elements of its own.
+
+use std::cell::RefCell;
+
+use leptos::prelude::*;
+
+/// A place for a feature's own elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// Choosing what to work on.
+    BarLeft,
+    /// Running it.
+    BarMiddle,
+    BarRight,
+    /// At the right of the file tabs.
+    EditorTools,
+    /// The full width under the bar.
+    UnderBar,
+    StatusBar,
+    /// Dialogs.
+    Overlay,
+}
+
+thread_local! {
+    static PARTS: RefCell<Vec<(Slot, i32, ViewFn)>> = RefCell::default();
+}
+
+/// Adds elements to a slot; lower orders come first. For use in a feature's `install`.
+pub fn add(slot: Slot, order: i32, view: impl Into<ViewFn>) {
+    PARTS.with_borrow_mut(|parts| parts.push((slot, order, view.into())));
+}
+
+pub fn slot(slot: Slot) -> Vec<AnyView> {
+    let mut parts = PARTS.with_borrow(Vec::clone);
+    parts.retain(|part| part.0 == slot);
+    parts.sort_by_key(|part| part.1);
+    parts.iter().map(|part| part.2.run()).collect()
+}
