@@ -85,7 +85,8 @@ impl Dispatch {
 
     /// The buffers that it can change.
     pub fn written_buffers(&self) -> impl Iterator<Item = BufferId> {
-        self.bindings.iter().filter(|it| it.slot.kind.is_writable()).filter_map(|it| it.resource.buffer())
+        let writable = self.bindings.iter().filter(|binding| binding.slot.kind.is_writable());
+        writable.filter_map(|binding| binding.resource.buffer())
     }
 }
 

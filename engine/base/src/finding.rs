@@ -177,7 +177,8 @@ impl Findings {
         count: u64,
         describe: impl FnOnce() -> Finding,
     ) {
-        let key = (kind, places.0.min(places.1), places.0.max(places.1));
+        let (one, other) = places;
+        let key = (kind, one.min(other), one.max(other));
         let at = *self.index.entry(key).or_insert_with(|| {
             let mut finding = describe();
             finding.count = 0;

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Columns, FileId, Language, SourceFile, Sources, Span};
+use crate::language::LanguageId;
+use crate::source::{Columns, FileId, SourceFile, Sources, Span};
 
 /// A place where a statement can be put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +34,7 @@ impl Gap {
     }
 
     /// Puts a statement here as the user would: on a line of its own, unless other code follows on this one.
-    pub fn fill(&self, statement: &str, language: Language, sources: &Sources) -> Vec<Insertion> {
+    pub fn fill(&self, statement: &str, language: LanguageId, sources: &Sources) -> Vec<Insertion> {
         let file = self.after.file;
         let insertion = |at: u32, text: String| Insertion { file, at, text };
         if self.needs_braces {
@@ -42,6 +43,7 @@ impl Gap {
                 insertion(self.after.end, format!(" {statement} }}")),
             ];
         }
+
         let text = &sources.file(file).text;
         let newline = ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
         let line_end = sources.line_span(file, self.line(sources)).end;
@@ -51,14 +53,15 @@ impl Gap {
             let indentation = &first_line[..first_line.len() - first_line.trim_start().len()];
             return vec![insertion(line_end, format!("{newline}{indentation}{statement}"))];
         }
-        // An instruction needs a line to itself.
-        let column = sources.place(file, self.after.end, Columns::Characters).column as usize;
-        let break_after = if language == Language::Tgpu {
-            format!("{newline}{:1$}", "", column - 1)
-        } else {
-            String::new()
-        };
-        vec![insertion(self.after.end, format!(" {statement}{break_after}"))]
+
+        let mut inserted = format!(" {statement}");
+        if language.facts().is_line_oriented {
+            // The code that follows moves to a line of its own, and keeps its column.
+            let column = sources.place(file, self.after.end, Columns::Characters).column as usize;
+            inserted += newline;
+            inserted += &" ".repeat(column - 1);
+        }
+        vec![insertion(self.after.end, inserted)]
     }
 }
 
@@ -67,8 +70,8 @@ pub fn insert(files: &mut [SourceFile], insertions: &[Insertion]) {
     let mut from_the_end: Vec<&Insertion> = insertions.iter().collect();
     from_the_end.sort_by_key(|insertion| insertion.at);
     for Insertion { file, at, text } in from_the_end.into_iter().rev() {
-        if let Some(file) =
-            files.get_mut(usize::from(file.0)).filter(|file| file.text.is_char_boundary(*at as usize))
+        if let Some(file) = files.get_mut(usize::from(file.0))
+            && file.text.is_char_boundary(*at as usize)
         {
             file.text.insert_str(*at as usize, text);
         }
@@ -80,10 +83,14 @@ pub fn before_insertions(span: Span, insertions: &[Insertion]) -> Span {
     let mut in_order: Vec<&Insertion> =
         insertions.iter().filter(|insertion| insertion.file == span.file).collect();
     in_order.sort_by_key(|insertion| insertion.at);
-    let back = |offset: u32| {
-        in_order.iter().fold(offset, |offset, insertion| {
-            offset.saturating_sub(insertion.text.len() as u32).max(insertion.at).min(offset)
-        })
+    let back = |mut offset: u32| {
+        for insertion in &in_order {
+            if offset > insertion.at {
+                // An offset inside the inserted text goes to the place of the insertion.
+                offset = offset.saturating_sub(insertion.text.len() as u32).max(insertion.at);
+            }
+        }
+        offset
     };
     Span { start: back(span.start), end: back(span.end), ..span }
 }

@@ -4,6 +4,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
+use crate::invariant::OrBroken;
 use crate::json_text::{JsonText, Member};
 use crate::layout::{Scalar, Type};
 use crate::words::{count, suggest};
@@ -15,7 +16,7 @@ pub fn decode(ty: &Type, words: &[u32]) -> Json {
 
 /// The value at a byte offset.
 pub fn decode_at(ty: &Type, words: &[u32], offset: u32) -> Json {
-    serde_json::to_value(Typed { ty: ty.clone(), words, offset }).unwrap_or_default()
+    serde_json::to_value(Typed { ty: ty.clone(), words, offset }).ok().or_broken("a typed value is JSON")
 }
 
 /// A value that writes itself as typed JSON, so that a large buffer needs no tree.
@@ -27,20 +28,22 @@ pub struct Typed<'a> {
 
 impl Serialize for Typed<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (words, offset) = (self.words, self.offset);
+        let Self { words, offset, .. } = *self;
         let parts = self.ty.parts().map(|(at, ty)| Typed { ty, words, offset: offset + at });
         match &self.ty {
             Type::Scalar(scalar) | Type::Atomic(scalar) => {
                 scalar_json(*scalar, scalar.load(words, offset)).serialize(out)
             }
-            Type::Enum(it) => {
+            Type::Enum(enumeration) => {
                 let number = Scalar::I32.load(words, offset) as i32;
-                match it.variants.iter().find(|(_, value)| *value == number) {
-                    Some((name, _)) => name.serialize(out),
+                match enumeration.name_of(number) {
+                    Some(name) => name.serialize(out),
                     None => number.serialize(out),
                 }
             }
-            Type::Struct(it) => out.collect_map(it.members.iter().map(|it| &it.name).zip(parts)),
+            Type::Struct(structure) => {
+                out.collect_map(structure.members.iter().map(|member| &member.name).zip(parts))
+            }
             _ => out.collect_seq(parts),
         }
     }
@@ -122,8 +125,8 @@ pub fn encode_text(ty: &Type, json: JsonText) -> Result<Vec<u32>, Mismatch> {
 
 fn runtime_length(ty: &Type, json: JsonText) -> u64 {
     let Type::Struct(structure) = ty else { return json.items().count() as u64 };
-    let last = structure.members.last();
-    last.and_then(|last| Some(runtime_length(&last.ty, json.get(&last.name)?))).unwrap_or(0)
+    let Some(last) = structure.members.last() else { return 0 };
+    json.get(&last.name).map_or(0, |member| runtime_length(&last.ty, member))
 }
 
 /// As [`encode_at`], with no tree in between.

@@ -47,6 +47,7 @@ impl<'a> JsonText<'a> {
         self.text == "null"
     }
 
+    /// `null` for what `serde_json` cannot hold: a number out of range, or nesting too deep.
     pub fn tree(self) -> Json {
         serde_json::from_str(self.text).unwrap_or_default()
     }
@@ -56,13 +57,13 @@ impl<'a> JsonText<'a> {
         if self.is_list() || self.is_object() { Json::Null } else { self.tree() }
     }
 
-    /// None unless it is a list.
+    /// Empty unless it is a list.
     pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
         let mut at = if self.is_list() { 1 } else { self.text.len() };
         std::iter::from_fn(move || self.next::<IgnoredAny>(&mut at).map(|(_, item)| item))
     }
 
-    /// None unless it is an object.
+    /// Empty unless it is an object.
     pub fn members(self) -> impl Iterator<Item = Member<'a>> + use<'a> {
         let mut at = if self.is_object() { 1 } else { self.text.len() };
         std::iter::from_fn(move || {

@@ -37,9 +37,12 @@ impl Scalar {
 
     /// Does nothing past the end.
     pub fn store(self, words: &mut [u32], offset: u32, bits: u32) {
-        if let Some(word) = words.get_mut(offset as usize / 4) {
+        let Some(word) = words.get_mut(offset as usize / 4) else { return };
+        if self == Self::F16 {
             let shift = (offset & 2) * 8;
-            *word = if self == Self::F16 { *word & !(0xffff << shift) | bits << shift } else { bits };
+            *word = *word & !(0xffff << shift) | bits << shift;
+        } else {
+            *word = bits;
         }
     }
 
@@ -121,6 +124,23 @@ pub struct EnumType {
     pub variants: Vec<(String, i32)>,
 }
 
+impl EnumType {
+    /// That of the first variant with this value.
+    pub fn name_of(&self, value: i32) -> Option<&str> {
+        let (name, _) = self.variants.iter().find(|(_, own)| *own == value)?;
+        Some(name)
+    }
+}
+
+/// A part of a type, at any depth.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// As in source, after the variable's name: `[3].position`.
+    pub path: String,
+    pub offset: u32,
+    pub ty: Type,
+}
+
 /// One scalar inside a type.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Leaf {
@@ -147,14 +167,17 @@ impl Type {
 
     /// A struct whose members have their natural alignment.
     pub fn structure(name: &str, members: impl IntoIterator<Item = (String, Self)>) -> Self {
-        let (mut end, mut align) = (0, 1);
-        let place = |(name, ty): (String, Self)| {
+        let mut placed = Vec::new();
+        let mut end = 0;
+        let mut align = 1;
+        for (name, ty) in members {
             let offset = round_up(end, ty.align());
-            (end, align) = (offset.saturating_add(ty.size()), ty.align().max(align));
-            Member { name, ty, offset }
-        };
-        let members = members.into_iter().map(place).collect();
-        Self::Struct(Arc::new(StructType { name: name.into(), members, size: round_up(end, align), align }))
+            end = offset.saturating_add(ty.size());
+            align = ty.align().max(align);
+            placed.push(Member { name, ty, offset });
+        }
+        let size = round_up(end, align);
+        Self::Struct(Arc::new(StructType { name: name.into(), members: placed, size, align }))
     }
 
     pub fn align(&self) -> u32 {
@@ -164,7 +187,7 @@ impl Type {
                 scalar.size() * size.next_power_of_two()
             }
             Self::Array { element, .. } => element.align(),
-            Self::Struct(it) => it.align,
+            Self::Struct(structure) => structure.align,
             Self::Enum(_) => 4,
         }
     }
@@ -175,7 +198,7 @@ impl Type {
             Self::Vector { scalar, size } => scalar.size() * size,
             Self::Matrix { columns, .. } => self.align() * columns,
             Self::Array { count, stride, .. } => stride.saturating_mul(count.unwrap_or(1)),
-            Self::Struct(it) => it.size,
+            Self::Struct(structure) => structure.size,
             Self::Scalar(_) | Self::Atomic(_) | Self::Enum(_) => self.align(),
         }
     }
@@ -198,11 +221,10 @@ impl Type {
     pub fn runtime_array(&self) -> Option<(u32, &Self, u32)> {
         match self {
             Self::Array { element, count: None, stride } => Some((0, element, *stride)),
-            Self::Struct(it) => {
-                let last = it.members.last()?;
-                last.ty
-                    .runtime_array()
-                    .map(|(offset, element, stride)| (last.offset + offset, element, stride))
+            Self::Struct(structure) => {
+                let last = structure.members.last()?;
+                let (offset, element, stride) = last.ty.runtime_array()?;
+                Some((last.offset + offset, element, stride))
             }
             _ => None,
         }
@@ -214,12 +236,12 @@ impl Type {
             Self::Array { element, count: None, stride } => {
                 Self::Array { element: element.clone(), count: Some(bytes / stride.max(&1)), stride: *stride }
             }
-            Self::Struct(it) if self.runtime_array().is_some() => {
-                let mut it = StructType { size: bytes, ..StructType::clone(it) };
-                if let Some(last) = it.members.last_mut() {
+            Self::Struct(structure) if self.runtime_array().is_some() => {
+                let mut sized = StructType { size: bytes, ..StructType::clone(structure) };
+                if let Some(last) = sized.members.last_mut() {
                     last.ty = last.ty.sized(bytes.saturating_sub(last.offset));
                 }
-                Self::Struct(Arc::new(it))
+                Self::Struct(Arc::new(sized))
             }
             _ => self.clone(),
         }
@@ -230,7 +252,7 @@ impl Type {
         match self {
             Self::Vector { size: count, .. } | Self::Matrix { columns: count, .. } => *count,
             Self::Array { count, .. } => count.unwrap_or(0),
-            Self::Struct(it) => it.members.len() as u32,
+            Self::Struct(structure) => structure.members.len() as u32,
             Self::Scalar(_) | Self::Atomic(_) | Self::Enum(_) => 0,
         }
     }
@@ -246,7 +268,10 @@ impl Type {
                 (index * self.align(), Self::Vector { scalar: *scalar, size: *rows })
             }
             Self::Array { element, stride, .. } => (index.checked_mul(*stride)?, Self::clone(element)),
-            Self::Struct(it) => (it.members[index as usize].offset, it.members[index as usize].ty.clone()),
+            Self::Struct(structure) => {
+                let member = &structure.members[index as usize];
+                (member.offset, member.ty.clone())
+            }
             Self::Scalar(_) | Self::Atomic(_) | Self::Enum(_) => return None,
         })
     }
@@ -259,40 +284,57 @@ impl Type {
     pub fn part_name(&self, index: u32) -> String {
         match self {
             Self::Vector { .. } => format!(".{}", COMPONENTS[index as usize % 4]),
-            Self::Struct(it) => {
-                it.members.get(index as usize).map_or(String::new(), |it| format!(".{}", it.name))
-            }
+            Self::Struct(structure) => structure
+                .members
+                .get(index as usize)
+                .map_or(String::new(), |member| format!(".{}", member.name)),
             _ => format!("[{index}]"),
         }
     }
 
-    /// The innermost part that holds all of `size` bytes at `offset`: its path, offset and type.
-    pub fn locate(&self, offset: u32, size: u32) -> (String, u32, Self) {
-        let (mut path, mut start, mut ty) = (String::new(), 0, self.clone());
-        loop {
-            let inside = offset - start;
-            let index = match &ty {
-                Self::Vector { scalar, .. } => inside / scalar.size(),
-                Self::Matrix { .. } => inside / ty.align(),
-                Self::Array { stride, .. } => inside / stride.max(&1),
-                Self::Struct(it) => it.members.iter().rposition(|it| it.offset <= inside).unwrap_or(0) as u32,
-                _ => 0,
-            };
-            let holds = |(at, part): &(u32, Self)| {
-                part.runtime_array().is_some()
-                    || inside.saturating_add(size) <= at.saturating_add(part.size())
-            };
-            let Some((at, part)) = ty.part(index).filter(holds) else { return (path, start, ty) };
-            path += &ty.part_name(index);
-            (start, ty) = (start + at, part);
+    /// The index of the part that a byte lies in or, for a byte of padding, follows.
+    fn index_at(&self, offset: u32) -> Option<u32> {
+        match self {
+            Self::Vector { scalar, .. } => Some(offset / scalar.size()),
+            Self::Matrix { .. } => Some(offset / self.align()),
+            Self::Array { stride, .. } => Some(offset / stride.max(&1)),
+            Self::Struct(structure) => {
+                structure.members.iter().rposition(|member| member.offset <= offset).map(|index| index as u32)
+            }
+            Self::Scalar(_) | Self::Atomic(_) | Self::Enum(_) => None,
         }
+    }
+
+    /// The innermost part that holds all of `size` bytes at `offset`. That may be the whole.
+    pub fn part_at(&self, offset: u32, size: u32) -> Part {
+        let mut found = Part { path: String::new(), offset: 0, ty: self.clone() };
+        while let Some(index) = found.ty.index_at(offset - found.offset)
+            && let Some((start, ty)) = found.ty.part(index)
+        {
+            let end = (offset - found.offset).saturating_add(size);
+            let holds_all = ty.runtime_array().is_some() || end <= start.saturating_add(ty.size());
+            if !holds_all {
+                break;
+            }
+            found.path += &found.ty.part_name(index);
+            found.offset += start;
+            found.ty = ty;
+        }
+        found
+    }
+
+    // TRANSITIONAL
+    pub fn locate(&self, offset: u32, size: u32) -> (String, u32, Self) {
+        let Part { path, offset, ty } = self.part_at(offset, size);
+        (path, offset, ty)
     }
 
     /// The first `limit` scalars, in memory order: the columns of a table of this type.
     pub fn leaves(&self, limit: usize) -> Vec<Leaf> {
         fn walk(ty: &Type, path: String, offset: u32, limit: usize, leaves: &mut Vec<Leaf>) {
             if let Some(scalar) = ty.as_scalar() {
-                return leaves.push(Leaf { path, offset, scalar });
+                leaves.push(Leaf { path, offset, scalar });
+                return;
             }
             for (index, (at, part)) in ty.parts().enumerate() {
                 if leaves.len() >= limit {
@@ -317,8 +359,8 @@ impl fmt::Display for Type {
             Self::Matrix { scalar, columns, rows } => write!(out, "mat{columns}x{rows}<{}>", scalar.name()),
             Self::Array { element, count: Some(count), .. } => write!(out, "array<{element}, {count}>"),
             Self::Array { element, .. } => write!(out, "array<{element}>"),
-            Self::Struct(it) => out.write_str(&it.name),
-            Self::Enum(it) => out.write_str(&it.name),
+            Self::Struct(structure) => out.write_str(&structure.name),
+            Self::Enum(enumeration) => out.write_str(&enumeration.name),
         }
     }
 }
@@ -334,9 +376,9 @@ mod tests {
         let body = Type::structure("Body", members.map(|(name, ty)| (name.to_owned(), ty)));
         assert_eq!(body.parts().map(|(offset, _)| offset).collect::<Vec<_>>(), [0, 16, 28]);
         let bodies = Type::array(body, None);
-        assert_eq!(bodies.locate(64 + 20, 4).0, "[2].at.y");
-        assert_eq!(bodies.locate(64 + 16, 12).0, "[2].at");
-        assert_eq!(bodies.locate(64 + 8, 4).0, "[2]");
+        assert_eq!(bodies.part_at(64 + 20, 4).path, "[2].at.y");
+        assert_eq!(bodies.part_at(64 + 16, 12).path, "[2].at");
+        assert_eq!(bodies.part_at(64 + 8, 4).path, "[2]");
         assert_eq!(bodies.sized(100).part_count(), 3);
     }
 }

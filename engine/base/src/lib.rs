@@ -1,22 +1,26 @@
 //! What every part of the engine shares: sources, findings, types, memory, and the interfaces between
-//! programs, devices and tools. Knows no language and no machine.
+//! programs, devices and tools. Holds no compiler and no machine.
 
 pub mod action;
 pub mod command;
+pub mod difference;
 pub mod driver;
 pub mod faults;
 pub mod finding;
 pub mod format;
+pub mod ide;
 pub mod insertion;
 pub mod invariant;
 pub mod json;
 pub mod json_text;
+pub mod language;
 pub mod layout;
 pub mod limits;
 pub mod log;
 pub mod machine;
 pub mod memory;
 pub mod observer;
+pub mod profile;
 pub mod reflection;
 pub mod scalar;
 pub mod shader;

@@ -22,13 +22,13 @@ impl LogMeter {
         self.lines += 1;
         self.bytes += line.len();
         self.is_full = self.lines > MOST_LINES || self.bytes > MOST_BYTES;
-        Some(if self.lines > MOST_LINES {
-            format!("… the log keeps its first {MOST_LINES} lines")
+        if self.lines > MOST_LINES {
+            Some(format!("… the log keeps its first {MOST_LINES} lines"))
         } else if self.is_full {
-            format!("… the log keeps its first {}", words::bytes(MOST_BYTES as u64))
+            Some(format!("… the log keeps its first {}", words::bytes(MOST_BYTES as u64)))
         } else {
-            line.into()
-        })
+            Some(line.into())
+        }
     }
 
     /// Those that it has admitted.

@@ -37,6 +37,13 @@ pub fn saved_bytes() -> usize {
 #[derive(Debug)]
 struct Page(Box<[u32]>);
 
+impl Page {
+    fn new(words: &[u32]) -> Self {
+        SAVED_BYTES.set(SAVED_BYTES.get() + words.len() * 4);
+        Self(words.into())
+    }
+}
+
 impl Drop for Page {
     fn drop(&mut self) {
         SAVED_BYTES.set(SAVED_BYTES.get() - self.0.len() * 4);
@@ -98,15 +105,13 @@ impl Words {
 
     pub fn save(&mut self) -> SavedWords {
         if self.dirty.contains(&true) {
-            let pages = self.words.chunks(PAGE_WORDS).zip(&self.dirty).zip(&*self.base.pages);
-            let page = |((words, &dirty), old): ((&[u32], &bool), &Option<Rc<Page>>)| {
-                if !dirty || old.as_ref().is_some_and(|old| *old.0 == *words) {
-                    return old.clone();
-                }
-                SAVED_BYTES.set(SAVED_BYTES.get() + words.len() * 4);
-                Some(Rc::new(Page(words.into())))
-            };
-            self.base.pages = pages.map(page).collect();
+            let pages = self.words.chunks(PAGE_WORDS).enumerate().map(|(index, words)| {
+                let old = &self.base.pages[index];
+                // A page that was stored to may still hold what it did.
+                let is_unchanged = !self.dirty[index] || old.as_ref().is_some_and(|old| *old.0 == *words);
+                if is_unchanged { old.clone() } else { Some(Rc::new(Page::new(words))) }
+            });
+            self.base.pages = pages.collect();
             self.dirty.fill(false);
         }
         self.base.clone()
@@ -119,9 +124,9 @@ impl Words {
         }
         for (index, words) in self.words.chunks_mut(PAGE_WORDS).enumerate() {
             let wanted = &saved.pages[index];
-            if self.dirty[index]
-                || wanted.as_ref().map(Rc::as_ptr) != self.base.pages[index].as_ref().map(Rc::as_ptr)
-            {
+            let is_same_page =
+                wanted.as_ref().map(Rc::as_ptr) == self.base.pages[index].as_ref().map(Rc::as_ptr);
+            if self.dirty[index] || !is_same_page {
                 match wanted {
                     Some(page) => words.copy_from_slice(&page.0),
                     None => words.fill(0),
@@ -166,12 +171,19 @@ pub struct Memory {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct SavedMemory(Vec<(BufferId, Rc<BufferInfo>, SavedWords)>);
+pub struct SavedMemory(Vec<SavedBuffer>);
+
+#[derive(Clone, Debug)]
+struct SavedBuffer {
+    id: BufferId,
+    info: Rc<BufferInfo>,
+    words: SavedWords,
+}
 
 impl SavedMemory {
     /// Bytes beside the pages, which [`saved_bytes`] counts.
     pub fn overhead(&self) -> usize {
-        self.0.iter().map(|(_, _, words)| words.overhead()).sum()
+        self.0.iter().map(|buffer| buffer.words.overhead()).sum()
     }
 }
 
@@ -182,15 +194,22 @@ impl Memory {
     }
 
     pub fn save(&mut self) -> SavedMemory {
-        SavedMemory(self.buffers.iter_mut().map(|(id, it)| (*id, it.info.clone(), it.words.save())).collect())
+        let buffers = self.buffers.iter_mut();
+        let saved = buffers.map(|(&id, buffer)| SavedBuffer {
+            id,
+            info: buffer.info.clone(),
+            words: buffer.words.save(),
+        });
+        SavedMemory(saved.collect())
     }
 
     pub fn restore(&mut self, saved: &SavedMemory) {
-        let mut old = std::mem::take(&mut self.buffers);
-        for (id, info, saved) in &saved.0 {
-            let mut words = old.remove(id).map(|buffer| buffer.words).unwrap_or_default();
-            words.restore(saved);
-            self.buffers.insert(*id, Buffer { info: info.clone(), words });
+        let mut current = std::mem::take(&mut self.buffers);
+        for buffer in &saved.0 {
+            // A buffer that has been freed since starts again from nothing.
+            let mut words = current.remove(&buffer.id).map(|kept| kept.words).unwrap_or_default();
+            words.restore(&buffer.words);
+            self.buffers.insert(buffer.id, Buffer { info: buffer.info.clone(), words });
         }
     }
 }

@@ -1,5 +1,5 @@
 //! What a machine announces as it runs. Checks, traces and breakpoints all listen here, and cost nothing when
-//! nobody does. An event covers all the lanes of a cursor; inactive lanes hold rubbish.
+//! nobody does. An event covers all the lanes of a warp; inactive lanes hold rubbish.
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -34,9 +34,12 @@ impl Lanes {
     /// Those that are among these threads.
     #[inline]
     pub fn among(self, threads: &std::ops::RangeInclusive<u64>) -> Self {
-        let first = threads.start().saturating_sub(self.first);
+        let first_lane = threads.start().saturating_sub(self.first);
         let mask = match threads.end().checked_sub(self.first) {
-            Some(last) if first < 128 => (u128::MAX >> (127 - last.min(127))) & (u128::MAX << first),
+            Some(last_lane) if first_lane < 128 => {
+                let up_to_last = u128::MAX >> (127 - last_lane.min(127));
+                up_to_last & (u128::MAX << first_lane)
+            }
             _ => 0,
         };
         Self { mask: self.mask & mask, ..self }
@@ -47,7 +50,10 @@ impl Lanes {
     pub fn lanes(self) -> impl Iterator<Item = usize> {
         let mut rest = self.mask;
         std::iter::from_fn(move || {
-            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            if rest == 0 {
+                return None;
+            }
+            let lane = rest.trailing_zeros() as usize;
             rest &= rest - 1;
             Some(lane)
         })
@@ -65,7 +71,7 @@ pub struct Statement {
     pub span: Span,
     /// Never empty.
     pub lanes: Lanes,
-    /// The cursor's lanes that have not ended: `lanes`, and those masked off.
+    /// The warp's lanes that have not ended: `lanes`, and those masked off.
     pub alive: u128,
     /// Calls between the kernel, or the host's first method, and here.
     pub depth: u32,
@@ -210,6 +216,20 @@ pub struct Interest {
     pub host_accesses: bool,
 }
 
+/// What either wants.
+impl std::ops::BitOr for Interest {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            statements: self.statements || other.statements,
+            accesses: self.accesses || other.accesses,
+            arithmetic: self.arithmetic || other.arithmetic,
+            host_accesses: self.host_accesses || other.host_accesses,
+        }
+    }
+}
+
 pub trait Observer {
     fn interest(&self) -> Interest {
         Interest::default()
@@ -244,7 +264,7 @@ pub trait Observer {
 
     fn launch_ended(&mut self, _position: u64) {}
 
-    /// A kernel's groups run one after another. Assembly's are all in progress together.
+    /// A launch's groups run one after another, unless its machine's groups interleave.
     fn group_began(&mut self, _position: u64, _group: u64) {}
 
     fn group_ended(&mut self, _position: u64, _group: u64) {}
@@ -253,81 +273,88 @@ pub trait Observer {
 /// Nobody.
 impl Observer for () {}
 
+/// The body of an [`Observer`] that passes every event to these of its fields, in order, with no virtual call.
+///
+/// Only the first may stop the machine. The others then do not hear of the turn until it is taken.
+#[macro_export]
+macro_rules! forward_events {
+    ($($field:tt),+) => {
+        fn interest(&self) -> $crate::observer::Interest {
+            $(self.$field.interest())|+
+        }
+
+        fn statement(&mut self, statement: &$crate::observer::Statement) -> std::ops::ControlFlow<()> {
+            $(self.$field.statement(statement)?;)+
+            std::ops::ControlFlow::Continue(())
+        }
+
+        fn access(&mut self, access: &$crate::observer::Access) {
+            $(self.$field.access(access);)+
+        }
+
+        fn host_access(&mut self, access: &$crate::observer::HostAccess) {
+            $(self.$field.host_access(access);)+
+        }
+
+        fn barrier(&mut self, barrier: &$crate::observer::Barrier) {
+            $(self.$field.barrier(barrier);)+
+        }
+
+        fn fault(&mut self, fault: &$crate::observer::Fault) {
+            $(self.$field.fault(fault);)+
+        }
+
+        fn uploaded(
+            &mut self,
+            position: u64,
+            region: $crate::machine::Region,
+            bytes: std::ops::Range<u32>,
+            cause: Option<$crate::source::Span>,
+        ) {
+            $(self.$field.uploaded(position, region, bytes.clone(), cause);)+
+        }
+
+        fn downloaded(
+            &mut self,
+            position: u64,
+            region: $crate::machine::Region,
+            bytes: std::ops::Range<u32>,
+        ) {
+            $(self.$field.downloaded(position, region, bytes.clone());)+
+        }
+
+        fn changed_on_gpu(
+            &mut self,
+            position: u64,
+            region: $crate::machine::Region,
+            bytes: std::ops::Range<u32>,
+        ) {
+            $(self.$field.changed_on_gpu(position, region, bytes.clone());)+
+        }
+
+        fn frame_changed(&mut self, position: u64, frame: Option<u32>) {
+            $(self.$field.frame_changed(position, frame);)+
+        }
+
+        fn launch_began(&mut self, launch: &std::rc::Rc<$crate::machine::LaunchInfo>) {
+            $(self.$field.launch_began(launch);)+
+        }
+
+        fn launch_ended(&mut self, position: u64) {
+            $(self.$field.launch_ended(position);)+
+        }
+
+        fn group_began(&mut self, position: u64, group: u64) {
+            $(self.$field.group_began(position, group);)+
+        }
+
+        fn group_ended(&mut self, position: u64, group: u64) {
+            $(self.$field.group_ended(position, group);)+
+        }
+    };
+}
+
 /// Both.
 impl<A: Observer + ?Sized, B: Observer + ?Sized> Observer for (&mut A, &mut B) {
-    fn interest(&self) -> Interest {
-        let (a, b) = (self.0.interest(), self.1.interest());
-        Interest {
-            statements: a.statements || b.statements,
-            accesses: a.accesses || b.accesses,
-            arithmetic: a.arithmetic || b.arithmetic,
-            host_accesses: a.host_accesses || b.host_accesses,
-        }
-    }
-
-    /// Only the first may stop the machine; the second then does not hear of the turn until it is taken.
-    fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
-        self.0.statement(statement)?;
-        self.1.statement(statement)
-    }
-
-    fn access(&mut self, access: &Access) {
-        self.0.access(access);
-        self.1.access(access);
-    }
-
-    fn host_access(&mut self, access: &HostAccess) {
-        self.0.host_access(access);
-        self.1.host_access(access);
-    }
-
-    fn barrier(&mut self, barrier: &Barrier) {
-        self.0.barrier(barrier);
-        self.1.barrier(barrier);
-    }
-
-    fn fault(&mut self, fault: &Fault) {
-        self.0.fault(fault);
-        self.1.fault(fault);
-    }
-
-    fn uploaded(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>, cause: Option<Span>) {
-        self.0.uploaded(position, region, bytes.clone(), cause);
-        self.1.uploaded(position, region, bytes, cause);
-    }
-
-    fn downloaded(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>) {
-        self.0.downloaded(position, region, bytes.clone());
-        self.1.downloaded(position, region, bytes);
-    }
-
-    fn changed_on_gpu(&mut self, position: u64, region: Region, bytes: std::ops::Range<u32>) {
-        self.0.changed_on_gpu(position, region, bytes.clone());
-        self.1.changed_on_gpu(position, region, bytes);
-    }
-
-    fn frame_changed(&mut self, position: u64, frame: Option<u32>) {
-        self.0.frame_changed(position, frame);
-        self.1.frame_changed(position, frame);
-    }
-
-    fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
-        self.0.launch_began(launch);
-        self.1.launch_began(launch);
-    }
-
-    fn launch_ended(&mut self, position: u64) {
-        self.0.launch_ended(position);
-        self.1.launch_ended(position);
-    }
-
-    fn group_began(&mut self, position: u64, group: u64) {
-        self.0.group_began(position, group);
-        self.1.group_began(position, group);
-    }
-
-    fn group_ended(&mut self, position: u64, group: u64) {
-        self.0.group_ended(position, group);
-        self.1.group_ended(position, group);
-    }
+    forward_events!(0, 1);
 }

@@ -35,7 +35,9 @@ impl Shader {
     pub fn new(text: String, origin: Origin, overrides: BTreeMap<String, f64>) -> Self {
         let mut hasher = DefaultHasher::new();
         (&text, &origin).hash(&mut hasher);
-        overrides.iter().for_each(|(name, value)| (name, value.to_bits()).hash(&mut hasher));
+        for (name, value) in &overrides {
+            (name, value.to_bits()).hash(&mut hasher);
+        }
         Self { id: hasher.finish(), text, origin, overrides }
     }
 
@@ -47,7 +49,8 @@ impl Shader {
     /// The user's source that some bytes of the text stand for. `None` for Warpscope's own code.
     pub fn source_span(&self, range: Range<usize>) -> Option<Span> {
         match &self.origin {
-            Origin::File { file, bytes } => (range.start <= *bytes as usize).then(|| Span::new(*file, range)),
+            Origin::File { file, bytes } if range.start <= *bytes as usize => Some(Span::new(*file, range)),
+            Origin::File { .. } => None,
             Origin::Generated(map) => map.innermost(range).map(|mapping| mapping.source),
         }
     }
@@ -92,9 +95,9 @@ pub struct MappedName {
 
 impl SourceMap {
     pub fn innermost(&self, range: Range<usize>) -> Option<&Mapping> {
-        let covers = |it: &&Mapping| {
-            it.generated.start as usize <= range.start && range.end <= it.generated.end as usize
+        let covers = |mapping: &&Mapping| {
+            mapping.generated.start as usize <= range.start && range.end <= mapping.generated.end as usize
         };
-        self.mappings.iter().filter(covers).min_by_key(|it| it.generated.len())
+        self.mappings.iter().filter(covers).min_by_key(|mapping| mapping.generated.len())
     }
 }

@@ -5,6 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::language::LanguageId;
+// TRANSITIONAL
+pub use crate::language::LanguageId as Language;
+
 /// A file of [`Sources`]: the project's files in order, then the library files that they need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(pub u16);
@@ -42,38 +46,6 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    Script,
-    Wgsl,
-    Tgpu,
-}
-
-impl Language {
-    /// The language that a file name's ending picks, in any letter case.
-    pub fn of(file_name: &str) -> Option<Self> {
-        let (_, ending) = file_name.rsplit_once('.')?;
-        [Self::Script, Self::Wgsl, Self::Tgpu].into_iter().find(|it| it.ending().eq_ignore_ascii_case(ending))
-    }
-
-    pub fn ending(self) -> &'static str {
-        match self {
-            Self::Script => "cs",
-            Self::Wgsl => "wgsl",
-            Self::Tgpu => "tgpu",
-        }
-    }
-
-    /// What starts a comment that runs to the end of its line.
-    pub fn comment_opener(self) -> &'static str {
-        match self {
-            Self::Script | Self::Wgsl => "//",
-            Self::Tgpu => ";",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
     pub name: String,
@@ -87,7 +59,7 @@ impl SourceFile {
     }
 
     /// Gives its name that language's ending.
-    pub fn set_language(&mut self, language: Language) {
+    pub fn set_language(&mut self, language: LanguageId) {
         let stem = self.name.rsplit_once('.').map_or(self.name.as_str(), |(stem, _)| stem);
         self.name = format!("{stem}.{}", language.ending());
     }
@@ -119,8 +91,26 @@ impl Project {
         Self { launch: SourceFile::new("launch.json", json), ..self }
     }
 
-    pub fn language(&self) -> Option<Language> {
-        Language::of(&self.files.first()?.name)
+    pub fn language(&self) -> Option<LanguageId> {
+        LanguageId::of(&self.files.first()?.name)
+    }
+}
+
+/// A line of a file, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Line {
+    pub file: FileId,
+    pub number: u32,
+}
+
+impl Line {
+    /// The one on which a span starts.
+    pub fn of(sources: &Sources, span: Span) -> Self {
+        Self { file: span.file, number: sources.line(span) }
+    }
+
+    pub fn text(self, sources: &Sources) -> &str {
+        sources.text(sources.line_span(self.file, self.number))
     }
 }
 
@@ -152,9 +142,14 @@ pub struct LineIndex(Vec<u32>);
 impl LineIndex {
     pub fn new(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let ends_line =
-            |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        Self(std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect())
+        let mut starts = vec![0];
+        for (at, &byte) in bytes.iter().enumerate() {
+            let is_lone_return = byte == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+            if byte == b'\n' || is_lone_return {
+                starts.push(at as u32 + 1);
+            }
+        }
+        Self(starts)
     }
 
     pub fn line_count(&self) -> u32 {
@@ -168,57 +163,80 @@ impl LineIndex {
     /// The bytes of a line, without its ending. Empty, at the end, for a line past the last.
     pub fn line_range(&self, text: &str, line: u32) -> std::ops::Range<usize> {
         let start_of = |index: usize| self.0.get(index).map_or(text.len(), |&start| start as usize);
-        let start = start_of(line.max(1) as usize - 1);
-        let whole = text.get(start..start_of(line.max(1) as usize)).unwrap_or("");
+        let index = line.saturating_sub(1) as usize;
+        let start = start_of(index);
+        let whole = text.get(start..start_of(index + 1)).unwrap_or("");
         start..start + whole.trim_end_matches(['\r', '\n']).len()
     }
 
     pub fn place(&self, text: &str, offset: u32, columns: Columns) -> Place {
         let line = self.line(offset);
         let start = self.0[line as usize - 1];
-        let before = text.get(start as usize..).unwrap_or("").char_indices();
-        let before = before.take_while(|(at, _)| start + (*at as u32) < offset);
-        Place { line, column: 1 + before.map(|(_, character)| columns.width(character)).sum::<u32>() }
+        let mut column = 1;
+        for (at, character) in text.get(start as usize..).unwrap_or("").char_indices() {
+            if start + at as u32 >= offset {
+                break;
+            }
+            column += columns.width(character);
+        }
+        Place { line, column }
     }
 
     /// The byte offset of a place, kept within its line.
     pub fn offset(&self, text: &str, place: Place, columns: Columns) -> u32 {
         let range = self.line_range(text, place.line);
         let mut column = 1;
-        let found = text.get(range.clone()).unwrap_or("").char_indices().find(|(_, character)| {
-            let reached = column >= place.column;
-            column += columns.width(*character);
-            reached
-        });
-        found.map_or(range.end, |(at, _)| range.start + at) as u32
+        for (at, character) in text.get(range.clone()).unwrap_or("").char_indices() {
+            if column >= place.column {
+                return (range.start + at) as u32;
+            }
+            column += columns.width(character);
+        }
+        range.end as u32
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct IndexedFile {
+    file: SourceFile,
+    lines: LineIndex,
+}
+
+impl IndexedFile {
+    fn new(file: SourceFile) -> Self {
+        Self { lines: LineIndex::new(&file.text), file }
     }
 }
 
 /// Every file that a [`Span`] can point into. An unknown file reads as empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sources {
-    files: Vec<(SourceFile, LineIndex)>,
-    launch: (SourceFile, LineIndex),
-    missing: (SourceFile, LineIndex),
+    files: Vec<IndexedFile>,
+    launch: IndexedFile,
+    missing: IndexedFile,
 }
 
 impl Sources {
     pub fn new(project: &Project) -> Self {
-        let files = project.files.iter().cloned().map(indexed).collect();
-        Self { files, launch: indexed(project.launch.clone()), missing: indexed(SourceFile::default()) }
+        let files = project.files.iter().cloned().map(IndexedFile::new).collect();
+        Self {
+            files,
+            launch: IndexedFile::new(project.launch.clone()),
+            missing: IndexedFile::new(SourceFile::default()),
+        }
     }
 
     pub fn add(&mut self, file: SourceFile) -> FileId {
-        self.files.push(indexed(file));
+        self.files.push(IndexedFile::new(file));
         FileId(self.files.len() as u16 - 1)
     }
 
     /// The program's files, without the launch.
     pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
-        self.files.iter().enumerate().map(|(index, (file, _))| (FileId(index as u16), file))
+        self.files.iter().enumerate().map(|(index, entry)| (FileId(index as u16), &entry.file))
     }
 
-    fn entry(&self, id: FileId) -> &(SourceFile, LineIndex) {
+    fn entry(&self, id: FileId) -> &IndexedFile {
         if id == FileId::LAUNCH {
             &self.launch
         } else {
@@ -227,11 +245,11 @@ impl Sources {
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
-        &self.entry(id).0
+        &self.entry(id).file
     }
 
     pub fn lines(&self, id: FileId) -> &LineIndex {
-        &self.entry(id).1
+        &self.entry(id).lines
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -254,11 +272,6 @@ impl Sources {
     pub fn offset(&self, file: FileId, place: Place, columns: Columns) -> u32 {
         self.lines(file).offset(&self.file(file).text, place, columns)
     }
-}
-
-fn indexed(file: SourceFile) -> (SourceFile, LineIndex) {
-    let lines = LineIndex::new(&file.text);
-    (file, lines)
 }
 
 #[cfg(test)]

@@ -19,44 +19,105 @@ enum Channel {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format(u8);
 
-/// Name, kind of channel, and the bits of each channel from the lowest up.
-const FORMATS: &[(&str, Channel, &[u32])] = &[
-    ("rgba8unorm", Channel::Unorm, &[8; 4]),
-    ("rgba8unorm-srgb", Channel::Srgb, &[8; 4]),
-    ("rgba8snorm", Channel::Snorm, &[8; 4]),
-    ("rgba8uint", Channel::Uint, &[8; 4]),
-    ("rgba8sint", Channel::Sint, &[8; 4]),
-    ("bgra8unorm", Channel::Unorm, &[8; 4]),
-    ("bgra8unorm-srgb", Channel::Srgb, &[8; 4]),
-    ("r8unorm", Channel::Unorm, &[8]),
-    ("r8snorm", Channel::Snorm, &[8]),
-    ("r8uint", Channel::Uint, &[8]),
-    ("r8sint", Channel::Sint, &[8]),
-    ("rg8unorm", Channel::Unorm, &[8; 2]),
-    ("rg8snorm", Channel::Snorm, &[8; 2]),
-    ("rg8uint", Channel::Uint, &[8; 2]),
-    ("rg8sint", Channel::Sint, &[8; 2]),
-    ("r16uint", Channel::Uint, &[16]),
-    ("r16sint", Channel::Sint, &[16]),
-    ("r16float", Channel::Float, &[16]),
-    ("rg16uint", Channel::Uint, &[16; 2]),
-    ("rg16sint", Channel::Sint, &[16; 2]),
-    ("rg16float", Channel::Float, &[16; 2]),
-    ("rgba16uint", Channel::Uint, &[16; 4]),
-    ("rgba16sint", Channel::Sint, &[16; 4]),
-    ("rgba16float", Channel::Float, &[16; 4]),
-    ("r32uint", Channel::Uint, &[32]),
-    ("r32sint", Channel::Sint, &[32]),
-    ("r32float", Channel::Float, &[32]),
-    ("rg32uint", Channel::Uint, &[32; 2]),
-    ("rg32sint", Channel::Sint, &[32; 2]),
-    ("rg32float", Channel::Float, &[32; 2]),
-    ("rgba32uint", Channel::Uint, &[32; 4]),
-    ("rgba32sint", Channel::Sint, &[32; 4]),
-    ("rgba32float", Channel::Float, &[32; 4]),
-    ("rgb10a2unorm", Channel::Unorm, &[10, 10, 10, 2]),
-    ("rgb10a2uint", Channel::Uint, &[10, 10, 10, 2]),
-    ("depth16unorm", Channel::Unorm, &[16]),
+struct Encoding {
+    name: &'static str,
+    channel: Channel,
+    /// The bits of each channel, from the lowest up.
+    widths: &'static [u32],
+}
+
+const fn encoding(name: &'static str, channel: Channel, widths: &'static [u32]) -> Encoding {
+    Encoding { name, channel, widths }
+}
+
+/// One stored channel of a texel.
+#[derive(Clone, Copy)]
+struct Field {
+    /// Its place in the shader's `vec4`.
+    component: usize,
+    channel: Channel,
+    /// The index of the word that it lies in, and its lowest bit there.
+    word: usize,
+    shift: u32,
+    width: u32,
+}
+
+impl Field {
+    /// Its greatest unsigned value, which is also its mask.
+    fn most(self) -> u32 {
+        u32::MAX >> (32 - self.width)
+    }
+
+    /// From its stored bits to those of the shader's scalar.
+    fn decode(self, raw: u32) -> u32 {
+        let most = self.most();
+        let unused_bits = 32 - self.width;
+        let signed = ((raw << unused_bits) as i32) >> unused_bits;
+        match self.channel {
+            Channel::Unorm => (raw as f32 / most as f32).to_bits(),
+            Channel::Srgb => srgb_to_linear(raw as f32 / most as f32).to_bits(),
+            Channel::Snorm => (signed as f32 / (most / 2) as f32).max(-1.0).to_bits(),
+            Channel::Sint => signed as u32,
+            Channel::Float if self.width == 16 => Scalar::F32.bits(Scalar::F16.number(raw)),
+            Channel::Uint | Channel::Float => raw,
+        }
+    }
+
+    /// From the bits of the shader's scalar to those that are stored.
+    fn encode(self, bits: u32) -> u32 {
+        let float = f32::from_bits(bits);
+        let most = self.most();
+        let most_signed = (most / 2) as i32;
+        let raw = match self.channel {
+            Channel::Unorm => (float.clamp(0.0, 1.0) * most as f32).round_ties_even() as u32,
+            Channel::Srgb => (linear_to_srgb(float.clamp(0.0, 1.0)) * most as f32).round_ties_even() as u32,
+            Channel::Snorm => (float.clamp(-1.0, 1.0) * most_signed as f32).round_ties_even() as i32 as u32,
+            Channel::Uint => bits.min(most),
+            Channel::Sint => (bits as i32).clamp(-most_signed - 1, most_signed) as u32,
+            Channel::Float if self.width == 16 => Scalar::F16.bits(float.into()),
+            Channel::Float => bits,
+        };
+        raw & most
+    }
+}
+
+const FORMATS: &[Encoding] = &[
+    encoding("rgba8unorm", Channel::Unorm, &[8; 4]),
+    encoding("rgba8unorm-srgb", Channel::Srgb, &[8; 4]),
+    encoding("rgba8snorm", Channel::Snorm, &[8; 4]),
+    encoding("rgba8uint", Channel::Uint, &[8; 4]),
+    encoding("rgba8sint", Channel::Sint, &[8; 4]),
+    encoding("bgra8unorm", Channel::Unorm, &[8; 4]),
+    encoding("bgra8unorm-srgb", Channel::Srgb, &[8; 4]),
+    encoding("r8unorm", Channel::Unorm, &[8]),
+    encoding("r8snorm", Channel::Snorm, &[8]),
+    encoding("r8uint", Channel::Uint, &[8]),
+    encoding("r8sint", Channel::Sint, &[8]),
+    encoding("rg8unorm", Channel::Unorm, &[8; 2]),
+    encoding("rg8snorm", Channel::Snorm, &[8; 2]),
+    encoding("rg8uint", Channel::Uint, &[8; 2]),
+    encoding("rg8sint", Channel::Sint, &[8; 2]),
+    encoding("r16uint", Channel::Uint, &[16]),
+    encoding("r16sint", Channel::Sint, &[16]),
+    encoding("r16float", Channel::Float, &[16]),
+    encoding("rg16uint", Channel::Uint, &[16; 2]),
+    encoding("rg16sint", Channel::Sint, &[16; 2]),
+    encoding("rg16float", Channel::Float, &[16; 2]),
+    encoding("rgba16uint", Channel::Uint, &[16; 4]),
+    encoding("rgba16sint", Channel::Sint, &[16; 4]),
+    encoding("rgba16float", Channel::Float, &[16; 4]),
+    encoding("r32uint", Channel::Uint, &[32]),
+    encoding("r32sint", Channel::Sint, &[32]),
+    encoding("r32float", Channel::Float, &[32]),
+    encoding("rg32uint", Channel::Uint, &[32; 2]),
+    encoding("rg32sint", Channel::Sint, &[32; 2]),
+    encoding("rg32float", Channel::Float, &[32; 2]),
+    encoding("rgba32uint", Channel::Uint, &[32; 4]),
+    encoding("rgba32sint", Channel::Sint, &[32; 4]),
+    encoding("rgba32float", Channel::Float, &[32; 4]),
+    encoding("rgb10a2unorm", Channel::Unorm, &[10, 10, 10, 2]),
+    encoding("rgb10a2uint", Channel::Uint, &[10, 10, 10, 2]),
+    encoding("depth16unorm", Channel::Unorm, &[16]),
 ];
 
 impl std::fmt::Debug for Format {
@@ -77,80 +138,65 @@ impl Format {
         Self::all().find(|format| format.name().eq_ignore_ascii_case(name))
     }
 
-    fn entry(self) -> &'static (&'static str, Channel, &'static [u32]) {
+    /// The number may come from a damaged message, so it wraps.
+    fn encoding(self) -> &'static Encoding {
         &FORMATS[self.0 as usize % FORMATS.len()]
     }
 
     pub fn name(self) -> &'static str {
-        self.entry().0
+        self.encoding().name
     }
 
     pub fn channels(self) -> u32 {
-        self.entry().2.len() as u32
+        self.encoding().widths.len() as u32
     }
 
     /// Of one texel.
     pub fn bytes(self) -> u32 {
-        self.entry().2.iter().sum::<u32>() / 8
+        self.encoding().widths.iter().sum::<u32>() / 8
     }
 
     /// What a shader sees in each channel.
     pub fn scalar(self) -> Scalar {
-        match self.entry().1 {
+        match self.encoding().channel {
             Channel::Uint => Scalar::U32,
             Channel::Sint => Scalar::I32,
             _ => Scalar::F32,
         }
     }
 
-    /// For each stored channel: its place in the `vec4`, its first bit in the texel, its width and its kind.
-    fn fields(self) -> impl Iterator<Item = (usize, u32, u32, Channel)> {
-        let &(name, channel, widths) = self.entry();
-        let order = if name.starts_with('b') { [2, 1, 0, 3] } else { [0, 1, 2, 3] };
-        order.into_iter().zip(widths).scan(0, move |bit, (index, &width)| {
-            *bit += width;
-            let channel = if (channel, index) == (Channel::Srgb, 3) { Channel::Unorm } else { channel };
-            Some((index, *bit - width, width, channel))
+    /// The stored channels of the texel at a byte offset.
+    fn fields(self, offset: u32) -> impl Iterator<Item = Field> {
+        const ALPHA: usize = 3;
+        let &Encoding { name, channel, widths } = self.encoding();
+        let components = if name.starts_with("bgra") { [2, 1, 0, ALPHA] } else { [0, 1, 2, ALPHA] };
+        let mut bit = offset % 4 * 8;
+        components.into_iter().zip(widths).map(move |(component, &width)| {
+            let channel =
+                if channel == Channel::Srgb && component == ALPHA { Channel::Unorm } else { channel };
+            let field =
+                Field { component, channel, word: (offset / 4 + bit / 32) as usize, shift: bit % 32, width };
+            bit += width;
+            field
         })
     }
 
     /// The bits of the `vec4` that a shader reads at a byte offset. Missing channels are (0, 0, 0, 1).
     pub fn load(self, words: &[u32], offset: u32) -> [u32; 4] {
         let mut texel = [0, 0, 0, self.scalar().bits(1.0)];
-        for (index, bit, width, channel) in self.fields() {
-            let (bit, most) = (offset % 4 * 8 + bit, u32::MAX >> (32 - width));
-            let raw = (words.get((offset / 4 + bit / 32) as usize).unwrap_or(&0) >> (bit % 32)) & most;
-            let signed = ((raw << (32 - width)) as i32) >> (32 - width);
-            texel[index] = match channel {
-                Channel::Unorm => (raw as f32 / most as f32).to_bits(),
-                Channel::Srgb => srgb_to_linear(raw as f32 / most as f32).to_bits(),
-                Channel::Snorm => (signed as f32 / (most / 2) as f32).max(-1.0).to_bits(),
-                Channel::Sint => signed as u32,
-                Channel::Float if width == 16 => Scalar::F32.bits(Scalar::F16.number(raw)),
-                Channel::Uint | Channel::Float => raw,
-            };
+        for field in self.fields(offset) {
+            let word = words.get(field.word).copied().unwrap_or(0);
+            texel[field.component] = field.decode((word >> field.shift) & field.most());
         }
         texel
     }
 
     /// Writes the bits of a shader's `vec4` at a byte offset. Values out of range are clamped.
     pub fn store(self, words: &mut [u32], offset: u32, texel: [u32; 4]) {
-        for (index, bit, width, channel) in self.fields() {
-            let (bit, most) = (offset % 4 * 8 + bit, u32::MAX >> (32 - width));
-            let (bits, float, half) = (texel[index], f32::from_bits(texel[index]), (most / 2) as i32);
-            let raw = match channel {
-                Channel::Unorm => (float.clamp(0.0, 1.0) * most as f32).round_ties_even() as u32,
-                Channel::Srgb => {
-                    (linear_to_srgb(float.clamp(0.0, 1.0)) * most as f32).round_ties_even() as u32
-                }
-                Channel::Snorm => (float.clamp(-1.0, 1.0) * half as f32).round_ties_even() as i32 as u32,
-                Channel::Uint => bits.min(most),
-                Channel::Sint => (bits as i32).clamp(-half - 1, half) as u32,
-                Channel::Float if width == 16 => Scalar::F16.bits(float.into()),
-                Channel::Float => bits,
-            };
-            if let Some(word) = words.get_mut((offset / 4 + bit / 32) as usize) {
-                *word = *word & !(most << (bit % 32)) | (raw & most) << (bit % 32);
+        for field in self.fields(offset) {
+            if let Some(word) = words.get_mut(field.word) {
+                let others = *word & !(field.most() << field.shift);
+                *word = others | field.encode(texel[field.component]) << field.shift;
             }
         }
     }
@@ -172,7 +218,8 @@ mod tests {
     fn storing_what_was_loaded_changes_nothing() {
         let words = [0x3c01_4122, 0x3344_3566, 0x1234_5678, 0x4000_0001].repeat(2);
         for format in Format::all() {
-            let (mut copy, size) = (vec![0; 8], format.bytes());
+            let mut copy = vec![0; 8];
+            let size = format.bytes();
             format.store(&mut copy, size, format.load(&words, size));
             let texel = |words: &[u32]| {
                 bytemuck::cast_slice::<_, u8>(words)[size as usize..][..size as usize].to_vec()

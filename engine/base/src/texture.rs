@@ -53,8 +53,12 @@ impl TextureInfo {
     /// The byte at which a texel starts, or `None` outside the texture.
     pub fn texel_offset(&self, level: u32, [x, y, z]: [u32; 3]) -> Option<u32> {
         let [width, height, depth] = self.level_size(level);
-        let inside = level < self.levels && x < width && y < height && z < depth;
-        inside.then(|| self.level_offset(level) as u32 + ((z * height + y) * width + x) * self.format.bytes())
+        let is_inside = level < self.levels && x < width && y < height && z < depth;
+        if !is_inside {
+            return None;
+        }
+        let index = (z * height + y) * width + x;
+        Some(self.level_offset(level) as u32 + index * self.format.bytes())
     }
 
     /// The level and coordinates of the texel that holds a byte.

@@ -31,10 +31,10 @@ impl Value {
     pub fn read(ty: &Type, words: &[u32], offset: u32) -> Self {
         if let Some(scalar) = ty.as_scalar() {
             let bits = scalar.load(words, offset);
-            if let Type::Enum(it) = ty
-                && let Some((name, value)) = it.variants.iter().find(|(_, value)| *value == bits as i32)
+            if let Type::Enum(enumeration) = ty
+                && let Some(name) = enumeration.name_of(bits as i32)
             {
-                return Self::Number { text: name.clone(), number: f64::from(*value) };
+                return Self::Number { text: name.into(), number: f64::from(bits as i32) };
             }
             return Self::Scalar(scalar, bits);
         }
@@ -60,25 +60,33 @@ impl fmt::Display for Value {
         match self {
             Self::Scalar(scalar, bits) => out.write_str(&scalar.text(*bits)),
             Self::Number { text, .. } | Self::Text(text) => out.write_str(text),
-            Self::Composite { parts, total } => {
-                let is_list = parts.first().is_none_or(|(name, _)| name.starts_with('['));
-                let is_vector =
-                    parts.iter().zip([".x", ".y", ".z", ".w", ""]).all(|((name, _), it)| name == it);
-                let show = |(name, value): &(String, Self)| match is_list || is_vector {
-                    true => value.to_string(),
-                    false => format!("{}: {value}", name.trim_start_matches('.')),
-                };
-                let shown = parts.iter().take(8).map(show).collect::<Vec<_>>().join(", ");
-                let more = if *total > 8 { ", …" } else { "" };
-                let (open, close) = if is_list {
-                    ('[', ']')
-                } else if is_vector {
-                    ('(', ')')
-                } else {
-                    ('{', '}')
-                };
-                write!(out, "{open}{shown}{more}{close}")
-            }
+            Self::Composite { parts, total } => write_composite(out, parts, *total),
         }
     }
+}
+
+/// `[1, 2]` for a list, `(1, 2)` for a vector, and `{mass: 1, charge: 2}` for a struct.
+fn write_composite(out: &mut fmt::Formatter, parts: &[(String, Value)], total: u32) -> fmt::Result {
+    const SHOWN_PARTS: u32 = 8;
+    let is_list = parts.first().is_none_or(|(name, _)| name.starts_with('['));
+    let is_vector = parts.len() <= 4
+        && parts.iter().zip([".x", ".y", ".z", ".w"]).all(|((name, _), component)| name == component);
+    let (open, close) = if is_list {
+        ('[', ']')
+    } else if is_vector {
+        ('(', ')')
+    } else {
+        ('{', '}')
+    };
+
+    let show = |(name, value): &(String, Value)| {
+        if is_list || is_vector {
+            value.to_string()
+        } else {
+            format!("{}: {value}", name.trim_start_matches('.'))
+        }
+    };
+    let shown = parts.iter().take(SHOWN_PARTS as usize).map(show).collect::<Vec<_>>().join(", ");
+    let more = if total > SHOWN_PARTS { ", …" } else { "" };
+    write!(out, "{open}{shown}{more}{close}")
 }

@@ -4,10 +4,14 @@
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let length = typed.chars().count();
+    // Comparing takes time by the square of the length, and nobody types such a name.
+    if length > 200 {
+        return None;
+    }
     let allowed = length.div_ceil(3);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed && length <= 200)
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)
@@ -37,6 +41,11 @@ pub fn count(number: u64, noun: &str) -> String {
 /// Each as [`count`] has it, without those that are zero.
 pub fn nonzero_counts(kinds: &[(u64, &str)]) -> Vec<String> {
     kinds.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect()
+}
+
+/// The items as they print, with a separator between them.
+pub fn joined<T: ToString>(items: &[T], separator: &str) -> String {
+    items.iter().map(T::to_string).collect::<Vec<_>>().join(separator)
 }
 
 /// "a", "a and b", "a, b and c".

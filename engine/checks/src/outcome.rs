@@ -1,6 +1,7 @@
 //! What a run left, and where two runs disagree.
 
-use serde::{Deserialize, Serialize};
+// TRANSITIONAL
+pub use warpscope_base::difference::Difference;
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::{HOST, Machine, Region, RegionInfo, Variable};
 use warpscope_base::value::Value;
@@ -9,22 +10,6 @@ use crate::element;
 
 /// Floats this close, relative to the larger of them and 1, differ only by rounding.
 pub const ROUNDING: f64 = 1e-4;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
-    pub variable: String,
-    /// The first element that differs, as the source would name it.
-    pub element: String,
-    /// Of that element, in bytes.
-    pub address: u32,
-    pub values: [String; 2],
-    /// The scalars or texels that differ.
-    pub count: u64,
-    /// All that differs is floats, by no more than [`ROUNDING`].
-    pub is_rounding: bool,
-    /// Both hold the same words, in another order.
-    pub is_permutation: bool,
-}
 
 pub fn is_close(a: f64, b: f64, tolerance: f64) -> bool {
     a == b
