@@ -5,7 +5,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-fn fold(values: impl Iterator<Item = u32>) -> [u32; 64] {
+fn checksum(values: impl Iterator<Item = u32>) -> [u32; 64] {
     let mut check = [0u32; 64];
     for (index, value) in values.enumerate() {
         check[index % 64] = check[index % 64].wrapping_mul(31).wrapping_add(value) % 1_000_003;
@@ -20,7 +20,7 @@ fn vector_add() -> [u32; 64] {
     for _ in 0..64 {
         black_box(&mut a).iter_mut().zip(&b).for_each(|(a, b)| *a += b);
     }
-    fold(a.iter().map(|a| (a * 4.0) as u32))
+    checksum(a.iter().map(|a| (a * 4.0) as u32))
 }
 
 fn matmul_tiled() -> [u32; 64] {
@@ -33,11 +33,11 @@ fn matmul_tiled() -> [u32; 64] {
             c_row.iter_mut().zip(b_row).for_each(|(c, b)| *c += a * b);
         }
     }
-    fold(c.iter().map(|&c| c as u32))
+    checksum(c.iter().map(|&c| c as u32))
 }
 
 fn reduce_tree() -> [u32; 64] {
-    fold((0..black_box(32_768)).map(|group: u32| {
+    checksum((0..black_box(32_768)).map(|group: u32| {
         let mut partial: [u32; 256] =
             std::array::from_fn(|at| group * 256 + at as u32).map(|id| id % 1021 * (id % 17));
         for width in (0..8).map(|level| 128 >> level) {
@@ -48,10 +48,12 @@ fn reduce_tree() -> [u32; 64] {
 }
 
 fn collatz() -> [u32; 64] {
-    fold((0..black_box(1 << 21)).map(|id: u32| {
-        let (mut n, mut taken) = (id * 37 % 99_991 + 1, 0);
+    checksum((0..black_box(1 << 21)).map(|id: u32| {
+        let mut n = id * 37 % 99_991 + 1;
+        let mut taken = 0;
         while n != 1 {
-            (n, taken) = (if n % 2 == 0 { n / 2 } else { n * 3 + 1 }, taken + 1);
+            n = if n.is_multiple_of(2) { n / 2 } else { n * 3 + 1 };
+            taken += 1;
         }
         taken
     }))
@@ -66,7 +68,7 @@ fn histogram_atomic() -> [u32; 64] {
             bins[(state >> 3) as usize % 256] += 1;
         }
     }
-    fold(bins.into_iter())
+    checksum(bins.into_iter())
 }
 
 fn main() {
@@ -74,7 +76,8 @@ fn main() {
     for (name, workload) in
         names.into_iter().zip([vector_add, matmul_tiled, reduce_tree, collatz, histogram_atomic])
     {
-        let (mut best, mut check) = (f64::MAX, [0; 64]);
+        let mut best = f64::MAX;
+        let mut check = [0; 64];
         for _ in 0..3 {
             let start = Instant::now();
             check = black_box(workload());

@@ -1,7 +1,8 @@
 //! The SIMT simulator: lane bytecode ([`code`]) and its interpreter ([`Launch`]).
 //!
-//! A cursor runs many threads in lockstep, one in each lane. An instruction is decoded once and then applied
-//! to a row of lanes, or once only where they all hold the same value. Knows no source language.
+//! A *gang* runs many threads in lockstep, one in each lane. It is one warp when something observes the run, and
+//! otherwise as wide as can be: a whole workgroup, or several. An instruction is decoded once and then applied to a
+//! *row* of lanes, or once only where they all hold the same value. Knows no source language.
 
 pub mod code;
 mod run;

@@ -20,6 +20,11 @@ pub fn unreadable(span: Option<Span>, what: &str) -> Finding {
         .with_help("run it on the GPU in the browser, or write this part another way")
 }
 
+/// Whether [`unreadable`] made it.
+pub fn is_unreadable(finding: &Finding) -> bool {
+    finding.message.starts_with(UNREADABLE)
+}
+
 fn sentence(text: &str) -> String {
     let mut characters = text.trim().trim_end_matches('.').chars();
     let first = characters.next().map(|first| match characters.clone().next() {

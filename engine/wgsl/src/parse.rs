@@ -59,7 +59,7 @@ pub fn parse(shader: &Shader) -> Result<Parsed, Vec<Finding>> {
         let finding = message::of_parse_error(shader, &text, &error);
         let at = error.labels().find_map(|(span, _)| span.to_range()).map(|range| text.original(range).start);
         match at.filter(|at| !failures.contains(at) && failures.len() < MOST_DEFERRED_CONSTANTS) {
-            Some(at) if finding.message.starts_with(message::UNREADABLE) => failures.push(at),
+            Some(at) if message::is_unreadable(&finding) => failures.push(at),
             Some(_) if !finding.message.contains("const") => return Err(finding.into()),
             _ => return Err(first_error.unwrap_or(finding).into()),
         }

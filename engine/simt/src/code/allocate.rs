@@ -1,99 +1,133 @@
-//! Gives the program's registers as few rows as can be, so that they stay in the cache, and resolves labels.
+//! Register allocation: gives the virtual registers as few rows as can be, so that they stay in the cache.
+//!
+//! Also fills in all that needs final addresses: jump targets, each loop's description, and `live_until`.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
-use crate::code::kernel::{Code, Program};
-use crate::code::lives::{Life, lives, loops};
-use crate::code::loops::describe;
-use crate::code::op::{Op, Reg, Waits};
+use warpscope_base::invariant::OrBroken;
 
-pub fn allocate(mut ops: Vec<Op>, program: &Program, aliases: &[Reg]) -> Code {
-    let mut lives = lives(&mut ops, aliases.len());
-    drop_keeps(&mut ops, &mut lives);
+use crate::code::kernel::{Code, KernelIr};
+use crate::code::liveness::{LiveRange, live_ranges, loop_extents};
+use crate::code::loops::analyze_loop;
+use crate::code::op::{Op, Reg, SpinWait};
+
+/// `aliases` gives, for each of the compiler's registers, the one that stands for it in `ops`.
+pub fn allocate(mut ops: Vec<Op>, ir: &KernelIr, aliases: &[Reg]) -> Code {
+    let mut ranges = live_ranges(&mut ops, aliases.len());
+    drop_keep_alives(&mut ops, &mut ranges);
     resolve_labels(&mut ops);
-    let (mut homes, rows) = assign_rows(&ops, &lives, &program.registers);
+
+    let (mut physical, rows) = assign_rows(&ops, &ranges, &ir.registers);
     let mut constants = Vec::new();
-    for (index, value) in program.registers.iter().enumerate() {
-        if let Some(value) = value.filter(|_| lives[index].is_used()) {
-            homes[index] = Some(Reg((rows + constants.len()) as u32));
+    for (index, constant) in ir.registers.iter().enumerate() {
+        if let Some(value) = *constant
+            && ranges[index].is_used()
+        {
+            physical[index] = Some(Reg((rows + constants.len()) as u32));
             constants.push(value);
         }
     }
-    let home = |reg: &mut Reg| *reg = homes[reg.index()].unwrap_or(*reg);
+    let rename = |reg: &mut Reg| {
+        *reg = physical[reg.index()].or_broken_with("every register in use is allocated", || Reg::ZERO);
+    };
+
+    // Loops are analysed before renaming, while each register still stands for one value.
     let mut waits_on_atomics = false;
-    for (start, end) in loops(&ops) {
-        let mut it = describe(&mut ops, start, end, &lives, program);
-        it.state.iter_mut().chain(it.carried.iter_mut().flatten()).for_each(home);
-        waits_on_atomics |= it.waits == Waits::OnAtomic;
-        ops[start as usize] = Op::Loop(Rc::new(it));
+    for extent in loop_extents(&ops) {
+        let mut info = analyze_loop(&mut ops, extent, &ranges, ir);
+        info.state.iter_mut().for_each(rename);
+        info.carried.iter_mut().flatten().for_each(rename);
+        waits_on_atomics |= info.wait == SpinWait::OnAtomic;
+        ops[extent.start as usize] = Op::Loop(Rc::new(info));
     }
     for (at, op) in (0..).zip(&mut ops) {
-        let needed_until =
-            |reg: &Reg| if lives[reg.index()].first < at { lives[reg.index()].last } else { 0 };
-        match op {
-            Op::Map { to, live_until, .. } => *live_until = needed_until(to),
-            Op::Put(put) => put.live_until = put.cells.iter().map(needed_until).max().unwrap_or(0),
-            _ => {}
-        }
-        op.visit(&mut |reg, _| home(reg));
+        set_live_until(op, at, &ranges);
+        op.visit(&mut |reg, _| rename(reg));
     }
+
+    // A kernel without statements is all tail.
     let tail = ops.iter().rposition(|op| matches!(op, Op::Step { .. } | Op::Repeat)).unwrap_or(0) as u32;
-    let homes = aliases.iter().map(|alias| homes[alias.index()]).collect();
-    Code { ops, rows, constants, homes, tail, waits_on_atomics }
+    let physical = aliases.iter().map(|alias| physical[alias.index()]).collect();
+    Code { ops, rows, constants, physical, tail, waits_on_atomics }
 }
 
-/// A life that ended at a `Keep` now ends at the instruction after it.
-fn drop_keeps(ops: &mut Vec<Op>, lives: &mut [Life]) {
-    let mut next = 0;
-    let moved = |op: &Op| {
-        let at = next;
-        next += u32::from(!matches!(op, Op::Keep(_)));
-        at
+/// Tells a write how long the value that it replaces is needed by lanes that skip it.
+fn set_live_until(op: &mut Op, at: u32, ranges: &[LiveRange]) {
+    let old_value_needed_until = |reg: &Reg| {
+        let range = &ranges[reg.index()];
+        let has_old_value = range.first < at;
+        if has_old_value { range.last } else { 0 }
     };
-    let addresses: Vec<u32> = ops.iter().map(moved).collect();
-    for life in lives.iter_mut().filter(|life| life.is_used()) {
-        for at in [&mut life.first, &mut life.last].into_iter().chain(&mut life.writes) {
-            *at = addresses[*at as usize];
+    match op {
+        Op::Map { to, live_until, .. } => *live_until = old_value_needed_until(to),
+        Op::WriteCells(write) => {
+            write.live_until = write.cells.iter().map(old_value_needed_until).fold(0, u32::max);
+        }
+        _ => {}
+    }
+}
+
+/// A range that ended at a `KeepAlive` then ends at the instruction after it.
+fn drop_keep_alives(ops: &mut Vec<Op>, ranges: &mut [LiveRange]) {
+    let is_kept = |op: &Op| !matches!(op, Op::KeepAlive(_));
+    let mut new_addresses = Vec::with_capacity(ops.len());
+    let mut next = 0;
+    for op in ops.iter() {
+        new_addresses.push(next);
+        next += u32::from(is_kept(op));
+    }
+
+    for range in ranges.iter_mut().filter(|range| range.is_used()) {
+        for at in [&mut range.first, &mut range.last].into_iter().chain(&mut range.writes) {
+            *at = new_addresses[*at as usize];
         }
     }
-    ops.retain(|op| !matches!(op, Op::Keep(_)));
+    ops.retain(is_kept);
 }
 
+/// Jumps go forward, so one pass from the end meets every label before its uses.
 fn resolve_labels(ops: &mut [Op]) {
     let mut addresses = BTreeMap::new();
     for (at, op) in (0..ops.len() as u32).zip(ops).rev() {
         if let Op::Join { label, .. } = op {
-            addresses.insert(std::mem::replace(label, at), at);
-        } else if let Some(target) = op.target() {
+            addresses.insert(*label, at);
+            *label = at;
+        } else if let Some(target) = op.target_mut() {
             *target = addresses[target];
         }
     }
 }
 
-fn assign_rows(ops: &[Op], lives: &[Life], constants: &[Option<u32>]) -> (Vec<Option<Reg>>, usize) {
-    let mut starting: Vec<usize> =
-        (0..lives.len()).filter(|&index| lives[index].is_used() && constants[index].is_none()).collect();
-    starting.sort_by_key(|&index| lives[index].first);
-    let mut homes = vec![None; lives.len()];
-    let mut ending = std::collections::BinaryHeap::new();
-    let (mut free, mut rows) = (Vec::new(), 0);
-    for index in starting {
-        let life = &lives[index];
+/// Linear scan, with no spilling. Gives the row of each register that needs one, and how many rows there are.
+fn assign_rows(ops: &[Op], ranges: &[LiveRange], constants: &[Option<u32>]) -> (Vec<Option<Reg>>, usize) {
+    let needs_row = |&index: &usize| ranges[index].is_used() && constants[index].is_none();
+    let mut by_start: Vec<usize> = (0..ranges.len()).filter(needs_row).collect();
+    by_start.sort_by_key(|&index| ranges[index].first);
+
+    let mut physical = vec![None; ranges.len()];
+    // Rows in use, the one whose range ends soonest on top.
+    let mut occupied = BinaryHeap::new();
+    let mut free = Vec::new();
+    let mut rows = 0;
+    for index in by_start {
+        let range = &ranges[index];
         // Only a `Map` may write a row that it reads.
-        let reuses_operands = matches!(ops.get(life.first as usize), Some(Op::Map { .. }));
-        while let Some(&std::cmp::Reverse((last, row))) = ending.peek()
-            && last < life.first + u32::from(reuses_operands)
+        let reuses_operands = matches!(ops.get(range.first as usize), Some(Op::Map { .. }));
+        while let Some(&Reverse((last, row))) = occupied.peek()
+            && last < range.first + u32::from(reuses_operands)
         {
-            ending.pop();
+            occupied.pop();
             free.push(row);
         }
+
         let row = free.pop().unwrap_or_else(|| {
             rows += 1;
             Reg(rows - 1)
         });
-        ending.push(std::cmp::Reverse((life.last, row)));
-        homes[index] = Some(row);
+        occupied.push(Reverse((range.last, row)));
+        physical[index] = Some(row);
     }
-    (homes, rows as usize)
+    (physical, rows as usize)
 }

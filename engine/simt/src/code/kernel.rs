@@ -9,9 +9,9 @@ use warpscope_base::source::Span;
 use crate::code::op::{Op, Reg};
 use crate::code::{allocate, optimize};
 
-/// What a compiler makes.
+/// What a compiler makes: code over virtual registers and labels, not yet optimised.
 #[derive(Debug, Default)]
-pub struct Program {
+pub struct KernelIr {
     pub ops: Vec<Op>,
     /// For each register, its value if it is a constant. The first is [`Reg::ZERO`].
     pub registers: Vec<Option<u32>>,
@@ -23,6 +23,14 @@ pub struct Program {
     /// The last of the private variables in `locals`.
     pub privates: Option<u32>,
     pub uses_subgroups: bool,
+}
+
+impl KernelIr {
+    /// Of one group's workgroup variables.
+    pub(crate) fn workgroup_bytes(&self) -> u64 {
+        let variables = self.resources.iter().filter(|resource| resource.slot.is_none());
+        variables.flat_map(|variable| &variable.ty).map(|ty| u64::from(ty.size())).sum()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +54,7 @@ pub struct StatementInfo {
     pub is_barrier: bool,
 }
 
+/// One inlined call.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub function: String,
@@ -62,6 +71,7 @@ pub struct Local {
     pub previous: Option<u32>,
 }
 
+/// How a debugger shows a local.
 #[derive(Clone, Debug)]
 pub enum Shown {
     /// A register for each scalar, in memory order.
@@ -77,32 +87,43 @@ pub(crate) struct Code {
     /// Registers below this have a row of lanes. The rest are `constants`.
     pub rows: usize,
     pub constants: Vec<u32>,
-    /// Where each register of the program ended up, if it is still needed.
-    pub homes: Vec<Option<Reg>>,
+    /// Where each virtual register ended up, if it is still needed.
+    pub physical: Vec<Option<Reg>>,
     /// Lanes that wait at or after this address have no statement left.
     pub tail: u32,
     pub waits_on_atomics: bool,
 }
 
+impl Code {
+    /// The first statement that starts at or after an address.
+    pub fn next_statement(&self, pc: u32) -> Option<u32> {
+        self.ops[pc as usize..].iter().find_map(|op| match op {
+            Op::Step { statement, .. } => Some(*statement),
+            _ => None,
+        })
+    }
+}
+
 /// One entry point, ready to run.
 #[derive(Debug)]
 pub struct Kernel {
-    pub(crate) program: Program,
+    pub(crate) ir: KernelIr,
+    // Each is made when a launch first needs it.
     stepped: OnceCell<Code>,
     fast: OnceCell<Code>,
 }
 
 impl Kernel {
-    pub fn new(program: Program) -> Self {
-        Self { program, stepped: OnceCell::new(), fast: OnceCell::new() }
+    pub fn new(ir: KernelIr) -> Self {
+        Self { ir, stepped: OnceCell::new(), fast: OnceCell::new() }
     }
 
     /// Fast code counts statements but does not stop at each, and keeps nothing for a debugger.
     pub(crate) fn code(&self, is_fast: bool) -> &Code {
         let code = if is_fast { &self.fast } else { &self.stepped };
         code.get_or_init(|| {
-            let (ops, aliases) = optimize::optimize(&self.program, is_fast);
-            allocate::allocate(ops, &self.program, &aliases)
+            let (ops, aliases) = optimize::optimize(&self.ir, is_fast);
+            allocate::allocate(ops, &self.ir, &aliases)
         })
     }
 }

@@ -1,76 +1,146 @@
-//! What the scheduler needs to know of a loop: whether it may wait for another thread, and what it carries.
+//! What the scheduler needs to know of a loop: whether it may spin-wait for another thread, and what it carries.
+//!
+//! A gang runs until it ends or reaches a barrier, so one that spins on memory would never let the writer run. The
+//! scheduler has such a loop yield, and calls it stuck once neither memory nor the loop's own state changes.
+//! Asking that of every loop would be slow, so this picks out those that can wait at all.
 
 use std::collections::BTreeSet;
 
-use crate::code::kernel::Program;
-use crate::code::lives::Life;
-use crate::code::op::{Loop, Op, Reg, Use, Waits};
+use crate::code::kernel::KernelIr;
+use crate::code::liveness::{LiveRange, LoopExtent};
+use crate::code::op::{Loop, Op, Reg, SpinWait, Use};
 
 /// A longer loop is taken not to wait on an atomic, since finding out takes quadratic time.
 const LONGEST_WAIT: usize = 2000;
 
-pub fn describe(ops: &mut [Op], start: u32, end: u32, lives: &[Life], program: &Program) -> Loop {
-    let body = &mut ops[start as usize..end as usize];
-    let (mut carried, mut changes_carried) = (BTreeSet::new(), false);
-    for op in body.iter_mut() {
-        op.visit(&mut |reg, how| {
-            if program.registers[reg.index()].is_none() && lives[reg.index()].first < start {
-                carried.insert(*reg);
-                changes_carried |= how != Use::Read;
-            }
-        });
+/// Labels must have been resolved, and registers not yet allocated.
+pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir: &KernelIr) -> Loop {
+    let body = &mut ops[extent.start as usize..extent.end as usize];
+    let live_in = LiveIn::of(body, extent.start, ranges, ir);
+
+    if exit_depends_on_atomic(body, extent) {
+        // Only what steers the loop or reaches memory is its state. A count of spins that is read after the loop
+        // changes for ever, and must not pass for progress.
+        let has_effect = |op: &Op| !matches!(op, Op::Map { .. } | Op::Check(_));
+        let slice = BackwardSlice::of(body, extent.start, has_effect);
+        let state = slice.reads.intersection(&live_in.registers).copied().collect();
+        return Loop { end: extent.end, wait: SpinWait::OnAtomic, state, carried: None };
     }
-    let is_written = |resource: u32| program.resources[resource as usize].is_written;
-    let polls = |op: &Op| match op {
+
+    let wait = if !body.iter().any(|op| sees_other_threads(op, ir)) {
+        SpinWait::No
+    } else if live_in.is_changed || body.iter().any(has_side_effect) {
+        SpinWait::Perhaps
+    } else {
+        SpinWait::OnStore
+    };
+    let can_compact = !body.iter().any(depends_on_lane_position);
+    let carried = can_compact.then(|| live_in.registers.into_iter().collect());
+    Loop { end: extent.end, wait, state: Vec::new(), carried }
+}
+
+/// The registers that have a value before a loop, and that the loop names.
+struct LiveIn {
+    registers: BTreeSet<Reg>,
+    /// Whether the loop writes any, so that one iteration may differ from the last.
+    is_changed: bool,
+}
+
+impl LiveIn {
+    fn of(body: &mut [Op], start: u32, ranges: &[LiveRange], ir: &KernelIr) -> Self {
+        let mut live_in = Self { registers: BTreeSet::new(), is_changed: false };
+        for op in body {
+            op.visit(&mut |reg, how| {
+                let is_constant = ir.registers[reg.index()].is_some();
+                if !is_constant && ranges[reg.index()].first < start {
+                    live_in.registers.insert(*reg);
+                    live_in.is_changed |= how == Use::Write;
+                }
+            });
+        }
+        live_in
+    }
+}
+
+fn reads_atomic(op: &Op) -> bool {
+    match op {
         Op::Atomic(atomic) => atomic.old.is_some(),
         Op::Load(load) => load.is_atomic,
         _ => false,
-    };
-    let mut it = Loop { end, ..Loop::default() };
-    if body.iter().any(|op| polls(op) || matches!(op, Op::Load(load) if is_written(load.resource))) {
-        let acts = |op: &Op| {
-            matches!(op, Op::Store(_) | Op::Atomic(_) | Op::Texture(_) | Op::Subgroup(_) | Op::Barrier(_))
-        };
-        it.waits = if changes_carried || body.iter().any(acts) { Waits::Perhaps } else { Waits::OnStore };
     }
-    if body.len() <= LONGEST_WAIT && body.iter().any(polls) {
-        let exits = body.iter_mut().map(|op| op.target().is_some_and(|target| *target > end)).collect();
-        let (deciding, _) = slice(body, start, exits);
-        if body.iter().zip(deciding).any(|(op, decides)| decides && polls(op)) {
-            let effects = body.iter().map(|op| !matches!(op, Op::Map { .. } | Op::Watch(_))).collect();
-            it.state = slice(body, start, effects).1.intersection(&carried).copied().collect();
-            it.waits = Waits::OnAtomic;
-        }
-    }
-    let minds_lanes = |op: &Op| matches!(op, Op::Barrier(_) | Op::Subgroup(_) | Op::Builtin { .. });
-    if it.waits != Waits::OnAtomic && !body.iter().any(minds_lanes) {
-        it.carried = Some(carried.into_iter().collect());
-    }
-    it
 }
 
-/// Adds to the chosen instructions all that they depend on, by value or by branch. Also gives what they read.
-fn slice(body: &mut [Op], start: u32, mut chosen: Vec<bool>) -> (Vec<bool>, BTreeSet<Reg>) {
-    let length = body.len();
-    let target = |op: &mut Op| op.target().map(|target| ((*target - start) as usize).min(length));
-    let targets: Vec<Option<usize>> = body.iter_mut().map(target).collect();
-    // A branch governs what it skips, and what the jumps in there skip.
-    let reach = |at: usize| targets[at..targets[at].unwrap_or(at)].iter().flatten().copied().max();
-    let reaches: Vec<usize> = (0..length).map(|at| reach(at).unwrap_or(at)).collect();
-    let mut needed = BTreeSet::new();
-    loop {
-        let before = needed.len();
-        let mut next_chosen = length;
-        for (at, op) in body.iter_mut().enumerate().rev() {
-            chosen[at] |= next_chosen < reaches[at];
-            op.visit(&mut |reg, how| chosen[at] |= how == Use::Write && needed.contains(reg));
-            if chosen[at] {
-                next_chosen = at;
-                op.visit(&mut |reg, how| needed.extend((how == Use::Read).then_some(*reg)));
+fn sees_other_threads(op: &Op, ir: &KernelIr) -> bool {
+    reads_atomic(op) || matches!(op, Op::Load(load) if ir.resources[load.resource as usize].is_written)
+}
+
+fn has_side_effect(op: &Op) -> bool {
+    matches!(op, Op::Store(_) | Op::Atomic(_) | Op::Texture(_) | Op::Subgroup(_) | Op::Barrier(_))
+}
+
+/// Whether it takes a lane's place for its thread's id, which compaction would falsify.
+fn depends_on_lane_position(op: &Op) -> bool {
+    matches!(op, Op::Barrier(_) | Op::Subgroup(_) | Op::Builtin { .. })
+}
+
+/// A loop that merely uses atomics, as a histogram's does, waits for nobody and may still run in a wide gang.
+fn exit_depends_on_atomic(body: &mut [Op], extent: LoopExtent) -> bool {
+    if body.len() > LONGEST_WAIT || !body.iter().any(reads_atomic) {
+        return false;
+    }
+    let leaves_loop = |op: &Op| op.target().is_some_and(|target| target > extent.end);
+    let slice = BackwardSlice::of(body, extent.start, leaves_loop);
+    body.iter().zip(slice.holds).any(|(op, is_in_slice)| is_in_slice && reads_atomic(op))
+}
+
+/// Some instructions of a loop, with all that they depend on by value or by branch.
+struct BackwardSlice {
+    /// For each instruction of the loop, whether it is in the slice.
+    holds: Vec<bool>,
+    reads: BTreeSet<Reg>,
+}
+
+impl BackwardSlice {
+    fn of(body: &mut [Op], start: u32, is_root: impl Fn(&Op) -> bool) -> Self {
+        let controlled_until = controlled_until(body, start);
+        let mut holds: Vec<bool> = body.iter().map(is_root).collect();
+        let mut reads = BTreeSet::new();
+
+        // A value may come round from the previous iteration, so go over the body until nothing is added.
+        loop {
+            let reads_before = reads.len();
+            let mut next_in_slice = body.len();
+            for (at, op) in body.iter_mut().enumerate().rev() {
+                let controls_slice = next_in_slice < controlled_until[at];
+                let mut feeds_slice = false;
+                op.visit(&mut |reg, how| feeds_slice |= how == Use::Write && reads.contains(reg));
+
+                holds[at] |= controls_slice || feeds_slice;
+                if holds[at] {
+                    next_in_slice = at;
+                    op.visit(&mut |reg, how| {
+                        if how == Use::Read {
+                            reads.insert(*reg);
+                        }
+                    });
+                }
+            }
+            if reads.len() == reads_before {
+                return Self { holds, reads };
             }
         }
-        if needed.len() == before {
-            return (chosen, needed);
-        }
     }
+}
+
+/// For each instruction of a loop, the end of those whose running it decides, counted from the loop's start.
+///
+/// A branch controls what it skips, and what the jumps in there skip: an `else`, or all that follows a `break`.
+fn controlled_until(body: &[Op], start: u32) -> Vec<usize> {
+    let target_in_body = |op: &Op| op.target().map(|target| ((target - start) as usize).min(body.len()));
+    let targets: Vec<Option<usize>> = body.iter().map(target_in_body).collect();
+    let end_of = |at: usize| match targets[at] {
+        Some(target) => targets[at..target].iter().flatten().copied().fold(target, usize::max),
+        None => at,
+    };
+    (0..body.len()).map(end_of).collect()
 }

@@ -4,12 +4,12 @@
 //! - A `bool` is 0 or 1. An `f16` is held as the `f32` of the same value.
 //! - Jumps go forward, to a [`op::Op::Join`]. Only [`op::Op::Repeat`] goes back.
 //! - A register's first write in the text declares it and may change inactive lanes, so it must come before
-//!   any branch or loop that the value has to outlive. Only a `Map` or a `Put` may write it again.
+//!   any branch or loop that the value has to outlive. Only a `Map` or a `WriteCells` may write it again.
 
 mod allocate;
 pub mod function;
 pub mod kernel;
-mod lives;
+mod liveness;
 mod loops;
 pub mod op;
 mod optimize;

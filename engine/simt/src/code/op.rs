@@ -10,7 +10,7 @@ use crate::code::function::{Comparison, Function};
 pub struct Reg(pub u32);
 
 impl Reg {
-    /// Every program's first register is the constant zero. It fills the operands that a function ignores.
+    /// Every kernel's first register is the constant zero. It fills the operands that a function ignores.
     pub const ZERO: Self = Self(0);
 
     #[inline]
@@ -29,6 +29,8 @@ pub enum Op {
         statement: u32,
         count: u32,
     },
+    /// Applies a function to every active lane.
+    ///
     /// A compiler leaves `live_until` zero. Lanes that wait at or before that address keep their old value.
     Map {
         function: Function,
@@ -58,17 +60,18 @@ pub enum Op {
     /// Ends the innermost loop, and goes back to its start.
     Repeat,
     /// Reads registers chosen at run time.
-    Pick(Box<Cells>),
-    Put(Box<Cells>),
+    ReadCells(Box<Cells>),
+    /// Writes registers chosen at run time.
+    WriteCells(Box<Cells>),
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     Atomic(Box<Atomic>),
     Texture(Box<Texture>),
     Subgroup(Box<Subgroup>),
     Barrier(Box<Fence>),
-    Watch(Box<Watch>),
+    Check(Box<ArithmeticCheck>),
     /// Does nothing, but holds these registers up to here for a debugger.
-    Keep(Box<[Reg]>),
+    KeepAlive(Box<[Reg]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,8 +82,8 @@ pub enum Builtin {
     GroupId(u8),
     GroupCount(u8),
     SubgroupSize,
-    /// Which of the cursor's groups a lane is in: the index of its copy of each workgroup variable.
-    GroupInCursor,
+    /// Which of the batch's groups a lane is in: the index of its copy of each workgroup variable.
+    GroupInBatch,
     /// Of the runtime-sized array in this resource.
     Length(u32),
 }
@@ -89,16 +92,16 @@ pub enum Builtin {
 pub struct Loop {
     /// The address of its `Repeat`.
     pub(crate) end: u32,
-    pub(crate) waits: Waits,
+    pub(crate) wait: SpinWait,
     /// What decides its course and what it writes, where it waits on an atomic.
     pub(crate) state: Vec<Reg>,
-    /// The rows that enter it and that it uses, if its lanes may change places.
+    /// The rows that enter it and that it uses, if its lanes may be compacted.
     pub(crate) carried: Option<Vec<Reg>>,
 }
 
 /// Whether a loop may be waiting for another thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Waits {
+pub(crate) enum SpinWait {
     #[default]
     No,
     /// It reads memory that threads write.
@@ -129,6 +132,7 @@ pub struct Index {
     pub element_bytes: u32,
 }
 
+/// An access to a variable that is held in registers, one for each scalar.
 #[derive(Clone, Debug)]
 pub struct Cells {
     pub cells: Vec<Reg>,
@@ -139,6 +143,7 @@ pub struct Cells {
     pub live_until: u32,
 }
 
+/// A load or a store.
 #[derive(Clone, Debug)]
 pub struct Transfer {
     pub resource: u32,
@@ -176,10 +181,26 @@ pub struct Texture {
     pub resource: u32,
     pub span: Option<Span>,
     pub action: TextureAction,
-    /// x, y, z, array layer, mip level, depth reference; three offsets; three gradients in x, three in y.
+    /// Each starts at the index that a constant of this type gives. What is not given is zero.
     pub arguments: [Reg; 15],
     /// What it gives, or what it stores.
     pub values: [Reg; 4],
+}
+
+impl Texture {
+    /// Three: x, y and z.
+    pub const COORDINATES: usize = 0;
+    pub const LAYER: usize = 3;
+    pub const LEVEL: usize = 4;
+    pub const DEPTH_REFERENCE: usize = 5;
+    /// Three, as are the gradients.
+    pub const OFFSET: usize = 6;
+    pub const GRADIENT_X: usize = 9;
+    pub const GRADIENT_Y: usize = 12;
+
+    pub(crate) fn is_store(&self) -> bool {
+        matches!(self.action, TextureAction::Store { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,23 +228,23 @@ pub struct Sampling {
 
 #[derive(Clone, Debug)]
 pub struct Subgroup {
-    pub exchange: Exchange,
+    pub operation: SubgroupOp,
     pub to: Reg,
     pub value: Reg,
     pub lane: Reg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exchange {
+pub enum SubgroupOp {
     Reduce(Function),
-    Inclusive(Function),
-    Exclusive {
+    InclusiveScan(Function),
+    ExclusiveScan {
         function: Function,
         identity: u32,
     },
     /// One of the four words of a ballot.
     Ballot(u32),
-    First,
+    BroadcastFirst,
     /// Each lane takes the value of the lane that `lane` names.
     Shuffle,
 }
@@ -238,7 +259,7 @@ pub struct Fence {
 
 /// Looks at the operation just done, for an observer that wants arithmetic faults.
 #[derive(Clone, Debug)]
-pub struct Watch {
+pub struct ArithmeticCheck {
     pub span: Span,
     pub operation: &'static str,
     pub rule: Rule,
@@ -261,45 +282,72 @@ pub(crate) enum Use {
 }
 
 impl Op {
-    /// Every register that it names, those that it reads first. A `Put` only writes its cells.
-    pub(crate) fn visit(&mut self, visit: &mut dyn FnMut(&mut Reg, Use)) {
-        use Use::{Read, Write};
-        let mut all = |regs: &mut [Reg], how| regs.iter_mut().for_each(|reg| visit(reg, how));
-        let one = std::slice::from_mut;
-        let address = match self {
-            Self::Pick(it) | Self::Put(it) => Some(&mut it.address),
-            Self::Load(it) | Self::Store(it) => Some(&mut it.address),
-            Self::Atomic(it) => Some(&mut it.address),
+    pub fn map(function: Function, to: Reg, from: [Reg; 3]) -> Self {
+        Self::Map { function, to, from, live_until: 0 }
+    }
+
+    fn address_mut(&mut self) -> Option<&mut Address> {
+        match self {
+            Self::ReadCells(cells) | Self::WriteCells(cells) => Some(&mut cells.address),
+            Self::Load(transfer) | Self::Store(transfer) => Some(&mut transfer.address),
+            Self::Atomic(atomic) => Some(&mut atomic.address),
             _ => None,
-        };
-        for index in address.into_iter().flat_map(|address| &mut address.indices) {
-            all(std::slice::from_mut(&mut index.from), Read);
         }
+    }
+
+    /// Every register that it names, those that it reads first. A `WriteCells` only writes its cells.
+    pub(crate) fn visit(&mut self, visit: &mut dyn FnMut(&mut Reg, Use)) {
+        use std::slice::from_mut as one;
+
+        if let Some(address) = self.address_mut() {
+            for index in &mut address.indices {
+                visit(&mut index.from, Use::Read);
+            }
+        }
+
         let (read, also_read, written): (&mut [Reg], &mut [Reg], &mut [Reg]) = match self {
             Self::Map { to, from, .. } => (from, &mut [], one(to)),
             Self::Builtin { to, .. } => (&mut [], &mut [], one(to)),
             Self::Branch { from, .. } => (from, &mut [], &mut []),
-            Self::Pick(it) => (&mut it.cells, &mut [], &mut it.values),
-            Self::Put(it) => (&mut it.values, &mut [], &mut it.cells),
-            Self::Load(it) => (&mut [], &mut [], &mut it.values),
-            Self::Store(it) => (&mut it.values, &mut [], &mut []),
-            Self::Atomic(it) => (one(&mut it.value), it.expected.as_mut_slice(), it.old.as_mut_slice()),
-            Self::Texture(it) => match it.action {
-                TextureAction::Store { .. } => (&mut it.arguments, &mut it.values, &mut []),
-                _ => (&mut it.arguments, &mut [], &mut it.values),
+            Self::ReadCells(read) => (&mut read.cells, &mut [], &mut read.values),
+            Self::WriteCells(write) => (&mut write.values, &mut [], &mut write.cells),
+            Self::Load(load) => (&mut [], &mut [], &mut load.values),
+            Self::Store(store) => (&mut store.values, &mut [], &mut []),
+            Self::Atomic(atomic) => {
+                (one(&mut atomic.value), atomic.expected.as_mut_slice(), atomic.old.as_mut_slice())
+            }
+            Self::Texture(texture) => match texture.action {
+                TextureAction::Store { .. } => (&mut texture.arguments, &mut texture.values, &mut []),
+                _ => (&mut texture.arguments, &mut [], &mut texture.values),
             },
-            Self::Subgroup(it) => (one(&mut it.value), one(&mut it.lane), one(&mut it.to)),
-            Self::Watch(it) => (&mut it.operands, &mut it.evidence, &mut []),
-            Self::Keep(regs) => (regs, &mut [], &mut []),
-            Self::Step { .. } | Self::Jump(_) | Self::Join { .. } | Self::Loop(_) | Self::Repeat => return,
-            Self::Barrier(_) => return,
+            Self::Subgroup(subgroup) => {
+                (one(&mut subgroup.value), one(&mut subgroup.lane), one(&mut subgroup.to))
+            }
+            Self::Check(check) => (&mut check.operands, &mut check.evidence, &mut []),
+            Self::KeepAlive(regs) => (regs, &mut [], &mut []),
+            Self::Step { .. }
+            | Self::Jump(_)
+            | Self::Join { .. }
+            | Self::Loop(_)
+            | Self::Repeat
+            | Self::Barrier(_) => return,
         };
-        all(read, Read);
-        all(also_read, Read);
-        all(written, Write);
+        for reg in read.iter_mut().chain(also_read) {
+            visit(reg, Use::Read);
+        }
+        for reg in written {
+            visit(reg, Use::Write);
+        }
     }
 
-    pub(crate) fn target(&mut self) -> Option<&mut Label> {
+    pub(crate) fn target(&self) -> Option<Label> {
+        match *self {
+            Self::Branch { target, .. } | Self::Jump(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn target_mut(&mut self) -> Option<&mut Label> {
         match self {
             Self::Branch { target, .. } | Self::Jump(target) => Some(target),
             _ => None,

@@ -5,16 +5,19 @@ use warpscope_base::observer::Cause;
 use wide::u32x4;
 
 use crate::code::op::{Address, Index};
-use crate::run::cursor::Cursor;
-use crate::run::execute::Run;
+use crate::run::execute::Interpreter;
+use crate::run::gang::Gang;
 use crate::run::mask::{MOST_BLOCKS, MOST_LANES, Mask};
 use crate::run::registers::Block;
 use crate::run::simd::pack;
 
-/// A lane's address is `base`, plus its word of [`Run::addresses`] if they differ.
+/// The shift from an address in bytes to one in words.
+pub const WORD_SHIFT: u32 = 2;
+
+/// A lane's address is `base`, plus its word of [`Interpreter::addresses`] if it varies from lane to lane.
 pub struct Located {
     pub base: u32,
-    pub differs: bool,
+    pub varies: bool,
     /// The lanes that are in bounds, if that is not all the active ones.
     in_bounds: Option<Box<Mask>>,
 }
@@ -32,7 +35,7 @@ impl Located {
     #[inline(always)]
     pub fn address(&self, addresses: &[Block; MOST_BLOCKS], lane: usize) -> u32 {
         let words: &[u32] = bytemuck::cast_slice(addresses);
-        self.base.wrapping_add(if self.differs { words[lane % MOST_LANES] } else { 0 })
+        self.base.wrapping_add(if self.varies { words[lane % MOST_LANES] } else { 0 })
     }
 }
 
@@ -41,28 +44,47 @@ impl Located {
 pub struct Target {
     pub region: Option<Region>,
     pub runtime_length: u32,
-    /// Offsets and strides are shifted right by this: 2 gives words for bytes.
+    /// Offsets and strides are shifted right by this: [`WORD_SHIFT`], or zero.
     pub shift: u32,
     pub is_store: bool,
 }
 
-impl Run<'_> {
+impl Interpreter<'_> {
     #[inline]
-    pub fn locate(&mut self, cursor: &Cursor, address: &Address, target: Target) -> Located {
-        let mut located = Located { base: address.offset >> target.shift, differs: false, in_bounds: None };
+    pub fn locate_in(
+        &mut self,
+        gang: &Gang,
+        resource: u32,
+        address: &Address,
+        shift: u32,
+        is_store: bool,
+    ) -> Located {
+        let bound = &self.bound[resource as usize];
+        let target = Target { region: bound.region, runtime_length: bound.length, shift, is_store };
+        self.locate(gang, address, target)
+    }
+
+    /// Announces the lanes that are out of bounds, and leaves them out.
+    #[inline]
+    pub fn locate(&mut self, gang: &Gang, address: &Address, target: Target) -> Located {
+        let mut located = Located { base: address.offset >> target.shift, varies: false, in_bounds: None };
         for index in &address.indices {
-            let (length, stride) =
-                (index.length.unwrap_or(target.runtime_length), index.stride >> target.shift);
-            let may_be_outside = match cursor.registers.same(index.from) {
+            let length = index.length.unwrap_or(target.runtime_length);
+            let stride = index.stride >> target.shift;
+            let may_be_outside = match gang.registers.uniform(index.from) {
                 Some(value) => {
                     located.base = located.base.wrapping_add(value.wrapping_mul(stride));
                     value >= length
                 }
                 None => {
-                    let row = cursor.registers.blocks_of(index.from);
-                    let adds = std::mem::replace(&mut located.differs, true);
-                    let (addresses, active) = (&mut *self.addresses, &cursor.active);
+                    let row = gang.registers.blocks_of(index.from);
+                    let addresses = &mut *self.addresses;
+                    let active = &gang.active;
+                    // The first index that varies replaces what the last access left in the addresses.
+                    let adds = located.varies;
+                    located.varies = true;
                     let stride_quad = u32x4::splat(stride);
+                    // Each case gets a loop of its own, with no work that it does not need.
                     match (adds, stride) {
                         (false, 1) => accumulate(addresses, row, active, length, |_, index| index),
                         (false, _) => {
@@ -76,24 +98,24 @@ impl Run<'_> {
                 }
             };
             if may_be_outside {
-                self.exclude(cursor, address, index, length, target, &mut located);
+                self.exclude_out_of_bounds(gang, address, index, length, target, &mut located);
             }
         }
         located
     }
 
     #[cold]
-    fn exclude(
+    fn exclude_out_of_bounds(
         &mut self,
-        cursor: &Cursor,
+        gang: &Gang,
         address: &Address,
         index: &Index,
         length: u32,
         target: Target,
         located: &mut Located,
     ) {
-        let values = cursor.registers.lanewise(index.from);
-        let in_bounds = located.in_bounds.get_or_insert_with(|| Box::new(cursor.active.clone()));
+        let values = gang.registers.lanewise(index.from);
+        let in_bounds = located.in_bounds.get_or_insert_with(|| Box::new(gang.active.clone()));
         let outside = in_bounds.split_lanes(|lane| values.get(lane) >= length);
         let Some(value) = outside.lowest().map(|lane| values.get(lane)) else { return };
         let cause = Cause::OutOfBounds {
@@ -104,7 +126,7 @@ impl Run<'_> {
             stride: index.element_bytes,
             is_store: target.is_store,
         };
-        self.fault(cursor, address.span, &outside, cause);
+        self.fault(gang, address.span, &outside, cause);
     }
 }
 
@@ -117,15 +139,20 @@ fn accumulate(
     length: u32,
     combine: impl Fn(u32x4, u32x4) -> u32x4,
 ) -> bool {
-    let (mut highest, mut outside, length) = (u32x4::splat(0), 0, u32x4::splat(length));
+    let length = u32x4::splat(length);
+    let mut highest = u32x4::splat(0);
     for block in active.blocks() {
-        let ([a, b, c, d], old) = (indices[block], addresses[block]);
+        let [a, b, c, d] = indices[block];
+        let old = addresses[block];
         addresses[block] = [combine(old[0], a), combine(old[1], b), combine(old[2], c), combine(old[3], d)];
         highest = highest.max(a.max(b).max(c.max(d)));
     }
     if highest.simd_lt(length).all() {
         return false;
     }
+
+    // The highest may be an inactive lane's rubbish, so look again with the mask.
+    let mut outside = 0;
     for block in active.blocks() {
         let [a, b, c, d] = indices[block];
         let inside = pack([a.simd_lt(length), b.simd_lt(length), c.simd_lt(length), d.simd_lt(length)]);

@@ -1,55 +1,56 @@
-//! Function and private variables that are indexed at run time. Their elements are registers.
+//! Function and private variables that are indexed at run time. Each of their scalars is a register: a cell.
 
 use crate::code::function::Function;
 use crate::code::op::{Cells, Reg};
 use crate::run::address::Target;
-use crate::run::cursor::Cursor;
-use crate::run::execute::Run;
+use crate::run::execute::Interpreter;
+use crate::run::gang::Gang;
 use crate::run::simd::map;
 
 const CELLS: Target = Target { region: None, runtime_length: 0, shift: 0, is_store: false };
 
-impl Run<'_> {
+impl Interpreter<'_> {
     #[inline(never)]
-    pub fn pick(&mut self, cursor: &mut Cursor, it: &Cells) {
-        let located = self.locate(cursor, &it.address, CELLS);
-        for (offset, &to) in it.values.iter().enumerate() {
-            let cells = &it.cells[offset..];
-            if !located.differs && located.is_all_in_bounds() {
-                copy(cursor, to, cells[located.base as usize], 0);
+    pub fn read_cells(&mut self, gang: &mut Gang, read: &Cells) {
+        let located = self.locate(gang, &read.address, CELLS);
+        for (offset, &to) in read.values.iter().enumerate() {
+            let cells = &read.cells[offset..];
+            if !located.varies && located.is_all_in_bounds() {
+                copy(gang, to, cells[located.base as usize], 0);
                 continue;
             }
+
             self.scratch.clear();
-            self.scratch.resize(cursor.lanes, 0);
-            located.lanes(&cursor.active).each(|lane| {
+            self.scratch.resize(gang.lanes, 0);
+            located.lanes(&gang.active).each(|lane| {
                 let cell = cells[located.address(&self.addresses, lane) as usize];
-                self.scratch[lane] = cursor.registers.get(cell, lane);
+                self.scratch[lane] = gang.registers.get(cell, lane);
             });
-            cursor.registers.overwrite_lanes(to)[..cursor.lanes].copy_from_slice(&self.scratch);
+            gang.registers.overwrite_lanes(to)[..gang.lanes].copy_from_slice(&self.scratch);
         }
     }
 
     #[inline(never)]
-    pub fn put(&mut self, cursor: &mut Cursor, it: &Cells) {
-        let located = self.locate(cursor, &it.address, Target { is_store: true, ..CELLS });
-        for (offset, &from) in it.values.iter().enumerate() {
-            let cells = &it.cells[offset..];
-            if !located.differs && located.is_all_in_bounds() {
-                copy(cursor, cells[located.base as usize], from, it.live_until);
+    pub fn write_cells(&mut self, gang: &mut Gang, write: &Cells) {
+        let located = self.locate(gang, &write.address, Target { is_store: true, ..CELLS });
+        for (offset, &from) in write.values.iter().enumerate() {
+            let cells = &write.cells[offset..];
+            if !located.varies && located.is_all_in_bounds() {
+                copy(gang, cells[located.base as usize], from, write.live_until);
                 continue;
             }
-            located.lanes(&cursor.active).each(|lane| {
-                let (cell, value) = (
-                    cells[located.address(&self.addresses, lane) as usize],
-                    cursor.registers.get(from, lane),
-                );
-                cursor.registers.spread(cell)[lane] = value;
+
+            located.lanes(&gang.active).each(|lane| {
+                let cell = cells[located.address(&self.addresses, lane) as usize];
+                let value = gang.registers.get(from, lane);
+                gang.registers.broadcast(cell)[lane] = value;
             });
         }
     }
 }
 
+/// A function of its own, since [`map`] is always inlined.
 #[inline(never)]
-fn copy(cursor: &mut Cursor, to: Reg, from: Reg, live_until: u32) {
-    map(cursor, Function::Move, to, &[from; 3], live_until);
+fn copy(gang: &mut Gang, to: Reg, from: Reg, live_until: u32) {
+    map(gang, Function::Move, to, &[from; 3], live_until);
 }

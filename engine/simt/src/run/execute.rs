@@ -1,146 +1,166 @@
-//! Runs one cursor until it has to stop.
+//! Runs one gang until it has to stop.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::ControlFlow;
 
+use warpscope_base::invariant;
 use warpscope_base::machine::Clock;
 use warpscope_base::observer::{Cause, Fault, Interest, Lanes, Observer, Statement};
 use warpscope_base::source::Span;
 
-use crate::code::kernel::{Code, Program};
-use crate::code::op::{Builtin, Op, Waits};
-use crate::run::cursor::{Cursor, State};
+use crate::code::kernel::{Code, KernelIr};
+use crate::code::op::{Builtin, Op, SpinWait};
+use crate::run::collective;
+use crate::run::gang::{Gang, State};
 use crate::run::geometry::{Batch, Geometry};
-use crate::run::mask::{Chosen, MOST_BLOCKS, Mask};
-use crate::run::meeting;
+use crate::run::mask::{LaneBits, MOST_BLOCKS, Mask};
 use crate::run::registers::Block;
-use crate::run::resources::{Bound, View};
-use crate::run::simd::{self, Share};
+use crate::run::resources::{BoundResource, View};
+use crate::run::simd::{self, Taken};
 
-/// Turns after which a loop lets other warps run, if it is waiting and if it only may be.
+/// Iterations after which a loop that waits lets other warps run.
 const POLLS_IN_A_ROW: u64 = 16;
-const TURNS_IN_A_ROW: u64 = 4096;
+/// The same for a loop that only may be waiting.
+const ITERATIONS_IN_A_ROW: u64 = 4096;
 
-/// All that instructions reach beside their cursor.
-pub struct Run<'a> {
-    pub program: &'a Program,
+/// All that instructions reach beside their gang.
+pub struct Interpreter<'a> {
+    pub ir: &'a KernelIr,
     pub code: &'a Code,
     pub geometry: &'a Geometry,
-    pub bound: &'a [Bound],
+    pub bound: &'a [BoundResource],
     pub views: Vec<View<'a>>,
     pub clock: &'a mut Clock,
     pub observer: &'a mut dyn Observer,
     pub interest: Interest,
     pub batch: Batch,
-    /// Counts the writes that may have changed memory.
-    pub changes: u64,
+    /// Counts the writes that may have changed memory. A spinning gang is worth running again once this has moved.
+    pub memory_changes: u64,
     /// Those of the access in progress.
     pub addresses: Box<[Block; MOST_BLOCKS]>,
     /// The lanes that take the branch in progress.
-    pub chosen: Chosen,
+    pub chosen: LaneBits,
     pub scratch: Vec<u32>,
 }
 
-impl Run<'_> {
-    /// False if the clock or the observer stopped it, before a statement.
-    pub fn execute(&mut self, cursor: &mut Cursor) -> bool {
+impl Interpreter<'_> {
+    /// Runs a gang until it ends or yields to others. `Break` if the clock or the observer stopped it, before a
+    /// statement.
+    pub fn execute(&mut self, gang: &mut Gang) -> ControlFlow<()> {
         let ops = &self.code.ops[..];
-        while let Some(op) = ops.get(cursor.at as usize) {
-            let at = cursor.at;
-            cursor.at += 1;
+        while let Some(op) = ops.get(gang.pc as usize) {
+            let at = gang.pc;
+            gang.pc += 1;
             match op {
                 &Op::Step { statement, count } => {
-                    if self.clock.is_up() || (self.interest.statements && self.is_stopped(cursor, statement))
+                    if self.clock.is_up()
+                        || (self.interest.statements && self.observer_stops(gang, statement))
                     {
-                        cursor.at = at;
-                        return false;
+                        gang.pc = at;
+                        return ControlFlow::Break(());
                     }
-                    cursor.statement = Some(statement);
+                    gang.statement = Some(statement);
                     self.clock.position += u64::from(count);
-                    self.clock.steps += u64::from(count) * u64::from(cursor.active.count());
+                    self.clock.steps += u64::from(count) * u64::from(gang.active.count());
                 }
                 &Op::Map { function, to, ref from, live_until } => {
-                    simd::map(cursor, function, to, from, live_until)
+                    simd::map(gang, function, to, from, live_until)
                 }
                 &Op::Builtin { to, builtin: Builtin::Length(resource) } => {
-                    cursor.registers.set_same(to, self.bound[resource as usize].length);
+                    gang.registers.set_uniform(to, self.bound[resource as usize].length);
                 }
-                &Op::Builtin { to, builtin } => self.geometry.load(builtin, self.batch, cursor, to),
+                &Op::Builtin { to, builtin } => self.geometry.load_builtin(builtin, self.batch, gang, to),
                 &Op::Branch { comparison, from: [a, b], jumps_if, target } => {
-                    if let (Some(a), Some(b)) = (cursor.registers.same(a), cursor.registers.same(b)) {
+                    if let (Some(a), Some(b)) = (gang.registers.uniform(a), gang.registers.uniform(b)) {
                         if comparison.holds(a, b) == jumps_if {
-                            cursor.jump(target);
+                            gang.jump(target);
                         }
                         continue;
                     }
-                    match simd::choose(cursor, comparison, [a, b], jumps_if, &mut self.chosen) {
-                        Share::None => {}
-                        Share::Some => cursor.park(target, &self.chosen),
-                        Share::All => cursor.jump(target),
+                    match simd::choose(gang, comparison, [a, b], jumps_if, &mut self.chosen) {
+                        Taken::None => {}
+                        Taken::Some => gang.park(target, &self.chosen),
+                        Taken::All => gang.jump(target),
                     }
                 }
-                &Op::Jump(target) => cursor.jump(target),
-                Op::Join { .. } => cursor.join(at),
-                Op::Loop(it) => cursor.enter_loop(at, it),
+                &Op::Jump(target) => gang.jump(target),
+                Op::Join { .. } => gang.join(at),
+                Op::Loop(info) => gang.enter_loop(at, info),
                 Op::Repeat => {
-                    if self.repeat(cursor) {
-                        return true;
+                    if self.repeat(gang) {
+                        return ControlFlow::Continue(());
                     }
                 }
-                Op::Pick(cells) => self.pick(cursor, cells),
-                Op::Put(cells) => self.put(cursor, cells),
-                Op::Load(transfer) => self.load(cursor, transfer),
-                Op::Store(transfer) => self.store(cursor, transfer),
-                Op::Atomic(atomic) => self.atomic(cursor, atomic),
-                Op::Texture(texture) => self.texture(cursor, texture),
+                Op::ReadCells(cells) => self.read_cells(gang, cells),
+                Op::WriteCells(cells) => self.write_cells(gang, cells),
+                Op::Load(transfer) => self.load(gang, transfer),
+                Op::Store(transfer) => self.store(gang, transfer),
+                Op::Atomic(atomic) => self.atomic(gang, atomic),
+                Op::Texture(texture) => self.texture(gang, texture),
                 Op::Subgroup(subgroup) if self.geometry.holds_whole_subgroups() => {
-                    meeting::exchange(subgroup, &mut [cursor], self.geometry);
+                    collective::run_subgroup_op(subgroup, &mut [gang], self.geometry);
                 }
-                Op::Barrier(fence) if self.geometry.is_wide => self.pass_barrier_alone(cursor, fence),
+                Op::Barrier(fence) if self.geometry.is_wide => self.pass_barrier_alone(gang, fence),
                 Op::Subgroup(_) | Op::Barrier(_) => {
-                    (cursor.at, cursor.state) = (at, State::Meeting);
-                    return true;
+                    gang.pc = at;
+                    gang.state = State::AtCollective;
+                    return ControlFlow::Continue(());
                 }
-                Op::Watch(watch) if self.interest.arithmetic => self.watch(cursor, watch),
-                Op::Watch(_) | Op::Keep(_) => {}
+                Op::Check(check) if self.interest.arithmetic => self.check_arithmetic(gang, check),
+                Op::Check(_) | Op::KeepAlive(_) => {}
             }
         }
-        cursor.state = State::Done;
-        true
+        gang.state = State::Done;
+        ControlFlow::Continue(())
     }
 
-    fn is_stopped(&mut self, cursor: &Cursor, statement: u32) -> bool {
-        let first = self.first_thread(cursor);
-        let statement = describe(self.program, self.code, cursor, statement, first, self.clock.position);
+    fn observer_stops(&mut self, gang: &Gang, statement: u32) -> bool {
+        let first = self.first_thread(gang);
+        let statement = statement_event(self.ir, self.code, gang, statement, first, self.clock.position);
         self.observer.statement(&statement).is_break()
     }
 
-    /// Starts a loop's next turn. True if other cursors should run first.
+    /// Starts a loop's next iteration. True if other gangs should run first.
     #[inline]
-    fn repeat(&mut self, cursor: &mut Cursor) -> bool {
-        let Some(open) = cursor.loops.last_mut() else { return false };
-        cursor.at = open.start + 1;
-        open.turns += 1;
+    fn repeat(&mut self, gang: &mut Gang) -> bool {
+        let Some(open) = gang.loops.last_mut() else {
+            invariant::broken("a `Repeat` is inside a loop");
+            return false;
+        };
+        gang.pc = open.start + 1;
+        open.iterations += 1;
         if self.geometry.is_wide {
-            cursor.gather_if_sparse();
+            gang.compact_if_sparse();
             return false;
         }
-        if !matches!(open.it.waits, Waits::OnAtomic | Waits::OnStore) || open.turns % POLLS_IN_A_ROW != 0 {
-            return open.it.waits == Waits::Perhaps && open.turns % TURNS_IN_A_ROW == 0;
+
+        match open.info.wait {
+            SpinWait::No => return false,
+            SpinWait::Perhaps => return open.iterations.is_multiple_of(ITERATIONS_IN_A_ROW),
+            SpinWait::OnAtomic | SpinWait::OnStore => {}
         }
+        if !open.iterations.is_multiple_of(POLLS_IN_A_ROW) {
+            return false;
+        }
+
+        // If memory, the lanes and the loop's state are all as they were at the last look, it will go round so
+        // until another gang writes.
         let mut hasher = DefaultHasher::new();
-        (self.changes, cursor.active.count()).hash(&mut hasher);
-        for &reg in &open.it.state {
-            cursor.active.each(|lane| cursor.registers.get(reg, lane).hash(&mut hasher));
+        (self.memory_changes, gang.active.count()).hash(&mut hasher);
+        for &reg in &open.info.state {
+            gang.active.each(|lane| gang.registers.get(reg, lane).hash(&mut hasher));
         }
-        if std::mem::replace(&mut open.fingerprint, hasher.finish()) == hasher.finish() {
-            cursor.state = State::Spinning(self.changes);
+        let fingerprint = hasher.finish();
+        if fingerprint == open.fingerprint {
+            gang.state = State::Spinning(self.memory_changes);
         }
+        open.fingerprint = fingerprint;
         true
     }
 
     #[inline]
-    pub fn first_thread(&self, cursor: &Cursor) -> u64 {
-        self.batch.first * self.geometry.threads as u64 + cursor.first as u64
+    pub fn first_thread(&self, gang: &Gang) -> u64 {
+        self.geometry.first_thread(self.batch, gang)
     }
 
     /// Of the turn in progress.
@@ -149,33 +169,38 @@ impl Run<'_> {
     }
 
     /// Announces what happened to some lanes, with the figures of the lowest.
-    pub fn fault(&mut self, cursor: &Cursor, span: Option<Span>, lanes: &Mask, cause: Cause) {
-        if let (Some(span), Some(lane)) = (span, lanes.lowest()) {
-            let thread = self.first_thread(cursor) + cursor.origin(lane) as u64;
-            let (position, count) = (self.position(), lanes.count().into());
-            self.observer.fault(&Fault { position, span, thread, count, cause });
-        }
+    pub fn fault(&mut self, gang: &Gang, span: Option<Span>, lanes: &Mask, cause: Cause) {
+        // Hidden code has no span, and announces nothing.
+        let Some(span) = span else { return };
+        let Some(lane) = lanes.lowest() else { return };
+        self.observer.fault(&Fault {
+            position: self.position(),
+            span,
+            thread: self.first_thread(gang) + gang.original_lane(lane) as u64,
+            count: lanes.count().into(),
+            cause,
+        });
     }
 }
 
-/// The turn that a cursor is about to take.
-pub fn describe(
-    program: &Program,
+/// The turn that a gang is about to take.
+pub fn statement_event(
+    ir: &KernelIr,
     code: &Code,
-    cursor: &Cursor,
+    gang: &Gang,
     statement: u32,
     first: u64,
     position: u64,
 ) -> Statement {
-    let info = &program.statements[statement as usize];
-    let mask = cursor.active.narrow();
-    let masked_off = cursor.waiting.iter().filter(|waiting| waiting.at < code.tail);
+    let info = &ir.statements[statement as usize];
+    let mask = gang.active.warp_bits();
+    let masked_off = gang.waiting.iter().filter(|waiting| waiting.pc < code.tail);
     Statement {
         position,
         span: info.span,
         lanes: Lanes { first, mask },
-        alive: masked_off.fold(mask, |alive, waiting| alive | waiting.lanes.narrow()),
-        depth: program.calls[info.call as usize].depth,
+        alive: masked_off.fold(mask, |alive, waiting| alive | waiting.lanes.warp_bits()),
+        depth: ir.calls[info.call as usize].depth,
         is_barrier: info.is_barrier,
     }
 }

@@ -1,5 +1,8 @@
 //! What a debugger asks of a launch that has stopped.
 
+use std::collections::BTreeSet;
+
+use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::machine::{Frame, Region, ThreadState, ThreadStatus, Variable};
 use warpscope_base::memory::Memory;
@@ -9,150 +12,183 @@ use warpscope_base::value::Value;
 
 use crate::code::kernel::{Code, Shown};
 use crate::code::op::{Op, Reg};
-use crate::run::cursor::{Cursor, State};
-use crate::run::execute::describe;
+use crate::run::execute::statement_event;
+use crate::run::gang::{Gang, State};
 use crate::run::launch::Launch;
+
+/// Where a debugger shows some lanes.
+struct Location {
+    statement: Option<u32>,
+    /// False until the kernel's prologue has run, while the registers hold rubbish.
+    has_variables: bool,
+}
 
 impl Launch {
     fn code(&self) -> &Code {
-        self.kernel.code(self.progress.is_fast())
+        self.kernel.code(self.scheduler.is_fast())
     }
 
     /// The turn that it stands before.
     pub fn next(&self, position: u64) -> Option<Statement> {
-        let cursor = self.progress.current().filter(|cursor| cursor.state == State::Ready)?;
-        let &Op::Step { statement, .. } = self.code().ops.get(cursor.at as usize)? else { return None };
-        let first = self.progress.batch?.first * self.geometry.threads as u64 + cursor.first as u64;
-        Some(describe(&self.kernel.program, self.code(), cursor, statement, first, position))
+        let gang = self.scheduler.current().filter(|gang| gang.state == State::Ready)?;
+        let &Op::Step { statement, .. } = self.code().ops.get(gang.pc as usize)? else { return None };
+        let first = self.geometry.first_thread(self.scheduler.batch?, gang);
+        Some(statement_event(&self.kernel.ir, self.code(), gang, statement, first, position))
     }
 
-    /// The cursor and lane of a thread whose group is in progress.
-    fn lane(&self, thread: u64) -> Option<(&Cursor, usize)> {
-        let (batch, threads) = (self.progress.batch?, self.geometry.threads as u64);
-        let index =
-            thread.checked_sub(batch.first * threads).filter(|&it| it < batch.count as u64 * threads)?;
-        Some((
-            &self.progress.cursors[index as usize / self.geometry.lanes],
-            index as usize % self.geometry.lanes,
-        ))
-    }
-
-    /// The statement that a cursor's active lanes are in or before, and whether they have run up to it.
-    fn statement_of(&self, cursor: &Cursor) -> (Option<u32>, bool) {
-        let mut ahead = self.code().ops[cursor.at as usize..].iter();
-        match ahead.clone().next() {
-            Some(Op::Step { statement, .. }) => (Some(*statement), true),
-            _ if cursor.state == State::Meeting => (cursor.statement, true),
-            _ => {
-                let next = ahead
-                    .find_map(|op| if let Op::Step { statement, .. } = op { Some(*statement) } else { None });
-                (next.or(cursor.statement), cursor.at > 0)
-            }
+    /// The gang and lane of a thread whose group is in progress.
+    fn lane(&self, thread: u64) -> Option<(&Gang, usize)> {
+        let batch = self.scheduler.batch?;
+        let threads = self.geometry.threads as u64;
+        let in_batch = thread.checked_sub(batch.first * threads)?;
+        if in_batch >= batch.count as u64 * threads {
+            return None;
         }
+        let gang = &self.scheduler.gangs[in_batch as usize / self.geometry.lanes];
+        Some((gang, in_batch as usize % self.geometry.lanes))
+    }
+
+    /// The statement that a gang's active lanes are in or before.
+    fn location_of_active(&self, gang: &Gang) -> Location {
+        if let Some(&Op::Step { statement, .. }) = self.code().ops.get(gang.pc as usize) {
+            return Location { statement: Some(statement), has_variables: true };
+        }
+        if gang.state == State::AtCollective {
+            return Location { statement: gang.statement, has_variables: true };
+        }
+        let statement = self.code().next_statement(gang.pc).or(gang.statement);
+        Location { statement, has_variables: gang.pc > 0 }
+    }
+
+    /// A lane that is masked off is shown where it left its warp.
+    fn location_of_lane(&self, gang: &Gang, lane: usize) -> Location {
+        let Some(pc) = gang.waiting_address(lane) else { return self.location_of_active(gang) };
+        let Op::Join { statement, .. } = self.code().ops[pc as usize] else {
+            invariant::broken("lanes wait at a `Join`");
+            return Location { statement: None, has_variables: false };
+        };
+        Location { statement, has_variables: true }
     }
 
     pub fn thread(&self, thread: u64) -> ThreadState {
-        let Some((cursor, lane)) = self.lane(thread) else {
-            let rank = self.progress.groups.rank(thread / self.geometry.threads as u64);
-            let is_done = rank.is_some_and(|rank| rank < self.progress.groups_begun);
-            return ThreadState {
-                status: if is_done { ThreadStatus::Done } else { ThreadStatus::NotStarted },
-                span: None,
-            };
+        let Some((gang, lane)) = self.lane(thread) else {
+            let rank = self.scheduler.groups.rank(thread / self.geometry.threads as u64);
+            let is_done = rank.is_some_and(|rank| rank < self.scheduler.groups_begun);
+            let status = if is_done { ThreadStatus::Done } else { ThreadStatus::NotStarted };
+            return ThreadState { status, span: None };
         };
-        let waiting = cursor.waiting.iter().find(|waiting| waiting.lanes.contains(lane));
-        if cursor.state == State::Done || waiting.is_some_and(|waiting| waiting.at >= self.code().tail) {
+        let waits_at = gang.waiting_address(lane);
+        if gang.state == State::Done || waits_at.is_some_and(|pc| pc >= self.code().tail) {
             return ThreadState { status: ThreadStatus::Done, span: None };
         }
-        let is_at_barrier = matches!(self.code().ops.get(cursor.at as usize), Some(Op::Barrier(_)));
-        let status = match cursor.state {
-            _ if waiting.is_some() => ThreadStatus::MaskedOff,
-            State::Meeting if is_at_barrier => ThreadStatus::AtBarrier,
-            State::Ready if self.progress.current().is_some_and(|it| std::ptr::eq(it, cursor)) => {
-                ThreadStatus::Running
-            }
+
+        let is_at_barrier = matches!(self.code().ops.get(gang.pc as usize), Some(Op::Barrier(_)));
+        let is_current = self.scheduler.current().is_some_and(|current| std::ptr::eq(current, gang));
+        let status = match gang.state {
+            _ if waits_at.is_some() => ThreadStatus::MaskedOff,
+            State::AtCollective if is_at_barrier => ThreadStatus::AtBarrier,
+            State::Ready if is_current => ThreadStatus::Running,
             _ => ThreadStatus::Ready,
         };
-        let span = self.statement_of(cursor).0.map(|it| self.kernel.program.statements[it as usize].span);
-        ThreadState { status, span }
+        let statement = self.location_of_active(gang).statement;
+        ThreadState { status, span: statement.map(|index| self.kernel.ir.statements[index as usize].span) }
     }
 
     /// A thread's calls, innermost first. One that is masked off shows where it left its warp.
     pub fn stack(&self, thread: u64) -> Vec<Frame> {
-        let Some((cursor, lane)) = self.lane(thread).filter(|(cursor, _)| cursor.state != State::Done) else {
+        let Some((gang, lane)) = self.lane(thread).filter(|(gang, _)| gang.state != State::Done) else {
             return Vec::new();
         };
-        let program = &self.kernel.program;
-        let (statement, has_variables) =
-            match cursor.waiting.iter().find(|waiting| waiting.lanes.contains(lane)) {
-                Some(waiting) => match self.code().ops[waiting.at as usize] {
-                    Op::Join { statement, .. } => (statement, true),
-                    _ => (None, false),
-                },
-                None => self.statement_of(cursor),
-            };
-        let info = |statement: Option<u32>| statement.map(|it| &program.statements[it as usize]);
-        let calls = std::iter::successors(info(statement), |it| info(program.calls[it.call as usize].caller));
-        calls
-            .map(|it| Frame {
-                function: program.calls[it.call as usize].function.clone(),
-                span: it.span,
-                variables: self.variables(it.locals.filter(|_| has_variables), cursor, lane),
-            })
-            .collect()
+        let ir = &self.kernel.ir;
+        let Location { mut statement, has_variables } = self.location_of_lane(gang, lane);
+
+        let mut frames = Vec::new();
+        while let Some(index) = statement {
+            let info = &ir.statements[index as usize];
+            let call = &ir.calls[info.call as usize];
+            let variables = if has_variables { self.variables(info.locals, gang, lane) } else { Vec::new() };
+            frames.push(Frame { function: call.function.clone(), span: info.span, variables });
+            statement = call.caller;
+        }
+        frames
     }
 
     /// Uniforms, and the thread's private variables.
     pub fn globals(&self, thread: u64, memory: &Memory) -> Vec<Variable> {
         let mut variables = Vec::new();
-        for (index, resource) in self.kernel.program.resources.iter().enumerate() {
+        for (index, resource) in self.kernel.ir.resources.iter().enumerate() {
             let is_uniform = resource.slot.is_some_and(|slot| slot.kind == SlotKind::Uniform);
-            let Some(ty) = resource.ty.as_ref().filter(|_| is_uniform && resource.is_visible) else {
-                continue;
-            };
-            let words = match self.resources.bound[index].region {
-                Some(Region::Buffer(id)) => memory.buffers.get(&id).map_or(&[][..], |buffer| &buffer.words),
-                _ => &self.resources.owned[index].words,
-            };
-            variables.push(Variable { name: resource.name.clone(), value: Value::read(ty, words, 0) });
+            if is_uniform
+                && resource.is_visible
+                && let Some(ty) = &resource.ty
+            {
+                let words = match self.resources.bound[index].region {
+                    Some(Region::Buffer(id)) => {
+                        memory.buffers.get(&id).map_or(&[][..], |buffer| &buffer.words)
+                    }
+                    _ => &self.resources.owned[index].words,
+                };
+                variables.push(Variable { name: resource.name.clone(), value: Value::read(ty, words, 0) });
+            }
         }
-        if let Some((cursor, lane)) = self.lane(thread).filter(|(cursor, _)| cursor.at > 0) {
-            variables.extend(self.variables(self.kernel.program.privates, cursor, lane));
+
+        if let Some((gang, lane)) = self.lane(thread)
+            && gang.pc > 0
+        {
+            variables.extend(self.variables(self.kernel.ir.privates, gang, lane));
         }
         variables
     }
 
     /// The words of [`Region::Shared`], while that group is in progress.
     pub fn shared(&self, index: u32, group: u64) -> Option<&[u32]> {
-        let batch = self.progress.batch?;
+        let batch = self.scheduler.batch?;
         let copy = group.checked_sub(batch.first).filter(|&copy| copy < batch.count as u64)?;
-        let words = &self.resources.owned.get(index as usize).filter(|it| it.is_shared)?.words;
-        words.chunks((words.len() / self.geometry.groups_in_batch).max(1)).nth(copy as usize)
+        let variable = self.resources.owned.get(index as usize).filter(|owned| owned.is_shared)?;
+        let words_in_copy = variable.words.len() / self.geometry.groups_in_batch;
+        variable.words.chunks(words_in_copy.max(1)).nth(copy as usize)
     }
 
-    /// The chain that ends at `last`, oldest first, without those that a later one shadows.
-    fn variables(&self, last: Option<u32>, cursor: &Cursor, lane: usize) -> Vec<Variable> {
-        let locals = &self.kernel.program.locals;
-        let local =
-            |index: Option<u32>| index.filter(|_| !self.progress.is_fast()).map(|it| &locals[it as usize]);
-        let read =
-            |reg: &Reg| self.code().homes[reg.index()].map_or(0, |home| cursor.registers.get(home, lane));
-        let (mut variables, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
-        for local in
-            std::iter::successors(local(last), |it| local(it.previous)).filter(|it| seen.insert(&it.name))
-        {
-            let value = match &local.shown {
-                Shown::Value(ty, regs) => value_of(ty, regs.iter().map(read)),
-                Shown::Text(pieces) => {
-                    let number =
-                        |reg: &Option<Reg>| reg.map_or(String::new(), |reg| (read(&reg) as i32).to_string());
-                    Value::Text(pieces.iter().map(|(text, reg)| text.clone() + &number(reg)).collect())
-                }
-            };
-            variables.push(Variable { name: local.name.clone(), value });
+    /// The chain of locals that ends at `last`, oldest first, without those that a later one shadows.
+    fn variables(&self, last: Option<u32>, gang: &Gang, lane: usize) -> Vec<Variable> {
+        // Fast code keeps no local alive.
+        if self.scheduler.is_fast() {
+            return Vec::new();
+        }
+
+        let mut variables = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut next = last;
+        while let Some(index) = next {
+            let local = &self.kernel.ir.locals[index as usize];
+            if seen.insert(&local.name) {
+                variables
+                    .push(Variable { name: local.name.clone(), value: self.value(&local.shown, gang, lane) });
+            }
+            next = local.previous;
         }
         variables.reverse();
         variables
+    }
+
+    fn value(&self, shown: &Shown, gang: &Gang, lane: usize) -> Value {
+        let read = |reg: &Reg| {
+            let physical = self.code().physical[reg.index()];
+            physical.map(|reg| gang.registers.get(reg, lane)).or_broken("a local's registers are kept alive")
+        };
+        match shown {
+            Shown::Value(ty, regs) => value_of(ty, regs.iter().map(read)),
+            Shown::Text(pieces) => {
+                let mut text = String::new();
+                for (piece, number) in pieces {
+                    text += piece;
+                    if let Some(reg) = number {
+                        text += &(read(reg) as i32).to_string();
+                    }
+                }
+                Value::Text(text)
+            }
+        }
     }
 }
 
@@ -165,12 +201,13 @@ pub fn value_of(ty: &Type, scalars: impl IntoIterator<Item = u32>) -> Value {
 
 fn lay_out(ty: &Type, offset: u32, values: &mut dyn Iterator<Item = u32>, words: &mut [u32]) {
     let Some(scalar) = ty.as_scalar() else {
-        return ty.parts().for_each(|(at, part)| lay_out(&part, offset + at, values, words));
+        for (at, part) in ty.parts() {
+            lay_out(&part, offset + at, values, words);
+        }
+        return;
     };
-    let value = values.next().unwrap_or(0);
-    scalar.store(
-        words,
-        offset,
-        if scalar == Scalar::F16 { scalar.bits(f32::from_bits(value).into()) } else { value },
-    );
+    let held = values.next().or_broken("a value has a register for each scalar");
+    // A register holds an `f16` as an `f32`.
+    let bits = if scalar == Scalar::F16 { scalar.bits(f32::from_bits(held).into()) } else { held };
+    scalar.store(words, offset, bits);
 }

@@ -1,4 +1,4 @@
-//! Sets of lanes.
+//! Execution masks: sets of lanes.
 
 use bytemuck::cast;
 use wide::i16x8;
@@ -9,7 +9,7 @@ pub const MOST_BLOCKS: usize = 64;
 pub const MOST_LANES: usize = BLOCK_LANES * MOST_BLOCKS;
 
 /// A bit for each lane, by block.
-pub type Chosen = [u16; MOST_BLOCKS];
+pub type LaneBits = [u16; MOST_BLOCKS];
 
 /// The positions of a word's set bits, lowest first.
 #[derive(Clone, Copy)]
@@ -40,9 +40,11 @@ pub struct Mask {
 impl Mask {
     pub const EMPTY: Self = Self { bits: [0; MOST_BLOCKS], occupied: 0, count: 0 };
 
+    /// The first so many lanes.
     pub fn first(lanes: usize) -> Self {
         let mut mask = Self::EMPTY;
-        let (whole, rest) = (lanes / BLOCK_LANES, lanes % BLOCK_LANES);
+        let whole = lanes / BLOCK_LANES;
+        let rest = lanes % BLOCK_LANES;
         mask.bits[..whole].fill(u16::MAX);
         if rest > 0 {
             mask.bits[whole] = (1 << rest) - 1;
@@ -62,6 +64,7 @@ impl Mask {
         self.count == 0
     }
 
+    /// The blocks that hold a lane.
     #[inline]
     pub fn blocks(&self) -> Bits {
         Bits(self.occupied)
@@ -73,6 +76,7 @@ impl Mask {
 
     #[inline(always)]
     pub fn block(&self, block: usize) -> u16 {
+        // The `%` changes nothing but spares a bounds check.
         self.bits[block % MOST_BLOCKS]
     }
 
@@ -100,7 +104,7 @@ impl Mask {
 
     /// The first 128 lanes, which are all that a warp has.
     #[inline]
-    pub fn narrow(&self) -> u128 {
+    pub fn warp_bits(&self) -> u128 {
         let word = |start: usize| {
             (0..4).fold(0, |all, at| all | u64::from(self.bits[start + at]) << (at * BLOCK_LANES))
         };
@@ -108,39 +112,51 @@ impl Mask {
     }
 
     /// Moves the chosen lanes to another mask. What is chosen in a block that holds no lane does not matter.
-    pub fn transfer(&mut self, chosen: &Chosen, to: &mut Self) {
+    pub fn transfer(&mut self, chosen: &LaneBits, to: &mut Self) {
+        // Eight blocks make a chunk, which is one vector. Chunks after the last occupied block are skipped.
         let chunks = (64 - self.occupied.leading_zeros() as usize).div_ceil(8);
-        let masks = self.bits.as_chunks_mut::<8>().0.iter_mut().zip(to.bits.as_chunks_mut::<8>().0);
-        let occupied = |bits: i16x8| u64::from(!bits.simd_eq(i16x8::splat(0)).to_bitmask() as u8);
+        let (source_chunks, _) = self.bits.as_chunks_mut::<8>();
+        let (target_chunks, _) = to.bits.as_chunks_mut::<8>();
+        let (chosen_chunks, _) = chosen.as_chunks::<8>();
+        let all_chunks = source_chunks.iter_mut().zip(target_chunks).zip(chosen_chunks);
+        let occupied_blocks = |bits: i16x8| u64::from(!bits.simd_eq(i16x8::splat(0)).to_bitmask() as u8);
+
         let mut count = 0;
         self.occupied = 0;
-        for (chunk, ((mine, theirs), chosen)) in masks.zip(chosen.as_chunks::<8>().0).enumerate().take(chunks)
-        {
-            let before: i16x8 = cast(*mine);
-            let gone = before & cast::<_, i16x8>(*chosen);
-            (*mine, *theirs) = (cast(before ^ gone), cast(cast::<_, i16x8>(*theirs) | gone));
-            self.occupied |= occupied(before ^ gone) << (chunk * 8);
-            to.occupied |= occupied(gone) << (chunk * 8);
-            let [low, high]: [u64; 2] = cast(gone);
+        for (chunk, ((source, target), chosen)) in all_chunks.enumerate().take(chunks) {
+            let before: i16x8 = cast(*source);
+            let moved = before & cast::<_, i16x8>(*chosen);
+            let left = before ^ moved;
+            *source = cast(left);
+            *target = cast(cast::<_, i16x8>(*target) | moved);
+            self.occupied |= occupied_blocks(left) << (chunk * 8);
+            to.occupied |= occupied_blocks(moved) << (chunk * 8);
+            let [low, high]: [u64; 2] = cast(moved);
             count += low.count_ones() + high.count_ones();
         }
-        (self.count, to.count) = (self.count - count, to.count + count);
+        self.count -= count;
+        to.count += count;
     }
 
     /// Takes out the lanes whose bits `choose` gives for each block, and returns them.
     pub fn split(&mut self, mut choose: impl FnMut(usize) -> u16) -> Self {
-        let (mut chosen, mut taken) = ([0; MOST_BLOCKS], Self::EMPTY);
-        self.blocks().for_each(|block| chosen[block] = choose(block));
+        let mut chosen = [0; MOST_BLOCKS];
+        for block in self.blocks() {
+            chosen[block] = choose(block);
+        }
+        let mut taken = Self::EMPTY;
         self.transfer(&chosen, &mut taken);
         taken
     }
 
     /// Its lanes, if they lie side by side.
     #[inline]
-    pub fn run(&self) -> Option<std::ops::Range<usize>> {
-        Some(self.lowest()?..self.highest()? + 1).filter(|run| run.len() == self.count as usize)
+    pub fn as_range(&self) -> Option<std::ops::Range<usize>> {
+        let range = self.lowest()?..self.highest()? + 1;
+        (range.len() == self.count as usize).then_some(range)
     }
 
+    /// Takes out the lanes that `choose` picks, and returns them. It is asked once for each, from the lowest up.
     pub fn split_lanes(&mut self, mut choose: impl FnMut(usize) -> bool) -> Self {
         let before = self.clone();
         self.split(|block| {
@@ -159,6 +175,7 @@ impl Mask {
 
     pub fn swap_lanes(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
         for (a, b) in pairs {
+            // Flipping both bits swaps them, if they differ.
             let differs = u16::from(self.contains(a) != self.contains(b));
             self.bits[a / BLOCK_LANES % MOST_BLOCKS] ^= differs << (a % BLOCK_LANES);
             self.bits[b / BLOCK_LANES % MOST_BLOCKS] ^= differs << (b % BLOCK_LANES);

@@ -1,18 +1,23 @@
-//! The interpreter. `launch` schedules cursors, `execute` runs one, and the rest are its instructions.
+//! The interpreter. `launch` is its face, `scheduler` picks a gang, and `execute` runs that. The rest are its
+//! instructions, and the state that they work on.
 
 mod address;
+mod arithmetic_check;
+mod atomic;
 mod cells;
-mod cursor;
+mod collective;
 mod execute;
+mod gang;
+mod gather;
 mod geometry;
+mod group_order;
 pub mod inspect;
 pub mod launch;
 mod mask;
-mod meeting;
 mod memory;
 mod registers;
 mod resources;
 mod sampling;
+mod scheduler;
 mod simd;
 mod texture;
-mod watch;

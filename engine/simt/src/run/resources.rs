@@ -6,13 +6,14 @@ use warpscope_base::command::{self, Dispatch};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::machine::{Region, RegionInfo};
 use warpscope_base::memory::{BufferId, Memory, PAGE_WORDS};
+use warpscope_base::reflection::Slot;
 use warpscope_base::texture::{Sampler, TextureInfo};
 
-use crate::code::kernel::Program;
+use crate::code::kernel::{KernelIr, Resource};
 
 /// What one of the kernel's resources is in this launch.
 #[derive(Clone, Debug, Default)]
-pub struct Bound {
+pub struct BoundResource {
     /// Its place among the [`View`]s. Two variables may share one.
     pub view: usize,
     /// `None` where accesses are not announced.
@@ -31,6 +32,7 @@ pub struct Owned {
     pub is_shared: bool,
 }
 
+/// The words of a buffer or of owned memory, borrowed for one run.
 #[derive(Default)]
 pub struct View<'a> {
     pub words: &'a mut [u32],
@@ -43,6 +45,7 @@ impl View<'_> {
         !self.dirty.is_empty()
     }
 
+    /// Notes that these words were written.
     pub fn touch_all(&mut self, words: std::ops::Range<usize>) {
         let pages = self.dirty.iter_mut().take(words.end.div_ceil(PAGE_WORDS));
         pages.skip(words.start / PAGE_WORDS).for_each(|flag| *flag = true);
@@ -58,99 +61,125 @@ impl View<'_> {
 
 #[derive(Clone, Debug)]
 pub struct Resources {
-    pub bound: Rc<[Bound]>,
+    pub bound: Rc<[BoundResource]>,
     /// One for each resource, and the first views. Empty for those that are buffers.
     pub owned: Vec<Owned>,
-    /// The views after those, each with whether the kernel writes it.
-    buffers: Vec<(BufferId, bool)>,
+    /// The views after those.
+    buffers: Vec<BoundBuffer>,
+}
+
+#[derive(Clone, Debug)]
+struct BoundBuffer {
+    id: BufferId,
+    is_written: bool,
 }
 
 impl Resources {
+    /// Also gives the regions that observers will hear of.
     pub fn new(
-        program: &Program,
+        ir: &KernelIr,
         dispatch: &Dispatch,
         groups_in_batch: usize,
         memory: &Memory,
     ) -> Result<(Self, Vec<RegionInfo>), Finding> {
-        let (mut bound, mut owned, mut regions) = (Vec::new(), Vec::new(), Vec::<RegionInfo>::new());
-        let mut buffers: Vec<(BufferId, bool)> = Vec::new();
-        for (index, resource) in program.resources.iter().enumerate() {
-            let unbound = || {
-                let message =
-                    format!("`{}` uses `{}`, and nothing is bound to it", dispatch.name, resource.name);
-                Finding::new(Kind::LaunchError, dispatch.span, message).with_variable(&resource.name)
-            };
-            let mut it = Bound { view: index, ..Bound::default() };
-            let (mut words, mut name, mut ty) = (Vec::new(), &resource.name, resource.ty.as_ref());
+        let mut all_bound = Vec::new();
+        let mut owned = Vec::new();
+        let mut buffers = Vec::new();
+        let mut regions = Vec::new();
+        for (index, resource) in ir.resources.iter().enumerate() {
+            let unbound = || unbound(dispatch, resource);
+            let given = resource.slot.map(|slot| bound_at(dispatch, slot).ok_or_else(unbound)).transpose()?;
+
+            // These are as the kernel declares them, unless a buffer says more.
+            let mut name = &resource.name;
+            let mut ty = resource.ty.as_ref();
             let mut bytes = ty.map_or(0, |ty| ty.size().next_multiple_of(4));
-            let given = resource.slot.map(|slot| {
-                let is_its =
-                    |it: &&command::Binding| (it.slot.group, it.slot.binding) == (slot.group, slot.binding);
-                dispatch.bindings.iter().find(is_its).map(|binding| &binding.resource).ok_or_else(unbound)
-            });
-            match given.transpose()? {
+            let mut bound = BoundResource { view: index, ..BoundResource::default() };
+            let mut words = Vec::new();
+            match given {
                 None => {
                     words = vec![0; bytes as usize / 4 * groups_in_batch];
-                    it.region = Some(Region::Shared(index as u32));
+                    bound.region = Some(Region::Shared(index as u32));
                 }
                 Some(command::Resource::Constants(constants)) => words = constants.to_vec(),
-                Some(command::Resource::Sampler(sampler)) => it.sampler = *sampler,
-                Some(
-                    given @ (&command::Resource::Buffer(id) | &command::Resource::Texture { buffer: id, .. }),
-                ) => {
+                Some(command::Resource::Sampler(sampler)) => bound.sampler = *sampler,
+                Some(&command::Resource::Buffer(id) | &command::Resource::Texture { buffer: id, .. }) => {
                     let buffer = memory.buffers.get(&id).ok_or_else(unbound)?;
-                    let known = buffers.iter().position(|(known, _)| *known == id).unwrap_or_else(|| {
-                        buffers.push((id, false));
-                        buffers.len() - 1
-                    });
-                    buffers[known].1 |= resource.is_written;
-                    (it.view, it.region) = (program.resources.len() + known, Some(Region::Buffer(id)));
-                    (bytes, ty) = (buffer.words.len() as u32 * 4, ty.or(Some(&buffer.info.ty)));
-                    if let command::Resource::Texture { level, .. } = given {
-                        it.texture = buffer.info.texture.map(|info| (info, *level));
+                    bound.view = ir.resources.len() + add_buffer(&mut buffers, id, resource.is_written);
+                    bound.region = Some(Region::Buffer(id));
+                    if let Some(command::Resource::Texture { level, .. }) = given {
+                        bound.texture = buffer.info.texture.map(|info| (info, *level));
                     }
+                    bytes = buffer.words.len() as u32 * 4;
+                    ty = ty.or(Some(&buffer.info.ty));
                     if !resource.is_visible {
                         name = &buffer.info.name;
                     }
                 }
             }
+
             if let Some((offset, _, stride)) = ty.and_then(|ty| ty.runtime_array()) {
-                it.length = bytes.saturating_sub(offset) / stride.max(1);
+                bound.length = bytes.saturating_sub(offset) / stride.max(1);
             }
-            if let (Some(region), Some(ty)) = (it.region, ty) {
-                let (ty, texture) = (ty.sized(bytes), it.texture.map(|(info, _)| info));
-                match regions.iter_mut().find(|known| known.region == region) {
-                    Some(known) => known.writable |= resource.is_written,
-                    None => regions.push(RegionInfo {
-                        region,
-                        name: name.clone(),
-                        ty,
-                        bytes,
-                        writable: resource.is_written,
-                        texture,
-                    }),
-                }
+            if let (Some(region), Some(ty)) = (bound.region, ty) {
+                let writable = resource.is_written;
+                let texture = bound.texture.map(|(info, _)| info);
+                let info =
+                    RegionInfo { region, name: name.clone(), ty: ty.sized(bytes), bytes, writable, texture };
+                add_region(&mut regions, info);
             }
             owned.push(Owned { words, is_shared: resource.slot.is_none() });
-            bound.push(it);
+            all_bound.push(bound);
         }
-        Ok((Self { bound: bound.into(), owned, buffers }, regions))
+        Ok((Self { bound: all_bound.into(), owned, buffers }, regions))
     }
 
     /// Unless `is_precise`, every page that the kernel could write counts as changed.
     pub fn views<'a>(&'a mut self, memory: &'a mut Memory, is_precise: bool) -> Vec<View<'a>> {
-        let owned = self.owned.len();
+        let first_buffer = self.owned.len();
         let mut views: Vec<View> =
-            self.owned.iter_mut().map(|it| View { words: &mut it.words, dirty: &mut [] }).collect();
-        views.resize_with(owned + self.buffers.len(), View::default);
+            self.owned.iter_mut().map(|owned| View { words: &mut owned.words, dirty: &mut [] }).collect();
+        views.resize_with(first_buffer + self.buffers.len(), View::default);
+
+        // Going through all the buffers is the way to borrow several of them at once.
         for (id, buffer) in &mut memory.buffers {
-            let Some(index) = self.buffers.iter().position(|(known, _)| known == id) else { continue };
+            let Some(index) = self.buffers.iter().position(|bound| bound.id == *id) else { continue };
             let (words, mut dirty) = buffer.words.words_and_dirty_flags();
-            if !is_precise && self.buffers[index].1 {
-                std::mem::take(&mut dirty).fill(true);
+            if !is_precise && self.buffers[index].is_written {
+                dirty.fill(true);
+                dirty = &mut [];
             }
-            views[owned + index] = View { words, dirty };
+            views[first_buffer + index] = View { words, dirty };
         }
         views
+    }
+}
+
+fn bound_at(dispatch: &Dispatch, slot: Slot) -> Option<&command::Resource> {
+    let is_at_slot =
+        |given: &&command::Binding| given.slot.group == slot.group && given.slot.binding == slot.binding;
+    dispatch.bindings.iter().find(is_at_slot).map(|binding| &binding.resource)
+}
+
+fn unbound(dispatch: &Dispatch, resource: &Resource) -> Finding {
+    let message = format!("`{}` uses `{}`, and nothing is bound to it", dispatch.name, resource.name);
+    Finding::new(Kind::LaunchError, dispatch.span, message).with_variable(&resource.name)
+}
+
+/// Gives its index. A buffer that is bound twice is listed once.
+fn add_buffer(buffers: &mut Vec<BoundBuffer>, id: BufferId, is_written: bool) -> usize {
+    if let Some(known) = buffers.iter().position(|buffer| buffer.id == id) {
+        buffers[known].is_written |= is_written;
+        return known;
+    }
+    buffers.push(BoundBuffer { id, is_written });
+    buffers.len() - 1
+}
+
+/// A buffer that is bound twice goes by its first name.
+fn add_region(regions: &mut Vec<RegionInfo>, info: RegionInfo) {
+    match regions.iter_mut().find(|known| known.region == info.region) {
+        Some(known) => known.writable |= info.writable,
+        None => regions.push(info),
     }
 }

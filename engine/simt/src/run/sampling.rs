@@ -5,22 +5,28 @@ use std::cell::RefCell;
 use warpscope_base::scalar::{clamp_f32, mix};
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 
-use crate::code::op::Sampling;
+use crate::code::op::{Sampling, Texture};
 
 /// The commonest formats have shortcuts to what [`Format`] does.
 #[derive(Clone, Copy)]
 enum Codec {
     Rgba8Unorm,
-    /// So many channels of 32 bits, and the bits of a missing alpha.
-    Words(usize, u32),
+    /// Channels of 32 bits. `one` is the bits of a missing alpha.
+    Words {
+        channels: usize,
+        one: u32,
+    },
     Other,
 }
 
-/// The mip levels that a shader sees: each one's first byte and size.
+/// The mip levels that a shader sees.
 pub struct Levels {
-    info: TextureInfo,
+    pub info: TextureInfo,
+    /// The texture's level that the shader calls 0.
+    first: u32,
     texel_bytes: u32,
     codec: Codec,
+    /// Each one's first byte and size.
     levels: Vec<(u32, [u32; 3])>,
 }
 
@@ -32,11 +38,28 @@ impl Levels {
         let codec = match format {
             Format::RGBA8_UNORM => Codec::Rgba8Unorm,
             _ if format.bytes() == format.channels() * 4 => {
-                Codec::Words(format.channels() as usize, format.scalar().bits(1.0))
+                Codec::Words { channels: format.channels() as usize, one: format.scalar().bits(1.0) }
             }
             _ => Codec::Other,
         };
-        Self { info, texel_bytes: format.bytes(), codec, levels: levels.collect() }
+        Self { info, first, texel_bytes: format.bytes(), codec, levels: levels.collect() }
+    }
+
+    #[inline]
+    fn is_cube(&self) -> bool {
+        matches!(self.info.dimension, Dimension::Cube | Dimension::CubeArray)
+    }
+
+    /// Of any level, even one that the texture lacks.
+    pub fn size(&self, level: u32) -> [u32; 3] {
+        self.info.level_size(self.first.saturating_add(level))
+    }
+
+    /// Width, height, depth or layers, and the number of levels.
+    pub fn measure(&self, level: u32) -> [u32; 4] {
+        let [width, height, depth] = self.size(level);
+        let depth = if self.is_cube() { depth / 6 } else { depth };
+        [width, height, depth, self.info.levels.saturating_sub(self.first)]
     }
 
     #[inline]
@@ -44,8 +67,8 @@ impl Levels {
         let word = |index: usize| words.get(offset as usize / 4 + index).copied().unwrap_or(0);
         match self.codec {
             Codec::Rgba8Unorm => word(0).to_le_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits()),
-            Codec::Words(count, one) => {
-                [0, 1, 2, 3].map(|at| if at < count { word(at) } else { [0, 0, 0, one][at] })
+            Codec::Words { channels, one } => {
+                [0, 1, 2, 3].map(|at| if at < channels { word(at) } else { [0, 0, 0, one][at] })
             }
             Codec::Other => self.info.format.load(words, offset),
         }
@@ -56,8 +79,8 @@ impl Levels {
         let byte = |bits| (f32::from_bits(bits).clamp(0.0, 1.0) * 255.0).round_ties_even() as u8;
         match (self.codec, words.get_mut(offset as usize / 4..)) {
             (Codec::Rgba8Unorm, Some([word, ..])) => *word = u32::from_le_bytes(texel.map(byte)),
-            (Codec::Words(count, _), Some(words)) => {
-                words.iter_mut().zip(texel).take(count).for_each(|(word, bits)| *word = bits)
+            (Codec::Words { channels, .. }, Some(words)) => {
+                words.iter_mut().zip(texel).take(channels).for_each(|(word, bits)| *word = bits)
             }
             _ => self.info.format.store(words, offset, texel),
         }
@@ -71,7 +94,7 @@ impl Levels {
     }
 }
 
-/// `argument` gives those of [`crate::code::op::Texture`]. `reads` gains the offset of each texel read, once.
+/// `argument` gives those of a [`Texture`]. `reads` gains the offset of each texel read, once.
 pub fn sample(
     words: &[u32],
     levels: &Levels,
@@ -82,11 +105,12 @@ pub fn sample(
 ) -> [u32; 4] {
     let Some(&(_, size)) = levels.levels.first() else { return [0; 4] };
     let floats = |start: usize| [0, 1, 2].map(|axis| f32::from_bits(argument(start + axis)));
-    let is_cube = matches!(levels.info.dimension, Dimension::Cube | Dimension::CubeArray);
+    let is_cube = levels.is_cube();
     let layers = if is_cube { size[2] / 6 } else { size[2] };
-    let layer = (argument(3) as i32).min(layers as i32 - 1).max(0) as u32;
-    let (face, at) = if is_cube { cube_face(floats(0)) } else { (0, floats(0)) };
-    let it = Lookup {
+    let layer = (argument(Texture::LAYER) as i32).min(layers as i32 - 1).max(0) as u32;
+    let coordinates = floats(Texture::COORDINATES);
+    let (face, at) = if is_cube { cube_face(coordinates) } else { (0, coordinates) };
+    let lookup = Lookup {
         words,
         levels,
         sampler,
@@ -94,38 +118,49 @@ pub fn sample(
         at,
         layer: if is_cube { layer * 6 + face } else { layer },
         is_cube,
-        offset: [6, 7, 8].map(|index| argument(index) as i32),
-        reference: f32::from_bits(argument(5)),
+        offset: [0, 1, 2].map(|axis| argument(Texture::OFFSET + axis) as i32),
+        reference: f32::from_bits(argument(Texture::DEPTH_REFERENCE)),
         reads,
     };
     if let Some(channel) = how.gather {
-        let ([x, y, _], _) = it.corner(0, Filter::Linear);
-        return [(0, 1), (1, 1), (1, 0), (0, 0)]
-            .map(|(dx, dy)| it.texel(0, [x + dx, y + dy, 0])[usize::from(channel)]);
+        return lookup.gather(channel.into());
     }
-    let mut detail = f32::from_bits(argument(4));
-    if how.has_gradients {
-        let scale =
-            if is_cube { 0.5 / floats(0).iter().fold(0.0, |most, it| it.abs().max(most)) } else { 1.0 };
-        let sides = if is_cube { [size[0]; 3] } else { size };
-        let squared = |start| {
-            floats(start)
-                .iter()
-                .zip(sides)
-                .map(|(it, side)| it * scale * side as f32)
-                .map(|it| it * it)
-                .sum::<f32>()
-        };
-        detail = libm::log2f(squared(9).max(squared(12))) / 2.0;
-    }
-    let filter = if detail > 0.0 { sampler.min_filter } else { sampler.mag_filter };
-    let detail = clamp_f32(detail, 0.0, levels.levels.len() as f32 - 1.0);
-    let blended = if sampler.mipmap_filter == Filter::Linear && detail.fract() > 0.0 {
-        blend(it.filtered(detail as u32, filter), it.filtered(detail as u32 + 1, filter), detail.fract())
+
+    let lod = if how.has_gradients {
+        let gradients = [floats(Texture::GRADIENT_X), floats(Texture::GRADIENT_Y)];
+        level_of_detail(gradients, size, is_cube.then_some(coordinates))
     } else {
-        it.filtered((detail + 0.5).ceil() as u32 - 1, filter)
+        f32::from_bits(argument(Texture::LEVEL))
+    };
+    let filter = if lod > 0.0 { sampler.min_filter } else { sampler.mag_filter };
+    let lod = clamp_f32(lod, 0.0, levels.levels.len() as f32 - 1.0);
+    let blended = if sampler.mipmap_filter == Filter::Linear && lod.fract() > 0.0 {
+        blend(lookup.filtered(lod as u32, filter), lookup.filtered(lod as u32 + 1, filter), lod.fract())
+    } else {
+        // The nearest level. A tie goes to the finer.
+        lookup.filtered((lod + 0.5).ceil() as u32 - 1, filter)
     };
     blended.map(f32::to_bits)
+}
+
+/// The base-2 logarithm of the longer gradient, measured in texels.
+fn level_of_detail(
+    [along_x, along_y]: [[f32; 3]; 2],
+    size: [u32; 3],
+    cube_direction: Option<[f32; 3]>,
+) -> f32 {
+    let (scale, sides) = match cube_direction {
+        // A face spans twice the direction's major axis.
+        Some(direction) => {
+            (0.5 / direction.iter().fold(0.0, |major, axis| axis.abs().max(major)), [size[0]; 3])
+        }
+        None => (1.0, size),
+    };
+    let squared_length = |gradient: [f32; 3]| {
+        let in_texels = gradient.iter().zip(sides).map(|(slope, side)| slope * scale * side as f32);
+        in_texels.map(|texels| texels * texels).sum::<f32>()
+    };
+    libm::log2f(squared_length(along_x).max(squared_length(along_y))) / 2.0
 }
 
 #[cold]
@@ -160,6 +195,7 @@ fn cube_direction(face: u32, u: f32, v: f32) -> [f32; 3] {
         [face as usize % 6]
 }
 
+/// One lane's sample.
 struct Lookup<'a> {
     words: &'a [u32],
     levels: &'a Levels,
@@ -186,19 +222,28 @@ impl Lookup<'_> {
         self.levels.levels.get(level as usize).map_or([1; 3], |(_, size)| *size)
     }
 
+    /// One channel of the four texels that a bilinear filter would blend, in WGSL's order.
+    fn gather(&self, channel: usize) -> [u32; 4] {
+        let ([x, y, _], _) = self.corner(0, Filter::Linear);
+        [(0, 1), (1, 1), (1, 0), (0, 0)].map(|(dx, dy)| self.texel(0, [x + dx, y + dy, 0])[channel])
+    }
+
     /// The first texel that a filter reads, and how far the place is towards the next.
     fn corner(&self, level: u32, filter: Filter) -> ([i64; 3], [f32; 3]) {
         let size = self.size(level);
         let along = |axis: usize| {
-            let (side, centre) = (size[axis] as f32, if filter == Filter::Linear { 0.5 } else { 0.0 });
+            let side = size[axis] as f32;
+            let centre = if filter == Filter::Linear { 0.5 } else { 0.0 };
+            // Even without clamping, the place must stay far from the ends of an integer.
             let (low, high) = if self.how.clamps_to_edge { (0.5, side - 0.5) } else { (-1e9, 1e9) };
             let place = clamp_f32(self.at[axis] * side, low, high) - centre;
             let first = place.floor();
             (first as i64 + i64::from(self.offset[axis]), place - first)
         };
-        let (x, y) = (along(0), along(1));
-        let z = if self.levels.info.dimension == Dimension::D3 { along(2) } else { (0, 0.0) };
-        ([x.0, y.0, z.0], [x.1, y.1, z.1])
+        let (x, x_share) = along(0);
+        let (y, y_share) = along(1);
+        let (z, z_share) = if self.levels.info.dimension == Dimension::D3 { along(2) } else { (0, 0.0) };
+        ([x, y, z], [x_share, y_share, z_share])
     }
 
     fn filtered(&self, level: u32, filter: Filter) -> [f32; 4] {
@@ -249,15 +294,20 @@ impl Lookup<'_> {
             let side = size[0] as f32;
             let across = |axis: usize| (at[axis] as f32 + 0.5) / side * 2.0 - 1.0;
             let (face, [u, v, _]) = cube_face(cube_direction(self.layer % 6, across(0), across(1)));
-            let texel = |it: f32| (it * side).min(side - 1.0) as u32;
+            let texel = |share: f32| (share * side).min(side - 1.0) as u32;
             [texel(u), texel(v), self.layer / 6 * 6 + face]
         } else {
             [wrap(0), wrap(1), if self.levels.info.dimension == Dimension::D3 { wrap(2) } else { self.layer }]
         };
         let Some(offset) = self.levels.offset(level, place) else { return [0; 4] };
         let texel = self.load(offset);
-        let Some(compare) = self.sampler.compare.filter(|_| self.how.compares) else { return texel };
-        let (reference, depth) = (clamp_f32(self.reference, 0.0, 1.0), f32::from_bits(texel[0]));
+        let compare = match self.sampler.compare {
+            Some(compare) if self.how.compares => compare,
+            _ => return texel,
+        };
+
+        let reference = clamp_f32(self.reference, 0.0, 1.0);
+        let depth = f32::from_bits(texel[0]);
         let passes = match compare {
             Compare::Never => false,
             Compare::Less => reference < depth,
@@ -282,9 +332,12 @@ mod tests {
         for format in Format::all().flat_map(|format| [format; 20]) {
             let levels =
                 Levels::new(TextureInfo { dimension: Dimension::D2, format, size: [2, 1, 1], levels: 1 }, 0);
-            let (mut words, offset) = ([(); 8].map(|()| random.u32(..)), format.bytes());
+            let mut words = [(); 8].map(|()| random.u32(..));
+            let offset = format.bytes();
             assert_eq!(levels.load(&words, offset), format.load(&words, offset), "{format:?}");
-            let (mut expected, texel) = (words, [(); 4].map(|()| (random.f32() * 1.4 - 0.2).to_bits()));
+
+            let texel = [(); 4].map(|()| (random.f32() * 1.4 - 0.2).to_bits());
+            let mut expected = words;
             format.store(&mut expected, offset, texel);
             levels.store(&mut words, offset, texel);
             assert_eq!(words, expected, "{format:?}");

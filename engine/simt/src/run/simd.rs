@@ -1,6 +1,7 @@
 //! Applies a function or a comparison to rows, four lanes at a time where the hardware can.
 //!
 //! Each vector form gives the same bits as [`Function::apply`], which the others call for each active lane.
+//! Loops are generic over a closure and never inlined, so that each function gets one small loop of its own.
 
 use bytemuck::cast;
 use wide::{f32x4, i32x4, u32x4};
@@ -8,8 +9,8 @@ use wide::{f32x4, i32x4, u32x4};
 use crate::code::function::{Comparison, Function};
 use crate::code::op::Reg;
 use crate::code::transcendental;
-use crate::run::cursor::Cursor;
-use crate::run::mask::{Bits, Chosen, Mask};
+use crate::run::gang::Gang;
+use crate::run::mask::{Bits, LaneBits, Mask};
 use crate::run::registers::{Block, Row};
 
 /// For four bits of a mask, all ones in the lanes of those that are set.
@@ -64,7 +65,8 @@ pub fn pack([a, b, c, d]: Block) -> u16 {
     (a.to_bitmask() | b.to_bitmask() << 4 | c.to_bitmask() << 8 | d.to_bitmask() << 12) as u16
 }
 
-pub enum Share {
+/// How many of the active lanes take a branch.
+pub enum Taken {
     None,
     Some,
     All,
@@ -73,85 +75,101 @@ pub enum Share {
 /// Chooses the active lanes for which the comparison is `wanted`, and says how many of them that is.
 #[inline(always)]
 pub fn choose(
-    cursor: &mut Cursor,
+    gang: &mut Gang,
     comparison: Comparison,
     from: [Reg; 2],
     wanted: bool,
-    chosen: &mut Chosen,
-) -> Share {
+    chosen: &mut LaneBits,
+) -> Taken {
     #[inline(never)]
-    fn go(
-        cursor: &mut Cursor,
+    fn compare_rows(
+        gang: &mut Gang,
         [a, b]: [Reg; 2],
         flip: u16,
-        chosen: &mut Chosen,
+        chosen: &mut LaneBits,
         test: impl Fn(u32x4, u32x4) -> u32x4,
-    ) -> Share {
-        let (a, b) = (cursor.registers.operand(a, 0), cursor.registers.operand(b, 1));
-        let row = cursor.registers.rows();
-        let (a, b, mut taken, mut left) = (row(a), row(b), 0, 0);
-        for block in cursor.active.blocks() {
-            let (a, b, active) = (a.get(block), b.get(block), cursor.active.block(block));
+    ) -> Taken {
+        let a = gang.registers.operand(a, 0);
+        let b = gang.registers.operand(b, 1);
+        let row = gang.registers.rows();
+        let (a, b) = (row(a), row(b));
+
+        let mut taken = 0;
+        let mut not_taken = 0;
+        for block in gang.active.blocks() {
+            let (a, b) = (a.get(block), b.get(block));
+            let active = gang.active.block(block);
             let bits = pack([test(a[0], b[0]), test(a[1], b[1]), test(a[2], b[2]), test(a[3], b[3])]) ^ flip;
-            (chosen[block], taken, left) = (bits, taken | active & bits, left | active & !bits);
+            chosen[block] = bits;
+            taken |= active & bits;
+            not_taken |= active & !bits;
         }
-        match (taken, left) {
-            (0, _) => Share::None,
-            (_, 0) => Share::All,
-            _ => Share::Some,
+        match (taken, not_taken) {
+            (0, _) => Taken::None,
+            (_, 0) => Taken::All,
+            _ => Taken::Some,
         }
     }
     let flip = if wanted { 0 } else { u16::MAX };
     macro_rules! go {
         ($test:expr) => {
-            go(cursor, from, flip, chosen, $test)
+            compare_rows(gang, from, flip, chosen, $test)
         };
     }
     with_comparison!(comparison, go)
 }
 
-/// One `Map` on one cursor.
+/// One `Map` on one gang.
 struct Job<'a> {
-    cursor: &'a mut Cursor,
+    gang: &'a mut Gang,
     to: Reg,
     from: &'a [Reg; 3],
     live_until: u32,
 }
 
+/// What a `Map` works on.
+struct Rows<'a> {
+    to: Row<'a>,
+    from: [Row<'a>; 3],
+    active: &'a Mask,
+    /// Whether inactive lanes must keep their value.
+    keeps_others: bool,
+}
+
 impl<'a> Job<'a> {
-    /// The result's row and those of the first `N` operands, unless all of those are single values, so that
-    /// `single` has done the work. Also the active lanes, and whether the others must keep their value.
+    /// For a function of `N` operands. `None` if the result is uniform, so that `single` has done the work.
     #[inline(always)]
-    fn rows<const N: usize>(
-        self,
-        single: impl FnOnce([u32; 3]) -> u32,
-    ) -> Option<(Row<'a>, [Row<'a>; 3], &'a Mask, bool)> {
-        let Self { cursor, to, from, live_until } = self;
-        let (keeps_others, registers) = (cursor.has_waiting_by(live_until), &mut cursor.registers);
-        let same = |index: usize| if index < N { registers.same(from[index]) } else { Some(0) };
-        if let (Some(a), Some(b), Some(c)) = (same(0), same(1), same(2)) {
+    fn rows<const N: usize>(self, single: impl FnOnce([u32; 3]) -> u32) -> Option<Rows<'a>> {
+        let Self { gang, to, from, live_until } = self;
+        let keeps_others = gang.has_waiting_by(live_until);
+        let registers = &mut gang.registers;
+
+        let uniform = |index: usize| if index < N { registers.uniform(from[index]) } else { Some(0) };
+        if let (Some(a), Some(b), Some(c)) = (uniform(0), uniform(1), uniform(2)) {
             let value = single([a, b, c]);
-            if !keeps_others || registers.same(to) == Some(value) {
-                registers.set_same(to, value);
+            if !keeps_others || registers.uniform(to) == Some(value) {
+                registers.set_uniform(to, value);
                 return None;
             }
         }
+
         let a = registers.operand(from[0], 0);
         let b = if N > 1 { registers.operand(from[1], 1) } else { a };
         let c = if N > 2 { registers.operand(from[2], 2) } else { a };
         let to = registers.result(to, keeps_others);
         let row = registers.rows();
-        Some((row(to), [row(a), row(b), row(c)], &cursor.active, keeps_others))
+        Some(Rows { to: row(to), from: [row(a), row(b), row(c)], active: &gang.active, keeps_others })
     }
 
     #[inline(never)]
     fn quads<const N: usize, T: bytemuck::Pod>(self, function: impl Fn(u32x4, u32x4, u32x4) -> T) {
         let quad = |a, b, c| -> u32x4 { cast(function(a, b, c)) };
         let single = |[a, b, c]: [u32; 3]| quad(all(a), all(b), all(c)).to_array()[0];
-        let Some((to, [a, b, c], active, keeps_others)) = self.rows::<N>(single) else { return };
+        let Some(Rows { to, from: [a, b, c], active, keeps_others }) = self.rows::<N>(single) else { return };
         if keeps_others {
             for block in active.blocks() {
-                let (a, b, c, old) = (a.get(block), b.get(block), c.get(block), to.get(block));
+                let (a, b, c) = (a.get(block), b.get(block), c.get(block));
+                let old = to.get(block);
                 let bits = usize::from(active.block(block));
                 macro_rules! blend {
                     ($($at:literal)*) => {
@@ -198,11 +216,14 @@ impl<'a> Job<'a> {
         function: impl Fn([u32; 3]) -> u32,
         whole: impl Fn(&[[u32; 16]; 3], &mut [u32; 16]) -> u16,
     ) {
-        let Some((to, from, active, _)) = self.rows::<3>(&function) else { return };
+        let Some(Rows { to, from, active, .. }) = self.rows::<3>(&function) else { return };
         for block in active.blocks() {
             let operands: [[u32; 16]; 3] = from.map(|row| cast(row.get(block)));
-            let (mut results, bits, old) = ([0; 16], active.block(block), to.get(block));
-            for lane in Bits((bits & !whole(&operands, &mut results)).into()).map(|lane| lane % 16) {
+            let bits = active.block(block);
+            let old = to.get(block);
+            let mut results = [0; 16];
+            let left_over = bits & !whole(&operands, &mut results);
+            for lane in Bits(left_over.into()).map(|lane| lane % 16) {
                 results[lane] = function([operands[0][lane], operands[1][lane], operands[2][lane]]);
             }
             let results: Block = cast(results);
@@ -219,7 +240,8 @@ fn transcendental_block(function: Function, [x, y, _]: &[[u32; 16]; 3], results:
     for lane in 0..16 {
         let (result, is_usual) =
             transcendental::quick(function, f32::from_bits(x[lane]), f32::from_bits(y[lane]));
-        (results[lane], are_usual[lane]) = (result.to_bits(), u32::from(is_usual).wrapping_neg());
+        results[lane] = result.to_bits();
+        are_usual[lane] = u32::from(is_usual).wrapping_neg();
     }
     pack(cast(are_usual))
 }
@@ -239,6 +261,7 @@ fn quotient_by(divisor: u32) -> impl Fn(u32x4) -> u32x4 {
 fn signed_quotient_by(divisor: u32) -> impl Fn(u32x4) -> u32x4 {
     let quotient = quotient_by(divisor);
     move |dividend| {
+        // `(x ^ sign) - sign` negates the lanes whose `sign` is all ones.
         let sign: u32x4 = cast(signed(dividend) >> 31u32);
         (quotient((dividend ^ sign) - sign) ^ sign) - sign
     }
@@ -246,10 +269,10 @@ fn signed_quotient_by(divisor: u32) -> impl Fn(u32x4) -> u32x4 {
 
 /// Does an [`Op::Map`](crate::code::op::Op::Map).
 #[inline(always)]
-pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: &[Reg; 3], live_until: u32) {
+pub fn map(gang: &mut Gang, function: Function, to: Reg, from: &[Reg; 3], live_until: u32) {
     use Function as F;
-    let second = cursor.registers.same(from[1]);
-    let job = Job { cursor: &mut *cursor, to, from, live_until };
+    let second = gang.registers.uniform(from[1]);
+    let job = Job { gang: &mut *gang, to, from, live_until };
     macro_rules! transcendental {
         ($function:expr) => {
             job.lanewise(
@@ -268,28 +291,29 @@ pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: &[Reg; 3], li
             job.lanewise(|operands| $function.apply(operands), |_, _| 0)
         };
     }
+    // Shifts and divisions have vector forms only when the second operand is uniform.
     match (function, second) {
         (F::Move, _) => job.one(|a| a),
         (F::Select, _) => job.three(|a, b, c| a.simd_eq(all(0)).bitselect(c, b)),
         (F::Compare(comparison), _) => with_comparison!(comparison, test),
         (F::Add, _) => {
-            let registers = &job.cursor.registers;
+            let registers = &job.gang.registers;
             let ramp =
-                |a: usize, b: usize| Some(registers.ramp(from[a])?.wrapping_add(registers.same(from[b])?));
+                |a: usize, b: usize| Some(registers.ramp(from[a])?.wrapping_add(registers.uniform(from[b])?));
             let start = ramp(0, 1).or_else(|| ramp(1, 0));
             job.two(|a, b| a + b);
-            keep_ramp(cursor, to, start, live_until);
+            keep_ramp(gang, to, start, live_until);
         }
         (F::Subtract, _) => job.two(|a, b| a - b),
         (F::Multiply, _) => job.two(|a, b| a * b),
         (F::MultiplyAdd, _) => {
-            let registers = &job.cursor.registers;
-            let start = || {
-                Some(registers.same(from[0])?.wrapping_mul(second?).wrapping_add(registers.ramp(from[2])?))
+            let registers = &job.gang.registers;
+            let start = match (registers.uniform(from[0]), second, registers.ramp(from[2])) {
+                (Some(a), Some(b), Some(start)) => Some(a.wrapping_mul(b).wrapping_add(start)),
+                _ => None,
             };
-            let start = start();
             job.three(|a, b, c| a * b + c);
-            keep_ramp(cursor, to, start, live_until);
+            keep_ramp(gang, to, start, live_until);
         }
         (F::And, _) => job.two(|a, b| a & b),
         (F::Or, _) => job.two(|a, b| a | b),
@@ -325,9 +349,12 @@ pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: &[Reg; 3], li
         (F::FloatOfU, _) => job.one(|a| {
             signed(a >> 16u32).round_float() * f32x4::splat(65536.0) + signed(a & all(0xffff)).round_float()
         }),
+        // WGSL saturates at the greatest integer that a float can hold.
         (F::SignedOfF, _) => job.one(|a| float(a).trunc_int().min(i32x4::splat(2_147_483_520))),
+        // The hardware converts only to `i32`, so the upper half of the range is moved down first.
         (F::UnsignedOfF, _) => job.one(|a| {
-            let (value, half) = (float(a), f32x4::splat(2_147_483_648.0));
+            let value = float(a);
+            let half = f32x4::splat(2_147_483_648.0);
             let low: u32x4 = cast(value.trunc_int().max(i32x4::splat(0)));
             let high: u32x4 = cast((value - half).trunc_int().min(i32x4::splat(2_147_483_392)));
             cast::<_, u32x4>(half.simd_le(value)).bitselect(high | all(1 << 31), low)
@@ -357,14 +384,18 @@ pub fn map(cursor: &mut Cursor, function: Function, to: Reg, from: &[Reg; 3], li
         (F::Sin, _) => transcendental!(F::Sin),
         (F::Cos, _) => transcendental!(F::Cos),
         (F::Tanh, _) => transcendental!(F::Tanh),
+        // A function needs no vector form to be right.
         _ => lanewise!(function),
     }
 }
 
+/// A ramp plus a uniform value is a ramp, unless some lanes kept their old value.
 #[inline(always)]
-fn keep_ramp(cursor: &mut Cursor, reg: Reg, start: Option<u32>, live_until: u32) {
-    if let Some(start) = start.filter(|_| !cursor.has_waiting_by(live_until)) {
-        cursor.registers.note_ramp(reg, start);
+fn keep_ramp(gang: &mut Gang, reg: Reg, start: Option<u32>, live_until: u32) {
+    if let Some(start) = start
+        && !gang.has_waiting_by(live_until)
+    {
+        gang.registers.note_ramp(reg, start);
     }
 }
 
@@ -381,25 +412,35 @@ mod tests {
         let awkward: Vec<u32> = floats.map(f32::to_bits).into_iter().chain(integers).collect();
         let comparisons =
             [Equal, NotEqual, LessU, LessEqualU, LessI, LessEqualI, EqualF, NotEqualF, LessF, LessEqualF];
-        let code =
-            Code { ops: vec![], rows: 4, constants: vec![], homes: vec![], tail: 0, waits_on_atomics: false };
-        let (mut random, from, to) = (fastrand::Rng::with_seed(1), [Reg(0), Reg(1), Reg(2)], Reg(3));
+        let code = Code {
+            ops: vec![],
+            rows: 4,
+            constants: vec![],
+            physical: vec![],
+            tail: 0,
+            waits_on_atomics: false,
+        };
+        let mut random = fastrand::Rng::with_seed(1);
+        let from = [Reg(0), Reg(1), Reg(2)];
+        let to = Reg(3);
         for function in Function::PLAIN.iter().copied().chain(comparisons.map(Function::Compare)) {
             for round in 0..120 {
-                let mut cursor = Cursor::new(&code, 0, 48);
-                cursor.restart(48);
-                let registers = &mut cursor.registers;
+                let mut gang = Gang::new(&code, 0, 48);
+                gang.restart(48);
+                let registers = &mut gang.registers;
                 let mut value =
                     || if random.bool() { random.u32(..) } else { *random.choice(&awkward).unwrap() };
                 from.iter().for_each(|&reg| registers.overwrite_lanes(reg).fill_with(&mut value));
                 if round % 2 == 0 {
-                    registers.set_same(from[1], value());
+                    registers.set_uniform(from[1], value());
                 }
-                registers.set_same(to, 77);
-                cursor.park(9, &[(); 64].map(|()| random.u16(..) & random.u16(..)));
+                registers.set_uniform(to, 77);
+
+                // Some lanes wait at address 9, so they keep their 77 if it is live until there.
+                gang.park(9, &[(); 64].map(|()| random.u16(..) & random.u16(..)));
                 let keeps_others = round % 3 == 0;
-                map(&mut cursor, function, to, &from, if keeps_others { 9 } else { 8 });
-                let Cursor { registers, active, .. } = cursor;
+                map(&mut gang, function, to, &from, if keeps_others { 9 } else { 8 });
+                let Gang { registers, active, .. } = gang;
                 for lane in (0..48).filter(|&lane| keeps_others || active.contains(lane)) {
                     let operands = from.map(|reg| registers.get(reg, lane));
                     let expected = if active.contains(lane) { function.apply(operands) } else { 77 };

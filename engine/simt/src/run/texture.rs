@@ -3,155 +3,184 @@
 use std::cell::RefCell;
 
 use warpscope_base::observer::{Access, AccessKind, Cause, Lanes};
-use warpscope_base::texture::{Dimension, TextureInfo};
 
-use crate::code::op::{Texture, TextureAction};
-use crate::run::cursor::Cursor;
-use crate::run::execute::Run;
+use crate::code::op::{Sampling, Texture, TextureAction};
+use crate::run::execute::Interpreter;
+use crate::run::gang::Gang;
 use crate::run::mask::Mask;
 use crate::run::sampling::{self, Levels};
 
-impl Run<'_> {
+/// A texel for each lane: a row for each of four channels, and then a row of byte addresses.
+struct TexelRows {
+    words: Vec<u32>,
+    lanes: usize,
+}
+
+impl TexelRows {
+    /// All zeros, in the storage of `words`.
+    fn new(mut words: Vec<u32>, lanes: usize) -> Self {
+        words.clear();
+        words.resize(5 * lanes, 0);
+        Self { words, lanes }
+    }
+
+    #[inline]
+    fn set(&mut self, lane: usize, [r, g, b, a]: [u32; 4], address: u32) {
+        for (row, value) in [r, g, b, a, address].into_iter().enumerate() {
+            self.words[row * self.lanes + lane] = value;
+        }
+    }
+}
+
+impl Interpreter<'_> {
     #[inline(never)]
-    pub fn texture(&mut self, cursor: &mut Cursor, it: &Texture) {
-        let bound = &self.bound[it.resource as usize];
-        let Some((info, first_level)) = bound.texture else {
-            return it
-                .values
-                .iter()
-                .filter(|_| !it.is_store())
-                .for_each(|&reg| cursor.registers.set_same(reg, 0));
+    pub fn texture(&mut self, gang: &mut Gang, op: &Texture) {
+        // What is bound may be a plain buffer, which reads as an empty texture.
+        let Some((info, first_level)) = self.bound[op.resource as usize].texture else {
+            if !op.is_store() {
+                set_uniform_result(gang, op, [0; 4]);
+            }
+            return;
         };
         let levels = Levels::new(info, first_level);
-        let arguments = it.arguments.map(|reg| cursor.registers.lanewise(reg));
-        let measure = |lane| {
-            let [width, height, depth] = info.level_size(first_level.saturating_add(arguments[4].get(lane)));
-            let is_cube = matches!(info.dimension, Dimension::Cube | Dimension::CubeArray);
-            [width, height, if is_cube { depth / 6 } else { depth }, info.levels.saturating_sub(first_level)]
-        };
-        if it.action == TextureAction::Measure && cursor.registers.same(it.arguments[4]).is_some() {
-            let sizes = measure(0);
-            return it.values.iter().zip(sizes).for_each(|(&reg, size)| cursor.registers.set_same(reg, size));
+        if op.action == TextureAction::Measure
+            && let Some(level) = gang.registers.uniform(op.arguments[Texture::LEVEL])
+        {
+            set_uniform_result(gang, op, levels.measure(level));
+            return;
         }
-        let (width, mut rows) = (cursor.lanes, std::mem::take(&mut self.scratch));
-        rows.clear();
-        rows.resize(5 * width, 0);
-        let mut set = |lane, texel, offset| set_lane(&mut rows, width, lane, texel, offset);
-        let view = &mut self.views[bound.view];
-        match it.action {
-            TextureAction::Measure => cursor.active.each(|lane| set(lane, measure(lane), 0)),
-            TextureAction::Sample(how) => {
-                let sampler = self.bound[how.sampler as usize].sampler;
-                let reads = vec![RefCell::default(); if self.interest.accesses { width } else { 0 }];
-                cursor.active.each(|lane| {
-                    let argument = |index: usize| arguments[index].get(lane);
-                    set(
-                        lane,
-                        sampling::sample(view.words, &levels, sampler, how, argument, reads.get(lane)),
-                        0,
-                    );
-                });
-                if self.interest.accesses {
-                    self.announce_samples(cursor, it, info, &levels, &reads);
-                }
+
+        let mut texels = TexelRows::new(std::mem::take(&mut self.scratch), gang.lanes);
+        match op.action {
+            TextureAction::Measure => {
+                let level = gang.registers.lanewise(op.arguments[Texture::LEVEL]);
+                gang.active.each(|lane| texels.set(lane, levels.measure(level.get(lane)), 0));
             }
+            TextureAction::Sample(how) => self.sample(gang, op, how, &levels, &mut texels),
             TextureAction::Load { is_signed } | TextureAction::Store { is_signed } => {
-                let place = |lane| {
-                    let [x, y, z, layer, level] = [0, 1, 2, 3, 4].map(|index| arguments[index].get(lane));
-                    ([x, y, z | layer], level)
-                };
-                let stored = it.values.map(|reg| it.is_store().then(|| cursor.registers.lanewise(reg)));
-                let mut inside = cursor.active.clone();
-                let outside = inside.split_lanes(|lane| {
-                    let (at, level) = place(lane);
-                    let Some(offset) = levels.offset(level, at) else { return true };
-                    if it.is_store() {
-                        let texel = stored.map(|values| values.map_or(0, |values| values.get(lane)));
-                        levels.store(view.words, offset, texel);
-                        view.touch(offset as usize / 4);
-                        set(lane, texel, offset);
-                    } else {
-                        set(lane, levels.load(view.words, offset), offset);
-                    }
-                    false
-                });
-                if let Some((at, level)) = outside.lowest().map(place) {
-                    let cause = Cause::TexelOutOfBounds {
-                        variable: &self.program.resources[it.resource as usize].name,
-                        at: at.map(|it| if is_signed { (it as i32).into() } else { it.into() }),
-                        level: (level as i32).into(),
-                        size: info.level_size(first_level.saturating_add(level)),
-                        is_store: it.is_store(),
-                    };
-                    self.fault(cursor, it.span, &outside, cause);
-                }
-                self.announce_texels(cursor, it, info, &inside, &rows);
+                self.load_or_store_texels(gang, op, is_signed, &levels, &mut texels);
             }
         }
-        self.changes += u64::from(it.is_store());
-        for (&reg, row) in it.values.iter().zip(rows.chunks(width)).filter(|_| !it.is_store()) {
-            cursor.registers.overwrite_lanes(reg)[..width].copy_from_slice(row);
+
+        if op.is_store() {
+            self.memory_changes += 1;
+        } else {
+            for (&reg, row) in op.values.iter().zip(texels.words.chunks(gang.lanes)) {
+                gang.registers.overwrite_lanes(reg)[..gang.lanes].copy_from_slice(row);
+            }
         }
-        self.scratch = rows;
+        self.scratch = texels.words;
+    }
+
+    fn sample(&mut self, gang: &Gang, op: &Texture, how: Sampling, levels: &Levels, texels: &mut TexelRows) {
+        let words = &*self.views[self.bound[op.resource as usize].view].words;
+        let sampler = self.bound[how.sampler as usize].sampler;
+        let arguments = op.arguments.map(|reg| gang.registers.lanewise(reg));
+        // The texels that each lane reads, if anybody wants to know.
+        let reads = vec![RefCell::default(); if self.interest.accesses { gang.lanes } else { 0 }];
+        gang.active.each(|lane| {
+            let argument = |index: usize| arguments[index].get(lane);
+            texels.set(lane, sampling::sample(words, levels, sampler, how, argument, reads.get(lane)), 0);
+        });
+        if self.interest.accesses {
+            self.announce_samples(gang, op, levels, &reads);
+        }
+    }
+
+    fn load_or_store_texels(
+        &mut self,
+        gang: &Gang,
+        op: &Texture,
+        is_signed: bool,
+        levels: &Levels,
+        texels: &mut TexelRows,
+    ) {
+        let view = &mut self.views[self.bound[op.resource as usize].view];
+        let arguments = op.arguments.map(|reg| gang.registers.lanewise(reg));
+        let place = |lane| {
+            let [x, y, z, layer, level] =
+                [0, 1, 2, Texture::LAYER, Texture::LEVEL].map(|index| arguments[index].get(lane));
+            // A texture has depth or layers but not both, so one of the two is zero.
+            ([x, y, z | layer], level)
+        };
+        let stored = op.is_store().then(|| op.values.map(|reg| gang.registers.lanewise(reg)));
+
+        // One pass does the work, and splits off the lanes that are out of bounds.
+        let mut inside = gang.active.clone();
+        let outside = inside.split_lanes(|lane| {
+            let (at, level) = place(lane);
+            let Some(offset) = levels.offset(level, at) else { return true };
+            if let Some(channels) = &stored {
+                let texel = channels.map(|channel| channel.get(lane));
+                levels.store(view.words, offset, texel);
+                view.touch(offset as usize / 4);
+                texels.set(lane, texel, offset);
+            } else {
+                texels.set(lane, levels.load(view.words, offset), offset);
+            }
+            false
+        });
+
+        if let Some((at, level)) = outside.lowest().map(place) {
+            let cause = Cause::TexelOutOfBounds {
+                variable: &self.ir.resources[op.resource as usize].name,
+                at: at
+                    .map(|coordinate| if is_signed { (coordinate as i32).into() } else { coordinate.into() }),
+                level: (level as i32).into(),
+                size: levels.size(level),
+                is_store: op.is_store(),
+            };
+            self.fault(gang, op.span, &outside, cause);
+        }
+        self.announce_texels(gang, op, levels, &inside, texels);
     }
 
     /// A sample reads up to 16 texels. The first of every lane make one access, the second the next, and so on.
-    fn announce_samples(
-        &mut self,
-        cursor: &Cursor,
-        it: &Texture,
-        info: TextureInfo,
-        levels: &Levels,
-        reads: &[RefCell<Vec<u32>>],
-    ) {
-        let mut rows = vec![0; 5 * cursor.lanes];
+    fn announce_samples(&mut self, gang: &Gang, op: &Texture, levels: &Levels, reads: &[RefCell<Vec<u32>>]) {
+        let mut texels = TexelRows::new(Vec::new(), gang.lanes);
         for nth in 0.. {
-            let words = &self.views[self.bound[it.resource as usize].view].words;
-            let lanes = cursor.active.clone().split_lanes(|lane| {
+            let words = &self.views[self.bound[op.resource as usize].view].words;
+            let lanes = gang.active.clone().split_lanes(|lane| {
                 let Some(&offset) = reads[lane].borrow().get(nth) else { return false };
-                set_lane(&mut rows, cursor.lanes, lane, levels.load(words, offset), offset);
+                texels.set(lane, levels.load(words, offset), offset);
                 true
             });
             if lanes.is_empty() {
                 break;
             }
-            self.announce_texels(cursor, it, info, &lanes, &rows);
+            self.announce_texels(gang, op, levels, &lanes, &texels);
         }
     }
 
     fn announce_texels(
         &mut self,
-        cursor: &Cursor,
-        it: &Texture,
-        info: TextureInfo,
+        gang: &Gang,
+        op: &Texture,
+        levels: &Levels,
         lanes: &Mask,
-        rows: &[u32],
+        texels: &TexelRows,
     ) {
-        let (Some(span), Some(region)) = (it.span, self.bound[it.resource as usize].region) else { return };
+        let Some(span) = op.span else { return };
+        let Some(region) = self.bound[op.resource as usize].region else { return };
         if self.interest.accesses && !lanes.is_empty() {
+            let format = levels.info.format;
             self.observer.access(&Access {
                 position: self.position(),
                 span,
                 region,
-                kind: if it.is_store() { AccessKind::Write } else { AccessKind::Read },
-                lanes: Lanes { first: self.first_thread(cursor), mask: lanes.narrow() },
-                addresses: &rows[4 * cursor.lanes..],
-                size: info.format.bytes(),
-                values: &rows[..info.format.channels() as usize * cursor.lanes],
+                kind: if op.is_store() { AccessKind::Write } else { AccessKind::Read },
+                lanes: Lanes { first: self.first_thread(gang), mask: lanes.warp_bits() },
+                addresses: &texels.words[4 * gang.lanes..],
+                size: format.bytes(),
+                values: &texels.words[..format.channels() as usize * gang.lanes],
                 whole_vector: None,
             });
         }
     }
 }
 
-/// `rows` has four rows of values, and one of addresses.
-#[inline]
-fn set_lane(rows: &mut [u32], width: usize, lane: usize, [r, g, b, a]: [u32; 4], offset: u32) {
-    [r, g, b, a, offset].into_iter().enumerate().for_each(|(row, value)| rows[row * width + lane] = value);
-}
-
-impl Texture {
-    fn is_store(&self) -> bool {
-        matches!(self.action, TextureAction::Store { .. })
+fn set_uniform_result(gang: &mut Gang, op: &Texture, result: [u32; 4]) {
+    for (&reg, value) in op.values.iter().zip(result) {
+        gang.registers.set_uniform(reg, value);
     }
 }

@@ -7,7 +7,7 @@ use naga::{BinaryOperator, UnaryOperator};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::shader::Origin;
 use warpscope_simt::code::function::{Comparison, Function};
-use warpscope_simt::code::op::{Op, Reg, Rule, Watch};
+use warpscope_simt::code::op::{ArithmeticCheck, Op, Reg, Rule};
 
 use crate::lower::{Lowerer, Value};
 
@@ -75,7 +75,7 @@ impl Lowerer<'_> {
         // A generated helper does the arithmetic of the statement that calls it.
         let caller =
             self.frame.scope.statement.filter(|_| matches!(self.shader.origin, Origin::Generated(_)));
-        let caller = caller.map(|index| self.code.program.statements[index as usize].span);
+        let caller = caller.map(|index| self.code.ir.statements[index as usize].span);
         let Some(span) = self.span(span).or(caller) else { return };
         let is_ruled_out = |reg: Reg| match rule {
             Rule::NoNan => self.code.known(reg).is_some_and(|bits| !f32::from_bits(bits).is_nan()),
@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         if !evidence.regs.iter().copied().all(is_ruled_out) {
             let operands =
                 operands.iter().filter(|it| is_float(it.scalar())).flat_map(|it| it.regs.clone()).collect();
-            self.code.push(Op::Watch(Box::new(Watch {
+            self.code.push(Op::Check(Box::new(ArithmeticCheck {
                 span,
                 operation,
                 rule,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use warpscope_simt::code::function::{Comparison, Function};
-use warpscope_simt::code::kernel::Program;
+use warpscope_simt::code::kernel::KernelIr;
 use warpscope_simt::code::op::{Builtin, Label, Op, Reg};
 
 pub struct Builder {
-    pub program: Program,
+    pub ir: KernelIr,
     constants: BTreeMap<u32, Reg>,
     labels: Label,
     /// Instructions, and the scalars and expressions that they stand for: what compiling costs.
@@ -16,19 +16,19 @@ pub struct Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        let program = Program { registers: vec![Some(0)], ..Program::default() };
-        Self { program, constants: [(0, Reg::ZERO)].into(), labels: 0, size: 0 }
+        let ir = KernelIr { registers: vec![Some(0)], ..KernelIr::default() };
+        Self { ir, constants: [(0, Reg::ZERO)].into(), labels: 0, size: 0 }
     }
 
     pub fn push(&mut self, op: Op) {
         self.size += 1;
-        self.program.ops.push(op);
+        self.ir.ops.push(op);
     }
 
     pub fn fresh(&mut self) -> Reg {
         self.size += 1;
-        self.program.registers.push(None);
-        Reg(self.program.registers.len() as u32 - 1)
+        self.ir.registers.push(None);
+        Reg(self.ir.registers.len() as u32 - 1)
     }
 
     pub fn label(&mut self) -> Label {
@@ -38,8 +38,8 @@ impl Builder {
 
     pub fn constant(&mut self, bits: u32) -> Reg {
         *self.constants.entry(bits).or_insert_with(|| {
-            self.program.registers.push(Some(bits));
-            Reg(self.program.registers.len() as u32 - 1)
+            self.ir.registers.push(Some(bits));
+            Reg(self.ir.registers.len() as u32 - 1)
         })
     }
 
@@ -48,7 +48,7 @@ impl Builder {
     }
 
     pub fn known(&self, reg: Reg) -> Option<u32> {
-        self.program.registers[reg.0 as usize]
+        self.ir.registers[reg.0 as usize]
     }
 
     pub fn builtin(&mut self, builtin: Builtin) -> Reg {

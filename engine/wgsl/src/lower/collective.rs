@@ -5,7 +5,7 @@ use naga::{
 };
 use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::Function as F;
-use warpscope_simt::code::op::{Exchange, Fence, Op, Reg, Subgroup};
+use warpscope_simt::code::op::{Fence, Op, Reg, Subgroup, SubgroupOp};
 
 use crate::lower::arithmetic::by_kind;
 use crate::lower::{Lowerer, Result, Value};
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
                     Some(predicate) => self.value(predicate)?.regs[0],
                     None => self.code.constant(1),
                 };
-                let words = (0..4).map(|word| self.exchange(Exchange::Ballot(word), vote, Reg::ZERO));
+                let words = (0..4).map(|word| self.exchange(SubgroupOp::Ballot(word), vote, Reg::ZERO));
                 (result, Value::vector(Scalar::U32, words.collect()))
             }
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
@@ -47,9 +47,9 @@ impl Lowerer<'_> {
                 let identity =
                     if op == SubgroupOperation::Mul { by_kind(scalar, 1, 1, 1f32.to_bits()) } else { 0 };
                 let exchange = match collective_op {
-                    CollectiveOperation::Reduce => Exchange::Reduce(function),
-                    CollectiveOperation::InclusiveScan => Exchange::Inclusive(function),
-                    CollectiveOperation::ExclusiveScan => Exchange::Exclusive { function, identity },
+                    CollectiveOperation::Reduce => SubgroupOp::Reduce(function),
+                    CollectiveOperation::InclusiveScan => SubgroupOp::InclusiveScan(function),
+                    CollectiveOperation::ExclusiveScan => SubgroupOp::ExclusiveScan { function, identity },
                 };
                 let regs = argument.regs.iter().map(|&reg| self.exchange(exchange, reg, Reg::ZERO)).collect();
                 (result, self.rounded(Value { regs, ..argument }))
@@ -57,9 +57,9 @@ impl Lowerer<'_> {
             Statement::SubgroupGather { mode, argument, result } => {
                 let (argument, lane) = (self.value(argument)?, self.source_lane(mode)?);
                 let exchange = if matches!(mode, GatherMode::BroadcastFirst) {
-                    Exchange::First
+                    SubgroupOp::BroadcastFirst
                 } else {
-                    Exchange::Shuffle
+                    SubgroupOp::Shuffle
                 };
                 let regs = argument.regs.iter().map(|&reg| self.exchange(exchange, reg, lane)).collect();
                 (result, Value { regs, ..argument })
@@ -72,8 +72,8 @@ impl Lowerer<'_> {
 
     fn barrier(&mut self, orders: Barrier, span: naga::Span) {
         let statement = self.frame.scope.statement.map(|index| index as usize);
-        let span = self.span(span).or(statement.map(|index| self.code.program.statements[index].span));
-        statement.into_iter().for_each(|index| self.code.program.statements[index].is_barrier = true);
+        let span = self.span(span).or(statement.map(|index| self.code.ir.statements[index].span));
+        statement.into_iter().for_each(|index| self.code.ir.statements[index].is_barrier = true);
         self.code.push(Op::Barrier(Box::new(Fence {
             span: span.unwrap_or_default(),
             orders_shared: orders.contains(Barrier::WORK_GROUP),
@@ -82,9 +82,9 @@ impl Lowerer<'_> {
         })));
     }
 
-    fn exchange(&mut self, exchange: Exchange, value: Reg, lane: Reg) -> Reg {
+    fn exchange(&mut self, exchange: SubgroupOp, value: Reg, lane: Reg) -> Reg {
         let to = self.code.fresh();
-        self.code.push(Op::Subgroup(Box::new(Subgroup { exchange, to, value, lane })));
+        self.code.push(Op::Subgroup(Box::new(Subgroup { operation: exchange, to, value, lane })));
         to
     }
 

@@ -15,9 +15,9 @@ use crate::text::dialect::{GLOBAL_INDEX_LOCATION, GROUP_INDEX_LOCATION};
 impl<'a> Lowerer<'a> {
     pub(super) fn entry(&mut self, entry: &'a naga::EntryPoint) -> Result {
         let reach = Reach::of(self.module, &entry.function);
-        self.code.program.group_size = self.group_size(entry)?;
-        self.code.program.uses_subgroups = reach.uses_subgroups;
-        self.code.program.calls.push(Call { function: entry.name.clone(), caller: None, depth: 0 });
+        self.code.ir.group_size = self.group_size(entry)?;
+        self.code.ir.uses_subgroups = reach.uses_subgroups;
+        self.code.ir.calls.push(Call { function: entry.name.clone(), caller: None, depth: 0 });
         let (index, size) =
             (self.code.builtin(Builtin::LocalIndex), self.code.builtin(Builtin::SubgroupSize));
         self.subgroup_lane = self.code.apply(Function::RemainderU, &[index, size]);
@@ -25,7 +25,7 @@ impl<'a> Lowerer<'a> {
             let global = self.global(&self.module.global_variables[handle])?;
             self.globals.insert(handle, global);
         }
-        self.code.program.privates = self.frame.scope.locals.take();
+        self.code.ir.privates = self.frame.scope.locals.take();
         let mut arguments = Vec::new();
         for argument in &entry.function.arguments {
             let mut regs = Vec::new();
@@ -64,8 +64,8 @@ impl<'a> Lowerer<'a> {
         let shown = known
             .and_then(|(_, shown)| shown)
             .filter(|shown| ty.as_ref().is_some_and(|ty| ty.size() == shown.size()));
-        let index = self.code.program.resources.len() as u32;
-        self.code.program.resources.push(Resource {
+        let index = self.code.ir.resources.len() as u32;
+        self.code.ir.resources.push(Resource {
             name: name.into(),
             ty: shown.or(ty.as_ref()).cloned(),
             slot,
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a> {
         let stride = ty.size().checked_next_multiple_of(4).unwrap_or(u32::MAX);
         let mut pointer = Pointer::to_memory(name, index, ty);
         if slot.is_none() {
-            let from = self.code.builtin(Builtin::GroupInCursor);
+            let from = self.code.builtin(Builtin::GroupInBatch);
             pointer.address.indices.push(Index {
                 from,
                 is_signed: false,
@@ -90,7 +90,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn input(&mut self, binding: Option<&Binding>) -> Result<Vec<Reg>> {
-        let size = self.code.program.group_size;
+        let size = self.code.ir.group_size;
         let code = &mut self.code;
         let mut axes =
             |builtin: fn(u8) -> Builtin| [0, 1, 2].map(|axis| code.builtin(builtin(axis))).to_vec();
@@ -135,7 +135,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => return Err(self.unreadable("this built-in value")),
         };
-        self.code.program.uses_subgroups = true;
+        self.code.ir.uses_subgroups = true;
         Ok(vec![single])
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Lowerer<'a> {
             (Some(function), self.frame.scope.inherited(), self.code.label());
         self.code.size += function.expressions.len();
         if let Some((name, _)) = item.and_then(|item| self.places.name(item.name.clone())) {
-            let calls = &mut self.code.program.calls;
+            let calls = &mut self.code.ir.calls;
             let depth = caller.map_or(0, |_| calls[frame.scope.call as usize].depth + 1);
             calls.push(Call { function: name.into(), caller, depth });
             (frame.scope.call, frame.scope.locals) = (calls.len() as u32 - 1, None);
@@ -224,12 +224,12 @@ impl<'a> Lowerer<'a> {
             (self.local_variable(variable, None)?, self.value(otherwise)?, self.code.label());
         let nowhere = naga::Span::UNDEFINED;
         self.store(&target, &otherwise, nowhere, nowhere)?;
-        let start = self.code.program.ops.len();
+        let start = self.code.ir.ops.len();
         self.code.branch(condition, false, end);
         self.statements(accept.span_iter().take(accept.len() - 1))?;
         let mut right = self.value(right)?;
         // Plain arithmetic is cheaper to do in every lane than to branch round.
-        let ops = &mut self.code.program.ops;
+        let ops = &mut self.code.ir.ops;
         if ops[start + 1..].iter().all(|op| matches!(op, Op::Map { .. })) {
             ops.remove(start);
             right.regs[0] = self.code.apply(Function::Select, &[condition, right.regs[0], otherwise.regs[0]]);
@@ -288,7 +288,7 @@ impl<'a> Lowerer<'a> {
             std::mem::replace(&mut self.frame.break_to, end),
             std::mem::replace(&mut self.frame.continue_to, next),
         );
-        let start = self.code.program.ops.len();
+        let start = self.code.ir.ops.len();
         self.code.push(Op::Loop(Default::default()));
         test.map_or(Ok(()), |test| self.begin_statement(test))?;
         self.statements(body.span_iter())?;
@@ -303,7 +303,7 @@ impl<'a> Lowerer<'a> {
         // Even an empty loop has to use up steps, or nothing could stop it.
         // One that only retries an atomic is part of a statement of the source.
         let counts = |op: &Op| matches!(op, Op::Step { .. } | Op::Atomic(_));
-        if let Some(span) = keyword.filter(|_| !self.code.program.ops[start..].iter().any(counts)) {
+        if let Some(span) = keyword.filter(|_| !self.code.ir.ops[start..].iter().any(counts)) {
             self.step(span);
         }
         self.code.push(Op::Repeat);

@@ -199,7 +199,7 @@ impl Lowerer<'_> {
         match &pointer.root {
             Root::Cells(all) => {
                 let cells = self.cells(pointer, all, regs.clone(), span);
-                self.code.push(Op::Pick(cells));
+                self.code.push(Op::ReadCells(cells));
             }
             &Root::Memory(resource) => {
                 let mut transfer = self.transfer(pointer, resource, span, span);
@@ -224,11 +224,11 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let op = match &pointer.root {
-            Root::Cells(all) => Op::Put(self.cells(pointer, all, value.regs.clone(), target)),
+            Root::Cells(all) => Op::WriteCells(self.cells(pointer, all, value.regs.clone(), target)),
             &Root::Memory(resource) => {
                 let mut transfer = self.transfer(pointer, resource, target, statement);
                 transfer.values = self.convert_halves(&transfer.parts, &value.regs, Function::HalfBitsOfF);
-                self.code.program.resources[resource as usize].is_written = true;
+                self.code.ir.resources[resource as usize].is_written = true;
                 Op::Store(transfer)
             }
         };
@@ -279,7 +279,7 @@ impl Lowerer<'_> {
         };
         let (old, address) =
             (self.code.fresh(), self.address(&pointer, if target.is_defined() { target } else { span }));
-        self.code.program.resources[resource as usize].is_written = true;
+        self.code.ir.resources[resource as usize].is_written = true;
         self.code.push(Op::Atomic(Box::new(Atomic {
             resource,
             address,

@@ -23,7 +23,7 @@ use warpscope_base::layout::Type;
 use warpscope_base::shader::Shader;
 use warpscope_base::source::Span;
 use warpscope_base::value::Value as Shown;
-use warpscope_simt::code::kernel::Program;
+use warpscope_simt::code::kernel::KernelIr;
 use warpscope_simt::code::op::{Label, Reg};
 
 use self::builder::Builder;
@@ -126,7 +126,7 @@ pub struct Lowerer<'a> {
     depth: usize,
 }
 
-pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<Program> {
+pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<KernelIr> {
     let (mut edits, mut probes) = (Vec::new(), Vec::new());
     for (index, statement) in parsed.outline.statements.iter().enumerate() {
         if let Some(at) = statement.before {
@@ -155,7 +155,7 @@ pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<Program> {
     let mut lowerer = Lowerer::new(shader, &module, &text, &parsed.outline, Missing::IsError);
     (lowerer.probes, lowerer.steps) = (probes, lowerer.places.steps(&parsed.outline));
     lowerer.entry(entry)?;
-    Ok(lowerer.code.program)
+    Ok(lowerer.code.ir)
 }
 
 impl<'a> Lowerer<'a> {

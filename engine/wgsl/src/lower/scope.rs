@@ -72,7 +72,7 @@ impl Lowerer<'_> {
 
     /// Makes this the place at which a debugger shows a thread.
     pub(super) fn place(&mut self, span: Span) -> u32 {
-        let (scope, statements) = (&mut self.frame.scope, &mut self.code.program.statements);
+        let (scope, statements) = (&mut self.frame.scope, &mut self.code.ir.statements);
         statements.push(StatementInfo { span, call: scope.call, locals: scope.locals, is_barrier: false });
         *scope.statement.insert(statements.len() as u32 - 1)
     }
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
             Lowered::Value(value) => Shown::Value(value.ty.clone(), value.regs.clone()),
             Lowered::Pointer(pointer) => pointer.shown(),
             Lowered::Resource(index) => {
-                Shown::Text(vec![(self.code.program.resources[*index as usize].name.clone(), None)])
+                Shown::Text(vec![(self.code.ir.resources[*index as usize].name.clone(), None)])
             }
         };
         let (regs, shown) = match shown {
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
             }
             Shown::Text(pieces) => (pieces.iter().filter_map(|(_, reg)| *reg).collect(), Shown::Text(pieces)),
         };
-        let (scope, locals) = (&mut self.frame.scope, &mut self.code.program.locals);
+        let (scope, locals) = (&mut self.frame.scope, &mut self.code.ir.locals);
         self.code.size += regs.len();
         locals.push(Local { name: name.into(), shown, previous: scope.locals });
         scope.open.push((scope_end, regs, scope.locals.replace(locals.len() as u32 - 1)));
@@ -110,7 +110,7 @@ impl Lowerer<'_> {
         let closed = scope.open.split_off(depth.min(scope.open.len()));
         if let Some((.., before)) = closed.first() {
             scope.locals = *before;
-            self.code.push(Op::Keep(closed.into_iter().flat_map(|(_, regs, _)| regs).collect()));
+            self.code.push(Op::KeepAlive(closed.into_iter().flat_map(|(_, regs, _)| regs).collect()));
         }
     }
 }

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             (self.texture_op(image, &[(0, Some(at)), (LAYER, layer)], span)?, self.value(value)?);
         op.action = TextureAction::Store { is_signed: self.value(at)?.scalar() == Scalar::I32 };
         op.values = [0, 1, 2, 3].map(|index| value.component(index));
-        self.code.program.resources[op.resource as usize].is_written = true;
+        self.code.ir.resources[op.resource as usize].is_written = true;
         self.code.push(Op::Texture(op));
         Ok(())
     }
@@ -122,7 +122,7 @@ impl Lowerer<'_> {
             }
             _ => return Err(self.unexpected()),
         };
-        let (dimension, scalar, is_depth) = match self.code.program.resources[op.resource as usize]
+        let (dimension, scalar, is_depth) = match self.code.ir.resources[op.resource as usize]
             .slot
             .map(|it| it.kind)
         {
