@@ -9,7 +9,7 @@ use crate::action::Action;
 use crate::command::Command;
 use crate::finding::{Finding, Kind};
 use crate::layout::Type;
-use crate::machine::{Clock, Frame, RegionInfo, Snapshot, Variable};
+use crate::machine::{Clock, Frame, Machine, RegionInfo, Snapshot, Variable};
 use crate::memory::{BufferId, Memory};
 use crate::observer::Observer;
 use crate::source::Span;
@@ -33,6 +33,7 @@ pub enum Yield {
     Fault(Finding),
 }
 
+/// Issues the commands of a run, to whichever device.
 pub trait Driver: Any {
     /// Runs on. Each statement of host code is one turn of the clock, announced as thread `HOST`.
     fn advance(
@@ -96,7 +97,7 @@ pub trait Driver: Any {
         None
     }
 
-    /// TinyGPU's cycle count.
+    /// The clock cycles done, where the program models a machine that has them.
     fn cycles(&self) -> Option<u64> {
         None
     }
@@ -106,6 +107,24 @@ pub trait Driver: Any {
     fn restore(&mut self, snapshot: &Snapshot);
 }
 
+/// A machine that is its own device and issues no commands, as the assembly machine is.
+pub trait StandaloneMachine: Machine {
+    /// Its results, as they are now. None of them is [`OutputData::Device`].
+    fn outputs(&self) -> Vec<Output<'_>>;
+}
+
+/// All the copies of one array, one way, that one place caused.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Transfer {
+    pub is_upload: bool,
+    pub name: String,
+    pub cause: Span,
+    pub count: u64,
+    /// Of them all.
+    pub bytes: u64,
+}
+
+/// A buffer or field that a run shows as its result.
 #[derive(Clone, Debug)]
 pub struct Output<'a> {
     /// A library's member is `instance.member`.
@@ -139,6 +158,7 @@ pub enum Fate {
     Replaced,
 }
 
+/// Where an output stands in a run's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Section {
     /// The result's `buffers`.
@@ -152,15 +172,9 @@ pub enum Section {
 #[derive(Clone, Debug)]
 pub enum OutputData<'a> {
     /// The fresh copy is on the device, in these words of a buffer.
-    Device {
-        ty: Type,
-        buffer: BufferId,
-        words: std::ops::Range<u32>,
-    },
-    Host {
-        ty: Type,
-        words: Cow<'a, [u32]>,
-    },
+    Device { ty: Type, buffer: BufferId, words: std::ops::Range<u32> },
+    /// The fresh copy is on the CPU side.
+    Host { ty: Type, words: Cow<'a, [u32]> },
     /// What has no layout: strings, `double`s, `long`s.
     Json(serde_json::Value),
 }

@@ -1,8 +1,9 @@
 //! The one interface behind which the debugger and the checks see a running program, in any language.
 //!
-//! Time is counted in turns. In a turn, one cursor (a warp, the host thread, or one assembly thread) runs one
-//! statement, up to the start of the next statement that any cursor runs. A machine at position `p` has done
-//! `p` turns and stands before the next. The same program and [`Schedule`] always give the same turns.
+//! Time is counted in turns. In a turn, one gang (threads in lockstep: a warp, the host thread, or one assembly
+//! thread) runs one statement, up to the start of the next statement that any gang runs.
+//! A machine at position `p` has done `p` turns and stands before the next. The same program and [`Schedule`] always
+//! give the same turns.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -10,10 +11,11 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::command::Packed;
+use crate::command::{Command, Packed};
 use crate::finding::Finding;
+use crate::invariant;
 use crate::layout::Type;
-use crate::memory::BufferId;
+use crate::memory::{BufferId, Memory};
 use crate::observer::{Observer, Statement};
 use crate::source::Span;
 use crate::texture::TextureInfo;
@@ -29,6 +31,7 @@ pub struct Clock {
     pub position: u64,
     /// Statements done, summed over threads.
     pub steps: u64,
+    /// No turn starts once `position` has reached this.
     pub stop_position: u64,
     /// The fuel: no turn starts once `steps` has reached this.
     pub stop_steps: u64,
@@ -40,6 +43,13 @@ impl Clock {
         Self { position: 0, steps: 0, stop_position: u64::MAX, stop_steps: u64::MAX }
     }
 
+    /// Makes the clock stop a machine at `until`.
+    pub fn stop_at(&mut self, until: Until) {
+        self.stop_position = until.position;
+        self.stop_steps = until.steps;
+    }
+
+    /// Whether the machine must stop before its next turn.
     #[inline]
     pub fn is_up(&self) -> bool {
         self.position >= self.stop_position || self.steps >= self.stop_steps
@@ -70,12 +80,21 @@ pub enum Pause {
     Finished,
     /// It stands before a statement, because of [`Until`] or because the observer said so.
     Stopped,
-    /// A dispatch belongs on the real GPU. Whoever made the machine answers, and then runs it again.
+    /// A dispatch belongs on the real GPU. Run its [`Machine::gpu_work`], and then run the machine again.
     NeedsGpu,
     /// It cannot go on. Running it again gives the same fault.
     Fault(Finding),
 }
 
+/// What a machine that paused with [`Pause::NeedsGpu`] wants done.
+#[derive(Clone, Copy)]
+pub struct GpuWork<'a> {
+    /// The buffers as they are before the first command.
+    pub memory: &'a Memory,
+    pub commands: &'a [Command],
+}
+
+/// How the simulator divides threads into warps and subgroups, and in which order it runs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schedule {
     pub order: Order,
@@ -84,7 +103,7 @@ pub struct Schedule {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
-    /// As fast as can be: cursors of a whole group or more. Only faults are announced.
+    /// As fast as can be: gangs of a whole group or more. Only faults are announced.
     Fastest,
     /// Group after group; in a group, each warp of so many lanes (1 to 128) runs to its next barrier, lowest first.
     Warps { lanes: u32 },
@@ -176,7 +195,8 @@ impl LaunchInfo {
         for axis in (0..3).rev() {
             let (size, count) = (u64::from(self.group_size[axis]), u64::from(self.groups[axis]));
             let index = u64::from(id[axis]).checked_div(size).filter(|&index| index < count)?;
-            (group, local) = (group * count + index, local * size + u64::from(id[axis]) % size);
+            group = group * count + index;
+            local = local * size + u64::from(id[axis]) % size;
         }
         Some(group * self.threads_per_group() + local)
     }
@@ -192,6 +212,7 @@ impl LaunchInfo {
     }
 }
 
+/// The x, y and z of a linear index, in which x runs fastest.
 fn unflatten(index: u64, size: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = size.map(|side| u64::from(side.max(1)));
     [index % width, index / width % height, index / width / height].map(|part| part as u32)
@@ -239,6 +260,19 @@ pub struct Snapshot {
     pub bytes: usize,
 }
 
+impl Snapshot {
+    /// The state, for the machine that made it. Any other type is a broken invariant.
+    #[track_caller]
+    pub fn own_state<T: Any>(&self) -> Option<&T> {
+        let state = self.state.downcast_ref();
+        if state.is_none() {
+            invariant::broken("a snapshot is restored by the kind of machine that made it");
+        }
+        state
+    }
+}
+
+/// A running program that can stop before any statement, and be saved, restored and inspected.
 pub trait Machine: Any {
     /// Unless it finishes or faults, it stops before a statement, so running to position 0 finds the first.
     /// A statement that `until` stops it at is not announced.
@@ -285,8 +319,29 @@ pub trait Machine: Any {
         None
     }
 
-    /// TinyGPU's cycles done. Other machines have none.
+    /// The clock cycles done, on a machine that models them.
     fn cycles(&self) -> Option<u64> {
         None
+    }
+
+    /// Whether all the groups of a launch are in progress together, and not one after another.
+    fn groups_interleave(&self) -> bool {
+        false
+    }
+
+    /// Whether its variables are registers, named in any letter case, and each line is one instruction.
+    fn has_registers(&self) -> bool {
+        false
+    }
+
+    /// What it paused for with [`Pause::NeedsGpu`].
+    fn gpu_work(&self) -> Option<GpuWork<'_>> {
+        None
+    }
+
+    /// Takes the result of its [`Machine::gpu_work`]: writes that bring its memory to what the GPU left. It keeps
+    /// them, so that a replay is exact, and refuses them when it has no room for more.
+    fn supply_gpu_result(&mut self, _writes: Vec<Command>) -> Result<(), Finding> {
+        Err(Finding::internal("a machine that is given a result of the GPU has asked for one"))
     }
 }
