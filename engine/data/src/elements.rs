@@ -23,6 +23,14 @@ pub struct Numbers {
     pub full_scale: Option<f64>,
 }
 
+impl Numbers {
+    /// Of one of its values, if the file is text.
+    fn line_of(&self, index: usize) -> Option<u64> {
+        let values_per_line = self.values.len().checked_div(self.lines.len())?;
+        self.lines.get(index / values_per_line).copied()
+    }
+}
+
 pub struct Elements {
     pub element: Type,
     pub leaves: Vec<Leaf>,
@@ -34,25 +42,36 @@ pub struct Elements {
 }
 
 impl Elements {
+    /// Unwraps a type down to what it repeats.
     pub fn of(ty: &Type) -> Result<Self, Error> {
-        let (mut offset, mut stride, mut lengths, mut element) = (0, ty.size(), Vec::new(), ty);
+        let mut element = ty;
+        let mut offset = 0;
+        let mut stride = ty.size();
+        let mut lengths = Vec::new();
         loop {
             match element {
+                // An inner array goes on the outer one only if no padding lies between its repetitions.
                 Type::Array { element: inner, count, stride: step }
                     if lengths.is_empty() || element.size() == stride =>
                 {
                     lengths.push(*count);
-                    (element, stride) = (inner, *step);
+                    element = inner;
+                    stride = *step;
                 }
-                Type::Struct(it)
-                    if lengths.is_empty() && (it.members.len() == 1 || element.runtime_array().is_some()) =>
+                // A struct that only wraps its last member, or that is a header before it.
+                Type::Struct(structure)
+                    if lengths.is_empty()
+                        && (structure.members.len() == 1 || element.runtime_array().is_some()) =>
                 {
-                    let last = &it.members[it.members.len() - 1];
-                    (element, stride, offset) = (&last.ty, last.ty.size(), offset + last.offset);
+                    let last = &structure.members[structure.members.len() - 1];
+                    element = &last.ty;
+                    stride = last.ty.size();
+                    offset += last.offset;
                 }
                 _ => break,
             }
         }
+
         let leaves = element.leaves(MAX_LEAVES + 1);
         if !(1..=MAX_LEAVES).contains(&leaves.len()) {
             return Err(Error::new(format!(
@@ -69,8 +88,8 @@ impl Elements {
 
     /// The names and values of the enum that a scalar is, if it is one.
     pub fn variants(&self, leaf: &Leaf) -> Vec<(String, i32)> {
-        match self.element.locate(leaf.offset, leaf.scalar.size()).2 {
-            Type::Enum(it) => it.variants.clone(),
+        match self.element.part_at(leaf.offset, leaf.scalar.size()).ty {
+            Type::Enum(enumeration) => enumeration.variants.clone(),
             _ => Vec::new(),
         }
     }
@@ -89,18 +108,23 @@ impl Elements {
         let keys: Vec<String> = titles.iter().map(|title| key(title)).collect();
         let find = |name: &&str| {
             let wanted = key(name);
-            keys.iter().position(|it| *it == wanted && !wanted.is_empty())
+            keys.iter().position(|key| *key == wanted && !wanted.is_empty())
         };
         let found: Vec<Option<usize>> = names.iter().map(find).collect();
+
         if let Some(columns) = found.iter().copied().collect::<Option<Vec<usize>>>() {
-            let repeated = columns.iter().find(|&&column| keys[column + 1..].contains(&keys[column]));
-            return repeated
-                .map_or(Ok(columns.clone()), |&it| Err(format!("two columns are named `{}`", titles[it])));
+            if let Some(&column) = columns.iter().find(|&&column| keys[column + 1..].contains(&keys[column]))
+            {
+                return Err(format!("two columns are named `{}`", titles[column]));
+            }
+            return Ok(columns);
         }
-        let in_place = numeric.len() == names.len()
-            && found.iter().zip(&numeric).all(|(found, column)| found.is_none_or(|it| it == *column));
+
+        // Some names are missing. That is harmless if none is there, or each stands where it would be taken anyway.
+        let is_in_place = numeric.len() == names.len()
+            && found.iter().zip(&numeric).all(|(found, column)| found.is_none_or(|found| found == *column));
         match found.iter().position(Option::is_none) {
-            Some(missing) if !in_place && found.iter().any(Option::is_some) => Err(format!(
+            Some(missing) if !is_in_place && found.iter().any(Option::is_some) => Err(format!(
                 "no column is named `{}`; `{}` needs {}",
                 names[missing],
                 self.element,
@@ -112,28 +136,36 @@ impl Elements {
 
     /// How many elements the numbers make along each axis.
     fn shape_of(&self, numbers: &Numbers) -> Result<Vec<u32>, Error> {
-        let (each, total) = (self.leaves.len(), numbers.values.len());
-        let (mut shape, mut taken) = (numbers.shape.clone(), 1);
+        let each = self.leaves.len();
+        let total = numbers.values.len();
+        if total == 0 {
+            return Err(Error::new("the file holds no numbers"));
+        }
+
         // The last axes lie within an element.
-        while let Some(side) = shape.pop_if(|_| taken < each) {
+        let mut shape = numbers.shape.clone();
+        let mut taken = 1;
+        while taken < each
+            && let Some(side) = shape.pop()
+        {
             taken *= side;
         }
         if each == 1 {
             shape.pop_if(|side| *side == 1);
         }
-        // Only a plain list is cut into elements: a table with other columns is more likely a mistake.
-        let is_list = numbers.shape.len() <= 1 || numbers.shape[1..].iter().all(|side| *side == 1);
-        if total == 0 {
-            return Err(Error::new("the file holds no numbers"));
-        } else if taken != each && is_list && total.is_multiple_of(each) {
+
+        if taken != each {
+            // Only a plain list is cut into elements: a table with other columns is more likely a mistake.
+            let is_list = numbers.shape.len() <= 1 || numbers.shape[1..].iter().all(|side| *side == 1);
+            if !is_list || !total.is_multiple_of(each) {
+                let sides = sides(&numbers.shape);
+                let needed = count(each as u64, "number");
+                return Err(Error::new(format!(
+                    "the file holds {sides} numbers, and each `{}` takes {needed}",
+                    self.element
+                )));
+            }
             shape = vec![total / each];
-        } else if taken != each {
-            let sides = sides(&numbers.shape);
-            let needed = count(each as u64, "number");
-            return Err(Error::new(format!(
-                "the file holds {sides} numbers, and each `{}` takes {needed}",
-                self.element
-            )));
         }
         Ok(if shape.is_empty() { vec![1] } else { shape.into_iter().map(|side| side as u32).collect() })
     }
@@ -153,7 +185,8 @@ impl Elements {
         let length = (numbers.values.len() / self.leaves.len()) as u64;
         let unit: u64 = self.lengths.iter().flatten().map(|&length| u64::from(length)).product();
         let is_open = self.lengths.first() == Some(&None);
-        if !(length == unit || is_open && length.is_multiple_of(unit)) {
+        let fits = length == unit || (is_open && length.is_multiple_of(unit));
+        if !fits {
             let needed = if is_open { "a multiple of " } else { "" };
             let found = count(length, "element");
             return Err(Error::new(format!("the file holds {found}, and the buffer takes {needed}{unit}")));
@@ -163,15 +196,9 @@ impl Elements {
         if bytes > MAX_BYTES as u64 {
             return Err(too_large());
         }
+
         let mut words = vec![0; bytes.div_ceil(4) as usize];
-        for (index, &value) in numbers.values.iter().enumerate() {
-            let (element, leaf) = (index / self.leaves.len(), &self.leaves[index % self.leaves.len()]);
-            let bits = scalar_bits(leaf.scalar, &float_json(value)).map_err(|needed| Error {
-                line: numbers.lines.get(index / (numbers.values.len() / numbers.lines.len().max(1))).copied(),
-                message: format!("element [{element}]{} needs {needed}, not {value:?}", leaf.path),
-            })?;
-            leaf.scalar.store(&mut words, self.offset + element as u32 * self.stride + leaf.offset, bits);
-        }
+        self.store(&numbers, &mut words)?;
         if self.offset > 0 {
             numbers
                 .notes
@@ -180,14 +207,28 @@ impl Elements {
         Ok(Loaded { words, shape, notes: numbers.notes })
     }
 
+    fn store(&self, numbers: &Numbers, words: &mut [u32]) -> Result<(), Error> {
+        for (index, &value) in numbers.values.iter().enumerate() {
+            let element = index / self.leaves.len();
+            let leaf = &self.leaves[index % self.leaves.len()];
+            let bits = scalar_bits(leaf.scalar, &float_json(value)).map_err(|needed| Error {
+                line: numbers.line_of(index),
+                message: format!("element [{element}]{} needs {needed}, not {value:?}", leaf.path),
+            })?;
+            leaf.scalar.store(words, self.offset + element as u32 * self.stride + leaf.offset, bits);
+        }
+        Ok(())
+    }
+
     /// The scalar that every leaf is, if they are alike.
     pub fn scalar(&self) -> Option<Scalar> {
-        Some(self.leaves[0].scalar).filter(|first| self.leaves.iter().all(|leaf| leaf.scalar == *first))
+        let first = self.leaves[0].scalar;
+        self.leaves.iter().all(|leaf| leaf.scalar == first).then_some(first)
     }
 }
 
 /// A title without its case, its punctuation and a unit in round brackets: `Position X (mm)` is `position.x`.
 fn key(title: &str) -> String {
     let name = title.split('(').next().unwrap_or(title);
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -156,6 +156,7 @@ fn read_numbers(
 /// Refuses to pour numbers of one shape into another. Axes may be joined or split, as a picture is to fill a list,
 /// but not cut anew: 3 × 2 is not 2 × 3.
 pub fn check_shape(held: &[usize], wanted: &[usize]) -> Result<(), Error> {
+    // Joining axes drops some strides and splitting adds some. Cutting anew does both.
     let strides = |shape: &[usize]| -> Vec<usize> {
         (0..shape.len()).map(|axis| shape[axis..].iter().product()).filter(|stride| *stride > 1).collect()
     };

@@ -30,7 +30,9 @@ impl Names {
 impl FromIterator<String> for Names {
     fn from_iter<I: IntoIterator<Item = String>>(all: I) -> Self {
         let mut names = Self::default();
-        all.into_iter().for_each(|name| names.add(|| name));
+        for name in all {
+            names.add(|| name);
+        }
         names
     }
 }

@@ -24,36 +24,36 @@ struct Column {
 pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
     let (header, data) = split_header(bytes)?;
     let dtype = header.dtype();
-    let size = dtype.num_bytes().filter(|size| *size > 0 && !header.uses_pickled_array());
-    let size = size.ok_or(Error::new("the array holds Python objects, not numbers"))?;
+    let size = match dtype.num_bytes() {
+        Some(size @ 1..) if !header.uses_pickled_array() => size,
+        _ => return Err(Error::new("the array holds Python objects, not numbers")),
+    };
     let needed = header.len().saturating_mul(size as u64);
     if needed > data.len() as u64 || needed == 0 {
         let held = data.len();
         return Err(Error::new(format!("the array's shape takes {needed} bytes, and the file holds {held}")));
     }
+
     let mut columns = Vec::new();
     flatten(&dtype, String::new(), 0, &mut columns)?;
     let titles: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-    let numeric = (0..columns.len()).filter(|&at| decode(&columns[at].ty, &[]).is_some()).collect();
+    let is_real = |column: &Column| decode(&column.ty, &[]).is_some();
+    let numeric = (0..columns.len()).filter(|&index| is_real(&columns[index])).collect();
     let chosen = elements.choose_columns(&titles, numeric).map_err(Error::new)?;
     let not_numbers = || Error::new(format!("the array's type is {}, not real numbers", dtype.descr()));
     if chosen.is_empty() {
         return Err(not_numbers());
-    } else if header.len() * chosen.len() as u64 > MAX_BYTES as u64 / 4 {
+    }
+    if header.len() * chosen.len() as u64 > MAX_BYTES as u64 / 4 {
         return Err(too_large());
     }
+
     let mut shape: Vec<usize> = header.shape().iter().map(|&side| side as usize).collect();
     let mut values = Vec::with_capacity(header.len() as usize * chosen.len());
     for index in 0..header.len() as usize {
         let record = match header.order() {
             Order::C => index,
-            Order::Fortran => {
-                shape
-                    .iter()
-                    .rev()
-                    .fold((0, index), |(at, rest), side| (at * side + rest % side, rest / side))
-                    .0
-            }
+            Order::Fortran => fortran_index(index, &shape),
         };
         for Column { offset, ty, .. } in chosen.iter().map(|&at| &columns[at]) {
             let field = &data[record * size + offset..][..ty.num_bytes().unwrap_or(0)];
@@ -62,14 +62,9 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
     }
     shape.push(chosen.len());
 
-    let mut notes = Vec::new();
-    if chosen.len() < columns.len() {
-        let chosen: BTreeSet<&usize> = chosen.iter().collect();
-        let unread = titles.iter().enumerate().filter(|(at, _)| !chosen.contains(at));
-        let names: Names = unread.map(|(_, title)| format!("`{}`", title.trim_start_matches('.'))).collect();
-        notes.push(format!("left out: {}", names.list()));
-    }
-    if let spare @ 1.. = data.len() as u64 - needed {
+    let mut notes = Vec::from_iter(note_on_unread(&titles, &chosen));
+    let spare = data.len() as u64 - needed;
+    if spare > 0 {
         notes.push(format!("left out: {} after its first array", words::bytes(spare)));
     }
     let full_scale = match &dtype {
@@ -79,6 +74,27 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
         _ => None,
     };
     Ok(Numbers { values, shape, notes, full_scale, ..Numbers::default() })
+}
+
+/// Where an array whose first axis runs fastest keeps the record that has this index when the last does.
+fn fortran_index(index: usize, shape: &[usize]) -> usize {
+    let mut rest = index;
+    let mut position = 0;
+    for side in shape.iter().rev() {
+        position = position * side + rest % side;
+        rest /= side;
+    }
+    position
+}
+
+fn note_on_unread(titles: &[String], chosen: &[usize]) -> Option<String> {
+    if chosen.len() >= titles.len() {
+        return None;
+    }
+    let chosen: BTreeSet<&usize> = chosen.iter().collect();
+    let unread = titles.iter().enumerate().filter(|(at, _)| !chosen.contains(at));
+    let names: Names = unread.map(|(_, title)| format!("`{}`", title.trim_start_matches('.'))).collect();
+    Some(format!("left out: {}", names.list()))
 }
 
 fn split_header(bytes: &[u8]) -> Result<(NpyHeader, &[u8]), Error> {
@@ -106,22 +122,28 @@ fn split_header(bytes: &[u8]) -> Result<(NpyHeader, &[u8]), Error> {
 /// The header's parser recurses, and allocates and multiplies what it is told to.
 fn check_header(text: &str) -> Result<(), Error> {
     let mut depth = 0;
-    let is_deep = text.chars().any(|it| {
-        depth += i32::from("([{".contains(it)) - i32::from(")]}".contains(it));
-        depth > MAX_HEADER_DEPTH
-    });
-    if is_deep {
-        return Err(Error::new(format!("the .npy header nests more than {MAX_HEADER_DEPTH} brackets")));
+    for character in text.chars() {
+        match character {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth -= 1,
+            _ => {}
+        }
+        if depth > MAX_HEADER_DEPTH {
+            return Err(Error::new(format!("the .npy header nests more than {MAX_HEADER_DEPTH} brackets")));
+        }
     }
+
     let shape = text.rsplit("shape").next().and_then(|rest| rest.split(')').next()).unwrap_or("");
-    let sides = shape.split(|it: char| !it.is_ascii_digit()).filter_map(|side| side.parse::<f64>().ok());
+    let sides = shape
+        .split(|character: char| !character.is_ascii_digit())
+        .filter_map(|side| side.parse::<f64>().ok());
     if sides.map(|side| side.max(1.0)).product::<f64>() > MAX_BYTES as f64 {
-        Err(too_large())
-    } else {
-        Ok(())
+        return Err(too_large());
     }
+    Ok(())
 }
 
+/// Lists the scalars of a record, named as an element's are: `.position.x`, `.weights[7]`.
 fn flatten(dtype: &DType, name: String, mut offset: usize, columns: &mut Vec<Column>) -> Result<(), Error> {
     let mut part = |dtype: &DType, name: String| {
         let at = offset;
@@ -131,7 +153,7 @@ fn flatten(dtype: &DType, name: String, mut offset: usize, columns: &mut Vec<Col
     };
     match dtype {
         DType::Record(fields) => {
-            fields.iter().try_for_each(|it| part(&it.dtype, format!("{name}.{}", it.name)))
+            fields.iter().try_for_each(|field| part(&field.dtype, format!("{name}.{}", field.name)))
         }
         DType::Array(length @ ..=4, inner) => {
             "xyzw".chars().take(*length as usize).try_for_each(|axis| part(inner, format!("{name}.{axis}")))
@@ -158,6 +180,7 @@ fn decode(ty: &TypeStr, bytes: &[u8]) -> Option<f64> {
     };
     Some(match (ty.type_char(), ty.size_field()) {
         (TypeChar::Bool | TypeChar::Uint, 1..=8) => bits as f64,
+        // Shifting up and down again extends the sign.
         (TypeChar::Int, size @ 1..=8) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
         (TypeChar::Float, 2) => Scalar::F16.number(bits as u32),
         (TypeChar::Float, 4) => Scalar::F32.number(bits as u32),
@@ -185,18 +208,21 @@ pub fn write(
     };
     let mut shape: Vec<u64> = shape.iter().map(|&side| side.into()).collect();
     let is_struct = matches!(elements.element, warpscope_base::layout::Type::Struct(_));
-    let dtype = match elements.scalar().filter(|_| !is_struct) {
-        Some(scalar) => {
-            shape.extend(Some(elements.leaves.len() as u64).filter(|each| *each > 1));
+    let dtype = match elements.scalar() {
+        Some(scalar) if !is_struct => {
+            if elements.leaves.len() > 1 {
+                shape.push(elements.leaves.len() as u64);
+            }
             plain(scalar)?
         }
-        None => {
+        _ => {
             let columns = elements.column_names().into_iter().zip(&elements.leaves);
             let fields =
                 columns.map(|(name, leaf)| Ok(Field { name: name.into(), dtype: plain(leaf.scalar)? }));
             DType::Record(fields.collect::<Result<_, Error>>()?)
         }
     };
+
     let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
     let mut file = options.writer(Vec::new()).write_header_only().map_err(|error| failed(&error))?;
     for (bits, leaf) in scalars.zip(elements.leaves.iter().cycle()) {

@@ -16,6 +16,7 @@ pub fn read(bytes: &[u8], variable: &str, elements: &Elements) -> Result<Numbers
         let entry = archive.by_index_raw(index).map_err(|error| unreadable(&error))?;
         names.push(String::from_utf8_lossy(entry.name_raw()).trim_end_matches(".npy").to_owned());
     }
+
     let all_but = |chosen: Option<usize>| {
         let others = names.iter().enumerate().filter(|(index, _)| Some(*index) != chosen);
         others.map(|(_, name)| format!("`{name}`")).collect::<Names>().list()
@@ -29,6 +30,7 @@ pub fn read(bytes: &[u8], variable: &str, elements: &Elements) -> Result<Numbers
             return Err(Error::new(format!("the file holds the arrays {}: {cure}", all_but(None))));
         }
     };
+
     let entry = archive.by_index(chosen).map_err(|error| unreadable(&error))?;
     let mut array = Vec::new();
     entry.take(MAX_BYTES as u64 + 1).read_to_end(&mut array).map_err(|error| unreadable(&error))?;

@@ -67,16 +67,24 @@ pub(crate) fn excerpt(text: &str) -> String {
     text.char_indices().nth(40).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-pub fn read(text: &str) -> Option<Reading> {
-    let is_padding = |it: char| it.is_whitespace() || CURRENCIES.contains(&it);
+/// Without its sign, and whether that is negative: a minus of any kind, or an accountant's brackets.
+fn split_sign(text: &str) -> (&str, bool) {
+    let is_padding = |character: char| character.is_whitespace() || CURRENCIES.contains(&character);
     let text = text.trim_matches(is_padding);
     let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
-    let negated = bracketed.or(text.strip_prefix(['-', '−', '–']));
-    let sign = if negated.is_some() { -1.0 } else { 1.0 };
-    let text = negated.unwrap_or(text.strip_prefix('+').unwrap_or(text)).trim_matches(is_padding);
+    match bracketed.or(text.strip_prefix(['-', '−', '–'])) {
+        Some(magnitude) => (magnitude.trim_matches(is_padding), true),
+        None => (text.strip_prefix('+').unwrap_or(text).trim_matches(is_padding), false),
+    }
+}
+
+pub fn read(text: &str) -> Option<Reading> {
+    let (text, is_negative) = split_sign(text);
+    let sign = if is_negative { -1.0 } else { 1.0 };
     if let Some(value) = spelled(text) {
         return Some(Reading::Sure(sign * value, None));
     }
+
     let (text, shift) = match text.strip_suffix('%') {
         Some(percent) => (percent.trim_end(), -2),
         // The endings of literals in code.
@@ -86,6 +94,7 @@ pub fn read(text: &str) -> Option<Reading> {
         Some((mantissa, exponent)) => (mantissa, Some(exponent.replace('−', "-").parse::<i16>().ok()?)),
         None => (text, None),
     };
+    // A percentage moves the exponent, since a division by 100 would round a second time.
     let value = |decimal: Mark| {
         let digits = plain_digits(mantissa, decimal)?;
         let value: f64 = match i32::from(exponent.unwrap_or(0)) + shift {
@@ -94,11 +103,14 @@ pub fn read(text: &str) -> Option<Reading> {
         };
         value.is_finite().then_some(sign * value)
     };
-    let Some(last) = mantissa.chars().rfind(|it| matches!(it, '.' | ',')) else {
+
+    // The last point or comma is the decimal mark, or else it parts thousands and the other one is.
+    let Some(last) = mantissa.chars().rfind(|character| matches!(character, '.' | ',')) else {
         return Some(Reading::Sure(value(Mark::Point)?, None));
     };
     let mark = if last == '.' { Mark::Point } else { Mark::Comma };
-    match (value(mark), value(mark.other()).filter(|_| exponent.is_none())) {
+    let grouped = if exponent.is_none() { value(mark.other()) } else { None };
+    match (value(mark), grouped) {
         (Some(value), Some(grouped)) => Some(Reading::Either { mark, value, grouped }),
         (Some(value), None) => Some(Reading::Sure(value, Some(mark))),
         (None, grouped) => Some(Reading::Sure(grouped?, Some(mark.other()))),
@@ -120,26 +132,32 @@ fn spelled(text: &str) -> Option<f64> {
 /// The digits with a decimal point and no grouping, if the text is well formed for this decimal mark.
 fn plain_digits(text: &str, decimal: Mark) -> Option<String> {
     let (whole, fraction) = text.split_once(decimal.symbol()).unwrap_or((text, ""));
-    let is_digits = |text: &str| text.bytes().all(|it| it.is_ascii_digit());
-    let separator = whole.chars().find(|it| !it.is_ascii_digit());
-    if let Some(separator) = separator {
-        let groups: Vec<&str> = whole.split(separator).collect();
-        let (first, last) = (groups[0], groups[groups.len() - 1]);
-        let middle = &groups[1..groups.len() - 1];
-        // Groups of two are India's: 12,34,567.
-        let is_regular = [2, 3].iter().any(|size| middle.iter().all(|group| group.len() == *size));
-        let well_formed = (separator == decimal.other().symbol() || GROUP_MARKS.contains(&separator))
-            && groups.iter().all(|group| is_digits(group))
-            && (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && last.len() == 3
-            && is_regular;
-        if !well_formed {
+    if !is_digits(fraction) {
+        return None;
+    }
+    if let Some(separator) = whole.chars().find(|character| !character.is_ascii_digit()) {
+        let parts_thousands = separator == decimal.other().symbol() || GROUP_MARKS.contains(&separator);
+        if !parts_thousands || !is_well_grouped(whole, separator) {
             return None;
         }
     }
-    is_digits(fraction)
-        .then(|| whole.chars().filter(char::is_ascii_digit).chain(['.']).chain(fraction.chars()).collect())
+    Some(whole.chars().filter(char::is_ascii_digit).chain(['.']).chain(fraction.chars()).collect())
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_well_grouped(whole: &str, separator: char) -> bool {
+    let groups: Vec<&str> = whole.split(separator).collect();
+    let [first, middle @ .., last] = &groups[..] else { return false };
+    // Groups of two are India's: 12,34,567.
+    let is_regular = [2, 3].iter().any(|size| middle.iter().all(|group| group.len() == *size));
+    groups.iter().all(|group| is_digits(group))
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && is_regular
 }
 
 #[cfg(test)]

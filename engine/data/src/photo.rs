@@ -53,15 +53,20 @@ fn decode_png(bytes: &[u8]) -> Result<Photo, Error> {
     let samples = frame.color_type.samples();
     let size = if frame.bit_depth == png::BitDepth::Sixteen { 2 } else { 1 };
     let pixel = |bytes: &[u8]| {
+        // A sample of one byte is taken twice, which scales 255 to 65535.
         let sample = |index: usize| u16::from_be_bytes([bytes[index * size], bytes[index * size + size - 1]]);
         let [red, green, blue] = if samples < 3 { [0; 3] } else { [0, 1, 2] }.map(sample);
         [red, green, blue, if samples % 2 == 0 { sample(samples - 1) } else { u16::MAX }]
     };
+    let mut notes = Vec::new();
+    if is_animated {
+        notes.push("left out: all frames but the first".into());
+    }
     Ok(Photo {
         width: frame.width as usize,
         height: frame.height as usize,
         pixels: buffer[..frame.buffer_size()].chunks_exact(samples * size).map(pixel).collect(),
-        notes: Vec::from_iter(is_animated.then(|| "left out: all frames but the first".into())),
+        notes,
     })
 }
 
@@ -75,8 +80,9 @@ fn decode_jpeg(bytes: &[u8]) -> Result<Photo, Error> {
     check_size(width, height)?;
     let rgb = decoder.decode().map_err(unreadable)?;
     let pixel = |&[red, green, blue]: &[u8; 3]| [red, green, blue, u8::MAX].map(|byte| u16::from(byte) * 257);
-    let photo =
-        Photo { width, height, pixels: rgb.as_chunks().0.iter().map(pixel).collect(), notes: Vec::new() };
+    let (triples, _) = rgb.as_chunks();
+    let photo = Photo { width, height, pixels: triples.iter().map(pixel).collect(), notes: Vec::new() };
+
     let tags = decoder.exif().and_then(|raw| exif::Reader::new().read_raw(raw.clone()).ok());
     let orientation =
         tags.and_then(|tags| tags.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0));
@@ -156,6 +162,7 @@ impl Photo {
         }
         let value = |pixel: &[u16; 4]| {
             let [red, green, blue, _] = pixel.map(f64::from);
+            // The luma of Rec. 709, with whole weights so that white is exactly 1.
             let brightness = (2126.0 * red + 7152.0 * green + 722.0 * blue) / (10_000.0 * 65535.0);
             match scalar {
                 Scalar::F32 | Scalar::F16 => brightness,

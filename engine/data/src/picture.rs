@@ -27,14 +27,17 @@ impl Picture {
     pub fn of_texture(info: &TextureInfo, words: &[u32], level: u32, layer: u32, alpha: Alpha) -> Self {
         let [width, height, _] = info.level_size(level);
         let Some(start) = info.texel_offset(level, [0, 0, layer]) else { return Self::default() };
-        let (format, pixels) = (without_curve(info.format), width * height);
+        let format = without_curve(info.format);
+        let pixels = width * height;
         let byte = |bits: u32| (f32::from_bits(bits) * 255.0 + 0.5) as u8;
-        // An `Image`, every frame.
+
+        // A script's `Image` has this format and is shown every frame, so it skips the general path.
         if format.name() == "rgba32float" {
             let texels = words.iter().skip(start as usize / 4).chain(std::iter::repeat(&0));
             let rgba = texels.take(pixels as usize * 4).map(|bits| byte(*bits)).collect();
             return Self { width, height, rgba }.with_alpha(alpha);
         }
+
         let pixel = |index: u32| {
             let [red, green, blue, alpha] =
                 format.load(words, start + index * format.bytes()).map(|bits| match format.scalar() {
@@ -51,9 +54,11 @@ impl Picture {
     }
 
     pub(crate) fn with_alpha(mut self, alpha: Alpha) -> Self {
-        let pixels = self.rgba.as_chunks_mut::<4>().0;
+        let (pixels, _) = self.rgba.as_chunks_mut::<4>();
         if alpha == Alpha::Ignored || pixels.iter().all(|pixel| pixel[3] == 0) {
-            pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+            for pixel in pixels {
+                pixel[3] = u8::MAX;
+            }
         }
         self
     }

@@ -5,6 +5,7 @@ use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::texture::TextureInfo;
 
 use crate::elements::Elements;
+use crate::texture::texel_type;
 use crate::{Alpha, Error, Picture, npy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,15 +57,7 @@ pub fn save(format: SaveFormat, contents: Contents) -> Result<Vec<u8>, Error> {
                 .flat_map(|layer| Picture::of_texture(info, contents.words, 0, layer, contents.alpha).rgba);
             Picture { width, height: height * layers, rgba: rgba.collect() }.to_png()
         }
-        (_, Some(info)) => {
-            let (scalar, size) = (info.format.scalar(), info.format.channels());
-            let texel = if size == 1 { Type::Scalar(scalar) } else { Type::Vector { scalar, size } };
-            let load = |index| info.format.load(contents.words, index * info.format.bytes());
-            let texels =
-                (0..info.size.iter().product()).flat_map(|index| load(index).into_iter().take(size as usize));
-            let (ty, words) = (&Type::array(texel, None), &texels.collect::<Vec<u32>>());
-            save(format, Contents { ty, words, texture: None, width: Some(info.size[0]), ..contents })
-        }
+        (_, Some(info)) => save_texels(format, contents, info),
         (SaveFormat::Csv, None) => Grid::of(contents)?.csv(contents.name),
         (SaveFormat::Png, None) => Grid::of(contents)?.picture()?.with_alpha(contents.alpha).to_png(),
         (SaveFormat::Npy, None) => {
@@ -72,6 +65,17 @@ pub fn save(format: SaveFormat, contents: Contents) -> Result<Vec<u8>, Error> {
             npy::write(&grid.elements, &grid.shape, grid.scalars())
         }
     }
+}
+
+/// Saves a texture as the grid of the values that a shader reads from it.
+fn save_texels(format: SaveFormat, contents: Contents, info: &TextureInfo) -> Result<Vec<u8>, Error> {
+    let channels = info.format.channels();
+    let ty = Type::array(texel_type(info.format.scalar(), channels), None);
+    let mut words = Vec::new();
+    for index in 0..info.size.iter().product() {
+        words.extend(&info.format.load(contents.words, index * info.format.bytes())[..channels as usize]);
+    }
+    save(format, Contents { ty: &ty, words: &words, texture: None, width: Some(info.size[0]), ..contents })
 }
 
 /// The least and the greatest of the finite numbers, or 0 and 1 if there are none.
@@ -82,26 +86,37 @@ pub fn extent(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
 
 /// A CSV file of values that have no layout: strings, `double`s, and structs that hold them.
 pub fn save_json(name: &str, value: &Json) -> Result<Vec<u8>, Error> {
-    fn cells(value: &Json, title: String, row: &mut Vec<(String, String)>) {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let header = items.first().map(|first| leaves(first).iter().map(|(path, _)| title(path, name)).collect());
+    let rows = items.iter().map(|item| leaves(item).into_iter().map(|(_, leaf)| json_cell(leaf)).collect());
+    write_csv(header.into_iter().chain(rows))
+}
+
+/// The scalars and strings of a value, each after its path.
+fn leaves(value: &Json) -> Vec<(String, &Json)> {
+    fn collect<'a>(value: &'a Json, path: String, found: &mut Vec<(String, &'a Json)>) {
         match value {
             Json::Object(members) => {
-                members.iter().for_each(|(name, it)| cells(it, format!("{title}.{name}"), row))
+                for (name, member) in members {
+                    collect(member, format!("{path}.{name}"), found);
+                }
             }
             Json::Array(items) => {
-                (0..).zip(items).for_each(|(at, it): (u32, _)| cells(it, format!("{title}[{at}]"), row))
+                for (index, item) in items.iter().enumerate() {
+                    collect(item, format!("{path}[{index}]"), found);
+                }
             }
-            _ => row.push((title, json_cell(value))),
+            _ => found.push((path, value)),
         }
     }
-    let row = |item: &Json| -> (Vec<String>, Vec<String>) {
-        let mut row = Vec::new();
-        cells(item, String::new(), &mut row);
-        let title =
-            |title: &str| text_cell(if title.is_empty() { name } else { title.trim_start_matches('.') });
-        row.into_iter().map(|(path, cell)| (title(&path), cell)).unzip()
-    };
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    write_csv(items.first().map(|first| row(first).0).into_iter().chain(items.iter().map(|item| row(item).1)))
+    let mut found = Vec::new();
+    collect(value, String::new(), &mut found);
+    found
+}
+
+/// The header's cell for a path within an element. An element that is one value goes by its variable's name.
+fn title(path: &str, variable: &str) -> String {
+    text_cell(if path.is_empty() { variable } else { path.trim_start_matches('.') })
 }
 
 /// A CSV file of these rows. Null is an empty cell.
@@ -119,8 +134,9 @@ fn json_cell(value: &Json) -> String {
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula, a number or a date.
 fn text_cell(text: &str) -> String {
-    let is_risky =
-        text.starts_with(|it: char| it.is_ascii_digit() || it.is_whitespace() || "=+-@'".contains(it));
+    let is_risky = text.starts_with(|first: char| {
+        first.is_ascii_digit() || first.is_whitespace() || "=+-@'".contains(first)
+    });
     if is_risky { format!("'{text}") } else { text.into() }
 }
 
@@ -130,6 +146,22 @@ fn write_csv(mut rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>, Err
     writer.into_inner().map_err(|error| Error::new(error.to_string()))
 }
 
+fn scalar_cell(scalar: Scalar, variants: &[(String, i32)], bits: u32) -> String {
+    match variants.iter().find(|(_, value)| *value == bits as i32) {
+        Some((name, _)) => text_cell(name),
+        // With its minus, a spreadsheet would take it for a formula.
+        None if scalar.number(bits) == f64::NEG_INFINITY => text_cell(&scalar.text(bits)),
+        None => scalar.text(bits),
+    }
+}
+
+/// The width of the squarest picture that has just so many pixels.
+fn squarest_width(pixels: u32) -> u32 {
+    let height = (1..=pixels.isqrt()).rfind(|height| pixels.is_multiple_of(*height));
+    height.map_or(1, |height| pixels / height)
+}
+
+/// A buffer's elements, and how many lie along each axis.
 struct Grid<'a> {
     elements: Elements,
     words: &'a [u32],
@@ -141,11 +173,9 @@ impl<'a> Grid<'a> {
         let elements = Elements::of(contents.ty)?;
         let bytes = (contents.words.len() as u32 * 4).saturating_sub(elements.offset);
         let inner: u32 = elements.lengths.iter().flatten().product();
-        let open = bytes / (inner * elements.stride).max(1);
-        let shape = match (
-            &elements.lengths.iter().map(|it| it.unwrap_or(open)).collect::<Vec<_>>()[..],
-            contents.width,
-        ) {
+        let open_length = bytes / (inner * elements.stride).max(1);
+        let lengths: Vec<u32> = elements.lengths.iter().map(|length| length.unwrap_or(open_length)).collect();
+        let shape = match (&lengths[..], contents.width) {
             ([], _) => vec![1],
             (&[length], Some(width @ 1..)) if length.is_multiple_of(width) => vec![length / width, width],
             (lengths, _) => lengths.into(),
@@ -168,41 +198,34 @@ impl<'a> Grid<'a> {
     fn csv(&self, name: &str) -> Result<Vec<u8>, Error> {
         let leaves = &self.elements.leaves;
         let variants: Vec<_> = leaves.iter().map(|leaf| self.elements.variants(leaf)).collect();
-        let mut cells =
-            self.scalars().zip(leaves.iter().zip(&variants).cycle()).map(|(bits, (leaf, variants))| {
-                match variants.iter().find(|(_, value)| *value == bits as i32) {
-                    Some((name, _)) => text_cell(name),
-                    None if leaf.scalar.number(bits) == f64::NEG_INFINITY => {
-                        text_cell(&leaf.scalar.text(bits))
-                    }
-                    None => leaf.scalar.text(bits),
-                }
-            });
-        let titles = self
-            .elements
-            .column_names()
-            .into_iter()
-            .map(|it| text_cell(if it.is_empty() { name } else { it }));
+        let columns = leaves.iter().zip(&variants).cycle();
+        let mut cells = self
+            .scalars()
+            .zip(columns)
+            .map(|(bits, (leaf, variants))| scalar_cell(leaf.scalar, variants, bits));
+
+        let titles = self.elements.column_names().into_iter().map(|path| title(path, name));
         let (header, width) = match self.shape[..] {
             [_, .., width] if leaves.len() == 1 => (None, width as usize),
             _ => (Some(titles.collect()), leaves.len()),
         };
         let rows = std::iter::from_fn(|| {
-            Some(cells.by_ref().take(width).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+            let row: Vec<String> = cells.by_ref().take(width).collect();
+            if row.is_empty() { None } else { Some(row) }
         });
         write_csv(header.into_iter().chain(rows))
     }
 
     /// The reverse of reading a picture. Numbers outside 0 to 1 are spread from black to white.
     fn picture(&self) -> Result<Picture, Error> {
-        let (each, length) = (self.elements.leaves.len(), self.length());
-        let Some(scalar) = self.elements.scalar().filter(|_| each <= 4) else {
+        let each = self.elements.leaves.len();
+        let (Some(scalar), ..=4) = (self.elements.scalar(), each) else {
             let element = &self.elements.element;
             return Err(Error::new(format!("a picture is made of numbers or vectors, not `{element}`")));
         };
-        let squarest =
-            || (1..=length.isqrt()).rfind(|side| length.is_multiple_of(*side)).map_or(1, |it| length / it);
-        let width = if let [_, .., width] = self.shape[..] { width } else { squarest() };
+        let length = self.length();
+        let width = if let [_, .., width] = self.shape[..] { width } else { squarest_width(length) };
+
         let is_integer = matches!(scalar, Scalar::U32 | Scalar::I32);
         let bits: Vec<u32> = self.scalars().collect();
         let [low, high] = match extent(bits.iter().map(|bits| scalar.number(*bits))) {
@@ -210,6 +233,7 @@ impl<'a> Grid<'a> {
             [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
             extent => extent,
         };
+        // Words that reach into their fourth byte are taken for packed RGBA.
         let is_packed = scalar == Scalar::U32 && each == 1 && high > f64::from(0x00ff_ffff);
         let byte = |bits: &u32| ((scalar.number(*bits) - low) / (high - low) * 255.0).round() as u8;
         let pixel = |element: &[u32]| match element {

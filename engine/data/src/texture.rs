@@ -27,7 +27,11 @@ pub fn load_texture(file: &DataFile, variable: &str, format: Format) -> Result<L
     let mut words = vec![0; (texels.len() * format.bytes() as usize).div_ceil(4)];
     for (index, texel) in (0..).zip(texels) {
         let offset = index * format.bytes();
-        stored_as.store(&mut words, offset, std::array::from_fn(|at| texel.get(at).copied().unwrap_or(0)));
+        stored_as.store(
+            &mut words,
+            offset,
+            std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0)),
+        );
         let mut pairs = texel.iter().zip(stored_as.load(&words, offset));
         if let Some((given, _)) = pairs.find(|(given, kept)| !is_kept(format, **given, *kept)) {
             let given = format.scalar().text(*given);
@@ -45,7 +49,13 @@ pub fn load_image(file: &DataFile, variable: &str) -> Result<Loaded, Error> {
     if checked_format(file)? == FileFormat::Raw {
         return Ok(raw(&file.bytes));
     }
-    Ok(Channels { scalar: Scalar::F32, count: 4, run_to_one: true }.load(file, variable)?.0)
+    let channels = Channels { scalar: Scalar::F32, count: 4, run_to_one: true };
+    let (pixels, _is_picture) = channels.load(file, variable)?;
+    Ok(pixels)
+}
+
+pub(crate) fn texel_type(scalar: Scalar, channels: u32) -> Type {
+    if channels == 1 { Type::Scalar(scalar) } else { Type::Vector { scalar, size: channels } }
 }
 
 /// Whether storing a channel rounded it at most, and did not clamp it.
@@ -73,17 +83,19 @@ impl Channels {
     /// Also says whether the file is a picture, whose colours are on the sRGB curve already.
     fn load(self, file: &DataFile, variable: &str) -> Result<(Loaded, bool), Error> {
         let Self { scalar, count, .. } = self;
-        let texel = if count == 1 { Type::Scalar(scalar) } else { Type::Vector { scalar, size: count } };
-        let elements = Elements::of(&Type::array(texel, None))?;
+        let elements = Elements::of(&Type::array(texel_type(scalar, count), None))?;
         let format = checked_format(file)?;
         if let FileFormat::Png | FileFormat::Jpeg = format {
             let numbers = photo::decode(format, &file.bytes)?.channels(scalar, count as usize);
             return Ok((elements.fill(numbers)?, true));
         }
+
         let mut numbers = read_numbers(format, file, variable, &elements)?;
         let is_picture = self.run_to_one && numbers.full_scale.is_some();
-        if let (true, Some(full)) = (is_picture, numbers.full_scale) {
-            numbers.values.iter_mut().for_each(|value| *value /= full);
+        if is_picture && let Some(full) = numbers.full_scale {
+            for value in &mut numbers.values {
+                *value /= full;
+            }
             numbers.notes.push(format!("took its numbers as a picture's, with {full} for 1"));
         }
         if self.run_to_one && count == 4 {

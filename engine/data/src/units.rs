@@ -1,9 +1,10 @@
 //! Units of measure: conversion between any two of one kind, and each one's counterpart in the other system.
 //!
-//! A unit is a product of the symbols below, such as `kg/m³` or `W/(m·K)`. Any other text is only a label.
+//! A unit is a product of known symbols, such as `kg/m³` or `W/(m·K)`. Any other text is only a label.
 
-use std::f64::consts::{PI, TAU};
+mod tables;
 
+use self::tables::{CELSIUS, COUNTERPARTS, Dimensions, FAHRENHEIT, METRIC, OTHERS, PREFIXES};
 use crate::number;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,172 +16,82 @@ pub enum System {
     Us,
 }
 
-/// Powers of length, mass, time, temperature, current and angle.
-type Kind = [i32; 6];
-
-const LENGTH: Kind = [1, 0, 0, 0, 0, 0];
-const VOLUME: Kind = [3, 0, 0, 0, 0, 0];
-const MASS: Kind = [0, 1, 0, 0, 0, 0];
-const TIME: Kind = [0, 0, 1, 0, 0, 0];
-const RATE: Kind = [0, 0, -1, 0, 0, 0];
-const SPEED: Kind = [1, 0, -1, 0, 0, 0];
-const FORCE: Kind = [1, 1, -2, 0, 0, 0];
-const PRESSURE: Kind = [-1, 1, -2, 0, 0, 0];
-const ENERGY: Kind = [2, 1, -2, 0, 0, 0];
-const POWER: Kind = [2, 1, -3, 0, 0, 0];
-const TEMPERATURE: Kind = [0, 0, 0, 1, 0, 0];
-const ANGLE: Kind = [0, 0, 0, 0, 0, 1];
-
-const POUND_FORCE: f64 = 0.453_592_37 * 9.806_65;
-const PSI: f64 = POUND_FORCE / (0.0254 * 0.0254);
-
-/// Spellings, kind, and size in SI base units. The first spelling of these takes SI's prefixes.
-const METRIC: &[(&str, Kind, f64)] = &[
-    ("m meter meters metre metres", LENGTH, 1.0),
-    ("g gram grams", MASS, 1e-3),
-    ("s sec second seconds", TIME, 1.0),
-    ("L liter liters litre litres", VOLUME, 1e-3),
-    ("l", VOLUME, 1e-3),
-    ("Hz", RATE, 1.0),
-    ("N", FORCE, 1.0),
-    ("Pa", PRESSURE, 1.0),
-    ("bar", PRESSURE, 1e5),
-    ("J", ENERGY, 1.0),
-    ("Wh", ENERGY, 3600.0),
-    ("cal", ENERGY, 4.184),
-    ("W", POWER, 1.0),
-    ("K kelvin", TEMPERATURE, 1.0),
-    ("A", [0, 0, 0, 0, 1, 0], 1.0),
-    ("V", [2, 1, -3, 0, -1, 0], 1.0),
-    ("Ω ohm", [2, 1, -3, 0, -2, 0], 1.0),
-    ("rad radians", ANGLE, 1.0),
-];
-
-const OTHERS: &[(&str, Kind, f64)] = &[
-    ("in inch inches \" ″", LENGTH, 0.0254),
-    ("ft foot feet ' ′", LENGTH, 0.3048),
-    ("yd yard yards", LENGTH, 0.9144),
-    ("mi mile miles", LENGTH, 1609.344),
-    ("mil thou", LENGTH, 2.54e-5),
-    ("au AU", LENGTH, 149_597_870_700.0),
-    ("gal gallon gallons", VOLUME, 3.785_411_784e-3),
-    ("t tonne tonnes", MASS, 1000.0),
-    ("lb lbs pound pounds", MASS, 0.453_592_37),
-    ("oz ounce ounces", MASS, 0.453_592_37 / 16.0),
-    ("min minute minutes", TIME, 60.0),
-    ("h hr hour hours", TIME, 3600.0),
-    ("d day days", TIME, 86_400.0),
-    ("yr year years", TIME, 31_557_600.0),
-    ("mph", SPEED, 0.44704),
-    ("kph", SPEED, 1.0 / 3.6),
-    ("kn knot knots", SPEED, 1852.0 / 3600.0),
-    ("lbf", FORCE, POUND_FORCE),
-    ("kip", FORCE, 1000.0 * POUND_FORCE),
-    ("psi", PRESSURE, PSI),
-    ("ksi", PRESSURE, 1000.0 * PSI),
-    ("atm", PRESSURE, 101_325.0),
-    ("BTU Btu", ENERGY, 1_055.055_852_62),
-    ("hp", POWER, 550.0 * 0.3048 * POUND_FORCE),
-    (CELSIUS, TEMPERATURE, 1.0),
-    (FAHRENHEIT, TEMPERATURE, 5.0 / 9.0),
-    ("° deg degree degrees", ANGLE, PI / 180.0),
-    ("rev turn turns", ANGLE, TAU),
-    ("rpm", [0, 0, -1, 0, 0, 1], TAU / 60.0),
-];
-
-const CELSIUS: &str = "°C C ºC ℃ degC celsius";
-const FAHRENHEIT: &str = "°F F ºF ℉ degF fahrenheit";
-
-const PREFIXES: [(char, f64); 10] = [
-    ('G', 1e9),
-    ('M', 1e6),
-    ('k', 1e3),
-    ('h', 1e2),
-    ('c', 1e-2),
-    ('m', 1e-3),
-    ('µ', 1e-6),
-    ('μ', 1e-6),
-    ('u', 1e-6),
-    ('n', 1e-9),
-];
-
-/// SI and US units of a like size. The first row that has a unit gives its counterpart.
-const COUNTERPARTS: &[(&str, &str)] = &[
-    ("km/h", "mph"),
-    ("mm", "in"),
-    ("cm", "in"),
-    ("µm", "mil"),
-    ("um", "mil"),
-    ("m", "ft"),
-    ("m", "yd"),
-    ("km", "mi"),
-    ("L", "gal"),
-    ("kg", "lb"),
-    ("t", "lb"),
-    ("g", "oz"),
-    ("N", "lbf"),
-    ("kN", "kip"),
-    ("kPa", "psi"),
-    ("Pa", "psi"),
-    ("bar", "psi"),
-    ("MPa", "ksi"),
-    ("GPa", "ksi"),
-    ("kJ", "BTU"),
-    ("J", "BTU"),
-    ("kW", "hp"),
-    ("W", "BTU/h"),
-    ("°C", "°F"),
-    ("C", "°F"),
-    ("K", "°F"),
-    ("°C", "F"),
-];
-
 #[derive(Clone, Copy)]
 struct Unit {
-    kind: Kind,
+    dimensions: Dimensions,
     size: f64,
     /// What its zero is in SI. Only a lone temperature has one: within a product, a degree is a difference.
     zero: f64,
 }
 
 fn symbol(name: &str) -> Option<Unit> {
-    let named = |matches: &dyn Fn(&str) -> bool| {
-        let &(names, kind, size) = METRIC.iter().chain(OTHERS).find(|it| it.0.split(' ').any(matches))?;
-        let zero = match names {
-            CELSIUS => 273.15,
-            FAHRENHEIT => 459.67 * size,
-            _ => 0.0,
-        };
-        Some(Unit { kind, size, zero })
-    };
-    let prefixed = || {
-        let (rest, factor) =
-            PREFIXES.iter().find_map(|(it, factor)| Some((name.strip_prefix(*it)?, factor)))?;
-        let &(_, kind, size) = METRIC.iter().find(|it| it.0.split(' ').next() == Some(rest))?;
-        Some(Unit { kind, size: size * factor, zero: 0.0 })
-    };
     // Letter case tells `mm` from `Mm`, so it is ignored only where no prefix can be meant.
-    named(&|it| it == name)
-        .or_else(prefixed)
-        .or_else(|| named(&|it| it.len() > 1 && it.eq_ignore_ascii_case(name)))
+    find_symbol(|spelling| spelling == name)
+        .or_else(|| prefixed_symbol(name))
+        .or_else(|| find_symbol(|spelling| spelling.len() > 1 && spelling.eq_ignore_ascii_case(name)))
 }
 
-fn is_symbol_char(it: char) -> bool {
-    !it.is_numeric() && !" */·⋅()^-⁻".contains(it)
+fn find_symbol(matches: impl Fn(&str) -> bool) -> Option<Unit> {
+    let &(spellings, dimensions, size) =
+        METRIC.iter().chain(OTHERS).find(|(spellings, ..)| spellings.split(' ').any(&matches))?;
+    let zero = match spellings {
+        CELSIUS => 273.15,
+        FAHRENHEIT => 459.67 * size,
+        _ => 0.0,
+    };
+    Some(Unit { dimensions, size, zero })
+}
+
+fn prefixed_symbol(name: &str) -> Option<Unit> {
+    let (rest, factor) =
+        PREFIXES.iter().find_map(|&(prefix, factor)| Some((name.strip_prefix(prefix)?, factor)))?;
+    let &(_, dimensions, size) =
+        METRIC.iter().find(|(spellings, ..)| spellings.split(' ').next() == Some(rest))?;
+    Some(Unit { dimensions, size: size * factor, zero: 0.0 })
+}
+
+fn is_symbol_char(character: char) -> bool {
+    !character.is_numeric() && !" */·⋅()^-⁻".contains(character)
+}
+
+/// The symbol that some text starts with, and the rest.
+fn split_symbol(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|character| !is_symbol_char(character)).unwrap_or(text.len()))
+}
+
+/// The power of up to two characters that some text starts with, as `2` or `^-1`, and the rest. With none it is 1.
+fn split_power(text: &str) -> (i32, &str) {
+    let text = text.strip_prefix('^').unwrap_or(text);
+    for length in [2, 1] {
+        if let Some((digits, rest)) = text.split_at_checked(length)
+            && let Ok(power) = digits.parse()
+        {
+            return (power, rest);
+        }
+    }
+    (1, text)
 }
 
 fn parse(text: &str) -> Option<Unit> {
     if let Some(unit) = symbol(text.trim()) {
         return Some(unit);
     }
+
     let text = text.replace('²', "2").replace('³', "3").replace('¹', "1").replace('⁻', "-");
-    let mut unit = Unit { kind: [0; 6], size: 1.0, zero: 0.0 };
-    let (mut rest, mut sign, mut bracket_sign) = (text.strip_prefix('1').unwrap_or(&text), 1, 1);
+    let mut rest = text.strip_prefix('1').unwrap_or(&text);
+    let mut unit = Unit { dimensions: [0; 6], size: 1.0, zero: 0.0 };
+    // All that follows a slash divides, as engineers write `W/m·K`.
+    let mut sign = 1;
+    // The sign that stood before the open bracket.
+    let mut bracket_sign = 1;
     while let Some(next) = rest.chars().next() {
         if !is_symbol_char(next) {
             match next {
                 '/' => sign = -1,
-                '(' => (bracket_sign, sign) = (sign, 1),
+                '(' => {
+                    bracket_sign = sign;
+                    sign = 1;
+                }
                 ')' => bracket_sign = 1,
                 ' ' | '*' | '·' | '⋅' | '-' => {}
                 _ => return None,
@@ -188,17 +99,18 @@ fn parse(text: &str) -> Option<Unit> {
             rest = &rest[next.len_utf8()..];
             continue;
         }
-        let (name, after) = rest.split_at(rest.find(|it| !is_symbol_char(it)).unwrap_or(rest.len()));
-        let after = after.strip_prefix('^').unwrap_or(after);
-        let power = [2, 1].into_iter().find_map(|length| Some((after.get(..length)?.parse().ok()?, length)));
-        let (power, length): (i32, usize) = power.unwrap_or((1, 0));
-        // All that follows a slash divides, as engineers write `W/m·K`.
-        let (factor, power) = (symbol(name)?, power * sign * bracket_sign);
+
+        let (name, after_name) = split_symbol(rest);
+        let (power, after_power) = split_power(after_name);
+        let power = power * sign * bracket_sign;
+        let factor = symbol(name)?;
         unit.size *= factor.size.powi(power);
-        unit.kind = std::array::from_fn(|axis| unit.kind[axis].saturating_add(factor.kind[axis] * power));
-        rest = &after[length..];
+        for (total, own) in unit.dimensions.iter_mut().zip(factor.dimensions) {
+            *total = total.saturating_add(own * power);
+        }
+        rest = after_power;
     }
-    (unit.kind != [0; 6]).then_some(unit)
+    if unit.dimensions == [0; 6] { None } else { Some(unit) }
 }
 
 pub(crate) fn is_unit(text: &str) -> bool {
@@ -212,9 +124,10 @@ pub fn convert(value: f64, from: &str, to: &str) -> Result<f64, String> {
     }
     let shown = number::excerpt(from);
     match (parse(from), parse(to)) {
-        (Some(from), Some(to)) if from.kind == to.kind => {
+        (Some(from), Some(to)) if from.dimensions == to.dimensions => {
             let shift = from.zero - to.zero;
             let scaled = value * from.size + shift;
+            // What is left when two nearly equal numbers cancel is noise: 32 °F is 0 °C.
             let converted = if scaled.abs() < shift.abs() * 1e-12 { 0.0 } else { scaled / to.size };
             Ok(format!("{converted:.11e}").parse().unwrap_or(converted))
         }
@@ -235,11 +148,14 @@ pub fn shown_in(unit: &str, system: System) -> String {
     if let Some(whole) = counterpart(unit) {
         return whole.into();
     }
-    let (mut shown, mut rest) = (String::new(), unit);
+
+    let mut shown = String::new();
+    let mut rest = unit;
     while let Some(start) = rest.find(is_symbol_char) {
-        let end = rest[start..].find(|it| !is_symbol_char(it)).map_or(rest.len(), |length| start + length);
-        shown = shown + &rest[..start] + counterpart(&rest[start..end]).unwrap_or(&rest[start..end]);
-        rest = &rest[end..];
+        let (name, after) = split_symbol(&rest[start..]);
+        shown += &rest[..start];
+        shown += counterpart(name).unwrap_or(name);
+        rest = after;
     }
     shown += rest;
     if convert(1.0, unit, &shown).is_ok() { shown } else { unit.into() }
@@ -248,21 +164,29 @@ pub fn shown_in(unit: &str, system: System) -> String {
 /// What was typed into a box that shows `shown`, in the unit `wanted`: `2`, or `2 in`.
 pub fn parse_quantity(text: &str, shown: &str, wanted: &str, shows_thousands: bool) -> Result<f64, String> {
     let text = text.trim();
-    let ends = text.char_indices().map(|(at, it)| at + it.len_utf8()).take(100).collect::<Vec<_>>();
-    // The longest number that a unit follows, so that `2ft` is not `2f` and `t`.
-    let number_end = ends.into_iter().rfind(|&end| {
-        number::read(&text[..end]).is_some()
-            && (end == text.len() || text[..end].ends_with(|it: char| !it.is_alphabetic()))
-    });
     let (digits, unit) = match text.strip_suffix(shown) {
         Some(digits) if !shown.is_empty() && number::read(digits).is_some() => (digits, shown),
-        _ => text.split_at(number_end.filter(|_| !wanted.is_empty()).unwrap_or(text.len())),
+        _ if wanted.is_empty() => (text, ""),
+        _ => text.split_at(number_length(text).unwrap_or(text.len())),
     };
-    if unit.trim().starts_with(|it: char| it.is_ascii_digit() || ".,".contains(it)) {
+
+    let unit = unit.trim();
+    // More digits are no unit, so it is the number that is wrong.
+    if unit.starts_with(|first: char| first.is_ascii_digit() || ".,".contains(first)) {
         return number::parse(text, shows_thousands);
     }
     let value = number::parse(digits, shows_thousands)?;
-    convert(value, if unit.trim().is_empty() { shown } else { unit.trim() }, wanted)
+    convert(value, if unit.is_empty() { shown } else { unit }, wanted)
+}
+
+/// Of the longest number that some text starts with. A letter before a unit is no part of it: `2ft` is not `2f` and `t`.
+fn number_length(text: &str) -> Option<usize> {
+    let ends: Vec<usize> =
+        text.char_indices().map(|(at, character)| at + character.len_utf8()).take(100).collect();
+    ends.into_iter().rfind(|&end| {
+        let start = &text[..end];
+        number::read(start).is_some() && (end == text.len() || !start.ends_with(char::is_alphabetic))
+    })
 }
 
 #[cfg(test)]

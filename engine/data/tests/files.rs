@@ -1,3 +1,5 @@
+//! Data files as people and programs write them: what is read, what is named in a note, and what is refused.
+
 use std::io::{Cursor, Write};
 use std::sync::Arc;
 
@@ -125,7 +127,7 @@ fn csv_that_is_unclear_names_the_line_and_the_cause() {
 
 #[test]
 fn npy_of_any_order_and_type_is_read_row_by_row() {
-    let data: Vec<u8> = [1i16, 4, 2, 5, -3, 6].iter().flat_map(|it| it.to_be_bytes()).collect();
+    let data: Vec<u8> = [1i16, 4, 2, 5, -3, 6].iter().flat_map(|number| number.to_be_bytes()).collect();
     let file = npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", &data);
     assert_eq!(floats("a.npy", &file, &list(Type::F32)), Ok(vec![1.0, 2.0, -3.0, 4.0, 5.0, 6.0]));
     assert_eq!(floats("a.npy", &file, &list(vector(3))), Ok(vec![1.0, 2.0, -3.0, 0.0, 4.0, 5.0, 6.0, 0.0]));
@@ -187,14 +189,15 @@ fn damaged_files_never_panic() {
         ("a.jpg", jpeg(6)),
     ];
     for (name, clean) in samples {
-        let refused = (0..300).filter(|_| {
+        let mut refused = 0;
+        for _ in 0..300 {
             let mut file = clean.clone();
             for _ in 0..random.usize(1..5) {
                 file[random.usize(..clean.len())] = random.choice(*b",;\n \"#0919e.-(x\xff").unwrap();
             }
-            load(name, &file, &ty).is_err()
-        });
-        assert!(refused.count() > 30, "{name}");
+            refused += u32::from(load(name, &file, &ty).is_err());
+        }
+        assert!(refused > 30, "{name}");
     }
 }
 
@@ -228,7 +231,8 @@ fn no_line_of_a_csv_file_vanishes() {
     let mut random = fastrand::Rng::with_seed(16);
     let mut read = 0;
     for _ in 0..1500 {
-        let (width, delimiter) = (random.usize(1..4), random.choice([",", ";", "\t", " "]).unwrap());
+        let width = random.usize(1..4);
+        let delimiter = random.choice([",", ";", "\t", " "]).unwrap();
         let mut lines = vec![vec!["7.25"; width].join(delimiter); 4];
         for _ in 0..random.usize(1..3) {
             let odd: Vec<&str> = (0..random.usize(1..4)).map(|_| random.choice(cells).unwrap()).collect();

@@ -28,18 +28,20 @@ fn is_text(row: &Row, vocabulary: &Vocabulary) -> bool {
     is_numbered || !row.cells.iter().any(|cell| vocabulary.is_data(cell))
 }
 
+/// A row that starts with `#` is one, unless it is data whose label happens to start so, as `#ff0000` does.
 fn is_comment(row: &Row, labels_after: Option<u64>, vocabulary: &Vocabulary) -> bool {
-    let is_label = || {
-        let others = &row.cells[1..];
-        let has_data =
-            others.iter().any(|cell| vocabulary.is_data(cell)) || others.iter().all(String::is_empty);
-        labels_after.is_some_and(|line| row.line > line)
-            && row.cells[0].starts_with('#')
-            && !row.cells[0].starts_with("# ")
-            && !others.is_empty()
-            && has_data
-    };
-    row.looks_like_comment() && !is_label()
+    if !row.looks_like_comment() {
+        return false;
+    }
+    let label = &row.cells[0];
+    let others = &row.cells[1..];
+    let could_be_label = label.starts_with('#') && !label.starts_with("# ") && !others.is_empty();
+    let is_among_labels = labels_after.is_some_and(|line| row.line > line);
+    if !could_be_label || !is_among_labels {
+        return true;
+    }
+    let has_data = others.iter().any(|cell| vocabulary.is_data(cell)) || others.iter().all(String::is_empty);
+    !has_data
 }
 
 impl<'a> Body<'a> {
@@ -48,7 +50,7 @@ impl<'a> Body<'a> {
         let plain = || sample.iter().filter(|row| !row.looks_like_comment());
         let has_labels = !plain().any(|row| vocabulary.is_value(row.cell(0)) && !row.has_quoted_name());
         let first_text = plain().find(|row| is_text(row, vocabulary));
-        let labels_after = has_labels.then(|| first_text.map_or(0, |row| row.line));
+        let labels_after = if has_labels { Some(first_text.map_or(0, |row| row.line)) } else { None };
         let is_data = |row: &&Row| !is_comment(row, labels_after, vocabulary) && !is_text(row, vocabulary);
         let rows: Vec<Row> = sample.iter().filter(is_data).cloned().collect();
 
@@ -56,14 +58,17 @@ impl<'a> Body<'a> {
         let last = rows.iter().rfind(|row| values(row) > 0)?;
         let mut widths: Vec<usize> = rows.iter().map(Row::width).collect();
         widths.sort_unstable();
-        let width = widths[widths.len() / 2];
-        let first_full = rows.iter().find(|row| row.width() >= width && values(row) >= values(last));
-        let first_full_line = first_full.unwrap_or(last).line;
+        let median_width = widths[widths.len() / 2];
+        let widest = widths[widths.len() - 1];
+        let first_full = rows.iter().find(|row| row.width() >= median_width && values(row) >= values(last));
+        let first_full = first_full.unwrap_or(last);
+        let first_full_line = first_full.line;
+        let width = median_width.min(first_full.width());
+
         let has_value = |column: usize| {
             rows.iter().any(|row| row.line >= first_full_line && vocabulary.is_value(row.cell(column)))
         };
-        let is_numeric = (0..widths[widths.len() - 1]).map(has_value).collect();
-        let width = width.min(first_full.unwrap_or(last).width());
+        let is_numeric = (0..widest).map(has_value).collect();
         Some(Self { rows, width, is_numeric, first_full_line, labels_after })
     }
 
@@ -90,7 +95,9 @@ pub fn is_units(row: &Row, body: &Body, vocabulary: &Vocabulary) -> bool {
         let bare = cell.trim_matches(['(', ')', '[', ']']);
         let is_bracketed = bare.len() + 2 == cell.len() && !vocabulary.is_value(bare);
         // `N/A` is no newton per ampere.
-        is_bracketed || bare == "%" || units::is_unit(bare) && !vocabulary.is_value(cell) && !is_missing(cell)
+        is_bracketed
+            || bare == "%"
+            || (units::is_unit(bare) && !vocabulary.is_value(cell) && !is_missing(cell))
     };
     let has_unit = (0..row.cells.len()).any(|column| body.is_numeric(column) && is_unit(row.cell(column)));
     has_unit && row.cells.iter().all(|cell| cell == "-" || is_unit(cell) || !vocabulary.is_data(cell))
@@ -107,6 +114,7 @@ impl<'a> Header<'a> {
         self.titles.iter().rposition(|title| !title.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// Among the rows above the first full one. The likelier kinds of header are tried first.
     pub fn find(
         above: &[&Row<'a>],
         body: &Body,
@@ -118,31 +126,35 @@ impl<'a> Header<'a> {
             .copied()
             .filter(|row| !row.looks_like_comment() && is_text(row, vocabulary))
             .collect();
-        let names_members = |row: &Row| vocabulary.elements.is_named_by(&row.cells);
-        let full: Vec<&Row> = texts.iter().copied().filter(|row| row.width() >= body.width).collect();
-        let is_one_short = |row: &&Row| {
-            let could_be_titles = row.cells.len() > 1 || body.rows.iter().all(Row::has_quoted_name);
-            row.cells.len() + 1 == body.width && could_be_titles
+        let is_no_units = |row: &Row| !is_units(row, body, vocabulary);
+
+        // A row that names the element's members. Between spaces, any word of a title may happen to be such a name.
+        let names_members = |row: &Row| {
+            vocabulary.elements.is_named_by(&row.cells)
+                && (delimiter != b' ' || row.width() + 1 >= body.width)
         };
-        // Between spaces, any word of a title may happen to be a member's name.
-        let is_named =
-            |row: &&&Row| names_members(row) && (delimiter != b' ' || row.width() + 1 >= body.width);
-        let row = if let Some(named) =
-            texts.iter().rfind(|row| is_named(row) && !is_units(row, body, vocabulary))
-        {
-            named
-        } else if let Some(last) = full.iter().rfind(|row| !is_units(row, body, vocabulary)).or(full.first())
-        {
+        if let Some(named) = texts.iter().rfind(|row| names_members(row) && is_no_units(row)) {
+            return Self::aligned(named, body, delimiter, vocabulary);
+        }
+
+        // The last row of text that is as wide as the table.
+        let full: Vec<&Row> = texts.iter().copied().filter(|row| row.width() >= body.width).collect();
+        if let Some(last) = full.iter().rfind(|row| is_no_units(row)).or(full.first()) {
             if let Some(upper) = full.iter().find(|upper| upper.last_line + 1 == last.line) {
                 refuse_if_it_could_be_data(last, upper, body, vocabulary)?;
             }
-            last
-        } else if let Some(short) = texts.last().copied().filter(is_one_short) {
-            short
-        } else {
-            return Ok(above.iter().rev().find_map(|row| Self::in_comment(row, body, vocabulary)));
-        };
-        Self::aligned(row, body, delimiter, vocabulary)
+            return Self::aligned(last, body, delimiter, vocabulary);
+        }
+
+        // R gives the column of row names no title, so its header is one cell short.
+        if let Some(last) = texts.last() {
+            let could_be_titles = last.cells.len() > 1 || body.rows.iter().all(Row::has_quoted_name);
+            if last.cells.len() + 1 == body.width && could_be_titles {
+                return Self::aligned(last, body, delimiter, vocabulary);
+            }
+        }
+
+        Ok(above.iter().rev().find_map(|row| Self::in_comment(row, body, vocabulary)))
     }
 
     /// `numpy.savetxt` writes its header as a comment, whatever parts the numbers.
@@ -170,12 +182,14 @@ impl<'a> Header<'a> {
         if titles.len() + 1 == body.width && body.has_row_names() {
             titles.insert(0, String::new());
         }
+
         let has_spare_words = delimiter == b' ' && titles.len() > body.width;
         if has_spare_words && !vocabulary.elements.is_named_by(&titles) {
             return Ok(None);
         }
         if has_spare_words || titles.len() < body.width {
-            let (titles, cells) = (count(titles.len() as u64, "title"), count(body.width as u64, "cell"));
+            let titles = count(titles.len() as u64, "title");
+            let cells = count(body.width as u64, "cell");
             let problem =
                 format!("the header has {titles}, and the rows have {cells}: give each column one title");
             return Err(Error::at(row.line, problem));

@@ -35,12 +35,16 @@ impl<'a> Layout<'a> {
         if !whole.body.rows.iter().all(|row| vocabulary.is_value(row.cell(0))) {
             return parted;
         }
-        let parted = parted?;
+        Self::choose(parted?, whole)
+    }
+
+    /// For a file whose every line is one number as a whole, and several where it is parted: `1,5` or `1 000`.
+    fn choose(parted: Self, whole: Self) -> Result<Self, Error> {
         let width = parted.body.rows[0].cells.len();
         let is_even = parted.body.rows.iter().all(|row| row.cells.len() == width);
         let is_named = parted.header.as_ref().is_some_and(|header| header.row.width() > 1);
-        let is_plain_list = delimiter == b',' && (whole.header.is_none() || is_named);
-        if is_named && is_even || is_plain_list {
+        let is_plain_list = parted.delimiter == b',' && (whole.header.is_none() || is_named);
+        if (is_named && is_even) || is_plain_list {
             return Ok(parted);
         }
         if !is_even {
@@ -57,6 +61,7 @@ impl<'a> Layout<'a> {
     fn with(text: &'a str, delimiter: u8, vocabulary: &Vocabulary) -> Result<Self, Error> {
         let mut sample = rows(text, delimiter).take(SAMPLE_ROWS).collect::<Result<Vec<_>, _>>()?;
         sample.retain(|row| row.width() > 0);
+
         let body = Body::of(&sample, vocabulary).ok_or_else(|| Error::new("no row of numbers was found"))?;
         let above: Vec<&Row> = sample.iter().take_while(|row| row.line < body.first_full_line).collect();
         let header = Header::find(&above, &body, delimiter, vocabulary)?;
@@ -81,16 +86,18 @@ impl<'a> Layout<'a> {
             None
         } else if row.width() == 0 {
             // A writer puts quotes around nothing to say that a cell is there.
-            (!row.text.contains('"') || row.line < self.first_line).then_some(Reason::Empty)
+            let has_empty_cell = row.text.contains('"') && row.line >= self.first_line;
+            if has_empty_cell { None } else { Some(Reason::Empty) }
         } else if self.body.is_comment(row, vocabulary) {
             Some(Reason::Comment)
         } else if row.line < self.first_line {
             Some(Reason::AboveTable)
         } else if self.units.iter().any(|units| units.cells == row.cells) {
             Some(Reason::Units)
+        } else if self.header.as_ref().is_some_and(|header| header.row.cells == row.cells) {
+            Some(Reason::RepeatedHeader)
         } else {
-            let is_repeated = self.header.as_ref().is_some_and(|header| header.row.cells == row.cells);
-            is_repeated.then_some(Reason::RepeatedHeader)
+            None
         }
     }
 }
@@ -99,10 +106,13 @@ impl<'a> Layout<'a> {
 fn likeliest_delimiter(text: &str, vocabulary: &Vocabulary) -> u8 {
     let score = |delimiter: u8| {
         let is_parted = |row: &Row| {
-            let mut cells = row.cells.iter().skip(usize::from(row.has_quoted_name()));
             // Spaces also part the words of a title.
             let has_values = match delimiter {
-                b' ' => cells.all(|cell| vocabulary.is_value(cell)),
+                b' ' => row
+                    .cells
+                    .iter()
+                    .skip(usize::from(row.has_quoted_name()))
+                    .all(|cell| vocabulary.is_value(cell)),
                 _ => row.cells.iter().any(|cell| vocabulary.is_value(cell)),
             };
             row.cells.len() > 1 && has_values && !row.text.starts_with("# ")

@@ -29,15 +29,19 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
     let vocabulary = Vocabulary::of(elements);
     let layout = Layout::of(&text, &vocabulary)?;
     let mut table = Table::new(&layout, &vocabulary)?;
+
     let mut omissions = Omissions::default();
     let mut last_line = 0;
     for row in rows::rows(&text, layout.delimiter) {
         let row = row?;
         // A spreadsheet saves an empty cell of a lone column as a blank line.
         if layout.width == 1 && !table.is_empty() {
-            (last_line + 1..row.line).for_each(|line| omissions.add(Reason::Empty, line, ""));
+            for line in last_line + 1..row.line {
+                omissions.add(Reason::Empty, line, "");
+            }
         }
         last_line = row.last_line;
+
         match layout.reason_to_leave_out(&row, &vocabulary) {
             Some(reason) => omissions.add(reason, row.line, row.text),
             None if layout.is_header(&row) => {}
@@ -47,6 +51,7 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
             omissions.add(Reason::InsideQuotes, row.line + 1, "");
         }
     }
+
     let mut numbers = table.finish()?;
     numbers.notes.extend(omissions.notes());
     Ok(numbers)
@@ -85,6 +90,6 @@ impl<'a> Vocabulary<'a> {
         let starts_as_number =
             unbounded.starts_with(|first: char| first.is_numeric() || "+-.".contains(first));
         let letters = cell.chars().filter(|character| character.is_alphabetic()).count();
-        self.is_value(cell) || rows::is_missing(cell) || starts_as_number && letters < 3
+        self.is_value(cell) || rows::is_missing(cell) || (starts_as_number && letters < 3)
     }
 }

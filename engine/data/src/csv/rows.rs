@@ -28,7 +28,7 @@ impl Row<'_> {
 
     /// It starts with `#`, or is the line by which Excel is told the delimiter.
     pub fn looks_like_comment(&self) -> bool {
-        self.text.starts_with("sep=") || self.cells[0].starts_with('#') && !is_missing(&self.cells[0])
+        self.text.starts_with("sep=") || (self.cells[0].starts_with('#') && !is_missing(&self.cells[0]))
     }
 
     /// Its first cell is in quotes and some other is not, as R writes a row's name.
@@ -40,8 +40,8 @@ impl Row<'_> {
 /// How spreadsheets and statistics programs write that a value is missing.
 pub fn is_missing(cell: &str) -> bool {
     let names = ["na", "n/a", "#n/a", "null", "none", "-", "?"];
-    names.iter().any(|name| cell.eq_ignore_ascii_case(name))
-        || cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(' ')
+    let is_excel_error = cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(' ');
+    is_excel_error || names.iter().any(|name| cell.eq_ignore_ascii_case(name))
 }
 
 /// Python, NumPy and JSON print a row as a list: `[[1, 2],`. Every line stays where it is.
@@ -71,12 +71,13 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row<'_>, E
     let mut reader =
         builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     let mut record = csv::StringRecord::new();
-    // The reader's own line numbers leave out blank lines, so lines are counted here, up to this byte.
-    let (mut line, mut counted) = (1, 0);
+    // The reader's own line numbers leave out blank lines, so lines are counted here, up to the byte `counted`.
+    let mut line = 1;
+    let mut counted = 0;
     let all = std::iter::from_fn(move || {
         let after_last = reader.position().byte() as usize;
         // Text in memory, read with rows of any length, has no errors.
-        reader.read_record(&mut record).ok()?.then_some(())?;
+        let Ok(true) = reader.read_record(&mut record) else { return None };
         let stretch = &text[after_last..reader.position().byte() as usize];
         let from_start = stretch.trim_start_matches(['\r', '\n']);
         let start = after_last + stretch.len() - from_start.len();
@@ -99,6 +100,7 @@ fn row<'a>(record: &csv::StringRecord, text: &'a str, line: u64, delimiter: u8) 
             format!("the quote before `{start}` is left open: close it, or remove it"),
         ));
     }
+
     let parted = record.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
     // An apostrophe is how a spreadsheet is told that a cell is text.
     let mut cells: Vec<String> =

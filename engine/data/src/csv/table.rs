@@ -32,20 +32,24 @@ pub struct Table<'a> {
     first_undecided: Option<Witness>,
 }
 
+fn numeric_columns(layout: &Layout, titles: &[String], vocabulary: &Vocabulary) -> Vec<usize> {
+    // pandas and R write row numbers under an empty title.
+    let has_row_numbers = layout.width > 1 && titles.first().is_some_and(String::is_empty);
+    // A number beside a bracket is refused at its line: the column is no text to leave out.
+    let first_row = &layout.body.rows[0];
+    let is_bracketed = |column: usize| {
+        let bare = first_row.cell(column).trim_matches(['[', ']', '(', ')', '{', '}']);
+        vocabulary.is_value(bare) && first_row.line >= layout.body.first_full_line
+    };
+    let is_numeric = |&column: &usize| layout.body.is_numeric(column) || is_bracketed(column);
+    (usize::from(has_row_numbers)..layout.width).filter(is_numeric).collect()
+}
+
 impl<'a> Table<'a> {
     pub fn new(layout: &'a Layout, vocabulary: &'a Vocabulary) -> Result<Self, Error> {
         let titles = layout.header.as_ref().map_or(&[][..], |header| &header.titles);
-        // pandas and R write row numbers under an empty title.
-        let has_row_numbers = layout.width > 1 && titles.first().is_some_and(String::is_empty);
-        // A number beside a bracket is refused at its line: the column is no text to leave out.
-        let is_bracketed = |column: usize| {
-            let cell = layout.body.rows[0].cell(column);
-            vocabulary.is_value(cell.trim_matches(['[', ']', '(', ')', '{', '}']))
-                && layout.body.rows[0].line >= layout.body.first_full_line
-        };
-        let is_numeric = |&column: &usize| layout.body.is_numeric(column) || is_bracketed(column);
-        let numeric = (usize::from(has_row_numbers)..layout.width).filter(is_numeric).collect();
         let line = layout.header.as_ref().map_or(layout.body.rows[0].line, |header| header.row.line);
+        let numeric = numeric_columns(layout, titles, vocabulary);
         let columns = vocabulary
             .elements
             .choose_columns(titles, numeric)
@@ -89,8 +93,8 @@ impl<'a> Table<'a> {
         // Between spaces an empty cell leaves no trace, so those after it would move a column to the left.
         let is_short = self.layout.delimiter == b' ' && row.width() < self.layout.width;
         if row.width() > self.layout.width || is_short {
-            let (cells, columns) =
-                (count(row.width() as u64, "cell"), count(self.layout.width as u64, "column"));
+            let cells = count(row.width() as u64, "cell");
+            let columns = count(self.layout.width as u64, "column");
             return Err(format!("this row has {cells}, and the table has {columns}"));
         }
         let label = row.cell(0).trim_end_matches(':');
@@ -101,13 +105,15 @@ impl<'a> Table<'a> {
     }
 
     fn push_cell(&mut self, row: &Row, column: usize) -> Result<(), String> {
-        let (cell, index) = (row.cell(column), self.numbers.values.len());
+        let cell = row.cell(column);
+        let index = self.numbers.values.len();
         let Some(reading) = self.vocabulary.value(cell, index) else {
             return Err(match cell {
                 "" => format!("{} is empty: write a number or NaN there", self.name(column)),
                 _ => format!("`{}` in {} is not a number", excerpt(cell), self.name(column)),
             });
         };
+
         let witness = || Witness { line: row.line, text: excerpt(cell) };
         match (reading, &self.mark) {
             (Reading::Sure(_, Some(mark)), None) => self.mark = Some((mark, witness())),
@@ -129,12 +135,14 @@ impl<'a> Table<'a> {
         if let Some(header) = &self.layout.header
             && !self.vocabulary.elements.is_named_by(self.titles)
         {
-            let (line, text) = (header.row.line, excerpt(header.row.text));
-            self.numbers.notes.push(format!("took line {line} (`{text}`) as the header"));
+            let text = excerpt(header.row.text);
+            self.numbers.notes.push(format!("took line {} (`{text}`) as the header", header.row.line));
         }
         if self.columns.len() < self.layout.width {
             let mut is_read = vec![false; self.layout.width];
-            self.columns.iter().for_each(|&column| is_read[column] = true);
+            for &column in &self.columns {
+                is_read[column] = true;
+            }
             let unread = (0..self.layout.width).filter(|&column| !is_read[column]);
             let names: Names = unread.map(|column| self.name(column)).collect();
             self.numbers.notes.push(format!("left out: {}", names.list()));
@@ -150,18 +158,18 @@ impl<'a> Table<'a> {
             }
             return Ok(());
         }
+
         let has_point =
             |(_, reading): &(usize, Reading)| matches!(reading, Reading::Either { mark: Mark::Point, .. });
         // Where semicolons part the cells, a point may well part thousands.
         let is_clear = self.layout.delimiter != b';' && self.undecided.iter().all(has_point);
-        match (&self.first_undecided, self.undecided.first()) {
-            (Some(Witness { line, text }), Some((_, Reading::Either { value, grouped, .. })))
-                if !is_clear =>
-            {
-                let cure = "write it without a thousands separator, or with a fourth decimal";
-                Err(Error::at(*line, format!("`{text}` could mean {grouped} or {value}: {cure}")))
-            }
-            _ => Ok(()),
+        if !is_clear
+            && let Some(Witness { line, text }) = &self.first_undecided
+            && let Some((_, Reading::Either { value, grouped, .. })) = self.undecided.first()
+        {
+            let cure = "write it without a thousands separator, or with a fourth decimal";
+            return Err(Error::at(*line, format!("`{text}` could mean {grouped} or {value}: {cure}")));
         }
+        Ok(())
     }
 }
