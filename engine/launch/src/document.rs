@@ -39,8 +39,8 @@ fn syntax_error(text: &str, file: FileId, error: &serde_json::Error) -> Finding 
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let at = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-    let cause = error.to_string();
-    let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _place)| cause);
     let finding =
         Finding::new(Kind::LaunchError, Span::new(file, at..at), format!("this is not valid JSON: {cause}"));
     match text[at..].chars().next() {
@@ -93,6 +93,7 @@ impl<'de> de::Visitor<'de> for UniqueKeys {
     }
 }
 
+/// A value of a [`Document`], with its place.
 #[derive(Clone)]
 pub struct Node<'a> {
     document: &'a Document<'a>,
@@ -136,25 +137,32 @@ impl<'a> Node<'a> {
 
     /// Refuses what is no object, or has another key.
     pub fn only(&self, known: &[&str]) -> Result<(), Finding> {
-        let is_case_key = |key| self.keys.is_empty() && crate::CASE_KEYS.contains(&key);
-        match self.members()?.iter().find(|it| !known.contains(&it.key()) && !is_case_key(it.key())) {
-            Some(member) => Err(member.unknown("key", member.key(), known.iter().copied())),
-            None => Ok(()),
+        for member in self.members()? {
+            let is_case_key = self.keys.is_empty() && crate::CASE_KEYS.contains(&member.key());
+            if !known.contains(&member.key()) && !is_case_key {
+                return Err(member.unknown("key", member.key(), known.iter().copied()));
+            }
         }
+        Ok(())
     }
 
     /// The part that some keys and indices lead to, or as near to it as they go.
     pub fn descend(&self, keys: &[String]) -> Self {
         let Some((key, rest)) = keys.split_first() else { return self.clone() };
         let item = || self.item(key.parse().ok()?);
-        let part = self.children().find(|member| member.key() == key).or_else(item);
-        part.map_or_else(|| self.clone(), |part| part.descend(rest))
+        match self.children().find(|member| member.key() == key).or_else(item) {
+            Some(part) => part.descend(rest),
+            None => self.clone(),
+        }
     }
 
     /// The keys that lead to the innermost member that holds a byte. They stop at a list.
     pub fn keys_at(&self, byte: usize) -> Vec<String> {
         let holds = |member: &Self| (member.start..member.end()).contains(&byte);
-        self.children().find(holds).map_or_else(|| self.keys.clone(), |member| member.keys_at(byte))
+        match self.children().find(holds) {
+            Some(member) => member.keys_at(byte),
+            None => self.keys.clone(),
+        }
     }
 
     pub fn item(&self, index: usize) -> Option<Self> {
@@ -164,26 +172,38 @@ impl<'a> Node<'a> {
 
     /// A list's items. Anything else is a list of one.
     pub fn items(&self) -> impl Iterator<Item = Self> {
-        let listed = (0..).zip(self.value.items());
-        let alone = (!self.value.is_list()).then(|| self.clone());
-        listed.map(|(index, item): (usize, _)| self.child(index.to_string(), item.start(), item)).chain(alone)
+        let listed = self
+            .value
+            .items()
+            .enumerate()
+            .map(|(index, item)| self.child(index.to_string(), item.start(), item));
+        let alone = if self.value.is_list() { None } else { Some(self.clone()) };
+        listed.chain(alone)
     }
 
     pub fn text(&self) -> Result<String, Finding> {
         if let Json::String(text) = self.value.scalar() { Ok(text) } else { Err(self.expected("a string")) }
     }
 
+    /// `1e6` counts as one.
     pub fn whole_u64(&self, range: RangeInclusive<u64>) -> Result<u64, Finding> {
         let json = self.value.scalar();
         let exact =
             |number: f64| (number.fract() == 0.0 && (0.0..=9e15).contains(&number)).then_some(number as u64);
-        let number = json.as_u64().or(json.as_f64().and_then(exact)).filter(|number| range.contains(number));
-        number.ok_or_else(|| match *range.end() {
-            end if end >= u32::MAX.into() && json.as_f64().is_none_or(|number| number <= end as f64) => {
-                self.expected(&format!("a whole number, {} or more", range.start()))
-            }
-            end => self.expected(&format!("a whole number from {} to {end}", range.start())),
-        })
+        if let Some(number) = json.as_u64().or(json.as_f64().and_then(exact))
+            && range.contains(&number)
+        {
+            return Ok(number);
+        }
+
+        // A bound that is only the type's is worth naming only to whoever has passed it.
+        let (least, most) = range.into_inner();
+        let is_too_large = json.as_f64().is_some_and(|number| number > most as f64);
+        if most >= u32::MAX.into() && !is_too_large {
+            Err(self.expected(&format!("a whole number, {least} or more")))
+        } else {
+            Err(self.expected(&format!("a whole number from {least} to {most}")))
+        }
     }
 
     pub fn whole(&self, range: RangeInclusive<u32>) -> Result<u32, Finding> {
@@ -217,6 +237,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Finding {
+        // An item of a list goes by the list's key.
         let name =
             self.keys.iter().rfind(|key| key.parse::<usize>().is_err()).map_or("launch", String::as_str);
         self.error(format!("`{name}` needs {what}, not {}", self.value.describe()))

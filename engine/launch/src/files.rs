@@ -14,26 +14,34 @@ pub struct FileUse {
     pub span: Span,
 }
 
-/// None if the launch cannot be read.
+/// Empty if the launch cannot be read.
 pub fn uses(project: &Project) -> Vec<FileUse> {
     let Ok(document) = Document::parse(&project.launch.text, FileId::LAUNCH) else { return Vec::new() };
     let root = document.root();
-    let entries =
-        [Section::Buffers, Section::Set].map(|section| root.members_of(section.key()).unwrap_or_default());
-    let used = entries.iter().flatten().filter_map(|entry| {
-        let name = entry.get("file")?;
-        let span = Span { start: name.value.start() as u32, ..name.span() };
-        Some(FileUse { entry: entry.key().into(), file: name.text().ok()?, span })
-    });
-    used.collect()
+    let mut uses = Vec::new();
+    for section in [Section::Buffers, Section::Set] {
+        for entry in root.members_of(section.key()).unwrap_or_default() {
+            if let Some(name) = entry.get("file")
+                && let Ok(file) = name.text()
+            {
+                let span = Span { start: name.value.start() as u32, ..name.span() };
+                uses.push(FileUse { entry: entry.key().into(), file, span });
+            }
+        }
+    }
+    uses
 }
 
 /// "data.csv", or "data (2).csv" if that is taken.
 pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let (stem, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let mut names =
-        std::iter::once(name.into()).chain((2..).map(|number| format!("{stem} ({number}){ending}")));
-    names.find(|name: &String| !is_taken(name)).unwrap_or_default()
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while is_taken(&candidate) {
+        number += 1;
+        candidate = format!("{stem} ({number}){ending}");
+    }
+    candidate
 }
 
 /// Fills an entry from a file, which joins the project. It takes the place of the entry's last file, and of no
@@ -50,6 +58,7 @@ pub fn fill_from(
     edit(project, |launch| launch.put(section, entry, Some(json!({}))))?;
     let is_anothers = |name: &str| project.data.iter().any(|old| old.name == name && old.bytes != file.bytes);
     file.name = free_name(&file.name, is_anothers);
+
     let mut filled = json!({ "file": file.name });
     // The file gives a texture its size, but not its format.
     if let Some(format) = format {

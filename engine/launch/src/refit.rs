@@ -38,30 +38,43 @@ pub fn pairs<'a>(before: &'a [Name], after: &'a [Name]) -> Vec<Pair<'a>> {
         names.iter().find(|name| (name.role, &name.name) == (wanted.role, &wanted.name))
     };
     let mut newcomers: Vec<&Name> = after.iter().filter(|new| find(before, new).is_none()).collect();
-    let successor = |old: &'a Name| {
+    let mut pairs = Vec::new();
+    for old in before {
         let is_alike = |new: &&Name| (new.role, &new.declaration) == (old.role, &old.declaration);
-        let new =
-            find(after, old).or_else(|| newcomers.iter().position(is_alike).map(|at| newcomers.remove(at)));
-        Some((old, new?))
-    };
-    before.iter().filter_map(successor).collect()
+        if let Some(same) = find(after, old) {
+            pairs.push((old, same));
+        } else if let Some(index) = newcomers.iter().position(is_alike) {
+            pairs.push((old, newcomers.remove(index)));
+        }
+    }
+    pairs
 }
 
 impl Launch {
     pub fn follow_renames(&mut self, pairs: &[Pair]) {
-        for &(old, new) in pairs.iter().filter(|(old, new)| (&old.name, &old.ty) != (&new.name, &new.ty)) {
+        for &(old, new) in pairs {
+            if old.name == new.name && old.ty == new.ty {
+                continue;
+            }
             match old.role {
                 Role::Field => self.rename_entry("set", (old, new), &[]),
                 Role::Override => self.rename_entry("overrides", (old, new), &[]),
-                Role::Method => self.items_mut("call").for_each(|call| rename_text(call, old, new)),
+                Role::Method => {
+                    for call in self.items_mut("call") {
+                        rename_text(call, old, new);
+                    }
+                }
                 Role::EntryPoint => {
-                    let entries =
-                        self.items_mut("dispatches").filter_map(|dispatch| dispatch.get_mut("entry"));
-                    entries.for_each(|entry| rename_text(entry, old, new));
+                    for entry in self.items_mut("dispatches").filter_map(|dispatch| dispatch.get_mut("entry"))
+                    {
+                        rename_text(entry, old, new);
+                    }
                 }
                 Role::Resource => {
                     self.rename_entry("buffers", (old, new), &["value", "members"]);
-                    self.items_mut("dispatches").for_each(|dispatch| rename_bound(dispatch, old, new));
+                    for dispatch in self.items_mut("dispatches") {
+                        rename_bound(dispatch, old, new);
+                    }
                 }
             }
         }
@@ -71,15 +84,16 @@ impl Launch {
     fn rename_entry(&mut self, section: &str, (old, new): Pair, value_keys: &[&str]) {
         let Some(Json::Object(entries)) = self.members.get_mut(section) else { return };
         rename_key(entries, &old.name, &new.name);
-        let (Some(entry), Some(old_type), Some(new_type)) = (entries.get_mut(&new.name), &old.ty, &new.ty)
-        else {
-            return;
-        };
+
+        let Some(entry) = entries.get_mut(&new.name) else { return };
+        let (Some(old_type), Some(new_type)) = (&old.ty, &new.ty) else { return };
         if value_keys.is_empty() {
             return rename_members(entry, old_type, new_type);
         }
         for key in value_keys {
-            entry.get_mut(key).into_iter().for_each(|value| rename_members(value, old_type, new_type));
+            if let Some(value) = entry.get_mut(key) {
+                rename_members(value, old_type, new_type);
+            }
         }
     }
 
@@ -113,7 +127,9 @@ fn rename_bound(dispatch: &mut Json, old: &Name, new: &Name) {
         Some(buffer) => rename_text(buffer, old, new),
         None => rename_text(target, old, new),
     };
-    dispatch.get_mut("indirect").into_iter().for_each(rename_target);
+    if let Some(indirect) = dispatch.get_mut("indirect") {
+        rename_target(indirect);
+    }
     if let Some(Json::Object(binds)) = dispatch.get_mut("bind") {
         rename_key(binds, &old.name, &new.name);
         binds.values_mut().for_each(rename_target);
@@ -122,37 +138,47 @@ fn rename_bound(dispatch: &mut Json, old: &Name, new: &Name) {
 
 /// A member, or an enum's name, was renamed if another stands in its place and neither is found elsewhere.
 fn rename_members(value: &mut Json, old: &Type, new: &Type) {
+    if old == new {
+        return;
+    }
     match (value, old, new) {
-        _ if old == new => {}
         (Json::Object(members), Type::Struct(old), Type::Struct(new)) => {
             for (index, was) in old.members.iter().enumerate() {
                 let is_newcomer = |name: &str| old.members.iter().all(|member| member.name != name);
                 let in_its_place = new.members.get(index).filter(|member| is_newcomer(&member.name));
                 let same = new.members.iter().find(|member| member.name == was.name);
-                let Some(is) = same.or(in_its_place) else { continue };
-                rename_key(members, &was.name, &is.name);
-                members
-                    .get_mut(&is.name)
-                    .into_iter()
-                    .for_each(|member| rename_members(member, &was.ty, &is.ty));
+                let Some(successor) = same.or(in_its_place) else { continue };
+                rename_key(members, &was.name, &successor.name);
+                if let Some(member) = members.get_mut(&successor.name) {
+                    rename_members(member, &was.ty, &successor.ty);
+                }
             }
         }
         (Json::Array(items), Type::Array { element: old, .. }, Type::Array { element: new, .. }) => {
-            items.iter_mut().for_each(|item| rename_members(item, old, new));
+            for item in items {
+                rename_members(item, old, new);
+            }
         }
-        (Json::String(name), Type::Enum(old), Type::Enum(new))
-            if new.variants.iter().all(|(known, _)| known != name) =>
-        {
-            let number = old.variants.iter().find(|(known, _)| known == name).map(|(_, number)| number);
-            let successor = new.variants.iter().find(|variant| Some(&variant.1) == number);
-            if let Some((renamed, _)) =
-                successor.filter(|(new, _)| old.variants.iter().all(|(known, _)| known != new))
-            {
-                name.clone_from(renamed);
+        (Json::String(name), Type::Enum(old), Type::Enum(new)) => {
+            if let Some(renamed) = renamed_variant(name, &old.variants, &new.variants) {
+                *name = renamed.to_owned();
             }
         }
         _ => {}
     }
+}
+
+/// The new name that has taken the number of one that is gone.
+fn renamed_variant<'a>(name: &str, old: &[(String, i32)], new: &'a [(String, i32)]) -> Option<&'a str> {
+    let number_in = |variants: &[(String, i32)], name: &str| {
+        variants.iter().find(|(known, _)| known == name).map(|(_, number)| *number)
+    };
+    if number_in(new, name).is_some() {
+        return None;
+    }
+    let number = number_in(old, name)?;
+    let (successor, _) = new.iter().find(|(_, its_number)| *its_number == number)?;
+    number_in(old, successor).is_none().then_some(successor)
 }
 
 /// A part of a launch that has been taken out of it.
@@ -194,15 +220,20 @@ impl Aside {
         }
         let document = Document::parse(&project.launch.text, FileId::LAUNCH).ok()?;
         let mut keys = document.root().keys_at(mistake.start as usize);
-        let is_member =
-            keys.len() >= 4 && keys[0] == "buffers" && ["value", "members"].contains(&keys[2].as_str());
-        let is_entry = ["buffers", "set", "overrides"].contains(&keys.first()?.as_str());
-        keys.truncate(if is_member { 4 } else { 1 + usize::from(is_entry) });
+        let depth = match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["buffers", _buffer, "value" | "members", _member, ..] => 4,
+            ["buffers" | "set" | "overrides", ..] => 2,
+            _ => 1,
+        };
+        keys.truncate(depth);
+
         let mut launch = Launch::of(project).ok()?;
         let (last, parents) = keys.split_last()?;
-        let parent =
-            parents.iter().try_fold(&mut launch.members, |object, key| object.get_mut(key)?.as_object_mut());
-        let value = parent?.shift_remove(last)?;
+        let mut parent = &mut launch.members;
+        for key in parents {
+            parent = parent.get_mut(key)?.as_object_mut()?;
+        }
+        let value = parent.shift_remove(last)?;
         launch.members.retain(|_, section| *section != json!({}));
         project.launch.text = launch.text();
         Some(Self { keys, value })

@@ -1,6 +1,6 @@
 //! The entries of a WGSL launch, as a form reads and changes them. A part that is left out reads as `null`.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 use warpscope_base::json::{self, scalar_bits};
 use warpscope_base::layout::{Scalar, Type};
 
@@ -71,7 +71,11 @@ impl ResourceEntry {
     pub fn own_data(&self) -> Option<&str> {
         let is_listed =
             self.0.get("value").is_some() || LISTS.iter().any(|list| self.0.get(list.name()).is_some());
-        file_name(&self.0).or(is_listed.then_some("as listed"))
+        match file_name(&self.0) {
+            Some(name) => Some(name),
+            None if is_listed => Some("as listed"),
+            None => None,
+        }
     }
 
     pub fn fill(&self) -> &str {
@@ -129,24 +133,22 @@ impl DispatchEntry {
     }
 
     pub fn set_entry_point(&mut self, name: Json) {
-        self.change(|members| drop(members.insert("entry".into(), name)));
+        self.put("entry", Some(name));
     }
 
     /// A dispatch with workgroups of its own is no longer indirect.
     pub fn set_workgroups(&mut self, sides: Json) {
-        self.change(|members| {
-            members.shift_remove("indirect");
-            members.insert("workgroups".into(), sides);
-        });
+        self.put("indirect", None);
+        self.put("workgroups", Some(sides));
     }
 
     pub fn set_repeat(&mut self, times: Json) {
-        self.change(|members| drop(members.insert("repeat".into(), times)));
+        self.put("repeat", Some(times));
     }
 
-    fn change(&mut self, change: impl FnOnce(&mut Map<String, Json>)) {
+    fn put(&mut self, key: &str, value: Option<Json>) {
         if let Json::Object(members) = &mut self.0 {
-            change(members);
+            super::put(members, key, value);
         }
     }
 
@@ -159,13 +161,19 @@ impl DispatchEntry {
     }
 }
 
+/// Writes into `target` the members in which `edited` differs from `shown`, at any depth.
 fn write_changes(target: &mut Json, shown: &Json, edited: Json) {
-    let Json::Object(members) = edited else { return *target = edited };
+    let Json::Object(members) = edited else {
+        *target = edited;
+        return;
+    };
     if !target.is_object() {
         *target = json!({});
     }
-    for (name, member) in members.into_iter().filter(|(name, member)| shown[name] != *member) {
-        write_changes(&mut target[&name], &shown[&name], member);
+    for (name, member) in members {
+        if member != shown[&name] {
+            write_changes(&mut target[&name], &shown[&name], member);
+        }
     }
 }
 

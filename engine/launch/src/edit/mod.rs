@@ -112,12 +112,15 @@ impl Launch {
 
     /// The dispatches of a WGSL launch, unless it leaves them to the default.
     pub fn dispatches(&self) -> Option<Vec<DispatchEntry>> {
-        self.members.get("dispatches").filter(|given| !given.is_null())?;
+        if self.members.get("dispatches").is_none_or(Json::is_null) {
+            return None;
+        }
         Some(self.list("dispatches").into_iter().map(DispatchEntry).collect())
     }
 
     pub fn set_dispatches(&mut self, dispatches: Vec<DispatchEntry>) {
-        self.members.insert("dispatches".into(), dispatches.into_iter().map(|dispatch| dispatch.0).collect());
+        self.members
+            .insert("dispatches".into(), dispatches.into_iter().map(|DispatchEntry(json)| json).collect());
     }
 
     /// Where a list may stand, one item alone is a list of one.
@@ -147,7 +150,9 @@ impl Launch {
                 }
             }
         }
-        defaults.dispatches().into_iter().for_each(|dispatches| self.set_dispatches(dispatches));
+        if let Some(dispatches) = defaults.dispatches() {
+            self.set_dispatches(dispatches);
+        }
         self
     }
 }

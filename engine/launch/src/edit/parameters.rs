@@ -55,17 +55,18 @@ impl Launch {
             Parameter::Override(name) => self.put(Section::Overrides, name, Some(number)),
             Parameter::Threads => self.set_machine("threads", Some(number)),
             Parameter::Value { buffer, member } => {
-                let value = self.members.get_mut(Section::Buffers.key()).and_then(|buffers| {
-                    let value = buffers.get_mut(buffer)?.get_mut("value")?;
-                    match member {
-                        Some(member) => value.get_mut(member),
-                        None => Some(value),
-                    }
-                });
-                if let Some(value) = value {
+                if let Some(value) = self.value_mut(buffer, member.as_deref()) {
                     *value = number;
                 }
             }
+        }
+    }
+
+    fn value_mut(&mut self, buffer: &str, member: Option<&str>) -> Option<&mut Json> {
+        let value = self.members.get_mut(Section::Buffers.key())?.get_mut(buffer)?.get_mut("value")?;
+        match member {
+            Some(member) => value.get_mut(member),
+            None => Some(value),
         }
     }
 }

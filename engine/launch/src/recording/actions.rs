@@ -56,6 +56,7 @@ impl Actions {
     pub fn push(&mut self, action: Action) {
         self.hash = chained(self.hash, &action);
         let end = self.len() + 1;
+        // A frame with the same mouse as the last lengthens that stretch, whose end is then pushed anew.
         match (action, self.stretches.last_mut()) {
             (Action::Frame(frame), Some(Stretch::Frames { mouse, ticks })) if *mouse == frame.mouse => {
                 ticks.push(frame.ticks);
@@ -128,7 +129,9 @@ impl Actions {
 impl FromIterator<Action> for Actions {
     fn from_iter<I: IntoIterator<Item = Action>>(actions: I) -> Self {
         let mut all = Self::default();
-        actions.into_iter().for_each(|action| all.push(action));
+        for action in actions {
+            all.push(action);
+        }
         all
     }
 }

@@ -39,8 +39,10 @@ impl Identity {
             Some(Change::Program)
         } else if (self.launch, self.data) != (other.launch, other.data) {
             Some(Change::Inputs)
+        } else if self.actions != other.actions {
+            Some(Change::Actions)
         } else {
-            (self.actions != other.actions).then_some(Change::Actions)
+            None
         }
     }
 }

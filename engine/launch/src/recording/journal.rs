@@ -31,11 +31,15 @@ impl Journal {
     /// The same actions on a project that has been edited since. A field that the edit gave another value starts
     /// with that, and loses its actions.
     pub fn recording_of(&self, edited: &Arc<Project>) -> Recording {
-        let (start, actions) = (self.recording.project(), self.recording.actions());
+        let start = self.recording.project();
+        let actions = self.recording.actions();
         if actions.is_empty() || edited.language() != start.language() {
             return self.recording.with_project(edited.clone(), Actions::default());
         }
-        if (&edited.launch.text, &edited.data) == (&self.reached.launch.text, &self.reached.data) {
+
+        let has_same_inputs =
+            edited.launch.text == self.reached.launch.text && edited.data == self.reached.data;
+        if has_same_inputs {
             if edited.files == start.files {
                 return self.recording.clone();
             }
@@ -46,13 +50,19 @@ impl Journal {
             };
             return self.recording.with_project(Arc::new(project), actions.clone());
         }
+
         // A launch that cannot be read is left as it is, for a run to refuse with the place of its mistake.
         self.merged(edited).unwrap_or_else(|_| self.recording.with_project(edited.clone(), actions.clone()))
     }
 
+    /// For an edit of the launch or its data. Each field that it left alone goes back to its value at the start.
     fn merged(&self, edited: &Project) -> Result<Recording, Finding> {
-        let (start, actions) = (self.recording.project(), self.recording.actions());
-        let (at_start, reached, now) = (Launch::of(start)?, Launch::of(&self.reached)?, Launch::of(edited)?);
+        let start = self.recording.project();
+        let actions = self.recording.actions();
+        let at_start = Launch::of(start)?;
+        let reached = Launch::of(&self.reached)?;
+        let now = Launch::of(edited)?;
+
         let is_as_left = |path: &str| {
             let setting = now.entry(Section::Set, path);
             let file_in = |project: &Project| {

@@ -9,7 +9,7 @@ use warpscope_base::layout::{Leaf, Scalar, Type};
 use warpscope_base::limits::within_memory;
 use warpscope_base::memory::BufferInfo;
 
-use super::{Made, Named, Node, Reader, rules};
+use super::{Made, Named, Node, Reader, moved_to, rules};
 
 /// The keys that each give a buffer's contents.
 pub(super) const FORMS: [&str; 7] = ["u32", "i32", "f32", "value", "bytes", "length", "file"];
@@ -64,7 +64,9 @@ impl Contents {
     pub fn words(&self, info: &BufferInfo) -> Vec<u32> {
         let mut words = vec![0; info.bytes as usize / 4];
         for (start, run) in self.runs(info) {
-            words.iter_mut().skip(start as usize).zip(&*run).for_each(|(word, given)| *word = *given);
+            for (word, given) in words.iter_mut().skip(start as usize).zip(&*run) {
+                *word = *given;
+            }
         }
         words
     }
@@ -79,21 +81,26 @@ impl Contents {
         let (start, element, stride) = elements(&info.ty);
         let leaves: Vec<Leaf> = element.leaves(usize::MAX);
         let length = (info.bytes - start) / stride;
-        // An even number of elements ends on a word, also where they are f16.
+        // An even number of elements ends on a word, also where they are f16. Runs must not share a word, so an
+        // array that starts inside one is a single run.
         let per_run =
             if start % 4 == 0 { (RUN_WORDS * 4 / stride).max(1).next_multiple_of(2) } else { length.max(1) };
-        let run = |first: u32| {
-            let (from, count) = (start + first * stride, per_run.min(length - first));
-            let mut words = vec![0; (from % 4 + count * stride).div_ceil(4) as usize];
+
+        let mut runs = Vec::new();
+        for first in (0..length).step_by(per_run as usize) {
+            let count = per_run.min(length - first);
+            let first_byte = start + first * stride;
+            let lead = first_byte % 4;
+            let mut words = vec![0; (lead + count * stride).div_ceil(4) as usize];
             for index in first..first + count {
                 for (leaf, number) in leaves.iter().zip(u64::from(index) * leaves.len() as u64..) {
-                    let at = from % 4 + (index - first) * stride + leaf.offset;
+                    let at = lead + (index - first) * stride + leaf.offset;
                     leaf.scalar.store(&mut words, at, fill.bits(leaf.scalar, index, number));
                 }
             }
-            (from / 4, words.into())
-        };
-        (0..length).step_by(per_run as usize).map(run).collect()
+            runs.push((first_byte / 4, words.into()));
+        }
+        runs
     }
 }
 
@@ -108,25 +115,33 @@ fn elements(ty: &Type) -> (u32, &Type, u32) {
 
 /// The one form of [`FORMS`] that an entry has, if any.
 pub(super) fn form<'a>(node: &Node<'a>) -> Result<Option<Node<'a>>, Finding> {
+    let both = |first: &Node, second: &Node| {
+        second.error(format!("`{}` has both `{}` and `{}`: keep one", node.key(), first.key(), second.key()))
+    };
     let mut forms = FORMS.iter().filter_map(|key| node.get(key));
-    match (forms.next(), forms.next(), node.get("fill")) {
-        (Some(first), Some(second), _) => Err(second.error(format!(
-            "`{}` has both `{}` and `{}`: keep one",
-            node.key(),
-            first.key(),
-            second.key()
-        ))),
-        (Some(first), _, Some(fill)) if !["length", "bytes"].contains(&first.key()) => {
-            Err(fill.error(format!("`{}` has both `{}` and `fill`: keep one", node.key(), first.key())))
-        }
-        (first, ..) => Ok(first),
+    let Some(form) = forms.next() else { return Ok(None) };
+    if let Some(second) = forms.next() {
+        return Err(both(&form, &second));
     }
+    if let Some(fill) = node.get("fill")
+        && !gives_only_a_size(&form)
+    {
+        return Err(both(&form, &fill));
+    }
+    Ok(Some(form))
+}
+
+pub(super) fn gives_only_a_size(form: &Node) -> bool {
+    matches!(form.key(), "length" | "bytes")
 }
 
 /// A list under the key `u32`, `i32` or `f32`.
 pub(super) fn raw_words(list: &Node) -> Result<Vec<u32>, Finding> {
-    let scalar =
-        [Scalar::I32, Scalar::F32].into_iter().find(|it| it.name() == list.key()).unwrap_or(Scalar::U32);
+    let scalar = match list.key() {
+        "i32" => Scalar::I32,
+        "f32" => Scalar::F32,
+        _ => Scalar::U32,
+    };
     if !list.value.is_list() {
         return Err(list.expected("a list of numbers"));
     }
@@ -139,55 +154,64 @@ pub(super) fn raw_words(list: &Node) -> Result<Vec<u32>, Finding> {
 
 pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Made, Finding> {
     let name = &named.name;
-    let ty = named.variables.first().and_then(|it| it.ty.clone()).unwrap_or(Type::array(Type::U32, None));
+    // A buffer that only holds indirect sizes has no variable.
+    let ty = named.ty().cloned().unwrap_or(Type::array(Type::U32, None));
     if !node.value.is_object() {
         return Err(node.expected("an object").with_help("to give its contents, write `{ \"value\": ... }`"));
     }
     node.only(&[&FORMS[..], &["fill", "seed", "members"]].concat())?;
-    let from_words = |words: Vec<u32>| (words.len() as u64 * 4, Contents::Words(words.into()));
-    let filled = Fill::read(node)?.map_or(Contents::Zero, Contents::Fill);
-    let (start, _, stride) = elements(&ty);
-    let (bytes, contents) = match form(node)? {
-        None if ty.runtime_array().is_none() => (u64::from(ty.size()).next_multiple_of(4), filled),
-        None => {
-            return Err(node
-                .error(format!("`{name}` is a runtime-sized `{ty}` and needs a `length`, or its contents")));
-        }
-        Some(form) => match form.key() {
-            "bytes" => (form.whole_u64(0..=u64::MAX)?, filled),
-            "length" => {
-                let bytes = u64::from(start) + u64::from(form.whole(0..=u32::MAX)?) * u64::from(stride);
-                (bytes.next_multiple_of(4), filled)
-            }
-            "value" => {
-                if let Some(missing) = missing_member(&ty, form.value) {
-                    reader.assumptions.push(format!("`{name}.{missing}` has no value: took zero."));
-                }
-                from_words(
-                    json::encode_text(&ty, form.value).map_err(|mismatch| form.mismatch(name, mismatch))?,
-                )
-            }
-            "file" => {
-                let (loaded, bytes) =
-                    reader.load(name, &form, |file| warpscope_data::load(file, name, &ty))?;
-                (bytes, Contents::Words(loaded.words.into()))
-            }
-            _ => from_words(raw_words(&form)?),
-        },
-    };
+
+    let (bytes, contents) = read_contents(reader, name, &ty, node)?;
     for variable in &named.variables {
-        let note = rules::buffer_size(name, variable, bytes, &reader.limits).map_err(|mut finding| {
-            finding.span = Some(node.span());
-            finding
-        })?;
+        let note = rules::buffer_size(name, variable, bytes, &reader.limits)
+            .map_err(|finding| moved_to(node.span(), finding))?;
         reader.assumptions.extend(note);
     }
     within_memory(name, bytes, None)?;
+
     let info = BufferInfo { name: name.clone(), ty, bytes: bytes as u32 & !3, texture: None };
     let Some(members) = node.get("members") else { return Ok(Made::Buffer(info, contents)) };
     let mut words = contents.words(&info);
     lay_over(&members, name, &info.ty.sized(info.bytes), &mut words)?;
     Ok(Made::Buffer(info, Contents::Words(words.into())))
+}
+
+/// The size in bytes, which is yet to be checked, and the contents.
+fn read_contents(
+    reader: &mut Reader,
+    name: &str,
+    ty: &Type,
+    node: &Node,
+) -> Result<(u64, Contents), Finding> {
+    let filled = Fill::read(node)?.map_or(Contents::Zero, Contents::Fill);
+    let Some(form) = form(node)? else {
+        if ty.runtime_array().is_some() {
+            return Err(node
+                .error(format!("`{name}` is a runtime-sized `{ty}` and needs a `length`, or its contents")));
+        }
+        return Ok((u64::from(ty.size()).next_multiple_of(4), filled));
+    };
+
+    let from_words = |words: Vec<u32>| (words.len() as u64 * 4, Contents::Words(words.into()));
+    Ok(match form.key() {
+        "bytes" => (form.whole_u64(0..=u64::MAX)?, filled),
+        "length" => {
+            let (start, _, stride) = elements(ty);
+            let bytes = u64::from(start) + u64::from(form.whole(0..=u32::MAX)?) * u64::from(stride);
+            (bytes.next_multiple_of(4), filled)
+        }
+        "value" => {
+            if let Some(missing) = missing_member(ty, form.value) {
+                reader.assumptions.push(format!("`{name}.{missing}` has no value: took zero."));
+            }
+            from_words(json::encode_text(ty, form.value).map_err(|mismatch| form.mismatch(name, mismatch))?)
+        }
+        "file" => {
+            let (loaded, bytes) = reader.load(name, &form, |file| warpscope_data::load(file, name, ty))?;
+            (bytes, Contents::Words(loaded.words.into()))
+        }
+        _ => from_words(raw_words(&form)?),
+    })
 }
 
 /// The entry has `members` and no contents, so the others are guessed once the launch's sizes are known.
@@ -204,6 +228,6 @@ pub(super) fn lay_over(members: &Node, name: &str, ty: &Type, words: &mut [u32])
 }
 
 fn missing_member<'a>(ty: &'a Type, json: JsonText) -> Option<&'a str> {
-    let Type::Struct(it) = ty else { return None };
-    it.members.iter().map(|member| member.name.as_str()).find(|name| json.get(name).is_none())
+    let Type::Struct(structure) = ty else { return None };
+    structure.members.iter().map(|member| member.name.as_str()).find(|name| json.get(name).is_none())
 }

@@ -17,6 +17,7 @@ pub(super) struct Request<'a> {
     /// Each variable that the entry point uses.
     pub bound: Vec<Bound<'a>>,
     pub span: Span,
+    /// Its own text in the launch.
     given: Json,
 }
 
@@ -30,13 +31,27 @@ pub(super) enum Size {
     Open,
 }
 
+/// A variable, and the name and mip level of what is bound to it.
 pub(super) struct Bound<'a> {
     pub variable: &'a ResourceVariable,
     pub name: String,
     pub level: u32,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// With all left to the defaults.
+    fn of(entry: &'a Entry, module: &'a Reflection) -> Self {
+        let variables = entry.uses.iter().filter_map(|&index| module.resources.get(index));
+        let bound =
+            variables.map(|variable| Bound { variable, name: variable.name.clone(), level: 0 }).collect();
+        Self { entry, size: Size::Open, repeat: 1, bound, span: entry.span, given: json!({}) }
+    }
+
+    /// The first variable that a name is bound to.
+    pub fn bound_to(&self, name: &str) -> Option<&Bound<'a>> {
+        self.bound.iter().find(|bound| bound.name == name)
+    }
+
     pub fn to_json(&self) -> Json {
         let mut json = self.given.clone();
         json["entry"] = self.entry.name.as_str().into();
@@ -52,80 +67,100 @@ pub(super) fn read<'a>(
     root: &Node,
     module: &'a Reflection,
 ) -> Result<Vec<Request<'a>>, Finding> {
-    let Some(first) = module.entries.first() else {
+    if module.entries.is_empty() {
         return Err(Finding::new(Kind::LaunchError, Span::default(), "the shader has no compute entry point")
             .with_help("mark a function with `@compute @workgroup_size(64)`; vertex and fragment functions do not run here"));
-    };
-    let plain = |entry: &'a Entry| {
-        let variables = entry.uses.iter().filter_map(|&index| module.resources.get(index));
-        let bound =
-            variables.map(|variable| Bound { variable, name: variable.name.clone(), level: 0 }).collect();
-        Request { entry, size: Size::Open, repeat: 1, bound, span: entry.span, given: json!({}) }
-    };
+    }
     let Some(list) = root.get("dispatches") else {
         if module.entries.len() > 1 {
             reader
                 .assumptions
                 .push("No dispatches are listed: each entry point runs once, in the source's order.".into());
         }
-        return Ok(module.entries.iter().map(plain).collect());
+        return Ok(module.entries.iter().map(|entry| Request::of(entry, module)).collect());
     };
+
     let count = list.value.items().count();
     if count > MAX_DISPATCHES {
         let message = format!("the launch lists {count} dispatches; the limit is {MAX_DISPATCHES}");
         return Err(Finding::new(Kind::Limit, list.span(), message)
             .with_help("use `repeat`, on a dispatch or the launch"));
     }
-    let mut requests = Vec::new();
-    for node in list.items() {
-        node.only(&["entry", "workgroups", "indirect", "repeat", "bind"])?;
-        let entry = match node.get("entry") {
-            Some(entry) => {
-                let (name, names) = (entry.text()?, module.entries.iter().map(|it| it.name.as_str()));
-                let found = module.entries.iter().find(|it| it.name == name);
-                found.ok_or_else(|| entry.unknown("compute entry point", &name, names))?
-            }
-            None if module.entries.len() == 1 => first,
-            None => {
-                reader
-                    .assumptions
-                    .push(format!("A dispatch names no entry point: took the first, `{}`.", first.name));
-                first
-            }
-        };
-        let size = match (node.get("workgroups"), node.get("indirect")) {
-            (Some(_), Some(second)) => {
-                return Err(second.error("a dispatch has `workgroups` or `indirect`, not both"));
-            }
-            (Some(groups), None) => Size::Groups(groups.extent(0)?),
-            (None, Some(indirect)) => {
-                name_and(&indirect, "offset").map(|(name, offset)| Size::Indirect { name, offset })?
-            }
-            (None, None) => Size::Open,
-        };
-        let repeat = node.whole_or("repeat", 0..=u32::MAX, 1)?;
-        let mut request =
-            Request { size, repeat, span: node.span(), given: node.value.tree(), ..plain(entry) };
-        for bind in node.members_of("bind")? {
-            if module.resources.iter().all(|it| it.name != bind.key()) {
-                return Err(bind.unknown(
-                    "variable",
-                    bind.key(),
-                    module.resources.iter().map(|it| it.name.as_str()),
-                ));
-            }
-            let target = name_and(&bind, "level")?;
-            if let Some(bound) = request.bound.iter_mut().find(|it| it.variable.name == bind.key()) {
-                (bound.name, bound.level) = target;
-            }
+    list.items().map(|node| read_dispatch(reader, &node, module)).collect()
+}
+
+fn read_dispatch<'a>(
+    reader: &mut Reader,
+    node: &Node,
+    module: &'a Reflection,
+) -> Result<Request<'a>, Finding> {
+    node.only(&["entry", "workgroups", "indirect", "repeat", "bind"])?;
+    let entry = read_entry_point(reader, node, module)?;
+    let mut request = Request {
+        size: read_size(node)?,
+        repeat: node.whole_or("repeat", 0..=u32::MAX, 1)?,
+        span: node.span(),
+        given: node.value.tree(),
+        ..Request::of(entry, module)
+    };
+
+    for bind in node.members_of("bind")? {
+        if find_variable(module, bind.key()).is_none() {
+            return Err(bind.unknown("variable", bind.key(), variable_names(module)));
         }
-        requests.push(request);
+        let (name, level) = name_and_number(&bind, "level")?;
+        // It may be a variable that this entry point does not use.
+        if let Some(bound) = request.bound.iter_mut().find(|bound| bound.variable.name == bind.key()) {
+            bound.name = name;
+            bound.level = level;
+        }
     }
-    Ok(requests)
+    Ok(request)
+}
+
+/// The module has at least one.
+fn read_entry_point<'a>(
+    reader: &mut Reader,
+    dispatch: &Node,
+    module: &'a Reflection,
+) -> Result<&'a Entry, Finding> {
+    let Some(node) = dispatch.get("entry") else {
+        let first = &module.entries[0];
+        if module.entries.len() > 1 {
+            reader
+                .assumptions
+                .push(format!("A dispatch names no entry point: took the first, `{}`.", first.name));
+        }
+        return Ok(first);
+    };
+    let name = node.text()?;
+    let known = module.entries.iter().map(|entry| entry.name.as_str());
+    let found = module.entries.iter().find(|entry| entry.name == name);
+    found.ok_or_else(|| node.unknown("compute entry point", &name, known))
+}
+
+fn read_size(dispatch: &Node) -> Result<Size, Finding> {
+    match (dispatch.get("workgroups"), dispatch.get("indirect")) {
+        (Some(_), Some(second)) => Err(second.error("a dispatch has `workgroups` or `indirect`, not both")),
+        (Some(groups), None) => Ok(Size::Groups(groups.extent(0)?)),
+        (None, Some(indirect)) => {
+            let (name, offset) = name_and_number(&indirect, "offset")?;
+            Ok(Size::Indirect { name, offset })
+        }
+        (None, None) => Ok(Size::Open),
+    }
+}
+
+fn find_variable<'a>(module: &'a Reflection, name: &str) -> Option<&'a ResourceVariable> {
+    module.resources.iter().find(|variable| variable.name == name)
+}
+
+fn variable_names(module: &Reflection) -> impl Iterator<Item = &str> {
+    module.resources.iter().map(|variable| variable.name.as_str())
 }
 
 /// `"name"`, or `{ "buffer": "name", key: number }`.
-fn name_and(node: &Node, key: &str) -> Result<(String, u32), Finding> {
+fn name_and_number(node: &Node, key: &str) -> Result<(String, u32), Finding> {
     if !node.value.is_object() {
         return Ok((node.text()?, 0));
     }
@@ -140,50 +175,62 @@ pub(super) fn names<'a>(
     requests: &[Request<'a>],
     module: &'a Reflection,
 ) -> Result<Vec<Named<'a>>, Finding> {
-    fn entry<'n, 'a>(names: &'n mut Vec<Named<'a>>, name: &str) -> &'n mut Named<'a> {
-        let index = names.iter().position(|it| it.name == name).unwrap_or_else(|| {
-            names.push(Named { name: name.into(), variables: Vec::new(), given: None, made: None });
-            names.len() - 1
-        });
-        &mut names[index]
+    let mut names = Vec::new();
+    for request in requests {
+        for Bound { variable, name, .. } in &request.bound {
+            add_variable(find_or_add(&mut names, name), variable, request.span)?;
+        }
+        if let Size::Indirect { name, .. } = &request.size {
+            find_or_add(&mut names, name);
+        }
     }
-    let family = |kind| match kind {
+
+    for node in root.members_of("buffers")? {
+        let variable = find_variable(module, node.key());
+        if variable.is_none() && names.iter().all(|named| named.name != node.key()) {
+            return Err(node.unknown("variable or bound buffer", node.key(), variable_names(module)));
+        }
+        let named = find_or_add(&mut names, node.key());
+        // No dispatch binds it, so only the variable of its own name can give it a type.
+        if named.variables.is_empty() {
+            named.variables.extend(variable);
+        }
+        named.given = Some(node);
+    }
+
+    names.sort_by_key(|named| named.variables.first().map_or(u32::MAX, |variable| variable.span.start));
+    Ok(names)
+}
+
+fn find_or_add<'n, 'a>(names: &'n mut Vec<Named<'a>>, name: &str) -> &'n mut Named<'a> {
+    let index = names.iter().position(|named| named.name == name).unwrap_or(names.len());
+    if index == names.len() {
+        names.push(Named { name: name.into(), variables: Vec::new(), given: None, made: None });
+    }
+    &mut names[index]
+}
+
+fn add_variable<'a>(
+    named: &mut Named<'a>,
+    variable: &'a ResourceVariable,
+    dispatch: Span,
+) -> Result<(), Finding> {
+    let family = |variable: &ResourceVariable| match variable.slot.kind {
         SlotKind::Uniform | SlotKind::Storage { .. } => "buffer",
         SlotKind::Texture { .. } | SlotKind::StorageTexture { .. } => "texture",
         SlotKind::Sampler { .. } => "sampler",
     };
-    let mut names = Vec::new();
-    for request in requests {
-        for Bound { variable, name, .. } in &request.bound {
-            let named = entry(&mut names, name);
-            if let Some(other) =
-                named.variables.iter().find(|it| family(it.slot.kind) != family(variable.slot.kind))
-            {
-                let [first, second] =
-                    [other, variable].map(|it| format!("the {} `{}`", family(it.slot.kind), it.name));
-                let message = format!("`{name}` cannot be both {first} and {second}");
-                return Err(Finding::new(Kind::LaunchError, request.span, message));
-            }
-            if !named.variables.contains(variable) {
-                named
-                    .variables
-                    .insert(if variable.name == *name { 0 } else { named.variables.len() }, variable);
-            }
-        }
-        if let Size::Indirect { name, .. } = &request.size {
-            entry(&mut names, name);
-        }
+    if let Some(other) = named.variables.iter().find(|other| family(other) != family(variable)) {
+        let describe = |variable: &ResourceVariable| format!("the {} `{}`", family(variable), variable.name);
+        let message =
+            format!("`{}` cannot be both {} and {}", named.name, describe(other), describe(variable));
+        return Err(Finding::new(Kind::LaunchError, dispatch, message));
     }
-    for node in root.members_of("buffers")? {
-        let variable = module.resources.iter().find(|it| it.name == node.key());
-        if variable.is_none() && names.iter().all(|it| it.name != node.key()) {
-            let known = module.resources.iter().map(|it| it.name.as_str());
-            return Err(node.unknown("variable or bound buffer", node.key(), known));
-        }
-        let named = entry(&mut names, node.key());
-        named.variables.extend(variable.filter(|_| named.variables.is_empty()));
-        named.given = Some(node);
+
+    if !named.variables.contains(&variable) {
+        // The first gives the type, and the one of its own name has the best claim to that.
+        let place = if variable.name == named.name { 0 } else { named.variables.len() };
+        named.variables.insert(place, variable);
     }
-    names.sort_by_key(|named| named.variables.first().map_or(u32::MAX, |it| it.span.start));
-    Ok(names)
+    Ok(())
 }

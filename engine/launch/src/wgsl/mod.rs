@@ -3,6 +3,7 @@
 mod buffers;
 mod defaults;
 mod dispatches;
+mod extent;
 mod overrides;
 mod rules;
 mod textures;
@@ -14,6 +15,7 @@ use serde_json::{Value as Json, json};
 use warpscope_base::command::{Binding, Dispatch, Groups, Resource};
 use warpscope_base::driver::InputFile;
 use warpscope_base::finding::Finding;
+use warpscope_base::layout::Type;
 use warpscope_base::limits::{DeviceLimits, Target, within_memory};
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::reflection::{Reflection, ResourceVariable, Slot, SlotKind};
@@ -84,6 +86,13 @@ enum Made {
     Sampler(Sampler),
 }
 
+/// What a launch's names stand for, once all are made.
+#[derive(Default)]
+struct Resources {
+    buffers: Vec<Planned>,
+    by_name: BTreeMap<String, Resource>,
+}
+
 /// What reading a launch needs everywhere, and what it notes on the way.
 struct Reader<'a> {
     project: &'a Project,
@@ -108,52 +117,65 @@ pub fn read<M: Module>(project: &Project, target: &Target) -> Result<WgslLaunch<
     let mut requests = dispatches::read(&mut reader, &root, module.reflection())?;
     let mut names = dispatches::names(&root, &requests, module.reflection())?;
     for named in &mut names {
-        if let Some(node) = named.given.clone().filter(|node| !buffers::leaves_members_to_guess(node)) {
+        if let Some(node) = named.given.clone()
+            && !buffers::leaves_members_to_guess(&node)
+        {
             named.made = Some(reader.resource(named, &node)?);
         }
     }
     defaults::complete(&mut reader, &mut requests, &mut names)?;
 
-    let (mut buffers, mut resources, mut total) = (Vec::new(), Vec::new(), 0);
-    for named in names {
-        let span = named.span();
-        let resource = match named.made {
-            Some(Made::Buffer(info, contents)) => {
-                total += u64::from(info.bytes);
-                within_memory(&info.name, total, Some(span))?;
-                let is_writable = named.variables.iter().any(|it| it.slot.kind.is_writable());
-                let file = reader.files.remove(&named.name);
-                buffers.push(Planned { info: Rc::new(info), contents, file, is_writable, span });
-                Resource::Buffer(BufferId(buffers.len() as u64 - 1))
-            }
-            Some(Made::Sampler(sampler)) => Resource::Sampler(sampler),
-            None => continue,
-        };
-        resources.push((named.name, resource));
-    }
+    let resources = reader.number_resources(names)?;
     let mut steps = Vec::new();
     for request in &requests {
-        let dispatch = dispatch(request, &module, &resources, buffers.len() as u64);
-        rules::dispatch(request, &dispatch, &buffers, &reader.limits)?;
+        let dispatch = dispatch(request, &module, &resources)?;
+        rules::dispatch(request, &dispatch, &resources.buffers, &reader.limits)?;
         steps.push(Step { dispatch: Rc::new(dispatch), repeat: request.repeat });
     }
     reader.defaults["dispatches"] = requests.iter().map(Request::to_json).collect();
-    let (rounds, subgroup_size) = (root.whole_or("repeat", 0..=u32::MAX, 1)?, crate::subgroup_size(&root)?);
-    let (assumptions, defaults) = (reader.assumptions, Launch::from_json(reader.defaults));
-    Ok(WgslLaunch { module, buffers, steps, rounds, subgroup_size, assumptions, defaults })
+
+    let rounds = root.whole_or("repeat", 0..=u32::MAX, 1)?;
+    let subgroup_size = crate::subgroup_size(&root)?;
+    Ok(WgslLaunch {
+        module,
+        buffers: resources.buffers,
+        steps,
+        rounds,
+        subgroup_size,
+        assumptions: reader.assumptions,
+        defaults: Launch::from_json(reader.defaults),
+    })
+}
+
+fn moved_to(span: Span, mut finding: Finding) -> Finding {
+    finding.span = Some(span);
+    finding
 }
 
 impl Named<'_> {
     fn span(&self) -> Span {
-        let declared = || self.variables.first().map_or(Span::default(), |it| it.span);
+        let declared = || self.variables.first().map_or(Span::default(), |variable| variable.span);
         self.given.as_ref().map_or_else(declared, Node::span)
     }
 
     fn kind(&self) -> SlotKind {
         // A storage texture says the most, since it names the format.
-        let storage =
-            self.variables.iter().find(|it| matches!(it.slot.kind, SlotKind::StorageTexture { .. }));
-        storage.or(self.variables.first()).map_or(SlotKind::Storage { writable: false }, |it| it.slot.kind)
+        let storage = self
+            .variables
+            .iter()
+            .find(|variable| matches!(variable.slot.kind, SlotKind::StorageTexture { .. }));
+        storage
+            .or(self.variables.first())
+            .map_or(SlotKind::Storage { writable: false }, |variable| variable.slot.kind)
+    }
+
+    /// That of a buffer's first variable.
+    fn ty(&self) -> Option<&Type> {
+        self.variables.first()?.ty.as_ref()
+    }
+
+    fn is_writable(&self) -> bool {
+        self.variables.iter().any(|variable| variable.slot.kind.is_writable())
     }
 
     fn info(&self) -> Option<&BufferInfo> {
@@ -174,10 +196,9 @@ impl Reader<'_> {
     fn assume(&mut self, named: &Named, entry: Json, sentence: String) -> Result<Made, Finding> {
         let text = json!({ &named.name: entry }).to_string();
         let document = Document::parse(&text, FileId::LAUNCH)?;
-        let made = self.resource(named, &document.root().members()?[0]).map_err(|mut finding| {
-            finding.span = Some(named.span());
-            finding
-        })?;
+        // The text is ours, so a refusal points at the variable instead.
+        let made = self.resource(named, &document.root().members()?[0]);
+        let made = made.map_err(|finding| moved_to(named.span(), finding))?;
         self.defaults["buffers"][&named.name] = entry;
         self.assumptions.push(sentence);
         Ok(made)
@@ -190,7 +211,8 @@ impl Reader<'_> {
         key: &Node,
         read: impl FnOnce(&DataFile) -> Result<Loaded, warpscope_data::Error>,
     ) -> Result<(Loaded, u64), Finding> {
-        let (wanted, files) = (key.text()?, &self.project.data);
+        let wanted = key.text()?;
+        let files = &self.project.data;
         let Some(file) = files.iter().find(|file| file.name == wanted) else {
             return Err(key.unknown("file", &wanted, files.iter().map(|file| file.name.as_str())));
         };
@@ -202,40 +224,84 @@ impl Reader<'_> {
         let bytes = if loaded.shape.is_empty() { file.bytes.len() } else { loaded.words.len() * 4 };
         Ok((loaded, bytes as u64))
     }
+
+    /// Gives each buffer and texture its id, and refuses them if together they are too large.
+    fn number_resources(&mut self, names: Vec<Named>) -> Result<Resources, Finding> {
+        let mut resources = Resources::default();
+        let mut total_bytes = 0;
+        for named in names {
+            let span = named.span();
+            let is_writable = named.is_writable();
+            let resource = match named.made {
+                Some(Made::Buffer(info, contents)) => {
+                    total_bytes += u64::from(info.bytes);
+                    within_memory(&info.name, total_bytes, Some(span))?;
+                    let id = BufferId(resources.buffers.len() as u64);
+                    let file = self.files.remove(&named.name);
+                    resources.buffers.push(Planned {
+                        info: Rc::new(info),
+                        contents,
+                        file,
+                        is_writable,
+                        span,
+                    });
+                    Resource::Buffer(id)
+                }
+                Some(Made::Sampler(sampler)) => Resource::Sampler(sampler),
+                // No dispatch binds it, and the launch gives only some of its members.
+                None => continue,
+            };
+            resources.by_name.insert(named.name, resource);
+        }
+        Ok(resources)
+    }
 }
 
-fn dispatch(request: &Request, module: &impl Module, resources: &[(String, Resource)], log: u64) -> Dispatch {
-    let resource =
-        |name: &str| resources.iter().find(|(it, _)| it == name).map(|(_, resource)| resource.clone());
-    let bindings = request.bound.iter().filter_map(|bound| {
+fn dispatch(request: &Request, module: &impl Module, resources: &Resources) -> Result<Dispatch, Finding> {
+    let resource = |name: &str| {
+        resources
+            .by_name
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Finding::internal("every bound name has a resource"))
+    };
+
+    let mut bindings = Vec::new();
+    for bound in &request.bound {
         let resource = match (resource(&bound.name)?, bound.variable.slot.kind) {
             (Resource::Buffer(buffer), SlotKind::Texture { .. } | SlotKind::StorageTexture { .. }) => {
                 Resource::Texture { buffer, level: bound.level }
             }
             (resource, _) => resource,
         };
-        Some(Binding { slot: bound.variable.slot, resource })
-    });
-    let log = module.log_slot().map(|slot| Binding { slot, resource: Resource::Buffer(BufferId(log)) });
+        bindings.push(Binding { slot: bound.variable.slot, resource });
+    }
+    if let Some(slot) = module.log_slot() {
+        // The log's buffer comes after all the launch's own.
+        bindings.push(Binding { slot, resource: Resource::Buffer(BufferId(resources.buffers.len() as u64)) });
+    }
+
     let groups = match &request.size {
-        Size::Indirect { name, offset } => resource(name)
-            .and_then(|it| it.buffer())
-            .map(|buffer| Groups::Indirect { buffer, offset: *offset }),
-        Size::Groups(groups) => Some(Groups::Direct(*groups)),
-        Size::Open => None,
+        Size::Groups(groups) => Groups::Direct(*groups),
+        Size::Indirect { name, offset } => match resource(name)?.buffer() {
+            Some(buffer) => Groups::Indirect { buffer, offset: *offset },
+            // The launch names a sampler.
+            None => Groups::Direct([1; 3]),
+        },
+        Size::Open => return Err(Finding::internal("the defaults give every dispatch a size")),
     };
-    Dispatch {
+    Ok(Dispatch {
         shader: module.shader().clone(),
         entry: module.entry_point(&request.entry.name),
         name: request.entry.name.clone(),
         span: Some(request.span),
-        bindings: bindings.chain(log).collect(),
-        groups: groups.unwrap_or(Groups::Direct([1; 3])),
+        bindings,
+        groups,
         group_size: request.entry.group_size,
         threads: None,
         stream: 0,
         simulated_groups: 0,
         skip_groups_word: None,
         packed: Vec::new(),
-    }
+    })
 }

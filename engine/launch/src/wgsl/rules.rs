@@ -4,11 +4,12 @@ use warpscope_base::command::{Dispatch, Groups, Resource};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::Type;
 use warpscope_base::limits::{DeviceLimits, Target};
+use warpscope_base::memory::BufferId;
 use warpscope_base::reflection::{Entry, Reflection, ResourceVariable, SlotKind};
 use warpscope_base::source::Span;
 use warpscope_base::texture::{Dimension, TextureInfo};
 
-use super::dispatches::Request;
+use super::dispatches::{Bound, Request};
 use super::{Node, Planned};
 
 /// The defaults, raised by the launch's `limits`.
@@ -33,51 +34,66 @@ pub(super) fn limits(root: &Node) -> Result<DeviceLimits, Finding> {
 }
 
 pub(super) fn features(module: &Reflection, target: &Target) -> Result<(), Finding> {
-    let lacks =
-        [(module.uses_f16 && !target.f16, "f16"), (module.uses_subgroups && !target.subgroups, "subgroups")];
-    match lacks.into_iter().find(|(lacks, _)| *lacks) {
-        Some((_, name)) => {
-            Err(Finding::new(Kind::LaunchError, Span::default(), format!("this GPU does not offer `{name}`"))
-                .with_help("run on the simulator, which does"))
-        }
-        None => Ok(()),
-    }
+    let lacking = if module.uses_f16 && !target.f16 {
+        "f16"
+    } else if module.uses_subgroups && !target.subgroups {
+        "subgroups"
+    } else {
+        return Ok(());
+    };
+    Err(Finding::new(Kind::LaunchError, Span::default(), format!("this GPU does not offer `{lacking}`"))
+        .with_help("run on the simulator, which does"))
 }
 
-fn within(
-    what: impl FnOnce() -> String,
-    found: u64,
-    (name, limit): (&str, u64),
-    span: Span,
-) -> Result<(), Finding> {
-    if found <= limit {
-        return Ok(());
+/// One of WebGPU's limits, by the name that a launch raises it with.
+#[derive(Clone, Copy)]
+struct Limit {
+    name: &'static str,
+    most: u64,
+}
+
+impl Limit {
+    fn new(name: &'static str, most: u64) -> Self {
+        Self { name, most }
     }
-    Err(Finding::new(Kind::LaunchError, span, format!("{}, over WebGPU's `{name}` of {limit}", what()))
+
+    /// `what` starts the sentence that refuses it.
+    fn check(self, found: u64, span: Span, what: impl FnOnce() -> String) -> Result<(), Finding> {
+        let Self { name, most } = self;
+        if found <= most {
+            return Ok(());
+        }
+        Err(Finding::new(Kind::LaunchError, span, format!("{}, over WebGPU's `{name}` of {most}", what()))
         .with_help(format!(
             "where the device allows more, raise it in the launch: `\"limits\": {{ \"{name}\": {found} }}`"
         )))
+    }
 }
 
 pub(super) fn entry(entry: &Entry, limits: &DeviceLimits) -> Result<(), Finding> {
-    let (name, span) = (&entry.name, entry.span);
-    let threads = entry.group_size.iter().fold(1u64, |all, &side| all.saturating_mul(side.into()));
-    let most = ("maxComputeInvocationsPerWorkgroup", limits.max_compute_invocations_per_workgroup);
-    within(|| format!("a workgroup of `{name}` has {threads} threads"), threads, most, span)?;
+    let Entry { name, span, group_size, shared_bytes, .. } = entry;
+    let threads = group_size.iter().fold(1u64, |all, &side| all.saturating_mul(side.into()));
+    let most_threads = limits.max_compute_invocations_per_workgroup;
+    Limit::new("maxComputeInvocationsPerWorkgroup", most_threads)
+        .check(threads, *span, || format!("a workgroup of `{name}` has {threads} threads"))?;
+
     // A launch that raises the number of threads means their row to grow too.
-    let raised =
-        if most.1 > DeviceLimits::default().max_compute_invocations_per_workgroup { most.1 } else { 0 };
-    let sides = [
-        ("maxComputeWorkgroupSizeX", limits.max_compute_workgroup_size_x.max(raised)),
-        ("maxComputeWorkgroupSizeY", limits.max_compute_workgroup_size_y.max(raised)),
-        ("maxComputeWorkgroupSizeZ", limits.max_compute_workgroup_size_z),
+    let is_raised = most_threads > DeviceLimits::default().max_compute_invocations_per_workgroup;
+    let raised = if is_raised { most_threads } else { 0 };
+    let side_limits = [
+        Limit::new("maxComputeWorkgroupSizeX", limits.max_compute_workgroup_size_x.max(raised)),
+        Limit::new("maxComputeWorkgroupSizeY", limits.max_compute_workgroup_size_y.max(raised)),
+        Limit::new("maxComputeWorkgroupSizeZ", limits.max_compute_workgroup_size_z),
     ];
-    for (side, most) in entry.group_size.into_iter().zip(sides) {
-        within(|| format!("a workgroup of `{name}` has a side of {side}"), side.into(), most, span)?;
+    for (&side, limit) in group_size.iter().zip(side_limits) {
+        limit.check(side.into(), *span, || format!("a workgroup of `{name}` has a side of {side}"))?;
     }
-    let (bytes, most) =
-        (entry.shared_bytes, ("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size));
-    within(|| format!("`{name}` uses {bytes} bytes of workgroup memory"), bytes.into(), most, span)
+
+    Limit::new("maxComputeWorkgroupStorageSize", limits.max_compute_workgroup_storage_size).check(
+        (*shared_bytes).into(),
+        *span,
+        || format!("`{name}` uses {shared_bytes} bytes of workgroup memory"),
+    )
 }
 
 /// Refuses a buffer that a variable cannot be bound to, and remarks on one that is legal but looks wrong.
@@ -97,16 +113,14 @@ pub(super) fn buffer_size(
     let refuse = |message| {
         Finding::new(Kind::LaunchError, None, message).with_other(variable.span).with_variable(name)
     };
+
     let needed = ty.runtime_array().map_or(ty.size(), |(start, _, stride)| start.saturating_add(stride));
     if bytes < needed.into() {
         let least = if ty.runtime_array().is_some() { "at least " } else { "" };
-        return Err(refuse(format!(
-            "{has}, but `{ty}` needs {least}{needed}{}",
-            member_at_fault(variable, ty, bytes as u32)
-        ))
-        .with_help(
-            "give it as typed JSON under `value`, which adds the padding; the Layout view shows each offset",
-        ));
+        let member = member_at_fault(variable, ty, bytes as u32);
+        let help =
+            "give it as typed JSON under `value`, which adds the padding; the Layout view shows each offset";
+        return Err(refuse(format!("{has}, but `{ty}` needs {least}{needed}{member}")).with_help(help));
     }
     if !bytes.is_multiple_of(4) {
         return Err(refuse(format!(
@@ -114,27 +128,35 @@ pub(super) fn buffer_size(
             bytes.next_multiple_of(4)
         )));
     }
-    let most = match variable.slot.kind {
-        SlotKind::Uniform => ("maxUniformBufferBindingSize", limits.max_uniform_buffer_binding_size),
-        _ => ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
+    let limit = match variable.slot.kind {
+        SlotKind::Uniform => {
+            Limit::new("maxUniformBufferBindingSize", limits.max_uniform_buffer_binding_size)
+        }
+        _ => Limit::new("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
     };
-    within(|| has.clone(), bytes, most, variable.span)?;
-    let spare = match ty.runtime_array() {
-        Some((start, _, stride)) => (bytes - u64::from(start)) % u64::from(stride),
-        None => bytes - u64::from(needed),
+    limit.check(bytes, variable.span, || has.clone())?;
+
+    let (spare, layout) = match ty.runtime_array() {
+        Some((start, _, stride)) => {
+            ((bytes - u64::from(start)) % u64::from(stride), format!("has a stride of {stride}"))
+        }
+        None => (bytes - u64::from(needed), format!("takes {needed}")),
     };
-    let layout = ty
-        .runtime_array()
-        .map_or(format!("takes {needed}"), |(_, _, stride)| format!("has a stride of {stride}"));
-    Ok((spare >= 4).then(|| {
-        format!("The buffer {buffer} has {bytes} bytes, and `{ty}` {layout}: the last {spare} are not used.")
-    }))
+    if spare < 4 {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "The buffer {buffer} has {bytes} bytes, and `{ty}` {layout}: the last {spare} are not used."
+    )))
 }
 
 /// The first part of a variable that does not fit in so many bytes, as the end of a sentence.
 fn member_at_fault(variable: &ResourceVariable, ty: &Type, bytes: u32) -> String {
-    let (mut path, mut start, mut ty) = (variable.name.clone(), 0, ty.sized(ty.size()));
+    let mut path = variable.name.clone();
+    let mut start = 0;
+    let mut ty = ty.sized(ty.size());
     while matches!(ty, Type::Struct(_) | Type::Array { .. }) {
+        // An array may be long, so the elements that fit are skipped.
         let first =
             if let Type::Array { stride, .. } = ty { bytes.saturating_sub(start) / stride } else { 0 };
         let mut parts = (first..ty.part_count()).filter_map(|index| Some((index, ty.part(index)?)));
@@ -142,7 +164,8 @@ fn member_at_fault(variable: &ResourceVariable, ty: &Type, bytes: u32) -> String
             return format!(": `{path}` ends in padding up to byte {}", start + ty.size());
         };
         path += &ty.part_name(index);
-        (start, ty) = (start + at, part);
+        start += at;
+        ty = part;
     }
     if path == variable.name {
         return String::new();
@@ -160,8 +183,9 @@ pub(super) fn texture(
     variables: &[&ResourceVariable],
     limits: &DeviceLimits,
 ) -> Result<(), String> {
-    let (flat, layers, [width, height, depth]) =
-        (limits.max_texture_dimension_2d, limits.max_texture_array_layers, info.size);
+    let [width, height, depth] = info.size;
+    let flat = limits.max_texture_dimension_2d;
+    let layers = limits.max_texture_array_layers;
     let most = match info.dimension {
         Dimension::D1 => [limits.max_texture_dimension_1d, 1, 1],
         Dimension::D2 => [flat, flat, 1],
@@ -180,6 +204,7 @@ pub(super) fn texture(
     {
         return Err(format!("{is}, but a cube has six square layers"));
     }
+
     for variable in variables {
         let (dimension, format) = super::textures::natural(variable.slot.kind);
         let fits = match variable.slot.kind {
@@ -193,13 +218,20 @@ pub(super) fn texture(
                 variable.name
             ));
         }
-        if (dimension == Dimension::D3, dimension == Dimension::D1)
-            != (info.dimension == Dimension::D3, info.dimension == Dimension::D1)
-        {
+        if axes(dimension) != axes(info.dimension) {
             return Err(format!("the texture `{name}` is bound to variables of different dimensions"));
         }
     }
     Ok(())
+}
+
+/// Arrays and cubes are views of a texture of two.
+fn axes(dimension: Dimension) -> u32 {
+    match dimension {
+        Dimension::D1 => 1,
+        Dimension::D2 | Dimension::D2Array | Dimension::Cube | Dimension::CubeArray => 2,
+        Dimension::D3 => 3,
+    }
 }
 
 pub(super) fn dispatch(
@@ -208,64 +240,101 @@ pub(super) fn dispatch(
     buffers: &[Planned],
     limits: &DeviceLimits,
 ) -> Result<(), Finding> {
-    let (name, span) = (&request.entry.name, request.span);
-    let refuse = |message| Err(Finding::new(Kind::LaunchError, span, message));
     entry(request.entry, limits)?;
-    let count =
-        |is: fn(SlotKind) -> bool| request.bound.iter().filter(|it| is(it.variable.slot.kind)).count() as u64;
-    let groups = request.bound.iter().map(|it| u64::from(it.variable.slot.group) + 1).max().unwrap_or(0);
-    #[rustfmt::skip]
-    let counts = [
-        ("bind groups", groups, ("maxBindGroups", limits.max_bind_groups)),
-        ("storage buffers", count(|it| matches!(it, SlotKind::Storage { .. })), ("maxStorageBuffersPerShaderStage", limits.max_storage_buffers_per_shader_stage)),
-        ("uniform buffers", count(|it| it == SlotKind::Uniform), ("maxUniformBuffersPerShaderStage", limits.max_uniform_buffers_per_shader_stage)),
-        ("textures", count(|it| matches!(it, SlotKind::Texture { .. })), ("maxSampledTexturesPerShaderStage", limits.max_sampled_textures_per_shader_stage)),
-        ("storage textures", count(|it| matches!(it, SlotKind::StorageTexture { .. })), ("maxStorageTexturesPerShaderStage", limits.max_storage_textures_per_shader_stage)),
-    ];
-    for (noun, found, most) in counts {
-        within(|| format!("`{name}` uses {found} {noun}"), found, most, request.entry.span)?;
-    }
+    binding_counts(request, limits)?;
     match dispatch.groups {
-        Groups::Direct(groups) => {
-            let (most, limit) =
-                (groups.into_iter().max().unwrap_or(0), limits.max_compute_workgroups_per_dimension);
-            let what = || format!("the dispatch of `{name}` has {most} workgroups in one dimension");
-            within(what, most.into(), ("maxComputeWorkgroupsPerDimension", limit), span).map_err(|it| {
-                it.with_help("`workgroups` counts groups, not threads; to have more, spread them over a second dimension")
-            })?;
-        }
+        Groups::Direct(groups) => workgroup_counts(request, groups, limits)?,
         Groups::Indirect { buffer, offset } => {
-            let info = &buffers[buffer.0 as usize].info;
-            if offset % 4 != 0 || u64::from(offset) + 12 > info.bytes.into() || info.texture.is_some() {
-                let has = format!("`{}` has {} bytes", info.name, info.bytes);
-                return refuse(format!(
-                    "an indirect dispatch reads 12 bytes at offset {offset}, a multiple of 4, and {has}"
-                ));
-            }
-            if dispatch.written_buffers().any(|it| it == buffer) {
-                return refuse(format!(
-                    "`{}` gives the size of a dispatch that can also write it",
-                    info.name
-                ));
-            }
+            indirect_buffer(dispatch, buffers, buffer, offset)
+                .map_err(|message| Finding::new(Kind::LaunchError, request.span, message))?;
         }
     }
+    bindings(request, dispatch, buffers)
+        .map_err(|message| Finding::new(Kind::LaunchError, request.span, message))
+}
+
+fn binding_counts(request: &Request, limits: &DeviceLimits) -> Result<(), Finding> {
+    let Entry { name, span, .. } = request.entry;
+    let slots = || request.bound.iter().map(|bound| bound.variable.slot);
+    let check = |noun: &str, found: u64, limit: Limit| {
+        limit.check(found, *span, || format!("`{name}` uses {found} {noun}"))
+    };
+    let count =
+        |is_counted: fn(SlotKind) -> bool| slots().filter(|slot| is_counted(slot.kind)).count() as u64;
+
+    let groups = slots().map(|slot| u64::from(slot.group) + 1).fold(0, u64::max);
+    check("bind groups", groups, Limit::new("maxBindGroups", limits.max_bind_groups))?;
+    check(
+        "storage buffers",
+        count(|kind| matches!(kind, SlotKind::Storage { .. })),
+        Limit::new("maxStorageBuffersPerShaderStage", limits.max_storage_buffers_per_shader_stage),
+    )?;
+    check(
+        "uniform buffers",
+        count(|kind| kind == SlotKind::Uniform),
+        Limit::new("maxUniformBuffersPerShaderStage", limits.max_uniform_buffers_per_shader_stage),
+    )?;
+    check(
+        "textures",
+        count(|kind| matches!(kind, SlotKind::Texture { .. })),
+        Limit::new("maxSampledTexturesPerShaderStage", limits.max_sampled_textures_per_shader_stage),
+    )?;
+    check(
+        "storage textures",
+        count(|kind| matches!(kind, SlotKind::StorageTexture { .. })),
+        Limit::new("maxStorageTexturesPerShaderStage", limits.max_storage_textures_per_shader_stage),
+    )
+}
+
+fn workgroup_counts(request: &Request, [x, y, z]: [u32; 3], limits: &DeviceLimits) -> Result<(), Finding> {
+    let most = x.max(y).max(z);
+    let what = || format!("the dispatch of `{}` has {most} workgroups in one dimension", request.entry.name);
+    let help = "`workgroups` counts groups, not threads; to have more, spread them over a second dimension";
+    let limit = Limit::new("maxComputeWorkgroupsPerDimension", limits.max_compute_workgroups_per_dimension);
+    limit.check(most.into(), request.span, what).map_err(|finding| finding.with_help(help))
+}
+
+fn indirect_buffer(
+    dispatch: &Dispatch,
+    buffers: &[Planned],
+    buffer: BufferId,
+    offset: u32,
+) -> Result<(), String> {
+    let info = &buffers[buffer.0 as usize].info;
+    if !offset.is_multiple_of(4) || u64::from(offset) + 12 > info.bytes.into() || info.texture.is_some() {
+        let has = format!("`{}` has {} bytes", info.name, info.bytes);
+        return Err(format!(
+            "an indirect dispatch reads 12 bytes at offset {offset}, a multiple of 4, and {has}"
+        ));
+    }
+    if dispatch.written_buffers().any(|written| written == buffer) {
+        return Err(format!("`{}` gives the size of a dispatch that can also write it", info.name));
+    }
+    Ok(())
+}
+
+/// Each mip level exists, and nothing that is written is bound twice.
+fn bindings(request: &Request, dispatch: &Dispatch, buffers: &[Planned]) -> Result<(), String> {
+    let is_writable = |bound: &Bound| bound.variable.slot.kind.is_writable();
     for (index, (bound, binding)) in request.bound.iter().zip(&dispatch.bindings).enumerate() {
         let levels = match binding.resource {
             Resource::Texture { buffer, .. } => {
-                buffers[buffer.0 as usize].info.texture.map_or(1, |it| it.levels)
+                buffers[buffer.0 as usize].info.texture.map_or(1, |texture| texture.levels)
             }
             _ => 1,
         };
         if bound.level >= levels {
-            return refuse(format!("`{}` has no level {}: it has {levels}", bound.name, bound.level));
+            return Err(format!("`{}` has no level {}: it has {levels}", bound.name, bound.level));
         }
-        let mut twins =
-            request.bound[..index].iter().filter(|it| (&it.name, it.level) == (&bound.name, bound.level));
-        if let Some(twin) = twins.find(|it| [*it, bound].iter().any(|it| it.variable.slot.kind.is_writable()))
-        {
+
+        let conflicts = |earlier: &&Bound| {
+            earlier.name == bound.name
+                && earlier.level == bound.level
+                && (is_writable(earlier) || is_writable(bound))
+        };
+        if let Some(twin) = request.bound[..index].iter().find(conflicts) {
             let (first, second) = (&twin.variable.name, &bound.variable.name);
-            return refuse(format!(
+            return Err(format!(
                 "`{}` is bound to both `{first}` and `{second}`, and WebGPU forbids that for what is written",
                 bound.name
             ));

@@ -1,6 +1,7 @@
 //! A launch's textures and samplers.
 
 use warpscope_base::finding::Finding;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::json::scalar_bits;
 use warpscope_base::json_text::JsonText;
 use warpscope_base::layout::{Scalar, Type};
@@ -8,6 +9,7 @@ use warpscope_base::limits::within_memory;
 use warpscope_base::memory::BufferInfo;
 use warpscope_base::reflection::SlotKind;
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
+use warpscope_data::Loaded;
 
 use super::buffers::{self, Contents, FORMS, Fill};
 use super::{Made, Named, Node, Reader, rules};
@@ -22,15 +24,17 @@ pub(super) fn natural(kind: SlotKind) -> (Dimension, Format) {
         SlotKind::Texture { dimension, .. } => (dimension, "rgba8unorm"),
         _ => (Dimension::D2, "rgba8unorm"),
     };
-    (dimension, Format::named(name).unwrap_or(Format::RGBA8_UNORM))
+    (dimension, Format::named(name).or_broken_with("the usual formats exist", || Format::RGBA8_UNORM))
 }
 
 pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Made, Finding> {
     let name = &named.name;
     node.only(&[&FORMS[..], &["texture", "fill", "seed"]].concat())?;
-    let shape = node.get("texture");
-    shape.as_ref().map_or(Ok(()), |shape| shape.only(&["size", "format", "levels"]))?;
-    let setting = |key| shape.as_ref().and_then(|shape| shape.get(key));
+    let settings = node.get("texture");
+    if let Some(settings) = &settings {
+        settings.only(&["size", "format", "levels"])?;
+    }
+    let setting = |key| settings.as_ref().and_then(|settings| settings.get(key));
     let (dimension, mut format) = natural(named.kind());
     if let Some(given) = setting("format") {
         let text = given.text()?;
@@ -38,27 +42,29 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
             .ok_or_else(|| given.unknown("texture format", &text, Format::all().map(Format::name)))?;
     }
 
+    // A file is read first, since it may give the size.
     let form = buffers::form(node)?;
     let mut loaded = None;
-    if let Some(form) = form.as_ref().filter(|form| form.key() == "file") {
-        loaded = Some(reader.load(name, form, |file| warpscope_data::load_texture(file, name, format))?.0);
+    if let Some(form) = &form
+        && form.key() == "file"
+    {
+        let (file, _bytes) =
+            reader.load(name, form, |file| warpscope_data::load_texture(file, name, format))?;
+        loaded = Some(file);
     }
-    let file_size = loaded.as_ref().filter(|it| (1..=3).contains(&it.shape.len())).map(|it| {
-        let mut sides = it.shape.iter().rev().copied();
-        std::array::from_fn(|_| sides.next().unwrap_or(1))
-    });
-    let needs_size = || {
-        node.error(format!("`{name}` is a texture and needs `\"texture\": {{ \"size\": [width, height] }}`"))
+    let size = match setting("size") {
+        Some(size) => size.extent(1)?,
+        None => loaded.as_ref().and_then(size_of_file).ok_or_else(|| {
+            node.error(format!(
+                "`{name}` is a texture and needs `\"texture\": {{ \"size\": [width, height] }}`"
+            ))
+        })?,
     };
-    let size =
-        setting("size").map(|size| size.extent(1)).transpose()?.or(file_size).ok_or_else(needs_size)?;
-    let longest = size.into_iter().take(if dimension == Dimension::D3 { 3 } else { 2 }).max().unwrap_or(1);
-    let most_levels = if dimension == Dimension::D1 { 1 } else { longest.max(1).ilog2() + 1 };
-    let levels = setting("levels").map_or(Ok(1), |levels| levels.whole(1..=most_levels))?;
+    let levels = setting("levels").map_or(Ok(1), |levels| levels.whole(1..=most_levels(dimension, size)))?;
+
     let info = TextureInfo { dimension, format, size, levels };
     rules::texture(name, &info, &named.variables, &reader.limits).map_err(|message| node.error(message))?;
     within_memory(name, info.bytes(), Some(node.span()))?;
-
     if let (Some(loaded), Some(form)) = (&loaded, &form) {
         check_shape(&loaded.shape, size).map_err(|error| form.error(format!("`{name}`: {error}")))?;
     }
@@ -66,34 +72,72 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
     let words = match (loaded, &form, Fill::read(node)?) {
         (Some(loaded), ..) => Some(loaded.words),
         (_, _, Some(fill)) => Some(filled(&info, fill)),
-        (_, Some(form), _) if !["bytes", "length"].contains(&form.key()) => Some(listed(&info, form)?),
+        (_, Some(form), _) if !buffers::gives_only_a_size(form) => Some(listed(&info, form)?),
         _ => None,
     };
     let contents = match words {
         None => Contents::Zero,
-        Some(words) if words.len() as u64 * 4 == info.bytes() => Contents::Words(words.into()),
-        Some(words) if words.len() as u64 * 4 == info.level_offset(1) => {
-            reader
-                .assumptions
-                .push(format!("`{name}` has data for one level: each further one averages the one before."));
-            Contents::Words(with_mips(&info, words).into())
-        }
-        Some(words) => {
-            let ([width, height, depth], format) = (size, format.name());
-            let needs =
-                format!("{width} × {height} × {depth} texels of `{format}` need {}", info.level_offset(1));
-            return Err(
-                node.error(format!("the data for `{name}` has {} bytes, but {needs}", words.len() * 4))
-            );
-        }
+        Some(words) => Contents::Words(
+            all_levels(reader, name, &info, words).map_err(|message| node.error(message))?.into(),
+        ),
     };
-    let ty = match (format.bytes() / format.channels(), format.channels()) {
+    let ty = Type::array(texel_type(format), None);
+    Ok(Made::Buffer(
+        BufferInfo { name: name.clone(), ty, bytes: info.bytes() as u32, texture: Some(info) },
+        contents,
+    ))
+}
+
+/// A file's shape has its width last.
+fn size_of_file(loaded: &Loaded) -> Option<[u32; 3]> {
+    match loaded.shape[..] {
+        [width] => Some([width, 1, 1]),
+        [height, width] => Some([width, height, 1]),
+        [depth, height, width] => Some([width, height, depth]),
+        _ => None,
+    }
+}
+
+fn most_levels(dimension: Dimension, [width, height, depth]: [u32; 3]) -> u32 {
+    let longest = match dimension {
+        Dimension::D1 => return 1,
+        Dimension::D3 => width.max(height).max(depth),
+        _ => width.max(height),
+    };
+    longest.max(1).ilog2() + 1
+}
+
+/// The type of the texture's words as a buffer: channels of 32 bits are numbers, and narrower ones stay packed.
+fn texel_type(format: Format) -> Type {
+    match (format.bytes() / format.channels(), format.channels()) {
         (4, 1) => Type::Scalar(format.scalar()),
         (4, size) => Type::Vector { scalar: format.scalar(), size },
         _ => Type::U32,
-    };
-    let (ty, bytes) = (Type::array(ty, None), info.bytes() as u32);
-    Ok(Made::Buffer(BufferInfo { name: name.clone(), ty, bytes, texture: Some(info) }, contents))
+    }
+}
+
+/// From the words of every mip level, or of the first alone.
+fn all_levels(
+    reader: &mut Reader,
+    name: &str,
+    info: &TextureInfo,
+    words: Vec<u32>,
+) -> Result<Vec<u32>, String> {
+    let bytes = words.len() as u64 * 4;
+    let first_level_bytes = info.level_offset(1);
+    if bytes == info.bytes() {
+        return Ok(words);
+    }
+    if bytes == first_level_bytes {
+        reader
+            .assumptions
+            .push(format!("`{name}` has data for one level: each further one averages the one before."));
+        return Ok(with_mips(info, words));
+    }
+    let [width, height, depth] = info.size;
+    let needs =
+        format!("{width} × {height} × {depth} texels of `{}` need {first_level_bytes}", info.format.name());
+    Err(format!("the data for `{name}` has {bytes} bytes, but {needs}"))
 }
 
 /// A file of as many texels as the texture must not have other sides.
@@ -122,12 +166,6 @@ fn pack(format: Format, channels: &[u32]) -> Vec<u32> {
 
 /// A list is raw words where it has just their number, and otherwise the channels that a shader reads.
 fn listed(info: &TextureInfo, form: &Node) -> Result<Vec<u32>, Finding> {
-    fn flatten(json: JsonText, scalar: Scalar, bits: &mut Vec<u32>) -> Result<(), &'static str> {
-        if json.is_list() {
-            return json.items().try_for_each(|item| flatten(item, scalar, bits));
-        }
-        scalar_bits(scalar, &json.scalar()).map(|channel| bits.push(channel))
-    }
     if form.key() != "value" {
         let words = buffers::raw_words(form)?;
         let channels = info.size.iter().product::<u32>() * info.format.channels();
@@ -135,29 +173,48 @@ fn listed(info: &TextureInfo, form: &Node) -> Result<Vec<u32>, Finding> {
             return Ok(words);
         }
     }
-    let (mut bits, is_bytes) = (Vec::new(), form.key() == "u32" && info.format.scalar() == Scalar::F32);
-    let scalar = if is_bytes { Scalar::U32 } else { info.format.scalar() };
-    flatten(form.value, scalar, &mut bits)
-        .map_err(|needed| form.error(format!("each channel needs {needed}")))?;
-    if is_bytes && info.format.bytes() == info.format.channels() {
-        let bytes: Result<Vec<u8>, _> = bits.into_iter().map(u8::try_from).collect();
-        let bytes = bytes.map_err(|_| form.error("each channel needs a whole number from 0 to 255"))?;
-        return Ok(bytemuck::pod_collect_to_vec(&bytes));
+
+    let format = info.format;
+    let channels = |scalar| {
+        let mut bits = Vec::new();
+        match flatten(form.value, scalar, &mut bits) {
+            Ok(()) => Ok(bits),
+            Err(needed) => Err(form.error(format!("each channel needs {needed}"))),
+        }
+    };
+    // Whole numbers, for a format that a shader reads as floats, are the bytes that it stores.
+    let lists_bytes = form.key() == "u32" && format.scalar() == Scalar::F32;
+    if !lists_bytes {
+        return Ok(pack(format, &channels(format.scalar())?));
     }
-    if is_bytes {
-        return Err(
-            form.error(format!("give the channels of `{}` under `value` or `f32`", info.format.name()))
-        );
+
+    let numbers = channels(Scalar::U32)?;
+    if format.bytes() != format.channels() {
+        return Err(form.error(format!("give the channels of `{}` under `value` or `f32`", format.name())));
     }
-    Ok(pack(info.format, &bits))
+    let bytes: Result<Vec<u8>, _> = numbers.into_iter().map(u8::try_from).collect();
+    let bytes = bytes.map_err(|_| form.error("each channel needs a whole number from 0 to 255"))?;
+    Ok(bytemuck::pod_collect_to_vec(&bytes))
+}
+
+/// The numbers of nested lists. An error says what each must be.
+fn flatten(json: JsonText, scalar: Scalar, bits: &mut Vec<u32>) -> Result<(), &'static str> {
+    if json.is_list() {
+        return json.items().try_for_each(|item| flatten(item, scalar, bits));
+    }
+    bits.push(scalar_bits(scalar, &json.scalar())?);
+    Ok(())
 }
 
 /// `index` gives a format that holds only 0 to 1 a ramp: red along x, green along y, blue along z.
 fn filled(info: &TextureInfo, fill: Fill) -> Vec<u32> {
-    let (format, [width, height, depth]) = (info.format, info.size);
+    let format = info.format;
+    let [width, height, depth] = info.size;
     let is_ramp = fill == Fill::Index && format.name().contains("norm");
     let channel = |count: u32| {
-        let (texel, channel) = (count / format.channels(), (count % format.channels()) as usize);
+        let texel = count / format.channels();
+        let channel = (count % format.channels()) as usize;
+        // For each channel of a ramp, a position and the side that it is along. Alpha is always at the end of its own.
         let along = [
             (texel % width, width),
             (texel / width % height, height),
@@ -178,23 +235,30 @@ fn filled(info: &TextureInfo, fill: Fill) -> Vec<u32> {
     pack(format, &(0..width * height * depth * format.channels()).map(channel).collect::<Vec<_>>())
 }
 
+/// Adds the further levels to the first, by a box filter.
 fn with_mips(info: &TextureInfo, mut words: Vec<u32>) -> Vec<u32> {
-    let (format, scalar) = (info.format, info.format.scalar());
+    let format = info.format;
+    let scalar = format.scalar();
     words.resize(info.bytes() as usize / 4, 0);
     for level in 1..info.levels {
         let [width, height, depth] = info.level_size(level);
         for index in 0..width * height * depth {
             let [x, y, z] = [index % width, index / width % height, index / width / height];
             let is_volume = info.dimension == Dimension::D3;
-            let corner = |it: u32| {
-                [x * 2 + (it & 1), y * 2 + ((it >> 1) & 1), if is_volume { z * 2 + it / 4 } else { z }]
+            let corner = |bits: u32| {
+                [
+                    x * 2 + (bits & 1),
+                    y * 2 + ((bits >> 1) & 1),
+                    if is_volume { z * 2 + (bits >> 2) } else { z },
+                ]
             };
-            let sources = (0..8).filter_map(|it| info.texel_offset(level - 1, corner(it)));
+            let sources = (0..8).filter_map(|bits| info.texel_offset(level - 1, corner(bits)));
             let texels: Vec<_> = sources.map(|offset| format.load(&words, offset)).collect();
-            let mean =
-                |at: usize| texels.iter().map(|it| scalar.number(it[at])).sum::<f64>() / texels.len() as f64;
+            let mean = |channel: usize| {
+                texels.iter().map(|texel| scalar.number(texel[channel])).sum::<f64>() / texels.len() as f64
+            };
             let offset = info.level_offset(level) as u32 + index * format.bytes();
-            format.store(&mut words, offset, std::array::from_fn(|at| scalar.bits(mean(at))));
+            format.store(&mut words, offset, std::array::from_fn(|channel| scalar.bits(mean(channel))));
         }
     }
     words
@@ -209,9 +273,9 @@ pub(super) fn sampler(node: &Node, is_comparison: bool) -> Result<Sampler, Findi
     node.only(&[&["filter", "address", "compare", "sampler"][..], &FILTERS, &ADDRESSES].concat())?;
     let setting = |own, shared| node.get(own).or(node.get(shared));
     let [mag, min, mipmap] =
-        FILTERS.map(|key| setting(key, "filter").map_or(Ok(Filter::Nearest), |it| it.parse()));
+        FILTERS.map(|key| setting(key, "filter").map_or(Ok(Filter::Nearest), |given| given.parse()));
     let [u, v, w] =
-        ADDRESSES.map(|key| setting(key, "address").map_or(Ok(Address::ClampToEdge), |it| it.parse()));
+        ADDRESSES.map(|key| setting(key, "address").map_or(Ok(Address::ClampToEdge), |given| given.parse()));
     let compare = match node.get("compare") {
         Some(compare) if !is_comparison => {
             return Err(compare.error("only a `sampler_comparison` takes `compare`"));
