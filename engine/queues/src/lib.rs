@@ -2,6 +2,7 @@
 //!
 //! It is a model, never a measurement: WebGPU has one queue and does not show where blocks run.
 
+mod dependences;
 mod file;
 mod model;
 mod multiprocessors;

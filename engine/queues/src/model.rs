@@ -6,13 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use crate::multiprocessors::Multiprocessors;
+use crate::multiprocessors::{Multiprocessors, Share};
 use crate::outcome::{Outcome, Placement, Timing, Waits};
 use crate::workload::{Block, Direction, Refusal, Work, Workload};
 
 type Time = u64;
 
 const TICKS_PER_MS: f64 = 1e9;
+/// The bound on the model's own work, in looks at a multiprocessor.
 const MAX_VISITS: u64 = 500_000_000;
 
 fn ticks(ms: f64) -> Time {
@@ -35,16 +36,17 @@ pub fn simulate_with(workload: &Workload, on_placement: impl FnMut(Placement)) -
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Event {
-    /// Blocks placed together, as so many on each multiprocessor; or, with none, a copy.
+    /// Blocks that were placed together; or, with no shares, a copy.
     Ended {
         launch: u32,
-        taken: Vec<(u32, u32)>,
+        shares: Vec<Share>,
     },
     Issued {
         launch: u32,
     },
 }
 
+/// How far a launch has come.
 #[derive(Clone, Default)]
 struct Progress {
     /// The launches that it still needs, and one more until it is issued.
@@ -60,16 +62,18 @@ struct Progress {
     has_started: bool,
 }
 
+/// A queue is stalled while its head waits for a launch that it needs. That is the false dependence of those behind.
 #[derive(Clone, Default)]
 struct Queue {
     launches: VecDeque<u32>,
-    /// Since when its head has been waiting for a launch that it needs.
     stalled_since: Option<Time>,
+    /// The sum of the stalls that are over.
     stalled_before: Time,
     last_to_stall: Option<u32>,
 }
 
 impl Queue {
+    /// All its time stalled so far.
     fn stalled(&self, now: Time) -> Time {
         self.stalled_before + self.stalled_since.map_or(0, |since| now - since)
     }
@@ -100,7 +104,9 @@ struct Model<'a, F> {
     /// The heads that need nothing but room, oldest first.
     ready_heads: Vec<Head>,
     multiprocessors: Multiprocessors,
-    kernels: u32,
+    /// Kernels that have started and not ended.
+    running_kernels: u32,
+    /// By copy engine.
     busy_engines: [bool; 2],
 }
 
@@ -109,7 +115,8 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         let mut progress = vec![Progress::default(); workload.launches.len()];
         let mut last_in_stream = BTreeMap::new();
         for (index, launch) in (0..).zip(&workload.launches) {
-            for &needed in last_in_stream.insert(launch.stream, index).iter().chain(&launch.after) {
+            let previous_in_stream = last_in_stream.insert(launch.stream, index);
+            for &needed in previous_in_stream.iter().chain(&launch.after) {
                 progress[needed as usize].dependents.push(index);
                 progress[index as usize].missing += 1;
             }
@@ -118,6 +125,7 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
                 progress[index as usize].unplaced_blocks = blocks;
             }
         }
+
         Self {
             workload,
             on_placement,
@@ -128,13 +136,15 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
             queues: vec![Queue::default(); (workload.queues + workload.device.copy_engines) as usize],
             ready_heads: Vec::new(),
             multiprocessors: Multiprocessors::new(&workload.device),
-            kernels: 0,
+            running_kernels: 0,
             busy_engines: [false; 2],
         }
     }
 
     fn run(mut self) -> Result<Outcome, Refusal> {
-        let (mut busy_time, mut thread_time) = (0.0, 0.0);
+        // Integrals over time, of the busy multiprocessors and of the threads in use.
+        let mut busy_time = 0.0;
+        let mut thread_time = 0.0;
         self.prepare_on_host(0);
         while let Some(Reverse((time, event))) = self.events.pop() {
             self.check_limits(time)?;
@@ -142,14 +152,17 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
             busy_time += passed * f64::from(self.multiprocessors.busy);
             thread_time += passed * self.multiprocessors.threads_in_use as f64;
             self.now = time;
+
             match event {
                 Event::Issued { launch } => self.issue(launch),
-                Event::Ended { launch, taken } => self.end(launch, &taken),
+                Event::Ended { launch, shares } => self.end(launch, &shares),
             }
+            // Nothing starts until all that happens at this moment has happened.
             if self.events.peek().is_none_or(|Reverse((next, _))| *next > time) {
                 self.start_what_fits();
             }
         }
+
         let device = &self.workload.device;
         let sm_time = self.now.max(1) as f64 * f64::from(device.sms);
         Ok(Outcome {
@@ -177,10 +190,11 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         self.workload.queue_of(&self.workload.launches[launch as usize]) as usize
     }
 
+    /// The host begins its work towards issuing `launch`, if there is such a one.
     fn prepare_on_host(&mut self, launch: u32) {
         if let Some(next) = self.workload.launches.get(launch as usize) {
-            self.events
-                .push(Reverse((self.now.saturating_add(ticks(next.host_ms)), Event::Issued { launch })));
+            let issued = self.now.saturating_add(ticks(next.host_ms));
+            self.events.push(Reverse((issued, Event::Issued { launch })));
         }
     }
 
@@ -189,6 +203,7 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         let queue = self.queue_of(launch);
         let queue = &mut self.queues[queue];
         if queue.launches.is_empty() {
+            // It is the head. If it needs nothing, `supply` ends this stall at once.
             queue.stalled_since = Some(self.now);
         }
         queue.launches.push_back(launch);
@@ -201,15 +216,20 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
     /// One of the things that a launch was missing has happened.
     fn supply(&mut self, launch: u32) {
         let queue = self.queue_of(launch);
-        let (queue, progress) = (&mut self.queues[queue], &mut self.progress[launch as usize]);
+        let queue = &mut self.queues[queue];
+        let progress = &mut self.progress[launch as usize];
         progress.missing -= 1;
         if progress.missing > 0 {
             return;
         }
-        (progress.ready, progress.stalled_when_ready) = (self.now, queue.stalled(self.now));
+
+        progress.ready = self.now;
+        progress.stalled_when_ready = queue.stalled(self.now);
         if queue.launches.front() == Some(&launch) {
             queue.stalled_before = queue.stalled(self.now);
-            if queue.stalled_since.take() != Some(self.now) {
+            let was_stalled_for_a_while = queue.stalled_since != Some(self.now);
+            queue.stalled_since = None;
+            if was_stalled_for_a_while {
                 queue.last_to_stall = Some(launch);
             }
             self.add_ready_head(launch);
@@ -221,20 +241,21 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         self.ready_heads.insert(index, Head { launch, obstacle: Obstacle::Unknown });
     }
 
-    fn end(&mut self, launch: u32, taken: &[(u32, u32)]) {
+    fn end(&mut self, launch: u32, shares: &[Share]) {
         let progress = &mut self.progress[launch as usize];
         progress.in_flight -= 1;
         let is_over = progress.in_flight == 0 && progress.unplaced_blocks == 0;
         match self.workload.launches[launch as usize].work {
             Work::Kernel { threads, shared_bytes, .. } => {
-                self.multiprocessors.free(self.workload.device.room_for(threads, shared_bytes), taken);
-                self.kernels -= u32::from(is_over);
+                self.multiprocessors.free(self.workload.device.room_for(threads, shared_bytes), shares);
+                self.running_kernels -= u32::from(is_over);
             }
-            Work::Copy { direction, .. } => *self.engine(direction) = false,
+            Work::Copy { direction, .. } => *self.is_engine_busy(direction) = false,
         }
         if !is_over {
             return;
         }
+
         self.timings[launch as usize].end_ms = ms(self.now);
         for dependent in std::mem::take(&mut self.progress[launch as usize].dependents) {
             self.timings[dependent as usize].needed = Some(launch);
@@ -245,7 +266,7 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         }
     }
 
-    fn engine(&mut self, direction: Direction) -> &mut bool {
+    fn is_engine_busy(&mut self, direction: Direction) -> &mut bool {
         &mut self.busy_engines[self.workload.device.engine_of(direction) as usize]
     }
 
@@ -264,30 +285,35 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
                 index += 1;
                 continue;
             }
+
             self.ready_heads.remove(index);
-            let queue = self.queue_of(launch);
-            self.queues[queue].launches.pop_front();
-            match self.queues[queue].launches.front() {
-                // It is younger, so it lands at `index` or later, and this loop comes to it.
-                Some(&next) if self.progress[next as usize].missing == 0 => self.add_ready_head(next),
-                Some(_) => self.queues[queue].stalled_since = Some(self.now),
-                None => {}
-            }
+            // The next head is younger, so it lands at `index` or later, and this loop comes to it.
+            self.leave_queue(launch);
         }
         self.multiprocessors.end_moment();
     }
 
+    fn leave_queue(&mut self, head: u32) {
+        let queue = self.queue_of(head);
+        self.queues[queue].launches.pop_front();
+        match self.queues[queue].launches.front() {
+            Some(&next) if self.progress[next as usize].missing == 0 => self.add_ready_head(next),
+            Some(_) => self.queues[queue].stalled_since = Some(self.now),
+            None => {}
+        }
+    }
+
     fn is_at_kernel_cap(&self) -> bool {
-        self.kernels == self.workload.device.max_kernels
+        self.running_kernels == self.workload.device.max_kernels
     }
 
     /// Starts as much of a launch as fits. `Ok` if that was the rest of it.
     fn place(&mut self, launch: u32, last_obstacle: Obstacle) -> Result<(), Obstacle> {
         let Progress { unplaced_blocks, has_started, .. } = self.progress[launch as usize];
         match self.workload.launches[launch as usize].work {
-            Work::Copy { direction, .. } if *self.engine(direction) => Err(Obstacle::Unknown),
+            Work::Copy { direction, .. } if *self.is_engine_busy(direction) => Err(Obstacle::Unknown),
             Work::Copy { direction, bytes } => {
-                *self.engine(direction) = true;
+                *self.is_engine_busy(direction) = true;
                 self.start(launch, self.workload.device.copy_ms(bytes), Vec::new());
                 Ok(())
             }
@@ -295,10 +321,10 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
             Work::Kernel { threads, shared_bytes, block_ms, .. } => {
                 let block = self.workload.device.room_for(threads, shared_bytes);
                 let fitted_nowhere = matches!(last_obstacle, Obstacle::NoRoomFor(_));
-                let taken = self.multiprocessors.place(block, unplaced_blocks, fitted_nowhere);
-                if !taken.is_empty() {
-                    self.kernels += u32::from(!has_started);
-                    self.start(launch, block_ms, taken);
+                let shares = self.multiprocessors.place(block, unplaced_blocks, fitted_nowhere);
+                if !shares.is_empty() {
+                    self.running_kernels += u32::from(!has_started);
+                    self.start(launch, block_ms, shares);
                 }
                 if self.progress[launch as usize].unplaced_blocks == 0 {
                     Ok(())
@@ -309,20 +335,21 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
         }
     }
 
-    fn start(&mut self, launch: u32, duration_ms: f64, taken: Vec<(u32, u32)>) {
+    fn start(&mut self, launch: u32, duration_ms: f64, shares: Vec<Share>) {
         if !self.progress[launch as usize].has_started {
             self.note_start(launch);
         }
         let end = self.now.saturating_add(ticks(duration_ms));
         let progress = &mut self.progress[launch as usize];
-        for &(sm, blocks) in &taken {
+        for &Share { sm, blocks } in &shares {
             progress.unplaced_blocks -= blocks;
             (self.on_placement)(Placement { launch, sm, blocks, start_ms: ms(self.now), end_ms: ms(end) });
         }
         progress.in_flight += 1;
-        self.events.push(Reverse((end, Event::Ended { launch, taken })));
+        self.events.push(Reverse((end, Event::Ended { launch, shares })));
     }
 
+    /// Divides the launch's wait among its reasons.
     fn note_start(&mut self, launch: u32) {
         let queue = &self.queues[self.queue_of(launch)];
         let progress = &mut self.progress[launch as usize];
@@ -338,8 +365,8 @@ impl<'a, F: FnMut(Placement)> Model<'a, F> {
                 false_dependence_ms: ms(behind_others),
                 full_device_ms: ms(self.now - progress.ready - behind_others),
             },
-            needed: timing.needed.filter(|_| progress.ready > progress.issued),
-            behind: queue.last_to_stall.filter(|_| behind_others > 0),
+            needed: if progress.ready > progress.issued { timing.needed } else { None },
+            behind: if behind_others > 0 { queue.last_to_stall } else { None },
         };
     }
 }

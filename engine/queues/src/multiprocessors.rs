@@ -11,6 +11,22 @@ impl Block {
     }
 }
 
+/// The blocks of one deal that one multiprocessor took.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Share {
+    pub sm: u32,
+    pub blocks: u32,
+}
+
+/// A kernel's blocks, while they are being dealt out.
+struct Deal {
+    block: Block,
+    left: u32,
+    /// Their counts are filled in at the end, from [`Room::dealt`].
+    shares: Vec<Share>,
+}
+
+/// What is free on one multiprocessor.
 #[derive(Clone, Copy)]
 struct Room {
     slots: u32,
@@ -26,6 +42,7 @@ impl Room {
         if self.slots == 0 || self.threads < block.threads || self.shared_bytes < block.shared_bytes {
             return 0;
         }
+        // The common case, without its two divisions.
         if wanted == 1 {
             return 1;
         }
@@ -38,8 +55,8 @@ pub struct Multiprocessors {
     rooms: Vec<Room>,
     slots_each: u32,
     /// Where the next deal starts.
-    cursor: usize,
-    /// The multiprocessors that took all they were offered in the last round of a deal.
+    next_sm: usize,
+    /// The multiprocessors that took all they were offered in the last round of a deal. Kept to reuse its memory.
     open: Vec<u32>,
     /// Those that blocks have left at this moment, and the most threads and shared memory free on any of them.
     freed: Vec<u32>,
@@ -59,7 +76,7 @@ impl Multiprocessors {
         Self {
             rooms,
             slots_each: slots,
-            cursor: 0,
+            next_sm: 0,
             open: Vec::new(),
             freed: Vec::new(),
             largest_freed: Block::default(),
@@ -87,7 +104,7 @@ impl Multiprocessors {
 
     /// Deals up to `blocks` blocks round the multiprocessors, as evenly as they fit. Returns how many each took.
     /// A block that fitted nowhere before this moment is offered only to those just freed.
-    pub fn place(&mut self, block: Block, blocks: u32, fitted_nowhere: bool) -> Vec<(u32, u32)> {
+    pub fn place(&mut self, block: Block, blocks: u32, fitted_nowhere: bool) -> Vec<Share> {
         let mut open = std::mem::take(&mut self.open);
         open.clear();
         if fitted_nowhere {
@@ -95,56 +112,53 @@ impl Multiprocessors {
             self.freed.dedup();
             open.extend(&self.freed);
         } else {
-            open.extend(self.cursor as u32..self.rooms.len() as u32);
-            open.extend(0..self.cursor as u32);
+            open.extend(self.next_sm as u32..self.rooms.len() as u32);
+            open.extend(0..self.next_sm as u32);
         }
-        let (mut left, mut taken) = (blocks, Vec::new());
-        while left > 0 && !open.is_empty() {
-            let share = (left / open.len() as u32).max(1);
-            open.retain(|&sm| {
-                left > 0 && self.give(sm as usize, block, share, &mut left, &mut taken) == share
-            });
+
+        let mut deal = Deal { block, left: blocks, shares: Vec::new() };
+        while deal.left > 0 && !open.is_empty() {
+            let offered = (deal.left / open.len() as u32).max(1);
+            open.retain(|&sm| deal.left > 0 && self.offer(&mut deal, sm, offered) == offered);
         }
         self.open = open;
-        if left < blocks {
+
+        let placed = blocks - deal.left;
+        if placed > 0 {
             self.measure_freed();
         }
-        for (sm, blocks) in &mut taken {
-            *blocks = std::mem::take(&mut self.rooms[*sm as usize].dealt);
+        for share in &mut deal.shares {
+            share.blocks = std::mem::take(&mut self.rooms[share.sm as usize].dealt);
         }
-        self.threads_in_use += u64::from(blocks - left) * u64::from(block.threads);
-        taken
+        self.threads_in_use += u64::from(placed) * u64::from(block.threads);
+        deal.shares
     }
 
+    /// Returns how many of the blocks the multiprocessor took.
     #[inline]
-    fn give(
-        &mut self,
-        sm: usize,
-        block: Block,
-        share: u32,
-        left: &mut u32,
-        taken: &mut Vec<(u32, u32)>,
-    ) -> u32 {
+    fn offer(&mut self, deal: &mut Deal, sm: u32, offered: u32) -> u32 {
         self.visits += 1;
-        let room = &mut self.rooms[sm];
-        let blocks = room.fits(block, share.min(*left));
-        if blocks > 0 {
-            if room.dealt == 0 {
-                taken.push((sm as u32, 0));
-            }
-            self.busy += u32::from(room.slots == self.slots_each);
-            room.slots -= blocks;
-            room.threads -= blocks * block.threads;
-            room.shared_bytes -= blocks * block.shared_bytes;
-            room.dealt += blocks;
-            *left -= blocks;
-            self.cursor = sm + 1;
+        let room = &mut self.rooms[sm as usize];
+        let blocks = room.fits(deal.block, offered.min(deal.left));
+        if blocks == 0 {
+            return 0;
         }
+
+        if room.dealt == 0 {
+            deal.shares.push(Share { sm, blocks: 0 });
+        }
+        self.busy += u32::from(room.slots == self.slots_each);
+        room.slots -= blocks;
+        room.threads -= blocks * deal.block.threads;
+        room.shared_bytes -= blocks * deal.block.shared_bytes;
+        room.dealt += blocks;
+        deal.left -= blocks;
+        self.next_sm = sm as usize + 1;
         blocks
     }
 
-    pub fn free(&mut self, block: Block, taken: &[(u32, u32)]) {
-        for &(sm, blocks) in taken {
+    pub fn free(&mut self, block: Block, shares: &[Share]) {
+        for &Share { sm, blocks } in shares {
             let room = &mut self.rooms[sm as usize];
             room.slots += blocks;
             room.threads += blocks * block.threads;

@@ -50,13 +50,21 @@ impl Reason {
     pub const ALL: [Self; 3] = [Self::TrueDependence, Self::FalseDependence, Self::FullDevice];
 
     pub fn name(self) -> &'static str {
-        ["true dependence", "false dependence", "full device"][self as usize]
+        match self {
+            Self::TrueDependence => "true dependence",
+            Self::FalseDependence => "false dependence",
+            Self::FullDevice => "full device",
+        }
     }
 }
 
 impl Waits {
     pub fn of(&self, reason: Reason) -> f64 {
-        [self.true_dependence_ms, self.false_dependence_ms, self.full_device_ms][reason as usize]
+        match reason {
+            Reason::TrueDependence => self.true_dependence_ms,
+            Reason::FalseDependence => self.false_dependence_ms,
+            Reason::FullDevice => self.full_device_ms,
+        }
     }
 }
 
@@ -66,11 +74,14 @@ impl Outcome {
     pub fn gaps(&self, workload: &Workload) -> impl Iterator<Item = Vec<(Reason, [f64; 2])>> {
         let mut stream_ends = BTreeMap::new();
         workload.launches.iter().zip(&self.launches).map(move |(launch, timing)| {
-            let from = timing.issued_ms.max(stream_ends.insert(launch.stream, timing.end_ms).unwrap_or(0.0));
+            let stream_is_idle = stream_ends.insert(launch.stream, timing.end_ms).unwrap_or(0.0);
             let ready = timing.issued_ms + timing.waits.true_dependence_ms;
-            let edges = [from, ready, ready + timing.waits.false_dependence_ms, timing.start_ms];
-            let stretches =
-                Reason::ALL.map(|reason| (reason, [edges[reason as usize], edges[reason as usize + 1]]));
+            let unstalled = ready + timing.waits.false_dependence_ms;
+            let stretches = [
+                (Reason::TrueDependence, [timing.issued_ms.max(stream_is_idle), ready]),
+                (Reason::FalseDependence, [ready, unstalled]),
+                (Reason::FullDevice, [unstalled, timing.start_ms]),
+            ];
             // Sums of milliseconds leave slivers.
             stretches.into_iter().filter(|(_, [start, end])| end - start > end * 1e-12).collect()
         })
@@ -78,12 +89,13 @@ impl Outcome {
 
     /// Summed over the launches.
     pub fn waits(&self) -> Waits {
-        let sum = |part: fn(&Waits) -> f64| self.launches.iter().fold(0.0, |sum, it| sum + part(&it.waits));
-        Waits {
-            true_dependence_ms: sum(|it| it.true_dependence_ms),
-            false_dependence_ms: sum(|it| it.false_dependence_ms),
-            full_device_ms: sum(|it| it.full_device_ms),
+        let mut sum = Waits::default();
+        for Timing { waits, .. } in &self.launches {
+            sum.true_dependence_ms += waits.true_dependence_ms;
+            sum.false_dependence_ms += waits.false_dependence_ms;
+            sum.full_device_ms += waits.full_device_ms;
         }
+        sum
     }
 }
 
@@ -99,14 +111,20 @@ pub struct Placement {
 
 /// For placements in the order of their starts: the lowest track of its multiprocessor on which each overlaps no other.
 pub fn stack_placements(placements: &[Placement]) -> Vec<u32> {
-    let mut ends: Vec<Vec<f64>> = Vec::new();
-    let track = |placement: &Placement| {
-        ends.resize(ends.len().max(placement.sm as usize + 1), Vec::new());
-        let tracks = &mut ends[placement.sm as usize];
-        let track = tracks.iter().position(|&end| end <= placement.start_ms).unwrap_or(tracks.len());
-        tracks.resize(tracks.len().max(track + 1), 0.0);
-        tracks[track] = placement.end_ms;
-        track as u32
-    };
-    placements.iter().map(track).collect()
+    let mut track_ends: BTreeMap<u32, Vec<f64>> = BTreeMap::new();
+    let mut tracks = Vec::with_capacity(placements.len());
+    for placement in placements {
+        let ends = track_ends.entry(placement.sm).or_default();
+        match ends.iter().position(|&end| end <= placement.start_ms) {
+            Some(track) => {
+                ends[track] = placement.end_ms;
+                tracks.push(track as u32);
+            }
+            None => {
+                tracks.push(ends.len() as u32);
+                ends.push(placement.end_ms);
+            }
+        }
+    }
+    tracks
 }

@@ -115,7 +115,10 @@ pub enum Direction {
 
 impl Direction {
     pub fn name(self) -> &'static str {
-        ["upload", "download"][self as usize]
+        match self {
+            Self::Upload => "upload",
+            Self::Download => "download",
+        }
     }
 }
 
@@ -181,6 +184,22 @@ impl Refusal {
     }
 }
 
+/// What is wrong with a launch.
+struct Flaw {
+    /// The member at fault.
+    key: &'static str,
+    /// The rest of a sentence about the launch.
+    problem: String,
+}
+
+fn check_duration(key: &'static str, ms: f64) -> Result<(), Flaw> {
+    if (0.0..=MAX_DURATION_MS).contains(&ms) {
+        return Ok(());
+    }
+    let problem = format!("takes {ms} ms by its `{key}`, and a time must be from 0 to {MAX_DURATION_MS} ms");
+    Err(Flaw { key, problem })
+}
+
 impl Workload {
     pub fn check(&self) -> Result<(), Refusal> {
         if !(1..=MAX_QUEUES).contains(&self.queues) {
@@ -194,7 +213,7 @@ impl Workload {
         }
         self.check_device()?;
         for (index, launch) in self.launches.iter().enumerate() {
-            if let Some((key, problem)) = self.problem(index, launch) {
+            if let Err(Flaw { key, problem }) = self.check_launch(index, launch) {
                 let message = format!("launch {index} (`{}`) {problem}", launch.name);
                 return Err(Refusal::at(&["launches", &index.to_string(), key], message));
             }
@@ -211,59 +230,62 @@ impl Workload {
             ("max_kernels", device.max_kernels, u32::MAX),
             ("copy_engines", device.copy_engines, 2),
         ];
-        if let Some((key, count, most)) =
-            counts.into_iter().find(|(_, count, most)| !(1..=*most).contains(count))
-        {
-            return Err(Refusal::at(
-                &["device", key],
-                format!("`{key}` must be from 1 to {most}, not {count}"),
-            ));
+        for (key, count, most) in counts {
+            if !(1..=most).contains(&count) {
+                let message = format!("`{key}` must be from 1 to {most}, not {count}");
+                return Err(Refusal::at(&["device", key], message));
+            }
         }
-        match device.copy_gb_per_s > 0.0 {
-            true => Ok(()),
-            false => Err(Refusal::at(&["device", "copy_gb_per_s"], "`copy_gb_per_s` must be above 0".into())),
+        if device.copy_gb_per_s.is_nan() || device.copy_gb_per_s <= 0.0 {
+            return Err(Refusal::at(&["device", "copy_gb_per_s"], "`copy_gb_per_s` must be above 0".into()));
         }
+        Ok(())
     }
 
-    fn problem(&self, index: usize, launch: &Launch) -> Option<(&'static str, String)> {
-        let Device { threads_per_sm, shared_per_sm, .. } = self.device;
-        let duration = |key: &'static str, ms: f64| {
-            let problem =
-                || format!("takes {ms} ms by its `{key}`, and a time must be from 0 to {MAX_DURATION_MS} ms");
-            (!(0.0..=MAX_DURATION_MS).contains(&ms)).then(|| (key, problem()))
-        };
+    fn check_launch(&self, index: usize, launch: &Launch) -> Result<(), Flaw> {
         if let Some(later) = launch.after.iter().find(|&&other| other as usize >= index) {
-            return Some((
-                "after",
-                format!("waits for launch {later}, but can only wait for earlier ones, counted from 0"),
-            ));
+            let problem =
+                format!("waits for launch {later}, but can only wait for earlier ones, counted from 0");
+            return Err(Flaw { key: "after", problem });
         }
-        let of_work = match launch.work {
-            Work::Kernel { blocks: 0, .. } => Some(("blocks", "has no blocks".into())),
-            Work::Kernel { threads: 0, .. } => Some(("threads", "has no threads".into())),
-            Work::Kernel { threads, .. } if self.device.room_for(threads, 0).threads > threads_per_sm => {
-                Some((
-                    "threads",
-                    format!(
-                        "has blocks of {threads} threads, and a multiprocessor holds only {threads_per_sm} (`threads_per_sm`)"
-                    ),
-                ))
+        match launch.work {
+            Work::Kernel { blocks: 0, .. } => {
+                return Err(Flaw { key: "blocks", problem: "has no blocks".into() });
             }
-            Work::Kernel { threads, .. } if threads > MAX_BLOCK_THREADS => Some((
-                "threads",
-                format!("has blocks of {threads} threads, and a block has at most {MAX_BLOCK_THREADS}"),
-            )),
-            Work::Kernel { shared_bytes, .. }
-                if self.device.room_for(0, shared_bytes).shared_bytes > shared_per_sm =>
-            {
-                let needed = self.device.room_for(0, shared_bytes).shared_bytes;
-                let room = format!("a multiprocessor has only {shared_per_sm} (`shared_per_sm`)");
-                Some(("shared_bytes", format!("needs {needed} bytes of shared memory a block, and {room}")))
+            Work::Kernel { threads, shared_bytes, block_ms, .. } => {
+                self.check_block(threads, shared_bytes)?;
+                check_duration("block_ms", block_ms)?;
             }
-            Work::Kernel { block_ms, .. } => duration("block_ms", block_ms),
-            Work::Copy { bytes, .. } => duration("bytes", self.device.copy_ms(bytes)),
-        };
-        of_work.or_else(|| duration("host_ms", launch.host_ms))
+            Work::Copy { bytes, .. } => check_duration("bytes", self.device.copy_ms(bytes))?,
+        }
+        check_duration("host_ms", launch.host_ms)
+    }
+
+    /// A block that fits on no multiprocessor would wait for ever.
+    fn check_block(&self, threads: u32, shared_bytes: u32) -> Result<(), Flaw> {
+        let Device { threads_per_sm, shared_per_sm, .. } = self.device;
+        let needed = self.device.room_for(threads, shared_bytes);
+        if threads == 0 {
+            return Err(Flaw { key: "threads", problem: "has no threads".into() });
+        }
+        if needed.threads > threads_per_sm {
+            let room = format!("a multiprocessor holds only {threads_per_sm} (`threads_per_sm`)");
+            return Err(Flaw {
+                key: "threads",
+                problem: format!("has blocks of {threads} threads, and {room}"),
+            });
+        }
+        if threads > MAX_BLOCK_THREADS {
+            let problem =
+                format!("has blocks of {threads} threads, and a block has at most {MAX_BLOCK_THREADS}");
+            return Err(Flaw { key: "threads", problem });
+        }
+        if needed.shared_bytes > shared_per_sm {
+            let room = format!("a multiprocessor has only {shared_per_sm} (`shared_per_sm`)");
+            let problem = format!("needs {} bytes of shared memory a block, and {room}", needed.shared_bytes);
+            return Err(Flaw { key: "shared_bytes", problem });
+        }
+        Ok(())
     }
 
     /// The streams in use, in rising order.

@@ -1,3 +1,5 @@
+//! The model against worked cases, and against its own rules on random workloads.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -95,7 +97,7 @@ fn impossible_workloads_are_refused_with_place_and_cause() {
         (kernel("after", json!([0])), "launches.0.after", "earlier"),
         (kernel("steam", json!(0)), "launches.0.steam", "did you mean `stream`?"),
     ] {
-        let refusal = Workload::from_json(&json).and_then(|it| simulate(&it)).unwrap_err();
+        let refusal = Workload::from_json(&json).and_then(|workload| simulate(&workload)).unwrap_err();
         assert_eq!(refusal.keys.join("."), keys);
         assert!(refusal.message.contains(words) && !refusal.is_limit, "{}", refusal.message);
     }
@@ -115,7 +117,8 @@ fn random_workload(random: &mut Rng) -> Workload {
         copy_engines: random.u32(1..=2),
         copy_gb_per_s: 1.0,
     };
-    let (queues, count) = (random.u32(1..=8), random.u32(1..40));
+    let queues = random.u32(1..=8);
+    let count = random.u32(1..40);
     let launch = |index: u32| {
         let work = match random.u8(..5) {
             0 => Work::Copy {
@@ -139,30 +142,40 @@ fn random_workload(random: &mut Rng) -> Workload {
     Workload { device, queues, launches: (0..count).map(launch).collect() }
 }
 
+/// The slots, threads and shared memory that one block of a placement takes.
+fn block_size(workload: &Workload, placement: &Placement) -> [u32; 3] {
+    match workload.launches[placement.launch as usize].work {
+        Work::Kernel { threads, shared_bytes, .. } => [1, threads.next_multiple_of(32), shared_bytes],
+        Work::Copy { .. } => panic!("a copy has no blocks"),
+    }
+}
+
+/// What each multiprocessor has free at a moment, as in [`block_size`]. Panics if one holds more than it can.
+fn free_room(workload: &Workload, placements: &[Placement], now: f64) -> Vec<[u32; 3]> {
+    let device = workload.device;
+    let mut room =
+        vec![[device.blocks_per_sm, device.threads_per_sm, device.shared_per_sm]; device.sms as usize];
+    for placement in placements {
+        if (placement.start_ms..placement.end_ms).contains(&now) {
+            for (free, each) in room[placement.sm as usize].iter_mut().zip(block_size(workload, placement)) {
+                *free =
+                    free.checked_sub(each * placement.blocks).expect("a multiprocessor is over-committed");
+            }
+        }
+    }
+    room
+}
+
 fn check_resources(workload: &Workload, outcome: &Outcome, placements: &[Placement]) {
     let device = workload.device;
-    for moment in placements {
-        let mut used = [0; 3];
-        for it in placements
-            .iter()
-            .filter(|it| it.sm == moment.sm && (it.start_ms..it.end_ms).contains(&moment.start_ms))
-        {
-            let Work::Kernel { threads, shared_bytes, .. } = workload.launches[it.launch as usize].work
-            else {
-                panic!()
-            };
-            let threads = threads.next_multiple_of(32);
-            used = [used[0] + it.blocks, used[1] + it.blocks * threads, used[2] + it.blocks * shared_bytes];
-        }
-        assert!(moment.sm < device.sms);
-        assert!(
-            used[0] <= device.blocks_per_sm
-                && used[1] <= device.threads_per_sm
-                && used[2] <= device.shared_per_sm
-        );
+    for placement in placements {
+        assert!(placement.sm < device.sms);
+        free_room(workload, placements, placement.start_ms);
     }
-    for moment in outcome.launches.iter().map(|it| it.start_ms) {
-        let (mut kernels, mut copies) = (0, [0, 0]);
+
+    for moment in outcome.launches.iter().map(|timing| timing.start_ms) {
+        let mut kernels = 0;
+        let mut copies = [0, 0];
         for (launch, timing) in workload.launches.iter().zip(&outcome.launches) {
             let is_running = u32::from((timing.start_ms..timing.end_ms).contains(&moment));
             match launch.work {
@@ -170,28 +183,28 @@ fn check_resources(workload: &Workload, outcome: &Outcome, placements: &[Placeme
                 Work::Copy { direction, .. } => copies[direction as usize] += is_running,
             }
         }
-        assert!(
-            kernels <= device.max_kernels
-                && copies[0].max(copies[1]) <= 1
-                && copies[0] + copies[1] <= device.copy_engines
-        );
+        assert!(kernels <= device.max_kernels);
+        assert!(copies[0].max(copies[1]) <= 1 && copies[0] + copies[1] <= device.copy_engines);
     }
 }
 
 fn check_order(workload: &Workload, outcome: &Outcome, placements: &[Placement]) {
-    let (mut last_in_stream, mut queue_free) = (BTreeMap::new(), BTreeMap::new());
+    let mut last_in_stream = BTreeMap::new();
+    let mut queue_free = BTreeMap::new();
     // When each launch would end on a device without limits.
-    let (mut ideal_ends, mut ideal_host) = (Vec::<f64>::new(), 0.0);
+    let mut ideal_ends = Vec::<f64>::new();
+    let mut ideal_host = 0.0;
     for (index, (launch, timing)) in (0..).zip(workload.launches.iter().zip(&outcome.launches)) {
-        let own: Vec<_> = placements.iter().filter(|it| it.launch == index).collect();
+        let own: Vec<_> = placements.iter().filter(|placement| placement.launch == index).collect();
         let duration = match launch.work {
             Work::Kernel { blocks, block_ms, .. } => {
-                assert_eq!(own.iter().map(|it| it.blocks).sum::<u32>(), blocks);
+                assert_eq!(own.iter().map(|placement| placement.blocks).sum::<u32>(), blocks);
                 assert_eq!((own[0].start_ms, own[own.len() - 1].end_ms), (timing.start_ms, timing.end_ms));
                 block_ms
             }
             Work::Copy { bytes, .. } => workload.device.copy_ms(bytes),
         };
+
         ideal_host += launch.host_ms;
         let mut ideal_start = ideal_host;
         for &needed in last_in_stream.insert(launch.stream, index).iter().chain(&launch.after) {
@@ -203,7 +216,8 @@ fn check_order(workload: &Workload, outcome: &Outcome, placements: &[Placement])
             ideal_host = ideal_start + duration;
         }
         assert!(outcome.makespan_ms >= timing.end_ms && timing.end_ms >= ideal_start + duration - SLACK);
-        let all_placed = own.last().map_or(timing.start_ms, |it| it.start_ms);
+
+        let all_placed = own.last().map_or(timing.start_ms, |placement| placement.start_ms);
         assert!(queue_free.insert(workload.queue_of(launch), all_placed).unwrap_or(0.0) <= timing.start_ms);
         let waited =
             timing.waits.true_dependence_ms + timing.waits.false_dependence_ms + timing.waits.full_device_ms;
@@ -215,23 +229,16 @@ fn check_order(workload: &Workload, outcome: &Outcome, placements: &[Placement])
 
 /// No kernel under way leaves blocks unplaced while a multiprocessor has room for one.
 fn check_no_room_is_wasted(workload: &Workload, placements: &[Placement]) {
-    let device = workload.device;
-    let block = |it: &Placement| match workload.launches[it.launch as usize].work {
-        Work::Kernel { threads, shared_bytes, .. } => [1, threads.next_multiple_of(32), shared_bytes],
-        Work::Copy { .. } => panic!("a copy has no blocks"),
-    };
-    for now in placements.iter().map(|it| it.end_ms) {
-        let mut room =
-            vec![[device.blocks_per_sm, device.threads_per_sm, device.shared_per_sm]; device.sms as usize];
-        for it in placements.iter().filter(|it| (it.start_ms..it.end_ms).contains(&now)) {
-            room[it.sm as usize].iter_mut().zip(block(it)).for_each(|(free, each)| *free -= each * it.blocks);
-        }
-        let started: BTreeSet<u32> =
-            placements.iter().filter(|it| it.start_ms <= now).map(|it| it.launch).collect();
-        for later in placements.iter().filter(|it| it.start_ms > now && started.contains(&it.launch)) {
-            assert!(
-                !room.iter().any(|free| free.iter().zip(block(later)).all(|(free, needed)| *free >= needed))
-            );
+    for now in placements.iter().map(|placement| placement.end_ms) {
+        let room = free_room(workload, placements, now);
+        let (past, future): (Vec<&Placement>, Vec<_>) =
+            placements.iter().partition(|placement| placement.start_ms <= now);
+        let started: BTreeSet<u32> = past.iter().map(|placement| placement.launch).collect();
+        for later in future.iter().filter(|placement| started.contains(&placement.launch)) {
+            let fits = |free: &[u32; 3]| {
+                free.iter().zip(block_size(workload, later)).all(|(free, needed)| *free >= needed)
+            };
+            assert!(!room.iter().any(fits));
         }
     }
 }
@@ -239,8 +246,8 @@ fn check_no_room_is_wasted(workload: &Workload, placements: &[Placement]) {
 fn check_trace(text: &str, launches: usize) {
     let trace: Json = serde_json::from_str(text).unwrap();
     let slices: Vec<_> =
-        trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["ph"] == "X").collect();
-    assert_eq!(slices.iter().filter(|it| it["cat"] == "launch").count(), launches);
+        trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X").collect();
+    assert_eq!(slices.iter().filter(|slice| slice["cat"] == "launch").count(), launches);
     let mut ends = BTreeMap::new();
     for slice in slices {
         let [start, duration] = ["ts", "dur"].map(|key| slice[key].as_f64().unwrap());

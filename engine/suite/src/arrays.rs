@@ -1,6 +1,6 @@
 //! Reduce, prefix sum and sort.
 
-use crate::{Cpu, TUNED_AND_NAIVE, Workload, close, floats, random_floats};
+use crate::{Cpu, TUNED_AND_NAIVE, Workload, close, floats, input, random_floats};
 
 fn random_words(count: u32) -> Vec<u32> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -18,13 +18,16 @@ pub const REDUCE: Workload = Workload {
     inputs: |n| vec![("values", random_floats(1, n))],
     cpu: Some(Cpu {
         run: |_, inputs| {
+            // With 32 sums, so that the compiler may use vector instructions.
             let add = |sums: [f32; 32], next: &[f32; 32]| std::array::from_fn(|lane| sums[lane] + next[lane]);
-            vec![floats(&inputs[0].1).as_chunks().0.iter().fold([0.0; 32], add).iter().sum::<f32>().to_bits()]
+            let (chunks, _) = floats(input(inputs, "values")).as_chunks();
+            let sums = chunks.iter().fold([0.0; 32], add);
+            vec![sums.iter().sum::<f32>().to_bits()]
         },
         largest: 1 << 26,
     }),
     verify: |n, inputs, output| {
-        let want = floats(&inputs[0].1).iter().map(|&it| f64::from(it)).sum();
+        let want = floats(input(inputs, "values")).iter().map(|&value| f64::from(value)).sum();
         matches!(floats(output), [got] if close((*got).into(), want, 3e-5 * f64::from(n).sqrt()))
     },
 };
@@ -41,11 +44,12 @@ pub const SCAN: Workload = Workload {
     cpu: Some(Cpu {
         run: |_, inputs| {
             let mut sum = 0u32;
-            let before = |&value: &u32| {
+            let exclusive_sum = |&value: &u32| {
+                let before = sum;
                 sum = sum.wrapping_add(value);
-                sum.wrapping_sub(value)
+                before
             };
-            inputs[0].1.iter().map(before).collect()
+            input(inputs, "values").iter().map(exclusive_sum).collect()
         },
         largest: 1 << 24,
     }),
@@ -53,7 +57,7 @@ pub const SCAN: Workload = Workload {
         let steps = output.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
         output.len() == n as usize
             && output[0] == 0
-            && steps.zip(&inputs[0].1).all(|(step, value)| step == *value)
+            && steps.zip(input(inputs, "values")).all(|(step, value)| step == *value)
     },
 };
 
@@ -68,7 +72,7 @@ pub const SORT: Workload = Workload {
     inputs: |n| vec![("values", random_words(n))],
     cpu: Some(Cpu {
         run: |_, inputs| {
-            let mut keys = inputs[0].1.clone();
+            let mut keys = input(inputs, "values").to_vec();
             keys.sort_unstable();
             keys
         },
@@ -77,7 +81,9 @@ pub const SORT: Workload = Workload {
     verify: |n, inputs, output| {
         // A sum of hashes is the same in any order, and differs for other keys.
         let hash = |key: &u32| fastrand::Rng::with_seed((*key).into()).u64(..);
-        let print = |keys: &[u32]| keys.iter().map(hash).fold(0, u64::wrapping_add);
-        output.len() == n as usize && output.is_sorted() && print(output) == print(&inputs[0].1)
+        let fingerprint = |keys: &[u32]| keys.iter().map(hash).fold(0, u64::wrapping_add);
+        output.len() == n as usize
+            && output.is_sorted()
+            && fingerprint(output) == fingerprint(input(inputs, "values"))
     },
 };

@@ -61,6 +61,11 @@ fn random_floats(seed: u64, count: u32) -> Vec<u32> {
     (0..count).map(|_| (random.f32() - 0.5).to_bits()).collect()
 }
 
+/// The words of the input of this name. With no such input there are none, and verification fails.
+fn input<'a>(inputs: &'a [Input], name: &str) -> &'a [u32] {
+    inputs.iter().find(|(known, _)| *known == name).map_or(&[], |(_, words)| words)
+}
+
 fn floats(words: &[u32]) -> &[f32] {
     bytemuck::cast_slice(words)
 }
@@ -77,7 +82,8 @@ mod tests {
     #[test]
     fn verification_takes_the_right_answer_and_refuses_one_wrong_or_missing_word() {
         for workload in &WORKLOADS {
-            let (n, Some(cpu)) = (workload.sizes[0], workload.cpu) else { continue };
+            let Some(cpu) = workload.cpu else { continue };
+            let n = workload.sizes[0];
             let inputs = (workload.inputs)(n);
             let mut output = (cpu.run)(n, &inputs);
             assert!((workload.verify)(n, &inputs, &output), "{}", workload.name);

@@ -1,6 +1,6 @@
 //! Matrix times vector, and the matrix product. Matrices are square and stored row by row.
 
-use crate::{Cpu, TUNED_AND_NAIVE, Workload, close, floats, random_floats};
+use crate::{Cpu, TUNED_AND_NAIVE, Workload, close, floats, input, random_floats};
 
 pub const MATRIX_VECTOR: Workload = Workload {
     name: "matrix-vector",
@@ -13,13 +13,14 @@ pub const MATRIX_VECTOR: Workload = Workload {
     inputs: |n| vec![("matrix", random_floats(1, n * n)), ("vector", random_floats(2, n))],
     cpu: Some(Cpu {
         run: |n, inputs| {
-            let rows = floats(&inputs[0].1).chunks(n as usize);
-            rows.map(|row| dot(row, floats(&inputs[1].1)).to_bits()).collect()
+            let rows = floats(input(inputs, "matrix")).chunks(n as usize);
+            let vector = floats(input(inputs, "vector"));
+            rows.map(|row| dot(row, vector).to_bits()).collect()
         },
         largest: 4096,
     }),
     verify: |n, inputs, output| {
-        let want = times(&inputs[0].1, &widened(&inputs[1].1));
+        let want = times(input(inputs, "matrix"), &widened(input(inputs, "vector")));
         output.len() == n as usize
             && floats(output).iter().zip(want).all(|(got, want)| close((*got).into(), want, 2e-3))
     },
@@ -36,11 +37,15 @@ pub const MATRIX_PRODUCT: Workload = Workload {
     inputs: |n| vec![("a", random_floats(1, n * n)), ("b", random_floats(2, n * n))],
     cpu: Some(Cpu {
         run: |n, inputs| {
-            let (n, a, b) = (n as usize, floats(&inputs[0].1), floats(&inputs[1].1));
+            let n = n as usize;
+            let a = floats(input(inputs, "a"));
+            let b = floats(input(inputs, "b"));
             let mut product = vec![0f32; n * n];
             for (sums, row) in product.chunks_mut(n).zip(a.chunks(n)) {
                 for (factor, other) in row.iter().zip(b.chunks(n)) {
-                    sums.iter_mut().zip(other).for_each(|(sum, value)| *sum += factor * value);
+                    for (sum, value) in sums.iter_mut().zip(other) {
+                        *sum += factor * value;
+                    }
                 }
             }
             bytemuck::cast_vec(product)
@@ -50,7 +55,7 @@ pub const MATRIX_PRODUCT: Workload = Workload {
     // Freivalds' test: C x = A (B x), for an x of signs, covers every entry in n² steps.
     verify: |n, inputs, output| {
         let signs: Vec<f64> = widened(&random_floats(3, n)).into_iter().map(f64::signum).collect();
-        let want = times(&inputs[0].1, &times(&inputs[1].1, &signs));
+        let want = times(input(inputs, "a"), &times(input(inputs, "b"), &signs));
         let allowed = 2e-5 * f64::from(n);
         output.len() == (n * n) as usize
             && times(output, &signs).iter().zip(want).all(|(got, want)| close(*got, want, allowed))
@@ -67,7 +72,7 @@ fn dot(row: &[f32], vector: &[f32]) -> f32 {
 }
 
 fn widened(words: &[u32]) -> Vec<f64> {
-    floats(words).iter().map(|&it| it.into()).collect()
+    floats(words).iter().map(|&value| value.into()).collect()
 }
 
 fn times(matrix: &[u32], vector: &[f64]) -> Vec<f64> {

@@ -1,6 +1,6 @@
 //! The device's limits, and the costs of the script language and of a launch.
 
-use crate::{Input, Workload, close, floats, random_floats};
+use crate::{Input, Workload, close, floats, input, random_floats};
 
 /// As in arithmetic.cs.
 const ROUNDS: i32 = 128;
@@ -42,10 +42,12 @@ pub const BANDWIDTH: Workload = Workload {
     inputs: |n| vec![("values", random_floats(1, n))],
     cpu: None,
     verify: |n, inputs, output| {
+        // As in bandwidth.cs: each thread of a group of 256 sums eight vectors of four floats, a group's width apart.
+        let values = floats(input(inputs, "values"));
         let is_right = |(thread, got): (usize, &f32)| {
             let first = thread / 256 * 2048 + thread % 256;
-            let read = (0..8).flat_map(|turn| &floats(&inputs[0].1)[(first + turn * 256) * 4..][..4]);
-            close((*got).into(), read.map(|&it| f64::from(it)).sum(), 1e-4)
+            let read = (0..8).flat_map(|round| &values[(first + round * 256) * 4..][..4]);
+            close((*got).into(), read.map(|&value| f64::from(value)).sum(), 1e-4)
         };
         output.len() == n as usize / 32 && floats(output).iter().enumerate().all(is_right)
     },

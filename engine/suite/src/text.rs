@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Cpu, Input, TUNED_AND_NAIVE, Workload, close, floats};
+use crate::{Cpu, Input, TUNED_AND_NAIVE, Workload, close, floats, input};
 
 /// Of a line, on average: a sign half the time, 1 to 3 digits, a point, 4 digits and a line feed.
 const LINE_BYTES: f64 = 9.39;
@@ -18,7 +18,7 @@ pub const PARSE: Workload = Workload {
     inputs,
     cpu: Some(Cpu {
         run: |_, inputs| {
-            let text = std::str::from_utf8(bytemuck::cast_slice(&inputs[0].1)).unwrap_or("");
+            let text = std::str::from_utf8(bytemuck::cast_slice(input(inputs, "text"))).unwrap_or("");
             text.split_ascii_whitespace().map(|token| token.parse().unwrap_or(f32::NAN).to_bits()).collect()
         },
         largest: 1 << 22,
