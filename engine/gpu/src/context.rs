@@ -1,31 +1,23 @@
 //! One run's buffers on the GPU, and the batches of commands that use them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use warpscope_base::command::{Binding, Command, Resource};
+use warpscope_base::command::{Command, Dispatch};
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::layout::Scalar;
 use warpscope_base::memory::{BufferId, BufferInfo};
-use warpscope_base::reflection::SlotKind;
-use warpscope_base::texture::{Filter, TextureInfo};
+use warpscope_base::texture::TextureInfo;
 use wgpu::BufferUsages as Usage;
 
+use crate::bindings::{BindGroupCache, layout_entry};
 use crate::encode::Batch;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Layout, Pipeline};
 use crate::saved::Saver;
 use crate::{Gpu, texture};
 
 pub(crate) enum Object {
     Buffer(wgpu::Buffer),
     Texture(wgpu::Texture, TextureInfo),
-}
-
-/// A dispatch's constants differ only by a dynamic offset, so a key holds their size and not their words.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) enum BoundKey {
-    Constants(usize),
-    Other(Resource),
 }
 
 pub struct Context {
@@ -35,7 +27,7 @@ pub struct Context {
     pub(crate) objects: BTreeMap<BufferId, Object>,
     /// The uniform slots of one batch.
     pub(crate) constants: Option<wgpu::Buffer>,
-    pub(crate) bind_groups: HashMap<(u64, Vec<BoundKey>), Rc<[wgpu::BindGroup]>>,
+    pub(crate) bind_groups: BindGroupCache,
     /// For each timed submit, the start and end of each pass.
     pub(crate) timestamps: Vec<wgpu::Buffer>,
     pub(crate) saver: Saver,
@@ -50,7 +42,7 @@ impl Context {
             is_timed: false,
             objects: BTreeMap::new(),
             constants: None,
-            bind_groups: HashMap::new(),
+            bind_groups: BindGroupCache::default(),
             timestamps: Vec::new(),
             saver: Saver::default(),
             compiled: Vec::new(),
@@ -73,21 +65,15 @@ impl Context {
     /// The first half of [`Context::submit`], apart so that it can be timed.
     pub async fn compile(&mut self, commands: &[Command]) -> Result<(), Finding> {
         self.compiled.clear();
+        // Nothing is created before the submit, and a layout depends on the formats of the textures bound.
         let mut created = BTreeMap::new();
         for command in commands {
             match command {
-                Command::Create { buffer, info } => drop(created.insert(*buffer, info.texture)),
+                Command::Create { buffer, info } => {
+                    created.insert(*buffer, info.texture);
+                }
                 Command::Dispatch(dispatch) => {
-                    let texture = |id| match (created.get(&id), self.objects.get(&id)) {
-                        (Some(info), _) => *info,
-                        (None, Some(Object::Texture(_, info))) => Some(*info),
-                        (None, _) => None,
-                    };
-                    let entry = |binding: &Binding| {
-                        let texture = binding.resource.buffer().and_then(texture);
-                        (binding.slot.group, layout_entry(binding, texture, self.gpu.device.features()))
-                    };
-                    let layout = dispatch.bindings.iter().map(entry).collect();
+                    let layout = self.layout(dispatch, &created);
                     self.compiled.push(self.gpu.pipeline(dispatch, layout).await?);
                 }
                 _ => {}
@@ -96,10 +82,28 @@ impl Context {
         Ok(())
     }
 
+    /// `created` has what earlier commands of the batch will make: a texture, or with `None` a buffer.
+    fn layout(&self, dispatch: &Dispatch, created: &BTreeMap<BufferId, Option<TextureInfo>>) -> Layout {
+        let texture_info = |id| match (created.get(&id), self.objects.get(&id)) {
+            (Some(info), _) => *info,
+            (None, Some(Object::Texture(_, info))) => Some(*info),
+            (None, _) => None,
+        };
+        let mut layout = Layout::new();
+        for binding in &dispatch.bindings {
+            let texture = binding.resource.buffer().and_then(texture_info);
+            layout.push((binding.slot.group, layout_entry(binding, texture, self.gpu.device.features())));
+        }
+        layout
+    }
+
     /// The second half of [`Context::submit`], for the same commands.
     pub async fn submit_compiled(&mut self, commands: &[Command]) -> Result<(), Finding> {
-        let (gpu, pipelines) = (self.gpu.clone(), std::mem::take(&mut self.compiled));
-        commands.iter().for_each(|command| self.saver.note(command));
+        for command in commands {
+            self.saver.note(command);
+        }
+        let gpu = self.gpu.clone();
+        let pipelines = std::mem::take(&mut self.compiled);
         let ((), error) = gpu.guarded(|| Batch::run(self, commands, &pipelines)).await;
         gpu.health()?;
         match error {
@@ -122,7 +126,9 @@ impl Context {
             | Usage::COPY_SRC
             | Usage::COPY_DST;
         let object = match info.texture {
-            Some(it) => Object::Texture(texture::create(&self.gpu.device, &info.name, &it), it),
+            Some(texture) => {
+                Object::Texture(texture::create(&self.gpu.device, &info.name, &texture), texture)
+            }
             None => Object::Buffer(self.gpu.new_buffer(&info.name, info.bytes.into(), usage)),
         };
         if self.objects.insert(id, object).is_some() {
@@ -155,62 +161,5 @@ impl Object {
 impl Drop for Context {
     fn drop(&mut self) {
         self.objects.values().for_each(Object::destroy);
-    }
-}
-
-fn layout_entry(
-    binding: &Binding,
-    bound: Option<TextureInfo>,
-    features: wgpu::Features,
-) -> wgpu::BindGroupLayoutEntry {
-    use wgpu::{BindingType, SamplerBindingType, StorageTextureAccess, TextureSampleType};
-    let buffer = |ty| BindingType::Buffer {
-        ty,
-        has_dynamic_offset: matches!(binding.resource, Resource::Constants(_)),
-        min_binding_size: None,
-    };
-    let ty = match binding.slot.kind {
-        SlotKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
-        SlotKind::Storage { writable } => buffer(wgpu::BufferBindingType::Storage { read_only: !writable }),
-        SlotKind::Texture { dimension, scalar, depth } => BindingType::Texture {
-            sample_type: match scalar {
-                _ if depth => TextureSampleType::Depth,
-                Scalar::U32 => TextureSampleType::Uint,
-                Scalar::I32 => TextureSampleType::Sint,
-                _ => {
-                    let offered =
-                        bound.and_then(|it| texture::format(it.format).sample_type(None, Some(features)));
-                    TextureSampleType::Float {
-                        filterable: offered == Some(TextureSampleType::Float { filterable: true }),
-                    }
-                }
-            },
-            view_dimension: texture::view_dimension(dimension),
-            multisampled: false,
-        },
-        SlotKind::StorageTexture { dimension, format, readable, writable } => BindingType::StorageTexture {
-            access: match (readable, writable) {
-                (true, true) => StorageTextureAccess::ReadWrite,
-                (true, false) => StorageTextureAccess::ReadOnly,
-                (false, _) => StorageTextureAccess::WriteOnly,
-            },
-            format: texture::format(format),
-            view_dimension: texture::view_dimension(dimension),
-        },
-        SlotKind::Sampler { comparison: true } => BindingType::Sampler(SamplerBindingType::Comparison),
-        SlotKind::Sampler { comparison: false } => BindingType::Sampler(match binding.resource {
-            Resource::Sampler(it)
-                if [it.mag_filter, it.min_filter, it.mipmap_filter].contains(&Filter::Linear) =>
-            {
-                SamplerBindingType::Filtering
-            }
-            _ => SamplerBindingType::NonFiltering,
-        }),
-    };
-    wgpu::BindGroupLayoutEntry {
-        binding: binding.slot.binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty,
-        count: None,
     }
 }

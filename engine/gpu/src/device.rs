@@ -45,7 +45,8 @@ impl Gpu {
             | Features::FLOAT32_FILTERABLE
             | Features::BGRA8UNORM_STORAGE
             | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-        let (features, limits) = (adapter.features() & wanted, adapter.limits());
+        let features = adapter.features() & wanted;
+        let limits = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits.clone(),
@@ -56,14 +57,7 @@ impl Gpu {
             .await
             .map_err(|error| Unavailable::NoDevice(error.to_string()))?;
 
-        let broken = Arc::new(OnceLock::new());
-        let (lost, failed) = (broken.clone(), broken.clone());
-        device.set_device_lost_callback(move |_, why| {
-            drop(lost.set(format!("the GPU device was lost ({why})")))
-        });
-        device
-            .on_uncaptured_error(Arc::new(move |error| drop(failed.set(format!("the GPU failed: {error}")))));
-
+        let broken = listen_for_failure(&device);
         let info = adapter.get_info();
         let mut gpu = Self {
             name: if info.name.is_empty() { coarse_name(&device) } else { info.name },
@@ -91,19 +85,23 @@ impl Gpu {
 
     /// Fails once the device is lost. Open a new one then.
     pub fn health(&self) -> Result<(), Finding> {
-        self.broken.get().map_or(Ok(()), |why| {
-            Err(Finding::new(Kind::LaunchError, None, why.clone())
-                .with_help("run again to get a new device; a kernel that never ends is the usual cause"))
-        })
+        let Some(why) = self.broken.get() else { return Ok(()) };
+        Err(Finding::new(Kind::LaunchError, None, why.clone())
+            .with_help("run again to get a new device; a kernel that never ends is the usual cause"))
     }
 
     /// Runs `work`, and gives the first error that it caused.
     pub async fn guarded<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let [memory, internal, validation] =
-            [OutOfMemory, Internal, Validation].map(|it| self.device.push_error_scope(it));
+        let memory = self.device.push_error_scope(OutOfMemory);
+        let internal = self.device.push_error_scope(Internal);
+        let validation = self.device.push_error_scope(Validation);
         let result = work();
-        let (validation, internal, memory) = (validation.pop(), internal.pop(), memory.pop());
+
+        // All are popped before the first await, in which other work might push its own.
+        let validation = validation.pop();
+        let internal = internal.pop();
+        let memory = memory.pop();
         // Running out of memory also makes later calls invalid, so it is the cause where there are both.
         (result, memory.await.or(internal.await).or(validation.await))
     }
@@ -115,6 +113,20 @@ impl Gpu {
         self.wait_for(wait).await;
         self.health()
     }
+}
+
+/// Gives a cell that will hold the first reason not to trust the device.
+fn listen_for_failure(device: &wgpu::Device) -> Arc<OnceLock<String>> {
+    let broken = Arc::new(OnceLock::new());
+    let on_loss = broken.clone();
+    device.set_device_lost_callback(move |_, why| {
+        on_loss.get_or_init(|| format!("the GPU device was lost ({why})"));
+    });
+    let on_error = broken.clone();
+    device.on_uncaptured_error(Arc::new(move |error| {
+        on_error.get_or_init(|| format!("the GPU failed: {error}"));
+    }));
+    broken
 }
 
 fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
@@ -143,7 +155,9 @@ fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
 /// Browsers keep a card's model to themselves, but tell its maker and family, as in "nvidia ampere".
 fn coarse_name(#[cfg_attr(not(target_arch = "wasm32"), expect(unused))] device: &wgpu::Device) -> String {
     #[cfg(target_arch = "wasm32")]
-    if let Some(info) = device.as_webgpu().map(|it| it.adapter_info()).filter(|it| !it.is_undefined()) {
+    if let Some(info) = device.as_webgpu().map(|device| device.adapter_info())
+        && !info.is_undefined()
+    {
         let name = format!("{} {}", info.vendor(), info.architecture());
         if name != " " {
             return name.trim().into();

@@ -3,6 +3,7 @@
 //! A [`Gpu`] lives as long as the engine and keeps the compiled pipelines. A [`Context`] holds one run's
 //! buffers and turns batches of commands into submits.
 
+mod bindings;
 mod context;
 mod device;
 mod encode;

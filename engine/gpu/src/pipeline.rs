@@ -32,15 +32,25 @@ const CACHED_PIPELINES: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct Pipelines {
-    cache: HashMap<(u64, String, Layout), Rc<Pipeline>>,
+    cache: HashMap<Key, Rc<Pipeline>>,
     made: u64,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    shader: u64,
+    entry: String,
+    layout: Layout,
 }
 
 impl Gpu {
     /// What this platform's compiler says about a shader.
     pub async fn messages(&self, shader: &Shader) -> Vec<Finding> {
         match (self.translate)(shader) {
-            Ok(code) => self.module(shader, &code).await.1,
+            Ok(code) => {
+                let (_module, findings) = self.module(shader, &code).await;
+                findings
+            }
             Err(findings) => findings,
         }
     }
@@ -53,12 +63,19 @@ impl Gpu {
     async fn module(&self, shader: &Shader, code: &ShaderCode) -> (wgpu::ShaderModule, Vec<Finding>) {
         let source = wgpu::ShaderSource::Wgsl(code.text.as_str().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
+        // The scope only keeps an error from counting against the device. The messages say more.
         let (module, _) = self.guarded(|| self.device.create_shader_module(descriptor)).await;
+
+        // Offsets into a translation of another length say nothing of the source.
+        let has_places = code.text.len() == shader.text.len();
         let mut findings: Vec<Finding> = Vec::new();
         for message in module.get_compilation_info().await.messages {
-            let place = message.location.filter(|_| code.text.len() == shader.text.len());
-            let span =
-                place.and_then(|at| shader.source_span(at.offset as usize..(at.offset + at.length) as usize));
+            let span = match message.location {
+                Some(at) if has_places => {
+                    shader.source_span(at.offset as usize..(at.offset + at.length) as usize)
+                }
+                _ => None,
+            };
             let said = format!("the GPU's compiler says: {}", message.message.trim());
             match (message.message_type, findings.last_mut()) {
                 (wgpu::CompilationMessageType::Error, _) => {
@@ -68,7 +85,10 @@ impl Gpu {
                     findings.push(Finding::new(Kind::CompileWarning, span, said))
                 }
                 // Notes explain the message before them, and the last is nearest the cause.
-                (_, Some(last)) => (last.other, last.help) = (span, Some(message.message)),
+                (_, Some(last)) => {
+                    last.other = span;
+                    last.help = Some(message.message);
+                }
                 (_, None) => {}
             }
         }
@@ -80,10 +100,11 @@ impl Gpu {
         dispatch: &Dispatch,
         layout: Layout,
     ) -> Result<Rc<Pipeline>, Finding> {
-        let key = (dispatch.shader.id, dispatch.entry.clone(), layout);
+        let key = Key { shader: dispatch.shader.id, entry: dispatch.entry.clone(), layout };
         if let Some(pipeline) = self.pipelines.borrow().cache.get(&key) {
             return Ok(pipeline.clone());
         }
+
         let refused = |why: String| {
             Finding::new(
                 Kind::LaunchError,
@@ -100,10 +121,11 @@ impl Gpu {
             return Err(error);
         }
         let ((pipeline, groups), error) =
-            self.guarded(|| self.create_pipeline(&module, &code, &key.1, &key.2)).await;
+            self.guarded(|| self.create_pipeline(&module, &code, &key.entry, &key.layout)).await;
         if let Some(error) = error {
             return Err(refused(error.to_string()));
         }
+
         let mut pipelines = self.pipelines.borrow_mut();
         if pipelines.cache.len() >= CACHED_PIPELINES {
             pipelines.cache.clear();
@@ -123,7 +145,7 @@ impl Gpu {
     ) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroupLayout>) {
         let group_layout = |group| {
             let entries: Vec<_> =
-                layout.iter().filter(|(it, _)| *it == group).map(|(_, entry)| *entry).collect();
+                layout.iter().filter(|(its_group, _)| *its_group == group).map(|(_, entry)| *entry).collect();
             self.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };

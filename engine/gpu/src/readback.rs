@@ -25,36 +25,26 @@ impl Context {
 
     /// The time inside passes since this was last called, or `None` where nothing was timed.
     pub async fn take_kernel_ms(&mut self) -> Result<Option<f64>, Finding> {
-        let mut ticks = None;
-        for resolved in std::mem::take(&mut self.timestamps) {
+        let timestamps = std::mem::take(&mut self.timestamps);
+        if timestamps.is_empty() {
+            return Ok(None);
+        }
+        let mut ticks = 0;
+        for resolved in timestamps {
             let stamps: Vec<u64> =
                 bytemuck::pod_collect_to_vec(&self.gpu.read_buffer(&resolved, 0..u32::MAX).await?);
             // A counter may be reset in the middle of a pass.
-            *ticks.get_or_insert(0) +=
-                stamps.chunks_exact(2).map(|pass| pass[1].saturating_sub(pass[0])).sum::<u64>();
+            ticks += stamps.chunks_exact(2).map(|pass| pass[1].saturating_sub(pass[0])).sum::<u64>();
         }
-        Ok(ticks.map(|ticks| ticks as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6))
+        Ok(Some(ticks as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6))
     }
 
     async fn read_texture(&self, object: &wgpu::Texture, info: &TextureInfo) -> Result<Vec<u32>, Finding> {
         let mut packed: Vec<u8> = Vec::new();
         for level in 0..info.levels {
-            let size = info.level_size(level);
-            let row = size[0] * info.format.bytes();
-            let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(pitch),
-                rows_per_image: Some(size[1]),
-            };
-            let bytes = u64::from(pitch) * u64::from(size[1]) * u64::from(size[2]);
-            let padded = self.gpu.download(bytes, |encoder, buffer| {
-                let to = wgpu::TexelCopyBufferInfo { buffer, layout };
-                encoder.copy_texture_to_buffer(texture::level(object, level), to, texture::extent(size));
-            });
-            for line in bytemuck::cast_slice::<_, u8>(&padded.await?).chunks(pitch as usize) {
-                packed.extend(&line[..row as usize]);
-            }
+            packed.extend(
+                self.gpu.read_level(object, level, info.level_size(level), info.format.bytes()).await?,
+            );
             packed.resize(packed.len().next_multiple_of(4), 0);
         }
         Ok(bytemuck::pod_collect_to_vec(&packed))
@@ -62,6 +52,35 @@ impl Context {
 }
 
 impl Gpu {
+    /// The texels of one mip level, without the padding that a copy needs after each row.
+    pub(crate) async fn read_level(
+        &self,
+        object: &wgpu::Texture,
+        level: u32,
+        size @ [width, height, depth]: [u32; 3],
+        texel_bytes: u32,
+    ) -> Result<Vec<u8>, Finding> {
+        let row_bytes = width * texel_bytes;
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(pitch),
+            rows_per_image: Some(height),
+        };
+        let bytes = u64::from(pitch) * u64::from(height) * u64::from(depth);
+        let padded = self.download(bytes, |encoder, buffer| {
+            let to = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture::level(object, level), to, texture::extent(size));
+        });
+        let padded = padded.await?;
+
+        let mut texels = Vec::with_capacity(row_bytes as usize * height as usize * depth as usize);
+        for row in bytemuck::cast_slice::<_, u8>(&padded).chunks(pitch as usize) {
+            texels.extend(&row[..row_bytes as usize]);
+        }
+        Ok(texels)
+    }
+
     pub(crate) async fn read_buffer(
         &self,
         buffer: &wgpu::Buffer,
@@ -87,11 +106,13 @@ impl Gpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         copy(&mut encoder, &staging);
         self.queue.submit([encoder.finish()]);
+
         let (done, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| _ = done.send(result));
-        let view =
-            self.wait_for(mapped).await.and_then(Result::ok).and_then(|()| staging.get_mapped_range(..).ok());
-        let words = view.map(|view| bytemuck::pod_collect_to_vec(&view));
+        let words = match self.wait_for(mapped).await {
+            Some(Ok(())) => staging.get_mapped_range(..).ok().map(|view| bytemuck::pod_collect_to_vec(&view)),
+            _ => None,
+        };
         staging.destroy();
         self.health()?;
         words.ok_or_else(|| {

@@ -46,12 +46,16 @@ impl Saver {
     pub fn note(&mut self, command: &Command) {
         match command {
             Command::Dispatch(dispatch) => {
-                dispatch.written_buffers().for_each(|id| drop(self.fresh.remove(&id)))
+                for written in dispatch.written_buffers() {
+                    self.fresh.remove(&written);
+                }
             }
             Command::Create { buffer, .. }
             | Command::Write { buffer, .. }
             | Command::Copy { to: buffer, .. }
-            | Command::Free(buffer) => drop(self.fresh.remove(buffer)),
+            | Command::Free(buffer) => {
+                self.fresh.remove(buffer);
+            }
         }
     }
 
@@ -76,6 +80,7 @@ impl Context {
             if self.saver.fresh.contains_key(id) {
                 continue;
             }
+
             let mut spares = self.saver.spares.borrow_mut();
             let buffer = match spares.iter().position(|spare| spare.size() == original.size()) {
                 Some(index) => spares.swap_remove(index),
@@ -87,6 +92,7 @@ impl Context {
             let copy = SavedCopy { buffer, spares: Rc::downgrade(&self.saver.spares) };
             self.saver.fresh.insert(*id, Rc::new(copy));
         }
+
         if let Some(encoder) = encoder {
             self.gpu.queue.submit([encoder.finish()]);
         }

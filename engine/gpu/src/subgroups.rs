@@ -27,7 +27,9 @@ impl Gpu {
     /// False also where the question cannot be put.
     pub(crate) async fn has_regular_subgroups(&self) -> bool {
         for threads in GROUP_SIZES {
-            if !self.probe(threads).await.is_some_and(|seen| is_regular(seen.as_chunks().0)) {
+            let Some(seen) = self.probe(threads).await else { return false };
+            let (by_thread, _) = seen.as_chunks();
+            if !is_regular(by_thread) {
                 return false;
             }
         }
@@ -35,37 +37,42 @@ impl Gpu {
     }
 
     async fn probe(&self, threads: u32) -> Option<Vec<u32>> {
-        let code = (self.translate)(&Shader::from_source(&PROBE.replace("GROUP_SIZE", &threads.to_string())))
-            .ok()?;
-        let launch = || {
-            let source = wgpu::ShaderSource::Wgsl(code.text.into());
-            let module =
-                &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("subgroup probe"),
-                layout: None,
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            let seen = self.new_buffer("seen", u64::from(threads) * 16, Usage::STORAGE | Usage::COPY_SRC);
-            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &pipeline.get_bind_group_layout(0),
-                entries: &[wgpu::BindGroupEntry { binding: 0, resource: seen.as_entire_binding() }],
-            });
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups(1, 1, 1);
-            drop(pass);
-            self.queue.submit([encoder.finish()]);
-            seen
-        };
-        let (seen, None) = self.guarded(launch).await else { return None };
+        let shader = Shader::from_source(&PROBE.replace("GROUP_SIZE", &threads.to_string()));
+        let code = (self.translate)(&shader).ok()?;
+        let (seen, error) = self.guarded(|| self.launch_probe(&code.text, threads)).await;
+        if error.is_some() {
+            return None;
+        }
         self.read_buffer(&seen, 0..u32::MAX).await.ok()
+    }
+
+    /// Returns the buffer that it will fill.
+    fn launch_probe(&self, text: &str, threads: u32) -> wgpu::Buffer {
+        let source = wgpu::ShaderSource::Wgsl(text.into());
+        let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("subgroup probe"),
+            layout: None,
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let seen = self.new_buffer("seen", u64::from(threads) * 16, Usage::STORAGE | Usage::COPY_SRC);
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: seen.as_entire_binding() }],
+        });
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        self.queue.submit([encoder.finish()]);
+        seen
     }
 }
 
@@ -85,8 +92,11 @@ mod tests {
     /// Of a device that says 8, and puts each of 32 threads into the subgroup and lane that `place` gives.
     fn told(place: fn(u32) -> (u32, u32)) -> Vec<[u32; 4]> {
         let tell = |thread: u32| {
-            let mates = || (0..32).filter(move |other| place(*other).0 == place(thread).0);
-            [8, place(thread).1, mates().count() as u32, mates().sum()]
+            let (subgroup, lane) = place(thread);
+            let is_mate =
+                |other: &u32| matches!(place(*other), (its_subgroup, _) if its_subgroup == subgroup);
+            let mates: Vec<u32> = (0..32).filter(is_mate).collect();
+            [8, lane, mates.len() as u32, mates.iter().sum()]
         };
         (0..32).map(tell).collect()
     }

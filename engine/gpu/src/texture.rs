@@ -1,5 +1,6 @@
 //! Textures and samplers in wgpu's terms.
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 use wgpu::TextureUsages as Usage;
 
@@ -14,7 +15,8 @@ pub(crate) fn format(format: Format) -> wgpu::TextureFormat {
         R32Uint, R32Sint, R32Float, Rg32Uint, Rg32Sint, Rg32Float, Rgba32Uint, Rgba32Sint, Rgba32Float,
         Rgb10a2Unorm, Rgb10a2Uint, Depth16Unorm,
     ];
-    Format::all().zip(formats).find(|(ours, _)| *ours == format).map_or(Rgba8Unorm, |(_, theirs)| theirs)
+    let theirs = Format::all().zip(formats).find(|(ours, _)| *ours == format).map(|(_, theirs)| theirs);
+    theirs.or_broken_with("every texture format has its twin in wgpu", || Rgba8Unorm)
 }
 
 pub(crate) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension {

@@ -16,6 +16,7 @@ struct Settings {
 @group(0) @binding(0) var<storage> settings: Settings;
 @group(0) @binding(1) var<storage> cells: array<u32>;
 
+// One triangle that covers the whole picture.
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);

@@ -9,7 +9,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::Scalar;
 use wgpu::BufferUsages as Usage;
 
-use self::target::Target;
+use self::target::{Drawn, Target};
 use crate::{Context, Gpu};
 
 /// Of a picture that is read back.
@@ -17,6 +17,10 @@ const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// A shape is a rectangle, and an arrow has a triangle besides.
 const SHAPE_VERTICES: u32 = 9;
+/// Of the arguments of one indirect draw: vertices, instances, the first vertex and the first instance.
+const DRAW_BYTES: u64 = 16;
+/// Of a layer's header and one shape. A shorter layer cannot be bound.
+const LEAST_LAYER_BYTES: u64 = 80;
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.043, g: 0.055, b: 0.082, a: 1.0 };
 
 pub enum Drawing<'a> {
@@ -37,18 +41,34 @@ pub struct View {
     pub pixel_ratio: f32,
 }
 
+/// What the cells of a grid are. The numbers are those of `grid.wgsl`.
+#[derive(Clone, Copy)]
+enum Mode {
+    Image = 0,
+    Floats = 1,
+    Signed = 2,
+    Unsigned = 3,
+}
+
 pub struct Renderer {
     pub gpu: Rc<Gpu>,
     /// Each by the format that it draws.
-    grid: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
-    scene: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    /// Each by the format that it draws.
+    grid_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    scene_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
     depth: Option<wgpu::Texture>,
     canvases: target::Canvases,
 }
 
 impl Renderer {
     pub fn new(gpu: Rc<Gpu>) -> Self {
-        Self { gpu, grid: HashMap::new(), scene: HashMap::new(), depth: None, canvases: Default::default() }
+        Self {
+            gpu,
+            grid_pipelines: HashMap::new(),
+            scene_pipelines: HashMap::new(),
+            depth: None,
+            canvases: Default::default(),
+        }
     }
 
     /// Draws on the `OffscreenCanvas` that a global of the worker holds, or with no canvas gives the RGBA pixels.
@@ -68,17 +88,23 @@ impl Renderer {
             );
             return Err(Finding::new(Kind::Limit, None, message));
         }
+
         let work = || {
             let target = Target::open(&gpu, &mut self.canvases, canvas, size)?;
             self.submit(drawing, target.texture());
             Some(target.present(&gpu))
         };
+        let cannot_draw = |why: String| {
+            Finding::new(Kind::LaunchError, None, format!("the GPU cannot draw the picture: {why}"))
+        };
         match gpu.guarded(work).await {
-            (Some(None), None) => Ok(None),
-            (Some(Some(texture)), None) => target::read(context, &texture).await.map(Some),
-            (_, error) => {
-                let why = error.map_or("the canvas is gone".into(), |error| error.to_string());
-                Err(Finding::new(Kind::LaunchError, None, format!("the GPU cannot draw the picture: {why}")))
+            (_, Some(error)) => Err(cannot_draw(error.to_string())),
+            (None, None) => Err(cannot_draw("the canvas is gone".into())),
+            (Some(Drawn::OnCanvas), None) => Ok(None),
+            (Some(Drawn::InTexture(picture)), None) => {
+                let pixels = context.gpu.read_level(&picture, 0, [size[0], size[1], 1], 4).await?;
+                picture.destroy();
+                Ok(Some(pixels))
             }
         }
     }
@@ -87,45 +113,54 @@ impl Renderer {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         // Buffers for this picture alone. A browser would hold them until its next garbage collection.
         let scratch = match drawing {
-            Drawing::Image(pixels) => self.grid(&mut encoder, target, pixels, [0; 3], &[]),
+            Drawing::Image(pixels) => {
+                self.draw_grid(&mut encoder, target, pixels, Mode::Image, [0.0; 2], &[])
+            }
             Drawing::Heatmap { cells, scalar, range, colors } => {
                 let mode = match scalar {
-                    Scalar::F32 | Scalar::F16 => 1,
-                    Scalar::I32 => 2,
-                    Scalar::U32 | Scalar::Bool => 3,
+                    Scalar::F32 | Scalar::F16 => Mode::Floats,
+                    Scalar::I32 => Mode::Signed,
+                    Scalar::U32 | Scalar::Bool => Mode::Unsigned,
                 };
-                self.grid(&mut encoder, target, cells, [mode, range[0].to_bits(), range[1].to_bits()], colors)
+                self.draw_grid(&mut encoder, target, cells, mode, *range, colors)
             }
-            Drawing::Scene { layers, guides, view } => self.scene(&mut encoder, target, layers, guides, view),
+            Drawing::Scene { layers, guides, view } => {
+                self.draw_scene(&mut encoder, target, layers, guides, view)
+            }
         };
         self.gpu.queue.submit([encoder.finish()]);
         scratch.iter().for_each(wgpu::Buffer::destroy);
     }
 
-    fn grid(
+    fn draw_grid(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
         cells: &wgpu::Buffer,
-        settings: [u32; 3],
+        mode: Mode,
+        [low, high]: [f32; 2],
         colors: &[[u8; 4]],
     ) -> Vec<wgpu::Buffer> {
         let gpu = &self.gpu;
         let pipeline = self
-            .grid
+            .grid_pipelines
             .entry(target.format())
-            .or_insert_with(|| pipeline(gpu, include_str!("grid.wgsl"), target.format(), false));
-        let colors = colors.iter().chain(&[[0; 4]]).map(|color| u32::from_le_bytes(*color));
-        let words: Vec<u32> = settings.into_iter().chain([target.width()]).chain(colors).collect();
-        let settings = filled(gpu, &words, Usage::STORAGE);
-        let mut pass = begin(encoder, target, None);
+            .or_insert_with(|| create_pipeline(gpu, include_str!("grid.wgsl"), target.format(), false));
+
+        // The shader's `Settings`.
+        let mut words = vec![mode as u32, low.to_bits(), high.to_bits(), target.width()];
+        words.extend(colors.iter().map(|color| u32::from_le_bytes(*color)));
+        words.push(0);
+        let settings = buffer_with(gpu, &words, Usage::STORAGE);
+
+        let mut pass = begin_pass(encoder, target, None);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bind(gpu, pipeline, [&settings, cells]), &[]);
         pass.draw(0..3, 0..1);
         vec![settings]
     }
 
-    fn scene(
+    fn draw_scene(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
@@ -135,34 +170,47 @@ impl Renderer {
     ) -> Vec<wgpu::Buffer> {
         let gpu = &self.gpu;
         let pipeline = self
-            .scene
+            .scene_pipelines
             .entry(target.format())
-            .or_insert_with(|| pipeline(gpu, include_str!("scene.wgsl"), target.format(), true));
-        self.depth.take_if(|depth| depth.size() != target.size()).inspect(wgpu::Texture::destroy);
-        let (width, height) = (target.width(), target.height());
-        let depth = self.depth.get_or_insert_with(|| target::texture(gpu, DEPTH, [width, height]));
-        let focal_pixels = view.focal_length * width.min(height) as f32 / 2.0;
-        let lens = [width as f32, height as f32, focal_pixels, view.near, view.pixel_ratio, 0.0, 0.0, 0.0];
-        let words: Vec<u32> = view.rows.as_flattened().iter().chain(&lens).map(|it| it.to_bits()).collect();
-        let (view, guides) = (filled(gpu, &words, Usage::UNIFORM), filled(gpu, guides, Usage::STORAGE));
+            .or_insert_with(|| create_pipeline(gpu, include_str!("scene.wgsl"), target.format(), true));
+        if let Some(outgrown) = self.depth.take_if(|depth| depth.size() != target.size()) {
+            outgrown.destroy();
+        }
+        let size = [target.width(), target.height()];
+        let depth = self.depth.get_or_insert_with(|| target::texture(gpu, DEPTH, size));
+        let view = buffer_with(gpu, &view.words(size), Usage::UNIFORM);
+        let guides = buffer_with(gpu, guides, Usage::STORAGE);
         // The guides are translucent, so they come last.
         let layers: Vec<_> = layers.iter().copied().chain([&guides]).collect();
-        // The GPU counted the shapes, so the GPU says how many to draw.
-        let counts = filled(gpu, &[SHAPE_VERTICES, 0, 0, 0].repeat(layers.len()), Usage::INDIRECT);
-        for (offset, layer) in (0..).step_by(16).zip(&layers) {
-            encoder.copy_buffer_to_buffer(layer, 0, &counts, offset + 4, 4);
+
+        // The GPU counted the shapes, so each layer's count is copied to the instances of an indirect draw.
+        let draws = buffer_with(gpu, &[SHAPE_VERTICES, 0, 0, 0].repeat(layers.len()), Usage::INDIRECT);
+        for (index, layer) in (0..).zip(&layers) {
+            encoder.copy_buffer_to_buffer(layer, 0, &draws, index * DRAW_BYTES + 4, 4);
         }
-        let mut pass = begin(encoder, target, Some(depth));
+
+        let mut pass = begin_pass(encoder, target, Some(depth));
         pass.set_pipeline(pipeline);
-        for (offset, layer) in (0..).step_by(16).zip(layers).filter(|(_, layer)| layer.size() >= 80) {
-            pass.set_bind_group(0, &bind(gpu, pipeline, [&view, layer]), &[]);
-            pass.draw_indirect(&counts, offset);
+        for (index, layer) in (0..).zip(layers) {
+            if layer.size() >= LEAST_LAYER_BYTES {
+                pass.set_bind_group(0, &bind(gpu, pipeline, [&view, layer]), &[]);
+                pass.draw_indirect(&draws, index * DRAW_BYTES);
+            }
         }
-        vec![view, guides, counts]
+        vec![view, guides, draws]
     }
 }
 
-fn filled(gpu: &Gpu, words: &[u32], usage: Usage) -> wgpu::Buffer {
+impl View {
+    /// The `View` of `scene.wgsl`, for a picture of this size.
+    fn words(&self, [width, height]: [u32; 2]) -> Vec<u32> {
+        let focal_pixels = self.focal_length * width.min(height) as f32 / 2.0;
+        let lens = [width as f32, height as f32, focal_pixels, self.near, self.pixel_ratio, 0.0, 0.0, 0.0];
+        self.rows.as_flattened().iter().chain(&lens).map(|float| float.to_bits()).collect()
+    }
+}
+
+fn buffer_with(gpu: &Gpu, words: &[u32], usage: Usage) -> wgpu::Buffer {
     let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size: size_of_val(words) as u64,
@@ -186,7 +234,7 @@ fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, buffers: [&wgpu::Buffer; 2])
     })
 }
 
-fn begin<'a>(
+fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     target: &wgpu::Texture,
     depth: Option<&wgpu::Texture>,
@@ -211,7 +259,12 @@ fn begin<'a>(
     })
 }
 
-fn pipeline(gpu: &Gpu, source: &str, format: wgpu::TextureFormat, has_depth: bool) -> wgpu::RenderPipeline {
+fn create_pipeline(
+    gpu: &Gpu,
+    source: &str,
+    format: wgpu::TextureFormat,
+    has_depth: bool,
+) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let blend = has_depth.then_some(wgpu::BlendState::ALPHA_BLENDING);

@@ -67,6 +67,7 @@ fn in_front(end: vec3f, other: vec3f) -> vec3f {
     return mix(end, other, (limit - end.z) / (other.z - end.z));
 }
 
+// A line or an arrow's shaft is a rectangle along it. Vertices 6 to 8 are an arrow's head.
 fn stroke(shape: Shape, vertex: u32, corner: vec2f, out: ptr<function, Corner>) {
     let tail = in_front(to_camera(shape.a), to_camera(shape.b));
     let tip = in_front(to_camera(shape.b), tail);
@@ -90,6 +91,7 @@ fn stroke(shape: Shape, vertex: u32, corner: vec2f, out: ptr<function, Corner>) 
 @vertex
 fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Corner {
     var out: Corner;
+    // Outside the clip volume: a vertex that stays there draws nothing.
     out.position = vec4f(2.0, 2.0, 2.0, 1.0);
     let shape = layer.shapes[index];
     if index >= arrayLength(&layer.shapes) || (vertex >= 6u && shape.kind != ARROW) {

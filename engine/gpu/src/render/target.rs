@@ -2,13 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use warpscope_base::finding::Finding;
-
 use super::COLOR;
-use crate::{Context, Gpu, texture};
+use crate::{Gpu, texture};
 
-/// By the name of the worker's global, each with the size that it was configured for.
-pub(super) type Canvases = BTreeMap<String, (wgpu::Surface<'static>, [u32; 2])>;
+/// By the name of the worker's global.
+pub(super) type Canvases = BTreeMap<String, Canvas>;
+
+pub(super) struct Canvas {
+    surface: wgpu::Surface<'static>,
+    /// That for which it is configured.
+    size: [u32; 2],
+}
+
+/// Where a finished picture is.
+pub(super) enum Drawn {
+    OnCanvas,
+    InTexture(wgpu::Texture),
+}
 
 pub(super) enum Target {
     Canvas(wgpu::SurfaceTexture),
@@ -19,10 +29,12 @@ impl Target {
     pub fn open(gpu: &Gpu, canvases: &mut Canvases, canvas: Option<&str>, size: [u32; 2]) -> Option<Self> {
         let Some(name) = canvas else { return Some(Self::Texture(texture(gpu, COLOR, size))) };
         if let Some(surface) = take_canvas(name) {
-            canvases.insert(name.into(), (surface, [0; 2]));
+            canvases.insert(name.into(), Canvas { surface, size: [0; 2] });
         }
-        let (surface, configured) = canvases.get_mut(name)?;
-        if std::mem::replace(configured, size) != size {
+
+        let Canvas { surface, size: configured_size } = canvases.get_mut(name)?;
+        if *configured_size != size {
+            *configured_size = size;
             // The first is the browser's own. Firefox crashes on any other.
             let format = *surface.get_capabilities(&gpu.adapter).formats.first()?;
             let configuration = wgpu::SurfaceConfiguration {
@@ -39,8 +51,8 @@ impl Target {
             surface.configure(&gpu.device, &configuration);
         }
         match surface.get_current_texture() {
-            wgpu::CurrentSurfaceTexture::Success(it) | wgpu::CurrentSurfaceTexture::Suboptimal(it) => {
-                Some(Self::Canvas(it))
+            wgpu::CurrentSurfaceTexture::Success(frame) | wgpu::CurrentSurfaceTexture::Suboptimal(frame) => {
+                Some(Self::Canvas(frame))
             }
             _ => None,
         }
@@ -53,14 +65,13 @@ impl Target {
         }
     }
 
-    /// Gives back a texture that no canvas shows.
-    pub fn present(self, gpu: &Gpu) -> Option<wgpu::Texture> {
+    pub fn present(self, gpu: &Gpu) -> Drawn {
         match self {
             Self::Canvas(frame) => {
                 gpu.queue.present(frame);
-                None
+                Drawn::OnCanvas
             }
-            Self::Texture(texture) => Some(texture),
+            Self::Texture(texture) => Drawn::InTexture(texture),
         }
     }
 }
@@ -70,7 +81,8 @@ impl Target {
 fn take_canvas(name: &str) -> Option<wgpu::Surface<'static>> {
     use wgpu::web_sys::js_sys::{self, Reflect};
     use wgpu::web_sys::wasm_bindgen::JsCast;
-    let (global, name) = (js_sys::global(), name.into());
+    let global = js_sys::global();
+    let name = name.into();
     let canvas = Reflect::get(&global, &name).ok()?.dyn_into().ok()?;
     Reflect::delete_property(&global, &name).ok()?;
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
@@ -94,24 +106,4 @@ pub(super) fn texture(gpu: &Gpu, format: wgpu::TextureFormat, [width, height]: [
         view_formats: &[],
         texture_binding_view_dimension: None,
     })
-}
-
-pub(super) async fn read(context: &Context, picture: &wgpu::Texture) -> Result<Vec<u8>, Finding> {
-    let (width, height) = (picture.width(), picture.height());
-    let pitch = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-    let padded = context.gpu.download(u64::from(pitch) * u64::from(height), |encoder, buffer| {
-        encoder.copy_texture_to_buffer(
-            picture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            picture.size(),
-        );
-    });
-    let padded = padded.await?;
-    picture.destroy();
-    Ok(padded
-        .chunks(pitch as usize / 4)
-        .flat_map(|row| bytemuck::cast_slice(&row[..width as usize]))
-        .copied()
-        .collect())
 }
