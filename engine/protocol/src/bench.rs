@@ -1,7 +1,7 @@
 //! Benchmarks: of a user's program, and of the suite.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 use warpscope_base::source::Project;
 
 use crate::run::Device;
@@ -102,7 +102,8 @@ impl Timing {
     }
 
     fn rate(&self, count: f64) -> Option<f64> {
-        (self.verified && count > 0.0 && self.median_ms > 0.0).then(|| count / self.median_ms / 1e6)
+        let has_rate = self.verified && count > 0.0 && self.median_ms > 0.0;
+        has_rate.then(|| count / self.median_ms / 1e6)
     }
 
     /// Billions of operations a second. An unverified result has no rate.
@@ -141,7 +142,11 @@ impl Results {
 
     /// A device result's share of what the roof allows it.
     pub fn share_of_roof(&self, timing: &Timing) -> Option<f64> {
-        Some(timing.gflops().filter(|_| !timing.is_cpu)? / self.roof()?.at(timing.operations / timing.bytes))
+        if timing.is_cpu {
+            return None;
+        }
+        let intensity = timing.operations / timing.bytes;
+        Some(timing.gflops()? / self.roof()?.at(intensity))
     }
 
     /// Above the roof: its data stayed in a cache, or its count or its time is wrong.
@@ -149,30 +154,49 @@ impl Results {
         self.share_of_roof(timing).is_some_and(|share| share > NOISE)
     }
 
-    fn entry(&self, it: &Timing) -> Json {
-        json!({
-            "name": it.title(), "size": it.size, "value": it.value, "adapter": it.adapter, "software": it.is_software,
-            "median_ms": it.median_ms, "low_ms": it.low_ms, "high_ms": it.high_ms, "samples": it.samples, "batch": it.batch,
-            "timer": it.timer, "compile_ms": it.compile_ms, "transfer_ms": it.transfer_ms,
-            "verified": it.verified, "verification": it.verification,
-            "gflops": it.gflops(), "gigabytes_per_second": it.gigabytes_per_second(),
-            "share_of_roof": self.share_of_roof(it), "suspect": self.is_suspect(it), "formula": it.formula,
-        })
+    /// A result as a JSON object, whose keys are the columns of the table too.
+    fn entry(&self, timing: &Timing) -> Map<String, Json> {
+        let members = [
+            ("name", json!(timing.title())),
+            ("size", json!(timing.size)),
+            ("value", json!(timing.value)),
+            ("adapter", json!(timing.adapter)),
+            ("software", json!(timing.is_software)),
+            ("median_ms", json!(timing.median_ms)),
+            ("low_ms", json!(timing.low_ms)),
+            ("high_ms", json!(timing.high_ms)),
+            ("samples", json!(timing.samples)),
+            ("batch", json!(timing.batch)),
+            ("timer", json!(timing.timer)),
+            ("compile_ms", json!(timing.compile_ms)),
+            ("transfer_ms", json!(timing.transfer_ms)),
+            ("verified", json!(timing.verified)),
+            ("verification", json!(timing.verification)),
+            ("gflops", json!(timing.gflops())),
+            ("gigabytes_per_second", json!(timing.gigabytes_per_second())),
+            ("share_of_roof", json!(self.share_of_roof(timing))),
+            ("suspect", json!(self.is_suspect(timing))),
+            ("formula", json!(timing.formula)),
+        ];
+        members.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
 
     /// The object that the command prints and the page saves.
     pub fn to_json(&self) -> Json {
-        let first = self.0.iter().find(|it| !it.is_cpu);
-        let results: Json = self.0.iter().map(|it| self.entry(it)).collect();
-        json!({ "adapter": first.map(|it| &it.adapter), "software": first.map(|it| it.is_software), "results": results })
+        let on_device = self.0.iter().find(|timing| !timing.is_cpu);
+        json!({
+            "adapter": on_device.map(|timing| &timing.adapter),
+            "software": on_device.map(|timing| timing.is_software),
+            "results": self.0.iter().map(|timing| self.entry(timing)).collect::<Json>(),
+        })
     }
 
     /// The same as a table, titles first.
     pub fn to_rows(&self) -> Vec<Vec<Json>> {
-        let cells = |it| if let Json::Object(cells) = self.entry(it) { cells } else { Default::default() };
-        let blank = Timing::default();
-        let titles = cells(&blank).keys().map(|key| json!(key)).collect();
-        std::iter::once(titles).chain(self.0.iter().map(|it| cells(it).into_values().collect())).collect()
+        let titles = self.entry(&Timing::default()).keys().map(|key| json!(key)).collect();
+        let mut rows = vec![titles];
+        rows.extend(self.0.iter().map(|timing| self.entry(timing).into_values().collect()));
+        rows
     }
 }
 
@@ -193,10 +217,8 @@ mod tests {
         let results = Results(vec![timing("arithmetic", 20e9, 1e3), timing("bandwidth", 1e3, 5e8)]);
         assert_eq!(results.roof(), Some(Roof { gflops: 20_000.0, gigabytes_per_second: 500.0 }));
         assert_eq!(results.share_of_roof(&timing("fair", 2e8, 4e8)), Some(0.8));
-        assert!(
-            results.is_suspect(&timing("too much memory", 1e8, 6e8))
-                && results.is_suspect(&timing("too many sums", 23e9, 1e3))
-        );
+        assert!(results.is_suspect(&timing("too much memory", 1e8, 6e8)));
+        assert!(results.is_suspect(&timing("too many sums", 23e9, 1e3)));
         assert_eq!(Timing { verified: false, ..timing("wrong", 1e9, 1e9) }.gflops(), None);
     }
 }

@@ -1,11 +1,11 @@
 //! Checking a program on the simulator, and comparing the simulator with the GPU.
 
 use serde::{Deserialize, Serialize};
+pub use warpscope_base::difference::Difference;
 use warpscope_base::finding::Moment;
+pub use warpscope_base::profile::{LineProfile, Model, Profile, Request, Traffic};
 use warpscope_base::source::Span;
 use warpscope_base::words::{self, count};
-pub use warpscope_checks::outcome::Difference;
-pub use warpscope_checks::profile::{LineProfile, Model, Profile, Request, Traffic};
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Tally;
 

@@ -13,6 +13,7 @@ use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::limits::{PROJECT_FILES, SOURCE_BYTES};
 use warpscope_base::source::{DataFile, Project, SourceFile};
 use warpscope_base::words;
@@ -120,7 +121,16 @@ pub fn to_json(Shared { title, project, extras }: &Shared) -> String {
         data: project.data.iter().map(StoredFile::of_data).collect(),
         extras: extras.clone(),
     };
-    serde_json::to_string(&stored).unwrap_or_default()
+    serde_json::to_string(&stored).ok().or_broken("a project can be written as JSON")
+}
+
+/// `None` and 0 are no version of ours.
+fn check_version(version: Option<u64>) -> Result<(), Refusal> {
+    match version {
+        None | Some(0) => Err(Refusal::NotOurs),
+        Some(version) if version > VERSION => Err(Refusal::Newer(version)),
+        Some(_) => Ok(()),
+    }
 }
 
 pub fn from_json(json: &[u8]) -> Result<Shared, Refusal> {
@@ -128,13 +138,13 @@ pub fn from_json(json: &[u8]) -> Result<Shared, Refusal> {
     struct Header {
         warpscope: Option<u64>,
     }
+
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let damaged = |error: serde_json::Error| Refusal::Damaged(error.to_string());
-    match serde_json::from_slice::<Header>(json).map_err(damaged)?.warpscope {
-        None | Some(0) => return Err(Refusal::NotOurs),
-        Some(version) if version > VERSION => return Err(Refusal::Newer(version)),
-        Some(_) => {}
-    }
+    // The version is read alone, since a newer file may differ in everything else.
+    let header: Header = serde_json::from_slice(json).map_err(damaged)?;
+    check_version(header.warpscope)?;
+
     let stored: Stored = serde_json::from_slice(json).map_err(damaged)?;
     let project = Project {
         files: stored.files.into_iter().map(|file| SourceFile::new(file.name, &file.text)).collect(),
@@ -153,14 +163,14 @@ pub fn check_size(project: &Project) -> Result<(), Refusal> {
     if count > PROJECT_FILES {
         return Err(Refusal::TooLarge(format!("it has {count} files, and the limit is {PROJECT_FILES}")));
     }
-    match project.files.iter().find(|file| file.text.len() > SOURCE_BYTES) {
-        Some(file) => Err(Refusal::TooLarge(format!(
-            "`{}` is over the limit of {} for a source file",
-            file.name,
-            words::bytes(SOURCE_BYTES as u64)
-        ))),
-        None => Ok(()),
+    if let Some(file) = project.files.iter().find(|file| file.text.len() > SOURCE_BYTES) {
+        let limit = words::bytes(SOURCE_BYTES as u64);
+        return Err(Refusal::TooLarge(format!(
+            "`{}` is over the limit of {limit} for a source file",
+            file.name
+        )));
     }
+    Ok(())
 }
 
 fn inflates_too_far() -> Refusal {
@@ -190,11 +200,7 @@ pub fn encode(shared: &Shared) -> Result<String, Refusal> {
 pub fn decode(link: &str) -> Result<Shared, Refusal> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
     let mut parts = fragment.strip_prefix('v').ok_or(Refusal::NotOurs)?.splitn(3, '.');
-    match parts.next().and_then(|version| version.parse().ok()) {
-        None | Some(0) => return Err(Refusal::NotOurs),
-        Some(version) if version > VERSION => return Err(Refusal::Newer(version)),
-        Some(_) => {}
-    }
+    check_version(parts.next().and_then(|version| version.parse().ok()))?;
     let want = parts.next().and_then(|length| length.parse().ok());
     let (Some(want), Some(data)) = (want, parts.next()) else {
         return Err(Refusal::Damaged("it was cut short before its program starts".into()));
@@ -202,13 +208,12 @@ pub fn decode(link: &str) -> Result<Shared, Refusal> {
     if want > FRAGMENT_LENGTH {
         return Err(too_long(FRAGMENT_LENGTH));
     }
-    let data = ["%20", "%0A", "%0D"].iter().fold(data.to_owned(), |data, space| data.replace(space, ""));
-    let is_data = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    let data: Vec<u8> =
-        data.bytes().filter(|it| !it.is_ascii_whitespace()).take_while(is_data).take(want).collect();
+
+    let data = unmangled(data, want);
     if data.len() < want {
         return Err(Refusal::CutShort { have: data.len(), want });
     }
+
     let changed = || Refusal::Damaged("some of its characters were changed".into());
     let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| changed())?;
     let json = decompress_to_vec_zlib_with_limit(&packed, INFLATED_BYTES).map_err(|error| {
@@ -217,6 +222,13 @@ pub fn decode(link: &str) -> Result<Shared, Refusal> {
     let shared = from_json(&json)?;
     check_size(&shared.project)?;
     Ok(shared)
+}
+
+/// Up to `length` characters of base64 from the start of `data`, without the white space that was put among them.
+fn unmangled(data: &str, length: usize) -> Vec<u8> {
+    let data = data.replace("%20", "").replace("%0A", "").replace("%0D", "");
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    data.bytes().filter(|byte| !byte.is_ascii_whitespace()).take_while(is_base64).take(length).collect()
 }
 
 #[cfg(test)]

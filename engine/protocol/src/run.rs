@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+pub use warpscope_base::driver::Transfer;
 use warpscope_base::driver::{InputFile, Section};
 use warpscope_base::finding::Finding;
+use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::limits::Target;
 use warpscope_base::reflection::Reflection;
 use warpscope_base::shader::Mapping;
-use warpscope_base::source::{Language, Project, SourceFile, Span};
+use warpscope_base::source::{Project, SourceFile};
 use warpscope_base::texture::TextureInfo;
 use warpscope_launch::refit::{Aside, Name};
 use warpscope_launch::{Launch, Recording};
@@ -74,7 +76,7 @@ pub struct Fit {
 pub struct Refitted {
     pub fit: Fit,
     /// The language that the main file is in, where its ending names another.
-    pub language: Option<Language>,
+    pub language: Option<LanguageId>,
     /// The launch's new text.
     pub launch: Option<String>,
     /// The fields that go by another path now: the old one and the new.
@@ -187,6 +189,7 @@ impl RunReport {
     pub fn width_of(&self, name: &str) -> Option<u32> {
         let output = self.outputs.iter().find(|output| output.name == name)?;
         let Some(Type::Array { count: Some(count), .. }) = output.ty else { return None };
+        // Its own file comes first.
         let files = output.file.iter().chain(self.outputs.iter().filter_map(|other| other.file.as_ref()));
         files.filter(|file| file.elements == count).find_map(|file| file.width)
     }
@@ -202,17 +205,6 @@ pub struct Stats {
     /// Statements run by the host and by simulated threads.
     pub steps: u64,
     pub cycles: Option<u64>,
-}
-
-/// All the copies of one array, one way, that one place caused.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Transfer {
-    pub is_upload: bool,
-    pub name: String,
-    pub cause: Span,
-    pub count: u64,
-    /// Of them all.
-    pub bytes: u64,
 }
 
 /// A window of an output of the last run, cut short at its end.

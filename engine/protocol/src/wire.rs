@@ -6,6 +6,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::invariant::OrBroken;
 
 /// A question for the engine.
 pub trait Ask: Serialize + DeserializeOwned + 'static {
@@ -43,7 +44,8 @@ impl Failure {
     pub fn summary(&self) -> &str {
         match self {
             Self::Refused(findings) => {
-                findings.iter().find(|it| it.is_error()).or(findings.first()).map_or("", |it| &it.message)
+                let first_error = findings.iter().find(|finding| finding.is_error());
+                first_error.or(findings.first()).map_or("", |finding| &finding.message)
             }
             Self::Cancelled => "stopped",
         }
@@ -62,7 +64,7 @@ impl From<Vec<Finding>> for Failure {
     }
 }
 
-/// News of a question that takes long.
+/// How far a question that takes long has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     pub text: String,
@@ -71,8 +73,7 @@ pub struct Progress {
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    // Writing to a `Vec` cannot fail; if it did, the reader would refuse the empty message.
-    postcard::to_allocvec(message).unwrap_or_default()
+    postcard::to_allocvec(message).ok().or_broken("every message of the protocol can be written by postcard")
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Failure> {

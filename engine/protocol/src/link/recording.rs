@@ -13,6 +13,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use warpscope_base::action::{Action, Frame, Mouse};
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Project;
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Actions;
@@ -57,8 +58,28 @@ struct StoredAction {
     mouse: Option<StoredMouse>,
 }
 
-/// The position, the movement, the wheel, and whether the left and the right button are down.
-type StoredMouse = ([f32; 2], [f32; 2], f32, bool, bool);
+/// Stored as a list: the position, the movement, the wheel, and whether the left and the right button are down.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct StoredMouse([f32; 2], [f32; 2], f32, bool, bool);
+
+impl From<Mouse> for StoredMouse {
+    fn from(Mouse { position, delta, wheel, down, right_down }: Mouse) -> Self {
+        Self(position, delta, wheel, down, right_down)
+    }
+}
+
+impl From<StoredMouse> for Mouse {
+    fn from(StoredMouse(position, delta, wheel, down, right_down): StoredMouse) -> Self {
+        Self { position, delta, wheel, down, right_down }
+    }
+}
+
+impl StoredAction {
+    /// Frames in a row with the same mouse are stored as one action.
+    fn can_take_frames_of(&self, next: &Self) -> bool {
+        !self.frames.is_empty() && !next.frames.is_empty() && self.mouse == next.mouse
+    }
+}
 
 /// The recording's files are the project's.
 pub fn store(recording: &Recording, project: &Project) -> Json {
@@ -66,27 +87,20 @@ pub fn store(recording: &Recording, project: &Project) -> Json {
     for action in recording.actions().iter() {
         let stored = store_action(action, project);
         match actions.last_mut() {
-            Some(last)
-                if !last.frames.is_empty() && !stored.frames.is_empty() && last.mouse == stored.mouse =>
-            {
-                last.frames.extend(stored.frames);
-            }
+            Some(last) if last.can_take_frames_of(&stored) => last.frames.extend(stored.frames),
             _ => actions.push(stored),
         }
     }
+
     let start = recording.project();
+    let replaced_files = start.data.iter().filter(|file| !project.data.contains(file));
     let stored = Stored {
         version: VERSION,
         launch: (start.launch.text != project.launch.text).then(|| start.launch.text.clone()),
-        data: start
-            .data
-            .iter()
-            .filter(|file| !project.data.contains(file))
-            .map(StoredFile::of_data)
-            .collect(),
+        data: replaced_files.map(StoredFile::of_data).collect(),
         actions,
     };
-    serde_json::to_value(stored).unwrap_or_default()
+    serde_json::to_value(stored).ok().or_broken("a recording can be written as JSON")
 }
 
 fn store_action(action: Action, project: &Project) -> StoredAction {
@@ -102,18 +116,20 @@ fn store_action(action: Action, project: &Project) -> StoredAction {
         }
         Action::Call(method) => StoredAction { call: Some(method), ..blank },
         Action::Frame(Frame { ticks, mouse }) => {
-            let Mouse { position, delta, wheel, down, right_down } = mouse;
-            let mouse = (mouse != Mouse::default()).then_some((position, delta, wheel, down, right_down));
+            let mouse = (mouse != Mouse::default()).then(|| mouse.into());
             StoredAction { frames: vec![ticks], mouse, ..blank }
         }
     }
 }
 
 pub fn restore(json: &Json, project: &Project) -> Result<Recording, Refusal> {
-    if let Some(version) = json["version"].as_u64().filter(|version| *version > VERSION) {
+    if let Some(version) = json["version"].as_u64()
+        && version > VERSION
+    {
         return Err(Refusal::Newer(version));
     }
     let stored = Stored::deserialize(json).map_err(|error| Refusal::Damaged(error.to_string()))?;
+
     let mut start = project.clone();
     if let Some(text) = stored.launch {
         start.launch.text = text;
@@ -122,14 +138,16 @@ pub fn restore(json: &Json, project: &Project) -> Result<Recording, Refusal> {
         start.data.retain(|later| later.name != file.name);
         start.data.push(file.into_data()?);
     }
+
     let mut actions = Actions::default();
     for action in stored.actions {
-        let (position, delta, wheel, down, right_down) = action.mouse.unwrap_or_default();
-        let mouse = Mouse { position, delta, down, right_down, wheel };
         if action.frames.is_empty() {
             actions.push(restore_action(action, project)?);
         } else {
-            action.frames.into_iter().for_each(|ticks| actions.push(Action::Frame(Frame { ticks, mouse })));
+            let mouse = action.mouse.map(Mouse::from).unwrap_or_default();
+            for ticks in action.frames {
+                actions.push(Action::Frame(Frame { ticks, mouse }));
+            }
         }
     }
     Ok(Recording::new(Arc::new(start), actions))

@@ -55,7 +55,7 @@ fn a_changed_link_never_opens_as_another_program() {
         let mut link = LINK_V1.trim().to_owned();
         let at = random.usize(..link.len());
         link.replace_range(at..=at, &random.char(' '..='é').to_string());
-        assert!(decode(&link).ok().is_none_or(|it| it == sample()), "{link}");
+        assert!(decode(&link).ok().is_none_or(|shared| shared == sample()), "{link}");
     }
 }
 

@@ -6,6 +6,9 @@ use warpscope_base::layout::{Scalar, Type};
 
 use super::Figure;
 
+/// A larger array within a value is shown, and not edited.
+const EDITED_ARRAY_BYTES: u32 = 512;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     pub controls: Vec<Control>,
@@ -19,7 +22,9 @@ pub struct Panel {
 impl Panel {
     /// Every control, those within groups too.
     pub fn all(&self) -> Vec<&Control> {
-        let (mut all, mut next) = (Vec::from_iter(&self.controls), 0);
+        // Breadth first: the list is its own queue.
+        let mut all = Vec::from_iter(&self.controls);
+        let mut next = 0;
         while let Some(&control) = all.get(next) {
             if let ControlKind::Group(inner) = &control.kind {
                 all.extend(inner);
@@ -37,7 +42,7 @@ impl Panel {
     }
 
     pub fn field(&self, path: &str) -> Option<&Field> {
-        self.fields().find(|(it, _)| *it == path).map(|(_, field)| field)
+        self.fields().find(|(known, _)| *known == path).map(|(_, field)| field)
     }
 }
 
@@ -130,13 +135,18 @@ impl Part {
     }
 
     pub fn of<'a>(&self, whole: &'a Json) -> &'a Json {
-        self.member.as_ref().map_or(&whole[self.index as usize], |member| &whole[member])
+        match &self.member {
+            Some(member) => &whole[member],
+            None => &whole[self.index as usize],
+        }
     }
 
-    /// `whole` with this part changed.
+    /// `whole` with this part changed. A value that is not of the editor's shape stays as it is.
     pub fn replaced(&self, mut whole: Json, value: Json) -> Json {
         match (&mut whole, &self.member) {
-            (Json::Object(members), Some(member)) => drop(members.insert(member.clone(), value)),
+            (Json::Object(members), Some(member)) => {
+                members.insert(member.clone(), value);
+            }
             (Json::Array(items), None) if items.len() > self.index as usize => {
                 items[self.index as usize] = value
             }
@@ -177,12 +187,15 @@ impl NumberStyle {
     /// Why a number cannot be the value. `spell` writes a number as the box does.
     pub fn check(&self, number: f64, spell: &dyn Fn(f64) -> String) -> Result<(), String> {
         let [low, high] = self.limits;
-        let stored = |it: f64| if self.is_single { f64::from(it as f32) } else { it };
+        // Compared as they are stored, so that a `float` at its limit is not refused for its rounding.
+        let stored = |number: f64| if self.is_single { f64::from(number as f32) } else { number };
         if !(stored(low)..=stored(high)).contains(&stored(number)) {
             return Err(format!("must be from {} to {}", spell(low), spell(high)));
-        } else if self.is_whole && number.fract() != 0.0 {
+        }
+        if self.is_whole && number.fract() != 0.0 {
             return Err("must be a whole number".into());
-        } else if self.pow2 && number.log2().fract() != 0.0 {
+        }
+        if self.pow2 && number.log2().fract() != 0.0 {
             let below = number.max(low).max(1e-30).log2().floor().exp2();
             return Err(format!("must be a power of two, such as {}", spell(below)));
         }
@@ -193,49 +206,58 @@ impl NumberStyle {
 impl Editor {
     /// For a value that has a type and no attributes.
     pub fn of(ty: &Type) -> Self {
-        let part = |(index, (_, part)): (u32, (u32, Type))| {
-            let label = ty.part_name(index).trim_start_matches('.').to_owned();
-            let member = matches!(ty, Type::Struct(_)).then(|| label.clone());
-            Part { member, ..Part::new(index, label, Self::of(&part)) }
-        };
         match ty {
             Type::Scalar(Scalar::Bool) => Self::Flag,
             Type::Scalar(scalar) | Type::Atomic(scalar) => Self::Number(NumberStyle::of(*scalar)),
-            Type::Enum(it) => Self::Choice(it.variants.clone()),
-            Type::Vector { .. } => Self::Row((0..).zip(ty.parts()).map(part).collect()),
+            Type::Enum(enumeration) => Self::Choice(enumeration.variants.clone()),
+            Type::Vector { .. } => Self::Row(Self::parts_of(ty)),
             Type::Array { count: None, .. } => Self::Other,
-            Type::Array { .. } if ty.size() > 512 => Self::Other,
-            _ => Self::Parts((0..).zip(ty.parts()).map(part).collect()),
+            Type::Array { .. } if ty.size() > EDITED_ARRAY_BYTES => Self::Other,
+            _ => Self::Parts(Self::parts_of(ty)),
         }
+    }
+
+    fn parts_of(ty: &Type) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for (index, (_offset, part_type)) in (0..).zip(ty.parts()) {
+            let label = ty.part_name(index).trim_start_matches('.').to_owned();
+            let member = matches!(ty, Type::Struct(_)).then(|| label.clone());
+            parts.push(Part { member, ..Part::new(index, label, Self::of(&part_type)) });
+        }
+        parts
     }
 
     /// Whether it or a part of it passes a test.
     pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Row(parts) | Self::Parts(parts) | Self::Array { columns: parts, .. } => {
-                    parts.iter().any(|part| part.editor.any(test))
-                }
-                Self::Password(inner) | Self::List { item: inner, .. } => inner.any(test),
-                _ => false,
+        if test(self) {
+            return true;
+        }
+        match self {
+            Self::Row(parts) | Self::Parts(parts) | Self::Array { columns: parts, .. } => {
+                parts.iter().any(|part| part.editor.any(test))
             }
+            Self::Password(inner) | Self::List { item: inner, .. } => inner.any(test),
+            _ => false,
+        }
     }
 
     pub fn is_secret(&self) -> bool {
-        self.any(&|it| matches!(it, Self::Password(_)))
+        self.any(&|editor| matches!(editor, Self::Password(_)))
     }
 
     /// Whether every number of a value is within its range.
     pub fn allows(&self, value: &Json) -> bool {
         match self {
             Self::Number(style) => {
-                value.as_f64().is_none_or(|it| style.check(it, &|_| String::new()).is_ok())
+                value.as_f64().is_none_or(|number| style.check(number, &|_| String::new()).is_ok())
             }
             Self::Password(inner) => inner.allows(value),
             Self::Row(parts) | Self::Parts(parts) => {
                 parts.iter().all(|part| part.editor.allows(part.of(value)))
             }
-            Self::List { item, .. } => value.as_array().into_iter().flatten().all(|it| item.allows(it)),
+            Self::List { item, .. } => {
+                value.as_array().into_iter().flatten().all(|element| item.allows(element))
+            }
             _ => true,
         }
     }

@@ -74,7 +74,8 @@ pub enum ShapeKind {
     Quad,
 }
 
-/// What one call of `Draw` leaves in a scene's buffer.
+/// What one call of `Draw` leaves in a scene's buffer: four corners of three floats, each followed by one more word.
+/// Those are the kind, the size, the colour and nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     pub kind: ShapeKind,
@@ -108,7 +109,12 @@ impl Shape {
     }
 
     pub fn used_corners(&self) -> &[[f32; 3]] {
-        &self.corners[..[1, 1, 2, 2, 4][self.kind as usize]]
+        let count = match self.kind {
+            ShapeKind::Point | ShapeKind::Sphere => 1,
+            ShapeKind::Line | ShapeKind::Arrow => 2,
+            ShapeKind::Quad => 4,
+        };
+        &self.corners[..count]
     }
 }
 
@@ -137,7 +143,8 @@ impl Camera {
 
     /// The rows of the matrix from the world to the camera: rightward, upward, and the depth before it.
     pub fn rows(&self) -> [[f32; 4]; 3] {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let (sin_yaw, cos_yaw) = self.yaw.sin_cos();
+        let (sin_pitch, cos_pitch) = self.pitch.sin_cos();
         let row = |axis @ [x, y, z]: [f32; 3], shift: f32| {
             [x, y, z, shift - axis.iter().zip(self.target).map(|(a, b)| a * b).sum::<f32>()]
         };
@@ -153,7 +160,8 @@ impl Camera {
         &self,
         [width, height]: [f32; 2],
     ) -> impl Fn([f32; 3]) -> Option<([f32; 2], f32)> + use<> {
-        let (rows, near) = (self.rows(), self.near());
+        let rows = self.rows();
+        let near = self.near();
         move |[x, y, z]| {
             let [right, up, depth] = rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3]);
             let scale = Self::FOCAL_LENGTH * width.min(height) / 2.0 / depth;
