@@ -3,7 +3,7 @@
 use warpscope_protocol::run::{FindGpu, NoGpu};
 use warpscope_protocol::{Ask, Failure};
 
-use crate::worker::Kind;
+use crate::worker::JobKind;
 use crate::{Controller, Gpu, Order};
 
 /// A question about the run lets the work in progress go on for so long, since that is the run that it is about.
@@ -20,7 +20,11 @@ impl Controller {
     /// Starts what is due, and gives all that its host must now do.
     pub fn take_orders(&mut self) -> Vec<Order> {
         self.keep_deadlines();
-        while self.worker.job.is_none() && self.start_next() {}
+        while self.worker.job.is_none() {
+            if !self.start_next() {
+                break;
+            }
+        }
         std::mem::take(&mut self.orders)
     }
 
@@ -38,11 +42,14 @@ impl Controller {
             return true;
         }
         if self.inputs.is_refitting {
-            return self.start_look() || self.start_frame();
+            return self.start_screen_update() || self.start_frame();
         }
         // The screen catches up before anything else is asked, so that what is asked is about what is shown.
-        if self.start_run() || self.start_look() || self.start_frame_between_changes() || self.start_action()
-        {
+        let is_catching_up = self.start_run()
+            || self.start_screen_update()
+            || self.start_frame_between_changes()
+            || self.start_action();
+        if is_catching_up {
             return true;
         }
         if let Some(task) = self.agenda.pop_front() {
@@ -53,7 +60,7 @@ impl Controller {
     }
 
     fn find_gpu(&mut self) {
-        self.start_job(Kind::FindGpu, "", FindGpu, |controller, reply| match reply {
+        self.start_job(JobKind::FindGpu, "", FindGpu, |controller, reply| match reply {
             // The worker was replaced before it could answer, so the next is asked.
             Err(Failure::Cancelled) => {}
             Err(failure) => controller.gpu = Gpu::Missing(NoGpu::Refused(failure.summary().into())),
@@ -63,7 +70,9 @@ impl Controller {
 
     pub(crate) fn enqueue(&mut self, topic: Option<&'static str>, start: impl FnOnce(&mut Self) + 'static) {
         self.give_way();
-        self.agenda.pop_back_if(|last| topic.is_some() && last.topic == topic);
+        if topic.is_some() {
+            self.agenda.pop_back_if(|last| last.topic == topic);
+        }
         self.agenda.push_back(Task { topic, start: Box::new(start) });
     }
 
@@ -77,18 +86,19 @@ impl Controller {
     ) {
         let label = label.to_owned();
         self.enqueue(None, |controller| {
-            controller.start_job(Kind::Errand, label, question, |_, reply| then(reply))
+            controller.start_job(JobKind::Errand, label, question, |_, reply| then(reply))
         });
     }
 
     /// Background work stops, and starts again when there is time.
     pub(crate) fn give_way(&mut self) {
-        if let Some(job) =
-            self.worker.job.as_mut().filter(|job| job.kind == Kind::Background && !job.is_cancelled)
+        if let Some(job) = &mut self.worker.job
+            && job.kind == JobKind::Background
+            && !job.is_cancelled
         {
-            job.disown();
+            job.drop_reply();
             self.workload.outdate(self.time);
-            self.cancel_job(true);
+            self.cancel_job_or_replace_worker();
         }
     }
 
@@ -99,8 +109,9 @@ impl Controller {
         self.agenda.clear();
         self.give_way();
         let deadline = self.time + GRACE_MS;
-        if let Some(job) =
-            self.worker.job.as_mut().filter(|job| job.kind != Kind::FindGpu && !job.is_cancelled)
+        if let Some(job) = &mut self.worker.job
+            && job.kind != JobKind::FindGpu
+            && !job.is_cancelled
         {
             job.cancel_at = Some(job.cancel_at.map_or(deadline, |earlier| earlier.min(deadline)));
         }
@@ -111,18 +122,23 @@ impl Controller {
         self.agenda.clear();
         self.debugging.pause();
         self.give_way();
-        if let Some(job) = self.worker.job.as_mut().filter(|job| job.kind != Kind::FindGpu) {
+        if let Some(job) = &mut self.worker.job
+            && job.kind != JobKind::FindGpu
+        {
             // The debugger stands where a search was stopped, and its session must hear of that.
-            if !matches!(job.kind, Kind::Step | Kind::Search) {
-                job.disown();
+            if !job.kind.is_debugging() {
+                job.drop_reply();
             }
-            self.cancel_job(true);
+            self.cancel_job_or_replace_worker();
         }
     }
 
     fn is_at_work(&self) -> bool {
-        let has_job =
-            self.worker.job.as_ref().is_some_and(|job| !matches!(job.kind, Kind::Chore | Kind::FindGpu));
+        let has_job = self
+            .worker
+            .job
+            .as_ref()
+            .is_some_and(|job| !matches!(job.kind, JobKind::Internal | JobKind::FindGpu));
         has_job
             || !self.agenda.is_empty()
             || self.live.has_work()
@@ -143,8 +159,12 @@ impl Controller {
         self.debugging.pause();
         self.agenda.clear();
         self.stop_run();
+
         // A frame on the GPU cannot be stopped, and its run is worth waiting for, until the user says otherwise.
-        let waits = self.worker.job.as_ref().is_some_and(|job| job.kind == Kind::Frame && !job.is_cancelled);
-        self.cancel_job(!waits);
+        if self.worker.job.as_ref().is_some_and(|job| job.kind == JobKind::Frame && !job.is_cancelled) {
+            self.cancel_job();
+        } else {
+            self.cancel_job_or_replace_worker();
+        }
     }
 }

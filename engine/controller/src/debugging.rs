@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use warpscope_base::finding::Moment;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::words::{self, capitalized, grouped};
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Change;
@@ -12,7 +13,7 @@ use warpscope_protocol::debug::{
 };
 use warpscope_protocol::run::Device;
 
-use crate::worker::Kind;
+use crate::worker::JobKind;
 use crate::{Claim, Controller, Cue, Now, Tone};
 
 /// How long Debug simulates before it shows anything. The rest is simulated when a move gets there.
@@ -49,6 +50,24 @@ impl Session {
     /// Its lines are not those in the editor.
     fn is_edited(&self, now: Now) -> bool {
         self.claim.change(now) == Some(Change::Program)
+    }
+
+    /// How to come to the same step of the user's recording as it is now, and to make a move from there.
+    fn reopening(&self, then: Move) -> Opening {
+        let entrance = match self.skipped {
+            Some(count) => Entrance::Again { skipped: Some(count) },
+            None => Entrance::Start,
+        };
+        let moment = match &self.here {
+            Some(here) => Moment { position: here.standing.position, thread: here.standing.thread },
+            None => Moment { position: 0, thread: 0 },
+        };
+        let mut moves = vec![Move::Moment(moment)];
+        // The cell whose writer is sought is one of the old program's.
+        if !matches!(then, Move::Writer(_)) {
+            moves.push(then);
+        }
+        Opening { recording: None, entrance, device: Some(self.device), moves }
     }
 }
 
@@ -93,6 +112,14 @@ struct Opening {
     moves: Vec<Move>,
 }
 
+/// What a move has to tell, if it is the one that opens a session.
+#[derive(Default)]
+struct Introduction {
+    /// A sentence to put before what the move itself says.
+    preface: Option<String>,
+    is_at_moment: bool,
+}
+
 impl Debugging {
     pub fn pause(&mut self) {
         self.playing = None;
@@ -107,7 +134,8 @@ impl Debugging {
     }
 
     pub fn forget(&mut self) {
-        (self.session, self.playing) = (None, None);
+        self.session = None;
+        self.playing = None;
     }
 }
 
@@ -128,8 +156,12 @@ impl Controller {
     }
 
     pub fn debug_at(&mut self, Bookmark { recording, skipped, device, moment }: Bookmark) {
-        let (entrance, moves) = (Entrance::Again { skipped }, vec![Move::Moment(moment)]);
-        self.open_session(Opening { recording: Some(recording), entrance, device: Some(device), moves });
+        self.open_session(Opening {
+            recording: Some(recording),
+            entrance: Entrance::Again { skipped },
+            device: Some(device),
+            moves: vec![Move::Moment(moment)],
+        });
     }
 
     pub fn debug_frame(&mut self, frame: u32) {
@@ -169,7 +201,7 @@ impl Controller {
             most_steps: None,
         };
         let asked = self.now;
-        self.start_job(Kind::Search, "Recording", question, move |controller, reply| match reply {
+        self.start_job(JobKind::Search, "Recording", question, move |controller, reply| match reply {
             Ok(started) => controller.enter(started, Claim::Run(asked.run), moves),
             Err(failure) => {
                 controller.debugging.forget();
@@ -178,13 +210,17 @@ impl Controller {
         });
     }
 
-    fn enter(&mut self, started: Started, claim: Claim, mut moves: Vec<Move>) {
+    fn enter(&mut self, started: Started, claim: Claim, moves: Vec<Move>) {
         let Started { recording, skipped, starts_at, dropped, has_frames, device, arrival, .. } = started;
         self.forget_refusal();
+
         // A cell is known by its array's number, which holds for as long as the program and its launch do.
-        let before =
-            self.debugging.session.take().filter(|before| before.recording.project() == recording.project());
-        let (cell, watchpoints) = before.map(|before| (before.cell, before.watchpoints)).unwrap_or_default();
+        let (cell, watchpoints) = match self.debugging.session.take() {
+            Some(before) if before.recording.project() == recording.project() => {
+                (before.cell, before.watchpoints)
+            }
+            _ => (None, Vec::new()),
+        };
         self.debugging.sessions += 1;
         self.debugging.session = Some(Session {
             number: self.debugging.sessions,
@@ -201,34 +237,50 @@ impl Controller {
             cell,
             watchpoints,
         });
-        let is_at_moment = matches!(moves[..], [Move::Moment(_)]);
-        let preface =
-            (!dropped.is_empty()).then(|| format!("The program no longer takes {}.", words::list(&dropped)));
-        if let Some(arrival) = arrival {
-            let question = Inspect { frame: 0, watches: self.inputs.watches.clone() };
-            return self.start_job(Kind::Step, "Recording", question, move |controller, reply| match reply {
-                Ok(here) => controller.arrive(arrival, here, preface, is_at_moment),
-                Err(failure) => controller.say_failure(&failure),
-            });
+
+        let mut introduction =
+            Introduction { preface: None, is_at_moment: matches!(moves[..], [Move::Moment(_)]) };
+        if !dropped.is_empty() {
+            introduction.preface = Some(format!("The program no longer takes {}.", words::list(&dropped)));
         }
-        let first = moves.remove(0);
-        self.start_move(first, preface, is_at_moment);
-        moves
-            .into_iter()
-            .for_each(|then| self.enqueue(None, |controller| controller.start_move(then, None, false)));
+        match arrival {
+            Some(arrival) => self.inspect_entrance(arrival, introduction),
+            None => self.start_moves(moves, introduction),
+        }
+    }
+
+    /// The entrance has itself led to a place, so all that is left is to look at it.
+    fn inspect_entrance(&mut self, arrival: Arrival, introduction: Introduction) {
+        let question = Inspect { frame: 0, watches: self.inputs.watches.clone() };
+        self.start_job(JobKind::Step, "Recording", question, move |controller, reply| match reply {
+            Ok(here) => controller.arrive(arrival, here, introduction),
+            Err(failure) => controller.say_failure(&failure),
+        });
+    }
+
+    fn start_moves(&mut self, moves: Vec<Move>, introduction: Introduction) {
+        let mut moves = moves.into_iter();
+        let first =
+            moves.next().or_broken_with("an entrance that leads to no place has a move", || Move::Open);
+        self.start_move(first, introduction);
+        for then in moves {
+            self.enqueue(None, |controller| controller.start_move(then, Introduction::default()));
+        }
     }
 
     pub fn end_session(&mut self) {
-        if let Some(job) =
-            self.worker.job.as_mut().filter(|job| matches!(job.kind, Kind::Step | Kind::Search))
+        if let Some(job) = &mut self.worker.job
+            && job.kind.is_debugging()
         {
-            job.disown();
-            self.cancel_job(true);
+            job.drop_reply();
+            self.cancel_job_or_replace_worker();
         }
         if self.debugging.session.is_some() {
             self.debugging.forget();
             self.say(Tone::Plain, "Ready");
-            self.enqueue(None, |controller| controller.start_job(Kind::Chore, "", StopDebugging, |_, _| {}));
+            self.enqueue(None, |controller| {
+                controller.start_job(JobKind::Internal, "", StopDebugging, |_, _| {})
+            });
         }
     }
 }
@@ -239,27 +291,20 @@ impl Controller {
     /// sees are then those of another program: at the same step, where the move starts.
     pub fn go(&mut self, to: Move) {
         self.debugging.pause();
-        let opening =
-            |entrance, device, moves| Opening { recording: None, entrance, device: Some(device), moves };
         match self.session() {
-            Some(session) if session.is_edited(self.now) => {
-                let standing = session.here.as_ref().map(|here| &here.standing);
-                let (position, thread) =
-                    standing.map_or((0, 0), |standing| (standing.position, standing.thread));
-                let entrance =
-                    session.skipped.map_or(Entrance::Start, |count| Entrance::Again { skipped: Some(count) });
-                let mut moves = vec![Move::Moment(Moment { position, thread }), to];
-                // Its cell is one of the old program's.
-                moves.retain(|then| !matches!(then, Move::Writer(_)));
-                self.open_session(opening(entrance, session.device, moves));
-            }
+            Some(session) if session.is_edited(self.now) => self.open_session(session.reopening(to)),
             Some(_) => {
                 // Of the positions that a scrubber passes, only the last is visited.
                 let topic = matches!(to, Move::Seek(_)).then_some("seek");
-                self.enqueue(topic, |controller| controller.start_move(to, None, false));
+                self.enqueue(topic, |controller| controller.start_move(to, Introduction::default()));
             }
             None if matches!(to, Move::Line(Direction::Forward, _) | Move::Nan(_)) => {
-                self.open_session(opening(Entrance::Start, Device::Simulator, vec![to]));
+                self.open_session(Opening {
+                    recording: None,
+                    entrance: Entrance::Start,
+                    device: Some(Device::Simulator),
+                    moves: vec![to],
+                });
             }
             None => self.debug(),
         }
@@ -280,26 +325,27 @@ impl Controller {
     }
 
     pub(crate) fn start_played_step(&mut self) -> bool {
-        let Some(play) = self.debugging.playing.as_mut().filter(|play| play.due <= self.time) else {
+        let Some(play) = &mut self.debugging.playing else { return false };
+        if play.due > self.time {
             return false;
-        };
+        }
         let steps = play.steps_per_second.div_ceil(MOVES_PER_SECOND);
         play.due = self.time + 1e3 * steps as f64 / play.steps_per_second as f64;
         let to = Move::Play(play.direction, steps);
-        self.start_move(to, None, false);
+        self.start_move(to, Introduction::default());
         true
     }
 
-    fn start_move(&mut self, to: Move, preface: Option<String>, is_at_moment: bool) {
+    fn start_move(&mut self, to: Move, introduction: Introduction) {
         let Some(session) = self.session() else { return self.debugging.pause() };
         let is_quick =
             matches!(to, Move::Step(..) | Move::Seek(_) | Move::Play(..)) && to != Move::Seek(u64::MAX);
         let stops =
             Stops { breakpoints: self.inputs.breakpoints.clone(), watchpoints: session.watchpoints.clone() };
         let question = Go { to, stops, watches: self.inputs.watches.clone() };
-        let kind = if is_quick { Kind::Step } else { Kind::Search };
+        let kind = if is_quick { JobKind::Step } else { JobKind::Search };
         self.start_job(kind, "Searching", question, move |controller, reply| match reply {
-            Ok((arrival, here)) => controller.arrive(arrival, here, preface, is_at_moment),
+            Ok((arrival, here)) => controller.arrive(arrival, here, introduction),
             Err(failure) => {
                 controller.debugging.pause();
                 controller.say_failure(&failure);
@@ -307,7 +353,7 @@ impl Controller {
         });
     }
 
-    fn arrive(&mut self, arrival: Arrival, here: Inspection, preface: Option<String>, is_at_moment: bool) {
+    fn arrive(&mut self, arrival: Arrival, here: Inspection, introduction: Introduction) {
         if arrival.halts {
             self.debugging.pause();
         }
@@ -315,18 +361,22 @@ impl Controller {
             here.calls.first().map(|call| format!(" on line {}", call.line.number)).unwrap_or_default();
         let tone = if here.standing.fault.is_some() { Tone::Error } else { Tone::Plain };
         self.say(tone, format!("Debugging {}{line}, at step {}", here.who, grouped(here.standing.position)));
+
         let Some(session) = &mut self.debugging.session else { return };
-        let old = session.here.replace(Arc::new(here));
-        let is_first = old.is_none();
-        let position = |here: &Option<Arc<Inspection>>| here.as_ref().map(|here| here.standing.position);
-        if position(&old) != position(&session.here) {
-            session.before = old;
+        let position = here.standing.position;
+        let last_stop = session.here.replace(Arc::new(here));
+        let is_first = last_stop.is_none();
+        // A move that only changes the thread keeps the marks on what the last step changed.
+        if last_stop.as_ref().is_none_or(|last| last.standing.position != position) {
+            session.before = last_stop;
         }
-        let news = preface.into_iter().chain(arrival.news.as_deref().map(capitalized));
-        session.news = news.reduce(|first, second| format!("{first} {second}"));
-        (session.call, session.cell) = (0, arrival.cell.or(session.cell));
+        let sentences = introduction.preface.into_iter().chain(arrival.news.as_deref().map(capitalized));
+        session.news = sentences.reduce(|first, second| format!("{first} {second}"));
+        session.call = 0;
+        session.cell = arrival.cell.or(session.cell);
+
         if is_first {
-            self.cue(Cue::SessionOpened { is_at_moment });
+            self.cue(Cue::SessionOpened { is_at_moment: introduction.is_at_moment });
         }
     }
 
@@ -337,16 +387,19 @@ impl Controller {
                 return;
             }
             let question = Inspect { frame: call, watches: controller.inputs.watches.clone() };
-            controller.start_job(Kind::Step, "Looking", question, move |controller, reply| {
+            controller.start_job(JobKind::Step, "Looking", question, move |controller, reply| {
                 if let (Ok(here), Some(session)) = (reply, &mut controller.debugging.session) {
-                    (session.here, session.call) = (Some(Arc::new(here)), call);
+                    session.here = Some(Arc::new(here));
+                    session.call = call;
                 }
             });
         });
     }
 
     pub fn select_cell(&mut self, cell: Option<Cell>) {
-        self.debugging.session.iter_mut().for_each(|session| session.cell = cell);
+        if let Some(session) = &mut self.debugging.session {
+            session.cell = cell;
+        }
     }
 
     pub fn change_watchpoints(&mut self, change: impl FnOnce(&mut Vec<Watchpoint>)) {

@@ -107,7 +107,7 @@ pub struct Controller {
     journal: Journal,
     now: Now,
     live: live::Live,
-    transport: animation::Transport,
+    playback: animation::Playback,
     verdicts: verdicts::Verdicts,
     workload: workload::Follower,
     debugging: debugging::Debugging,
@@ -122,7 +122,8 @@ impl Controller {
         self.time = time;
         let before = std::mem::replace(&mut self.inputs, inputs);
         if before.project != self.inputs.project {
-            self.reckon();
+            self.update_now();
+            // The workload follows a change of the launch, and not an edit of the code.
             if before.project.files == self.inputs.project.files {
                 self.workload.outdate(time);
             }
@@ -134,13 +135,15 @@ impl Controller {
         self.abandon_all();
         self.end_session();
         self.forget_run();
-        (self.verdicts, self.workload) = Default::default();
+        self.verdicts = verdicts::Verdicts::default();
+        self.workload = workload::Follower::default();
+
         let project = self.inputs.project.clone();
         self.journal = match recording {
             Some(recording) => Journal { recording, reached: project },
             None => self.journal.restarted(project),
         };
-        self.reckon();
+        self.update_now();
         if !self.journal.recording.actions().is_empty() {
             self.replay_unasked();
         }
@@ -170,7 +173,8 @@ impl Controller {
         self.journal.reached == self.inputs.project
     }
 
-    fn reckon(&mut self) {
+    /// Call whenever the journal or the project has changed.
+    fn update_now(&mut self) {
         let run =
             if self.is_as_run() { self.journal.recording.identity() } else { self.recording().identity() };
         self.now = Now { run, start: self.start().identity() };

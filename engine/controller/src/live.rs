@@ -13,13 +13,13 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Act, Acted, Animation, Inspect, Screen, State};
 use warpscope_protocol::run::{Device, Ending, Run, RunReport};
 
-use crate::worker::Kind;
+use crate::worker::JobKind;
 use crate::{Claim, Controller, Cue, Order, Stamped, Status, Tone};
 
 /// A start that takes longer is not repeated unasked, and a recording that came with a link is not run further.
 const QUICK_SECONDS: f64 = 3.0;
 /// Boxes, tables and plots follow an animation this often. Pictures follow every frame.
-const LOOK_MS: f64 = 250.0;
+const SCREEN_UPDATE_MS: f64 = 250.0;
 
 /// One moment of the live run.
 #[derive(Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub(crate) struct Live {
     unsettled: BTreeMap<String, Json>,
     screen: Option<Arc<Shown>>,
     is_screen_behind: bool,
-    looked_at: f64,
+    screen_updated_at: f64,
     /// The time of the work whose outcome the status line will give with the next screen.
     to_announce: Option<f64>,
     screens: u32,
@@ -141,7 +141,7 @@ impl Controller {
     fn want(&mut self, start: Start) {
         self.give_way();
         self.live.wanted = Some(start);
-        self.transport.restart(start == Start::Afresh);
+        self.playback.restart(start == Start::Afresh);
         self.say(Tone::Plain, "Running…");
     }
 
@@ -169,7 +169,7 @@ impl Controller {
         } else {
             self.restart();
         }
-        self.reckon();
+        self.update_now();
     }
 
     /// An action that no launch keeps, such as a press. Where the run cannot take it, a new run does.
@@ -200,6 +200,7 @@ impl Controller {
 
     /// For another project.
     pub(crate) fn forget_run(&mut self) {
+        // The counters go on, so that views can tell the next run from the last.
         let Live { number, screens, changes, .. } = self.live;
         self.live = Live { number, screens, changes, ..Live::default() };
         self.pause();
@@ -208,8 +209,11 @@ impl Controller {
     /// The worker no longer has a run to show.
     pub(crate) fn lose_run(&mut self) {
         let live = &mut self.live;
-        (live.screen, live.to_announce) = (None, None);
-        (live.is_starting, live.can_go_on, live.is_screen_behind) = (false, false, false);
+        live.screen = None;
+        live.to_announce = None;
+        live.is_starting = false;
+        live.can_go_on = false;
+        live.is_screen_behind = false;
     }
 
     pub(crate) fn refuse(&mut self, failure: &Failure, start: Identity) {
@@ -233,10 +237,13 @@ impl Controller {
         self.journal = Journal { recording: recording.clone(), reached: self.inputs.project.clone() };
         self.begin_run();
         self.say(Tone::Plain, "Running…");
-        let (device, max_steps, asked) = (self.device(), self.inputs.max_steps, self.now.start);
+
+        let device = self.device();
+        let max_steps = self.inputs.max_steps;
+        let asked = self.now.start;
         let question =
             Run { recording, device, max_steps, simulated_kernels: self.inputs.simulated_kernels.clone() };
-        self.start_job(Kind::Start, "Running", question, move |controller, reply| match reply {
+        self.start_job(JobKind::Start, "Running", question, move |controller, reply| match reply {
             Ok(report) => controller.finish_start(start, &report),
             Err(failure) => {
                 controller.lose_run();
@@ -244,7 +251,9 @@ impl Controller {
                 controller.doubts_gpu = device == Device::Gpu;
             }
         });
-        if let (Start::ReplayIfQuick, Some(job)) = (start, &mut self.worker.job) {
+        if start == Start::ReplayIfQuick
+            && let Some(job) = &mut self.worker.job
+        {
             job.cancel_at = Some(self.time + QUICK_SECONDS * 1e3);
         }
         true
@@ -254,15 +263,19 @@ impl Controller {
     pub(crate) fn begin_run(&mut self) {
         let live = &mut self.live;
         live.number += 1;
-        (live.is_starting, live.can_go_on, live.is_screen_behind) = (true, false, false);
-        (live.to_announce, live.refusal) = (None, None);
+        live.is_starting = true;
+        live.can_go_on = false;
+        live.is_screen_behind = false;
+        live.to_announce = None;
+        live.refusal = None;
         self.workload.outdate(self.time);
-        self.reckon();
+        self.update_now();
     }
 
     /// That job has left a run to show.
     pub(crate) fn show_run(&mut self, can_go_on: bool) {
-        (self.live.can_go_on, self.live.is_screen_behind) = (can_go_on, true);
+        self.live.can_go_on = can_go_on;
+        self.live.is_screen_behind = true;
     }
 
     fn finish_start(&mut self, start: Start, report: &RunReport) {
@@ -289,11 +302,11 @@ impl Controller {
             // The run has ended before it, and its control shows it, so it belongs to the recording all the same.
             self.journal.recording.push(action);
             self.live.unsettled.clear();
-            self.reckon();
+            self.update_now();
             return true;
         }
-        self.transport.has_had_its_turn = false;
-        self.start_job(Kind::Action, "Running", Act(action.clone()), |controller, reply| {
+        self.playback.has_frame_since_action = false;
+        self.start_job(JobKind::Action, "Running", Act(action.clone()), |controller, reply| {
             controller.finish_action(action, reply);
         });
         true
@@ -324,14 +337,15 @@ impl Controller {
         }
     }
 
-    pub(crate) fn start_look(&mut self) -> bool {
+    pub(crate) fn start_screen_update(&mut self) -> bool {
         let live = &self.live;
-        let can_wait =
-            self.is_playing() && live.to_announce.is_none() && self.time - live.looked_at < LOOK_MS;
+        let can_wait = self.is_playing()
+            && live.to_announce.is_none()
+            && self.time - live.screen_updated_at < SCREEN_UPDATE_MS;
         if !live.is_screen_behind || can_wait {
             return false;
         }
-        self.start_job(Kind::Chore, "", Inspect, |controller, reply| match reply {
+        self.start_job(JobKind::Internal, "", Inspect, |controller, reply| match reply {
             Ok(screen) => controller.show(screen),
             // The screen is still behind, so it is asked for again.
             Err(Failure::Cancelled) => {}
@@ -344,18 +358,25 @@ impl Controller {
     }
 
     fn show(&mut self, Screen { report, state, animation }: Screen) {
-        self.reckon();
-        self.transport.note_frames(report.frames, self.time);
+        self.update_now();
+        self.playback.note_frames(report.frames, self.time);
         if let Some(seconds) = self.live.to_announce.take() {
             self.orders.push(Order::Say(outcome(&report, seconds)));
             self.cue(Cue::Ran);
         }
-        let (live, recording) = (&mut self.live, &self.journal.recording);
-        let (project, identity) = (recording.project().clone(), recording.identity());
+
+        let recording = &self.journal.recording;
+        let project = recording.project().clone();
+        let identity = recording.identity();
+        let live = &mut self.live;
         live.screen = Some(Arc::new(Shown { report: Arc::new(report), state, animation, project, identity }));
-        (live.is_starting, live.is_screen_behind, live.looked_at) = (false, false, self.time);
+        live.is_starting = false;
+        live.is_screen_behind = false;
+        live.screen_updated_at = self.time;
         live.screens += 1;
         live.changes += 1;
+
+        // A control keeps the value that the user gave until the run has taken it.
         if live.wanted.is_none() {
             let waiting = &live.waiting;
             live.unsettled.retain(|path, _| waiting.iter().any(|action| action.field() == Some(path)));

@@ -90,9 +90,11 @@ impl Status {
 
     /// What to show at present.
     pub fn at(&self, now: Now) -> Self {
-        match self.verdict.and_then(|(claim, participle)| Some(claim.change(now)?.since_it_was(participle))) {
-            Some(stale) => Self::new(Tone::Plain, stale),
-            None => self.clone(),
+        if let Some((claim, participle)) = self.verdict
+            && let Some(change) = claim.change(now)
+        {
+            return Self::new(Tone::Plain, change.since_it_was(participle));
         }
+        self.clone()
     }
 }

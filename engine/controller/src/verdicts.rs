@@ -9,8 +9,8 @@ use warpscope_launch::recording::Journal;
 use warpscope_protocol::check::{Check, CheckReport, Compare, Comparison};
 use warpscope_protocol::run::Ending;
 
-use crate::worker::Kind;
-use crate::{Bookmark, Claim, Controller, Cue, Order, Stamped, Status, Tone};
+use crate::worker::JobKind;
+use crate::{Bookmark, Claim, Controller, Cue, Inputs, Order, Stamped, Status, Tone};
 
 #[derive(Default)]
 pub(crate) struct Verdicts {
@@ -78,12 +78,14 @@ impl Controller {
             self.begin_run();
         }
         self.say(Tone::Plain, "Checking…");
-        let (recording, asked) = (self.recording(), self.now);
-        let edited = (!self.is_as_run()).then(|| self.inputs.project.clone());
-        let (max_steps, model) = (self.inputs.max_steps, self.inputs.model);
+
+        let recording = self.recording();
+        let asked = self.now;
+        let edited = if self.is_as_run() { None } else { Some(self.inputs.project.clone()) };
+        let Inputs { max_steps, model, .. } = self.inputs;
         let question =
             Check { recording: recording.clone(), max_steps, model, is_quick: false, is_whole, is_aside };
-        self.start_job(Kind::Errand, "Checking", question, move |controller, reply| {
+        self.start_job(JobKind::Errand, "Checking", question, move |controller, reply| {
             let report = match reply {
                 Ok(report) => report,
                 Err(failure) => {
@@ -93,6 +95,7 @@ impl Controller {
                     return controller.refuse(&failure, asked.start);
                 }
             };
+
             let mut identity = recording.identity();
             if !is_aside {
                 if let Some(reached) = edited {
@@ -118,13 +121,14 @@ impl Controller {
         } else {
             self.lose_run();
         }
-        self.reckon();
+        self.update_now();
     }
 
     fn accept(&mut self, report: CheckReport, claim: Claim) {
         self.forget_refusal();
         self.orders.push(Order::Say(verdict(&report).as_verdict(claim, "checked")));
-        let (findings, recording) = (report.run.findings.clone(), report.coverage.recording.clone());
+        let findings = report.run.findings.clone();
+        let recording = report.coverage.recording.clone();
         let value = Checked { findings, recording, report: Some(report) };
         self.verdicts.checked = Some(Arc::new(Stamped { value, claim }));
     }
@@ -149,20 +153,22 @@ impl Controller {
         self.hold();
         self.verdicts.compared = None;
         self.say(Tone::Plain, "Comparing…");
-        self.enqueue(None, |controller| {
-            let (recording, max_steps) = (controller.recording(), controller.inputs.max_steps);
-            let claim = Claim::Run(recording.identity());
-            let question = Compare { recording, max_steps, tolerance: Compare::TOLERANCE };
-            controller.start_job(Kind::Errand, "Comparing", question, move |controller, reply| match reply {
-                Ok(comparison) => {
-                    let tone = if comparison.mismatch.is_some() { Tone::Warning } else { Tone::Good };
-                    let status =
-                        Status::new(tone, format!("Compared: {}", comparison.summary().replace('`', "")));
-                    controller.orders.push(Order::Say(status.as_verdict(claim, "compared")));
-                    controller.verdicts.compared = Some(Arc::new(Stamped { value: comparison, claim }));
-                }
-                Err(failure) => controller.say_failure(&failure),
-            });
+        self.enqueue(None, Self::start_comparison);
+    }
+
+    fn start_comparison(&mut self) {
+        let recording = self.recording();
+        let claim = Claim::Run(recording.identity());
+        let question = Compare { recording, max_steps: self.inputs.max_steps, tolerance: Compare::TOLERANCE };
+        self.start_job(JobKind::Errand, "Comparing", question, move |controller, reply| match reply {
+            Ok(comparison) => {
+                let tone = if comparison.mismatch.is_some() { Tone::Warning } else { Tone::Good };
+                let status =
+                    Status::new(tone, format!("Compared: {}", comparison.summary().replace('`', "")));
+                controller.orders.push(Order::Say(status.as_verdict(claim, "compared")));
+                controller.verdicts.compared = Some(Arc::new(Stamped { value: comparison, claim }));
+            }
+            Err(failure) => controller.say_failure(&failure),
         });
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use warpscope_protocol::{Ask, Failure, Progress, wire};
 
-use crate::{Controller, Order};
+use crate::{Controller, Order, Session};
 
 /// How long the worker has to obey before it is replaced.
 const PATIENCE_MS: f64 = 3000.0;
@@ -17,14 +17,14 @@ type Encoded = Result<Vec<u8>, Failure>;
 type Then = Box<dyn FnOnce(&mut Controller, Encoded)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum JobKind {
     FindGpu,
     /// It makes the live run anew.
     Start,
     Action,
     Frame,
     /// Short, and not for the user to wait for or to stop.
-    Chore,
+    Internal,
     /// A move of the debugger that is mostly over at once.
     Step,
     Search,
@@ -34,8 +34,14 @@ pub(crate) enum Kind {
     Background,
 }
 
+impl JobKind {
+    pub fn is_debugging(self) -> bool {
+        matches!(self, Self::Step | Self::Search)
+    }
+}
+
 pub(crate) struct Job {
-    pub kind: Kind,
+    pub kind: JobKind,
     ticket: Ticket,
     label: String,
     progress: Option<Progress>,
@@ -57,7 +63,8 @@ pub enum Subject {
 
 struct Read {
     subject: Subject,
-    edition: u32,
+    /// The number of the run or session that it was asked of.
+    generation: u32,
     then: Box<dyn FnOnce(Encoded)>,
 }
 
@@ -84,14 +91,15 @@ fn decode<A: Ask>(reply: Encoded) -> Result<A::Reply, Failure> {
 impl Job {
     fn shown_from(&self) -> Option<f64> {
         match self.kind {
-            Kind::FindGpu | Kind::Chore => None,
-            Kind::Frame | Kind::Step => Some(self.sent_at + UNNOTICED_MS),
-            Kind::Start | Kind::Action | Kind::Search | Kind::Errand | Kind::Background => Some(self.sent_at),
+            JobKind::FindGpu | JobKind::Internal => None,
+            JobKind::Frame | JobKind::Step => Some(self.sent_at + UNNOTICED_MS),
+            JobKind::Start | JobKind::Action | JobKind::Search | JobKind::Errand | JobKind::Background => {
+                Some(self.sent_at)
+            }
         }
     }
 
-    /// Its reply will be dropped.
-    pub fn disown(&mut self) {
+    pub fn drop_reply(&mut self) {
         self.then = None;
     }
 
@@ -111,7 +119,7 @@ impl Controller {
     /// Only the agenda starts jobs, and only while there is none.
     pub(crate) fn start_job<A: Ask>(
         &mut self,
-        kind: Kind,
+        kind: JobKind,
         label: impl Into<String>,
         question: A,
         then: impl FnOnce(&mut Self, Result<A::Reply, Failure>) + 'static,
@@ -137,37 +145,40 @@ impl Controller {
         question: A,
         then: impl FnOnce(Result<A::Reply, Failure>) + 'static,
     ) {
-        if let Some(edition) = self.edition(subject) {
+        if let Some(generation) = self.generation(subject) {
             let ticket = self.send(&question);
-            self.worker
-                .reads
-                .insert(ticket, Read { subject, edition, then: Box::new(|reply| then(decode::<A>(reply))) });
+            let then = Box::new(|reply| then(decode::<A>(reply)));
+            self.worker.reads.insert(ticket, Read { subject, generation, then });
         }
     }
 
-    fn edition(&self, subject: Subject) -> Option<u32> {
+    fn generation(&self, subject: Subject) -> Option<u32> {
         match subject {
-            Subject::Run => (self.screen().is_some() && !self.is_starting()).then(|| self.runs()),
-            Subject::Session => {
-                self.session().filter(|session| session.here.is_some()).map(|session| session.number)
-            }
+            Subject::Run if self.screen().is_none() || self.is_starting() => None,
+            Subject::Run => Some(self.runs()),
+            Subject::Session => match self.session()? {
+                Session { here: None, .. } => None,
+                session => Some(session.number),
+            },
         }
     }
 
     pub fn receive(&mut self, ticket: Ticket, reply: Vec<u8>) {
         if let Some(read) = self.worker.reads.remove(&ticket) {
-            if self.edition(read.subject) == Some(read.edition) {
+            if self.generation(read.subject) == Some(read.generation) {
                 (read.then)(Ok(reply));
             }
-        } else if let Some(then) =
-            self.worker.job.take_if(|job| job.ticket == ticket).and_then(|job| job.then)
+        } else if let Some(job) = self.worker.job.take_if(|job| job.ticket == ticket)
+            && let Some(then) = job.then
         {
             then(self, Ok(reply));
         }
     }
 
     pub fn receive_progress(&mut self, ticket: Ticket, progress: Progress) {
-        if let Some(job) = self.worker.job.as_mut().filter(|job| job.ticket == ticket) {
+        if let Some(job) = &mut self.worker.job
+            && job.ticket == ticket
+        {
             job.progress = Some(progress);
         }
     }
@@ -182,14 +193,20 @@ impl Controller {
         self.debugging.forget();
     }
 
-    /// Tells the worker to give up its job. With `insists`, a worker that does not is replaced.
-    pub(crate) fn cancel_job(&mut self, insists: bool) {
+    /// Tells the worker to give up its job, and waits for as long as that takes.
+    pub(crate) fn cancel_job(&mut self) {
         let Some(job) = &mut self.worker.job else { return };
-        (job.is_cancelled, job.cancel_at) = (true, None);
-        if insists {
+        job.is_cancelled = true;
+        job.cancel_at = None;
+        self.orders.push(Order::Cancel(job.ticket));
+    }
+
+    /// Tells the worker to give up its job, and replaces it if it has not done so in time.
+    pub(crate) fn cancel_job_or_replace_worker(&mut self) {
+        self.cancel_job();
+        if let Some(job) = &mut self.worker.job {
             job.replace_at.get_or_insert(self.time + PATIENCE_MS);
         }
-        self.orders.push(Order::Cancel(job.ticket));
     }
 
     pub(crate) fn keep_deadlines(&mut self) {
@@ -200,21 +217,29 @@ impl Controller {
             self.lose_worker(Failure::Cancelled);
         } else if has_passed(job.cancel_at) {
             // A frame on the GPU cannot be stopped, and its run is worth waiting for.
-            self.cancel_job(job.kind != Kind::Frame);
+            if job.kind == JobKind::Frame {
+                self.cancel_job();
+            } else {
+                self.cancel_job_or_replace_worker();
+            }
         }
     }
 
     pub fn busy(&self) -> Option<Busy> {
-        let job =
-            self.worker.job.as_ref().filter(|job| job.shown_from().is_some_and(|from| from <= self.time))?;
+        let job = self.worker.job.as_ref()?;
+        if job.shown_from()? > self.time {
+            return None;
+        }
+
+        let is_waited_for = job.kind == JobKind::Frame && job.is_cancelled && job.replace_at.is_none();
         let text = match &job.progress {
-            _ if job.is_cancelled && job.kind == Kind::Frame && job.replace_at.is_none() => {
+            _ if is_waited_for => {
                 format!("{}, which cannot be interrupted: Stop gives up the whole run", job.label)
             }
             Some(progress) => format!("{}: {}", job.label, progress.text),
             None => job.label.clone(),
         };
         let fraction = job.progress.as_ref().and_then(|progress| progress.fraction);
-        Some(Busy { text, fraction, is_frame: job.kind == Kind::Frame })
+        Some(Busy { text, fraction, is_frame: job.kind == JobKind::Frame })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use warpscope_protocol::Failure;
 use warpscope_protocol::queues::{Part, RecordWorkload, RecordedWorkload};
 
-use crate::worker::Kind;
+use crate::worker::JobKind;
 use crate::{Claim, Controller, Stamped};
 
 /// Long enough to skip the values that a slider passes.
@@ -33,8 +33,12 @@ impl Controller {
     }
 
     pub(crate) fn workload_is_due_at(&self) -> Option<f64> {
-        let is_another_part = self.workload.part != Some(self.inputs.workload?);
-        self.workload.outdated_at.map(|time| time + SETTLING_MS).or(is_another_part.then_some(self.time))
+        let wanted_part = self.inputs.workload?;
+        match self.workload.outdated_at {
+            Some(time) => Some(time + SETTLING_MS),
+            None if self.workload.part != Some(wanted_part) => Some(self.time),
+            None => None,
+        }
     }
 
     pub(crate) fn start_workload(&mut self) -> bool {
@@ -42,14 +46,17 @@ impl Controller {
         if due > self.time {
             return false;
         }
-        if self.workload.part.replace(part) != Some(part) {
+
+        if self.workload.part != Some(part) {
+            self.workload.part = Some(part);
             self.workload.recorded = None;
         }
         self.workload.outdated_at = None;
+
         let recording = self.recording();
         let claim = Claim::Run(recording.identity());
         let question = RecordWorkload { recording, part, max_steps: self.inputs.max_steps };
-        self.start_job(Kind::Background, "Recording the launches", question, move |controller, value| {
+        self.start_job(JobKind::Background, "Recording the launches", question, move |controller, value| {
             controller.workload.recorded = Some(Arc::new(Stamped { value, claim }));
         });
         true

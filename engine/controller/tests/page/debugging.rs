@@ -55,7 +55,9 @@ fn a_scrubber_visits_only_the_last_of_the_positions_that_wait() {
     page.use_tally(4);
     page.does(Controller::debug);
     page.asked.clear();
-    (1..=9).for_each(|position| page.intend(|controller| controller.go(Move::Seek(position))));
+    for position in 1..=9 {
+        page.intend(|controller| controller.go(Move::Seek(position)));
+    }
     page.settle();
     assert_eq!(page.asked, ["Go", "Go"]);
     assert!(page.status().ends_with("at step 9"));

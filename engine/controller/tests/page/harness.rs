@@ -151,7 +151,8 @@ impl Page {
     pub fn slide(&mut self, path: &str, value: i32, restarts: bool) {
         let mut changed = Project::clone(&self.inputs.project);
         Launch::edit(&mut changed, |launch| launch.put(Section::Set, path, Some(value.into()))).unwrap();
-        let (action, changed) = (Action::Set { path: path.into(), value: value.into() }, Arc::new(changed));
+        let changed = Arc::new(changed);
+        let action = Action::Set { path: path.into(), value: value.into() };
         self.intend(|controller| controller.change(action, changed.clone(), restarts));
         self.inputs.project = changed;
     }

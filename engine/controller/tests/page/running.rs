@@ -21,7 +21,8 @@ fn the_recording_is_the_run_on_the_screen() {
     assert_eq!(page.actions(), "1 change, 2 presses and 20 frames");
     assert_eq!(page.controller.recording().project().launch.text, "", "it starts from the launch as it was");
 
-    let (project, recording) = (page.inputs.project.clone(), page.controller.recording());
+    let project = page.inputs.project.clone();
+    let recording = page.controller.recording();
     let mut other = Page::with("");
     other.open(project, Some(recording));
     other.settle();
@@ -49,7 +50,9 @@ fn a_recording_that_takes_long_to_replay_is_kept_and_not_half_shown() {
 fn of_the_values_that_a_slider_passes_while_the_worker_is_busy_only_the_last_is_sent() {
     let mut page = Page::running(TALLY);
     page.does(Controller::pause);
-    (2..=9).for_each(|step| page.slide("step", step, false));
+    for step in 2..=9 {
+        page.slide("step", step, false);
+    }
     assert_eq!(page.controller.unsettled()["step"], 9);
     page.settle();
     assert_eq!((page.field("step"), page.actions().as_str()), (9.into(), "2 changes"));
@@ -157,7 +160,9 @@ fn a_frame_that_cannot_be_stopped_is_waited_for_until_a_second_stop() {
 #[test]
 fn stop_drops_the_presses_that_wait_and_keeps_the_changes() {
     let mut page = Page::running("public int size; uint sum; public void Spin() { while (true) sum++; }");
-    (0..3).for_each(|_| page.intend(|controller| controller.act(Action::Call("Spin".into()))));
+    for _ in 0..3 {
+        page.intend(|controller| controller.act(Action::Call("Spin".into())));
+    }
     page.slide("size", 4, false);
     page.does(Controller::stop);
     assert!(page.status().starts_with("Stopped after"));
@@ -169,7 +174,8 @@ fn a_read_that_another_run_has_overtaken_is_never_answered() {
     let mut page = Page::running(TALLY);
     let answers = Rc::new(Cell::new(0));
     let read = |page: &mut Page| {
-        let (answers, question) = (answers.clone(), ReadOutput { name: "cells".into(), words: 0..1 });
+        let answers = answers.clone();
+        let question = ReadOutput { name: "cells".into(), words: 0..1 };
         page.intend(|controller| {
             controller.read(Subject::Run, question, move |_| answers.set(answers.get() + 1))
         });
