@@ -26,7 +26,12 @@ impl Engine {
     pub fn open(&mut self, project: &Project) -> Result<(), Failure> {
         self.sources = Sources::new(project);
         let analysis = self.ask(Analyze(project.clone()))?;
-        analysis.library_files.into_iter().for_each(|file| _ = self.sources.add(file));
-        if analysis.findings.iter().any(Finding::is_error) { Err(analysis.findings.into()) } else { Ok(()) }
+        for file in analysis.library_files {
+            self.sources.add(file);
+        }
+        if analysis.findings.iter().any(Finding::is_error) {
+            return Err(analysis.findings.into());
+        }
+        Ok(())
     }
 }

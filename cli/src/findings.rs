@@ -11,6 +11,8 @@ use serde_json::{Value as Json, json};
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::source::{Columns, FileId, Sources, Span};
 
+use crate::result::without_nulls;
+
 /// An excerpt of a longer line would fill the screen.
 const LONGEST_EXCERPT: usize = 400;
 
@@ -19,29 +21,42 @@ pub fn print(sources: &Sources, findings: &[Finding]) {
     let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let out = StandardStream::stderr(colour);
     for finding in findings {
-        let mut notes: Vec<_> = finding.help.iter().map(|help| format!("help: {help}")).collect();
-        notes.extend((finding.count > 1).then(|| format!("note: this happened {} times", finding.count)));
-        let primary = finding.span.map(|span| Label::primary(span.file, span.range()));
-        let other = finding
-            .other
-            .map(|span| Label::secondary(span.file, span.range()).with_message(other_label(finding.kind)));
-        let severity = match finding.kind.severity() {
-            Severity::Error => diagnostic::Severity::Error,
-            Severity::Warning => diagnostic::Severity::Warning,
-            Severity::Note => diagnostic::Severity::Note,
-        };
-        let diagnostic = Diagnostic::new(severity)
-            .with_code(finding.kind.name())
-            .with_message(&finding.message)
-            .with_labels(primary.into_iter().chain(other).collect())
-            .with_notes(notes);
-        let is_long =
+        let is_on_long_line =
             |span: Span| sources.line_span(span.file, sources.line(span)).range().len() > LONGEST_EXCERPT;
-        let is_long = [finding.span, finding.other].into_iter().flatten().any(is_long);
-        let display_style = if is_long { DisplayStyle::Medium } else { DisplayStyle::Rich };
+        let omits_excerpts = [finding.span, finding.other].into_iter().flatten().any(is_on_long_line);
+        let display_style = if omits_excerpts { DisplayStyle::Medium } else { DisplayStyle::Rich };
         let config = Config { display_style, chars: Chars::ascii(), ..Config::default() };
-        _ = term::emit_to_write_style(&mut out.lock(), &config, &Excerpts(sources), &diagnostic);
+        _ = term::emit_to_write_style(&mut out.lock(), &config, &Excerpts(sources), &diagnostic(finding));
     }
+}
+
+fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
+    let mut labels = Vec::new();
+    if let Some(span) = finding.span {
+        labels.push(Label::primary(span.file, span.range()));
+    }
+    if let Some(span) = finding.other {
+        labels.push(Label::secondary(span.file, span.range()).with_message(other_label(finding.kind)));
+    }
+
+    let mut notes = Vec::new();
+    if let Some(help) = &finding.help {
+        notes.push(format!("help: {help}"));
+    }
+    if finding.count > 1 {
+        notes.push(format!("note: this happened {} times", finding.count));
+    }
+
+    let severity = match finding.kind.severity() {
+        Severity::Error => diagnostic::Severity::Error,
+        Severity::Warning => diagnostic::Severity::Warning,
+        Severity::Note => diagnostic::Severity::Note,
+    };
+    Diagnostic::new(severity)
+        .with_code(finding.kind.name())
+        .with_message(&finding.message)
+        .with_labels(labels)
+        .with_notes(notes)
 }
 
 fn other_label(kind: Kind) -> &'static str {
@@ -52,27 +67,25 @@ pub fn to_json(sources: &Sources, finding: &Finding) -> Json {
     let place =
         |span: Option<Span>| span.map(|span| sources.place(span.file, span.start, Columns::Characters));
     let file = |span: Option<Span>| span.map(|span| &sources.file(span.file).name);
-    let (here, other) = (place(finding.span), place(finding.other));
-    let mut json = json!({
+    let here = place(finding.span);
+    let other = place(finding.other);
+    without_nulls(json!({
         "kind": finding.kind,
         "severity": finding.kind.severity(),
         "file": file(finding.span),
-        "line": here.map(|it| it.line),
-        "column": here.map(|it| it.column),
+        "line": here.map(|place| place.line),
+        "column": here.map(|place| place.column),
         "other_file": file(finding.other),
-        "other_line": other.map(|it| it.line),
-        "other_column": other.map(|it| it.column),
+        "other_line": other.map(|place| place.line),
+        "other_column": other.map(|place| place.column),
         "variable": finding.variable,
         "message": finding.message,
         "help": finding.help,
         "count": finding.count,
-    });
-    if let Some(object) = json.as_object_mut() {
-        object.retain(|_, value| !value.is_null());
-    }
-    json
+    }))
 }
 
+/// The sources, as codespan reads them. It counts lines from 0.
 struct Excerpts<'a>(&'a Sources);
 
 impl<'a> Files<'a> for Excerpts<'a> {

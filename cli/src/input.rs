@@ -1,10 +1,13 @@
 //! From the command's arguments and the files they name to a project.
 
+use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::language::LanguageId;
 use warpscope_base::limits::SOURCE_BYTES;
-use warpscope_base::source::{Columns, DataFile, Language, LineIndex, Project, SourceFile, Sources};
+use warpscope_base::source::{Columns, DataFile, LineIndex, Project, SourceFile, Sources};
 use warpscope_base::words;
 use warpscope_launch::files::{self, FileUse};
 use warpscope_launch::{Launch, Section};
@@ -54,71 +57,86 @@ impl LaunchArgs {
     pub fn read(&self, engine: &mut Engine, file: &Path) -> Result<Project, Failure> {
         let main = read_text(file, SOURCE_BYTES as u64)?;
         let mut project = Project { files: vec![main], ..Project::default() }.with_launch("");
-        let is_script = project.language() == Some(Language::Script);
-        if is_script {
+        let capabilities = project.language().map(LanguageId::capabilities);
+        if capabilities.is_some_and(|can| can.has_several_files) {
             project.files.extend(warpscope_service::linked_siblings(&project.files[0], &siblings(file)));
         }
         if let Some(path) = &self.launch {
-            project.launch = read_text(path, DATA_BYTES)?;
-            if project.launch.text.trim().is_empty() {
-                return Err(Failure::because(format!(
-                    "the launch file `{}` is empty; write `{{}}` for the defaults",
-                    path.display()
-                )));
-            }
-            // What is wrong with it is the engine's to say, with the place.
-            for FileUse { file: name, span, .. } in files::uses(&project) {
-                let bytes =
-                    read_bytes(&path.with_file_name("").join(&name), DATA_BYTES).map_err(|mut finding| {
-                        engine.sources = Sources::new(&project);
-                        finding.span = Some(span);
-                        finding
-                    })?;
-                project.data.push(DataFile { name, bytes });
-            }
+            read_launch_file(engine, path, &mut project)?;
         }
-        if !(self.set.is_empty() && self.call.is_empty()) {
+
+        if self.has_script_arguments() {
             // First alone, so that a mistake in the file is shown in the file.
             engine.open(&project)?;
-            if !is_script {
+            if !capabilities.is_some_and(|can| can.has_host_code) {
                 return Err(Failure::because(
                     "`--set` and `--call` are for scripts; give this program a `--launch` file",
                 ));
             }
-            project.launch = SourceFile::new("(arguments)", &self.merged(Launch::of(&project)?)?.text());
+            let launch = self.with_script_arguments(Launch::of(&project)?)?;
+            project.launch = SourceFile::new("(arguments)", &launch.text());
         }
         Ok(project)
     }
 
-    fn merged(&self, mut launch: Launch) -> Result<Launch, Failure> {
+    /// Whether `--set` or `--call` was given.
+    pub fn has_script_arguments(&self) -> bool {
+        !self.set.is_empty() || !self.call.is_empty()
+    }
+
+    fn with_script_arguments(&self, mut launch: Launch) -> Result<Launch, Failure> {
         for setting in &self.set {
             let wrong = || Failure::because(format!("`--set {setting}` needs the form NAME=VALUE"));
             let (name, text) = setting.split_once('=').ok_or_else(wrong)?;
-            launch.put(
-                Section::Set,
-                name.trim(),
-                Some(serde_json::from_str(text).unwrap_or_else(|_| text.into())),
-            );
+            // What is not JSON is a string, so that `--set name=Ada` needs no quotes.
+            let value = serde_json::from_str(text).unwrap_or_else(|_| text.into());
+            launch.put(Section::Set, name.trim(), Some(value));
         }
         launch.add_calls(&self.call);
         Ok(launch)
     }
 }
 
-/// The other scripts in a file's folder. One that cannot be read is not part of this program.
+/// Gives a project its launch file, and the data files which that names, from the same folder.
+fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> Result<(), Failure> {
+    project.launch = read_text(path, DATA_BYTES)?;
+    if project.launch.text.trim().is_empty() {
+        return Err(Failure::because(format!(
+            "the launch file `{}` is empty; write `{{}}` for the defaults",
+            path.display()
+        )));
+    }
+
+    // What is wrong with the launch itself is the engine's to say, with the place.
+    let folder = path.with_file_name("");
+    for FileUse { file: name, span, .. } in files::uses(project) {
+        match read_bytes(&folder.join(&name), DATA_BYTES) {
+            Ok(bytes) => project.data.push(DataFile { name, bytes }),
+            Err(mut finding) => {
+                engine.sources = Sources::new(project);
+                finding.span = Some(span);
+                return Err(finding.into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The other files of its language in a file's folder. One that cannot be read is not part of this program.
 fn siblings(file: &Path) -> Vec<SourceFile> {
     let folder = file.with_file_name("");
+    // The folder of a bare file name is empty, which `read_dir` does not take for the current one.
     let entries = std::fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
-    let is_script =
-        |name: &std::ffi::OsString| Language::of(&name.to_string_lossy()) == Some(Language::Script);
-    let mut names: Vec<_> =
-        entries.map(|it| it.file_name()).filter(|it| is_script(it) && file.file_name() != Some(it)).collect();
+    let language = LanguageId::of(&file.to_string_lossy());
+    let is_sibling = |name: &OsString| {
+        LanguageId::of(&name.to_string_lossy()) == language && file.file_name() != Some(name)
+    };
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).filter(is_sibling).collect();
     names.sort();
     names.iter().filter_map(|name| read_text(&folder.join(name), SOURCE_BYTES as u64).ok()).collect()
 }
 
-pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
-    use std::io::Read;
+fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
     let failed =
         |error| Finding::new(Kind::LaunchError, None, format!("cannot read `{}`: {error}", path.display()));
     let mut bytes = Vec::new();
@@ -138,14 +156,16 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
 pub fn read_text(path: &Path, limit: u64) -> Result<SourceFile, Finding> {
     let bytes = read_bytes(path, limit)?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    match text.find(['\u{fffd}', '\0']).filter(|_| is_damaged || text.contains('\0')) {
-        None => Ok(SourceFile::new(path.display().to_string(), &text)),
-        Some(at) => {
-            let place = LineIndex::new(&text).place(&text, at as u32, Columns::Characters);
-            let message = format!("`{}:{}:{}` is not UTF-8 text", path.display(), place.line, place.column);
-            Err(Finding::new(Kind::LaunchError, None, message).with_help("save the file as UTF-8"))
-        }
+
+    // U+FFFD marks what could not be decoded, but a sound file may hold one too. NUL suggests UTF-16 with no mark.
+    if (is_damaged || text.contains('\0'))
+        && let Some(at) = text.find(['\u{fffd}', '\0'])
+    {
+        let place = LineIndex::new(&text).place(&text, at as u32, Columns::Characters);
+        let message = format!("`{}:{}:{}` is not UTF-8 text", path.display(), place.line, place.column);
+        return Err(Finding::new(Kind::LaunchError, None, message).with_help("save the file as UTF-8"));
     }
+    Ok(SourceFile::new(path.display().to_string(), &text))
 }
 
 /// The project as others should get it: its files' names say nothing of this machine's folders.

@@ -4,9 +4,11 @@ mod commands;
 mod engine;
 mod findings;
 mod input;
+mod output;
 mod result;
 
 use std::process::ExitCode;
+use std::thread::JoinHandle;
 
 use clap::{Parser, Subcommand};
 use warpscope_protocol::Failure;
@@ -16,6 +18,8 @@ use crate::result::Status;
 
 /// The compilers' limits on nesting assume a stack of at least 8 MiB, and a main thread may have 1.
 const STACK_BYTES: usize = 64 << 20;
+/// The status with which a Rust program ends when it panics.
+const PANIC_STATUS: u8 = 101;
 
 /// Run, check and time GPU programs: scripts (.cs), WGSL (.wgsl) and TinyGPU assembly (.tgpu).
 #[derive(Parser)]
@@ -54,16 +58,17 @@ enum Command {
 
 fn main() -> ExitCode {
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-    worker
-        .ok()
-        .and_then(|worker| worker.join().ok())
-        .map_or(ExitCode::from(101), |status| ExitCode::from(status as u8))
+    match worker.map(JoinHandle::join) {
+        Ok(Ok(status)) => ExitCode::from(status as u8),
+        _ => ExitCode::from(PANIC_STATUS),
+    }
 }
 
 fn run() -> Status {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|it| it == "--json") => {
+        // `--json` promises one JSON object, even where the other arguments make no sense.
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             let message = error.to_string();
             let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or("");
             return result::refusal(&Engine::new(true), Failure::because(cause));

@@ -2,22 +2,23 @@
 
 use std::io::{BufWriter, Write};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 use warpscope_base::driver::Section;
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::json::{Typed, scalar_json};
-use warpscope_base::texture::TextureInfo;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::words::suggest;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{Ending, OutputInfo, ReadOutput, RunReport, Stats};
+use warpscope_protocol::run::{Ending, ReadOutput, RunReport, Stats};
 
 use crate::engine::Engine;
 use crate::findings;
+use crate::output::{ByName, Output};
 
 /// Elements of a buffer that text shows, unless `--print` names it.
 const SHOWN_ELEMENTS: u32 = 32;
 
+/// The exit status. Of several, the highest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Ran = 0,
@@ -63,14 +64,31 @@ pub fn print_text(engine: &Engine, key: &str, text: &str) -> Outcome {
     Ok(Status::Ran)
 }
 
+/// An object without its members that are `null`.
+pub fn without_nulls(mut json: Json) -> Json {
+    if let Some(object) = json.as_object_mut() {
+        object.retain(|_, value| !value.is_null());
+    }
+    json
+}
+
+/// Prints why a command could not do its work.
 pub fn refusal(engine: &Engine, failure: Failure) -> Status {
     let found = if let Failure::Refused(findings) = failure { findings } else { Vec::new() };
     if engine.json {
-        print_json(engine, &[], &found, (&[], &[]), &Stats::default(), &Map::new());
+        print_json(&JsonResult {
+            buffers: ByName::default(),
+            fields: ByName::default(),
+            log: &[],
+            findings: findings_json(engine, &found),
+            stats: without_nulls(json!(Stats::default())),
+            assumptions: &[],
+            extra: &Map::new(),
+        });
     } else {
         findings::print(&engine.sources, &found);
     }
-    found.iter().find(|it| it.is_error()).map_or(Status::Refused, Status::of)
+    found.iter().find(|finding| finding.is_error()).map_or(Status::Refused, Status::of)
 }
 
 /// Prints the engine's last run. The status is that of its ending alone.
@@ -85,146 +103,108 @@ pub fn report_with(
     report: &RunReport,
     extra: &Map<String, Json>,
 ) -> Outcome {
-    let unknown = args.print.iter().find(|name| report.outputs.iter().all(|it| it.name != **name));
-    if let Some(name) = unknown.filter(|_| report.ending == Ending::Finished) {
-        let advice = suggest(name, report.outputs.iter().map(|it| it.name.as_str()));
-        return Err(Failure::because(format!("`--print {name}` names no buffer or field: {advice}")));
+    // A run that ended early may not have made all its outputs.
+    if report.ending == Ending::Finished {
+        check_printed_names(args, report)?;
     }
-    let is_wanted = |it: &&OutputInfo| {
-        if args.print.is_empty() { it.section != Section::Input } else { args.print.contains(&it.name) }
-    };
-    let limit = if engine.json || !args.print.is_empty() { u32::MAX } else { SHOWN_ELEMENTS };
-    let mut outputs = Vec::new();
-    for info in report.outputs.iter().filter(is_wanted) {
-        let words = match info.value {
-            Some(_) => Vec::new(),
-            // A lost device has no buffers left to show, and its finding says so.
-            None => {
-                engine.ask(ReadOutput { name: info.name.clone(), words: 0..info.words }).unwrap_or_default().0
-            }
-        };
-        outputs.push(Printed { info, words, is_raw: args.raw, limit });
-    }
+
+    let outputs = read_outputs(engine, args, report);
     if engine.json {
-        print_json(
-            engine,
-            &outputs,
-            &report.findings,
-            (&report.log, &report.assumptions),
-            &report.stats,
+        let (fields, buffers) = outputs.iter().partition(|output| output.info.section == Section::Field);
+        print_json(&JsonResult {
+            buffers: ByName(buffers),
+            fields: ByName(fields),
+            log: &report.log,
+            findings: findings_json(engine, &report.findings),
+            stats: without_nulls(json!(report.stats)),
+            assumptions: &report.assumptions,
             extra,
-        );
+        });
     } else {
-        report.assumptions.iter().for_each(|sentence| eprintln!("note: {sentence}"));
-        report.log.iter().for_each(|line| print(line));
-        for output in &outputs {
-            let rest = output.length().checked_sub(limit).filter(|&more| more > 0);
-            let rest = rest.map_or(String::new(), |more| {
-                format!(" and {more} more (`--print {}` shows all)", output.info.name)
-            });
-            print(&format!(
-                "{} = {}{rest}",
-                output.info.name,
-                serde_json::to_string(output).unwrap_or_default()
-            ));
-        }
-        report.stats.cycles.into_iter().for_each(|cycles| print(&format!("cycles = {cycles}")));
-        findings::print(&engine.sources, &report.findings);
+        print_run(engine, report, &outputs);
     }
+
     Ok(match report.ending {
         Ending::Finished => Status::Ran,
         Ending::Fault | Ending::Stopped => report.findings.last().map_or(Status::Fault, Status::of),
     })
 }
 
-fn print_json(
-    engine: &Engine,
-    outputs: &[Printed],
-    found: &[Finding],
-    (log, assumptions): (&[String], &[String]),
-    stats: &Stats,
-    extra: &Map<String, Json>,
-) {
-    #[derive(Serialize)]
-    struct Result<'a> {
-        buffers: Outputs<'a>,
-        fields: Outputs<'a>,
-        log: &'a [String],
-        findings: Vec<Json>,
-        stats: Json,
-        assumptions: &'a [String],
-        #[serde(flatten)]
-        extra: &'a Map<String, Json>,
+fn check_printed_names(args: &ResultArgs, report: &RunReport) -> Result<(), Failure> {
+    let known: Vec<&str> = report.outputs.iter().map(|output| output.name.as_str()).collect();
+    if let Some(name) = args.print.iter().find(|name| !known.contains(&name.as_str())) {
+        let advice = suggest(name, known);
+        return Err(Failure::because(format!("`--print {name}` names no buffer or field: {advice}")));
     }
-    let section = |is_field| {
-        Outputs(outputs.iter().filter(|it| (it.info.section == Section::Field) == is_field).collect())
-    };
-    let mut stats = json!(stats);
-    if let Some(object) = stats.as_object_mut() {
-        object.retain(|_, value| !value.is_null());
+    Ok(())
+}
+
+/// Those that `--print` names, or else all but the inputs.
+fn read_outputs<'a>(engine: &mut Engine, args: &ResultArgs, report: &'a RunReport) -> Vec<Output<'a>> {
+    let limit = if engine.json || !args.print.is_empty() { u32::MAX } else { SHOWN_ELEMENTS };
+    let mut outputs = Vec::new();
+    for info in &report.outputs {
+        let is_wanted = if args.print.is_empty() {
+            info.section != Section::Input
+        } else {
+            args.print.contains(&info.name)
+        };
+        if !is_wanted {
+            continue;
+        }
+
+        let mut words = Vec::new();
+        if info.value.is_none() {
+            // A lost device has no buffers left to show, and its finding says so.
+            words = engine
+                .ask(ReadOutput { name: info.name.clone(), words: 0..info.words })
+                .unwrap_or_default()
+                .0;
+        }
+        outputs.push(Output { info, words, is_raw: args.raw, limit });
     }
-    let findings = found.iter().map(|it| findings::to_json(&engine.sources, it)).collect();
-    let result =
-        Result { buffers: section(false), fields: section(true), log, findings, stats, assumptions, extra };
+    outputs
+}
+
+fn print_run(engine: &Engine, report: &RunReport, outputs: &[Output]) {
+    for sentence in &report.assumptions {
+        eprintln!("note: {sentence}");
+    }
+    for line in &report.log {
+        print(line);
+    }
+    for output in outputs {
+        let name = &output.info.name;
+        let value = serde_json::to_string(output).ok().or_broken("every output can be written as JSON");
+        match output.omitted_elements() {
+            0 => print(&format!("{name} = {value}")),
+            more => print(&format!("{name} = {value} and {more} more (`--print {name}` shows all)")),
+        }
+    }
+    if let Some(cycles) = report.stats.cycles {
+        print(&format!("cycles = {cycles}"));
+    }
+    findings::print(&engine.sources, &report.findings);
+}
+
+#[derive(Serialize)]
+struct JsonResult<'a> {
+    buffers: ByName<'a>,
+    fields: ByName<'a>,
+    log: &'a [String],
+    findings: Vec<Json>,
+    stats: Json,
+    assumptions: &'a [String],
+    #[serde(flatten)]
+    extra: &'a Map<String, Json>,
+}
+
+fn findings_json(engine: &Engine, found: &[Finding]) -> Vec<Json> {
+    found.iter().map(|finding| findings::to_json(&engine.sources, finding)).collect()
+}
+
+fn print_json(result: &JsonResult) {
     let mut out = BufWriter::new(std::io::stdout().lock());
-    _ = serde_json::to_writer(&mut out, &result);
+    _ = serde_json::to_writer(&mut out, result);
     _ = writeln!(out);
-}
-
-struct Outputs<'a>(Vec<&'a Printed<'a>>);
-
-impl Serialize for Outputs<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(self.0.iter().map(|it| (&it.info.name, it)))
-    }
-}
-
-struct Printed<'a> {
-    info: &'a OutputInfo,
-    words: Vec<u32>,
-    is_raw: bool,
-    /// Elements to show.
-    limit: u32,
-}
-
-impl Printed<'_> {
-    /// Of the list that it prints as; 0 for anything else.
-    fn length(&self) -> u32 {
-        match (&self.info.ty, self.info.texture) {
-            _ if self.info.value.is_some() => 0,
-            _ if self.is_raw => self.info.words,
-            (_, Some(texture)) => texel_offsets(texture).count() as u32,
-            (Some(ty @ warpscope_base::layout::Type::Array { .. }), _) => ty.part_count(),
-            _ => 0,
-        }
-    }
-}
-
-fn texel_offsets(texture: TextureInfo) -> impl Iterator<Item = u32> {
-    (0..texture.levels).flat_map(move |level| {
-        let start = texture.level_offset(level) as u32;
-        (0..texture.level_size(level).iter().product())
-            .map(move |index: u32| start + index * texture.format.bytes())
-    })
-}
-
-impl Serialize for Printed<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (words, limit) = (self.words.as_slice(), self.limit as usize);
-        match (&self.info.value, &self.info.ty, self.info.texture) {
-            (None, ..) if self.is_raw => out.collect_seq(words.iter().take(limit)),
-            (None, _, Some(texture)) => out.collect_seq(texel_offsets(texture).take(limit).map(|offset| {
-                let format = texture.format;
-                let mut channels =
-                    format.load(words, offset).map(|bits| scalar_json(format.scalar(), bits)).to_vec();
-                channels.truncate(format.channels() as usize);
-                if channels.len() == 1 { channels.remove(0) } else { channels.into() }
-            })),
-            (None, Some(ty), _) if self.length() > 0 => {
-                out.collect_seq(ty.parts().take(limit).map(|(offset, ty)| Typed { ty, words, offset }))
-            }
-            (None, Some(ty), _) => Typed { ty: ty.clone(), words, offset: 0 }.serialize(out),
-            (value, ..) => value.serialize(out),
-        }
-    }
 }

@@ -4,25 +4,41 @@ use std::error::Error;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+const ROOT: &str = "../../shaders/examples";
+/// Each language's folder, and the ending of its files.
+const LANGUAGES: [(&str, &str); 3] = [("script", ".cs"), ("wgsl", ".wgsl"), ("tgpu", ".tgpu")];
+
 fn main() -> Result<(), Box<dyn Error>> {
-    const ROOT: &str = "../../shaders/examples";
     println!("cargo::rerun-if-changed={ROOT}");
-    let include = |path: &str| {
-        format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {:?}))", format!("/{ROOT}/{path}"))
-    };
+
     let mut table = String::from("&[\n");
-    for (folder, ending) in [("script", ".cs"), ("wgsl", ".wgsl"), ("tgpu", ".tgpu")] {
-        let entries = std::fs::read_dir(format!("{ROOT}/{folder}")).into_iter().flatten().flatten();
-        let mut names: Vec<String> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.sort();
-        for stem in names.iter().filter_map(|name| name.strip_suffix(ending)) {
-            let (name, launch) = (format!("{stem}{ending}"), format!("{stem}.json"));
-            let text = include(&format!("{folder}/{name}"));
+    for (folder, ending) in LANGUAGES {
+        let names = file_names(folder);
+        for name in &names {
+            let Some(stem) = name.strip_suffix(ending) else { continue };
+            let text = include(folder, name);
+            let launch_name = format!("{stem}.json");
             let launch =
-                if names.contains(&launch) { include(&format!("{folder}/{launch}")) } else { "\"\"".into() };
+                if names.contains(&launch_name) { include(folder, &launch_name) } else { "\"\"".into() };
             writeln!(table, "Example {{ name: {name:?}, text: {text}, launch: {launch} }},")?;
         }
     }
-    Ok(std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("examples.rs"), table + "]")?)
+    table += "]";
+
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    Ok(std::fs::write(out.join("examples.rs"), table)?)
+}
+
+/// Sorted.
+fn file_names(folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(format!("{ROOT}/{folder}")).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+/// Rust for the text of a file.
+fn include(folder: &str, name: &str) -> String {
+    let path = format!("/{ROOT}/{folder}/{name}");
+    format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))")
 }

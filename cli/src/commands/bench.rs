@@ -52,31 +52,15 @@ pub struct Args {
 pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let device = match args.on {
         Some(on) => on.into(),
-        None => engine.ask(FindGpu)?.map_or(Device::Simulator, |_| Device::Gpu),
+        None if engine.ask(FindGpu)?.is_ok() => Device::Gpu,
+        None => Device::Simulator,
     };
-    let mut results = Results::default();
-    if args.file.is_some() {
-        let work = args.operations.map(|operations| Work { operations, bytes: args.bytes });
-        for setting in settings(args.sweep.as_deref())? {
-            let mut cases = Vec::new();
-            for file in args.file.iter().chain(&args.against) {
-                let project = args.launch.open(engine, file)?;
-                cases.push(Case { name: file.display().to_string(), project, setting: setting.clone() });
-            }
-            results.0.extend(engine.ask(Measure { cases, device, compared: args.compare.clone(), work })?.0);
-        }
-        if work.is_some() {
-            for name in ROOF_WORKLOADS {
-                results
-                    .0
-                    .extend(engine.ask(MeasureWorkload { name: name.into(), device, is_trial: false })?.0);
-            }
-        }
-    } else {
-        for name in if args.only.is_empty() { engine.ask(Workloads)? } else { args.only } {
-            results.0.extend(engine.ask(MeasureWorkload { name, device, is_trial: args.trial })?.0);
-        }
-    }
+    let timings = match &args.file {
+        Some(file) => time_program(engine, &args, file, device)?,
+        None => time_suite(engine, &args, device)?,
+    };
+    let results = Results(timings);
+
     if engine.json {
         print(&results.to_json().to_string());
     } else if args.csv {
@@ -89,48 +73,115 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     Ok(Status::Ran)
 }
 
+/// Times a program and the versions of `--against`, for each value of `--sweep`.
+fn time_program(
+    engine: &mut Engine,
+    args: &Args,
+    file: &PathBuf,
+    device: Device,
+) -> Result<Vec<Timing>, Failure> {
+    let work = args.operations.map(|operations| Work { operations, bytes: args.bytes });
+    let mut timings = Vec::new();
+    for setting in settings(args.sweep.as_deref())? {
+        let mut cases = Vec::new();
+        for version in std::iter::once(file).chain(&args.against) {
+            let project = args.launch.open(engine, version)?;
+            cases.push(Case { name: version.display().to_string(), project, setting: setting.clone() });
+        }
+        let Results(measured) =
+            engine.ask(Measure { cases, device, compared: args.compare.clone(), work })?;
+        timings.extend(measured);
+    }
+
+    // A share of the roof needs the roof of this very device.
+    if work.is_some() {
+        for name in ROOF_WORKLOADS {
+            let Results(roof) = engine.ask(MeasureWorkload { name: name.into(), device, is_trial: false })?;
+            timings.extend(roof);
+        }
+    }
+    Ok(timings)
+}
+
+fn time_suite(engine: &mut Engine, args: &Args, device: Device) -> Result<Vec<Timing>, Failure> {
+    let names = if args.only.is_empty() { engine.ask(Workloads)? } else { args.only.clone() };
+    let mut timings = Vec::new();
+    for name in names {
+        let Results(measured) = engine.ask(MeasureWorkload { name, device, is_trial: args.trial })?;
+        timings.extend(measured);
+    }
+    Ok(timings)
+}
+
+/// The name and value that each measurement sets. Without `--sweep` there is one, which sets nothing.
 fn settings(sweep: Option<&str>) -> Result<Vec<Option<(String, f64)>>, Failure> {
     let Some(sweep) = sweep else { return Ok(vec![None]) };
     let wrong = || Failure::because(format!("`--sweep {sweep}` needs the form NAME=NUMBER,NUMBER,..."));
     let (name, values) = sweep.split_once('=').ok_or_else(wrong)?;
-    let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.is_finite()).ok_or_else(wrong);
-    values.split(',').map(|text| Ok(Some((name.trim().to_owned(), number(text)?)))).collect()
+
+    let mut settings = Vec::new();
+    for text in values.split(',') {
+        match text.trim().parse::<f64>() {
+            Ok(value) if value.is_finite() => settings.push(Some((name.trim().to_owned(), value))),
+            _ => return Err(wrong()),
+        }
+    }
+    Ok(settings)
 }
 
+const TITLES: [&str; 10] =
+    ["", "", "kernel ms", "spread", "compile ms", "transfer ms", "GFLOP/s", "GB/s", "of roof", ""];
+
 fn print_table(results: &Results) {
-    if let Some(first) = results.0.first() {
+    let Results(timings) = results;
+    if let Some(first) = timings.first() {
         let software = if first.is_software { " (software: these are not a GPU's times)" } else { "" };
         print(&format!("{}{software}\n", first.adapter));
     }
-    let figure = |number: Option<f64>| {
-        number.map_or(String::new(), |it| {
-            format!("{it:.*}", (3.0 - it.log10().floor()).clamp(0.0, 5.0) as usize)
-        })
-    };
-    let row = |it: &Timing| {
-        let verdict = match (it.verified, results.is_suspect(it)) {
-            (false, _) => format!("NOT VERIFIED: {}", it.verification),
-            (true, true) => "verified, but SUSPECT: above the measured roof".into(),
-            (true, false) => "verified".into(),
-        };
-        let spread = format!("±{:.1}%", 50.0 * (it.high_ms - it.low_ms) / it.median_ms.max(1e-9));
-        let share = results.share_of_roof(it).map_or(String::new(), |share| format!("{:.0}%", share * 100.0));
-        let [median, compile, transfer, gflops, bandwidth] =
-            [Some(it.median_ms), it.compile_ms, it.transfer_ms, it.gflops(), it.gigabytes_per_second()]
-                .map(figure);
-        [it.title(), it.size.clone(), median, spread, compile, transfer, gflops, bandwidth, share, verdict]
-    };
-    let titles =
-        ["", "", "kernel ms", "spread", "compile ms", "transfer ms", "GFLOP/s", "GB/s", "of roof", ""]
-            .map(String::from);
-    let rows: Vec<_> = std::iter::once(titles).chain(results.0.iter().map(row)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let is_used = |column: &usize| rows[1..].iter().any(|row| !row[*column].is_empty());
+
+    let mut rows = vec![TITLES.map(String::from)];
+    rows.extend(timings.iter().map(|timing| table_row(results, timing)));
+    let is_used = |column: usize| rows[1..].iter().any(|row| !row[column].is_empty());
+    let used_columns: Vec<usize> = (0..TITLES.len()).filter(|&column| is_used(column)).collect();
+
     for row in &rows {
-        let cell = |column: usize| match (&row[column], width(column)) {
-            (text, width) if (2..9).contains(&column) => format!("{text:>width$}"),
-            (text, width) => format!("{text:<width$}"),
-        };
-        print((0..row.len()).filter(is_used).map(cell).collect::<Vec<_>>().join("  ").trim_end());
+        let mut cells = Vec::new();
+        for &column in &used_columns {
+            let text = &row[column];
+            let width = rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max);
+            let holds_numbers = !TITLES[column].is_empty();
+            cells.push(if holds_numbers { format!("{text:>width$}") } else { format!("{text:<width$}") });
+        }
+        print(cells.join("  ").trim_end());
     }
+}
+
+fn table_row(results: &Results, timing: &Timing) -> [String; TITLES.len()] {
+    let spread = 50.0 * (timing.high_ms - timing.low_ms) / timing.median_ms.max(1e-9);
+    let verdict = if !timing.verified {
+        format!("NOT VERIFIED: {}", timing.verification)
+    } else if results.is_suspect(timing) {
+        "verified, but SUSPECT: above the measured roof".into()
+    } else {
+        "verified".into()
+    };
+    [
+        timing.title(),
+        timing.size.clone(),
+        figure(Some(timing.median_ms)),
+        format!("±{spread:.1}%"),
+        figure(timing.compile_ms),
+        figure(timing.transfer_ms),
+        figure(timing.gflops()),
+        figure(timing.gigabytes_per_second()),
+        results.share_of_roof(timing).map_or(String::new(), |share| format!("{:.0}%", share * 100.0)),
+        verdict,
+    ]
+}
+
+/// Four significant digits, as far as five decimals allow.
+fn figure(number: Option<f64>) -> String {
+    let Some(number) = number else { return String::new() };
+    let decimals = (3.0 - number.log10().floor()).clamp(0.0, 5.0) as usize;
+    format!("{number:.decimals$}")
 }

@@ -5,6 +5,7 @@ use warpscope_base::finding::Severity;
 use warpscope_base::source::Sources;
 use warpscope_base::words::count;
 use warpscope_protocol::check::{Check, CheckReport, Compare, Comparison, Model, Profile, Traffic};
+use warpscope_protocol::run::Ending;
 
 use crate::engine::Engine;
 use crate::input::ProgramArgs;
@@ -48,7 +49,8 @@ enum Deny {
 }
 
 pub fn main(engine: &mut Engine, args: Args) -> Outcome {
-    let (project, max_steps) = (args.program.open(engine)?, args.result.max_steps);
+    let project = args.program.open(engine)?;
+    let max_steps = args.result.max_steps;
     let model = Model { lanes: args.lanes, banks: args.banks, sector_bytes: args.sector_bytes };
     let report = engine.ask(Check {
         recording: project.into(),
@@ -57,38 +59,53 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         is_quick: args.quick,
         ..Check::default()
     })?;
-    let finished = report.run.ending == warpscope_protocol::run::Ending::Finished;
-    let compare = (args.compare && finished).then(|| Compare {
-        recording: report.coverage.recording.clone(),
-        max_steps,
-        tolerance: args.tolerance,
-    });
-    let comparison = compare.map(|question| engine.ask(question)).transpose()?;
+    let comparison = if args.compare && report.run.ending == Ending::Finished {
+        let recording = report.coverage.recording.clone();
+        Some(engine.ask(Compare { recording, max_steps, tolerance: args.tolerance })?)
+    } else {
+        None
+    };
 
     let mut extra = Map::new();
-    extra.extend(args.profile.then(|| ("profile".into(), profile_json(&engine.sources, &report.profile))));
-    extra.extend(comparison.iter().map(|it| ("comparison".into(), comparison_json(&engine.sources, it))));
-    let ending = result::report_with(engine, &args.result, &report.run, &extra)?;
+    if args.profile {
+        extra.insert("profile".into(), profile_json(&engine.sources, &report.profile));
+    }
+    if let Some(comparison) = &comparison {
+        extra.insert("comparison".into(), comparison_json(&engine.sources, comparison));
+    }
+    let mut status = result::report_with(engine, &args.result, &report.run, &extra)?;
     if !engine.json {
         if args.profile {
             print_profile(&engine.sources, &report.profile);
         }
-        comparison.iter().for_each(|it| print_comparison(&engine.sources, it));
+        if let Some(comparison) = &comparison {
+            print_comparison(&engine.sources, comparison);
+        }
         eprintln!("{}", summary(&report));
     }
 
-    let least = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
-    let failures = report.run.findings.iter().filter(|it| it.kind.severity() <= least).map(Status::of);
-    let mismatch = comparison.and_then(|it| it.mismatch).map(|_| Status::Fault);
-    Ok(failures.chain(mismatch).fold(ending, Status::max))
+    // Severities are ordered from the gravest down.
+    let mildest_failure = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
+    for finding in &report.run.findings {
+        if finding.kind.severity() <= mildest_failure {
+            status = status.max(Status::of(finding));
+        }
+    }
+    if comparison.is_some_and(|comparison| comparison.mismatch.is_some()) {
+        status = status.max(Status::Fault);
+    }
+    Ok(status)
 }
 
 fn summary(report: &CheckReport) -> String {
-    let with =
-        |severity| report.run.findings.iter().filter(|it| it.kind.severity() == severity).count() as u64;
-    let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(with);
-    let counts = [count(errors, "error"), count(warnings, "warning"), count(notes, "note")].join(", ");
-    format!("{}\ncheck: {counts}", report.coverage.describe())
+    let counted = |severity, noun| {
+        let findings = report.run.findings.iter().filter(|finding| finding.kind.severity() == severity);
+        count(findings.count() as u64, noun)
+    };
+    let errors = counted(Severity::Error, "error");
+    let warnings = counted(Severity::Warning, "warning");
+    let notes = counted(Severity::Note, "note");
+    format!("{}\ncheck: {errors}, {warnings}, {notes}", report.coverage.describe())
 }
 
 fn profile_json(sources: &Sources, profile: &Profile) -> Json {
@@ -111,12 +128,16 @@ fn print_profile(sources: &Sources, profile: &Profile) {
     result::print(&format!(
         "A model, not a measurement: warps of {lanes}, {banks} banks, {sector_bytes}-byte sectors."
     ));
-    let mut file = None;
+
+    let mut current_file = None;
     for line in &profile.lines {
-        if file.replace(line.file) != Some(line.file) {
+        if current_file != Some(line.file) {
+            current_file = Some(line.file);
             let name = &sources.file(line.file).name;
             result::print(&format!(" line    executions  lane use  bank conflicts  transactions  {name}"));
         }
+
+        // A line that never touches that memory gets a blank, not a 0.
         let figure =
             |traffic: Traffic, value: u64| if traffic.cost == 0 { String::new() } else { value.to_string() };
         let lane_use = if line.turns == 0 {
@@ -137,14 +158,14 @@ fn print_profile(sources: &Sources, profile: &Profile) {
 }
 
 fn comparison_json(sources: &Sources, comparison: &Comparison) -> Json {
-    let mismatch = comparison.mismatch.as_ref().map(|it| {
+    let mismatch = comparison.mismatch.as_ref().map(|mismatch| {
         json!({
-            "kernel": it.kernel,
-            "element": it.difference.element,
-            "simulator": it.difference.values[0],
-            "gpu": it.difference.values[1],
-            "count": it.difference.count,
-            "line": it.store.map(|(span, _)| sources.line(span)),
+            "kernel": mismatch.kernel,
+            "element": mismatch.difference.element,
+            "simulator": mismatch.difference.values[0],
+            "gpu": mismatch.difference.values[1],
+            "count": mismatch.difference.count,
+            "line": mismatch.store.map(|(span, _)| sources.line(span)),
         })
     });
     json!({ "dispatches": comparison.dispatches, "mismatch": mismatch })

@@ -24,17 +24,28 @@ pub struct Args {
     answer: PathBuf,
 }
 
+/// How one answer did.
 #[derive(Serialize, Deserialize)]
 pub struct Row {
     pub file: String,
     pub inputs_passed: usize,
-    /// Why it failed, and on which line.
-    pub reason: Option<(String, Option<u32>)>,
+    pub flaw: Option<Flaw>,
+}
+
+/// Why an answer failed.
+#[derive(Serialize, Deserialize)]
+pub struct Flaw {
+    pub reason: String,
+    pub line: Option<u32>,
 }
 
 impl Row {
     fn failed(answer: &Path, reason: String) -> Self {
-        Self { file: answer.display().to_string(), inputs_passed: 0, reason: Some((reason, None)) }
+        Self { file: answer.display().to_string(), inputs_passed: 0, flaw: Some(Flaw { reason, line: None }) }
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.flaw.is_none()
     }
 }
 
@@ -50,25 +61,29 @@ fn grade(engine: &mut Engine, exercise: String, path: &Path) -> Result<Row, Fail
     let answer = vec![read_text(path, SOURCE_BYTES as u64)?];
     let sources = Sources::new(&Project { files: answer.clone(), ..Project::default() });
     let grading = engine.ask(Grade { exercise, answer })?;
-    let reason = grading.flaw.map(|flaw| {
+    let flaw = grading.flaw.map(|flaw| {
         let line = flaw.span.filter(|span| span.file == FileId::MAIN).map(|span| sources.line(span));
-        (flaw.message, line)
+        Flaw { reason: flaw.message, line }
     });
-    Ok(Row { file: path.display().to_string(), inputs_passed: grading.passed.len(), reason })
+    Ok(Row { file: path.display().to_string(), inputs_passed: grading.passed.len(), flaw })
 }
 
-pub fn grade_apart(exercise: &str, answer: &Path, patience: Duration) -> Row {
+/// Grades an answer in a child process.
+pub fn grade_apart(exercise: &str, answer: &Path, timeout: Duration) -> Row {
     let reply = std::env::current_exe().and_then(|program| {
-        ask(Command::new(program).args(["grade-one", "--"]).arg(answer), exercise, patience)
+        run_grader(Command::new(program).args(["grade-one", "--"]).arg(answer), exercise, timeout)
     });
     reply.unwrap_or_else(|error| Row::failed(answer, format!("it could not be graded: {error}")))
 }
 
-fn ask(grader: &mut Command, exercise: &str, patience: Duration) -> io::Result<Row> {
+fn run_grader(grader: &mut Command, exercise: &str, timeout: Duration) -> io::Result<Row> {
     let mut child = grader.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let (mut input, mut output) =
-        child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-    let (exercise, (sender, replies)) = (exercise.to_owned(), mpsc::channel());
+    let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+
+    // A pipe has no timeout and a channel has, so a thread talks to the child.
+    let exercise = exercise.to_owned();
+    let (sender, replies) = mpsc::channel();
     std::thread::spawn(move || {
         // If it has ended already, its status says why.
         _ = input.write_all(exercise.as_bytes());
@@ -77,13 +92,13 @@ fn ask(grader: &mut Command, exercise: &str, patience: Duration) -> io::Result<R
         _ = output.read_to_string(&mut reply);
         _ = sender.send(reply);
     });
-    let reply = replies.recv_timeout(patience);
-    if reply.is_err() {
+
+    let Ok(reply) = replies.recv_timeout(timeout) else {
         child.kill()?;
-    }
+        child.wait()?;
+        return Err(io::Error::other(format!("it took over {} s (`--timeout`)", timeout.as_secs())));
+    };
     let status = child.wait()?;
-    let reply = reply
-        .map_err(|_| io::Error::other(format!("it took over {} s (`--timeout`)", patience.as_secs())))?;
     serde_json::from_str(&reply).map_err(|_| io::Error::other(format!("Warpscope crashed on it ({status})")))
 }
 
@@ -94,7 +109,7 @@ mod tests {
     #[test]
     fn a_grader_that_crashes_or_hangs_fails_its_own_answer() {
         let error = |script: &str, seconds| {
-            ask(Command::new("sh").args(["-c", script]), "", Duration::from_secs(seconds))
+            run_grader(Command::new("sh").args(["-c", script]), "", Duration::from_secs(seconds))
                 .err()
                 .unwrap()
                 .to_string()

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
-use warpscope_base::source::{Language, Project, Sources};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::{Project, Sources};
 use warpscope_base::words::count;
 use warpscope_protocol::Failure;
 use warpscope_protocol::queues::{
@@ -56,16 +57,22 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
 }
 
 fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> {
-    let (device, queues) = (args.device.map(|it| it.device), args.queues.or(args.device.map(|it| it.queues)));
-    if Language::of(&args.file.to_string_lossy()).is_some() {
-        let project = args.launch.open(engine, &args.file)?;
-        let recorded = engine
-            .ask(RecordWorkload { recording: project.into(), part: Part::Whole, max_steps: args.max_steps })?
-            .workload;
-        let (device, queues) = (device.unwrap_or(recorded.device), queues.unwrap_or(recorded.queues));
-        return Ok(Workload { device, queues, ..recorded });
+    let device = args.device.map(|preset| preset.device);
+    let queues = args.queues.or(args.device.map(|preset| preset.queues));
+
+    let is_program = LanguageId::of(&args.file.to_string_lossy()).is_some();
+    if is_program {
+        let recording = args.launch.open(engine, &args.file)?.into();
+        let question = RecordWorkload { recording, part: Part::Whole, max_steps: args.max_steps };
+        let recorded = engine.ask(question)?.workload;
+        return Ok(Workload {
+            device: device.unwrap_or(recorded.device),
+            queues: queues.unwrap_or(recorded.queues),
+            launches: recorded.launches,
+        });
     }
-    if args.launch.launch.is_some() || !args.launch.set.is_empty() || !args.launch.call.is_empty() {
+
+    if args.launch.launch.is_some() || args.launch.has_script_arguments() {
         return Err(Failure::because(
             "`--launch`, `--set` and `--call` are for a program, and this is a workload file",
         ));
@@ -78,7 +85,9 @@ fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> 
 
 fn save(path: &Path, input: &Path, text: &str) -> Result<(), Failure> {
     let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
-    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+    let is_input =
+        matches!((path.canonicalize(), input.canonicalize()), (Ok(path), Ok(input)) if path == input);
+    if is_input {
         return Err(refuse("it is the input".into()));
     }
     std::fs::write(path, text).map_err(|error| refuse(error.to_string()))
@@ -100,7 +109,8 @@ fn to_json(workload: &Workload, outcome: &Modelled) -> String {
         "queues": workload.queues, "device": workload.device, "waits": outcome.waits(),
     });
     let totals = totals.to_string();
-    format!("{},\"launches\":[{}]}}", &totals[..totals.len() - 1], launches.join(","))
+    let unclosed_totals = &totals[..totals.len() - 1];
+    format!("{unclosed_totals},\"launches\":[{}]}}", launches.join(","))
 }
 
 fn to_text(workload: &Workload, outcome: &Modelled) -> String {
@@ -108,13 +118,14 @@ fn to_text(workload: &Workload, outcome: &Modelled) -> String {
         "{:>6} {:>6} {:>5} {:>11} {:>11}  name, and its wait",
         "launch", "stream", "queue", "start ms", "end ms"
     )];
-    for (index, (launch, timing)) in
-        workload.launches.iter().zip(&outcome.launches).enumerate().take(SHOWN_LAUNCHES)
-    {
-        let (stream, queue, name) = (launch.stream, workload.queue_of(launch), launch.name.escape_debug());
-        let waits = Reason::ALL.into_iter().filter(|&reason| timing.waits.of(reason) > 0.0);
+    let launches = workload.launches.iter().zip(&outcome.launches);
+    for (index, (launch, timing)) in launches.enumerate().take(SHOWN_LAUNCHES) {
+        let stream = launch.stream;
+        let queue = workload.queue_of(launch);
+        let name = launch.name.escape_debug();
+        let reasons = Reason::ALL.into_iter().filter(|&reason| timing.waits.of(reason) > 0.0);
         let waits: String =
-            waits.map(|it| format!(", {:.3} ms {}", timing.waits.of(it), it.name())).collect();
+            reasons.map(|reason| format!(", {:.3} ms {}", timing.waits.of(reason), reason.name())).collect();
         lines.push(format!(
             "{index:>6} {stream:>6} {queue:>5} {:>11.3} {:>11.3}  {name}{waits}",
             timing.start_ms, timing.end_ms
@@ -123,6 +134,7 @@ fn to_text(workload: &Workload, outcome: &Modelled) -> String {
     if workload.launches.len() > SHOWN_LAUNCHES {
         lines.push(format!("and {} more (`--json` shows all)", workload.launches.len() - SHOWN_LAUNCHES));
     }
+
     lines.push(format!(
         "\nModelled makespan {:.3} ms on {} and {}; utilisation {:.1}%, occupancy {:.1}%",
         outcome.makespan_ms,

@@ -1,6 +1,7 @@
 //! `warpscope record`: the debugger's views as a PNG or an animated GIF.
 
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use warpscope_base::finding::{Finding, Kind};
@@ -33,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     to: Option<u64>,
     /// The threads or cells that timelines show, such as 0-63 [default: all]
-    #[arg(long, value_name = "FIRST-LAST", value_parser = |text: &str| pair::<u64>(text, '-'))]
+    #[arg(long, value_name = "FIRST-LAST", value_parser = |text: &str| parse_pair::<u64>(text, '-'))]
     rows: Option<[u64; 2]>,
     /// For assembly, count instructions instead of cycles
     #[arg(long)]
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long, default_value_t = 100)]
     max_frames: u32,
     /// Pixels of each view
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "800x320", value_parser = |text: &str| pair::<u32>(text, 'x'))]
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "800x320", value_parser = |text: &str| parse_pair::<u32>(text, 'x'))]
     size: [u32; 2],
     /// Light on dark
     #[arg(long)]
@@ -55,7 +56,7 @@ pub struct Args {
     max_steps: u64,
 }
 
-fn pair<T: std::str::FromStr>(text: &str, separator: char) -> Result<[T; 2], String> {
+fn parse_pair<T: std::str::FromStr>(text: &str, separator: char) -> Result<[T; 2], String> {
     let text = text.to_lowercase();
     let parse =
         |(first, second): (&str, &str)| Some([first.trim().parse().ok()?, second.trim().parse().ok()?]);
@@ -98,21 +99,18 @@ fn parse_view(text: &str) -> Result<Panel, String> {
     Ok(Panel::Chart(Request { view, window: None, by_cycle: false }))
 }
 
-pub fn main(engine: &mut Engine, mut args: Args) -> Outcome {
-    let output = args.output.display();
-    let is_animated = match args.output.extension().map(|it| it.to_ascii_lowercase()) {
-        Some(ending) if ending == "gif" => true,
-        Some(ending) if ending == "png" => false,
-        _ => return Err(Failure::because(format!("the name `{output}` must end in .gif or .png"))),
-    };
+pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+    let is_animated = is_animated(&args.output)?;
     let project = args.program.open(engine)?;
     let Started { standing: start, .. } = engine.ask(StartDebugging {
         recording: project.into(),
         most_steps: Some(args.max_steps),
         ..StartDebugging::default()
     })?;
-    let cycles = start.cycles.filter(|_| !args.instructions);
-    let length = cycles.map_or(start.length, |(_, all)| all);
+
+    let cycle_count = if args.instructions { None } else { start.cycles.map(|(_now, all)| all) };
+    let by_cycle = cycle_count.is_some();
+    let length = cycle_count.unwrap_or(start.length);
     let last = args.to.unwrap_or(length).min(length);
     if args.from > last {
         return Err(Failure::because(format!(
@@ -120,45 +118,68 @@ pub fn main(engine: &mut Engine, mut args: Args) -> Outcome {
             args.from
         )));
     }
-    let rows = args.rows.map_or(Window::ALL.y, |[a, b]| a.min(b)..a.max(b).saturating_add(1));
-    for panel in &mut args.views {
-        if let Panel::Chart(request) = panel {
-            let window = Window { x: args.from..last + 1, y: rows.clone() };
-            request.window = Some(if request.view.is_timeline() { window } else { Window::ALL });
-        }
-    }
+    let shown = args.from..last + 1;
+
+    // A fault is known only at the end of the run. The picture is taken where the debugger then stands.
     let mut go = |to| engine.ask(Go { to, stops: Stops::default(), watches: Vec::new() });
-    let fault = go(Move::Seek(start.length))?.1.standing.fault;
+    let (_, at_end) = go(Move::Seek(start.length))?;
     go(Move::Seek(0))?;
-    go(if cycles.is_some() { Move::Play(Direction::Forward, last) } else { Move::Seek(last) })?;
-    let animation = Animation {
-        frames_per_second: args.fps,
-        most_frames: args.max_frames,
-        stretch: Some(args.from..last + 1),
-    };
+    go(if by_cycle { Move::Play(Direction::Forward, last) } else { Move::Seek(last) })?;
+
+    let animation =
+        Animation { frames_per_second: args.fps, most_frames: args.max_frames, stretch: Some(shown.clone()) };
     let picture = engine.ask(ExportPicture(Export {
-        panels: args.views,
+        panels: panels(&args, shown),
         size: args.size,
         is_dark: args.dark,
-        by_cycle: cycles.is_some(),
+        by_cycle,
         animation: is_animated.then_some(animation),
     }))?;
     std::fs::write(&args.output, &picture.bytes)
-        .map_err(|error| Failure::because(format!("cannot write `{output}`: {error}")))?;
+        .map_err(|error| Failure::because(format!("cannot write `{}`: {error}", args.output.display())))?;
 
-    let limit = (!start.is_complete && args.to.is_none_or(|to| to > length)).then(|| {
-        Finding::new(Kind::Limit, None, format!("the picture ends after about {} steps", args.max_steps))
-            .with_help("raise the limit with --max-steps, or choose an end with --to")
-    });
-    let found: Vec<Finding> = fault.into_iter().chain(limit).collect();
-    if engine.json {
-        let found: Vec<_> = found.iter().map(|it| findings::to_json(&engine.sources, it)).collect();
-        result::print(
-            &json!({ "output": output.to_string(), "frames": picture.frames, "findings": found }).to_string(),
-        );
-    } else {
-        result::print(&format!("Wrote {output}: {}", count(picture.frames.into(), "frame")));
-        findings::print(&engine.sources, &found);
+    let mut found = Vec::from_iter(at_end.standing.fault);
+    let is_cut_short = !start.is_complete && args.to.is_none_or(|to| to > length);
+    if is_cut_short {
+        let message = format!("the picture ends after about {} steps", args.max_steps);
+        let help = "raise the limit with --max-steps, or choose an end with --to";
+        found.push(Finding::new(Kind::Limit, None, message).with_help(help));
     }
+    print_result(engine, &args.output, picture.frames, &found);
     Ok(found.first().map_or(Status::Ran, Status::of))
+}
+
+fn is_animated(output: &Path) -> Result<bool, Failure> {
+    match output.extension() {
+        Some(ending) if ending.eq_ignore_ascii_case("gif") => Ok(true),
+        Some(ending) if ending.eq_ignore_ascii_case("png") => Ok(false),
+        _ => Err(Failure::because(format!("the name `{}` must end in .gif or .png", output.display()))),
+    }
+}
+
+/// The views, with each timeline cut to the steps or cycles of `shown` and to `--rows`.
+fn panels(args: &Args, shown: Range<u64>) -> Vec<Panel> {
+    let rows = match args.rows {
+        Some([first, last]) => first.min(last)..first.max(last).saturating_add(1),
+        None => Window::ALL.y,
+    };
+    let mut panels = args.views.clone();
+    for panel in &mut panels {
+        if let Panel::Chart(request) = panel {
+            let window = Window { x: shown.clone(), y: rows.clone() };
+            request.window = Some(if request.view.is_timeline() { window } else { Window::ALL });
+        }
+    }
+    panels
+}
+
+fn print_result(engine: &Engine, output: &Path, frames: u32, found: &[Finding]) {
+    let output = output.display().to_string();
+    if engine.json {
+        let found: Vec<_> = found.iter().map(|finding| findings::to_json(&engine.sources, finding)).collect();
+        result::print(&json!({ "output": output, "frames": frames, "findings": found }).to_string());
+    } else {
+        result::print(&format!("Wrote {output}: {}", count(frames.into(), "frame")));
+        findings::print(&engine.sources, found);
+    }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use crate::{cases, warpscope};
+use crate::{Answer, cases, warpscope};
 
+/// An object may have more members than are wanted.
 fn close(got: &Json, want: &Json, tolerance: f64) -> bool {
     match (got, want) {
         (_, Json::Object(want)) => want.iter().all(|(key, want)| close(&got[key], want, tolerance)),
@@ -27,92 +28,132 @@ fn members(json: &Json) -> impl Iterator<Item = (&String, &Json)> {
     json.as_object().into_iter().flatten()
 }
 
-/// Each way in which a case does not hold.
-fn faults(folder: &Path, file: &str, device: &str) -> Vec<String> {
-    let case: Json = serde_json::from_slice(&std::fs::read(folder.join(file)).unwrap()).unwrap();
-    let (expect, source) = (&case["expect"], case["source"].as_str().unwrap_or(""));
-    let tolerance = expect["tolerance"].as_f64().unwrap_or(0.0);
-    let call = |command, extra: &[&str]| {
-        warpscope(folder, &[&[command, source, "--launch", file, "--json"], extra].concat())
-    };
-    let mut faults = Vec::new();
-    let mut demand = |holds: bool, what: &str| faults.extend((!holds).then(|| format!("{file}: {what}")));
+/// One case on one device.
+struct Case<'a> {
+    folder: &'a Path,
+    file: &'a str,
+    device: &'a str,
+    json: &'a Json,
+    /// Each way in which it does not hold.
+    faults: Vec<String>,
+}
 
-    if let Some(want) = expect.get("makespan_ms") {
-        demand(
-            close(&warpscope(folder, &["queues", file, "--json"]).json()["makespan_ms"], want, 1e-6),
-            "makespan",
-        );
+fn faults(folder: &Path, file: &str, device: &str) -> Vec<String> {
+    let json: Json = serde_json::from_slice(&std::fs::read(folder.join(file)).unwrap()).unwrap();
+    let expect = &json["expect"];
+    let mut case = Case { folder, file, device, json: &json, faults: Vec::new() };
+
+    if let Some(makespan) = expect.get("makespan_ms") {
+        case.check_makespan(makespan);
     }
-    if let Some(want) = expect.get("exit") {
-        let answer = call("run", &["--on", device]);
-        demand(answer.status == *want, &answer.out);
-        let text = answer.out.replace(file.trim_end_matches(".json"), "").to_lowercase();
-        for mention in list(&expect["mentions"]) {
-            demand(
-                text.contains(&mention.as_str().unwrap().to_lowercase()),
-                &format!("no mention of {mention}"),
-            );
-        }
+    if let Some(status) = expect.get("exit") {
+        case.check_exit(status, list(&expect["mentions"]));
     }
     if let Some(buffers) = expect.get("words") {
-        let printed = members(buffers).flat_map(|(name, _)| ["--print", name]);
-        let result =
-            call("run", &["--on", device, "--raw"].into_iter().chain(printed).collect::<Vec<_>>()).json();
-        for (name, want) in members(buffers) {
-            let float = |word: &Json| json!(f32::from_bits(word.as_u64().unwrap() as u32));
-            let agrees = |(got, want): (&Json, &Json)| {
-                want.is_null()
-                    || got == want
-                    || (tolerance > 0.0 && close(&float(got), &float(want), tolerance))
-            };
-            let (got, want) = (list(&result["buffers"][name]), list(want));
-            demand(
-                got.len() == want.len() && got.iter().zip(want).all(agrees),
-                &format!("{name} {}", result["findings"]),
-            );
+        case.check_words(buffers);
+    }
+    let result_keys = ["buffers", "fields", "log", "cycles", "at_most", "at_least"];
+    if result_keys.iter().any(|key| expect.get(key).is_some()) {
+        case.check_result(expect);
+    }
+    if device == "sim"
+        && let Some(wanted) = expect.get("findings")
+    {
+        case.check_findings(list(wanted), list(&expect["absent"]));
+    }
+    case.faults
+}
+
+impl Case<'_> {
+    fn tolerance(&self) -> f64 {
+        self.json["expect"]["tolerance"].as_f64().unwrap_or(0.0)
+    }
+
+    fn call(&self, command: &str, extra: &[&str]) -> Answer {
+        let source = self.json["source"].as_str().unwrap_or("");
+        warpscope(self.folder, &[&[command, source, "--launch", self.file, "--json"], extra].concat())
+    }
+
+    fn demand(&mut self, holds: bool, fault: &str) {
+        if !holds {
+            self.faults.push(format!("{}: {fault}", self.file));
         }
     }
-    if ["buffers", "fields", "log", "cycles", "at_most", "at_least"]
-        .iter()
-        .any(|key| expect.get(key).is_some())
-    {
-        let answer = call("run", &["--on", device]);
+
+    fn check_makespan(&mut self, want: &Json) {
+        let result = warpscope(self.folder, &["queues", self.file, "--json"]).json();
+        self.demand(close(&result["makespan_ms"], want, 1e-6), "makespan");
+    }
+
+    fn check_exit(&mut self, status: &Json, mentions: &[Json]) {
+        let answer = self.call("run", &["--on", self.device]);
+        self.demand(answer.status == *status, &answer.out);
+
+        // The case's own name is no mention.
+        let text = answer.out.replace(self.file.trim_end_matches(".json"), "").to_lowercase();
+        for mention in mentions {
+            let is_mentioned = text.contains(&mention.as_str().unwrap().to_lowercase());
+            self.demand(is_mentioned, &format!("no mention of {mention}"));
+        }
+    }
+
+    fn check_words(&mut self, buffers: &Json) {
+        let mut arguments = vec!["--on", self.device, "--raw"];
+        arguments.extend(members(buffers).flat_map(|(name, _)| ["--print", name]));
+        let result = self.call("run", &arguments).json();
+
+        let tolerance = self.tolerance();
+        let float = |word: &Json| json!(f32::from_bits(word.as_u64().unwrap() as u32));
+        let agrees = |(got, want): (&Json, &Json)| {
+            want.is_null() || got == want || (tolerance > 0.0 && close(&float(got), &float(want), tolerance))
+        };
+        for (name, want) in members(buffers) {
+            let (got, want) = (list(&result["buffers"][name]), list(want));
+            let all_agree = got.len() == want.len() && got.iter().zip(want).all(agrees);
+            self.demand(all_agree, &format!("{name} {}", result["findings"]));
+        }
+    }
+
+    fn check_result(&mut self, expect: &Json) {
+        let answer = self.call("run", &["--on", self.device]);
         let mut result = answer.json();
         result["cycles"] = result["stats"]["cycles"].clone();
-        demand(answer.status == 0, &result["findings"].to_string());
+        self.demand(answer.status == 0, &result["findings"].to_string());
+
         for key in ["buffers", "fields", "log", "cycles"] {
-            demand(expect.get(key).is_none_or(|want| close(&result[key], want, tolerance)), key);
+            self.demand(expect.get(key).is_none_or(|want| close(&result[key], want, self.tolerance())), key);
         }
         let stat = |key: &String| result["stats"][key].as_u64().unwrap();
-        members(&expect["at_most"]).for_each(|(key, most)| demand(Some(stat(key)) <= most.as_u64(), key));
-        members(&expect["at_least"]).for_each(|(key, least)| demand(Some(stat(key)) >= least.as_u64(), key));
-    }
-    if let Some(wanted) = expect.get("findings").filter(|_| device == "sim") {
-        let answer = call("check", &[]);
-        let found = answer.json()["findings"].clone();
-        for want in list(wanted) {
-            let is_there =
-                |it: &Json| ["line", "other_line"].iter().any(|key| list(&want["lines"]).contains(&it[key]));
-            demand(
-                list(&found).iter().any(|it| it["kind"] == want["kind"] && is_there(it)),
-                &format!("no {want}"),
-            );
+        for (key, most) in members(&expect["at_most"]) {
+            self.demand(Some(stat(key)) <= most.as_u64(), key);
         }
-        for finding in list(&found) {
-            let is_stray =
-                finding["severity"] == "error" && list(wanted).iter().all(|it| it["kind"] != finding["kind"]);
-            demand(
-                !is_stray && !list(&expect["absent"]).contains(&finding["kind"]),
+        for (key, least) in members(&expect["at_least"]) {
+            self.demand(Some(stat(key)) >= least.as_u64(), key);
+        }
+    }
+
+    fn check_findings(&mut self, wanted: &[Json], absent_kinds: &[Json]) {
+        let answer = self.call("check", &[]);
+        let result = answer.json();
+        let found = list(&result["findings"]);
+        let is_error = |finding: &Json| finding["severity"] == "error";
+
+        for want in wanted {
+            let lines = list(&want["lines"]);
+            let is_there =
+                |finding: &Json| lines.contains(&finding["line"]) || lines.contains(&finding["other_line"]);
+            let is_found = found.iter().any(|finding| finding["kind"] == want["kind"] && is_there(finding));
+            self.demand(is_found, &format!("no {want}"));
+        }
+        for finding in found {
+            let is_stray = is_error(finding) && wanted.iter().all(|want| want["kind"] != finding["kind"]);
+            self.demand(
+                !is_stray && !absent_kinds.contains(&finding["kind"]),
                 &format!("false alarm {finding}"),
             );
         }
-        demand(
-            answer.status == i32::from(list(&found).iter().any(|it| it["severity"] == "error")),
-            "check's status",
-        );
+        self.demand(answer.status == i32::from(found.iter().any(is_error)), "check's status");
     }
-    faults
 }
 
 fn hold(folder: &str, device: &str, is_left_out: impl Fn(&str) -> bool) {

@@ -31,10 +31,9 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
 #[test]
 fn any_way_of_saving_gives_the_same_result_and_the_same_places() {
     let wrong = DOUBLE.replace("2.0", "zwei");
-    for ((shader, wrong), launch) in
-        as_people_save(DOUBLE).iter().zip(as_people_save(&wrong)).zip(as_people_save(LAUNCH))
-    {
-        let folder = folder(&[("a.WGSL", shader), ("b.wgsl", &wrong), ("a.json", &launch)]);
+    let ways = as_people_save(DOUBLE).into_iter().zip(as_people_save(&wrong)).zip(as_people_save(LAUNCH));
+    for ((shader, wrong), launch) in ways {
+        let folder = folder(&[("a.WGSL", &shader), ("b.wgsl", &wrong), ("a.json", &launch)]);
         let result = warpscope(folder.path(), &["run", "a.WGSL", "--launch", "a.json", "--json"]).json();
         assert_eq!(result["buffers"], json!({ "größe": [2.0, 4.0, 6.0, 0.2] }));
         let answer = warpscope(folder.path(), &["run", "b.wgsl"]);

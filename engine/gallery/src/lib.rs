@@ -1,6 +1,7 @@
 //! The example programs. Each starts with comment lines: its title, `Topic: ...`, and a paragraph about it.
 
-use warpscope_base::source::{Language, Project};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::Project;
 
 /// In the order in which the gallery shows them.
 pub const TOPICS: [&str; 7] = ["Simulation", "Pictures", "Basics", "Memory", "Algorithms", "Bugs", "Streams"];
@@ -22,12 +23,12 @@ impl Example {
     }
 
     fn heading(&self) -> impl Iterator<Item = &'static str> {
-        let comment = |line: &'static str| line.strip_prefix("//").or(line.strip_prefix(';'));
-        self.text.lines().map_while(comment).map(str::trim)
+        let opener = self.language().map(|language| language.facts().comment_opener);
+        self.text.lines().map_while(move |line| line.strip_prefix(opener?)).map(str::trim)
     }
 
     pub fn title(&self) -> &'static str {
-        self.heading().next().map_or(self.name, str::trim)
+        self.heading().next().unwrap_or(self.name)
     }
 
     pub fn topic(&self) -> &'static str {
@@ -38,8 +39,8 @@ impl Example {
         self.heading().skip(2).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn language(&self) -> Option<Language> {
-        Language::of(self.name)
+    pub fn language(&self) -> Option<LanguageId> {
+        LanguageId::of(self.name)
     }
 
     /// Its picture's name in static/gallery.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 use warpscope_base::finding::Severity;
-use warpscope_base::source::Language;
+use warpscope_base::language::LanguageId;
 use warpscope_gallery::{EXAMPLES, Example, TOPICS};
 use warpscope_protocol::check::Check;
 use warpscope_protocol::run::Device;
@@ -31,17 +31,30 @@ fn each_has_a_title_a_topic_a_summary_and_a_picture() {
     assert_eq!(pictures.read_dir().unwrap().count(), EXAMPLES.len(), "a picture has no example");
 }
 
-/// Counts the scalars of two values, and those that differ by more than two devices' floats may.
-fn compare(a: &Json, b: &Json, counts: &mut (u64, u64)) {
+#[derive(Default)]
+struct Counts {
+    scalars: u64,
+    /// By more than two devices' floats may.
+    differing: u64,
+}
+
+fn compare(a: &Json, b: &Json, counts: &mut Counts) {
     match (a, b) {
         (Json::Array(a), Json::Array(b)) if a.len() == b.len() => {
-            a.iter().zip(b).for_each(|(a, b)| compare(a, b, counts))
+            for (a, b) in a.iter().zip(b) {
+                compare(a, b, counts);
+            }
         }
-        (Json::Object(a), Json::Object(b)) => a.iter().for_each(|(key, a)| compare(a, &b[key], counts)),
+        (Json::Object(a), Json::Object(b)) => {
+            for (key, a) in a {
+                compare(a, &b[key], counts);
+            }
+        }
         _ => {
             let is_close = |(x, y): (f64, f64)| a.is_f64() && (x - y).abs() <= 5e-3 * x.abs().max(1.0);
             let agrees = a == b || a.as_f64().zip(b.as_f64()).is_some_and(is_close);
-            *counts = (counts.0 + 1, counts.1 + u64::from(!agrees));
+            counts.scalars += 1;
+            counts.differing += u64::from(!agrees);
         }
     }
 }
@@ -50,36 +63,39 @@ fn agrees_on_both_devices(example: &Example) {
     let [simulated, real] = DEVICES.map(|device| {
         let report = run(&example.project(), device);
         // A library's own arrays hold its work in progress, which a float's last bit can reorder.
-        let own = report.outputs.iter().filter(|it| !it.name.contains('.'));
-        own.map(|it| (it.clone(), value(&report, &it.name))).collect::<Vec<_>>()
+        let own = report.outputs.iter().filter(|output| !output.name.contains('.'));
+        own.map(|output| (output.clone(), value(&report, &output.name))).collect::<Vec<_>>()
     });
     assert!(!simulated.is_empty() && simulated.len() == real.len(), "the outputs of {}", example.name);
     for ((output, simulated), (_, real)) in simulated.iter().zip(&real) {
-        let mut counts = (0, 0);
+        let mut counts = Counts::default();
         compare(simulated, real, &mut counts);
         // On the edge of a fractal or a shadow, a rounding decides a pixel.
-        let allowed = if output.texture.is_some() { counts.0 / 50 } else { 0 };
+        let allowed = if output.texture.is_some() { counts.scalars / 50 } else { 0 };
         assert!(
-            counts.1 <= allowed,
+            counts.differing <= allowed,
             "{} of {} values differ in `{}` of {}",
-            counts.1,
-            counts.0,
+            counts.differing,
+            counts.scalars,
             output.name,
             example.name
         );
     }
 }
 
-fn try_all(language: Language) {
-    let examples: Vec<_> = EXAMPLES.iter().filter(|it| it.language() == Some(language)).collect();
-    assert!(examples.iter().any(|it| it.topic() == BUGS) && examples.iter().any(|it| it.topic() != BUGS));
+fn try_all(language: LanguageId) {
+    let examples: Vec<_> = EXAMPLES.iter().filter(|example| example.language() == Some(language)).collect();
+    assert!(
+        examples.iter().any(|example| example.topic() == BUGS)
+            && examples.iter().any(|example| example.topic() != BUGS)
+    );
     for example in examples {
         let project = example.project();
         let mut findings =
             ask(Check { recording: project.clone().into(), ..Check::default() }).unwrap().run.findings;
-        findings.retain(|it| it.kind.severity() != Severity::Note);
+        findings.retain(|finding| finding.kind.severity() != Severity::Note);
         if example.topic() == BUGS {
-            assert!(findings.iter().any(|it| it.is_error()), "{} is not flagged", example.name);
+            assert!(findings.iter().any(|finding| finding.is_error()), "{} is not flagged", example.name);
             try_run(&project, Device::Gpu).unwrap();
         } else {
             assert!(findings.is_empty(), "{}", render(&project, &findings));
@@ -90,17 +106,17 @@ fn try_all(language: Language) {
 
 #[test]
 fn scripts() {
-    try_all(Language::Script);
+    try_all(LanguageId::Script);
 }
 
 #[test]
 fn shaders() {
-    try_all(Language::Wgsl);
+    try_all(LanguageId::Wgsl);
 }
 
 #[test]
 fn assembly() {
-    try_all(Language::Tgpu);
+    try_all(LanguageId::Tgpu);
 }
 
 #[test]

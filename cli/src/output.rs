@@ -1,0 +1,88 @@
+//! A run's buffers, textures and fields as JSON, written straight from their words: a tree of a large buffer would
+//! take many times its memory.
+
+use serde::{Serialize, Serializer};
+use serde_json::Value as Json;
+use warpscope_base::json::{Typed, scalar_json};
+use warpscope_base::layout::Type;
+use warpscope_base::texture::TextureInfo;
+use warpscope_protocol::run::OutputInfo;
+
+pub struct Output<'a> {
+    pub info: &'a OutputInfo,
+    /// Empty where `info` holds the value itself.
+    pub words: Vec<u32>,
+    /// Show words, whatever its type.
+    pub is_raw: bool,
+    /// Elements to show.
+    pub limit: u32,
+}
+
+impl Output<'_> {
+    /// How many lie beyond the limit.
+    pub fn omitted_elements(&self) -> u32 {
+        self.length().saturating_sub(self.limit)
+    }
+
+    /// Of the list that it prints as; 0 for anything else.
+    fn length(&self) -> u32 {
+        match (&self.info.ty, self.info.texture) {
+            _ if self.info.value.is_some() => 0,
+            _ if self.is_raw => self.info.words,
+            (_, Some(texture)) => texel_offsets(texture).count() as u32,
+            (Some(ty @ Type::Array { .. }), _) => ty.part_count(),
+            _ => 0,
+        }
+    }
+}
+
+impl Serialize for Output<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let words = self.words.as_slice();
+        let limit = self.limit as usize;
+        if let Some(value) = &self.info.value {
+            return value.serialize(out);
+        }
+        if self.is_raw {
+            return out.collect_seq(words.iter().take(limit));
+        }
+        if let Some(texture) = self.info.texture {
+            let offsets = texel_offsets(texture).take(limit);
+            return out.collect_seq(offsets.map(|offset| texel_json(texture, words, offset)));
+        }
+        match &self.info.ty {
+            Some(ty) if self.length() > 0 => {
+                out.collect_seq(ty.parts().take(limit).map(|(offset, ty)| Typed { ty, words, offset }))
+            }
+            Some(ty) => Typed { ty: ty.clone(), words, offset: 0 }.serialize(out),
+            None => out.serialize_none(),
+        }
+    }
+}
+
+/// In bytes, mip level after mip level.
+fn texel_offsets(texture: TextureInfo) -> impl Iterator<Item = u32> {
+    (0..texture.levels).flat_map(move |level| {
+        let start = texture.level_offset(level) as u32;
+        (0..texture.level_size(level).iter().product())
+            .map(move |index: u32| start + index * texture.format.bytes())
+    })
+}
+
+/// A number, or a list of them where the format has several channels.
+fn texel_json(texture: TextureInfo, words: &[u32], offset: u32) -> Json {
+    let format = texture.format;
+    let mut channels = format.load(words, offset).map(|bits| scalar_json(format.scalar(), bits)).to_vec();
+    channels.truncate(format.channels() as usize);
+    if channels.len() == 1 { channels.remove(0) } else { channels.into() }
+}
+
+/// Outputs as one object.
+#[derive(Default)]
+pub struct ByName<'a>(pub Vec<&'a Output<'a>>);
+
+impl Serialize for ByName<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().map(|output| (&output.info.name, output)))
+    }
+}
