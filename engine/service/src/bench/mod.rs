@@ -1,6 +1,7 @@
 //! Benchmarks: of a user's program, and of the suite.
 
 mod program;
+mod replay;
 mod sampling;
 mod subject;
 mod suite;

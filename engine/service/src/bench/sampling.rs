@@ -1,4 +1,4 @@
-//! Warm-up, batches past the timer's rounding, samples in turns, and their median and spread.
+//! Warm-up, batches past the timer's rounding, interleaved samples, and their median and spread.
 
 use warpscope_protocol::bench::Timing;
 use warpscope_protocol::{Failure, Progress};
@@ -12,49 +12,59 @@ const SAMPLE_MS: f64 = 10.0;
 const BATCH_WALL_MS: f64 = 60.0;
 /// Sampling stops after this long for each subject, once there are enough samples.
 pub(super) const SAMPLING_MS: f64 = 600.0;
-pub(super) const SAMPLES: std::ops::Range<usize> = 5..21;
+const FEWEST_SAMPLES: usize = 5;
+pub(super) const MOST_SAMPLES: usize = 21;
 
 /// Fills in each subject's `timing`.
 pub(super) async fn measure(service: &mut Service, subjects: &mut [Subject<'_>]) -> Result<(), Failure> {
     let mut batches = Vec::new();
     for subject in subjects.iter_mut() {
-        // These samples are the warm-up too.
-        let mut batch = 1;
-        loop {
-            let start = service.platform.now();
-            let is_long = subject.sample(service, batch).await? >= SAMPLE_MS;
-            if is_long
-                || service.platform.now() - start > BATCH_WALL_MS
-                || batch * 2 > subject.largest_batch()
-            {
-                break;
-            }
-            batch *= 2;
-        }
-        batches.push(batch);
+        batches.push(warm_up(service, subject).await?);
     }
-    let (start, allowed) = (service.platform.now(), SAMPLING_MS * subjects.len() as f64);
+
+    let start = service.platform.now();
+    let allowed_ms = SAMPLING_MS * subjects.len() as f64;
     let mut samples = vec![Vec::new(); subjects.len()];
-    for round in 0..SAMPLES.end {
-        let spent = (service.platform.now() - start) / allowed;
-        if round >= SAMPLES.start && spent > 1.0 {
+    for round in 0..MOST_SAMPLES {
+        let time_used = (service.platform.now() - start) / allowed_ms;
+        if round >= FEWEST_SAMPLES && time_used > 1.0 {
             break;
         }
-        let fraction = spent.min(round as f64 / SAMPLES.start as f64).max(round as f64 / SAMPLES.end as f64);
-        service.platform.progress(Progress {
-            text: format!("Timing {}", subjects[0].timing.name),
-            fraction: Some(fraction),
-        });
+        let text = format!("Timing {}", subjects[0].timing.name);
+        service.platform.progress(Progress { text, fraction: Some(fraction_done(round, time_used)) });
+        // Interleaved, so that a change of clock speed or load meets every subject alike.
         for ((subject, &batch), samples) in subjects.iter_mut().zip(&batches).zip(&mut samples) {
             samples.push(subject.sample(service, batch).await? / f64::from(batch));
         }
     }
+
     for ((subject, batch), samples) in subjects.iter_mut().zip(batches).zip(samples) {
         summarize(&mut subject.timing, samples, batch);
     }
     Ok(())
 }
 
+/// Doubles the repetitions in a batch until it is long enough to time, and returns their number.
+async fn warm_up(service: &mut Service, subject: &mut Subject<'_>) -> Result<u32, Failure> {
+    let mut batch = 1;
+    loop {
+        let start = service.platform.now();
+        let kernel_ms = subject.sample(service, batch).await?;
+        let wall_ms = service.platform.now() - start;
+        if kernel_ms >= SAMPLE_MS || wall_ms > BATCH_WALL_MS || batch * 2 > subject.largest_batch() {
+            return Ok(batch);
+        }
+        batch *= 2;
+    }
+}
+
+/// Sampling ends with the most samples, or once it has both used its time and taken the fewest.
+fn fraction_done(round: usize, time_used: f64) -> f64 {
+    let towards_early_end = time_used.min(round as f64 / FEWEST_SAMPLES as f64);
+    towards_early_end.max(round as f64 / MOST_SAMPLES as f64)
+}
+
+/// `samples` must not be empty.
 pub(super) fn summarize(timing: &mut Timing, mut samples: Vec<f64>, batch: u32) {
     samples.sort_by(f64::total_cmp);
     let quantile = |share: f64| {
@@ -62,8 +72,11 @@ pub(super) fn summarize(timing: &mut Timing, mut samples: Vec<f64>, batch: u32) 
         let (below, above) = (samples[place.floor() as usize], samples[place.ceil() as usize]);
         below + (above - below) * place.fract()
     };
-    (timing.low_ms, timing.median_ms, timing.high_ms) = (quantile(0.25), quantile(0.5), quantile(0.75));
-    (timing.samples, timing.batch) = (samples.len() as u32, batch);
+    timing.low_ms = quantile(0.25);
+    timing.median_ms = quantile(0.5);
+    timing.high_ms = quantile(0.75);
+    timing.samples = samples.len() as u32;
+    timing.batch = batch;
 }
 
 #[cfg(test)]

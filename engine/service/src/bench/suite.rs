@@ -1,5 +1,7 @@
 //! Measuring one workload of the suite: each of its versions at one size, and its CPU version.
 
+use std::hint::black_box;
+
 use serde_json::json;
 use warpscope_base::limits::Target;
 use warpscope_base::source::{DataFile, Project};
@@ -9,73 +11,95 @@ use warpscope_protocol::run::Device;
 use warpscope_protocol::{Failure, Progress};
 use warpscope_suite::{HAND_WRITTEN_WGSL, Input, WORKLOADS, Workload};
 
-use super::sampling::{self, SAMPLES, SAMPLING_MS};
+use super::sampling::{self, MOST_SAMPLES, SAMPLING_MS};
 use super::subject::{Mode, Recipe, Subject};
 use crate::{Answer, Service};
 
 /// A larger size is tried only if one repetition of all versions should take less than this.
 const REPETITION_MS: f64 = 200.0;
+/// A coarse timer gives zero for a small size, from which any size would seem quick.
+const SHORTEST_MS: f64 = 0.01;
+/// A batch of the CPU version doubles until it takes this long.
+const CPU_SAMPLE_MS: f64 = 5.0;
+const FEWEST_CPU_SAMPLES: usize = 3;
+
+// The two workloads that measure Warpscope itself.
+const LAUNCHES: &str = "launches";
+const OVERHEAD: &str = "overhead";
 
 impl Answer for Workloads {
     async fn answer(self, _: &mut Service) -> Result<Vec<String>, Failure> {
-        Ok(WORKLOADS.iter().map(|it| it.name.into()).collect())
+        Ok(WORKLOADS.iter().map(|workload| workload.name.into()).collect())
     }
 }
 
 impl Answer for MeasureWorkload {
     async fn answer(self, service: &mut Service) -> Result<Results, Failure> {
-        let workloads = WORKLOADS;
-        let Some(workload) = workloads.iter().find(|it| it.name == self.name) else {
-            let advice = suggest(&self.name, workloads.iter().map(|it| it.name));
-            return Err(Failure::because(format!("the suite has no `{}`: {advice}", self.name)));
-        };
-        if workload.name == "launches" && self.device == Device::Simulator {
+        let workload = find_workload(&self.name)?;
+        // A submit costs the simulator nothing.
+        if workload.name == LAUNCHES && self.device == Device::Simulator {
             return Ok(Results::default());
         }
         let target = service.gpu.target(self.device).await?;
         let mut n = workload.sizes[0];
         loop {
-            service.platform.progress(Progress {
-                text: format!("Trying {}, {}", workload.name, (workload.describe)(n)),
-                fraction: None,
-            });
+            let text = format!("Trying {}, {}", workload.name, (workload.describe)(n));
+            service.platform.progress(Progress { text, fraction: None });
             let inputs = (workload.inputs)(n);
-            let mut subjects = subjects(service, workload, n, &inputs, self.device).await?;
-            let mut spent = 0.0;
-            for subject in &mut subjects {
-                let once = subject.sample(service, 1).await?;
-                sampling::summarize(&mut subject.timing, vec![once], 1);
-                spent += once;
-            }
-            if let Some(larger) = larger(workload, (n, &inputs), spent, &target).filter(|_| !self.is_trial) {
-                n = larger;
-                continue;
-            }
+            let mut subjects = subjects(service, &workload, n, &inputs, self.device).await?;
+            let spent_ms = time_once(service, &mut subjects).await?;
+
             if !self.is_trial {
+                if let Some(larger) = larger_size(&workload, n, &inputs, spent_ms, &target) {
+                    n = larger;
+                    continue;
+                }
                 sampling::measure(service, &mut subjects).await?;
             }
+
             let mut timings = Vec::new();
             for subject in subjects {
                 let output = subject.session.read_output("output", 0..u32::MAX).await?;
-                timings.push(counted(subject.timing, workload, n, (workload.verify)(n, &inputs, &output)));
+                let is_right = (workload.verify)(n, &inputs, &output);
+                timings.push(with_counts(subject.timing, &workload, n, is_right));
             }
-            timings.extend(on_cpu(service, workload, n, inputs).await?);
+            timings.extend(on_cpu(service, &workload, n, inputs).await?);
             return Ok(Results(timings));
         }
     }
 }
 
+fn find_workload(name: &str) -> Result<Workload, Failure> {
+    WORKLOADS.into_iter().find(|workload| workload.name == name).ok_or_else(|| {
+        let advice = suggest(name, WORKLOADS.iter().map(|workload| workload.name));
+        Failure::because(format!("the suite has no `{name}`: {advice}"))
+    })
+}
+
+/// Takes one sample of each version, which is all that a trial reports, and returns their sum.
+async fn time_once(service: &mut Service, subjects: &mut [Subject<'_>]) -> Result<f64, Failure> {
+    let mut spent_ms = 0.0;
+    for subject in subjects {
+        let once = subject.sample(service, 1).await?;
+        sampling::summarize(&mut subject.timing, vec![once], 1);
+        spent_ms += once;
+    }
+    Ok(spent_ms)
+}
+
 /// The largest size that should stay quick and fit a binding, after `n` took so long.
-fn larger(workload: &Workload, (n, inputs): (u32, &[Input]), spent_ms: f64, target: &Target) -> Option<u32> {
-    let growth = |size| {
-        ((workload.work)(size).0 / (workload.work)(n).0, (workload.work)(size).1 / (workload.work)(n).1)
+fn larger_size(workload: &Workload, n: u32, inputs: &[Input], spent_ms: f64, target: &Target) -> Option<u32> {
+    let (operations, bytes) = (workload.work)(n);
+    let largest_input = inputs.iter().map(|(_, words)| words.len() * 4).max().unwrap_or(0) as f64;
+    let binding_limit =
+        target.limits.max_storage_buffer_binding_size.min(target.limits.max_buffer_size) as f64;
+    let fits = |size: u32| {
+        let (operations_then, bytes_then) = (workload.work)(size);
+        let expected_ms = spent_ms.max(SHORTEST_MS) * (operations_then / operations);
+        let expected_input = largest_input * (bytes_then / bytes);
+        expected_ms < REPETITION_MS && expected_input <= binding_limit
     };
-    let bytes = inputs.iter().map(|(_, words)| words.len() * 4).max().unwrap_or(0) as f64;
-    let most = target.limits.max_storage_buffer_binding_size.min(target.limits.max_buffer_size) as f64;
-    let fits = |size: &&u32| {
-        spent_ms.max(0.01) * growth(**size).0 < REPETITION_MS && bytes * growth(**size).1 <= most
-    };
-    workload.sizes.iter().filter(|size| **size > n).rfind(fits).copied()
+    workload.sizes.iter().copied().rfind(|&size| size > n && fits(size))
 }
 
 async fn subjects<'a>(
@@ -85,34 +109,27 @@ async fn subjects<'a>(
     inputs: &'a [Input],
     device: Device,
 ) -> Result<Vec<Subject<'a>>, Failure> {
-    let script = Project::single(&format!("{}.cs", workload.name), workload.script)
-        .with_launch(&json!({ "set": { "n": n } }).to_string());
+    let launch = json!({ "set": { "n": n } }).to_string();
+    let script = Project::single(&format!("{}.cs", workload.name), workload.script).with_launch(&launch);
     let mut recipes = Vec::new();
     for (index, &(method, version)) in workload.methods.iter().enumerate() {
-        let mode = if workload.name == "launches" {
-            [Mode::OneSubmit, Mode::SubmitEach][index]
-        } else {
-            Mode::Kernels
+        let mode = match (workload.name, index) {
+            (LAUNCHES, 0) => Mode::OneSubmit,
+            (LAUNCHES, _) => Mode::SubmitEach,
+            _ => Mode::Kernels,
         };
-        recipes
-            .push((version, Recipe { project: script.clone(), device, inputs, method: Some(method), mode }));
+        let recipe = Recipe { project: script.clone(), device, inputs, method: Some(method), mode };
+        recipes.push((version, recipe));
     }
-    if workload.name == "overhead" {
-        recipes.push((
-            "WGSL",
-            Recipe {
-                project: hand_written(n, inputs),
-                device,
-                inputs: &[],
-                method: None,
-                mode: Mode::Kernels,
-            },
-        ));
+    if workload.name == OVERHEAD {
+        recipes.push(("WGSL", Recipe::whole_program(hand_written(n, inputs), device)));
     }
+
     let mut subjects = Vec::new();
     for (version, recipe) in recipes {
         let mut subject = Subject::new(service, recipe).await?;
-        (subject.timing.name, subject.timing.version) = (workload.name.into(), version.into());
+        subject.timing.name = workload.name.into();
+        subject.timing.version = version.into();
         subjects.push(subject);
     }
     Ok(subjects)
@@ -131,7 +148,7 @@ fn hand_written(n: u32, inputs: &[Input]) -> Project {
         .with_launch(&launch.to_string())
 }
 
-fn counted(timing: Timing, workload: &Workload, n: u32, verified: bool) -> Timing {
+fn with_counts(timing: Timing, workload: &Workload, n: u32, verified: bool) -> Timing {
     let (operations, bytes) = (workload.work)(n);
     let verification = if verified { "checked in Rust" } else { "the output is wrong" }.into();
     Timing {
@@ -155,23 +172,34 @@ async fn on_cpu(
     let (n, inputs) =
         if n > cpu.largest { (cpu.largest, (workload.inputs)(cpu.largest)) } else { (n, inputs) };
     let verified = (workload.verify)(n, &inputs, &(cpu.run)(n, &inputs));
-    let (start, mut batch, mut samples) = (service.platform.now(), 1, Vec::new());
-    while samples.len() < 3
-        || (samples.len() < SAMPLES.end && service.platform.now() - start < SAMPLING_MS / 2.0)
-    {
+
+    let start = service.platform.now();
+    let has_time = |service: &Service| service.platform.now() - start < SAMPLING_MS / 2.0;
+    let mut batch = 1;
+    let mut samples = Vec::new();
+    while samples.len() < FEWEST_CPU_SAMPLES || (samples.len() < MOST_SAMPLES && has_time(service)) {
         service.platform.yield_now().await?;
         let began = service.platform.now();
-        (0..batch).for_each(|_| drop(std::hint::black_box((cpu.run)(n, std::hint::black_box(&inputs)))));
-        match service.platform.now() - began {
-            ..5.0 if samples.is_empty() => batch *= 2,
-            spent => samples.push(spent / f64::from(batch)),
+        for _ in 0..batch {
+            black_box((cpu.run)(n, black_box(&inputs)));
+        }
+        let spent_ms = service.platform.now() - began;
+        if samples.is_empty() && spent_ms < CPU_SAMPLE_MS {
+            batch *= 2;
+        } else {
+            samples.push(spent_ms / f64::from(batch));
         }
     }
-    let adapter =
-        if cfg!(target_family = "wasm") { "one CPU thread, WebAssembly" } else { "one CPU thread" }.into();
-    let (name, version) = (workload.name.into(), "Rust on the CPU".into());
-    let mut timing =
-        Timing { name, version, adapter, is_cpu: true, timer: "clock".into(), ..Timing::default() };
+
+    let adapter = if cfg!(target_family = "wasm") { "one CPU thread, WebAssembly" } else { "one CPU thread" };
+    let mut timing = Timing {
+        name: workload.name.into(),
+        version: "Rust on the CPU".into(),
+        adapter: adapter.into(),
+        is_cpu: true,
+        timer: "clock".into(),
+        ..Timing::default()
+    };
     sampling::summarize(&mut timing, samples, batch);
-    Ok(Some(counted(timing, workload, n, verified)))
+    Ok(Some(with_counts(timing, workload, n, verified)))
 }

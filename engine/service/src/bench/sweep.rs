@@ -11,11 +11,13 @@ use warpscope_launch::{Launch, Parameter, Section};
 use warpscope_protocol::Failure;
 use warpscope_protocol::bench::{GROUP_SIZE, Parameters};
 use warpscope_script::ir;
-use warpscope_wgsl::{TokenKind, tokens};
+use warpscope_wgsl::{Token, TokenKind, tokens};
 
 use crate::launch::WgslLaunch;
 use crate::program::{Code, Executable};
 use crate::{Answer, Service};
+
+const LARGEST_GROUP: f64 = 4096.0;
 
 impl Answer for Parameters {
     async fn answer(self, service: &mut Service) -> Result<Vec<String>, Failure> {
@@ -24,8 +26,11 @@ impl Answer for Parameters {
 }
 
 fn names(program: &Executable) -> Vec<String> {
-    let group_size = (program.language() != Language::Tgpu).then(|| GROUP_SIZE.to_owned());
-    parameters(program).iter().map(Parameter::name).chain(group_size).collect()
+    let mut names: Vec<String> = parameters(program).iter().map(Parameter::name).collect();
+    if program.language() != Language::Tgpu {
+        names.push(GROUP_SIZE.to_owned());
+    }
+    names
 }
 
 /// Those in the launch. The group size is in the source.
@@ -70,19 +75,24 @@ pub(super) fn vary(
     };
     if let Some(parameter) = parameters(&program).iter().find(|parameter| is_meant(&parameter.name())) {
         launch.set_parameter(parameter, value);
-    } else if value.fract() != 0.0 || !(1.0..=4096.0).contains(&value) {
-        return Err(Failure::because(format!("a group size is a whole number from 1 to 4096, not {value}")));
     } else {
-        let size = value as u32;
-        for (range, template) in group_sizes(&project.files[0].text).into_iter().rev() {
-            varied.files[0].text.replace_range(range, &template.replace('#', &size.to_string()));
-        }
+        let size = group_size(value)?;
+        let source = &project.files[0].text;
+        varied.files[0].text = with_group_size(source, size);
         if let Code::Wgsl(before) = &program.code {
-            regroup(&mut launch, before, &project.files[0].text, size);
+            regroup(&mut launch, before, source, size);
         }
     }
     varied.launch.text = launch.text();
     Ok(varied)
+}
+
+fn group_size(value: f64) -> Result<u32, Failure> {
+    if value.fract() != 0.0 || !(1.0..=LARGEST_GROUP).contains(&value) {
+        let message = format!("a group size is a whole number from 1 to {LARGEST_GROUP}, not {value}");
+        return Err(Failure::because(message));
+    }
+    Ok(value as u32)
 }
 
 /// Gives a launch as many threads as before, in groups whose first side is `size`.
@@ -95,39 +105,52 @@ fn regroup(launch: &mut Launch, before: &WgslLaunch, source: &str, size: u32) {
         }
     }
     launch.set_dispatches(entries);
-    for window in tokens(source).windows(3).filter(|window| window[0].text == "workgroup_size") {
-        if launch.entry(Section::Overrides, window[2].text).is_some() {
-            launch.put(Section::Overrides, window[2].text, Some(size.into()));
+    // Where the size is an override that the launch sets, that value would win over the edited source's.
+    for [attribute, _, side] in tokens(source).array_windows() {
+        if attribute.text == "workgroup_size" && launch.entry(Section::Overrides, side.text).is_some() {
+            launch.put(Section::Overrides, side.text, Some(size.into()));
         }
     }
 }
 
-/// The text to replace to give every kernel another first side, in order, each with `#` for the number. A side
-/// that is a constant's name changes the constant, so that arrays of that size follow. C# and WGSL have the same
-/// tokens here.
-fn group_sizes(text: &str) -> Vec<(Range<usize>, &'static str)> {
-    let tokens = tokens(text);
-    let mut places = Vec::new();
-    for window in tokens
-        .windows(4)
-        .filter(|it| matches!([it[0].text, it[1].text], ["[" | ",", "Kernel"] | ["@", "workgroup_size"]))
-    {
-        let side = window[3];
-        if window[2].text != "(" {
-            places.push((window[1].end()..window[1].end(), "(#)"));
+/// Gives every kernel another first side. A side that is a constant's name changes the constant, so that arrays of
+/// that size follow. C# and WGSL have the same tokens here.
+fn with_group_size(source: &str, size: u32) -> String {
+    let tokens = tokens(source);
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    for [before, attribute, bracket, side] in tokens.array_windows() {
+        if !matches!((before.text, attribute.text), ("[" | ",", "Kernel") | ("@", "workgroup_size")) {
+            continue;
+        }
+        if bracket.text != "(" {
+            edits.push((attribute.end()..attribute.end(), format!("({size})")));
         } else if side.kind == TokenKind::Number {
-            places.push((side.range(), "#"));
-        } else if let Some(declared) = tokens.windows(2).position(|it| {
-            it[1].text == side.text && matches!(it[0].text, "const" | "override" | "uint" | "int")
-        }) {
-            let declaration =
-                tokens[declared..].split(|it| matches!(it.text, ";" | ",")).next().unwrap_or(&[]);
-            let value = declaration.iter().skip_while(|it| it.text != "=").skip(1).map(|it| it.range());
-            let suffix = if declaration.last().is_some_and(|it| it.text.ends_with('u')) { "#u" } else { "#" };
-            places.extend(value.reduce(|first, last| first.start..last.end).map(|range| (range, suffix)));
+            edits.push((side.range(), size.to_string()));
+        } else if let Some((first, last)) = initialiser_of(side.text, &tokens) {
+            // In WGSL the suffix may be all that gives the constant its type.
+            let suffix = if last.text.ends_with('u') { "u" } else { "" };
+            edits.push((first.range().start..last.end(), format!("{size}{suffix}")));
         }
     }
-    places.sort_by_key(|(range, _)| range.start);
-    places.dedup();
-    places
+    // Several kernels may name one constant.
+    edits.sort_by_key(|(range, _)| range.start);
+    edits.dedup();
+
+    let mut edited = source.to_owned();
+    for (range, text) in edits.into_iter().rev() {
+        edited.replace_range(range, &text);
+    }
+    edited
+}
+
+/// The first and the last token after the `=` of a constant's declaration.
+fn initialiser_of<'text>(name: &str, tokens: &[Token<'text>]) -> Option<(Token<'text>, Token<'text>)> {
+    let declares = |[keyword, declared]: &[Token; 2]| {
+        declared.text == name && matches!(keyword.text, "const" | "override" | "uint" | "int")
+    };
+    let start = tokens.array_windows().position(declares)?;
+    let length = tokens[start..].iter().take_while(|token| !matches!(token.text, ";" | ",")).count();
+    let declaration = &tokens[start..start + length];
+    let equals = declaration.iter().position(|token| token.text == "=")?;
+    Some((*declaration.get(equals + 1)?, *declaration.last()?))
 }

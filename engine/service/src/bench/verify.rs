@@ -21,38 +21,37 @@ const VERIFYING_STEPS: u64 = 3_000_000_000;
 const TOLERANCE: f64 = Compare::TOLERANCE;
 const LOG: &str = "the log";
 
-/// What it was held against, or why it does not count.
+/// What it was compared with, or why it does not count.
 pub(super) type Verdict = Result<String, String>;
 
-/// Checks a run's program for races and faults, and holds the run against the simulator.
+/// Checks a run's program for races and faults, and compares the run with one on the simulator.
 pub(super) async fn alone(
     service: &mut Service,
     timed: &Session,
     outputs: &Outputs,
 ) -> Result<Verdict, Failure> {
-    let (program, max_steps) = (&timed.program, Some(VERIFYING_STEPS));
-    let plan = service.plan(&program.project.clone().into(), &program.target)?;
-    let (report, checked) =
-        match check(service, &plan, Options { max_steps, is_quick: true, ..Options::default() }).await {
-            Err(Failure::Refused(findings)) => {
-                return Ok(Err(format!("the simulator gave no result: {}", findings[0].message)));
-            }
-            outcome => outcome?,
-        };
+    let max_steps = Some(VERIFYING_STEPS);
+    let plan = service.plan(&timed.program.project.clone().into(), &timed.program.target)?;
+    let options = Options { max_steps, is_quick: true, ..Options::default() };
+    let (report, checked) = match check(service, &plan, options).await {
+        Ok(checked) => checked,
+        Err(Failure::Cancelled) => return Err(Failure::Cancelled),
+        Err(refusal) => return Ok(Err(format!("the simulator gave no result: {}", refusal.summary()))),
+    };
     if report.run.ending == Ending::Stopped {
         return Err(Failure::Cancelled);
     }
     if let Some(error) = report.run.findings.iter().find(|finding| finding.is_error()) {
         return Ok(Err(format!("{}: {}", error.kind.name(), error.message)));
     }
+
     let (witness, name) = match timed.device() {
         Device::Gpu => (checked, "the simulator"),
+        // The simulator is deterministic, so a second run in the same order would prove nothing.
         Device::Simulator => {
-            let schedule = Schedule { order: Order::Shuffled { lanes: 32, seed: 0 }, ..plan.schedule() };
-            (
-                plan.observe(&service.platform, schedule, max_steps, &mut ()).await?,
-                "a run in the reverse order of threads",
-            )
+            let reversed = Schedule { order: Order::Shuffled { lanes: 32, seed: 0 }, ..plan.schedule() };
+            let session = plan.observe(&service.platform, reversed, max_steps, &mut ()).await?;
+            (session, "a run in the reverse order of threads")
         }
     };
     if let Err(failure) = witness.outcome() {
@@ -85,22 +84,24 @@ impl Outputs {
                 OutputData::Json(json) => Contents::Json(json),
                 OutputData::Device { ty, .. } | OutputData::Host { ty, .. } => {
                     let words = session.read_output(&output.name, 0..u32::MAX).await?;
-                    let (name, bytes, texture) =
-                        (output.name.clone(), words.len() as u32 * 4, output.texture);
-                    let region = Region::Buffer(BufferId(0));
-                    Contents::Words(
-                        RegionInfo { region, name, ty: ty.sized(bytes), bytes, writable: true, texture },
-                        words,
-                    )
+                    let bytes = words.len() as u32 * 4;
+                    let info = RegionInfo {
+                        // Only its name and its type are used, to name an element that differs.
+                        region: Region::Buffer(BufferId(0)),
+                        name: output.name.clone(),
+                        ty: ty.sized(bytes),
+                        bytes,
+                        writable: true,
+                        texture: output.texture,
+                    };
+                    Contents::Words(info, words)
                 }
             };
             outputs.push((output.name, contents));
         }
         // Versions may print what they like, unless that is all that they leave.
         if outputs.is_empty() && !report.log.is_empty() {
-            let word = |word: &str| word.parse::<f64>().map_or(word.into(), Json::from);
-            let words = report.log.iter().flat_map(|line| line.split_whitespace()).map(word);
-            outputs.push((LOG.into(), Contents::Json(words.collect())));
+            outputs.push((LOG.into(), Contents::Json(words_of_log(&report.log))));
         }
         Ok(Self(outputs))
     }
@@ -131,6 +132,15 @@ impl Outputs {
     }
 }
 
+/// Numbers as numbers, so that they are compared with a tolerance.
+fn words_of_log(log: &[String]) -> Json {
+    let read = |word: &str| match word.parse::<f64>() {
+        Ok(number) => Json::from(number),
+        Err(_) => Json::from(word),
+    };
+    log.iter().flat_map(|line| line.split_whitespace()).map(read).collect()
+}
+
 fn first_difference(name: &str, own: &Contents, wanted: &Contents) -> Option<String> {
     match (own, wanted) {
         (Contents::Words(_, own), Contents::Words(_, wanted)) if own.len() != wanted.len() => {
@@ -152,7 +162,7 @@ fn scale(info: &RegionInfo, words: &[u32]) -> f64 {
     }
     let mut largest = 0.0f64;
     for (offset, bits) in (0..).step_by(4).zip(words).filter(|(_, bits)| **bits != 0) {
-        match info.ty.locate(offset, 4).2.as_scalar() {
+        match info.ty.part_at(offset, 4).ty.as_scalar() {
             Some(Scalar::F32) => largest = largest.max(Scalar::F32.number(*bits).abs()),
             Some(Scalar::U32 | Scalar::I32 | Scalar::Bool) => {}
             _ => return 1.0,
@@ -174,7 +184,7 @@ fn is_close_json(own: &Json, wanted: &Json) -> bool {
             own.iter().all(|(key, member)| is_close_json(member, &wanted[key]))
         }
         _ if own.is_f64() => {
-            own.as_f64().zip(wanted.as_f64()).is_some_and(|(a, b)| is_close(a, b, TOLERANCE))
+            own.as_f64().zip(wanted.as_f64()).is_some_and(|(own, wanted)| is_close(own, wanted, TOLERANCE))
         }
         _ => own == wanted,
     }

@@ -1,5 +1,7 @@
 //! The course, and grading an answer against an exercise's model.
 
+mod flaw;
+mod outputs;
 mod trial;
 
 use warpscope_base::finding::{Finding, Kind};
@@ -19,7 +21,7 @@ impl Answer for Course {
         let source =
             |file: &include_dir::File| Some(SourceFile::new(file.path().to_str()?, file.contents_utf8()?));
         let mut files: Vec<_> = COURSE.files().filter_map(source).collect();
-        files.sort_by(|a, b| a.name.cmp(&b.name));
+        files.sort_by(|first, second| first.name.cmp(&second.name));
         Ok(files)
     }
 }
@@ -37,22 +39,20 @@ impl Answer for Seal {
         let exercise = Exercise::parse(&self.0)?;
         let expected = expectations(service, &exercise).await?;
         for wrong in &exercise.wrong {
-            if grade(service, &exercise, &expected, &exercise.project(&wrong.text).files)
-                .await?
-                .flaw
-                .is_none()
-            {
-                let finding = Finding::new(Kind::LaunchError, wrong.span, "this wrong answer passes");
-                return Err(finding
-                    .with_help("add an input that shows its mistake, or lower a budget")
-                    .into());
+            let grading = grade(service, &exercise, &expected, &exercise.project(&wrong.text).files).await?;
+            if grading.flaw.is_none() {
+                let finding = Finding::new(Kind::LaunchError, wrong.span, "this wrong answer passes")
+                    .with_help("add an input that shows its mistake, or lower a budget");
+                return Err(finding.into());
             }
         }
+
         let answers = exercise.model.iter().chain(&exercise.wrong).map(|block| block.span);
         let mut text = without(&self.0, answers.chain(exercise.notes.iter().copied()).collect());
         if exercise.model.is_some() {
             text = format!("{}\n\n```json expected\n{}\n```\n", text.trim_end(), serde_json::json!(expected));
         }
+        // Better refused now than when a student opens the link.
         Exercise::parse(&text)?;
         Ok(text)
     }
@@ -61,13 +61,21 @@ impl Answer for Seal {
 /// The spans must not overlap.
 fn without(text: &str, mut spans: Vec<Span>) -> String {
     spans.sort();
-    let starts = [0].into_iter().chain(spans.iter().map(|span| span.end as usize));
-    let ends = spans.iter().map(|span| span.start as usize).chain([text.len()]);
-    starts.zip(ends).map(|(start, end)| &text[start..end]).collect()
+    let mut kept = String::new();
+    let mut from = 0;
+    for span in spans {
+        kept += &text[from..span.start as usize];
+        from = span.end as usize;
+    }
+    kept + &text[from..]
 }
 
+/// What the model answer gives on each input. A shared exercise has no model, and carries these in its place.
 async fn expectations(service: &mut Service, exercise: &Exercise) -> Result<Vec<Expected>, Failure> {
-    let Some(model) = &exercise.model else { return Ok(exercise.expected.clone().unwrap_or_default()) };
+    let Some(model) = &exercise.model else {
+        let missing = || Finding::internal("an exercise without a model has its expected results");
+        return Ok(exercise.expected.clone().ok_or_else(missing)?);
+    };
     let mut expected = Vec::new();
     for input in 0..exercise.settings.inputs.len() {
         let trial = Trial::run(service, exercise, input, &exercise.project(&model.text).files).await?;
@@ -78,17 +86,14 @@ async fn expectations(service: &mut Service, exercise: &Exercise) -> Result<Vec<
 
 /// The flaw at its place in the exercise's file.
 fn broken_model(model: &Block, input: usize, flaw: Flaw) -> Finding {
-    let inside = flaw.span.filter(|span| span.file == model.span.file);
-    let span = inside.map_or(model.span, |span| Span {
-        start: model.start + span.start,
-        end: model.start + span.end,
-        ..span
-    });
-    let mut finding = Finding::new(
-        Kind::LaunchError,
-        span,
-        format!("the exercise's model answer fails input {}: {}", input + 1, flaw.message),
-    );
+    let span = match flaw.span {
+        Some(span) if span.file == model.span.file => {
+            Span { start: model.start + span.start, end: model.start + span.end, ..span }
+        }
+        _ => model.span,
+    };
+    let message = format!("the exercise's model answer fails input {}: {}", input + 1, flaw.message);
+    let mut finding = Finding::new(Kind::LaunchError, span, message);
     finding.help = flaw.help;
     finding
 }

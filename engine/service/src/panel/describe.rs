@@ -1,5 +1,6 @@
 //! Builds a script's panel from its typed tree.
 
+use warpscope_base::invariant;
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Control, ControlKind, Describe, Field, Figure, FigureKind, Panel};
@@ -19,10 +20,13 @@ impl Answer for Describe {
         let compiled = state::compile(service, &project)?;
         let mut defaults = state::preview(service, &project, &Default::default(), None).await?.values;
         let program = compiled.ir();
-        let (start, update) = (Reach::of(program, program.start), Reach::of(program, program.update));
+        let start = Reach::of(program, program.start);
+        let update = Reach::of(program, program.update);
         let reads = |part| update.mouse.contains(&part);
+
         let mut field = |id: GlobalId| {
             let ir::Global { path, ty, attributes, .. } = &program[id];
+            // A change to such a field has no effect until `Start` runs again.
             let is_for_start =
                 start.used.contains(&id) && !start.assigned.contains(&id) && !update.used.contains(&id);
             Field {
@@ -37,6 +41,7 @@ impl Answer for Describe {
             controls: controls(program, InstanceId(0), &mut field),
             figures: figures(program),
             has_update: program.update.is_some(),
+            // A script that follows drags has no use for a plain click, which then opens the debugger.
             takes_clicks: reads(Mouse::Down) && !reads(Mouse::Delta),
             takes_wheel: reads(Mouse::Wheel),
         })
@@ -63,61 +68,85 @@ fn controls(
         if attributes.hidden || kind == ControlKind::Group(Vec::new()) {
             continue;
         }
-        let groups =
-            attributes.group.iter().flat_map(|path| path.splitn(MAX_GROUP_DEPTH, '/')).map(str::trim);
-        let groups: Vec<&str> = groups.filter(|name| !name.is_empty()).collect();
-        let Attributes { tooltip, key, show_if, .. } = attributes.clone();
-        let (label, show_if) = (label(path, attributes), show_if.map(|it| it.0));
-        insert(
-            &mut tree,
-            &program[instance].path,
-            &groups,
-            Control { path: path.clone(), label, tooltip, key, show_if, kind },
-        );
+        let control = Control {
+            path: path.clone(),
+            label: label(path, attributes),
+            tooltip: attributes.tooltip.clone(),
+            key: attributes.key.clone(),
+            show_if: attributes.show_if.map(|condition| condition.0),
+            kind,
+        };
+        insert(&mut tree, &program[instance].path, &group_names(attributes), control);
     }
     tree
 }
 
+/// The levels of `Group("a/b/c")`, outermost first.
+fn group_names(attributes: &Attributes) -> Vec<&str> {
+    let Some(path) = &attributes.group else { return Vec::new() };
+    path.splitn(MAX_GROUP_DEPTH, '/').map(str::trim).filter(|name| !name.is_empty()).collect()
+}
+
 /// An array that is a picture has a control only if it asks for one.
 fn has_control(global: &ir::Global) -> bool {
-    let Attributes { plot, heatmap, table, list, file, .. } = global.attributes;
-    global.group_shared.is_none() && (table || list || file || !(plot || heatmap || global.ty == Type::Image))
+    let attributes = &global.attributes;
+    let is_picture = attributes.plot || attributes.heatmap || global.ty == Type::Image;
+    let asks_for_one = attributes.table || attributes.list || attributes.file;
+    global.group_shared.is_none() && (asks_for_one || !is_picture)
 }
 
 /// Puts a control at the end of a path of groups, each made where it is first named.
 fn insert(siblings: &mut Vec<Control>, parent: &str, groups: &[&str], control: Control) {
-    let [name, rest @ ..] = groups else { return siblings.push(control) };
+    let [name, inner_groups @ ..] = groups else {
+        siblings.push(control);
+        return;
+    };
     let path = format!("{parent}/{name}");
-    let at = siblings.iter().position(|it| it.path == path).unwrap_or_else(|| {
-        let (label, kind) = (name.to_string(), ControlKind::Group(Vec::new()));
-        siblings.push(Control { path: path.clone(), label, tooltip: None, key: None, show_if: None, kind });
-        siblings.len() - 1
-    });
-    if let ControlKind::Group(inner) = &mut siblings[at].kind {
-        insert(inner, &path, rest, control);
+    if !siblings.iter().any(|sibling| sibling.path == path) {
+        siblings.push(empty_group(&path, name));
     }
+    let group = siblings.iter_mut().find(|sibling| sibling.path == path);
+    match group.map(|group| &mut group.kind) {
+        Some(ControlKind::Group(members)) => insert(members, &path, inner_groups, control),
+        _ => invariant::broken("only a group has a slash in its path"),
+    }
+}
+
+fn empty_group(path: &str, name: &str) -> Control {
+    let kind = ControlKind::Group(Vec::new());
+    Control { path: path.into(), label: name.into(), tooltip: None, key: None, show_if: None, kind }
 }
 
 fn figures(program: &ir::Program) -> Vec<Figure> {
     let mut figures = Vec::new();
-    for ir::Global { path, ty, attributes, public, .. } in program.globals.iter().filter(|it| !it.generated) {
-        // What a library keeps to itself is its scratch space.
-        let is_image = *ty == Type::Image && (*public || !path.contains('.'));
-        let heatmap = FigureKind::Heatmap {
-            width: attributes.heatmap_width.map(|it| it.0),
-            range: attributes.range.map(Into::into),
-        };
-        let plot = FigureKind::Plot { axis: attributes.plot_axis.clone().unwrap_or_default() };
-        let kinds = [(is_image, FigureKind::Image), (attributes.heatmap, heatmap), (attributes.plot, plot)];
-        figures.extend(kinds.into_iter().filter(|(is_wanted, _)| *is_wanted && !attributes.hidden).map(
-            |(_, kind)| Figure {
-                path: path.clone(),
-                label: label(path, attributes),
-                unit: attributes.unit.clone().unwrap_or_default(),
-                show_if: attributes.show_if.map(|it| it.0),
-                kind,
-            },
-        ));
+    for global in program.globals.iter().filter(|global| !global.generated && !global.attributes.hidden) {
+        let attributes = &global.attributes;
+        figures.extend(figure_kinds(global).into_iter().map(|kind| Figure {
+            path: global.path.clone(),
+            label: label(&global.path, attributes),
+            unit: attributes.unit.clone().unwrap_or_default(),
+            show_if: attributes.show_if.map(|condition| condition.0),
+            kind,
+        }));
     }
     figures
+}
+
+/// One array may be shown in several ways.
+fn figure_kinds(global: &ir::Global) -> Vec<FigureKind> {
+    let attributes = &global.attributes;
+    let mut kinds = Vec::new();
+    // What a library keeps to itself is its scratch space.
+    let is_scratch = !global.public && global.path.contains('.');
+    if global.ty == Type::Image && !is_scratch {
+        kinds.push(FigureKind::Image);
+    }
+    if attributes.heatmap {
+        let width = attributes.heatmap_width.map(|width| width.0);
+        kinds.push(FigureKind::Heatmap { width, range: attributes.range.map(Into::into) });
+    }
+    if attributes.plot {
+        kinds.push(FigureKind::Plot { axis: attributes.plot_axis.clone().unwrap_or_default() });
+    }
+    kinds
 }

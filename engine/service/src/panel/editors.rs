@@ -11,24 +11,26 @@ const MAX_PARTS: u32 = 512;
 const MAX_DEPTH: u32 = 6;
 /// A box holds a `double`, in which whole numbers are exact up to here.
 const MAX_EXACT: f64 = 9_007_199_254_740_991.0;
+/// A range up to here, such as one to `float.MaxValue`, means "no upper end", which a slider cannot show.
+const UNBOUNDED: f64 = 1e38;
 
 pub(super) fn editor(program: &ir::Program, ty: &Type, attributes: &Attributes) -> Editor {
     let mut editors = Editors { program, parts_left: MAX_PARTS };
-    match ty.element() {
-        Some((element, rank)) if program.layout(&element).is_some() && (!attributes.list || rank > 1) => {
-            let shows = match attributes {
-                Attributes { file: true, .. } => Shows::File,
-                Attributes { table: true, .. } => Shows::Table,
-                _ => Shows::Summary,
-            };
-            let mut columns = Vec::new();
-            if let Some(layout) = program.layout(&element) {
-                flatten(Part::new(0, "", editors.of(&element, attributes, 0)), &layout, &mut columns);
-            }
-            Editor::Array { shows, columns }
-        }
-        _ => editors.of(ty, attributes, 0),
+    // An array that the GPU can hold is a table, unless it asks to be a list, which has only one dimension.
+    if let Some((element, rank)) = ty.element()
+        && let Some(layout) = program.layout(&element)
+        && (!attributes.list || rank > 1)
+    {
+        let shows = match attributes {
+            Attributes { file: true, .. } => Shows::File,
+            Attributes { table: true, .. } => Shows::Table,
+            _ => Shows::Summary,
+        };
+        let mut columns = Vec::new();
+        flatten(Part::new(0, "", editors.of(&element, attributes, 0)), &layout, &mut columns);
+        return Editor::Array { shows, columns };
     }
+    editors.of(ty, attributes, 0)
 }
 
 /// A member's name as a label: `maxSpeed` stays as it is, so that it can be found in the code.
@@ -38,7 +40,7 @@ pub(super) fn label(path: &str, attributes: &Attributes) -> String {
 
 /// Adds a column for each scalar of `part`, whose index is its first word.
 fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
-    let inner = match &part.editor {
+    let inner_parts = match &part.editor {
         Editor::Row(inner) | Editor::Parts(inner) => inner.clone(),
         Editor::Color => {
             let channel = |(index, name)| Part::new(index, name, Editor::of(&layout::Type::F32));
@@ -47,7 +49,7 @@ fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
         Editor::Other | Editor::Password(_) => return,
         _ => return columns.push(part),
     };
-    for inner in inner {
+    for inner in inner_parts {
         let Some((offset, ty)) = ty.part(inner.index) else { continue };
         let joint = if part.label.is_empty() || inner.label.starts_with('[') { "" } else { "." };
         let column = Part {
@@ -67,12 +69,10 @@ struct Editors<'a> {
 
 impl Editors<'_> {
     fn of(&mut self, ty: &Type, attributes: &Attributes, depth: u32) -> Editor {
-        let Some(left) = self.parts_left.checked_sub(1).filter(|_| depth <= MAX_DEPTH) else {
+        if self.parts_left == 0 || depth > MAX_DEPTH {
             return Editor::Other;
-        };
-        self.parts_left = left;
-        let program = self.program;
-        let mut inner = |ty: &Type, attributes: &Attributes| self.of(ty, attributes, depth + 1);
+        }
+        self.parts_left -= 1;
         match *ty {
             Type::String if attributes.password => Editor::Password(Box::new(Editor::Text)),
             Type::String => Editor::Text,
@@ -81,50 +81,47 @@ impl Editors<'_> {
             }
             Type::Scalar(Scalar::Bool) => Editor::Flag,
             Type::Scalar(scalar) => number(scalar, attributes),
-            Type::Enum(id) => Editor::Choice(program[id].variants.clone()),
+            Type::Enum(id) => Editor::Choice(self.program[id].variants.clone()),
             Type::Vector(Scalar::Float, 3 | 4) if attributes.color => Editor::Color,
             Type::Vector(scalar, size) => {
-                let component =
-                    |(index, name)| Part::new(index, name, inner(&Type::Scalar(scalar), attributes));
+                let component = |(index, name)| {
+                    Part::new(index, name, self.of(&Type::Scalar(scalar), attributes, depth + 1))
+                };
                 Editor::Row((0..size.into()).zip(COMPONENTS).map(component).collect())
             }
-            Type::Matrix(rows, size) => {
-                let row = |index| {
-                    Part::new(
-                        index,
-                        format!("[{index}]"),
-                        inner(&Type::Vector(Scalar::Float, size), attributes),
-                    )
-                };
+            Type::Matrix(rows, columns) => {
+                let row_type = Type::Vector(Scalar::Float, columns);
+                let row =
+                    |index| Part::new(index, format!("[{index}]"), self.of(&row_type, attributes, depth + 1));
                 Editor::Parts((0..rows.into()).map(row).collect())
             }
-            Type::Struct(id) => {
-                let member = |(index, field): (u32, &ir::Field)| {
-                    let own = Attributes {
-                        password: attributes.password || field.attributes.password,
-                        ..field.attributes.clone()
-                    };
-                    Part {
-                        member: Some(field.name.clone()),
-                        tooltip: own.tooltip.clone(),
-                        read_only: own.read_only,
-                        ..Part::new(index, label(&field.name, &own), inner(&field.ty, &own))
-                    }
-                };
-                Editor::Parts(
-                    (0..)
-                        .zip(&program[id].fields)
-                        .filter(|(_, it)| !it.attributes.hidden)
-                        .map(member)
-                        .collect(),
-                )
-            }
+            Type::Struct(id) => Editor::Parts(self.members(id, attributes, depth + 1)),
             Type::Array(ref element, 1) => {
-                let item = inner(element, attributes);
-                Editor::List { blank: blank(program, element, &item), item: Box::new(item) }
+                let item = self.of(element, attributes, depth + 1);
+                Editor::List { blank: blank(self.program, element, &item), item: Box::new(item) }
             }
             _ => Editor::Other,
         }
+    }
+
+    /// Members have attributes of their own. Of the whole struct's, only `Password` reaches them.
+    fn members(&mut self, id: ir::StructId, of_whole: &Attributes, depth: u32) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for (index, field) in (0..).zip(&self.program[id].fields) {
+            if field.attributes.hidden {
+                continue;
+            }
+            let password = of_whole.password || field.attributes.password;
+            let own = Attributes { password, ..field.attributes.clone() };
+            let editor = self.of(&field.ty, &own, depth);
+            parts.push(Part {
+                member: Some(field.name.clone()),
+                tooltip: own.tooltip.clone(),
+                read_only: own.read_only,
+                ..Part::new(index, label(&field.name, &own), editor)
+            });
+        }
+        parts
     }
 }
 
@@ -132,7 +129,9 @@ impl Editors<'_> {
 fn blank(program: &ir::Program, ty: &Type, editor: &Editor) -> Json {
     match (editor, ty) {
         (Editor::Number(style), _) => {
-            let number = f64::from(style.pow2).max(style.limits[0]).min(style.limits[1]);
+            let [least, most] = style.limits;
+            let preferred: f64 = if style.pow2 { 1.0 } else { 0.0 };
+            let number = preferred.max(least).min(most);
             if style.is_whole { (number as i64).into() } else { number.into() }
         }
         (Editor::Parts(parts), Type::Struct(id)) => {
@@ -152,34 +151,44 @@ fn blank(program: &ir::Program, ty: &Type, editor: &Editor) -> Json {
 }
 
 fn number(scalar: Scalar, attributes: &Attributes) -> Editor {
-    let wide = |limits| NumberStyle { limits, is_whole: scalar.is_integer(), ..NumberStyle::default() };
-    let plain = match scalar.layout() {
-        Some(scalar) => NumberStyle::of(scalar),
-        None if scalar == Scalar::Double => wide([f64::MIN, f64::MAX]),
-        None => wide([if scalar == Scalar::Long { -MAX_EXACT } else { 0.0 }, MAX_EXACT]),
-    };
-    // `0.1f` reaches us as 0.10000000149.
-    let tidy = |it: f64| {
-        if f64::from(it as f32) == it && !plain.is_whole {
-            (it as f32).to_string().parse().unwrap_or(it)
-        } else {
-            it
-        }
-    };
-    let [least, most] = plain.limits;
-    let limits =
-        attributes.range.map_or(plain.limits, |(low, high)| [tidy(low).max(least), tidy(high).min(most)]);
+    let plain = plain_style(scalar);
+    let tidy = |number: f64| if plain.is_whole { number } else { as_written(number) };
+    let [mut least, mut most] = plain.limits;
+    if let Some((low, high)) = attributes.range {
+        least = tidy(low).max(least);
+        most = tidy(high).min(most);
+    }
+    let wants_slider = attributes.range.is_some() && !attributes.no_slider;
     Editor::Number(NumberStyle {
-        limits,
-        has_slider: attributes.range.is_some()
-            && !attributes.no_slider
-            && limits[0] < limits[1]
-            && limits[1] < 1e38,
+        limits: [least, most],
+        has_slider: wants_slider && least < most && most < UNBOUNDED,
         step: attributes.step.filter(|step| *step > 0.0).map(tidy),
         pow2: attributes.pow2,
-        log: attributes.log && limits[0] > 0.0,
+        log: attributes.log && least > 0.0,
         format: attributes.format.clone().unwrap_or_default(),
         unit: attributes.unit.clone().unwrap_or_default(),
         ..plain
     })
+}
+
+/// The style of a number with no attributes.
+fn plain_style(scalar: Scalar) -> NumberStyle {
+    if let Some(on_gpu) = scalar.layout() {
+        return NumberStyle::of(on_gpu);
+    }
+    let limits = match scalar {
+        Scalar::Double => [f64::MIN, f64::MAX],
+        Scalar::Long => [-MAX_EXACT, MAX_EXACT],
+        _ => [0.0, MAX_EXACT],
+    };
+    NumberStyle { limits, is_whole: scalar.is_integer(), ..NumberStyle::default() }
+}
+
+/// `0.1f` reaches us as 0.10000000149. A float's shortest text gives 0.1 back.
+fn as_written(number: f64) -> f64 {
+    let float = number as f32;
+    if f64::from(float) != number {
+        return number;
+    }
+    float.to_string().parse().unwrap_or(number)
 }

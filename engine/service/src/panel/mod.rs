@@ -4,6 +4,7 @@ mod describe;
 mod editors;
 mod pictures;
 mod refit;
+mod scene;
 mod state;
 mod tables;
 

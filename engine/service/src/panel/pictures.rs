@@ -1,189 +1,158 @@
 //! Pictures of the live run. The GPU draws its own buffers; anything else is read and coloured here.
 
+use std::rc::Rc;
+
 use warpscope_base::driver::OutputData;
 use warpscope_base::layout::Scalar;
-use warpscope_base::memory::BufferId;
-use warpscope_base::texture::TextureInfo;
 use warpscope_data::Picture;
 use warpscope_gpu::render::{Drawing, Renderer, View};
 use warpscope_gpu::{Context, wgpu};
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Camera, SceneSurvey, Shape, Show, Shown, Subject, Survey};
+use warpscope_protocol::panel::{Camera, Shape, Show, Shown, Subject};
 use warpscope_protocol::wire::WordBlock;
 
+use super::scene;
 use crate::session::Session;
 use crate::{Answer, Service};
 
-/// Shapes of one `Render` that are read: to frame the camera, or to draw them with no GPU.
-const MAX_SHAPES_READ: u32 = 50_000;
-
 impl Answer for Show {
     async fn answer(self, service: &mut Service) -> Result<Shown, Failure> {
-        let canvas = self.canvas.as_deref();
-        service
-            .with_live_session(async |service, session| match self.subject {
+        let Self { subject, canvas } = self;
+        let show = async |service: &mut Service, session: &mut Session| {
+            let screen = Screen { service, canvas: canvas.as_deref() };
+            match subject {
                 Subject::Texture { path, level, layer } => {
-                    let (buffer, info) = locate(session, &path);
-                    let info = info.ok_or_else(|| Failure::because(format!("`{path}` is no picture")))?;
-                    if let Some((context, pixels)) = on_gpu(session, buffer) {
-                        return draw(
-                            service,
-                            context,
-                            &Drawing::Image(pixels),
-                            [info.size[0], info.size[1]],
-                            canvas,
-                        )
-                        .await;
-                    }
-                    let texels = session.read_output(&path, 0..u32::MAX).await?;
-                    let Picture { width, rgba, .. } =
-                        Picture::of_texture(&info, &texels, level, layer, session.alpha());
-                    Ok(Shown::Pixels { width, rgba: rgba.into() })
+                    show_texture(screen, session, &path, level, layer).await
                 }
                 Subject::Heatmap { path, scalar, size, range, colors } => {
-                    let (buffer, _) = locate(session, &path);
-                    if let Some((context, cells)) = on_gpu(session, buffer) {
-                        let drawing = Drawing::Heatmap {
-                            cells,
-                            scalar,
-                            range: range.map(|it| it as f32),
-                            colors: &colors,
-                        };
-                        return draw(service, context, &drawing, size, canvas).await;
-                    }
-                    let cells = session.read_output(&path, 0..u32::MAX).await?;
-                    let cells =
-                        (0..size[0].saturating_mul(size[1]) as usize).map(|index| cells.get(index).copied());
-                    let rgba: Vec<u8> = cells.flat_map(|bits| heat(scalar, bits, range, &colors)).collect();
-                    Ok(Shown::Pixels { width: size[0], rgba: rgba.into() })
+                    show_heatmap(screen, session, &path, size, ColorScale { scalar, range, colors }).await
                 }
                 Subject::Scene { camera, size, pixel_ratio, guides } => {
-                    let layers = session.host().ok_or_else(no_script)?.scene();
-                    let Some(context) = session.context() else {
-                        return Ok(Shown::Shapes(WordBlock(shapes(session).await?)));
-                    };
-                    let header = [guides.len() as u32, 0, 0, 0];
-                    let guides: Vec<u32> =
-                        header.into_iter().chain(guides.iter().flat_map(Shape::words)).collect();
                     let view = View {
                         rows: camera.rows(),
                         focal_length: Camera::FOCAL_LENGTH,
                         near: camera.near(),
                         pixel_ratio,
                     };
-                    let layers = layers.into_iter().filter_map(|id| context.buffer(id)).collect();
-                    draw(service, context, &Drawing::Scene { layers, guides: &guides, view }, size, canvas)
-                        .await
+                    show_scene(screen, session, view, size, &guides).await
                 }
-            })
-            .await
+            }
+        };
+        service.with_live_session(show).await
     }
 }
 
-fn no_script() -> Failure {
-    Failure::because("the last run was not of a script")
-}
-
-/// The device buffer that an output starts, if its fresh copy is there, and its texture.
-fn locate(session: &Session, path: &str) -> (Option<BufferId>, Option<TextureInfo>) {
-    match session.outputs().into_iter().find(|output| output.name == path).map(|it| (it.data, it.texture)) {
-        Some((OutputData::Device { buffer, words, .. }, texture)) if words.start == 0 => {
-            (Some(buffer), texture)
-        }
-        other => (None, other.and_then(|(_, texture)| texture)),
-    }
-}
-
-fn on_gpu(session: &mut Session, buffer: Option<BufferId>) -> Option<(&Context, &wgpu::Buffer)> {
-    let context = &*session.context()?;
-    Some((context, context.buffer(buffer?)?))
-}
-
-async fn draw(
-    service: &mut Service,
-    context: &Context,
-    drawing: &Drawing<'_>,
-    size: [u32; 2],
-    canvas: Option<&str>,
+async fn show_texture(
+    screen: Screen<'_>,
+    session: &mut Session,
+    path: &str,
+    level: u32,
+    layer: u32,
 ) -> Result<Shown, Failure> {
-    let kept = service.renderer.take().filter(|it| std::rc::Rc::ptr_eq(&it.gpu, &context.gpu));
-    let mut renderer = kept.unwrap_or_else(|| Renderer::new(context.gpu.clone()));
-    let drawn = renderer.draw(context, drawing, size, canvas).await;
-    service.renderer = Some(renderer);
-    // The page asks for the next picture when this one is done, so pictures never queue up.
-    context.gpu.finish().await?;
-    Ok(drawn?.map_or(Shown::Presented, |rgba| Shown::Pixels { width: size[0], rgba: rgba.into() }))
-}
-
-/// The same rule as the GPU's, in `grid.wgsl`.
-fn heat(scalar: Scalar, bits: Option<u32>, [low, high]: [f64; 2], colors: &[[u8; 4]]) -> [u8; 4] {
-    let steps = colors.len().saturating_sub(1);
-    let index = match bits.map(|bits| scalar.number(bits)).filter(|number| number.is_finite()) {
-        Some(number) => {
-            (((number - low) / (high - low).max(1e-30)).clamp(0.0, 1.0) * (steps as f64 - 1.0) + 0.5) as usize
-        }
-        None => steps,
+    let output = session.outputs().into_iter().find(|output| output.name == path);
+    let Some(info) = output.and_then(|output| output.texture) else {
+        return Err(Failure::because(format!("`{path}` is no picture")));
     };
-    colors.get(index).copied().unwrap_or_default()
-}
-
-async fn shapes(session: &mut Session) -> Result<Vec<u32>, Failure> {
-    let mut words = Vec::new();
-    for layer in session.host().ok_or_else(no_script)?.scene() {
-        let count = session.read(layer, 0..1).await?.first().map_or(0, |count| MAX_SHAPES_READ.min(*count));
-        words.extend(
-            session
-                .read(layer, Shape::HEADER_WORDS..Shape::HEADER_WORDS + count * Shape::WORDS as u32)
-                .await?,
-        );
+    if let Some((context, pixels)) = buffer_on_gpu(session, path) {
+        let [width, height, _] = info.size;
+        return screen.draw(context, &Drawing::Image(pixels), [width, height]).await;
     }
-    Ok(words)
+    let texels = session.read_output(path, 0..u32::MAX).await?;
+    let Picture { width, rgba, .. } = Picture::of_texture(&info, &texels, level, layer, session.alpha());
+    Ok(Shown::Pixels { width, rgba: rgba.into() })
 }
 
-impl Answer for Survey {
-    async fn answer(self, service: &mut Service) -> Result<SceneSurvey, Failure> {
-        service
-            .with_live_session(async |_, session| {
-                let mut survey = SceneSurvey::default();
-                for layer in session.host().ok_or_else(no_script)?.scene() {
-                    let count = u64::from(session.read(layer, 0..1).await?.first().copied().unwrap_or(0));
-                    let words = match on_gpu(session, Some(layer)).map(|(_, buffer)| buffer.size() / 4) {
-                        Some(words) => words,
-                        None => session
-                            .read(layer, 0..Shape::HEADER_WORDS + MAX_SHAPES_READ * Shape::WORDS as u32)
-                            .await?
-                            .len() as u64,
-                    };
-                    let drawn = count.min(words / Shape::WORDS as u64);
-                    (survey.drawn, survey.dropped) = (survey.drawn + drawn, survey.dropped + count - drawn);
-                }
-                if self.0 {
-                    survey.ball = ball(&Shape::read_all(&shapes(session).await?).collect::<Vec<_>>());
-                }
-                Ok(survey)
-            })
-            .await
+async fn show_heatmap(
+    screen: Screen<'_>,
+    session: &mut Session,
+    path: &str,
+    size: [u32; 2],
+    scale: ColorScale,
+) -> Result<Shown, Failure> {
+    if let Some((context, cells)) = buffer_on_gpu(session, path) {
+        let range = scale.range.map(|end| end as f32);
+        let drawing = Drawing::Heatmap { cells, scalar: scale.scalar, range, colors: &scale.colors };
+        return screen.draw(context, &drawing, size).await;
+    }
+    let cells = session.read_output(path, 0..u32::MAX).await?;
+    let [width, height] = size;
+    let pixels = 0..width.saturating_mul(height) as usize;
+    let rgba: Vec<u8> = pixels.flat_map(|index| scale.color_of(cells.get(index).copied())).collect();
+    Ok(Shown::Pixels { width, rgba: rgba.into() })
+}
+
+/// With no GPU the page draws the shapes itself.
+async fn show_scene(
+    screen: Screen<'_>,
+    session: &mut Session,
+    view: View,
+    size: [u32; 2],
+    guides: &[Shape],
+) -> Result<Shown, Failure> {
+    let layers = scene::layers(session)?;
+    let Some(context) = session.context() else {
+        return Ok(Shown::Shapes(WordBlock(scene::read_shapes(session).await?)));
+    };
+    // The guides are laid out as one more layer: a header with their count, then the shapes.
+    let mut guide_words = vec![guides.len() as u32, 0, 0, 0];
+    guide_words.extend(guides.iter().flat_map(Shape::words));
+    let layers = layers.into_iter().filter_map(|layer| context.buffer(layer)).collect();
+    screen.draw(context, &Drawing::Scene { layers, guides: &guide_words, view }, size).await
+}
+
+/// The GPU's buffer that begins with an output, if its fresh copy is there.
+fn buffer_on_gpu<'a>(session: &'a mut Session, path: &str) -> Option<(&'a Context, &'a wgpu::Buffer)> {
+    let buffer = match session.outputs().into_iter().find(|output| output.name == path)?.data {
+        OutputData::Device { buffer, words, .. } if words.start == 0 => buffer,
+        _ => return None,
+    };
+    let context = &*session.context()?;
+    Some((context, context.buffer(buffer)?))
+}
+
+/// Where the GPU draws: onto a canvas of the page, or with none into pixels that are read back.
+struct Screen<'a> {
+    service: &'a mut Service,
+    canvas: Option<&'a str>,
+}
+
+impl Screen<'_> {
+    async fn draw(self, context: &Context, drawing: &Drawing<'_>, size: [u32; 2]) -> Result<Shown, Failure> {
+        let mut renderer = match self.service.renderer.take() {
+            // After a lost device, the kept renderer belongs to the old one.
+            Some(kept) if Rc::ptr_eq(&kept.gpu, &context.gpu) => kept,
+            _ => Renderer::new(context.gpu.clone()),
+        };
+        let drawn = renderer.draw(context, drawing, size, self.canvas).await;
+        self.service.renderer = Some(renderer);
+        // The page asks for the next picture when this one is done, so pictures never queue up.
+        context.gpu.finish().await?;
+        Ok(match drawn? {
+            Some(rgba) => Shown::Pixels { width: size[0], rgba: rgba.into() },
+            None => Shown::Presented,
+        })
     }
 }
 
-/// One point in a hundred may lie outside, so that a body that was flung away does not shrink the rest.
-fn ball(shapes: &[Shape]) -> Option<([f32; 3], f32)> {
-    let radius = |shape: &Shape| {
-        if shape.kind == warpscope_protocol::panel::ShapeKind::Sphere { shape.size } else { 0.0 }
-    };
-    let points = || {
-        shapes.iter().flat_map(|shape| shape.used_corners().iter().map(move |corner| (corner, radius(shape))))
-    };
-    let ends = |numbers: &mut dyn Iterator<Item = f32>| {
-        let mut numbers: Vec<f32> = numbers.filter(|it| it.is_finite()).collect();
-        numbers.sort_by(f32::total_cmp);
-        Some((*numbers.get(numbers.len() / 100)?, numbers[numbers.len() - 1 - numbers.len() / 100]))
-    };
-    let [x, y, z] = [0, 1, 2]
-        .map(|axis| ends(&mut points().map(|(point, _)| point[axis])).map(|(low, high)| low.midpoint(high)));
-    let centre = [x?, y?, z?];
-    let distance =
-        |point: &[f32; 3]| point.iter().zip(centre).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt();
-    let (_, reach) = ends(&mut points().map(|(point, radius)| distance(point) + radius))?;
-    Some((centre, if reach > 0.0 { reach * 1.1 } else { 1.0 }))
+struct ColorScale {
+    scalar: Scalar,
+    range: [f64; 2],
+    /// The ramp, and after it the colour of a cell that is missing or not finite.
+    colors: Vec<[u8; 4]>,
+}
+
+impl ColorScale {
+    /// The same rule as the GPU's, in `grid.wgsl`.
+    fn color_of(&self, bits: Option<u32>) -> [u8; 4] {
+        let ramp_length = self.colors.len().saturating_sub(1);
+        let [low, high] = self.range;
+        let index = match bits.map(|bits| self.scalar.number(bits)) {
+            Some(number) if number.is_finite() => {
+                let share = ((number - low) / (high - low).max(1e-30)).clamp(0.0, 1.0);
+                (share * (ramp_length as f64 - 1.0) + 0.5) as usize
+            }
+            _ => ramp_length,
+        };
+        self.colors.get(index).copied().unwrap_or_default()
+    }
 }

@@ -1,91 +1,105 @@
 //! Arrays of the live run as sorted windows of rows, and as files.
 
+use std::ops::Range;
+
 use warpscope_base::driver::OutputData;
-use warpscope_base::layout::Type;
+use warpscope_base::finding::Finding;
 use warpscope_data::{Contents, SaveFormat};
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Extent, RowWindow, Rows, Save};
 use warpscope_protocol::wire::WordBlock;
 
+use crate::session::Session;
 use crate::sorted_array::{SortKey, SortedArray};
 use crate::{Answer, Service};
 
 impl Answer for Rows {
     async fn answer(self, service: &mut Service) -> Result<RowWindow, Failure> {
         let Self { path, stride, rows, sort, version } = self;
-        let (first, stride) = (rows.start, stride.max(1));
-        service
-            .with_live_session(async |service, session| {
-                let Some(sort) = sort else {
-                    let words = session
-                        .read_output(&path, first.saturating_mul(stride)..rows.end.saturating_mul(stride))
-                        .await?;
-                    let indices = rows.take(words.len() / stride as usize).collect();
-                    return Ok(RowWindow { first, indices, words: WordBlock(words) });
-                };
-                let key = SortKey { path, sort, version };
-                let sorted = match service.sorted_array.take().filter(|sorted| sorted.key == key) {
-                    Some(sorted) => sorted,
-                    None => {
-                        let words = session.read_output(&key.path, 0..u32::MAX).await?;
-                        SortedArray::new(key, words, stride)
-                    }
-                };
-                let indices: Vec<u32> =
-                    sorted.order.iter().skip(first as usize).take(rows.len()).copied().collect();
-                let element = |index: &u32| &sorted.words[(index * stride) as usize..][..stride as usize];
-                let words = WordBlock(indices.iter().flat_map(element).copied().collect());
-                service.sorted_array = Some(sorted);
-                Ok(RowWindow { first, indices, words })
-            })
-            .await
+        let stride = stride.max(1);
+        let read = async |service: &mut Service, session: &mut Session| match sort {
+            None => rows_in_place(session, &path, stride, rows).await,
+            Some(sort) => sorted_rows(service, session, SortKey { path, sort, version }, stride, rows).await,
+        };
+        service.with_live_session(read).await
     }
+}
+
+async fn rows_in_place(
+    session: &Session,
+    path: &str,
+    stride: u32,
+    rows: Range<u32>,
+) -> Result<RowWindow, Failure> {
+    let first = rows.start;
+    let words =
+        session.read_output(path, first.saturating_mul(stride)..rows.end.saturating_mul(stride)).await?;
+    let indices = rows.take(words.len() / stride as usize).collect();
+    Ok(RowWindow { first, indices, words: WordBlock(words) })
+}
+
+/// The sorted array is kept, so that scrolling neither reads it back nor sorts it again.
+async fn sorted_rows(
+    service: &mut Service,
+    session: &Session,
+    key: SortKey,
+    stride: u32,
+    rows: Range<u32>,
+) -> Result<RowWindow, Failure> {
+    let sorted = match service.sorted_array.take() {
+        Some(kept) if kept.key == key => kept,
+        _ => {
+            let words = session.read_output(&key.path, 0..u32::MAX).await?;
+            SortedArray::new(key, words, stride)
+        }
+    };
+    let indices: Vec<u32> = sorted.order.iter().skip(rows.start as usize).take(rows.len()).copied().collect();
+    let element = |index: &u32| &sorted.words[(index * stride) as usize..][..stride as usize];
+    let words = WordBlock(indices.iter().flat_map(element).copied().collect());
+    service.sorted_array = Some(sorted);
+    Ok(RowWindow { first: rows.start, indices, words })
 }
 
 impl Answer for Extent {
     async fn answer(self, service: &mut Service) -> Result<[f64; 2], Failure> {
-        let words = service
-            .with_live_session(async |_, session| session.read_output(&self.path, 0..u32::MAX).await)
-            .await?;
+        let read =
+            async |_: &mut Service, session: &mut Session| session.read_output(&self.path, 0..u32::MAX).await;
+        let words = service.with_live_session(read).await?;
         Ok(warpscope_data::extent(words.into_iter().map(|bits| self.scalar.number(bits))))
     }
 }
 
 impl Answer for Save {
     async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
-        let refused = |error: warpscope_data::Error| {
-            Failure::because(format!("`{}` cannot be saved: {error}", self.file_name))
-        };
-        service
-            .with_live_session(async |_, session| {
-                let (format, name) = (SaveFormat::of(&self.file_name).map_err(refused)?, &self.path);
-                let words = &session.read_output(name, 0..u32::MAX).await?;
-                let is_picture = format == SaveFormat::Png;
-                let width = if is_picture {
-                    self.width.or(session.report().await.width_of(name))
-                } else {
-                    self.width
-                };
-                let output = session.outputs().into_iter().find(|it| it.name == *name);
-                let file = match output.as_ref().map(|it| (&it.data, it.texture.as_ref())) {
-                    Some((OutputData::Host { ty, .. } | OutputData::Device { ty, .. }, texture)) => {
-                        let ty: &Type = &ty.sized(words.len() as u32 * 4);
-                        warpscope_data::save(
-                            format,
-                            Contents { name, ty, words, texture, width, alpha: session.alpha() },
-                        )
-                    }
-                    Some((OutputData::Json(json), _)) if format == SaveFormat::Csv => {
-                        warpscope_data::save_json(name, json)
-                    }
-                    _ => {
-                        return Err(Failure::because(format!(
-                            "`{name}` has no layout in GPU memory: save it as CSV"
-                        )));
-                    }
-                };
-                Ok(file.map_err(refused)?.into())
-            })
-            .await
+        let file = service.with_live_session(async |_, session| save(session, &self).await).await?;
+        Ok(file.into())
     }
+}
+
+async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
+    let Save { path: name, file_name, .. } = question;
+    let refused =
+        |error: warpscope_data::Error| Failure::because(format!("`{file_name}` cannot be saved: {error}"));
+    let format = SaveFormat::of(file_name).map_err(refused)?;
+    let words = &session.read_output(name, 0..u32::MAX).await?;
+    let mut width = question.width;
+    if width.is_none() && format == SaveFormat::Png {
+        width = session.report().await.width_of(name);
+    }
+
+    let output = session.outputs().into_iter().find(|output| output.name == *name);
+    let output =
+        output.ok_or_else(|| Finding::internal("an output that can be read is among the outputs"))?;
+    let file = match &output.data {
+        OutputData::Host { ty, .. } | OutputData::Device { ty, .. } => {
+            let ty = &ty.sized(words.len() as u32 * 4);
+            let texture = output.texture.as_ref();
+            warpscope_data::save(format, Contents { name, ty, words, texture, width, alpha: session.alpha() })
+        }
+        OutputData::Json(json) if format == SaveFormat::Csv => warpscope_data::save_json(name, json),
+        OutputData::Json(_) => {
+            return Err(Failure::because(format!("`{name}` has no layout in GPU memory: save it as CSV")));
+        }
+    };
+    file.map_err(refused)
 }

@@ -27,12 +27,16 @@ fn finding(refusal: Refusal, document: Option<&Document>) -> Finding {
 impl Answer for ReadWorkload {
     async fn answer(self, _: &mut Service) -> Result<Workload, Failure> {
         let document = Document::parse(&self.text, FileId::MAIN)?;
-        let refuse = |refusal| finding(refusal, Some(&document));
-        let mut workload = Workload::from_json(&document.root().value.tree()).map_err(refuse)?;
+        let read = Workload::from_json(&document.root().value.tree());
+        let mut workload = read.map_err(|refusal| finding(refusal, Some(&document)))?;
         workload.device = self.device.unwrap_or(workload.device);
         workload.queues = self.queues.unwrap_or(workload.queues);
-        let is_in_file = |refusal: &Refusal| self.queues.is_none() || refusal.keys != ["queues"];
-        workload.check().map_err(|it| if is_in_file(&it) { refuse(it) } else { finding(it, None) })?;
+        if let Err(refusal) = workload.check() {
+            // A number of queues from the question has no place in the file.
+            let is_of_question = self.queues.is_some() && refusal.keys == ["queues"];
+            let document = if is_of_question { None } else { Some(&document) };
+            return Err(finding(refusal, document).into());
+        }
         Ok(workload)
     }
 }
@@ -66,7 +70,8 @@ impl Answer for CompareQueues {
             makespans_ms.push(simulate(&workload).map_err(|refusal| finding(refusal, None))?.makespan_ms);
         }
         makespans_ms.resize(MAX_QUEUES as usize, makespans_ms[useful as usize - 1]);
-        Ok(Comparison { sides: [model(Workload { queues: 1, ..workload })?, many], makespans_ms })
+        let one = model(Workload { queues: 1, ..workload })?;
+        Ok(Comparison { sides: [one, many], makespans_ms })
     }
 }
 

@@ -13,8 +13,11 @@ use crate::plan::{Plan, name_of};
 use crate::session::{Itinerary, Session};
 use crate::{Answer, Service};
 
-/// Launches, and the part of the run that made them.
-type Recorded = (Vec<Launch>, String);
+struct Recorded {
+    launches: Vec<Launch>,
+    /// The part of the run that made them, in words.
+    part: String,
+}
 
 impl Answer for RecordWorkload {
     async fn answer(self, service: &mut Service) -> Result<RecordedWorkload, Failure> {
@@ -24,7 +27,7 @@ impl Answer for RecordWorkload {
                 "assembly is one launch, with nothing to queue; use a script or a workload file",
             ));
         }
-        let (launches, part) = match self.part {
+        let Recorded { launches, part } = match self.part {
             Part::Whole => whole(service, &plan, self.max_steps).await?,
             Part::Latest => latest(service, &plan, self.max_steps).await?,
         };
@@ -39,15 +42,17 @@ async fn whole(service: &mut Service, plan: &Plan, max_steps: Option<u64>) -> Re
     let mut recorder = Recorder::default();
     let (session, taken) = plan.observe_in_time(&service.platform, max_steps, &mut recorder).await?;
     session.outcome()?;
-    let mut part =
-        taken.tally().in_words().map_or("the run".into(), |taken| format!("the start, then {taken}"));
+    let mut part = match taken.tally().in_words() {
+        Some(actions) => format!("the start, then {actions}"),
+        None => "the run".into(),
+    };
     if taken.len() < plan.actions().len() {
         part += &format!(", of {} actions in all", plan.actions().len());
     }
-    Ok((recorder.finish(), part))
+    Ok(Recorded { launches: recorder.finish(), part })
 }
 
-/// Looks from the last checkpoint on, then from the one before, and so on to the start.
+/// The last action that launched a kernel. Looks from the last checkpoint on, then from the one before, and so on to the start.
 async fn latest(service: &mut Service, plan: &Plan, max_steps: Option<u64>) -> Result<Recorded, Failure> {
     let mut end = plan.actions().len();
     for checkpoint in service.checkpoints_along(plan) {
@@ -60,11 +65,14 @@ async fn latest(service: &mut Service, plan: &Plan, max_steps: Option<u64>) -> R
     }
     let mut session = plan.session(max_steps)?;
     let at_start = finish(service, &mut session).await?;
-    let start = if plan.actions().is_empty() { "the run" } else { "the start" };
-    Ok(latest_among(service, &mut session, plan, 0..end).await?.unwrap_or((at_start, start.into())))
+    if let Some(found) = latest_among(service, &mut session, plan, 0..end).await? {
+        return Ok(found);
+    }
+    let part = if plan.actions().is_empty() { "the run" } else { "the start" };
+    Ok(Recorded { launches: at_start, part: part.into() })
 }
 
-/// `session` stands before the first of these actions.
+/// The last of these actions that launched a kernel. `session` is just before the first of them.
 async fn latest_among(
     service: &mut Service,
     session: &mut Session,
@@ -79,7 +87,7 @@ async fn latest_among(
         session.begin(&action)?;
         let launches = finish(service, session).await?;
         if launches.iter().any(|launch| matches!(launch.work, Work::Kernel { .. })) {
-            latest = Some((launches, name));
+            latest = Some(Recorded { launches, part: name });
         }
     }
     Ok(latest)
@@ -88,5 +96,6 @@ async fn latest_among(
 async fn finish(service: &mut Service, session: &mut Session) -> Result<Vec<Launch>, Failure> {
     let mut recorder = Recorder::default();
     session.run_observed(&service.platform, &mut recorder).await;
-    session.outcome().map(|()| recorder.finish())
+    session.outcome()?;
+    Ok(recorder.finish())
 }

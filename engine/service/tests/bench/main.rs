@@ -36,7 +36,7 @@ fn every_version_of_every_workload_is_verified() {
         let results =
             ask(MeasureWorkload { name: name.clone(), device: Device::Gpu, is_trial: true }).unwrap().0;
         assert!(
-            !results.is_empty() && results.iter().all(|it| it.verified && !it.adapter.is_empty()),
+            !results.is_empty() && results.iter().all(|timing| timing.verified && !timing.adapter.is_empty()),
             "{name}: {results:#?}"
         );
     }

@@ -45,7 +45,7 @@ fn only_what_start_alone_reads_restarts_the_run() {
     );
     let panel = ask(Describe(project.files)).unwrap();
     assert_eq!(
-        panel.fields().filter(|(_, it)| it.restarts).map(|(path, _)| path).collect::<Vec<_>>(),
+        panel.fields().filter(|(_, field)| field.restarts).map(|(path, _)| path).collect::<Vec<_>>(),
         ["size"]
     );
 }
@@ -55,7 +55,7 @@ fn a_struct_that_holds_itself_has_an_editor_of_bounded_size() {
     let project =
         script("public struct Tree { public Tree[] a, b, c, d; public string name; } public Tree root;");
     let panel = ask(Describe(project.files)).unwrap();
-    assert!(panel.field("root").unwrap().editor.any(&|it| *it == Editor::Other));
+    assert!(panel.field("root").unwrap().editor.any(&|editor| *editor == Editor::Other));
 }
 
 #[test]

@@ -71,13 +71,20 @@ fn the_gpu_draws_each_shape_where_the_camera_puts_it() {
     ] {
         let ([x, y], _) = camera.projection([200.0, 160.0])(point).unwrap();
         let [red, green, blue, _] = picture[y as usize * 200 + x as usize];
-        assert_eq!([red, green, blue].map(|it| it > 60), expected, "{point:?} is {red}, {green}, {blue}");
+        assert_eq!(
+            [red, green, blue].map(|channel| channel > 60),
+            expected,
+            "{point:?} is {red}, {green}, {blue}"
+        );
     }
 
     run(&project, Device::Simulator);
     let subject = Subject::Scene { camera, size: [200, 160], pixel_ratio: 1.0, guides: Vec::new() };
     let Shown::Shapes(words) = ask(Show { subject, canvas: None }).unwrap() else { panic!("no shapes") };
-    assert_eq!(Shape::read_all(&words.0).map(|it| it.kind as u32).collect::<Vec<_>>(), [1, 1, 0, 2, 3, 4]);
+    assert_eq!(
+        Shape::read_all(&words.0).map(|shape| shape.kind as u32).collect::<Vec<_>>(),
+        [1, 1, 0, 2, 3, 4]
+    );
 }
 
 #[test]

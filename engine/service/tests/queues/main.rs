@@ -36,7 +36,7 @@ fn dependences_come_from_the_words_that_launches_touch() {
     let seen: Vec<_> = workload
         .launches
         .iter()
-        .map(|it| (it.name.as_str(), it.stream, &it.after[..], it.host_waits))
+        .map(|launch| (launch.name.as_str(), launch.stream, &launch.after[..], launch.host_waits))
         .collect();
     assert_eq!(
         seen,
@@ -63,7 +63,7 @@ fn a_block_costs_what_its_slowest_warp_does() {
         other => panic!("{other:?}"),
     };
     let [(2, short), (1, long)] =
-        record(text, "").launches.iter().map(|it| cost(it.work)).collect::<Vec<_>>()[..]
+        record(text, "").launches.iter().map(|launch| cost(launch.work)).collect::<Vec<_>>()[..]
     else {
         panic!()
     };
