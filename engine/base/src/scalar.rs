@@ -1,7 +1,28 @@
-//! WGSL's arithmetic wherever it differs from Rust's, for kernels and host code alike.
+//! The one arithmetic: constant folding, the host machine, the simulator and watch expressions all call this.
 //!
-//! Integers wrap (`wrapping_add`), and shift counts are taken modulo 32 (`wrapping_shl`). Transcendental
-//! functions are `libm`'s, so that every platform gives the same bits.
+//! What is not here is Rust's own: IEEE 754's `+ - * /`, `sqrt`, `abs`, `floor`, `ceil` and `trunc`, integers that wrap
+//! (`wrapping_add`), and shift counts modulo the width (`wrapping_shl`). Nothing calls the platform's maths library, so
+//! every platform gives the same bits.
+//!
+//! Numbers of 32 bits follow WGSL, in CPU code too, so that a method means the same on both sides. Where C# differs:
+//!
+//! | | WGSL | C# |
+//! | --- | --- | --- |
+//! | `%` on reals | [`remainder_f32`]: by a rounded quotient | [`double::remainder`]: exact. For `double` only |
+//! | a real too large for an `int` | [`f32_to_i32`]: the largest that a float holds | `as i32`: `i32::MAX`. For `double` only |
+//! | `pow` of a negative base | [`pow`]: GPUs give NaN | [`script_pow`]: a whole exponent is allowed |
+//! | `log10` | none: a kernel scales [`log2`] | [`log10`]: exact at powers of ten. For CPU code only |
+//! | an integer over zero | [`divide_i32`]: the dividend | throws. A script follows WGSL, at either width |
+
+pub mod double;
+mod transcendental;
+
+pub use libm::{
+    acosf as acos, acoshf as acosh, asinf as asin, asinhf as asinh, atan2f as atan2, atanf as atan,
+    atanhf as atanh, coshf as cosh, frexpf as frexp, ldexpf as ldexp, log10f as log10, sinhf as sinh,
+    tanf as tan,
+};
+pub use transcendental::{Transcendental, cos, exp, exp2, log, log2, pow, sin, tanh};
 
 /// A zero divisor, or `MIN / -1`, gives the dividend.
 #[inline]
@@ -11,6 +32,16 @@ pub fn divide_i32(dividend: i32, divisor: i32) -> i32 {
 
 #[inline]
 pub fn divide_u32(dividend: u32, divisor: u32) -> u32 {
+    dividend.checked_div(divisor).unwrap_or(dividend)
+}
+
+#[inline]
+pub fn divide_i64(dividend: i64, divisor: i64) -> i64 {
+    dividend.checked_div(divisor).unwrap_or(dividend)
+}
+
+#[inline]
+pub fn divide_u64(dividend: u64, divisor: u64) -> u64 {
     dividend.checked_div(divisor).unwrap_or(dividend)
 }
 
@@ -25,7 +56,17 @@ pub fn remainder_u32(dividend: u32, divisor: u32) -> u32 {
     dividend.checked_rem(divisor).unwrap_or(0)
 }
 
-/// The quotient is truncated, and rounded as any other division is.
+#[inline]
+pub fn remainder_i64(dividend: i64, divisor: i64) -> i64 {
+    dividend.checked_rem(divisor).unwrap_or(0)
+}
+
+#[inline]
+pub fn remainder_u64(dividend: u64, divisor: u64) -> u64 {
+    dividend.checked_rem(divisor).unwrap_or(0)
+}
+
+/// WGSL's formula. The quotient is rounded as any other is, so a large one gives another result than C#'s `%` does.
 #[inline]
 pub fn remainder_f32(dividend: f32, divisor: f32) -> f32 {
     dividend - divisor * (dividend / divisor).trunc()
@@ -60,6 +101,36 @@ pub fn clamp_f32(value: f32, low: f32, high: f32) -> f32 {
 }
 
 #[inline]
+pub fn saturate(value: f32) -> f32 {
+    clamp_f32(value, 0.0, 1.0)
+}
+
+#[inline]
+pub fn inverse_sqrt(value: f32) -> f32 {
+    1.0 / value.sqrt()
+}
+
+/// Not fused, which WGSL allows.
+#[inline]
+pub fn multiply_add(a: f32, b: f32, c: f32) -> f32 {
+    a * b + c
+}
+
+/// A script's `pow`. It takes the steps of the `power` function in generated WGSL, so that the two round alike.
+pub fn script_pow(base: f32, exponent: f32) -> f32 {
+    if exponent == 2.0 {
+        return base * base;
+    }
+    if base < 0.0 && exponent == exponent.floor() {
+        let is_odd = remainder_f32(exponent, 2.0).abs() == 1.0;
+        let magnitude = pow(-base, exponent);
+        return if is_odd { -magnitude } else { magnitude };
+    }
+    pow(base, exponent)
+}
+
+/// Zero for NaN.
+#[inline]
 pub fn sign_f32(value: f32) -> f32 {
     f32::from(value > 0.0) - f32::from(value < 0.0)
 }
@@ -87,7 +158,7 @@ pub fn step(edge: f32, value: f32) -> f32 {
 
 #[inline]
 pub fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
-    let share = clamp_f32((value - low) / (high - low), 0.0, 1.0);
+    let share = saturate((value - low) / (high - low));
     share * share * (3.0 - 2.0 * share)
 }
 
@@ -129,6 +200,7 @@ pub fn extract_bits_u32(value: u32, offset: u32, count: u32) -> u32 {
 #[inline]
 pub fn extract_bits_i32(value: i32, offset: u32, count: u32) -> i32 {
     let field = bit_field(offset, count);
+    // Up to the top of the word, so that the way down spreads the sign.
     let above = field.leading_zeros();
     (value & field as i32).wrapping_shl(above).wrapping_shr(above.wrapping_add(offset))
 }

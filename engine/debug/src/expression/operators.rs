@@ -1,6 +1,11 @@
-//! Arithmetic on values, by WGSL's rules. Unlike WGSL it mixes types, and vectors with scalars.
+//! Arithmetic on values, with a kernel's results: see [`warpscope_base::scalar`]. Unlike WGSL it mixes types, and
+//! vectors with scalars.
+//!
+//! Numbers travel as `f64`, which holds every 32-bit value exactly. A type of `None` stands for a `double`, a `long`
+//! or an enum, which are all worked as doubles.
 
 use warpscope_base::layout::Scalar;
+use warpscope_base::scalar;
 use warpscope_base::value::Value;
 use warpscope_base::words::suggest;
 
@@ -17,36 +22,52 @@ pub fn number(value: &Value) -> Result<f64, String> {
 
 /// A composite is true if any part is, so that `isnan(position)` can be a condition.
 pub fn is_true(value: &Value) -> Result<bool, String> {
-    Ok(numbers(value)?.iter().any(|&it| it != 0.0))
+    Ok(numbers(value)?.iter().any(|&number| number != 0.0))
 }
 
+/// Every scalar inside a value.
 fn numbers(value: &Value) -> Result<Vec<f64>, String> {
     let Value::Composite { parts, .. } = value else { return Ok(vec![number(value)?]) };
-    Ok(parts.iter().map(|(_, part)| numbers(part)).collect::<Result<Vec<_>, _>>()?.concat())
+    let mut all = Vec::new();
+    for (_, part) in parts {
+        all.extend(numbers(part)?);
+    }
+    Ok(all)
 }
 
 pub fn truth(holds: bool) -> Value {
     Value::Scalar(Scalar::Bool, holds.into())
 }
 
-/// `None` stands for a `double`, a `long` or an enum.
-fn make(scalar: Option<Scalar>, number: f64) -> Value {
-    match scalar {
-        Some(scalar) => Value::Scalar(scalar, scalar.bits(number)),
+fn float(number: f32) -> Value {
+    Value::Scalar(Scalar::F32, number.to_bits())
+}
+
+/// The nearest value of a type.
+fn of_type(ty: Option<Scalar>, number: f64) -> Value {
+    match ty {
+        Some(ty) => Value::Scalar(ty, ty.bits(number)),
         None => Value::Number { text: number.to_string(), number },
     }
 }
 
-fn scalar_of(value: &Value) -> Option<Scalar> {
-    if let Value::Scalar(scalar, _) = value { Some(*scalar) } else { None }
+fn type_of(value: &Value) -> Option<Scalar> {
+    if let Value::Scalar(ty, _) = value { Some(*ty) } else { None }
 }
 
-/// Applies a rule for scalars to each pair of parts.
+/// Of two types that meet, the one that ranks higher is the result's.
+fn rank(ty: &Scalar) -> u8 {
+    match ty {
+        Scalar::Bool => 0,
+        Scalar::I32 => 1,
+        Scalar::U32 => 2,
+        Scalar::F16 => 3,
+        Scalar::F32 => 4,
+    }
+}
+
+/// Applies a rule for scalars to each pair of parts. A scalar pairs with every part of a composite.
 fn zip(left: &Value, right: &Value, rule: &dyn Fn(&Value, &Value) -> Computed) -> Computed {
-    let ((Value::Composite { parts, total }, _) | (_, Value::Composite { parts, total })) = (left, right)
-    else {
-        return rule(left, right);
-    };
     fn part(value: &Value, index: usize, count: usize) -> Result<&Value, &'static str> {
         match value {
             Value::Composite { parts, .. } if parts.len() == count => Ok(&parts[index].1),
@@ -54,110 +75,159 @@ fn zip(left: &Value, right: &Value, rule: &dyn Fn(&Value, &Value) -> Computed) -
             _ => Ok(value),
         }
     }
+
+    let ((Value::Composite { parts, total }, _) | (_, Value::Composite { parts, total })) = (left, right)
+    else {
+        return rule(left, right);
+    };
     let mut zipped = Vec::new();
     for (index, (name, _)) in parts.iter().enumerate() {
-        zipped.push((
-            name.clone(),
-            zip(part(left, index, parts.len())?, part(right, index, parts.len())?, rule)?,
-        ));
+        let left = part(left, index, parts.len())?;
+        let right = part(right, index, parts.len())?;
+        zipped.push((name.clone(), zip(left, right, rule)?));
     }
     Ok(Value::Composite { parts: zipped, total: *total })
 }
 
+/// `operator` is C's symbol, `min` or `max`.
 pub fn binary(operator: &str, left: &Value, right: &Value) -> Computed {
     zip(left, right, &|left, right| scalar_binary(operator, left, right))
 }
 
 fn scalar_binary(operator: &str, left: &Value, right: &Value) -> Computed {
     let (a, b) = (number(left)?, number(right)?);
-    let rank = |scalar: &Scalar| {
-        [Scalar::Bool, Scalar::I32, Scalar::U32, Scalar::F16, Scalar::F32].iter().position(|it| it == scalar)
-    };
-    let scalar = match (scalar_of(left), scalar_of(right)) {
+    let ty = match (type_of(left), type_of(right)) {
         (Some(left), Some(_)) if matches!(operator, "<<" | ">>") => Some(left),
-        (Some(left), Some(right)) => [left, right].into_iter().max_by_key(rank),
+        (Some(left), Some(right)) => Some(std::cmp::max_by_key(left, right, rank)),
         _ => None,
     };
-    let comparison = match operator {
+    let holds = match operator {
         "==" => a == b,
         "!=" => a != b,
         "<" => a < b,
         "<=" => a <= b,
         ">" => a > b,
         ">=" => a >= b,
-        "min" => return Ok(make(scalar, a.min(b))),
-        "max" => return Ok(make(scalar, a.max(b))),
-        _ => return arithmetic(operator, scalar, a, b),
+        // Choosing rounds nothing, so doubles give a float's own answer.
+        "min" => return Ok(of_type(ty, scalar::double::min(a, b))),
+        "max" => return Ok(of_type(ty, scalar::double::max(a, b))),
+        _ => return arithmetic(operator, ty, a, b),
     };
-    Ok(truth(comparison))
+    Ok(truth(holds))
 }
 
-fn arithmetic(operator: &str, scalar: Option<Scalar>, a: f64, b: f64) -> Computed {
-    if let Some(scalar @ (Scalar::Bool | Scalar::I32 | Scalar::U32)) = scalar {
-        let (a, b) = (a as i64, b as i64);
-        let result = match operator {
-            "+" => a + b,
-            "-" => a - b,
-            "*" => a.wrapping_mul(b),
-            "/" => a.checked_div(b).unwrap_or(a),
-            "%" => a.checked_rem(b).unwrap_or(0),
-            "&" => a & b,
-            "|" => a | b,
-            "^" => a ^ b,
-            "<<" => a << (b & 31),
-            _ => a >> (b & 31),
-        };
-        let counts = scalar == Scalar::Bool && !matches!(operator, "&" | "|" | "^");
-        return Ok(Value::Scalar(if counts { Scalar::I32 } else { scalar }, result as u32));
-    }
-    let result = match operator {
+fn arithmetic(operator: &str, ty: Option<Scalar>, a: f64, b: f64) -> Computed {
+    let result = match ty {
+        Some(ty @ (Scalar::Bool | Scalar::I32 | Scalar::U32)) => {
+            // Adding `bool`s counts them.
+            let counts = ty == Scalar::Bool && !matches!(operator, "&" | "|" | "^");
+            let ty = if counts { Scalar::I32 } else { ty };
+            on_integers(operator, a as i64, b as i64).map(|result| Value::Scalar(ty, result as u32))
+        }
+        Some(Scalar::F16 | Scalar::F32) => {
+            on_floats(operator, a as f32, b as f32).map(|result| of_type(ty, result.into()))
+        }
+        None => on_doubles(operator, a, b).map(|result| of_type(ty, result)),
+    };
+    result.ok_or_else(|| format!("`{operator}` needs 32-bit integers"))
+}
+
+/// In 64 bits, so that a signed and an unsigned operand each keep their value. The caller wraps the result.
+fn on_integers(operator: &str, a: i64, b: i64) -> Option<i64> {
+    Some(match operator {
+        "+" => a.wrapping_add(b),
+        "-" => a.wrapping_sub(b),
+        "*" => a.wrapping_mul(b),
+        "/" => scalar::divide_i64(a, b),
+        "%" => scalar::remainder_i64(a, b),
+        "&" => a & b,
+        "|" => a | b,
+        "^" => a ^ b,
+        "<<" => a << (b & 31),
+        ">>" => a >> (b & 31),
+        _ => return None,
+    })
+}
+
+fn on_floats(operator: &str, a: f32, b: f32) -> Option<f32> {
+    Some(match operator {
         "+" => a + b,
         "-" => a - b,
         "*" => a * b,
         "/" => a / b,
-        "%" => a % b,
-        _ => return Err(format!("`{operator}` needs 32-bit integers")),
-    };
-    Ok(make(scalar, result))
+        "%" => scalar::remainder_f32(a, b),
+        _ => return None,
+    })
 }
 
+fn on_doubles(operator: &str, a: f64, b: f64) -> Option<f64> {
+    Some(match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "%" => scalar::double::remainder(a, b),
+        _ => return None,
+    })
+}
+
+/// `function` is one of [`FUNCTIONS`] in any case of letters, or a unary operator's symbol.
 pub fn call(function: &str, arguments: &[Value]) -> Computed {
     let name = function.to_lowercase();
-    let sum = |value: Value| numbers(&value).map(|parts| parts.iter().sum::<f64>());
     match (name.as_str(), arguments) {
         ("min" | "max", [left, right]) => binary(&name, left, right),
-        ("dot", [left, right]) => Ok(make(Some(Scalar::F32), sum(binary("*", left, right)?)?)),
-        ("length", [value]) => Ok(make(Some(Scalar::F32), sum(binary("*", value, value)?)?.sqrt())),
+        ("dot", [left, right]) => Ok(float(dot(left, right)?)),
+        ("length", [value]) => Ok(float(dot(value, value)?.sqrt())),
         ("any", [value]) => is_true(value).map(truth),
-        ("all", [value]) => Ok(truth(numbers(value)?.iter().all(|&it| it != 0.0))),
+        ("all", [value]) => Ok(truth(numbers(value)?.iter().all(|&number| number != 0.0))),
         ("min" | "max" | "dot", _) => Err(format!("`{function}` takes two arguments")),
-        (_, [value]) => zip(value, value, &|value, _| scalar_call(&name, value)),
+        (_, [value]) => zip(value, value, &|part, _| scalar_call(&name, part)),
         _ if FUNCTIONS.contains(&name.as_str()) => Err(format!("`{function}` takes one argument")),
         _ => Err(unknown(function)),
     }
 }
 
+/// Rounds after each addition, as a kernel does.
+fn dot(left: &Value, right: &Value) -> Result<f32, String> {
+    let products = numbers(&binary("*", left, right)?)?;
+    Ok(products.into_iter().map(|product| product as f32).sum())
+}
+
 fn scalar_call(function: &str, value: &Value) -> Computed {
-    let (x, scalar) = (number(value)?, scalar_of(value));
-    let is_integer = matches!(scalar, Some(Scalar::I32 | Scalar::U32));
-    let convert = |to| if is_integer { Value::Scalar(to, x as i64 as u32) } else { make(Some(to), x) };
+    let x = number(value)?;
+    let ty = type_of(value);
+    let is_integer = matches!(ty, Some(Scalar::I32 | Scalar::U32));
     Ok(match function {
-        "-" if is_integer => return arithmetic("-", scalar, 0.0, x),
-        "-" => make(scalar, -x),
-        "~" => return arithmetic("^", scalar, x, -1.0),
+        // Through `arithmetic`, which wraps: the least `i32` is its own negative.
+        "-" if is_integer => return arithmetic("-", ty, 0.0, x),
+        "abs" if is_integer && x < 0.0 => return arithmetic("-", ty, 0.0, x),
+        "-" => of_type(ty, -x),
+        "~" => return arithmetic("^", ty, x, -1.0),
         "!" => truth(x == 0.0),
-        "abs" => make(scalar, x.abs()),
-        "floor" => make(scalar, x.floor()),
-        "ceil" => make(scalar, x.ceil()),
-        "sqrt" => make(scalar.map(|_| Scalar::F32), x.sqrt()),
+        "abs" => of_type(ty, x.abs()),
+        "floor" => of_type(ty, x.floor()),
+        "ceil" => of_type(ty, x.ceil()),
+        "sqrt" if ty.is_some() => float((x as f32).sqrt()),
+        "sqrt" => of_type(None, x.sqrt()),
         "isnan" => truth(x.is_nan()),
         "isinf" => truth(x.is_infinite()),
-        "f32" | "float" => make(Some(Scalar::F32), x),
-        "i32" | "int" => convert(Scalar::I32),
-        "u32" | "uint" => convert(Scalar::U32),
+        "f32" | "float" => float(x as f32),
+        "i32" | "int" => to_integer(x, ty, Scalar::I32),
+        "u32" | "uint" => to_integer(x, ty, Scalar::U32),
         "bool" => truth(x != 0.0),
         _ => return Err(unknown(function)),
     })
+}
+
+/// An integer keeps its bits, and a real saturates.
+fn to_integer(number: f64, from: Option<Scalar>, to: Scalar) -> Value {
+    let bits = match from {
+        Some(Scalar::Bool | Scalar::I32 | Scalar::U32) => number as i64 as u32,
+        Some(Scalar::F16 | Scalar::F32) if to == Scalar::I32 => scalar::f32_to_i32(number as f32) as u32,
+        Some(Scalar::F16 | Scalar::F32) => scalar::f32_to_u32(number as f32),
+        None => to.bits(number),
+    };
+    Value::Scalar(to, bits)
 }
 
 fn unknown(function: &str) -> String {

@@ -23,11 +23,12 @@ fn plain(label: &str, symbol: Symbol, detail: &str) -> Completion {
 }
 
 fn of_entry(entry: &Entry) -> Completion {
-    let symbol = match () {
-        _ if entry.owner == "[" => Symbol::Attribute,
-        _ if entry.signature.starts_with("class") => Symbol::Class,
-        _ if entry.is_method() => Symbol::Method,
-        _ => Symbol::Property,
+    let symbol = if entry.is_class() {
+        Symbol::Class
+    } else if entry.is_method() && entry.owner != "[" {
+        Symbol::Method
+    } else {
+        Symbol::Property
     };
     Completion { doc: entry.help.into(), ..plain(entry.name, symbol, entry.signature) }
 }

@@ -40,16 +40,6 @@ pub struct OpenCall {
     pub arguments: Span,
 }
 
-pub fn side_text(side: &str) -> &'static str {
-    match side {
-        "cpu" => "Runs on the CPU only.",
-        "both" => "Works on the CPU and the GPU.",
-        "kernel" => "Works in kernels only.",
-        "draw" => "Works in `[Draw]` methods only.",
-        _ => "",
-    }
-}
-
 impl<'a> Checker<'a> {
     pub(super) fn is_at_cursor(&self, span: Span) -> bool {
         self.probe.cursor.is_some_and(|cursor| span.contains(cursor) && span.start < span.end)
@@ -130,7 +120,7 @@ impl<'a> Checker<'a> {
                 (
                     if owner == "[" { format!("[{code}]") } else { code },
                     entry.help.into(),
-                    side_text(entry.side),
+                    entry.side.sentence(),
                 )
             });
         }
@@ -149,7 +139,11 @@ impl<'a> Checker<'a> {
                 _ => String::new(),
             };
             let on_gpu = checker.program.layout(ty).is_some() || matches!(ty, Type::Image | Type::Void);
-            (checker.type_name(ty), doc, side_text(if on_gpu { "both" } else { "cpu" }))
+            (
+                checker.type_name(ty),
+                doc,
+                if on_gpu { builtins::Side::Both } else { builtins::Side::Cpu }.sentence(),
+            )
         });
     }
 

@@ -65,6 +65,27 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The local that a place lies in, or whose array it is an element of.
+    pub fn root_local(&self) -> Option<LocalId> {
+        match &self.kind {
+            ExprKind::Local(id) => Some(*id),
+            ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => {
+                base.root_local()
+            }
+            _ => None,
+        }
+    }
+    /// The target of an assignment, as the place that it lies in and the components of that place that it names.
+    /// There are none unless it is a swizzle of several, which is stored one component at a time.
+    pub fn split_swizzle(&self) -> (&Self, &[u8]) {
+        match &self.kind {
+            ExprKind::Swizzle(vector, components) if components.len() > 1 => (vector, components),
+            _ => (self, &[]),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Operators and conversions on constant scalars are already folded.
@@ -120,6 +141,23 @@ pub enum Piece {
     },
 }
 
+impl Piece {
+    pub fn value(&self) -> Option<&Expr> {
+        match self {
+            Self::Text(_) => None,
+            Self::Value { value, .. } => Some(value),
+        }
+    }
+
+    /// A value's text, brought to its `width`.
+    pub fn padded(text: String, width: i32) -> String {
+        const WIDEST: u32 = 1 << 20;
+        let missing = (width.unsigned_abs().min(WIDEST) as usize).saturating_sub(text.chars().count());
+        let padding = " ".repeat(missing);
+        if width > 0 { padding + &text } else { text + &padding }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOp {
     /// Of a signed integer or a real, or a vector of them.
@@ -156,12 +194,37 @@ pub enum BinaryOp {
 
 impl BinaryOp {
     pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">=", "&&", "||"]
-            [self as usize]
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+            Self::AndAlso => "&&",
+            Self::OrElse => "||",
+        }
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
     }
 
     pub fn compares(self) -> bool {
-        (Self::Equal as u8..=Self::GreaterEqual as u8).contains(&(self as u8))
+        matches!(
+            self,
+            Self::Equal | Self::NotEqual | Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual
+        )
     }
 
     pub fn shifts(self) -> bool {

@@ -1,4 +1,6 @@
 //! What the language has built in. Each variant lists its arguments, which already have those types.
+//!
+//! Both back ends match these without a fallback, so a new variant does not compile until each has given it a meaning.
 
 use super::FunctionId;
 
@@ -102,7 +104,7 @@ pub enum Wave {
     ShuffleDown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mouse {
     /// `float2`, in the pixels of the image under it.
     Position,
@@ -131,88 +133,102 @@ pub enum Shape {
     Quad,
 }
 
-/// WGSL's built-in of the same name and argument order, unless noted. All arguments have one type, a scalar or a
-/// vector; on the CPU a scalar may have 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Math {
-    // On any number.
-    Abs,
-    Min,
-    Max,
-    /// `min(max(x, low), high)`
-    Clamp,
-    /// Not on unsigned types.
-    Sign,
-    /// On vectors.
-    Dot,
+/// Declares an enum together with the list of its variants, so that the two cannot differ.
+macro_rules! listed {
+    ($(#[$doc:meta])* pub enum $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
 
-    // On reals.
-    Sqrt,
-    InverseSqrt,
-    Exp,
-    Exp2,
-    Log,
-    Log2,
-    /// Not in WGSL.
-    Log10,
-    /// As in C#, a negative base may have a whole exponent, and `Pow(x, 0)` is 1.
-    Pow,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Atan2,
-    Sinh,
-    Cosh,
-    Tanh,
-    Asinh,
-    Acosh,
-    Atanh,
-    Floor,
-    Ceil,
-    /// Halves go to the even number.
-    Round,
-    Trunc,
-    Fract,
-    Saturate,
-    Mix,
-    Step,
-    Smoothstep,
-    Fma,
-    /// Not in WGSL. These two give a `bool` for each component.
-    IsNan,
-    IsInfinite,
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+        }
+    };
+}
 
-    // On vectors of `float`.
-    Length,
-    Distance,
-    Normalize,
-    Cross,
-    Reflect,
-    /// The last argument is a `float`.
-    Refract,
+listed! {
+    /// WGSL's built-in of the same name and argument order, unless noted. All arguments have one type, a scalar or a
+    /// vector; on the CPU a scalar may have 64 bits.
+    pub enum Math {
+        // On any number.
+        Abs,
+        Min,
+        Max,
+        /// `min(max(x, low), high)`
+        Clamp,
+        /// Not on unsigned types.
+        Sign,
+        /// On vectors.
+        Dot,
 
-    // On vectors of `bool`.
-    All,
-    Any,
-    /// `(if_false: T, if_true: T, condition)`, with a `bool` for each component.
-    Select,
+        // On reals.
+        Sqrt,
+        InverseSqrt,
+        Exp,
+        Exp2,
+        Log,
+        Log2,
+        /// Not in WGSL.
+        Log10,
+        /// As in C#, a negative base may have a whole exponent, and `Pow(x, 0)` is 1.
+        Pow,
+        Sin,
+        Cos,
+        Tan,
+        Asin,
+        Acos,
+        Atan,
+        Atan2,
+        Sinh,
+        Cosh,
+        Tanh,
+        Asinh,
+        Acosh,
+        Atanh,
+        Floor,
+        Ceil,
+        /// Halves go to the even number.
+        Round,
+        Trunc,
+        Fract,
+        Saturate,
+        Mix,
+        Step,
+        Smoothstep,
+        Fma,
+        /// Not in WGSL. These two give a `bool` for each component.
+        IsNan,
+        IsInfinite,
 
-    // On `int` and `uint`, and their vectors.
-    CountOneBits,
-    CountLeadingZeros,
-    CountTrailingZeros,
-    FirstLeadingBit,
-    FirstTrailingBit,
-    ReverseBits,
-    /// To the expression's type, among `int`, `uint` and `float` of one size.
-    Bitcast,
+        // On vectors of `float`.
+        Length,
+        Distance,
+        Normalize,
+        Cross,
+        Reflect,
+        /// The last argument is a `float`.
+        Refract,
 
-    // On matrices.
-    /// HLSL's `mul(a, b)`, of a matrix and a matrix, a vector or a `float`, in either order: WGSL's `b * a`.
-    Mul,
-    Transpose,
-    Determinant,
+        // On vectors of `bool`.
+        All,
+        Any,
+        /// `(if_false: T, if_true: T, condition)`, with a `bool` for each component.
+        Select,
+
+        // On `int` and `uint`, and their vectors.
+        CountOneBits,
+        CountLeadingZeros,
+        CountTrailingZeros,
+        FirstLeadingBit,
+        FirstTrailingBit,
+        ReverseBits,
+        /// To the expression's type, among `int`, `uint` and `float` of one size.
+        Bitcast,
+
+        // On matrices.
+        /// HLSL's `mul(a, b)`, of a matrix and a matrix, a vector or a `float`, in either order: WGSL's `b * a`.
+        Mul,
+        Transpose,
+        Determinant,
+    }
 }

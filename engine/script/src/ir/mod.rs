@@ -24,6 +24,7 @@ pub use types::*;
 pub use walk::*;
 use warpscope_base::source::Span;
 
+/// Declares each id as an index into its list, so that `program[id]` gives the item.
 macro_rules! ids {
     ($($id:ident in $owner:ident.$list:ident: $item:ident,)*) => {$(
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

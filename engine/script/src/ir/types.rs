@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout;
 use warpscope_base::source::Span;
 
@@ -21,7 +22,20 @@ pub enum Scalar {
 
 impl Scalar {
     pub fn name(self) -> &'static str {
-        ["bool", "int", "uint", "long", "ulong", "float", "double"][self as usize]
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Long => "long",
+            Self::Ulong => "ulong",
+            Self::Float => "float",
+            Self::Double => "double",
+        }
+    }
+
+    /// Whether it has 64 bits.
+    pub fn is_wide(self) -> bool {
+        matches!(self, Self::Long | Self::Ulong | Self::Double)
     }
 
     pub fn is_integer(self) -> bool {
@@ -74,6 +88,8 @@ impl Type {
     pub const LONG: Self = Self::Scalar(Scalar::Long);
     pub const FLOAT: Self = Self::Scalar(Scalar::Float);
     pub const DOUBLE: Self = Self::Scalar(Scalar::Double);
+    pub const UINT3: Self = Self::Vector(Scalar::Uint, 3);
+    pub const FLOAT2: Self = Self::Vector(Scalar::Float, 2);
     pub const FLOAT3: Self = Self::Vector(Scalar::Float, 3);
     pub const FLOAT4: Self = Self::Vector(Scalar::Float, 4);
 
@@ -104,6 +120,16 @@ impl Type {
         }
     }
 
+    /// The element of an array or an image; any other type is its own.
+    pub fn element_or_self(&self) -> Self {
+        self.element().map_or_else(|| self.clone(), |(element, _)| element)
+    }
+
+    /// Whether it is a `bool` or a vector of them.
+    pub fn holds_bools(&self) -> bool {
+        matches!(self.shape(), Some((Scalar::Bool, _)))
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self, Self::Array(..) | Self::Image)
     }
@@ -131,6 +157,13 @@ pub struct Field {
 pub struct Enum {
     pub name: String,
     pub variants: Vec<(String, i32)>,
+}
+
+impl Enum {
+    /// The first member that has this value.
+    pub fn name_of(&self, value: i32) -> Option<&str> {
+        self.variants.iter().find(|(_, variant)| *variant == value).map(|(name, _)| name.as_str())
+    }
 }
 
 /// A constant scalar or string. An enum's value is an `Int`.
@@ -165,11 +198,20 @@ impl Program {
                 layout::Type::Enum(Arc::new(layout::EnumType { name, variants }))
             }
             Type::Struct(id) => {
-                let members = self[id].fields.iter().map(|it| Some((it.name.clone(), self.layout(&it.ty)?)));
-                layout::Type::structure(&self[id].name, members.collect::<Option<Vec<_>>>()?)
+                let mut members = Vec::new();
+                for field in &self[id].fields {
+                    members.push((field.name.clone(), self.layout(&field.ty)?));
+                }
+                layout::Type::structure(&self[id].name, members)
             }
             Type::Void | Type::Array(..) | Type::Image | Type::String | Type::Unknown => return None,
         })
+    }
+
+    /// As [`Self::layout`], for a type that a kernel reads or writes.
+    #[track_caller]
+    pub fn gpu_layout(&self, ty: &Type) -> layout::Type {
+        self.layout(ty).or_broken_with("what GPU code holds has a layout", || layout::Type::U32)
     }
 
     /// As a script spells it.

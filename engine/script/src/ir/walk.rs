@@ -13,65 +13,110 @@ pub enum NodeMut<'a> {
     Expr(&'a mut Expr),
 }
 
+/// Writes `children` once for shared and once for mutable nodes.
 macro_rules! children {
-    ($node:ident, $iter:ident $(, $mutable:tt)?) => {
+    ($node:ident $(, $mutable:tt)?) => {
         impl<'a> $node<'a> {
             /// Calls `visit` for each statement and expression directly inside this one.
             pub fn children(self, visit: &mut dyn FnMut($node<'a>)) {
-                let (expr, stmt) = ($node::Expr, $node::Stmt);
                 match self {
-                    Self::Stmt(it) => match &$($mutable)? it.kind {
-                        StmtKind::Let(_, value) | StmtKind::Eval(value) | StmtKind::Return(Some(value)) => {
-                            visit(expr(value));
+                    Self::Stmt(statement) => Self::statement_children(statement, visit),
+                    Self::Expr(expr) => Self::expression_children(expr, visit),
+                }
+            }
+
+            fn each_statement(block: &'a $($mutable)? [Stmt], visit: &mut dyn FnMut($node<'a>)) {
+                for statement in block {
+                    visit(Self::Stmt(statement));
+                }
+            }
+
+            fn each_expression(list: &'a $($mutable)? [Expr], visit: &mut dyn FnMut($node<'a>)) {
+                for expr in list {
+                    visit(Self::Expr(expr));
+                }
+            }
+
+            fn statement_children(statement: &'a $($mutable)? Stmt, visit: &mut dyn FnMut($node<'a>)) {
+                match &$($mutable)? statement.kind {
+                    StmtKind::Let(_, value) | StmtKind::Eval(value) | StmtKind::Return(Some(value)) => {
+                        visit(Self::Expr(value));
+                    }
+                    StmtKind::Assign { target, value, .. } => {
+                        visit(Self::Expr(target));
+                        visit(Self::Expr(value));
+                    }
+                    StmtKind::Block(block) => Self::each_statement(block, visit),
+                    StmtKind::If { condition, then, otherwise } => {
+                        visit(Self::Expr(condition));
+                        Self::each_statement(then, visit);
+                        Self::each_statement(otherwise, visit);
+                    }
+                    StmtKind::Loop { condition, body, step, .. } => {
+                        if let Some(condition) = condition {
+                            visit(Self::Expr(condition));
                         }
-                        StmtKind::Assign { target, value, .. } => [target, value].into_iter().map(expr).for_each(visit),
-                        StmtKind::Block(block) => block.$iter().map(stmt).for_each(visit),
-                        StmtKind::If { condition, then, otherwise } => {
-                            visit(expr(condition));
-                            then.$iter().chain(otherwise).map(stmt).for_each(visit);
+                        Self::each_statement(body, visit);
+                        Self::each_statement(step, visit);
+                    }
+                    StmtKind::Switch { value, cases } => {
+                        visit(Self::Expr(value));
+                        for case in cases {
+                            Self::each_statement(&$($mutable)? case.body, visit);
                         }
-                        StmtKind::Loop { condition, body, step, .. } => {
-                            condition.$iter().map(expr).chain(body.$iter().chain(step).map(stmt)).for_each(visit);
-                        }
-                        StmtKind::Switch { value, cases } => {
-                            visit(expr(value));
-                            cases.$iter().flat_map(|case| case.body.$iter()).map(stmt).for_each(visit);
-                        }
-                        StmtKind::Break | StmtKind::Continue | StmtKind::Return(None) => {}
-                    },
-                    Self::Expr(it) => match &$($mutable)? it.kind {
-                        ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Zero => {}
-                        ExprKind::Local(_) | ExprKind::Global(_) => {}
-                        ExprKind::Field(one, _) | ExprKind::Swizzle(one, _) | ExprKind::Length(one, _) => visit(expr(one)),
-                        ExprKind::Unary(_, one) | ExprKind::Convert(one) => visit(expr(one)),
-                        ExprKind::Index(base, indices) => {
-                            visit(expr(base));
-                            indices.$iter().map(expr).for_each(visit);
-                        }
-                        ExprKind::Binary(_, left, right) => [left, right].into_iter().for_each(|it| visit(expr(it))),
-                        ExprKind::Conditional(a, b, c) => [a, b, c].into_iter().for_each(|it| visit(expr(it))),
-                        ExprKind::Construct(list) | ExprKind::NewArray(list) => list.$iter().map(expr).for_each(visit),
-                        ExprKind::Call(_, list) | ExprKind::Intrinsic(_, list) => list.$iter().map(expr).for_each(visit),
-                        ExprKind::Format(pieces) => {
-                            for piece in pieces {
-                                if let Piece::Value { value, .. } = piece {
-                                    visit(expr(value));
-                                }
+                    }
+                    StmtKind::Break | StmtKind::Continue | StmtKind::Return(None) => {}
+                }
+            }
+
+            fn expression_children(expr: &'a $($mutable)? Expr, visit: &mut dyn FnMut($node<'a>)) {
+                match &$($mutable)? expr.kind {
+                    ExprKind::Literal(_)
+                    | ExprKind::Constant(_)
+                    | ExprKind::Zero
+                    | ExprKind::Local(_)
+                    | ExprKind::Global(_) => {}
+                    ExprKind::Field(operand, _)
+                    | ExprKind::Swizzle(operand, _)
+                    | ExprKind::Length(operand, _)
+                    | ExprKind::Unary(_, operand)
+                    | ExprKind::Convert(operand) => visit(Self::Expr(operand)),
+                    ExprKind::Index(base, indices) => {
+                        visit(Self::Expr(base));
+                        Self::each_expression(indices, visit);
+                    }
+                    ExprKind::Binary(_, left, right) => {
+                        visit(Self::Expr(left));
+                        visit(Self::Expr(right));
+                    }
+                    ExprKind::Conditional(condition, then, otherwise) => {
+                        visit(Self::Expr(condition));
+                        visit(Self::Expr(then));
+                        visit(Self::Expr(otherwise));
+                    }
+                    ExprKind::Construct(list)
+                    | ExprKind::NewArray(list)
+                    | ExprKind::Call(_, list)
+                    | ExprKind::Intrinsic(_, list) => Self::each_expression(list, visit),
+                    ExprKind::Format(pieces) => {
+                        for piece in pieces {
+                            if let Piece::Value { value, .. } = piece {
+                                visit(Self::Expr(value));
                             }
                         }
-                        ExprKind::Block(block, value) => {
-                            block.$iter().map(stmt).for_each(&mut *visit);
-                            visit(expr(value));
-                        }
-                    },
+                    }
+                    ExprKind::Block(block, value) => {
+                        Self::each_statement(block, visit);
+                        visit(Self::Expr(value));
+                    }
                 }
             }
         }
     };
 }
 
-children!(Node, iter);
-children!(NodeMut, iter_mut, mut);
+children!(Node);
+children!(NodeMut, mut);
 
 impl<'a> Node<'a> {
     /// Calls `visit` for this node, and then for everything inside it.
@@ -83,5 +128,7 @@ impl<'a> Node<'a> {
 
 /// Calls `visit` for every statement and expression of a block, outer ones first.
 pub fn walk<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(Node<'a>)) {
-    block.iter().for_each(|stmt| Node::Stmt(stmt).walk(visit));
+    for statement in block {
+        Node::Stmt(statement).walk(visit);
+    }
 }

@@ -2,8 +2,7 @@
 
 use warpscope_base::scalar;
 
-use crate::code::transcendental::or_else;
-
+/// `Equal` and `NotEqual` compare bits. For "greater", swap the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Comparison {
     Equal,
@@ -106,7 +105,7 @@ functions! {
     AddF => x + y,
     SubtractF => x - y,
     MultiplyF => x * y,
-    MultiplyAddF => x * y + z,
+    MultiplyAddF => scalar::multiply_add(x, y, z),
     DivideF => x / y,
     RemainderF => scalar::remainder_f32(x, y),
     MinF => scalar::min_f32(x, y),
@@ -117,29 +116,30 @@ functions! {
     Round => scalar::round(x),
     Trunc => x.trunc(),
     Sqrt => x.sqrt(),
-    Ldexp => libm::ldexpf(x, j),
-    FrexpFraction => libm::frexpf(x).0,
-    FrexpExponent => libm::frexpf(x).1,
-    Pow => or_else(Self::Pow, x, y, || libm::powf(x, y)),
-    Exp => or_else(Self::Exp, x, y, || libm::expf(x)),
-    Exp2 => or_else(Self::Exp2, x, y, || libm::exp2f(x)),
-    Log => or_else(Self::Log, x, y, || libm::logf(x)),
-    Log2 => or_else(Self::Log2, x, y, || libm::log2f(x)),
-    Sin => or_else(Self::Sin, x, y, || libm::sinf(x)),
-    Cos => or_else(Self::Cos, x, y, || libm::cosf(x)),
-    Tan => libm::tanf(x),
-    Asin => libm::asinf(x),
-    Acos => libm::acosf(x),
-    Atan => libm::atanf(x),
-    Atan2 => libm::atan2f(x, y),
-    Sinh => libm::sinhf(x),
-    Cosh => libm::coshf(x),
-    Tanh => or_else(Self::Tanh, x, y, || libm::tanhf(x)),
-    Asinh => libm::asinhf(x),
-    Acosh => libm::acoshf(x),
-    Atanh => libm::atanhf(x),
+    Ldexp => scalar::ldexp(x, j),
+    FrexpFraction => scalar::frexp(x).0,
+    FrexpExponent => scalar::frexp(x).1,
+    Pow => scalar::pow(x, y),
+    Exp => scalar::exp(x),
+    Exp2 => scalar::exp2(x),
+    Log => scalar::log(x),
+    Log2 => scalar::log2(x),
+    Sin => scalar::sin(x),
+    Cos => scalar::cos(x),
+    Tan => scalar::tan(x),
+    Asin => scalar::asin(x),
+    Acos => scalar::acos(x),
+    Atan => scalar::atan(x),
+    Atan2 => scalar::atan2(x, y),
+    Sinh => scalar::sinh(x),
+    Cosh => scalar::cosh(x),
+    Tanh => scalar::tanh(x),
+    Asinh => scalar::asinh(x),
+    Acosh => scalar::acosh(x),
+    Atanh => scalar::atanh(x),
 }
 
+/// A result as a lane holds it.
 trait Word {
     fn bits(self) -> u32;
 }

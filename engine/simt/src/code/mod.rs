@@ -13,4 +13,3 @@ mod liveness;
 mod loops;
 pub mod op;
 mod optimize;
-pub(crate) mod transcendental;

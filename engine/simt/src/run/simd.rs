@@ -4,11 +4,11 @@
 //! Loops are generic over a closure and never inlined, so that each function gets one small loop of its own.
 
 use bytemuck::cast;
+use warpscope_base::scalar::Transcendental;
 use wide::{f32x4, i32x4, u32x4};
 
 use crate::code::function::{Comparison, Function};
 use crate::code::op::Reg;
-use crate::code::transcendental;
 use crate::run::gang::Gang;
 use crate::run::mask::{Bits, LaneBits, Mask};
 use crate::run::registers::{Block, Row};
@@ -235,11 +235,14 @@ impl<'a> Job<'a> {
 }
 
 #[inline(always)]
-fn transcendental_block(function: Function, [x, y, _]: &[[u32; 16]; 3], results: &mut [u32; 16]) -> u16 {
+fn transcendental_block(
+    function: Transcendental,
+    [x, y, _]: &[[u32; 16]; 3],
+    results: &mut [u32; 16],
+) -> u16 {
     let mut are_usual = [0u32; 16];
     for lane in 0..16 {
-        let (result, is_usual) =
-            transcendental::quick(function, f32::from_bits(x[lane]), f32::from_bits(y[lane]));
+        let (result, is_usual) = function.quick(f32::from_bits(x[lane]), f32::from_bits(y[lane]));
         results[lane] = result.to_bits();
         are_usual[lane] = u32::from(is_usual).wrapping_neg();
     }
@@ -274,10 +277,10 @@ pub fn map(gang: &mut Gang, function: Function, to: Reg, from: &[Reg; 3], live_u
     let second = gang.registers.uniform(from[1]);
     let job = Job { gang: &mut *gang, to, from, live_until };
     macro_rules! transcendental {
-        ($function:expr) => {
+        ($name:ident) => {
             job.lanewise(
-                |operands| $function.apply(operands),
-                |from, to| transcendental_block($function, from, to),
+                |operands| F::$name.apply(operands),
+                |from, to| transcendental_block(Transcendental::$name, from, to),
             )
         };
     }
@@ -376,14 +379,14 @@ pub fn map(gang: &mut Gang, function: Function, to: Reg, from: &[Reg; 3], live_u
         (F::Round, _) => job.one(|a| float(a).round_ties_even().copysign(float(a))),
         (F::Trunc, _) => job.one(|a| float(a).trunc()),
         (F::Sqrt, _) => job.one(|a| float(a).sqrt()),
-        (F::Pow, _) => transcendental!(F::Pow),
-        (F::Exp, _) => transcendental!(F::Exp),
-        (F::Exp2, _) => transcendental!(F::Exp2),
-        (F::Log, _) => transcendental!(F::Log),
-        (F::Log2, _) => transcendental!(F::Log2),
-        (F::Sin, _) => transcendental!(F::Sin),
-        (F::Cos, _) => transcendental!(F::Cos),
-        (F::Tanh, _) => transcendental!(F::Tanh),
+        (F::Pow, _) => transcendental!(Pow),
+        (F::Exp, _) => transcendental!(Exp),
+        (F::Exp2, _) => transcendental!(Exp2),
+        (F::Log, _) => transcendental!(Log),
+        (F::Log2, _) => transcendental!(Log2),
+        (F::Sin, _) => transcendental!(Sin),
+        (F::Cos, _) => transcendental!(Cos),
+        (F::Tanh, _) => transcendental!(Tanh),
         // A function needs no vector form to be right.
         _ => lanewise!(function),
     }

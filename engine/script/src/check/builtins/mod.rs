@@ -1,136 +1,98 @@
-//! What a script can name without declaring it. `table.txt` lists each name under its owner, with its help.
+//! What a script can name without declaring it.
+//!
+//! A built-in is a row in [`table`], which says what a use of it becomes: an operation of the typed tree, or the
+//! result of a function in one of the other modules here. This file takes a use from its name to that meaning.
 
+mod arrays;
+mod bits;
 mod gpu;
+mod launch;
 mod maths;
 mod system;
-
-use std::collections::HashMap;
-use std::sync::LazyLock;
+mod table;
+mod vectors;
 
 pub use gpu::{is_group_vector, time};
-pub use maths::DOTTED_NAMES;
+pub use table::{DOTTED_NAMES, Entry, Side, find, is_math, is_owner, of};
+use warpscope_base::invariant;
 use warpscope_base::source::Span;
 
+use self::maths::{Dialect, MathCall};
+use self::table::Meaning;
 use super::Checker;
 use super::calls::Arg;
 use super::names::{Operand, did_you_mean};
-use crate::ir::{Expr, Type};
+use crate::ir::{Atomic, Expr, Intrinsic, Mouse, Type};
 use crate::syntax::ast::{Mode, Name};
 
-pub struct Entry {
-    pub owner: &'static str,
-    pub name: &'static str,
-    pub signature: &'static str,
-    /// `cpu`, `both`, `kernel`, `draw`, or nothing.
-    pub side: &'static str,
-    pub help: &'static str,
+/// A call of a built-in, with its arguments as they were written.
+pub struct Call<'a> {
+    name: Name<'a>,
+    arguments: Vec<Arg<'a>>,
+    span: Span,
 }
 
-impl Entry {
-    pub fn is_method(&self) -> bool {
-        self.signature.ends_with(')')
-    }
-
-    pub fn parameters(&self) -> impl Iterator<Item = &'static str> {
-        let list = self.signature.split_once('(').map_or("", |(_, rest)| rest.trim_end_matches(')'));
-        list.split(", ").filter(|it| !it.is_empty())
-    }
+/// A list of just this length.
+fn exactly<T, const N: usize>(list: Vec<T>) -> Option<[T; N]> {
+    list.try_into().ok()
 }
 
-struct Table {
-    entries: Vec<Entry>,
-    positions: HashMap<&'static str, HashMap<&'static str, usize>>,
+/// An intrinsic that takes no arguments.
+fn bare(intrinsic: Intrinsic, ty: Type, span: Span) -> Expr {
+    Expr::intrinsic(intrinsic, Vec::new(), ty, span)
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let (mut table, mut owner) = (Table { entries: Vec::new(), positions: HashMap::new() }, "");
-    for line in include_str!("table.txt").lines() {
-        let mut columns = line.splitn(3, '|').map(str::trim);
-        let [signature, side, help] = [(); 3].map(|()| columns.next().unwrap_or(""));
-        if let Some(heading) = signature.strip_prefix('#') {
-            owner = heading.trim();
-            continue;
-        }
-        let name = signature.split('(').next().and_then(|it| it.rsplit(' ').next()).unwrap_or("");
-        table.positions.entry(owner).or_default().insert(name, table.entries.len());
-        table.entries.push(Entry { owner, name, signature, side, help });
-    }
-    table
-});
-
-pub fn of(owner: &str) -> impl Iterator<Item = &'static Entry> {
-    TABLE.entries.iter().filter(move |it| it.owner == owner)
+/// Values of Unity's that are accepted, but neither offered nor documented.
+fn unlisted_value(owner: &str, name: Name) -> Option<Expr> {
+    let degree = std::f64::consts::PI / 180.0;
+    let float = |number| Expr::number(number, &Type::FLOAT, name.span);
+    let mouse = |axis| bare(Intrinsic::Mouse(Mouse::Position), Type::FLOAT2, name.span).swizzle(&[axis]);
+    Some(match (owner, name.text) {
+        ("Mathf", "Deg2Rad") => float(degree),
+        ("Mathf", "Rad2Deg") => float(1.0 / degree),
+        ("Mathf", "Infinity") => float(f64::INFINITY),
+        ("Mouse", "X" | "x") => mouse(0),
+        ("Mouse", "Y" | "y") => mouse(1),
+        _ => return None,
+    })
 }
 
-pub fn is_math(owner: &str) -> bool {
-    matches!(owner, "Math" | "MathF" | "Mathf" | "math")
-}
-
-pub fn is_owner(name: &str) -> bool {
-    is_math(name)
-        || matches!(name, "Time" | "Debug")
-        || find("", name).is_some_and(|it| it.signature.starts_with("class") && !it.side.is_empty())
-}
-
-/// The entry for a name, under any of its spellings.
-pub fn find(owner: &str, name: &str) -> Option<&'static Entry> {
-    let exact = |owner: &str, name: &str| Some(&TABLE.entries[*TABLE.positions.get(owner)?.get(name)?]);
-    match (owner, name) {
-        ("", "fract" | "mix" | "inversesqrt" | "fabs" | "fmin" | "fmax") => {
-            exact("", maths::plain_name(name))
-        }
-        ("Math", "PI" | "E" | "Tau") | ("", _) => exact(owner, name),
-        (_, "PI" | "E" | "Tau" | "TAU") if is_math(owner) => {
-            exact("Math", if name == "TAU" { "Tau" } else { name })
-        }
-        _ if is_math(owner) => exact("", maths::plain_name(&name.to_lowercase())).filter(|it| it.is_method()),
-        ("Time", "time") => exact("", "Time"),
-        ("Time", "deltaTime" | "DeltaTime") => exact("", "DeltaTime"),
-        ("Time", "frameCount") => exact("", "Frame"),
-        ("Debug", "Log" | "WriteLine" | "LogWarning" | "LogError") => exact("", "Print"),
-        ("Debug", "Assert") => exact("", "Assert"),
-        ("Group", "Index") => exact(owner, "Id"),
-        ("Group", "Barrier") => exact(owner, "Sync"),
-        ("Wave", _) => exact(owner, gpu::plain_wave_name(name)),
-        _ => exact(owner, name),
-    }
+/// `start`, of `int start = 0`.
+fn parameter_name(parameter: &str) -> &str {
+    let declared = parameter.split_once(" = ").map_or(parameter, |(declared, _)| declared);
+    declared.rsplit_once(' ').map_or(declared, |(_, name)| name)
 }
 
 impl<'a> Checker<'a> {
-    /// A built-in's value, or the method that it is.
+    /// A built-in's value, or the method or class that it is. `owner` is a class, or nothing.
     pub(super) fn builtin(&mut self, owner: &'a str, name: Name<'a>) -> Operand<'a> {
         self.mention_builtin(name, owner);
-        match find(owner, name.text) {
-            Some(entry) if entry.is_method() => Operand::Builtin(owner, name),
-            Some(entry) if entry.signature.starts_with("class") => Operand::Owner(entry.name),
-            Some(entry) => Operand::Value(
-                gpu::property(entry, name.span)
-                    .unwrap_or_else(|| maths::constant(owner, entry.name, name.span)),
-            ),
-            None => Operand::Value(self.other_builtin(owner, name)),
+        let Some(entry) = find(owner, name.text) else {
+            return Operand::Value(
+                unlisted_value(owner, name).unwrap_or_else(|| self.no_member(owner, name)),
+            );
+        };
+        match entry.meaning {
+            Meaning::Class => Operand::Owner(entry.name),
+            Meaning::Property(intrinsic, scalar, size) => {
+                Operand::Value(bare(intrinsic, Type::numbers(scalar, size), name.span))
+            }
+            Meaning::Constant(number) => {
+                let ty = if Dialect::of(owner) == Dialect::Math { Type::DOUBLE } else { Type::FLOAT };
+                Operand::Value(Expr::number(number, &ty, name.span))
+            }
+            _ => Operand::Builtin(owner, name),
         }
     }
 
-    fn other_builtin(&mut self, owner: &str, name: Name<'a>) -> Expr {
-        let (span, degree) = (name.span, std::f64::consts::PI / 180.0);
-        match (owner, name.text) {
-            ("Mathf", "Deg2Rad") => Expr::number(degree, &Type::FLOAT, span),
-            ("Mathf", "Rad2Deg") => Expr::number(1.0 / degree, &Type::FLOAT, span),
-            ("Mathf", "Infinity") => Expr::number(f64::INFINITY, &Type::FLOAT, span),
-            ("Mouse", "X" | "Y" | "x" | "y") => {
-                gpu::mouse_position(span).swizzle(&[u8::from(name.text.eq_ignore_ascii_case("y"))])
-            }
-            _ => {
-                let dotted = DOTTED_NAMES.iter().copied().filter(|_| is_math(owner));
-                let help = match (owner, name.text) {
-                    ("Console", "Write") => {
-                        "the log takes whole lines: build a string, and `Print` it".into()
-                    }
-                    _ => did_you_mean(name.text, of(owner).map(|it| it.name).chain(dotted)),
-                };
-                self.error_with(span, format!("`{owner}` has no member `{}`", name.text), help)
-            }
-        }
+    fn no_member(&mut self, owner: &str, name: Name<'a>) -> Expr {
+        let help = if (owner, name.text) == ("Console", "Write") {
+            "the log takes whole lines: build a string, and `Print` it".into()
+        } else {
+            let dotted: &[&str] = if is_math(owner) { &DOTTED_NAMES } else { &[] };
+            did_you_mean(name.text, of(owner).map(|entry| entry.name).chain(dotted.iter().copied()))
+        };
+        self.error_with(name.span, format!("`{owner}` has no member `{}`", name.text), help)
     }
 
     pub(super) fn call_builtin(
@@ -140,85 +102,104 @@ impl<'a> Checker<'a> {
         arguments: Vec<Arg<'a>>,
         span: Span,
     ) -> Expr {
-        let Some(entry) = find(owner, name.text).filter(|it| it.is_method()) else {
-            return self
-                .error(name.span, format!("`{}` has no overload that takes these arguments", name.text));
+        let Some(entry) = find(owner, name.text).filter(|entry| entry.is_method()) else {
+            let message = format!("`{}` has no overload that takes these arguments", name.text);
+            return self.error(name.span, message);
         };
         self.mention_builtin(name, owner);
-        let Some(arguments) = self.in_order(entry, arguments) else { return Expr::unknown(span) };
-        if arguments.iter().any(|it| it.ty() == Some(&Type::Unknown)) {
+        if !self.are_in_order(entry, &arguments) {
+            return Expr::unknown(span);
+        }
+        if arguments.iter().any(|argument| argument.ty() == Some(&Type::Unknown)) {
             return self.give_up(arguments, span);
         }
-        let result = match (entry.owner, entry.name) {
-            ("", "Dispatch") => self.dispatch(Expr::int(0, span), arguments, span),
-            ("", "Render") => self.render(arguments, span),
-            ("Interlocked", _) => self.interlocked(entry.name, arguments, span),
-            ("Array", _) => self.array_function(name, arguments, span),
-            ("string", "Join") => self.call_extension(name, arguments, span),
-            ("", "sincos") => self.sincos(arguments, span),
-            ("Parallel", _) => Some(self.error(span, "`Parallel.For` is a statement of its own")),
-            _ => {
-                if let Some(arg) = arguments.iter().find(|it| matches!(it.mode, Mode::Ref | Mode::Out)) {
-                    return self.error(arg.span, format!("`{}` takes its arguments by value", name.text));
-                }
-                let values: Vec<Expr> = arguments.into_iter().map(|it| self.given(it, None)).collect();
-                if values.iter().any(Expr::is_unknown) {
-                    return Expr::unknown(span);
-                }
-                self.on_values(owner, name, entry, values, span)
+
+        match self.apply_meaning(entry.meaning, Dialect::of(owner), Call { name, arguments, span }) {
+            Ok(Some(result)) => result.at(span),
+            Ok(None) => self.misused(entry, name, span),
+            Err(reported) => reported,
+        }
+    }
+
+    /// `None` if the arguments do not fit. An error has been reported, and stands for the call.
+    fn apply_meaning(
+        &mut self,
+        meaning: Meaning,
+        dialect: Dialect,
+        call: Call<'a>,
+    ) -> Result<Option<Expr>, Expr> {
+        let Call { name, span, .. } = call;
+        Ok(match meaning {
+            Meaning::Primitive(function, count, domain) => {
+                let call = MathCall { dialect, values: self.by_value(call)?, span };
+                let result = self.primitive(function, count, domain, call);
+                result.map(|result| maths::finished(result, name, span))
             }
-        };
-        result.map_or_else(|| self.misused(entry, name, span), |it| it.at(span))
+            Meaning::Formula(formula) => {
+                let call = MathCall { dialect, values: self.by_value(call)?, span };
+                formula(self, call).map(|result| maths::finished(result, name, span))
+            }
+            Meaning::WaveOperation(operation) => {
+                let values = self.by_value(call)?;
+                self.wave(operation, values, span)
+            }
+            Meaning::Drawing(shape) => {
+                let values = self.by_value(call)?;
+                self.draw(shape, values, span)
+            }
+            Meaning::Values(function) => {
+                let values = self.by_value(call)?;
+                function(self, values, span)
+            }
+            Meaning::Interlocked(atomic) => self.interlocked(atomic, None, call),
+            Meaning::InterlockedStep(step) => self.interlocked(Atomic::Add, Some(step), call),
+            Meaning::Arguments(function) => function(self, call),
+            Meaning::Class
+            | Meaning::Attribute
+            | Meaning::Member
+            | Meaning::Property(..)
+            | Meaning::Constant(_)
+            | Meaning::Limit(..)
+            | Meaning::EmptyString
+            | Meaning::Method(_) => {
+                invariant::broken("a static built-in with parameters is a function");
+                None
+            }
+        })
+    }
+
+    /// The values of the arguments. An error has been reported, and stands for the call.
+    fn by_value(&mut self, call: Call<'a>) -> Result<Vec<Expr>, Expr> {
+        let is_place = |argument: &&Arg| matches!(argument.mode, Mode::Ref | Mode::Out);
+        if let Some(place) = call.arguments.iter().find(is_place) {
+            return Err(self.error(place.span, format!("`{}` takes its arguments by value", call.name.text)));
+        }
+        self.known_values(call.arguments).ok_or_else(|| Expr::unknown(call.span))
+    }
+
+    /// `None` if one has an error.
+    fn known_values(&mut self, arguments: Vec<Arg<'a>>) -> Option<Vec<Expr>> {
+        let values: Vec<Expr> = arguments.into_iter().map(|argument| self.given(argument, None)).collect();
+        if values.iter().any(Expr::is_unknown) { None } else { Some(values) }
     }
 
     fn misused(&mut self, entry: &Entry, name: Name<'a>, span: Span) -> Expr {
-        self.error_with(
-            span,
-            format!("`{}` cannot take these arguments", name.text),
-            format!("it is `{}`", entry.signature),
-        )
-    }
-
-    fn on_values(
-        &mut self,
-        owner: &'a str,
-        name: Name<'a>,
-        entry: &Entry,
-        values: Vec<Expr>,
-        span: Span,
-    ) -> Option<Expr> {
-        match (entry.owner, entry.name) {
-            ("", "Print" | "Assert" | "Stream") | ("Console" | "string", _) => {
-                self.system_function(entry.name, values, span)
-            }
-            ("Group", _) => values.is_empty().then(|| gpu::sync(span)),
-            ("Wave", _) => self.wave(entry.name, values, span),
-            ("Draw", _) => self.draw(entry.name, values, span),
-            ("BitConverter" | "BitOperations", _) => self.bit_function(entry.name, values),
-            ("a real number", _) => {
-                self.maths("", maths::plain_name(&entry.name.to_lowercase()), values, span)
-            }
-            _ => {
-                let result = self.maths(owner, entry.name, values, span)?;
-                Some(if name.text.ends_with("ToInt") { result.convert(&Type::INT) } else { result })
-            }
-        }
+        let message = format!("`{}` cannot take these arguments", name.text);
+        self.error_with(span, message, format!("it is `{}`", entry.signature))
     }
 
     /// Built-ins take names for their arguments only where that leaves the order as it is.
-    fn in_order(&mut self, entry: &Entry, arguments: Vec<Arg<'a>>) -> Option<Vec<Arg<'a>>> {
-        for (arg, parameter) in arguments.iter().zip(entry.parameters()) {
-            let wanted = parameter.split(" = ").next().and_then(|it| it.rsplit(' ').next());
-            if let Some(name) = arg.name.filter(|it| Some(it.text) != wanted) {
-                self.error_with(
-                    name.span,
-                    format!("`{}` takes its arguments in order", entry.name),
-                    format!("it is `{}`", entry.signature),
-                );
-                return None;
+    fn are_in_order(&mut self, entry: &Entry, arguments: &[Arg<'a>]) -> bool {
+        for (argument, parameter) in arguments.iter().zip(entry.parameters()) {
+            if let Some(name) = argument.name
+                && name.text != parameter_name(parameter)
+            {
+                let message = format!("`{}` takes its arguments in order", entry.name);
+                self.error_with(name.span, message, format!("it is `{}`", entry.signature));
+                return false;
             }
         }
-        Some(arguments)
+        true
     }
 
     /// `value.Name(...)`, where the value's own type declares no such method.
@@ -232,35 +213,40 @@ impl<'a> Checker<'a> {
         if value.is_unknown() {
             return self.give_up(arguments, span);
         }
-        let (ty, owner) = (value.ty.clone(), self.builtin_owner(&value.ty));
-        if let Some(entry) = find(owner, name.text).or(find("a value", name.text)).filter(|it| it.is_method())
+        let ty = value.ty.clone();
+        let owner = self.builtin_owner(&ty);
+        if let Some(entry) = find(owner, name.text).or(find("a value", name.text))
+            && let Meaning::Method(method) = entry.meaning
         {
             self.mention_builtin(name, entry.owner);
-            let result = match entry.name {
-                "Dispatch" => self.dispatch(value.convert(&Type::INT), arguments, span),
-                _ => self.value_method(value, entry.name, arguments, span),
-            };
+            let result = method(self, value, Call { name, arguments, span });
             return result.unwrap_or_else(|| self.misused(entry, name, span));
         }
+
         arguments.insert(0, Arg::of(value));
-        if let Some(result) = self
-            .call_extension(name, arguments.clone(), span)
-            .or_else(|| self.lenient_method(name, &arguments, span))
-        {
+        if let Some(result) = self.call_extension(name, arguments.clone(), span) {
             return result;
         }
-        let members = self.class_of_type(&ty).map(|it| self.all_members(it)).unwrap_or_default();
-        if arguments.iter().any(Arg::is_lambda) {
-            return self.error_with(
-                name.span,
-                "LINQ and lambdas are not supported, but for `Parallel.For`",
-                "write a loop",
-            );
+        if let Some(result) = self.unlisted_method(name, &arguments, span) {
+            return result;
         }
-        let known = members.iter().map(|it| it.member.name.text).chain(of(owner).map(|it| it.name));
-        let help = find(owner, name.text)
-            .map_or_else(|| did_you_mean(name.text, known), |_| "remove the `()`".into());
-        self.error_with(name.span, format!("`{}` has no method `{}`", self.type_name(&ty), name.text), help);
+        self.no_method(&ty, Call { name, arguments, span })
+    }
+
+    fn no_method(&mut self, ty: &Type, Call { name, arguments, span }: Call<'a>) -> Expr {
+        if arguments.iter().any(Arg::is_lambda) {
+            let message = "LINQ and lambdas are not supported, but for `Parallel.For`";
+            return self.error_with(name.span, message, "write a loop");
+        }
+        let owner = self.builtin_owner(ty);
+        let help = if find(owner, name.text).is_some() {
+            "remove the `()`".into()
+        } else {
+            let members = self.class_of_type(ty).map(|class| self.all_members(class)).unwrap_or_default();
+            let declared = members.iter().map(|owned| owned.member.name.text);
+            did_you_mean(name.text, declared.chain(of(owner).map(|entry| entry.name)))
+        };
+        self.error_with(name.span, format!("`{}` has no method `{}`", self.type_name(ty), name.text), help);
         self.give_up(arguments, span)
     }
 }

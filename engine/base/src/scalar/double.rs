@@ -1,0 +1,75 @@
+//! A script's `double`, which only CPU code has. Each function has its `f32` twin in the parent module.
+
+pub use libm::{
+    acos, acosh, asin, asinh, atan, atan2, atanh, cos, cosh, exp, exp2, log, log2, log10, pow, sin, sinh,
+    tan, tanh,
+};
+
+/// Exact, as in C#.
+#[inline]
+pub fn remainder(dividend: f64, divisor: f64) -> f64 {
+    dividend % divisor
+}
+
+/// If one operand is NaN, the other. Of two zeros, the first.
+#[inline]
+pub fn min(a: f64, b: f64) -> f64 {
+    if b < a || a.is_nan() { b } else { a }
+}
+
+#[inline]
+pub fn max(a: f64, b: f64) -> f64 {
+    if a < b || a.is_nan() { b } else { a }
+}
+
+#[inline]
+pub fn clamp(value: f64, low: f64, high: f64) -> f64 {
+    min(max(value, low), high)
+}
+
+/// NaN stays NaN, as in C#; a `float`'s becomes zero.
+#[inline]
+pub fn saturate(value: f64) -> f64 {
+    value.clamp(0.0, 1.0)
+}
+
+#[inline]
+pub fn inverse_sqrt(value: f64) -> f64 {
+    1.0 / value.sqrt()
+}
+
+#[inline]
+pub fn multiply_add(a: f64, b: f64, c: f64) -> f64 {
+    a * b + c
+}
+
+#[inline]
+pub fn sign(value: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { value.signum() }
+}
+
+#[inline]
+pub fn round(value: f64) -> f64 {
+    value.round_ties_even()
+}
+
+#[inline]
+pub fn fract(value: f64) -> f64 {
+    value - value.floor()
+}
+
+#[inline]
+pub fn mix(from: f64, to: f64, share: f64) -> f64 {
+    from * (1.0 - share) + to * share
+}
+
+#[inline]
+pub fn step(edge: f64, value: f64) -> f64 {
+    f64::from(edge <= value)
+}
+
+#[inline]
+pub fn smoothstep(low: f64, high: f64, value: f64) -> f64 {
+    let share = saturate((value - low) / (high - low));
+    share * share * (3.0 - 2.0 * share)
+}
