@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use pollster::block_on;
-use warpscope_base::machine::Until;
+use warpscope_base::machine::{Pause, Until};
 use warpscope_base::source::{Project, Sources};
 use warpscope_debug::Debugger;
 use warpscope_debug::chart::{Request, View, Window};
@@ -16,6 +16,8 @@ use warpscope_service::Service;
 
 const ROUNDS: usize = 3;
 const SEEKS: usize = 100;
+/// Between two looks at the size of the history.
+const TURNS_PER_SAMPLE: u64 = 16_384;
 
 /// Barriers and workgroup memory, in 65,536 threads.
 const REDUCE: &str = "
@@ -53,52 +55,86 @@ fn spread(mut times: Vec<f64>) -> String {
     format!("median {:.1} ms, worst {:.1} ms", times[times.len() / 2], times[times.len() - 1])
 }
 
-fn measure(name: &str, project: &Project, rounds: usize) {
+/// The best times of several rounds, and the tape of the last.
+struct Recorded {
+    plain_ms: f64,
+    recording_ms: f64,
+    steps: u64,
+    peak_bytes: usize,
+    tape: Tape,
+}
+
+fn record(project: &Project, rounds: usize) -> Recorded {
     let mut service = Service::native();
-    let (mut plain, mut recording, mut steps, mut peak, mut kept) = (f64::MAX, f64::MAX, 0, 0, None);
+    let mut new_machine = || block_on(service.machine(&project.clone().into())).unwrap();
+    let [mut plain_ms, mut recording_ms] = [f64::MAX; 2];
+    let mut steps = 0;
+    let mut peak_bytes = 0;
+    let mut last_tape = None;
     for _ in 0..rounds {
-        drop(kept.take());
-        let mut machine = block_on(service.machine(&project.clone().into())).unwrap();
-        plain = plain.min(milliseconds(|| _ = machine.run(Until::END, &mut ())));
+        // Saved pages are counted across all tapes, so the last round's go first.
+        drop(last_tape.take());
+
+        let mut machine = new_machine();
+        plain_ms =
+            plain_ms.min(milliseconds(|| assert_eq!(machine.run(Until::END, &mut ()), Pause::Finished)));
         steps = machine.clock().steps;
-        let machine = block_on(service.machine(&project.clone().into())).unwrap();
-        recording = recording.min(milliseconds(|| {
+
+        let machine = new_machine();
+        recording_ms = recording_ms.min(milliseconds(|| {
             let mut tape = block_on(Tape::new(machine, CHECKPOINT_BYTES, &mut Unpaced)).unwrap();
             while !tape.is_at_end() {
-                block_on(tape.play(tape.position() + 16_384, &mut (), &mut Unpaced)).unwrap();
-                peak = peak.max(tape.bytes());
+                block_on(tape.play(tape.position() + TURNS_PER_SAMPLE, &mut (), &mut Unpaced)).unwrap();
+                peak_bytes = peak_bytes.max(tape.bytes());
             }
-            kept = Some(tape);
+            last_tape = Some(tape);
         }));
     }
-    let mut debugger = Debugger::new(kept.unwrap(), Sources::new(project), std::rc::Rc::new(()));
-    let (length, mut random) = (debugger.tape().recorded(), fastrand::Rng::with_seed(1));
-    let (mut seeks, mut backs) = (Vec::new(), Vec::new());
+    Recorded { plain_ms, recording_ms, steps, peak_bytes, tape: last_tape.unwrap() }
+}
+
+/// As the page asks it: the move, and all that is shown after it.
+fn move_ms(debugger: &mut Debugger, to: &Move) -> f64 {
+    milliseconds(|| {
+        block_on(debugger.go(to, &Stops::default(), &mut Unpaced)).unwrap();
+        block_on(debugger.inspect(0, &[], &mut Unpaced)).unwrap();
+    })
+}
+
+fn timeline_ms(debugger: &mut Debugger, window: Option<Window>) -> f64 {
+    let request = Request { view: View::Lines, window, by_cycle: false };
+    milliseconds(|| {
+        block_on(debugger.chart(&request, &mut Unpaced)).unwrap();
+    })
+}
+
+fn measure(name: &str, project: &Project, rounds: usize) {
+    let Recorded { plain_ms, recording_ms, steps, mut peak_bytes, tape } = record(project, rounds);
+    let length = tape.recorded();
+    let mut debugger = Debugger::new(tape, Sources::new(project), std::rc::Rc::new(()));
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut seeks = Vec::new();
+    let mut steps_back = Vec::new();
     for _ in 0..SEEKS {
-        let back = Move::Step(Direction::Back, Depth::Into, Unit::Thread);
-        for (to, times) in [(Move::Seek(random.u64(..length)), &mut seeks), (back, &mut backs)] {
-            // As the page asks it: the move, and all that is shown after it.
-            times.push(milliseconds(|| {
-                block_on(debugger.go(&to, &Stops::default(), &mut Unpaced)).unwrap();
-                block_on(debugger.inspect(0, &[], &mut Unpaced)).unwrap();
-            }));
-            peak = peak.max(debugger.tape().bytes());
-        }
+        seeks.push(move_ms(&mut debugger, &Move::Seek(random.u64(..length))));
+        peak_bytes = peak_bytes.max(debugger.tape().bytes());
+        steps_back.push(move_ms(&mut debugger, &Move::Step(Direction::Back, Depth::Into, Unit::Thread)));
+        peak_bytes = peak_bytes.max(debugger.tape().bytes());
     }
-    let mut chart = |window| {
-        let request = Request { view: View::Lines, window, by_cycle: false };
-        milliseconds(|| _ = block_on(debugger.chart(&request, &mut Unpaced)).unwrap())
-    };
-    let widest_replay = Window { x: length / 2..length / 2 + 190_000, ..Window::ALL };
-    let charts = [None, Some(widest_replay), Some(Window::ALL)].map(&mut chart);
+
+    let widest_window = Window { x: length / 2..length / 2 + 190_000, ..Window::ALL };
+    let workgroup = timeline_ms(&mut debugger, None);
+    let widest = timeline_ms(&mut debugger, Some(widest_window));
+    let whole = timeline_ms(&mut debugger, Some(Window::ALL));
+
     println!("{name}: {} million thread-steps", steps / 1_000_000);
-    println!("  recording   {:.2} times the unrecorded {plain:.0} ms", recording / plain);
-    println!("  history     {} MiB at its peak", peak >> 20);
+    println!("  recording   {:.2} times the unrecorded {plain_ms:.0} ms", recording_ms / plain_ms);
+    println!("  history     {} MiB at its peak", peak_bytes >> 20);
     println!("  seek        {}", spread(seeks));
-    println!("  step back   {}", spread(backs));
+    println!("  step back   {}", spread(steps_back));
     println!(
-        "  timeline    {:.0} ms a workgroup, {:.0} ms the widest replay, {:.0} ms the whole run",
-        charts[0], charts[1], charts[2]
+        "  timeline    {workgroup:.0} ms a workgroup, {widest:.0} ms the widest replay, {whole:.0} ms the whole run"
     );
 }
 

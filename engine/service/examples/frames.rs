@@ -29,45 +29,51 @@ fn script(cells: u32, idle_words: u32) -> Project {
     Project::single("heat.cs", &text)
 }
 
-/// The seconds of the frames, and the bytes that the simulator's checkpoints then hold.
-fn play(service: &mut Service, project: Project, device: Device) -> (f64, usize) {
+struct Cost {
+    seconds: f64,
+    /// What the simulator's checkpoints hold at the end.
+    saved_bytes: usize,
+}
+
+fn play_frames(service: &mut Service) {
+    for _ in 0..FRAMES {
+        let acted = block_on(service.ask(Act(Action::Frame(Frame::default())))).unwrap();
+        assert_eq!(acted.ending, Ending::Finished);
+    }
+}
+
+fn play(service: &mut Service, project: Project, device: Device) -> Cost {
     block_on(service.ask(Run { recording: project.into(), device, ..Run::default() })).unwrap();
-    let mut play_all = || {
-        for _ in 0..FRAMES {
-            assert_eq!(
-                block_on(service.ask(Act(Action::Frame(Frame::default())))).unwrap().ending,
-                Ending::Finished
-            );
-        }
-    };
-    play_all();
+    // The first frames compile the kernel and fill the list of checkpoints.
+    play_frames(service);
     let start = Instant::now();
-    play_all();
-    (start.elapsed().as_secs_f64(), saved_bytes())
+    play_frames(service);
+    Cost { seconds: start.elapsed().as_secs_f64(), saved_bytes: saved_bytes() }
+}
+
+fn measure(service: &mut Service, device: Device, name: &str) {
+    for cells in [1 << 16, 1 << 20, 1 << 22] {
+        let [mut with, mut without] = [f64::INFINITY; 2];
+        let mut saved_mib = 0;
+        for _ in 0..ROUNDS {
+            without = without.min(play(service, script(cells, IDLE_WORDS), device).seconds);
+            let cost = play(service, script(cells, 1), device);
+            with = with.min(cost.seconds);
+            saved_mib = cost.saved_bytes >> 20;
+        }
+        let arrays_mib = f64::from(cells * 8) / f64::from(1 << 20);
+        println!(
+            "{name}: {arrays_mib} MiB of arrays, {:.2} times the time; {saved_mib} MiB in saved pages",
+            with / without
+        );
+    }
 }
 
 fn main() {
     let mut service = Service::native();
-    let mut devices = vec![(Device::Simulator, "the simulator".to_owned())];
+    measure(&mut service, Device::Simulator, "the simulator");
     if let Ok(adapter) = block_on(service.ask(FindGpu)).unwrap() {
-        devices.push((
-            Device::Gpu,
-            format!("{}{}", adapter.name, if adapter.is_software { ", software" } else { "" }),
-        ));
-    }
-    for (device, name) in devices {
-        for cells in [1 << 16, 1 << 20, 1 << 22] {
-            let (mut with, mut without, mut held) = (f64::INFINITY, f64::INFINITY, 0);
-            for _ in 0..ROUNDS {
-                without = without.min(play(&mut service, script(cells, IDLE_WORDS), device).0);
-                let (seconds, bytes) = play(&mut service, script(cells, 1), device);
-                (with, held) = (with.min(seconds), bytes);
-            }
-            let (arrays, held) = (f64::from(cells * 8) / f64::from(1 << 20), held >> 20);
-            println!(
-                "{name}: {arrays} MiB of arrays, {:.2} times the time; {held} MiB in saved pages",
-                with / without
-            );
-        }
+        let kind = if adapter.is_software { ", software" } else { "" };
+        measure(&mut service, Device::Gpu, &format!("{}{kind}", adapter.name));
     }
 }

@@ -109,7 +109,8 @@ fn run_once(case: &Case, size: u64) -> Cost {
     let run = Run { recording: project.into(), device: Device::Simulator, max_steps, ..Run::default() };
     let mut service = Service::native();
     HEAP.reset_peak_usage();
-    let (held, start) = (HEAP.current_usage(), Instant::now());
+    let held = HEAP.current_usage();
+    let start = Instant::now();
     let ending = match block_on(service.ask(run)) {
         Ok(report) => format!("{:?}", report.ending),
         Err(Failure::Refused(findings)) => format!("refused as `{}`", findings[0].kind.name()),
@@ -126,7 +127,8 @@ fn quickest(case: &Case, size: u64) -> Cost {
 fn main() {
     println!("{:<48} {:>22} {:>24}", "from a size to ten times that", "time", "memory");
     for case in &CASES {
-        let (usual, large) = (quickest(case, case.usual_size), quickest(case, 10 * case.usual_size));
+        let usual = quickest(case, case.usual_size);
+        let large = quickest(case, 10 * case.usual_size);
         println!(
             "{:>11} {:<36} x{:>5.1} to {:>9.2} ms   x{:>5.1} to {:>8.2} MB   {}",
             case.usual_size,

@@ -4,66 +4,72 @@ use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::Target;
-use warpscope_base::shader::Shader;
-use warpscope_gpu::{Gpu, ShaderCode, Unavailable};
+use warpscope_base::machine::Machine;
+use warpscope_gpu::{Gpu, Unavailable};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Adapter, Device, NoGpu};
+use warpscope_runtime::{open_gpu, run_on_gpu};
 
 #[derive(Default)]
 pub(crate) struct GpuSlot {
+    /// It may have been lost since.
     last_opened: Option<Rc<Gpu>>,
 }
 
 impl GpuSlot {
+    pub async fn get(&mut self) -> Result<Rc<Gpu>, Failure> {
+        self.open().await.map_err(|reason| {
+            Finding::new(Kind::LaunchError, None, reason.message()).with_help("run on the simulator").into()
+        })
+    }
+
+    pub async fn adapter(&mut self) -> Result<Adapter, NoGpu> {
+        let gpu = self.open().await?;
+        Ok(Adapter {
+            name: gpu.name.clone(),
+            is_software: gpu.is_software,
+            has_timestamps: gpu.has_timestamps(),
+            target: gpu.target.clone(),
+        })
+    }
+
+    /// What a program is compiled for, to run on a device.
+    pub async fn target(&mut self, device: Device) -> Result<Target, Failure> {
+        match device {
+            Device::Simulator => Ok(Target::simulator()),
+            Device::Gpu => Ok(self.get().await?.target.clone()),
+        }
+    }
+
+    /// Does what a machine paused for with `Pause::NeedsGpu`.
+    pub async fn serve(&mut self, machine: &mut dyn Machine) -> Result<(), Failure> {
+        let Some(work) = machine.gpu_work() else {
+            return Err(Finding::internal("a machine that needs the GPU has work for it").into());
+        };
+        let writes = run_on_gpu(self.get().await?, work).await?;
+        Ok(machine.supply_gpu_result(writes)?)
+    }
+
     pub fn forget_pipelines(&self) {
         if let Some(gpu) = &self.last_opened {
             gpu.forget_pipelines();
         }
     }
 
-    pub(crate) async fn get(&mut self) -> Result<Rc<Gpu>, Failure> {
-        let missing = |reason: NoGpu| {
-            Finding::new(Kind::LaunchError, None, reason.message()).with_help("run on the simulator")
-        };
-        Ok(self.open_gpu().await.map_err(missing)?)
-    }
-
-    async fn open_gpu(&mut self) -> Result<Rc<Gpu>, NoGpu> {
-        let last = self.last_opened.clone();
-        if let Some(gpu) = last.as_ref().filter(|gpu| gpu.health().is_ok()) {
+    async fn open(&mut self) -> Result<Rc<Gpu>, NoGpu> {
+        if let Some(gpu) = &self.last_opened
+            && gpu.health().is_ok()
+        {
             return Ok(gpu.clone());
         }
-        let gpu = Rc::new(Gpu::open(translate).await.map_err(|unavailable| match unavailable {
+
+        let was_lost = self.last_opened.is_some();
+        let gpu = open_gpu().await.map_err(|unavailable| match unavailable {
             // Chromium gives a site no more adapters once it has lost two devices.
-            Unavailable::NoAdapter if last.is_some() && cfg!(target_family = "wasm") => NoGpu::Blocked,
+            Unavailable::NoAdapter if was_lost && cfg!(target_family = "wasm") => NoGpu::Blocked,
             Unavailable::NoAdapter => NoGpu::NoAdapter,
             Unavailable::NoDevice(why) => NoGpu::Refused(why),
-        })?);
-        self.last_opened = Some(gpu.clone());
-        Ok(gpu)
+        })?;
+        Ok(self.last_opened.insert(Rc::new(gpu)).clone())
     }
-
-    pub(crate) async fn adapter(&mut self) -> Result<Adapter, NoGpu> {
-        let gpu = self.open_gpu().await?;
-        let (name, target) = (gpu.name.clone(), gpu.target.clone());
-        Ok(Adapter { name, is_software: gpu.is_software, has_timestamps: gpu.has_timestamps(), target })
-    }
-
-    /// What a program is compiled for, to run on a device.
-    pub(crate) async fn target(&mut self, device: Device) -> Result<Target, Failure> {
-        Ok(if device == Device::Gpu { self.get().await?.target.clone() } else { Target::simulator() })
-    }
-}
-
-/// A browser takes the text as it is. Native wgpu reads it with naga, which knows less.
-fn translate(shader: &Shader) -> Result<ShaderCode, Vec<Finding>> {
-    let text =
-        if cfg!(target_family = "wasm") { shader.text.clone() } else { warpscope_wgsl::native_text(shader)? };
-    let declared =
-        if shader.overrides.is_empty() { Vec::new() } else { warpscope_wgsl::reflect(shader)?.overrides };
-    let constant = |it: warpscope_base::reflection::Override| {
-        let value = *shader.overrides.get(&it.name)?;
-        Some((it.id.map_or(it.name, |id| id.to_string()), value))
-    };
-    Ok(ShaderCode { text, constants: declared.into_iter().filter_map(constant).collect() })
 }

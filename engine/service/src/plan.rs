@@ -29,52 +29,28 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(compiler: &mut Compiler, recording: &Recording, target: &Target) -> Result<Plan, Failure> {
-        let project = Self::without_outdated_settings(compiler, recording, target)?;
+    pub fn new(compiler: &mut Compiler, recording: &Recording, target: &Target) -> Result<Self, Failure> {
+        let project = without_outdated_settings(compiler, recording, target)?;
         let program = compiler.program(&project, target)?;
+
+        // A driver refuses an action when it is queued, so this one never has to run.
         let mut trial = program.driver(&[]);
+        let mut actions = Actions::default();
         let mut dropped = Vec::new();
-        let mut fits = |action: &Action| {
-            let fits = if action.is_frame() { program.has_update() } else { trial.act(action).is_ok() };
-            if !fits {
-                let name = name_of(action, None);
-                dropped.extend((!dropped.contains(&name)).then_some(name));
+        for action in recording.actions().iter() {
+            let fits = if action.is_frame() { program.has_update() } else { trial.act(&action).is_ok() };
+            if fits {
+                actions.push(action);
+                continue;
             }
-            fits
-        };
-        let actions = recording.actions().iter().filter(|action| fits(action)).collect();
-        Ok(Plan { recording: recording.with_project(project, actions), program, dropped })
-    }
-
-    /// The value that a control had before it was moved is in no file that the user sees, so where an edit has
-    /// made it wrong it goes as the control's actions do, and is no mistake to report.
-    fn without_outdated_settings(
-        compiler: &mut Compiler,
-        recording: &Recording,
-        target: &Target,
-    ) -> Result<Arc<Project>, Failure> {
-        let mut project = recording.project().clone();
-        let moved: BTreeSet<&str> = recording.actions().without_frames().filter_map(Action::field).collect();
-        if moved.is_empty() {
-            return Ok(project);
-        }
-        program::language(&project)?;
-        let (Some(compiled), Ok(launch)) =
-            (compiler.script(&project, target).compiled.clone(), Launch::of(&project))
-        else {
-            return Ok(project);
-        };
-        let mut trial = Host::new(compiled);
-        for (path, value) in launch.entries(Section::Set).filter(|(path, _)| moved.contains(path.as_str())) {
-            if give_setting(&mut trial, &project, path, JsonText::of_valid(&value.to_string())).is_err() {
-                Launch::edit(Arc::make_mut(&mut project), |launch| launch.put(Section::Set, path, None))?;
+            let name = name_of(&action, None);
+            if !dropped.contains(&name) {
+                dropped.push(name);
             }
         }
-        Ok(project)
+        Ok(Self { recording: recording.with_project(project, actions), program, dropped })
     }
-}
 
-impl Plan {
     pub fn actions(&self) -> &Actions {
         self.recording.actions()
     }
@@ -83,6 +59,7 @@ impl Plan {
         Self { recording: self.recording.with_actions(actions), ..self.clone() }
     }
 
+    /// `None` where the launch does not say.
     fn frames_of_launch(&self) -> Option<u32> {
         self.program.script()?.frames
     }
@@ -118,8 +95,40 @@ impl Plan {
     /// "frame 12", or "the press of `Add`".
     pub fn name_of_action(&self, index: usize) -> Option<String> {
         let played_before = self.actions().iter().take(index).filter(Action::is_frame).count() as u32;
-        Some(name_of(&self.actions().get(index)?, Some(self.frames_of_launch().unwrap_or(0) + played_before)))
+        let frame = self.frames_of_launch().unwrap_or(0) + played_before;
+        Some(name_of(&self.actions().get(index)?, Some(frame)))
     }
+}
+
+/// The recording's project, without the settings of moved controls that no longer fit the script.
+///
+/// The value that a control had before it was moved is in no file that the user sees, so where an edit has made it
+/// wrong it goes as the control's actions do, and is no mistake to report.
+fn without_outdated_settings(
+    compiler: &mut Compiler,
+    recording: &Recording,
+    target: &Target,
+) -> Result<Arc<Project>, Failure> {
+    let mut project = recording.project().clone();
+    let moved: BTreeSet<&str> = recording.actions().without_frames().filter_map(Action::field).collect();
+    if moved.is_empty() {
+        return Ok(project);
+    }
+
+    // Refuses a project that is too large to compile.
+    program::language(&project)?;
+    // Any mistake in the script or the launch is reported when the whole program is compiled.
+    let Some(compiled) = compiler.script(&project, target).compiled.clone() else { return Ok(project) };
+    let Ok(launch) = Launch::of(&project) else { return Ok(project) };
+
+    let mut trial = Host::new(compiled);
+    for (path, value) in launch.entries(Section::Set).filter(|(path, _)| moved.contains(path.as_str())) {
+        let fits = give_setting(&mut trial, &project, path, JsonText::of_valid(&value.to_string())).is_ok();
+        if !fits {
+            Launch::edit(Arc::make_mut(&mut project), |launch| launch.put(Section::Set, path, None))?;
+        }
+    }
+    Ok(project)
 }
 
 /// `frame` is the number that it has, if it is one.

@@ -1,16 +1,16 @@
 //! Running a plan again: as a session, or as a machine that can stop anywhere, from its start or from a checkpoint.
 
 use warpscope_base::finding::Finding;
-use warpscope_base::machine::{Clock, Machine, Schedule};
+use warpscope_base::machine::{Machine, Schedule};
 use warpscope_base::observer::Observer;
 use warpscope_launch::recording::Actions;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::Ending;
+use warpscope_runtime::{SimulatedDevice, Simulation};
 
 use crate::plan::Plan;
 use crate::platform::PlatformHandle;
-use crate::program::Code;
-use crate::session::{Checkpoint, Itinerary, Session, Simulation};
+use crate::session::{Checkpoint, CpuSide, Itinerary, Session};
 
 impl Plan {
     /// Runs on the simulator until it ends or faults.
@@ -57,7 +57,7 @@ impl Plan {
     }
 
     /// With `simulated_kernels`, it simulates only those and `[Cpu]` kernels, and pauses with `NeedsGpu` for the
-    /// rest: answer with `serve_gpu`.
+    /// rest: answer with `GpuSlot::serve`.
     pub async fn machine_from(
         &self,
         from: Option<&Checkpoint>,
@@ -65,17 +65,23 @@ impl Plan {
         simulated_kernels: Option<&[(String, u32)]>,
     ) -> Result<Box<dyn Machine>, Finding> {
         let program = &self.program;
-        if let Code::Assembly(launch) = &program.code {
+        if let crate::program::Code::Assembly(launch) = &program.code {
             return Ok(Box::new(launch.machine()));
         }
-        let driver = program.driver(simulated_kernels.unwrap_or_default());
-        let mut simulation = Simulation::new(driver, program.kernels.clone(), schedule);
+
+        let driver = CpuSide::of(program, simulated_kernels.unwrap_or_default());
+        let device = SimulatedDevice::with_kernels(schedule, program.kernels.clone());
+        let mut simulation = Simulation::new(driver, device);
+        let mut first_action = 0;
         if let Some(checkpoint) = from {
-            // A machine's positions count from where it starts.
-            simulation.resume(checkpoint, checkpoint.memory().await?, Clock::default());
+            simulation.start_from(&checkpoint.run).await?;
+            first_action = checkpoint.actions;
         }
-        simulation.go_on_with(self.actions().clone(), from.map_or(0, |checkpoint| checkpoint.actions));
+        let actions = self.actions().clone();
+        simulation.go_on_with(first_action, move |index| actions.get(index));
+
         if simulated_kernels.is_some() {
+            // No kernel is compiled ahead, since those that stay on the GPU may be more than the simulator can read.
             return Ok(Box::new(simulation.hybrid()));
         }
         program.compile_kernels()?;

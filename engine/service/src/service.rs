@@ -194,3 +194,31 @@ macro_rules! routes {
     };
 }
 pub(crate) use routes;
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+    use warpscope_base::finding::Kind;
+    use warpscope_protocol::run::{ReadOutput, Run};
+
+    use super::*;
+
+    #[test]
+    fn a_broken_invariant_takes_the_place_of_the_answer_and_of_the_live_run() {
+        let mut service = Service::native();
+        let project = Project::single("a.cs", "class A : Script { public int number = 7; }");
+        let run = || Run { recording: project.clone().into(), ..Run::default() };
+        let read = || ReadOutput { name: "number".into(), words: 0..1 };
+        block_on(service.ask(run())).unwrap();
+
+        // With debug assertions it panics too, once it is recorded.
+        let panicked = std::panic::catch_unwind(|| invariant::broken("this test breaks nothing")).is_err();
+        assert_eq!(panicked, cfg!(debug_assertions));
+        let Err(Failure::Refused(findings)) = block_on(service.ask(read())) else { panic!("it answered") };
+        assert_eq!(findings[0].kind, Kind::InternalError);
+        assert!(service.live_run.is_none());
+
+        block_on(service.ask(run())).unwrap();
+        assert_eq!(block_on(service.ask(read())).unwrap().0, [7]);
+    }
+}

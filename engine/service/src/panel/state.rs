@@ -1,6 +1,5 @@
 //! The values that a panel shows: those of the live run, or those that a run would start from.
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -15,12 +14,13 @@ use warpscope_host::{Compiled, Host};
 use warpscope_launch::{self as launch, DEFAULT_SUBGROUP_SIZE, Launch};
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Animation, Inspect, Preview, Screen, State};
+use warpscope_runtime::{SimulatedDevice, Simulation};
 use warpscope_script::ir;
 
 use crate::launch::give_setting;
 use crate::program::Executable;
 use crate::reach::Reach;
-use crate::session::{Session, Simulation};
+use crate::session::{CpuSide, Session};
 use crate::{Answer, Service};
 
 /// Words of an array that is shown as a list.
@@ -68,7 +68,7 @@ pub(super) async fn preview(
     }
     host.evaluate_conditions();
     let schedule = Schedule { order: Order::Fastest, subgroup_size: DEFAULT_SUBGROUP_SIZE };
-    let mut simulation = Simulation::new(Box::new(host), Rc::default(), schedule);
+    let mut simulation = Simulation::new(CpuSide::Script(Box::new(host)), SimulatedDevice::new(schedule));
     // A fault is reported when the program is run.
     _ = simulation.run(PREVIEW, &mut ());
     let value = |output: Output| {
@@ -76,7 +76,7 @@ pub(super) async fn preview(
             OutputData::Json(json) => json,
             OutputData::Host { ty, words } => json::decode(&ty, &words),
             OutputData::Device { ty, buffer, words } => {
-                let all = &simulation.memory.buffers.get(&buffer)?.words;
+                let all = simulation.device().read(buffer)?;
                 json::decode(&ty, all.get(words.start as usize..words.end as usize)?)
             }
         };
@@ -91,15 +91,8 @@ pub(super) async fn preview(
         })
         .filter_map(value)
         .collect();
-    let driver: &dyn Any = &*simulation.driver;
-    Ok(State {
-        values,
-        expressions: driver
-            .downcast_ref::<Host>()
-            .map(|host| by_number(host.conditions()))
-            .unwrap_or_default(),
-        has_scene: false,
-    })
+    let expressions = simulation.driver.host().map(|host| by_number(host.conditions())).unwrap_or_default();
+    Ok(State { values, expressions, has_scene: false })
 }
 
 impl Answer for Inspect {

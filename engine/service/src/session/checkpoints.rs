@@ -1,109 +1,90 @@
-//! A script's run between two of its actions, saved so that either device can go on from there.
+//! The checkpoints of the live run: which to keep, and which of them another recording can start from.
 
 use std::rc::Rc;
 
 use warpscope_base::faults::FaultReport;
-use warpscope_base::finding::Finding;
-use warpscope_base::machine::{Clock, Snapshot};
-use warpscope_base::memory::{Buffer, Memory, SavedMemory};
-use warpscope_gpu::SavedBuffers;
+use warpscope_base::invariant::OrBroken;
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Identity;
-
-use super::ledger::Ledger;
+use warpscope_runtime::SavedRun;
 
 /// What the checkpoints of the live run may hold, if every array changes between any two.
 const MOST_BYTES: u64 = 256 << 20;
 const MOST_CHECKPOINTS: u64 = 12;
 
+/// A session between two of its actions.
 pub(crate) struct Checkpoint {
     /// Those before it.
     pub actions: usize,
-    pub(super) driver: Snapshot,
-    pub(super) ledger: Ledger,
-    pub(super) clock: Clock,
+    pub run: SavedRun,
     pub(super) faults: FaultReport,
-    pub(super) buffers: Buffers,
 }
 
-pub(super) enum Buffers {
-    Simulated(SavedMemory),
-    Gpu(SavedBuffers),
-}
-
-impl Checkpoint {
-    /// A copy of the device's buffers.
-    pub async fn memory(&self) -> Result<Memory, Finding> {
-        let mut memory = Memory::default();
-        match &self.buffers {
-            Buffers::Simulated(saved) => memory.restore(saved),
-            Buffers::Gpu(saved) => {
-                for (id, info) in &self.ledger.buffers {
-                    if let Some(words) = saved.read(*id).await? {
-                        memory.buffers.insert(*id, Buffer { info: info.clone(), words: words.into() });
-                    }
-                }
-            }
-        }
-        Ok(memory)
-    }
-}
-
-/// Those of one run, oldest first. They lie close together near its end and ever further apart towards its start,
-/// so the way from one to any action is about as long as the way from that action to the end.
+/// Those of one run. They lie close together near its end and ever further apart towards its start, so the way from
+/// one to any action is about as long as the way from that action to the end.
 #[derive(Default)]
-pub(super) struct Checkpoints(Vec<(Identity, Rc<Checkpoint>)>);
+pub(super) struct Checkpoints {
+    /// Oldest first.
+    kept: Vec<Kept>,
+}
+
+struct Kept {
+    /// Of the recording up to the checkpoint.
+    identity: Identity,
+    checkpoint: Rc<Checkpoint>,
+}
 
 impl Checkpoints {
     /// Saves the run of a recording, if there is room for its `bytes`.
     pub fn add(&mut self, recording: &Recording, bytes: u64, save: impl FnOnce() -> Checkpoint) {
-        let room = (MOST_BYTES / bytes.max(1)).min(MOST_CHECKPOINTS) as usize;
         let now = recording.actions().len();
         if self.before(now).is_some() {
             return;
         }
+
         // Room is made first, so that the new one can take the old one's buffers.
-        while self.0.len() >= room.max(1) {
-            let places: Vec<usize> = self.0.iter().map(|(_, checkpoint)| checkpoint.actions).collect();
-            self.0.remove(least_missed(&places, now));
+        let capacity = (MOST_BYTES / bytes.max(1)).min(MOST_CHECKPOINTS) as usize;
+        while self.kept.len() >= capacity.max(1) {
+            let places: Vec<usize> = self.kept.iter().map(|kept| kept.checkpoint.actions).collect();
+            self.kept.remove(least_missed(&places, now));
         }
-        if room > 0 {
-            self.0.push((recording.identity(), Rc::new(save())));
+        if capacity > 0 {
+            self.kept.push(Kept { identity: recording.identity(), checkpoint: Rc::new(save()) });
         }
     }
 
     /// The one just before the latest action, which has this index.
     pub fn before(&self, action: usize) -> Option<Rc<Checkpoint>> {
-        self.0
-            .last()
-            .map(|(_, checkpoint)| checkpoint.clone())
-            .filter(|checkpoint| checkpoint.actions == action)
+        let newest = &self.kept.last()?.checkpoint;
+        if newest.actions == action { Some(newest.clone()) } else { None }
     }
 
     /// Those that a run of a recording would pass too, newest first.
     pub fn along(&self, recording: &Recording) -> Vec<Rc<Checkpoint>> {
-        let mut shared = Vec::new();
-        let mut candidates = self.0.iter().peekable();
+        let mut passed = Vec::new();
+        let mut candidates = self.kept.iter().peekable();
         for (actions, identity) in recording.identities().enumerate() {
-            if let Some((saved, checkpoint)) =
-                candidates.next_if(|(_, checkpoint)| checkpoint.actions == actions)
-                && *saved == identity
+            if let Some(kept) = candidates.next_if(|kept| kept.checkpoint.actions == actions)
+                && kept.identity == identity
             {
-                shared.insert(0, checkpoint.clone());
+                passed.push(kept.checkpoint.clone());
             }
         }
-        shared
+        passed.reverse();
+        passed
     }
 }
 
 /// The index of the place whose loss leaves the smallest gap, for its distance from `now`.
 fn least_missed(places: &[usize], now: usize) -> usize {
     let harm = |index: usize| {
-        let before = index.checked_sub(1).map_or(0, |before| places[before]);
-        let after = places.get(index + 1).copied().unwrap_or(now);
-        (after - before) as f64 / (now + 1 - after) as f64
+        let gap_start = if index == 0 { 0 } else { places[index - 1] };
+        let gap_end = places.get(index + 1).copied().unwrap_or(now);
+        (gap_end - gap_start) as f64 / (now + 1 - gap_end) as f64
     };
-    (0..places.len()).min_by(|&a, &b| harm(a).total_cmp(&harm(b))).unwrap_or(0)
+    (0..places.len())
+        .min_by(|&left, &right| harm(left).total_cmp(&harm(right)))
+        .or_broken("there is a checkpoint to drop")
 }
 
 #[cfg(test)]

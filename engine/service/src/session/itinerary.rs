@@ -12,8 +12,11 @@ const ALLOWANCE: Until = Until { position: 3_000_000, steps: 30_000_000 };
 
 pub(crate) struct Itinerary<'a> {
     actions: &'a Actions,
+    /// The index of the next action, until the allowance is spent.
     next: usize,
+    /// Where the allowance ends.
     end: Until,
+    /// From then on: those of the remaining actions that do not repeat.
     outline: Option<std::vec::IntoIter<Action>>,
 }
 
@@ -29,14 +32,16 @@ impl<'a> Itinerary<'a> {
         Self { actions, next: 0, end: Until::END, outline: None }
     }
 
+    /// The action to take when the run's clock says `now`.
     pub fn next(&mut self, now: Clock) -> Option<Action> {
-        if now.position >= self.end.position || now.steps >= self.end.steps {
-            return self
-                .outline
-                .get_or_insert_with(|| self.actions.outline_from(self.next).into_iter())
-                .next();
+        let is_out_of_time = now.position >= self.end.position || now.steps >= self.end.steps;
+        if is_out_of_time {
+            let outline =
+                self.outline.get_or_insert_with(|| self.actions.outline_from(self.next).into_iter());
+            return outline.next();
         }
+        let action = self.actions.get(self.next);
         self.next += 1;
-        self.actions.get(self.next - 1)
+        action
     }
 }

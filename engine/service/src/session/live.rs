@@ -9,8 +9,8 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::panel::Acted;
 use warpscope_protocol::run::Ending;
 
-use super::Session;
 use super::checkpoints::{Checkpoint, Checkpoints};
+use super::running::Session;
 use crate::platform::PlatformHandle;
 
 pub(crate) struct LiveRun {
@@ -20,6 +20,7 @@ pub(crate) struct LiveRun {
 }
 
 impl LiveRun {
+    /// Takes a new session through a recording.
     /// It ends early where the program faults or the user stops it, with as much of the recording as it has taken.
     pub async fn start(
         platform: &PlatformHandle,
@@ -29,7 +30,11 @@ impl LiveRun {
         let mut live = Self::of(session, recording.with_actions(Actions::default()));
         live.session.run(platform).await;
         for action in recording.actions().iter() {
-            if live.session.ending() != Ending::Finished || !live.act(platform, action).await?.is_taken {
+            if live.session.ending() != Ending::Finished {
+                break;
+            }
+            let acted = live.act(platform, action).await?;
+            if !acted.is_taken {
                 break;
             }
         }
@@ -53,13 +58,16 @@ impl LiveRun {
     /// A frame that the user stops is taken back, where there is a checkpoint to go back to, so that the run is
     /// never left halfway through it. Anything else stays as far as it got, which may be what the user wants to see.
     pub async fn act(&mut self, platform: &PlatformHandle, action: Action) -> Result<Acted, Failure> {
-        let (index, seconds_before) = (self.recording.actions().len(), self.session.seconds());
+        let index = self.recording.actions().len();
         if self.session.ending() == Ending::Finished {
             self.checkpoints.add(&self.recording, self.session.bytes(), || self.session.save());
         }
+
+        let seconds_before = self.session.seconds();
         self.session.begin(&action)?;
         let ending = self.session.run(platform).await;
         let seconds = self.session.seconds() - seconds_before;
+
         if ending == Ending::Stopped
             && action.is_frame()
             && let Some(checkpoint) = self.checkpoints.before(index)

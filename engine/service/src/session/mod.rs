@@ -1,22 +1,26 @@
-//! Running a program on the simulator, on the GPU, or partly on each.
+//! Running an executable for a user: in time slices, within a limit, one action after another.
+//!
+//! The devices and the run itself are `warpscope_runtime`'s. This adds what takes a program, a recording or the protocol.
 
-mod budget;
 mod checkpoints;
-mod hybrid;
+mod cpu_side;
 mod itinerary;
-mod ledger;
 mod live;
-mod on_gpu;
 mod report;
-#[allow(clippy::module_inception)]
-mod session;
-mod simulation;
+mod running;
+mod standalone;
 
-pub(crate) use budget::Budget;
 pub(crate) use checkpoints::Checkpoint;
-pub(crate) use hybrid::serve_gpu;
+pub(crate) use cpu_side::CpuSide;
 pub(crate) use itinerary::Itinerary;
 pub(crate) use live::LiveRun;
-pub(crate) use session::{Session, Setup};
-pub(crate) use simulation::Simulation;
-use warpscope_runtime::Kernels;
+pub(crate) use running::{Session, Setup};
+pub(crate) use warpscope_runtime::Budget;
+
+// TRANSITIONAL
+pub(crate) async fn serve_gpu(
+    gpu: &mut crate::gpu::GpuSlot,
+    machine: &mut dyn warpscope_base::machine::Machine,
+) -> Result<(), warpscope_protocol::Failure> {
+    gpu.serve(machine).await
+}

@@ -2,42 +2,30 @@
 
 use std::ops::Range;
 
-use warpscope_base::driver::{Driver, Output, OutputData, Section};
+use warpscope_base::driver::{Output, OutputData, Section};
 use warpscope_base::finding::Finding;
 use warpscope_base::json;
-use warpscope_base::machine::Machine;
 use warpscope_base::memory::BufferId;
 use warpscope_base::words::suggest;
 use warpscope_data::Alpha;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{OutputInfo, RunReport, Stats};
 
-use super::session::{Engine, Session};
+use super::running::Session;
 
 impl Session {
     pub fn outputs(&self) -> Vec<Output<'_>> {
-        match &self.engine {
-            Engine::Simulator(it) => it.driver.outputs(),
-            Engine::Tiny(it) => it.outputs(),
-            Engine::Gpu(it) => it.driver.outputs(),
-        }
+        self.run.outputs()
     }
 
+    /// What becomes of the alpha of its pictures, when they are shown or saved.
     pub fn alpha(&self) -> Alpha {
         if self.program.script().is_some() { Alpha::Ignored } else { Alpha::Kept }
     }
 
     /// Some words of a device buffer, cut short at its end. It counts as no transfer.
     pub async fn read(&self, buffer: BufferId, words: Range<u32>) -> Result<Vec<u32>, Finding> {
-        match &self.engine {
-            Engine::Simulator(simulator) => Ok(simulator
-                .memory
-                .buffers
-                .get(&buffer)
-                .map_or(Vec::new(), |buffer| window(&buffer.words, words))),
-            Engine::Tiny(_) => Ok(Vec::new()),
-            Engine::Gpu(gpu) => gpu.context.read(buffer, words).await,
-        }
+        self.run.read(buffer, words).await
     }
 
     /// Some words of an output, cut short at its end.
@@ -47,40 +35,7 @@ impl Session {
             let advice = suggest(name, outputs.iter().map(|output| output.name.as_str()));
             return Err(Failure::because(format!("the program has no buffer or field `{name}`: {advice}")));
         };
-        Ok(self.read_data(&output.data, wanted).await?)
-    }
-
-    async fn read_data(&self, data: &OutputData<'_>, wanted: Range<u32>) -> Result<Vec<u32>, Finding> {
-        match data {
-            OutputData::Device { buffer, words, .. } => {
-                let [start, end] = [wanted.start, wanted.end]
-                    .map(|offset| words.start.saturating_add(offset).min(words.end));
-                self.read(*buffer, start..end).await
-            }
-            OutputData::Host { words, .. } => Ok(window(words, wanted)),
-            OutputData::Json(_) => Ok(Vec::new()),
-        }
-    }
-
-    async fn describe(&self, output: &Output<'_>) -> OutputInfo {
-        let (ty, words, mut value) = match &output.data {
-            OutputData::Device { ty, words, .. } => (Some(ty), words.len() as u32, None),
-            OutputData::Host { ty, words } => (Some(ty), words.len() as u32, None),
-            OutputData::Json(json) => (None, 0, Some(json.clone())),
-        };
-        if let Some(ty) = ty.filter(|_| output.section == Section::Field) {
-            value = self.read_data(&output.data, 0..words).await.ok().map(|words| json::decode(ty, &words));
-        }
-        let (name, ty) = (output.name.clone(), ty.map(|ty| ty.sized(words * 4)));
-        OutputInfo {
-            name,
-            section: output.section,
-            ty,
-            words,
-            texture: output.texture,
-            file: output.file.clone(),
-            value,
-        }
+        Ok(self.run.read_output(&output.data, wanted).await?)
     }
 
     /// Everything since the session opened.
@@ -89,38 +44,81 @@ impl Session {
         for output in self.outputs() {
             outputs.push(self.describe(&output).await);
         }
-        let mut findings = self.program.warnings.clone();
-        findings.extend(self.faults.findings.list().iter().cloned());
-        findings.extend(self.driver().map_or(Vec::new(), Driver::findings));
-        self.program.drop_allowed(&mut findings);
-        if let Some(Failure::Refused(last)) = &self.failure {
-            findings.retain(|finding| {
-                last.iter().all(|last| (finding.kind, finding.span) != (last.kind, last.span))
-            });
-            findings.extend(last.iter().cloned());
+
+        let mut assumptions = self.program.assumptions();
+        let mut log = Vec::new();
+        if let Some(driver) = self.run.driver() {
+            assumptions.extend(driver.notes());
+            log = driver.log().to_vec();
         }
-        let ledger = self.ledger().cloned().unwrap_or_default();
-        let cycles = match &self.engine {
-            Engine::Simulator(_) => None,
-            Engine::Tiny(machine) => machine.cycles(),
-            Engine::Gpu(run) => run.driver.cycles(),
+
+        let ledger = self.run.ledger().cloned().unwrap_or_default();
+        let stats = Stats {
+            seconds: self.seconds(),
+            uploads: ledger.uploads,
+            downloads: ledger.downloads,
+            dispatches: ledger.dispatches,
+            submits: ledger.submits,
+            steps: self.clock().steps,
+            cycles: self.run.cycles(),
         };
         RunReport {
             device: self.device(),
             ending: self.ending(),
-            actions: self.actions as u32,
+            actions: self.actions_begun as u32,
             frames: self.frames(),
-            findings,
-            log: self.driver().map_or(Vec::new(), |driver| driver.log().to_vec()),
+            findings: self.findings(),
+            log,
             outputs,
-            stats: Stats { seconds: self.seconds(), steps: self.clock().steps, cycles, ..ledger.stats },
+            stats,
             transfers: ledger.transfers,
-            assumptions: [self.program.assumptions(), self.driver().map_or(Vec::new(), Driver::notes)]
-                .concat(),
+            assumptions,
         }
     }
-}
 
-fn window(words: &[u32], wanted: Range<u32>) -> Vec<u32> {
-    words.get(wanted.start as usize..words.len().min(wanted.end as usize)).unwrap_or(&[]).to_vec()
+    /// What stopped the run comes last, and no comment silences it.
+    fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.program.warnings.clone();
+        findings.extend(self.faults.findings.list().iter().cloned());
+        if let Some(driver) = self.run.driver() {
+            findings.extend(driver.findings());
+        }
+        self.program.drop_allowed(&mut findings);
+
+        if let Some(Failure::Refused(fatal)) = &self.failure {
+            let is_repeated = |finding: &Finding| {
+                fatal.iter().any(|fatal| fatal.kind == finding.kind && fatal.span == finding.span)
+            };
+            findings.retain(|finding| !is_repeated(finding));
+            findings.extend(fatal.iter().cloned());
+        }
+        findings
+    }
+
+    async fn describe(&self, output: &Output<'_>) -> OutputInfo {
+        let mut info = OutputInfo {
+            name: output.name.clone(),
+            section: output.section,
+            ty: None,
+            words: 0,
+            texture: output.texture,
+            file: output.file.clone(),
+            value: None,
+        };
+        let (ty, words) = match &output.data {
+            OutputData::Device { ty, words, .. } => (ty, words.len() as u32),
+            OutputData::Host { ty, words } => (ty, words.len() as u32),
+            OutputData::Json(json) => return OutputInfo { value: Some(json.clone()), ..info },
+        };
+        info.ty = Some(ty.sized(words * 4));
+        info.words = words;
+
+        // A lost device has no values left to show, and the report's finding says so.
+        if output.section == Section::Field
+            && let Ok(contents) = self.run.read_output(&output.data, 0..words).await
+        {
+            info.value = Some(json::decode(ty, &contents));
+        }
+        info
+    }
 }

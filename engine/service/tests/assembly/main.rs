@@ -9,13 +9,27 @@ use warpscope_base::source::Project;
 
 use crate::support::{DEVICES, try_run, value};
 
-/// Memory, registers, shared memory, cycles and the kinds of finding, which both devices must agree on.
-fn on_both(text: &str, launch: &Json) -> ([Json; 3], u64, Vec<Kind>) {
+/// All that the two devices must agree on.
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    memory: Json,
+    registers: Json,
+    shared: Json,
+    cycles: u64,
+    findings: Vec<Kind>,
+}
+
+fn on_both(text: &str, launch: &Json) -> Outcome {
     let project = Project::single("test.tgpu", text).with_launch(&launch.to_string());
     let [simulated, real] = DEVICES.map(|device| {
         let report = try_run(&project, device).unwrap();
-        let buffers = ["memory", "registers", "shared"].map(|name| value(&report, name));
-        (buffers, report.stats.cycles.unwrap(), report.findings.iter().map(|it| it.kind).collect())
+        Outcome {
+            memory: value(&report, "memory"),
+            registers: value(&report, "registers"),
+            shared: value(&report, "shared"),
+            cycles: report.stats.cycles.unwrap(),
+            findings: report.findings.iter().map(|finding| finding.kind).collect(),
+        }
     });
     assert_eq!(simulated, real, "\n{text}");
     real
@@ -61,8 +75,10 @@ fn barriers_hold_threads_of_different_workgroups() {
         ADD R3, R7, 300
         ADD R1, R1, R2
         ST R3, R1";
-    let ([memory, ..], cycles, _) = on_both(text, &json!({"threads": 300, "blocks": 3, "memory": 600}));
-    assert_eq!((&memory[300], &memory[599], cycles), (&json!(99 + 299), &json!(299 + 299), 102));
+    let Outcome { memory, cycles, .. } = on_both(text, &json!({"threads": 300, "blocks": 3, "memory": 600}));
+    assert_eq!(memory[300], 99 + 299);
+    assert_eq!(memory[599], 299 + 299);
+    assert_eq!(cycles, 102);
 }
 
 #[test]
@@ -82,7 +98,7 @@ fn the_corners_agree() {
 
 #[test]
 fn faults_are_the_same() {
-    let kinds = |text| on_both(text, &json!({"threads": 4, "blocks": 2, "max_cycles": 50})).2;
+    let kinds = |text| on_both(text, &json!({"threads": 4, "blocks": 2, "max_cycles": 50})).findings;
     assert_eq!(kinds("BEQ R6, 0, other\nSYNC\nother: SYNCB"), [Kind::Deadlock]);
     assert_eq!(kinds("again: ADD R0, R0, 1\nJMP again"), [Kind::Limit]);
     assert_eq!(kinds("LD R0, -1"), [Kind::OutOfBounds]);

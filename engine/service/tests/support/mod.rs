@@ -11,6 +11,7 @@ use warpscope_launch::Recording;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Act, Inspect};
 use warpscope_protocol::run::{Device, Ending, ReadOutput, Run, RunReport};
+use warpscope_protocol::wire::WordBlock;
 use warpscope_service::{Answer, Service};
 
 pub const DEVICES: [Device; 2] = [Device::Simulator, Device::Gpu];
@@ -68,7 +69,8 @@ pub fn frames(count: usize) -> Vec<Action> {
 
 /// An output of the last run.
 pub fn words(name: &str) -> Vec<u32> {
-    ask(ReadOutput { name: name.into(), words: 0..u32::MAX }).unwrap().0
+    let WordBlock(words) = ask(ReadOutput { name: name.into(), words: 0..u32::MAX }).unwrap();
+    words
 }
 
 pub fn floats(name: &str) -> Vec<f32> {
@@ -77,32 +79,36 @@ pub fn floats(name: &str) -> Vec<f32> {
 
 /// An output of the last run, as typed JSON.
 pub fn value(report: &RunReport, name: &str) -> Json {
-    let output =
-        report.outputs.iter().find(|it| it.name == name).unwrap_or_else(|| panic!("no output `{name}`"));
-    output
-        .value
-        .clone()
-        .unwrap_or_else(|| warpscope_base::json::decode(output.ty.as_ref().unwrap(), &words(name)))
+    let Some(output) = report.outputs.iter().find(|output| output.name == name) else {
+        panic!("no output `{name}`");
+    };
+    match &output.value {
+        Some(value) => value.clone(),
+        None => warpscope_base::json::decode(output.ty.as_ref().unwrap(), &words(name)),
+    }
 }
 
 /// What the user would be told, whether or not the project runs.
 pub fn complaints(project: &Project, device: Device) -> String {
     match try_run(project, device) {
         Ok(RunReport { findings, .. }) | Err(Failure::Refused(findings)) => render(project, &findings),
-        Err(Failure::Cancelled) => unreachable!(),
+        Err(Failure::Cancelled) => unreachable!("nothing stops a test's service"),
     }
 }
 
 /// `file:line:column: kind: message`, with the help on the next line.
 pub fn render(project: &Project, findings: &[Finding]) -> String {
     let sources = Sources::new(project);
-    let line = |finding: &Finding| {
-        let place = finding.span.map_or(String::new(), |span| {
+    let mut text = String::new();
+    for finding in findings {
+        if let Some(span) = finding.span {
             let place = sources.place(span.file, span.start, Columns::Characters);
-            format!("{}:{}:{}: ", sources.file(span.file).name, place.line, place.column)
-        });
-        let help = finding.help.as_ref().map_or(String::new(), |help| format!("  {help}\n"));
-        format!("{place}{}: {}\n{help}", finding.kind.name(), finding.message)
-    };
-    findings.iter().map(line).collect()
+            text += &format!("{}:{}:{}: ", sources.file(span.file).name, place.line, place.column);
+        }
+        text += &format!("{}: {}\n", finding.kind.name(), finding.message);
+        if let Some(help) = &finding.help {
+            text += &format!("  {help}\n");
+        }
+    }
+    text
 }

@@ -1,0 +1,97 @@
+//! Counts what a run asks of its device, in the same way for the GPU and the simulator.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use warpscope_base::command::{Command, SubmitLoad};
+use warpscope_base::driver::Transfer;
+use warpscope_base::finding::Finding;
+use warpscope_base::limits::within_memory;
+use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::source::Span;
+
+/// Only a copy with a cause in the source counts as an upload or a download. The others are Warpscope's own.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    pub uploads: u64,
+    pub downloads: u64,
+    pub dispatches: u64,
+    /// Those that held a dispatch. The simulator counts those that the GPU would get.
+    pub submits: u64,
+    pub transfers: Vec<Transfer>,
+    /// Those that have been created and not freed.
+    pub(crate) buffers: BTreeMap<BufferId, Rc<BufferInfo>>,
+    /// Since the last submit.
+    batched: SubmitLoad,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Upload,
+    Download,
+}
+
+impl Ledger {
+    /// Of all the buffers.
+    pub fn bytes(&self) -> u64 {
+        self.buffers.values().map(|buffer| u64::from(buffer.bytes)).sum()
+    }
+
+    /// Refuses a buffer that would take the run past its memory.
+    pub(crate) fn record(&mut self, command: &Command) -> Result<(), Finding> {
+        match command {
+            Command::Create { buffer, info } => {
+                within_memory(&info.name, self.bytes() + u64::from(info.bytes), None)?;
+                self.buffers.insert(*buffer, info.clone());
+            }
+            Command::Write { buffer, runs, cause: Some(cause) } => {
+                let bytes = runs.iter().map(|(_, words)| words.len() as u64 * 4).sum();
+                self.uploads += 1;
+                self.record_transfer(Direction::Upload, *buffer, *cause, bytes);
+            }
+            Command::Dispatch(dispatch) => {
+                self.dispatches += 1;
+                self.batched.add(dispatch);
+            }
+            Command::Free(buffer) => {
+                self.buffers.remove(buffer);
+            }
+            Command::Write { cause: None, .. } | Command::Copy { .. } => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn record_read(&mut self, buffer: BufferId, cause: Option<Span>) {
+        if let Some(cause) = cause {
+            let bytes = self.buffers.get(&buffer).map_or(0, |info| info.bytes.into());
+            self.downloads += 1;
+            self.record_transfer(Direction::Download, buffer, cause, bytes);
+        }
+    }
+
+    pub(crate) fn is_batch_full(&self) -> bool {
+        self.batched.is_full()
+    }
+
+    pub(crate) fn record_submit(&mut self) {
+        if !self.batched.is_empty() {
+            self.submits += 1;
+            self.batched = SubmitLoad::default();
+        }
+    }
+
+    fn record_transfer(&mut self, direction: Direction, buffer: BufferId, cause: Span, bytes: u64) {
+        let is_upload = direction == Direction::Upload;
+        let name = self.buffers.get(&buffer).map_or("", |info| &info.name);
+        let earlier = self.transfers.iter_mut().find(|transfer| {
+            transfer.is_upload == is_upload && transfer.cause == cause && transfer.name == name
+        });
+        match earlier {
+            Some(transfer) => {
+                transfer.count += 1;
+                transfer.bytes += bytes;
+            }
+            None => self.transfers.push(Transfer { is_upload, name: name.into(), cause, count: 1, bytes }),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The runtime, through its public interface alone.
+
+mod commands;
+mod mixed;
+mod simulated;
