@@ -30,6 +30,10 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
     Validator::new(flags, capabilities).validate(&module)
 }
 
+pub fn compute_entries(module: &Module) -> impl Iterator<Item = &naga::EntryPoint> {
+    module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute)
+}
+
 /// Calls `visit` for each statement of a block, at any depth.
 pub fn walk<'a>(block: &'a Block, visit: &mut dyn FnMut(&'a Statement, naga::Span)) {
     for (statement, span) in block.span_iter() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_simt::code::function::{Comparison, Function};
 use warpscope_simt::code::kernel::KernelIr;
 use warpscope_simt::code::op::{Builtin, Label, Op, Reg};
@@ -47,6 +48,7 @@ impl Builder {
         self.constant(value.to_bits())
     }
 
+    /// The value of a register that is a constant.
     pub fn known(&self, reg: Reg) -> Option<u32> {
         self.ir.registers[reg.0 as usize]
     }
@@ -63,12 +65,12 @@ impl Builder {
             return self.constant(function.apply([a, b, c]));
         }
         let to = self.fresh();
-        self.push(Op::Map { function, to, from, live_until: 0 });
+        self.push(Op::map(function, to, from));
         to
     }
 
     /// With a constant as the second operand.
-    pub fn with(&mut self, function: Function, a: Reg, bits: u32) -> Reg {
+    pub fn apply_with(&mut self, function: Function, a: Reg, bits: u32) -> Reg {
         let b = self.constant(bits);
         self.apply(function, &[a, b])
     }
@@ -79,26 +81,25 @@ impl Builder {
 
     /// The function of all the registers in turn, of which there is at least one.
     pub fn fold(&mut self, function: Function, regs: &[Reg]) -> Reg {
-        regs.iter().copied().reduce(|all, reg| self.apply(function, &[all, reg])).unwrap_or(Reg::ZERO)
+        let result = regs.iter().copied().reduce(|all, reg| self.apply(function, &[all, reg]));
+        result.or_broken_with("a value has a register", || Reg::ZERO)
     }
 
-    pub fn assign(&mut self, to: Reg, from: Reg) {
-        self.push(Op::Map {
-            function: Function::Move,
-            to,
-            from: [from, Reg::ZERO, Reg::ZERO],
-            live_until: 0,
-        });
+    fn assign(&mut self, to: Reg, from: Reg) {
+        self.push(Op::map(Function::Move, to, [from, Reg::ZERO, Reg::ZERO]));
+    }
+
+    pub fn assign_all(&mut self, to: &[Reg], from: &[Reg]) {
+        for (&to, &from) in to.iter().zip(from) {
+            self.assign(to, from);
+        }
     }
 
     /// New registers that start with these values.
     pub fn copy(&mut self, regs: &[Reg]) -> Vec<Reg> {
-        let copy = |&from: &Reg| {
-            let to = self.fresh();
-            self.assign(to, from);
-            to
-        };
-        regs.iter().map(copy).collect()
+        let copies: Vec<Reg> = regs.iter().map(|_| self.fresh()).collect();
+        self.assign_all(&copies, regs);
+        copies
     }
 
     pub fn branch(&mut self, condition: Reg, jumps_if: bool, target: Label) {

@@ -1,101 +1,23 @@
-//! Variables, pointers and what goes through them. A pointer is known at compile time but for its indices.
-
-use std::rc::Rc;
+//! Variables, and what goes through pointers to them: loads, stores and atomics.
 
 use naga::{AtomicFunction, Expression, Handle};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_simt::code::function::{Comparison, Function};
-use warpscope_simt::code::kernel::Shown;
-use warpscope_simt::code::op::{Address, Atomic, Cells, Index, Op, Part, Reg, Transfer};
+use warpscope_simt::code::op::{Address, Atomic, Cells, Op, Part, Reg, Transfer};
 
+use crate::lower::pointer::{Pointer, Root};
 use crate::lower::types::cells;
-use crate::lower::{Lowered, Lowerer, Result, Value};
-
-#[derive(Clone, Debug)]
-enum Root {
-    Cells(Rc<[Reg]>),
-    Memory(u32),
-}
-
-#[derive(Clone, Debug)]
-pub struct Pointer {
-    root: Root,
-    ty: Type,
-    pub address: Address,
-    /// As a debugger spells it.
-    path: Vec<(String, Option<Reg>)>,
-    /// Of the vector that it points into.
-    vector_bytes: Option<u32>,
-}
-
-impl Pointer {
-    fn new(name: &str, root: Root, ty: Type) -> Self {
-        let address = Address { variable: name.into(), span: None, offset: 0, indices: Vec::new() };
-        Self { root, ty, address, path: vec![(format!("&{name}"), None)], vector_bytes: None }
-    }
-
-    pub fn to_memory(name: &str, resource: u32, ty: Type) -> Self {
-        Self::new(name, Root::Memory(resource), ty)
-    }
-
-    pub fn resource(&self) -> Option<u32> {
-        if let Root::Memory(resource) = self.root { Some(resource) } else { None }
-    }
-
-    /// The registers that it points at, unless an index picks them at run time.
-    fn fixed_cells(&self) -> Option<&[Reg]> {
-        let Root::Cells(all) = &self.root else { return None };
-        all.get(self.address.offset as usize..)?
-            .get(..cells(&self.ty) as usize)
-            .filter(|_| self.address.indices.is_empty())
-    }
-
-    pub fn shown(&self) -> Shown {
-        self.fixed_cells()
-            .map_or_else(|| Shown::Text(self.path.clone()), |regs| Shown::Value(self.ty.clone(), regs.into()))
-    }
-
-    fn step_in(&mut self, index: Reg, known: Option<u32>, is_signed: bool) -> Option<()> {
-        let in_cells = matches!(self.root, Root::Cells(_));
-        let fixed = known.filter(|&known| known < self.ty.part_count());
-        let (bytes, part) = self.ty.part(fixed.unwrap_or(0))?;
-        if let Some(fixed) = fixed {
-            let offset = match &self.ty {
-                _ if !in_cells => bytes,
-                Type::Struct(it) => it.members[..fixed as usize].iter().map(|member| cells(&member.ty)).sum(),
-                _ => fixed * cells(&part),
-            };
-            self.address.offset = self.address.offset.saturating_add(offset);
-            let mut name = self.ty.part_name(fixed);
-            // Generated code keeps variables of the source in a struct that has no name.
-            if self.address.variable.is_empty() && name.starts_with('.') {
-                name.remove(0);
-                self.address.variable = name.as_str().into();
-            }
-            self.path.push((name, None));
-        } else {
-            let (length, element_bytes) = match self.ty {
-                Type::Array { count, stride, .. } => (count, stride),
-                _ => (Some(self.ty.part_count()), part.stride()),
-            };
-            let stride = if in_cells { cells(&part) } else { element_bytes };
-            self.address.indices.push(Index { from: index, is_signed, length, stride, element_bytes });
-            self.path.extend([("[".into(), Some(index)), ("]".into(), None)]);
-        }
-        self.vector_bytes = matches!(self.ty, Type::Vector { .. }).then(|| self.ty.size());
-        self.ty = part;
-        Some(())
-    }
-}
+use crate::lower::value::{Value, by_kind};
+use crate::lower::{Lowered, Lowerer, Result};
 
 /// The scalars and vectors of a type.
-fn parts(ty: &Type, offset: u32, found: &mut Vec<Part>) {
+fn collect_parts(ty: &Type, offset: u32, found: &mut Vec<Part>) {
     match (ty, ty.as_scalar()) {
         (_, Some(scalar)) => found.push(Part { offset, components: 1, component_bytes: scalar.size() }),
         (&Type::Vector { scalar, size }, _) => {
             found.push(Part { offset, components: size, component_bytes: scalar.size() })
         }
-        _ => ty.parts().for_each(|(at, part)| parts(&part, offset + at, found)),
+        _ => ty.parts().for_each(|(at, part)| collect_parts(&part, offset + at, found)),
     }
 }
 
@@ -130,29 +52,43 @@ impl Lowerer<'_> {
         index: &Value,
         span: naga::Span,
     ) -> Result<Lowered> {
-        let (mut pointer, is_value) = match self.lowered(base)? {
-            Lowered::Pointer(pointer) => (pointer, false),
-            Lowered::Value(value) => {
-                let code = self.range(span).and_then(|range| self.shader.text.get(range)).unwrap_or("");
-                let name = code.split(['[', '.']).next().unwrap_or("").trim();
-                (Pointer::new(name, Root::Cells(value.regs.into()), value.ty), true)
-            }
-            Lowered::Resource(_) => return Err(self.unexpected()),
-        };
-        let (from, is_signed) = (index.regs[0], index.scalar() == Scalar::I32);
-        pointer.step_in(from, self.code.known(from), is_signed).ok_or_else(|| self.unexpected())?;
-        Ok(match pointer.fixed_cells() {
-            _ if !is_value => Lowered::Pointer(pointer),
-            Some(regs) => Lowered::Value(Value { regs: regs.into(), ty: pointer.ty }),
-            None => Lowered::Value(self.load(&pointer, span)?),
-        })
+        match self.lowered(base)? {
+            Lowered::Pointer(pointer) => Ok(Lowered::Pointer(self.descend(pointer, index)?)),
+            Lowered::Value(value) => Ok(Lowered::Value(self.part_of_value(value, index, span)?)),
+            Lowered::Resource(_) => Err(self.unexpected()),
+        }
+    }
+
+    fn descend(&self, mut pointer: Pointer, index: &Value) -> Result<Pointer> {
+        let reg = index.regs[0];
+        let is_signed = index.scalar() == Scalar::I32;
+        pointer.descend(reg, self.code.known(reg), is_signed).ok_or_else(|| self.unexpected())?;
+        Ok(pointer)
+    }
+
+    /// A value is indexed as if it were a variable.
+    fn part_of_value(&mut self, value: Value, index: &Value, span: naga::Span) -> Result<Value> {
+        // A fault calls it by the text before the first index or member.
+        let text = self.range(span).and_then(|range| self.shader.text.get(range)).unwrap_or("");
+        let name = text[..text.find(['[', '.']).unwrap_or(text.len())].trim();
+        let pointer = self.descend(Pointer::new(name, Root::Cells(value.regs.into()), value.ty), index)?;
+        match pointer.fixed_cells() {
+            Some(regs) => Ok(Value { regs: regs.into(), ty: pointer.ty }),
+            None => self.load(&pointer, span),
+        }
     }
 
     fn address(&self, pointer: &Pointer, span: naga::Span) -> Address {
         Address { span: self.span(span), ..pointer.address.clone() }
     }
 
-    fn cells(&mut self, pointer: &Pointer, all: &[Reg], values: Vec<Reg>, span: naga::Span) -> Box<Cells> {
+    fn cell_access(
+        &mut self,
+        pointer: &Pointer,
+        all: &[Reg],
+        values: Vec<Reg>,
+        span: naga::Span,
+    ) -> Box<Cells> {
         self.code.size += all.len() / 8;
         Box::new(Cells { cells: all.into(), address: self.address(pointer, span), values, live_until: 0 })
     }
@@ -166,13 +102,14 @@ impl Lowerer<'_> {
         call: naga::Span,
     ) -> Box<Transfer> {
         let is_atomic = matches!(pointer.ty, Type::Atomic(_));
+        // A script may use a buffer both ways. WGSL may not, so its plain accesses are written as atomic ones.
         let is_plain = || self.range(call).is_some_and(|range| self.places.is_plain_access(range));
-        let mut found = Vec::new();
-        parts(&pointer.ty, 0, &mut found);
+        let mut parts = Vec::new();
+        collect_parts(&pointer.ty, 0, &mut parts);
         Box::new(Transfer {
             resource,
             address: self.address(pointer, span),
-            parts: found,
+            parts,
             values: Vec::new(),
             is_atomic: is_atomic && !is_plain(),
             vector_bytes: pointer.vector_bytes,
@@ -193,12 +130,14 @@ impl Lowerer<'_> {
         self.check_size(&pointer.ty)?;
         let ty = pointer.ty.as_scalar().map_or_else(|| pointer.ty.clone(), Type::Scalar);
         if let Some(regs) = pointer.fixed_cells() {
+            // The variable may change while the value is still in use. The optimiser drops the copy if not.
             return Ok(Value { ty, regs: self.code.copy(regs) });
         }
+
         let mut regs: Vec<Reg> = (0..cells(&ty)).map(|_| self.code.fresh()).collect();
         match &pointer.root {
             Root::Cells(all) => {
-                let cells = self.cells(pointer, all, regs.clone(), span);
+                let cells = self.cell_access(pointer, all, regs.clone(), span);
                 self.code.push(Op::ReadCells(cells));
             }
             &Root::Memory(resource) => {
@@ -218,13 +157,13 @@ impl Lowerer<'_> {
         value: &Value,
         target: naga::Span,
         statement: naga::Span,
-    ) -> Result {
+    ) {
         if let Some(regs) = pointer.fixed_cells() {
-            regs.iter().zip(&value.regs).for_each(|(&to, &from)| self.code.assign(to, from));
-            return Ok(());
+            self.code.assign_all(regs, &value.regs);
+            return;
         }
         let op = match &pointer.root {
-            Root::Cells(all) => Op::WriteCells(self.cells(pointer, all, value.regs.clone(), target)),
+            Root::Cells(all) => Op::WriteCells(self.cell_access(pointer, all, value.regs.clone(), target)),
             &Root::Memory(resource) => {
                 let mut transfer = self.transfer(pointer, resource, target, statement);
                 transfer.values = self.convert_halves(&transfer.parts, &value.regs, Function::HalfBitsOfF);
@@ -233,7 +172,6 @@ impl Lowerer<'_> {
             }
         };
         self.code.push(op);
-        Ok(())
     }
 
     pub(super) fn atomic(
@@ -245,12 +183,15 @@ impl Lowerer<'_> {
         span: naga::Span,
     ) -> Result {
         let target = self.frame.expressions.get_span(pointer);
-        let (pointer, operand) = (self.pointer(pointer)?, self.value(value)?);
-        let (resource, is_signed) =
-            (pointer.resource().ok_or_else(|| self.unexpected())?, operand.scalar() == Scalar::I32);
-        let (mut value, mut expected) = (operand.regs[0], None);
+        let pointer = self.pointer(pointer)?;
+        let operand = self.value(value)?;
+        let resource = pointer.resource().ok_or_else(|| self.unexpected())?;
+
+        let mut value = operand.regs[0];
+        let mut expected = None;
         let function = match fun {
             AtomicFunction::Add => Function::Add,
+            // An atomic's function takes the old word second, so it cannot subtract from it.
             AtomicFunction::Subtract => {
                 value = self.code.apply(Function::Subtract, &[Reg::ZERO, value]);
                 Function::Add
@@ -258,27 +199,17 @@ impl Lowerer<'_> {
             AtomicFunction::And => Function::And,
             AtomicFunction::ExclusiveOr => Function::Xor,
             AtomicFunction::InclusiveOr => Function::Or,
-            AtomicFunction::Min => {
-                if is_signed {
-                    Function::MinI
-                } else {
-                    Function::MinU
-                }
-            }
-            AtomicFunction::Max => {
-                if is_signed {
-                    Function::MaxI
-                } else {
-                    Function::MaxU
-                }
-            }
-            AtomicFunction::Exchange { compare } => {
-                expected = compare.map(|it| self.value(it)).transpose()?.map(|it| it.regs[0]);
+            AtomicFunction::Min => by_kind(operand.scalar(), Function::MinU, Function::MinI, Function::MinF),
+            AtomicFunction::Max => by_kind(operand.scalar(), Function::MaxU, Function::MaxI, Function::MaxF),
+            AtomicFunction::Exchange { compare: None } => Function::Move,
+            AtomicFunction::Exchange { compare: Some(compare) } => {
+                expected = Some(self.value(compare)?.regs[0]);
                 Function::Move
             }
         };
-        let (old, address) =
-            (self.code.fresh(), self.address(&pointer, if target.is_defined() { target } else { span }));
+
+        let old = self.code.fresh();
+        let address = self.address(&pointer, if target.is_defined() { target } else { span });
         self.code.ir.resources[resource as usize].is_written = true;
         self.code.push(Op::Atomic(Box::new(Atomic {
             resource,
@@ -288,6 +219,7 @@ impl Lowerer<'_> {
             expected,
             old: Some(old),
         })));
+
         if let Some(result) = result
             && let Expression::AtomicResult { ty, .. } = self.frame.expressions[result]
         {

@@ -6,14 +6,17 @@
 mod arithmetic;
 mod builder;
 mod builtins;
+mod call;
 mod collective;
 mod entry;
 mod expression;
 mod flow;
 mod memory;
+mod pointer;
 mod scope;
 mod texture;
 mod types;
+mod value;
 
 use std::collections::BTreeMap;
 
@@ -22,28 +25,24 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::Type;
 use warpscope_base::shader::Shader;
 use warpscope_base::source::Span;
-use warpscope_base::value::Value as Shown;
+use warpscope_base::value::Value as ShownValue;
 use warpscope_simt::code::kernel::KernelIr;
 use warpscope_simt::code::op::{Label, Reg};
 
 use self::builder::Builder;
-use self::memory::Pointer;
+use self::pointer::Pointer;
 use self::scope::Scope;
 pub use self::types::scalar;
+use self::value::Value;
 use crate::parse::{Parsed, read};
 use crate::places::Places;
 use crate::text::edit::{Edit, Edited};
 use crate::text::outline::Outline;
+use crate::validate::compute_entries;
 
 type Result<T = ()> = std::result::Result<T, Finding>;
 
-/// A register for each scalar, in memory order.
-#[derive(Clone, Debug)]
-struct Value {
-    ty: Type,
-    regs: Vec<Reg>,
-}
-
+/// What an expression stands for.
 #[derive(Clone, Debug)]
 enum Lowered {
     Value(Value),
@@ -70,6 +69,7 @@ pub enum Missing {
 struct Frame<'a> {
     expressions: &'a Arena<Expression>,
     function: Option<&'a naga::Function>,
+    /// By expression, once it has been evaluated.
     lowered: Vec<Option<Lowered>>,
     variables: BTreeMap<Handle<naga::LocalVariable>, Pointer>,
     /// Variables by the byte at which their declaration starts.
@@ -77,6 +77,7 @@ struct Frame<'a> {
     arguments: Vec<Lowered>,
     /// Where `return` puts its value, if the function has several.
     result_variable: Option<Value>,
+    /// The value of its one `return` otherwise.
     result: Option<Value>,
     return_to: Label,
     break_to: Label,
@@ -111,12 +112,14 @@ pub struct Lowerer<'a> {
     places: Places<'a>,
     /// By the index of their edit.
     probes: Vec<Probe>,
+    /// For each statement of the outline, its place if it takes a step.
     steps: Vec<Option<Span>>,
     code: Builder,
     frame: Frame<'a>,
     /// The module's frame, while a function's is the current one.
     module_frame: Option<Frame<'a>>,
     types: Vec<Option<Type>>,
+    /// An override without a value is an error only for a kernel that uses it.
     overrides: Vec<Result<Value>>,
     globals: BTreeMap<Handle<naga::GlobalVariable>, Lowered>,
     /// The length of each resource's runtime-sized array.
@@ -127,35 +130,46 @@ pub struct Lowerer<'a> {
 }
 
 pub fn lower(shader: &Shader, parsed: &Parsed, entry: &str) -> Result<KernelIr> {
-    let (mut edits, mut probes) = (Vec::new(), Vec::new());
-    for (index, statement) in parsed.outline.statements.iter().enumerate() {
-        if let Some(at) = statement.before {
-            edits.push(Edit::insert(at, "{}"));
-            probes.push(Probe::Before(index));
-        }
-        if let (Some(at), Some(declared)) =
-            (statement.after, statement.declares.as_ref().filter(|it| !it.is_variable))
-        {
-            edits.push(Edit::insert(at, format!("{{var {0}={0};}}", &shader.text[declared.name.clone()])));
-            probes.push(Probe::After(index));
-        }
-    }
+    // The probes' edits come first, so that an edit's index is its probe's.
+    let (probes, mut edits) = probes(shader, &parsed.outline);
     edits.extend_from_slice(&parsed.edits);
     let (text, module) = read(shader, &edits)?;
-    let computes = || module.entry_points.iter().filter(|it| it.stage == naga::ShaderStage::Compute);
-    let Some(entry) = computes().find(|it| it.name == entry) else {
-        let help = warpscope_base::words::suggest(entry, computes().map(|it| &*it.name));
-        return Err(Finding::new(
-            Kind::LaunchError,
-            None,
-            format!("there is no compute entry point `{entry}`"),
-        )
-        .with_help(help));
-    };
+    let entry = find_entry(&module, entry)?;
+
     let mut lowerer = Lowerer::new(shader, &module, &text, &parsed.outline, Missing::IsError);
-    (lowerer.probes, lowerer.steps) = (probes, lowerer.places.steps(&parsed.outline));
+    lowerer.probes = probes;
+    lowerer.steps = lowerer.places.steps(&parsed.outline);
     lowerer.entry(entry)?;
     Ok(lowerer.code.ir)
+}
+
+/// Each probe, and the edit that puts it into the text.
+fn probes(shader: &Shader, outline: &Outline) -> (Vec<Probe>, Vec<Edit>) {
+    let mut probes = Vec::new();
+    let mut edits = Vec::new();
+    for (index, statement) in outline.statements.iter().enumerate() {
+        if let Some(at) = statement.before {
+            probes.push(Probe::Before(index));
+            edits.push(Edit::insert(at, "{}"));
+        }
+        if let Some(at) = statement.after
+            && let Some(declared) = &statement.declares
+            && !declared.is_variable
+        {
+            let name = &shader.text[declared.name.clone()];
+            probes.push(Probe::After(index));
+            edits.push(Edit::insert(at, format!("{{var {name}={name};}}")));
+        }
+    }
+    (probes, edits)
+}
+
+fn find_entry<'a>(module: &'a Module, name: &str) -> Result<&'a naga::EntryPoint> {
+    compute_entries(module).find(|entry| entry.name == name).ok_or_else(|| {
+        let help = warpscope_base::words::suggest(name, compute_entries(module).map(|entry| &*entry.name));
+        Finding::new(Kind::LaunchError, None, format!("there is no compute entry point `{name}`"))
+            .with_help(help)
+    })
 }
 
 impl<'a> Lowerer<'a> {
@@ -166,7 +180,7 @@ impl<'a> Lowerer<'a> {
         outline: &'a Outline,
         missing: Missing,
     ) -> Self {
-        let mut it = Self {
+        let mut lowerer = Self {
             shader,
             module,
             text,
@@ -185,10 +199,10 @@ impl<'a> Lowerer<'a> {
             depth: 0,
         };
         for (_, declared) in module.overrides.iter() {
-            let value = it.override_value(declared, missing);
-            it.overrides.push(value);
+            let value = lowerer.override_value(declared, missing);
+            lowerer.overrides.push(value);
         }
-        it
+        lowerer
     }
 
     /// The value of a function's expression, if it is known before the function runs.
@@ -196,10 +210,9 @@ impl<'a> Lowerer<'a> {
         &mut self,
         function: &'a naga::Function,
         expression: Handle<Expression>,
-    ) -> Option<Shown> {
-        if !naga::proc::ExpressionKindTracker::from_arena(&function.expressions)
-            .is_const_or_override(expression)
-        {
+    ) -> Option<ShownValue> {
+        let kinds = naga::proc::ExpressionKindTracker::from_arena(&function.expressions);
+        if !kinds.is_const_or_override(expression) {
             return None;
         }
         self.module_frame = Some(std::mem::replace(&mut self.frame, Frame::new(&function.expressions)));
@@ -209,10 +222,10 @@ impl<'a> Lowerer<'a> {
     }
 
     fn unreadable(&self, what: &str) -> Finding {
-        crate::message::unreadable(self.span(naga::Span::UNDEFINED), what)
+        crate::message::unreadable(self.source_statement_span(), what)
     }
 
-    /// For what validation should have ruled out.
+    /// For what naga's validation should have ruled out. It misses some things, so a shader can still cause this.
     fn unexpected(&self) -> Finding {
         self.unreadable("an operation on values of these types")
     }

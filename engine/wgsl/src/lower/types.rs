@@ -8,7 +8,8 @@ use warpscope_base::layout::{Member, Scalar, StructType, Type};
 use warpscope_base::words;
 use warpscope_simt::code::op::Reg;
 
-use crate::lower::{Lowerer, Missing, Result, Value};
+use crate::lower::value::Value;
+use crate::lower::{Lowerer, Missing, Result};
 
 /// Of a value, or of a function or private variable. WGSL promises 8 KiB.
 const MOST_VALUE_BYTES: u32 = 256 << 10;
@@ -23,38 +24,14 @@ pub fn scalar(scalar: naga::Scalar) -> Scalar {
     }
 }
 
-/// A scalar, or a vector of so many.
-pub fn vector(scalar: Scalar, size: usize) -> Type {
-    if size == 1 { Type::Scalar(scalar) } else { Type::Vector { scalar, size: size as u32 } }
-}
-
 /// How many scalars a type holds.
 pub fn cells(ty: &Type) -> u32 {
     match ty {
         Type::Vector { size, .. } => *size,
         Type::Matrix { columns, rows, .. } => columns * rows,
         Type::Array { element, count, .. } => cells(element).saturating_mul(count.unwrap_or(0)),
-        Type::Struct(it) => it.members.iter().map(|member| cells(&member.ty)).sum(),
+        Type::Struct(structure) => structure.members.iter().map(|member| cells(&member.ty)).sum(),
         Type::Scalar(_) | Type::Atomic(_) | Type::Enum(_) => 1,
-    }
-}
-
-impl Value {
-    pub(super) fn vector(scalar: Scalar, regs: Vec<Reg>) -> Self {
-        Self { ty: vector(scalar, regs.len()), regs }
-    }
-
-    /// What a scalar, a vector or a matrix is made of.
-    pub(super) fn scalar(&self) -> Scalar {
-        match self.ty {
-            Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => scalar,
-            _ => self.ty.as_scalar().unwrap_or(Scalar::U32),
-        }
-    }
-
-    /// A scalar stands for every component.
-    pub(super) fn component(&self, index: usize) -> Reg {
-        self.regs[index.min(self.regs.len() - 1)]
     }
 }
 
@@ -65,11 +42,13 @@ impl Lowerer<'_> {
         }
         let declared = &self.module.types[handle];
         let ty = match declared.inner {
-            TypeInner::Scalar(it) => Type::Scalar(scalar(it)),
-            TypeInner::Atomic(it) => Type::Atomic(scalar(it)),
-            TypeInner::Vector { size, scalar: it } => Type::Vector { scalar: scalar(it), size: size.into() },
-            TypeInner::Matrix { columns, rows, scalar: it } => {
-                Type::Matrix { scalar: scalar(it), columns: columns.into(), rows: rows.into() }
+            TypeInner::Scalar(component) => Type::Scalar(scalar(component)),
+            TypeInner::Atomic(component) => Type::Atomic(scalar(component)),
+            TypeInner::Vector { size, scalar: component } => {
+                Type::Vector { scalar: scalar(component), size: size.into() }
+            }
+            TypeInner::Matrix { columns, rows, scalar: component } => {
+                Type::Matrix { scalar: scalar(component), columns: columns.into(), rows: rows.into() }
             }
             TypeInner::Array { base, size, .. } => {
                 let count = match size {
@@ -93,7 +72,8 @@ impl Lowerer<'_> {
     }
 
     fn structure(&mut self, name: Option<&str>, declared: &[naga::StructMember], size: u32) -> Result<Type> {
-        let (name, mut members) = (name.unwrap_or("struct"), Vec::new());
+        let name = name.unwrap_or("struct");
+        let mut members = Vec::new();
         for member in declared {
             members.push(Member {
                 name: member.name.clone().unwrap_or_default(),
@@ -101,7 +81,9 @@ impl Lowerer<'_> {
                 offset: member.offset,
             });
         }
-        // naga gives a `bool` one byte. No such struct is in a buffer, so its attributes do not matter.
+
+        // naga gives a `bool` one byte, so a struct with one is laid out afresh. No such struct is in a buffer, so
+        // its attributes do not matter.
         let ends = members.iter().skip(1).map(|next| next.offset).chain([size]);
         let fits = |(member, end): (&Member, u32)| {
             member.offset.is_multiple_of(member.ty.align())
@@ -121,7 +103,7 @@ impl Lowerer<'_> {
         let most = words::bytes(MOST_VALUE_BYTES.into());
         let message =
             format!("a thread's own `{ty}` takes {}; the most is {most}", words::bytes(ty.size().into()));
-        Err(Finding::new(Kind::Limit, self.span(naga::Span::UNDEFINED), message)
+        Err(Finding::new(Kind::Limit, self.source_statement_span(), message)
             .with_help("keep it in a storage buffer"))
     }
 
@@ -131,30 +113,25 @@ impl Lowerer<'_> {
         Ok(Value { regs: vec![Reg::ZERO; cells(&ty) as usize], ty })
     }
 
-    pub(super) fn literal(&mut self, scalar: Scalar, number: f64) -> Value {
-        let bits = scalar.bits(number);
-        let bits = if scalar == Scalar::F16 { Scalar::F32.bits(scalar.number(bits)) } else { bits };
-        Value::vector(scalar, vec![self.code.constant(bits)])
-    }
-
     pub(super) fn override_value(&mut self, declared: &naga::Override, missing: Missing) -> Result<Value> {
-        let (name, scalar) = (declared.name.as_deref().unwrap_or(""), self.zero(declared.ty)?.scalar());
+        let name = declared.name.as_deref().unwrap_or("");
+        let scalar = self.zero(declared.ty)?.scalar();
         let refuse =
             |message| Finding::new(Kind::LaunchError, self.item_span(name), message).with_variable(name);
         match (self.shader.overrides.get(name), declared.init) {
             (Some(&given), _) => {
                 let held = scalar.number(scalar.bits(given));
-                if !held.is_finite() || (matches!(scalar, Scalar::I32 | Scalar::U32) && held != given.trunc())
-                {
+                let is_integer = matches!(scalar, Scalar::I32 | Scalar::U32);
+                if !held.is_finite() || (is_integer && held != given.trunc()) {
                     return Err(refuse(format!(
                         "the override `{name}` is `{}`, which cannot hold {given}",
                         scalar.name()
                     )));
                 }
-                Ok(self.literal(scalar, given))
+                Ok(self.code.literal(scalar, given))
             }
             (None, Some(init)) => self.constant(init),
-            (None, None) if missing == Missing::IsOne => Ok(self.literal(scalar, 1.0)),
+            (None, None) if missing == Missing::IsOne => Ok(self.code.literal(scalar, 1.0)),
             (None, None) => Err(refuse(format!("the override `{name}` has no value"))
                 .with_help("give it a default, or a value under `overrides` in the launch")),
         }
@@ -166,7 +143,8 @@ impl Lowerer<'_> {
 
     fn known_number(&self, value: &Value) -> Result<f64> {
         let bits = self.code.known(value.regs[0]).ok_or_else(|| self.unexpected())?;
-        Ok(if value.scalar() == Scalar::F16 { Scalar::F32 } else { value.scalar() }.number(bits))
+        let held_as = if value.scalar() == Scalar::F16 { Scalar::F32 } else { value.scalar() };
+        Ok(held_as.number(bits))
     }
 
     /// Of one of the module's constant or override expressions.

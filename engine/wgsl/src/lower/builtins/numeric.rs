@@ -1,0 +1,98 @@
+//! Built-ins that work on each component, by the formulas of WGSL's specification.
+
+use warpscope_base::layout::{Scalar, Type};
+use warpscope_simt::code::function::{Comparison, Function as F};
+
+use crate::lower::builder::Builder;
+use crate::lower::value::{SIGN_BIT, Value, by_kind, is_float};
+
+impl Builder {
+    pub(super) fn abs(&mut self, x: &Value) -> Value {
+        match x.scalar() {
+            Scalar::F32 | Scalar::F16 => self.each_with(F::And, x, !SIGN_BIT),
+            Scalar::I32 => self.each(F::AbsI, &[x]),
+            Scalar::U32 | Scalar::Bool => self.each(F::Move, &[x]),
+        }
+    }
+
+    pub(super) fn sign(&mut self, x: &Value) -> Value {
+        if is_float(x.scalar()) { self.each(F::SignF, &[x]) } else { self.clamp_between(x, -1.0, 1.0) }
+    }
+
+    pub(super) fn clamp(&mut self, x: &Value, low: &Value, high: &Value) -> Value {
+        let (max, min) = match x.scalar() {
+            Scalar::I32 => return self.each(F::ClampI, &[x, low, high]),
+            Scalar::U32 | Scalar::Bool => (F::MaxU, F::MinU),
+            Scalar::F32 | Scalar::F16 => (F::MaxF, F::MinF),
+        };
+        let raised = self.each(max, &[x, low]);
+        self.each(min, &[&raised, high])
+    }
+
+    pub(super) fn clamp_between(&mut self, x: &Value, low: f64, high: f64) -> Value {
+        // A register holds an `f16` as an `f32`.
+        let scalar = if is_float(x.scalar()) { Scalar::F32 } else { x.scalar() };
+        let raised = self.each_with(by_kind(scalar, F::MaxU, F::MaxI, F::MaxF), x, scalar.bits(low));
+        self.each_with(by_kind(scalar, F::MinU, F::MinI, F::MinF), &raised, scalar.bits(high))
+    }
+
+    pub(super) fn scaled(&mut self, x: &Value, factor: f32) -> Value {
+        self.each_with(F::MultiplyF, x, factor.to_bits())
+    }
+
+    pub(super) fn fract(&mut self, x: &Value) -> Value {
+        let whole = self.each(F::Floor, &[x]);
+        self.each(F::SubtractF, &[x, &whole])
+    }
+
+    pub(super) fn modf(&mut self, x: &Value) -> Value {
+        let whole = self.each(F::Trunc, &[x]);
+        let fraction = self.each(F::SubtractF, &[x, &whole]);
+        fraction_and("__modf_result", fraction, "whole", whole)
+    }
+
+    pub(super) fn frexp(&mut self, x: &Value) -> Value {
+        let exponent = Value::vector(Scalar::I32, self.each(F::FrexpExponent, &[x]).regs);
+        let fraction = self.each(F::FrexpFraction, &[x]);
+        fraction_and("__frexp_result", fraction, "exp", exponent)
+    }
+
+    pub(super) fn inverse_sqrt(&mut self, x: &Value) -> Value {
+        let one = self.literal(x.scalar(), 1.0);
+        let root = self.each(F::Sqrt, &[x]);
+        self.each(F::DivideF, &[&one, &root])
+    }
+
+    pub(super) fn step(&mut self, edge: &Value, x: &Value) -> Value {
+        let is_past = self.compare_each(Comparison::LessEqualF, edge, x);
+        self.convert(&is_past, edge.scalar())
+    }
+
+    /// `from * (1 - share) + to * share`
+    pub(super) fn mix(&mut self, from: &Value, to: &Value, share: &Value) -> Value {
+        let one = self.literal(from.scalar(), 1.0);
+        let rest = self.each(F::SubtractF, &[&one, share]);
+        let weighted = self.each(F::MultiplyF, &[to, share]);
+        self.each(F::MultiplyAddF, &[from, &rest, &weighted])
+    }
+
+    /// `t * t * (3 - 2 * t)`, where `t` is the share of the way from `low` to `high`.
+    pub(super) fn smoothstep(&mut self, low: &Value, high: &Value, x: &Value) -> Value {
+        let way = self.each(F::SubtractF, &[x, low]);
+        let range = self.each(F::SubtractF, &[high, low]);
+        let share = self.each(F::DivideF, &[&way, &range]);
+        let t = self.clamp_between(&share, 0.0, 1.0);
+
+        let minus_two = self.literal(low.scalar(), -2.0);
+        let three = self.literal(low.scalar(), 3.0);
+        let factor = self.each(F::MultiplyAddF, &[&t, &minus_two, &three]);
+        let squared = self.each(F::MultiplyF, &[&t, &t]);
+        self.each(F::MultiplyF, &[&squared, &factor])
+    }
+}
+
+/// The struct that `modf` or `frexp` gives.
+fn fraction_and(name: &str, fraction: Value, second_name: &str, second: Value) -> Value {
+    let ty = Type::structure(name, [("fract".into(), fraction.ty), (second_name.into(), second.ty)]);
+    Value { ty, regs: [fraction.regs, second.regs].concat() }
+}

@@ -1,0 +1,104 @@
+//! Pointers. One is known at compile time but for its indices.
+
+use std::rc::Rc;
+
+use warpscope_base::layout::Type;
+use warpscope_simt::code::kernel::Shown;
+use warpscope_simt::code::op::{Address, Index, Reg};
+
+use crate::lower::types::cells;
+
+/// The variable that a pointer points into.
+#[derive(Clone, Debug)]
+pub enum Root {
+    /// A function or private variable: a register for each scalar. Addresses count those.
+    Cells(Rc<[Reg]>),
+    /// One of the kernel's resources. Addresses count bytes.
+    Memory(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pointer {
+    pub root: Root,
+    /// Of what it points at.
+    pub ty: Type,
+    pub address: Address,
+    /// As a debugger spells it: see [`Shown::Text`].
+    path: Vec<(String, Option<Reg>)>,
+    /// Of the vector that it points into.
+    pub vector_bytes: Option<u32>,
+}
+
+impl Pointer {
+    pub fn new(name: &str, root: Root, ty: Type) -> Self {
+        let address = Address { variable: name.into(), span: None, offset: 0, indices: Vec::new() };
+        Self { root, ty, address, path: vec![(format!("&{name}"), None)], vector_bytes: None }
+    }
+
+    pub fn resource(&self) -> Option<u32> {
+        if let Root::Memory(resource) = self.root { Some(resource) } else { None }
+    }
+
+    /// The registers that it points at, unless an index picks them at run time.
+    pub fn fixed_cells(&self) -> Option<&[Reg]> {
+        match &self.root {
+            Root::Cells(all) if self.address.indices.is_empty() => {
+                all.get(self.address.offset as usize..)?.get(..cells(&self.ty) as usize)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn shown(&self) -> Shown {
+        match self.fixed_cells() {
+            Some(regs) => Shown::Value(self.ty.clone(), regs.into()),
+            None => Shown::Text(self.path.clone()),
+        }
+    }
+
+    /// Moves on to a member, an element, a column or a component. `None` if it points at something that has none.
+    pub fn descend(&mut self, index: Reg, constant: Option<u32>, is_signed: bool) -> Option<()> {
+        // A constant index that is out of bounds is left to run time, which reports it.
+        let fixed = constant.filter(|&constant| constant < self.ty.part_count());
+        let (byte_offset, part) = self.ty.part(fixed.unwrap_or(0))?;
+        match fixed {
+            Some(fixed) => self.add_offset(fixed, byte_offset, &part),
+            None => self.add_index(index, is_signed, &part),
+        }
+        self.vector_bytes = matches!(self.ty, Type::Vector { .. }).then(|| self.ty.size());
+        self.ty = part;
+        Some(())
+    }
+
+    fn add_offset(&mut self, index: u32, byte_offset: u32, part: &Type) {
+        let offset = match (&self.root, &self.ty) {
+            (Root::Memory(_), _) => byte_offset,
+            (Root::Cells(_), Type::Struct(structure)) => {
+                structure.members[..index as usize].iter().map(|member| cells(&member.ty)).sum()
+            }
+            (Root::Cells(_), _) => index * cells(part),
+        };
+        self.address.offset = self.address.offset.saturating_add(offset);
+
+        let mut name = self.ty.part_name(index);
+        // Generated code keeps variables of the source in a struct that has no name.
+        if self.address.variable.is_empty() && name.starts_with('.') {
+            name.remove(0);
+            self.address.variable = name.as_str().into();
+        }
+        self.path.push((name, None));
+    }
+
+    fn add_index(&mut self, from: Reg, is_signed: bool, part: &Type) {
+        let (length, element_bytes) = match self.ty {
+            Type::Array { count, stride, .. } => (count, stride),
+            _ => (Some(self.ty.part_count()), part.stride()),
+        };
+        let stride = match self.root {
+            Root::Cells(_) => cells(part),
+            Root::Memory(_) => element_bytes,
+        };
+        self.address.indices.push(Index { from, is_signed, length, stride, element_bytes });
+        self.path.extend([("[".into(), Some(from)), ("]".into(), None)]);
+    }
+}
