@@ -3,19 +3,23 @@
 //! `state`, `engine`, `run`, `editor`, `shell` and `widgets` are the frame. Every other module is a feature, which
 //! adds its tabs, buttons and commands to the frame in its `install`.
 
+mod arrays;
 mod assembly;
 mod bench;
 mod check;
+mod controls;
 mod debug;
 mod editor;
 mod engine;
+mod fields;
+mod forms;
 mod gallery;
 mod ide;
 mod lessons;
 mod local_files;
 mod notices;
 mod output;
-mod panel;
+mod pictures;
 mod projects;
 mod queues;
 mod refit;
@@ -23,6 +27,7 @@ mod run;
 mod running;
 mod shell;
 mod state;
+mod wgsl_form;
 mod wgsl_tools;
 mod widgets;
 
@@ -40,7 +45,10 @@ fn main() {
             projects::install,
             gallery::install,
             ide::install,
-            panel::install,
+            fields::install,
+            arrays::install,
+            controls::install,
+            pictures::install,
             debug::install,
             check::install,
             assembly::install,

@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use leptos::prelude::*;
 use serde_json::Value as Json;
 use warpscope_base::finding::Finding;
-use warpscope_base::source::{FileId, Language, Project, SourceFile, Sources, Span};
+use warpscope_base::language::{Capabilities, LanguageId};
+use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 pub use warpscope_controller::{Status, Tone};
 use warpscope_launch::{Launch, Section};
 use warpscope_protocol::Failure;
@@ -39,7 +40,7 @@ pub struct App {
     pub project_to_run: Memo<Arc<Project>>,
     /// The project's files, then the library files of the last analysis.
     pub sources: Memo<Arc<Sources>>,
-    pub language: Memo<Option<Language>>,
+    pub language: Memo<Option<LanguageId>>,
     /// Counts the projects opened, so that a feature can drop what it kept for the one before.
     pub opened: RwSignal<u32>,
     /// What features keep with the project, by feature. It is saved, and travels in links.
@@ -112,6 +113,11 @@ impl App {
             finding: RwSignal::default(),
             line: RwSignal::default(),
         }
+    }
+
+    /// Asks something of the open project's language, such as `|can| can.has_warps`. It is tracked.
+    pub fn language_can(&self, question: impl FnOnce(Capabilities) -> bool) -> bool {
+        self.language.get().is_some_and(|language| question(language.capabilities()))
     }
 
     pub fn edit(&self, change: impl FnOnce(&mut Project)) {

@@ -106,7 +106,7 @@ fn fields() -> AnyView {
     let row = |field: &OutputInfo| {
         let text = field.value.as_ref().map(|it| it.to_string()).unwrap_or_default();
         let text = match text.char_indices().nth(400) {
-            _ if crate::panel::is_secret(&field.name) => "hidden".into(),
+            _ if crate::fields::settings::is_secret(&field.name) => "hidden".into(),
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text,
         };
@@ -176,7 +176,7 @@ fn buffer(shape: Arc<Shape>, is_heatmap: RwSignal<bool>) -> AnyView {
             <code class="dim spacer type" title=description.clone()>{description.clone()}</code>
             <input class="go-to" type="number" min="0" placeholder="Index" aria-label="Go to index" on:input=go_to />
             <div class="segmented" role="radiogroup" aria-label="View">{mode("Table", false)} {mode("Heatmap", true)}</div>
-            {crate::panel::save_menu(name, None)}
+            {crate::arrays::save_menu(name, None)}
         </div>
         {move || match is_heatmap.get() {
             true => untrack(|| heatmap::view(shape.get_value(), selected, select)),

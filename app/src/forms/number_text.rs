@@ -1,0 +1,96 @@
+//! A number as the text of its box and back, in its format and in the chosen system of units.
+
+use serde_json::Value as Json;
+use warpscope_base::format::{self, Number};
+use warpscope_data::units::parse_quantity;
+use warpscope_protocol::panel::NumberStyle;
+
+use super::units::{shown_unit, shown_value};
+
+/// The significant digits of a number that was converted to another unit.
+const CONVERTED_DIGITS: usize = 6;
+/// How far, relative to its size, rounding to those digits can move a number.
+const CONVERTED_ERROR: f64 = 1e-5;
+
+/// Rounds to so many significant digits, in decimal.
+pub fn significant(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
+}
+
+/// As the box shows it, without the unit.
+pub fn spell(style: &NumberStyle, number: f64) -> String {
+    let shown = shown_value(number, &style.unit);
+    let number = if shown != number {
+        Number::Double(significant(shown, CONVERTED_DIGITS))
+    } else if style.is_whole && style.limits[0] == f64::from(i32::MIN) {
+        // In hexadecimal or binary, a negative `int` has 32 bits.
+        Number::Int(number as i32)
+    } else if style.is_whole {
+        Number::Long(number as i64)
+    } else if style.is_single {
+        Number::Single(number as f32)
+    } else {
+        Number::Double(number)
+    };
+    // A format for whole numbers does not suit one that was converted.
+    format::number(number, &style.format).or_else(|_| format::number(number, "")).unwrap_or_default()
+}
+
+pub fn to_json(style: &NumberStyle, number: f64) -> Json {
+    if style.is_whole {
+        (number as i64).into()
+    } else if style.is_single {
+        // Through its shortest text, so that the launch holds 0.1 and not 0.10000000149011612.
+        (number as f32).to_string().parse().unwrap_or(number).into()
+    } else {
+        number.into()
+    }
+}
+
+/// The value of what was typed, or why it is refused.
+pub fn parse(style: &NumberStyle, typed: &str) -> Result<Json, String> {
+    let typed = typed.trim();
+    let shown = shown_unit(&style.unit);
+    // It shows what the format puts around the digits, and whether it groups them.
+    let sample = spell(style, 1_111_111.0);
+    let text = without_format(typed, &style.format, &sample);
+    let mut number = parse_quantity(&text, &shown, &style.unit, sample.contains(','))?;
+
+    if shown != style.unit {
+        // A limit in another unit is shown rounded, and what is shown must be accepted.
+        let is_near = |limit: &f64| (number - limit).abs() <= limit.abs() * CONVERTED_ERROR;
+        if let Some(limit) = style.limits.into_iter().find(is_near) {
+            number = limit;
+        }
+        if style.is_whole {
+            number = number.round();
+        }
+    }
+
+    let with_unit = |number| format!("{} {shown}", spell(style, number)).trim_end().to_owned();
+    style.check(number, &with_unit).map_err(|problem| format!("`{typed}` {problem}"))?;
+    Ok(to_json(style, number))
+}
+
+/// Text that was typed as the format would show it, as a plain number or quantity.
+fn without_format(typed: &str, format: &str, sample: &str) -> String {
+    let is_hexadecimal = format.starts_with(['X', 'x']);
+    let is_binary = format.starts_with(['B', 'b']) && format[1..].bytes().all(|byte| byte.is_ascii_digit());
+    // As in `0,,M`, whose suffix says how large the number is.
+    let is_scaled = format.contains(",,");
+    if is_hexadecimal {
+        return format!("0x{}", typed.trim_start_matches("0x"));
+    }
+    if is_binary {
+        return format!("0b{}", typed.trim_start_matches("0b"));
+    }
+    if is_scaled {
+        return typed.to_owned();
+    }
+
+    let mut around_digits = sample.split(|character: char| character.is_ascii_digit()).map(str::trim);
+    let prefix = around_digits.next().unwrap_or("");
+    let suffix = around_digits.next_back().unwrap_or("");
+    let bare = typed.trim_start_matches(prefix).trim_end_matches(suffix);
+    if suffix == "%" { format!("{bare}%") } else { bare.to_owned() }
+}

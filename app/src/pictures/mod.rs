@@ -1,0 +1,83 @@
+//! The Picture tab: a run's scene, images, textures, heatmaps and plots.
+
+mod animation;
+mod camera;
+mod frame;
+mod grid;
+mod heatmap;
+mod image;
+mod plot;
+mod pointer;
+mod scene;
+mod screen;
+mod shapes;
+
+pub use animation::transport;
+use leptos::prelude::*;
+use warpscope_base::driver::Section;
+use warpscope_protocol::panel::{Figure, FigureKind};
+use warpscope_protocol::run::OutputInfo;
+
+use crate::fields::{model, output};
+use crate::run;
+use crate::shell::{Dock, Tab};
+use crate::state::app;
+
+pub fn install() {
+    let has_any = Memo::new(|_| has_any());
+    Tab::new(Dock::Output, -10, "Picture", view).when(move || has_any.get()).add();
+}
+
+/// Whether the run on the screen has anything to show. It is tracked.
+pub fn has_any() -> bool {
+    model().has_scene() || !figures().is_empty()
+}
+
+fn figures() -> Vec<Figure> {
+    if app().language_can(|can| can.has_host_code) { declared_figures() } else { textures() }
+}
+
+/// Those that the script's attributes ask for, and that the run has data for.
+fn declared_figures() -> Vec<Figure> {
+    let is_shown = |figure: &&Figure| {
+        model().is_shown(figure.show_if) && output(&figure.path).is_some_and(|output| output.words > 0)
+    };
+    model().panel.read().figures.iter().filter(is_shown).cloned().collect()
+}
+
+/// Every texture of the run, inputs last.
+fn textures() -> Vec<Figure> {
+    let Some(report) = run::state().report() else { return Vec::new() };
+    let mut textures: Vec<_> = report.outputs.iter().filter(|output| output.texture.is_some()).collect();
+    textures.sort_by_key(|texture| texture.section == Section::Input);
+    let figure = |texture: &OutputInfo| Figure {
+        path: texture.name.clone(),
+        label: texture.name.clone(),
+        unit: String::new(),
+        show_if: None,
+        kind: FigureKind::Image,
+    };
+    textures.into_iter().map(figure).collect()
+}
+
+fn view() -> AnyView {
+    let figures = Memo::new(|_| figures());
+    let has_scene = Memo::new(|_| model().has_scene());
+    let has_update = Memo::new(|_| model().panel.read().has_update);
+    view! {
+        {move || has_update.get().then(|| view! { <div class="toolbar">{transport()}</div> })}
+        <div class="figures">
+            {move || has_scene.get().then(scene::view)}
+            <For each=move || figures.get() key=|figure| format!("{figure:?}") children=figure_view />
+        </div>
+    }
+    .into_any()
+}
+
+fn figure_view(figure: Figure) -> AnyView {
+    match figure.kind.clone() {
+        FigureKind::Plot { axis } => plot::view(figure, axis),
+        FigureKind::Image => image::view(figure),
+        FigureKind::Heatmap { width, range } => heatmap::view(figure, width, range),
+    }
+}

@@ -1,0 +1,56 @@
+//! A WGSL launch as a form: overrides, uniforms, buffers and dispatches. Each control edits the launch file.
+
+mod dispatches;
+mod form;
+mod resources;
+mod values;
+
+use leptos::prelude::*;
+use warpscope_base::reflection::Reflection;
+
+use self::form::Form;
+use crate::state::app;
+use crate::widgets;
+
+pub fn view() -> AnyView {
+    // While the shader or its launch is being typed, the form stays as it last was.
+    let reflection = Memo::new(|last: Option<&Option<Reflection>>| {
+        app().analysis.read().reflection.clone().or(last.cloned().flatten())
+    });
+    let form = Form::new();
+    let sections = move || match reflection.get() {
+        Some(reflection) => vec![untrack(|| sections(form, &reflection))],
+        None => vec![widgets::empty("The controls appear when the shader compiles.")],
+    };
+
+    let assumed = Memo::new(|_| app().analysis.read().assumptions.clone());
+    let assumptions = move || {
+        let item = |sentence: &String| view! { <li>{widgets::prose(sentence)}</li> };
+        let items = assumed.get().iter().map(item).collect_view();
+        (!items.is_empty()).then(|| section("Assumed", view! { <ul class="dim">{items}</ul> }.into_any()))
+    };
+    view! { <div class="panel">{sections} {assumptions}</div> }.into_any()
+}
+
+fn sections(form: Form, reflection: &Reflection) -> AnyView {
+    let (uniforms, others): (Vec<_>, Vec<_>) =
+        reflection.resources.iter().partition(|variable| values::is_edited_as_value(variable));
+    let buffers = resources::lines(form, reflection, &others);
+    let overrides =
+        reflection.overrides.iter().map(|constant| values::override_line(form, constant)).collect();
+    let uniforms = uniforms.into_iter().map(|variable| values::uniform_line(form, variable)).collect();
+
+    let unless_empty =
+        |title, lines: Vec<AnyView>| (!lines.is_empty()).then(|| section(title, lines.into_any()));
+    view! {
+        {unless_empty("Overrides", overrides)}
+        {unless_empty("Uniforms", uniforms)}
+        {unless_empty("Buffers", buffers)}
+        {section("Dispatches", dispatches::view(form, reflection))}
+    }
+    .into_any()
+}
+
+fn section(title: &'static str, inner: AnyView) -> AnyView {
+    view! { <details open><summary>{title}</summary> {inner}</details> }.into_any()
+}
