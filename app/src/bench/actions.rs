@@ -29,7 +29,12 @@ impl Mode {
     pub const ALL: [Self; 4] = [Self::Program, Self::Sweep, Self::Compare, Self::Suite];
 
     pub fn title(self) -> &'static str {
-        ["This program", "Sweep", "Two versions", "Device suite"][self as usize]
+        match self {
+            Self::Program => "This program",
+            Self::Sweep => "Sweep",
+            Self::Compare => "Two versions",
+            Self::Suite => "Device suite",
+        }
     }
 
     pub fn purpose(self) -> &'static str {
@@ -67,8 +72,8 @@ pub struct Bench {
     results: RwSignal<[Results; 4]>,
     /// What each is true of. The suite is true of any project.
     claims: RwSignal<[Option<Claim>; 4]>,
-    /// The question in progress, and how many there are.
-    place: RwSignal<(usize, usize)>,
+    /// The questions answered so far, and how many there are.
+    questions: RwSignal<(usize, usize)>,
 }
 
 impl Bench {
@@ -86,7 +91,7 @@ impl Bench {
             bytes: RwSignal::default(),
             results: RwSignal::default(),
             claims: RwSignal::default(),
-            place: RwSignal::new((0, 1)),
+            questions: RwSignal::new((0, 1)),
         }
     }
 
@@ -100,83 +105,96 @@ impl Bench {
     }
 
     pub fn progress(self, within: Option<f64>) -> f64 {
-        let (done, count) = self.place.get();
+        let (done, count) = self.questions.get();
         (done as f64 + within.unwrap_or(0.0)) / count as f64
     }
 
     pub fn start(self) {
         let mode = self.mode.get_untracked();
         self.results.write()[mode as usize] = Results::default();
-        let claim =
-            (mode != Mode::Suite).then(|| Claim::Start(run::intend(|controller| controller.now().start)));
+        let claim = match mode {
+            Mode::Suite => None,
+            _ => Some(Claim::Start(run::intend(|controller| controller.now().start))),
+        };
         self.claims.write()[mode as usize] = claim;
         self.problem.set(None);
-        self.place.set((0, 1));
+        self.questions.set((0, 1));
         self.is_busy.set(true);
         app().trusted.set(true);
         spawn_local(async move {
             match self.measure(mode).await {
-                Ok(()) => {
-                    let done = Status::new(Tone::Good, "Benchmark done");
-                    app().show_status(claim.map_or(done.clone(), |claim| done.as_verdict(claim, "measured")));
-                }
-                Err(failure) => {
-                    app().say_failure(&failure);
-                    self.problem
-                        .set((failure != Failure::Cancelled).then(|| app().status.get_untracked().text));
-                }
+                Ok(()) => announce_done(claim),
+                Err(failure) => self.show_failure(&failure),
             }
             self.is_busy.set(false);
         });
     }
 
+    /// The dialog covers the status line, so it repeats what that says.
+    fn show_failure(self, failure: &Failure) {
+        app().say_failure(failure);
+        if *failure != Failure::Cancelled {
+            self.problem.set(Some(app().status.get_untracked().text));
+        }
+    }
+
+    /// Asks one question at a time, so that results appear as they come.
     async fn measure(self, mode: Mode) -> Result<(), Failure> {
-        let (device, project) = untrack(|| (run::state().device(), app().project_to_run.get()));
-        let name = project.files.first().map_or(String::new(), |file| file.name.clone());
+        let device = untrack(|| run::state().device());
+        let rounds = untrack(|| self.rounds(mode))?;
+        let work = if mode == Mode::Program { untrack(|| self.work())? } else { None };
+        let workloads = self.workloads(mode, work.is_some()).await?;
+        let round_count = rounds.len();
+        let count = round_count + workloads.len();
+        if count == 0 {
+            return Err(Failure::because("tick a workload to measure"));
+        }
+
+        let add = |results: Results| self.results.write()[mode as usize].0.extend(results.0);
+        let compared: Vec<String> = words(&self.compared.read_untracked()).map(String::from).collect();
+        for (index, cases) in rounds.into_iter().enumerate() {
+            self.questions.set((index, count));
+            add(errand("Measuring", Measure { cases, device, compared: compared.clone(), work }).await?);
+        }
+        for (index, name) in workloads.into_iter().enumerate() {
+            self.questions.set((round_count + index, count));
+            add(errand("Measuring", MeasureWorkload { name, device, is_trial: false }).await?);
+        }
+        Ok(())
+    }
+
+    /// The versions of the user's program to time. Those of one round are interleaved, and must give the same outputs.
+    fn rounds(self, mode: Mode) -> Result<Vec<Vec<Case>>, Failure> {
+        let project = app().project_to_run.get();
+        let file_name = project.files.first().map_or("", |file| &file.name);
         let case = |name: &str, project: &Project, setting| Case {
             name: name.into(),
             project: project.clone(),
             setting,
         };
-        let add = |results: Results| self.results.write()[mode as usize].0.extend(results.0);
-        let rounds = match mode {
-            Mode::Program => vec![vec![case(&name, &project, None)]],
+        Ok(match mode {
+            Mode::Program => vec![vec![case(file_name, &project, None)]],
             Mode::Compare => {
-                let kept = self
-                    .baseline
-                    .get_untracked()
-                    .ok_or_else(|| Failure::because("keep a version as A first"))?;
+                let kept =
+                    self.baseline.get().ok_or_else(|| Failure::because("keep a version as A first"))?;
                 vec![vec![case("A (kept)", &kept, None), case("B (now)", &project, None)]]
             }
             Mode::Sweep => {
-                let round =
-                    |value| vec![case(&name, &project, Some((self.parameter.get_untracked(), value)))];
-                values(&self.values.get_untracked())?.into_iter().map(round).collect()
+                let round = |value| vec![case(file_name, &project, Some((self.parameter.get(), value)))];
+                values(&self.values.get())?.into_iter().map(round).collect()
             }
             Mode::Suite => Vec::new(),
-        };
-        let work = if mode == Mode::Program { untrack(|| self.work())? } else { None };
-        let mut workloads = Vec::new();
+        })
+    }
+
+    /// The suite's workloads to time. A program's place on the roofline needs the two that measure the roof.
+    async fn workloads(self, mode: Mode, needs_roof: bool) -> Result<Vec<String>, Failure> {
         if mode == Mode::Suite {
-            workloads = engine::ask(Workloads).await?;
+            let mut workloads = engine::ask(Workloads).await?;
             workloads.retain(|name| !self.left_out.read_untracked().contains(name));
-        } else if work.is_some() {
-            workloads.extend(ROOF_WORKLOADS.map(String::from));
+            return Ok(workloads);
         }
-        let (programs, count) = (rounds.len(), rounds.len() + workloads.len());
-        if count == 0 {
-            return Err(Failure::because("tick a workload to measure"));
-        }
-        let compared: Vec<String> = words(&self.compared.read_untracked()).map(String::from).collect();
-        for (index, cases) in rounds.into_iter().enumerate() {
-            self.place.set((index, count));
-            add(errand("Measuring", Measure { cases, device, compared: compared.clone(), work }).await?);
-        }
-        for (index, name) in workloads.into_iter().enumerate() {
-            self.place.set((programs + index, count));
-            add(errand("Measuring", MeasureWorkload { name, device, is_trial: false }).await?);
-        }
-        Ok(())
+        Ok(if needs_roof { ROOF_WORKLOADS.map(String::from).into() } else { Vec::new() })
     }
 
     /// `None` unless the user has counted the operations.
@@ -190,15 +208,22 @@ impl Bench {
     }
 }
 
+fn announce_done(claim: Option<Claim>) {
+    let done = Status::new(Tone::Good, "Benchmark done");
+    app().show_status(match claim {
+        Some(claim) => done.as_verdict(claim, "measured"),
+        None => done,
+    });
+}
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split([' ', ',', ';']).filter(|word| !word.is_empty())
 }
 
 fn values(text: &str) -> Result<Vec<f64>, Failure> {
-    let number = |word: &str| {
-        let wrong =
-            || Failure::because(format!("`{word}` is not a number; list the values like `0.5 1 2e3`"));
-        word.parse().ok().filter(|it: &f64| it.is_finite()).ok_or_else(wrong)
+    let number = |word: &str| match word.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        _ => Err(Failure::because(format!("`{word}` is not a number; list the values like `0.5 1 2e3`"))),
     };
     let values: Vec<f64> = words(text).map(number).collect::<Result<_, _>>()?;
     if values.is_empty() { Err(Failure::because("list the values to try")) } else { Ok(values) }

@@ -24,9 +24,12 @@ fn compare() {
 }
 
 pub fn button() -> AnyView {
-    let title = || match run::state().has_gpu() {
-        true => "Run on the simulator and on the GPU, and find the first element that differs",
-        false => "Comparing needs WebGPU, which this browser does not offer",
+    let title = || {
+        if run::state().has_gpu() {
+            "Run on the simulator and on the GPU, and find the first element that differs"
+        } else {
+            "Comparing needs WebGPU, which this browser does not offer"
+        }
     };
     view! {
         <button class="quiet" title=title disabled=|| !run::state().has_gpu() on:click=|_| compare()>
@@ -37,14 +40,18 @@ pub fn button() -> AnyView {
 }
 
 pub fn view() -> AnyView {
-    let holds = Memo::new(|_| {
-        run::state()
-            .compared
-            .get()
-            .is_some_and(|compared| run::state().change_since(compared.claim).is_none())
+    // A memo, so that the card is not made again at every frame of an animation.
+    let is_current = Memo::new(|_| {
+        let compared = run::state().compared.get();
+        compared.is_some_and(|compared| run::state().change_since(compared.claim).is_none())
     });
-    (move || holds.get().then(|| run::state().compared.get().map(|compared| card(&compared.value))))
-        .into_any()
+    let current_card = move || {
+        if !is_current.get() {
+            return None;
+        }
+        run::state().compared.get().map(|compared| card(&compared.value))
+    };
+    current_card.into_any()
 }
 
 fn card(comparison: &Comparison) -> AnyView {
@@ -55,18 +62,16 @@ fn card(comparison: &Comparison) -> AnyView {
         ("good", "agreed", icons::CHECK)
     };
     let help = match mismatch {
-        Some(it) => format!(
-            "{} in `{}`: {}",
-            count(it.difference.count, "difference"),
-            it.difference.variable,
-            it.advice
-        ),
+        Some(mismatch) => {
+            let differences = count(mismatch.difference.count, "difference");
+            format!("{differences} in `{}`: {}", mismatch.difference.variable, mismatch.advice)
+        }
         None => format!(
             "integers are equal, and floats within {} of each other, relative to their size",
             Compare::TOLERANCE
         ),
     };
-    let store = mismatch.and_then(|it| it.store).map(|(span, moment)| {
+    let store = mismatch.and_then(|mismatch| mismatch.store).map(|(span, moment)| {
         let recording = comparison.recording.clone();
         view! {
             <button class="link place" on:click=move |_| editor::select(span)>{format!("line {}", app().sources.read().line(span))}</button>

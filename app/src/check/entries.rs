@@ -33,71 +33,78 @@ impl Entry {
     }
 }
 
+/// The worst first, and those of an earlier version last.
 pub fn all() -> Vec<Entry> {
-    let (state, analysis) = (run::state(), app().analysis.get());
-    let fresh = |finding: &Finding| Entry {
-        finding: finding.clone(),
-        sources: app().sources.get(),
-        is_check: false,
-        change: None,
-    };
-    let mut entries: Vec<Entry> = analysis.findings.iter().map(fresh).collect();
-    let refusal = state.refusal.get().filter(|refusal| state.change_since(refusal.claim).is_none());
-    add(&mut entries, refusal.iter().flat_map(|refusal| &refusal.value).map(fresh).collect());
+    let state = run::state();
+    let mut entries = of_compiler(&app().analysis.get().findings);
+    if let Some(refusal) = state.refusal.get()
+        && state.change_since(refusal.claim).is_none()
+    {
+        add(&mut entries, of_compiler(&refusal.value));
+    }
 
-    let screen = state.screen.get().map(|screen| (state.change_since(Claim::Run(screen.identity)), screen));
+    let screen = state.screen.get();
+    let screen_change = screen.as_ref().and_then(|screen| state.change_since(Claim::Run(screen.identity)));
+    let has_this_program_run = screen.is_some() && screen_change != Some(Change::Program);
     if let Some(checked) = state.checked.get() {
-        let (change, sources) =
-            (state.change_since(checked.claim), app().sources_of(checked.value.recording.project()));
+        let change = state.change_since(checked.claim);
+        let sources = app().sources_of(checked.value.recording.project());
         // Once the edited program has run, what was found in the old one is of no more use.
-        let has_run_since = screen.as_ref().is_some_and(|(change, _)| *change != Some(Change::Program));
-        if !(change == Some(Change::Program) && has_run_since) {
-            let entry = |finding: &Finding| Entry {
-                finding: finding.clone(),
-                sources: sources.clone(),
-                is_check: true,
-                change,
-            };
-            add(&mut entries, checked.value.findings.iter().map(entry).collect());
+        let is_superseded = change == Some(Change::Program) && has_this_program_run;
+        if !is_superseded {
+            add(&mut entries, listed(&checked.value.findings, &sources, true, change));
         }
     }
-    if let Some((change, screen)) = screen {
+    if let Some(screen) = screen {
         let sources = app().sources_of(&screen.project);
-        let entry = |finding: &Finding| Entry {
-            finding: finding.clone(),
-            sources: sources.clone(),
-            is_check: false,
-            change,
-        };
-        add(&mut entries, screen.report.findings.iter().map(entry).collect());
+        add(&mut entries, listed(&screen.report.findings, &sources, false, screen_change));
     }
+
     entries.sort_by_key(|entry| (entry.is_stale(), entry.finding.kind.severity()));
     entries
 }
 
-/// Leaves out what the list has already, and what a compiler found in a project that has changed since: that is
-/// known afresh at every keystroke.
+fn of_compiler(findings: &[Finding]) -> Vec<Entry> {
+    // With no findings the list need not follow the text.
+    if findings.is_empty() {
+        return Vec::new();
+    }
+    listed(findings, &app().sources.get(), false, None)
+}
+
+fn listed(
+    findings: &[Finding],
+    sources: &Arc<Sources>,
+    is_check: bool,
+    change: Option<Change>,
+) -> Vec<Entry> {
+    let entry =
+        |finding: &Finding| Entry { finding: finding.clone(), sources: sources.clone(), is_check, change };
+    findings.iter().map(entry).collect()
+}
+
 fn add(entries: &mut Vec<Entry>, mut more: Vec<Entry>) {
-    let is_static = |finding: &Finding| {
-        finding.moment.is_none()
-            && matches!(
-                finding.kind,
-                Kind::CompileError
-                    | Kind::LaunchError
-                    | Kind::CompileWarning
-                    | Kind::BrowserRefuses
-                    | Kind::NonUniformBarrier
-            )
-    };
-    let is_same = |one: &Entry, other: &Entry| {
-        let line = |entry: &Entry| entry.finding.span.map(|span| (span.file, entry.sources.line(span)));
-        one.finding.kind == other.finding.kind
-            && line(one) == line(other)
-            && (one.is_check || one.finding.span == other.finding.span)
-    };
-    more.retain(|new| !(new.is_stale() && is_static(&new.finding)));
-    entries
-        .retain(|known| !known.is_stale() || !more.iter().any(|new| !new.is_stale() && is_same(known, new)));
+    // What a compiler finds is known afresh at every keystroke.
+    more.retain(|new| !(new.is_stale() && is_found_without_running(&new.finding)));
+    let is_found_again = |known: &Entry| more.iter().any(|new| !new.is_stale() && is_same(known, new));
+    entries.retain(|known| !(known.is_stale() && is_found_again(known)));
     more.retain(|new| !entries.iter().any(|known| is_same(known, new)));
     entries.extend(more);
+}
+
+fn is_found_without_running(finding: &Finding) -> bool {
+    use Kind::{BrowserRefuses, CompileError, CompileWarning, LaunchError, NonUniformBarrier};
+    let is_static = matches!(
+        finding.kind,
+        CompileError | LaunchError | CompileWarning | BrowserRefuses | NonUniformBarrier
+    );
+    is_static && finding.moment.is_none()
+}
+
+/// A finding of Check's stands for any other of its kind on its line.
+fn is_same(known: &Entry, new: &Entry) -> bool {
+    let line = |entry: &Entry| entry.finding.span.map(|span| (span.file, entry.sources.line(span)));
+    known.finding.kind == new.finding.kind
+        && line(known) == line(new)
+        && (known.is_check || known.finding.span == new.finding.span)
 }

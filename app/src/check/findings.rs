@@ -1,79 +1,93 @@
 //! The Findings tab, and the findings' marks in the editor.
 
 use leptos::prelude::*;
-use warpscope_base::finding::{Finding, Kind, Moment, Severity};
-use warpscope_base::insertion::{Insertion, insert};
-use warpscope_base::source::{FileId, Language, Span};
+use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::words::count;
 use warpscope_controller::{Checked, tally};
-use warpscope_protocol::debug::Move;
 use warpscope_protocol::run::Ending;
 
 use super::entries::{self, Entry};
-use super::{actions, compare};
+use super::{actions, compare, row};
 use crate::editor::{self, Decoration};
 use crate::run::{self, Controller, Cue};
 use crate::shell::{self, Dock, Tab};
 use crate::state::app;
-use crate::widgets::{self, icon, icons, prose};
+use crate::widgets::prose;
 
 /// More than anyone reads, and few enough to draw at every keystroke.
 const MOST_SHOWN: usize = 200;
 
 pub fn install() {
-    let (app, state) = (app(), run::state());
-    let has_run_into_errors = Memo::new(move |_| {
-        let has_any = |findings: &[Finding]| findings.iter().any(Finding::is_error);
-        state.report().is_some_and(|report| has_any(&report.findings))
-            || state.refusal.get().is_some_and(|refusal| state.change_since(refusal.claim).is_none())
-            || state.checked.get().is_some_and(|checked| {
-                state.change_since(checked.claim).is_none() && has_any(&checked.value.findings)
-            })
-    });
-    Effect::new(move || _ = has_run_into_errors.get().then(|| shell::show_tab(actions::FINDINGS_TAB)));
-    run::on_cue(|cue| {
-        if let Cue::Inspecting(finding) = cue {
-            crate::state::app().finding.set(Some(finding.clone()));
+    // A memo, so that the tab comes forward when errors appear, and not each time that they change.
+    let has_errors = Memo::new(|_| has_run_into_errors());
+    Effect::new(move || {
+        if has_errors.get() {
+            shell::show_tab(actions::FINDINGS_TAB);
         }
     });
-    let entries = Memo::new(|_| entries::all());
-    Tab::new(Dock::Bottom, 0, actions::FINDINGS_TAB, move || view(entries))
-        .badge(move || {
-            entries.read().iter().filter(|it| it.finding.kind.severity() != Severity::Note).count()
-        })
-        .add();
+    run::on_cue(|cue| {
+        if let Cue::Inspecting(finding) = cue {
+            app().finding.set(Some(finding.clone()));
+        }
+    });
 
-    let fresh = move || {
-        let compiled = app.analysis.get();
-        let is_new = |entry: &&Entry| !entry.is_stale() && !compiled.findings.contains(&entry.finding);
-        entries.read().iter().filter(is_new).map(|it| it.finding.clone()).collect::<Vec<_>>()
-    };
-    editor::underline(move || {
-        let twin = |it: &Finding| {
-            let mut twin = it.clone();
-            twin.span = it
-                .other
-                .filter(|_| it.other != it.span && matches!(it.kind, Kind::DataRace | Kind::SameValueRace));
-            twin
-        };
-        fresh().iter().flat_map(|it| [twin(it), it.clone()]).collect()
-    });
-    editor::decorate(move || {
-        let is_listed = |finding: &Finding| {
-            entries.read().iter().any(|entry| entry.is_in_place() && entry.finding == *finding)
-        };
-        let spans = app.finding.get().filter(is_listed).map_or([None; 2], |it| [it.span, it.other]);
-        spans.into_iter().flatten().map(|span| Decoration::span(span).class("finding-place")).collect()
-    });
+    let entries = Memo::new(|_| entries::all());
+    let is_counted = |entry: &&Entry| entry.finding.kind.severity() != Severity::Note;
+    Tab::new(Dock::Bottom, 0, actions::FINDINGS_TAB, move || view(entries))
+        .badge(move || entries.read().iter().filter(is_counted).count())
+        .add();
+    editor::underline(move || underlined(&entries.read()));
+    editor::decorate(move || places_of_chosen(entries));
+}
+
+/// Errors while typing do not count: they would keep taking the user's tab away.
+fn has_run_into_errors() -> bool {
+    let state = run::state();
+    let has_error = |findings: &[Finding]| findings.iter().any(Finding::is_error);
+    let is_current = |claim| state.change_since(claim).is_none();
+    state.report().is_some_and(|report| has_error(&report.findings))
+        || state.refusal.get().is_some_and(|refusal| is_current(refusal.claim))
+        || state
+            .checked
+            .get()
+            .is_some_and(|checked| is_current(checked.claim) && has_error(&checked.value.findings))
+}
+
+/// The editor underlines the compiler's findings by itself. A race is underlined at both of its accesses.
+fn underlined(entries: &[Entry]) -> Vec<Finding> {
+    let analysis = app().analysis.get();
+    let mut underlined = Vec::new();
+    for Entry { finding, .. } in entries.iter().filter(|entry| !entry.is_stale()) {
+        if analysis.findings.contains(finding) {
+            continue;
+        }
+        let is_race = matches!(finding.kind, Kind::DataRace | Kind::SameValueRace);
+        if is_race && finding.other != finding.span {
+            let mut at_other_access = finding.clone();
+            at_other_access.span = finding.other;
+            underlined.push(at_other_access);
+        }
+        underlined.push(finding.clone());
+    }
+    underlined
+}
+
+fn places_of_chosen(entries: Memo<Vec<Entry>>) -> Vec<Decoration> {
+    let Some(chosen) = app().finding.get() else { return Vec::new() };
+    if !entries.read().iter().any(|entry| entry.is_in_place() && entry.finding == chosen) {
+        return Vec::new();
+    }
+    let spans = [chosen.span, chosen.other].into_iter().flatten();
+    spans.map(|span| Decoration::span(span).class("finding-place")).collect()
 }
 
 fn view(entries: Memo<Vec<Entry>>) -> AnyView {
     let list = move || {
         let entries = entries.read();
-        let more = entries.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
+        let hidden = entries.len().saturating_sub(MOST_SHOWN);
         view! {
-            <ul class="findings" aria-label="Findings">{entries.iter().take(MOST_SHOWN).map(row).collect_view()}</ul>
-            {more.map(|more| view! { <p class="findings-note">{format!("and {more} more")}</p> })}
+            <ul class="findings" aria-label="Findings">{entries.iter().take(MOST_SHOWN).map(row::view).collect_view()}</ul>
+            {(hidden > 0).then(|| view! { <p class="findings-note">{format!("and {hidden} more")}</p> })}
         }
     };
     view! {
@@ -115,127 +129,10 @@ fn scope(entries: &[Entry]) -> AnyView {
         text += &format!(" Rerun in {} of threads.", count(report.orders.into(), "other order"));
     }
     if !report.widths.is_empty() {
-        text += &format!(
-            " Rerun with subgroups of {}.",
-            report.widths.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")
-        );
+        let widths: Vec<String> = report.widths.iter().map(u32::to_string).collect();
+        text += &format!(" Rerun with subgroups of {}.", widths.join(", "));
     }
     let is_thinned = report.run.ending == Ending::Finished && !coverage.left_out.is_empty();
     let rest = is_thinned.then(|| view! { " " <button class="link" on:click=|_| run::intend(Controller::check_all)>"Check all of it"</button> });
     view! { {prose(&text)} {rest} }.into_any()
-}
-
-fn row(entry: &Entry) -> AnyView {
-    let Entry { finding, sources, .. } = entry;
-    let (severity, picture) = match finding.kind.severity() {
-        Severity::Error => ("error", icons::ERROR),
-        Severity::Warning => ("warning", icons::WARNING),
-        Severity::Note => ("note", icons::INFO),
-    };
-    let line = |span: Span| (span.file, sources.line(span));
-    let other = finding.other.filter(|&other| finding.span.map(line) != Some(line(other)));
-    let places = [finding.span, other].into_iter().flatten().map(|span| place(entry, span)).collect_view();
-    let (chosen, lines) = (finding.clone(), [finding.span, finding.other].map(|span| span.map(line)));
-    let is_chosen = {
-        let finding = finding.clone();
-        move || app().finding.read().as_ref() == Some(&finding)
-    };
-    let is_at_cursor = move || app().line.get().is_some_and(|line| lines.contains(&Some(line)));
-    let is_in_place = entry.is_in_place();
-    let choose = move |_| {
-        app().finding.set(Some(chosen.clone()));
-        if is_in_place {
-            if untrack(crate::debug::is_open)
-                && let Some(moment) = chosen.moment
-            {
-                run::intend(|controller| controller.go(Move::Follow(moment.thread)));
-            }
-            chosen.span.inspect(|span| editor::reveal(*span));
-        }
-    };
-    view! {
-        <li class=format!("finding is-{severity}") class:stale=entry.is_stale() class:chosen=is_chosen class:at-cursor=is_at_cursor on:click=choose>
-            <span class="severity" role="img" aria-label=severity>{icon(picture)}</span>
-            <div class="what">
-                <p>
-                    <b class="kind">{finding.kind.name()}</b> " " {prose(&finding.message)}
-                    {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({} times)", widgets::grouped(finding.count))}</span> })}
-                </p>
-                {finding.help.as_ref().map(|help| view! { <p class="help">{prose(help)}</p> })}
-            </div>
-            <div class="actions">{places} {(!entry.is_stale()).then(|| actions(entry))}</div>
-        </li>
-    }
-    .into_any()
-}
-
-fn place(entry: &Entry, span: Span) -> AnyView {
-    let line = entry.sources.line(span);
-    let label = match span.file {
-        FileId::MAIN => format!("line {line}"),
-        file => format!("{}:{line}", entry.sources.file(file).name),
-    };
-    let is_in_place = entry.is_in_place();
-    let go = move |event: leptos::ev::MouseEvent| {
-        event.stop_propagation();
-        editor::select(if is_in_place {
-            span
-        } else {
-            app().sources.read_untracked().line_span(span.file, line)
-        });
-    };
-    view! { <button class="link place" on:click=go>{label}</button> }.into_any()
-}
-
-fn actions(entry: &Entry) -> AnyView {
-    let debug = |moment: Moment, label: &'static str, title: &'static str| {
-        let (finding, is_check) = (entry.finding.clone(), entry.is_check);
-        let open = move |event: leptos::ev::MouseEvent| {
-            event.stop_propagation();
-            app().finding.set(Some(finding.clone()));
-            match run::state().checked.get_untracked() {
-                Some(checked) if is_check => actions::debug_at(&checked.value.recording, moment),
-                _ => run::intend(|controller| controller.inspect(finding.clone())),
-            }
-        };
-        view! { <button title=title on:click=open>{icon(icons::BUG)} {label}</button> }
-    };
-    let finding = &entry.finding;
-    let can_allow = entry.is_check
-        && (finding.kind == Kind::DataRace || !finding.is_error())
-        && finding.kind != Kind::CompileWarning;
-    let allow = finding.span.filter(|span| can_allow && usize::from(span.file.0) < app().project.read_untracked().files.len()).map(|span| {
-        let kind = finding.kind;
-        view! { <button class="quiet" title="It is intended: silence it with a comment" on:click=move |_| allow(kind, span)>"Allow"</button> }
-    });
-    let cure = (!finding.fix.is_empty()).then(|| {
-        let fix = finding.fix.clone();
-        let press = move |event: leptos::ev::MouseEvent| {
-            event.stop_propagation();
-            edit_and_check(&fix);
-        };
-        view! { <button class="primary" title="Put in what the advice names, and check again" on:click=press>"Add the barrier"</button> }
-    });
-    view! {
-        {cure}
-        {finding.moment.map(|moment| debug(moment, "Inspect", "Open the debugger at this step, in this thread"))}
-        {finding.other_moment.map(|moment| debug(moment, "Other thread", "Open the debugger at the other access"))}
-        {allow}
-    }
-    .into_any()
-}
-
-fn allow(kind: Kind, span: Span) {
-    let sources = app().sources.get_untracked();
-    let line = sources.line_span(span.file, sources.line(span));
-    let opener = app().language.get_untracked().unwrap_or(Language::Script).comment_opener();
-    let text = sources.text(line);
-    let indent = &text[..text.len() - text.trim_start().len()];
-    let comment = format!("{indent}{opener} warpscope: allow({})\n", kind.name());
-    edit_and_check(&[Insertion { file: span.file, at: line.start, text: comment }]);
-}
-
-fn edit_and_check(insertions: &[Insertion]) {
-    app().edit(|project| insert(&mut project.files, insertions));
-    actions::check_as_asked();
 }

@@ -6,6 +6,7 @@ mod entries;
 mod findings;
 mod pictures;
 mod profile;
+mod row;
 
 use leptos::prelude::*;
 

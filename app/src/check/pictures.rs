@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use warpscope_base::finding::Moment;
 use warpscope_base::words::count;
 use warpscope_protocol::check::{LineProfile, Model, Request};
 
@@ -11,57 +12,62 @@ use crate::run;
 use crate::widgets::{icon, icons, prose};
 
 pub fn view(line: &LineProfile, model: Model, can_debug: bool) -> AnyView {
-    let figure = |request: &Request, cost: String, key: &'static str, picture: AnyView| {
-        let verdict = match request.cost == request.least_cost {
-            true => "the least possible".into(),
-            false => format!("where {} would do", request.least_cost),
-        };
-        let caption =
-            format!("Line {}, `{}`: the worst warp needs {cost}, {verdict}.", line.line, request.variable);
-        let debug = request.moment.filter(|_| can_debug).map(|moment| {
-            let open = move |_| {
-                _ = run::state()
-                    .checked
-                    .get_untracked()
-                    .map(|checked| actions::debug_at(&checked.value.recording, moment))
-            };
-            view! { <button class="quiet" on:click=open>{icon(icons::BUG)} "Inspect"</button> }
-        });
-        view! {
-            <figure>
-                <figcaption><span>{prose(&caption)}</span> {debug}</figcaption>
-                <p class="key">{key}</p>
-                <div role="img" aria-label=caption.replace('`', "")>{picture}</div>
-            </figure>
-        }
-    };
     let shared = line.worst_shared.as_ref().map(|request| {
         let cost = format!("{} {}", request.cost, if request.cost == 1 { "pass" } else { "passes" });
-        figure(
-            request,
-            cost,
-            "A column is a bank and a row is a pass. A cell holds the lane that it serves.",
-            banks(request, model),
-        )
+        let legend = "A column is a bank and a row is a pass. A cell holds the lane that it serves.";
+        figure(request, caption(line, request, &cost), legend, banks(request, model), can_debug)
     });
     let global = line.worst_global.as_ref().map(|request| {
         let cost = count(request.cost.into(), "sector");
-        figure(
-            request,
-            cost,
-            "A box is a sector, fetched whole. Only its filled words are used.",
-            sectors(request, model),
-        )
+        let legend = "A box is a sector, fetched whole. Only its filled words are used.";
+        figure(request, caption(line, request, &cost), legend, sectors(request, model), can_debug)
     });
     view! { {shared} {global} }.into_any()
+}
+
+fn caption(line: &LineProfile, request: &Request, cost: &str) -> String {
+    let verdict = if request.cost == request.least_cost {
+        "the least possible".into()
+    } else {
+        format!("where {} would do", request.least_cost)
+    };
+    format!("Line {}, `{}`: the worst warp needs {cost}, {verdict}.", line.line, request.variable)
+}
+
+fn figure(
+    request: &Request,
+    caption: String,
+    legend: &'static str,
+    picture: AnyView,
+    can_debug: bool,
+) -> AnyView {
+    let inspect = if can_debug { request.moment.map(inspect_button) } else { None };
+    view! {
+        <figure>
+            <figcaption><span>{prose(&caption)}</span> {inspect}</figcaption>
+            <p class="key">{legend}</p>
+            <div role="img" aria-label=caption.replace('`', "")>{picture}</div>
+        </figure>
+    }
+    .into_any()
+}
+
+fn inspect_button(moment: Moment) -> AnyView {
+    let open = move |_| {
+        if let Some(checked) = run::state().checked.get_untracked() {
+            actions::debug_at(&checked.value.recording, moment);
+        }
+    };
+    view! { <button class="quiet" on:click=open>{icon(icons::BUG)} "Inspect"</button> }.into_any()
 }
 
 /// The lanes that touch each word.
 fn words(request: &Request) -> BTreeMap<u32, Vec<u32>> {
     let mut words = BTreeMap::<_, Vec<_>>::new();
     for &(lane, address) in &request.addresses {
-        (0..request.size.div_ceil(4))
-            .for_each(|part| words.entry(address / 4 + part).or_default().push(lane));
+        for part in 0..request.size.div_ceil(4) {
+            words.entry(address / 4 + part).or_default().push(lane);
+        }
     }
     words
 }
@@ -90,7 +96,8 @@ fn banks(request: &Request, model: Model) -> AnyView {
 }
 
 fn sectors(request: &Request, model: Model) -> AnyView {
-    let (words, length) = (words(request), model.sector_bytes / 4);
+    let words = words(request);
+    let length = model.sector_bytes / 4;
     let mut starts: Vec<_> = words.keys().map(|word| word - word % length).collect();
     starts.dedup();
     let sector = |start: u32| {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
-use warpscope_base::source::{FileId, Language, Sources};
+use warpscope_base::source::{FileId, Sources};
 use warpscope_launch::recording::Change;
 use warpscope_protocol::check::{LineProfile, Model, Profile, Traffic};
 
@@ -22,17 +22,35 @@ enum Figure {
     Transactions,
 }
 
-const FIGURES: [(Figure, &str, &str); 4] = [
-    (Figure::Executions, "Executions", "Statements run, summed over threads"),
-    (Figure::LaneUse, "Lane use", "The share of each warp's lanes that were active"),
-    (Figure::BankConflicts, "Bank conflicts", "Extra passes through the banks of workgroup memory"),
-    (Figure::Transactions, "Transactions", "Sectors of buffers fetched or written"),
-];
+const FIGURES: [Figure; 4] =
+    [Figure::Executions, Figure::LaneUse, Figure::BankConflicts, Figure::Transactions];
+/// The stylesheet has classes `heat-0` to `heat-5`.
+const HEAT_LEVELS: f64 = 5.0;
+const MOST_ROWS: usize = 2000;
+const MOST_SOURCE_CHARACTERS: usize = 120;
 
 /// The figure that the gutter shows.
 static HEAT: LazyLock<RwSignal<Figure>> = LazyLock::new(|| RwSignal::new(Figure::Executions));
 
 impl Figure {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Executions => "Executions",
+            Self::LaneUse => "Lane use",
+            Self::BankConflicts => "Bank conflicts",
+            Self::Transactions => "Transactions",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Executions => "Statements run, summed over threads",
+            Self::LaneUse => "The share of each warp's lanes that were active",
+            Self::BankConflicts => "Extra passes through the banks of workgroup memory",
+            Self::Transactions => "Sectors of buffers fetched or written",
+        }
+    }
+
     /// How much the line costs by this figure. For lane use, that is its idle lanes.
     fn weight(self, line: &LineProfile, model: Model) -> u64 {
         match self {
@@ -73,8 +91,8 @@ static CURRENT: LazyLock<Memo<Option<Profiled>>> = LazyLock::new(|| {
     let profile =
         Memo::new(|_| Some(Arc::new(run::state().checked.get()?.value.report.as_ref()?.profile.clone())));
     Memo::new(move |_| {
-        let (checked, profile) =
-            (run::state().checked.get()?, profile.get().filter(|profile| !profile.lines.is_empty())?);
+        let checked = run::state().checked.get()?;
+        let profile = profile.get().filter(|profile| !profile.lines.is_empty())?;
         let sources = app().sources_of(checked.value.recording.project());
         Some(Profiled { profile, sources, change: run::state().change_since(checked.claim) })
     })
@@ -84,26 +102,27 @@ pub fn install() {
     LazyLock::force(&HEAT);
     LazyLock::force(&CURRENT);
     Tab::new(Dock::Bottom, 5, "Profile", view).when(|| CURRENT.read().is_some()).add();
-    editor::decorate(|| {
-        let Some(Profiled { profile, change: None, .. }) = &CURRENT.get() else { return Vec::new() };
-        if crate::debug::is_open() {
-            return Vec::new();
-        }
-        let heat = |(line, share): (&LineProfile, f64)| {
-            let part = |(figure, name, _): &(Figure, &str, &str)| {
-                Some(format!("{name}: {}", figure.text(line, profile.model)?))
-            };
-            let tooltip =
-                format!("{} (a model)", FIGURES.iter().filter_map(part).collect::<Vec<_>>().join(", "));
-            Decoration::line(line.file, line.line)
-                .strip(&format!("heat heat-{}", (share * 5.0).ceil()), &tooltip)
-        };
-        profile.lines.iter().zip(HEAT.get().shares(profile)).map(heat).collect()
-    });
+    editor::decorate(heat_in_gutter);
+}
+
+fn heat_in_gutter() -> Vec<Decoration> {
+    let Some(Profiled { profile, change: None, .. }) = &CURRENT.get() else { return Vec::new() };
+    // The debugger has marks of its own there.
+    if crate::debug::is_open() {
+        return Vec::new();
+    }
+    let heat = |(line, share): (&LineProfile, f64)| {
+        let describe =
+            |figure: &Figure| Some(format!("{}: {}", figure.name(), figure.text(line, profile.model)?));
+        let figures: Vec<String> = FIGURES.iter().filter_map(describe).collect();
+        let class = format!("heat heat-{}", (share * HEAT_LEVELS).ceil());
+        Decoration::line(line.file, line.line).strip(&class, &format!("{} (a model)", figures.join(", ")))
+    };
+    profile.lines.iter().zip(HEAT.get().shares(profile)).map(heat).collect()
 }
 
 fn view() -> AnyView {
-    let has_warps = || app().language.get() != Some(Language::Tgpu);
+    let has_warps = || app().language.get().is_none_or(|language| language.capabilities().has_warps);
     let body = || {
         let checked = CURRENT.get()?;
         Some(
@@ -142,50 +161,71 @@ fn setting(label: &'static str, choices: &'static [u32], field: fn(&mut Model) -
 }
 
 fn table(Profiled { profile, sources, .. }: &Profiled) -> AnyView {
-    let shares = FIGURES.map(|(figure, ..)| figure.shares(profile));
-    let heading = |(figure, name, meaning): (Figure, &'static str, &str)| {
-        view! {
-            <th scope="col" class="figure">
-                <button class="quiet" title=format!("{meaning}. Press to show it in the gutter.")
-                    aria-pressed=move || (HEAT.get() == figure).to_string() on:click=move |_| HEAT.set(figure)>{name}</button>
-            </th>
-        }
-    };
-    let row = |(index, line): (usize, &LineProfile)| {
-        let (at, span) = ((line.file, line.line), sources.line_span(line.file, line.line));
-        let cell = |((figure, ..), shares): (&(Figure, &str, &str), &Vec<f64>)| {
-            view! { <td class="figure" style=format!("--share: {:.0}%", shares[index] * 100.0)>{figure.text(line, profile.model)}</td> }
-        };
-        let label = match line.file {
-            FileId::MAIN => line.line.to_string(),
-            file => format!("{}:{}", sources.file(file).name, line.line),
-        };
-        let choose = move |_| {
-            app().line.set(Some(at));
-            editor::reveal(span);
-        };
-        view! {
-            <tr class:chosen=move || app().line.get() == Some(at) on:click=choose>
-                <th scope="row"><button class="quiet" aria-label=format!("Line {label}")>{label.clone()}</button></th>
-                {FIGURES.iter().zip(&shares).map(cell).collect_view()}
-                <td class="source"><code>{sources.text(span).trim().chars().take(120).collect::<String>()}</code></td>
-            </tr>
-        }
-    };
+    let shares = FIGURES.map(|figure| figure.shares(profile));
+    let rows = profile.lines.iter().enumerate().take(MOST_ROWS).map(|(index, line)| {
+        let line_shares = shares.each_ref().map(|column| column[index]);
+        row(line, line_shares, profile.model, sources)
+    });
+    let rows = rows.collect_view();
     view! {
         <table class="data" aria-label="Profile">
             <thead><tr><th scope="col">"Line"</th> {FIGURES.map(heading)} <th scope="col">"Source"</th></tr></thead>
-            <tbody>{profile.lines.iter().enumerate().take(2000).map(row).collect_view()}</tbody>
+            <tbody>{rows}</tbody>
         </table>
+    }
+    .into_any()
+}
+
+fn heading(figure: Figure) -> AnyView {
+    view! {
+        <th scope="col" class="figure">
+            <button
+                class="quiet"
+                title=format!("{}. Press to show it in the gutter.", figure.meaning())
+                aria-pressed=move || (HEAT.get() == figure).to_string()
+                on:click=move |_| HEAT.set(figure)
+            >
+                {figure.name()}
+            </button>
+        </th>
+    }
+    .into_any()
+}
+
+fn row(line: &LineProfile, shares: [f64; 4], model: Model, sources: &Sources) -> AnyView {
+    let place = (line.file, line.line);
+    let span = sources.line_span(line.file, line.line);
+    let label = match line.file {
+        FileId::MAIN => line.line.to_string(),
+        file => format!("{}:{}", sources.file(file).name, line.line),
+    };
+    let cell = |(figure, share): (Figure, f64)| {
+        view! { <td class="figure" style=format!("--share: {:.0}%", share * 100.0)>{figure.text(line, model)}</td> }
+    };
+    let source: String = sources.text(span).trim().chars().take(MOST_SOURCE_CHARACTERS).collect();
+    let choose = move |_| {
+        app().line.set(Some(place));
+        editor::reveal(span);
+    };
+    view! {
+        <tr class:chosen=move || app().line.get() == Some(place) on:click=choose>
+            <th scope="row"><button class="quiet" aria-label=format!("Line {label}")>{label.clone()}</button></th>
+            {FIGURES.into_iter().zip(shares).map(cell).collect_view()}
+            <td class="source"><code>{source}</code></td>
+        </tr>
     }
     .into_any()
 }
 
 /// The memory of the chosen line, or else of the line that wastes most.
 fn picture(Profiled { profile, change, .. }: &Profiled) -> Option<AnyView> {
-    let lines = || profile.lines.iter().filter(|it| it.worst_shared.is_some() || it.worst_global.is_some());
-    let chosen = lines().find(|it| app().line.get() == Some((it.file, it.line)));
-    let line = chosen
-        .or_else(|| lines().max_by_key(|it| (it.shared.excess(), it.global.excess(), it.shared.cost)))?;
-    (profile.model.lanes > 1).then(|| pictures::view(line, profile.model, change.is_none()))
+    if profile.model.lanes <= 1 {
+        return None;
+    }
+    let has_accesses = |line: &&LineProfile| line.worst_shared.is_some() || line.worst_global.is_some();
+    let lines = || profile.lines.iter().filter(has_accesses);
+    let waste = |line: &&LineProfile| (line.shared.excess(), line.global.excess(), line.shared.cost);
+    let chosen = lines().find(|line| app().line.get() == Some((line.file, line.line)));
+    let line = chosen.or_else(|| lines().max_by_key(waste))?;
+    Some(pictures::view(line, profile.model, change.is_none()))
 }

@@ -1,7 +1,8 @@
 //! The Examples dialog: every example with a picture of its run, by topic and language.
 
 use leptos::prelude::*;
-use warpscope_base::source::Language;
+use warpscope_base::invariant::OrBroken;
+use warpscope_base::language::LanguageId;
 use warpscope_gallery::{EXAMPLES, Example, TOPICS};
 
 use crate::shell::{self, Command, Menu, Slot};
@@ -15,18 +16,19 @@ pub fn install() {
     shell::add(Slot::BarLeft, 10, move || {
         view! { <button class="quiet" on:click=move |_| is_open.set(true)>{icon(icons::GRID)} "Examples"</button> }
     });
-    let (topic, language) = (RwSignal::new(ALL), RwSignal::new(ALL));
+    // Made here, so that the filters outlast the dialog.
+    let topic = RwSignal::new(ALL);
+    let language = RwSignal::new(ALL);
     shell::add(Slot::Overlay, 10, move || {
         view! { <Dialog title="Examples" open=is_open wide=true>{gallery(topic, language, is_open)}</Dialog> }
     });
 }
 
 fn language_name(example: &Example) -> &'static str {
-    match example.language() {
-        Some(Language::Wgsl) => "WGSL",
-        Some(Language::Tgpu) => "Assembly",
-        _ => "Script",
-    }
+    example
+        .language()
+        .map(|language| language.facts().label)
+        .or_broken("an example's ending names a language")
 }
 
 fn filter(name: &'static str, choices: &[&'static str], chosen: RwSignal<&'static str>) -> AnyView {
@@ -57,16 +59,20 @@ fn gallery(
     let section = move |title: &'static str| {
         let examples = EXAMPLES.iter().filter(|example| example.topic() == title).filter(is_wanted);
         let cards: Vec<AnyView> = examples.map(|example| card(example, is_open)).collect();
-        (!cards.is_empty()).then(|| view! { <h3>{title}</h3> <div class="cards">{cards}</div> })
+        if cards.is_empty() {
+            return None;
+        }
+        Some(view! { <h3>{title}</h3> <div class="cards">{cards}</div> })
     };
     let sections = move || {
         let sections: Vec<_> = TOPICS.into_iter().filter_map(section).collect();
         if sections.is_empty() { empty("No example matches.") } else { sections.into_any() }
     };
+    let languages: Vec<&str> = LanguageId::ALL.iter().map(|language| language.facts().label).collect();
     view! {
         <div class="gallery-filters">
             {filter("Topic", &TOPICS, topic)}
-            {filter("Language", &["Script", "WGSL", "Assembly"], language)}
+            {filter("Language", &languages, language)}
             <input type="search" aria-label="Search the examples" placeholder="Search their code" bind:value=query />
         </div>
         <div class="gallery">{sections}</div>

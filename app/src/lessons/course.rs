@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use warpscope_base::invariant::OrBroken;
 use warpscope_protocol::lessons::{Course, Exercise};
 
 use super::current::{Lesson, OPEN};
@@ -14,19 +15,15 @@ use crate::shell::{self, Command, Slot};
 use crate::widgets::{Dialog, icon, icons};
 
 /// Fetched when first needed.
-static LESSONS: LazyLock<RwSignal<Vec<Lesson>>> = LazyLock::new(RwSignal::default);
+static LESSONS: LazyLock<RwSignal<Vec<Arc<Lesson>>>> = LazyLock::new(RwSignal::default);
 
 pub fn install() {
     LazyLock::force(&LESSONS);
     let is_open = RwSignal::new(false);
     Effect::new(move || {
-        if (is_open.get() || OPEN.read().is_some()) && LESSONS.read_untracked().is_empty() {
-            spawn_local(async {
-                let files = engine::ask(Course).await.unwrap_or_default();
-                let lesson =
-                    |text: String| Exercise::parse(&text).ok().map(|exercise| Arc::new((text, exercise)));
-                LESSONS.set(files.into_iter().filter_map(|file| lesson(file.text)).collect());
-            });
+        let is_needed = is_open.get() || OPEN.read().is_some();
+        if is_needed && LESSONS.read_untracked().is_empty() {
+            spawn_local(fetch_lessons());
         }
     });
     Command::new("Lessons", move || is_open.set(true)).add();
@@ -40,44 +37,64 @@ pub fn install() {
     );
 }
 
-/// The exercise's number in the course, and the file of the one after it.
-pub fn place(exercise: &Exercise) -> Option<(usize, Option<String>)> {
+async fn fetch_lessons() {
+    // If the worker has crashed, the list stays empty and is asked for again.
+    let Ok(files) = engine::ask(Course).await else { return };
+    let lessons = files.iter().map(|file| Lesson::parse(&file.text).ok()).collect::<Option<_>>();
+    LESSONS.set(lessons.or_broken("the course's exercises can be read"));
+}
+
+/// Where an exercise stands in the course.
+pub struct Place {
+    pub number: usize,
+    pub next: Option<Arc<Lesson>>,
+}
+
+/// `None` for a teacher's own exercise.
+pub fn place(exercise: &Exercise) -> Option<Place> {
+    let is_same = |lesson: &Arc<Lesson>| {
+        lesson.exercise.title == exercise.title && lesson.exercise.starter == exercise.starter
+    };
     let lessons = LESSONS.read();
-    let index =
-        lessons.iter().position(|it| it.1.title == exercise.title && it.1.starter == exercise.starter)?;
-    Some((index + 1, lessons.get(index + 1).map(|next| next.0.clone())))
+    let index = lessons.iter().position(is_same)?;
+    Some(Place { number: index + 1, next: lessons.get(index + 1).cloned() })
+}
+
+fn item(number: usize, lesson: Arc<Lesson>, is_open: RwSignal<bool>) -> AnyView {
+    let title = lesson.exercise.title.clone();
+    let is_done = progress::has_passed(&lesson.exercise);
+    let mark = if is_done {
+        view! { <span role="img" aria-label="Passed:">{icon(icons::CHECK)}</span> }.into_any()
+    } else {
+        view! { <span aria-hidden="true">{number}</span> }.into_any()
+    };
+    let choose = move |_| {
+        is_open.set(false);
+        opening::open(&lesson);
+    };
+    view! { <li class:is-done=is_done><button on:click=choose><span class="number">{mark}</span> {title}</button></li> }
+        .into_any()
 }
 
 fn list(is_open: RwSignal<bool>) -> AnyView {
-    let item = move |(index, lesson): (usize, Lesson)| {
-        let (title, is_done) = (lesson.1.title.clone(), progress::has_passed(&lesson.1));
-        let mark = match is_done {
-            true => view! { <span role="img" aria-label="Passed:">{icon(icons::CHECK)}</span> }.into_any(),
-            false => view! { <span aria-hidden="true">{index + 1}</span> }.into_any(),
-        };
-        let choose = move |_| {
-            is_open.set(false);
-            opening::open(&lesson.0);
-        };
-        view! { <li class:is-done=is_done><button on:click=choose><span class="number">{mark}</span> {title}</button></li> }
-    };
+    let items =
+        move || (1..).zip(LESSONS.get()).map(|(number, lesson)| item(number, lesson, is_open)).collect_view();
     let tally = || {
         let lessons = LESSONS.read();
-        format!(
-            "{} of {} passed.",
-            lessons.iter().filter(|it| progress::has_passed(&it.1)).count(),
-            lessons.len()
-        )
+        let passed = lessons.iter().filter(|lesson| progress::has_passed(&lesson.exercise)).count();
+        format!("{passed} of {} passed.", lessons.len())
     };
     let pick = move |_| {
         local_files::pick_files(".md", false, move |files| {
             is_open.set(false);
-            files.iter().for_each(|(name, bytes)| opening::open_file(name, bytes));
+            for (name, bytes) in &files {
+                opening::open_file(name, bytes);
+            }
         });
     };
     view! {
         <p>"Short exercises, from one thread to streams. They need no GPU. " <b>{tally}</b></p>
-        <ol class="course">{move || LESSONS.get().into_iter().enumerate().map(item).collect_view()}</ol>
+        <ol class="course">{items}</ol>
         <p class="dim">
             "Teaching? Write your own exercise as a Markdown file, as the manual shows, and "
             <button class="link" on:click=pick>"open it here"</button> " to get a link for your class."

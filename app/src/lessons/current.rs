@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
+use warpscope_base::finding::Finding;
 use warpscope_base::source::LineIndex;
 use warpscope_protocol::Failure;
 use warpscope_protocol::lessons::{EXTRA, Exercise};
@@ -13,28 +14,44 @@ use crate::state::{Tone, app};
 /// The topic of the notice on a teacher's file.
 pub const SEALED: &str = "exercise";
 
-/// An exercise, after its file's text.
-pub type Lesson = Arc<(String, Exercise)>;
+/// An exercise, and the file that it was read from.
+#[derive(PartialEq)]
+pub struct Lesson {
+    pub text: String,
+    pub exercise: Exercise,
+}
+
+impl Lesson {
+    pub fn parse(text: &str) -> Result<Arc<Self>, Finding> {
+        Ok(Arc::new(Self { exercise: Exercise::parse(text)?, text: text.into() }))
+    }
+}
 
 /// The open project's.
-pub static OPEN: LazyLock<Memo<Option<Lesson>>> = LazyLock::new(|| {
+pub static OPEN: LazyLock<Memo<Option<Arc<Lesson>>>> = LazyLock::new(|| {
     let text = Memo::new(|_| app().extras.read().get(EXTRA)?.as_str().map(str::to_owned));
     Memo::new(move |_| {
         let text = text.get()?;
-        let exercise = Exercise::parse(&text)
-            .map_err(|finding| refuse("This project's exercise", &text, &finding.into()))
-            .ok()?;
-        Some(Arc::new((text, exercise)))
+        match Lesson::parse(&text) {
+            Ok(lesson) => Some(lesson),
+            Err(finding) => {
+                refuse("This project's exercise", &text, &finding.into());
+                None
+            }
+        }
     })
 });
 
 pub fn refuse(name: &str, text: &str, failure: &Failure) {
     let Failure::Refused(findings) = failure else { return };
-    for finding in findings.iter().take(1) {
-        let line = finding
-            .span
-            .map_or(String::new(), |span| format!(", line {}", LineIndex::new(text).line(span.start)));
-        let help = finding.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
-        notices::notify(Notice::new(SEALED, Tone::Error, format!("{name}{line}: {}{help}", finding.message)));
+    let Some(finding) = findings.first() else { return };
+    let mut message = name.to_owned();
+    if let Some(span) = finding.span {
+        message += &format!(", line {}", LineIndex::new(text).line(span.start));
     }
+    message += &format!(": {}", finding.message);
+    if let Some(help) = &finding.help {
+        message += &format!(" ({help})");
+    }
+    notices::notify(Notice::new(SEALED, Tone::Error, message));
 }

@@ -1,6 +1,6 @@
 //! The open exercise: its text, and grading the answer in the editor.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -24,7 +24,7 @@ pub fn install() {
         app().opened.track();
         GRADING.set(None);
     });
-    Tab::new(Dock::Left, 0, "Exercise", || || OPEN.get().map(|open| view(&open.1)))
+    Tab::new(Dock::Left, 0, "Exercise", || || OPEN.get().map(|open| view(&open.exercise)))
         .when(|| OPEN.read().is_some())
         .add();
     Command::new("Grade the exercise", grade).enabled(|| OPEN.read().is_some()).add();
@@ -38,21 +38,23 @@ fn grade() {
     }));
     GRADING.set(None);
     app().say(Tone::Plain, "Grading…");
-    let question = Grade { exercise: open.0.clone(), answer: app().project.read_untracked().files.clone() };
+    let question =
+        Grade { exercise: open.text.clone(), answer: app().project.read_untracked().files.clone() };
     spawn_local(async move {
         let grading = match run::errand("Grading", question).await {
             Ok(grading) => grading,
             Err(failure) => return app().say_failure(&failure),
         };
         let status = match &grading.flaw {
-            None => Status::new(Tone::Good, format!("Passed {}", open.1.title)),
+            None => Status::new(Tone::Good, format!("Passed {}", open.exercise.title)),
             Some(flaw) => Status::new(Tone::Error, format!("Not passed: {}", flaw.message.replace('`', ""))),
         };
         app().show_status(status.as_verdict(claim, "graded"));
         match &grading.flaw {
-            None => progress::pass(&open.1),
+            None => progress::pass(&open.exercise),
+            // The answer has been edited meanwhile, so the flaw's places are no longer its.
             Some(_) if untrack(|| run::state().change_since(claim)).is_some() => {}
-            Some(flaw) => show(flaw, open.1.launch(grading.passed.len())),
+            Some(flaw) => show(flaw, open.exercise.launch(grading.passed.len())),
         }
         GRADING.set(Some(Stamped { value: grading, claim }));
     });
@@ -62,7 +64,9 @@ fn grade() {
 fn show(flaw: &Flaw, launch: String) {
     app().edit(|project| project.launch.text = launch);
     app().finding.set(flaw.findings.iter().find(|finding| finding.moment == flaw.moment).cloned());
-    flaw.span.inspect(|span| editor::reveal(*span));
+    if let Some(span) = flaw.span {
+        editor::reveal(span);
+    }
     run::intend(|controller| {
         controller.take_findings(flaw.findings.clone());
         let graded = controller.start();
@@ -74,27 +78,47 @@ fn show(flaw: &Flaw, launch: String) {
     });
 }
 
+/// The exercise's text. A section whose heading starts with "Hint" is folded.
+fn sections(text: &str) -> Vec<AnyView> {
+    let mut sections = Vec::new();
+    let mut blocks = markdown::blocks(text).into_iter().peekable();
+    while let Some(block) = blocks.next() {
+        match block.heading {
+            Some(title) if title.to_lowercase().starts_with("hint") => {
+                let mut hint = Vec::new();
+                while let Some(paragraph) = blocks.next_if(|block| block.heading.is_none()) {
+                    hint.push(paragraph.view);
+                }
+                sections.push(view! { <details><summary>{title}</summary> {hint}</details> }.into_any());
+            }
+            _ => sections.push(block.view),
+        }
+    }
+    sections
+}
+
+/// Shown once the exercise has been passed.
+fn model_answer(exercise: &Exercise) -> Option<AnyView> {
+    let text = exercise.model.as_ref()?.text.clone();
+    if !progress::has_passed(exercise) {
+        return None;
+    }
+    Some(
+        view! { <details><summary>"A model answer"</summary> <pre tabindex="0">{text}</pre></details> }
+            .into_any(),
+    )
+}
+
 fn view(exercise: &Exercise) -> AnyView {
-    let mut blocks = markdown::blocks(&exercise.text).into_iter().peekable();
-    let sections = std::iter::from_fn(|| {
-        let first = blocks.next()?;
-        let Some(title) = first.heading.filter(|title| title.to_lowercase().starts_with("hint")) else {
-            return Some(first.view);
-        };
-        let hint =
-            std::iter::from_fn(|| blocks.next_if(|block| block.heading.is_none())).map(|block| block.view);
-        let hint = hint.collect_view();
-        Some(view! { <details><summary>{title}</summary> {hint}</details> }.into_any())
-    });
-    let sections = sections.collect_view();
-    let (number, next) = course::place(exercise).unzip();
-    let title = number.map_or(exercise.title.clone(), |number| format!("{number}. {}", exercise.title));
-    let model = exercise.model.as_ref().filter(|_| progress::has_passed(exercise)).map(|model| {
-        view! { <details><summary>"A model answer"</summary> <pre tabindex="0">{model.text.clone()}</pre></details> }
-    });
-    let (inputs, next) = (exercise.settings.inputs.len(), next.flatten());
+    let place = course::place(exercise);
+    let title = match &place {
+        Some(place) => format!("{}. {}", place.number, exercise.title),
+        None => exercise.title.clone(),
+    };
+    let next = place.and_then(|place| place.next);
+    let inputs = exercise.settings.inputs.len();
     view! {
-        <article class="exercise scroll" tabindex="0"><h2>{title}</h2> {sections} {model}</article>
+        <article class="exercise scroll" tabindex="0"><h2>{title}</h2> {sections(&exercise.text)} {model_answer(exercise)}</article>
         <div class="grading">
             <div class="row">
                 <button class="primary" on:click=|_| grade()>"Grade"</button>
@@ -109,32 +133,35 @@ fn view(exercise: &Exercise) -> AnyView {
 
 fn start_over() {
     let Some(lesson) = OPEN.get_untracked() else { return };
-    let starter = lesson.1.starter.clone();
+    let starter = lesson.exercise.starter.clone();
     replace_answer(lesson, starter, "The exercise is back at its start.");
 }
 
 /// In the open project, with an Undo that brings the last answer back whatever is open by then.
-fn replace_answer(lesson: Lesson, text: String, news: &'static str) {
+fn replace_answer(lesson: Arc<Lesson>, text: String, message: &'static str) {
     let mut old = String::new();
     app().edit(|project| old = std::mem::replace(&mut project.files[0].text, text));
     GRADING.set(None);
-    let (opened, id) = (app().opened.get_untracked(), projects::saved_id());
+    let opened = app().opened.get_untracked();
+    let id = projects::saved_id();
     let undo = move || {
-        let (lesson, old, id) = (lesson.clone(), old.clone(), id.clone());
+        let lesson = lesson.clone();
+        let old = old.clone();
+        let id = id.clone();
         spawn_local(async move {
             if opened != app().opened.get_untracked() {
                 reopen(&lesson, id).await;
             }
-            progress::keep_draft(&lesson.1, &old);
+            progress::keep_draft(&lesson.exercise, &old);
             // What has been typed since the start gets an Undo of its own.
-            if app().project.read_untracked().files[0].text == lesson.1.starter {
+            if app().project.read_untracked().files[0].text == lesson.exercise.starter {
                 app().edit(|project| project.files[0].text = old);
             } else {
                 replace_answer(lesson, old, "Your other answer is back.");
             }
         });
     };
-    notices::notify(Notice::new("start-over", Tone::Plain, news).action("Undo", undo));
+    notices::notify(Notice::new("start-over", Tone::Plain, message).action("Undo", undo));
 }
 
 async fn reopen(lesson: &Lesson, id: Option<String>) {
@@ -143,14 +170,14 @@ async fn reopen(lesson: &Lesson, id: Option<String>) {
         None => false,
     };
     if !is_open {
-        opening::open(&lesson.0);
+        opening::open(lesson);
     }
 }
 
 fn verdict(
     Stamped { value: grading, claim }: &Stamped<Grading>,
     inputs: usize,
-    next: Option<String>,
+    next: Option<Arc<Lesson>>,
 ) -> AnyView {
     if let Some(change) = run::state().change_since(*claim) {
         // What was wrong still helps while it is being put right.
@@ -159,8 +186,8 @@ fn verdict(
         return view! { <div class="verdict"><p>{format!("{}.", change.since_it_was("graded"))}</p> {flaw}</div> }.into_any();
     }
     let Some(flaw) = &grading.flaw else {
-        let (used, budget) =
-            grading.passed.iter().fold((0, 0), |sums, it| (sums.0 + it.accesses, sums.1 + it.budget));
+        let used = grading.passed.iter().map(|score| score.accesses).sum();
+        let budget = grading.passed.iter().map(|score| score.budget).sum();
         let text = format!(
             "Right on {}, with no findings and {} buffer accesses of the {} allowed.",
             count(inputs as u64, "input"),

@@ -10,12 +10,10 @@ use std::sync::LazyLock;
 
 use leptos::prelude::*;
 
-use self::current::{Lesson, OPEN, SEALED};
-use crate::projects;
-use crate::projects::Remark;
-use crate::state::app;
-
+use self::current::{OPEN, SEALED};
 use crate::notices;
+use crate::projects::{self, Remark};
+use crate::state::app;
 
 pub fn install() {
     LazyLock::force(&OPEN);
@@ -42,15 +40,17 @@ pub fn install() {
 /// The open project is an exercise whose code is no longer its starter.
 fn has_answer() -> bool {
     let project = app().project.get();
-    let is_starter = |lesson: &Lesson| matches!(&project.files[..], [only] if only.text.lines().eq(lesson.1.starter.lines()));
-    OPEN.get().is_some_and(|lesson| !is_starter(&lesson))
+    let Some(lesson) = OPEN.get() else { return false };
+    match &project.files[..] {
+        // Line by line, since the editor has changed the line endings.
+        [only] => !only.text.lines().eq(lesson.exercise.starter.lines()),
+        _ => true,
+    }
 }
 
 fn share_exercise() {
     if let Some(lesson) = OPEN.get_untracked() {
-        projects::copy_link_to(
-            &lesson.1.shared(&lesson.0, &lesson.1.starter),
-            "It holds the exercise, without your answer.",
-        );
+        let unanswered = lesson.exercise.shared(&lesson.text, &lesson.exercise.starter);
+        projects::copy_link_to(&unanswered, "It holds the exercise, without your answer.");
     }
 }

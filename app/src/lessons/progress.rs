@@ -29,17 +29,26 @@ fn key(what: &str, exercise: &Exercise) -> String {
 
 pub fn install() {
     LazyLock::force(&PASSED);
-    // Only typing is remembered: opening somebody's link must not replace one's own answer.
-    Effect::new(|before: Option<(u32, Option<String>)>| {
-        let now = (app().opened.get(), app().project.read().files.first().map(|file| file.text.clone()));
-        if let (Some(open), Some((opened, old)), Some(text)) = (OPEN.get_untracked(), before, &now.1)
-            && opened == now.0
-            && old != now.1
+    Effect::new(|before: Option<Seen>| {
+        let main_text = app().project.read().files.first().map(|file| file.text.clone());
+        let now = Seen { opened: app().opened.get(), main_text };
+        // Only typing is remembered: opening somebody's link must not replace one's own answer.
+        let is_typed =
+            before.is_some_and(|before| before.opened == now.opened && before.main_text != now.main_text);
+        if is_typed
+            && let Some(lesson) = OPEN.get_untracked()
+            && let Some(answer) = &now.main_text
         {
-            keep_draft(&open.1, text);
+            keep_draft(&lesson.exercise, answer);
         }
         now
     });
+}
+
+struct Seen {
+    /// Counts the projects that have been opened.
+    opened: u32,
+    main_text: Option<String>,
 }
 
 pub fn keep_draft(exercise: &Exercise, answer: &str) {

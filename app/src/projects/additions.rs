@@ -23,7 +23,7 @@ pub fn add_to_links(key: &'static str, what: &'static str, state: fn(&Project) -
 }
 
 pub fn is_for_links_only(key: &str) -> bool {
-    ADDITIONS.with_borrow(|all| all.iter().any(|it| it.key == key))
+    ADDITIONS.with_borrow(|all| all.iter().any(|addition| addition.key == key))
 }
 
 pub fn all() -> Vec<Addition> {

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use warpscope_base::source::Project;
 use warpscope_protocol::link::{self, Shared};
 
-use super::history::remember_in_tab;
+use super::history::{remember_in_tab, remember_saved};
 use super::{additions, secrets};
 use crate::local_files;
 use crate::state::app;
@@ -32,7 +32,7 @@ pub struct Open {
     pub kept: StoredValue<Option<Saved>>,
     pub saving: RwSignal<Saving>,
     /// Why what is on the screen is not what the store has, in a few words.
-    pub apart: RwSignal<Option<&'static str>>,
+    pub mismatch: RwSignal<Option<&'static str>>,
     /// The browser would not promise to keep the store.
     pub may_be_cleared: RwSignal<bool>,
     /// Fires when the list of saved projects may have changed.
@@ -44,18 +44,15 @@ pub static OPEN: LazyLock<Open> = LazyLock::new(|| Open {
     title: RwSignal::default(),
     kept: StoredValue::new(None),
     saving: RwSignal::default(),
-    apart: RwSignal::default(),
+    mismatch: RwSignal::default(),
     may_be_cleared: RwSignal::default(),
     saves: Trigger::new(),
 });
 
 /// The open project as it may leave the page.
 pub fn snapshot() -> Shared {
-    untrack(|| {
-        let mut extras = app().extras.get();
-        extras.retain(|key, _| !additions::is_for_links_only(key));
-        Shared { title: OPEN.title.get(), project: secrets::hidden_in(&app().project.get()), extras }
-    })
+    let (project, extras) = what_is_saved();
+    untrack(|| Shared { title: OPEN.title.get(), project: secrets::hidden_in(&project), extras })
 }
 
 pub fn what_is_saved() -> Saved {
@@ -66,16 +63,16 @@ pub fn what_is_saved() -> Saved {
 
 /// Gives the open project a place in the store.
 pub fn adopt(id: String, title: String) {
-    remember_in_tab(&format!("saved {id}"), "");
+    remember_saved(&id);
     OPEN.id.set(Some(id));
-    OPEN.apart.set(None);
+    OPEN.mismatch.set(None);
     OPEN.title.set(title);
 }
 
 /// The open project stays on the screen, as one that is not saved.
 pub fn disown() {
     OPEN.id.set(None);
-    OPEN.apart.set(Some("deleted"));
+    OPEN.mismatch.set(Some("deleted"));
     remember_in_tab("", "");
 }
 

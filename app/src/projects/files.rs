@@ -7,7 +7,8 @@ use std::rc::Rc;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use warpscope_base::source::{DataFile, FileId, Language, Project, SourceFile};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::{DataFile, FileId, Project, SourceFile};
 use warpscope_base::words;
 use warpscope_data::FileFormat;
 use warpscope_launch::files;
@@ -35,8 +36,10 @@ thread_local! {
     static TAKERS: RefCell<Vec<Taker>> = RefCell::default();
 }
 
-fn endings() -> Vec<&'static str> {
-    [".cs", ".wgsl", ".tgpu", ".json", ".md"].into_iter().chain(FileFormat::endings()).collect()
+fn endings() -> Vec<String> {
+    let sources = LanguageId::ALL.iter().map(|language| format!(".{}", language.ending()));
+    let others = [".json", ".md"].into_iter().chain(FileFormat::endings());
+    sources.chain(others.map(String::from)).collect()
 }
 
 /// Offers the files of each drop or choice to a feature, which takes out those that are for it.
@@ -57,36 +60,39 @@ impl Incoming {
     fn sort(given: Vec<File>) -> Result<Self, String> {
         let mut incoming = Self::default();
         for (name, bytes) in given {
-            let text = || match str::from_utf8(&bytes) {
-                Ok(text) => Ok(SourceFile::new(&name, &with_plain_line_ends(text))),
-                Err(_) => Err(format!("{name} is not UTF-8 text. Save it as UTF-8 and open it again.")),
-            };
-            match name.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
-                _ if Language::of(&name).is_some() => incoming.sources.push(text()?),
-                "json" => match link::from_json(&bytes) {
-                    Ok(shared) => incoming.whole = Some(shared),
-                    Err(Refusal::NotOurs) => incoming.launch = Some(text()?.text),
-                    // A launch with a slip in it is mended in the editor, which shows where.
-                    Err(Refusal::Damaged(_)) if !text()?.text.contains("\"warpscope\"") => {
-                        incoming.launch = Some(text()?.text);
-                    }
-                    Err(refusal) => return Err(format!("{name} {refusal}.")),
-                },
-                _ if FileFormat::of(&name).is_ok() => {
-                    let name =
-                        files::free_name(&name, |name| incoming.data.iter().any(|other| other.name == name));
-                    incoming.data.push(DataFile { name, bytes });
-                }
-                _ => return Err(format!("Warpscope cannot open {name}. It takes {}.", endings().join(", "))),
+            if LanguageId::of(&name).is_some() {
+                incoming.sources.push(as_text(&name, &bytes)?);
+            } else if name.to_lowercase().ends_with(".json") {
+                incoming.take_json(&name, &bytes)?;
+            } else if FileFormat::of(&name).is_ok() {
+                let is_taken = |name: &str| incoming.data.iter().any(|other| other.name == name);
+                let name = files::free_name(&name, is_taken);
+                incoming.data.push(DataFile { name, bytes });
+            } else {
+                return Err(format!("Warpscope cannot open {name}. It takes {}.", endings().join(", ")));
             }
         }
         Ok(incoming)
     }
 
+    /// A whole project, or a launch.
+    fn take_json(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        match link::from_json(bytes) {
+            Ok(shared) => self.whole = Some(shared),
+            Err(Refusal::NotOurs) => self.launch = Some(as_text(name, bytes)?.text),
+            // A launch with a slip in it is mended in the editor, which shows where.
+            Err(Refusal::Damaged(_)) if !as_text(name, bytes)?.text.contains("\"warpscope\"") => {
+                self.launch = Some(as_text(name, bytes)?.text);
+            }
+            Err(refusal) => return Err(format!("{name} {refusal}.")),
+        }
+        Ok(())
+    }
+
     /// Files replace those of the same name.
     fn add_to(self, project: &mut Project) -> Result<(), String> {
         for file in self.sources {
-            match project.files.iter_mut().find(|it| it.name == file.name) {
+            match project.files.iter_mut().find(|old| old.name == file.name) {
                 Some(old) => *old = file,
                 None => project.files.push(file),
             }
@@ -104,15 +110,26 @@ impl Incoming {
     }
 }
 
+fn as_text(name: &str, bytes: &[u8]) -> Result<SourceFile, String> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(SourceFile::new(name, &with_plain_line_ends(text))),
+        Err(_) => Err(format!("{name} is not UTF-8 text. Save it as UTF-8 and open it again.")),
+    }
+}
+
 /// Whether a class in it derives from `Script`, which makes it the main one of several.
 fn holds_script(file: &SourceFile) -> bool {
-    let bases = file.text.split(':').skip(1).filter_map(|it| it.trim_start().strip_prefix("Script"));
-    bases.into_iter().any(|rest| rest.trim_start().starts_with(['{', '/']))
+    file.text.split(':').skip(1).any(|after_colon| {
+        let after_base = after_colon.trim_start().strip_prefix("Script");
+        after_base.is_some_and(|rest| rest.trim_start().starts_with(['{', '/']))
+    })
 }
 
 /// Programs become a new project; a launch or data alone join the open one.
 fn open(mut given: Vec<File>) -> Result<(), String> {
-    TAKERS.with_borrow(Vec::clone).iter().for_each(|take| take(&mut given));
+    for take in TAKERS.with_borrow(Vec::clone) {
+        take(&mut given);
+    }
     if given.is_empty() {
         return Ok(());
     }
@@ -121,21 +138,11 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     let mut shared = match (incoming.whole.take(), incoming.sources.first()) {
         (Some(shared), _) => shared,
         (None, Some(main)) => Shared::from(Project::single(&main.name, "")),
-        (None, None) => return add_sorted(incoming),
+        (None, None) => return add_to_open_project(incoming),
     };
-    let language = shared.project.language();
-    if let Some(other) = incoming
-        .sources
-        .iter()
-        .skip(1)
-        .find(|it| language != Some(Language::Script) || Language::of(&it.name) != language)
-    {
-        return Err(format!(
-            "{} is a second program. Open one at a time: only a script has several files.",
-            other.name
-        ));
-    }
+    refuse_second_program(&incoming.sources, shared.project.language())?;
     incoming.add_to(&mut shared.project)?;
+
     // To open a file is to ask for its run, on the chosen device.
     opening::show(None, Entry::new(shared, true));
     saving::save();
@@ -143,40 +150,62 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     Ok(())
 }
 
-fn add_sorted(incoming: Incoming) -> Result<(), String> {
-    let mut project = Project::clone(&app().project.read_untracked());
-    let names = |sources: &[SourceFile], data: &[DataFile]| -> Vec<String> {
-        sources
-            .iter()
-            .map(|file| file.name.clone())
-            .chain(data.iter().map(|file| file.name.clone()))
-            .collect()
-    };
-    let known = names(&project.files, &project.data);
-    let (mut replaced, mut added): (Vec<_>, Vec<_>) =
-        names(&incoming.sources, &incoming.data).into_iter().partition(|name| known.contains(name));
-    if incoming.launch.is_some() {
-        if project.launch.text.trim().is_empty() { &mut added } else { &mut replaced }
-            .push("the launch".into());
+fn refuse_second_program(sources: &[SourceFile], language: Option<LanguageId>) -> Result<(), String> {
+    let has_several_files = language.is_some_and(|language| language.capabilities().has_several_files);
+    for other in sources.iter().skip(1) {
+        if !has_several_files || LanguageId::of(&other.name) != language {
+            let name = &other.name;
+            return Err(format!(
+                "{name} is a second program. Open one at a time: only a script has several files."
+            ));
+        }
     }
-    let mut unused = names(&[], &incoming.data);
-    incoming.add_to(&mut project)?;
-    let used = files::uses(&project);
-    unused.retain(|name| used.iter().all(|used| used.file != *name));
-
-    let sentence = |before: &str, names: &[String], after: &str| {
-        (!names.is_empty()).then(|| format!("{before} {}{after}", words::list(names)))
-    };
-    let sentences = [
-        sentence("Added", &added, " to this project."),
-        sentence("Replaced", &replaced, "."),
-        sentence("Nothing uses", &unused, " yet: name it in the launch, or drop it on an array in Controls."),
-    ];
-    let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
-    let undo = Undo::replace_project(project);
-    notices::notify(Notice::new("files", tone, text).action("Undo", move || undo.apply()));
     Ok(())
+}
+
+fn add_to_open_project(incoming: Incoming) -> Result<(), String> {
+    let mut project = Project::clone(&app().project.read_untracked());
+    let known = names_of(&project.files, &project.data);
+    let (mut replaced, mut added): (Vec<_>, Vec<_>) =
+        names_of(&incoming.sources, &incoming.data).into_iter().partition(|name| known.contains(name));
+    if incoming.launch.is_some() {
+        if project.launch.text.trim().is_empty() {
+            added.push("the launch".into());
+        } else {
+            replaced.push("the launch".into());
+        }
+    }
+    let mut unused = names_of(&[], &incoming.data);
+
+    incoming.add_to(&mut project)?;
+    let uses = files::uses(&project);
+    unused.retain(|name| uses.iter().all(|used| used.file != *name));
+
+    let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
+    let notice = Notice::new("files", tone, describe_addition(&added, &replaced, &unused));
+    let undo = Undo::replace_project(project);
+    notices::notify(notice.action("Undo", move || undo.apply()));
+    Ok(())
+}
+
+fn names_of(sources: &[SourceFile], data: &[DataFile]) -> Vec<String> {
+    let source_names = sources.iter().map(|file| file.name.clone());
+    source_names.chain(data.iter().map(|file| file.name.clone())).collect()
+}
+
+fn describe_addition(added: &[String], replaced: &[String], unused: &[String]) -> String {
+    let mut sentences = Vec::new();
+    if !added.is_empty() {
+        sentences.push(format!("Added {} to this project.", words::list(added)));
+    }
+    if !replaced.is_empty() {
+        sentences.push(format!("Replaced {}.", words::list(replaced)));
+    }
+    if !unused.is_empty() {
+        let advice = "name it in the launch, or drop it on an array in Controls";
+        sentences.push(format!("Nothing uses {} yet: {advice}.", words::list(unused)));
+    }
+    sentences.join(" ")
 }
 
 fn report(outcome: Result<(), String>) {
@@ -190,7 +219,7 @@ pub fn pick_additions() {
     local_files::pick_files(&endings().join(","), true, |given| {
         report(Incoming::sort(given).and_then(|incoming| match incoming.whole {
             Some(_) => Err("That is a whole project: use File, Open.".into()),
-            None => add_sorted(incoming),
+            None => add_to_open_project(incoming),
         }));
     });
 }
@@ -216,8 +245,12 @@ pub fn install() {
     Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).starts_group(true).add();
     Command::new("Download this file", || download_file(untrack(editor::shown_file))).menu(Menu::File).add();
     Command::new("Download project", current::download_project).menu(Menu::File).add();
+    take_drops();
+}
+
+fn take_drops() {
     let has_files = |event: &web_sys::DragEvent| {
-        event.data_transfer().is_some_and(|it| it.types().includes(&"Files".into(), 0))
+        event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
     };
     window_event_listener(ev::dragover, move |event| {
         if has_files(&event) {
@@ -227,7 +260,7 @@ pub fn install() {
     window_event_listener(ev::drop, move |event| {
         if has_files(&event) {
             event.prevent_default();
-            let list = event.data_transfer().and_then(|it| it.files());
+            let list = event.data_transfer().and_then(|transfer| transfer.files());
             spawn_local(async { report(open(local_files::read_files(list).await)) });
         }
     });

@@ -24,7 +24,7 @@ pub fn install() {
         move || view! { <Dialog title="Projects" open=is_open>{body(is_open)}</Dialog> },
     );
     shell::add(Slot::BarLeft, 90, move || {
-        let state = || match (OPEN.saving.get(), OPEN.apart.get()) {
+        let state = || match (OPEN.saving.get(), OPEN.mismatch.get()) {
             (Saving::Failed, _) => "not saved",
             (_, Some(reason)) => reason,
             (_, None) if OPEN.id.read().is_some() => "saved",
@@ -101,6 +101,7 @@ async fn delete(id: String) -> Result<(), String> {
 
 async fn restore(id: String) -> Result<(), String> {
     let entry = Entry { binned: false, ..entry(&id).await? };
+    // What was deleted while it was open is still on the screen, and becomes that project again.
     if OPEN.id.read_untracked().is_none() && entry.shared == current::snapshot() {
         current::adopt(id.clone(), entry.shared.title.clone());
         notices::dismiss("fork");
@@ -133,7 +134,10 @@ struct List {
 
 impl List {
     fn attempt(self, work: impl Future<Output = Result<(), String>> + 'static) {
-        spawn_local(async move { _ = self.problem.try_set(work.await.err()) });
+        spawn_local(async move {
+            // The dialog may have closed by then.
+            self.problem.try_set(work.await.err());
+        });
     }
 
     fn records(self, binned: bool) -> Vec<Record> {
@@ -145,7 +149,11 @@ impl List {
         let id = StoredValue::new(id);
         let on_open = move |_| {
             let id = id.get_value();
-            self.attempt(async move { open(id).await.map(|()| self.is_open.set(false)) });
+            self.attempt(async move {
+                open(id).await?;
+                self.is_open.set(false);
+                Ok(())
+            });
         };
         let on_change =
             move |event| self.attempt(rename(id.get_value(), event_target_value(&event).trim().into()));
@@ -221,7 +229,9 @@ fn body(is_open: RwSignal<bool>) -> AnyView {
     };
     engine::follow(
         || OPEN.saves.track(),
-        move |()| async move { _ = list.records.try_set(Some(store::list_with_bin().await)) },
+        move |()| async move {
+            list.records.try_set(Some(store::list_with_bin().await));
+        },
     );
     let is_empty = move || list.records.read().is_some() && list.records(false).is_empty();
     view! {

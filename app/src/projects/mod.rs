@@ -33,40 +33,58 @@ pub use sharing::{Remark, copy_link_to, remark_on_links};
 use warpscope_protocol::link;
 
 use self::current::OPEN;
-use self::history::tab_state;
+use self::history::{Unsaved, tab_state};
 use self::opening::{open_first_example, open_unsaved};
 use self::saving::save_if_changed;
+use crate::notices::{self, Notice};
 use crate::shell;
 use crate::state::{Tone, app};
 
-use crate::notices::{self, Notice};
-
 /// Opens what the history entry or the address names; failing that, the latest project or the first example.
 async fn open_what_the_tab_names() {
-    let (state, fragment) = (tab_state(), window().location().hash().unwrap_or_default());
-    let outcome = match state.split_once(' ') {
-        Some(("saved", id)) => open_saved(id.into()).await,
-        _ if !fragment.is_empty() => sharing::open_link(&fragment),
-        Some((kind, json)) => link::from_json(json.as_bytes())
-            .map(|shared| open_unsaved(kind, shared))
-            .map_err(|_| String::new()),
-        _ => Err(String::new()),
-    };
-    let Err(mut problem) = outcome else { return };
-    if app().opened.get_untracked() == 0 {
-        let latest = if shell::is_embedded() { None } else { store::list().await.into_iter().next() };
-        let outcome = match latest {
-            Some(latest) => open_saved(latest.id).await,
-            None => Err(String::new()),
-        };
-        if let Err(other) = outcome {
+    let named = open_named().await;
+    let is_anything_open = app().opened.get_untracked() > 0;
+    let mut problem = named.err();
+    if !is_anything_open {
+        let latest = open_latest().await;
+        if latest != Ok(true) {
             open_first_example();
-            problem = if problem.is_empty() { other } else { problem };
         }
+        problem = problem.or(latest.err());
     }
-    if !problem.is_empty() {
+    if let Some(problem) = problem {
         notices::notify(Notice::new("link", Tone::Error, problem));
     }
+}
+
+/// Does nothing if the tab names nothing. The error is a sentence.
+async fn open_named() -> Result<(), String> {
+    let state = tab_state();
+    if let Some(id) = history::saved_id_in(&state) {
+        return open_saved(id.into()).await;
+    }
+    let fragment = history::fragment();
+    if !fragment.is_empty() {
+        return sharing::open_link(&fragment);
+    }
+    if let Some((kind, json)) = Unsaved::read(&state)
+        && let Ok(shared) = link::from_json(json.as_bytes())
+    {
+        open_unsaved(kind, shared);
+    }
+    Ok(())
+}
+
+/// Says whether there was one to open.
+async fn open_latest() -> Result<bool, String> {
+    if shell::is_embedded() {
+        return Ok(false);
+    }
+    let Some(latest) = store::list().await.into_iter().next() else {
+        return Ok(false);
+    };
+    open_saved(latest.id).await?;
+    Ok(true)
 }
 
 pub fn install() {

@@ -10,7 +10,7 @@ use warpscope_base::source::{FileId, Project};
 use warpscope_protocol::link::{self, Shared};
 
 use super::current::{OPEN, what_is_saved};
-use super::history::remember_in_tab;
+use super::history::{Unsaved, remember_saved};
 use super::recording;
 use super::saving::save_if_changed;
 use super::store::{self, Entry};
@@ -29,7 +29,7 @@ pub fn on_open(listener: fn()) {
 
 /// Opens one of our own programs as a new project, and runs it.
 pub fn open_example(title: &str, project: Project) {
-    open_unsaved("example", Shared { title: title.into(), project, extras: BTreeMap::new() });
+    open_unsaved(Unsaved::Example, Shared { title: title.into(), project, extras: BTreeMap::new() });
 }
 
 pub fn open_first_example() {
@@ -38,14 +38,14 @@ pub fn open_first_example() {
 
 /// Opens a new project without running it.
 pub fn open_new(title: &str, project: Project, extras: BTreeMap<String, Json>) {
-    open_unsaved("new", Shared { title: title.into(), project, extras });
+    open_unsaved(Unsaved::New, Shared { title: title.into(), project, extras });
 }
 
-pub fn open_unsaved(kind: &str, shared: Shared) {
-    let state = format!("{kind} {}", link::to_json(&shared));
+pub fn open_unsaved(kind: Unsaved, shared: Shared) {
+    let json = link::to_json(&shared);
     show(None, Entry::new(shared, true));
-    remember_in_tab(&state, "");
-    if kind == "example" {
+    kind.remember(&json);
+    if kind == Unsaved::Example {
         run::intend(Controller::run);
     }
 }
@@ -53,11 +53,9 @@ pub fn open_unsaved(kind: &str, shared: Shared) {
 /// The error is a sentence.
 pub async fn open_saved(id: String) -> Result<(), String> {
     let loaded = store::load(&id).await?;
-    if loaded.peek().binned {
-        return Err(format!(
-            "“{}” has been deleted. File, Projects has it in the bin.",
-            loaded.peek().shared.title
-        ));
+    let Entry { binned, shared, .. } = loaded.peek();
+    if *binned {
+        return Err(format!("“{}” has been deleted. File, Projects has it in the bin.", shared.title));
     }
     show_saved(id, loaded.take_up());
     Ok(())
@@ -65,44 +63,56 @@ pub async fn open_saved(id: String) -> Result<(), String> {
 
 pub fn show_saved(id: String, entry: Entry) {
     show(Some(id.clone()), entry);
-    remember_in_tab(&format!("saved {id}"), "");
+    remember_saved(&id);
 }
 
-pub fn show(
-    id: Option<String>,
-    Entry { shared: Shared { title, mut project, mut extras }, trusted, .. }: Entry,
-) {
+/// `id` is `None` for a project that is not saved.
+pub fn show(id: Option<String>, entry: Entry) {
+    let Shared { title, mut project, mut extras } = entry.shared;
     let app = app();
+    // The last keystroke in the project that is leaving may not have reached the store yet.
     save_if_changed();
+
     // The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
     for file in project.files.iter_mut().chain([&mut project.launch]) {
         file.text = with_plain_line_ends(&file.text);
     }
     let recording = recording::take(&mut extras, &project);
     let status = format!("Opened “{title}”, ready to run");
+
     OPEN.id.set(id);
     OPEN.title.set(title);
-    OPEN.apart.set(None);
+    OPEN.mismatch.set(None);
     let project = Arc::new(project);
     app.fitted.set(project.clone());
     app.project.set(project);
     app.extras.set(extras);
     OPEN.kept.set_value(Some(what_is_saved()));
-    app.trusted.set(trusted);
-    app.secrets.set(Default::default());
-    app.analysis.set(Arc::default());
-    app.simulated_kernels.set(Vec::new());
-    app.cell.set(None);
-    app.finding.set(None);
+    app.trusted.set(entry.trusted);
+    forget_the_last_project();
     app.opened.update(|count| *count += 1);
+
     let is_replayed = recording.is_some();
     run::intend(|controller| controller.open(recording));
     if !is_replayed {
         app.say(Tone::Plain, status);
     }
     crate::editor::show_file(FileId::MAIN);
-    LISTENERS.with_borrow(Vec::clone).into_iter().for_each(untrack);
-    ["link", "fork", "files"].into_iter().for_each(notices::dismiss);
+    for listener in LISTENERS.with_borrow(Vec::clone) {
+        untrack(listener);
+    }
+    for topic in ["link", "fork", "files"] {
+        notices::dismiss(topic);
+    }
+}
+
+fn forget_the_last_project() {
+    let app = app();
+    app.secrets.set(Default::default());
+    app.analysis.set(Arc::default());
+    app.simulated_kernels.set(Vec::new());
+    app.cell.set(None);
+    app.finding.set(None);
 }
 
 pub fn with_plain_line_ends(text: &str) -> String {

@@ -16,7 +16,7 @@ use crate::state::{Tone, app};
 pub fn install() {
     additions::add_to_links(EXTRA, "what was done to the run", |shared| {
         let recording = run::intend(|controller| controller.recording());
-        (!recording.actions().is_empty()).then(|| store_recording(&recording, shared))
+        if recording.actions().is_empty() { None } else { Some(store_recording(&recording, shared)) }
     });
     run::on_cue(|cue| match cue {
         Cue::Replayed { is_whole: false } => offer_replay(),
@@ -33,11 +33,14 @@ pub fn store_recording(recording: &Recording, shared: &Project) -> Json {
 /// Takes it out of the extras of a project that is being opened.
 pub fn take(extras: &mut BTreeMap<String, Json>, project: &Project) -> Option<Recording> {
     notices::dismiss(EXTRA);
-    let refuse = |refusal: &_| {
-        let text = format!("The run in this link {refusal}. The program itself is whole.");
-        notices::notify(Notice::new(EXTRA, Tone::Warning, text));
-    };
-    stored::restore(&extras.remove(EXTRA)?, project).inspect_err(refuse).ok()
+    match stored::restore(&extras.remove(EXTRA)?, project) {
+        Ok(recording) => Some(recording),
+        Err(refusal) => {
+            let text = format!("The run in this link {refusal}. The program itself is whole.");
+            notices::notify(Notice::new(EXTRA, Tone::Warning, text));
+            None
+        }
+    }
 }
 
 fn offer_replay() {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::current::{OPEN, adopt, snapshot, what_is_saved};
-use super::history::remember_in_tab;
+use super::history;
 use super::store::{self, Entry};
 use crate::notices;
 use crate::shell;
@@ -22,22 +22,25 @@ pub fn save() {
     if shell::is_embedded() {
         return;
     }
-    // A link in the address would open the program as it was.
-    let is_linked = !window().location().hash().unwrap_or_default().is_empty();
-    let id = OPEN.id.get_untracked().unwrap_or_else(|| {
-        let (id, title) = (store::new_id(), OPEN.title.get_untracked());
-        adopt(id.clone(), title.clone());
-        spawn_local(number_title(id.clone(), title));
-        id
-    });
+    let is_linked = !history::fragment().is_empty();
+    let id = OPEN.id.get_untracked().unwrap_or_else(adopt_as_new);
     if is_linked {
-        remember_in_tab(&format!("saved {id}"), "");
+        history::remember_saved(&id);
         notices::dismiss("link");
     }
     store::save(id, open_entry());
 }
 
-/// What [`open_saved`] takes to come back to the open project, unless that is not saved.
+/// Returns its new id.
+fn adopt_as_new() -> String {
+    let id = store::new_id();
+    let title = OPEN.title.get_untracked();
+    adopt(id.clone(), title.clone());
+    spawn_local(number_title(id.clone(), title));
+    id
+}
+
+/// What `open_saved` takes to come back to the open project, unless that is not saved.
 pub fn saved_id() -> Option<String> {
     save_if_changed();
     OPEN.id.get_untracked()
@@ -49,7 +52,7 @@ pub fn open_entry() -> Entry {
 
 /// Renames a newly saved project if an older one has its title.
 async fn number_title(id: String, title: String) {
-    if store::list().await.iter().any(|it| it.title == title && it.id != id) {
+    if store::list().await.iter().any(|other| other.title == title && other.id != id) {
         let title = store::free_title(&title).await;
         if OPEN.id.get_untracked() == Some(id) {
             OPEN.title.set(title);

@@ -33,7 +33,8 @@ pub fn hidden_in(project: &Project) -> Project {
 pub fn hidden_in_recording(recording: &Recording, shared: &Project) -> Recording {
     let Secrets { is_secret, was_secret } = SECRETS.get();
     let is_hidden = |path: &str| is_secret(path) || was_secret(path);
-    let (mut start, public) = (Project::clone(recording.project()), Launch::of(shared).unwrap_or_default());
+    let public = Launch::of(shared).unwrap_or_default();
+    let mut start = Project::clone(recording.project());
     _ = Launch::edit(&mut start, |launch| {
         launch.retain(Section::Set, |path| !is_hidden(path));
         for (path, value) in public.entries(Section::Set).filter(|(path, _)| is_hidden(path)) {

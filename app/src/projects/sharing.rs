@@ -60,7 +60,8 @@ struct Fragment {
 
 /// With all that features add, if that fits. Says so if it fails.
 fn fragment() -> Option<Fragment> {
-    let (mut shared, mut held) = (current::snapshot(), Vec::new());
+    let mut shared = current::snapshot();
+    let mut held = Vec::new();
     for Addition { key, what, state } in additions::all() {
         if let Some(state) = untrack(|| state(&shared.project)) {
             shared.extras.insert(key.into(), state);
@@ -84,12 +85,15 @@ fn plain_fragment() -> Option<Fragment> {
 }
 
 fn fragment_of(shared: &Shared) -> Option<Fragment> {
-    let refuse = |refusal: &link::Refusal| {
-        let notice =
-            Notice::new("link", Tone::Error, format!("A link to this project {refusal}. Send it as a file."));
-        notices::notify(notice.action("Download project", current::download_project));
-    };
-    Some(Fragment { text: link::encode(shared).inspect_err(refuse).ok()?, additions: None })
+    match link::encode(shared) {
+        Ok(text) => Some(Fragment { text, additions: None }),
+        Err(refusal) => {
+            let text = format!("A link to this project {refusal}. Send it as a file.");
+            let notice = Notice::new("link", Tone::Error, text);
+            notices::notify(notice.action("Download project", current::download_project));
+            None
+        }
+    }
 }
 
 fn site() -> String {
@@ -98,21 +102,29 @@ fn site() -> String {
 }
 
 fn share() {
-    fragment().into_iter().for_each(copy_link);
+    if let Some(fragment) = fragment() {
+        copy_link(fragment);
+    }
+}
+
+fn share_program_alone() {
+    if let Some(fragment) = plain_fragment() {
+        copy_link(fragment);
+    }
 }
 
 fn copy_link(Fragment { text, additions }: Fragment) {
     let remarks: Vec<Remark> = REMARKS.with_borrow(Vec::clone).into_iter().filter_map(untrack).collect();
     spawn_local(async move {
-        let holds = ["It holds the program, its launch and the controls' values."].into_iter();
-        let holds = holds.chain(additions.as_deref()).chain(remarks.iter().map(|remark| remark.sentence));
-        let mut notice = copy(&text, &holds.collect::<Vec<_>>().join(" ")).await;
+        let mut sentences = vec!["It holds the program, its launch and the controls' values."];
+        sentences.extend(additions.as_deref());
+        sentences.extend(remarks.iter().map(|remark| remark.sentence));
+        let mut notice = copy(&text, &sentences.join(" ")).await;
         for Remark { button: (label, act), .. } in remarks {
             notice = notice.action(label, act);
         }
         if additions.is_some() {
-            notice =
-                notice.action("Copy the program alone", || plain_fragment().into_iter().for_each(copy_link));
+            notice = notice.action("Copy the program alone", share_program_alone);
         }
         notices::notify(notice.action("Copy embed code", copy_embed_code));
     });
@@ -129,15 +141,15 @@ pub fn copy_link_to(shared: &Shared, holds: &'static str) {
 async fn copy(fragment: &str, holds: &str) -> Notice {
     history::remember_in_tab(&history::tab_state(), fragment);
     let link = site() + fragment;
-    let start = match widgets::copy_text(&link).await {
-        true => "Link copied.",
-        false => "The browser kept us from the clipboard: copy the link from the address bar.",
+    let start = if widgets::copy_text(&link).await {
+        "Link copied."
+    } else {
+        "The browser kept us from the clipboard: copy the link from the address bar."
     };
-    let caution = match link.len() {
-        ..=CHAT_LENGTH => String::new(),
-        length => {
-            format!(" At {} characters, some chat programs will cut it.", widgets::grouped(length as u64))
-        }
+    let caution = if link.len() > CHAT_LENGTH {
+        format!(" At {} characters, some chat programs will cut it.", widgets::grouped(link.len() as u64))
+    } else {
+        String::new()
     };
     Notice::new("link", Tone::Good, format!("{start} {holds}{caution}"))
 }
@@ -167,12 +179,15 @@ pub fn install() {
     Command::new("Copy link", share).menu(Menu::File).starts_group(true).add();
     Command::new("Copy embed code", copy_embed_code).menu(Menu::File).add();
     shell::add(Slot::BarRight, 90, || {
-        let (label, hint, act): (_, _, fn()) = match shell::is_embedded() {
-            true => {
-                ("Open in Warpscope", "Changes here are not saved: go on in a tab of its own", open_in_full)
-            }
-            false => ("Share", "Copy a link that holds this program", share),
-        };
-        view! { <button class="share" title=hint on:click=move |_| act()>{icon(icons::LINK)} {label}</button> }
+        if shell::is_embedded() {
+            button("Open in Warpscope", "Changes here are not saved: go on in a tab of its own", open_in_full)
+        } else {
+            button("Share", "Copy a link that holds this program", share)
+        }
     });
+}
+
+fn button(label: &'static str, hint: &'static str, act: fn()) -> AnyView {
+    view! { <button class="share" title=hint on:click=move |_| act()>{icon(icons::LINK)} {label}</button> }
+        .into_any()
 }

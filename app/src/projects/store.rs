@@ -41,6 +41,7 @@ mod js {
 #[derive(Clone)]
 pub struct Entry {
     pub shared: Shared,
+    /// The user has made or run it, so it may start on the GPU unasked.
     pub trusted: bool,
     /// It has been deleted, and can be restored.
     pub binned: bool,
@@ -96,6 +97,7 @@ struct Store {
     unsaved: BTreeMap<String, Rc<Entry>>,
     /// The revision that this tab last read or wrote.
     revisions: BTreeMap<String, u64>,
+    /// Its id and its contents, so that the next save can leave out data files that have not changed.
     last_saved: Option<(String, Rc<Entry>)>,
     is_writing: bool,
     has_asked_to_persist: bool,
@@ -131,21 +133,21 @@ async fn stored() -> Option<Vec<Record>> {
 }
 
 /// What another tab has done to a project since this one read or wrote it.
-pub enum News {
-    Changed,
+pub enum ForeignChange {
+    Edited,
     Deleted,
 }
 
 /// `None` also while this tab has a version of its own to write, which settles the matter.
-pub async fn news_of(id: &str) -> Option<News> {
+pub async fn foreign_change_to(id: &str) -> Option<ForeignChange> {
     let records = stored().await?;
     let known = STORE.with_borrow(|store| {
         if store.unsaved.contains_key(id) { None } else { store.revisions.get(id).copied() }
     })?;
     match records.iter().find(|record| record.id == id) {
         Some(record) if record.revision <= known => None,
-        Some(record) if !record.binned => Some(News::Changed),
-        _ => Some(News::Deleted),
+        Some(record) if !record.binned => Some(ForeignChange::Edited),
+        _ => Some(ForeignChange::Deleted),
     }
 }
 
@@ -162,19 +164,23 @@ pub async fn list() -> Vec<Record> {
 pub async fn list_with_bin() -> Vec<Record> {
     let mut records = stored().await.unwrap_or_default();
     STORE.with_borrow(|store| {
-        records.retain(|it| !store.unsaved.contains_key(&it.id));
+        records.retain(|record| !store.unsaved.contains_key(&record.id));
         records.extend(store.unsaved.iter().map(|(id, entry)| record(id, entry)));
     });
-    records.sort_by(|a, b| b.modified.total_cmp(&a.modified));
+    records.sort_by(|first, second| second.modified.total_cmp(&first.modified));
     records
 }
 
 /// "Title", or "Title 2" if that is taken.
 pub async fn free_title(title: &str) -> String {
     let taken = list().await;
-    let numbered = (2..).map(|number| format!("{title} {number}"));
-    let mut titles = std::iter::once(title.to_owned()).chain(numbered);
-    titles.find(|title| taken.iter().all(|it| it.title != *title)).unwrap_or_default()
+    let mut candidate = title.to_owned();
+    let mut number = 1;
+    while taken.iter().any(|record| record.title == candidate) {
+        number += 1;
+        candidate = format!("{title} {number}");
+    }
+    candidate
 }
 
 /// The error is a sentence.
@@ -229,29 +235,30 @@ pub fn save(id: String, entry: Entry) {
 
 async fn write_all() {
     // What failed is not tried again in this round, and does not hold up the rest.
-    let mut failed: Vec<(Rc<Entry>, String)> = Vec::new();
-    let next = |failed: &[(Rc<Entry>, String)]| {
-        let is_new = |entry: &Rc<Entry>| failed.iter().all(|it| !Rc::ptr_eq(&it.0, entry));
-        STORE.with_borrow(|store| store.unsaved.clone().into_iter().find(|(_, entry)| is_new(entry)))
-    };
-    while let Some((id, entry)) = next(&failed) {
+    let mut failed: Vec<Rc<Entry>> = Vec::new();
+    let mut last_error = None;
+    while let Some((id, entry)) = next_unsaved(&failed) {
         match write(&id, &entry).await {
-            Ok(true) => {}
-            Ok(false) => fork(&id).await,
-            Err(error) => failed.push((entry, cause(&error))),
+            Ok(Written::Saved) => {}
+            Ok(Written::Conflict) => fork(&id).await,
+            Err(error) => {
+                failed.push(entry);
+                last_error = Some(cause(&error));
+            }
         }
     }
     STORE.with_borrow_mut(|store| store.is_writing = false);
-    let cause = failed.pop().filter(|_| has_unsaved()).map(|it| it.1);
-    OPEN.saving.set(if cause.is_some() { Saving::Failed } else { Saving::Done });
+
+    // A later version of what failed may have been saved since.
+    let problem = if has_unsaved() { last_error } else { None };
+    OPEN.saving.set(if problem.is_some() { Saving::Failed } else { Saving::Done });
     OPEN.saves.notify();
-    match cause {
+    match problem {
         Some(cause) => {
             let text =
                 format!("{cause}, so your work is not saved. It is kept for as long as this tab is open.");
-            notices::notify(
-                Notice::new("store", Tone::Error, text).action("Download project", current::download_project),
-            );
+            let notice = Notice::new("store", Tone::Error, text);
+            notices::notify(notice.action("Download project", current::download_project));
         }
         None => {
             notices::dismiss("store");
@@ -260,34 +267,55 @@ async fn write_all() {
     }
 }
 
+fn next_unsaved(failed: &[Rc<Entry>]) -> Option<(String, Rc<Entry>)> {
+    let has_failed = |entry: &Rc<Entry>| failed.iter().any(|other| Rc::ptr_eq(other, entry));
+    STORE.with_borrow(|store| store.unsaved.clone().into_iter().find(|(_, entry)| !has_failed(entry)))
+}
+
 /// Once in a visit, and only when there is something to keep: Firefox asks the user.
 async fn ask_to_persist() {
-    if !STORE.with_borrow_mut(|store| std::mem::replace(&mut store.has_asked_to_persist, true)) {
-        OPEN.may_be_cleared.set(!js::persist().await.is_ok_and(|granted| granted.is_truthy()));
+    let has_asked = STORE.with_borrow_mut(|store| std::mem::replace(&mut store.has_asked_to_persist, true));
+    if !has_asked {
+        let is_granted = js::persist().await.is_ok_and(|granted| granted.is_truthy());
+        OPEN.may_be_cleared.set(!is_granted);
     }
 }
 
-async fn write(id: &str, entry: &Rc<Entry>) -> Result<bool, JsValue> {
+enum Written {
+    Saved,
+    /// Another tab has written since this one read. Nothing was written.
+    Conflict,
+}
+
+async fn write(id: &str, entry: &Rc<Entry>) -> Result<Written, JsValue> {
     let Shared { title, project, extras } = &entry.shared;
-    let (revision, has_same_data) = STORE.with_borrow(|store| {
-        let last = store.last_saved.as_ref().filter(|last| last.0 == id);
-        let revision = store.revisions.get(id).map_or(1, |it| it + 1);
-        (revision, last.is_some_and(|last| last.1.shared.project.data == project.data))
-    });
-    let text = Project { files: project.files.clone(), launch: project.launch.clone(), data: Vec::new() };
-    let json = link::to_json(&Shared { title: title.clone(), project: text, extras: extras.clone() });
-    let record = serde_json::to_string(&Record { revision, json, ..record(id, entry) }).unwrap_or_default();
+    let revision = STORE.with_borrow(|store| store.revisions.get(id).map_or(1, |last| last + 1));
+    let without_data =
+        Project { files: project.files.clone(), launch: project.launch.clone(), data: Vec::new() };
+    let json = link::to_json(&Shared { title: title.clone(), project: without_data, extras: extras.clone() });
+    let record = serde_json::to_string(&Record { revision, json, ..record(id, entry) })
+        .map_err(|error| JsError::new(&error.to_string()))?;
+
     let pair = |file: &DataFile| Array::of2(&file.name.as_str().into(), &Uint8Array::from(&file.bytes[..]));
-    let files = (!has_same_data).then(|| project.data.iter().map(pair).collect());
-    let is_saved = js::save(&record, files).await?.is_truthy();
-    if is_saved {
-        STORE.with_borrow_mut(|store| {
-            store.revisions.insert(id.into(), revision);
-            store.unsaved.retain(|_, it| !Rc::ptr_eq(it, entry));
-            store.last_saved = Some((id.into(), entry.clone()));
-        });
+    let files =
+        if is_stored_with(id, &project.data) { None } else { Some(project.data.iter().map(pair).collect()) };
+    if !js::save(&record, files).await?.is_truthy() {
+        return Ok(Written::Conflict);
     }
-    Ok(is_saved)
+    STORE.with_borrow_mut(|store| {
+        store.revisions.insert(id.into(), revision);
+        // A newer version that came meanwhile stays to be written.
+        store.unsaved.retain(|_, waiting| !Rc::ptr_eq(waiting, entry));
+        store.last_saved = Some((id.into(), entry.clone()));
+    });
+    Ok(Written::Saved)
+}
+
+fn is_stored_with(id: &str, data: &[DataFile]) -> bool {
+    STORE.with_borrow(|store| match &store.last_saved {
+        Some((last_id, last)) => last_id == id && last.shared.project.data == data,
+        None => false,
+    })
 }
 
 /// Another tab got there first, so this tab's version goes on under a new name.
@@ -295,7 +323,8 @@ async fn fork(id: &str) {
     let Some(title) = STORE.with_borrow(|store| Some(store.unsaved.get(id)?.shared.title.clone())) else {
         return;
     };
-    let (copy, copy_title) = (new_id(), free_title(&format!("{title} (copy)")).await);
+    let copy = new_id();
+    let copy_title = free_title(&format!("{title} (copy)")).await;
     STORE.with_borrow_mut(|store| {
         if let Some(mut entry) = store.unsaved.remove(id) {
             Rc::make_mut(&mut entry).shared.title = copy_title.clone();
@@ -312,7 +341,7 @@ async fn fork(id: &str) {
 }
 
 fn cause(error: &JsValue) -> String {
-    let name = js_sys::Reflect::get(error, &"name".into()).ok().and_then(|it| it.as_string());
+    let name = js_sys::Reflect::get(error, &"name".into()).ok().and_then(|name| name.as_string());
     match name.as_deref() {
         Some("QuotaExceededError") => "The browser's storage is full".into(),
         name => format!("The browser blocks its storage ({})", name.unwrap_or("no reason given")),

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::current::{self, OPEN};
-use super::store::{self, News};
+use super::store::{self, ForeignChange};
 use super::{opening, saving};
 use crate::notices::{self, Notice};
 use crate::state::Tone;
@@ -35,20 +35,20 @@ async fn follow(takes_up_changes: bool) -> Result<(), String> {
     let is_undisturbed =
         || OPEN.id.get_untracked().as_ref() == Some(&id) && current::what_is_saved() == before;
     let title = OPEN.title.get_untracked();
-    match store::news_of(&id).await {
-        Some(News::Deleted) if is_undisturbed() => {
+    match store::foreign_change_to(&id).await {
+        Some(ForeignChange::Deleted) if is_undisturbed() => {
             current::disown();
             let text = format!("“{title}” was deleted in another tab. What you see here is no longer saved.");
             notices::notify(Notice::new("fork", Tone::Warning, text).action("Save it again", saving::save));
         }
-        Some(News::Changed) if takes_up_changes => {
+        Some(ForeignChange::Edited) if takes_up_changes => {
             let loaded = store::load(&id).await?;
             if is_undisturbed() && !loaded.peek().binned {
                 opening::show_saved(id, loaded.take_up());
             }
         }
-        Some(News::Changed) if is_undisturbed() && OPEN.apart.get_untracked().is_none() => {
-            OPEN.apart.set(Some("out of date"));
+        Some(ForeignChange::Edited) if is_undisturbed() && OPEN.mismatch.get_untracked().is_none() => {
+            OPEN.mismatch.set(Some("out of date"));
             let text =
                 format!("“{title}” was changed in another tab. If you change it here, you make a copy.");
             let show = || spawn_local(async { report(catch_up().await) });

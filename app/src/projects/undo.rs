@@ -53,14 +53,18 @@ fn revert<F: Clone + PartialEq>(
 ) -> Vec<String> {
     let place = |files: &[F], wanted: &F| files.iter().position(|file| name(file) == name(wanted));
     let mut kept = Vec::new();
+    // What the change added or replaced.
     for added in after.iter().filter(|file| !before.contains(file)) {
         match (place(now, added), place(before, added)) {
             (Some(at), _) if now[at] != *added => kept.push(name(added).clone()),
             (Some(at), Some(replaced)) => now[at] = before[replaced].clone(),
-            (Some(at), None) => drop(now.remove(at)),
+            (Some(at), None) => {
+                now.remove(at);
+            }
             (None, _) => {}
         }
     }
+    // What it removed.
     for (at, removed) in before.iter().enumerate().filter(|(_, file)| place(after, file).is_none()) {
         match place(now, removed) {
             Some(_) => kept.push(name(removed).clone()),

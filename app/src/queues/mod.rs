@@ -7,9 +7,8 @@ mod source;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use warpscope_base::source::Language;
 use warpscope_base::words::count;
-use warpscope_protocol::queues::{CompareQueues, Reason};
+use warpscope_protocol::queues::{CompareQueues, Comparison, Reason};
 
 use self::gantt::{Gantt, Rows, milliseconds, wait_style};
 use self::source::{Settings, Source};
@@ -30,10 +29,12 @@ struct Compared {
 type Shown = RwSignal<Result<Arc<Compared>, String>>;
 
 pub fn install() {
-    let (settings, is_asked_for) = (Settings::new(), RwSignal::new(false));
+    let settings = Settings::new();
+    let is_asked_for = RwSignal::new(false);
     let uses_streams = Memo::new(|_| {
-        app().language.get() == Some(Language::Script)
-            && app().project.read().files.iter().any(|it| it.text.contains("Stream("))
+        let has_host_code =
+            app().language.get().is_some_and(|language| language.capabilities().has_host_code);
+        has_host_code && app().project.read().files.iter().any(|file| file.text.contains("Stream("))
     });
     Effect::new(move || {
         if uses_streams.get() {
@@ -53,14 +54,17 @@ pub fn install() {
         .when(move || is_asked_for.get() || uses_streams.get())
         .add();
     crate::projects::on_files(move |files| {
-        let is_workload = |(name, bytes): &mut (String, Vec<u8>)| {
-            name.to_lowercase().ends_with(".json") && bytes.windows(10).any(|word| word == b"\"launches\"")
-        };
-        for (name, bytes) in files.extract_if(.., is_workload) {
+        for (name, bytes) in files.extract_if(.., |(name, bytes)| is_workload_file(name, bytes)) {
             settings.open_file(name, &bytes);
             show();
         }
     });
+}
+
+/// Any other JSON is a launch or a project, and neither has this key.
+fn is_workload_file(name: &str, bytes: &[u8]) -> bool {
+    const KEY: &[u8] = b"\"launches\"";
+    name.to_lowercase().ends_with(".json") && bytes.windows(KEY.len()).any(|word| word == KEY)
 }
 
 fn view(settings: Settings) -> AnyView {
@@ -70,22 +74,25 @@ fn view(settings: Settings) -> AnyView {
         move || settings.workload().map(CompareQueues).ok(),
         move |reply| {
             shown.set(match reply {
-                Some(Ok(it)) => {
-                    Ok(Arc::new(Compared { sides: it.sides.map(Gantt::new), makespans_ms: it.makespans_ms }))
+                Some(Ok(Comparison { sides, makespans_ms })) => {
+                    Ok(Arc::new(Compared { sides: sides.map(Gantt::new), makespans_ms }))
                 }
                 Some(Err(failure)) => Err(failure.summary().into()),
+                // There was no workload to ask about, and the settings say why.
                 None => Err(untrack(|| settings.workload()).err().unwrap_or_default()),
             });
         },
     );
-    let speed_up = Signal::derive(move || {
-        let makespans = shown.read().as_ref().map(|it| it.makespans_ms.clone()).unwrap_or_default();
-        let points =
-            (1..).zip(&makespans).map(|(queues, ms)| (f64::from(queues), ratio(makespans[0], *ms))).collect();
-        let series = vec![Series { name: "Speed-up over one queue".into(), points }];
-        Chart { series, x_title: "Queues".into(), y_title: "Speed-up".into(), ..Chart::default() }
+    let speed_up = Signal::derive(move || match &*shown.read() {
+        Ok(compared) => speed_up_chart(&compared.makespans_ms),
+        Err(_) => speed_up_chart(&[]),
     });
+    // A memo, so that a slider redraws the charts and does not make them again.
     let obstacle = Memo::new(move |_| shown.read().as_ref().err().cloned());
+    let charts = move || match obstacle.get() {
+        Some(sentence) => empty(&sentence),
+        None => comparison(shown),
+    };
     view! {
         <div class="queues">
             {controls::toolbar(settings)}
@@ -93,10 +100,19 @@ fn view(settings: Settings) -> AnyView {
                 {controls::sliders(settings)}
                 <LineChart label="Modelled speed-up against the number of queues" chart=speed_up />
             </div>
-            <div class="comparison">{move || obstacle.get().map_or_else(|| comparison(shown), |it| empty(&it))}</div>
+            <div class="comparison">{charts}</div>
         </div>
     }
     .into_any()
+}
+
+/// `makespans_ms` is for one queue, two, and so on.
+fn speed_up_chart(makespans_ms: &[f64]) -> Chart {
+    let point =
+        |(queues, &makespan_ms): (u32, &f64)| (f64::from(queues), ratio(makespans_ms[0], makespan_ms));
+    let points = (1..).zip(makespans_ms).map(point).collect();
+    let series = vec![Series { name: "Speed-up over one queue".into(), points }];
+    Chart { series, x_title: "Queues".into(), y_title: "Speed-up".into(), ..Chart::default() }
 }
 
 fn ratio(one_queue_ms: f64, ms: f64) -> f64 {
@@ -104,7 +120,8 @@ fn ratio(one_queue_ms: f64, ms: f64) -> f64 {
 }
 
 fn comparison(shown: Shown) -> AnyView {
-    let (is_same_scale, selected) = (RwSignal::new(true), RwSignal::new(None));
+    let is_same_scale = RwSignal::new(true);
+    let selected = RwSignal::new(None);
     let entry = |reason: Reason| {
         let (color, line, _) = wait_style(reason);
         view! {
@@ -133,7 +150,8 @@ fn side(
 ) -> AnyView {
     let compared = move || shown.get().ok();
     let makespans = move || {
-        compared().map_or([0.0; 2], |it| it.sides.each_ref().map(|side| side.run.outcome.makespan_ms))
+        compared()
+            .map_or([0.0; 2], |compared| compared.sides.each_ref().map(|side| side.run.outcome.makespan_ms))
     };
     let extent = Memo::new(move |_| {
         let all = makespans();
@@ -142,8 +160,9 @@ fn side(
     });
     let view = RwSignal::new(None);
     Effect::watch(move || extent.get(), move |_, _, _| view.set(None), false);
-    let queues =
-        move || count(compared().map_or(1, |it| it.sides[index].run.workload.queues).into(), "queue");
+    let queues = move || {
+        count(compared().map_or(1, |compared| compared.sides[index].run.workload.queues).into(), "queue")
+    };
     let heading = move || {
         let all = makespans();
         let gain = if index == 0 {
@@ -162,13 +181,16 @@ fn side(
                 margins=Margins { left: 44.0, ..Margins::AXES }
                 zoom=Zoom::Each
                 draw=move |painter| {
-                    _ = compared().inspect(|it| it.sides[index].draw(rows(&it.sides[index]), selected.get(), painter));
+                    if let Some(compared) = compared() {
+                        let gantt = &compared.sides[index];
+                        gantt.draw(rows(gantt), selected.get(), painter);
+                    }
                 }
                 tooltip=Callback::new(move |point| {
                     let gantt = &untrack(compared)?.sides[index];
                     gantt.describe(rows(gantt), point)
                 })
-                on_click=Callback::new(move |point| selected.set(untrack(compared).and_then(|it| rows(&it.sides[index]).launch_at(point))))
+                on_click=Callback::new(move |point| selected.set(untrack(compared).and_then(|compared| rows(&compared.sides[index]).launch_at(point))))
             />
         }
     };
@@ -176,10 +198,10 @@ fn side(
         <section class="gantt">
             <header>
                 <h3>{heading}</h3>
-                <span class="dim">{move || compared().map(|it| it.sides[index].summary())}</span>
+                <span class="dim">{move || compared().map(|compared| compared.sides[index].summary())}</span>
             </header>
-            {chart("queue", |it| &it.by_queue)}
-            {chart("multiprocessor", |it| &it.by_multiprocessor)}
+            {chart("queue", |gantt| &gantt.by_queue)}
+            {chart("multiprocessor", |gantt| &gantt.by_multiprocessor)}
         </section>
     }
     .into_any()

@@ -59,7 +59,8 @@ impl Settings {
     /// Has the program's launches recorded for as long as they are the source of the view that calls this.
     pub fn follow_script(self) {
         Effect::new(move || {
-            app().workload.set((self.source.get() == Source::Script).then(|| self.part.get()))
+            let part = if self.source.get() == Source::Script { Some(self.part.get()) } else { None };
+            app().workload.set(part);
         });
         on_cleanup(|| app().workload.set(None));
     }
@@ -69,20 +70,26 @@ impl Settings {
         self.source.set(Source::File);
         spawn_local(async move {
             let question = ReadWorkload { text: text.clone(), device: None, queues: None };
-            let launches = engine::ask(question).await.map(|workload| {
-                self.device.set(workload.device);
-                self.queues.set(workload.queues);
-                Arc::new(workload.launches)
-            });
-            self.from_file.set(launches.map_err(|failure| {
-                let Failure::Refused(findings) = &failure else { return "Stopped.".into() };
-                let place = findings.first().and_then(|it| it.span).map_or(String::new(), |span| {
-                    let place = LineIndex::new(&text).place(&text, span.start, Columns::Characters);
-                    format!(", line {}, column {}", place.line, place.column)
-                });
-                format!("{name}{place}: {}", failure.summary())
-            }));
+            match engine::ask(question).await {
+                Ok(workload) => {
+                    self.device.set(workload.device);
+                    self.queues.set(workload.queues);
+                    self.from_file.set(Ok(Arc::new(workload.launches)));
+                }
+                Err(failure) => self.from_file.set(Err(describe_refusal(&name, &text, &failure))),
+            }
         });
+    }
+}
+
+fn describe_refusal(name: &str, text: &str, failure: &Failure) -> String {
+    let Failure::Refused(findings) = failure else { return "Stopped.".into() };
+    match findings.first().and_then(|finding| finding.span) {
+        Some(span) => {
+            let place = LineIndex::new(text).place(text, span.start, Columns::Characters);
+            format!("{name}, line {}, column {}: {}", place.line, place.column, failure.summary())
+        }
+        None => format!("{name}: {}", failure.summary()),
     }
 }
 
