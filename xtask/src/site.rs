@@ -32,13 +32,13 @@ pub fn build(build: Build, system: SystemPackages) -> Result<()> {
     let toolchain = WasmToolchain::find_or_install()?;
 
     stages.start("Compiling wasm-bindgen");
-    wasm::compile_glue_tool()?;
+    let glue_tool = wasm::compile_glue_tool()?;
 
     stages.start("Compiling the page and its engine. The first time, this is most of the wait");
     wasm::compile(&toolchain, build)?;
 
     stages.start("Binding the wasm to JavaScript");
-    let [page, worker] = wasm::bind_both(build)?;
+    let [page, worker] = wasm::bind_both(&glue_tool, build)?;
 
     stages.start("Putting the site together");
     assemble(&[page, worker, bundle_monaco(&npm_folder)?])?;

@@ -20,7 +20,7 @@ pub enum SystemPackages {
 }
 
 /// `WARPSCOPE_CACHE`, or `warpscope` in the user's cache folder.
-fn cache() -> Result<PathBuf> {
+pub fn cache() -> Result<PathBuf> {
     if let Some(folder) = std::env::var_os("WARPSCOPE_CACHE") {
         return Ok(folder.into());
     }

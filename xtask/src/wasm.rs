@@ -1,13 +1,13 @@
 //! Compiles the page and its worker to wasm, and gives each its JavaScript glue.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::files::{clear, digest};
 use crate::process::{Run, announce, command, together};
-use crate::tools::{WASM_TARGET, WasmToolchain, npm};
+use crate::tools::{self, WASM_TARGET, WasmToolchain, npm};
 
 const PAGE: &str = "warpscope-app";
 const WORKER: &str = "warpscope-worker";
@@ -39,13 +39,16 @@ pub fn compile(toolchain: &WasmToolchain, build: Build) -> Result<()> {
     toolchain.cargo(&format!("build {} --profile {}", cargo_selection(), build.profile()))?.run()
 }
 
-pub fn compile_glue_tool() -> Result<()> {
-    command("cargo", "build --package wasm-glue").run()
+/// Like the other tools it is kept in the cache, so that it outlives `cargo clean`. Returns the program.
+pub fn compile_glue_tool() -> Result<PathBuf> {
+    let folder = tools::cache()?.join("wasm-glue");
+    command("cargo", "build --package wasm-glue --target-dir").arg(&folder).run()?;
+    Ok(folder.join("debug/wasm-glue"))
 }
 
 /// Returns the folders that hold the two modules and their glue.
-pub fn bind_both(build: Build) -> Result<[PathBuf; 2]> {
-    together(|| bind(PAGE, build), || bind(WORKER, build))?;
+pub fn bind_both(glue_tool: &Path, build: Build) -> Result<[PathBuf; 2]> {
+    together(|| bind(glue_tool, PAGE, build), || bind(glue_tool, WORKER, build))?;
     Ok([PAGE, WORKER].map(|package| bound_folder(package, build)))
 }
 
@@ -54,7 +57,7 @@ fn bound_folder(package: &str, build: Build) -> PathBuf {
 }
 
 /// Runs wasm-bindgen, unless the wasm is as it was the last time.
-fn bind(package: &str, build: Build) -> Result<()> {
+fn bind(glue_tool: &Path, package: &str, build: Build) -> Result<()> {
     let target = std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
     let wasm = target.join(format!("{WASM_TARGET}/{}/{package}.wasm", build.profile()));
     let folder = bound_folder(package, build);
@@ -66,12 +69,12 @@ fn bind(package: &str, build: Build) -> Result<()> {
     }
 
     clear(&folder)?;
-    let mut glue_tool = command(target.join("debug/wasm-glue"), "");
-    glue_tool.arg(&wasm).arg(&folder);
+    let mut bindgen = command(glue_tool, "");
+    bindgen.arg(&wasm).arg(&folder);
     if build == Build::Release {
-        glue_tool.arg("--strip");
+        bindgen.arg("--strip");
     }
-    glue_tool.run()?;
+    bindgen.run()?;
 
     let glue = folder.join(format!("{package}.js"));
     let words = "--minify --allow-overwrite --log-level=warning";

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use warpscope_base::machine::LaunchInfo;
 use warpscope_base::observer::Observer;
-use warpscope_base::source::{Language, Project};
+use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::bench::Timing;
 use warpscope_protocol::run::Device;
@@ -133,7 +133,7 @@ impl<'a> Subject<'a> {
         timing.compile_ms = Some(translating_ms + session.compile_ms());
 
         timing.launches = session.report().await.stats.dispatches;
-        if session.program.language() == Language::Tgpu {
+        if !session.program.language().capabilities().has_dispatches {
             // On the simulator it is one launch, which dispatches nothing.
             timing.launches = timing.launches.max(1);
         }

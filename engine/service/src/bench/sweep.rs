@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::json;
 use warpscope_base::command::Groups;
 use warpscope_base::limits::Target;
-use warpscope_base::source::{Language, Project};
+use warpscope_base::source::Project;
 use warpscope_base::words::suggest;
 use warpscope_launch::{Launch, Parameter, Section};
 use warpscope_protocol::Failure;
@@ -27,7 +27,7 @@ impl Answer for Parameters {
 
 fn names(program: &Executable) -> Vec<String> {
     let mut names: Vec<String> = parameters(program).iter().map(Parameter::name).collect();
-    if program.language() != Language::Tgpu {
+    if program.language().capabilities().has_dispatches {
         names.push(GROUP_SIZE.to_owned());
     }
     names

@@ -61,7 +61,8 @@ pub(super) async fn preview(
     table: Option<&str>,
 ) -> Result<State, Failure> {
     let compiled = compile(service, project)?;
-    let (program, mut host) = (compiled.ir(), Host::new(compiled.clone()));
+    let program = compiled.ir();
+    let mut host = Host::new(compiled.clone());
     for (path, value) in settings {
         // A setting that does not fit is reported when the program is run.
         _ = give_setting(&mut host, project, path, JsonText::of_valid(&value.to_string()));
@@ -82,32 +83,30 @@ pub(super) async fn preview(
         };
         Some((output.name, value))
     };
-    let values = simulation
-        .driver
-        .outputs()
-        .into_iter()
-        .filter(|output| {
-            is_shown(program, output) || table == Some(&output.name) && words(output) <= MAX_LIST_WORDS
-        })
-        .filter_map(value)
-        .collect();
+    let is_wanted = |output: &Output| {
+        let is_open_table = table == Some(&output.name) && word_count(output) <= MAX_LIST_WORDS;
+        is_open_table || is_shown(program, output)
+    };
+    let values = simulation.driver.outputs().into_iter().filter(is_wanted).filter_map(value).collect();
     let expressions = simulation.driver.host().map(|host| by_number(host.conditions())).unwrap_or_default();
     Ok(State { values, expressions, has_scene: false })
 }
 
 impl Answer for Inspect {
     async fn answer(self, service: &mut Service) -> Result<Screen, Failure> {
-        service
-            .with_live_session(async |service, session| {
-                let state = live_state(service, session).await?;
-                let script = session.program.script().map(|launch| launch.compiled.ir());
-                let animation = script
-                    .filter(|script| script.update.is_some())
-                    .map(|script| Animation { reads_mouse: Reach::reads_mouse(script) });
-                Ok(Screen { report: session.report().await, state, animation })
-            })
-            .await
+        service.with_live_session(inspect).await
     }
+}
+
+async fn inspect(service: &mut Service, session: &mut Session) -> Result<Screen, Failure> {
+    let state = live_state(service, session).await?;
+    let animation = match session.program.script().map(|launch| launch.compiled.ir()) {
+        Some(script) if script.update.is_some() => {
+            Some(Animation { reads_mouse: Reach::reads_mouse(script) })
+        }
+        _ => None,
+    };
+    Ok(Screen { report: session.report().await, state, animation })
 }
 
 async fn live_state(service: &mut Service, session: &mut Session) -> Result<State, Failure> {
@@ -130,7 +129,7 @@ async fn live_state(service: &mut Service, session: &mut Session) -> Result<Stat
     Ok(state)
 }
 
-fn words(output: &Output) -> usize {
+fn word_count(output: &Output) -> usize {
     match &output.data {
         OutputData::Json(json) => json.as_array().map_or(0, Vec::len),
         OutputData::Host { words, .. } => words.len(),
@@ -139,10 +138,12 @@ fn words(output: &Output) -> usize {
 }
 
 fn is_shown(program: &ir::Program, output: &Output) -> bool {
-    program.global_named(&output.name).map(|id| &program[id]).is_some_and(|global| {
-        let is_list = global.attributes.list || matches!(output.data, OutputData::Json(_));
-        global.public && (output.section == Section::Field || is_list) && words(output) <= MAX_LIST_WORDS
-    })
+    let Some(id) = program.global_named(&output.name) else { return false };
+    let global = &program[id];
+    // Other arrays are tables, which ask for their rows themselves.
+    let is_list = global.attributes.list || matches!(output.data, OutputData::Json(_));
+    let has_boxes = output.section == Section::Field || is_list;
+    global.public && has_boxes && word_count(output) <= MAX_LIST_WORDS
 }
 
 fn by_number(conditions: &BTreeMap<ir::FunctionId, u32>) -> BTreeMap<u32, u32> {

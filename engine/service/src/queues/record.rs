@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use warpscope_base::limits::Target;
-use warpscope_base::source::Language;
 use warpscope_protocol::Failure;
 use warpscope_protocol::queues::{
     DEFAULT_QUEUES, Device, Launch, Part, RecordWorkload, RecordedWorkload, Recorder, Work, Workload,
@@ -22,7 +21,7 @@ struct Recorded {
 impl Answer for RecordWorkload {
     async fn answer(self, service: &mut Service) -> Result<RecordedWorkload, Failure> {
         let plan = service.plan(&self.recording, &Target::simulator())?;
-        if plan.program.language() == Language::Tgpu {
+        if !plan.program.language().capabilities().has_dispatches {
             return Err(Failure::because(
                 "assembly is one launch, with nothing to queue; use a script or a workload file",
             ));
