@@ -1,11 +1,19 @@
 //! The Warpscope page. It holds the views, and never runs a program: workers do.
 //!
-//! `state`, `engine`, `run`, `editor`, `shell` and `widgets` are the frame. Every other module is a feature, which
-//! adds its tabs, buttons and commands to the frame in its `install`.
+//! Its modules are in layers, and each uses only those before it:
+//!
+//! 1. `widgets`: elements and browser services that know nothing of the page.
+//! 2. `state`, then `notices`, `local_files` and `forms`: what all views share.
+//! 3. `engine`, then `run`: the workers, and the run controller.
+//! 4. `shell`, then `editor`: the screen.
+//! 5. The features, which are all the other modules. Each adds its tabs, buttons and commands in its `install`.
+//!    One may use another, but never in a circle.
 
+mod analysis;
 mod arrays;
 mod assembly;
 mod bench;
+mod broken_invariants;
 mod check;
 mod controls;
 mod debug;
@@ -34,12 +42,16 @@ mod widgets;
 fn main() {
     console_error_panic_hook::set_once();
     leptos::mount::mount_to_body(|| {
+        // Menus list commands in this order, and a key goes to the first enabled command that has it.
         let features = [
             state::install,
+            notices::install,
+            broken_invariants::install,
             shell::install,
             editor::install,
             run::install,
             refit::install,
+            analysis::install,
             running::install,
             output::install,
             projects::install,
@@ -57,7 +69,9 @@ fn main() {
             bench::install,
             lessons::install,
         ];
-        features.iter().for_each(|install| install());
+        for install in features {
+            install();
+        }
         shell::view(editor::view)
     });
 }

@@ -7,7 +7,11 @@ use leptos::prelude::*;
 use crate::state::{Tone, tone_class};
 use crate::widgets::{icon, icons, prose};
 
-type Action = (&'static str, Arc<dyn Fn() + Send + Sync>);
+#[derive(Clone)]
+struct Action {
+    label: &'static str,
+    act: Arc<dyn Fn() + Send + Sync>,
+}
 
 #[derive(Clone)]
 pub struct Notice {
@@ -31,7 +35,7 @@ impl Notice {
 
     /// Adds a button, which also dismisses the notice.
     pub fn action(mut self, label: &'static str, act: impl Fn() + Send + Sync + 'static) -> Self {
-        self.actions.push((label, Arc::new(act)));
+        self.actions.push(Action { label, act: Arc::new(act) });
         self
     }
 }
@@ -42,28 +46,29 @@ pub fn notify(notice: Notice) {
 }
 
 pub fn dismiss(topic: &str) {
-    NOTICES.write().retain(|it| it.topic != topic);
+    NOTICES.write().retain(|notice| notice.topic != topic);
 }
 
 pub fn view() -> AnyView {
-    let row = |Notice { topic, tone, text, actions }| {
-        let button = |(label, act): Action| {
-            let press = move |_| {
-                dismiss(topic);
-                act();
-            };
-            view! { <button on:click=press>{label}</button> }
-        };
-        view! {
-            <div class=format!("notice {}", tone_class(tone)) role="alert">
-                {icon(if matches!(tone, Tone::Warning | Tone::Error) { icons::WARNING } else { icons::INFO })}
-                <span>{prose(&text)}</span>
-                {actions.into_iter().map(button).collect_view()}
-                <button class="quiet icon-only" aria-label="Dismiss" on:click=move |_| dismiss(topic)>
-                    {icon(icons::CLOSE)}
-                </button>
-            </div>
-        }
-    };
     (move || NOTICES.get().into_iter().map(row).collect_view()).into_any()
+}
+
+fn row(Notice { topic, tone, text, actions }: Notice) -> impl IntoView {
+    let button = |Action { label, act }| {
+        let press = move |_| {
+            dismiss(topic);
+            act();
+        };
+        view! { <button on:click=press>{label}</button> }
+    };
+    view! {
+        <div class=format!("notice {}", tone_class(tone)) role="alert">
+            {icon(if matches!(tone, Tone::Warning | Tone::Error) { icons::WARNING } else { icons::INFO })}
+            <span>{prose(&text)}</span>
+            {actions.into_iter().map(button).collect_view()}
+            <button class="quiet icon-only" aria-label="Dismiss" on:click=move |_| dismiss(topic)>
+                {icon(icons::CLOSE)}
+            </button>
+        </div>
+    }
 }

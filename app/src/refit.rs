@@ -15,46 +15,70 @@ use crate::{engine, widgets};
 /// Long enough to skip the states in the middle of a word, short enough to feel immediate.
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
 
-pub fn install() {
-    let app = app();
-    // With the number of the project that it is of.
-    let last = StoredValue::new((0, Fit::default()));
-    let settled = widgets::debounced(TYPING_PAUSE, move || (app.opened.get(), app.project.get()));
-    let question = move || {
-        let opened = app.opened.get();
-        // A project that has just been opened is asked about at once, so that its first edit has names to go by.
-        let typed = settled.get().filter(|(number, _)| *number == opened);
-        typed.unwrap_or_else(|| (opened, app.fitted.get_untracked()))
-    };
-    engine::follow(question, move |(opened, project)| refit(opened, project, last));
+/// Something of one project, which means nothing once another has been opened.
+#[derive(Clone, Default)]
+struct OfProject<T> {
+    /// The project's number in `App::opened`.
+    opened: u32,
+    value: T,
 }
 
-async fn refit(opened: u32, project: Arc<Project>, last: StoredValue<(u32, Fit)>) {
+pub fn install() {
     let app = app();
-    let fit = last.with_value(|(number, fit)| if *number == opened { fit.clone() } else { Fit::default() });
+    let last_fit = StoredValue::new(OfProject::<Fit>::default());
+    let settled = widgets::debounced(TYPING_PAUSE, move || OfProject {
+        opened: app.opened.get(),
+        value: app.project.get(),
+    });
+    let project = move || {
+        let opened = app.opened.get();
+        match settled.get() {
+            Some(typed) if typed.opened == opened => typed,
+            // A project that has just been opened is asked about at once, so that its first edit has names to go by.
+            _ => OfProject { opened, value: app.fitted.get_untracked() },
+        }
+    };
+    engine::follow(project, move |project| refit(project, last_fit));
+}
+
+async fn refit(project: OfProject<Arc<Project>>, last_fit: StoredValue<OfProject<Fit>>) {
+    let app = app();
+    let OfProject { opened, value: mut project } = project;
+    let old_fit =
+        last_fit.with_value(|last| if last.opened == opened { last.value.clone() } else { Fit::default() });
+
     let is_code_edited = project.files != app.fitted.read_untracked().files;
-    let question = Refit { project: Project::clone(&project), fit: fit.clone(), is_code_edited };
-    let reply =
-        engine::ask(question).await.unwrap_or_else(|_| Refitted { fit: fit.clone(), ..Refitted::default() });
-    let changes_project = reply.launch.is_some() || reply.language.is_some();
-    // The edit that overtook it is asked about next.
-    if opened != app.opened.get_untracked() || changes_project && project != app.project.get_untracked() {
+    let question = Refit { project: Project::clone(&project), fit: old_fit.clone(), is_code_edited };
+    // Where the engine fails, the project goes on as it is: a run must not wait for ever.
+    let unchanged = |_| Refitted { fit: old_fit.clone(), ..Refitted::default() };
+    let Refitted { fit, language, launch, renamed } = engine::ask(question).await.unwrap_or_else(unchanged);
+
+    let changes_project = launch.is_some() || language.is_some();
+    let would_undo_an_edit = changes_project && project != app.project.get_untracked();
+    if opened != app.opened.get_untracked() || would_undo_an_edit {
+        // What overtook it is asked about next.
         return;
     }
-    let Refitted { fit: new_fit, language, launch, renamed } = reply;
-    let mut fitted = project;
+
     if changes_project {
-        let project = Arc::make_mut(&mut fitted);
-        language.into_iter().for_each(|language| project.files[0].set_language(language));
-        launch.into_iter().for_each(|text| project.launch.text = text);
-        app.project.set(fitted.clone());
+        let changed = Arc::make_mut(&mut project);
+        if let Some(language) = language {
+            changed.files[0].set_language(language);
+        }
+        if let Some(text) = launch {
+            changed.launch.text = text;
+        }
+        app.project.set(project.clone());
     }
-    move_secrets(&renamed, &new_fit);
-    let newly_aside = new_fit.aside.iter().filter(|part| !fit.aside.contains(part));
-    tell(language.map(|_| fitted.files[0].name.as_str()), newly_aside.map(Aside::name).collect());
-    last.set_value((opened, new_fit));
-    if fitted != app.fitted.get_untracked() {
-        app.fitted.set(fitted);
+    move_secrets(&renamed, &fit);
+
+    let new_file_name = if language.is_some() { Some(project.files[0].name.as_str()) } else { None };
+    let newly_aside = fit.aside.iter().filter(|part| !old_fit.aside.contains(part));
+    tell(new_file_name, newly_aside.map(Aside::name).collect());
+
+    last_fit.set_value(OfProject { opened, value: fit });
+    if project != app.fitted.get_untracked() {
+        app.fitted.set(project);
     }
 }
 
@@ -62,25 +86,27 @@ async fn refit(opened: u32, project: Arc<Project>, last: StoredValue<(u32, Fit)>
 fn move_secrets(renamed: &[(String, String)], fit: &Fit) {
     let Some(names) = &fit.names else { return };
     let before = app().secrets.get_untracked();
-    let moved = before.clone().into_iter().map(|(path, value)| {
-        (renamed.iter().find(|(old, _)| *old == path).map_or(path, |(_, new)| new.clone()), value)
-    });
-    let has_field = |path: &String| names.iter().any(|name| name.role == Role::Field && name.name == *path);
-    let after = moved.filter(|(path, _)| has_field(path)).collect();
+    let mut after = serde_json::Map::new();
+    for (old_path, value) in &before {
+        let path = renamed.iter().find(|(old, _)| old == old_path).map_or(old_path, |(_, new)| new);
+        if names.iter().any(|name| name.role == Role::Field && name.name == *path) {
+            after.insert(path.clone(), value.clone());
+        }
+    }
     if after != before {
         app().secrets.set(after);
     }
 }
 
-fn tell(new_file_name: Option<&str>, aside: Vec<String>) {
-    let renamed = new_file_name.map(|name| format!("The file is now {name}"));
-    let aside = (!aside.is_empty()).then(|| {
-        format!(
-            "Set aside from the launch until the code has a place for it: {}",
-            words::list(&aside).replace('`', "")
-        )
-    });
-    let sentences: Vec<String> = renamed.into_iter().chain(aside).collect();
+fn tell(new_file_name: Option<&str>, set_aside: Vec<String>) {
+    let mut sentences = Vec::new();
+    if let Some(name) = new_file_name {
+        sentences.push(format!("The file is now {name}"));
+    }
+    if !set_aside.is_empty() {
+        let names = words::list(&set_aside).replace('`', "");
+        sentences.push(format!("Set aside from the launch until the code has a place for it: {names}"));
+    }
     if !sentences.is_empty() {
         app().say(Tone::Plain, sentences.join(". "));
     }

@@ -15,9 +15,12 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::check::Model;
 use warpscope_protocol::debug::Breakpoint;
 use warpscope_protocol::queues::Part;
-use warpscope_protocol::run::Analysis;
+use warpscope_protocol::run::{Analysis, Device};
 
 use crate::widgets;
+
+/// Under which the browser remembers the choice of device.
+const DEVICE_KEY: &str = "device";
 
 static APP: OnceLock<App> = OnceLock::new();
 
@@ -34,7 +37,7 @@ pub fn install() {
 pub struct App {
     /// Follows the editor key by key. Change it with [`App::edit`], and the editor follows.
     pub project: RwSignal<Arc<Project>>,
-    /// The same as it last was with a launch that had followed its code. It lags while the user types.
+    /// The project as it was when `refit` last made its launch agree with its code. It lags while the user types.
     pub fitted: RwSignal<Arc<Project>>,
     /// The project with its secrets, for a question that runs it.
     pub project_to_run: Memo<Arc<Project>>,
@@ -53,10 +56,11 @@ pub struct App {
     pub wants_gpu: RwSignal<bool>,
     /// False for a stranger's program until the user presses Run. Until then nothing may start on the GPU.
     pub trusted: RwSignal<bool>,
+    /// Kernels to simulate in a run on the GPU, each with how many of its first groups.
     pub simulated_kernels: RwSignal<Vec<(String, u32)>>,
     /// `None` for the default.
     pub max_steps: RwSignal<Option<u64>>,
-    /// Of the profile.
+    /// The hardware that the profile assumes.
     pub model: RwSignal<Model>,
     pub breakpoints: RwSignal<Vec<Breakpoint>>,
     pub watches: RwSignal<Vec<String>>,
@@ -68,8 +72,9 @@ pub struct App {
     pub status: RwSignal<Status>,
     /// Stands in for the status while the pointer or the focus is on something that has a description.
     pub hint: RwSignal<Option<String>>,
-    /// Of the run on the screen.
+    /// The selected cell, in a buffer of the run on the screen.
     pub cell: RwSignal<Option<MemoryCell>>,
+    /// The selected finding.
     pub finding: RwSignal<Option<Finding>>,
     /// The editor's cursor.
     pub line: RwSignal<Option<(FileId, u32)>>,
@@ -84,8 +89,10 @@ pub struct MemoryCell {
 
 impl App {
     fn new() -> Self {
-        let (project, secrets) = (RwSignal::new(Arc::new(Project::default())), RwSignal::default());
+        let project = RwSignal::new(Arc::new(Project::default()));
+        let secrets = RwSignal::default();
         let analysis = RwSignal::new(Arc::new(Analysis::default()));
+        // A memo of their own, so that an analysis with the same libraries disturbs nothing that reads `sources`.
         let libraries = Memo::new(move |_| analysis.read().library_files.clone());
         let sources = Memo::new(move |_| with_libraries(&project.read(), &libraries.read()));
         Self {
@@ -98,7 +105,7 @@ impl App {
             extras: RwSignal::default(),
             secrets,
             analysis,
-            wants_gpu: RwSignal::new(widgets::remembered("device").is_none_or(|device| device == "gpu")),
+            wants_gpu: RwSignal::new(widgets::remembered(DEVICE_KEY).is_none_or(|device| device == "gpu")),
             trusted: RwSignal::new(true),
             simulated_kernels: RwSignal::default(),
             max_steps: RwSignal::default(),
@@ -147,6 +154,12 @@ impl App {
         with_libraries(project, &self.analysis.read().library_files)
     }
 
+    pub fn choose_device(&self, device: Device) {
+        let wants_gpu = device == Device::Gpu;
+        self.wants_gpu.set(wants_gpu);
+        widgets::remember(DEVICE_KEY, if wants_gpu { "gpu" } else { "simulator" });
+    }
+
     /// Sets the status line.
     pub fn say(&self, tone: Tone, text: impl Into<String>) {
         self.status.set(Status::new(tone, text));
@@ -162,6 +175,7 @@ impl App {
     }
 }
 
+/// The CSS class that gives a text this tone.
 pub fn tone_class(tone: Tone) -> &'static str {
     match tone {
         Tone::Plain => "plain",
@@ -191,7 +205,9 @@ fn with_libraries(project: &Project, libraries: &[SourceFile]) -> Arc<Sources> {
 fn with_secrets(mut project: Arc<Project>, secrets: serde_json::Map<String, Json>) -> Arc<Project> {
     if !secrets.is_empty() {
         _ = Launch::edit(Arc::make_mut(&mut project), |launch| {
-            secrets.into_iter().for_each(|(path, value)| launch.put(Section::Set, &path, Some(value)));
+            for (path, value) in secrets {
+                launch.put(Section::Set, &path, Some(value));
+            }
         });
     }
     project

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use serde_json::Value as Json;
-use warpscope_base::source::{FileId, Language};
+use warpscope_base::finding::Finding;
+use warpscope_base::source::FileId;
 use warpscope_launch::Launch;
 
 use crate::run::{self, Controller};
@@ -10,30 +11,50 @@ use crate::shell::{Dock, Tab};
 use crate::state::{Tone, app};
 use crate::widgets::prose;
 
-/// Key, label and description.
-type Field = (&'static str, &'static str, &'static str);
+/// An entry of the launch.
+#[derive(Clone, Copy)]
+struct Setting {
+    key: &'static str,
+    label: &'static str,
+    description: &'static str,
+}
 
-const SIZES: [Field; 6] = [
-    ("threads", "Threads", "How many threads run, in all blocks together. R7 is each one's id."),
-    (
-        "blocks",
-        "Blocks",
-        "Divides the threads into equal blocks. R5 is then the block, and R6 the thread in it.",
-    ),
-    ("registers", "Registers", "Registers of each thread."),
-    ("memory", "Memory cells", "Cells of global memory."),
-    ("shared", "Shared cells", "Cells of shared memory that each block has."),
-    ("max_cycles", "Cycle limit", "A run stops after so many cycles."),
+const SIZES: [Setting; 6] = [
+    Setting {
+        key: "threads",
+        label: "Threads",
+        description: "How many threads run, in all blocks together. R7 is each one's id.",
+    },
+    Setting {
+        key: "blocks",
+        label: "Blocks",
+        description: "Divides the threads into equal blocks. R5 is then the block, and R6 the thread in it.",
+    },
+    Setting { key: "registers", label: "Registers", description: "Registers of each thread." },
+    Setting { key: "memory", label: "Memory cells", description: "Cells of global memory." },
+    Setting {
+        key: "shared",
+        label: "Shared cells",
+        description: "Cells of shared memory that each block has.",
+    },
+    Setting { key: "max_cycles", label: "Cycle limit", description: "A run stops after so many cycles." },
 ];
-const ARGS: Field =
-    ("args", "Arguments (R0, R1, …)", "Numbers that every thread starts with in R0, R1 and so on.");
-const DATA: Field = ("data", "Initial memory", "The first cells of global memory. The rest start at 0.");
+const ARGS: Setting = Setting {
+    key: "args",
+    label: "Arguments (R0, R1, …)",
+    description: "Numbers that every thread starts with in R0, R1 and so on.",
+};
+const DATA: Setting = Setting {
+    key: "data",
+    label: "Initial memory",
+    description: "The first cells of global memory. The rest start at 0.",
+};
 
 /// Cells that the buttons fill.
 const FILLED_CELLS: u64 = 4096;
 
 pub fn install() {
-    Tab::new(Dock::Side, 5, "Machine", view).when(|| app().language.get() == Some(Language::Tgpu)).add();
+    Tab::new(Dock::Side, 5, "Machine", view).when(|| app().language_can(|can| can.has_cycles)).add();
 }
 
 /// What the last good launch came to.
@@ -62,20 +83,21 @@ fn number(word: &str) -> Json {
 }
 
 fn typed_size(text: &str) -> Option<Json> {
-    Some(text.trim()).filter(|text| !text.is_empty()).map(number)
+    let word = text.trim();
+    if word.is_empty() { None } else { Some(number(word)) }
 }
 
 fn typed_list(text: &str) -> Option<Json> {
-    let words =
-        text.split(|it: char| it.is_whitespace() || ",;[]".contains(it)).filter(|word| !word.is_empty());
-    Some(words.map(number).collect::<Vec<_>>()).filter(|list| !list.is_empty()).map(Json::from)
+    let is_separator = |character: char| character.is_whitespace() || ",;[]".contains(character);
+    let numbers: Vec<Json> = text.split(is_separator).filter(|word| !word.is_empty()).map(number).collect();
+    if numbers.is_empty() { None } else { Some(numbers.into()) }
 }
 
-fn shown(value: &Json) -> String {
+fn text_of(value: &Json) -> String {
     match value {
         Json::Null => String::new(),
         Json::String(text) => text.clone(),
-        Json::Array(list) => list.iter().map(shown).collect::<Vec<_>>().join(", "),
+        Json::Array(list) => list.iter().map(text_of).collect::<Vec<_>>().join(", "),
         _ => value.to_string(),
     }
 }
@@ -90,56 +112,14 @@ fn fill_data(is_shuffled: bool) {
 }
 
 fn view() -> AnyView {
+    // `None` while its text has a mistake, which only the editor can mend.
     let launch = Memo::new(|_| Launch::of(&app().project.read()).ok());
-    let value = move |key| {
-        Memo::new(move |_| {
-            launch.read().as_ref().and_then(|launch| launch.machine(key)).map(shown).unwrap_or_default()
-        })
-    };
-    let size = move |(key, label, description): Field| {
-        let placeholder = move || match effective(key) {
-            Some(default) => shown(&default),
-            None if key == "blocks" => "none".into(),
-            None => String::new(),
-        };
-        view! {
-            <label title=description>
-                {label}
-                <input
-                    inputmode="numeric"
-                    placeholder=placeholder
-                    prop:value=value(key)
-                    on:change:target=move |event| set(key, typed_size(&event.target().value()))
-                />
-            </label>
-        }
-    };
-    let list = move |(key, label, description): Field, rows: u32| {
-        view! {
-            <label class="whole" title=description>
-                {label}
-                <textarea
-                    rows=rows
-                    spellcheck="false"
-                    placeholder="numbers, such as 3, -1, 4"
-                    prop:value=value(key)
-                    on:change:target=move |event| set(key, typed_list(&event.target().value()))
-                ></textarea>
-            </label>
-        }
-    };
-    let problem = move || {
-        let analysis = app().analysis.read();
-        let problem =
-            analysis.findings.iter().find(|it| it.span.is_some_and(|span| span.file == FileId::LAUNCH));
-        problem.map(|it| view! { <p class="whole error" role="alert">{prose(&it.message)}</p> })
-    };
     view! {
         <fieldset class="machine padded" aria-label="Launch" disabled=move || launch.read().is_none()>
-            {SIZES.map(size)}
+            {SIZES.map(|setting| size_box(launch, setting))}
             {problem}
-            {list(ARGS, 1)}
-            {list(DATA, 2)}
+            {list_box(launch, ARGS, 1)}
+            {list_box(launch, DATA, 2)}
             <div class="whole row">
                 <span class="dim">"Fill memory with"</span>
                 <button on:click=|_| fill_data(false)>"1, 2, 3, …"</button>
@@ -148,4 +128,57 @@ fn view() -> AnyView {
         </fieldset>
     }
     .into_any()
+}
+
+/// Empty where the launch leaves the entry out.
+fn given_text(launch: Memo<Option<Launch>>, key: &'static str) -> Memo<String> {
+    Memo::new(move |_| {
+        launch.read().as_ref().and_then(|launch| launch.machine(key)).map_or(String::new(), text_of)
+    })
+}
+
+fn size_box(launch: Memo<Option<Launch>>, Setting { key, label, description }: Setting) -> impl IntoView {
+    let placeholder = move || match effective(key) {
+        Some(default) => text_of(&default),
+        None if key == "blocks" => "none".into(),
+        None => String::new(),
+    };
+    view! {
+        <label title=description>
+            {label}
+            <input
+                inputmode="numeric"
+                placeholder=placeholder
+                prop:value=given_text(launch, key)
+                on:change:target=move |event| set(key, typed_size(&event.target().value()))
+            />
+        </label>
+    }
+}
+
+fn list_box(
+    launch: Memo<Option<Launch>>,
+    Setting { key, label, description }: Setting,
+    rows: u32,
+) -> impl IntoView {
+    view! {
+        <label class="whole" title=description>
+            {label}
+            <textarea
+                rows=rows
+                spellcheck="false"
+                placeholder="numbers, such as 3, -1, 4"
+                prop:value=given_text(launch, key)
+                on:change:target=move |event| set(key, typed_list(&event.target().value()))
+            ></textarea>
+        </label>
+    }
+}
+
+/// The first that the engine finds in the launch.
+fn problem() -> Option<AnyView> {
+    let analysis = app().analysis.read();
+    let is_in_launch = |finding: &&Finding| finding.span.is_some_and(|span| span.file == FileId::LAUNCH);
+    let finding = analysis.findings.iter().find(is_in_launch)?;
+    Some(view! { <p class="whole error" role="alert">{prose(&finding.message)}</p> }.into_any())
 }

@@ -9,12 +9,15 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use warpscope_base::source::{Columns, FileId, Language, Place, Sources, Span};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::{Columns, FileId, Place, SourceFile, Sources, Span};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::{CURSOR, SHOWN};
+use super::position::{CURSOR, show_file, shown_file};
+use crate::shell;
 use crate::state::app;
+use crate::widgets::theme;
 
 #[wasm_bindgen(js_namespace = ["warpscope", "editor"])]
 extern "C" {
@@ -56,8 +59,8 @@ impl Range {
     }
 }
 
-type Later<T> = Pin<Box<dyn Future<Output = T>>>;
-type Handler = Rc<dyn Fn(FileId, Json) -> Later<Json>>;
+type BoxFuture<T> = Pin<Box<dyn Future<Output = T>>>;
+type Handler = Rc<dyn Fn(FileId, Json) -> BoxFuture<Json>>;
 
 thread_local! {
     static HANDLERS: RefCell<BTreeMap<&'static str, Vec<Handler>>> = RefCell::default();
@@ -69,16 +72,13 @@ pub fn answer<A: DeserializeOwned, R: Serialize, F: Future<Output = R> + 'static
     name: &'static str,
     reply: impl Fn(FileId, A) -> F + 'static,
 ) {
-    let handler = move |file, argument| -> Later<Json> {
-        let reply = serde_json::from_value(argument).ok().map(|argument| reply(file, argument));
-        Box::pin(async move {
-            match reply {
-                Some(reply) => serde_json::to_value(reply.await).unwrap_or_default(),
-                None => Json::Null,
-            }
-        })
+    let handler = move |file, argument| -> BoxFuture<Json> {
+        let Ok(argument) = serde_json::from_value(argument) else { return Box::pin(async { Json::Null }) };
+        // Called here and not in the future, so that it sees the text as it is at the call.
+        let reply = reply(file, argument);
+        Box::pin(async move { serde_json::to_value(reply.await).unwrap_or_default() })
     };
-    HANDLERS.with_borrow_mut(|all| all.entry(name).or_default().push(Rc::new(handler)));
+    HANDLERS.with_borrow_mut(|handlers| handlers.entry(name).or_default().push(Rc::new(handler)));
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -104,7 +104,19 @@ pub fn on_hover<F: Future<Output = Option<String>> + 'static>(describe: impl Fn(
     });
 }
 
-pub fn reveal(span: Span, select: bool) {
+/// Shows a span's file and scrolls to it. The cursor and the focus stay.
+pub fn reveal(span: Span) {
+    scroll_to(span, false);
+}
+
+/// Reveals a span, selects it and focuses the editor.
+pub fn select(span: Span) {
+    shell::maximize(None);
+    scroll_to(span, true);
+}
+
+fn scroll_to(span: Span, select: bool) {
+    show_file(span.file);
     let range = Range::of(&app().sources.read_untracked(), span);
     reveal_range(span.file.0, &json!(range).to_string(), select);
 }
@@ -119,8 +131,9 @@ fn on_edit(file: u16, text: String) {
 
 fn on_call(name: String, file: u16, argument: String) -> js_sys::Promise {
     let argument: Json = serde_json::from_str(&argument).unwrap_or_default();
-    let handlers = HANDLERS.with_borrow(|all| all.get(name.as_str()).cloned().unwrap_or_default());
-    let pending: Vec<_> = untrack(|| handlers.iter().map(|it| it(FileId(file), argument.clone())).collect());
+    let handlers = HANDLERS.with_borrow(|handlers| handlers.get(name.as_str()).cloned().unwrap_or_default());
+    let pending: Vec<_> =
+        untrack(|| handlers.iter().map(|handler| handler(FileId(file), argument.clone())).collect());
     wasm_bindgen_futures::future_to_promise(async move {
         let mut replies = Vec::new();
         for reply in pending {
@@ -131,24 +144,28 @@ fn on_call(name: String, file: u16, argument: String) -> js_sys::Promise {
 }
 
 fn send_files() {
-    let (sources, own) = (app().sources.get(), app().project.read_untracked().files.len());
-    let describe = |(id, file): (FileId, &warpscope_base::source::SourceFile)| {
-        let language = match Language::of(&file.name) {
-            _ if id == FileId::LAUNCH => "json",
-            Some(Language::Script) => "csharp",
-            Some(Language::Wgsl) => "wgsl",
-            Some(Language::Tgpu) => "tgpu",
-            None => "plaintext",
-        };
-        let is_library = id != FileId::LAUNCH && usize::from(id.0) >= own;
+    let sources = app().sources.get();
+    let own_files = app().project.read_untracked().files.len();
+    let describe = |(id, file): (FileId, &SourceFile)| {
+        let is_library = id != FileId::LAUNCH && usize::from(id.0) >= own_files;
+        let language = editor_mode(id, &file.name);
         json!({ "id": id, "name": file.name, "text": file.text, "language": language, "readOnly": is_library })
     };
     let files = sources.files().chain([(FileId::LAUNCH, sources.file(FileId::LAUNCH))]);
     set_files(app().opened.get(), &files.map(describe).collect::<Json>().to_string());
-    let shown = SHOWN.get_untracked();
-    if shown != FileId::LAUNCH && sources.files().all(|(id, _)| id != shown) {
-        SHOWN.set(FileId::MAIN);
+
+    let shown = untrack(shown_file);
+    let is_gone = shown != FileId::LAUNCH && sources.files().all(|(id, _)| id != shown);
+    if is_gone {
+        show_file(FileId::MAIN);
     }
+}
+
+fn editor_mode(id: FileId, file_name: &str) -> &'static str {
+    if id == FileId::LAUNCH {
+        return "json";
+    }
+    LanguageId::of(file_name).map_or("plaintext", |language| language.facts().editor_mode)
 }
 
 pub fn install() {
@@ -161,10 +178,10 @@ pub fn install() {
         async {}
     });
     answer("shown", |file, ()| {
-        SHOWN.set(file);
+        show_file(file);
         async {}
     });
     Effect::new(send_files);
-    Effect::new(|| show(SHOWN.get().0));
-    Effect::new(|| set_dark(crate::widgets::theme::is_dark()));
+    Effect::new(|| show(shown_file().0));
+    Effect::new(|| set_dark(theme::is_dark()));
 }

@@ -4,40 +4,43 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 use serde_json::{Value as Json, json};
-use warpscope_base::shader::Role;
-use warpscope_base::source::{FileId, Language, LineIndex, Place, Sources, Span};
+use warpscope_base::shader::{Mapping, Role};
+use warpscope_base::source::{LineIndex, Place, Sources, Span};
 use warpscope_protocol::run::{Emit, Emitted};
 
-use super::{Decoration, bridge, marks};
-use crate::engine;
-use crate::local_files;
+use super::marks::{self, Decoration};
+use super::{bridge, position};
 use crate::shell::{self, Command, Edge, Menu, Slot};
 use crate::state::app;
 use crate::widgets::{self, icon, icon_button, icons};
+use crate::{engine, local_files};
 
-/// As in `static/ts/editor.ts`.
+/// The WGSL's number among the editor's files, as in `static/ts/editor.ts`.
 const GENERATED: u16 = 0xfffe;
+const TYPING_PAUSE: Duration = Duration::from_millis(200);
 
 static IS_WANTED: LazyLock<RwSignal<bool>> = LazyLock::new(RwSignal::default);
 /// The line of the cursor in the WGSL, while that moved last.
-static CURSOR: LazyLock<RwSignal<Option<u32>>> = LazyLock::new(RwSignal::default);
+static WGSL_CURSOR: LazyLock<RwSignal<Option<u32>>> = LazyLock::new(RwSignal::default);
 
 fn is_offered() -> bool {
-    app().language.get().is_some_and(|it| it != Language::Wgsl)
+    app().language_can(|can| !can.is_shader)
 }
 
 pub fn install() {
     LazyLock::force(&IS_WANTED);
-    LazyLock::force(&CURSOR);
-    let toggle = || IS_WANTED.update(|it| *it = !*it);
-    Command::new("Show or hide generated WGSL", toggle).menu(Menu::Tools).enabled(is_offered).add();
+    LazyLock::force(&WGSL_CURSOR);
     bridge::answer("generatedCursor", |_, place: Place| {
-        CURSOR.set(Some(place.line));
+        WGSL_CURSOR.set(Some(place.line));
         async {}
     });
-    Effect::watch(|| super::CURSOR.track(), |_, _, _| CURSOR.set(None), false);
+    Effect::watch(|| position::CURSOR.track(), |_, _, _| WGSL_CURSOR.set(None), false);
+
+    let toggle = || IS_WANTED.update(|is_wanted| *is_wanted = !*is_wanted);
+    Command::new("Show or hide generated WGSL", toggle).menu(Menu::Tools).enabled(is_offered).add();
     shell::add(Slot::EditorTools, 10, move || {
         view! {
             <button
@@ -53,79 +56,34 @@ pub fn install() {
     });
 }
 
-/// A statement's lines in the WGSL, and its place in the source.
-type Pair = (RangeInclusive<u32>, Span);
-
-fn pairs(emitted: &Emitted) -> Vec<Pair> {
-    let lines = LineIndex::new(&emitted.text);
-    let statements = emitted.mappings.iter().filter(|it| it.role == Role::Statement);
-    let pair = |it: &warpscope_base::shader::Mapping| {
-        let text = emitted.text.get(it.generated.start as usize..it.generated.end as usize).unwrap_or("");
-        let start = it.generated.end - text.trim_start().len() as u32;
-        let end = it.generated.start + text.trim_end().len() as u32;
-        (lines.line(start)..=lines.line(end.saturating_sub(1).max(start)), it.source)
-    };
-    statements.map(pair).collect()
-}
-
-/// The statements of the source line that either cursor is on.
-fn linked(pairs: &[Pair], sources: &Sources) -> Vec<Pair> {
-    let line_of = |span: Span| (span.file, sources.line(span));
-    let line: Option<(FileId, u32)> = match CURSOR.get() {
-        Some(line) => {
-            let around = pairs.iter().filter(|(lines, _)| lines.contains(&line));
-            around.min_by_key(|(lines, _)| lines.end() - lines.start()).map(|it| line_of(it.1))
-        }
-        None => app().line.get(),
-    };
-    pairs.iter().filter(|it| Some(line_of(it.1)) == line).cloned().collect()
-}
-
-fn range(lines: &RangeInclusive<u32>) -> Json {
-    json!({ "startLineNumber": lines.start(), "startColumn": 1, "endLineNumber": lines.end(), "endColumn": 1 })
-}
-
 pub fn view() -> AnyView {
     let is_shown = Memo::new(|_| IS_WANTED.get() && is_offered());
     (move || is_shown.get().then(|| untrack(pane))).into_any()
 }
 
 fn pane() -> AnyView {
-    let app = app();
-    let settled = widgets::debounced(Duration::from_millis(200), move || app.project.get());
     let emitted = RwSignal::new(Emitted::default());
     let is_stale = RwSignal::new(false);
+    let settled = widgets::debounced(TYPING_PAUSE, || app().project.get());
     engine::watch_with(
         move || settled.get().map(Arc::unwrap_or_clone).map(Emit),
         move |reply| {
             is_stale.set(matches!(reply, Some(Err(_))));
             match reply {
-                Some(Ok(it)) => emitted.set(it),
-                _ => emitted.update(|it| it.mappings.clear()),
+                Some(Ok(fresh)) => emitted.set(fresh),
+                // The last text stays, but its lines no longer match the source's.
+                _ => emitted.update(|old| old.mappings.clear()),
             }
         },
     );
-    let holder = NodeRef::<leptos::html::Div>::new();
-    let pairs = Memo::new(move |_| pairs(&emitted.read()));
-    let linked = Memo::new(move |_| linked(&pairs.read(), &app.sources.get()));
-    marks::keep_marked(Box::new(move || {
-        // Here, so that the text is in place before its marks.
-        holder.get().inspect(|holder| bridge::set_generated(Some(holder), &emitted.read().text));
-        let decoration = json!({ "isWholeLine": true, "className": "linked-line" });
-        let mark =
-            |(lines, _): &Pair| json!({ "file": GENERATED, "range": range(lines), "decoration": decoration });
-        linked.read().iter().map(mark).collect()
-    }));
-    on_cleanup(|| bridge::set_generated(None, ""));
-    super::decorate(move || {
-        let line = |(_, span): &Pair| Decoration::line(span.file, app.sources.read_untracked().line(*span));
-        linked.read().first().map(|it| line(it).class("linked-line")).into_iter().collect()
-    });
-    Effect::new(move || match (linked.get().first(), CURSOR.get_untracked()) {
-        (Some((_, span)), Some(_)) => super::reveal(*span),
-        (Some((lines, _)), None) => bridge::reveal_range(GENERATED, &range(lines).to_string(), false),
-        (None, _) => {}
-    });
+
+    let holder = NodeRef::<Div>::new();
+    let statements = Memo::new(move |_| statements(&emitted.read()));
+    let linked = Memo::new(move |_| under_cursor(&statements.read(), &app().sources.get()));
+    show_wgsl(holder, emitted, linked);
+    mark_source(linked);
+    scroll_the_other_side(linked);
+
     let download = move || local_files::download("generated.wgsl", emitted.read_untracked().text.as_bytes());
     view! {
         <div class="editor-pane generated">
@@ -140,4 +98,79 @@ fn pane() -> AnyView {
         </div>
     }
     .into_any()
+}
+
+#[derive(Clone, PartialEq)]
+struct Statement {
+    wgsl_lines: RangeInclusive<u32>,
+    source: Span,
+}
+
+impl Statement {
+    /// Of its WGSL, as Monaco wants it.
+    fn range(&self) -> Json {
+        let lines = &self.wgsl_lines;
+        json!({ "startLineNumber": lines.start(), "startColumn": 1, "endLineNumber": lines.end(), "endColumn": 1 })
+    }
+}
+
+fn statements(emitted: &Emitted) -> Vec<Statement> {
+    let lines = LineIndex::new(&emitted.text);
+    let statement = |Mapping { generated, source, .. }: &Mapping| {
+        // The line breaks around a statement would add the lines before and after it.
+        let text = emitted.text.get(generated.start as usize..generated.end as usize).unwrap_or("");
+        let start = generated.end - text.trim_start().len() as u32;
+        let end = generated.start + text.trim_end().len() as u32;
+        let last = end.saturating_sub(1).max(start);
+        Statement { wgsl_lines: lines.line(start)..=lines.line(last), source: *source }
+    };
+    emitted.mappings.iter().filter(|mapping| mapping.role == Role::Statement).map(statement).collect()
+}
+
+/// The statements of the source line that either cursor is on.
+fn under_cursor(statements: &[Statement], sources: &Sources) -> Vec<Statement> {
+    let source_line = |statement: &Statement| (statement.source.file, sources.line(statement.source));
+    let cursor_line = match WGSL_CURSOR.get() {
+        Some(wgsl_line) => {
+            let around = statements.iter().filter(|statement| statement.wgsl_lines.contains(&wgsl_line));
+            let innermost =
+                around.min_by_key(|statement| statement.wgsl_lines.end() - statement.wgsl_lines.start());
+            innermost.map(source_line)
+        }
+        None => app().line.get(),
+    };
+    statements.iter().filter(|statement| Some(source_line(statement)) == cursor_line).cloned().collect()
+}
+
+fn show_wgsl(holder: NodeRef<Div>, emitted: RwSignal<Emitted>, linked: Memo<Vec<Statement>>) {
+    marks::keep_marked(Box::new(move || {
+        // Here, so that the text is in place before its marks.
+        if let Some(holder) = holder.get() {
+            bridge::set_generated(Some(&holder), &emitted.read().text);
+        }
+        let decoration = json!({ "isWholeLine": true, "className": "linked-line" });
+        let mark = |statement: &Statement| json!({ "file": GENERATED, "range": statement.range(), "decoration": decoration });
+        linked.read().iter().map(mark).collect()
+    }));
+    on_cleanup(|| bridge::set_generated(None, ""));
+}
+
+fn mark_source(linked: Memo<Vec<Statement>>) {
+    marks::decorate(move || {
+        let Some(source) = linked.read().first().map(|statement| statement.source) else { return Vec::new() };
+        let line = app().sources.read_untracked().line(source);
+        vec![Decoration::line(source.file, line).class("linked-line")]
+    });
+}
+
+fn scroll_the_other_side(linked: Memo<Vec<Statement>>) {
+    Effect::new(move || {
+        let linked = linked.get();
+        let Some(statement) = linked.first() else { return };
+        if WGSL_CURSOR.get_untracked().is_some() {
+            bridge::reveal(statement.source);
+        } else {
+            bridge::reveal_range(GENERATED, &statement.range().to_string(), false);
+        }
+    });
 }

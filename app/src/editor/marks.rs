@@ -51,7 +51,12 @@ impl Decoration {
 
     /// Text after the end that is no part of the file. `inline-note` is the usual class.
     pub fn after(self, text: &str, class: &str) -> Self {
-        self.with("after", json!({ "content": text, "inlineClassName": class, "cursorStops": 3 }))
+        // Monaco's `InjectedTextCursorStops.None`.
+        const NO_CURSOR_STOPS: u32 = 3;
+        self.with(
+            "after",
+            json!({ "content": text, "inlineClassName": class, "cursorStops": NO_CURSOR_STOPS }),
+        )
     }
 }
 
@@ -84,6 +89,7 @@ fn marker(sources: &Sources, finding: &Finding) -> Option<Json> {
     Some(json!({ "file": span.file, "range": Range::of(sources, span), "marker": marker }))
 }
 
+/// Each call has a set of marks of its own, which the next value of `marks` replaces.
 pub fn keep_marked(marks: Box<dyn Fn() -> Json>) {
     static OWNERS: AtomicU32 = AtomicU32::new(0);
     let owner = OWNERS.fetch_add(1, Ordering::Relaxed);

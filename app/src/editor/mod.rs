@@ -6,58 +6,26 @@
 mod bridge;
 mod generated;
 mod marks;
+mod position;
 mod tabs;
 
-use std::sync::LazyLock;
-
-pub use bridge::{Range, answer, on_gutter_click, on_hover};
+pub use bridge::{Range, answer, on_gutter_click, on_hover, reveal, select};
 use leptos::prelude::*;
 pub use marks::{Decoration, decorate, underline};
-use warpscope_base::source::{FileId, Place, Span};
+pub use position::{show_file, shown_file};
 
 use crate::shell::{self, Slot};
 use crate::state::app;
 
-static SHOWN: LazyLock<RwSignal<FileId>> = LazyLock::new(RwSignal::default);
-static CURSOR: LazyLock<RwSignal<Option<(FileId, Place)>>> = LazyLock::new(RwSignal::default);
-
-/// The file whose tab is in front.
-pub fn shown_file() -> FileId {
-    SHOWN.get()
-}
-
-pub fn show_file(file: FileId) {
-    SHOWN.set(file);
-}
-
-/// Shows a span's file and scrolls to it. The cursor and the focus stay.
-pub fn reveal(span: Span) {
-    show_file(span.file);
-    bridge::reveal(span, false);
-}
-
-/// Reveals a span, selects it and focuses the editor.
-pub fn select(span: Span) {
-    shell::maximize(None);
-    show_file(span.file);
-    bridge::reveal(span, true);
-}
-
 pub fn install() {
-    let app = app();
-    LazyLock::force(&SHOWN);
-    LazyLock::force(&CURSOR);
+    position::install();
     bridge::install();
     generated::install();
-    Effect::new(move || {
-        let line = CURSOR.get().map(|(file, place)| (file, place.line));
-        if line != app.line.get_untracked() {
-            app.line.set(line);
-        }
-    });
-    underline(move || app.analysis.read().findings.clone());
+    Effect::new(position::share_line);
+    underline(|| app().analysis.read().findings.clone());
     shell::add(Slot::StatusBar, 80, || {
-        let text = || CURSOR.get().map(|(_, place)| format!("Ln {}, Col {}", place.line, place.column));
+        let text =
+            || position::CURSOR.get().map(|(_, place)| format!("Ln {}, Col {}", place.line, place.column));
         view! { <span class="cursor-place">{text}</span> }
     });
 }

@@ -1,38 +1,54 @@
 //! A tab for each of the project's files, for its launch, and for each library file that it uses.
 
 use leptos::prelude::*;
-use warpscope_base::source::FileId;
+use warpscope_base::finding::Finding;
+use warpscope_base::source::{FileId, SourceFile};
 
-use super::{show_file, shown_file};
+use super::position::{show_file, shown_file};
 use crate::state::app;
 use crate::widgets::{self, icon, icons};
 
+#[derive(Clone, PartialEq)]
+struct FileTab {
+    id: FileId,
+    name: String,
+    is_library: bool,
+}
+
 pub fn view() -> AnyView {
-    let files = Memo::new(|_| {
-        let (sources, own) = (app().sources.get(), app().project.read().files.len());
-        let entry = |(id, file): (FileId, &warpscope_base::source::SourceFile)| {
-            (id, file.name.clone(), usize::from(id.0) >= own)
-        };
-        let mut files: Vec<_> = sources.files().map(entry).collect();
-        files.insert(own.min(files.len()), (FileId::LAUNCH, "launch.json".into(), false));
-        files
-    });
+    let tabs = Memo::new(|_| file_tabs());
     view! {
         <div class="tabs" role="tablist" aria-label="Files" on:keydown=widgets::move_focus>
-            {move || files.get().into_iter().map(tab).collect_view()}
+            {move || tabs.get().into_iter().map(button).collect_view()}
         </div>
     }
     .into_any()
 }
 
-fn tab((id, name, is_library): (FileId, String, bool)) -> AnyView {
-    let errors = Memo::new(move |_| {
-        let analysis = app().analysis.get();
-        analysis.findings.iter().filter(|it| it.is_error() && it.span.is_some_and(|it| it.file == id)).count()
-    });
-    let hint = match id {
-        FileId::LAUNCH => Some("Buffers, dispatches and control values, as the command reads them"),
-        _ => is_library.then_some("From the standard library, and read-only"),
+fn file_tabs() -> Vec<FileTab> {
+    let sources = app().sources.get();
+    let own_files = app().project.read().files.len();
+    let tab = |(id, file): (FileId, &SourceFile)| FileTab {
+        id,
+        name: file.name.clone(),
+        is_library: usize::from(id.0) >= own_files,
+    };
+    let mut tabs: Vec<_> = sources.files().map(tab).collect();
+    let launch = FileTab { id: FileId::LAUNCH, name: "launch.json".into(), is_library: false };
+    tabs.insert(own_files.min(tabs.len()), launch);
+    tabs
+}
+
+fn button(FileTab { id, name, is_library }: FileTab) -> AnyView {
+    let is_error_here =
+        move |finding: &&Finding| finding.is_error() && finding.span.is_some_and(|span| span.file == id);
+    let errors = Memo::new(move |_| app().analysis.get().findings.iter().filter(is_error_here).count());
+    let hint = if id == FileId::LAUNCH {
+        Some("Buffers, dispatches and control values, as the command reads them")
+    } else if is_library {
+        Some("From the standard library, and read-only")
+    } else {
+        None
     };
     view! {
         <button

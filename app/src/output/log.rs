@@ -17,24 +17,15 @@ fn summary(stats: &Stats) -> String {
         ("Steps", stats.steps),
         ("Cycles", stats.cycles.unwrap_or(0)),
     ];
-    let counts =
-        counts.iter().filter(|it| it.1 > 0).map(|(name, count)| format!("{name}: {}", grouped(*count)));
+    let counts = counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{name}: {}", grouped(*count)));
     counts.collect::<Vec<_>>().join("  ·  ")
 }
 
 pub fn view() -> AnyView {
-    let report = || run::state().report();
-    let text = Memo::new(move |_| {
-        let report = report()?;
-        let hidden = report.log.len().saturating_sub(SHOWN_LINES);
-        let note =
-            (hidden > 0).then(|| format!("… {} earlier lines are in the download\n", grouped(hidden as u64)));
-        Some(note.unwrap_or_default() + &report.log[hidden..].join("\n"))
-    });
-    let download = move || {
-        untrack(report)
-            .inspect(|report| local_files::download("log.txt", (report.log.join("\n") + "\n").as_bytes()));
-    };
+    let text = Memo::new(|_| run::state().report().map(|report| last_lines(&report.log)));
     let body = move || match text.get() {
         None => widgets::empty("What a run prints appears here."),
         Some(text) if text.is_empty() => widgets::empty("The program printed nothing."),
@@ -43,9 +34,24 @@ pub fn view() -> AnyView {
     view! {
         {body}
         <div class="toolbar cell-bar" hidden=move || text.read().is_none()>
-            <span class="dim spacer">{move || report().map(|report| summary(&report.stats))}</span>
+            <span class="dim spacer">{|| run::state().report().map(|report| summary(&report.stats))}</span>
             {icon_button(icons::DOWNLOAD, "Download the log", download)}
         </div>
     }
     .into_any()
+}
+
+fn last_lines(log: &[String]) -> String {
+    let hidden = log.len().saturating_sub(SHOWN_LINES);
+    let shown = log[hidden..].join("\n");
+    if hidden == 0 {
+        return shown;
+    }
+    format!("… {} earlier lines are in the download\n{shown}", grouped(hidden as u64))
+}
+
+fn download() {
+    if let Some(report) = untrack(|| run::state().report()) {
+        local_files::download("log.txt", (report.log.join("\n") + "\n").as_bytes());
+    }
 }

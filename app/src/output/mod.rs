@@ -1,25 +1,23 @@
 //! What a run left: its buffers, its log and its transfers.
 
+mod buffer;
 mod buffers;
 mod heatmap;
 mod log;
 mod shape;
+mod table;
 mod transfers;
-
-use leptos::prelude::*;
-use warpscope_base::source::Language;
-use warpscope_protocol::run::RunReport;
 
 use crate::run;
 use crate::shell::{Dock, Tab};
 use crate::state::app;
 
 pub fn install() {
-    let count = |of: fn(&RunReport) -> usize| move || run::state().report().as_deref().map_or(0, of);
+    let log_lines = || run::state().report().map_or(0, |report| report.log.len());
     let choices = buffers::Choices::new();
     Tab::new(Dock::Output, 0, "Buffers", move || buffers::view(choices)).add();
-    Tab::new(Dock::Bottom, 10, "Log", log::view).badge(count(|report| report.log.len())).add();
+    Tab::new(Dock::Bottom, 10, "Log", log::view).badge(log_lines).add();
     Tab::new(Dock::Bottom, 20, "Transfers", transfers::view)
-        .when(|| app().language.get() == Some(Language::Script))
+        .when(|| app().language_can(|can| can.has_host_code))
         .add();
 }

@@ -3,16 +3,17 @@
 
 mod state;
 
-use std::cell::{Cell, RefCell};
-use std::time::Duration;
+use std::cell::RefCell;
 
 use futures_channel::oneshot;
+use gloo::render::{AnimationFrame, request_animation_frame};
+use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use warpscope_base::action::Action;
 pub use warpscope_controller::{Bookmark, Claim, Controller, Cue, Stamped, Subject};
 use warpscope_controller::{Inputs, Order};
 use warpscope_protocol::{Ask, Failure};
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsValue;
 
 pub use self::state::state;
 use crate::engine::{self, Message, Receiver, Watched, Worker};
@@ -22,16 +23,23 @@ thread_local! {
     static CONTROLLER: RefCell<Controller> = RefCell::default();
     static WORKER: Worker = const { Worker::new("Run", receive) };
     static LISTENERS: RefCell<Vec<fn(&Cue)>> = RefCell::default();
-    /// The deadline that a timer has been set for.
-    static ALARM: Cell<Option<f64>> = const { Cell::new(None) };
-    static WAITS_FOR_REFRESH: Cell<bool> = const { Cell::new(false) };
+    static ALARM: RefCell<Option<Alarm>> = const { RefCell::new(None) };
+    /// The request to be called before the screen's next refresh.
+    static NEXT_REFRESH: RefCell<Option<AnimationFrame>> = const { RefCell::new(None) };
+}
+
+struct Alarm {
+    deadline: f64,
+    /// Dropping it cancels it.
+    _timer: Timeout,
 }
 
 pub fn install() {
     state();
     Effect::new(|| {
+        // Read here only to be tracked.
         inputs();
-        intend(|_| {});
+        catch_up();
     });
 }
 
@@ -40,6 +48,7 @@ pub fn on_cue(listener: fn(&Cue)) {
     LISTENERS.with_borrow_mut(|listeners| listeners.push(listener));
 }
 
+/// In milliseconds.
 fn now() -> f64 {
     window().performance().map_or(0.0, |clock| clock.now())
 }
@@ -69,6 +78,11 @@ pub fn intend<T>(intention: impl FnOnce(&mut Controller) -> T) -> T {
     result
 }
 
+/// Gives the controller the present time and inputs, with no intention.
+fn catch_up() {
+    intend(|_| {});
+}
+
 /// Moves a control: `store` puts its value into the project, and the run gets the same as an action.
 pub fn change(
     action: Action,
@@ -92,11 +106,14 @@ fn carry_out() {
     let orders = CONTROLLER.with_borrow_mut(Controller::take_orders);
     CONTROLLER.with_borrow(|controller| {
         state().follow(controller);
-        controller.next_deadline().into_iter().for_each(wake_at);
+        if let Some(deadline) = controller.next_deadline() {
+            wake_at(deadline);
+        }
         if controller.waits_for_refresh() {
             wait_for_refresh();
         }
     });
+
     let mut cues = Vec::new();
     for order in orders {
         match order {
@@ -109,33 +126,36 @@ fn carry_out() {
             Order::Cue(cue) => cues.push(cue),
         }
     }
+
     // Last, so that a listener's own orders follow these.
     for cue in &cues {
-        untrack(|| LISTENERS.with_borrow(Vec::clone).iter().for_each(|listener| listener(cue)));
+        for listener in LISTENERS.with_borrow(Vec::clone) {
+            untrack(|| listener(cue));
+        }
     }
 }
 
+/// An earlier alarm serves too, since the controller then names its next deadline again.
 fn wake_at(deadline: f64) {
-    if ALARM.get().is_some_and(|earlier| earlier <= deadline) {
+    if ALARM.with_borrow(|alarm| alarm.as_ref().is_some_and(|alarm| alarm.deadline <= deadline)) {
         return;
     }
-    ALARM.set(Some(deadline));
-    let wake = || {
+    let timer = Timeout::new((deadline - now()).ceil() as u32, || {
         ALARM.set(None);
-        intend(|_| {});
-    };
-    set_timeout(wake, Duration::from_millis((deadline - now()).ceil() as u64));
+        catch_up();
+    });
+    ALARM.set(Some(Alarm { deadline, _timer: timer }));
 }
 
 fn wait_for_refresh() {
-    if WAITS_FOR_REFRESH.replace(true) {
+    if NEXT_REFRESH.with_borrow(Option::is_some) {
         return;
     }
-    let refreshed = Closure::once_into_js(|time: f64| {
-        WAITS_FOR_REFRESH.set(false);
+    let request = request_animation_frame(|time| {
+        NEXT_REFRESH.set(None);
         intend(|controller| controller.screen_refreshes(time));
     });
-    _ = window().request_animation_frame(refreshed.unchecked_ref());
+    NEXT_REFRESH.set(Some(request));
 }
 
 fn receive(message: Message) {

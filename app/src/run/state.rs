@@ -38,6 +38,7 @@ impl<T: Clone + Send + Sync + 'static> Mirror<T> {
         self.0.track();
     }
 
+    /// Sets it, unless it has that value already.
     fn follow(&self, value: T)
     where
         T: PartialEq,
@@ -145,7 +146,7 @@ impl State {
         self.watchpoints.follow(session.map_or(Vec::new(), |session| session.watchpoints.clone()));
     }
 
-    /// That of the run on the screen.
+    /// The report of the run on the screen.
     pub fn report(&self) -> Option<Arc<RunReport>> {
         self.screen.get().map(|screen| screen.report.clone())
     }
@@ -159,7 +160,7 @@ impl State {
         matches!(self.gpu.get(), Gpu::Found(_))
     }
 
-    /// The one that the user has chosen, of those that there are.
+    /// The one that the user has chosen, or the simulator where there is no GPU.
     pub fn device(&self) -> Device {
         if self.has_gpu() && app().wants_gpu.get() { Device::Gpu } else { Device::Simulator }
     }

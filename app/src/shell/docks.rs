@@ -21,12 +21,34 @@ pub enum Dock {
 }
 
 impl Dock {
+    /// As the style sheets know it.
     fn name(self) -> &'static str {
-        ["left", "side", "output", "bottom"][self as usize]
+        match self {
+            Self::Left => "left",
+            Self::Side => "side",
+            Self::Output => "output",
+            Self::Bottom => "bottom",
+        }
     }
 
+    /// For a screen reader.
     fn label(self) -> &'static str {
-        ["Guide", "Inputs", "Results", "Details"][self as usize]
+        match self {
+            Self::Left => "Guide",
+            Self::Side => "Inputs",
+            Self::Output => "Results",
+            Self::Bottom => "Details",
+        }
+    }
+
+    /// The output dock takes the room that the side dock leaves.
+    fn splitter(self) -> Option<AnyView> {
+        match self {
+            Self::Left => Some(splitter("left", "Width of the guide", Edge::Right)),
+            Self::Side => Some(splitter("side", "Height of the inputs", Edge::Bottom)),
+            Self::Bottom => Some(splitter("bottom", "Height of the details", Edge::Top)),
+            Self::Output => None,
+        }
     }
 }
 
@@ -84,7 +106,7 @@ impl Tab {
 /// Brings a tab to the front of its dock, now or as soon as it is on offer.
 pub fn show_tab(title: &'static str) {
     LAYOUT.asked_for.update(|titles| {
-        titles.retain(|it| *it != title);
+        titles.retain(|earlier| *earlier != title);
         titles.push(title);
     });
 }
@@ -99,6 +121,7 @@ pub fn maximize(dock: Option<Dock>) {
     LAYOUT.maximized.set(dock);
 }
 
+/// A dock that has lost all its tabs gives the screen back.
 pub fn maximized_name() -> Option<&'static str> {
     LAYOUT.maximized.get().filter(|&dock| !offered(dock).is_empty()).map(Dock::name)
 }
@@ -111,6 +134,7 @@ fn offered(dock: Dock) -> Vec<&'static str> {
     tabs_of(dock).iter().filter(|tab| (tab.is_offered)()).map(|tab| tab.title).collect()
 }
 
+/// The title that a dock with these on offer shows.
 fn front(offered: &[&'static str]) -> Option<&'static str> {
     let latest = LAYOUT.asked_for.read().iter().rev().copied().find(|title| offered.contains(title));
     latest.or(offered.first().copied())
@@ -122,39 +146,41 @@ pub fn view(dock: Dock) -> AnyView {
     let tab_named = move |title| tabs_of(dock).into_iter().find(|tab| tab.title == title);
     let buttons =
         move || titles.get().into_iter().filter_map(tab_named).map(|tab| button(tab, showing)).collect_view();
+    // Untracked, so that a tab is built anew only when it comes to the front.
     let body = move || showing.get().and_then(tab_named).map(|tab| untrack(|| tab.view.run()));
-    let is_maximized = move || LAYOUT.maximized.get() == Some(dock);
-    let action = move || format!("{} {}", if is_maximized() { "Restore" } else { "Maximize" }, dock.name());
-    let handle = match dock {
-        Dock::Left => Some(splitter("left", "Width of the guide", Edge::Right)),
-        Dock::Side => Some(splitter("side", "Height of the inputs", Edge::Bottom)),
-        Dock::Bottom => Some(splitter("bottom", "Height of the details", Edge::Top)),
-        Dock::Output => None,
-    };
     view! {
         <section
             class=format!("dock {}", dock.name())
             aria-label=dock.label()
             hidden=move || titles.read().is_empty()
         >
-            {handle}
+            {dock.splitter()}
             <div class="tab-bar">
                 <div class="tabs" role="tablist" aria-label=dock.label() on:keydown=widgets::move_focus>
                     {buttons}
                 </div>
-                <button
-                    class="quiet icon-only"
-                    aria-label=move || action() + " pane"
-                    title=move || if is_maximized() { "Restore" } else { "Maximize" }
-                    on:click=move |_| maximize((!is_maximized()).then_some(dock))
-                >
-                    {move || icon(if is_maximized() { icons::RESTORE } else { icons::MAXIMIZE })}
-                </button>
+                {maximize_button(dock)}
             </div>
             <div class="tab-body" role="tabpanel" tabindex="0" aria-label=move || showing.get()>
                 {body}
             </div>
         </section>
+    }
+    .into_any()
+}
+
+fn maximize_button(dock: Dock) -> AnyView {
+    let is_maximized = move || LAYOUT.maximized.get() == Some(dock);
+    let verb = move || if is_maximized() { "Restore" } else { "Maximize" };
+    view! {
+        <button
+            class="quiet icon-only"
+            aria-label=move || format!("{} {} pane", verb(), dock.name())
+            title=verb
+            on:click=move |_| maximize(if is_maximized() { None } else { Some(dock) })
+        >
+            {move || icon(if is_maximized() { icons::RESTORE } else { icons::MAXIMIZE })}
+        </button>
     }
     .into_any()
 }

@@ -2,8 +2,10 @@
 
 mod commands;
 mod docks;
+mod menus;
 mod slots;
 mod splitter;
+mod status_bar;
 mod theme;
 
 pub use commands::{Command, Menu};
@@ -14,20 +16,19 @@ pub use splitter::{Edge, splitter};
 use wasm_bindgen::prelude::*;
 
 use crate::notices::{self, Notice, notify};
-use crate::run;
-use crate::state::{Status, Tone, app, tone_class};
+use crate::state::Tone;
 use crate::widgets::{icon, icons};
 
 /// Whether the page is shown inside another: `?embed`.
 pub fn is_embedded() -> bool {
     let query = window().location().search().unwrap_or_default();
-    web_sys::UrlSearchParams::new_with_str(&query).is_ok_and(|it| it.has("embed"))
+    web_sys::UrlSearchParams::new_with_str(&query).is_ok_and(|parameters| parameters.has("embed"))
 }
 
 pub fn install() {
     docks::install();
-    notices::install();
     commands::install();
+    menus::install();
     theme::install();
     let open_manual = || _ = window().open_with_url_and_target("manual/index.html", "_blank");
     Command::new("Manual", open_manual).menu(Menu::Help).add();
@@ -38,6 +39,7 @@ pub fn install() {
 
 #[wasm_bindgen(js_namespace = warpscope)]
 extern "C" {
+    /// Registers the service worker.
     #[wasm_bindgen(js_name = workOffline)]
     fn work_offline(on_update: &JsValue);
 }
@@ -47,8 +49,11 @@ fn offer_update() {
     notify(notice.action("Reload", || _ = window().location().reload()));
 }
 
+/// `editor` makes the view in the middle.
 pub fn view(editor: fn() -> AnyView) -> AnyView {
-    document().get_element_by_id("splash").inspect(web_sys::Element::remove);
+    if let Some(splash) = document().get_element_by_id("splash") {
+        splash.remove();
+    }
     view! {
         <div class="ide" class:embedded=is_embedded() data-maximized=docks::maximized_name>
             {bar()}
@@ -61,7 +66,7 @@ pub fn view(editor: fn() -> AnyView) -> AnyView {
                     {docks::view(Dock::Side)} {docks::view(Dock::Output)}
                 </div>
             </main>
-            {status_bar()} {slot(Slot::Overlay)}
+            {status_bar::view()} {slot(Slot::Overlay)}
         </div>
     }
     .into_any()
@@ -71,40 +76,12 @@ fn bar() -> AnyView {
     view! {
         <header class="bar">
             <h1 class="brand">{icon(icons::LOGO)} <span>"Warpscope"</span></h1>
-            <div class="group left">{commands::menu(Menu::File)} {slot(Slot::BarLeft)}</div>
+            <div class="group left">{menus::menu(Menu::File)} {slot(Slot::BarLeft)}</div>
             <div class="group middle">{slot(Slot::BarMiddle)}</div>
             <div class="group right">
-                {commands::menu(Menu::Tools)} {commands::menu(Menu::Help)} {slot(Slot::BarRight)}
+                {menus::menu(Menu::Tools)} {menus::menu(Menu::Help)} {slot(Slot::BarRight)}
             </div>
         </header>
-    }
-    .into_any()
-}
-
-fn status_bar() -> AnyView {
-    let app = app();
-    let job = move || {
-        run::state().busy.get().map(|job| {
-            view! {
-                <span class="job">
-                    <progress aria-label="Progress" value=job.fraction></progress>
-                    {job.text}
-                </span>
-            }
-        })
-    };
-    let status = Memo::new(move |_| match run::state().busy.get() {
-        Some(busy) if busy.is_frame => Status::new(Tone::Plain, "Running…"),
-        _ => app.status.read().at(run::state().now.get()),
-    });
-    let text = move || status.get().text;
-    view! {
-        <footer class="page-status">
-            <span role="status" class=move || tone_class(status.read().tone) title=text>{text}</span>
-            {job}
-            <span class="hint">{move || app.hint.get()}</span>
-            {slot(Slot::StatusBar)}
-        </footer>
     }
     .into_any()
 }

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 
 use leptos::prelude::*;
 
-/// A place for a feature's own elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     /// Choosing what to work on.
@@ -21,18 +20,26 @@ pub enum Slot {
     Overlay,
 }
 
+#[derive(Clone)]
+struct Part {
+    slot: Slot,
+    order: i32,
+    view: ViewFn,
+}
+
 thread_local! {
-    static PARTS: RefCell<Vec<(Slot, i32, ViewFn)>> = RefCell::default();
+    static PARTS: RefCell<Vec<Part>> = RefCell::default();
 }
 
 /// Adds elements to a slot; lower orders come first. For use in a feature's `install`.
 pub fn add(slot: Slot, order: i32, view: impl Into<ViewFn>) {
-    PARTS.with_borrow_mut(|parts| parts.push((slot, order, view.into())));
+    PARTS.with_borrow_mut(|parts| parts.push(Part { slot, order, view: view.into() }));
 }
 
+/// The views of all that has been added to it.
 pub fn slot(slot: Slot) -> Vec<AnyView> {
     let mut parts = PARTS.with_borrow(Vec::clone);
-    parts.retain(|part| part.0 == slot);
-    parts.sort_by_key(|part| part.1);
-    parts.iter().map(|part| part.2.run()).collect()
+    parts.retain(|part| part.slot == slot);
+    parts.sort_by_key(|part| part.order);
+    parts.iter().map(|part| part.view.run()).collect()
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use warpscope_base::source::Language;
 use warpscope_protocol::run::ExportPage;
 
 use crate::engine;
@@ -15,9 +14,12 @@ use crate::shell::{Command, Dock, Menu, Tab};
 use crate::state::{Tone, app};
 
 pub fn install() {
-    let is_wgsl = || app().language.get() == Some(Language::Wgsl);
-    Tab::new(Dock::Bottom, 25, "Layout", layout::view).when(is_wgsl).add();
-    Command::new("Export as an HTML page", || spawn_local(export())).menu(Menu::File).enabled(is_wgsl).add();
+    let is_shader = || app().language_can(|can| can.is_shader);
+    Tab::new(Dock::Bottom, 25, "Layout", layout::view).when(is_shader).add();
+    Command::new("Export as an HTML page", || spawn_local(export()))
+        .menu(Menu::File)
+        .enabled(is_shader)
+        .add();
 }
 
 async fn export() {

@@ -1,6 +1,8 @@
 //! A modal dialog. The browser holds the focus inside it, and Escape closes it.
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlElement, MouseEvent};
 
 use super::icons::{self, icon_button};
 
@@ -16,20 +18,10 @@ pub fn Dialog(
 ) -> AnyView {
     let shown = move || {
         let dialog = NodeRef::<leptos::html::Dialog>::new();
-        let opener =
-            document().active_element().map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>);
-        let opener = StoredValue::new_local(opener);
         dialog.on_load(|dialog| _ = dialog.show_modal());
-        on_cleanup(move || {
-            if let Some(Some(opener)) = opener.try_get_value() {
-                queue_microtask(move || {
-                    if document().active_element() == document().body().map(Into::into) {
-                        _ = opener.focus();
-                    }
-                });
-            }
-        });
-        let close_on_backdrop = move |event: web_sys::MouseEvent| {
+        give_focus_back_afterwards();
+        // A press on the backdrop has the dialog itself as its target.
+        let close_on_backdrop = move |event: MouseEvent| {
             if event.target() == event.current_target() {
                 open.set(false);
             }
@@ -39,7 +31,7 @@ pub fn Dialog(
                 node_ref=dialog
                 class:wide=wide
                 aria-label=title
-                on:close=move |_: web_sys::Event| open.set(false)
+                on:close=move |_: Event| open.set(false)
                 on:mousedown=close_on_backdrop
             >
                 <div class="dialog-title">
@@ -52,4 +44,20 @@ pub fn Dialog(
     };
     let is_open = Memo::new(move |_| open.get());
     (move || is_open.get().then(|| untrack(&shown))).into_any()
+}
+
+/// The browser does this for a dialog that is closed, but not for one that is removed.
+fn give_focus_back_afterwards() {
+    let opener =
+        StoredValue::new_local(document().active_element().map(JsCast::unchecked_into::<HtmlElement>));
+    on_cleanup(move || {
+        let Some(Some(opener)) = opener.try_get_value() else { return };
+        // By then the dialog has gone, and what closed it may have put the focus somewhere better.
+        queue_microtask(move || {
+            let is_focus_lost = document().active_element() == document().body().map(Into::into);
+            if is_focus_lost {
+                _ = opener.focus();
+            }
+        });
+    });
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 /// Elements within one another. Deeper ones give their text alone.
-const DEEPEST: usize = 24;
+const MAX_DEPTH: usize = 24;
 
 /// A paragraph, a list or the like, at the top of a text.
 pub struct Block {
@@ -14,51 +14,67 @@ pub struct Block {
 }
 
 pub fn blocks(text: &str) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    // The elements that have begun, each with what is in it so far.
-    let mut open: Vec<(Tag, Vec<AnyView>)> = Vec::new();
-    let (mut too_deep, mut words) = (0, String::new());
+    let mut builder = Builder::default();
     for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-        let mut is_heading = false;
-        let view = match event {
-            Event::Start(_) if open.len() == DEEPEST => {
-                too_deep += 1;
-                continue;
-            }
-            Event::End(_) if too_deep > 0 => {
-                too_deep -= 1;
-                continue;
-            }
-            Event::Start(tag) => {
-                open.push((tag, Vec::new()));
-                continue;
-            }
-            Event::End(_) => {
-                let Some((tag, inner)) = open.pop() else { continue };
-                is_heading = matches!(tag, Tag::Heading { .. });
-                element(tag, inner, open.last().map(|(parent, _)| parent))
-            }
+        match event {
+            Event::Start(tag) => builder.start(tag),
+            Event::End(_) => builder.end(),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                words += &text;
-                text.to_string().into_any()
+                builder.words += &text;
+                builder.add(text.to_string().into_any(), false);
             }
             Event::Code(text) => {
-                words += &text;
-                view! { <code>{text.to_string()}</code> }.into_any()
+                builder.words += &text;
+                builder.add(view! { <code>{text.to_string()}</code> }.into_any(), false);
             }
-            Event::HardBreak => view! { <br /> }.into_any(),
-            Event::Rule => view! { <hr /> }.into_any(),
-            _ => " ".into_any(),
-        };
-        match open.last_mut() {
-            Some((_, inner)) => inner.push(view),
-            None => blocks.push(Block { heading: is_heading.then_some(std::mem::take(&mut words)), view }),
-        }
-        if open.is_empty() {
-            words.clear();
+            Event::HardBreak => builder.add(view! { <br /> }.into_any(), false),
+            Event::Rule => builder.add(view! { <hr /> }.into_any(), false),
+            _ => builder.add(" ".into_any(), false),
         }
     }
-    blocks
+    builder.blocks
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    blocks: Vec<Block>,
+    /// The elements that have begun, each with what is in it so far.
+    open: Vec<(Tag<'a>, Vec<AnyView>)>,
+    /// The elements that have begun below [`MAX_DEPTH`].
+    too_deep: usize,
+    /// The plain text of the block so far.
+    words: String,
+}
+
+impl<'a> Builder<'a> {
+    fn start(&mut self, tag: Tag<'a>) {
+        if self.open.len() == MAX_DEPTH {
+            self.too_deep += 1;
+        } else {
+            self.open.push((tag, Vec::new()));
+        }
+    }
+
+    fn end(&mut self) {
+        if self.too_deep > 0 {
+            self.too_deep -= 1;
+        } else if let Some((tag, inner)) = self.open.pop() {
+            let is_heading = matches!(tag, Tag::Heading { .. });
+            let view = element(tag, inner, self.open.last().map(|(parent, _)| parent));
+            self.add(view, is_heading);
+        }
+    }
+
+    /// To the innermost open element, or as a block where there is none.
+    fn add(&mut self, view: AnyView, is_heading: bool) {
+        match self.open.last_mut() {
+            Some((_, inner)) => inner.push(view),
+            None => {
+                let words = std::mem::take(&mut self.words);
+                self.blocks.push(Block { heading: is_heading.then_some(words), view });
+            }
+        }
+    }
 }
 
 fn element(tag: Tag, inner: Vec<AnyView>, parent: Option<&Tag>) -> AnyView {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use web_sys::KeyboardEvent;
+use web_sys::{Element, HtmlDivElement, KeyboardEvent};
+
+use super::browser::on_resize;
 
 /// As in `static/css/widgets.css`.
 const ROW_PIXELS: f64 = 22.0;
 /// Browsers cap the height of an element, so past this one pixel of scrolling is worth more.
-const MOST_PIXELS: f64 = 8e6;
+const MAX_PIXELS: f64 = 8e6;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TableCell {
@@ -49,7 +51,8 @@ pub fn Table(
     #[prop(optional, into)]
     sorted: Signal<Option<(usize, bool)>>,
 ) -> AnyView {
-    let (window, selected) = (window.unwrap_or_default(), selected.unwrap_or_default());
+    let window = window.unwrap_or_default();
+    let selected = selected.unwrap_or_default();
     let rows = Memo::new(move |_| rows.get());
     Grid { columns, rows, window, selected, on_click, on_heading, sorted, scroller: NodeRef::new() }
         .build(label, Arc::new(row))
@@ -69,38 +72,51 @@ struct Grid {
 
 type RowFn = Arc<dyn Fn(usize) -> Vec<TableCell> + Send + Sync>;
 
+/// The scrolling element as it is now.
+struct Scroller {
+    element: HtmlDivElement,
+    /// The whole rows that fit under the heading.
+    visible_rows: usize,
+    /// Of scrolling. It is less than a row's height in a table that is too tall for the browser.
+    pixels_per_row: f64,
+}
+
 impl Grid {
-    /// The scroller, the whole rows that fit under the heading, and the pixels of scrolling for one row.
-    fn measure(self) -> Option<(web_sys::HtmlDivElement, usize, f64)> {
-        let scroller = self.scroller.try_get_untracked()??;
-        let fit = ((f64::from(scroller.client_height()) / ROW_PIXELS) as usize).saturating_sub(1).max(1);
-        let hidden = self.rows.get_untracked().saturating_sub(fit).max(1);
-        let travel = (height(self.rows.get_untracked()) - f64::from(scroller.client_height())).max(1.0);
-        Some((scroller, fit, travel / hidden as f64))
+    fn measure(self) -> Option<Scroller> {
+        let element = self.scroller.try_get_untracked()??;
+        let rows = self.rows.get_untracked();
+        let view_height = f64::from(element.client_height());
+        let visible_rows = ((view_height / ROW_PIXELS) as usize).saturating_sub(1).max(1);
+        let hidden_rows = rows.saturating_sub(visible_rows).max(1);
+        let travel = (height(rows) - view_height).max(1.0);
+        Some(Scroller { element, visible_rows, pixels_per_row: travel / hidden_rows as f64 })
     }
 
     fn update_window(self) {
-        let Some((scroller, fit, pitch)) = self.measure() else { return };
+        let Some(Scroller { element, visible_rows, pixels_per_row }) = self.measure() else { return };
         let rows = self.rows.get_untracked();
-        let first =
-            ((f64::from(scroller.scroll_top()) / pitch).round() as usize).min(rows.saturating_sub(fit));
-        let window = first..rows.min(first + fit + 1);
+        let scrolled_rows = (f64::from(element.scroll_top()) / pixels_per_row).round() as usize;
+        let first = scrolled_rows.min(rows.saturating_sub(visible_rows));
+        // One more, which shows in part.
+        let window = first..rows.min(first + visible_rows + 1);
         if window != self.window.get_untracked() {
             self.window.set(window);
         }
     }
 
+    /// By as little as brings the row into view.
     fn scroll_to(self, row: usize) {
-        let Some((scroller, fit, pitch)) = self.measure() else { return };
+        let Some(Scroller { element, visible_rows, pixels_per_row }) = self.measure() else { return };
         let first = self.window.get_untracked().start;
-        let wanted = first.clamp((row + 1).saturating_sub(fit), row);
+        let wanted = first.clamp((row + 1).saturating_sub(visible_rows), row);
         if wanted != first {
-            scroller.set_scroll_top((wanted as f64 * pitch).round() as i32);
+            element.set_scroll_top((wanted as f64 * pixels_per_row).round() as i32);
         }
     }
 
     fn on_key(self, event: &KeyboardEvent) {
-        if event_target::<web_sys::Element>(event).tag_name() == "BUTTON" {
+        let is_on_heading = event_target::<Element>(event).tag_name() == "BUTTON";
+        if is_on_heading {
             return;
         }
         let (row, column) = self.selected.get_untracked().unwrap_or((self.window.get_untracked().start, 0));
@@ -118,19 +134,27 @@ impl Grid {
             _ => return,
         };
         event.prevent_default();
-        let last =
-            (self.rows.get_untracked().checked_sub(1), self.columns.read_untracked().len().checked_sub(1));
-        self.selected.set(last.0.zip(last.1).map(|last| (row.min(last.0), column.min(last.1))));
+        self.selected.set(self.nearest_cell(row, column));
+    }
+
+    /// `None` in an empty table.
+    fn nearest_cell(self, row: usize, column: usize) -> Option<(usize, usize)> {
+        let last_row = self.rows.get_untracked().checked_sub(1)?;
+        let last_column = self.columns.read_untracked().len().checked_sub(1)?;
+        Some((row.min(last_row), column.min(last_column)))
     }
 
     fn click(self, row: usize, column: usize) {
         self.selected.set(Some((row, column)));
-        self.on_click.inspect(|it| it.run((row, column)));
+        if let Some(on_click) = self.on_click {
+            on_click.run((row, column));
+        }
     }
 
-    fn heading(self, (column, title): (usize, String)) -> AnyView {
+    fn heading(self, column: usize, title: String) -> AnyView {
         let order = move || {
-            let (_, is_descending) = self.sorted.get().filter(|it| it.0 == column)?;
+            let (_, is_descending) =
+                self.sorted.get().filter(|&(sorted_column, _)| sorted_column == column)?;
             Some(if is_descending { "descending" } else { "ascending" })
         };
         let title = match self.on_heading {
@@ -141,7 +165,7 @@ impl Grid {
     }
 
     fn row_view(self, index: usize, cells: Vec<TableCell>) -> AnyView {
-        let selected = self.selected.get().filter(|it| it.0 == index).map(|it| it.1);
+        let selected = self.selected.get().filter(|&(row, _)| row == index).map(|(_, column)| column);
         let cell = |(column, TableCell { text, class })| {
             view! {
                 <td
@@ -162,17 +186,25 @@ impl Grid {
     }
 
     fn build(self, label: Signal<String>, row: RowFn) -> AnyView {
-        self.scroller
-            .on_load(move |scroller| super::browser::on_resize(&scroller, move || self.update_window()));
+        self.scroller.on_load(move |scroller| on_resize(&scroller, move || self.update_window()));
         Effect::watch(move || self.rows.get(), move |_, _, _| self.update_window(), false);
         Effect::new(move || {
             self.scroller.track();
-            self.selected.get().inspect(|it| self.scroll_to(it.0));
+            if let Some((row, _)) = self.selected.get() {
+                self.scroll_to(row);
+            }
         });
-        let heading =
-            move || self.columns.get().into_iter().enumerate().map(|it| self.heading(it)).collect_view();
+        let heading = move || {
+            self.columns
+                .get()
+                .into_iter()
+                .enumerate()
+                .map(|(column, title)| self.heading(column, title))
+                .collect_view()
+        };
         let body = move || {
-            let (window, rows) = (self.window.get(), self.rows.get());
+            let window = self.window.get();
+            let rows = self.rows.get();
             (window.start..window.end.min(rows)).map(|index| self.row_view(index, row(index))).collect_view()
         };
         view! {
@@ -195,6 +227,7 @@ impl Grid {
     }
 }
 
+/// Of the whole table, with its heading.
 fn height(rows: usize) -> f64 {
-    ((rows + 1) as f64 * ROW_PIXELS).min(MOST_PIXELS)
+    ((rows + 1) as f64 * ROW_PIXELS).min(MAX_PIXELS)
 }

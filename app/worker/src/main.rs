@@ -8,12 +8,13 @@ use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
 
+use gloo::events::EventListener;
 use js_sys::{Array, Promise, Reflect, Uint8Array};
 use warpscope_protocol::{Progress, wire};
 use warpscope_service::{Platform, Service};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, Performance};
+use web_sys::{DedicatedWorkerGlobalScope, Event, MessageChannel, MessageEvent, Performance};
 
 /// The least time between two reports of progress.
 const PROGRESS_MS: f64 = 80.0;
@@ -21,7 +22,8 @@ const PROGRESS_MS: f64 = 80.0;
 struct Browser {
     clock: Performance,
     /// A message to oneself is the quickest way through the event loop: timers are held back for 4 ms.
-    turns: MessageChannel,
+    loopback: MessageChannel,
+    /// The id of the one that is being answered.
     question: Cell<u32>,
     cancelled_up_to: Cell<u32>,
     last_progress: Cell<f64>,
@@ -33,9 +35,9 @@ impl Platform for Browser {
     }
 
     fn yield_now(&self) -> Pin<Box<dyn Future<Output = ()> + '_>> {
-        let turn = Promise::new(&mut |resume, _| self.turns.port1().set_onmessage(Some(&resume)));
-        _ = self.turns.port2().post_message(&JsValue::NULL);
-        Box::pin(async { _ = JsFuture::from(turn).await })
+        let resumed = Promise::new(&mut |resume, _| self.loopback.port1().set_onmessage(Some(&resume)));
+        _ = self.loopback.port2().post_message(&JsValue::NULL);
+        Box::pin(async { _ = JsFuture::from(resumed).await })
     }
 
     fn is_cancelled(&self) -> bool {
@@ -58,17 +60,21 @@ struct Worker {
 }
 
 impl Worker {
+    /// Answers the questions in order, until none is left. A call made meanwhile leaves them to the first.
     async fn drain(self: Rc<Self>) {
         let Some(mut service) = self.service.take() else { return };
         while let Some(message) = self.next() {
-            let (id, name) = (id_of(&message), message.get(2).as_string().unwrap_or_default());
+            let id = id_of(&message);
+            let name = message.get(2).as_string().unwrap_or_default();
+            let question = Uint8Array::new(&message.get(3)).to_vec();
             self.browser.question.set(id);
-            let reply = service.ask_encoded(&name, &Uint8Array::new(&message.get(3)).to_vec()).await;
+            let reply = service.ask_encoded(&name, &question).await;
             post("reply", id, &reply);
         }
         self.service.set(Some(service));
     }
 
+    /// A function of its own, so that the queue is not borrowed while a question is answered.
     fn next(&self) -> Option<Array> {
         self.queue.borrow_mut().pop_front()
     }
@@ -104,17 +110,18 @@ fn main() -> Result<(), JsValue> {
         console_error_panic_hook::hook(panic);
         _ = scope().post_message(&Array::of3(&"crash".into(), &0.into(), &panic.to_string().into()));
     }));
+
     let browser = Rc::new(Browser {
         clock: scope().performance().ok_or("the worker has no clock")?,
-        turns: MessageChannel::new()?,
+        loopback: MessageChannel::new()?,
         question: Cell::new(0),
         cancelled_up_to: Cell::new(0),
         last_progress: Cell::new(0.0),
     });
     let service = Cell::new(Some(Service::new(browser.clone())));
     let worker = Rc::new(Worker { browser, queue: RefCell::default(), service });
-    let receive = move |event: MessageEvent| worker.receive(event.data().unchecked_into());
-    scope()
-        .set_onmessage(Some(Closure::<dyn Fn(MessageEvent)>::new(receive).into_js_value().unchecked_ref()));
+    let receive =
+        move |event: &Event| worker.receive(event.unchecked_ref::<MessageEvent>().data().unchecked_into());
+    EventListener::new(&scope(), "message", receive).forget();
     Ok(())
 }
