@@ -11,6 +11,7 @@ use warpscope_base::shader::Shader;
 use warpscope_base::source::Span;
 
 use crate::text::edit::Edited;
+use crate::text::tokens::tokens;
 
 /// How the message starts when the fault is Warpscope's. A browser's GPU may still run the shader.
 pub const UNREADABLE: &str = "valid WGSL that the simulator cannot read yet";
@@ -25,32 +26,37 @@ pub fn is_unreadable(finding: &Finding) -> bool {
     finding.message.starts_with(UNREADABLE)
 }
 
+/// Without a full stop, and without a capital unless it starts with an acronym.
 fn sentence(text: &str) -> String {
-    let mut characters = text.trim().trim_end_matches('.').chars();
-    let first = characters.next().map(|first| match characters.clone().next() {
-        Some(second) if second.is_uppercase() => first,
-        _ => first.to_ascii_lowercase(),
-    });
-    first.into_iter().chain(characters).collect()
+    let mut characters: Vec<char> = text.trim().trim_end_matches('.').chars().collect();
+    let is_acronym = characters.get(1).is_some_and(|second| second.is_uppercase());
+    if !is_acronym && let Some(first) = characters.first_mut() {
+        first.make_ascii_lowercase();
+    }
+    characters.into_iter().collect()
 }
+
+/// How naga says that it lacks something.
+const NAGA_LACKS: [&str; 3] =
+    ["not yet supported", "not yet implemented", "not implemented as constant expression"];
 
 pub fn of_parse_error(shader: &Shader, text: &Edited, error: &ParseError) -> Finding {
     let labels: Vec<(Range<usize>, &str)> =
         error.labels().filter_map(|(span, label)| Some((text.original(span.to_range()?), label))).collect();
     let span = |index: usize| labels.get(index).and_then(|(range, _)| shader.source_span(range.clone()));
     let message = sentence(error.message());
-    let is_news =
-        |remark: &String| !remark.is_empty() && !message.contains(remark) && !remark.contains("https:");
-    let remarks = labels.iter().map(|(_, label)| *label).chain(error.notes()).map(sentence);
-    let help: Vec<String> = remarks.filter(is_news).collect();
-    if ["not yet supported", "not yet implemented", "not implemented as constant expression"]
-        .iter()
-        .any(|words| message.contains(words))
-    {
+    if NAGA_LACKS.iter().any(|words| message.contains(words)) {
         return unreadable(span(0), &message);
     }
+
+    let adds_something =
+        |remark: &String| !remark.is_empty() && !message.contains(remark) && !remark.contains("https:");
+    let remarks = labels.iter().map(|(_, label)| *label).chain(error.notes()).map(sentence);
+    let help: Vec<String> = remarks.filter(adds_something).collect();
     let mut finding = Finding::new(Kind::CompileError, span(0), message).with_other(span(1));
-    finding.help = (!help.is_empty()).then(|| help.join("; "));
+    if !help.is_empty() {
+        finding.help = Some(help.join("; "));
+    }
     finding
 }
 
@@ -70,7 +76,7 @@ fn plain_cause(cause: &str) -> String {
     } else if has("doesn't match the type stored in") {
         return format!("the value {handle} is not of the type of what it is assigned to");
     } else if has("Type flags")
-        && cause.split("required").last().is_some_and(|it| it.contains("HOST_SHAREABLE"))
+        && cause.split("required").last().is_some_and(|required| required.contains("HOST_SHAREABLE"))
     {
         return "this address space cannot hold this type: no buffer holds a `bool`, and a uniform holds no atomic \
                 and no runtime-sized array"
@@ -80,6 +86,11 @@ fn plain_cause(cause: &str) -> String {
                 only that and workgroup memory hold atomics"
             .into();
     }
+    spell_types(cause)
+}
+
+/// naga prints types in Rust's debug format.
+fn spell_types(cause: &str) -> String {
     let mut cause = cause.to_owned();
     let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
     for scalar in [Scalar::BOOL, Scalar::I32, Scalar::U32, Scalar::F32, Scalar::F16] {
@@ -106,10 +117,6 @@ pub fn of_invalid_module(
     module: &naga::Module,
     error: &WithSpan<ValidationError>,
 ) -> Finding {
-    let range =
-        error.spans().filter_map(|(span, _)| span.to_range()).last().map(|range| text.original(range));
-    let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-    let causes: Vec<String> = causes.map(|cause| cause.to_string()).collect();
     let function = match error.as_inner() {
         ValidationError::Function { handle, .. } => module.functions.try_get(*handle).ok(),
         ValidationError::EntryPoint { name, .. } => {
@@ -117,34 +124,52 @@ pub fn of_invalid_module(
         }
         _ => None,
     };
-    // naga names an expression by its handle, as `[12]`.
-    let source_of = |index: usize| {
+    let short_source_of = |index: usize| {
         let expressions = &function?.expressions;
-        let range = expressions.get_span(expressions.iter().nth(index)?.0).to_range()?;
+        let (handle, _) = expressions.iter().nth(index)?;
+        let range = expressions.get_span(handle).to_range()?;
         shader.text.get(text.original(range)).filter(|code| code.len() <= 60 && !code.contains('\n'))
     };
-    let cause = plain_cause(causes.last().map_or("", |cause| cause));
-    let mut pieces = cause.split('[');
-    let mut message = pieces.next().unwrap_or("").to_owned();
-    for piece in pieces {
-        match piece.split_once(']').and_then(|(number, rest)| Some((number.parse::<usize>().ok()?, rest))) {
-            Some((index, rest)) => {
-                let is_expression = !message.to_lowercase().trim_end().ends_with("type");
-                match source_of(index).filter(|_| is_expression) {
-                    Some(code) => message += &format!("`{code}`"),
-                    None => message.truncate(message.trim_end().len()),
-                }
-                message += rest;
-            }
-            None => message += &format!("[{piece}"),
-        }
+
+    let mut root_cause: &dyn Error = error.as_inner();
+    while let Some(deeper) = root_cause.source() {
+        root_cause = deeper;
     }
-    let start = range.or_else(|| {
-        let name = function?.name.as_deref()?;
-        crate::tokens(&shader.text)
-            .windows(2)
-            .find(|pair| (pair[0].text, pair[1].text) == ("fn", name))
-            .map(|pair| pair[1].range())
-    });
-    Finding::new(Kind::CompileError, start.and_then(|range| shader.source_span(range)), sentence(&message))
+    let message = replace_handles(&plain_cause(&root_cause.to_string()), short_source_of);
+
+    let innermost = error.spans().filter_map(|(span, _)| span.to_range()).last();
+    let range = match innermost {
+        Some(range) => Some(text.original(range)),
+        None => function.and_then(|function| function_name(&shader.text, function.name.as_deref()?)),
+    };
+    Finding::new(Kind::CompileError, range.and_then(|range| shader.source_span(range)), sentence(&message))
+}
+
+/// naga names an expression or a type by its handle, as `[12]`. An expression's becomes its source, where there is
+/// one, and the others are dropped.
+fn replace_handles<'a>(cause: &str, source_of: impl Fn(usize) -> Option<&'a str>) -> String {
+    let mut pieces = cause.split('[');
+    let mut message: String = pieces.next().into_iter().collect();
+    for piece in pieces {
+        let handle =
+            piece.split_once(']').and_then(|(number, rest)| Some((number.parse::<usize>().ok()?, rest)));
+        let Some((index, rest)) = handle else {
+            message += &format!("[{piece}");
+            continue;
+        };
+        let is_type = message.to_lowercase().trim_end().ends_with("type");
+        match source_of(index) {
+            Some(code) if !is_type => message += &format!("`{code}`"),
+            _ => message.truncate(message.trim_end().len()),
+        }
+        message += rest;
+    }
+    message
+}
+
+/// Where a function's name is declared.
+fn function_name(text: &str, name: &str) -> Option<Range<usize>> {
+    let tokens = tokens(text);
+    let pair = tokens.windows(2).find(|pair| pair[0].text == "fn" && pair[1].text == name)?;
+    Some(pair[1].range())
 }

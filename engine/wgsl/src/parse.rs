@@ -5,7 +5,6 @@ use std::ops::Range;
 use naga::valid::ModuleInfo;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::shader::Shader;
-use warpscope_base::source::Span;
 
 use crate::text::edit::{Edit, Edited};
 use crate::text::outline::{Outline, outline};
@@ -33,9 +32,10 @@ impl Parsed {
     }
 }
 
+/// The tokens and the outline of a text that is not too deep to read.
 pub(crate) fn scan(shader: &Shader) -> Result<(Vec<Token<'_>>, Outline), Finding> {
-    let refuse = |it: bounds::TooDeep| {
-        Finding::new(Kind::Limit, shader.source_span(it.range), it.message).with_help(it.help)
+    let refuse = |excess: bounds::TooDeep| {
+        Finding::new(Kind::Limit, shader.source_span(excess.range), excess.message).with_help(excess.help)
     };
     let tokens = tokens(&shader.text);
     bounds::check_nesting(&tokens).map_err(refuse)?;
@@ -48,42 +48,61 @@ pub(crate) fn scan(shader: &Shader) -> Result<(Vec<Token<'_>>, Outline), Finding
 pub fn parse(shader: &Shader) -> Result<Parsed, Vec<Finding>> {
     let (tokens, outline) = scan(shader)?;
     let mut edits = dialect::edits(&shader.text, &tokens, &outline);
-    let (mut failures, fixed) = (Vec::new(), edits.len());
+    let (text, module) = read_deferring_constants(shader, &tokens, &outline, &mut edits)?;
+    let first_error = match check(shader, &text, &module) {
+        Ok(info) => return Ok(Parsed { module, info, text, edits, outline }),
+        Err(error) => error,
+    };
+
+    // naga may have refused something only because it took a `let` for a constant.
+    edits.extend(dialect::hide_constants(&shader.text, &tokens, &outline));
+    let Ok((text, module)) = read(shader, &edits) else { return Err(first_error.into()) };
+    let start = |finding: &Finding| finding.span.map(|span| span.start);
+    match check(shader, &text, &module) {
+        Ok(info) => Ok(Parsed { module, info, text, edits, outline }),
+        // The same mistake was put better before the edits.
+        Err(error) if start(&error) == start(&first_error) => Err(first_error.into()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Each time that naga cannot work out a constant, adds edits that leave it to run time, and reads again.
+fn read_deferring_constants(
+    shader: &Shader,
+    tokens: &[Token],
+    outline: &Outline,
+    edits: &mut Vec<Edit>,
+) -> Result<(Edited, naga::Module), Finding> {
+    let given_edits = edits.len();
+    let mut failures = Vec::new();
     let mut first_error = None;
-    let (mut text, mut module) = loop {
-        let text = Edited::new(&shader.text, &edits);
+    loop {
+        let text = Edited::new(&shader.text, edits);
         let error = match naga::front::wgsl::parse_str(&text.text) {
-            Ok(module) => break (text, module),
+            Ok(module) => return Ok((text, module)),
             Err(error) => error,
         };
         let finding = message::of_parse_error(shader, &text, &error);
         let at = error.labels().find_map(|(span, _)| span.to_range()).map(|range| text.original(range).start);
-        match at.filter(|at| !failures.contains(at) && failures.len() < MOST_DEFERRED_CONSTANTS) {
+
+        let new_place = at.filter(|at| !failures.contains(at) && failures.len() < MOST_DEFERRED_CONSTANTS);
+        match new_place {
             Some(at) if message::is_unreadable(&finding) => failures.push(at),
-            Some(_) if !finding.message.contains("const") => return Err(finding.into()),
-            _ => return Err(first_error.unwrap_or(finding).into()),
+            // A mistake of the user's own.
+            Some(_) if !finding.message.contains("const") => return Err(finding),
+            // Deferring did not help, or the value was needed as a constant.
+            _ => return Err(first_error.unwrap_or(finding)),
         }
         first_error.get_or_insert(finding);
-        edits.truncate(fixed);
-        edits.extend(dialect::defer_constants(&tokens, &outline, &failures));
-    };
-    let mut info = check(shader, &text, &module);
-    if let Err(first) = &info {
-        edits.extend(dialect::hide_constants(&shader.text, &tokens, &outline));
-        if let Ok(again) = read(shader, &edits) {
-            (text, module) = again;
-            let start = |finding: &Finding| finding.span.map(|span: Span| span.start);
-            info = check(shader, &text, &module)
-                .map_err(|it| if start(&it) == start(first) { first.clone() } else { it });
-        }
+        edits.truncate(given_edits);
+        edits.extend(dialect::defer_constants(tokens, outline, &failures));
     }
-    Ok(Parsed { module, info: info?, text, edits, outline })
 }
 
 pub(crate) fn read(shader: &Shader, edits: &[Edit]) -> Result<(Edited, naga::Module), Finding> {
     let text = Edited::new(&shader.text, edits);
-    let module =
-        naga::front::wgsl::parse_str(&text.text).map_err(|it| message::of_parse_error(shader, &text, &it))?;
+    let module = naga::front::wgsl::parse_str(&text.text)
+        .map_err(|error| message::of_parse_error(shader, &text, &error))?;
     Ok((text, module))
 }
 
@@ -99,12 +118,9 @@ fn check(shader: &Shader, text: &Edited, module: &naga::Module) -> Result<Module
 pub(crate) fn parse_skeleton(shader: &Shader) -> Result<Parsed, Finding> {
     let (tokens, outline) = scan(shader)?;
     let mut edits = skeleton::edits(&tokens, &outline);
-    let is_free = |edit: &Edit, cuts: &[Edit]| !cuts.iter().any(|cut| cut.range.contains(&edit.range.start));
-    let others: Vec<Edit> = dialect::edits(&shader.text, &tokens, &outline)
-        .into_iter()
-        .filter(|it| is_free(it, &edits))
-        .collect();
-    edits.extend(others);
+    let mut dialect_edits = dialect::edits(&shader.text, &tokens, &outline);
+    dialect_edits.retain(|edit| !edits.iter().any(|cut| cut.range.contains(&edit.range.start)));
+    edits.extend(dialect_edits);
     let (text, module) = read(shader, &edits)?;
     Ok(Parsed { info: check(shader, &text, &module)?, module, text, edits, outline })
 }

@@ -1,5 +1,6 @@
 //! Which of the user's places and names the WGSL stands for, and which of it is hidden.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -11,49 +12,65 @@ use crate::text::outline::Outline;
 
 pub struct Places<'a> {
     shader: &'a Shader,
-    /// By start, outer ones first, each with the index of the one around it.
-    mappings: Vec<(&'a Mapping, Option<usize>)>,
+    /// By start, outer ones first.
+    mappings: Vec<Nested<'a>>,
+    /// By the byte at which each is declared.
     names: BTreeMap<usize, &'a MappedName>,
+}
+
+/// A mapping of generated code to the source.
+struct Nested<'a> {
+    generated: Range<usize>,
+    mapping: &'a Mapping,
+    /// The index of the one around it.
+    outer: Option<usize>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(shader: &'a Shader) -> Self {
-        let mut it = Self { shader, mappings: Vec::new(), names: BTreeMap::new() };
-        let Origin::Generated(map) = &shader.origin else { return it };
-        it.names = map.names.iter().map(|name| (name.declared_at as usize, name)).collect();
+        let mut places = Self { shader, mappings: Vec::new(), names: BTreeMap::new() };
+        let Origin::Generated(map) = &shader.origin else { return places };
+        places.names = map.names.iter().map(|name| (name.declared_at as usize, name)).collect();
+
+        // Of mappings of the same bytes, a statement's counts as the outermost and a plain access's as the innermost.
         let mut sorted: Vec<&Mapping> = map.mappings.iter().collect();
-        sorted.sort_by_key(|it| {
-            (
-                it.generated.start,
-                u32::MAX - it.generated.end,
-                it.role != Role::Statement,
-                it.role == Role::PlainAccess,
-            )
+        sorted.sort_by_key(|mapping| {
+            let Mapping { generated, role, .. } = mapping;
+            (generated.start, Reverse(generated.end), *role != Role::Statement, *role == Role::PlainAccess)
         });
         for mapping in sorted {
-            let range = mapping.generated.start as usize..mapping.generated.end as usize;
-            let outer = it.around(range).next();
-            it.mappings.push((mapping, outer));
+            let generated = mapping.generated.start as usize..mapping.generated.end as usize;
+            let outer = places.around(generated.clone()).next();
+            places.mappings.push(Nested { generated, mapping, outer });
         }
-        it
+        places
     }
 
-    /// The mappings that cover a range, innermost first.
+    /// The index of the first mapping that starts after a byte.
+    fn first_after(&self, offset: usize) -> usize {
+        self.mappings.partition_point(|nested| nested.generated.start <= offset)
+    }
+
+    /// The indices of the mappings that cover a range, innermost first.
     fn around(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        let last = self.mappings.partition_point(|(it, _)| it.generated.start as usize <= range.start);
-        std::iter::successors(last.checked_sub(1), |&index| self.mappings[index].1)
-            .filter(move |&index| range.end <= self.mappings[index].0.generated.end as usize)
+        let last_begun = self.first_after(range.start).checked_sub(1);
+        std::iter::successors(last_begun, |&index| self.mappings[index].outer)
+            .filter(move |&index| range.end <= self.mappings[index].generated.end)
+    }
+
+    fn innermost(&self, range: Range<usize>) -> Option<&'a Mapping> {
+        self.around(range).next().map(|index| self.mappings[index].mapping)
     }
 
     pub fn span(&self, range: Range<usize>) -> Option<Span> {
         match self.shader.origin {
             Origin::File { .. } => self.shader.source_span(range),
-            Origin::Generated(_) => self.around(range).next().map(|index| self.mappings[index].0.source),
+            Origin::Generated(_) => self.innermost(range).map(|mapping| mapping.source),
         }
     }
 
     pub fn is_plain_access(&self, range: Range<usize>) -> bool {
-        self.around(range).next().is_some_and(|index| self.mappings[index].0.role == Role::PlainAccess)
+        self.innermost(range).is_some_and(|mapping| mapping.role == Role::PlainAccess)
     }
 
     /// The user's name for what is declared here, and the type to show it as.
@@ -62,26 +79,41 @@ impl<'a> Places<'a> {
             Origin::File { bytes, .. } => {
                 (declared.start < bytes as usize).then(|| (&self.shader.text[declared], None))
             }
-            Origin::Generated(_) => self.names.get(&declared.start).map(|it| (&*it.name, it.ty.as_ref())),
+            Origin::Generated(_) => {
+                self.names.get(&declared.start).map(|mapped| (&*mapped.name, mapped.ty.as_ref()))
+            }
         }
     }
 
     /// For each statement of the outline that takes a step, the place that a debugger shows.
     pub fn steps(&self, outline: &Outline) -> Vec<Option<Span>> {
+        // One statement of a script may become several of WGSL. Only the first takes its step.
         let mut is_taken = vec![false; self.mappings.len()];
-        let is_statement = |index: &usize| self.mappings[*index].0.role == Role::Statement;
-        let mut step = |range: &Range<usize>| {
-            if let Origin::File { .. } = self.shader.origin {
-                return self.span(range.clone());
-            }
-            // A header's mapping may cover its condition alone.
-            let next = self.mappings.partition_point(|(it, _)| it.generated.start as usize <= range.start);
-            let starts_inside =
-                |index: &usize| (self.mappings[*index].0.generated.start as usize) < range.end;
-            let inside = (next..self.mappings.len()).take_while(starts_inside).find(is_statement);
-            let index = inside.or_else(|| self.around(range.start..range.start + 1).find(is_statement))?;
-            (!std::mem::replace(&mut is_taken[index], true)).then(|| self.mappings[index].0.source)
-        };
-        outline.statements.iter().map(|it| if it.takes_step { step(&it.range) } else { None }).collect()
+        let mut steps = Vec::new();
+        for statement in &outline.statements {
+            let step = if !statement.takes_step {
+                None
+            } else if let Origin::File { .. } = self.shader.origin {
+                self.span(statement.range.clone())
+            } else if let Some(index) = self.source_statement(&statement.range)
+                && !is_taken[index]
+            {
+                is_taken[index] = true;
+                Some(self.mappings[index].mapping.source)
+            } else {
+                None
+            };
+            steps.push(step);
+        }
+        steps
+    }
+
+    /// The index of the statement's mapping that a generated statement belongs to.
+    fn source_statement(&self, range: &Range<usize>) -> Option<usize> {
+        let is_statement = |&index: &usize| self.mappings[index].mapping.role == Role::Statement;
+        // A header's mapping may cover its condition alone, so look inside before looking around.
+        let starts_inside = |&index: &usize| self.mappings[index].generated.start < range.end;
+        let mut inside = (self.first_after(range.start)..self.mappings.len()).take_while(starts_inside);
+        inside.find(is_statement).or_else(|| self.around(range.start..range.start + 1).find(is_statement))
     }
 }

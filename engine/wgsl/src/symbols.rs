@@ -16,13 +16,14 @@ use warpscope_base::value::Value;
 use crate::lower::{Lowerer, Missing};
 use crate::parse::{Parsed, parse, read};
 use crate::text::edit::Edit;
-use crate::text::tokens::tokens;
+use crate::text::tokens::{bytes, tokens};
 
 const PROBE: &str = "warpscope_shown_constant";
 
 pub struct ShaderSymbols {
     shader: Rc<Shader>,
     parsed: Parsed,
+    /// The bytes of each.
     functions: Vec<Range<usize>>,
     /// Every name that follows `const` or `override`, in any scope.
     declared: BTreeSet<String>,
@@ -36,9 +37,7 @@ impl ShaderSymbols {
         let parsed = parse(&shader).ok()?;
         let tokens = tokens(&shader.text);
         let functions = parsed.outline.items.values().filter(|item| item.keyword == "fn");
-        let functions = functions
-            .map(|item| tokens[item.tokens.start].start..tokens[item.tokens.end - 1].end())
-            .collect();
+        let functions = functions.map(|item| bytes(&tokens, item.tokens.clone())).collect();
         let declarations = tokens.windows(2).filter(|pair| matches!(pair[0].text, "const" | "override"));
         let declared = declarations.map(|pair| pair[1].text.to_owned()).collect();
         Some(Self { shader, parsed, functions, declared, found: RefCell::default() })
@@ -50,12 +49,13 @@ impl ShaderSymbols {
             let probe = Edit::insert(at, format!("{{let {PROBE}{ty}={name};}}"));
             read(&self.shader, &[&[probe][..], &self.parsed.edits].concat()).ok()
         })?;
+
         let entries = module.entry_points.iter().map(|entry| &entry.function);
-        let (function, expression) =
-            module.functions.iter().map(|(_, function)| function).chain(entries).find_map(|function| {
-                let (expression, _) = function.named_expressions.iter().find(|(_, name)| *name == PROBE)?;
-                Some((function, *expression))
-            })?;
+        let mut functions = module.functions.iter().map(|(_, function)| function).chain(entries);
+        let (function, expression) = functions.find_map(|function| {
+            let (expression, _) = function.named_expressions.iter().find(|(_, name)| *name == PROBE)?;
+            Some((function, *expression))
+        })?;
         Lowerer::new(&self.shader, &module, &text, &self.parsed.outline, Missing::IsOne)
             .known_value(function, expression)
     }

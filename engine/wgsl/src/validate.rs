@@ -1,12 +1,13 @@
-//! naga's validator, set to what browsers accept.
+//! naga's validator, set to what browsers accept, and helpers that walk its modules.
 
 use std::collections::BTreeMap;
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
-use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{
-    AddressSpace, Binding, Block, BuiltIn, Expression, Function, Module, Statement, TypeInner, WithSpan,
+    AddressSpace, Binding, Block, BuiltIn, Expression, Function, Handle, Module, Statement, TypeInner,
+    WithSpan,
 };
 
 use crate::text::dialect::{GLOBAL_INDEX_LOCATION, GROUP_INDEX_LOCATION};
@@ -24,6 +25,7 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
     // Uniformity is checked apart, and browsers lay out uniforms as they do storage.
     let flags =
         ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY - ValidationFlags::STRUCT_LAYOUTS;
+
     let mut module = module.clone();
     stand_in_for_pointers(&mut module);
     stand_in_for_indices(&mut module);
@@ -32,6 +34,16 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
 
 pub fn compute_entries(module: &Module) -> impl Iterator<Item = &naga::EntryPoint> {
     module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute)
+}
+
+/// What a pointer is without its members and indices.
+pub fn pointer_base(function: &Function, mut pointer: Handle<Expression>) -> Handle<Expression> {
+    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
+        function.expressions[pointer]
+    {
+        pointer = base;
+    }
+    pointer
 }
 
 /// Calls `visit` for each statement of a block, at any depth.
@@ -51,61 +63,93 @@ pub fn walk<'a>(block: &'a Block, visit: &mut dyn FnMut(&'a Statement, naga::Spa
     }
 }
 
-fn is_shared_pointer(module: &Module, argument: &naga::FunctionArgument) -> bool {
-    let space = module.types[argument.ty].inner.pointer_space();
-    space.is_some_and(|space| !matches!(space, AddressSpace::Function | AddressSpace::Private))
+/// Whether other threads can see it: a buffer, or workgroup memory.
+fn is_shared(space: AddressSpace) -> bool {
+    !matches!(space, AddressSpace::Function | AddressSpace::Private)
+}
+
+fn is_shared_pointer(module: &Module, parameter: &naga::FunctionArgument) -> bool {
+    module.types[parameter.ty].inner.pointer_space().is_some_and(is_shared)
 }
 
 /// For each function that takes pointers into buffers or workgroup memory, which parameters they are.
 pub fn shared_pointer_parameters(module: &Module) -> BTreeMap<String, Vec<bool>> {
-    let parameters = |(_, function): (_, &Function)| {
-        let shared: Vec<bool> = function.arguments.iter().map(|it| is_shared_pointer(module, it)).collect();
-        Some((function.name.clone()?, shared)).filter(|(_, shared)| shared.contains(&true))
-    };
-    module.functions.iter().filter_map(parameters).collect()
-}
-
-/// The place and the cause of the first mistake that naga does not see: a call that gets one of those wrong, or
-/// an atomic that is assigned like a plain integer.
-pub fn overlooked(module: &Module, info: &ModuleInfo, text: &str) -> Option<(naga::Span, String)> {
-    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
-    let entries =
-        module.entry_points.iter().enumerate().map(|(index, it)| (&it.function, info.get_entry_point(index)));
-    let mut found = None;
-    for (caller, types) in functions.chain(entries) {
-        walk(&caller.body, &mut |statement, span| {
-            if let Statement::Store { pointer, .. } = statement
-                && types[*pointer].ty.inner_with(&module.types).is_atomic_pointer(&module.types)
-                && span.to_range().and_then(|range| text.get(range)).is_some_and(|code| code != "atomicStore")
-            {
-                found.get_or_insert((
-                    span,
-                    "an atomic cannot be assigned: write `atomicStore(&target, value)`".into(),
-                ));
-            }
-            let Statement::Call { function, arguments, .. } = statement else { return };
-            let callee = &module.functions[*function];
-            let fits = |index: usize, wanted| {
-                arguments
-                    .get(index)
-                    .is_some_and(|&it| module.compare_types(&types[it].ty, &TypeResolution::Handle(wanted)))
-            };
-            let mut parameters = callee.arguments.iter().enumerate();
-            if let Some((_, wrong)) =
-                parameters.find(|(index, it)| is_shared_pointer(module, it) && !fits(*index, it.ty))
-            {
-                let [function, name] = [&callee.name, &wrong.name].map(|name| name.as_deref().unwrap_or(""));
-                let wanted = module.to_ctx().type_to_string(wrong.ty);
-                found.get_or_insert((
-                    span,
-                    format!("`{function}` needs a `{wanted}` for its parameter `{name}`"),
-                ));
-            }
-        });
+    let mut found = BTreeMap::new();
+    for (_, function) in module.functions.iter() {
+        let are_shared: Vec<bool> =
+            function.arguments.iter().map(|parameter| is_shared_pointer(module, parameter)).collect();
+        if let Some(name) = &function.name
+            && are_shared.contains(&true)
+        {
+            found.insert(name.clone(), are_shared);
+        }
     }
     found
 }
 
+/// The place and the cause of the first mistake that naga does not see: a wrong argument for a shared pointer, or
+/// an atomic that is assigned like a plain integer.
+pub fn overlooked(module: &Module, info: &ModuleInfo, text: &str) -> Option<(naga::Span, String)> {
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module
+        .entry_points
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    let mut first = None;
+    for (function, types) in functions.chain(entries) {
+        walk(&function.body, &mut |statement, span| {
+            let mistake = match statement {
+                Statement::Store { pointer, .. } => assigned_atomic(module, &types[*pointer].ty, text, span),
+                Statement::Call { function, arguments, .. } => {
+                    wrong_shared_pointer(module, &module.functions[*function], arguments, types)
+                }
+                _ => None,
+            };
+            if let Some(cause) = mistake {
+                first.get_or_insert((span, cause));
+            }
+        });
+    }
+    first
+}
+
+/// naga makes the same `Store` of an assignment as of `atomicStore`, so only the text tells them apart.
+fn assigned_atomic(
+    module: &Module,
+    target: &TypeResolution,
+    text: &str,
+    store: naga::Span,
+) -> Option<String> {
+    let is_atomic = target.inner_with(&module.types).is_atomic_pointer(&module.types);
+    if is_atomic && text.get(store.to_range()?)? != "atomicStore" {
+        return Some("an atomic cannot be assigned: write `atomicStore(&target, value)`".into());
+    }
+    None
+}
+
+/// The validator never sees these arguments: see [`stand_in_for_pointers`].
+fn wrong_shared_pointer(
+    module: &Module,
+    callee: &Function,
+    arguments: &[Handle<Expression>],
+    types: &FunctionInfo,
+) -> Option<String> {
+    for (index, parameter) in callee.arguments.iter().enumerate() {
+        let fits = |&argument: &Handle<Expression>| {
+            module.compare_types(&types[argument].ty, &TypeResolution::Handle(parameter.ty))
+        };
+        if is_shared_pointer(module, parameter) && !arguments.get(index).is_some_and(fits) {
+            let function = callee.name.as_deref().unwrap_or("");
+            let name = parameter.name.as_deref().unwrap_or("");
+            let wanted = module.to_ctx().type_to_string(parameter.ty);
+            return Some(format!("`{function}` needs a `{wanted}` for its parameter `{name}`"));
+        }
+    }
+    None
+}
+
+/// `dropped` holds, for each function, the indices of the parameters that it has lost.
 fn drop_arguments(block: &mut Block, dropped: &[Vec<usize>]) {
     for statement in block.iter_mut() {
         match statement {
@@ -134,36 +178,33 @@ fn drop_arguments(block: &mut Block, dropped: &[Vec<usize>]) {
 fn stand_in_for_pointers(module: &mut Module) {
     let mut dropped = Vec::new();
     for (_, function) in module.functions.iter_mut() {
-        let (mut stand_ins, mut kept, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, argument) in std::mem::take(&mut function.arguments).into_iter().enumerate() {
-            stand_ins.push(match module.types[argument.ty].inner {
-                TypeInner::Pointer { base, space }
-                    if !matches!(space, AddressSpace::Function | AddressSpace::Private) =>
-                {
-                    indices.push(index);
-                    let binding = naga::ResourceBinding {
-                        group: u32::MAX,
-                        binding: module.global_variables.len() as u32,
-                    };
-                    let variable = naga::GlobalVariable {
-                        name: argument.name,
-                        space,
-                        binding: (space != AddressSpace::WorkGroup).then_some(binding),
-                        ty: base,
-                        init: None,
-                        memory_decorations: naga::MemoryDecorations::empty(),
-                    };
-                    Expression::GlobalVariable(
-                        module.global_variables.append(variable, module.types.get_span(argument.ty)),
-                    )
-                }
-                _ => {
-                    kept.push(argument);
-                    Expression::FunctionArgument(kept.len() as u32 - 1)
-                }
-            });
+        // For each parameter, the expression that now stands for it.
+        let mut stand_ins = Vec::new();
+        let mut indices = Vec::new();
+        for (index, parameter) in std::mem::take(&mut function.arguments).into_iter().enumerate() {
+            if let TypeInner::Pointer { base, space } = module.types[parameter.ty].inner
+                && is_shared(space)
+            {
+                // No shader uses this group, so the binding is free.
+                let binding =
+                    naga::ResourceBinding { group: u32::MAX, binding: module.global_variables.len() as u32 };
+                let variable = naga::GlobalVariable {
+                    name: parameter.name,
+                    space,
+                    binding: (space != AddressSpace::WorkGroup).then_some(binding),
+                    ty: base,
+                    init: None,
+                    memory_decorations: naga::MemoryDecorations::empty(),
+                };
+                let global = module.global_variables.append(variable, module.types.get_span(parameter.ty));
+                stand_ins.push(Expression::GlobalVariable(global));
+                indices.push(index);
+            } else {
+                stand_ins.push(Expression::FunctionArgument(function.arguments.len() as u32));
+                function.arguments.push(parameter);
+            }
         }
-        function.arguments = kept;
+
         for (_, expression) in function.expressions.iter_mut() {
             if let Expression::FunctionArgument(index) = *expression {
                 *expression = stand_ins[index as usize].clone();
@@ -171,6 +212,7 @@ fn stand_in_for_pointers(module: &mut Module) {
         }
         dropped.push(indices);
     }
+
     let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
     for function in module.functions.iter_mut().map(|(_, function)| function).chain(entries) {
         drop_arguments(&mut function.body, &dropped);

@@ -62,6 +62,7 @@ macro_rules! functions {
 }
 
 functions! {
+    // The three operands as `u32`, as `i32` and as `f32`.
     (a, b, c), (i, j, k), (x, y, z),
     Move => a,
     Select => if a != 0 { b } else { c },
@@ -105,6 +106,7 @@ functions! {
     AddF => x + y,
     SubtractF => x - y,
     MultiplyF => x * y,
+    // It rounds twice, so the optimiser may fuse a product and a sum into it.
     MultiplyAddF => scalar::multiply_add(x, y, z),
     DivideF => x / y,
     RemainderF => scalar::remainder_f32(x, y),

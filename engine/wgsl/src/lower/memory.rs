@@ -102,7 +102,7 @@ impl Lowerer<'_> {
         call: naga::Span,
     ) -> Box<Transfer> {
         let is_atomic = matches!(pointer.ty, Type::Atomic(_));
-        // A script may use a buffer both ways. WGSL may not, so its plain accesses are written as atomic ones.
+        // Generated code writes a plain access to an atomic as `atomicLoad` or `atomicStore`. It can still race.
         let is_plain = || self.range(call).is_some_and(|range| self.places.is_plain_access(range));
         let mut parts = Vec::new();
         collect_parts(&pointer.ty, 0, &mut parts);

@@ -44,78 +44,118 @@ impl Chain {
     }
 }
 
-pub fn check_nesting(tokens: &[Token]) -> Result<(), TooDeep> {
-    // For each open block: the depth of what stands in it, and the `else if`s of the chain now open there.
-    let mut blocks = vec![(0, 0)];
-    let (mut chain, mut outer) = (Chain::default(), Vec::new());
-    let mut previous = "";
-    for token in tokens {
-        let (depth, chained) = blocks.last().copied().unwrap_or_default();
+#[derive(Clone, Copy, Default)]
+struct Block {
+    /// Of what stands in it, where each `else if` around it counts too.
+    depth: usize,
+    /// Of the chain that is now open in it.
+    else_ifs: usize,
+}
+
+/// How deep the text is at a token.
+#[derive(Default)]
+struct Nesting {
+    /// The innermost block, which at first is the module.
+    block: Block,
+    outer_blocks: Vec<Block>,
+    /// Within the innermost brackets.
+    chain: Chain,
+    outer_chains: Vec<Chain>,
+}
+
+impl Nesting {
+    fn advance(&mut self, token: &Token, previous: &str) {
+        let chain = &mut self.chain;
         match token.text {
-            "{" => blocks.push((depth + chained + 1, 0)),
-            "}" if blocks.len() > 1 => drop(blocks.pop()),
-            "if" => blocks
-                .last_mut()
-                .into_iter()
-                .for_each(|it| it.1 = if previous == "else" { it.1 + 1 } else { 0 }),
-            "(" | "[" => outer.push(std::mem::take(&mut chain)),
+            "{" => {
+                self.outer_blocks.push(self.block);
+                self.block = Block { depth: self.block.depth + self.block.else_ifs + 1, else_ifs: 0 };
+            }
+            "}" => {
+                if let Some(outer) = self.outer_blocks.pop() {
+                    self.block = outer;
+                }
+            }
+            "if" if previous == "else" => self.block.else_ifs += 1,
+            "if" => self.block.else_ifs = 0,
+            "(" | "[" => self.outer_chains.push(std::mem::take(chain)),
             ")" | "]" => {
                 let inner = chain.depth();
-                chain = outer.pop().unwrap_or_default();
+                *chain = self.outer_chains.pop().unwrap_or_default();
+                // A call wraps its arguments, and an index extends what stands before it.
                 chain.inner = chain.inner.max(inner + usize::from(token.text == ")"));
                 chain.tight += usize::from(token.text == "]");
             }
-            "," | ";" => chain = Chain { deepest: chain.depth(), ..Chain::default() },
+            "," | ";" => *chain = Chain { deepest: chain.depth(), ..Chain::default() },
             "*" | "/" | "%" | "." | "!" | "~" => chain.tight += 1,
             "@" | ":" => {}
             _ if token.kind == TokenKind::Symbol => {
                 let deepest_term = chain.deepest_term.max(chain.tight + chain.inner);
-                chain = Chain { loose: chain.loose + 1, tight: 0, inner: 0, deepest_term, ..chain };
+                *chain = Chain { loose: chain.loose + 1, tight: 0, inner: 0, deepest_term, ..*chain };
             }
             _ => {}
         }
-        let (message, help) = if blocks.len() > BLOCK_DEPTH + 1 {
-            (format!("blocks are nested more than {BLOCK_DEPTH} deep"), "move the inner ones into a function")
-        } else if token.text == "{" && depth + chained >= BRANCH_DEPTH {
-            (
+    }
+
+    /// The message and the help for a limit that has been passed.
+    fn excess(&self) -> Option<(String, &'static str)> {
+        if self.outer_blocks.len() > BLOCK_DEPTH {
+            Some((
+                format!("blocks are nested more than {BLOCK_DEPTH} deep"),
+                "move the inner ones into a function",
+            ))
+        } else if self.block.depth > BRANCH_DEPTH {
+            Some((
                 format!("more than {BRANCH_DEPTH} `else if`s and blocks are chained or nested here"),
                 "browsers refuse this too: use a `switch` or a table",
-            )
-        } else if outer.len() > BRACKET_DEPTH {
-            (format!("brackets are nested more than {BRACKET_DEPTH} deep"), "name the inner parts with `let`")
-        } else if chain.depth() > EXPRESSION_DEPTH {
-            (
+            ))
+        } else if self.outer_chains.len() > BRACKET_DEPTH {
+            Some((
+                format!("brackets are nested more than {BRACKET_DEPTH} deep"),
+                "name the inner parts with `let`",
+            ))
+        } else if self.chain.depth() > EXPRESSION_DEPTH {
+            Some((
                 format!("this expression chains more than {EXPRESSION_DEPTH} operations"),
                 "browsers refuse this too: split it into several statements, or use a loop",
-            )
+            ))
         } else {
-            if matches!(token.text, ";" | "{" | "}") {
-                chain = Chain::default();
-            }
-            previous = token.text;
-            continue;
-        };
-        return Err(TooDeep { range: token.range(), message, help });
+            None
+        }
+    }
+}
+
+pub fn check_nesting(tokens: &[Token]) -> Result<(), TooDeep> {
+    let mut nesting = Nesting::default();
+    let mut previous = "";
+    for token in tokens {
+        nesting.advance(token, previous);
+        if let Some((message, help)) = nesting.excess() {
+            return Err(TooDeep { range: token.range(), message, help });
+        }
+        if matches!(token.text, ";" | "{" | "}") {
+            nesting.chain = Chain::default();
+        }
+        previous = token.text;
     }
     Ok(())
 }
 
 pub fn check_dependencies(tokens: &[Token], outline: &Outline) -> Result<(), TooDeep> {
     let mut depths = BTreeMap::new();
-    match outline
-        .items
-        .iter()
-        .find(|(name, _)| depth(name, tokens, outline, &mut depths, 0) > DECLARATION_DEPTH)
-    {
-        None => Ok(()),
-        Some((name, item)) => Err(TooDeep {
-            range: item.name.clone(),
-            message: format!("`{name}` rests on a chain of more than {DECLARATION_DEPTH} declarations"),
-            help: "merge some of the functions, constants or types that only pass a value on",
-        }),
+    for (name, item) in &outline.items {
+        if depth(name, tokens, outline, &mut depths, 0) > DECLARATION_DEPTH {
+            return Err(TooDeep {
+                range: item.name.clone(),
+                message: format!("`{name}` rests on a chain of more than {DECLARATION_DEPTH} declarations"),
+                help: "merge some of the functions, constants or types that only pass a value on",
+            });
+        }
     }
+    Ok(())
 }
 
+/// The longest chain of declarations from this one, which is itself `above` deep in the search.
 /// A cycle counts as nothing, since naga reports it.
 fn depth<'a>(
     name: &'a str,
@@ -129,6 +169,7 @@ fn depth<'a>(
         return known;
     }
     depths.insert(name, 0);
+    // Once the search is itself too deep it stops, or it would overflow the stack.
     let mut deepest = if above > DECLARATION_DEPTH { above } else { 0 };
     for token in &tokens[item.tokens.clone()] {
         if token.kind == TokenKind::Word && deepest <= DECLARATION_DEPTH {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::text::edit::Edit;
 use crate::text::outline::{Outline, Statement};
-use crate::text::tokens::{Token, TokenKind};
+use crate::text::tokens::{Token, TokenKind, bytes};
 
 /// naga has no such built-ins, so they pass through it as these `@location`s.
 pub const GLOBAL_INDEX_LOCATION: u32 = 60_001;
@@ -35,29 +35,9 @@ pub fn edits(text: &str, tokens: &[Token], outline: &Outline) -> Vec<Edit> {
     if text.starts_with('\u{feff}') {
         edits.push(Edit::blank(0..'\u{feff}'.len_utf8()));
     }
-    for directive in tokens.split_inclusive(|token| token.text == ";") {
-        match directive[0].text {
-            "enable" => edits.extend(drop_names(directive, &["subgroups"])),
-            "requires" => edits.extend(drop_names(directive, &EXTENSIONS)),
-            "diagnostic" => {}
-            _ => break,
-        }
-    }
-    for (at, token) in tokens.iter().enumerate() {
-        let ahead = |count: usize| tokens.get(at + count).map_or("", |token| token.text);
-        match (token.text, ahead(1), ahead(3)) {
-            ("@", "diagnostic", _) => {
-                let close = tokens[at..].iter().take(10).find(|token| token.text == ")");
-                edits.extend(close.map(|close| Edit::blank(token.start..close.end())));
-            }
-            ("@", "builtin", name @ ("global_invocation_index" | "workgroup_index")) => {
-                let location =
-                    if name == "workgroup_index" { GROUP_INDEX_LOCATION } else { GLOBAL_INDEX_LOCATION };
-                edits.push(Edit::replace(token.start..tokens[at + 3].end(), format!("@location({location}")));
-            }
-            _ => {}
-        }
-    }
+    edit_directives(tokens, &mut edits);
+    edit_attributes(tokens, &mut edits);
+
     let members = member_names(tokens, outline);
     for statement in &outline.statements {
         edits.extend(assign_swizzle(statement, tokens, &members).into_iter().flatten());
@@ -70,11 +50,44 @@ pub fn edits(text: &str, tokens: &[Token], outline: &Outline) -> Vec<Edit> {
     edits
 }
 
+fn edit_directives(tokens: &[Token], edits: &mut Vec<Edit>) {
+    for directive in tokens.split_inclusive(|token| token.text == ";") {
+        match directive[0].text {
+            "enable" => edits.extend(drop_names(directive, &["subgroups"])),
+            "requires" => edits.extend(drop_names(directive, &EXTENSIONS)),
+            "diagnostic" => {}
+            _ => break,
+        }
+    }
+}
+
+fn edit_attributes(tokens: &[Token], edits: &mut Vec<Edit>) {
+    for (at, token) in tokens.iter().enumerate() {
+        let ahead = |count: usize| tokens.get(at + count).map_or("", |token| token.text);
+        match (token.text, ahead(1), ahead(3)) {
+            ("@", "diagnostic", _) => {
+                // naga takes none on a statement.
+                let close = tokens[at..].iter().take(10).find(|token| token.text == ")");
+                edits.extend(close.map(|close| Edit::blank(token.start..close.end())));
+            }
+            ("@", "builtin", name @ ("global_invocation_index" | "workgroup_index")) => {
+                let location =
+                    if name == "workgroup_index" { GROUP_INDEX_LOCATION } else { GLOBAL_INDEX_LOCATION };
+                edits.push(Edit::replace(token.start..tokens[at + 3].end(), format!("@location({location}")));
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Takes some names out of an `enable` or a `requires`.
 fn drop_names(directive: &[Token], dropped: &[&str]) -> Vec<Edit> {
     let [first, list @ .., last] = directive else { return Vec::new() };
     let entries = || list.split_inclusive(|token| token.text == ",");
-    let is_dropped = |entry: &[Token]| matches!(entry, [name] | [name, Token { text: ",", .. }] if dropped.contains(&name.text));
+    let is_dropped = |entry: &[Token]| match entry {
+        [name] | [name, Token { text: ",", .. }] => dropped.contains(&name.text),
+        _ => false,
+    };
     if !list.is_empty() && entries().all(is_dropped) {
         return vec![Edit::blank(first.start..last.end())];
     }
@@ -95,13 +108,12 @@ fn assign_swizzle(statement: &Statement, tokens: &[Token], members: &BTreeSet<&s
     let [_, .., dot, swizzle] = &tokens[..tokens.iter().position(is_assignment)?] else { return None };
     let letters: BTreeSet<char> = swizzle.text.chars().collect();
     let is_swizzle = ["xyzw", "rgba"].iter().any(|set| letters.iter().all(|&letter| set.contains(letter)));
-    if dot.text != "."
-        || !is_swizzle
-        || letters.len() < swizzle.text.len().max(2)
-        || members.contains(swizzle.text)
-    {
+    // One letter needs no edit, and a letter twice is an error that naga should report.
+    let is_several_distinct = letters.len() >= 2 && letters.len() == swizzle.text.len();
+    if dot.text != "." || !is_swizzle || !is_several_distinct || members.contains(swizzle.text) {
         return None;
     }
+
     let store = |(index, letter)| format!(" (*swizzled_vector).{letter} = swizzled_part[{index}];");
     let stores: String = swizzle.text.chars().enumerate().map(store).collect();
     let copy = format!("); var swizzled_part = (*swizzled_vector).{}; swizzled_part", swizzle.text);
@@ -120,20 +132,9 @@ pub fn hide_constants(text: &str, tokens: &[Token], outline: &Outline) -> Vec<Ed
     for statement in &outline.statements {
         let (Some(declared), Some(end)) = (&statement.declares, statement.after) else { continue };
         let tokens = &tokens[statement.tokens.clone()];
-        let mut value = tokens
-            .iter()
-            .skip_while(|token| token.text != "=")
-            .skip(1)
-            .filter(|it| !matches!(it.text, "(" | ")"));
-        let may_be_pointer = match (value.next(), value.next()) {
-            (Some(only), None) => {
-                only.kind == TokenKind::Word
-                    && outline.items.get(only.text).is_none_or(|it| it.keyword != "const")
-            }
-            (first, _) => first.is_none_or(|first| first.text == "&"),
-        };
-        if !declared.is_variable && !may_be_pointer {
-            let (name, copy) = (&text[declared.name.clone()], format!("copy_at_{end}"));
+        if !declared.is_variable && !may_declare_pointer(tokens, outline) {
+            let name = &text[declared.name.clone()];
+            let copy = format!("copy_at_{end}");
             edits.push(Edit::replace(tokens[0].start..declared.name.end, format!("var {copy}")));
             edits.push(Edit::replace(end - 1..end, format!("; let {name} = {copy};")));
         }
@@ -141,50 +142,85 @@ pub fn hide_constants(text: &str, tokens: &[Token], outline: &Outline) -> Vec<Ed
     edits
 }
 
+/// No variable can hold a pointer, a texture or a sampler, and a lone name may be any of those.
+fn may_declare_pointer(declaration: &[Token], outline: &Outline) -> bool {
+    let after_equals = declaration.iter().skip_while(|token| token.text != "=").skip(1);
+    let mut value = after_equals.filter(|token| !matches!(token.text, "(" | ")"));
+    match (value.next(), value.next()) {
+        (None, _) => true,
+        (Some(only), None) => {
+            only.kind == TokenKind::Word
+                && outline.items.get(only.text).is_none_or(|item| item.keyword != "const")
+        }
+        (Some(first), Some(_)) => first.text == "&",
+    }
+}
+
 /// Has constants that naga cannot work out, such as a `bitcast`, computed where they are used. `failures` are
 /// bytes within their declarations.
 pub fn defer_constants(tokens: &[Token], outline: &Outline, failures: &[usize]) -> Vec<Edit> {
-    let (mut edits, mut values) = (Vec::new(), BTreeMap::new());
-    let starts: BTreeMap<usize, &str> =
+    let names_by_start: BTreeMap<usize, &str> =
         outline.items.iter().map(|(name, item)| (item.tokens.start, &**name)).collect();
-    // The constant that a token names, unless it is a member's name or is being declared.
-    let value_of = |values: &BTreeMap<&str, String>, at: usize| {
-        let is_use =
-            at > 0 && tokens[at - 1].text != "." && tokens.get(at + 1).is_some_and(|it| it.text != ":");
-        values.get(tokens[at].text).filter(|_| is_use).cloned()
-    };
-    // naga reports a constant only after those that it rests on.
+    let mut edits = Vec::new();
+    // The module's constants that are written out at each use. naga reports a constant only after those that it
+    // rests on, so those are here by then.
+    let mut inlined = BTreeMap::new();
     for &failure in failures {
-        let before = &tokens[..tokens.partition_point(|token| token.start <= failure)];
-        let start = before.iter().rposition(|token| matches!(token.text, "const" | ";"));
-        let Some(start) = start.filter(|&start| tokens[start].text == "const") else { continue };
-        let Some(&name) = starts.get(&start) else {
+        let Some(start) = constant_around(tokens, failure) else { continue };
+        let Some(&name) = names_by_start.get(&start) else {
+            // One inside a function only has to become a `let`.
             edits.push(Edit::replace(tokens[start].range(), "let"));
             continue;
         };
-        let end = outline.items[name].tokens.end - 1;
-        let Some(equals) = (start + 2..end).find(|&at| tokens[at].text == "=") else { continue };
-        let spell = |range: Range<usize>| {
-            range.map(|at| value_of(&values, at).unwrap_or(tokens[at].text.into()) + " ").collect::<String>()
+
+        let semicolon = outline.items[name].tokens.end - 1;
+        let Some(equals) = (start + 2..semicolon).find(|&at| tokens[at].text == "=") else { continue };
+        let spell = |range: Range<usize>| -> String {
+            range
+                .map(|at| format!("{} ", inlined_value(tokens, &inlined, at).unwrap_or(tokens[at].text)))
+                .collect()
         };
-        let value = format!("({}({}))", spell(start + 3..equals), spell(equals + 1..end));
-        let is_redeclared = |at: usize| {
-            tokens[at].text == name
-                && at != start + 1
-                && matches!(tokens[at - 1].text, "let" | "var" | "const")
-        };
-        let is_parameter = outline
-            .items
-            .values()
-            .flat_map(|item| &item.parameters)
-            .any(|&offset| tokens[tokens.partition_point(|token| token.start < offset)].text == name);
-        if value.len() <= LONGEST_CONSTANT && !is_parameter && !(1..tokens.len()).any(is_redeclared) {
-            edits.push(Edit::blank(tokens[start].start..tokens[end].end()));
-            values.insert(name, value);
+        // A type, if it has one, becomes a constructor.
+        let value = format!("({}({}))", spell(start + 3..equals), spell(equals + 1..semicolon));
+        if value.len() <= LONGEST_CONSTANT && !is_shadowed(tokens, outline, start + 1) {
+            edits.push(Edit::blank(bytes(tokens, start..semicolon + 1)));
+            inlined.insert(name, value);
         }
     }
-    edits.extend(
-        (0..tokens.len()).filter_map(|at| Some(Edit::replace(tokens[at].range(), value_of(&values, at)?))),
-    );
+
+    for (at, token) in tokens.iter().enumerate() {
+        if let Some(value) = inlined_value(tokens, &inlined, at) {
+            edits.push(Edit::replace(token.range(), value));
+        }
+    }
     edits
+}
+
+/// The keyword of the `const` declaration that holds a byte.
+fn constant_around(tokens: &[Token], offset: usize) -> Option<usize> {
+    let before = &tokens[..tokens.partition_point(|token| token.start <= offset)];
+    let start = before.iter().rposition(|token| matches!(token.text, "const" | ";"))?;
+    (tokens[start].text == "const").then_some(start)
+}
+
+/// The value of the constant that a token names, unless it is a member's name or is being declared.
+fn inlined_value<'a>(tokens: &[Token], inlined: &'a BTreeMap<&str, String>, at: usize) -> Option<&'a str> {
+    let is_use =
+        at > 0 && tokens[at - 1].text != "." && tokens.get(at + 1).is_some_and(|next| next.text != ":");
+    if !is_use {
+        return None;
+    }
+    inlined.get(tokens[at].text).map(String::as_str)
+}
+
+/// Whether any local or parameter has the name that this token declares.
+fn is_shadowed(tokens: &[Token], outline: &Outline, declared: usize) -> bool {
+    let name = tokens[declared].text;
+    let declares_again = |at: usize| {
+        at != declared && tokens[at].text == name && matches!(tokens[at - 1].text, "let" | "var" | "const")
+    };
+    let is_named_so =
+        |&offset: &usize| tokens[tokens.partition_point(|token| token.start < offset)].text == name;
+    (1..tokens.len()).any(declares_again)
+        || outline.items.values().flat_map(|item| &item.parameters).any(is_named_so)
 }

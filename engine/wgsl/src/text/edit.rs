@@ -17,6 +17,7 @@ impl Edit {
         Self { range, text: text.into() }
     }
 
+    /// Blanks keep every offset as it was.
     pub fn blank(range: Range<usize>) -> Self {
         Self { text: " ".repeat(range.len()), range }
     }
@@ -25,8 +26,17 @@ impl Edit {
 #[derive(Debug, Default)]
 pub struct Edited {
     pub text: String,
-    /// For each edit made, in the order of the text: where it is now, where it was, and its index.
-    changes: Vec<(Range<usize>, Range<usize>, usize)>,
+    /// In the order of the text.
+    changes: Vec<Change>,
+}
+
+/// An edit that was made.
+#[derive(Debug)]
+struct Change {
+    new: Range<usize>,
+    old: Range<usize>,
+    /// Its index among the edits.
+    edit: usize,
 }
 
 impl Edited {
@@ -34,36 +44,50 @@ impl Edited {
     pub fn new(original: &str, edits: &[Edit]) -> Self {
         let mut order: Vec<usize> = (0..edits.len()).collect();
         order.sort_by_key(|&index| (edits[index].range.start, !edits[index].range.is_empty()));
-        let (mut it, mut copied) = (Self::default(), 0);
+
+        let mut text = String::new();
+        let mut changes = Vec::new();
+        let mut copied = 0;
         for index in order {
-            let Edit { range, text } = &edits[index];
-            let Some(between) = original.get(copied..range.start) else { continue };
-            it.text += between;
-            it.changes.push((it.text.len()..it.text.len() + text.len(), range.clone(), index));
-            it.text += text;
-            copied = range.end;
+            let edit = &edits[index];
+            let Some(between) = original.get(copied..edit.range.start) else { continue };
+            text += between;
+            changes.push(Change {
+                new: text.len()..text.len() + edit.text.len(),
+                old: edit.range.clone(),
+                edit: index,
+            });
+            text += &edit.text;
+            copied = edit.range.end;
         }
-        it.text += &original[copied..];
-        it
+        text += &original[copied..];
+        Self { text, changes }
+    }
+
+    /// The last change that starts at or before an offset.
+    fn change_before(&self, offset: usize) -> Option<&Change> {
+        let count = self.changes.partition_point(|change| change.new.start <= offset);
+        self.changes[..count].last()
     }
 
     /// The index of the edit whose text starts here.
     pub fn edit_at(&self, offset: usize) -> Option<usize> {
-        let after = self.changes.partition_point(|(new, ..)| new.start <= offset);
-        self.changes[..after].last().filter(|(new, ..)| new.start == offset).map(|(.., index)| *index)
+        self.change_before(offset).filter(|change| change.new.start == offset).map(|change| change.edit)
     }
 
     /// What a range stands for in the original. Part of an edit stands for all that it replaced.
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
-        let byte = |offset: usize| match self.changes
-            [..self.changes.partition_point(|(new, ..)| new.start <= offset)]
-            .last()
-        {
-            Some((new, old, _)) if offset < new.end => old.clone(),
-            Some((new, old, _)) => offset - new.end + old.end..offset - new.end + old.end + 1,
-            None => offset..offset + 1,
+        let start = self.original_of_byte(range.start).start;
+        let end = if range.is_empty() { start } else { self.original_of_byte(range.end - 1).end };
+        start..end
+    }
+
+    fn original_of_byte(&self, offset: usize) -> Range<usize> {
+        let old = match self.change_before(offset) {
+            Some(change) if offset < change.new.end => return change.old.clone(),
+            Some(change) => offset - change.new.end + change.old.end,
+            None => offset,
         };
-        let start = byte(range.start).start;
-        start..if range.is_empty() { start } else { byte(range.end - 1).end }
+        old..old + 1
     }
 }

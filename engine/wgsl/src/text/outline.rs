@@ -57,42 +57,54 @@ pub struct Declaration {
 pub fn outline(tokens: &[Token]) -> Outline {
     let mut scanner = Scanner { tokens, closers: closers(tokens), found: Vec::new() };
     let mut items = BTreeMap::new();
-    let (mut at, mut attributes) = (0, 0);
+    let mut at = 0;
+    // The first token after the last declaration or directive.
+    let mut attributes = 0;
     while at < tokens.len() {
         let keyword = tokens[at].text;
         if !matches!(keyword, "fn" | "struct" | "var" | "const" | "override" | "alias") {
             at += 1;
-            attributes = if keyword == ";" { at } else { attributes };
+            if keyword == ";" {
+                attributes = at;
+            }
             continue;
         }
+
         let has_body = matches!(keyword, "fn" | "struct");
-        let stop = scanner.find(at, tokens.len(), if has_body { "{" } else { ";" });
-        let end = if has_body { scanner.closer(stop) } else { stop };
+        let head_end = scanner.find(at, tokens.len(), if has_body { "{" } else { ";" });
+        let end = if has_body { scanner.closer(head_end) } else { head_end };
         let mut parameters = Vec::new();
         if keyword == "fn" {
-            let names = tokens[at..stop].windows(2).filter(|pair| pair[1].text == ":");
+            let names = tokens[at..head_end].windows(2).filter(|pair| pair[1].text == ":");
             parameters = names.map(|pair| pair[0].start).collect();
-            scanner.block(stop);
+            scanner.block(head_end);
         }
-        if let Some(name) = scanner.declared_name(at, stop) {
-            let (keyword, tokens) = (keyword.into(), at..tokens.len().min(end + 1));
+        if let Some(name) = scanner.declared_name(at, head_end) {
+            let keyword = keyword.into();
+            let tokens = at..tokens.len().min(end + 1);
             items.insert(
                 name.text.into(),
                 Item { keyword, name: name.range(), attributes, tokens, parameters },
             );
         }
-        (at, attributes) = (end + 1, end + 1);
+        at = end + 1;
+        attributes = at;
     }
     Outline { items, statements: scanner.found }
 }
 
 /// For each token that opens a bracket, the one that closes it; past the end if none does.
 pub fn closers(tokens: &[Token]) -> Vec<usize> {
-    let (mut closers, mut open) = (vec![tokens.len(); tokens.len()], Vec::new());
+    let mut closers = vec![tokens.len(); tokens.len()];
+    let mut open = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         match token.text {
             "(" | "[" | "{" => open.push(at),
-            ")" | "]" | "}" => open.pop().into_iter().for_each(|opener| closers[opener] = at),
+            ")" | "]" | "}" => {
+                if let Some(opener) = open.pop() {
+                    closers[opener] = at;
+                }
+            }
             _ => {}
         }
     }
@@ -118,6 +130,7 @@ impl<'a> Scanner<'a> {
         self.closers.get(opener).copied().unwrap_or(self.tokens.len())
     }
 
+    /// Gives `end` if there is no such token before it.
     fn find(&self, from: usize, end: usize, text: &str) -> usize {
         (from..end).find(|&at| self.text(at) == text).unwrap_or(end)
     }
@@ -127,13 +140,16 @@ impl<'a> Scanner<'a> {
         self.tokens[..end].get(before + 1).filter(|token| token.kind == TokenKind::Word)
     }
 
-    /// Notes the statement that these tokens make, if there are any.
+    /// Notes the statement that these tokens make, if there are any, and gives its index. `scope_end` is a token.
     fn add(&mut self, tokens: Range<usize>, scope_end: usize) -> Option<usize> {
         let all = self.tokens.get(tokens.clone())?;
         let (first, last) = (all.first()?, all.last()?);
-        let name =
-            self.declared_name(tokens.start, tokens.end).filter(|_| matches!(first.text, "let" | "var"));
-        let (is_variable, scope_end) = (first.text == "var", self.offset(scope_end));
+        let name = match first.text {
+            "let" | "var" => self.declared_name(tokens.start, tokens.end),
+            _ => None,
+        };
+        let is_variable = first.text == "var";
+        let scope_end = self.offset(scope_end);
         self.found.push(Statement {
             range: first.start..last.end(),
             tokens,
@@ -146,22 +162,24 @@ impl<'a> Scanner<'a> {
 
     /// Gives the token after the block.
     fn block(&mut self, opener: usize) -> usize {
-        let (mut at, end) = (opener + 1, self.closer(opener));
+        let end = self.closer(opener);
+        let mut at = opener + 1;
         while at < end {
             at = self.statement(at, end);
         }
         end + 1
     }
 
+    /// Gives the token from which to go on, which after a header is the start of its body.
     fn statement(&mut self, at: usize, end: usize) -> usize {
-        let (index, keyword) = (self.found.len(), self.text(at));
-        let next = match keyword {
+        let index = self.found.len();
+        let next = match self.text(at) {
             ";" | "else" | "continuing" => return at + 1,
             "@" => return if self.text(at + 2) == "(" { self.closer(at + 2) + 1 } else { at + 2 },
             "{" => return self.block(at),
             "case" | "default" => return self.find(at, end, "{"),
             "const" | "const_assert" => return self.find(at, end, ";"),
-            "if" => self.conditions(at, end),
+            "if" => self.if_chain(at, end),
             "switch" => {
                 let body = self.find(at, end, "{");
                 self.add(at..body, end);
@@ -171,6 +189,7 @@ impl<'a> Scanner<'a> {
             _ => {
                 let semicolon = self.find(at, end, ";");
                 self.add(at..semicolon, end);
+                // Nothing may follow a `break if`.
                 let stands_alone = semicolon < end && self.text(at + 1) != "if";
                 self.found[index].after = stands_alone.then(|| self.offset(semicolon) + 1);
                 semicolon
@@ -180,37 +199,44 @@ impl<'a> Scanner<'a> {
         next
     }
 
-    fn conditions(&mut self, mut at: usize, end: usize) -> usize {
+    /// An `if` and its `else if`s. Gives the token after the last one's body.
+    fn if_chain(&mut self, mut at: usize, end: usize) -> usize {
         let mut previous: Option<usize> = None;
         loop {
             let body = self.find(at, end, "{");
             let header = self.add(at..body, end);
-            previous.into_iter().for_each(|previous| self.found[previous].test = header);
+            if let Some(previous) = previous {
+                self.found[previous].test = header;
+            }
+
             let next = if body < end { self.block(body) } else { end };
             if next + 1 >= end || (self.text(next), self.text(next + 1)) != ("else", "if") {
                 return next;
             }
-            (previous, at) = (header, next + 1);
+            previous = header;
+            at = next + 1;
         }
     }
 
     /// Gives the start of the body.
     fn loop_header(&mut self, at: usize, end: usize) -> usize {
-        let (index, body) = (self.found.len(), self.find(at, end, "{"));
-        let (mut test, mut update) = (at..body, 0..0);
-        match self.text(at) {
+        let index = self.found.len();
+        let body = self.find(at, end, "{");
+        let (test, update) = match self.text(at) {
             "for" => {
                 let close = self.closer(at + 1).min(body);
-                let first = self.find(at, close, ";");
-                let second = self.find(first + 1, close, ";");
+                let first_semicolon = self.find(at, close, ";");
+                let second_semicolon = self.find(first_semicolon + 1, close, ";");
                 if self.text(at + 2) != "const" {
-                    self.add(at + 2..first, self.closer(body));
+                    self.add(at + 2..first_semicolon, self.closer(body));
                 }
-                (test, update) = (first + 1..second, second + 1..close);
+                (first_semicolon + 1..second_semicolon, second_semicolon + 1..close)
             }
-            "loop" => test = 0..0,
-            _ => {}
-        }
+            "while" => (at..body, 0..0),
+            _ => (0..0, 0..0),
+        };
+
+        // The initialiser of a `for` stands for the loop. Without one, the keyword does.
         if self.found.len() == index {
             self.add(at..at + 1, end);
             self.found[index].takes_step = false;

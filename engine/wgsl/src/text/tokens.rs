@@ -31,6 +31,12 @@ impl Token<'_> {
     }
 }
 
+/// The bytes that a range of tokens covers. It must not be empty.
+pub fn bytes(tokens: &[Token], range: Range<usize>) -> Range<usize> {
+    tokens[range.start].start..tokens[range.end - 1].end()
+}
+
+/// Where one is the start of another, the longer comes first.
 const OPERATORS: [&str; 21] = [
     "<<=", ">>=", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=",
     "%=", "&=", "|=", "^=",
@@ -38,23 +44,28 @@ const OPERATORS: [&str; 21] = [
 
 /// Every token, without blanks and comments.
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
         let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
         let (kind, length) = match rest.as_bytes() {
             _ if is_blank(first) => (None, first.len_utf8()),
             [b'/', b'/', ..] => (None, until(ends_line)),
-            [b'/', b'*', ..] => (None, block_comment(rest.as_bytes())),
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Some(TokenKind::Number), number(rest.as_bytes())),
-            [b'"', ..] => (Some(TokenKind::Text), quoted(rest)),
-            _ if is_in_word(first) => (Some(TokenKind::Word), until(|it| !is_in_word(it))),
+            [b'/', b'*', ..] => (None, block_comment_length(rest.as_bytes())),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
+                (Some(TokenKind::Number), number_length(rest.as_bytes()))
+            }
+            [b'"', ..] => (Some(TokenKind::Text), quoted_length(rest)),
+            _ if is_in_word(first) => (Some(TokenKind::Word), until(|character| !is_in_word(character))),
             _ => {
-                let operator = OPERATORS.iter().find(|it| rest.starts_with(**it));
-                (Some(TokenKind::Symbol), operator.map_or(1, |it| it.len()))
+                let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
+                (Some(TokenKind::Symbol), operator.map_or(1, |operator| operator.len()))
             }
         };
-        found.extend(kind.map(|kind| Token { kind, text: &rest[..length], start }));
+        if let Some(kind) = kind {
+            found.push(Token { kind, text: &rest[..length], start });
+        }
         start += length;
     }
     found
@@ -73,19 +84,26 @@ fn is_in_word(character: char) -> bool {
 }
 
 /// Block comments nest.
-fn block_comment(bytes: &[u8]) -> usize {
-    let (mut depth, mut at) = (1, 2);
+fn block_comment_length(bytes: &[u8]) -> usize {
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 && at < bytes.len() {
         match &bytes[at..] {
-            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
+            [b'/', b'*', ..] => {
+                depth += 1;
+                at += 2;
+            }
+            [b'*', b'/', ..] => {
+                depth -= 1;
+                at += 2;
+            }
             _ => at += 1,
         }
     }
     at
 }
 
-fn number(bytes: &[u8]) -> usize {
+fn number_length(bytes: &[u8]) -> usize {
     let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
     let continues = |at: &usize| match bytes[*at] {
         b'+' | b'-' => bytes[at - 1].to_ascii_lowercase() == exponent,
@@ -94,7 +112,7 @@ fn number(bytes: &[u8]) -> usize {
     (1..bytes.len()).find(|at| !continues(at)).unwrap_or(bytes.len())
 }
 
-fn quoted(text: &str) -> usize {
+fn quoted_length(text: &str) -> usize {
     let mut escaped = false;
     for (at, character) in text.char_indices().skip(1) {
         match character {

@@ -7,25 +7,36 @@ use naga::{
 
 use super::function::Walker;
 use super::graph::{Label, Node, UNIFORM};
+use super::source::Source;
 use super::{Operation, Scope};
+use crate::validate::pointer_base;
 
 /// What a pointer points into.
 enum Root {
-    /// By its place in the walker's values.
-    Variable(usize),
+    /// `slot` is its place in the walker's values. A store to less than the whole keeps the rest.
+    Variable { slot: usize, is_whole: bool },
     /// Memory that no thread can write.
     ReadOnly,
-    /// Memory that the analysis does not follow, in words.
-    Mutable(String),
+    /// Memory that the analysis does not follow.
+    Mutable(Source),
 }
 
 impl Walker<'_> {
-    pub(super) fn source(&mut self, what: String) -> Node {
-        self.graph.add(Label::Source(what), Vec::new())
+    pub(super) fn source(&mut self, source: Source) -> Node {
+        self.graph.add(Label::Source(source), Vec::new())
     }
 
     /// Gives an entry point's parameters the uniformity of their built-in values.
     pub(super) fn enter(&mut self, is_compute: bool) {
+        for (index, parameter) in self.function.arguments.iter().enumerate() {
+            self.arguments[index] = match self.source_in_parameter(parameter, is_compute) {
+                Some(source) => self.source(source),
+                None => UNIFORM,
+            };
+        }
+    }
+
+    fn source_in_parameter(&self, parameter: &naga::FunctionArgument, is_compute: bool) -> Option<Source> {
         let is_uniform = |binding: &Option<Binding>| match binding {
             Some(Binding::BuiltIn(BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups | BuiltIn::NumSubgroups)) => {
                 true
@@ -34,72 +45,63 @@ impl Walker<'_> {
             Some(Binding::BuiltIn(BuiltIn::SubgroupId)) => self.scope == Scope::Subgroup,
             _ => false,
         };
-        let describe = |argument: &naga::FunctionArgument| {
-            let name = argument.name.as_deref().unwrap_or("");
-            match &self.module.types[argument.ty].inner {
-                TypeInner::Struct { members, .. } => {
-                    let member =
-                        members.iter().find(|member| !is_uniform(&member.binding))?.name.as_deref()?;
-                    Some(format!(
-                        "`{name}`, all of which counts as different in each thread since `{member}` is"
-                    ))
-                }
-                _ => (!is_uniform(&argument.binding))
-                    .then(|| format!("`{name}`, which differs from thread to thread")),
+        let name = parameter.name.clone().unwrap_or_default();
+        match &self.module.types[parameter.ty].inner {
+            TypeInner::Struct { members, .. } => {
+                let member = members.iter().find(|member| !is_uniform(&member.binding))?;
+                Some(Source::StructParameter { name, member: member.name.clone()? })
             }
-        };
-        let sources: Vec<_> = self.function.arguments.iter().map(describe).collect();
-        self.arguments =
-            sources.into_iter().map(|source| source.map_or(UNIFORM, |it| self.source(it))).collect();
+            _ if is_uniform(&parameter.binding) => None,
+            _ => Some(Source::Parameter(name)),
+        }
     }
 
-    /// The root of a pointer, and whether it points at all of it.
-    fn root(&self, pointer: Handle<Expression>) -> (Root, bool) {
-        let mut at = pointer;
-        while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
-            self.function.expressions[at]
-        {
-            at = base;
-        }
-        let (space, name) = match self.function.expressions[at] {
+    fn root(&self, pointer: Handle<Expression>) -> Root {
+        let base = pointer_base(self.function, pointer);
+        let is_whole = base == pointer;
+        let (space, name) = match self.function.expressions[base] {
             Expression::LocalVariable(local) => {
-                return (Root::Variable(self.arguments.len() + local.index()), at == pointer);
+                return Root::Variable { slot: self.arguments.len() + local.index(), is_whole };
             }
             Expression::FunctionArgument(index) => {
                 let argument = &self.function.arguments[index as usize];
                 match self.module.types[argument.ty].inner.pointer_space() {
-                    Some(AddressSpace::Function) => return (Root::Variable(index as usize), at == pointer),
-                    space => (space.unwrap_or(AddressSpace::Handle), &argument.name),
+                    Some(AddressSpace::Function) => return Root::Variable { slot: index as usize, is_whole },
+                    Some(space) => (space, &argument.name),
+                    None => return Root::ReadOnly,
                 }
             }
             Expression::GlobalVariable(global) => {
                 let global = &self.module.global_variables[global];
                 (global.space, &global.name)
             }
-            _ => return (Root::ReadOnly, false),
+            _ => return Root::ReadOnly,
         };
-        let what = match space {
-            AddressSpace::Private => "a `private` variable, which each thread has its own of",
-            AddressSpace::WorkGroup => "workgroup memory, which another thread could be changing",
+
+        let name = name.clone().unwrap_or_default();
+        match space {
+            AddressSpace::Private => Root::Mutable(Source::PrivateVariable(name)),
+            AddressSpace::WorkGroup => Root::Mutable(Source::WorkgroupMemory(name)),
             AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => {
-                "a `read_write` buffer, which another thread could be changing"
+                Root::Mutable(Source::WritableBuffer(name))
             }
-            _ => return (Root::ReadOnly, false),
-        };
-        (Root::Mutable(format!("`{}`, {what}", name.as_deref().unwrap_or(""))), false)
+            _ => Root::ReadOnly,
+        }
     }
 
+    /// A pointer's own node stands for its indices.
     pub(super) fn load(&mut self, pointer: Handle<Expression>) -> Node {
-        let contents = match self.root(pointer).0 {
-            Root::Variable(slot) => self.values[slot],
+        let contents = match self.root(pointer) {
+            Root::Variable { slot, .. } => self.values[slot],
             Root::ReadOnly => UNIFORM,
-            Root::Mutable(what) => self.source(what),
+            Root::Mutable(source) => self.source(source),
         };
         self.graph.all([contents, self.nodes[pointer.index()]])
     }
 
+    /// Under a branch that not all threads take, even a constant leaves the variable non-uniform.
     pub(super) fn store(&mut self, pointer: Handle<Expression>, value: Node) {
-        if let (Root::Variable(slot), is_whole) = self.root(pointer) {
+        if let Root::Variable { slot, is_whole } = self.root(pointer) {
             let rest = if is_whole { UNIFORM } else { self.values[slot] };
             self.values[slot] = self.graph.all([value, rest, self.nodes[pointer.index()], self.flow]);
         }
@@ -123,10 +125,10 @@ impl Walker<'_> {
                 level: SampleLevel::Auto | SampleLevel::Bias(_), gather: None, ..
             } => {
                 self.require(self.flow, Operation::Derivative, self.function.expressions.get_span(handle));
-                return self.source("the result of a derivative".into());
+                return self.source(Source::Derivative);
             }
             Expression::ImageLoad { image, .. } if self.is_writable_texture(image) => {
-                return self.source("a `read_write` texture, which another thread could be changing".into());
+                return self.source(Source::WritableTexture);
             }
             Expression::Compose { ref components, .. } => components.iter().copied().map(Some).collect(),
             Expression::Access { base: a, index: b } | Expression::Binary { left: a, right: b, .. } => {
@@ -156,6 +158,7 @@ impl Walker<'_> {
                 };
                 vec![Some(coordinate), array_index, depth_ref, a, b]
             }
+            // Constants, variables, parameters and the results of statements have their nodes already.
             _ => return self.nodes[handle.index()],
         };
         self.graph.all(operands.into_iter().flatten().map(|operand| self.nodes[operand.index()]))

@@ -4,14 +4,16 @@ use naga::{
     AddressSpace, Block, CollectiveOperation, Expression, Function, GatherMode, Handle, Module, Span,
     Statement, TypeInner,
 };
+use warpscope_base::invariant;
 
 use super::graph::{Graph, Label, Node, UNIFORM};
+use super::source::Source;
 use super::{Dependence, Need, Operation, Scope, Summary, Violation};
 
 /// The node of what each variable holds: first what the parameters point to, then the locals.
 type Values = Vec<Node>;
 
-/// The ways in which control can leave a statement.
+/// The ways in which control can leave a statement: what the specification calls its behaviours.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Exits {
     next: bool,
@@ -38,18 +40,21 @@ pub(super) struct Walker<'a> {
     pub function: &'a Function,
     pub scope: Scope,
     pub graph: Graph,
+    /// Uniform if all threads, or none, reach the statement in hand.
     pub flow: Node,
     pub values: Values,
     pub arguments: Vec<Node>,
     /// By expression.
     pub nodes: Vec<Node>,
     summaries: &'a [Summary],
+    /// The nodes that must be uniform, and what for.
     needs: Vec<(Node, Need)>,
     /// What the variables hold at the `break`s of the innermost loop or switch, at its `continue`s, and at
     /// each `return`.
     at_break: Option<Values>,
     at_continue: Option<Values>,
     at_return: Option<Values>,
+    /// What the returned value depends on.
     results: Vec<Node>,
 }
 
@@ -57,6 +62,7 @@ impl<'a> Walker<'a> {
     pub fn new(module: &'a Module, function: &'a Function, scope: Scope, summaries: &'a [Summary]) -> Self {
         let mut graph = Graph::new();
         let count = function.arguments.len();
+        // The flow of control, the arguments, and what those point to: see `Summary`.
         let inputs: Vec<Node> =
             (0..=2 * count).map(|input| graph.add(Label::Input(input), Vec::new())).collect();
         let mut values = inputs[1 + count..].to_vec();
@@ -86,10 +92,12 @@ impl<'a> Walker<'a> {
             }
         }
         if self.block(&self.function.body).next {
-            self.at_return = self.joined(self.at_return.clone());
+            join(&mut self.graph, &mut self.at_return, &self.values);
         }
         let result = self.graph.all(std::mem::take(&mut self.results));
         let taint = self.graph.taint();
+
+        // A need that reaches a source is a violation. One that reaches only inputs is passed on to the callers.
         let mut needs = vec![None; 1 + 2 * self.arguments.len()];
         let mut seen = Vec::new();
         for (node, need) in &self.needs {
@@ -98,12 +106,13 @@ impl<'a> Walker<'a> {
                 None => self.graph.inputs(*node, &mut seen, |input| needs[input] = Some(*need)),
             }
         }
+
         let dependence = |node| {
             let mut inputs = Vec::new();
             self.graph.inputs(node, &mut Vec::new(), |input| inputs.push(input));
             Dependence { source: self.graph.blame(&taint, node).map(|blame| blame.source), inputs }
         };
-        let left = self.at_return.as_ref().unwrap_or(&self.values);
+        let final_values = self.at_return.as_ref().unwrap_or(&self.values);
         let pointee = |(argument, &node): (&naga::FunctionArgument, &Node)| {
             let ty = &self.module.types[argument.ty].inner;
             matches!(ty, TypeInner::Pointer { space: AddressSpace::Function, .. }).then(|| dependence(node))
@@ -111,7 +120,7 @@ impl<'a> Walker<'a> {
         Summary {
             needs,
             result: dependence(result),
-            pointees: self.function.arguments.iter().zip(left).map(pointee).collect(),
+            pointees: self.function.arguments.iter().zip(final_values).map(pointee).collect(),
         }
     }
 
@@ -122,19 +131,15 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// What the variables hold where this path meets others.
-    fn joined(&mut self, others: Option<Values>) -> Option<Values> {
-        let Some(others) = others else { return Some(self.values.clone()) };
-        let join = |(a, &b): (Node, &Node)| if a == b { a } else { self.graph.all([a, b]) };
-        Some(others.into_iter().zip(&self.values).map(join).collect())
-    }
-
     fn block(&mut self, block: &Block) -> Exits {
         let mut exits = Exits::NEXT;
         for (statement, span) in block.span_iter() {
-            if exits.next {
-                exits = Exits { next: false, ..exits }.or(self.statement(statement, *span));
+            // What follows is unreachable, and needs nothing.
+            if !exits.next {
+                break;
             }
+            exits.next = false;
+            exits = exits.or(self.statement(statement, *span));
         }
         exits
     }
@@ -151,21 +156,22 @@ impl<'a> Walker<'a> {
                     cases.iter().filter(|case| !case.fall_through).map(|case| &case.body).collect();
                 self.branch(*selector, &bodies, span, true)
             }
-            Statement::Loop { body, continuing, break_if } => self.repeat(body, continuing, *break_if, span),
+            Statement::Loop { body, continuing, break_if } => {
+                self.loop_statement(body, continuing, *break_if, span)
+            }
             Statement::Break => {
-                let others = self.at_break.take();
-                self.at_break = self.joined(others);
+                join(&mut self.graph, &mut self.at_break, &self.values);
                 Exits { breaks: true, ..Exits::default() }
             }
             Statement::Continue => {
-                let others = self.at_continue.take();
-                self.at_continue = self.joined(others);
+                join(&mut self.graph, &mut self.at_continue, &self.values);
                 Exits { continues: true, ..Exits::default() }
             }
             Statement::Return { value } => {
-                self.results.extend(value.iter().flat_map(|value| [self.nodes[value.index()], self.flow]));
-                let others = self.at_return.take();
-                self.at_return = self.joined(others);
+                if let Some(value) = value {
+                    self.results.extend([self.nodes[value.index()], self.flow]);
+                }
+                join(&mut self.graph, &mut self.at_return, &self.values);
                 Exits { returns: true, ..Exits::default() }
             }
             _ => {
@@ -175,12 +181,14 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn under(&mut self, condition: Handle<Expression>, statement: Span) -> Node {
-        let span = Some(self.function.expressions.get_span(condition)).filter(Span::is_defined);
-        self.graph
-            .add(Label::Branch(span.unwrap_or(statement)), vec![self.nodes[condition.index()], self.flow])
+    /// The flow of control under a condition. A constant one has no span of its own.
+    fn flow_under(&mut self, condition: Handle<Expression>, statement: Span) -> Node {
+        let own = self.function.expressions.get_span(condition);
+        let span = if own.is_defined() { own } else { statement };
+        self.graph.add(Label::Branch(span), vec![self.nodes[condition.index()], self.flow])
     }
 
+    /// An `if` or a `switch`.
     fn branch(
         &mut self,
         condition: Handle<Expression>,
@@ -188,34 +196,39 @@ impl<'a> Walker<'a> {
         span: Span,
         is_switch: bool,
     ) -> Exits {
-        let (before, inside) = (self.flow, self.under(condition, span));
+        let before = self.flow;
+        let inside = self.flow_under(condition, span);
         let outer_break = if is_switch { self.at_break.take() } else { None };
-        let (start, mut after) = (self.values.clone(), None);
-        let (mut exits, mut ends) = (Exits::default(), Vec::new());
+        let start = self.values.clone();
+
+        let mut after = None;
+        let mut exits = Exits::default();
+        let mut ends = Vec::new();
         for body in bodies {
             self.flow = inside;
             self.values.clone_from(&start);
             let own = self.block(body);
             if own.next {
-                after = self.joined(after);
+                join(&mut self.graph, &mut after, &self.values);
             }
             exits = exits.or(own);
             ends.push(self.flow);
         }
+
+        // A `break` in a switch goes on to the next statement.
         if is_switch {
-            if let Some(broken) = std::mem::replace(&mut self.at_break, outer_break) {
-                self.values = broken;
-                after = self.joined(after);
+            if let Some(at_break) = std::mem::replace(&mut self.at_break, outer_break) {
+                join(&mut self.graph, &mut after, &at_break);
             }
             exits = Exits { next: exits.next || exits.breaks, breaks: false, ..exits };
         }
         self.values = after.unwrap_or(start);
-        // Threads meet again only if none can have left another way.
+        // Threads reconverge only if none can have left another way.
         self.flow = if exits == Exits::NEXT { before } else { self.graph.all(ends) };
         exits
     }
 
-    fn repeat(
+    fn loop_statement(
         &mut self,
         body: &Block,
         continuing: &Block,
@@ -223,7 +236,11 @@ impl<'a> Walker<'a> {
         span: Span,
     ) -> Exits {
         let before = self.flow;
-        let outer = (self.at_break.take(), self.at_continue.take());
+        let outer_break = self.at_break.take();
+        let outer_continue = self.at_continue.take();
+
+        // The flow and each variable get a fresh node at the top, like a phi. Linking those to the end of the body
+        // accounts for every iteration in one pass.
         let top = self.graph.add(Label::Plain, vec![before]);
         self.flow = top;
         for value in &mut self.values {
@@ -232,20 +249,26 @@ impl<'a> Walker<'a> {
         let at_top = self.values.clone();
 
         let mut exits = self.block(body);
-        let continued = self.at_continue.take();
-        if let Some(values) = if exits.next { self.joined(continued) } else { continued } {
+        if exits.next {
+            join(&mut self.graph, &mut self.at_continue, &self.values);
+        }
+        if let Some(values) = self.at_continue.take() {
             self.values = values;
             self.block(continuing);
             if let Some(condition) = break_if {
-                self.flow = self.under(condition, span);
+                self.flow = self.flow_under(condition, span);
                 exits = exits.or(self.statement(&Statement::Break, span));
             }
             self.graph.link(top, self.flow);
-            at_top.iter().zip(&self.values).for_each(|(&top, &end)| self.graph.link(top, end));
+            for (&top, &end) in at_top.iter().zip(&self.values) {
+                self.graph.link(top, end);
+            }
         }
 
         self.values = self.at_break.take().unwrap_or(at_top);
-        (self.at_break, self.at_continue) = outer;
+        self.at_break = outer_break;
+        self.at_continue = outer_continue;
+        // Threads reconverge after a loop, unless some may have returned from it.
         if !exits.returns {
             self.flow = before;
         }
@@ -256,7 +279,9 @@ impl<'a> Walker<'a> {
     fn effect(&mut self, statement: &Statement, span: Span) {
         match *statement {
             Statement::Emit(ref range) => {
-                range.clone().for_each(|handle| self.nodes[handle.index()] = self.evaluate(handle))
+                for handle in range.clone() {
+                    self.nodes[handle.index()] = self.evaluate(handle);
+                }
             }
             Statement::ControlBarrier(flags) if !flags.contains(naga::Barrier::SUB_GROUP) => {
                 self.require(self.flow, Operation::Barrier, span);
@@ -267,16 +292,13 @@ impl<'a> Walker<'a> {
             }
             Statement::Store { pointer, value } => self.store(pointer, self.nodes[value.index()]),
             Statement::Atomic { result: Some(result), .. } => {
-                self.nodes[result.index()] = self.source("the result of an atomic".into());
+                self.nodes[result.index()] = self.source(Source::Atomic);
             }
             Statement::Call { function, ref arguments, result } => self.call(function, arguments, result),
             Statement::SubgroupBallot { result, predicate } => self.subgroup(result, predicate, span),
             Statement::SubgroupCollectiveOperation { collective_op, argument, result, .. } => {
-                self.subgroup(
-                    result,
-                    (collective_op == CollectiveOperation::Reduce).then_some(argument),
-                    span,
-                );
+                let is_reduction = collective_op == CollectiveOperation::Reduce;
+                self.subgroup(result, is_reduction.then_some(argument), span);
             }
             Statement::SubgroupGather { mode, argument, result } => {
                 if let GatherMode::ShuffleUp(by) | GatherMode::ShuffleDown(by) | GatherMode::ShuffleXor(by) =
@@ -284,11 +306,8 @@ impl<'a> Walker<'a> {
                 {
                     self.require(self.nodes[by.index()], Operation::ShuffleDistance, span);
                 }
-                self.subgroup(
-                    result,
-                    matches!(mode, GatherMode::Broadcast(_) | GatherMode::BroadcastFirst).then_some(argument),
-                    span,
-                );
+                let is_broadcast = matches!(mode, GatherMode::Broadcast(_) | GatherMode::BroadcastFirst);
+                self.subgroup(result, is_broadcast.then_some(argument), span);
             }
             _ => {}
         }
@@ -298,9 +317,9 @@ impl<'a> Walker<'a> {
     /// result as uniform only if the argument is.
     fn subgroup(&mut self, result: Handle<Expression>, shared: Option<Handle<Expression>>, span: Span) {
         self.require(self.flow, Operation::Subgroup, span);
-        self.nodes[result.index()] = match shared.filter(|_| self.scope == Scope::Subgroup) {
-            Some(argument) => self.nodes[argument.index()],
-            None => self.source("the result of a subgroup operation".into()),
+        self.nodes[result.index()] = match shared {
+            Some(argument) if self.scope == Scope::Subgroup => self.nodes[argument.index()],
+            _ => self.source(Source::SubgroupOperation),
         };
     }
 
@@ -310,14 +329,20 @@ impl<'a> Walker<'a> {
         arguments: &[Handle<Expression>],
         result: Option<Handle<Expression>>,
     ) {
-        let Some(summary) = self.summaries.get(function.index()) else { return };
+        let Some(summary) = self.summaries.get(function.index()) else {
+            return invariant::broken("a function is analysed before its callers");
+        };
         let mut inputs = vec![self.flow];
         inputs.extend(arguments.iter().map(|argument| self.nodes[argument.index()]));
         for (&argument, pointee) in arguments.iter().zip(&summary.pointees) {
             inputs.push(if pointee.is_some() { self.load(argument) } else { UNIFORM });
         }
-        self.needs
-            .extend(inputs.iter().zip(&summary.needs).filter_map(|(&node, need)| Some((node, (*need)?))));
+        for (&node, need) in inputs.iter().zip(&summary.needs) {
+            if let Some(need) = *need {
+                self.needs.push((node, need));
+            }
+        }
+
         let node_of = |walker: &mut Self, dependence: &Dependence| match &dependence.source {
             Some(source) => walker.source(source.clone()),
             None => walker.graph.all(dependence.inputs.iter().map(|&input| inputs[input])),
@@ -330,6 +355,19 @@ impl<'a> Walker<'a> {
         }
         if let Some(result) = result {
             self.nodes[result.index()] = node_of(self, &summary.result);
+        }
+    }
+}
+
+/// Merges one more path into what the variables hold where several paths meet.
+fn join(graph: &mut Graph, merged: &mut Option<Values>, path: &[Node]) {
+    let Some(merged) = merged else {
+        *merged = Some(path.to_vec());
+        return;
+    };
+    for (value, &other) in merged.iter_mut().zip(path) {
+        if *value != other {
+            *value = graph.all([*value, other]);
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The graph of one function: an edge says "this is uniform only if that is".
 
+use std::collections::VecDeque;
+
 use naga::Span;
+
+use super::source::Source;
 
 pub type Node = usize;
 
@@ -10,36 +14,44 @@ pub const UNIFORM: Node = 0;
 #[derive(Clone, Debug)]
 pub enum Label {
     Plain,
-    /// The flow of control under a condition.
+    /// The flow of control under a condition. The condition is its first need.
     Branch(Span),
-    /// Something that may differ between threads, in words.
-    Source(String),
+    Source(Source),
     /// What a caller supplies, by its place in the list of a call's inputs.
     Input(usize),
 }
 
+struct NodeData {
+    label: Label,
+    /// The nodes that must be uniform for this one to be.
+    needs: Vec<Node>,
+}
+
 pub struct Graph {
-    nodes: Vec<(Label, Vec<Node>)>,
+    nodes: Vec<NodeData>,
 }
 
 /// Why a node is not uniform.
 #[derive(Clone, Debug)]
 pub struct Blame {
-    pub source: String,
+    pub source: Source,
     /// The nearest condition on the way to the source.
     pub branch: Option<Span>,
 }
 
-/// For each node, its next step on a shortest way to a source.
-pub struct Taint(Vec<Option<Node>>);
+/// Which nodes are not uniform.
+pub struct Taint {
+    /// For each of those, the next node on a shortest path to a source.
+    towards_source: Vec<Option<Node>>,
+}
 
 impl Graph {
     pub fn new() -> Self {
-        Self { nodes: vec![(Label::Plain, Vec::new())] }
+        Self { nodes: vec![NodeData { label: Label::Plain, needs: Vec::new() }] }
     }
 
     pub fn add(&mut self, label: Label, needs: Vec<Node>) -> Node {
-        self.nodes.push((label, needs));
+        self.nodes.push(NodeData { label, needs });
         self.nodes.len() - 1
     }
 
@@ -55,54 +67,62 @@ impl Graph {
     }
 
     pub fn link(&mut self, node: Node, need: Node) {
-        self.nodes[node].1.push(need);
+        self.nodes[node].needs.push(need);
     }
 
     /// Visits the inputs that a node needs, leaving out what `seen` has been through before.
     pub fn inputs(&self, from: Node, seen: &mut Vec<bool>, mut visit: impl FnMut(usize)) {
         seen.resize(self.nodes.len(), false);
-        let mut waiting = vec![from];
-        while let Some(node) = waiting.pop() {
-            if !std::mem::replace(&mut seen[node], true) {
-                if let Label::Input(input) = self.nodes[node].0 {
-                    visit(input);
-                }
-                waiting.extend(&self.nodes[node].1);
+        let mut pending = vec![from];
+        while let Some(node) = pending.pop() {
+            if seen[node] {
+                continue;
             }
+            seen[node] = true;
+            if let Label::Input(input) = self.nodes[node].label {
+                visit(input);
+            }
+            pending.extend(&self.nodes[node].needs);
         }
     }
 
+    /// Searches back from all the sources at once, breadth first, so that a finding blames the nearest.
     pub fn taint(&self) -> Taint {
         let mut users = vec![Vec::new(); self.nodes.len()];
-        let mut next = vec![None; self.nodes.len()];
-        let mut waiting = std::collections::VecDeque::new();
-        for (node, (label, needs)) in self.nodes.iter().enumerate() {
-            needs.iter().for_each(|&need| users[need].push(node));
-            if let Label::Source(_) = label {
-                next[node] = Some(node);
-                waiting.push_back(node);
+        let mut towards_source = vec![None; self.nodes.len()];
+        let mut pending = VecDeque::new();
+        for (node, data) in self.nodes.iter().enumerate() {
+            for &need in &data.needs {
+                users[need].push(node);
+            }
+            if let Label::Source(_) = data.label {
+                towards_source[node] = Some(node);
+                pending.push_back(node);
             }
         }
-        while let Some(node) = waiting.pop_front() {
+
+        while let Some(node) = pending.pop_front() {
             for &user in &users[node] {
-                if next[user].is_none() {
-                    next[user] = Some(node);
-                    waiting.push_back(user);
+                if towards_source[user].is_none() {
+                    towards_source[user] = Some(node);
+                    pending.push_back(user);
                 }
             }
         }
-        Taint(next)
+        Taint { towards_source }
     }
 
+    /// `None` if the node is uniform, given uniform inputs.
     pub fn blame(&self, taint: &Taint, mut node: Node) -> Option<Blame> {
         let mut branch = None;
         loop {
-            let next = taint.0[node]?;
-            match &self.nodes[node] {
-                (Label::Source(source), _) => return Some(Blame { source: source.clone(), branch }),
-                // A uniform condition inside another is not to blame. The condition is a branch's first need.
-                (Label::Branch(span), needs) if needs.first() == Some(&next) => {
-                    branch = branch.or(Some(*span))
+            let next = taint.towards_source[node]?;
+            let NodeData { label, needs } = &self.nodes[node];
+            match label {
+                Label::Source(source) => return Some(Blame { source: source.clone(), branch }),
+                // A uniform condition inside another is not to blame, so the path must go through the condition.
+                Label::Branch(span) if branch.is_none() && needs.first() == Some(&next) => {
+                    branch = Some(*span)
                 }
                 _ => {}
             }

@@ -6,6 +6,7 @@
 mod expression;
 mod function;
 mod graph;
+mod source;
 
 use naga::diagnostic_filter::{FilterableTriggeringRule, Severity, StandardFilterableTriggeringRule};
 use naga::{Function, Module, ShaderStage};
@@ -14,6 +15,7 @@ use warpscope_base::shader::{Origin, Shader};
 
 use self::function::Walker;
 use self::graph::Blame;
+use self::source::Source;
 use crate::parse::Parsed;
 
 /// The threads among which something has to be the same.
@@ -23,6 +25,7 @@ enum Scope {
     Subgroup,
 }
 
+/// What needs something to be uniform.
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
     Barrier,
@@ -34,28 +37,33 @@ enum Operation {
 
 impl Operation {
     fn scope(self) -> Scope {
-        if matches!(self, Self::Subgroup | Self::ShuffleDistance) {
-            Scope::Subgroup
-        } else {
-            Scope::Workgroup
+        match self {
+            Self::Barrier | Self::UniformLoadPointer | Self::Derivative => Scope::Workgroup,
+            Self::Subgroup | Self::ShuffleDistance => Scope::Subgroup,
+        }
+    }
+
+    fn is_governed_by(self, rule: &FilterableTriggeringRule) -> bool {
+        match rule {
+            FilterableTriggeringRule::Standard(StandardFilterableTriggeringRule::DerivativeUniformity) => {
+                self == Self::Derivative
+            }
+            FilterableTriggeringRule::Unknown(name) => {
+                self.scope() == Scope::Subgroup && &**name == "subgroup_uniformity"
+            }
+            FilterableTriggeringRule::User(_) => false,
         }
     }
 
     /// Whether breaking its rule is an error in a function. No `diagnostic` lifts a barrier's.
     fn is_enforced(self, module: &Module, function: &Function) -> bool {
         let filters = &module.diagnostic_filters;
-        let chain = std::iter::successors(function.diagnostic_filter_leaf, |&node| filters[node].parent);
-        let mut ours =
-            chain.map(|node| &filters[node].inner).filter(|filter| match &filter.triggering_rule {
-                FilterableTriggeringRule::Standard(
-                    StandardFilterableTriggeringRule::DerivativeUniformity,
-                ) => self == Self::Derivative,
-                FilterableTriggeringRule::Unknown(rule) => {
-                    self.scope() == Scope::Subgroup && &**rule == "subgroup_uniformity"
-                }
-                FilterableTriggeringRule::User(_) => false,
-            });
-        ours.next().is_none_or(|filter| filter.new_severity == Severity::Error)
+        let innermost_first =
+            std::iter::successors(function.diagnostic_filter_leaf, |&node| filters[node].parent);
+        let deciding = innermost_first
+            .map(|node| &filters[node].inner)
+            .find(|filter| self.is_governed_by(&filter.triggering_rule));
+        deciding.is_none_or(|filter| filter.new_severity == Severity::Error)
     }
 }
 
@@ -72,7 +80,7 @@ struct Violation {
 
 /// What a value that leaves a function depends on.
 struct Dependence {
-    source: Option<String>,
+    source: Option<Source>,
     inputs: Vec<usize>,
 }
 
@@ -88,14 +96,30 @@ struct Summary {
 
 /// What a browser would refuse for uniformity. Empty for a shader that does not compile.
 pub fn uniformity(shader: &Shader) -> Vec<Finding> {
+    // Most shaders call nothing that needs uniformity, and are spared the parse.
     const NAMES: [&str; 7] = ["Barrier", "UniformLoad", "subgroup", "quad", "textureSample", "dpd", "fwidth"];
     if !NAMES.iter().any(|name| shader.text.contains(name)) {
         return Vec::new();
     }
     let Ok(parsed) = crate::parse::parse(shader) else { return Vec::new() };
-    let module = &parsed.module;
+
+    // A barrier in a function is found again for each call. `Findings` merges those, and their count says nothing.
+    let mut merged = Findings::default();
+    for violation in violations(&parsed.module) {
+        let finding = violation.finding(shader, &parsed);
+        merged.hit(finding.kind, (finding.span, finding.other), 0, || finding);
+    }
+    let mut findings = merged.list().to_vec();
+    for finding in &mut findings {
+        finding.count = 1;
+    }
+    findings
+}
+
+fn violations(module: &Module) -> Vec<Violation> {
     let mut violations = Vec::new();
     for scope in [Scope::Workgroup, Scope::Subgroup] {
+        // naga lists each function after those that it calls.
         let mut summaries = Vec::new();
         for (_, function) in module.functions.iter() {
             let summary = Walker::new(module, function, scope, &summaries).summarise(&mut violations);
@@ -107,26 +131,25 @@ pub fn uniformity(shader: &Shader) -> Vec<Finding> {
             walker.summarise(&mut violations);
         }
     }
-    let mut findings = Findings::default();
-    for finding in violations.iter().map(|violation| violation.finding(shader, &parsed)) {
-        findings.hit(finding.kind, (finding.span, finding.other), 0, || finding);
-    }
-    let mut findings = findings.list().to_vec();
-    findings.iter_mut().for_each(|finding| finding.count = 1);
-    findings
+    violations
 }
 
 impl Violation {
     fn finding(&self, shader: &Shader, parsed: &Parsed) -> Finding {
         let place = |span: naga::Span| shader.source_span(parsed.range(span)?);
         let is_script = matches!(shader.origin, Origin::Generated(_));
-        let source = match is_script {
-            true => "a value that may differ from thread to thread",
-            false => &self.blame.source,
+        // The names and the cures of WGSL mean nothing to the author of a script.
+        let (source, barrier_advice) = if is_script {
+            let advice = "move it out of the branch or loop, or decide by something that the whole group shares: a \
+                          constant, `Group.Id`, or a field that no kernel writes";
+            ("a value that may differ from thread to thread".to_owned(), advice)
+        } else {
+            (self.blame.source.to_string(), self.blame.source.barrier_advice())
         };
+
         let reached = format!("whether a thread reaches it depends on {source}");
         let (what, why, help) = match self.need.operation {
-            Operation::Barrier => ("barrier", reached, self.barrier_advice(is_script)),
+            Operation::Barrier => ("barrier", reached, barrier_advice),
             Operation::UniformLoadPointer => (
                 "`workgroupUniformLoad`",
                 format!("its pointer depends on {source}"),
@@ -156,24 +179,5 @@ impl Violation {
         )
         .with_other(self.blame.branch.and_then(place))
         .with_help(help)
-    }
-
-    fn barrier_advice(&self, is_script: bool) -> &'static str {
-        let source = &self.blame.source;
-        if is_script {
-            "move it out of the branch or loop, or decide by something that the whole group shares: a constant, \
-             `Group.Id`, or a field that no kernel writes"
-        } else if source.contains("workgroup memory") {
-            "if all threads see the same value, say so by reading it with `workgroupUniformLoad`"
-        } else if source.contains("`read_write`") {
-            "make it read-only, or let one thread copy the value to workgroup memory and read it with \
-             `workgroupUniformLoad`"
-        } else if source.contains("all of which") {
-            "take the uniform built-in values as parameters of their own, outside the struct"
-        } else if source.contains("`private`") {
-            "pass the value as a parameter instead"
-        } else {
-            "move the barrier out of the branch or loop, and guard the work with `if` instead of returning early"
-        }
     }
 }

@@ -18,12 +18,12 @@ fn check(head: &str, body: &str, expected: &[u32]) {
     let text = kernel(head, body);
     assert_eq!(results(&text, 1, expected.len()), expected);
     let native = warpscope_wgsl::native_text(&Shader::from_source(&text)).unwrap();
-    let module =
-        naga::front::wgsl::parse_str(&native).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&native)));
+    let module = naga::front::wgsl::parse_str(&native)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&native)));
     let mut validator =
         naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all());
     assert_eq!(results(&native, 1, expected.len()), expected);
-    validator.validate(&module).unwrap_or_else(|it| panic!("{}\n{native}", it.emit_to_string(&native)));
+    validator.validate(&module).unwrap_or_else(|error| panic!("{}\n{native}", error.emit_to_string(&native)));
 }
 
 #[test]

@@ -18,25 +18,30 @@ impl Observer for Transcript<'_> {
         Interest { statements: true, accesses: true, arithmetic: true, host_accesses: false }
     }
 
-    fn statement(&mut self, it: &Statement) -> ControlFlow<()> {
-        let threads: Vec<u64> = it.lanes.threads().collect();
-        self.lines += &format!("{} {threads:?} {}\n", it.position, &self.text[it.span.range()]);
+    fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
+        let threads: Vec<u64> = statement.lanes.threads().collect();
+        self.lines += &format!("{} {threads:?} {}\n", statement.position, &self.text[statement.span.range()]);
         ControlFlow::Continue(())
     }
 
-    fn access(&mut self, it: &Access) {
-        let lanes: Vec<_> = it.lanes.lanes().map(|lane| (it.addresses[lane], it.values[lane])).collect();
-        let vector = it.whole_vector.map_or(String::new(), |(at, size)| format!(" in {size} at {at:?}"));
-        self.lines +=
-            &format!("  {:?} {} of {} {lanes:?}{vector}\n", it.kind, it.size, &self.text[it.span.range()]);
+    fn access(&mut self, access: &Access) {
+        let lanes: Vec<_> =
+            access.lanes.lanes().map(|lane| (access.addresses[lane], access.values[lane])).collect();
+        let vector = access.whole_vector.map_or(String::new(), |(at, size)| format!(" in {size} at {at:?}"));
+        self.lines += &format!(
+            "  {:?} {} of {} {lanes:?}{vector}\n",
+            access.kind,
+            access.size,
+            &self.text[access.span.range()]
+        );
     }
 
-    fn barrier(&mut self, it: &Barrier) {
-        self.lines += &format!("  released in turn {}\n", it.position);
+    fn barrier(&mut self, barrier: &Barrier) {
+        self.lines += &format!("  released in turn {}\n", barrier.position);
     }
 
-    fn fault(&mut self, it: &Fault) {
-        self.lines += &format!("  thread {}: {:?}\n", it.thread, it.cause);
+    fn fault(&mut self, fault: &Fault) {
+        self.lines += &format!("  thread {}: {:?}\n", fault.thread, fault.cause);
     }
 }
 
@@ -89,7 +94,8 @@ fn a_debugger_sees_the_sources_own_statements_scopes_and_names() {
             *cell = folded + seed;
         }}"
     );
-    let (mut simulation, mut seen) = (Simulation::new(&text, 1, Order::Warps { lanes: 32 }), String::new());
+    let mut simulation = Simulation::new(&text, 1, Order::Warps { lanes: 32 });
+    let mut seen = String::new();
     simulation.clock.stop_position = 0;
     while simulation.run(&mut ()) == Pause::Stopped {
         // A clone is a snapshot, so it must show the same.
@@ -102,8 +108,11 @@ fn a_debugger_sees_the_sources_own_statements_scopes_and_names() {
             launch.thread(0).status
         );
         for frame in launch.stack(1) {
-            let variables: Vec<_> =
-                frame.variables.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+            let variables: Vec<_> = frame
+                .variables
+                .iter()
+                .map(|variable| format!("{} = {}", variable.name, variable.value))
+                .collect();
             seen += &format!("    {}({})\n", frame.function, variables.join(", "));
         }
         assert_eq!(launch.globals(1, &simulation.memory)[0].value.to_string(), "9");

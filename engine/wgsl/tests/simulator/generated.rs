@@ -14,7 +14,8 @@ enum Expression {
     Variable(usize),
     Element(Box<Expression>),
     Binary(&'static str, Box<[Expression; 2]>),
-    Either(bool, Box<[Expression; 2]>),
+    /// `||` if true, else `&&`.
+    ShortCircuit(bool, Box<[Expression; 2]>),
     Call(usize, Box<Expression>),
 }
 
@@ -39,7 +40,7 @@ fn expression(random: &mut Rng, depth: u32, functions: usize) -> Expression {
         0 => E::Number(random.u32(1..9)),
         1..4 => E::Variable(random.usize(..4)),
         4 => E::Element(Box::new(inner(random))),
-        5 => E::Either(random.bool(), Box::new([inner(random), inner(random)])),
+        5 => E::ShortCircuit(random.bool(), Box::new([inner(random), inner(random)])),
         6 if functions > 0 => E::Call(random.usize(..functions), Box::new(inner(random))),
         _ => {
             let operator = random.choice(["+", "-", "*", "^", "%", "/"]).unwrap();
@@ -77,7 +78,7 @@ impl Display for Expression {
             E::Variable(index) => write!(out, "v.{}", ["x", "y", "z", "w"][*index]),
             E::Element(index) => write!(out, "list[{index} % 4u]"),
             E::Binary(operator, both) => write!(out, "({} {operator} {})", both[0], both[1]),
-            E::Either(is_or, both) => {
+            E::ShortCircuit(is_or, both) => {
                 write!(
                     out,
                     "u32({} % 2u == v.x % 2u {} {} > v.y)",
@@ -136,13 +137,14 @@ struct Call<'a> {
 }
 
 fn call(functions: &[Vec<Statement>], index: usize, argument: u32, steps: &mut u64) -> u32 {
+    // The two declarations. The last `return` is counted below.
     *steps += 2;
-    let mut it = Call { functions, steps, v: [argument, argument.wrapping_mul(7), 3, 5], list: [0; 4] };
-    if let Err(Exit::Return(value)) = it.block(&functions[index]) {
+    let mut frame = Call { functions, steps, v: [argument, argument.wrapping_mul(7), 3, 5], list: [0; 4] };
+    if let Err(Exit::Return(value)) = frame.block(&functions[index]) {
         return value;
     }
-    *it.steps += 1;
-    it.v[0] ^ it.v[1] ^ it.v[2] ^ it.list[1]
+    *frame.steps += 1;
+    frame.v[0] ^ frame.v[1] ^ frame.v[2] ^ frame.list[1]
 }
 
 impl Call<'_> {
@@ -162,7 +164,7 @@ impl Call<'_> {
                     _ => a.checked_div(b).unwrap_or(a),
                 }
             }
-            E::Either(is_or, both) => {
+            E::ShortCircuit(is_or, both) => {
                 let first = self.value(&both[0]) % 2 == self.v[0] % 2;
                 u32::from(if first == *is_or { first } else { self.value(&both[1]) > self.v[1] })
             }
@@ -191,11 +193,15 @@ impl Call<'_> {
                 self.block(if holds { accept } else { reject })?;
             }
             S::Switch(selector, cases) => {
+                // The order of the cases in `text`.
                 let case = [2, 0, 1, 0, 1][self.value(selector) as usize % 5];
-                self.block(&cases[case])
-                    .or_else(|exit| if let Exit::Break = exit { Ok(()) } else { Err(exit) })?;
+                match self.block(&cases[case]) {
+                    Ok(()) | Err(Exit::Break) => {}
+                    exit => return exit,
+                }
             }
             S::For(count, body) => {
+                // The initialiser and the first test, and then the update and the test after each iteration.
                 *self.steps += 2;
                 for _ in 0..(self.value(count) % 23).div_ceil(2) {
                     match self.block(body) {
@@ -230,6 +236,8 @@ fn every_order_gives_the_results_and_the_steps_of_one_thread_at_a_time() {
                 text(body)
             );
         }
+
+        // Each thread takes one step in `main`.
         let mut steps = u64::from(size * groups);
         let expected: Vec<u32> = (0..size * groups).map(|id| call(&functions, 1, id, &mut steps)).collect();
         for order in [ORDERS[0], ORDERS[1 + seed as usize % 5]] {

@@ -32,7 +32,7 @@ pub struct Simulation {
 impl Simulation {
     pub fn new(text: &str, groups: u32, order: Order) -> Self {
         Self::of(Shader::from_source(text), [groups, 1, 1], order)
-            .unwrap_or_else(|it| panic!("{it:?}\n{text}"))
+            .unwrap_or_else(|findings| panic!("{findings:?}\n{text}"))
     }
 
     /// Each resource gets a buffer of 1,024 zeros. Subgroups are 8 wide.
@@ -40,13 +40,17 @@ impl Simulation {
         let reflection = warpscope_wgsl::reflect(&shader)?;
         let entry = reflection.entries.first().map_or("main", |entry| &entry.name);
         let kernel = warpscope_wgsl::compile(&shader, entry)?;
-        let (mut memory, mut bindings) = (Memory::default(), Vec::new());
+
+        let mut memory = Memory::default();
+        let mut bindings = Vec::new();
         for resource in &reflection.resources {
             let id = BufferId((resource.slot.group << 16 | resource.slot.binding).into());
-            let (name, ty) = (resource.name.clone(), resource.ty.clone().unwrap_or(Type::U32));
+            let name = resource.name.clone();
+            let ty = resource.ty.clone().unwrap_or(Type::U32);
             memory.create(id, Rc::new(BufferInfo { name, ty, bytes: 4096, texture: None }));
             bindings.push(Binding { slot: resource.slot, resource: Resource::Buffer(id) });
         }
+
         let dispatch = Dispatch {
             shader: Rc::new(shader),
             entry: entry.into(),
@@ -82,6 +86,8 @@ pub fn results(text: &str, groups: u32, count: usize) -> Vec<u32> {
         assert_eq!(simulation.run(&mut ()), Pause::Finished, "{order:?}");
         simulation.out()[..count].to_vec()
     });
-    all.iter().zip(ORDERS).for_each(|(result, order)| assert_eq!(*result, all[0], "{order:?}"));
+    for (result, order) in all.iter().zip(ORDERS) {
+        assert_eq!(*result, all[0], "{order:?}");
+    }
     all[0].clone()
 }

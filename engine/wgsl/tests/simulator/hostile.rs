@@ -10,7 +10,7 @@ fn kernel(declarations: &str, body: &str) -> String {
     format!("{OUT}{declarations} @compute @workgroup_size(1) fn main() {{ let x = out[1] + 1u; {body} }}")
 }
 
-/// Each kind of depth, so many deep. Each sets `out[0]` to 1.
+/// Each kind of depth, so many deep. Each sets `out[0]` to 1, and comes with a depth that is allowed.
 fn deep(count: usize) -> [(String, usize); 7] {
     let links = |link: &dyn Fn(usize) -> String| (0..count).map(link).collect::<String>();
     let functions = links(&|n| format!("fn f{n}() -> u32 {{ return f{}(); }}", n + 1));
@@ -45,13 +45,16 @@ fn calls_that_double_at_every_level_are_refused() {
     assert!(finding.message.contains("with its calls inlined"), "{finding:?}");
 }
 
-#[test]
-fn mutated_cases_never_panic() {
+fn wgsl_cases() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases/wgsl");
     let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "wgsl"));
     paths.sort();
-    let texts: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+/// Cuts the text off at a token, or drops one, or puts another in its place.
+fn mutate(text: &str, random: &mut fastrand::Rng) -> Option<String> {
     let odd = [
         "0",
         "0u",
@@ -72,22 +75,31 @@ fn mutated_cases_never_panic() {
         "@",
         "<",
     ];
-    let (count, mut ran) = (std::env::var("WARPSCOPE_SEEDS").map_or(1500, |count| count.parse().unwrap()), 0);
+    let tokens = warpscope_wgsl::tokens(text);
+    let token = random.choice(&tokens)?;
+    let alike: Vec<_> = tokens.iter().filter(|other| other.kind == token.kind).collect();
+    let (range, new) = match random.u8(..12) {
+        0 => (token.start..text.len(), ""),
+        1 => (token.range(), ""),
+        2 | 3 => (token.range(), random.choice(odd).unwrap()),
+        _ => (token.range(), random.choice(alike).unwrap().text),
+    };
+    Some([&text[..range.start], new, &text[range.end..]].concat())
+}
+
+#[test]
+fn mutated_cases_never_panic() {
+    let texts = wgsl_cases();
+    let count = std::env::var("WARPSCOPE_SEEDS").map_or(1500, |count| count.parse().unwrap());
+    let mut ran = 0;
     for seed in 0..count {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = random.choice(&texts).unwrap().clone();
         for _ in 0..random.u8(1..3) {
-            let tokens = warpscope_wgsl::tokens(&text);
-            let Some(token) = random.choice(&tokens) else { break };
-            let alike: Vec<_> = tokens.iter().filter(|other| other.kind == token.kind).collect();
-            let (range, new) = match random.u8(..12) {
-                0 => (token.start..text.len(), ""),
-                1 => (token.range(), ""),
-                2 | 3 => (token.range(), random.choice(odd).unwrap()),
-                _ => (token.range(), random.choice(alike).unwrap().text),
-            };
-            text = [&text[..range.start], new, &text[range.end..]].concat();
+            let Some(mutant) = mutate(&text, &mut random) else { break };
+            text = mutant;
         }
+
         let attempt = || {
             let shader = Shader::from_source(&text);
             let _ = warpscope_wgsl::native_text(&shader);

@@ -16,7 +16,7 @@ fn kernel(size: u32, declarations: &str, body: &str) -> String {
 }
 
 #[test]
-fn narrow_cursors_regroup_in_the_same_turn_of_a_loop() {
+fn narrow_gangs_regroup_in_the_same_iteration_of_a_loop() {
     let body = "for (var turn = 0u; turn < 2u; turn++) {
         if i % 2u == turn { out[group.x * 12u + i] = subgroupAdd(i) * 100u + subgroupExclusiveAdd(1u); }
     }";
@@ -25,7 +25,7 @@ fn narrow_cursors_regroup_in_the_same_turn_of_a_loop() {
 }
 
 #[test]
-fn groups_that_share_a_cursor_keep_their_own_memory_and_ids() {
+fn groups_that_share_a_gang_keep_their_own_memory_and_ids() {
     let text = format!(
         "{OUT}var<workgroup> tile: array<u32, 6>;
         @compute @workgroup_size(3, 2) fn main(@builtin(global_invocation_id) id: vec3u,
@@ -54,7 +54,7 @@ fn a_barrier_that_some_miss_is_a_fault_in_every_order() {
         ("for (var turn = 0u; turn < 2u; turn++) { if i / 32u == turn { workgroupBarrier(); } }", true),
         ("if group.x == 1u { return; } for (var k = 0u; k < group.x; k++) { workgroupBarrier(); }", false),
     ];
-    for ((body, diverges), order) in bodies.into_iter().flat_map(|it| ORDERS.map(|order| (it, order))) {
+    for ((body, diverges), order) in bodies.into_iter().flat_map(|case| ORDERS.map(|order| (case, order))) {
         let mut report = FaultReport::default();
         assert_eq!(Simulation::new(&kernel(64, "", body), 4, order).run(&mut report), Pause::Finished);
         let kinds: Vec<Kind> = report.findings.list().iter().map(|finding| finding.kind).collect();
@@ -92,7 +92,7 @@ fn a_wait_that_holds_up_its_own_cure_is_a_deadlock() {
             "barrier",
         ),
     ];
-    for ((body, advice), order) in cases.into_iter().flat_map(|it| [(it, ORDERS[0]), (it, ORDERS[1])]) {
+    for ((body, advice), order) in cases.into_iter().flat_map(|case| [(case, ORDERS[0]), (case, ORDERS[1])]) {
         let Pause::Fault(finding) = Simulation::new(&kernel(64, FLAG, body), 2, order).run(&mut ()) else {
             panic!("{order:?}: {body}")
         };
