@@ -156,6 +156,41 @@ fn round_up(size: u32, align: u32) -> u32 {
     size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
 }
 
+/// In components: a vector of three is aligned as one of four.
+pub fn vector_alignment(size: u32) -> u32 {
+    size.next_power_of_two()
+}
+
+/// Places a struct's members one after another, each at its alignment. It works in any unit, and saturates.
+pub struct StructPlacer {
+    end: u32,
+    align: u32,
+}
+
+impl Default for StructPlacer {
+    fn default() -> Self {
+        Self { end: 0, align: 1 }
+    }
+}
+
+impl StructPlacer {
+    /// Adds a member, and gives its offset.
+    pub fn place(&mut self, size: u32, align: u32) -> u32 {
+        let offset = round_up(self.end, align);
+        self.end = offset.saturating_add(size);
+        self.align = self.align.max(align);
+        offset
+    }
+
+    pub fn align(&self) -> u32 {
+        self.align
+    }
+
+    pub fn size(&self) -> u32 {
+        round_up(self.end, self.align)
+    }
+}
+
 impl Type {
     pub const U32: Self = Self::Scalar(Scalar::U32);
     pub const I32: Self = Self::Scalar(Scalar::I32);
@@ -167,16 +202,13 @@ impl Type {
 
     /// A struct whose members have their natural alignment.
     pub fn structure(name: &str, members: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let mut placer = StructPlacer::default();
         let mut placed = Vec::new();
-        let mut end = 0;
-        let mut align = 1;
         for (name, ty) in members {
-            let offset = round_up(end, ty.align());
-            end = offset.saturating_add(ty.size());
-            align = ty.align().max(align);
+            let offset = placer.place(ty.size(), ty.align());
             placed.push(Member { name, ty, offset });
         }
-        let size = round_up(end, align);
+        let (size, align) = (placer.size(), placer.align());
         Self::Struct(Arc::new(StructType { name: name.into(), members: placed, size, align }))
     }
 
@@ -184,7 +216,7 @@ impl Type {
         match self {
             Self::Scalar(scalar) | Self::Atomic(scalar) => scalar.size(),
             Self::Vector { scalar, size } | Self::Matrix { scalar, rows: size, .. } => {
-                scalar.size() * size.next_power_of_two()
+                scalar.size() * vector_alignment(*size)
             }
             Self::Array { element, .. } => element.align(),
             Self::Struct(structure) => structure.align,

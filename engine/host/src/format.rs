@@ -3,7 +3,7 @@
 use warpscope_base::format::{self, Number};
 use warpscope_script::ir::{Program, Scalar, Type};
 
-use crate::layout::wide;
+use crate::layout::{read_wide, row_stride};
 
 /// A scalar, an enum, a vector or a matrix.
 pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> String {
@@ -15,28 +15,21 @@ pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> Strin
     let number = match *ty {
         Type::Vector(scalar, size) => return list(Type::Scalar(scalar), size, 1),
         Type::Matrix(rows, size) => {
-            return list(Type::Vector(Scalar::Float, size), rows, size.next_power_of_two().into());
+            return list(Type::Vector(Scalar::Float, size), rows, row_stride(size) as usize);
         }
         Type::BOOL => return if words[0] == 0 { "False" } else { "True" }.into(),
-        Type::Enum(id) => match program[id].variants.iter().find(|it| it.1 == words[0] as i32) {
-            Some((name, _)) if ["", "G", "g", "F", "f"].contains(&spec) => return name.clone(),
+        Type::Enum(id) => match program[id].name_of(words[0] as i32) {
+            Some(name) if ["", "G", "g", "F", "f"].contains(&spec) => return name.into(),
             _ => Number::Int(words[0] as i32),
         },
         Type::INT => Number::Int(words[0] as i32),
         Type::UINT => Number::Unsigned(words[0].into()),
         Type::FLOAT => Number::Single(f32::from_bits(words[0])),
-        Type::LONG => Number::Long(wide(words) as i64),
-        Type::DOUBLE => Number::Double(f64::from_bits(wide(words))),
-        Type::Scalar(_) => Number::Unsigned(wide(words)),
+        Type::LONG => Number::Long(read_wide(words) as i64),
+        Type::DOUBLE => Number::Double(f64::from_bits(read_wide(words))),
+        Type::Scalar(Scalar::Ulong) => Number::Unsigned(read_wide(words)),
         _ => return program.type_name(ty),
     };
     // A format that does not suit its number still shows the number.
     format::number(number, spec).or_else(|_| format::number(number, "")).unwrap_or_default()
-}
-
-/// A positive width pads on the left, a negative one on the right.
-pub fn padded(text: String, width: i32) -> String {
-    let padding =
-        " ".repeat((width.unsigned_abs().min(1 << 20) as usize).saturating_sub(text.chars().count()));
-    if width > 0 { padding + &text } else { text + &padding }
 }

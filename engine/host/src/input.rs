@@ -1,7 +1,24 @@
-//! What a script can read about the frame that it runs in.
+//! What a script can read about the frame that it runs in. The host machine's memory begins with it.
 
-use warpscope_base::action::{self, Frame};
-use warpscope_script::ir::{Intrinsic, Mouse};
+use warpscope_base::action::Frame;
+use warpscope_codegen::Input;
+use warpscope_script::ir::Mouse;
+
+pub const INPUT_WORDS: usize = 10;
+
+/// The word at which an input starts.
+pub fn address(input: Input) -> usize {
+    match input {
+        Input::Time => 0,
+        Input::DeltaTime => 1,
+        Input::Frame => 2,
+        Input::Mouse(Mouse::Down) => 3,
+        Input::Mouse(Mouse::RightDown) => 4,
+        Input::Mouse(Mouse::Wheel) => 5,
+        Input::Mouse(Mouse::Position) => 6,
+        Input::Mouse(Mouse::Delta) => 8,
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct FrameInput {
@@ -11,40 +28,18 @@ pub struct FrameInput {
     pub frame: Frame,
 }
 
-/// One part of a [`FrameInput`], by the word at which it starts. The host machine's memory begins with these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Input(pub u32);
-
-pub const INPUT_WORDS: usize = 10;
-
-impl Input {
-    pub fn of(intrinsic: Intrinsic) -> Option<Self> {
-        Some(Self(match intrinsic {
-            Intrinsic::Time => 0,
-            Intrinsic::DeltaTime => 1,
-            Intrinsic::Frame => 2,
-            Intrinsic::Mouse(Mouse::Down) => 3,
-            Intrinsic::Mouse(Mouse::RightDown) => 4,
-            Intrinsic::Mouse(Mouse::Wheel) => 5,
-            Intrinsic::Mouse(Mouse::Position) => 6,
-            Intrinsic::Mouse(Mouse::Delta) => 8,
-            _ => return None,
-        }))
-    }
-
-    pub fn name(self) -> &'static str {
-        let names =
-            ["Time", "DeltaTime", "Frame", "Mouse.Down", "Mouse.RightDown", "Mouse.Wheel", "Mouse.Position"];
-        names.get(self.0 as usize).unwrap_or(&"Mouse.Delta")
-    }
-}
-
 impl FrameInput {
-    pub fn words(&self) -> [u32; INPUT_WORDS] {
+    pub fn store(&self, memory: &mut [u32]) {
         let seconds = |ticks: u64| ((ticks as f64 / f64::from(Frame::TICKS_PER_SECOND)) as f32).to_bits();
-        let (time, delta_time) = (seconds(self.ticks_before), seconds(self.frame.ticks.into()));
-        let action::Mouse { position, delta, down, right_down, wheel } = self.frame.mouse;
-        let [[x, y], [dx, dy]] = [position, delta].map(|point| point.map(f32::to_bits));
-        [time, delta_time, self.number, down.into(), right_down.into(), wheel.to_bits(), x, y, dx, dy]
+        let mut put = |input, words: &[u32]| memory[address(input)..][..words.len()].copy_from_slice(words);
+        let mouse = self.frame.mouse;
+        put(Input::Time, &[seconds(self.ticks_before)]);
+        put(Input::DeltaTime, &[seconds(self.frame.ticks.into())]);
+        put(Input::Frame, &[self.number]);
+        put(Input::Mouse(Mouse::Down), &[mouse.down.into()]);
+        put(Input::Mouse(Mouse::RightDown), &[mouse.right_down.into()]);
+        put(Input::Mouse(Mouse::Wheel), &[mouse.wheel.to_bits()]);
+        put(Input::Mouse(Mouse::Position), &mouse.position.map(f32::to_bits));
+        put(Input::Mouse(Mouse::Delta), &mouse.delta.map(f32::to_bits));
     }
 }

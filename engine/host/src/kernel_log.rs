@@ -1,133 +1,90 @@
-//! The bounded log behind `Print` and `Assert` in kernels.
+//! Reads the log that kernels write: see [`warpscope_codegen::log`].
 //!
-//! A record is the number of its site, the thread's id and the message's scalars. Failures have a list of their
-//! own, so that no flood of prints hides one. Records are read in the order of their threads, which makes the
-//! log the same on every device unless it overflowed.
-
-use std::collections::BTreeMap;
+//! Records are read in the order of their threads, which makes the log the same on every device unless it overflowed.
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::Span;
 use warpscope_base::words::count;
-use warpscope_script::ir::{self, Expr, ExprKind, FunctionId, Intrinsic, Node, Piece, Program};
+use warpscope_codegen::log::FAILURE_WORDS;
+use warpscope_script::ir::Piece;
 
-use crate::format;
+use crate::{Compiled, format};
 
-/// For failures and then prints: the words used; then, for each, the records offered.
-pub const HEADER_WORDS: usize = 4;
-pub const FAILURE_WORDS: usize = 4 << 10;
-pub const PRINT_WORDS: usize = 60 << 10;
-pub const LOG_WORDS: usize = HEADER_WORDS + FAILURE_WORDS + PRINT_WORDS;
-
-/// Every `Print` and `Assert` of a program's GPU code.
 #[derive(Default)]
-pub struct Sites {
-    list: Vec<(Span, Vec<Piece>)>,
-    numbers: BTreeMap<(FunctionId, Span), u32>,
+pub struct KernelLog {
+    pub lines: Vec<String>,
+    /// That of the lowest thread.
+    pub failure: Option<Finding>,
 }
 
-/// A message as text, and values that are no strings.
-pub fn pieces(program: &Program, message: &Expr) -> Vec<Piece> {
-    let text = |value: &ir::Value| match value {
-        ir::Value::String(text) => vec![Piece::Text(text.to_string())],
-        _ => Vec::new(),
-    };
-    let flattened = |piece: &Piece| match piece {
-        Piece::Value { value, width, .. } if value.ty == ir::Type::String => {
-            match &pieces(program, value)[..] {
-                [Piece::Text(text)] => vec![Piece::Text(format::padded(text.clone(), *width))],
-                inner => inner.to_vec(),
-            }
-        }
-        _ => vec![piece.clone()],
-    };
-    match &message.kind {
-        ExprKind::Literal(value) => text(value),
-        ExprKind::Constant(id) => text(&program[*id].value),
-        ExprKind::Format(list) => list.iter().flat_map(flattened).collect(),
-        _ => Vec::new(),
-    }
+struct Record {
+    thread: [u32; 3],
+    span: Span,
+    text: String,
 }
 
+/// `place` is empty, or starts with a space.
 pub fn assertion(span: Span, place: &str, message: &str) -> Finding {
     let separator = if message.is_empty() { "" } else { ": " };
     Finding::new(Kind::Assertion, span, format!("an assertion failed{place}{separator}{message}"))
 }
 
-impl Sites {
-    pub fn new(program: &Program) -> Self {
-        let mut sites = Self::default();
-        for id in program.function_ids().filter(|id| program[*id].gpu) {
-            ir::walk(&program[id].body, &mut |node| {
-                if let Node::Expr(Expr {
-                    kind: ExprKind::Intrinsic(Intrinsic::Print | Intrinsic::Assert, list),
-                    span,
-                    ..
-                }) = node
-                    && let Some(message) = list.last()
-                {
-                    sites.numbers.insert((id, *span), sites.list.len() as u32);
-                    sites.list.push((*span, pieces(program, message)));
-                }
-            });
-        }
-        sites
+pub fn read(compiled: &Compiled, words: &[u32]) -> KernelLog {
+    let Some((&[failures_used, prints_used, failed, printed], lists)) = words.split_first_chunk() else {
+        return KernelLog::default();
+    };
+    let (failures, prints) = lists.split_at(FAILURE_WORDS.min(lists.len()));
+
+    let mut lines: Vec<String> =
+        records(compiled, prints, prints_used).into_iter().map(|record| record.text).collect();
+    let lost = u64::from(printed).saturating_sub(lines.len() as u64);
+    if lost > 0 {
+        lines.push(format!("… and {} that did not fit in the kernel's log", count(lost, "more line")));
     }
 
-    pub fn number(&self, function: FunctionId, span: Span) -> u32 {
-        self.numbers.get(&(function, span)).copied().unwrap_or(0)
-    }
-
-    /// The lines printed, and the failure of the lowest thread.
-    pub fn read(&self, program: &Program, log: &[u32]) -> (Vec<String>, Option<Finding>) {
-        let Some(([failures_used, prints_used, failed, printed], lists)) = log.split_first_chunk() else {
-            return (Vec::new(), None);
+    let failure = records(compiled, failures, failures_used).first().map(|record| {
+        let thread = match record.thread {
+            [x, 0, 0] => x.to_string(),
+            [x, y, 0] => format!("({x}, {y})"),
+            [x, y, z] => format!("({x}, {y}, {z})"),
         };
-        let (failures, prints) = lists.split_at(FAILURE_WORDS.min(lists.len()));
-        let mut lines: Vec<String> =
-            self.records(program, prints, *prints_used).into_iter().map(|it| it.2).collect();
-        if let lost @ 1.. = u64::from(*printed).saturating_sub(lines.len() as u64) {
-            lines.push(format!("… and {} that did not fit in the kernel's log", count(lost, "more line")));
-        }
-        let failure =
-            self.records(program, failures, *failures_used).into_iter().next().map(|(id, span, message)| {
-                let thread = match id {
-                    [0, 0, x] => x.to_string(),
-                    [0, y, x] => format!("({x}, {y})"),
-                    [z, y, x] => format!("({x}, {y}, {z})"),
-                };
-                let mut finding = assertion(span, &format!(" in thread {thread}"), &message);
-                finding.count = (*failed).into();
-                finding
-            });
-        (lines, failure)
-    }
+        let mut finding = assertion(record.span, &format!(" in thread {thread}"), &record.text);
+        finding.count = failed.into();
+        finding
+    });
+    KernelLog { lines, failure }
+}
 
-    /// The whole records of a list, each with its thread's id from z to x.
-    fn records(&self, program: &Program, list: &[u32], used: u32) -> Vec<([u32; 3], Span, String)> {
-        let mut words = list.iter().copied().take(used as usize);
-        let mut record = || {
-            let (span, pieces) = self.list.get(words.next()? as usize)?;
-            let (x, y, z) = (words.next()?, words.next()?, words.next()?);
-            let mut text = String::new();
-            for piece in pieces {
-                match piece {
-                    Piece::Text(part) => text += part,
-                    Piece::Value { value, format, width } => {
-                        let layout = program.layout(&value.ty)?;
-                        let mut laid_out = vec![0; layout.size() as usize / 4];
-                        for leaf in layout.leaves(usize::MAX) {
-                            laid_out[leaf.offset as usize / 4] = words.next()?;
-                        }
-                        text +=
-                            &format::padded(format::numbers(program, &value.ty, &laid_out, format), *width);
-                    }
+/// The whole records of a list. The sort is stable, so one thread's stay in its own order.
+fn records(compiled: &Compiled, list: &[u32], used: u32) -> Vec<Record> {
+    let mut words = list.iter().copied().take(used as usize);
+    let mut records = Vec::new();
+    while let Some(record) = next_record(compiled, &mut words) {
+        records.push(record);
+    }
+    records.sort_by_key(|&Record { thread: [x, y, z], .. }| [z, y, x]);
+    records
+}
+
+/// `None` at the end of the list, which may cut a record short.
+fn next_record(compiled: &Compiled, words: &mut impl Iterator<Item = u32>) -> Option<Record> {
+    let program = &compiled.program;
+    let site = compiled.kernels.sites().get(words.next()?)?;
+    let thread = [words.next()?, words.next()?, words.next()?];
+    let mut text = String::new();
+    for piece in &site.pieces {
+        match piece {
+            Piece::Text(part) => text += part,
+            Piece::Value { value, format, width } => {
+                // The log holds scalars with no padding between them.
+                let layout = program.gpu_layout(&value.ty);
+                let mut laid_out = vec![0; layout.size() as usize / 4];
+                for leaf in layout.leaves(usize::MAX) {
+                    laid_out[leaf.offset as usize / 4] = words.next()?;
                 }
+                text += &Piece::padded(format::numbers(program, &value.ty, &laid_out, format), *width);
             }
-            Some(([z, y, x], *span, text))
-        };
-        let mut records: Vec<_> = std::iter::from_fn(&mut record).collect();
-        records.sort_by_key(|it| it.0);
-        records
+        }
     }
+    Some(Record { thread, span: site.span, text })
 }

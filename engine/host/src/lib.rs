@@ -1,10 +1,11 @@
-//! The two back ends of the script language: kernels become WGSL, and the rest runs on the host machine.
+//! The machine that runs a script's CPU code, and launches the kernels that `warpscope_codegen` has written.
 //!
-//! [`Compiled`] holds both for one kind of device; a [`Host`] is one run. Neither knows which device answers.
+//! [`Compiled`] holds a script's bytecode and its kernels, for one kind of device; a [`Host`] is one run. Neither knows
+//! which device answers.
 
+mod array;
 mod code;
 mod compiled;
-mod device_limits;
 mod format;
 mod heap;
 mod input;
@@ -12,7 +13,6 @@ mod kernel_log;
 mod layout;
 mod machine;
 mod symbols;
-mod wgsl;
 
 pub use compiled::Compiled;
 pub use machine::Host;

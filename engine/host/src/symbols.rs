@@ -10,15 +10,15 @@ use crate::Compiled;
 
 impl Symbols for Compiled {
     fn constant(&self, name: &str, at: Option<Span>) -> Option<Value> {
-        let is_meant = |constant: &&ir::NamedConstant| match name.rsplit_once('.') {
-            Some((owner, member)) => constant.owner.as_deref() == Some(owner) && constant.name == member,
+        let is_meant = |constant: &&ir::NamedConstant| match (name.rsplit_once('.'), at) {
+            (Some((owner, member)), _) => constant.owner.as_deref() == Some(owner) && constant.name == member,
+            (None, Some(at)) => constant.name == name && constant.scope.contains(at),
             // Outside any statement, a watch still sees the constants of classes.
-            None => {
-                constant.name == name && at.map_or(constant.owner.is_some(), |at| constant.scope.contains(at))
-            }
+            (None, None) => constant.name == name && constant.owner.is_some(),
         };
         let meant = self.program.named_constants.iter().filter(is_meant);
-        self.shown(&meant.min_by_key(|constant| constant.scope.range().len())?.value)
+        let innermost = meant.min_by_key(|constant| constant.scope.range().len())?;
+        self.shown(&innermost.value)
     }
 
     fn function_around(&self, at: Span) -> Option<Span> {

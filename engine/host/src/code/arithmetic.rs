@@ -1,10 +1,10 @@
-//! Operators and conversions. Numbers of 32 bits follow WGSL, so that a method means the same on both sides.
+//! Operators and conversions. Their rules are those of [`warpscope_base::scalar`].
 
 use warpscope_base::scalar;
 use warpscope_script::ir::{BinaryOp, Scalar, Type, UnaryOp};
 
-use super::{Compiler, Function, Op, Register};
-use crate::layout::is_wide;
+use super::{Compiler, Op, Register, ScalarFunction};
+use crate::layout::row_stride;
 
 /// A scalar as the machine holds it.
 pub trait Bits: Copy {
@@ -22,26 +22,26 @@ macro_rules! bits {
 }
 
 bits! {
-    bool: bits => bits != 0, it => it.into();
-    i32: bits => bits as i32, it => (it as u32).into();
-    u32: bits => bits as u32, it => it.into();
-    i64: bits => bits as i64, it => it as u64;
-    u64: bits => bits, it => it;
-    f32: bits => f32::from_bits(bits as u32), it => it.to_bits().into();
-    f64: bits => f64::from_bits(bits), it => it.to_bits();
+    bool: bits => bits != 0, value => value.into();
+    i32: bits => bits as i32, value => (value as u32).into();
+    u32: bits => bits as u32, value => value.into();
+    i64: bits => bits as i64, value => value as u64;
+    u64: bits => bits, value => value;
+    f32: bits => f32::from_bits(bits as u32), value => value.to_bits().into();
+    f64: bits => f64::from_bits(bits), value => value.to_bits();
 }
 
-/// A [`Function`] of operands of one type.
+/// A [`ScalarFunction`] of operands of one type.
 macro_rules! function {
     ($ty:ty, |$($operand:ident),*| $result:expr) => {
         (|[$($operand,)* ..]: [u64; 3]| {
             $(let $operand = <$ty as Bits>::unpack($operand);)*
             Bits::pack($result)
-        }) as Function
+        }) as ScalarFunction
     };
 }
 
-/// The same for whichever integer type, or any type, a scalar is.
+/// The same for whichever type a scalar is. A `bool` goes as a `uint`.
 macro_rules! on {
     (integers $scalar:expr, $($rest:tt)*) => {
         match $scalar {
@@ -61,23 +61,29 @@ macro_rules! on {
 pub(super) use {function, on};
 
 #[allow(clippy::unnecessary_cast, reason = "the casts are written once for every type")]
-fn operator(op: BinaryOp, ty: Scalar) -> Function {
+fn operator(op: BinaryOp, ty: Scalar) -> ScalarFunction {
     match op {
         BinaryOp::Add if ty.is_real() => on!(reals ty, |a, b| a + b),
         BinaryOp::Subtract if ty.is_real() => on!(reals ty, |a, b| a - b),
         BinaryOp::Multiply if ty.is_real() => on!(reals ty, |a, b| a * b),
-        BinaryOp::Divide if ty.is_real() => on!(reals ty, |a, b| a / b),
-        BinaryOp::Remainder if ty == Scalar::Float => function!(f32, |a, b| scalar::remainder_f32(a, b)),
-        BinaryOp::Remainder if ty == Scalar::Double => function!(f64, |a, b| a % b),
         BinaryOp::Add => on!(integers ty, |a, b| a.wrapping_add(b)),
         BinaryOp::Subtract => on!(integers ty, |a, b| a.wrapping_sub(b)),
         BinaryOp::Multiply => on!(integers ty, |a, b| a.wrapping_mul(b)),
-        BinaryOp::Divide if ty == Scalar::Int => function!(i32, |a, b| scalar::divide_i32(a, b)),
-        BinaryOp::Divide if ty == Scalar::Uint => function!(u32, |a, b| scalar::divide_u32(a, b)),
-        BinaryOp::Divide => on!(integers ty, |a, b| a.checked_div(b).unwrap_or(a)),
-        BinaryOp::Remainder if ty == Scalar::Int => function!(i32, |a, b| scalar::remainder_i32(a, b)),
-        BinaryOp::Remainder if ty == Scalar::Uint => function!(u32, |a, b| scalar::remainder_u32(a, b)),
-        BinaryOp::Remainder => on!(integers ty, |a, b| a.checked_rem(b).unwrap_or(0)),
+        BinaryOp::Divide => match ty {
+            Scalar::Int => function!(i32, |a, b| scalar::divide_i32(a, b)),
+            Scalar::Uint | Scalar::Bool => function!(u32, |a, b| scalar::divide_u32(a, b)),
+            Scalar::Long => function!(i64, |a, b| scalar::divide_i64(a, b)),
+            Scalar::Ulong => function!(u64, |a, b| scalar::divide_u64(a, b)),
+            Scalar::Float | Scalar::Double => on!(reals ty, |a, b| a / b),
+        },
+        BinaryOp::Remainder => match ty {
+            Scalar::Int => function!(i32, |a, b| scalar::remainder_i32(a, b)),
+            Scalar::Uint | Scalar::Bool => function!(u32, |a, b| scalar::remainder_u32(a, b)),
+            Scalar::Long => function!(i64, |a, b| scalar::remainder_i64(a, b)),
+            Scalar::Ulong => function!(u64, |a, b| scalar::remainder_u64(a, b)),
+            Scalar::Float => function!(f32, |a, b| scalar::remainder_f32(a, b)),
+            Scalar::Double => function!(f64, |a, b| scalar::double::remainder(a, b)),
+        },
         BinaryOp::And | BinaryOp::AndAlso => function!(u64, |a, b| a & b),
         BinaryOp::Or | BinaryOp::OrElse => function!(u64, |a, b| a | b),
         BinaryOp::Xor => function!(u64, |a, b| a ^ b),
@@ -93,7 +99,7 @@ fn operator(op: BinaryOp, ty: Scalar) -> Function {
 }
 
 #[allow(clippy::unnecessary_cast, reason = "the casts are written once for every type")]
-fn conversion(from: Scalar, to: Scalar) -> Function {
+fn conversion(from: Scalar, to: Scalar) -> ScalarFunction {
     match to {
         Scalar::Int if from == Scalar::Float => function!(f32, |a| scalar::f32_to_i32(a)),
         Scalar::Uint if from == Scalar::Float => function!(f32, |a| scalar::f32_to_u32(a)),
@@ -107,17 +113,25 @@ fn conversion(from: Scalar, to: Scalar) -> Function {
     }
 }
 
-/// The scalar that a type is made of, and the word at which each starts. Handles compare as `uint`s.
-pub fn components(ty: &Type) -> (Scalar, Vec<u32>) {
+/// The scalar that a type is made of. Handles compare as `uint`s.
+pub fn component_type(ty: &Type) -> Scalar {
     match *ty {
-        Type::Scalar(scalar) => (scalar, vec![0]),
-        Type::Vector(scalar, size) => (scalar, (0..size.into()).collect()),
-        Type::Matrix(rows, size) => {
-            let (stride, size) = (u32::from(size.next_power_of_two()), u32::from(size));
-            (Scalar::Float, (0..u32::from(rows) * size).map(|at| at / size * stride + at % size).collect())
+        Type::Scalar(scalar) | Type::Vector(scalar, _) => scalar,
+        Type::Matrix(..) => Scalar::Float,
+        Type::Enum(_) => Scalar::Int,
+        _ => Scalar::Uint,
+    }
+}
+
+/// The word at which each scalar of a type starts.
+pub fn component_offsets(ty: &Type) -> Vec<u32> {
+    match *ty {
+        Type::Vector(_, size) => (0..size.into()).collect(),
+        Type::Matrix(rows, columns) => {
+            let row_starts = (0..u32::from(rows)).map(|row| row * row_stride(columns));
+            row_starts.flat_map(|start| start..start + u32::from(columns)).collect()
         }
-        Type::Enum(_) => (Scalar::Int, vec![0]),
-        _ => (Scalar::Uint, vec![0]),
+        _ => vec![0],
     }
 }
 
@@ -125,33 +139,35 @@ impl Compiler<'_> {
     pub(super) fn apply(
         &mut self,
         to: Register,
-        function: Function,
+        function: ScalarFunction,
         operands: &[Register],
         from: Scalar,
         result: Scalar,
     ) {
+        // The machine always reads three, so the first stands in for those that the function ignores.
         let operands = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&operands[0]));
-        self.push(Op::Apply { to, function, operands, wide: [from, from, from, result].map(is_wide) });
+        let wide_operands = [from.is_wide(); 3];
+        self.push(Op::Apply { to, function, operands, wide_operands, wide_result: result.is_wide() });
     }
 
     /// Applies a function to each component of operands of type `ty`.
     pub(super) fn map(
         &mut self,
-        function: Function,
+        function: ScalarFunction,
         operands: &[Register],
         ty: &Type,
         result: &Type,
     ) -> Register {
-        let (to, (scalar, offsets)) = (self.temporary(self.layouts.size(result)), components(ty));
-        for offset in offsets {
-            let operands: Vec<Register> = operands.iter().map(|it| it.plus(offset)).collect();
-            self.apply(to.plus(offset), function, &operands, scalar, components(result).0);
+        let to = self.temporary(self.layouts.size(result));
+        for offset in component_offsets(ty) {
+            let operands: Vec<Register> = operands.iter().map(|operand| operand.plus(offset)).collect();
+            self.apply(to.plus(offset), function, &operands, component_type(ty), component_type(result));
         }
         to
     }
 
     pub(super) fn scalar_binary(&mut self, op: BinaryOp, ty: Scalar, to: Register, a: Register, b: Register) {
-        let wide = is_wide(ty);
+        let wide = ty.is_wide();
         if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && ty.is_integer() {
             self.push(Op::CheckDivisor { divisor: b, wide });
         }
@@ -164,10 +180,14 @@ impl Compiler<'_> {
             (BinaryOp::Add, Scalar::Float) => Op::AddFloat(to, a, b),
             (BinaryOp::Subtract, Scalar::Float) => Op::SubtractFloat(to, a, b),
             (BinaryOp::Multiply, Scalar::Float) => Op::MultiplyFloat(to, a, b),
-            _ => {
-                let wide = [wide, wide && !op.shifts(), false, wide && !op.compares()];
-                Op::Apply { to, function: operator(op, ty), operands: [a, b, b], wide }
-            }
+            _ => Op::Apply {
+                to,
+                function: operator(op, ty),
+                operands: [a, b, b],
+                // A shift's count is a `uint`, and a comparison gives a `bool`.
+                wide_operands: [wide, wide && !op.shifts(), false],
+                wide_result: wide && !op.compares(),
+            },
         });
     }
 
@@ -177,15 +197,14 @@ impl Compiler<'_> {
             self.push(Op::SameText(to, a, b));
             return if op == BinaryOp::Equal { to } else { self.unary(UnaryOp::Not, &Type::BOOL, to) };
         }
-        let (scalar, offsets) = components(ty);
-        offsets
-            .into_iter()
-            .for_each(|at| self.scalar_binary(op, scalar, to.plus(at), a.plus(at), b.plus(at)));
+        for offset in component_offsets(ty) {
+            self.scalar_binary(op, component_type(ty), to.plus(offset), a.plus(offset), b.plus(offset));
+        }
         to
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, ty: &Type, operand: Register) -> Register {
-        let scalar = components(ty).0;
+        let scalar = component_type(ty);
         let function = match op {
             UnaryOp::Negate if scalar.is_real() => on!(reals scalar, |a| -a),
             UnaryOp::Negate => on!(integers scalar, |a| a.wrapping_neg()),
@@ -196,9 +215,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn convert(&mut self, value: Register, from: &Type, to: &Type) -> Register {
-        match (components(from).0, components(to).0) {
+        match (component_type(from), component_type(to)) {
             (Scalar::Int | Scalar::Uint, Scalar::Int | Scalar::Uint) => value,
-            (a, b) => self.map(conversion(a, b), &[value], from, to),
+            (given, wanted) => self.map(conversion(given, wanted), &[value], from, to),
         }
     }
 }

@@ -1,37 +1,29 @@
-//! Expressions and places. A value's register may be the variable itself, so an operand is saved whenever a later
+//! Expressions. A value's register may be the variable itself, so an operand is saved whenever a later
 //! one could change it.
 
-use warpscope_script::ir::{
-    self, Atomic, BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Math, Node, Passing, Scalar, Type,
-};
+use warpscope_base::invariant::OrBroken;
+use warpscope_script::ir::{self, BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Node, Passing, Type};
 
-use super::{Compiler, Op, Piece, Place, Register};
+use super::{Compiler, Op, Piece, Place, REFERENCE_WORDS, Register};
 use crate::heap;
-use crate::input::Input;
 
+/// Whether evaluating it might change a variable. It errs towards yes, which costs only a copy.
 pub fn has_effects(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Call(..) | ExprKind::Block(..) => true,
         ExprKind::Intrinsic(intrinsic, _) if !matches!(intrinsic, Intrinsic::Math(_)) => true,
         _ => {
             let mut found = false;
-            Node::Expr(expr)
-                .children(&mut |it| found = found || matches!(it, Node::Expr(it) if has_effects(it)));
+            Node::Expr(expr).children(&mut |child| {
+                found = found || matches!(child, Node::Expr(operand) if has_effects(operand));
+            });
             found
         }
     }
 }
 
-impl Place {
-    pub fn plus(self, words: u32) -> Self {
-        match self {
-            Self::Direct(register) => Self::Direct(register.plus(words)),
-            Self::Indirect { array, offset, plus } => Self::Indirect { array, offset, plus: plus + words },
-        }
-    }
-}
-
 impl Compiler<'_> {
+    /// A register that keeps this value, whatever happens to the variable that it came from.
     pub(super) fn saved(&mut self, value: Register, words: u32) -> Register {
         if self.is_temporary(value) {
             return value;
@@ -43,12 +35,18 @@ impl Compiler<'_> {
 
     pub(super) fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Register> {
         let exprs: Vec<&Expr> = exprs.into_iter().collect();
-        let disturbed = exprs.iter().skip(1).rposition(|it| has_effects(it)).map_or(0, |at| at + 1);
-        let value = |(index, expr): (usize, &Expr)| {
+        // Nothing lies ahead of the first, so its effects are not looked for: in a long chain that would be quadratic.
+        let last_with_effects = (1..exprs.len()).rfind(|&index| has_effects(exprs[index])).unwrap_or(0);
+        let mut values = Vec::new();
+        for (index, expr) in exprs.into_iter().enumerate() {
             let value = self.value(expr);
-            if index < disturbed { self.saved(value, self.layouts.size(&expr.ty)) } else { value }
-        };
-        exprs.into_iter().enumerate().map(value).collect()
+            values.push(if index < last_with_effects {
+                self.saved(value, self.layouts.size(&expr.ty))
+            } else {
+                value
+            });
+        }
+        values
     }
 
     pub(super) fn value_into(&mut self, to: Register, expr: &Expr) {
@@ -59,128 +57,14 @@ impl Compiler<'_> {
     }
 
     /// The values one after another.
-    fn row(&mut self, exprs: &[Expr]) -> Register {
-        let start = self.temporary(exprs.iter().map(|it| self.layouts.size(&it.ty)).sum());
-        exprs.iter().fold(start, |at, expr| {
-            self.value_into(at, expr);
-            at.plus(self.layouts.size(&expr.ty))
-        });
+    pub(super) fn row(&mut self, exprs: &[Expr]) -> Register {
+        let start = self.temporary(exprs.iter().map(|expr| self.layouts.size(&expr.ty)).sum());
+        let mut next = start;
+        for expr in exprs {
+            self.value_into(next, expr);
+            next = next.plus(self.layouts.size(&expr.ty));
+        }
         start
-    }
-
-    /// Any expression, as somewhere in memory. If `lasting`, it stays the same place whatever runs next.
-    pub(super) fn place(&mut self, expr: &Expr, lasting: bool) -> Place {
-        match &expr.kind {
-            ExprKind::Local(id) => {
-                let at = self.code.routines[self.function.0 as usize].locals[id.0 as usize];
-                match self.program[self.function].parameters.get(id.0 as usize) {
-                    Some(Passing::Reference) => Place::Indirect { array: at, offset: at.plus(1), plus: 0 },
-                    _ => Place::Direct(at),
-                }
-            }
-            ExprKind::Global(id) => self.code.globals[id.0 as usize],
-            ExprKind::Field(base, index) => {
-                let offset = if let Type::Struct(id) = base.ty {
-                    self.layouts.offsets(id)[*index as usize]
-                } else {
-                    0
-                };
-                self.place(base, lasting).plus(offset)
-            }
-            ExprKind::Swizzle(base, components) if components.len() == 1 => {
-                self.place(base, lasting).plus(components[0].into())
-            }
-            ExprKind::Index(base, indices) if base.ty.is_array() => {
-                let array = self.value(base);
-                let array =
-                    if lasting || indices.iter().any(has_effects) { self.saved(array, 1) } else { array };
-                let signed = indices.iter().any(|it| it.ty == Type::INT);
-                let indices = if let [index] = &indices[..] { self.value(index) } else { self.row(indices) };
-                let offset = self.temporary(1);
-                self.span = expr.span;
-                let at = self.push(Op::Element { to: offset, array, indices, signed });
-                let name = match &base.kind {
-                    ExprKind::Global(id) => Some(&self.program[*id].path),
-                    ExprKind::Local(id) => Some(&self.program[self.function][*id].name),
-                    _ => None,
-                };
-                self.code.array_names.extend(name.map(|name| (at as u32, name.clone())));
-                Place::Indirect { array, offset, plus: 0 }
-            }
-            ExprKind::Index(base, indices) => self.indexed_part(base, &indices[0], expr),
-            _ => Place::Direct(self.value(expr)),
-        }
-    }
-
-    fn indexed_part(&mut self, base: &Expr, index: &Expr, expr: &Expr) -> Place {
-        let (Type::Vector(_, count) | Type::Matrix(count, _)) = base.ty else {
-            return self.place(base, true);
-        };
-        let (whole, order) = match &base.kind {
-            ExprKind::Swizzle(vector, components) => (&**vector, components.as_slice()),
-            _ => (base, &[][..]),
-        };
-        let place = self.place(whole, true);
-        let (pointer, index, offset) = (self.temporary(2), self.value(index), self.temporary(1));
-        self.span = expr.span;
-        self.push(Op::Part { to: offset, index, count: count.into(), stride: self.layouts.stride(&expr.ty) });
-        if !order.is_empty() {
-            let order = self.constant(order.iter().rev().fold(0, |bits, it| bits << 2 | u64::from(*it)));
-            self.apply(
-                offset,
-                |[order, index, _]| order >> (2 * index) & 3,
-                &[order, offset],
-                Scalar::Uint,
-                Scalar::Uint,
-            );
-        }
-        self.pointer(pointer, place);
-        self.push(Op::AddInt(offset, offset, pointer.plus(1)));
-        Place::Indirect { array: pointer, offset, plus: 0 }
-    }
-
-    /// Writes the two words of a reference.
-    fn pointer(&mut self, to: Register, place: Place) {
-        match place {
-            Place::Direct(register) => {
-                self.push(Op::Clear(to, 1));
-                self.push(Op::Address(to.plus(1), register));
-            }
-            Place::Indirect { array, offset, plus } => {
-                let plus = self.constant(plus.into());
-                self.push(Op::Move(to, array));
-                self.push(Op::AddInt(to.plus(1), offset, plus));
-            }
-        }
-    }
-
-    pub(super) fn load(&mut self, place: Place, words: u32) -> Register {
-        match place {
-            Place::Direct(register) => register,
-            Place::Indirect { array, offset, plus } => {
-                let to = self.temporary(words);
-                self.push(Op::Load { to, array, offset, plus, words });
-                to
-            }
-        }
-    }
-
-    pub(super) fn store(&mut self, place: Place, from: Register, words: u32) {
-        match place {
-            Place::Direct(to) => self.give(to, from, words),
-            Place::Indirect { array, offset, plus } => {
-                self.push(Op::Store { from, array, offset, plus, words });
-            }
-        }
-    }
-
-    pub(super) fn gather(&mut self, vector: Place, components: &[u8]) -> Register {
-        let to = self.temporary(components.len() as u32);
-        for (index, component) in (0..).zip(components) {
-            let value = self.load(vector.plus((*component).into()), 1);
-            self.copy(to.plus(index), value, 1);
-        }
-        to
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Register {
@@ -205,7 +89,8 @@ impl Compiler<'_> {
                 self.load(place, words)
             }
             ExprKind::Length(array, dimension) => {
-                let (array, to) = (self.value(array), self.temporary(1));
+                let array = self.value(array);
+                let to = self.temporary(1);
                 self.span = expr.span;
                 self.push(Op::Length(to, array, *dimension));
                 to
@@ -215,16 +100,7 @@ impl Compiler<'_> {
                 self.unary(*op, &expr.ty, operand)
             }
             ExprKind::Binary(op @ (BinaryOp::AndAlso | BinaryOp::OrElse), left, right) => {
-                let to = self.temporary(1);
-                self.value_into(to, left);
-                let skip = self.push(if *op == BinaryOp::AndAlso {
-                    Op::JumpUnless(to, 0)
-                } else {
-                    Op::JumpIf(to, 0)
-                });
-                self.value_into(to, right);
-                self.land([skip]);
-                to
+                self.lazy(*op, left, right)
             }
             ExprKind::Binary(op, left, right) => {
                 let operands = self.values([&**left, right]);
@@ -232,14 +108,7 @@ impl Compiler<'_> {
                 self.binary(*op, &left.ty, operands[0], operands[1])
             }
             ExprKind::Conditional(condition, then, otherwise) => {
-                let (to, condition) = (self.temporary(words), self.value(condition));
-                let skip = self.push(Op::JumpUnless(condition, 0));
-                self.value_into(to, then);
-                let end = self.push(Op::Jump(0));
-                self.land([skip]);
-                self.value_into(to, otherwise);
-                self.land([end]);
-                to
+                self.conditional(condition, then, otherwise, words)
             }
             ExprKind::Convert(operand) => {
                 let value = self.value(operand);
@@ -262,6 +131,29 @@ impl Compiler<'_> {
         }
     }
 
+    /// `&&` or `||`.
+    fn lazy(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Register {
+        let to = self.temporary(1);
+        self.value_into(to, left);
+        let jump = if op == BinaryOp::AndAlso { Op::JumpUnless } else { Op::JumpIf };
+        let skip = self.push(jump(to, Op::UNRESOLVED));
+        self.value_into(to, right);
+        self.land([skip]);
+        to
+    }
+
+    fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr, words: u32) -> Register {
+        let to = self.temporary(words);
+        let condition = self.value(condition);
+        let to_otherwise = self.push(Op::JumpUnless(condition, Op::UNRESOLVED));
+        self.value_into(to, then);
+        let to_end = self.push(Op::Jump(Op::UNRESOLVED));
+        self.land([to_otherwise]);
+        self.value_into(to, otherwise);
+        self.land([to_end]);
+        to
+    }
+
     pub(super) fn cleared(&mut self, words: u32) -> Register {
         let to = self.temporary(words);
         self.push(Op::Clear(to, words));
@@ -278,6 +170,7 @@ impl Compiler<'_> {
             ir::Value::Float(number) => number.to_bits().into(),
             ir::Value::Double(number) => number.to_bits(),
             ir::Value::String(text) => {
+                // A run's heap starts with these, so the handle is known already.
                 self.code.texts.push(text.clone());
                 (heap::FIELDS + self.code.texts.len() as u32).into()
             }
@@ -295,28 +188,19 @@ impl Compiler<'_> {
 
     fn construct(&mut self, parts: &[Expr], expr: &Expr) -> Register {
         let words = self.layouts.size(&expr.ty);
-        match &expr.ty {
-            Type::Array(element, _) => {
-                let (length, offset) = (self.constant(parts.len() as u64), self.constant(0));
-                let (array, stride) = (self.new_array(length, expr), self.layouts.stride(element));
-                for (index, part) in (0..).zip(parts) {
-                    let (top, value) = (self.top, self.value(part));
-                    self.store(
-                        Place::Indirect { array, offset, plus: index * stride },
-                        value,
-                        self.layouts.size(element),
-                    );
-                    self.top = top;
+        match (&expr.ty, parts) {
+            (Type::Array(element, _), _) => self.construct_array(parts, element, expr),
+            (Type::Vector(..), [repeated @ Expr { ty: Type::Scalar(_), .. }]) => {
+                let value = self.value(repeated);
+                let to = self.temporary(words);
+                for index in 0..words {
+                    self.copy(to.plus(index), value, 1);
                 }
-                array
-            }
-            Type::Vector(..) if parts.len() == 1 && parts[0].ty.shape().is_some_and(|it| it.1 == 1) => {
-                let (value, to) = (self.value(&parts[0]), self.temporary(words));
-                (0..words).for_each(|index| self.copy(to.plus(index), value, 1));
                 to
             }
-            Type::Vector(..) => self.row(parts),
-            ty => {
+            (Type::Vector(..), _) => self.row(parts),
+            // A struct or a matrix. Its padding is cleared, since it may go to the device.
+            (ty, _) => {
                 let to = self.cleared(words);
                 for (index, part) in parts.iter().enumerate() {
                     let offset = match ty {
@@ -330,15 +214,27 @@ impl Compiler<'_> {
         }
     }
 
+    fn construct_array(&mut self, parts: &[Expr], element: &Type, expr: &Expr) -> Register {
+        let length = self.constant(parts.len() as u64);
+        let offset = self.constant(0);
+        let array = self.new_array(length, expr);
+        for (index, part) in (0..).zip(parts) {
+            let top = self.top;
+            let value = self.value(part);
+            let place = Place::Indirect { array, offset, plus: index * self.layouts.stride(element) };
+            self.store(place, value, self.layouts.size(element));
+            self.top = top;
+        }
+        array
+    }
+
     fn format(&mut self, pieces: &[ir::Piece], expr: &Expr) -> Register {
-        let values = pieces
-            .iter()
-            .filter_map(|it| if let ir::Piece::Value { value, .. } = it { Some(value) } else { None });
-        let (mut registers, to) = (self.values(values).into_iter(), self.temporary(1));
+        let mut registers = self.values(pieces.iter().filter_map(ir::Piece::value)).into_iter();
+        let to = self.temporary(1);
         let piece = |piece: &ir::Piece| match piece {
             ir::Piece::Text(text) => Piece::Text(text.clone()),
             ir::Piece::Value { value, format, width } => Piece::Value {
-                at: registers.next().unwrap_or(to),
+                at: registers.next().or_broken_with("each value of a format has a register", || to),
                 ty: value.ty.clone(),
                 format: format.clone(),
                 width: *width,
@@ -351,78 +247,31 @@ impl Compiler<'_> {
     }
 
     fn call(&mut self, id: FunctionId, arguments: &[Expr], expr: &Expr) -> Register {
-        // What a reference points at may be a temporary, which must lie below the callee's frame.
-        let passing = &self.program[id].parameters;
-        let argument = |(argument, passing): (&Expr, &Passing)| {
-            let words = if *passing == Passing::Value { self.layouts.size(&argument.ty) } else { 2 };
+        // What a reference points at may be a temporary, which must lie below the callee's frame. So the arguments are
+        // all evaluated first, and then copied to where that frame will be.
+        let mut evaluated = Vec::new();
+        for (argument, passing) in arguments.iter().zip(&self.program[id].parameters) {
+            let words =
+                if *passing == Passing::Value { self.layouts.size(&argument.ty) } else { REFERENCE_WORDS };
             let to = self.temporary(words);
             if *passing == Passing::Value {
                 self.value_into(to, argument);
             } else {
                 let place = self.place(argument, false);
-                self.pointer(to, place);
+                self.refer_to(to, place);
             }
-            (to, words)
-        };
-        let arguments: Vec<(Register, u32)> = arguments.iter().zip(passing).map(argument).collect();
-        let frame = self.temporary(self.layouts.size(&expr.ty));
+            evaluated.push((to, words));
+        }
+
+        let result = self.temporary(self.layouts.size(&expr.ty));
         let top = self.top;
-        for (from, words) in arguments {
+        for (from, words) in evaluated {
             let to = self.temporary(words);
             self.copy(to, from, words);
         }
         self.span = expr.span;
-        self.push(Op::Call(id, frame));
+        self.push(Op::Call(id, result));
         self.top = top;
-        frame
-    }
-
-    fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Expr], expr: &Expr) -> Register {
-        if let Some(input) = Input::of(intrinsic) {
-            return Register(input.0);
-        }
-        match intrinsic {
-            Intrinsic::Math(math) => {
-                let values = self.values(arguments);
-                self.math(math, &values, arguments, &expr.ty)
-            }
-            Intrinsic::Atomic(op) => self.atomic(op, arguments, expr),
-            _ => {
-                let passed = (intrinsic == Intrinsic::Assert).then(|| self.value(&arguments[0]));
-                let skip = passed.map(|it| self.push(Op::JumpIf(it, 0)));
-                let row = self.row(&arguments[skip.iter().len()..]);
-                self.span = expr.span;
-                self.push(Op::Intrinsic(intrinsic, row));
-                self.land(skip);
-                row
-            }
-        }
-    }
-
-    /// With one thread, an atomic operation is an ordinary one.
-    fn atomic(&mut self, op: Atomic, arguments: &[Expr], expr: &Expr) -> Register {
-        let (ty, words) = (&expr.ty, self.layouts.size(&expr.ty));
-        let (place, values) = (self.place(&arguments[0], true), self.values(&arguments[1..]));
-        self.span = expr.span;
-        let old = self.load(place, words);
-        let (old, mut skip) = (self.saved(old, words), None);
-        let new = match op {
-            Atomic::Add => self.binary(BinaryOp::Add, ty, old, values[0]),
-            Atomic::And => self.binary(BinaryOp::And, ty, old, values[0]),
-            Atomic::Or => self.binary(BinaryOp::Or, ty, old, values[0]),
-            Atomic::Xor => self.binary(BinaryOp::Xor, ty, old, values[0]),
-            Atomic::Min => self.each_component(Math::Min, &[old, values[0]], ty, ty),
-            Atomic::Max => self.each_component(Math::Max, &[old, values[0]], ty, ty),
-            Atomic::Exchange => values[0],
-            Atomic::CompareExchange => {
-                let bits = if words == 2 { Type::LONG } else { Type::UINT };
-                let equal = self.binary(BinaryOp::Equal, &bits, old, values[1]);
-                skip = Some(self.push(Op::JumpUnless(equal, 0)));
-                values[0]
-            }
-        };
-        self.store(place, new, words);
-        self.land(skip);
-        old
+        result
     }
 }

@@ -1,121 +1,86 @@
-//! Mathematical built-ins, with the simulator's own arithmetic.
+//! Mathematical built-ins. What one does to a scalar is [`warpscope_base::scalar`]'s; vectors and matrices are unrolled.
 
-use libm::Libm;
-use warpscope_base::scalar;
+use warpscope_base::scalar::{self, double};
 use warpscope_script::ir::{BinaryOp, Expr, Math, Scalar, Type};
 
-use super::arithmetic::{Bits, components, function, on};
-use super::{Compiler, Function, Op, Register};
+use super::arithmetic::{Bits, component_offsets, component_type, function, on};
+use super::{Compiler, Op, Register, ScalarFunction};
 
-/// The function of `libm` by that name, for either kind of real.
-macro_rules! libm {
-    ($scalar:expr, $name:ident($($operand:ident),*)) => {
-        match $scalar {
-            Scalar::Float => function!(f32, |$($operand),*| Libm::<f32>::$name($($operand),*)),
-            _ => function!(f64, |$($operand),*| Libm::<f64>::$name($($operand),*)),
+/// A function of `scalar` for a `float`, and its twin in `scalar::double` for a `double`. One name serves for both
+/// where they share it.
+macro_rules! real {
+    ($ty:expr, $name:ident($($operand:ident),*)) => {
+        real!($ty, $name | $name($($operand),*))
+    };
+    ($ty:expr, $single:ident | $double:ident($($operand:ident),*)) => {
+        if $ty == Scalar::Float {
+            function!(f32, |$($operand),*| scalar::$single($($operand),*))
+        } else {
+            function!(f64, |$($operand),*| double::$double($($operand),*))
         }
     };
 }
 
-fn on_float(math: Math) -> Option<Function> {
-    Some(match math {
-        Math::Min => function!(f32, |a, b| scalar::min_f32(a, b)),
-        Math::Max => function!(f32, |a, b| scalar::max_f32(a, b)),
-        Math::Clamp => function!(f32, |a, b, c| scalar::clamp_f32(a, b, c)),
-        Math::Saturate => function!(f32, |a| scalar::clamp_f32(a, 0.0, 1.0)),
-        Math::Sign => function!(f32, |a| scalar::sign_f32(a)),
-        Math::Fract => function!(f32, |a| scalar::fract(a)),
-        Math::Mix => function!(f32, |a, b, c| scalar::mix(a, b, c)),
-        Math::Step => function!(f32, |a, b| scalar::step(a, b)),
-        Math::Smoothstep => function!(f32, |a, b, c| scalar::smoothstep(a, b, c)),
-        _ => return None,
-    })
+pub fn min(ty: Scalar) -> ScalarFunction {
+    if ty.is_real() { real!(ty, min_f32 | min(a, b)) } else { on!(integers ty, |a, b| a.min(b)) }
 }
 
-/// What a built-in does to one component.
-fn on_scalar(math: Math, ty: Scalar) -> Function {
-    if let Some(function) = on_float(math).filter(|_| ty == Scalar::Float) {
-        return function;
-    }
-    match math {
-        Math::Abs if ty.is_real() => on!(reals ty, |a| a.abs()),
-        Math::Abs if ty == Scalar::Int => function!(i32, |a| a.wrapping_abs()),
-        Math::Abs if ty == Scalar::Long => function!(i64, |a| a.wrapping_abs()),
-        Math::Min => on!(numbers ty, |a, b| a.min(b)),
-        Math::Max => on!(numbers ty, |a, b| a.max(b)),
-        Math::Clamp => on!(numbers ty, |a, b, c| a.max(b).min(c)),
-        Math::Sign if ty == Scalar::Int => function!(i32, |a| a.signum()),
-        Math::Sign if ty == Scalar::Long => function!(i64, |a| a.signum()),
-        Math::Sign => function!(f64, |a| if a == 0.0 { 0.0 } else { a.signum() }),
-        Math::Sqrt => on!(reals ty, |a| a.sqrt()),
-        Math::InverseSqrt => on!(reals ty, |a| 1.0 / a.sqrt()),
-        Math::Exp => libm!(ty, exp(a)),
-        Math::Exp2 => libm!(ty, exp2(a)),
-        Math::Log => libm!(ty, log(a)),
-        Math::Log2 => libm!(ty, log2(a)),
-        Math::Log10 => libm!(ty, log10(a)),
-        Math::Pow => libm!(ty, pow(a, b)),
-        Math::Sin => libm!(ty, sin(a)),
-        Math::Cos => libm!(ty, cos(a)),
-        Math::Tan => libm!(ty, tan(a)),
-        Math::Asin => libm!(ty, asin(a)),
-        Math::Acos => libm!(ty, acos(a)),
-        Math::Atan => libm!(ty, atan(a)),
-        Math::Atan2 => libm!(ty, atan2(a, b)),
-        Math::Sinh => libm!(ty, sinh(a)),
-        Math::Cosh => libm!(ty, cosh(a)),
-        Math::Tanh => libm!(ty, tanh(a)),
-        Math::Asinh => libm!(ty, asinh(a)),
-        Math::Acosh => libm!(ty, acosh(a)),
-        Math::Atanh => libm!(ty, atanh(a)),
-        Math::Floor => on!(reals ty, |a| a.floor()),
-        Math::Ceil => on!(reals ty, |a| a.ceil()),
-        Math::Round => on!(reals ty, |a| a.round_ties_even()),
-        Math::Trunc => on!(reals ty, |a| a.trunc()),
-        Math::Fract => function!(f64, |a| a - a.floor()),
-        Math::Saturate => function!(f64, |a| a.clamp(0.0, 1.0)),
-        Math::Mix => function!(f64, |a, b, c| a * (1.0 - c) + b * c),
-        Math::Step => function!(f64, |a, b| f64::from(a <= b)),
-        Math::Smoothstep => function!(f64, |a, b, c| {
-            let share = ((c - a) / (b - a)).clamp(0.0, 1.0);
-            share * share * (3.0 - 2.0 * share)
-        }),
-        Math::Fma => on!(reals ty, |a, b, c| a * b + c),
-        Math::IsNan => on!(reals ty, |a| a.is_nan()),
-        Math::IsInfinite => on!(reals ty, |a| a.is_infinite()),
-        Math::Select => |[a, b, condition]| if condition as u32 == 0 { a } else { b },
-        Math::CountOneBits => on!(integers ty, |a| a.count_ones()),
-        Math::CountLeadingZeros => on!(integers ty, |a| a.leading_zeros()),
-        Math::CountTrailingZeros => on!(integers ty, |a| a.trailing_zeros()),
-        Math::ReverseBits => on!(integers ty, |a| a.reverse_bits()),
-        Math::FirstLeadingBit if ty == Scalar::Int => function!(i32, |a| scalar::first_leading_bit_i32(a)),
-        Math::FirstLeadingBit => function!(u32, |a| scalar::first_leading_bit_u32(a)),
-        Math::FirstTrailingBit => function!(u32, |a| scalar::first_trailing_bit(a)),
-        _ => |[same, ..]| same,
+pub fn max(ty: Scalar) -> ScalarFunction {
+    if ty.is_real() { real!(ty, max_f32 | max(a, b)) } else { on!(integers ty, |a, b| a.max(b)) }
+}
+
+fn abs(ty: Scalar) -> ScalarFunction {
+    match ty {
+        Scalar::Float | Scalar::Double => on!(reals ty, |a| a.abs()),
+        Scalar::Int => function!(i32, |a| a.wrapping_abs()),
+        Scalar::Long => function!(i64, |a| a.wrapping_abs()),
+        Scalar::Bool | Scalar::Uint | Scalar::Ulong => function!(u64, |a| a),
     }
 }
 
-/// The registers of a matrix's components, row by row. A vector is one row.
-fn grid(value: Register, ty: &Type) -> Vec<Vec<Register>> {
-    let width = if let Type::Vector(_, size) | Type::Matrix(_, size) = *ty { size.into() } else { 1 };
-    components(ty).1.chunks(width).map(|row| row.iter().map(|at| value.plus(*at)).collect()).collect()
+fn sign(ty: Scalar) -> ScalarFunction {
+    match ty {
+        Scalar::Float | Scalar::Double => real!(ty, sign_f32 | sign(a)),
+        Scalar::Int => function!(i32, |a| a.signum()),
+        Scalar::Long => function!(i64, |a| a.signum()),
+        Scalar::Bool | Scalar::Uint | Scalar::Ulong => function!(u64, |a| a.min(1)),
+    }
 }
 
-fn transposed(rows: &[Vec<Register>]) -> Vec<Vec<Register>> {
-    (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column]).collect()).collect()
+fn select([if_false, if_true, condition]: [u64; 3]) -> u64 {
+    if condition as u32 == 0 { if_false } else { if_true }
+}
+
+/// An argument that has been evaluated.
+#[derive(Clone, Copy)]
+struct Operand<'t> {
+    at: Register,
+    ty: &'t Type,
+}
+
+impl Operand<'_> {
+    fn components(self) -> Vec<Register> {
+        component_offsets(self.ty).into_iter().map(|offset| self.at.plus(offset)).collect()
+    }
+
+    /// A vector is one row.
+    fn rows(self) -> Vec<Vec<Register>> {
+        let width =
+            if let Type::Vector(_, size) | Type::Matrix(_, size) = *self.ty { size.into() } else { 1 };
+        self.components().chunks(width).map(<[Register]>::to_vec).collect()
+    }
+
+    /// A vector is one column.
+    fn columns(self) -> Vec<Vec<Register>> {
+        let rows = self.rows();
+        if !matches!(self.ty, Type::Matrix(..)) {
+            return rows;
+        }
+        (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column]).collect()).collect()
+    }
 }
 
 impl Compiler<'_> {
-    pub(super) fn each_component(
-        &mut self,
-        math: Math,
-        values: &[Register],
-        ty: &Type,
-        result: &Type,
-    ) -> Register {
-        self.map(on_scalar(math, components(ty).0), values, ty, result)
-    }
-
     pub(super) fn math(
         &mut self,
         math: Math,
@@ -123,127 +88,216 @@ impl Compiler<'_> {
         arguments: &[Expr],
         result: &Type,
     ) -> Register {
-        let ty = &arguments[0].ty;
-        let (scalar, a) = (components(ty).0, values[0]);
-        let rows = |index: usize| grid(values[index], &arguments[index].ty);
-        match math {
-            Math::Dot => self.dot(scalar, &rows(0)[0], &rows(1)[0]),
-            Math::Length => self.length(a, ty),
-            Math::Distance => {
-                let difference = self.binary(BinaryOp::Subtract, ty, a, values[1]);
-                self.length(difference, ty)
+        let operand = |index: usize| Operand { at: values[index], ty: &arguments[index].ty };
+        let first = operand(0);
+        let ty = component_type(first.ty);
+        let on_each_component = match math {
+            Math::Abs => abs(ty),
+            Math::Min => min(ty),
+            Math::Max => max(ty),
+            Math::Clamp if ty.is_real() => real!(ty, clamp_f32 | clamp(a, b, c)),
+            Math::Clamp => on!(integers ty, |a, b, c| a.max(b).min(c)),
+            Math::Sign => sign(ty),
+            Math::Sqrt => on!(reals ty, |a| a.sqrt()),
+            Math::InverseSqrt => real!(ty, inverse_sqrt(a)),
+            Math::Exp => real!(ty, exp(a)),
+            Math::Exp2 => real!(ty, exp2(a)),
+            Math::Log => real!(ty, log(a)),
+            Math::Log2 => real!(ty, log2(a)),
+            Math::Log10 => real!(ty, log10(a)),
+            Math::Pow => real!(ty, script_pow | pow(a, b)),
+            Math::Sin => real!(ty, sin(a)),
+            Math::Cos => real!(ty, cos(a)),
+            Math::Tan => real!(ty, tan(a)),
+            Math::Asin => real!(ty, asin(a)),
+            Math::Acos => real!(ty, acos(a)),
+            Math::Atan => real!(ty, atan(a)),
+            Math::Atan2 => real!(ty, atan2(a, b)),
+            Math::Sinh => real!(ty, sinh(a)),
+            Math::Cosh => real!(ty, cosh(a)),
+            Math::Tanh => real!(ty, tanh(a)),
+            Math::Asinh => real!(ty, asinh(a)),
+            Math::Acosh => real!(ty, acosh(a)),
+            Math::Atanh => real!(ty, atanh(a)),
+            Math::Floor => on!(reals ty, |a| a.floor()),
+            Math::Ceil => on!(reals ty, |a| a.ceil()),
+            Math::Round => real!(ty, round(a)),
+            Math::Trunc => on!(reals ty, |a| a.trunc()),
+            Math::Fract => real!(ty, fract(a)),
+            Math::Saturate => real!(ty, saturate(a)),
+            Math::Mix => real!(ty, mix(a, b, c)),
+            Math::Step => real!(ty, step(a, b)),
+            Math::Smoothstep => real!(ty, smoothstep(a, b, c)),
+            Math::Fma => real!(ty, multiply_add(a, b, c)),
+            Math::IsNan => on!(reals ty, |a| a.is_nan()),
+            Math::IsInfinite => on!(reals ty, |a| a.is_infinite()),
+            Math::Select if ty.is_wide() => return self.select_wide(values),
+            Math::Select => select,
+            Math::CountOneBits => on!(integers ty, |a| a.count_ones()),
+            Math::CountLeadingZeros => on!(integers ty, |a| a.leading_zeros()),
+            Math::CountTrailingZeros => on!(integers ty, |a| a.trailing_zeros()),
+            Math::ReverseBits => on!(integers ty, |a| a.reverse_bits()),
+            Math::FirstLeadingBit if ty == Scalar::Int => {
+                function!(i32, |a| scalar::first_leading_bit_i32(a))
             }
-            Math::Normalize => {
-                let length = self.length(a, ty);
-                self.by_scalar(BinaryOp::Divide, a, length, ty)
-            }
-            Math::Cross => {
-                let both = [rows(0).remove(0), rows(1).remove(0)];
-                let minor =
-                    |[i, j]: [usize; 2]| self.determinant(&both.each_ref().map(|it| vec![it[i], it[j]]));
-                let parts = [[1, 2], [2, 0], [0, 1]].map(minor);
-                self.assemble(parts, result)
-            }
-            Math::Reflect => {
-                let along = self.dot(scalar, &rows(1)[0], &rows(0)[0]);
-                let twice = self.binary(BinaryOp::Add, &Type::FLOAT, along, along);
-                let change = self.by_scalar(BinaryOp::Multiply, values[1], twice, ty);
-                self.binary(BinaryOp::Subtract, ty, a, change)
-            }
-            Math::Refract => self.refract(values, ty),
-            Math::All | Math::Any => {
-                let op = if math == Math::All { BinaryOp::And } else { BinaryOp::Or };
-                rows(0)[0].iter().fold(a, |so_far, it| self.binary(op, &Type::BOOL, so_far, *it))
-            }
-            Math::Mul => match (ty, &arguments[1].ty) {
-                (Type::Scalar(_), _) => self.by_scalar(BinaryOp::Multiply, values[1], a, result),
-                (_, Type::Scalar(_)) => self.by_scalar(BinaryOp::Multiply, a, values[1], result),
-                (_, right) => {
-                    let columns =
-                        if matches!(right, Type::Matrix(..)) { transposed(&rows(1)) } else { rows(1) };
-                    let mut parts = Vec::new();
-                    for row in rows(0) {
-                        parts.extend(columns.iter().map(|column| self.dot(scalar, &row, column)));
-                    }
-                    self.assemble(parts, result)
-                }
-            },
-            Math::Transpose => self.assemble(transposed(&rows(0)).concat(), result),
-            Math::Determinant => self.determinant(&rows(0)),
-            Math::Bitcast => a,
-            Math::Select if self.layouts.size(ty) == 2 && matches!(ty, Type::Scalar(_)) => {
-                let to = self.temporary(2);
-                let (function, operands) = (on_scalar(math, scalar), [a, values[1], values[2]]);
-                self.push(Op::Apply { to, function, operands, wide: [true, true, false, true] });
-                to
-            }
-            _ => self.each_component(math, values, ty, result),
-        }
+            Math::FirstLeadingBit => function!(u32, |a| scalar::first_leading_bit_u32(a)),
+            Math::FirstTrailingBit => function!(u32, |a| scalar::first_trailing_bit(a)),
+
+            // The rest work on their operands whole.
+            Math::Bitcast => return first.at,
+            Math::Dot => return self.dot(ty, &first.components(), &operand(1).components()),
+            Math::Length => return self.length(first),
+            Math::Distance => return self.distance(first, operand(1)),
+            Math::Normalize => return self.normalize(first),
+            Math::Cross => return self.cross(first, operand(1)),
+            Math::Reflect => return self.reflect(first, operand(1)),
+            Math::Refract => return self.refract(first, operand(1), values[2]),
+            Math::All => return self.reduce_bools(BinaryOp::And, first),
+            Math::Any => return self.reduce_bools(BinaryOp::Or, first),
+            Math::Mul => return self.product(first, operand(1), result),
+            Math::Transpose => return self.assemble(first.columns().concat(), result),
+            Math::Determinant => return self.determinant(&first.rows()),
+        };
+        self.map(on_each_component, values, first.ty, result)
     }
 
-    fn assemble(&mut self, parts: impl IntoIterator<Item = Register>, ty: &Type) -> Register {
-        let to = self.cleared(self.layouts.size(ty));
-        parts
-            .into_iter()
-            .zip(components(ty).1)
-            .for_each(|(part, offset)| self.copy(to.plus(offset), part, 1));
+    /// Its condition is narrower than its other operands.
+    fn select_wide(&mut self, values: &[Register]) -> Register {
+        let to = self.temporary(2);
+        let operands = [values[0], values[1], values[2]];
+        self.push(Op::Apply {
+            to,
+            function: select,
+            operands,
+            wide_operands: [true, true, false],
+            wide_result: true,
+        });
         to
     }
 
-    fn dot(&mut self, scalar: Scalar, a: &[Register], b: &[Register]) -> Register {
-        let (sum, product) = (self.temporary(2), self.temporary(2));
-        self.scalar_binary(BinaryOp::Multiply, scalar, sum, a[0], b[0]);
+    /// A vector or a matrix, from its components.
+    fn assemble(&mut self, parts: impl IntoIterator<Item = Register>, ty: &Type) -> Register {
+        let to = self.cleared(self.layouts.size(ty));
+        for (part, offset) in parts.into_iter().zip(component_offsets(ty)) {
+            self.copy(to.plus(offset), part, 1);
+        }
+        to
+    }
+
+    fn by_scalar(&mut self, op: BinaryOp, value: Operand, factor: Register) -> Register {
+        let to = self.cleared(self.layouts.size(value.ty));
+        for offset in component_offsets(value.ty) {
+            self.scalar_binary(op, component_type(value.ty), to.plus(offset), value.at.plus(offset), factor);
+        }
+        to
+    }
+
+    fn reduce_bools(&mut self, op: BinaryOp, vector: Operand) -> Register {
+        let mut result = vector.at;
+        for component in vector.components() {
+            result = self.binary(op, &Type::BOOL, result, component);
+        }
+        result
+    }
+
+    /// Summed from the left, as the simulator does.
+    fn dot(&mut self, ty: Scalar, a: &[Register], b: &[Register]) -> Register {
+        let sum = self.temporary(2);
+        let product = self.temporary(2);
+        self.scalar_binary(BinaryOp::Multiply, ty, sum, a[0], b[0]);
         for (a, b) in a.iter().zip(b).skip(1) {
-            self.scalar_binary(BinaryOp::Multiply, scalar, product, *a, *b);
-            self.scalar_binary(BinaryOp::Add, scalar, sum, sum, product);
+            self.scalar_binary(BinaryOp::Multiply, ty, product, *a, *b);
+            self.scalar_binary(BinaryOp::Add, ty, sum, sum, product);
         }
         sum
     }
 
-    fn length(&mut self, vector: Register, ty: &Type) -> Register {
-        let (parts, scalar) = (grid(vector, ty).concat(), components(ty).0);
-        let square = self.dot(scalar, &parts, &parts);
-        self.each_component(Math::Sqrt, &[square], &Type::Scalar(scalar), &Type::Scalar(scalar))
+    fn length(&mut self, vector: Operand) -> Register {
+        let square = self.dot(Scalar::Float, &vector.components(), &vector.components());
+        self.map(function!(f32, |a| a.sqrt()), &[square], &Type::FLOAT, &Type::FLOAT)
     }
 
-    fn by_scalar(&mut self, op: BinaryOp, value: Register, factor: Register, ty: &Type) -> Register {
-        let (to, (scalar, offsets)) = (self.cleared(self.layouts.size(ty)), components(ty));
-        offsets
-            .into_iter()
-            .for_each(|at| self.scalar_binary(op, scalar, to.plus(at), value.plus(at), factor));
+    fn distance(&mut self, a: Operand, b: Operand) -> Register {
+        let difference = self.binary(BinaryOp::Subtract, a.ty, a.at, b.at);
+        self.length(Operand { at: difference, ty: a.ty })
+    }
+
+    fn normalize(&mut self, vector: Operand) -> Register {
+        let length = self.length(vector);
+        self.by_scalar(BinaryOp::Divide, vector, length)
+    }
+
+    fn cross(&mut self, a: Operand, b: Operand) -> Register {
+        let (top, bottom) = (a.components(), b.components());
+        let minor =
+            |[i, j]: [usize; 2]| self.determinant(&[vec![top[i], top[j]], vec![bottom[i], bottom[j]]]);
+        let parts = [[1, 2], [2, 0], [0, 1]].map(minor);
+        self.assemble(parts, a.ty)
+    }
+
+    fn reflect(&mut self, incident: Operand, normal: Operand) -> Register {
+        let along = self.dot(Scalar::Float, &normal.components(), &incident.components());
+        let twice = self.binary(BinaryOp::Add, &Type::FLOAT, along, along);
+        let change = self.by_scalar(BinaryOp::Multiply, normal, twice);
+        self.binary(BinaryOp::Subtract, incident.ty, incident.at, change)
+    }
+
+    /// WGSL's formula, with its `k`. Total internal reflection gives zeros.
+    fn refract(&mut self, incident: Operand, normal: Operand, ratio: Register) -> Register {
+        let float = &Type::FLOAT;
+        let words = self.layouts.size(incident.ty);
+        let cosine = self.dot(Scalar::Float, &normal.components(), &incident.components());
+        let k = function!(f32, |ratio, cosine| 1.0 - ratio * ratio * (1.0 - cosine * cosine));
+        let k = self.map(k, &[ratio, cosine], float, float);
+        let is_reflected = self.map(function!(f32, |k| k < 0.0), &[k], float, &Type::BOOL);
+        let to = self.cleared(words);
+        let skip = self.push(Op::JumpIf(is_reflected, Op::UNRESOLVED));
+
+        let bend = function!(f32, |ratio, cosine, k| ratio * cosine + k.sqrt());
+        let bend = self.map(bend, &[ratio, cosine, k], float, float);
+        let straight = self.by_scalar(BinaryOp::Multiply, incident, ratio);
+        let bent = self.by_scalar(BinaryOp::Multiply, normal, bend);
+        let result = self.binary(BinaryOp::Subtract, incident.ty, straight, bent);
+        self.copy(to, result, words);
+        self.land([skip]);
         to
+    }
+
+    fn product(&mut self, left: Operand, right: Operand, result: &Type) -> Register {
+        if matches!(left.ty, Type::Scalar(_)) {
+            return self.by_scalar(BinaryOp::Multiply, right, left.at);
+        }
+        if matches!(right.ty, Type::Scalar(_)) {
+            return self.by_scalar(BinaryOp::Multiply, left, right.at);
+        }
+        let columns = right.columns();
+        let mut parts = Vec::new();
+        for row in left.rows() {
+            for column in &columns {
+                parts.push(self.dot(Scalar::Float, &row, column));
+            }
+        }
+        self.assemble(parts, result)
     }
 
     /// By expansion along the first row.
     fn determinant(&mut self, rows: &[Vec<Register>]) -> Register {
-        let mut total = rows[0][0];
-        for column in (0..rows.len()).filter(|_| rows.len() > 1) {
-            let minor: Vec<_> =
-                rows[1..].iter().map(|row| [&row[..column], &row[column + 1..]].concat()).collect();
-            let minor = self.determinant(&minor);
-            let term = self.binary(BinaryOp::Multiply, &Type::FLOAT, rows[0][column], minor);
+        if rows.len() == 1 {
+            return rows[0][0];
+        }
+        let mut total = self.cofactor_term(rows, 0);
+        for column in 1..rows.len() {
+            let term = self.cofactor_term(rows, column);
             let op = if column % 2 == 0 { BinaryOp::Add } else { BinaryOp::Subtract };
-            total = if column == 0 { term } else { self.binary(op, &Type::FLOAT, total, term) };
+            total = self.binary(op, &Type::FLOAT, total, term);
         }
         total
     }
 
-    fn refract(&mut self, values: &[Register], ty: &Type) -> Register {
-        let (incident, normal, ratio) = (values[0], values[1], values[2]);
-        let cosine = self.dot(Scalar::Float, &grid(normal, ty)[0], &grid(incident, ty)[0]);
-        let float = &Type::FLOAT;
-        let square =
-            self.map(function!(f32, |r, c| 1.0 - r * r * (1.0 - c * c)), &[ratio, cosine], float, float);
-        let is_total = self.map(function!(f32, |k| k < 0.0), &[square], float, &Type::BOOL);
-        let to = self.cleared(self.layouts.size(ty));
-        let skip = self.push(Op::JumpIf(is_total, 0));
-        let bend =
-            self.map(function!(f32, |r, c, k| r * c + k.sqrt()), &[ratio, cosine, square], float, float);
-        let [straight, bent] =
-            [(incident, ratio), (normal, bend)].map(|(v, by)| self.by_scalar(BinaryOp::Multiply, v, by, ty));
-        let result = self.binary(BinaryOp::Subtract, ty, straight, bent);
-        self.copy(to, result, self.layouts.size(ty));
-        self.land([skip]);
-        to
+    /// An element of the first row times its minor, without the sign.
+    fn cofactor_term(&mut self, rows: &[Vec<Register>], column: usize) -> Register {
+        let without_column = |row: &Vec<Register>| [&row[..column], &row[column + 1..]].concat();
+        let minor = self.determinant(&rows[1..].iter().map(without_column).collect::<Vec<_>>());
+        self.binary(BinaryOp::Multiply, &Type::FLOAT, rows[0][column], minor)
     }
 }

@@ -6,7 +6,9 @@
 
 mod arithmetic;
 mod expression;
+mod intrinsic;
 mod math;
+mod place;
 mod statement;
 
 use std::collections::BTreeMap;
@@ -14,7 +16,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use warpscope_base::source::Span;
-use warpscope_script::ir::{FunctionId, GlobalId, Intrinsic, Passing, Program, Type};
+use warpscope_codegen::Kernels;
+use warpscope_script::ir::{FunctionId, LocalId, Passing, Program, Type};
 
 use crate::heap;
 use crate::input::INPUT_WORDS;
@@ -26,6 +29,8 @@ pub struct Register(u32);
 
 impl Register {
     const IN_FRAME: u32 = 1 << 31;
+    /// Where a function leaves its result.
+    const RESULT: Self = Self(Self::IN_FRAME);
 
     #[inline]
     pub fn address(self, frame: usize) -> usize {
@@ -49,7 +54,28 @@ pub enum Place {
     },
 }
 
-pub type Function = fn([u64; 3]) -> u64;
+/// A [`Place::Indirect`] as a value: the handle, then the word.
+const REFERENCE_WORDS: u32 = 2;
+
+/// From the bits of up to three operands to the bits of the result.
+pub type ScalarFunction = fn([u64; 3]) -> u64;
+
+/// What the machine does outside its loop. Each takes the arguments of the intrinsic of the same name.
+#[derive(Clone, Copy, Debug)]
+pub enum Builtin {
+    Print,
+    /// An `Assert` whose condition was false, with its message.
+    Fail,
+    Dispatch(FunctionId),
+    Render(FunctionId),
+    ArrayCopy,
+    ArrayFill,
+    ArraySort,
+    StringUnits,
+    StringFromUnits,
+    /// An intrinsic that has no meaning on the CPU.
+    KernelOnly,
+}
 
 /// Where they have them, the first register is the result and the rest are operands.
 #[derive(Clone, Copy, Debug)]
@@ -68,13 +94,15 @@ pub enum Op {
     AddFloat(Register, Register, Register),
     SubtractFloat(Register, Register, Register),
     MultiplyFloat(Register, Register, Register),
-    /// `wide` says which operands have 64 bits, and then whether the result has.
+    /// What is wide has 64 bits.
     Apply {
         to: Register,
-        function: Function,
+        function: ScalarFunction,
         operands: [Register; 3],
-        wide: [bool; 4],
+        wide_operands: [bool; 3],
+        wide_result: bool,
     },
+    /// Warns of a zero.
     CheckDivisor {
         divisor: Register,
         wide: bool,
@@ -122,7 +150,12 @@ pub enum Op {
     Format(Register, u32),
     SameText(Register, Register, Register),
     /// The arguments lie one after another, and a result takes their place.
-    Intrinsic(Intrinsic, Register),
+    Builtin(Builtin, Register),
+}
+
+impl Op {
+    /// The target of a forward jump, until [`Compiler::land`] gives it one.
+    const UNRESOLVED: u32 = 0;
 }
 
 pub enum Piece {
@@ -133,7 +166,7 @@ pub enum Piece {
 #[derive(Clone, Default)]
 pub struct Routine {
     pub code: Range<u32>,
-    /// A `ref` parameter is two words, those of [`Place::Indirect`].
+    /// A `ref` parameter has [`REFERENCE_WORDS`].
     pub locals: Vec<Register>,
     pub frame_words: u32,
 }
@@ -169,18 +202,22 @@ struct Compiler<'a> {
     code: Code,
     constants: BTreeMap<u64, Register>,
     function: FunctionId,
-    /// The first word after the locals, the first free word, and the most ever in use.
+    /// The frame's first word after its locals.
     temporaries: u32,
+    /// Its first free word. Temporaries are a stack: setting this back frees them.
     top: u32,
+    /// The most that `top` has been.
     frame_words: u32,
     exits: Vec<Exits>,
     /// Where a jump last landed.
     last_label: usize,
+    /// The statements being compiled belong to an expression, so they are no steps.
     inside_expression: bool,
+    /// What the next operation points at.
     span: Span,
 }
 
-pub fn compile(program: &Program, layouts: &Layouts, device_fields: &[GlobalId]) -> Code {
+pub fn compile(program: &Program, layouts: &Layouts, kernels: &Kernels) -> Code {
     let mut compiler = Compiler {
         program,
         layouts,
@@ -195,7 +232,7 @@ pub fn compile(program: &Program, layouts: &Layouts, device_fields: &[GlobalId])
         inside_expression: false,
         span: Span::default(),
     };
-    compiler.place_globals(device_fields);
+    compiler.place_globals(kernels);
     compiler.code.routines = program.function_ids().map(|id| compiler.frame(id)).collect();
     for id in program.function_ids().filter(|id| program[*id].cpu || *id == program.initialise) {
         compiler.routine(id);
@@ -204,15 +241,16 @@ pub fn compile(program: &Program, layouts: &Layouts, device_fields: &[GlobalId])
 }
 
 impl Compiler<'_> {
-    fn place_globals(&mut self, device_fields: &[GlobalId]) {
+    fn place_globals(&mut self, kernels: &Kernels) {
         for global in &self.program.globals {
             let at = self.code.statics.len();
             self.code.globals.push(Place::Direct(Register(at as u32)));
             self.code.statics.resize(at + self.layouts.size(&global.ty) as usize, 0);
         }
-        let layout = crate::compiled::fields_layout(self.program, device_fields);
-        let (array, offset) = (self.constant(heap::FIELDS.into()), self.constant(0));
-        for (id, (bytes, _)) in device_fields.iter().zip(layout.parts()) {
+        // Those that kernels write lie in an array, which knows which side has its fresh copy.
+        let array = self.constant(heap::FIELDS.into());
+        let offset = self.constant(0);
+        for (id, (bytes, _)) in kernels.device_fields().iter().zip(kernels.fields_layout().parts()) {
             self.code.globals[id.0 as usize] = Place::Indirect { array, offset, plus: bytes / 4 };
         }
     }
@@ -223,20 +261,29 @@ impl Compiler<'_> {
         for (index, local) in function.locals.iter().enumerate() {
             routine.locals.push(Register(Register::IN_FRAME | routine.frame_words));
             let is_reference = function.parameters.get(index) == Some(&Passing::Reference);
-            routine.frame_words += if is_reference { 2 } else { self.layouts.size(&local.ty) };
+            routine.frame_words += if is_reference { REFERENCE_WORDS } else { self.layouts.size(&local.ty) };
         }
         routine
     }
 
     fn routine(&mut self, id: FunctionId) {
         let start = self.code.ops.len() as u32;
-        let locals = self.code.routines[id.0 as usize].frame_words;
-        (self.function, self.temporaries, self.top, self.frame_words) = (id, locals, locals, locals);
+        self.function = id;
+        self.temporaries = self.code.routines[id.0 as usize].frame_words;
+        self.top = self.temporaries;
+        self.frame_words = self.temporaries;
+
         self.block(&self.program[id].body);
         self.span = self.program[id].span;
         self.push(Op::Return);
+
         let routine = &mut self.code.routines[id.0 as usize];
-        (routine.code, routine.frame_words) = (start..self.code.ops.len() as u32, self.frame_words);
+        routine.code = start..self.code.ops.len() as u32;
+        routine.frame_words = self.frame_words;
+    }
+
+    fn local(&self, id: LocalId) -> Register {
+        self.code.routines[self.function.0 as usize].locals[id.0 as usize]
     }
 
     fn push(&mut self, op: Op) -> usize {
@@ -273,9 +320,11 @@ impl Compiler<'_> {
     /// As [`Self::copy`], of a value that nothing else will read: its operation may then write in place.
     fn give(&mut self, to: Register, from: Register, words: u32) {
         use Op::*;
+        // Where a jump lands here, the last operation is not the only one that can have made the value.
+        let is_straight_line = self.last_label < self.code.ops.len();
         if words == 1
             && self.is_temporary(from)
-            && self.last_label < self.code.ops.len()
+            && is_straight_line
             && let Some(
                 AddInt(result, ..)
                 | SubtractInt(result, ..)
@@ -284,7 +333,7 @@ impl Compiler<'_> {
                 | SubtractFloat(result, ..)
                 | MultiplyFloat(result, ..)
                 | Load { to: result, words: 1, .. }
-                | Apply { to: result, wide: [.., false], .. },
+                | Apply { to: result, wide_result: false, .. },
             ) = self.code.ops.last_mut()
             && *result == from
         {
@@ -294,6 +343,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// The address of the next operation, as the target of a jump.
     fn label(&mut self) -> u32 {
         self.last_label = self.code.ops.len();
         self.last_label as u32

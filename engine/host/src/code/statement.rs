@@ -1,7 +1,8 @@
 //! Statements. Each is one step, as in a kernel; so is each test of a loop.
 
+use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::source::Span;
-use warpscope_script::ir::{BinaryOp, Case, Expr, ExprKind, Scalar, Stmt, StmtKind};
+use warpscope_script::ir::{BinaryOp, Case, Expr, Scalar, Stmt, StmtKind};
 
 use super::expression::has_effects;
 use super::{Compiler, Exits, Op, Register};
@@ -25,91 +26,122 @@ impl Compiler<'_> {
             self.step(statement.span);
         }
         match &statement.kind {
-            StmtKind::Let(id, value) => {
-                let to = self.code.routines[self.function.0 as usize].locals[id.0 as usize];
-                self.value_into(to, value);
-            }
+            StmtKind::Let(id, value) => self.value_into(self.local(*id), value),
             StmtKind::Assign { target, op, value } => self.assign(target, *op, value, statement.span),
-            StmtKind::Eval(expr) => drop(self.value(expr)),
-            StmtKind::Block(block) => self.block(block),
-            StmtKind::If { condition, then, otherwise } => {
-                let condition = self.value(condition);
-                let mut skip = self.push(Op::JumpUnless(condition, 0));
-                self.block(then);
-                if !otherwise.is_empty() {
-                    let end = self.push(Op::Jump(0));
-                    self.land([std::mem::replace(&mut skip, end)]);
-                    self.block(otherwise);
-                }
-                self.land([skip]);
+            StmtKind::Eval(expr) => {
+                self.value(expr);
             }
+            StmtKind::Block(block) => self.block(block),
+            StmtKind::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
             StmtKind::Loop { condition, test_first, body, step } => {
-                let first = test_first.then(|| self.push(Op::Jump(0)));
-                let start = self.label();
-                let exits = self.enclosed(true, |this| this.block(body));
-                self.land(exits.continues);
-                self.block(step);
-                self.land(first);
-                self.step(condition.as_ref().map_or(statement.span, |it| it.span));
-                let condition = condition.as_ref().map(|it| self.value(it));
-                self.push(condition.map_or(Op::Jump(start), |it| Op::JumpIf(it, start)));
-                self.land(exits.breaks);
+                self.repeat(condition.as_ref(), *test_first, body, step, statement.span);
             }
             StmtKind::Switch { value, cases } => self.switch(value, cases),
             StmtKind::Break => {
-                let jump = self.push(Op::Jump(0));
-                self.exits.last_mut().into_iter().for_each(|it| it.breaks.push(jump));
+                let jump = self.push(Op::Jump(Op::UNRESOLVED));
+                match self.exits.last_mut() {
+                    Some(exits) => exits.breaks.push(jump),
+                    None => invariant::broken("a `break` lies in a loop or a switch"),
+                }
             }
             StmtKind::Continue => {
-                let jump = self.push(Op::Jump(0));
-                self.exits
-                    .iter_mut()
-                    .rfind(|it| it.is_loop)
-                    .into_iter()
-                    .for_each(|it| it.continues.push(jump));
+                let jump = self.push(Op::Jump(Op::UNRESOLVED));
+                match self.exits.iter_mut().rfind(|exits| exits.is_loop) {
+                    Some(exits) => exits.continues.push(jump),
+                    None => invariant::broken("a `continue` lies in a loop"),
+                }
             }
             StmtKind::Return(value) => {
                 if let Some(value) = value {
-                    self.value_into(Register(Register::IN_FRAME), value);
+                    self.value_into(Register::RESULT, value);
                 }
                 self.push(Op::Return);
             }
         }
     }
 
+    fn branch(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
+        let condition = self.value(condition);
+        let past_then = self.push(Op::JumpUnless(condition, Op::UNRESOLVED));
+        self.block(then);
+        if otherwise.is_empty() {
+            return self.land([past_then]);
+        }
+        let to_end = self.push(Op::Jump(Op::UNRESOLVED));
+        self.land([past_then]);
+        self.block(otherwise);
+        self.land([to_end]);
+    }
+
+    /// The test stands at the bottom, so that an iteration takes one jump.
+    fn repeat(
+        &mut self,
+        condition: Option<&Expr>,
+        test_first: bool,
+        body: &[Stmt],
+        step: &[Stmt],
+        span: Span,
+    ) {
+        let to_test = if test_first { Some(self.push(Op::Jump(Op::UNRESOLVED))) } else { None };
+        let start = self.label();
+        let exits = self.enclosed(true, |this| this.block(body));
+        self.land(exits.continues);
+        self.block(step);
+
+        self.land(to_test);
+        if let Some(condition) = condition {
+            self.step(condition.span);
+            let holds = self.value(condition);
+            self.push(Op::JumpIf(holds, start));
+        } else {
+            // Even an empty, endless loop takes steps, so that a limit stops it.
+            self.step(span);
+            self.push(Op::Jump(start));
+        }
+        self.land(exits.breaks);
+    }
+
     fn enclosed(&mut self, is_loop: bool, compile: impl FnOnce(&mut Self)) -> Exits {
         self.exits.push(Exits { is_loop, ..Exits::default() });
         compile(self);
-        self.exits.pop().unwrap_or_default()
+        self.exits.pop().or_broken("exits nest")
     }
 
     fn switch(&mut self, value: &Expr, cases: &[Case]) {
-        let (value, matches) = (self.value(value), self.temporary(1));
-        let mut test = |label: &i64| {
-            let label = self.constant((*label as u32).into());
-            self.scalar_binary(BinaryOp::Equal, Scalar::Uint, matches, value, label);
-            self.push(Op::JumpIf(matches, 0))
-        };
-        let entries: Vec<Vec<usize>> =
-            cases.iter().map(|case| case.labels.iter().map(&mut test).collect()).collect();
-        let mut unmatched = Some(self.push(Op::Jump(0)));
-        let mut ends = Vec::new();
+        let value = self.value(value);
+        let matches = self.temporary(1);
+        let mut entries = Vec::new();
+        for case in cases {
+            let mut jumps = Vec::new();
+            for label in &case.labels {
+                let label = self.constant((*label as u32).into());
+                self.scalar_binary(BinaryOp::Equal, Scalar::Uint, matches, value, label);
+                jumps.push(self.push(Op::JumpIf(matches, Op::UNRESOLVED)));
+            }
+            entries.push(jumps);
+        }
+        let unmatched = self.push(Op::Jump(Op::UNRESOLVED));
+        let mut to_end = Vec::new();
+        match cases.iter().position(|case| case.default) {
+            Some(default) => entries[default].push(unmatched),
+            None => to_end.push(unmatched),
+        }
+
         let exits = self.enclosed(false, |this| {
-            for (case, entries) in cases.iter().zip(entries) {
-                this.land(entries.into_iter().chain(unmatched.take_if(|_| case.default)));
+            for (case, jumps) in cases.iter().zip(entries) {
+                this.land(jumps);
                 this.block(&case.body);
-                ends.push(this.push(Op::Jump(0)));
+                to_end.push(this.push(Op::Jump(Op::UNRESOLVED)));
             }
         });
-        self.land(exits.breaks.into_iter().chain(ends).chain(unmatched));
+        self.land(exits.breaks.into_iter().chain(to_end));
     }
 
     fn assign(&mut self, target: &Expr, op: Option<BinaryOp>, source: &Expr, span: Span) {
-        let (whole, components) = match &target.kind {
-            ExprKind::Swizzle(vector, components) if components.len() > 1 => (&**vector, &components[..]),
-            _ => (target, &[][..]),
-        };
-        let (words, is_disturbed) = (self.layouts.size(&target.ty), has_effects(source));
+        let (whole, components) = target.split_swizzle();
+        let words = self.layouts.size(&target.ty);
+        // The right side runs after the target is found and read, and may change either.
+        let is_disturbed = has_effects(source);
         let place = self.place(whole, is_disturbed);
         let value = match op {
             Some(op) => {
@@ -130,6 +162,7 @@ impl Compiler<'_> {
         if components.is_empty() {
             return self.store(place, value, words);
         }
+        // In `v.yx = v`, the first store would change what the second reads.
         let value = self.saved(value, words);
         for (index, component) in (0..).zip(components) {
             self.store(place.plus((*component).into()), value.plus(index), 1);

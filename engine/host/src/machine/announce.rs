@@ -41,7 +41,8 @@ impl Host {
 
     pub(super) fn announce_touched(&mut self, span: Span, clock: &Clock, observer: &mut dyn Observer) {
         if self.touched.is_empty() || !observer.interest().host_accesses {
-            return self.touched.clear();
+            self.touched.clear();
+            return;
         }
         for touched in self.touched.drain(..) {
             touched.announce(&self.heap, span, clock, observer);

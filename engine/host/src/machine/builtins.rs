@@ -6,31 +6,34 @@ use warpscope_base::driver::Yield;
 use warpscope_base::finding::Kind;
 use warpscope_base::observer::HostDeed;
 use warpscope_base::source::Span;
-use warpscope_script::ir::{Intrinsic, Scalar, Type};
+use warpscope_script::ir::{self, Scalar, Type};
 
 use super::{Host, Interruption, fault};
-use crate::code::Piece;
-use crate::heap::Array;
-use crate::layout::wide;
-use crate::wgsl::element_of;
+use crate::array::{Array, Header};
+use crate::code::{Builtin, Piece};
+use crate::layout::read_wide;
 use crate::{format, kernel_log};
 
 const LONGEST_STRING_BYTES: usize = 64 << 20;
 
 impl Host {
     pub(super) fn blank_array(&self, ty: &Type, given: &[u32]) -> Array {
-        let (element, layouts) = (element_of(ty), &self.compiled.layouts);
+        let element = ty.element_or_self();
+        let layouts = &self.compiled.layouts;
         let lengths = [0, 1, 2].map(|axis| given.get(axis).copied().unwrap_or(1));
         Array::new(ty.clone(), lengths, layouts.stride(&element), layouts.holds_handles(&element))
     }
 
     pub(super) fn new_array(&mut self, ty: &Type, lengths: &[u32], span: Span) -> Result<u32, Interruption> {
-        if let Some(length) = lengths.iter().map(|it| *it as i32).find(|it| *it < 0) {
+        if let Some(length) = lengths.iter().map(|length| *length as i32).find(|length| *length < 0) {
             let message = format!("an array cannot have a length of {length}");
             return Err(fault(Kind::OutOfBounds, span, message, "a length is from 0 to 2147483647"));
         }
-        let element = u64::from(self.compiled.layouts.stride(&element_of(ty))) * 4;
-        self.make_room(lengths.iter().fold(element, |bytes, it| bytes.saturating_mul((*it).into())), span)?;
+        let element = u64::from(self.compiled.layouts.stride(&ty.element_or_self())) * 4;
+        self.make_room(
+            lengths.iter().fold(element, |bytes, length| bytes.saturating_mul((*length).into())),
+            span,
+        )?;
         let array = self.blank_array(ty, lengths);
         let words = 0..array.word_count();
         self.count_moved(words.len());
@@ -41,12 +44,8 @@ impl Host {
 
     fn new_text(&mut self, text: String, span: Span) -> Result<u32, Interruption> {
         if text.len() > LONGEST_STRING_BYTES {
-            return Err(fault(
-                Kind::Limit,
-                span,
-                "this string is longer than the limit of 64 MiB".into(),
-                "use an array",
-            ));
+            let message = "this string is longer than the limit of 64 MiB".into();
+            return Err(fault(Kind::Limit, span, message, "use an array"));
         }
         self.make_room(text.len() as u64, span)?;
         self.count_looped(text.len() / 4);
@@ -57,6 +56,7 @@ impl Host {
         let mut text = String::new();
         for piece in pieces {
             match piece {
+                // It is refused below, so it need grow no further.
                 _ if text.len() > LONGEST_STRING_BYTES => break,
                 Piece::Text(part) => text += part,
                 Piece::Value { at, ty, format, width } => {
@@ -65,29 +65,31 @@ impl Host {
                         Type::String => self.heap.text(words[0]).into(),
                         _ => format::numbers(&self.compiled.program, ty, words, format),
                     };
-                    text += &format::padded(part, *width);
+                    text += &ir::Piece::padded(part, *width);
                 }
             }
         }
         self.new_text(text, span)
     }
 
-    /// The words of `count` elements from `start`, or of them all.
+    fn header(&self, handle: u32, span: Span) -> Result<&Header, Interruption> {
+        match self.heap.array(handle) {
+            Some(array) => Ok(&array.header),
+            None => {
+                Err(fault(Kind::OutOfBounds, span, "the array is null".into(), "make it with `new` first"))
+            }
+        }
+    }
+
+    /// The words of `count` elements from `start`.
     fn elements(
         &self,
         handle: u32,
-        part: Option<(u32, u32)>,
+        start: u32,
+        count: u32,
         span: Span,
     ) -> Result<Range<usize>, Interruption> {
-        let Some(array) = self.heap.array(handle).map(|it| &it.header) else {
-            return Err(fault(
-                Kind::OutOfBounds,
-                span,
-                "the array is null".into(),
-                "make it with `new` first",
-            ));
-        };
-        let (start, count) = part.unwrap_or((0, array.count));
+        let array = self.header(handle, span)?;
         if u64::from(start) + u64::from(count) > array.count.into() {
             let (start, count) = (start as i32, count as i32);
             let message =
@@ -98,8 +100,13 @@ impl Host {
     }
 
     fn read(&mut self, handle: u32, words: Range<usize>, span: Span) -> Result<Vec<u32>, Interruption> {
-        let found = self.heap.array_mut(handle).and_then(|it| it.read(words)).map(<[u32]>::to_vec);
+        let found = self.heap.array_mut(handle).and_then(|array| array.read(words)).map(<[u32]>::to_vec);
         found.ok_or_else(|| self.download(handle, span))
+    }
+
+    fn read_all(&mut self, handle: u32, span: Span) -> Result<Vec<u32>, Interruption> {
+        let words = self.elements(handle, 0, self.header(handle, span)?.count, span)?;
+        self.read(handle, words, span)
     }
 
     pub(super) fn write(&mut self, handle: u32, start: usize, words: &[u32], deed: HostDeed) {
@@ -110,83 +117,86 @@ impl Host {
     }
 
     /// `at` is the address of the arguments, and of the result.
-    pub(super) fn intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        at: usize,
-        span: Span,
-    ) -> Result<(), Interruption> {
-        let argument = |this: &Self, index: usize| this.state.memory[at + index];
-        let first = argument(self, 0);
-        match intrinsic {
-            Intrinsic::Print => {
+    pub(super) fn builtin(&mut self, builtin: Builtin, at: usize, span: Span) -> Result<(), Interruption> {
+        let [first] = self.words_at(at);
+        match builtin {
+            // What kernels have logged came first.
+            Builtin::Print => {
                 self.drain_log()?;
                 self.log.extend(self.state.log_meter.admit(self.heap.text(first)));
+                Ok(())
             }
-            Intrinsic::Assert => {
+            Builtin::Fail => {
                 self.drain_log()?;
-                return Err(Yield::Fault(kernel_log::assertion(span, "", self.heap.text(first))));
+                Err(Yield::Fault(kernel_log::assertion(span, "", self.heap.text(first))))
             }
-            Intrinsic::Dispatch(kernel) => {
-                let threads = [1, 2, 3].map(|index| argument(self, index));
-                return self.launch(kernel, threads, first, at + 4, span);
+            Builtin::Dispatch(kernel) => {
+                let [stream, x, y, z] = self.words_at(at);
+                self.launch(kernel, [x, y, z], stream, at + 4, span)
             }
-            Intrinsic::Render(method) => return self.render(method, first, at + 1, span),
-            Intrinsic::ArrayCopy => {
-                let [start, to, to_start, count] = [1, 2, 3, 4].map(|index| argument(self, index));
-                let (source, target) = (
-                    self.elements(first, Some((start, count)), span)?,
-                    self.elements(to, Some((to_start, count)), span)?,
-                );
-                let words = self.read(first, source, span)?;
-                self.count_looped(words.len());
-                self.write(to, target.start, &words, HostDeed::Store);
-            }
-            Intrinsic::ArrayFill => {
-                let size = self
-                    .heap
-                    .array(first)
-                    .map_or(0, |it| self.compiled.layouts.size(&element_of(&it.header.ty)));
-                let size = size as usize;
-                let range =
-                    self.elements(first, Some((argument(self, 1 + size), argument(self, 2 + size))), span)?;
-                if let Some(array) = self.heap.array_mut(first) {
-                    let (stride, value) =
-                        (array.header.stride as usize, &self.state.memory[at + 1..][..size]);
-                    array
-                        .write(range.clone())
-                        .chunks_mut(stride)
-                        .for_each(|element| element[..size].copy_from_slice(value));
-                    self.count_looped(range.len());
-                    self.touch(first, range, HostDeed::Store);
-                }
-            }
-            Intrinsic::ArraySort => {
-                let mut words = self.read(first, self.elements(first, None, span)?, span)?;
-                self.sort(
-                    &mut words,
-                    self.heap.array(first).map_or(Type::Void, |it| element_of(&it.header.ty)),
-                );
-                self.count_looped(words.len() * words.len().max(2).ilog2() as usize);
-                self.write(first, 0, &words, HostDeed::Store);
-            }
-            Intrinsic::StringUnits => {
+            Builtin::Render(method) => self.render(method, first, at + 1, span),
+            Builtin::ArrayCopy => self.copy_elements(at, span),
+            Builtin::ArrayFill => self.fill_elements(first, at + 1, span),
+            Builtin::ArraySort => self.sort_array(first, span),
+            Builtin::StringUnits => {
                 let units: Vec<u32> = self.heap.text(first).encode_utf16().map(u32::from).collect();
                 let array = self.new_array(&Type::array(Type::INT), &[units.len() as u32], span)?;
                 self.count_looped(units.len());
                 self.write(array, 0, &units, HostDeed::Store);
                 self.state.memory[at] = array;
+                Ok(())
             }
-            Intrinsic::StringFromUnits => {
-                let units = self.read(first, self.elements(first, None, span)?, span)?;
-                let units: Vec<u16> = units.into_iter().map(|it| it as u16).collect();
+            Builtin::StringFromUnits => {
+                let units: Vec<u16> =
+                    self.read_all(first, span)?.into_iter().map(|unit| unit as u16).collect();
                 self.state.memory[at] = self.new_text(String::from_utf16_lossy(&units), span)?;
+                Ok(())
             }
-            _ => {
+            Builtin::KernelOnly => {
                 let message = "this has a meaning only in a kernel".into();
-                return Err(fault(Kind::LaunchError, span, message, "launch the method with `Dispatch`"));
+                Err(fault(Kind::LaunchError, span, message, "launch the method with `Dispatch`"))
             }
         }
+    }
+
+    fn words_at<const N: usize>(&self, address: usize) -> [u32; N] {
+        std::array::from_fn(|index| self.state.memory[address + index])
+    }
+
+    fn copy_elements(&mut self, arguments: usize, span: Span) -> Result<(), Interruption> {
+        let [from, from_start, to, to_start, count] = self.words_at(arguments);
+        let source = self.elements(from, from_start, count, span)?;
+        let target = self.elements(to, to_start, count, span)?;
+        let words = self.read(from, source, span)?;
+        self.count_looped(words.len());
+        self.write(to, target.start, &words, HostDeed::Store);
+        Ok(())
+    }
+
+    /// The start and the count lie after the value.
+    fn fill_elements(&mut self, handle: u32, value_at: usize, span: Span) -> Result<(), Interruption> {
+        let header = self.header(handle, span)?;
+        let stride = header.stride as usize;
+        let size = self.compiled.layouts.size(&header.ty.element_or_self()) as usize;
+        let [start, count] = self.words_at(value_at + size);
+        let words = self.elements(handle, start, count, span)?;
+
+        if let Some(array) = self.heap.array_mut(handle) {
+            let value = &self.state.memory[value_at..][..size];
+            for element in array.write(words.clone()).chunks_mut(stride) {
+                element[..size].copy_from_slice(value);
+            }
+        }
+        self.count_looped(words.len());
+        self.touch(handle, words, HostDeed::Store);
+        Ok(())
+    }
+
+    fn sort_array(&mut self, handle: u32, span: Span) -> Result<(), Interruption> {
+        let mut words = self.read_all(handle, span)?;
+        self.sort(&mut words, self.header(handle, span)?.ty.element_or_self());
+        self.count_looped(words.len() * words.len().max(2).ilog2() as usize);
+        self.write(handle, 0, &words, HostDeed::Store);
         Ok(())
     }
 
@@ -194,20 +204,22 @@ impl Host {
         // As in .NET, NaN comes first.
         let reals = |a: f64, b: f64| b.is_nan().cmp(&a.is_nan()).then(a.total_cmp(&b));
         match element {
-            Type::String => words.sort_by_key(|it| self.heap.text(*it)),
+            Type::String => words.sort_by_key(|handle| self.heap.text(*handle)),
             Type::UINT => words.sort_unstable(),
             Type::FLOAT => {
                 words.sort_unstable_by(|a, b| reals(f32::from_bits(*a).into(), f32::from_bits(*b).into()))
             }
-            Type::LONG => words.as_chunks_mut::<2>().0.sort_unstable_by_key(|it| wide(it) as i64),
-            Type::Scalar(Scalar::Ulong) => words.as_chunks_mut::<2>().0.sort_unstable_by_key(|it| wide(it)),
-            Type::DOUBLE => {
-                words
-                    .as_chunks_mut::<2>()
-                    .0
-                    .sort_unstable_by(|a, b| reals(f64::from_bits(wide(a)), f64::from_bits(wide(b))));
+            Type::LONG => words.as_chunks_mut::<2>().0.sort_unstable_by_key(|pair| read_wide(pair) as i64),
+            Type::Scalar(Scalar::Ulong) => {
+                words.as_chunks_mut::<2>().0.sort_unstable_by_key(|pair| read_wide(pair))
             }
-            _ => words.sort_unstable_by_key(|it| *it as i32),
+            Type::DOUBLE => {
+                words.as_chunks_mut::<2>().0.sort_unstable_by(|a, b| {
+                    reals(f64::from_bits(read_wide(a)), f64::from_bits(read_wide(b)))
+                });
+            }
+            // `int` and `bool`.
+            _ => words.sort_unstable_by_key(|word| *word as i32),
         }
     }
 }

@@ -21,7 +21,7 @@ pub struct Datum {
 
 enum Object {
     Text(Rc<str>),
-    Array(Type, Vec<u32>, Datum),
+    Array { ty: Type, lengths: Vec<u32>, contents: Datum },
 }
 
 impl Datum {
@@ -30,13 +30,13 @@ impl Datum {
     }
 
     pub fn array(ty: &Type, lengths: Vec<u32>, contents: Self) -> Self {
-        Self { words: vec![0], objects: vec![(0, Object::Array(ty.clone(), lengths, contents))] }
+        Self { words: vec![0], objects: vec![(0, Object::Array { ty: ty.clone(), lengths, contents })] }
     }
 
     pub fn bytes(&self) -> u64 {
         let bytes = |(_, object): &(usize, Object)| match object {
             Object::Text(text) => text.len() as u64,
-            Object::Array(_, _, contents) => contents.bytes(),
+            Object::Array { contents, .. } => contents.bytes(),
         };
         self.words.len() as u64 * 4 + self.objects.iter().map(bytes).sum::<u64>()
     }
@@ -47,7 +47,7 @@ impl Datum {
         Ok(datum)
     }
 
-    /// `path` names the value, for a message.
+    /// Writes a value from word `at`. `path` names it for a message, and is called only for one.
     fn put(
         &mut self,
         compiled: &Compiled,
@@ -81,7 +81,7 @@ impl Datum {
                     contents
                         .put(compiled, element, item, index * stride, &|| format!("{}[{index}]", path()))?;
                 }
-                self.objects.push((at, Object::Array(ty.clone(), lengths, contents)));
+                self.objects.push((at, Object::Array { ty: ty.clone(), lengths, contents }));
             }
             Type::Struct(id) if value.is_object() => {
                 let fields = &program[*id].fields;
@@ -117,12 +117,14 @@ impl Datum {
 
 /// The length along each axis, and the lists of the last. `None` unless all along an axis are lists of one length.
 fn innermost_lists(value: JsonText<'_>, rank: u8) -> Option<(Vec<u32>, Vec<JsonText<'_>>)> {
-    let (mut lengths, mut lists) = (Vec::new(), vec![value]);
+    let mut lengths = Vec::new();
+    let mut lists = vec![value];
     for axis in 0..rank {
         if axis > 0 {
             lists = lists.into_iter().flat_map(JsonText::items).collect();
         }
         let mut counts = lists.iter().map(|list| list.is_list().then(|| list.items().count()));
+        // Inside an empty list there are none to measure.
         let length = counts.next().unwrap_or(Some(0))?;
         if !counts.all(|count| count == Some(length)) {
             return None;
@@ -132,16 +134,22 @@ fn innermost_lists(value: JsonText<'_>, rank: u8) -> Option<(Vec<u32>, Vec<JsonT
     Some((lengths, lists))
 }
 
+/// Of a `long`, a `ulong` or a `double`.
 fn wide_bits(scalar: Scalar, value: &Json) -> Option<u64> {
-    let named = value
-        .as_str()
-        .filter(|it| ["NaN", "Infinity", "-Infinity"].contains(it))
-        .and_then(|it| it.parse().ok());
-    let whole = value.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 9e18).map(|it| it as i64);
-    match scalar {
-        Scalar::Long => value.as_i64().or(whole).map(|it| it as u64),
-        Scalar::Ulong => value.as_u64().or_else(|| whole?.try_into().ok()),
-        _ => value.as_f64().or(named).map(f64::to_bits),
+    if scalar == Scalar::Double {
+        let number = match value.as_str() {
+            Some(name @ ("NaN" | "Infinity" | "-Infinity")) => name.parse().ok(),
+            _ => value.as_f64(),
+        };
+        return number.map(f64::to_bits);
+    }
+    // An integer may be written as `1e9` or `2.0`.
+    let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 9e18;
+    let whole = value.as_f64().filter(is_whole).map(|number| number as i64);
+    if scalar == Scalar::Long {
+        value.as_i64().or(whole).map(|number| number as u64)
+    } else {
+        value.as_u64().or_else(|| whole?.try_into().ok())
     }
 }
 
@@ -152,9 +160,9 @@ impl Host {
         for (at, object) in &datum.objects {
             words.to_mut()[*at] = match object {
                 Object::Text(text) => self.heap.add_text(text.clone()),
-                Object::Array(ty, lengths, contents) => {
-                    let (handle, contents) =
-                        (self.heap.add_array(self.blank_array(ty, lengths)), self.materialize(contents));
+                Object::Array { ty, lengths, contents } => {
+                    let handle = self.heap.add_array(self.blank_array(ty, lengths));
+                    let contents = self.materialize(contents);
                     self.write(handle, 0, &contents, HostDeed::Input);
                     handle
                 }

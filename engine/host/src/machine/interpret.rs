@@ -2,6 +2,7 @@
 
 use warpscope_base::driver::Yield;
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::machine::Clock;
 use warpscope_base::observer::{HostDeed, Interest, Lanes, Observer, Statement};
 use warpscope_base::words::count;
@@ -9,9 +10,9 @@ use warpscope_script::ir::{FunctionId, Type};
 
 use super::announce::Touched;
 use super::{Call, Host, Interruption, fault};
+use crate::array::Header;
 use crate::code::{Code, Op, Register};
-use crate::heap::Header;
-use crate::layout::wide;
+use crate::layout::read_wide;
 
 const DEEPEST_CALLS: usize = 50_000;
 const STACK_WORDS: usize = 16 << 20;
@@ -63,14 +64,18 @@ impl Host {
                 }
                 Op::Return => {
                     self.state.calls.pop();
-                    self.state.calls.last_mut().into_iter().for_each(|caller| caller.at += 1);
+                    if let Some(caller) = self.state.calls.last_mut() {
+                        caller.at += 1;
+                    }
                 }
                 op => {
                     let result = self.run_other_operation(op, frame, at);
                     clock.steps += std::mem::take(&mut self.extra_steps);
                     self.announce_touched(compiled.code.spans[at], clock, observer);
-                    self.state.calls[depth - 1].at +=
-                        usize::from(matches!(result, Ok(()) | Err(Yield::Dispatched)));
+                    // A dispatch yields when it is complete. After any other yield, the operation runs again.
+                    if matches!(result, Ok(()) | Err(Yield::Dispatched)) {
+                        self.state.calls[depth - 1].at += 1;
+                    }
                     result?;
                 }
             }
@@ -88,8 +93,9 @@ impl Host {
         observer: &mut dyn Observer,
         interest: Interest,
     ) -> usize {
-        let (memory, heap, depth) =
-            (&mut self.state.memory[..], &mut self.heap, self.state.calls.len() as u32 - 1);
+        let memory = &mut self.state.memory[..];
+        let heap = &mut self.heap;
+        let depth = self.state.calls.len() as u32 - 1;
         macro_rules! word {
             ($register:expr) => {
                 memory[$register.address(frame)]
@@ -104,16 +110,15 @@ impl Host {
             match code.ops[at] {
                 Op::Step => {
                     let mut is_held = || {
-                        let (position, span) = (clock.position, code.spans[at]);
-                        let turn = Statement {
-                            position,
-                            span,
+                        let statement = Statement {
+                            position: clock.position,
+                            span: code.spans[at],
                             lanes: Lanes::HOST,
                             alive: 1,
                             depth,
                             is_barrier: false,
                         };
-                        observer.statement(&turn).is_break()
+                        observer.statement(&statement).is_break()
                     };
                     if clock.is_up() || (interest.statements && is_held()) {
                         return at;
@@ -134,22 +139,32 @@ impl Host {
                 Op::AddFloat(to, a, b) => float!(to = a + b),
                 Op::SubtractFloat(to, a, b) => float!(to = a - b),
                 Op::MultiplyFloat(to, a, b) => float!(to = a * b),
-                Op::Apply { to, function, operands: [a, b, c], wide: [false, false, false, false] } => {
+                Op::Apply {
+                    to,
+                    function,
+                    operands: [a, b, c],
+                    wide_operands: [false, false, false],
+                    wide_result: false,
+                } => {
                     word!(to) = function([word!(a).into(), word!(b).into(), word!(c).into()]) as u32;
                 }
-                Op::Apply { to, function, operands, wide: is_wide } => {
-                    let read = |index: usize| match is_wide[index] {
-                        true => wide(&memory[operands[index].address(frame)..]),
-                        false => word!(operands[index]).into(),
+                Op::Apply { to, function, operands, wide_operands, wide_result } => {
+                    let read = |index: usize| {
+                        if wide_operands[index] {
+                            read_wide(&memory[operands[index].address(frame)..])
+                        } else {
+                            word!(operands[index]).into()
+                        }
                     };
                     let result = function([read(0), read(1), read(2)]);
                     word!(to) = result as u32;
-                    if is_wide[3] {
+                    if wide_result {
                         word!(to.plus(1)) = (result >> 32) as u32;
                     }
                 }
                 Op::CheckDivisor { divisor, wide }
                     if word!(divisor) != 0 || (wide && word!(divisor.plus(1)) != 0) => {}
+                // One short, since `at` moves on below.
                 Op::Jump(target) => at = (target as usize).wrapping_sub(1),
                 Op::JumpIf(condition, target) | Op::JumpUnless(condition, target) => {
                     if (word!(condition) != 0) == matches!(code.ops[at], Op::JumpIf(..)) {
@@ -172,13 +187,17 @@ impl Host {
                     word!(to) = array.header.length(dimension);
                 }
                 Op::Load { to, array, offset, plus, words } => {
-                    let (start, words, to) =
-                        ((word!(offset) + plus) as usize, words as usize, to.address(frame));
+                    let start = (word!(offset) + plus) as usize;
+                    let words = words as usize;
+                    let to = to.address(frame);
                     let handle = word!(array);
                     match heap.array_mut(handle).map(|array| array.read(start..start + words)) {
+                        // A reference to a variable has no handle.
                         None => memory.copy_within(start..start + words, to),
+                        // One word is the usual case, and needs no call of `memcpy`.
                         Some(Some([word])) => memory[to] = *word,
                         Some(Some(value)) => memory[to..to + words].copy_from_slice(value),
+                        // The device has the fresh copy.
                         Some(None) => return at,
                     }
                     if interest.host_accesses {
@@ -187,8 +206,9 @@ impl Host {
                     }
                 }
                 Op::Store { from, array, offset, plus, words } => {
-                    let (start, words, from) =
-                        ((word!(offset) + plus) as usize, words as usize, from.address(frame));
+                    let start = (word!(offset) + plus) as usize;
+                    let words = words as usize;
+                    let from = from.address(frame);
                     let handle = word!(array);
                     match heap.array_mut(handle).map(|array| array.write(start..start + words)) {
                         None => memory.copy_within(from..from + words, start),
@@ -200,12 +220,20 @@ impl Host {
                         touched.announce(heap, code.spans[at], clock, observer);
                     }
                 }
-                _ => return at,
+                Op::CheckDivisor { .. }
+                | Op::Part { .. }
+                | Op::Call(..)
+                | Op::Return
+                | Op::NewArray(..)
+                | Op::Format(..)
+                | Op::SameText(..)
+                | Op::Builtin(..) => return at,
             }
             at = at.wrapping_add(1);
         }
     }
 
+    /// For what [`Self::run_plain_operations`] stopped at. Of an operation that it knows, this is the way that failed.
     fn run_other_operation(&mut self, op: Op, frame: usize, at: usize) -> Result<(), Interruption> {
         let compiled = self.compiled.clone();
         let span = compiled.code.spans[at];
@@ -232,8 +260,8 @@ impl Host {
             Op::Load { array, .. } => return Err(self.download(word(array), span)),
             Op::NewArray(to, lengths, ty) => {
                 let ty = &compiled.code.array_types[ty as usize];
-                let lengths: Vec<u32> =
-                    (0..ty.element().map_or(1, |it| it.1)).map(|it| word(lengths.plus(it.into()))).collect();
+                let (_, rank) = ty.element().or_broken("what `new` makes with lengths is an array");
+                let lengths: Vec<u32> = (0..rank.into()).map(|axis| word(lengths.plus(axis))).collect();
                 (to, self.new_array(ty, &lengths, span)?)
             }
             Op::Format(to, pieces) => {
@@ -241,29 +269,31 @@ impl Host {
             }
             Op::SameText(to, a, b) => {
                 let [a, b] = [a, b].map(|text| self.heap.text(word(text)));
-                let (is_same, bytes) = (a == b, a.len().min(b.len()));
-                self.count_moved(bytes / 4);
+                let is_same = a == b;
+                self.count_moved(a.len().min(b.len()) / 4);
                 (to, is_same.into())
             }
-            Op::Intrinsic(intrinsic, arguments) => {
-                return self.intrinsic(intrinsic, arguments.address(frame), span);
+            Op::Builtin(builtin, arguments) => return self.builtin(builtin, arguments.address(frame), span),
+            Op::Step => return Err(Yield::Paused),
+            _ => {
+                invariant::broken("every other operation completes in the interpreter's loop");
+                return Err(Yield::Paused);
             }
-            _ => return Err(Yield::Paused),
         };
         self.state.memory[to.address(frame)] = result;
         Ok(())
     }
 
     fn outside_array(&self, handle: u32, indices: &[u32], signed: bool, at: usize) -> Interruption {
-        let (variable, span) =
-            (self.compiled.code.array_names.get(&(at as u32)), self.compiled.code.spans[at]);
+        let variable = self.compiled.code.array_names.get(&(at as u32));
+        let span = self.compiled.code.spans[at];
         let name = variable.map_or("the array".into(), |name| format!("`{name}`"));
-        let mut finding = match self.heap.array(handle).map(|it| &it.header) {
+        let mut finding = match self.heap.array(handle).map(|array| &array.header) {
             None => Finding::new(Kind::OutOfBounds, span, format!("{name} is null"))
                 .with_help("make it with `new` first"),
             Some(array) => {
                 let rank = usize::from(array.rank);
-                let text = |it: &u32| if signed { (*it as i32).to_string() } else { it.to_string() };
+                let text = |index: &u32| if signed { (*index as i32).to_string() } else { index.to_string() };
                 let indices: Vec<String> = indices[..rank].iter().map(text).collect();
                 let lengths: Vec<String> = array.lengths[..rank].iter().map(u32::to_string).collect();
                 let size = if rank == 1 {

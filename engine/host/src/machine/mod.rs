@@ -4,6 +4,7 @@
 //! words have come.
 
 mod announce;
+mod binding;
 mod builtins;
 mod datum;
 mod inspect;
@@ -20,6 +21,7 @@ use warpscope_base::action::Action;
 use warpscope_base::command::Command;
 use warpscope_base::driver::{Driver, Fate, InputFile, Output, Yield};
 use warpscope_base::finding::{Finding, Findings, Kind};
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::json_text::JsonText;
 use warpscope_base::limits::MEMORY_BYTES;
 use warpscope_base::log::LogMeter;
@@ -28,14 +30,16 @@ use warpscope_base::memory::{BufferId, BufferInfo, Memory};
 use warpscope_base::observer::Observer;
 use warpscope_base::source::Span;
 use warpscope_base::words;
+use warpscope_codegen::log::HEADER_WORDS;
 use warpscope_script::ir::{FunctionId, GlobalId, Type};
 
 use self::announce::Touched;
-use self::launch::Scratch;
+use self::binding::Scratch;
 use self::tasks::Task;
-use crate::compiled::{Compiled, fields_layout};
-use crate::heap::{self, Array, Heap, SavedHeap};
-use crate::kernel_log::HEADER_WORDS;
+use crate::array::Array;
+use crate::compiled::Compiled;
+use crate::heap::{self, Heap, SavedHeap};
+use crate::kernel_log::{self, KernelLog};
 
 /// One place may download so often in one call from outside before it is taken for a loop.
 const DOWNLOADS_BEFORE_A_NOTE: u64 = 3;
@@ -62,8 +66,9 @@ struct State {
     calls: Vec<Call>,
     tasks: VecDeque<Task>,
     is_started: bool,
-    /// The expression of an attribute that is being evaluated, and what each last gave.
+    /// The expression of an attribute that is being evaluated.
     evaluating: Option<FunctionId>,
+    /// What each such expression last gave.
     conditions: BTreeMap<FunctionId, u32>,
     /// The frame whose `Update` is the task in progress.
     frame: Option<u32>,
@@ -71,15 +76,17 @@ struct State {
     /// How long those last together.
     ticks_queued: u64,
     scratch: BTreeMap<Scratch, (BufferId, Rc<BufferInfo>)>,
+    /// The buffers of shapes from the latest task that rendered any.
     scene: Vec<BufferId>,
     /// `Render`s since the task began.
     renders: usize,
     /// Downloads since the task began, by their cause.
     downloads: BTreeMap<Span, u64>,
-    /// The array that was asked for.
+    /// The handle of the array that was asked for.
     awaited: u32,
-    /// A kernel that can fail an assertion, or that prints, has run since the device's log was read.
+    /// A kernel that can fail an assertion has run since the device's log was read. That can wait for a readback.
     log_may_hold_failures: bool,
+    /// So has a kernel that prints. That is read at once.
     log_holds_lines: bool,
     /// The log's whole chunks, which snapshots share.
     log_chunks: Vec<Rc<[String]>>,
@@ -104,6 +111,7 @@ pub struct Host {
     state: State,
     heap: Heap,
     log: Vec<String>,
+    /// See [`Self::simulate`].
     simulated: BTreeMap<String, u32>,
     touched: Vec<Touched>,
     /// Those of the operation in progress, beyond its statement's own.
@@ -120,7 +128,7 @@ fn fault(kind: Kind, span: Span, message: String, help: &str) -> Interruption {
 impl Host {
     pub fn new(compiled: Rc<Compiled>) -> Self {
         let mut heap = Heap::default();
-        let field_words = fields_layout(&compiled.program, &compiled.device_fields).size() / 4;
+        let field_words = compiled.kernels.fields_layout().size() / 4;
         heap.add_array(Array::new(Type::Void, [1; 3], field_words, false));
         for text in &compiled.code.texts {
             heap.add_text(text.clone());
@@ -157,6 +165,7 @@ impl Host {
         self.state.scene.clone()
     }
 
+    /// Goes on with the call in progress, and then with the queued tasks.
     fn work(&mut self, clock: &mut Clock, observer: &mut dyn Observer) -> Result<(), Interruption> {
         if let Some(finding) = &self.state.fault {
             return Err(Yield::Fault(finding.clone()));
@@ -170,6 +179,7 @@ impl Host {
             }
             let statics = self.compiled.code.statics.len();
             if let Some(function) = self.state.evaluating.take() {
+                // The outermost frame lies just after the statics, and starts with its result.
                 self.state.conditions.insert(function, self.state.memory[statics]);
             }
             self.state.memory.truncate(statics);
@@ -183,6 +193,7 @@ impl Host {
         Ok(())
     }
 
+    /// Yields for the device's log, if there may be something in it.
     fn drain_log(&mut self) -> Result<(), Interruption> {
         match self.state.scratch.get(&Scratch::Log) {
             Some((buffer, _)) if self.state.log_may_hold_failures || self.state.log_holds_lines => {
@@ -207,23 +218,41 @@ impl Host {
         if let Err(interruption) = self.drain_log() {
             return interruption;
         }
+        self.count_download(span);
+        self.state.awaited = handle;
+        let array = self.heap.array(handle).map(|array| (array.header.id, array.word_count()));
+        let (buffer, words) = array.or_broken_with("only an array is stale", || (BufferId(0), 0));
+        self.count_moved(words);
+        Yield::Read { buffer, cause: if handle == heap::FIELDS { None } else { Some(span) } }
+    }
+
+    fn count_download(&mut self, span: Span) {
         let count = self.state.downloads.entry(span).or_default();
         *count += 1;
-        if *count >= DOWNLOADS_BEFORE_A_NOTE {
-            let hits = if *count == DOWNLOADS_BEFORE_A_NOTE { *count } else { 1 };
-            self.state.findings.hit(Kind::ReadbackInLoop, (Some(span), None), hits, || {
-                Finding::new(
-                    Kind::ReadbackInLoop,
-                    span,
-                    "this reads back from the device over and over, and waits for it each time",
-                )
-                .with_help("read once after the loop, or move what needs the value into a kernel")
-            });
+        if *count < DOWNLOADS_BEFORE_A_NOTE {
+            return;
         }
-        self.state.awaited = handle;
-        self.count_moved(self.heap.array(handle).map_or(0, Array::word_count));
-        let buffer = self.heap.array(handle).map_or(BufferId(0), |array| array.header.id);
-        Yield::Read { buffer, cause: (handle != heap::FIELDS).then_some(span) }
+        // The note counts the downloads that led up to it too.
+        let hits = if *count == DOWNLOADS_BEFORE_A_NOTE { *count } else { 1 };
+        self.state.findings.hit(Kind::ReadbackInLoop, (Some(span), None), hits, || {
+            let message = "this reads back from the device over and over, and waits for it each time";
+            Finding::new(Kind::ReadbackInLoop, span, message)
+                .with_help("read once after the loop, or move what needs the value into a kernel")
+        });
+    }
+
+    fn receive_log(&mut self, buffer: BufferId, words: &[u32]) {
+        let KernelLog { lines, failure } = kernel_log::read(&self.compiled, words);
+        if failure.is_some() || !lines.is_empty() {
+            let emptied = vec![(0, [0; HEADER_WORDS].into())];
+            self.state.commands.push(Command::Write { buffer, runs: emptied, cause: None });
+        }
+        for line in &lines {
+            self.log.extend(self.state.log_meter.admit(line));
+        }
+        self.state.fault = failure;
+        self.state.log_may_hold_failures = false;
+        self.state.log_holds_lines = false;
     }
 
     fn collect(&mut self) {
@@ -247,8 +276,9 @@ impl Host {
 
     /// Gives the device the host's changes to stale arrays, so that each has one whole copy for results to read.
     fn settle(&mut self) {
-        for array in self.heap.arrays().filter(|it| it.header.is_stale) {
-            if let (Some(buffer), runs) = (array.header.buffer(), array.take_changes())
+        for array in self.heap.arrays().filter(|array| array.header.is_stale) {
+            let runs = array.take_changes();
+            if let Some(buffer) = array.header.buffer()
                 && !runs.is_empty()
             {
                 self.state.commands.push(Command::Write { buffer, runs, cause: None });
@@ -276,15 +306,9 @@ impl Driver for Host {
     }
 
     fn supply(&mut self, buffer: BufferId, words: Vec<u32>) {
-        if self.state.scratch.get(&Scratch::Log).is_some_and(|it| it.0 == buffer) {
-            let (lines, failure) = self.compiled.sites.read(&self.compiled.program, &words);
-            if failure.is_some() || !lines.is_empty() {
-                let runs = vec![(0, [0; HEADER_WORDS].into())];
-                self.state.commands.push(Command::Write { buffer, runs, cause: None });
-            }
-            self.log.extend(lines.iter().filter_map(|line| self.state.log_meter.admit(line)));
-            self.state.fault = failure;
-            (self.state.log_may_hold_failures, self.state.log_holds_lines) = (false, false);
+        let is_log = self.state.scratch.get(&Scratch::Log).is_some_and(|(log, _)| *log == buffer);
+        if is_log {
+            self.receive_log(buffer, &words);
         } else if let Some(array) = self.heap.array_mut(self.state.awaited) {
             array.download(words);
         }
@@ -317,7 +341,8 @@ impl Driver for Host {
 
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        for (id, file) in self.state.files.keys().filter_map(|id| Some((id, self.input_file(*id)?))) {
+        for id in self.state.files.keys() {
+            let Some(file) = self.input_file(*id) else { continue };
             notes.extend(file.notes);
             if file.fate == Fate::Replaced {
                 let path = &self.compiled.program[*id].path;
@@ -371,11 +396,12 @@ impl Driver for Host {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) {
-        let Some(saved) = snapshot.state.downcast_ref::<Saved>() else { return };
+        let Some(saved) = snapshot.own_state::<Saved>() else { return };
+        // The chunks that both share are in the log already.
         let chunks = &saved.state.log_chunks;
         let kept = chunks.iter().zip(&self.state.log_chunks).take_while(|(a, b)| Rc::ptr_eq(a, b)).count();
         self.log.truncate(kept * LOG_CHUNK);
-        self.log.extend(chunks[kept..].iter().flat_map(|it| it.iter()).chain(&saved.log_tail).cloned());
+        self.log.extend(chunks[kept..].iter().flat_map(|chunk| chunk.iter()).chain(&saved.log_tail).cloned());
         self.state = saved.state.clone();
         self.heap.restore(&saved.heap);
     }

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 use warpscope_base::driver::{Fate, InputFile, Output, OutputData, Section};
+use warpscope_base::invariant;
 use warpscope_base::texture::{Dimension, Format, TextureInfo};
 use warpscope_base::{json, layout};
 use warpscope_script::ir::{GlobalId, Scalar, Type};
 
 use super::Host;
-use super::inspect::local;
+use crate::array::Array;
 use crate::code::Place;
-use crate::heap::{Array, FIELDS};
-use crate::layout::wide;
-use crate::wgsl::element_of;
+use crate::heap::FIELDS;
+use crate::layout::read_wide;
 
 /// Objects and arrays within one another that are followed.
 const DEEPEST: usize = 32;
@@ -25,48 +25,67 @@ const LEFT_OUT: &str = "…";
 
 impl Host {
     pub(super) fn output(&self, id: GlobalId) -> Output<'_> {
-        let (program, field) = (&self.compiled.program, &self.compiled.program[id]);
-        let array = self.heap.array(self.handle(id));
-        let words = self.compiled.layouts.size(&field.ty) as usize;
-        let data = match (
-            self.compiled.code.globals[id.0 as usize],
-            array,
-            program.layout(&element_of(&field.ty)),
-        ) {
-            (_, Some(array), Some(element)) => {
-                let header = &array.header;
-                let lengths = if field.ty == Type::Image {
-                    &[header.count]
-                } else {
-                    &header.lengths[..header.rank.into()]
-                };
-                let ty =
-                    lengths.iter().rfold(element, |inner, length| layout::Type::array(inner, Some(*length)));
-                Self::data(array, ty, 0, array.word_count())
-            }
-            (Place::Indirect { plus, .. }, _, Some(ty)) if let Some(fields) = self.heap.array(FIELDS) => {
-                Self::data(fields, ty, plus as usize, words)
-            }
-            (Place::Direct(at), _, Some(ty)) if !field.ty.is_array() => {
-                OutputData::Host { ty, words: self.state.memory[at.address(0)..][..words].into() }
-            }
-            (Place::Direct(at), ..) => {
-                OutputData::Json(Printer::new(self).json(&field.ty, &self.state.memory[at.address(0)..]))
-            }
-            (Place::Indirect { .. }, ..) => OutputData::Json(Json::Null),
+        let field = &self.compiled.program[id];
+        let section = if !field.public && self.compiled.library_files.contains(&field.span.file) {
+            // The standard library's workings are shown only when asked for by name.
+            Section::Input
+        } else if field.ty.is_array() {
+            Section::Buffer
+        } else {
+            Section::Field
         };
-        let texture =
-            array.filter(|array| field.ty == Type::Image && array.header.count > 0).and_then(|image| {
-                let format = Format::named("rgba32float")?;
-                Some(TextureInfo { dimension: Dimension::D2, format, size: image.header.lengths, levels: 1 })
-            });
-        // The standard library's workings are shown only when asked for by name.
-        let section = match field.ty.is_array() {
-            _ if !field.public && self.compiled.library_files.contains(&field.span.file) => Section::Input,
-            true => Section::Buffer,
-            false => Section::Field,
-        };
-        Output { name: field.path.clone(), section, texture, data, file: self.input_file(id) }
+        let name = field.path.clone();
+        Output {
+            name,
+            section,
+            texture: self.texture(id),
+            data: self.output_data(id),
+            file: self.input_file(id),
+        }
+    }
+
+    /// For a field that holds an image with some pixels.
+    fn texture(&self, id: GlobalId) -> Option<TextureInfo> {
+        let header = &self.heap.array(self.handle(id))?.header;
+        if self.compiled.program[id].ty != Type::Image || header.count == 0 {
+            return None;
+        }
+        let format = Format::named("rgba32float")?;
+        Some(TextureInfo { dimension: Dimension::D2, format, size: header.lengths, levels: 1 })
+    }
+
+    /// Words, where the field has a layout in GPU memory, and otherwise JSON.
+    fn output_data(&self, id: GlobalId) -> OutputData<'_> {
+        let ty = &self.compiled.program[id].ty;
+        let layout = self.compiled.program.layout(&ty.element_or_self());
+        if let Some(array) = self.heap.array(self.handle(id))
+            && let Some(element) = layout
+        {
+            let header = &array.header;
+            // An image is one row of pixels here; its texture gives it its shape.
+            let lengths =
+                if *ty == Type::Image { &[header.count] } else { &header.lengths[..header.rank.into()] };
+            let nested =
+                lengths.iter().rfold(element, |inner, length| layout::Type::array(inner, Some(*length)));
+            return Self::data(array, nested, 0, array.word_count());
+        }
+
+        let words = self.compiled.layouts.size(ty) as usize;
+        match (self.compiled.code.globals[id.0 as usize], layout) {
+            (Place::Direct(at), Some(layout)) if !ty.is_array() => {
+                OutputData::Host { ty: layout, words: self.state.memory[at.address(0)..][..words].into() }
+            }
+            (Place::Direct(at), _) => {
+                OutputData::Json(Printer::new(self).json(ty, &self.state.memory[at.address(0)..]))
+            }
+            (Place::Indirect { plus, .. }, Some(layout)) if let Some(fields) = self.heap.array(FIELDS) => {
+                Self::data(fields, layout, plus as usize, words)
+            }
+            (Place::Indirect { .. }, _) => {
+                invariant::broken("a field that kernels write has a layout and a buffer");
+                OutputData::Json(Json::Null)
+            }
+        }
     }
 
     fn data(array: &Array, ty: layout::Type, start: usize, words: usize) -> OutputData<'_> {
@@ -74,7 +93,7 @@ impl Host {
             Some(buffer) if !array.is_fresh(start..start + words) => {
                 OutputData::Device { ty, buffer, words: start as u32..(start + words) as u32 }
             }
-            _ => OutputData::Host { ty, words: local(array, start, words) },
+            _ => OutputData::Host { ty, words: array.local_words(start, words) },
         }
     }
 
@@ -120,9 +139,9 @@ impl<'a> Printer<'a> {
                 let text = heap.text(words[0]);
                 if self.admits(words[0], text.len() / VALUE_BYTES) { text.into() } else { LEFT_OUT.into() }
             }
-            Type::Scalar(Scalar::Long) => (wide(words) as i64).into(),
-            Type::Scalar(Scalar::Ulong) => wide(words).into(),
-            Type::Scalar(Scalar::Double) => json::float_json(f64::from_bits(wide(words))),
+            Type::Scalar(Scalar::Long) => (read_wide(words) as i64).into(),
+            Type::Scalar(Scalar::Ulong) => read_wide(words).into(),
+            Type::Scalar(Scalar::Double) => json::float_json(f64::from_bits(read_wide(words))),
             Type::Struct(id) => {
                 let members = compiled.program[*id].fields.iter().zip(compiled.layouts.offsets(*id));
                 members
@@ -148,9 +167,12 @@ impl<'a> Printer<'a> {
             return LEFT_OUT.into();
         }
         self.path.push(handle);
-        let (element, contents) = (element_of(&header.ty), local(array, 0, array.word_count()));
+        let element = header.ty.element_or_self();
+        let contents = array.local_words(0, array.word_count());
         let items = contents.chunks(header.stride as usize).map(|item| self.json(&element, item)).collect();
         self.path.pop();
+
+        // Lists within lists, from the last index outwards.
         let rows =
             |items: Vec<Json>, length: &u32| items.chunks(*length.max(&1) as usize).map(Json::from).collect();
         let inner = if header.ty == Type::Image { &[] } else { &header.lengths[1..header.rank.into()] };

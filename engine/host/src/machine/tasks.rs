@@ -18,8 +18,7 @@ use super::datum::Datum;
 use super::{Host, Interruption, fault};
 use crate::code::Place;
 use crate::heap::FIELDS;
-use crate::input::{FrameInput, INPUT_WORDS};
-use crate::wgsl::element_of;
+use crate::input::FrameInput;
 
 #[derive(Clone)]
 pub enum Task {
@@ -48,19 +47,25 @@ impl Host {
     /// A field that holds an array of plain values, and the words of an element.
     fn array_field(&self, path: &str) -> Result<(GlobalId, usize), Finding> {
         let id = self.field(path)?;
-        let (ty, layouts) = (&self.compiled.program[id].ty, &self.compiled.layouts);
-        if !ty.is_array() || layouts.holds_handles(&element_of(ty)) {
+        let ty = &self.compiled.program[id].ty;
+        let layouts = &self.compiled.layouts;
+        if !ty.is_array() || layouts.holds_handles(&ty.element_or_self()) {
             return Err(refusal(format!(
                 "`{path}` is `{}`, not an array of numbers",
                 self.compiled.program.type_name(ty)
             )));
         }
-        Ok((id, layouts.stride(&element_of(ty)) as usize))
+        Ok((id, layouts.stride(&ty.element_or_self()) as usize))
     }
 
+    /// Queues a task that changes a field, and then the field's `OnChange` method.
     fn change(&mut self, id: GlobalId, task: Task) {
-        let handler = self.compiled.program[id].attributes.on_change.filter(|_| self.state.is_started);
-        self.state.tasks.extend([task].into_iter().chain(handler.map(Task::Call)));
+        self.state.tasks.push_back(task);
+        if self.state.is_started
+            && let Some(handler) = self.compiled.program[id].attributes.on_change
+        {
+            self.state.tasks.push_back(Task::Call(handler));
+        }
     }
 
     /// Sets a field to typed JSON. After [`Self::start`], its `OnChange` method follows.
@@ -74,7 +79,8 @@ impl Host {
 
     /// Gives a field a new array, read from a data file.
     pub fn load(&mut self, path: &str, file: &DataFile) -> Result<(), Finding> {
-        let (program, name) = (&self.compiled.program, &file.name);
+        let program = &self.compiled.program;
+        let name = &file.name;
         let ty = &program[self.field(path)?].ty;
         let Some((element, rank)) =
             ty.element().and_then(|(element, rank)| Some((program.layout(&element)?, rank)))
@@ -83,13 +89,16 @@ impl Host {
                 "`{path}` cannot take a file: only an array of what the GPU can hold does"
             )));
         };
-        let (size, stride) = (file.bytes.len() as u64, u64::from(element.stride()));
+
+        let size = file.bytes.len() as u64;
+        let stride = u64::from(element.stride());
         let loaded = match ty {
             Type::Image => warpscope_data::load_image(file, path),
             _ => warpscope_data::load(file, path, &layout::Type::array(element, None)),
         };
         let mut loaded = loaded.map_err(|error| refusal(format!("`{name}`: {error}")))?;
-        if loaded.shape.is_empty() && !size.is_multiple_of(stride) {
+        let is_raw = loaded.shape.is_empty();
+        if is_raw && !size.is_multiple_of(stride) {
             let each = words::bytes(stride);
             return Err(refusal(format!(
                 "`{name}` holds {size} bytes, and each element of `{path}` takes {each}"
@@ -138,10 +147,8 @@ impl Host {
                 words.len() * 4
             )));
         }
-        self.change(
-            id,
-            Task::Set(id, Rc::new(Datum::array(ty, lengths.to_vec(), Datum::plain(words))), file),
-        );
+        let array = Datum::array(ty, lengths.to_vec(), Datum::plain(words));
+        self.change(id, Task::Set(id, Rc::new(array), file));
         Ok(())
     }
 
@@ -161,8 +168,8 @@ impl Host {
     pub fn call(&mut self, path: &str) -> Result<(), Finding> {
         let program = &self.compiled.program;
         let function = program.callable_named(path).ok_or_else(|| {
-            let advice =
-                suggest(path, program.functions.iter().filter(|it| it.callable).map(|it| it.path.as_str()));
+            let callable = program.functions.iter().filter(|function| function.callable);
+            let advice = suggest(path, callable.map(|function| function.path.as_str()));
             refusal(format!("the script has no CPU method `{path}` without parameters")).with_help(advice)
         })?;
         self.state.tasks.push_back(Task::Call(function));
@@ -200,6 +207,7 @@ impl Host {
         &self.state.conditions
     }
 
+    /// Does a task, or enters the call that does it.
     pub(super) fn begin(
         &mut self,
         task: Task,
@@ -218,41 +226,44 @@ impl Host {
                 self.call_from_outside(function);
             }
             Task::Set(id, datum, file) => {
-                self.make_room(datum.bytes(), self.compiled.program[id].span)?;
-                let words = self.materialize(&datum);
-                match self.compiled.code.globals[id.0 as usize] {
-                    Place::Direct(at) => {
-                        self.state.memory[at.address(0)..][..words.len()].copy_from_slice(&words)
-                    }
-                    Place::Indirect { plus, .. } => {
-                        self.write(FIELDS, plus as usize, &words, HostDeed::Input)
-                    }
-                }
+                self.store_field(id, &datum)?;
                 self.note_file(id, file);
                 self.announce_touched(self.compiled.program[id].span, clock, observer);
             }
             Task::Edit(id, first, words) => {
-                let (handle, field) = (self.handle(id), &self.compiled.program[id]);
-                let room = self.heap.array(handle).map_or(0, |it| it.word_count());
-                if u64::from(first) + words.len() as u64 > room as u64 {
-                    let message = format!("the edit lies outside `{}`", field.path);
-                    return Err(fault(
-                        Kind::LaunchError,
-                        field.span,
-                        message,
-                        "the array has become shorter",
-                    ));
-                }
-                self.write(handle, first as usize, &words, HostDeed::Input);
+                self.edit_field(id, first, &words)?;
                 self.announce_touched(self.compiled.program[id].span, clock, observer);
             }
             Task::Frame(input) => {
-                self.state.memory[..INPUT_WORDS].copy_from_slice(&input.words());
+                input.store(&mut self.state.memory);
                 if let Some(update) = self.compiled.program.update {
                     self.call_from_outside(update);
                 }
             }
         }
+        Ok(())
+    }
+
+    fn store_field(&mut self, id: GlobalId, datum: &Datum) -> Result<(), Interruption> {
+        self.make_room(datum.bytes(), self.compiled.program[id].span)?;
+        let words = self.materialize(datum);
+        match self.compiled.code.globals[id.0 as usize] {
+            Place::Direct(at) => self.state.memory[at.address(0)..][..words.len()].copy_from_slice(&words),
+            Place::Indirect { plus, .. } => self.write(FIELDS, plus as usize, &words, HostDeed::Input),
+        }
+        Ok(())
+    }
+
+    /// The script may have given the field another array, or none, since the edit was asked for.
+    fn edit_field(&mut self, id: GlobalId, first: u32, words: &[u32]) -> Result<(), Interruption> {
+        let handle = self.handle(id);
+        let room = self.heap.array(handle).map_or(0, |array| array.word_count());
+        if u64::from(first) + words.len() as u64 > room as u64 {
+            let field = &self.compiled.program[id];
+            let message = format!("the edit lies outside `{}`", field.path);
+            return Err(fault(Kind::LaunchError, field.span, message, "the array has become shorter"));
+        }
+        self.write(handle, first as usize, words, HostDeed::Input);
         Ok(())
     }
 
@@ -271,10 +282,10 @@ impl Host {
         self.enter(function, self.state.memory.len());
     }
 
-    /// What a field that holds an array or a string holds.
+    /// The handle in a field that holds an array or a string. For any other field, null.
     pub(super) fn handle(&self, id: GlobalId) -> u32 {
-        let holds_handle =
-            self.compiled.program[id].ty.is_array() || self.compiled.program[id].ty == Type::String;
+        let ty = &self.compiled.program[id].ty;
+        let holds_handle = ty.is_array() || *ty == Type::String;
         match self.compiled.code.globals[id.0 as usize] {
             Place::Direct(at) if holds_handle => self.state.memory[at.address(0)],
             _ => 0,

@@ -242,3 +242,10 @@ pub struct Attributes {
     pub heatmap_width: Option<FunctionId>,
     pub file: bool,
 }
+
+impl Attributes {
+    /// The functions that attributes have made, which the CPU runs.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        [self.show_if, self.on_change, self.heatmap_width].into_iter().flatten()
+    }
+}

@@ -1,104 +1,37 @@
 //! Expressions, in C#'s order. Whatever has an effect or is lazy becomes statements ahead of the one that uses
 //! it, and the operands to its left are saved first.
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout::COMPONENTS;
 use warpscope_base::shader::Role;
 use warpscope_script::ir::{self, BinaryOp, Expr, ExprKind, Node, Scalar, StmtKind, Type, UnaryOp};
 
 use super::Emitter;
-use super::module::{Form, Section};
-use super::text::OWN_NAME;
-use super::value::{Steadiness, Value};
+use crate::module::{Form, Section};
+use crate::text::OWN_NAME;
+use crate::value::{Value, Volatility};
 
 /// Deeper expressions are cut into `let`s, well inside what naga and Tint parse.
 const DEEPEST_EXPRESSION: u32 = 24;
 
 impl Emitter<'_, '_> {
-    pub(super) fn line(&mut self, line: String) {
-        self.body.lines.push(line);
-    }
-
-    /// Saves a value in a `let` that stands before line `at`.
-    fn save(&mut self, value: &mut Value, at: usize) {
-        let name = self.fresh("value");
-        self.body.lines.insert(at, format!("let {name} = {};", value.text));
-        *value = Value::name(name, value.steadiness.min(Steadiness::Steady));
-    }
-
-    /// Keeps values that were complete at line `at` from what the lines since then do.
-    pub(super) fn protect(&mut self, values: Vec<&mut Value>, at: usize) {
-        if self.body.lines.len() > at {
-            for value in values.into_iter().rev().filter(|it| it.steadiness == Steadiness::Changing) {
-                self.save(value, at);
-            }
-        }
-    }
-
-    /// Makes values fit to be written more than once.
-    pub(super) fn pin_all(&mut self, values: Vec<&mut Value>) {
-        for value in values {
-            if value.steadiness == Steadiness::Changing || (value.depth > 0 && !value.is_constant()) {
-                self.save(value, self.body.lines.len());
-            }
-        }
-    }
-
-    /// The result of something that has an effect, which takes place here.
-    pub(super) fn effect(&mut self, value: Value) -> Value {
-        let name = self.fresh("result");
-        let line = format!("let {name} = {};", value.text);
-        self.body.last_effect = Some((line.clone(), name.clone(), value.at_least(Steadiness::Changing)));
-        self.body.summary.has_effects = true;
-        self.line(line);
-        Value::name(name, Steadiness::Steady)
-    }
-
-    /// Takes back the `let` that [`Self::effect`] just wrote, for a statement that uses nothing but its result.
-    pub(super) fn inline(&mut self, value: Value) -> Value {
-        match self.body.last_effect.take() {
-            Some((line, name, effect)) if name == value.text && self.body.lines.last() == Some(&line) => {
-                self.body.lines.pop();
-                effect
-            }
-            _ => value,
-        }
-    }
-
-    /// Hides a constant from the WGSL compiler, which refuses some results that the script defines. It takes a
-    /// `var`, since naga sees through `let`.
-    pub(super) fn opaque(&mut self, value: Value) -> Value {
-        if !value.is_constant() {
-            return value;
-        }
-        let name = self.fresh("constant");
-        // Its type is not known here, and is at most a vector.
-        self.count_variable(&Type::Vector(Scalar::Uint, 4), 1);
-        self.line(format!("var {name} = {};", value.text));
-        Value::name(name, Steadiness::Steady)
-    }
-
-    pub(super) fn opaque_unless_below(&mut self, value: Value, limit: u32) -> Value {
-        if value.known.is_some_and(|it| (0.0..limit.into()).contains(&it)) {
-            value
-        } else {
-            self.opaque(value)
-        }
-    }
-
-    /// Makes sure that an operation on these is left to run time.
-    pub(super) fn unfoldable(&mut self, values: &mut [Value]) {
-        if !values.is_empty() && values.iter().all(Value::is_constant) {
-            values[0] = self.opaque(values[0].clone());
-        }
-    }
-
     pub(super) fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
-        let mut values: Vec<_> =
-            exprs.into_iter().map(|it| (self.value(it), self.body.lines.len())).collect();
-        for (value, at) in values.iter_mut().rev() {
-            self.protect(vec![value], *at);
+        let mut values = Vec::new();
+        for expr in exprs {
+            let value = self.value(expr);
+            values.push((value, self.body.lines.len()));
+        }
+        // From the last, since a `let` moves the lines after it.
+        for (value, complete_at) in values.iter_mut().rev() {
+            self.protect(vec![value], *complete_at);
         }
         values.into_iter().map(|(value, _)| value).collect()
+    }
+
+    /// For a value that the very next line uses, and nothing else with it.
+    pub(super) fn last_value(&mut self, expr: &Expr) -> Value {
+        let value = self.value(expr);
+        self.inline(value)
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Value {
@@ -110,9 +43,11 @@ impl Emitter<'_, '_> {
                 self.named_constant(&constant.name, &constant.ty, value)
             }
             ExprKind::Zero => self.zero(&expr.ty),
-            ExprKind::Swizzle(base, components) if components.len() > 1 => self
-                .value(base)
-                .dot(&components.iter().map(|it| COMPONENTS[*it as usize]).collect::<String>()),
+            ExprKind::Swizzle(base, components) if components.len() > 1 => {
+                let letters: String =
+                    components.iter().map(|&index| COMPONENTS[usize::from(index)]).collect();
+                self.value(base).dot(&letters)
+            }
             ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::Field(..)
@@ -121,32 +56,15 @@ impl Emitter<'_, '_> {
                 let place = self.place(expr);
                 self.load(&place, expr.span)
             }
-            ExprKind::Length(array, dimension) => {
-                if let Some((_, length)) = self.local_array(array) {
-                    return Value::constant(length.to_string(), length.into());
-                }
-                let is_flat = array.ty.element().is_some_and(|(_, rank)| rank == 1);
-                let array = self.array(array);
-                self.length(array, dimension.filter(|_| !is_flat))
-            }
-            ExprKind::Unary(op, operand) => {
-                let value = self.value(operand);
-                match op {
-                    UnaryOp::Negate if matches!(expr.ty.shape(), Some((Scalar::Int, _))) => {
-                        self.opaque(value).unary("-")
-                    }
-                    UnaryOp::Negate => value.unary("-"),
-                    UnaryOp::Not => value.unary("!"),
-                    UnaryOp::Complement => value.unary("~"),
-                }
-            }
+            ExprKind::Length(array, dimension) => self.array_length(array, *dimension),
+            ExprKind::Unary(op, operand) => self.unary(*op, operand),
             ExprKind::Binary(op @ (BinaryOp::AndAlso | BinaryOp::OrElse), left, right) => {
                 self.lazy(*op, left, right)
             }
             ExprKind::Binary(op, left, right) => {
-                let [left_part, right_part] = without_splat(*op, left, right);
+                let values = self.values(without_splat(*op, left, right)).try_into().ok();
                 let [a, b] =
-                    self.values([left_part, right_part]).try_into().unwrap_or([0, 0].map(Value::uint));
+                    values.or_broken_with("two operands give two values", || [0, 0].map(Value::uint));
                 self.binary(*op, a, b, &left.ty).marked(Role::Expression, expr.span)
             }
             ExprKind::Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise),
@@ -156,20 +74,45 @@ impl Emitter<'_, '_> {
             ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(*intrinsic, arguments, expr),
             ExprKind::Block(statements, value) => {
                 let outer = std::mem::replace(&mut self.body.inside_expression, true);
-                statements.iter().for_each(|it| self.statement(it));
+                for statement in statements {
+                    self.statement(statement);
+                }
                 self.body.inside_expression = outer;
                 self.value(value)
             }
             ExprKind::Construct(_) | ExprKind::NewArray(_) | ExprKind::Format(_) => {
                 let message = format!("GPU code cannot make a `{}`", self.program.type_name(&expr.ty));
                 self.refuse(expr.span, message, "make it in CPU code");
-                Value::uint(0)
+                Value::placeholder()
             }
         };
         if value.depth > DEEPEST_EXPRESSION {
             self.save(&mut value, self.body.lines.len());
         }
         value
+    }
+
+    fn array_length(&mut self, array: &Expr, dimension: Option<u8>) -> Value {
+        if let Some((_, length)) = self.local_array(array) {
+            return Value::constant(length.to_string(), length.into());
+        }
+        // One dimension is the whole array, and shares its member of the uniform.
+        let is_flat = array.ty.element().is_some_and(|(_, rank)| rank == 1);
+        let array = self.array(array);
+        self.length(array, if is_flat { None } else { dimension })
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Value {
+        let value = self.value(operand);
+        match op {
+            // The negative of the least `int` wraps, which WGSL refuses of a constant.
+            UnaryOp::Negate if matches!(operand.ty.shape(), Some((Scalar::Int, _))) => {
+                self.opaque(value).unary("-")
+            }
+            UnaryOp::Negate => value.unary("-"),
+            UnaryOp::Not => value.unary("!"),
+            UnaryOp::Complement => value.unary("~"),
+        }
     }
 
     pub(super) fn zero(&mut self, ty: &Type) -> Value {
@@ -185,42 +128,49 @@ impl Emitter<'_, '_> {
     pub(super) fn literal(&mut self, literal: &ir::Value, ty: &Type) -> Value {
         match *literal {
             ir::Value::Bool(flag) => Value::constant(flag.to_string(), flag.into()),
-            ir::Value::Int(number) => {
-                let text = if number == i32::MIN { format!("i32({number})") } else { number.to_string() };
-                let value = Value::constant(text, number.into());
-                let Type::Enum(id) = *ty else { return value };
-                match self.program[id].variants.iter().find(|it| it.1 == number) {
-                    Some((name, _)) => {
-                        self.named_constant(&format!("{}_{name}", self.program[id].name), ty, value)
-                    }
-                    None => value,
-                }
-            }
+            ir::Value::Int(number) => self.int_literal(number, ty),
+            // A large one is more likely a mask or a hash than a count.
             ir::Value::Uint(number) if number > 0xff_ffff => {
                 Value::constant(format!("{number:#x}u"), number.into())
             }
             ir::Value::Uint(number) => Value::uint(number),
-            ir::Value::Float(number) if number.is_finite() => {
-                // WGSL reads a literal as 64 bits first, and refuses one above the largest `f32`.
-                let short = format!("{number:?}");
-                let is_exact = number.abs() < 1e38 && short.parse().is_ok_and(|it: f64| it as f32 == number);
-                Value::constant(
-                    if is_exact { short } else { format!("{:?}", f64::from(number)) },
-                    number.into(),
-                )
+            ir::Value::Float(number) => self.float_literal(number),
+            // The checker keeps these out of GPU code, but for messages, which are not written as values.
+            ir::Value::Long(_) | ir::Value::Ulong(_) | ir::Value::Double(_) | ir::Value::String(_) => {
+                Value::placeholder()
             }
-            ir::Value::Float(number) => {
-                let function = format!(
-                    "// WGSL has no constant infinity or NaN.\nfn {OWN_NAME}(bits: u32) -> f32 {{\nreturn bitcast<f32>(bits);\n}}"
-                );
-                let function = self.module.declare(Section::Functions, "float_from_bits", &function);
-                Value::name(format!("{function}({:#x}u)", number.to_bits()), Steadiness::Steady)
-            }
-            _ => Value::uint(0),
         }
     }
 
+    fn int_literal(&mut self, number: i32, ty: &Type) -> Value {
+        // `-2147483648` is the negative of a number that no `i32` holds.
+        let text = if number == i32::MIN { format!("i32({number})") } else { number.to_string() };
+        let value = Value::constant(text, number.into());
+        if let Type::Enum(id) = *ty
+            && let Some(name) = self.program[id].name_of(number)
+        {
+            return self.named_constant(&format!("{}_{name}", self.program[id].name), ty, value);
+        }
+        value
+    }
+
+    fn float_literal(&mut self, number: f32) -> Value {
+        if !number.is_finite() {
+            let function = format!(
+                "// WGSL has no constant infinity or NaN.\nfn {OWN_NAME}(bits: u32) -> f32 {{\nreturn bitcast<f32>(bits);\n}}"
+            );
+            let function = self.module.declare(Section::Functions, "float_from_bits", &function);
+            return Value::name(format!("{function}({:#x}u)", number.to_bits()), Volatility::Stable);
+        }
+        // WGSL reads a literal as 64 bits first, and refuses one above the largest `f32`.
+        let short = format!("{number:?}");
+        let is_exact = number.abs() < 1e38 && short.parse().is_ok_and(|read: f64| read as f32 == number);
+        let text = if is_exact { short } else { format!("{:?}", f64::from(number)) };
+        Value::constant(text, number.into())
+    }
+
     fn named_constant(&mut self, name: &str, ty: &Type, value: Value) -> Value {
+        // Infinity and NaN are calls, which no `const` can hold.
         let Some(known) = value.known else { return value };
         let text = format!("const {OWN_NAME}: {} = {};", self.module.type_text(ty, Form::Plain), value.text);
         Value::constant(self.module.declare(Section::Constants, name, &text), known)
@@ -229,7 +179,7 @@ impl Emitter<'_, '_> {
     /// The right operand of an operator, hidden if WGSL would refuse it as a constant.
     pub(super) fn right_operand(&mut self, op: BinaryOp, right: Value) -> Value {
         match op {
-            BinaryOp::Divide | BinaryOp::Remainder if right.known.is_none_or(|it| it == 0.0) => {
+            BinaryOp::Divide | BinaryOp::Remainder if right.known.is_none_or(|divisor| divisor == 0.0) => {
                 self.opaque(right)
             }
             _ if op.shifts() => self.opaque_unless_below(right, 32),
@@ -241,11 +191,13 @@ impl Emitter<'_, '_> {
         let mut operands = [left, self.right_operand(op, right)];
         self.unfoldable(&mut operands);
         let [mut left, right] = operands;
+        // A bare literal has no type of its own for the shift to work in.
         if op.shifts() && left.is_constant() && *ty == Type::INT {
             left = Value::call("i32", &[left]);
         }
-        let is_bool = matches!(ty.shape(), Some((Scalar::Bool, _)));
-        Value::binary(if op == BinaryOp::Xor && is_bool { BinaryOp::NotEqual } else { op }, &left, &right)
+        // WGSL has no `^` on `bool`s.
+        let op = if op == BinaryOp::Xor && ty.holds_bools() { BinaryOp::NotEqual } else { op };
+        Value::binary(op, &left, &right)
     }
 
     /// Declares here the user's variables that a lazy operand introduces, since they outlive it.
@@ -265,12 +217,14 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// `&&` or `||`. WGSL's own serves unless the right side needs lines, which then go inside an `if`.
     fn lazy(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Value {
         self.hoist(right);
         let left = self.value(left);
         let name = self.fresh("holds");
         let (lines, right) = self.nested(right.span, |this| this.value(right));
         if lines.is_empty() {
+            // The name is not needed after all.
             self.body.scope.truncate(self.body.scope.depth() - 1);
             return Value::binary(op, &left, &right);
         }
@@ -279,39 +233,41 @@ impl Emitter<'_, '_> {
         self.line(format!("if {}{name} {{", if op == BinaryOp::OrElse { "!" } else { "" }));
         self.body.lines.extend(lines);
         self.line(format!("{name} = {};\n}}", right.text));
-        Value::name(name, Steadiness::Steady)
+        Value::name(name, Volatility::Stable)
     }
 
+    /// An `if`, since WGSL's `select` would evaluate both sides.
     fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
         self.hoist(then);
         self.hoist(otherwise);
         let condition = self.value(condition);
-        let (name, zero) = (self.fresh("chosen"), self.zero(&then.ty));
+        let name = self.fresh("chosen");
+        let zero = self.zero(&then.ty);
         self.count_variable(&then.ty, 1);
         self.line(format!("var {name} = {};", zero.text));
         for (head, side) in [(format!("if {} {{", condition.text), then), ("} else {".into(), otherwise)] {
-            let (lines, value) = self.nested(side.span, |this| {
-                let value = this.value(side);
-                this.inline(value)
-            });
+            let (lines, value) = self.nested(side.span, |this| this.last_value(side));
             self.line(head);
             self.body.lines.extend(lines);
             self.line(format!("{name} = {};", value.text));
         }
         self.line("}".into());
-        Value::name(name, Steadiness::Steady)
+        Value::name(name, Volatility::Stable)
     }
 
     fn convert(&mut self, operand: &Expr, to: &Type) -> Value {
         let value = self.value(operand);
-        let [from, to] = [&operand.ty, to].map(|it| self.module.type_text(it, Form::Plain));
-        if from == to {
+        let from_text = self.module.type_text(&operand.ty, Form::Plain);
+        let to_text = self.module.type_text(to, Form::Plain);
+        if from_text == to_text {
             return value;
         }
-        let known =
-            value.known.filter(|it| it.fract() == 0.0 && (0.0..1e6).contains(it) && !to.contains("bool"));
-        let value = if known.is_some() { value } else { self.opaque(value) };
-        Value { known, ..Value::call(&to, &[value]) }
+        // A small whole number is the same in every number type. Another constant might be refused as out of range.
+        let is_whole = value.known.is_some_and(|number| number.fract() == 0.0);
+        if is_whole && value.is_known_below(1_000_000) && !to.holds_bools() {
+            return Value { known: value.known, ..Value::call(&to_text, &[value]) };
+        }
+        Value::call(&to_text, &[self.opaque(value)])
     }
 
     fn construct(&mut self, parts: &[Expr], ty: &Type) -> Value {
@@ -320,8 +276,10 @@ impl Emitter<'_, '_> {
             values =
                 values.into_iter().zip(parts).map(|(value, part)| self.stored(value, &part.ty)).collect();
         }
-        let known =
-            values.first().and_then(|it| it.known).filter(|_| values.len() == 1 && ty.shape().is_some());
+        let known = match &values[..] {
+            [repeated] if ty.shape().is_some() => repeated.known,
+            _ => None,
+        };
         Value { known, ..Value::call(&self.module.type_text(ty, Form::Plain), &values) }
     }
 }
@@ -341,7 +299,7 @@ pub fn splatted(expr: &Expr) -> Option<&Expr> {
 /// WGSL's arithmetic takes a vector and a scalar as they are.
 fn without_splat<'e>(op: BinaryOp, left: &'e Expr, right: &'e Expr) -> [&'e Expr; 2] {
     match (splatted(left), splatted(right)) {
-        _ if op as u8 > BinaryOp::Remainder as u8 => [left, right],
+        _ if !op.is_arithmetic() => [left, right],
         (_, Some(scalar)) => [left, scalar],
         (Some(scalar), None) => [scalar, right],
         (None, None) => [left, right],

@@ -1,13 +1,15 @@
 //! A kernel's entry point: its built-in values, the guard on its size, and its arguments.
 
-use warpscope_script::ir::{Expr, Function, LocalId, Node, Role, Scalar, Type};
+use warpscope_script::ir::{Expr, LocalId, Scalar, Type};
 
-use super::call::{Binding, Body, function_text};
-use super::module::{Form, Section};
-use super::place::{Place, Root};
-use super::text::OWN_NAME;
-use super::value::{Steadiness, Value};
-use super::{Emitter, Memory, Origin, Parameter, Source, uniform};
+use super::Emitter;
+use super::body::{Binding, Body, function_text};
+use super::place::Place;
+use crate::module::{Form, Section};
+use crate::text::OWN_NAME;
+use crate::uniform::{AgreedConditions, reaches_barrier};
+use crate::value::{Value, Volatility};
+use crate::{Origin, Source, group_size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Builtin {
@@ -21,11 +23,21 @@ pub enum Builtin {
 
 impl Builtin {
     pub fn name(self) -> &'static str {
-        ["thread_id", "group_id", "local_id", "local_index", "lane_index", "lane_count"][self as usize]
+        match self {
+            Self::ThreadId => "thread_id",
+            Self::GroupId => "group_id",
+            Self::LocalId => "local_id",
+            Self::LocalIndex => "local_index",
+            Self::Lane => "lane_index",
+            Self::LaneCount => "lane_count",
+        }
     }
 
     pub fn ty(self) -> &'static str {
-        if self <= Self::LocalId { "vec3u" } else { "u32" }
+        match self {
+            Self::ThreadId | Self::GroupId | Self::LocalId => "vec3u",
+            Self::LocalIndex | Self::Lane | Self::LaneCount => "u32",
+        }
     }
 
     fn wgsl_name(self) -> &'static str {
@@ -40,111 +52,105 @@ impl Builtin {
     }
 }
 
-const UINT3: Type = Type::Vector(Scalar::Uint, 3);
-
-pub fn group_size(kernel: &Function) -> [u32; 3] {
-    match kernel.role {
-        Role::Kernel { group_size, .. } => group_size,
-        Role::Draw | Role::Method => [64, 1, 1],
-    }
-}
-
 impl Emitter<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin) -> Value {
         self.body.summary.builtins.insert(builtin);
-        Value::name(self.module.reserve(builtin.name()), Steadiness::Steady)
+        Value::name(self.module.reserve(builtin.name()), Volatility::Stable)
     }
 
     pub(super) fn group_count(&mut self) -> Value {
-        self.parameter(Origin::Groups, UINT3, "groups")
+        self.parameter(Origin::Groups, Type::UINT3, "groups")
     }
 
     /// Writes the kernel and all that it reaches, and gives its name.
     pub(super) fn entry(&mut self) -> String {
         let kernel = &self.program[self.kernel];
-        let size = group_size(kernel);
         self.body = Body::new(self.program, self.kernel);
-        let (mut parameters, mut computed) = (Vec::new(), Vec::new());
-        if self.variant.folded || self.variant.split {
-            self.unfold(size, &mut parameters);
-            computed.extend([Builtin::ThreadId, Builtin::GroupId]);
-        }
+        let grid_parameters = if self.computes_ids() { self.unfold() } else { Vec::new() };
         let thread = self.builtin(Builtin::ThreadId);
-        let is_flat = size[1..] == [1, 1];
+        // A thread that left early would miss a barrier, so a kernel that has one guards itself.
         if !kernel.syncs {
-            let (id, end) = (&thread.text, self.parameter(Origin::Size, UINT3, "threads").text);
-            let is_outside =
-                if is_flat { format!("{id}.x >= {end}.x") } else { format!("any({id} >= {end})") };
-            self.line(format!("if {is_outside} {{ return; }}"));
-        }
-        if kernel.syncs && !self.is_learning {
-            self.agreed = uniform::agreed_conditions(self.program, self.kernel, &|it| self.is_writable(it));
+            self.guard_size(&thread);
+        } else if !self.is_learning {
+            self.agreed =
+                AgreedConditions::find(self.program, self.kernel, &|memory| self.is_writable(memory));
         }
         self.kernel_arguments(&thread);
-        let synced = kernel
-            .body
-            .iter()
-            .rposition(|it| uniform::reaches_barrier(self.program, Node::Stmt(it)))
-            .map_or(0, |at| at + 1);
-        self.statements(&kernel.body[..synced]);
-        if self.is_learning {
-            self.usage.memory.values_mut().for_each(|it| it.before_barrier = true);
-        }
-        self.statements(&kernel.body[synced..]);
 
+        // All that the kernel reaches up to its last barrier may be reached ahead of one.
+        let last_barrier = kernel.body.iter().rposition(|statement| reaches_barrier(self.program, statement));
+        let (synced, rest) = kernel.body.split_at(last_barrier.map_or(0, |index| index + 1));
+        self.statements(synced);
+        if self.is_learning {
+            for access in self.usage.memory.values_mut() {
+                access.before_barrier = true;
+            }
+        }
+        self.statements(rest);
+        self.declare_entry(grid_parameters)
+    }
+
+    /// Whether the ids of the thread and the group are worked out, and not WGSL's own.
+    fn computes_ids(&self) -> bool {
+        self.variant.folded || self.variant.split
+    }
+
+    fn has_flat_groups(&self) -> bool {
+        matches!(group_size(&self.program[self.kernel]), [_, 1, 1])
+    }
+
+    /// A launch is rounded up to whole groups, and the extra threads do nothing.
+    fn guard_size(&mut self, thread: &Value) {
+        let id = &thread.text;
+        let end = self.parameter(Origin::Size, Type::UINT3, "threads").text;
+        let is_outside =
+            if self.has_flat_groups() { format!("{id}.x >= {end}.x") } else { format!("any({id} >= {end})") };
+        self.line(format!("if {is_outside} {{ return; }}"));
+    }
+
+    /// Puts a head on the body that has been written, which only now says what built-in values it needs.
+    fn declare_entry(&mut self, mut parameters: Vec<String>) -> String {
+        let kernel = &self.program[self.kernel];
         let Body { mut lines, summary, .. } = std::mem::take(&mut self.body);
         self.usage.draws = summary.draws;
-        for builtin in summary.builtins.into_iter().filter(|it| !computed.contains(it)) {
+        for builtin in summary.builtins {
+            if self.computes_ids() && matches!(builtin, Builtin::ThreadId | Builtin::GroupId) {
+                continue;
+            }
             let name = self.module.reserve(builtin.name());
-            if builtin == Builtin::Lane && !is_flat {
+            if builtin == Builtin::Lane && !self.has_flat_groups() {
                 // naga gives the built-in to groups of one dimension only.
                 lines.insert(0, format!("let {name} = subgroupExclusiveAdd(1u);"));
             } else {
                 parameters.push(format!("@builtin({}) {name}: {}", builtin.wgsl_name(), builtin.ty()));
             }
         }
-        let sides = size.iter().rposition(|side| *side > 1).unwrap_or(0) + 1;
-        let sides: Vec<String> = size[..sides].iter().map(u32::to_string).collect();
+
+        let sides = match group_size(kernel) {
+            [x, 1, 1] => format!("{x}"),
+            [x, y, 1] => format!("{x}, {y}"),
+            [x, y, z] => format!("{x}, {y}, {z}"),
+        };
         let parameters = if parameters.len() > 1 {
             format!("\n    {},\n", parameters.join(",\n    "))
         } else {
             parameters.concat()
         };
         let head = format!("fn {}{OWN_NAME}({parameters})", self.module.show(&kernel.path, None));
-        let text = format!(
-            "@compute @workgroup_size({})\n{}",
-            sides.join(", "),
-            function_text(&head, kernel.span, &lines)
-        );
+        let text =
+            format!("@compute @workgroup_size({sides})\n{}", function_text(&head, kernel.span, &lines));
         self.module.declare(Section::Functions, &kernel.path, &text)
-    }
-
-    /// Whether a memory lies in a `read_write` binding.
-    fn is_writable(&self, memory: Memory) -> bool {
-        match memory {
-            Memory::Array(source) => {
-                let memory = self.source(source);
-                let pack =
-                    self.variant.packs.iter().find(|it| it.iter().any(|it| Memory::Array(it.0) == memory));
-                self.is_written(memory)
-                    || pack.into_iter().flatten().any(|it| self.is_written(Memory::Array(it.0)))
-            }
-            Memory::Field(id) | Memory::Shared(id) => {
-                let fields = self.context.device_fields;
-                fields.contains(&id) && fields.iter().any(|it| self.is_written(Memory::Field(*it)))
-            }
-        }
     }
 
     /// The value of a statement's condition, made uniform if it is one that the group agrees on.
     pub(super) fn condition(&mut self, expr: &Expr) -> Value {
         let value = self.value(expr);
-        if !self.agreed.contains(&std::ptr::from_ref(expr)) {
+        if !self.agreed.contains(expr) {
             return value;
         }
         let shared =
             self.module.declare(Section::Variables, "agreed", &format!("var<workgroup> {OWN_NAME}: u32;"));
-        let [bits, index] = ["agreed_bits", Builtin::LocalIndex.name()].map(|it| self.module.reserve(it));
+        let [bits, index] = ["agreed_bits", Builtin::LocalIndex.name()].map(|name| self.module.reserve(name));
         let function = format!(
             "// Every thread has this value, but WGSL allows a barrier under it only once it has come this way.\n\
              fn {OWN_NAME}({bits}: u32, {index}: u32) -> u32 {{\n\
@@ -156,13 +162,14 @@ impl Emitter<'_, '_> {
     }
 
     /// Finds the group and the thread in the grid that the script asked for, from a grid of any other shape.
-    fn unfold(&mut self, [x, y, z]: [u32; 3], parameters: &mut Vec<String>) {
-        let [id, count, index] = ["grid_id", "grid_size", "group_index"].map(|it| self.module.reserve(it));
-        parameters.push(format!("@builtin(workgroup_id) {id}: vec3u"));
-        parameters.push(format!("@builtin(num_workgroups) {count}: vec3u"));
+    /// Gives the parameters that this takes.
+    fn unfold(&mut self) -> Vec<String> {
+        let [x, y, z] = group_size(&self.program[self.kernel]);
+        let [id, count, index] =
+            ["grid_id", "grid_size", "group_index"].map(|name| self.module.reserve(name));
         let groups = self.group_count().text;
         let [thread, group, local] =
-            [Builtin::ThreadId, Builtin::GroupId, Builtin::LocalId].map(|it| self.builtin(it).text);
+            [Builtin::ThreadId, Builtin::GroupId, Builtin::LocalId].map(|builtin| self.builtin(builtin).text);
         self.line(format!("let {index} = {id}.x + {count}.x * ({id}.y + {count}.y * {id}.z);"));
         self.line(format!("if {index} >= {groups}.x * {groups}.y * {groups}.z {{ return; }}"));
         if self.variant.split {
@@ -173,14 +180,18 @@ impl Emitter<'_, '_> {
             "let {group} = vec3u({index} % {groups}.x, {index} / {groups}.x % {groups}.y, {index} / {groups}.x / {groups}.y);"
         ));
         self.line(format!("let {thread} = {group} * vec3u({x}u, {y}u, {z}u) + {local};"));
+        vec![
+            format!("@builtin(workgroup_id) {id}: vec3u"),
+            format!("@builtin(num_workgroups) {count}: vec3u"),
+        ]
     }
 
     fn kernel_arguments(&mut self, thread: &Value) {
         let kernel = &self.program[self.kernel];
         for (index, local) in (0..kernel.parameters.len() as u32).zip(&kernel.locals) {
-            let (id, source) = (LocalId(index), Source::Argument(index));
+            let source = Source::Argument(index);
             if local.ty.is_array() {
-                self.body.locals.insert(id, Binding::Array(self.source(source)));
+                self.bind_local(LocalId(index), Binding::Array(self.source(source)));
                 continue;
             }
             let value = match local.ty.shape() {
@@ -189,15 +200,9 @@ impl Emitter<'_, '_> {
                     let ty = self.module.type_text(&local.ty, Form::Plain);
                     if scalar == Scalar::Uint { id } else { Value::call(&ty, &[id]) }
                 }
-                _ => {
-                    let (origin, ty, name) = (Origin::Value(source), local.ty.clone(), local.name.clone());
-                    self.load(
-                        &Place::new(Root::Uniform(Parameter { origin, word: 0, ty, name }), &local.ty),
-                        local.span,
-                    )
-                }
+                _ => self.load(&Place::uniform(Origin::Value(source), &local.ty, &local.name), local.span),
             };
-            self.declare(id, value, false);
+            self.declare(LocalId(index), value, false);
         }
     }
 }

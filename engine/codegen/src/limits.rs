@@ -7,8 +7,10 @@ use warpscope_base::limits::Target;
 use warpscope_base::words;
 use warpscope_script::ir::{FunctionId, Program};
 
-use crate::Compiled;
-use crate::wgsl::{self, Memory, Usage, VARIABLE_BYTES};
+use crate::{Kernels, Memory, Usage, group_size};
+
+/// What WGSL promises for all of a function's variables, and all that Safari gives.
+pub const VARIABLE_BYTES: u64 = 8192;
 
 /// WebGPU rounds each workgroup variable up to this.
 const SHARED_UNIT: u64 = 16;
@@ -16,54 +18,59 @@ const SHARED_UNIT: u64 = 16;
 fn shared_bytes(program: &Program, usage: &Usage) -> u64 {
     let bytes = |memory: &Memory| {
         let Memory::Shared(id) = memory else { return None };
-        let stride = program.layout(&wgsl::element_of(&program[*id].ty))?.stride();
+        let stride = program.gpu_layout(&program[*id].ty.element_or_self()).stride();
         Some((u64::from(stride) * u64::from(program[*id].group_shared?)).next_multiple_of(SHARED_UNIT))
     };
     usage.memory.keys().filter_map(bytes).sum()
 }
 
-pub fn within_limits(
-    program: &Program,
-    id: FunctionId,
-    usage: Usage,
-    target: &Target,
-) -> Result<Usage, Finding> {
-    let (kernel, limits) = (&program[id], &target.limits);
-    let [x, y, z] = wgsl::group_size(kernel).map(u64::from);
-    let shared = shared_bytes(program, &usage);
-    let threads: fn(u64) -> String = |count| words::count(count, "thread");
-    let bytes: fn(u64) -> String = |count| words::count(count, "byte");
-    let needs = [
-        (
-            x.saturating_mul(y).saturating_mul(z),
-            limits.max_compute_invocations_per_workgroup,
-            threads,
-            "a group",
-            "maxComputeInvocationsPerWorkgroup",
-        ),
-        (x, limits.max_compute_workgroup_size_x, threads, "along x in a group", "maxComputeWorkgroupSizeX"),
-        (y, limits.max_compute_workgroup_size_y, threads, "along y in a group", "maxComputeWorkgroupSizeY"),
-        (z, limits.max_compute_workgroup_size_z, threads, "along z in a group", "maxComputeWorkgroupSizeZ"),
-        (
-            shared,
-            limits.max_compute_workgroup_storage_size,
-            bytes,
-            "of `[GroupShared]` memory",
-            "maxComputeWorkgroupStorageSize",
-        ),
-    ];
-    let Some((needed, limit, amount, what, name)) =
-        needs.into_iter().find(|(needed, limit, ..)| needed > limit)
-    else {
-        return Ok(usage);
+/// Holds the size of a kernel's group, and its shared memory, to the device's limits.
+pub fn check(program: &Program, id: FunctionId, usage: &Usage, target: &Target) -> Result<(), Finding> {
+    let kernel = &program[id];
+    let at_most = |needed: u64, limit: u64, unit: &str, what: &str, name: &str| {
+        if needed <= limit {
+            return Ok(());
+        }
+        let amount = words::count(needed, unit);
+        let message =
+            format!("`{}` has {amount} {what}, and this device allows {limit} (`{name}`)", kernel.path);
+        Err(Finding::new(Kind::CompileError, kernel.span, message)
+            .with_help("make the group or its arrays smaller"))
     };
-    let message =
-        format!("`{}` has {} {what}, and this device allows {limit} (`{name}`)", kernel.path, amount(needed));
-    Err(Finding::new(Kind::CompileError, kernel.span, message)
-        .with_help("make the group or its arrays smaller"))
+
+    let limits = &target.limits;
+    let [x, y, z] = group_size(kernel).map(u64::from);
+    let threads = x.saturating_mul(y).saturating_mul(z);
+    let most_threads = limits.max_compute_invocations_per_workgroup;
+    at_most(threads, most_threads, "thread", "a group", "maxComputeInvocationsPerWorkgroup")?;
+    at_most(
+        x,
+        limits.max_compute_workgroup_size_x,
+        "thread",
+        "along x in a group",
+        "maxComputeWorkgroupSizeX",
+    )?;
+    at_most(
+        y,
+        limits.max_compute_workgroup_size_y,
+        "thread",
+        "along y in a group",
+        "maxComputeWorkgroupSizeY",
+    )?;
+    at_most(
+        z,
+        limits.max_compute_workgroup_size_z,
+        "thread",
+        "along z in a group",
+        "maxComputeWorkgroupSizeZ",
+    )?;
+
+    let shared = shared_bytes(program, usage);
+    let most_shared = limits.max_compute_workgroup_storage_size;
+    at_most(shared, most_shared, "byte", "of `[GroupShared]` memory", "maxComputeWorkgroupStorageSize")
 }
 
-impl Compiled {
+impl Kernels {
     /// What the simulator runs, and some browser would not.
     pub fn browser_refusals(&self) -> Vec<Finding> {
         let shared = self.usages.keys().filter_map(|kernel| self.hidden_variable_refusal(*kernel));

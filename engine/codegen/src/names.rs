@@ -1,6 +1,11 @@
 //! The user's names, changed only where WGSL would not take them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use warpscope_script::ir::Math;
+
+use crate::emit::wgsl_name;
 
 /// WGSL's keywords and reserved words.
 const RESERVED: &str = "alias break case const const_assert continue continuing default diagnostic discard else \
@@ -17,33 +22,33 @@ const RESERVED: &str = "alias break case const const_assert continue continuing 
     subroutine super target template this thread_local throw trait try type typedef typeid typename typeof \
     union unless unorm unsafe unsized use using varying virtual volatile wgsl where with writeonly yield";
 
-/// The predeclared names that generated code uses, which a declaration of the same name would hide.
+/// The predeclared names that generated code uses, beside those of maths.
 const PREDECLARED: &str = "bool i32 u32 f32 f16 array atomic ptr function private workgroup uniform storage read \
     write read_write vec2 vec3 vec4 vec2i vec3i vec4i vec2u vec3u vec4u vec2f vec3f vec4f mat2x2f mat2x3f mat2x4f \
-    mat3x2f mat3x3f mat3x4f mat4x2f mat4x3f mat4x4f bitcast all any select arrayLength abs acos acosh asin asinh \
-    atan atanh atan2 ceil clamp cos cosh countLeadingZeros countOneBits countTrailingZeros cross determinant \
-    distance dot exp exp2 firstLeadingBit firstTrailingBit floor fma fract inverseSqrt length log log2 max min \
-    mix normalize pow reflect refract reverseBits round saturate sign sin sinh smoothstep sqrt step tan tanh \
-    transpose trunc pack4x8unorm storageBarrier workgroupBarrier workgroupUniformLoad atomicLoad atomicStore atomicAdd atomicMax \
+    mat3x2f mat3x3f mat3x4f mat4x2f mat4x3f mat4x4f bitcast arrayLength pack4x8unorm storageBarrier \
+    workgroupBarrier workgroupUniformLoad atomicLoad atomicStore atomicAdd atomicMax \
     atomicMin atomicAnd atomicOr atomicXor atomicExchange atomicCompareExchangeWeak subgroupAdd subgroupMul \
     subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor subgroupExclusiveAdd subgroupExclusiveMul \
     subgroupAll subgroupAny subgroupBallot subgroupBroadcastFirst subgroupShuffle subgroupShuffleXor \
     subgroupShuffleUp subgroupShuffleDown subgroupElect debugPrintf";
 
-type Words = BTreeSet<&'static str>;
+static RESERVED_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| RESERVED.split_whitespace().collect());
 
-thread_local! {
-    static WORDS: [Words; 2] = [RESERVED, PREDECLARED].map(|list| list.split_whitespace().collect());
-}
+/// A declaration of one of these names would hide what generated code needs.
+static PREDECLARED_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let maths = Math::ALL.iter().filter_map(|math| wgsl_name(*math));
+    PREDECLARED.split_whitespace().chain(maths).collect()
+});
 
 /// A name for a struct's member.
 pub fn member(name: &str) -> String {
-    let keep = |it: char| if unicode_ident::is_xid_continue(it) { it } else { '_' };
+    let keep = |character: char| if unicode_ident::is_xid_continue(character) { character } else { '_' };
     let name: String = name.chars().map(keep).collect();
-    let starts_well = name.starts_with(|it| it == '_' || unicode_ident::is_xid_start(it));
+    let starts_well =
+        name.starts_with(|character| character == '_' || unicode_ident::is_xid_start(character));
     if !starts_well || name == "_" || name.starts_with("__") {
         format!("v{name}")
-    } else if WORDS.with(|[reserved, _]| reserved.contains(name.as_str())) {
+    } else if RESERVED_WORDS.contains(name.as_str()) {
         name + "_"
     } else {
         name
@@ -53,14 +58,18 @@ pub fn member(name: &str) -> String {
 /// A name for a variable, a function or a type.
 pub fn declaration(name: &str) -> String {
     let name = member(name);
-    if WORDS.with(|[_, predeclared]| predeclared.contains(name.as_str())) { name + "_" } else { name }
+    if PREDECLARED_WORDS.contains(name.as_str()) { name + "_" } else { name }
 }
 
 /// `name`, or else the first of `name_2`, `name_3`, ... that is free.
-pub fn first_free(name: String, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn first_free(mut name: String, is_taken: impl Fn(&str) -> bool) -> String {
     let stem = name.trim_end_matches('_').to_owned();
-    let numbered = (2..).map(|number| format!("{stem}_{number}"));
-    std::iter::once(name).chain(numbered).find(|it| !is_taken(it)).unwrap_or_default()
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}_{number}");
+    }
+    name
 }
 
 /// The names declared in the scopes that are open, each with the name that was wanted for it.
@@ -68,6 +77,7 @@ pub fn first_free(name: String, is_taken: impl Fn(&str) -> bool) -> String {
 pub struct Scope {
     order: Vec<(String, String)>,
     names: BTreeSet<String>,
+    /// How many of them wanted each name, so that the search for a free one does not start from the first.
     counts: BTreeMap<String, usize>,
 }
 
@@ -76,7 +86,7 @@ impl Scope {
         let count = self.counts.entry(wanted.into()).or_default();
         *count += 1;
         let name = if *count == 1 { declaration(wanted) } else { declaration(&format!("{wanted}_{count}")) };
-        let name = first_free(name, |it| is_global(it) || self.names.contains(it));
+        let name = first_free(name, |candidate| is_global(candidate) || self.names.contains(candidate));
         self.names.insert(name.clone());
         self.order.push((name.clone(), wanted.into()));
         name
@@ -98,10 +108,11 @@ impl Scope {
 /// Distinct names for the members of one struct.
 pub fn members<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let mut taken = BTreeSet::new();
-    let name = |wanted| {
-        let name = first_free(member(wanted), |it| taken.contains(it));
+    let mut names = Vec::new();
+    for wanted in wanted {
+        let name = first_free(member(wanted), |candidate| taken.contains(candidate));
         taken.insert(name.clone());
-        name
-    };
-    wanted.into_iter().map(name).collect()
+        names.push(name);
+    }
+    names
 }

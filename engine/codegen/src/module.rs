@@ -7,8 +7,8 @@ use warpscope_base::layout;
 use warpscope_base::shader::SourceMap;
 use warpscope_script::ir::{Program, Scalar, StructId, Type};
 
-use super::text::{self, OWN_NAME};
-use super::{Origin, Parameter, names};
+use crate::text::{self, OWN_NAME, ShownName};
+use crate::{PARAMETERS_SLOT, Parameter, names};
 
 #[derive(Clone, Copy)]
 pub enum Section {
@@ -28,25 +28,43 @@ pub enum Form {
     Atomic,
 }
 
+fn scalar_text(scalar: Scalar, form: Form) -> &'static str {
+    match (scalar, form) {
+        (Scalar::Int, Form::Atomic) => "atomic<i32>",
+        (_, Form::Atomic) => "atomic<u32>",
+        (Scalar::Bool, Form::Plain) => "bool",
+        (Scalar::Int, _) => "i32",
+        (Scalar::Float, _) => "f32",
+        // The checker keeps numbers of 64 bits out of GPU code.
+        (Scalar::Bool | Scalar::Uint | Scalar::Long | Scalar::Ulong | Scalar::Double, _) => "u32",
+    }
+}
+
+/// Of a struct that is to be declared.
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub ty: &'a Type,
+    pub form: Form,
+}
+
 pub struct Module<'a> {
     program: &'a Program,
     globals: BTreeSet<String>,
     /// Every name that any function has given a local. No later global takes one, so none is ever hidden.
     locals: BTreeSet<String>,
+    /// The name of each declaration, by a key that tells it from every other.
     declared: BTreeMap<String, String>,
+    /// By [`Section`].
     sections: [Vec<String>; 4],
-    shown: Vec<(String, Option<layout::Type>)>,
+    shown: Vec<ShownName>,
     shown_index: BTreeMap<String, usize>,
     bindings: BTreeMap<String, u32>,
     /// The uniform's members: where each comes from, and its name here.
     parameters: Vec<(Parameter, String)>,
-    parameter_index: BTreeMap<(Origin, u32, Type, String), usize>,
+    parameter_index: BTreeMap<Parameter, usize>,
     parameter_names: BTreeSet<String>,
     pub uses_subgroups: bool,
 }
-
-/// The uniform always has this binding.
-pub const PARAMETERS_BINDING: u32 = 0;
 
 pub struct Finished {
     pub text: String,
@@ -91,6 +109,7 @@ impl<'a> Module<'a> {
         self.claim(wanted.into(), wanted).0
     }
 
+    /// Gives the name that takes the place of [`OWN_NAME`] in the text.
     pub fn declare(&mut self, section: Section, wanted: &str, text: &str) -> String {
         let (name, is_new) = self.claim(format!("{wanted} {text}"), wanted);
         if is_new {
@@ -109,11 +128,13 @@ impl<'a> Module<'a> {
         writable: bool,
     ) -> (String, u32) {
         let access = if writable { "read_write" } else { "read" };
-        let renamed = !writable && self.globals.contains(&names::declaration(wanted));
+        // One kernel may only read what another writes, and then has a variable of its own.
+        let is_read_only_twin = !writable && self.globals.contains(&names::declaration(wanted));
         let key = format!("{identity} {wanted} {access} {ty}");
-        let (name, is_new) = self.claim(key, &if renamed { format!("{wanted}_in") } else { wanted.into() });
+        let (name, is_new) =
+            self.claim(key, &if is_read_only_twin { format!("{wanted}_in") } else { wanted.into() });
         if is_new {
-            let binding = self.bindings.len() as u32 + 1;
+            let binding = PARAMETERS_SLOT.binding + 1 + self.bindings.len() as u32;
             self.bindings.insert(name.clone(), binding);
             self.sections[Section::Variables as usize]
                 .push(format!("@group(0) @binding({binding}) var<storage, {access}> {mark}{name}: {ty};"));
@@ -132,18 +153,17 @@ impl<'a> Module<'a> {
     pub fn show(&mut self, name: &str, ty: Option<layout::Type>) -> String {
         let index = *self.shown_index.entry(format!("{name} {ty:?}")).or_insert(self.shown.len());
         if index == self.shown.len() {
-            self.shown.push((name.into(), ty));
+            self.shown.push(ShownName { name: name.into(), ty });
         }
         text::name_mark(index)
     }
 
     /// The text that reads a scalar or a vector from the uniform.
     pub fn parameter(&mut self, parameter: Parameter) -> String {
-        let key = (parameter.origin, parameter.word, parameter.ty.clone(), parameter.name.clone());
-        let index = *self.parameter_index.entry(key).or_insert(self.parameters.len());
+        let index = *self.parameter_index.entry(parameter.clone()).or_insert(self.parameters.len());
         if index == self.parameters.len() {
             let name =
-                names::first_free(names::member(&parameter.name), |it| self.parameter_names.contains(it));
+                names::first_free(names::member(&parameter.name), |name| self.parameter_names.contains(name));
             self.parameter_names.insert(name.clone());
             self.parameters.push((parameter, name));
         }
@@ -151,47 +171,46 @@ impl<'a> Module<'a> {
     }
 
     pub fn member_name(&self, id: StructId, index: u32) -> String {
+        // A member's name depends on those before it.
         let fields = &self.program[id].fields[..=index as usize];
-        names::members(fields.iter().map(|it| it.name.as_str())).pop().unwrap_or_default()
+        names::members(fields.iter().map(|field| field.name.as_str())).swap_remove(index as usize)
     }
 
     pub fn type_text(&mut self, ty: &Type, form: Form) -> String {
-        let scalar_text = |scalar| match (scalar, form) {
-            (Scalar::Int, Form::Atomic) => "atomic<i32>",
-            (_, Form::Atomic) => "atomic<u32>",
-            (Scalar::Bool, Form::Plain) => "bool",
-            (Scalar::Int, _) => "i32",
-            (Scalar::Float, _) => "f32",
-            _ => "u32",
-        };
         match *ty {
-            Type::Scalar(scalar) => scalar_text(scalar).into(),
+            Type::Scalar(scalar) => scalar_text(scalar, form).into(),
             Type::Vector(scalar, size) if form == Form::Atomic => {
-                format!("array<{}, {size}>", scalar_text(scalar))
+                format!("array<{}, {size}>", scalar_text(scalar, form))
             }
             Type::Vector(Scalar::Bool, size) if form == Form::Plain => format!("vec{size}<bool>"),
-            Type::Vector(scalar, size) => format!("vec{size}{}", &scalar_text(scalar)[..1]),
+            Type::Vector(scalar, size) => format!("vec{size}{}", &scalar_text(scalar, form)[..1]),
             Type::Matrix(rows, columns) if form == Form::Atomic => {
                 format!("array<{}, {rows}>", self.element_text(&Type::Vector(Scalar::Float, columns), form))
             }
             Type::Matrix(rows, columns) => format!("mat{rows}x{columns}f"),
-            Type::Struct(id) => {
-                let it = &self.program[id];
-                let (name, form) = match form {
-                    Form::Atomic => (format!("{}_atomic", it.name), form),
-                    _ => (it.name.clone(), Form::Stored),
-                };
-                let key = format!("struct {} {form:?}", id.0);
-                if let Some(name) = self.declared.get(&key) {
-                    return name.clone();
-                }
-                let members: Vec<_> = it.fields.iter().map(|it| (it.name.as_str(), &it.ty, form)).collect();
-                let name = self.structure(&name, &members);
-                self.declared.insert(key, name.clone());
-                name
-            }
-            _ => scalar_text(Scalar::Int).into(),
+            Type::Struct(id) => self.struct_name(id, form),
+            Type::Enum(_) => scalar_text(Scalar::Int, form).into(),
+            // A stand-in, in code that has been refused.
+            Type::Void | Type::Array(..) | Type::Image | Type::String | Type::Unknown => "i32".into(),
         }
+    }
+
+    /// A struct has one form for variables and for memory, so that it is copied between them whole.
+    fn struct_name(&mut self, id: StructId, form: Form) -> String {
+        let declared = &self.program[id];
+        let (wanted, form) = match form {
+            Form::Atomic => (format!("{}_atomic", declared.name), Form::Atomic),
+            Form::Plain | Form::Stored => (declared.name.clone(), Form::Stored),
+        };
+        let key = format!("struct {} {form:?}", id.0);
+        if let Some(name) = self.declared.get(&key) {
+            return name.clone();
+        }
+        let members: Vec<_> =
+            declared.fields.iter().map(|field| Member { name: &field.name, ty: &field.ty, form }).collect();
+        let name = self.structure(&wanted, &members);
+        self.declared.insert(key, name.clone());
+        name
     }
 
     /// As [`Self::type_text`], with the padding that an array's stride needs.
@@ -204,49 +223,63 @@ impl<'a> Module<'a> {
 
     /// What keeps the atomic form of a type at the offset of its plain form.
     pub fn alignment(&self, ty: &Type, form: Form) -> String {
-        match self.program.layout(ty).map(|it| it.align()) {
+        match self.program.layout(ty).map(|layout| layout.align()) {
             Some(align) if form == Form::Atomic && align > 4 => format!("@align({align}) "),
             _ => String::new(),
         }
     }
 
-    pub fn structure(&mut self, wanted: &str, members: &[(&str, &Type, Form)]) -> String {
+    pub fn structure(&mut self, wanted: &str, members: &[Member]) -> String {
         let mut text = format!("struct {OWN_NAME} {{\n");
-        for (name, (_, ty, form)) in names::members(members.iter().map(|it| it.0)).iter().zip(members) {
-            text += &format!("{}{name}: {},\n", self.alignment(ty, *form), self.type_text(ty, *form));
+        let names = names::members(members.iter().map(|member| member.name));
+        for (name, &Member { ty, form, .. }) in names.iter().zip(members) {
+            text += &format!("{}{name}: {},\n", self.alignment(ty, form), self.type_text(ty, form));
         }
         self.declare(Section::Types, wanted, &(text + "}"))
     }
 
+    /// Declares the uniform, whose members are known only now, and gives its layout.
+    fn declare_uniform(&mut self, parameters: &[(Parameter, String)]) -> layout::Type {
+        let laid_out = |(parameter, _): &(Parameter, String)| {
+            (parameter.name.clone(), self.program.gpu_layout(&parameter.ty))
+        };
+        let layout = layout::Type::structure("Params", parameters.iter().map(laid_out));
+        if parameters.is_empty() {
+            return layout;
+        }
+        let members: Vec<_> = parameters
+            .iter()
+            .map(|(parameter, name)| Member { name, ty: &parameter.ty, form: Form::Stored })
+            .collect();
+        let ty = self.structure("Params", &members);
+        let name = self.reserve("params");
+        let mark = self.show("params", Some(layout.clone()));
+        let variable =
+            format!("@group(0) @binding({}) var<uniform> {mark}{name}: {ty};", PARAMETERS_SLOT.binding);
+        self.sections[Section::Variables as usize].insert(0, variable);
+        layout
+    }
+
     pub fn finish(mut self) -> Finished {
         let parameters = std::mem::take(&mut self.parameters);
-        let layouts =
-            parameters.iter().filter_map(|(it, _)| Some((it.name.clone(), self.program.layout(&it.ty)?)));
-        let layout = layout::Type::structure("Params", layouts);
-        if !parameters.is_empty() {
-            let members: Vec<_> =
-                parameters.iter().map(|(it, name)| (name.as_str(), &it.ty, Form::Stored)).collect();
-            let (ty, name) = (self.structure("Params", &members), self.reserve("params"));
-            let mark = self.show("params", Some(layout.clone()));
-            let variable =
-                format!("@group(0) @binding({PARAMETERS_BINDING}) var<uniform> {mark}{name}: {ty};");
-            self.sections[Section::Variables as usize].insert(0, variable);
-        }
+        let layout = self.declare_uniform(&parameters);
+
         // Wave operations work on whichever lanes are active, as in HLSL.
         let directives =
             if self.uses_subgroups { "enable subgroups;\ndiagnostic(off, subgroup_uniformity);" } else { "" };
         let [constants, types, variables, functions] = &self.sections;
-        let parts = [
+        let mut parts = vec![
             directives.into(),
             constants.join("\n"),
             types.join("\n\n"),
             variables.join("\n"),
             functions.join("\n\n"),
         ];
-        let parts: Vec<String> = parts.into_iter().filter(|it| !it.is_empty()).collect();
+        parts.retain(|part| !part.is_empty());
         let (text, map) = text::finish(&parts.join("\n\n"), &self.shown);
-        let parameters =
-            parameters.into_iter().zip(layout.parts()).map(|((it, _), (at, _))| (it, at / 4)).collect();
+
+        let words = layout.parts().map(|(offset, _)| offset / 4);
+        let parameters = parameters.into_iter().map(|(parameter, _)| parameter).zip(words).collect();
         Finished { text, map, parameters, parameter_words: layout.size().next_multiple_of(16) / 4 }
     }
 }

@@ -1,15 +1,20 @@
 //! Places, and the one way to load from them and store to them.
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout::COMPONENTS;
 use warpscope_base::shader::Role;
 use warpscope_base::source::Span;
 use warpscope_script::ir::{Expr, ExprKind, GlobalId, Scalar, Type};
 
-use super::call::Binding;
-use super::module::{Form, Section};
-use super::text::{self, OWN_NAME};
-use super::value::{Rank, Steadiness, Value};
-use super::{Emitter, Memory, Origin, Parameter, Source};
+use super::Emitter;
+use super::body::Binding;
+use crate::module::{Form, Section};
+use crate::text::{self, OWN_NAME};
+use crate::value::{Precedence, Value, Volatility};
+use crate::{Memory, Origin, Parameter, Source};
+
+/// An index that WGSL takes as a constant where the array's length is not known.
+const ANY_INDEX: u32 = 1 << 24;
 
 #[derive(Clone, Debug)]
 pub enum Root {
@@ -45,23 +50,36 @@ impl Place {
         Self { root, steps: Vec::new(), ty: ty.clone() }
     }
 
+    pub fn variable(name: String, ty: &Type) -> Self {
+        Self::new(Root::Variable { name, ty: ty.clone(), length: None, is_pointer: false }, ty)
+    }
+
+    pub fn value(value: Value, ty: &Type) -> Self {
+        Self::new(Root::Value(value), ty)
+    }
+
+    pub fn uniform(origin: Origin, ty: &Type, name: &str) -> Self {
+        Self::new(Root::Uniform(Parameter::whole(origin, ty, name)), ty)
+    }
+
     pub fn step(mut self, step: Step, ty: Type) -> Self {
         self.steps.push(step);
         Self { ty, ..self }
     }
 
+    /// All that is computed to find it, in order.
     pub fn values(&mut self) -> Vec<&mut Value> {
-        let root = if let Root::Value(value) = &mut self.root { Some(value) } else { None };
-        let indices = self
-            .steps
-            .iter_mut()
-            .filter_map(|it| if let Step::Index(index) = it { Some(index) } else { None });
-        root.into_iter().chain(indices).collect()
+        let mut values = Vec::new();
+        if let Root::Value(value) = &mut self.root {
+            values.push(value);
+        }
+        for step in &mut self.steps {
+            if let Step::Index(index) = step {
+                values.push(index);
+            }
+        }
+        values
     }
-}
-
-fn holds_bools(ty: &Type) -> bool {
-    matches!(ty.shape(), Some((Scalar::Bool, _)))
 }
 
 impl Emitter<'_, '_> {
@@ -83,28 +101,27 @@ impl Emitter<'_, '_> {
             }
             ExprKind::Index(base, indices) if base.ty.is_array() => self.element(base, indices, &expr.ty),
             ExprKind::Index(base, indices) => self.indexed_part(base, &indices[0], &expr.ty),
-            _ => Place::new(Root::Value(self.value(expr)), &expr.ty),
+            _ => Place::value(self.value(expr), &expr.ty),
         }
     }
 
     fn unsupported(&mut self, expr: &Expr) -> Place {
         let message = format!("GPU code cannot use a `{}` here", self.program.type_name(&expr.ty));
         self.refuse(expr.span, message, "index it, measure it, or pass it to a method");
-        Place::new(Root::Value(Value::uint(0)), &expr.ty)
+        Place::value(Value::placeholder(), &expr.ty)
     }
 
     fn global(&mut self, id: GlobalId) -> Place {
         let global = &self.program[id];
-        let root = if global.group_shared.is_some() {
-            Root::Memory(Memory::Shared(id))
-        } else if self.context.device_fields.contains(&id) {
-            Root::Memory(Memory::Field(id))
-        } else {
-            self.usage.memory.entry(Memory::Field(id)).or_default();
-            let (origin, name) = (Origin::Value(Source::Field(id)), global.path.clone());
-            Root::Uniform(Parameter { origin, word: 0, ty: global.ty.clone(), name })
-        };
-        Place::new(root, &global.ty)
+        if global.group_shared.is_some() {
+            return Place::new(Root::Memory(Memory::Shared(id)), &global.ty);
+        }
+        if self.context.device_fields.contains(&id) {
+            return Place::new(Root::Memory(Memory::Field(id)), &global.ty);
+        }
+        // It counts as reached even so: another kernel may turn out to write it.
+        self.usage.memory.entry(Memory::Field(id)).or_default();
+        Place::uniform(Origin::Value(Source::Field(id)), &global.ty, &global.path)
     }
 
     /// The array that an expression stands for in every thread.
@@ -125,6 +142,7 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// The array that this launch binds for a source.
     pub(super) fn source(&self, source: Source) -> Memory {
         Memory::Array(self.variant.aliases.get(&source).copied().unwrap_or(source))
     }
@@ -149,22 +167,27 @@ impl Emitter<'_, '_> {
         }
         let array = self.array(base);
         let mut indices: Vec<(u8, Value)> = (0..).zip(self.values(indices)).collect();
+        // An image's first index runs fastest, and an array's last.
         if base.ty == Type::Image {
             indices.reverse();
         }
-        let mut flat = indices[0].1.clone();
-        for (dimension, index) in &indices[1..] {
-            let function = format!(
-                "// An index past the end of its row gives -1, never an element of the next row.\n\
-                 fn {OWN_NAME}(row: i32, column: i32, width: i32) -> i32 {{\n\
-                 return select(-1, row * width + column, u32(column) < u32(width));\n}}"
-            );
-            let function = self.module.declare(Section::Functions, "flat_index", &function);
-            let [row, column] = [flat, index.clone()].map(|it| Value::call("i32", &[it]));
-            flat = Value::call(&function, &[row, column, self.length(array, Some(*dimension))]);
+        let (_, mut flat) = indices.remove(0);
+        for (dimension, index) in indices {
+            let function = self.flat_index_function();
+            let [row, column] = [flat, index].map(|index| Value::call("i32", &[index]));
+            flat = Value::call(&function, &[row, column, self.length(array, Some(dimension))]);
         }
-        let flat = self.opaque_unless_below(flat, self.fixed_length(array).unwrap_or(1 << 24));
+        let flat = self.opaque_unless_below(flat, self.fixed_length(array).unwrap_or(ANY_INDEX));
         Place::new(Root::Memory(array), ty).step(Step::Index(flat), ty.clone())
+    }
+
+    fn flat_index_function(&mut self) -> String {
+        let function = format!(
+            "// An index past the end of its row gives -1, never an element of the next row.\n\
+             fn {OWN_NAME}(row: i32, column: i32, width: i32) -> i32 {{\n\
+             return select(-1, row * width + column, u32(column) < u32(width));\n}}"
+        );
+        self.module.declare(Section::Functions, "flat_index", &function)
     }
 
     /// A vector's component or a matrix's row, by an index that is computed.
@@ -174,17 +197,20 @@ impl Emitter<'_, '_> {
             _ => (base, None),
         };
         let mut place = self.place(base);
-        // While the usage is being learnt, a field that is written still seems to lie in the uniform.
+        // The uniform holds a matrix row by row, so it is put together to be indexed. Not while the usage is being
+        // learnt: a field that is written then seems to lie there too, and the write would be lost with the copy.
         if matches!((&place.root, &base.ty), (Root::Uniform(_), Type::Matrix(..))) && !self.is_learning {
-            place = Place::new(Root::Value(self.load(&place, base.span)), &base.ty);
+            place = Place::value(self.load(&place, base.span), &base.ty);
         }
         let at = self.body.lines.len();
         let index = self.value(index);
         self.protect(place.values(), at);
-        let count = order.map_or(self.part_count(&base.ty), |it| it.len() as u32);
+
+        let count = order.map_or(self.part_count(&base.ty), |order| order.len() as u32);
         let mut index = self.opaque_unless_below(index, count);
         if let Some(order) = order {
-            let order: Vec<Value> = order.iter().map(|it| Value::uint((*it).into())).collect();
+            // `v.zyx[i]` is `v[vec3u(2, 1, 0)[i]]`, which is still a place.
+            let order: Vec<Value> = order.iter().map(|&component| Value::uint(component.into())).collect();
             index = Value::call(&format!("vec{count}u"), &order).index(&index);
         }
         place.step(Step::Index(index), ty.clone())
@@ -212,8 +238,9 @@ impl Emitter<'_, '_> {
             _ => return place,
         };
         let Root::Uniform(parameter) = &mut place.root else { return place.step(step, ty) };
-        parameter.word +=
-            self.program.layout(&place.ty).and_then(|it| it.part(index)).map_or(0, |it| it.0 / 4);
+        // In the uniform, the part is a member of its own.
+        let offset = self.program.gpu_layout(&place.ty).part(index).map(|(offset, _)| offset);
+        parameter.word += offset.or_broken("a type's layout has each of its parts") / 4;
         parameter.name = format!("{}.{name}", parameter.name);
         parameter.ty = ty.clone();
         Place { ty, ..place }
@@ -223,7 +250,7 @@ impl Emitter<'_, '_> {
         match place.root {
             Root::Memory(memory) => self.form(memory),
             Root::Uniform(_) => Form::Stored,
-            _ if place.steps.iter().any(|it| matches!(it, Step::Member(_))) => Form::Stored,
+            _ if place.steps.iter().any(|step| matches!(step, Step::Member(_))) => Form::Stored,
             _ => Form::Plain,
         }
     }
@@ -232,11 +259,11 @@ impl Emitter<'_, '_> {
     pub(super) fn reference(&mut self, place: &Place) -> Value {
         let is_atomic = self.form_of(place) == Form::Atomic;
         let root = match &place.root {
-            Root::Variable { name, is_pointer: false, .. } => Value::name(name, Steadiness::Changing),
-            Root::Variable { name, .. } => Value::name(name, Steadiness::Changing).unary("*"),
-            Root::Memory(memory) => Value::name(self.variable(*memory), Steadiness::Changing),
+            Root::Variable { name, is_pointer: false, .. } => Value::name(name, Volatility::Volatile),
+            Root::Variable { name, .. } => Value::name(name, Volatility::Volatile).unary("*"),
+            Root::Memory(memory) => Value::name(self.variable(*memory), Volatility::Volatile),
             Root::Uniform(parameter) => {
-                Value::name(self.module.parameter(parameter.clone()), Steadiness::Steady)
+                Value::name(self.module.parameter(parameter.clone()), Volatility::Stable)
             }
             Root::Value(value) => value.clone(),
         };
@@ -250,7 +277,7 @@ impl Emitter<'_, '_> {
 
     /// A value in the form that a struct's member or memory takes.
     pub(super) fn stored(&mut self, value: Value, ty: &Type) -> Value {
-        if holds_bools(ty) { Value::call(&self.module.type_text(ty, Form::Stored), &[value]) } else { value }
+        if ty.holds_bools() { Value::call(&self.module.type_text(ty, Form::Stored), &[value]) } else { value }
     }
 
     pub(super) fn load(&mut self, place: &Place, span: Span) -> Value {
@@ -267,11 +294,12 @@ impl Emitter<'_, '_> {
                 value = Value::call("bitcast<f32>", &[value]);
             }
         } else if matches!(place.root, Root::Memory(_))
-            || place.steps.iter().any(|it| matches!(it, Step::Index(_)))
+            || place.steps.iter().any(|step| matches!(step, Step::Index(_)))
         {
+            // A check may have to point at this access.
             value = value.marked(Role::Expression, span);
         }
-        if form != Form::Plain && holds_bools(&place.ty) {
+        if form != Form::Plain && place.ty.holds_bools() {
             value = Value::call(&self.module.type_text(&place.ty, Form::Plain), &[value]);
         }
         value
@@ -279,13 +307,16 @@ impl Emitter<'_, '_> {
 
     fn load_by_parts(&mut self, mut place: Place, span: Span) -> Value {
         self.pin_all(place.values());
-        let count = self.part_count(&place.ty);
-        let part = |index| {
+        let mut parts = Vec::new();
+        for index in 0..self.part_count(&place.ty) {
             let part = self.part(place.clone(), index);
             let value = self.load(&part, span);
-            if matches!(place.ty, Type::Struct(_)) { self.stored(value, &part.ty) } else { value }
-        };
-        let parts: Vec<Value> = (0..count).map(part).collect();
+            parts.push(if matches!(place.ty, Type::Struct(_)) {
+                self.stored(value, &part.ty)
+            } else {
+                value
+            });
+        }
         Value::call(&self.module.type_text(&place.ty, Form::Plain), &parts)
     }
 
@@ -293,9 +324,14 @@ impl Emitter<'_, '_> {
     pub(super) fn for_writing(&mut self, place: &Place, atomic: bool) {
         let memory = match &place.root {
             Root::Memory(memory) => *memory,
+            // Only while the usage is being learnt. This is how a field comes to lie in a buffer.
             Root::Uniform(Parameter { origin: Origin::Value(Source::Field(id)), .. }) => Memory::Field(*id),
-            Root::Variable { is_pointer, .. } => return self.body.summary.has_effects |= is_pointer,
-            _ => return,
+            Root::Variable { is_pointer, .. } => {
+                // Only a caller's variable outlives the call.
+                self.body.summary.has_effects |= is_pointer;
+                return;
+            }
+            Root::Uniform(_) | Root::Value(_) => return,
         };
         let access = self.usage.memory.entry(memory).or_default();
         access.written = true;
@@ -306,29 +342,22 @@ impl Emitter<'_, '_> {
     /// The left side of an assignment to a place that is not atomic.
     pub(super) fn target(&mut self, place: &Place, span: Span) -> String {
         self.for_writing(place, false);
-        text::marked(Role::Expression, span, &self.reference(place).within(Rank::Unary))
+        text::marked(Role::Expression, span, &self.reference(place).within(Precedence::Unary))
     }
 
     pub(super) fn store(&mut self, place: &Place, mut value: Value, span: Span) {
         let form = self.form_of(place);
         if form == Form::Atomic && self.part_count(&place.ty) > 0 {
-            let mut place = place.clone();
-            self.pin_all(place.values());
-            self.pin_all(vec![&mut value]);
-            for index in 0..self.part_count(&place.ty) {
-                let from = self.part(Place::new(Root::Value(value.clone()), &place.ty), index);
-                let (to, part) = (self.part(place.clone(), index), self.load(&from, span));
-                self.store(&to, part, span);
-            }
-            return;
+            return self.store_by_parts(place.clone(), value, span);
         }
         if form != Form::Plain {
             value = self.stored(value, &place.ty);
         }
         if form == Form::Atomic {
             self.for_writing(place, false);
-            let (pointer, bits) = (self.reference(place).unary("&"), self.atomic_bits(value, &place.ty));
-            let store = Value::call("atomicStore", &[pointer, bits]);
+            let pointer = self.reference(place).unary("&");
+            let store = Value::call("atomicStore", &[pointer, self.atomic_bits(value, &place.ty)]);
+            // To the race checker it is the plain store that the script has.
             self.line(text::marked(Role::PlainAccess, span, &format!("{};", store.text)));
         } else {
             let target = self.target(place, span);
@@ -336,6 +365,18 @@ impl Emitter<'_, '_> {
         }
     }
 
+    fn store_by_parts(&mut self, mut place: Place, mut value: Value, span: Span) {
+        self.pin_all(place.values());
+        self.pin_all(vec![&mut value]);
+        for index in 0..self.part_count(&place.ty) {
+            let from = self.part(Place::value(value.clone(), &place.ty), index);
+            let to = self.part(place.clone(), index);
+            let part = self.load(&from, span);
+            self.store(&to, part, span);
+        }
+    }
+
+    /// A scalar as an atomic holds it.
     pub(super) fn atomic_bits(&mut self, value: Value, ty: &Type) -> Value {
         if *ty == Type::FLOAT { Value::call("bitcast<u32>", &[self.opaque(value)]) } else { value }
     }

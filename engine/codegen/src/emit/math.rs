@@ -1,0 +1,198 @@
+//! Mathematical built-ins, and those that WGSL lacks or defines more narrowly than C#.
+
+use warpscope_base::layout::COMPONENTS;
+use warpscope_script::ir::{BinaryOp, Expr, Math, Scalar, Type};
+
+use super::Emitter;
+use super::expression::splatted;
+use crate::module::{Form, Section};
+use crate::text::OWN_NAME;
+use crate::value::Value;
+
+/// How WGSL spells an operation.
+enum Spelling {
+    /// Its built-in of the same meaning and arguments.
+    Builtin(&'static str),
+    /// Its built-in, which `write` calls with some care.
+    Guarded(&'static str, Write),
+    /// WGSL has none.
+    Composed(Write),
+}
+
+/// From the operands and the type of the result.
+type Write = fn(&mut Emitter, Vec<Value>, &Type) -> Value;
+
+fn spelling(math: Math) -> Spelling {
+    use Spelling::{Builtin, Composed, Guarded};
+    match math {
+        Math::Abs => Builtin("abs"),
+        Math::Min => Builtin("min"),
+        Math::Max => Builtin("max"),
+        Math::Sign => Builtin("sign"),
+        Math::Dot => Builtin("dot"),
+        Math::Sqrt => Builtin("sqrt"),
+        Math::InverseSqrt => Builtin("inverseSqrt"),
+        Math::Exp => Builtin("exp"),
+        Math::Exp2 => Builtin("exp2"),
+        Math::Log => Builtin("log"),
+        Math::Log2 => Builtin("log2"),
+        Math::Sin => Builtin("sin"),
+        Math::Cos => Builtin("cos"),
+        Math::Tan => Builtin("tan"),
+        Math::Asin => Builtin("asin"),
+        Math::Acos => Builtin("acos"),
+        Math::Atan => Builtin("atan"),
+        Math::Atan2 => Builtin("atan2"),
+        Math::Sinh => Builtin("sinh"),
+        Math::Cosh => Builtin("cosh"),
+        Math::Asinh => Builtin("asinh"),
+        Math::Acosh => Builtin("acosh"),
+        Math::Atanh => Builtin("atanh"),
+        Math::Floor => Builtin("floor"),
+        Math::Ceil => Builtin("ceil"),
+        Math::Round => Builtin("round"),
+        Math::Trunc => Builtin("trunc"),
+        Math::Fract => Builtin("fract"),
+        Math::Saturate => Builtin("saturate"),
+        Math::Mix => Builtin("mix"),
+        Math::Step => Builtin("step"),
+        Math::Fma => Builtin("fma"),
+        Math::Length => Builtin("length"),
+        Math::Distance => Builtin("distance"),
+        Math::Normalize => Builtin("normalize"),
+        Math::Cross => Builtin("cross"),
+        Math::Reflect => Builtin("reflect"),
+        Math::Refract => Builtin("refract"),
+        Math::All => Builtin("all"),
+        Math::Any => Builtin("any"),
+        Math::Select => Builtin("select"),
+        Math::CountOneBits => Builtin("countOneBits"),
+        Math::CountLeadingZeros => Builtin("countLeadingZeros"),
+        Math::CountTrailingZeros => Builtin("countTrailingZeros"),
+        Math::FirstLeadingBit => Builtin("firstLeadingBit"),
+        Math::FirstTrailingBit => Builtin("firstTrailingBit"),
+        Math::ReverseBits => Builtin("reverseBits"),
+        Math::Transpose => Builtin("transpose"),
+        Math::Determinant => Builtin("determinant"),
+        Math::Clamp => Guarded("clamp", clamp),
+        Math::Smoothstep => Guarded("smoothstep", smoothstep),
+        Math::Pow => Guarded("pow", pow),
+        Math::Tanh => Guarded("tanh", tanh),
+        Math::Log10 => Composed(log10),
+        Math::IsNan => {
+            Composed(|emitter, values, ty| emitter.compare_with_infinity(BinaryOp::Greater, &values, ty))
+        }
+        Math::IsInfinite => {
+            Composed(|emitter, values, ty| emitter.compare_with_infinity(BinaryOp::Equal, &values, ty))
+        }
+        Math::Bitcast => Composed(bitcast),
+        // A script's rows are WGSL's columns.
+        Math::Mul => Composed(|_, values, _| Value::binary(BinaryOp::Multiply, &values[1], &values[0])),
+    }
+}
+
+/// The built-in of WGSL that stands for an operation, if there is one.
+pub fn wgsl_name(math: Math) -> Option<&'static str> {
+    match spelling(math) {
+        Spelling::Builtin(name) | Spelling::Guarded(name, _) => Some(name),
+        Spelling::Composed(_) => None,
+    }
+}
+
+fn are_known_to_ascend(low: &Value, high: &Value) -> bool {
+    matches!((low.known, high.known), (Some(low), Some(high)) if low < high)
+}
+
+/// With bounds the wrong way round, WGSL's `clamp` is refused or differs between devices.
+fn clamp(emitter: &mut Emitter, mut values: Vec<Value>, _: &Type) -> Value {
+    if are_known_to_ascend(&values[1], &values[2]) {
+        return Value::call("clamp", &values);
+    }
+    emitter.unfoldable(&mut values[..2]);
+    Value::call("min", &[Value::call("max", &values[..2]), values[2].clone()])
+}
+
+/// WGSL refuses constant edges that do not ascend.
+fn smoothstep(emitter: &mut Emitter, mut values: Vec<Value>, _: &Type) -> Value {
+    if !are_known_to_ascend(&values[0], &values[1]) {
+        emitter.unfoldable(&mut values[..2]);
+    }
+    Value::call("smoothstep", &values)
+}
+
+fn pow(emitter: &mut Emitter, values: Vec<Value>, ty: &Type) -> Value {
+    let has_positive_base = values[0].known.is_some_and(|base| base > 0.0);
+    if has_positive_base { Value::call("pow", &values) } else { Value::call(&emitter.power(ty), &values) }
+}
+
+fn tanh(emitter: &mut Emitter, values: Vec<Value>, ty: &Type) -> Value {
+    Value::call(&emitter.bounded_tanh(ty), &values)
+}
+
+fn log10(_: &mut Emitter, values: Vec<Value>, _: &Type) -> Value {
+    let factor = Value::constant(std::f32::consts::LOG10_2.to_string(), std::f64::consts::LOG10_2);
+    Value::binary(BinaryOp::Multiply, &Value::call("log2", &values), &factor)
+}
+
+fn bitcast(emitter: &mut Emitter, values: Vec<Value>, ty: &Type) -> Value {
+    Value::call(&format!("bitcast<{}>", emitter.module.type_text(ty, Form::Plain)), &values)
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn math(&mut self, math: Math, arguments: &[Expr], ty: &Type) -> Value {
+        let mut values = match arguments {
+            // WGSL's `mix` takes one share for all the components.
+            [from, to, share] if math == Math::Mix => {
+                self.values([from, to, splatted(share).unwrap_or(share)])
+            }
+            _ => self.values(arguments),
+        };
+        self.unfoldable(&mut values);
+        match spelling(math) {
+            Spelling::Builtin(name) => Value::call(name, &values),
+            Spelling::Guarded(_, write) | Spelling::Composed(write) => write(self, values, ty),
+        }
+    }
+
+    /// By its bits, since a GPU's compiler may assume that `x != x` never holds.
+    fn compare_with_infinity(&mut self, op: BinaryOp, values: &[Value], ty: &Type) -> Value {
+        let size = ty.shape().map_or(1, |(_, size)| size);
+        let bits = self.module.type_text(&Type::numbers(Scalar::Uint, size), Form::Plain);
+        let all_but_sign = Value::constant(format!("{bits}(0x7fffffffu)"), 0x7fff_ffff.into());
+        let infinity = Value::constant(format!("{bits}(0x7f800000u)"), 0x7f80_0000.into());
+        let magnitude =
+            Value::binary(BinaryOp::And, &Value::call(&format!("bitcast<{bits}>"), values), &all_but_sign);
+        Value::binary(op, &magnitude, &infinity)
+    }
+
+    fn bounded_tanh(&mut self, ty: &Type) -> String {
+        let ty = self.module.type_text(ty, Form::Plain);
+        let text = format!(
+            "// Metal's `tanh` gives NaN above about 44. From 15 on it is 1 anyway.\n\
+             fn {OWN_NAME}(x: {ty}) -> {ty} {{\n\
+             return tanh(select(x, clamp(x, {ty}(-15), {ty}(15)), abs(x) > {ty}(15)));\n}}"
+        );
+        self.module.declare(Section::Functions, "bounded_tanh", &text)
+    }
+
+    /// CPU code's twin of this is `scalar::script_pow`.
+    fn power(&mut self, ty: &Type) -> String {
+        let text = format!(
+            "// As in C#, a negative base may have a whole exponent, and anything to the power of 0 is 1.\n\
+             fn {OWN_NAME}(x: f32, y: f32) -> f32 {{\n\
+             if y == 0.0 {{ return 1.0; }}\n\
+             if y == 1.0 || (x == 0.0 && y > 0.0) {{ return x; }}\n\
+             if y == 2.0 {{ return x * x; }}\n\
+             if x < 0.0 && y == floor(y) {{ return select(1.0, -1.0, y % 2.0 != 0.0) * pow(-x, y); }}\n\
+             return pow(x, y);\n}}"
+        );
+        let power = self.module.declare(Section::Functions, "power", &text);
+        let Type::Vector(_, size) = *ty else { return power };
+        let parts: Vec<String> =
+            COMPONENTS[..size.into()].iter().map(|axis| format!("{power}(x.{axis}, y.{axis})")).collect();
+        let ty = format!("vec{size}f");
+        let text =
+            format!("fn {OWN_NAME}(x: {ty}, y: {ty}) -> {ty} {{\nreturn {ty}({});\n}}", parts.join(", "));
+        self.module.declare(Section::Functions, &format!("power{size}"), &text)
+    }
+}
