@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::{FileId, SourceFile, Span};
 
+/// Why a rename is refused where the cursor is on no name of the user's.
+pub const NOTHING_TO_RENAME: &str = "there is nothing here that the project declares";
+
 /// A place in a project.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {

@@ -7,7 +7,6 @@ pub mod difference;
 pub mod driver;
 pub mod faults;
 pub mod finding;
-pub mod format;
 pub mod ide;
 pub mod insertion;
 pub mod invariant;
@@ -30,3 +29,6 @@ pub mod texel;
 pub mod texture;
 pub mod value;
 pub mod words;
+
+// TRANSITIONAL
+pub use warpscope_dotnet as format;

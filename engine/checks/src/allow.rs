@@ -5,15 +5,16 @@
 use std::collections::BTreeSet;
 
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::source::{FileId, Language, Sources, Span};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::{FileId, Sources, Span};
 use warpscope_base::words::suggest;
 
 const MARKER: &str = "warpscope:";
 
 #[derive(Clone, Debug, Default)]
 pub struct Allowed {
-    /// Each kind with the lines that allow it, as a file and its first and last byte.
-    lines: BTreeSet<(Kind, FileId, u32, u32)>,
+    /// Each kind with the lines that allow it.
+    lines: BTreeSet<(Kind, Span)>,
     /// Comments that were meant to silence something, and do not.
     pub mistakes: Vec<Finding>,
 }
@@ -32,60 +33,81 @@ fn can_allow(kind: Kind) -> bool {
 }
 
 impl Allowed {
-    pub fn new(sources: &Sources, language: Language) -> Self {
-        let openers: &[&str] = if language == Language::Tgpu { &[";"] } else { &["//", "/*"] };
+    pub fn new(sources: &Sources, language: LanguageId) -> Self {
         let mut allowed = Self::default();
         for (file, _) in sources.files().filter(|(_, file)| file.text.contains(MARKER)) {
-            let mut waiting = Vec::new();
-            for line in 1..=sources.lines(file).line_count() {
-                let span = sources.line_span(file, line);
-                let text = sources.text(span);
-                let start = openers.iter().filter_map(|opener| text.find(opener)).min().unwrap_or(text.len());
-                let (code, comment) = text.split_at(start);
-                if let Some((_, request)) = comment.split_once(MARKER) {
-                    waiting.extend(allowed.read(request, Span { start: span.start + start as u32, ..span }));
-                }
-                if !code.trim().is_empty()
-                    || comment.split_once("*/").is_some_and(|it| !it.1.trim().is_empty())
-                {
-                    allowed.lines.extend(waiting.drain(..).map(|kind| (kind, file, span.start, span.end)));
-                }
-            }
+            allowed.read_file(sources, file, language);
         }
         allowed
     }
 
-    fn read(&mut self, request: &str, span: Span) -> Vec<Kind> {
+    fn read_file(&mut self, sources: &Sources, file: FileId, language: LanguageId) {
+        // What comments have allowed since the last line of code.
+        let mut waiting = Vec::new();
+        for number in 1..=sources.lines(file).line_count() {
+            let line = sources.line_span(file, number);
+            let (code, comment) = split_at_comment(sources.text(line), language);
+            if let Some((_, request)) = comment.split_once(MARKER) {
+                waiting.extend(
+                    self.read_request(request, Span { start: line.start + code.len() as u32, ..line }),
+                );
+            }
+
+            let has_code_after = comment.split_once("*/").is_some_and(|(_, rest)| !rest.trim().is_empty());
+            if !code.trim().is_empty() || has_code_after {
+                self.lines.extend(waiting.drain(..).map(|kind| (kind, line)));
+            }
+        }
+    }
+
+    /// The kinds that the text after a marker allows.
+    fn read_request(&mut self, request: &str, comment: Span) -> Vec<Kind> {
         let Some(rest) = request.trim_start().strip_prefix("allow") else { return Vec::new() };
         let mut complain = |message: String, help: String| {
-            self.mistakes.push(Finding::new(Kind::CompileWarning, span, message).with_help(help));
+            self.mistakes.push(Finding::new(Kind::CompileWarning, comment, message).with_help(help));
         };
         let Some((names, _)) = rest.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(')'))
         else {
             complain("this comment silences nothing".into(), "write `warpscope: allow(data-race)`".into());
             return Vec::new();
         };
+
         let known = || Kind::ALL.iter().copied().filter(|&kind| can_allow(kind));
-        let kind_named = |name: &str| {
-            let found = known().find(|kind| kind.name().eq_ignore_ascii_case(&name.replace('_', "-")));
-            if found.is_none() {
-                let message = format!("`{name}` is not a kind of finding that can be allowed");
-                complain(message, suggest(name, known().map(Kind::name)));
+        let mut kinds = Vec::new();
+        for name in names.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            match known().find(|kind| kind.name().eq_ignore_ascii_case(&name.replace('_', "-"))) {
+                Some(kind) => kinds.push(kind),
+                None => {
+                    let message = format!("`{name}` is not a kind of finding that can be allowed");
+                    complain(message, suggest(name, known().map(Kind::name)));
+                }
             }
-            found
-        };
-        names.split(',').map(str::trim).filter(|name| !name.is_empty()).filter_map(kind_named).collect()
+        }
+        kinds
     }
 
+    /// Whether the line on which a span starts allows this kind.
     pub fn covers(&self, kind: Kind, span: Span) -> bool {
-        let mut before = self.lines.range((kind, span.file, 0, 0)..=(kind, span.file, span.start, u32::MAX));
-        before.next_back().is_some_and(|&(.., end)| span.start <= end)
+        let file_start = Span { file: span.file, start: 0, end: 0 };
+        let mut lines_before = self.lines.range((kind, file_start)..=(kind, Span { end: u32::MAX, ..span }));
+        lines_before.next_back().is_some_and(|(_, line)| span.start <= line.end)
     }
 
     /// Whether a comment at either of its places allows it.
     pub fn silences(&self, finding: &Finding) -> bool {
         [finding.span, finding.other].into_iter().flatten().any(|span| self.covers(finding.kind, span))
     }
+}
+
+/// A line's code, and the rest from where its first comment opens.
+fn split_at_comment(line: &str, language: LanguageId) -> (&str, &str) {
+    let mut start = line.find(language.comment_opener()).unwrap_or(line.len());
+    if language.facts().has_block_comments
+        && let Some(block) = line.find("/*")
+    {
+        start = start.min(block);
+    }
+    line.split_at(start)
 }
 
 /// The same text, at the same offsets, with no comment silencing anything.

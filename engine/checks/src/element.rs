@@ -7,9 +7,8 @@ use warpscope_base::machine::RegionInfo;
 pub fn name(region: &RegionInfo, address: u32, size: u32) -> String {
     let Some(texture) = region.texture else {
         // A script's fields share a region that has no name of its own.
-        return format!("{}{}", region.name, region.ty.locate(address, size).0)
-            .trim_start_matches('.')
-            .into();
+        let path = region.ty.part_at(address, size).path;
+        return format!("{}{path}", region.name).trim_start_matches('.').into();
     };
     let (level, [x, y, z]) = texture.texel_at(address);
     let depth = if texture.size[2] > 1 { format!(", {z}") } else { String::new() };
@@ -19,10 +18,12 @@ pub fn name(region: &RegionInfo, address: u32, size: u32) -> String {
 
 /// The variable that holds a byte.
 pub fn variable(region: &RegionInfo, address: u32) -> String {
-    match region.name.is_empty() {
-        true => name(region, address, 1).split(['.', '[']).next().unwrap_or_default().into(),
-        false => region.name.clone(),
+    if !region.name.is_empty() {
+        return region.name.clone();
     }
+    let mut field = name(region, address, 1);
+    field.truncate(field.find(['.', '[']).unwrap_or(field.len()));
+    field
 }
 
 /// The base-2 logarithm of the bytes in the smallest thing that a thread can access by itself.
@@ -33,7 +34,7 @@ pub fn cell_shift(region: &RegionInfo) -> u32 {
                 *scalar == Scalar::F16
             }
             Type::Array { element, .. } => has_f16(element),
-            Type::Struct(it) => it.members.iter().any(|member| has_f16(&member.ty)),
+            Type::Struct(structure) => structure.members.iter().any(|member| has_f16(&member.ty)),
             Type::Atomic(_) | Type::Enum(_) => false,
         }
     }

@@ -24,18 +24,20 @@ pub struct Load {
     /// The different words that those stored into arrays.
     pub cpu_values: BTreeSet<u32>,
     stream: u32,
-    by_site: Sites<(u64, Moment)>,
+    by_site: Sites<SiteLoad>,
     by_thread: Vec<u64>,
+}
+
+struct SiteLoad {
+    accesses: u64,
+    first: Moment,
 }
 
 impl Load {
     /// The place that accesses buffers most, and its first access.
     pub fn heaviest(&self) -> Option<(Span, Moment)> {
-        self.by_site
-            .entries
-            .iter()
-            .max_by_key(|(_, (count, _))| count)
-            .map(|(span, (_, moment))| (*span, *moment))
+        let (span, site) = self.by_site.iter().max_by_key(|(_, site)| site.accesses)?;
+        Some((span, site.first))
     }
 }
 
@@ -51,8 +53,9 @@ impl Observer for Load {
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
-        self.cpu_statements +=
-            u64::from(statement.lanes.first == HOST && statement.span.file == FileId::MAIN);
+        if statement.lanes.first == HOST && statement.span.file == FileId::MAIN {
+            self.cpu_statements += 1;
+        }
         ControlFlow::Continue(())
     }
 
@@ -69,12 +72,13 @@ impl Observer for Load {
             if let Region::Buffer(_) = access.region {
                 self.accesses += 1;
                 *self.streams.entry(self.stream).or_default() += 1;
-                self.by_site.entry(access.span, || (0, moment)).0 += 1;
+                self.by_site.entry(access.span, || SiteLoad { accesses: 0, first: moment }).accesses += 1;
             }
             let slot = thread as usize;
             self.by_thread.resize(self.by_thread.len().max(slot + 1), 0);
             self.by_thread[slot] += 1;
-            if self.by_thread[slot] > self.busiest.0 {
+            let (most, _) = self.busiest;
+            if self.by_thread[slot] > most {
                 self.busiest = (self.by_thread[slot], Some((access.span, moment)));
             }
         }

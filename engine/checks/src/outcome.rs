@@ -5,12 +5,14 @@ pub use warpscope_base::difference::Difference;
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::{HOST, Machine, Region, RegionInfo, Variable};
 use warpscope_base::value::Value;
+use warpscope_base::words::joined;
 
 use crate::element;
 
 /// Floats this close, relative to the larger of them and 1, differ only by rounding.
 pub const ROUNDING: f64 = 1e-4;
 
+/// Relative to the larger of the two and 1. Two NaNs are close, and an infinity is close to nothing but itself.
 pub fn is_close(a: f64, b: f64, tolerance: f64) -> bool {
     a == b
         || (a.is_nan() && b.is_nan())
@@ -26,69 +28,96 @@ fn allowance(scalar: Scalar, tolerance: f64) -> f64 {
     }
 }
 
+/// One scalar or texel, as two runs left it.
+struct CellPair {
+    scalar: Scalar,
+    /// Each run's bits of the scalar, or of the texel's channels.
+    values: [Vec<u32>; 2],
+    /// It is a texel whose channels have fewer than 32 bits.
+    is_coarse: bool,
+}
+
+impl CellPair {
+    /// `None` for padding.
+    fn at(info: &RegionInfo, contents: [&[u32]; 2], address: u32) -> Option<Self> {
+        if let Some(texture) = info.texture {
+            let format = texture.format;
+            let channels = |words| format.load(words, address)[..format.channels() as usize].to_vec();
+            let is_coarse = format.bytes() / format.channels() < 4;
+            return Some(Self { scalar: format.scalar(), values: contents.map(channels), is_coarse });
+        }
+        let scalar = info.ty.part_at(address, 1).ty.as_scalar()?;
+        if !address.is_multiple_of(scalar.size()) {
+            return None;
+        }
+        Some(Self {
+            scalar,
+            values: contents.map(|words| vec![scalar.load(words, address)]),
+            is_coarse: false,
+        })
+    }
+
+    fn is_within(&self, tolerance: f64) -> bool {
+        let Self { scalar, values: [first, second], .. } = self;
+        let allowed = allowance(*scalar, tolerance);
+        first.iter().zip(second).all(|(&a, &b)| is_close(scalar.number(a), scalar.number(b), allowed))
+    }
+
+    fn agrees(&self, tolerance: f64) -> bool {
+        // A channel of eight bits may round either way.
+        let step = if tolerance > 0.0 && self.is_coarse { 1.01 / 127.0 } else { 0.0 };
+        self.is_within(tolerance.max(step))
+    }
+
+    fn texts(&self) -> [String; 2] {
+        self.values.each_ref().map(|parts| {
+            let numbers: Vec<_> = parts.iter().map(|&bits| self.scalar.text(bits)).collect();
+            let text = joined(&numbers, ", ");
+            if parts.len() > 1 { format!("({text})") } else { text }
+        })
+    }
+}
+
+/// The address of each cell of `size` bytes that shares a byte with a word that differs, once and in order.
+fn changed_cells(a: &[u32], b: &[u32], size: u32) -> impl Iterator<Item = u32> {
+    let changed_words =
+        (0u32..).zip(a.iter().zip(b)).filter(|(_, (a, b))| a != b).map(|(index, _)| index * 4);
+    let cells = changed_words
+        .flat_map(move |word| (word..word + 4).step_by(size as usize))
+        .map(move |address| address - address % size);
+    // A texel of several words would come once for each.
+    let mut last = None;
+    cells.filter(move |&cell| last.replace(cell) != Some(cell))
+}
+
+/// Equal for the same words in any order, and otherwise almost never.
+fn unordered_hash(words: &[u32]) -> u64 {
+    let scramble =
+        |word: u32| (u64::from(word) ^ 0x5bd1_e995).wrapping_pow(3).rotate_left(29).wrapping_pow(2);
+    words.iter().fold(0, |sum, &word| sum.wrapping_add(scramble(word)))
+}
+
 /// Compares two contents of a region. Padding does not count, nor do floats within `tolerance`.
 pub fn difference(info: &RegionInfo, a: &[u32], b: &[u32], tolerance: f64) -> Option<Difference> {
     let mut found: Option<Difference> = None;
-    let size = 1 << element::cell_shift(info);
-    let words = a.iter().zip(b).enumerate().filter(|(_, (a, b))| a != b);
-    let starts = words.flat_map(|(index, _)| (index as u32 * 4..index as u32 * 4 + 4).step_by(size as usize));
-    let mut last = None;
-    for address in starts.map(|address| address - address % size) {
-        if last.replace(address) == Some(address) {
-            continue;
-        }
-        let (scalar, pair, step) = match info.texture {
-            Some(texture) => {
-                let format = texture.format;
-                // A channel of eight bits may round either way.
-                let step = if tolerance > 0.0 && format.bytes() / format.channels() < 4 {
-                    1.01 / 127.0
-                } else {
-                    0.0
-                };
-                (
-                    format.scalar(),
-                    [a, b].map(|words| format.load(words, address)[..format.channels() as usize].to_vec()),
-                    step,
-                )
-            }
-            None => match info.ty.locate(address, 1).2.as_scalar() {
-                Some(scalar) if address % scalar.size() == 0 => {
-                    (scalar, [a, b].map(|words| vec![scalar.load(words, address)]), 0.0)
-                }
-                _ => continue,
-            },
-        };
-        let within = |tolerance: f64| {
-            let close = |(&a, &b): (&u32, &u32)| {
-                is_close(scalar.number(a), scalar.number(b), allowance(scalar, tolerance))
-            };
-            pair[0].iter().zip(&pair[1]).all(close)
-        };
-        if within(tolerance.max(step)) {
+    for address in changed_cells(a, b, 1 << element::cell_shift(info)) {
+        let Some(pair) = CellPair::at(info, [a, b], address) else { continue };
+        if pair.agrees(tolerance) {
             continue;
         }
         let found = found.get_or_insert_with(|| Difference {
             variable: element::variable(info, address),
             element: element::name(info, address, 1),
             address,
-            values: pair.each_ref().map(|parts| {
-                let text = parts.iter().map(|&bits| scalar.text(bits)).collect::<Vec<_>>().join(", ");
-                if parts.len() > 1 { format!("({text})") } else { text }
-            }),
+            values: pair.texts(),
             count: 0,
             is_rounding: true,
-            is_permutation: false,
+            is_permutation: unordered_hash(a) == unordered_hash(b),
         });
         found.count += 1;
-        found.is_rounding &= within(ROUNDING);
+        found.is_rounding &= pair.is_within(ROUNDING);
     }
-    let scrambled_sum = |words: &[u32]| {
-        let scramble =
-            |word: u32| (u64::from(word) ^ 0x5bd1_e995).wrapping_pow(3).rotate_left(29).wrapping_pow(2);
-        words.iter().fold(0u64, |sum, &word| sum.wrapping_add(scramble(word)))
-    };
-    found.map(|found| Difference { is_permutation: scrambled_sum(a) == scrambled_sum(b), ..found })
+    found
 }
 
 /// The buffers that kernels wrote, and a script's fields and log.
@@ -102,7 +131,7 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(machine: &dyn Machine, written: &[Region]) -> Self {
         let is_result =
-            |it: &RegionInfo| matches!(it.region, Region::Buffer(_)) && written.contains(&it.region);
+            |info: &RegionInfo| matches!(info.region, Region::Buffer(_)) && written.contains(&info.region);
         let contents = |info: RegionInfo| machine.read(info.region, 0).map(|words| (info, words.to_vec()));
         let mut log = machine.log().to_vec();
         log.sort();
@@ -122,46 +151,61 @@ impl Outcome {
 
     /// The weightiest way in which another run of the same program ended differently.
     pub fn difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
-        let buffers = self.buffers.iter().filter_map(|(info, words)| {
-            let (_, others) = other.buffers.iter().find(|(it, _)| it.region == info.region)?;
-            difference(info, words, others, tolerance)
+        self.buffer_difference(other, tolerance)
+            .or_else(|| self.field_difference(other, tolerance))
+            .or_else(|| self.log_difference(other, tolerance))
+    }
+
+    fn buffer_difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
+        let differences = self.buffers.iter().filter_map(|(info, words)| {
+            let (_, other_words) = other.buffers.iter().find(|(theirs, _)| theirs.region == info.region)?;
+            difference(info, words, other_words, tolerance)
         });
-        let weightiest = buffers.min_by_key(|it| (it.is_rounding, it.is_permutation));
-        let field = || {
-            self.fields
-                .iter()
-                .zip(&other.fields)
-                .find_map(|(a, b)| field_difference(&a.name, &a.value, &b.value, tolerance))
-        };
+        differences.min_by_key(|difference| (difference.is_rounding, difference.is_permutation))
+    }
+
+    fn field_difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
+        let mut pairs = self.fields.iter().zip(&other.fields);
+        pairs.find_map(|(own, theirs)| value_difference(&own.name, &own.value, &theirs.value, tolerance))
+    }
+
+    fn log_difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
         // Printed floats cannot be compared within a tolerance.
-        let line = || {
-            let (a, b) =
-                self.log.iter().zip(&other.log).find(|(a, b)| a != b).filter(|_| tolerance == 0.0)?;
-            Some(plain_difference("the log", [format!("\"{a}\""), format!("\"{b}\"")], false))
-        };
-        weightiest.or_else(field).or_else(line)
+        if tolerance != 0.0 {
+            return None;
+        }
+        let (own, theirs) = self.log.iter().zip(&other.log).find(|(own, theirs)| own != theirs)?;
+        Some(plain_difference("the log", [format!("\"{own}\""), format!("\"{theirs}\"")], false))
     }
 }
 
-fn field_difference(name: &str, a: &Value, b: &Value, tolerance: f64) -> Option<Difference> {
-    let within = |tolerance| match (a, b) {
+fn value_difference(name: &str, a: &Value, b: &Value, tolerance: f64) -> Option<Difference> {
+    if let (Value::Composite { parts: a, .. }, Value::Composite { parts: b, .. }) = (a, b) {
+        let mut pairs = a.iter().zip(b);
+        return pairs
+            .find_map(|((part, a), (_, b))| value_difference(&format!("{name}{part}"), a, b, tolerance));
+    }
+    let are_within = |tolerance| match (a, b) {
         (Value::Scalar(scalar, a), Value::Scalar(_, b)) => {
             is_close(scalar.number(*a), scalar.number(*b), allowance(*scalar, tolerance))
         }
         (Value::Number { number: a, .. }, Value::Number { number: b, .. }) => is_close(*a, *b, tolerance),
         _ => a == b,
     };
-    match (a, b) {
-        (Value::Composite { parts: a, .. }, Value::Composite { parts: b, .. }) => a
-            .iter()
-            .zip(b)
-            .find_map(|((part, a), (_, b))| field_difference(&format!("{name}{part}"), a, b, tolerance)),
-        _ => (!within(tolerance))
-            .then(|| plain_difference(name, [a.to_string(), b.to_string()], within(ROUNDING))),
+    if are_within(tolerance) {
+        return None;
     }
+    Some(plain_difference(name, [a.to_string(), b.to_string()], are_within(ROUNDING)))
 }
 
 fn plain_difference(name: &str, values: [String; 2], is_rounding: bool) -> Difference {
-    let (variable, element) = (name.into(), name.into());
-    Difference { variable, element, address: 0, values, count: 1, is_rounding, is_permutation: false }
+    Difference {
+        variable: name.into(),
+        element: name.into(),
+        address: 0,
+        values,
+        count: 1,
+        is_rounding,
+        is_permutation: false,
+    }
 }

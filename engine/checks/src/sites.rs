@@ -9,7 +9,7 @@ const RECENT: usize = 512;
 /// A value for each span, in the order first seen.
 #[derive(Clone, Debug)]
 pub struct Sites<T> {
-    pub entries: Vec<(Span, T)>,
+    entries: Vec<(Span, T)>,
     index: BTreeMap<Span, usize>,
     /// The index last found for each hash. A kernel's inner loop never gets past it.
     recent: Box<[usize; RECENT]>,
@@ -22,8 +22,9 @@ impl<T> Default for Sites<T> {
 }
 
 impl<T> Sites<T> {
+    /// The span's number. `make` gives its value the first time.
     #[inline]
-    pub fn index(&mut self, span: Span, make: impl FnOnce() -> T) -> usize {
+    pub fn number(&mut self, span: Span, make: impl FnOnce() -> T) -> usize {
         let recent = &mut self.recent[(span.start ^ (span.end << 3)) as usize % RECENT];
         if self.entries.get(*recent).is_none_or(|(known, _)| *known != span) {
             *recent = *self.index.entry(span).or_insert_with(|| {
@@ -36,11 +37,42 @@ impl<T> Sites<T> {
 
     #[inline]
     pub fn entry(&mut self, span: Span, make: impl FnOnce() -> T) -> &mut T {
-        let index = self.index(span, make);
-        &mut self.entries[index].1
+        let index = self.number(span, make);
+        &mut self[index]
     }
 
     pub fn get(&self, span: Span) -> Option<&T> {
-        self.index.get(&span).map(|&index| &self.entries[index].1)
+        self.index.get(&span).map(|&index| &self[index])
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        let (span, _) = self.entries[index];
+        span
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Span, &T)> + Clone {
+        self.entries.iter().map(|(span, value)| (*span, value))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Span, &mut T)> {
+        self.entries.iter_mut().map(|(span, value)| (*span, value))
+    }
+}
+
+impl<T> std::ops::Index<usize> for Sites<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        let (_, value) = &self.entries[index];
+        value
+    }
+}
+
+impl<T> std::ops::IndexMut<usize> for Sites<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        let (_, value) = &mut self.entries[index];
+        value
     }
 }

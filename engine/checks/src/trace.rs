@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
-use warpscope_base::observer::{Access, Interest, Observer, Statement};
+use warpscope_base::observer::{Access, Interest, Lanes, Observer, Statement};
 use warpscope_base::source::Span;
 
 use crate::sites::Sites;
@@ -21,11 +21,23 @@ fn digest(access: &Access) -> u64 {
     access.lanes.lanes().map(of_lane).fold(0, u64::wrapping_add)
 }
 
+/// 0 for an access whose lanes were all out of bounds.
+fn first_thread(lanes: Lanes) -> u64 {
+    lanes.threads().next().unwrap_or(0)
+}
+
+/// All the stores of one place in the source.
+struct Stores {
+    first: Moment,
+    /// The sum of their digests.
+    digest: u64,
+}
+
 /// When each statement of a kernel first ran, and all that each store wrote.
 #[derive(Default)]
 pub struct Trace {
-    pub statements: Sites<Moment>,
-    pub stores: Sites<(Moment, u64)>,
+    pub(crate) statements: Sites<Moment>,
+    stores: Sites<Stores>,
     /// The regions that a kernel stored to.
     pub written: Vec<Region>,
     pub uses_subgroups: bool,
@@ -34,20 +46,17 @@ pub struct Trace {
 impl Trace {
     /// The first store of this run that wrote something else in the other.
     pub fn first_changed_store(&self, other: &Self) -> Option<(Span, Moment)> {
-        let changed =
-            |(span, (_, sum)): &&(Span, (Moment, u64))| other.stores.get(*span).map(|it| it.1) != Some(*sum);
-        let only_there = || other.stores.entries.iter().find(|(span, _)| self.stores.get(*span).is_none());
-        self.stores
-            .entries
-            .iter()
-            .find(changed)
-            .or_else(only_there)
-            .map(|(span, (moment, _))| (*span, *moment))
+        let has_changed = |(span, own): &(Span, &Stores)| {
+            other.stores.get(*span).is_none_or(|theirs| theirs.digest != own.digest)
+        };
+        let only_in_other = || other.stores.iter().find(|(span, _)| self.stores.get(*span).is_none());
+        let (span, stores) = self.stores.iter().find(has_changed).or_else(only_in_other)?;
+        Some((span, stores.first))
     }
 
     /// The first turn of the statement that holds a span.
     pub fn moment(&self, span: Span) -> Option<Moment> {
-        let around = self.statements.entries.iter().filter(|(statement, _)| statement.contains(span));
+        let around = self.statements.iter().filter(|(statement, _)| statement.contains(span));
         around.min_by_key(|(statement, _)| statement.range().len()).map(|(_, moment)| *moment)
     }
 }
@@ -64,7 +73,7 @@ impl Observer for Trace {
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
         let Statement { lanes, position, span, .. } = *statement;
         if lanes.first != HOST {
-            self.statements.entry(span, || Moment { position, thread: lanes.threads().next().unwrap_or(0) });
+            self.statements.entry(span, || Moment { position, thread: first_thread(lanes) });
         }
         ControlFlow::Continue(())
     }
@@ -78,10 +87,9 @@ impl Observer for Trace {
         }
         // Only other subgroup widths are compared by their stores.
         if self.uses_subgroups && !access.kind.is_atomic() {
-            let moment =
-                Moment { position: access.position, thread: access.lanes.threads().next().unwrap_or(0) };
-            let (_, sum) = self.stores.entry(access.span, || (moment, 0));
-            *sum = sum.wrapping_add(digest(access));
+            let moment = Moment { position: access.position, thread: first_thread(access.lanes) };
+            let stores = self.stores.entry(access.span, || Stores { first: moment, digest: 0 });
+            stores.digest = stores.digest.wrapping_add(digest(access));
         }
     }
 }

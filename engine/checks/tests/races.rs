@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use warpscope_base::finding::Kind;
+use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::machine::{LaunchInfo, Region, RegionInfo};
 use warpscope_base::memory::BufferId;
 use warpscope_base::observer::{Access, AccessKind, Barrier, Lanes, Observer};
-use warpscope_base::source::{FileId, Language, Span};
-use warpscope_checks::races::Races;
+use warpscope_base::source::{FileId, Span};
+use warpscope_checks::races::{Conflict, Races};
 
 const GROUP_SIZE: u64 = 3;
 const GROUPS: u64 = 3;
@@ -58,11 +59,12 @@ fn launch(words: u32) -> Rc<LaunchInfo> {
     })
 }
 
-fn observe(events: &[Event], language: Language, words: u32) -> Races {
+fn observe(events: &[Event], language: LanguageId, words: u32) -> Races {
     let mut races = Races::new(language, Rc::default());
     races.launch_began(&launch(words));
     for (index, event) in events.iter().enumerate() {
-        let (position, span) = (index as u64, Span::new(FileId::MAIN, index..index + 1));
+        let position = index as u64;
+        let span = Span::new(FileId::MAIN, index..index + 1);
         match *event {
             Event::Access { thread, region, word, kind, value } => races.access(&Access {
                 position,
@@ -91,8 +93,15 @@ fn observe(events: &[Event], language: Language, words: u32) -> Races {
     races
 }
 
+/// Two events, by their indices.
+struct RacingPair {
+    first: usize,
+    second: usize,
+    kind: Kind,
+}
+
 /// Every pair of events that races, by looking at every pair.
-fn reference(events: &[Event]) -> Vec<(usize, usize, Kind)> {
+fn reference(events: &[Event]) -> Vec<RacingPair> {
     let mut races = Vec::new();
     for (second, later) in events.iter().enumerate() {
         for (first, earlier) in events[..second].iter().enumerate() {
@@ -116,7 +125,8 @@ fn reference(events: &[Event]) -> Vec<(usize, usize, Kind)> {
                 (a_kind.writes() || b_kind.writes()) && !(a_kind.is_atomic() && b_kind.is_atomic());
             if same_memory && a != b && conflict && !events[first..second].iter().any(orders) {
                 let is_benign = (a_kind, b_kind, value) == (AccessKind::Write, AccessKind::Write, b_value);
-                races.push((first, second, if is_benign { Kind::SameValueRace } else { Kind::DataRace }));
+                let kind = if is_benign { Kind::SameValueRace } else { Kind::DataRace };
+                races.push(RacingPair { first, second, kind });
             }
         }
     }
@@ -158,24 +168,34 @@ fn finds_every_racing_word_and_only_real_races() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut racy = 0;
     for round in 0..20_000 {
-        let language = if round % 2 == 0 { Language::Wgsl } else { Language::Tgpu };
-        let events = generate(&mut random, language == Language::Tgpu);
-        let (expected, races) = (reference(&events), observe(&events, language, 2));
-        let found = races.conflicts().iter().filter(|it| it.kind != Kind::OrderDependent);
-        let found: Vec<_> =
-            found.map(|it| (it.earlier.span.start as usize, it.later.span.start as usize, it.kind)).collect();
-        for (first, second, _) in &found {
+        let language = if round % 2 == 0 { LanguageId::Wgsl } else { LanguageId::Tgpu };
+        let events = generate(&mut random, language.capabilities().groups_interleave);
+        let expected = reference(&events);
+        let races = observe(&events, language, 2);
+        let as_pair = |conflict: &Conflict| RacingPair {
+            first: conflict.earlier.span.start as usize,
+            second: conflict.later.span.start as usize,
+            kind: conflict.kind,
+        };
+        let found: Vec<_> = races
+            .conflicts()
+            .iter()
+            .filter(|conflict| conflict.kind != Kind::OrderDependent)
+            .map(as_pair)
+            .collect();
+
+        for &RacingPair { first, second, .. } in &found {
             assert!(
-                expected.iter().any(|it| (it.0, it.1) == (*first, *second)),
+                expected.iter().any(|race| race.first == first && race.second == second),
                 "{first} and {second} do not race in {events:#?}"
             );
         }
-        let words = |races: &[(usize, usize, Kind)], worst: Kind| {
-            let word = |race: &(usize, usize, Kind)| match events[race.0] {
+        let words = |races: &[RacingPair], worst: Kind| {
+            let word = |race: &RacingPair| match events[race.first] {
                 Event::Access { region, word, .. } => (region, word),
                 _ => unreachable!(),
             };
-            races.iter().filter(|race| race.2 <= worst).map(word).collect::<BTreeSet<_>>()
+            races.iter().filter(|race| race.kind <= worst).map(word).collect::<BTreeSet<_>>()
         };
         for worst in [Kind::DataRace, Kind::SameValueRace] {
             assert_eq!(words(&found, worst), words(&expected, worst), "{worst:?} in {events:#?}");
@@ -189,7 +209,7 @@ fn finds_every_racing_word_and_only_real_races() {
 fn shadow_memory_grows_with_what_is_touched_and_not_with_the_buffer() {
     let store = |word| Event::Access { thread: 0, region: 1, word, kind: AccessKind::Write, value: 0 };
     let bytes = |touched: u32, words| {
-        observe(&(0..touched).map(store).collect::<Vec<_>>(), Language::Wgsl, words).shadow_bytes()
+        observe(&(0..touched).map(store).collect::<Vec<_>>(), LanguageId::Wgsl, words).shadow_bytes()
     };
     assert_eq!(bytes(1024, 1024), bytes(1024, 1 << 25));
     assert_eq!(bytes(8192, 1 << 25), 8 * bytes(1024, 1 << 25));
@@ -199,23 +219,28 @@ fn shadow_memory_grows_with_what_is_touched_and_not_with_the_buffer() {
 #[test]
 fn whole_warps_race_where_their_lanes_do_one_by_one() {
     let mut random = fastrand::Rng::with_seed(5);
-    let (mut racy, mut listed) = (0, 0);
+    let mut racy = 0;
+    let mut listed = 0;
     for _ in 0..5000 {
-        let [mut whole, mut apart] = [(); 2].map(|()| Races::new(Language::Wgsl, Rc::default()));
-        let (stride, start) = (random.u32(1..4), random.u32(1..3));
-        let (mut position, mut story) = (0, Vec::new());
+        let [mut whole, mut apart] = [(); 2].map(|()| Races::new(LanguageId::Wgsl, Rc::default()));
+        let stride = random.u32(1..4);
+        let start = random.u32(1..3);
+        let mut position = 0;
+        let mut story = Vec::new();
         for _ in 0..2 {
-            [&mut whole, &mut apart].into_iter().for_each(|it| it.launch_began(&launch(64)));
+            whole.launch_began(&launch(64));
+            apart.launch_began(&launch(64));
             for (group, step) in (0..GROUPS).flat_map(|group| (0..3).map(move |step| (group, step))) {
                 position += 1;
                 let span = Span::new(FileId::MAIN, position as usize..position as usize + 1);
-                let (first, member) = (group * GROUP_SIZE, random.u32(..stride));
+                let first = group * GROUP_SIZE;
+                let member = random.u32(..stride);
                 let own = |thread: u64| 4 * ((start + thread as u32) * stride + member);
                 let mut addresses = [0, 1, 2].map(|lane| own(first + lane));
                 match random.u8(..40) {
                     0 => addresses[random.usize(..3)] = own(random.u64(..9)),
-                    1 => addresses = addresses.map(|it| it - 4),
-                    2 => addresses = addresses.map(|it| it + 4),
+                    1 => addresses = addresses.map(|address| address - 4),
+                    2 => addresses = addresses.map(|address| address + 4),
                     _ => {}
                 }
                 let values = [(); 3].map(|()| u32::from(random.u8(..4) == 0));
@@ -230,26 +255,26 @@ fn whole_warps_race_where_their_lanes_do_one_by_one() {
                     values: &values,
                     whole_vector: None,
                 };
-                let (group_is, orders_storage) = (Some(group), random.u8(..4) == 0);
-                let (orders_shared, orders_textures) = (true, false);
+                let orders_storage = random.u8(..4) == 0;
+                let barrier = Barrier {
+                    position,
+                    span,
+                    group: Some(group),
+                    orders_shared: true,
+                    orders_storage,
+                    orders_textures: false,
+                };
                 for races in [&mut whole, &mut apart] {
                     if step == 0 {
                         races.group_began(position, group);
                     }
-                    let group = group_is;
-                    races.barrier(&Barrier {
-                        position,
-                        span,
-                        group,
-                        orders_shared,
-                        orders_storage,
-                        orders_textures,
-                    });
+                    races.barrier(&barrier);
                 }
                 story.push(format!("{orders_storage} {access:?}"));
                 whole.access(&access);
                 for lane in access.lanes.lanes() {
-                    let (addresses, values) = (&addresses[lane..=lane], &values[lane..=lane]);
+                    let addresses = &addresses[lane..=lane];
+                    let values = &values[lane..=lane];
                     apart.access(&Access {
                         lanes: Lanes::one(first + lane as u64),
                         addresses,
@@ -260,7 +285,11 @@ fn whole_warps_race_where_their_lanes_do_one_by_one() {
             }
         }
         let pairs = |races: &Races| -> BTreeSet<_> {
-            races.conflicts().iter().map(|it| (it.later.span.start, it.kind == Kind::DataRace)).collect()
+            races
+                .conflicts()
+                .iter()
+                .map(|conflict| (conflict.later.span.start, conflict.kind == Kind::DataRace))
+                .collect()
         };
         assert_eq!(pairs(&whole), pairs(&apart), "{story:#?}");
         racy += usize::from(!apart.conflicts().is_empty());

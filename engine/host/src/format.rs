@@ -1,6 +1,6 @@
 //! Values as C# prints them.
 
-use warpscope_base::format::{self, Number};
+use warpscope_dotnet::Number;
 use warpscope_script::ir::{Program, Scalar, Type};
 
 use crate::layout::{read_wide, row_stride};
@@ -31,5 +31,7 @@ pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> Strin
         _ => return program.type_name(ty),
     };
     // A format that does not suit its number still shows the number.
-    format::number(number, spec).or_else(|_| format::number(number, "")).unwrap_or_default()
+    warpscope_dotnet::number(number, spec)
+        .or_else(|_| warpscope_dotnet::number(number, ""))
+        .unwrap_or_default()
 }

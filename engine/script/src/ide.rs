@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
+use warpscope_base::ide::{Cursor, NOTHING_TO_RENAME, Outline};
+pub(crate) use warpscope_base::ide::{Signature, Signatures};
+use warpscope_base::source::{FileId, Project, Sources, Span};
 use warpscope_base::words;
 
 use crate::check::{OpenCall, Override, Probe};
@@ -52,6 +54,32 @@ pub struct Completion {
     pub doc: String,
 }
 
+// TRANSITIONAL
+impl From<Completion> for warpscope_base::ide::Completion {
+    fn from(Completion { label, symbol, detail, doc }: Completion) -> Self {
+        Self { label, symbol: symbol.into(), detail, doc }
+    }
+}
+
+// TRANSITIONAL
+impl From<Symbol> for warpscope_base::ide::Symbol {
+    fn from(symbol: Symbol) -> Self {
+        match symbol {
+            Symbol::Variable => Self::Variable,
+            Symbol::Field => Self::Field,
+            Symbol::Constant => Self::Constant,
+            Symbol::Property | Symbol::Attribute => Self::Property,
+            Symbol::Method => Self::Method,
+            Symbol::Kernel => Self::Function,
+            Symbol::Class => Self::Class,
+            Symbol::Struct => Self::Struct,
+            Symbol::Enum => Self::Enum,
+            Symbol::Variant => Self::EnumMember,
+            Symbol::Keyword => Self::Keyword,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hover {
     pub span: Span,
@@ -60,40 +88,6 @@ pub struct Hover {
     pub doc: String,
     /// A sentence on where it runs.
     pub side: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
-    pub label: String,
-    /// Each is a part of the label.
-    pub parameters: Vec<String>,
-    pub doc: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signatures {
-    pub list: Vec<Signature>,
-    pub active: u32,
-    pub parameter: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outline {
-    pub name: String,
-    pub symbol: Symbol,
-    pub span: Span,
-    pub extent: Span,
-    pub children: Vec<Outline>,
-}
-
-/// A place in a project.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub project: &'a Project,
-    pub library: &'a [SourceFile],
-    pub file: FileId,
-    /// In bytes.
-    pub offset: u32,
 }
 
 const MEMBER_WORDS: [&str; 13] = [
@@ -129,144 +123,136 @@ fn keyword(word: &str) -> Completion {
     Completion { label: word.into(), symbol: Symbol::Keyword, detail: String::new(), doc: String::new() }
 }
 
-impl Cursor<'_> {
-    /// Empty if the file is gone: a question may be older than the project.
-    fn text(&self) -> &str {
-        self.project.files.get(self.file.0 as usize).map_or("", |file| &file.text)
+fn text_before(cursor: Cursor<'_>) -> &str {
+    cursor.text().get(..cursor.offset as usize).unwrap_or("")
+}
+
+fn text_after(cursor: Cursor<'_>) -> &str {
+    cursor.text().get(cursor.offset as usize..).unwrap_or("")
+}
+
+fn run_probe(cursor: Cursor) -> Probed {
+    let place = Span { file: cursor.file, start: cursor.offset, end: cursor.offset };
+    let mut probe = Probe { cursor: Some(place), ..Probe::default() };
+    let mut sources = Sources::new(&Project { files: cursor.files.to_vec(), ..Project::default() });
+    let (program, findings) = crate::analyse(&mut sources, cursor.library, &mut probe);
+    Probed { probe, program, errors: findings.iter().filter(|finding| finding.is_error()).count() }
+}
+
+/// What the checker would offer with `text` typed at the cursor.
+fn completions_after_typing(cursor: Cursor, text: &str) -> Option<Vec<Completion>> {
+    let mut files = cursor.files.to_vec();
+    if let Some(file) = files.get_mut(cursor.file.0 as usize)
+        && file.text.is_char_boundary(cursor.offset as usize)
+    {
+        file.text.insert_str(cursor.offset as usize, text);
+    }
+    run_probe(Cursor { files: &files, ..cursor }).probe.completions
+}
+
+/// The nearest first.
+pub fn completions(cursor: Cursor) -> Vec<Completion> {
+    let line = text_before(cursor).rsplit(['\n', '\r']).next().unwrap_or("");
+    if ends_in_number(line) {
+        return Vec::new();
+    }
+    if let Some(offered) = completions_after_typing(cursor, FILLER) {
+        return finish_completions(offered);
     }
 
-    fn before(&self) -> &str {
-        self.text().get(..self.offset as usize).unwrap_or("")
+    if line.trim_start().starts_with('#') {
+        return PRAGMA_WORDS.map(keyword).into();
+    }
+    // Among a class's members, an attribute or a type is parsed only as part of a whole declaration.
+    let is_in_attribute =
+        line.trim_start().starts_with('[') && line.matches('[').count() > line.matches(']').count();
+    if is_in_attribute {
+        return crate::check::attribute_completions();
+    }
+    let after_word = text_after(cursor).trim_start_matches(is_word_character);
+    let ends_line = after_word.trim_start_matches([' ', '\t']).starts_with(['\n', '\r', '}']);
+    if ends_line
+        && let Some(offered) = completions_after_typing(cursor, &format!("{FILLER} {FILLER_MEMBER};"))
+    {
+        return finish_completions(offered);
+    }
+    Vec::new()
+}
+
+pub fn hover(cursor: Cursor) -> Option<Hover> {
+    let Probed { probe, program, .. } = run_probe(cursor);
+    let mut hover = probe.hover?;
+    let is_type = hover.code.split(' ').any(|word| matches!(word, "class" | "struct" | "enum" | "record"));
+    if !is_type && let Some(mention) = probe.mentions.iter().find(|mention| mention.name == hover.span) {
+        hover.side = side_of(&program, mention.declared, &probe.overrides);
+    }
+    Some(hover)
+}
+
+pub fn signatures(cursor: Cursor) -> Option<Signatures> {
+    let OpenCall { mut signatures, arguments } = run_probe(cursor).probe.open_call?;
+    signatures.parameter = commas_since(cursor, arguments.start);
+
+    // Every further argument belongs to a parameter such as `arguments...`.
+    let parameters = &signatures.list.get(signatures.active as usize)?.parameters;
+    if let Some(variadic) = parameters.iter().rposition(|parameter| parameter.ends_with("...")) {
+        signatures.parameter = signatures.parameter.min(variadic as u32);
+    }
+    Some(signatures)
+}
+
+/// The commas before the cursor in the argument list that opens after `start`, but not in brackets within it.
+fn commas_since(cursor: Cursor, start: u32) -> u32 {
+    let before = text_before(cursor);
+    let tokens = lexer::tokens(cursor.file, before, start as usize..before.len(), &mut Vec::new());
+    let mut depth = 0_i32;
+    let mut commas = 0;
+    for sign in tokens.iter().filter(|token| token.kind == TokenKind::Sign) {
+        match sign.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            "," if depth == 1 => commas += 1,
+            _ => {}
+        }
+    }
+    commas
+}
+
+/// Where the name at the cursor is declared. A library file has the number that `check` gives it.
+pub fn definition(cursor: Cursor) -> Option<Span> {
+    declaration_at_cursor(&run_probe(cursor).probe)
+}
+
+/// Every mention of the name at the cursor, with those of its overrides, in order.
+pub fn references(cursor: Cursor) -> Vec<Span> {
+    references_at_cursor(&run_probe(cursor).probe)
+}
+
+/// The places to write `name`; or why that would break the program.
+pub fn rename(cursor: Cursor, name: &str) -> Result<Vec<Span>, String> {
+    let before = run_probe(cursor);
+    let spans = references_at_cursor(&before.probe);
+    let Some(&first) = spans.first() else {
+        return Err(NOTHING_TO_RENAME.into());
+    };
+    if !is_identifier(name) {
+        return Err(format!("`{name}` cannot be a name"));
+    }
+    if spans.iter().any(|span| span.file.0 as usize >= cursor.files.len()) {
+        return Err("this name belongs to the library".into());
     }
 
-    fn after(&self) -> &str {
-        self.text().get(self.offset as usize..).unwrap_or("")
+    // Try it out, from the back so that the earlier spans stay true.
+    let mut files = cursor.files.to_vec();
+    for span in spans.iter().rev() {
+        files[span.file.0 as usize].text.replace_range(span.range(), name);
     }
-
-    fn probe(&self) -> Probed {
-        let cursor = Span { file: self.file, start: self.offset, end: self.offset };
-        let mut probe = Probe { cursor: Some(cursor), ..Probe::default() };
-        let mut sources = Sources::new(self.project);
-        let (program, findings) = crate::analyse(&mut sources, self.library, &mut probe);
-        Probed { probe, program, errors: findings.iter().filter(|finding| finding.is_error()).count() }
+    // The same mentions, and no others, must lead to the new name.
+    let after = run_probe(Cursor { files: &files, file: first.file, offset: first.start, ..cursor });
+    if after.errors > before.errors || references_at_cursor(&after.probe).len() != spans.len() {
+        return Err(format!("`{name}` would clash with another name"));
     }
-
-    /// What the checker would offer with `text` typed at the cursor.
-    fn completions_after_typing(&self, text: &str) -> Option<Vec<Completion>> {
-        let mut project = self.project.clone();
-        if let Some(file) = project.files.get_mut(self.file.0 as usize)
-            && file.text.is_char_boundary(self.offset as usize)
-        {
-            file.text.insert_str(self.offset as usize, text);
-        }
-        Cursor { project: &project, ..*self }.probe().probe.completions
-    }
-
-    /// The nearest first.
-    pub fn completions(&self) -> Vec<Completion> {
-        let line = self.before().rsplit(['\n', '\r']).next().unwrap_or("");
-        if ends_in_number(line) {
-            return Vec::new();
-        }
-        if let Some(offered) = self.completions_after_typing(FILLER) {
-            return finish_completions(offered);
-        }
-
-        if line.trim_start().starts_with('#') {
-            return PRAGMA_WORDS.map(keyword).into();
-        }
-        // Among a class's members, an attribute or a type is parsed only as part of a whole declaration.
-        let is_in_attribute =
-            line.trim_start().starts_with('[') && line.matches('[').count() > line.matches(']').count();
-        if is_in_attribute {
-            return crate::check::attribute_completions();
-        }
-        let after_word = self.after().trim_start_matches(is_word_character);
-        let ends_line = after_word.trim_start_matches([' ', '\t']).starts_with(['\n', '\r', '}']);
-        if ends_line
-            && let Some(offered) = self.completions_after_typing(&format!("{FILLER} {FILLER_MEMBER};"))
-        {
-            return finish_completions(offered);
-        }
-        Vec::new()
-    }
-
-    pub fn hover(&self) -> Option<Hover> {
-        let Probed { probe, program, .. } = self.probe();
-        let mut hover = probe.hover?;
-        let is_type =
-            hover.code.split(' ').any(|word| matches!(word, "class" | "struct" | "enum" | "record"));
-        if !is_type && let Some(mention) = probe.mentions.iter().find(|mention| mention.name == hover.span) {
-            hover.side = side_of(&program, mention.declared, &probe.overrides);
-        }
-        Some(hover)
-    }
-
-    pub fn signatures(&self) -> Option<Signatures> {
-        let OpenCall { mut signatures, arguments } = self.probe().probe.open_call?;
-        signatures.parameter = self.commas_since(arguments.start);
-
-        // Every further argument belongs to a parameter such as `arguments...`.
-        let parameters = &signatures.list.get(signatures.active as usize)?.parameters;
-        if let Some(variadic) = parameters.iter().rposition(|parameter| parameter.ends_with("...")) {
-            signatures.parameter = signatures.parameter.min(variadic as u32);
-        }
-        Some(signatures)
-    }
-
-    /// The commas before the cursor in the argument list that opens after `start`, but not in brackets within it.
-    fn commas_since(&self, start: u32) -> u32 {
-        let before = self.before();
-        let tokens = lexer::tokens(self.file, before, start as usize..before.len(), &mut Vec::new());
-        let mut depth = 0_i32;
-        let mut commas = 0;
-        for sign in tokens.iter().filter(|token| token.kind == TokenKind::Sign) {
-            match sign.text {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth -= 1,
-                "," if depth == 1 => commas += 1,
-                _ => {}
-            }
-        }
-        commas
-    }
-
-    /// Where the name at the cursor is declared. A library file has the number that `check` gives it.
-    pub fn definition(&self) -> Option<Span> {
-        declaration_at_cursor(&self.probe().probe)
-    }
-
-    /// Every mention of the name at the cursor, with those of its overrides, in order.
-    pub fn references(&self) -> Vec<Span> {
-        references_at_cursor(&self.probe().probe)
-    }
-
-    /// The places to write `name`; or why that would break the program.
-    pub fn rename(&self, name: &str) -> Result<Vec<Span>, String> {
-        let before = self.probe();
-        let spans = references_at_cursor(&before.probe);
-        let Some(&first) = spans.first() else {
-            return Err("there is nothing here that the project declares".into());
-        };
-        if !is_identifier(name) {
-            return Err(format!("`{name}` cannot be a name"));
-        }
-        if spans.iter().any(|span| span.file.0 as usize >= self.project.files.len()) {
-            return Err("this name belongs to the library".into());
-        }
-
-        // Try it out, from the back so that the earlier spans stay true.
-        let mut project = self.project.clone();
-        for span in spans.iter().rev() {
-            project.files[span.file.0 as usize].text.replace_range(span.range(), name);
-        }
-        // The same mentions, and no others, must lead to the new name.
-        let after = Cursor { project: &project, file: first.file, offset: first.start, ..*self }.probe();
-        if after.errors > before.errors || references_at_cursor(&after.probe).len() != spans.len() {
-            return Err(format!("`{name}` would clash with another name"));
-        }
-        Ok(spans)
-    }
+    Ok(spans)
 }
 
 /// `1.` is the start of a number, not a member access.
@@ -386,7 +372,7 @@ pub fn outline(file: FileId, text: &str) -> Vec<Outline> {
 fn outline_of(members: &[Member]) -> Vec<Outline> {
     let entry = |member: &Member| Outline {
         name: member.name.text.into(),
-        symbol: Symbol::of(member),
+        symbol: Symbol::of(member).into(),
         span: member.name.span,
         extent: member.span.to(member.name.span),
         children: member.type_decl().map_or(Vec::new(), |declaration| outline_of(&declaration.members)),

@@ -7,29 +7,24 @@ mod check;
 mod gaps;
 pub mod ide;
 pub mod ir;
+mod language;
 mod link;
 mod lower;
 mod syntax;
 
 use std::collections::HashSet;
 
-pub use gaps::gaps;
+pub use language::ScriptLanguage;
 pub use link::link;
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::language::Checked;
 use warpscope_base::source::{SourceFile, Sources};
 
 /// Findings kept of one check.
 const FINDING_LIMIT: usize = 200;
 
-/// `program` is there when no finding is an error.
-#[derive(Debug)]
-pub struct Checked {
-    pub program: Option<ir::Program>,
-    pub findings: Vec<Finding>,
-}
-
 /// Checks a project, and adds to `sources` the files of `library` whose types it names.
-pub fn check(sources: &mut Sources, library: &[SourceFile]) -> Checked {
+pub fn check(sources: &mut Sources, library: &[SourceFile]) -> Checked<ir::Program> {
     let (program, findings) = analyse(sources, library, &mut check::Probe::default());
     let has_errors = findings.iter().any(Finding::is_error);
     Checked { program: if has_errors { None } else { Some(program) }, findings }

@@ -7,55 +7,42 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json;
 use warpscope_base::limits::Target;
 use warpscope_base::shader::Origin;
-use warpscope_base::source::Language;
 use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Analysis, Analyze, BrowserMessages, Emit, Emitted, ExportPage, FORM_BYTES};
+use warpscope_wgsl::UserModule;
 
+use crate::languages::{Form, front_end};
 use crate::launch::WgslLaunch;
-use crate::program::{self, Code};
-use crate::wgsl::{Module, export_page};
+use crate::program::{self, Code, Executable, shader_alone};
+use crate::wgsl::export_page;
 use crate::{Answer, Service};
 
 crate::service::routes!(Analyze, Emit, BrowserMessages, ExportPage);
 
 impl Answer for Analyze {
     async fn answer(self, service: &mut Service) -> Result<Analysis, Failure> {
-        let (project, target) = (self.0, Target::simulator());
+        let Self(project) = self;
+        let target = Target::simulator();
+        let form = program::language(&project).ok().map(|id| front_end(id).form);
         let mut analysis = Analysis::default();
-        let language = program::language(&project).ok();
-        if language == Some(Language::Script) {
+
+        // What the code alone says holds even where the launch is refused.
+        if let Some(Form::TypedTree(_)) = form {
             let script = service.compiler.script(&project, &target);
             analysis.library_files = script.library_files.clone();
-            analysis.kernels = script.compiled.as_ref().map_or(Vec::new(), |it| it.kernels());
+            if let Some(compiled) = &script.compiled {
+                analysis.kernels = compiled.kernels();
+            }
         }
         match service.compiler.program(&project, &target) {
-            Ok(program) => {
-                (analysis.findings, analysis.assumptions) = (program.warnings.clone(), program.assumptions());
-                if let Code::Assembly(launch) = &program.code {
-                    analysis.defaults = Some(Launch::from_json(launch.config.to_json()));
-                }
-                if let Code::Wgsl(launch) = &program.code {
-                    analysis.reflection = Some(launch.module.reflection.clone());
-                    analysis.defaults = Some(launch.defaults.clone());
-                    analysis.values = small_values(launch);
-                    analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
-                    program.drop_allowed(&mut analysis.findings);
-                    // The browser's GPU may still run what the simulator cannot.
-                    analysis.findings.extend(program.compile_kernels().err().map(|mut finding| {
-                        if finding.message.starts_with(warpscope_wgsl::UNREADABLE) {
-                            finding.kind = Kind::CompileWarning;
-                        }
-                        finding
-                    }));
-                }
-            }
+            Ok(program) => describe(&program, &mut analysis),
             Err(Failure::Refused(findings)) => {
                 analysis.findings = findings;
-                if language == Some(Language::Wgsl) {
+                if let Some(Form::Shader(compile)) = form {
                     analysis.reflection =
-                        Module::new(&project.files[0].text).ok().map(|module| module.reflection);
+                        shader_alone(compile, &project).ok().map(|module| module.reflection);
                 }
             }
             Err(cancelled) => return Err(cancelled),
@@ -64,6 +51,29 @@ impl Answer for Analyze {
             analysis.kernels = reflection.entries.iter().map(|entry| entry.name.clone()).collect();
         }
         Ok(analysis)
+    }
+}
+
+fn describe(program: &Executable, analysis: &mut Analysis) {
+    analysis.findings = program.warnings.clone();
+    analysis.assumptions = program.assumptions();
+    match &program.code {
+        Code::Script(_) => {}
+        Code::Assembly(launch) => analysis.defaults = Some(Launch::from_json(launch.config.to_json())),
+        Code::Wgsl(launch) => {
+            analysis.reflection = Some(launch.module.reflection.clone());
+            analysis.defaults = Some(launch.defaults.clone());
+            analysis.values = small_values(launch);
+            analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
+            program.drop_allowed(&mut analysis.findings);
+            if let Err(mut finding) = program.compile_kernels() {
+                // The browser's GPU may still run what the simulator cannot.
+                if warpscope_wgsl::is_unreadable(&finding) {
+                    finding.kind = Kind::CompileWarning;
+                }
+                analysis.findings.push(finding);
+            }
+        }
     }
 }
 
@@ -80,43 +90,50 @@ fn small_values(launch: &WgslLaunch) -> BTreeMap<String, Json> {
 
 impl Answer for Emit {
     async fn answer(self, service: &mut Service) -> Result<Emitted, Failure> {
-        let (project, target) = (self.0, Target::simulator());
-        let (text, mappings) = match program::language(&project)? {
-            Language::Script => {
+        let Self(project) = self;
+        let target = Target::simulator();
+        match front_end(program::language(&project)?).form {
+            Form::TypedTree(_) => {
                 let script = service.compiler.script(&project, &target);
                 let (text, map) = script.compiled.as_ref().ok_or_else(|| script.findings.clone())?.wgsl();
-                (text, map.mappings)
+                Ok(Emitted { text, mappings: map.mappings })
             }
-            Language::Wgsl => (Module::new(&project.files[0].text)?.shader.text.clone(), Vec::new()),
-            Language::Tgpu => match &service.compiler.program(&project, &target)?.code {
-                Code::Assembly(launch) => {
-                    let shader = warpscope_tgpu::wgsl(&launch.program, &launch.config);
-                    (
-                        shader.text,
-                        if let Origin::Generated(map) = shader.origin { map.mappings } else { Vec::new() },
-                    )
-                }
-                _ => Default::default(),
-            },
-        };
-        Ok(Emitted { text, mappings })
+            Form::Shader(compile) => Ok(Emitted {
+                text: shader_alone(compile, &project)?.shader.text.clone(),
+                mappings: Vec::new(),
+            }),
+            // Assembly's WGSL holds the sizes of its launch.
+            Form::Assembly(_) => {
+                let program = service.compiler.program(&project, &target)?;
+                let Code::Assembly(launch) = &program.code else {
+                    return Err(Finding::internal("assembly compiles to assembly").into());
+                };
+                let shader = warpscope_tgpu::wgsl(&launch.program, &launch.config);
+                let Origin::Generated(map) = shader.origin else {
+                    return Err(Finding::internal("assembly's WGSL has a source map").into());
+                };
+                Ok(Emitted { text: shader.text, mappings: map.mappings })
+            }
+        }
     }
 }
 
 impl Answer for BrowserMessages {
     async fn answer(self, service: &mut Service) -> Result<Vec<Finding>, Failure> {
-        if program::language(&self.0).ok() != Some(Language::Wgsl) {
+        let Self(project) = self;
+        if !program::language(&project).is_ok_and(|language| language.capabilities().is_shader) {
             return Ok(Vec::new());
         }
         let Ok(gpu) = service.gpu.get().await else { return Ok(Vec::new()) };
-        Ok(gpu.messages(&Module::for_browser(&self.0.files[0].text)).await)
+        Ok(gpu.messages(&UserModule::for_browser(&project.files[0].text)).await)
     }
 }
 
 impl Answer for ExportPage {
     async fn answer(self, service: &mut Service) -> Result<String, Failure> {
-        match &service.compiler.program(&self.0, &Target::simulator())?.code {
-            Code::Wgsl(launch) => Ok(export_page(&self.0.files[0].name, launch)),
+        let Self(project) = self;
+        match &service.compiler.program(&project, &Target::simulator())?.code {
+            Code::Wgsl(launch) => Ok(export_page(&project.files[0].name, launch)),
             _ => Err(Failure::because("only a WGSL program can be exported as a page")),
         }
     }

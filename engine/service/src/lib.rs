@@ -7,6 +7,7 @@ mod gpu;
 mod platform;
 
 // From a project to an executable.
+mod languages;
 mod launch;
 mod program;
 mod reach;

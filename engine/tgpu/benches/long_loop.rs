@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use warpscope_base::machine::{Machine, Pause, Until};
 use warpscope_base::source::{Project, Sources};
-use warpscope_tgpu::{Config, Tiny, assemble};
+use warpscope_tgpu::{Config, TinyGpu, assemble};
 
 const SOURCE: &str = include_str!("../../../tests/cases/tgpu/long-loop.tgpu");
 const LAUNCH: &str = include_str!("../../../tests/cases/tgpu/long-loop.json");
@@ -32,19 +32,21 @@ fn plain(threads: usize, turns: i32) -> Vec<u32> {
 fn main() {
     let program = Rc::new(assemble(&Sources::new(&Project::single("long-loop.tgpu", SOURCE))).unwrap());
     let config = Rc::new(Config::from_json(&serde_json::from_str(LAUNCH).unwrap(), &program).unwrap());
-    let (mut best_machine, mut best_plain, mut steps) = (f64::INFINITY, f64::INFINITY, 0);
+    let mut best_machine = f64::INFINITY;
+    let mut best_plain = f64::INFINITY;
+    let mut steps = 0;
     for _ in 0..100 {
         let start = Instant::now();
-        let mut tiny = Tiny::new(program.clone(), config.clone());
-        assert_eq!(tiny.run(Until::END, &mut ()), Pause::Finished);
+        let mut gpu = TinyGpu::new(program.clone(), config.clone());
+        assert_eq!(gpu.run(Until::END, &mut ()), Pause::Finished);
         best_machine = best_machine.min(start.elapsed().as_secs_f64());
 
         let start = Instant::now();
         let memory = plain(black_box(256), black_box(1000));
         best_plain = best_plain.min(start.elapsed().as_secs_f64());
 
-        assert_eq!(tiny.read(tiny.regions()[0].region, 0), Some(&*memory));
-        steps = tiny.clock().steps;
+        assert_eq!(gpu.read(gpu.regions()[0].region, 0), Some(&*memory));
+        steps = gpu.clock().steps;
     }
     println!(
         "machine     {:.2} ms, {:.0} million thread-instructions a second",

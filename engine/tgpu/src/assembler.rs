@@ -1,4 +1,4 @@
-//! From text to a [`Program`], with every mistake reported at its own word.
+//! From text to an [`Assembly`], with every mistake reported at its own word.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,18 +6,19 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::{FileId, Sources, Span};
 use warpscope_base::words::{closest, count, suggest};
 
+use crate::assembly::{Assembly, Instruction, Operand};
 use crate::instructions::{Definition, Opcode, Shape, TABLE};
-use crate::program::{Instruction, Operand, Program};
 use crate::scanner::{Word, lines};
 
 pub const MAX_INSTRUCTIONS: usize = 65_536;
 const MAX_FINDINGS: usize = 100;
 
 /// Assembles the main file.
-pub fn assemble(sources: &Sources) -> Result<Program, Vec<Finding>> {
+pub fn assemble(sources: &Sources) -> Result<Assembly, Vec<Finding>> {
     let file = sources.file(FileId::MAIN);
     let mut assembler = Assembler::default();
     assembler.collect_labels(&file.text)?;
+
     let mut instructions = Vec::new();
     let mut errors = Vec::new();
     for (pc, line) in (0..).zip(lines(&file.text).filter(|line| !line.words.is_empty())) {
@@ -32,8 +33,9 @@ pub fn assemble(sources: &Sources) -> Result<Program, Vec<Finding>> {
     if !errors.is_empty() {
         return Err(errors);
     }
+
     let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
-    Ok(Program {
+    Ok(Assembly {
         name: name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
         instructions,
         registers: assembler.registers.into_iter().collect(),
@@ -41,9 +43,16 @@ pub fn assemble(sources: &Sources) -> Result<Program, Vec<Finding>> {
     })
 }
 
+struct Label {
+    /// The number of the instruction that it names.
+    pc: i32,
+    span: Span,
+}
+
 #[derive(Default)]
 struct Assembler<'a> {
-    labels: BTreeMap<&'a str, (i32, Span)>,
+    labels: BTreeMap<&'a str, Label>,
+    /// In instructions.
     length: i32,
     registers: BTreeSet<u8>,
     warnings: Vec<Finding>,
@@ -63,10 +72,12 @@ impl<'a> Assembler<'a> {
     fn collect_labels(&mut self, text: &'a str) -> Result<(), Finding> {
         for line in lines(text) {
             for label in line.labels {
-                if let Some((_, earlier)) = self.labels.insert(label.text, (self.length, label.span)) {
+                if let Some(earlier) =
+                    self.labels.insert(label.text, Label { pc: self.length, span: label.span })
+                {
                     let message =
                         format!("the label {} is defined twice; jumps go to the last", label.quoted());
-                    self.warn(label.span, Some(earlier), message);
+                    self.warn(label.span, Some(earlier.span), message);
                 }
             }
             let Some(first) = line.words.first() else { continue };
@@ -86,17 +97,9 @@ impl<'a> Assembler<'a> {
         let span = name.span.to(operands.last().map_or(name.span, |last| last.span));
         let wanted = definition.operands().len();
         if operands.len() != wanted {
-            if let Some(comment) = operands.iter().find(|word| is_foreign_comment(word)) {
-                return Err(foreign_comment(*comment));
-            }
-            let message = format!(
-                "`{}` takes {}, not {}",
-                definition.name,
-                count(wanted as u64, "operand"),
-                operands.len()
-            );
-            return Err(error(span, message).with_help(format!("write `{}`", definition.form())));
+            return Err(wrong_operand_count(definition, operands, span));
         }
+
         let zero = Operand::number(0);
         let mut instruction = Instruction {
             opcode: definition.opcode,
@@ -107,14 +110,7 @@ impl<'a> Assembler<'a> {
         };
         let mut sources = operands;
         if definition.shape == Shape::Computes {
-            instruction.destination = self.register(operands[0])?.ok_or_else(|| {
-                let message = format!(
-                    "`{}` puts its result in a register, and {} is not one",
-                    definition.name,
-                    operands[0].quoted()
-                );
-                error(operands[0].span, message).with_help(format!("write `{}`", definition.form()))
-            })?;
+            instruction.destination = self.destination(definition, operands[0])?;
             sources = &operands[1..];
         }
         for (slot, word) in instruction.sources.iter_mut().zip(&sources[..definition.sources.len()]) {
@@ -126,6 +122,18 @@ impl<'a> Assembler<'a> {
         Ok(instruction)
     }
 
+    fn destination(&mut self, definition: &Definition, word: Word) -> Result<u8, Finding> {
+        self.register(word)?.ok_or_else(|| {
+            let message = format!(
+                "`{}` puts its result in a register, and {} is not one",
+                definition.name,
+                word.quoted()
+            );
+            error(word.span, message).with_help(format!("write `{}`", definition.form()))
+        })
+    }
+
+    /// `None` for a word that is not spelt like a register.
     fn register(&mut self, word: Word) -> Result<Option<u8>, Finding> {
         let Some(number) = word.register() else { return Ok(None) };
         let register = u8::try_from(number).map_err(|_| {
@@ -144,7 +152,7 @@ impl<'a> Assembler<'a> {
             return Ok(Operand::number(number));
         }
         match self.labels.get(word.text) {
-            Some((pc, _)) => Ok(Operand::number(*pc)),
+            Some(label) => Ok(Operand::number(label.pc)),
             None => Err(self.unknown_operand(word)),
         }
     }
@@ -152,32 +160,26 @@ impl<'a> Assembler<'a> {
     fn target(&mut self, pc: i32, definition: &Definition, word: Word) -> Result<Operand, Finding> {
         let target = match self.labels.get(word.text) {
             // Where a label is spelt like a register, a jump means the label.
-            Some((pc, _)) if word.register().is_some() => Operand::number(*pc),
+            Some(label) if word.register().is_some() => Operand::number(label.pc),
             None if word.register().is_none() && number(word)?.is_none() => {
-                let help = match self.labels.is_empty() {
-                    true => "define it with a colon, before the instruction that it names".into(),
-                    false => suggest(word.text, self.labels.keys().copied()),
+                let help = if self.labels.is_empty() {
+                    "define it with a colon, before the instruction that it names".into()
+                } else {
+                    suggest(word.text, self.labels.keys().copied())
                 };
                 return Err(error(word.span, format!("there is no label {}", word.quoted())).with_help(help));
             }
             _ => self.operand(word)?,
         };
-        match target.as_number() {
-            Some(to) if to == pc && definition.opcode != Opcode::JMP => {
-                self.warn(
-                    word.span,
-                    None,
-                    "a branch to itself does not wait: the thread goes on to the next instruction".into(),
-                );
+
+        if let Some(to) = target.as_number() {
+            if to == pc && definition.opcode != Opcode::JMP {
+                let message = "a branch to itself does not wait: the thread goes on to the next instruction";
+                self.warn(word.span, None, message.into());
+            } else if !(0..=self.length).contains(&to) {
+                let message = format!("there is no instruction number {to}, so this jump ends the thread");
+                self.warn(word.span, None, message);
             }
-            Some(to) if !(0..=self.length).contains(&to) => {
-                self.warn(
-                    word.span,
-                    None,
-                    format!("there is no instruction number {to}, so this jump ends the thread"),
-                );
-            }
-            _ => {}
         }
         Ok(target)
     }
@@ -209,16 +211,28 @@ fn number(word: Word) -> Result<Option<i32>, Finding> {
     if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
         return Ok(None);
     }
+
+    // The digits are sound, so only too many of them can fail.
     let size = i64::from_str_radix(digits, radix).unwrap_or(i64::MAX);
     let value = if word.text.starts_with('-') { -size } else { size };
-    let bits = u32::try_from(value).ok().filter(|_| radix == 16).map(|bits| bits as i32);
-    let fitted = i32::try_from(value).ok().or(bits).ok_or_else(|| {
-        error(word.span, format!("{} does not fit in 32 bits", word.quoted()))
-            .with_help("values go from -2147483648 to 2147483647")
-    })?;
-    Ok(Some(fitted))
+    let fits = i32::try_from(value).is_ok() || (radix == 16 && u32::try_from(value).is_ok());
+    if !fits {
+        return Err(error(word.span, format!("{} does not fit in 32 bits", word.quoted()))
+            .with_help("values go from -2147483648 to 2147483647"));
+    }
+    Ok(Some(value as i32))
 }
 
+fn wrong_operand_count(definition: &Definition, operands: &[Word], span: Span) -> Finding {
+    if let Some(comment) = operands.iter().find(|word| is_foreign_comment(word)) {
+        return foreign_comment(*comment);
+    }
+    let wanted = count(definition.operands().len() as u64, "operand");
+    let message = format!("`{}` takes {wanted}, not {}", definition.name, operands.len());
+    error(span, message).with_help(format!("write `{}`", definition.form()))
+}
+
+/// Whether it starts a comment in another language. `#5` is rather a number, as other assemblers write one.
 fn is_foreign_comment(word: &Word) -> bool {
     ["//", "/*"].iter().any(|mark| word.text.starts_with(mark))
         || word.text.strip_prefix('#').is_some_and(|rest| rest.parse::<i64>().is_err())
@@ -244,8 +258,9 @@ fn unknown_instruction(name: Word, operands: &[Word]) -> Finding {
     if is_foreign_comment(&name) {
         return foreign_comment(name);
     }
-    let names = || TABLE.iter().map(|it| it.name);
-    let habit = HABITS.iter().find(|(names, _)| names.iter().any(|it| it.eq_ignore_ascii_case(name.text)));
+    let names = || TABLE.iter().map(|definition| definition.name);
+    let habit =
+        HABITS.iter().find(|(names, _)| names.iter().any(|known| known.eq_ignore_ascii_case(name.text)));
     let help = match habit {
         Some((_, advice)) => (*advice).to_owned(),
         None if operands.is_empty() && closest(name.text, names()).is_none() => {

@@ -8,8 +8,8 @@ use warpscope_base::json::{describe, scalar_bits};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::words::{count, suggest};
 
+use crate::assembly::Assembly;
 use crate::instructions::Opcode;
-use crate::program::Program;
 
 const MAX_THREADS: u32 = 1 << 20;
 const MAX_REGISTERS: u32 = 256;
@@ -22,8 +22,17 @@ const KEYS: [&str; 8] = ["threads", "blocks", "registers", "memory", "shared", "
 /// What a case file adds to a launch.
 const IGNORED_KEYS: [&str; 3] = ["about", "source", "expect"];
 
-/// The launch's key at fault (empty for the whole of it), and why.
-pub type Refusal = (String, String);
+/// What is wrong with a launch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refusal {
+    /// The key at fault. Empty for the whole launch.
+    pub key: String,
+    pub message: String,
+}
+
+fn refuse<T>(key: &str, message: String) -> Result<T, Refusal> {
+    Err(Refusal { key: key.into(), message })
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -48,57 +57,75 @@ impl Reader<'_> {
         self.0.get(key).filter(|value| !value.is_null())
     }
 
+    fn check_keys(&self) -> Result<(), Refusal> {
+        let is_known = |key: &str| KEYS.contains(&key) || IGNORED_KEYS.contains(&key);
+        match self.0.keys().find(|key| !is_known(key)) {
+            Some(key) => {
+                refuse(key, format!("an assembly launch has no key `{key}`: {}", suggest(key, KEYS)))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn number(&self, key: &str, range: RangeInclusive<u32>) -> Result<Option<u32>, Refusal> {
         let Some(value) = self.get(key) else { return Ok(None) };
-        let number = scalar_bits(Scalar::U32, value).ok().filter(|number| range.contains(number));
-        let (least, most) = range.into_inner();
-        let problem =
-            || format!("`{key}` needs a whole number from {least} to {most}, not {}", describe(value));
-        number.map(Some).ok_or_else(|| (key.into(), problem()))
+        match scalar_bits(Scalar::U32, value) {
+            Ok(number) if range.contains(&number) => Ok(Some(number)),
+            _ => {
+                let (least, most) = range.into_inner();
+                refuse(
+                    key,
+                    format!("`{key}` needs a whole number from {least} to {most}, not {}", describe(value)),
+                )
+            }
+        }
     }
 
     fn list(&self, key: &str) -> Result<Vec<u32>, Refusal> {
         let Some(value) = self.get(key) else { return Ok(Vec::new()) };
-        let problem = || format!("`{key}` needs a list of whole numbers, not {}", describe(value));
-        let item = |(index, item)| {
-            scalar_bits(Scalar::I32, item).map_err(|needed| {
-                (key.into(), format!("`{key}[{index}]` needs {needed}, not {}", describe(item)))
+        let Some(items) = value.as_array() else {
+            return refuse(key, format!("`{key}` needs a list of whole numbers, not {}", describe(value)));
+        };
+        let read = |(index, item)| {
+            scalar_bits(Scalar::I32, item).or_else(|needed| {
+                refuse(key, format!("`{key}[{index}]` needs {needed}, not {}", describe(item)))
             })
         };
-        value.as_array().ok_or_else(|| (key.into(), problem()))?.iter().enumerate().map(item).collect()
+        items.iter().enumerate().map(read).collect()
     }
 }
 
 impl Config {
     /// `null` is an empty launch. What is left out gets a default that suits the program.
-    pub fn from_json(launch: &Json, program: &Program) -> Result<Self, Refusal> {
+    pub fn from_json(launch: &Json, program: &Assembly) -> Result<Self, Refusal> {
         let empty = Map::new();
         let reader = match launch {
             Json::Object(object) => Reader(object),
             Json::Null => Reader(&empty),
-            _ => return Err((String::new(), format!("a launch is an object, not {}", describe(launch)))),
+            _ => return refuse("", format!("a launch is an object, not {}", describe(launch))),
         };
-        if let Some(key) =
-            reader.0.keys().find(|key| !KEYS.iter().chain(&IGNORED_KEYS).any(|known| known == key))
-        {
-            return Err((
-                key.clone(),
-                format!("an assembly launch has no key `{key}`: {}", suggest(key, KEYS)),
-            ));
-        }
-        let (args, data) = (reader.list("args")?, reader.list("data")?);
+        reader.check_keys()?;
+        let args = reader.list("args")?;
+        let data = reader.list("data")?;
+
         let given_threads = reader.number("threads", 1..=MAX_THREADS)?;
+        let mut grid = reader.number("blocks", 1..=MAX_THREADS)?;
         let shared_opcodes = [Opcode::SHLD, Opcode::SHST];
         let uses_shared = program.uses(&shared_opcodes);
-        let wants_grid = given_threads.is_none() && (uses_shared || program.uses(&[Opcode::SYNCB]));
-        let grid = reader.number("blocks", 1..=MAX_THREADS)?.or(wants_grid.then_some(2));
+        // A program that works by blocks shows what it does only with more than one.
+        if grid.is_none() && given_threads.is_none() && (uses_shared || program.uses(&[Opcode::SYNCB])) {
+            grid = Some(2);
+        }
         let blocks = grid.unwrap_or(1);
-        let threads =
-            given_threads.unwrap_or(if blocks > MAX_THREADS / 4 { blocks } else { (4 * blocks).max(8) });
+        let default_threads = if blocks > MAX_THREADS / 4 { blocks } else { (4 * blocks).max(8) };
+        let threads = given_threads.unwrap_or(default_threads);
+
+        // By default there is room for all that the program and the launch name, and a cell for each thread.
         let named_registers = program.registers.last().map_or(0, |last| u32::from(*last) + 1);
         let registers = named_registers.max(args.len() as u32).clamp(8, MAX_REGISTERS);
         let memory = program.cells_named(&[Opcode::LD, Opcode::ST]).max(data.len() as u32).max(threads);
         let shared = if uses_shared { program.cells_named(&shared_opcodes).max(threads / blocks) } else { 0 };
+
         let mut config = Self {
             threads,
             grid,
@@ -117,43 +144,46 @@ impl Config {
 
     fn check_fit(&self, named_registers: u32) -> Result<(), Refusal> {
         let Self { threads, registers, memory, shared, .. } = *self;
-        let (blocks, args, data) = (self.blocks(), self.args.len(), self.data.len());
-        let too_many = |each: u32, owners: u32| u64::from(each) * u64::from(owners) > u64::from(MAX_CELLS);
-        let (key, problem) = if !threads.is_multiple_of(blocks) {
-            (
-                "blocks",
-                format!("{threads} threads do not divide into {blocks} equal blocks; `threads` is the total"),
-            )
-        } else if named_registers > registers {
+        let blocks = self.blocks();
+        if !threads.is_multiple_of(blocks) {
+            let message =
+                format!("{threads} threads do not divide into {blocks} equal blocks; `threads` is the total");
+            return refuse("blocks", message);
+        }
+        if named_registers > registers {
             let last = named_registers - 1;
-            (
-                "registers",
-                format!(
-                    "the program uses `R{last}`, so `registers` must be at least {named_registers}, not {registers}"
-                ),
-            )
-        } else if args > registers as usize {
-            ("args", format!("{args} arguments do not fit in {}", count(registers.into(), "register")))
-        } else if data > memory as usize {
-            ("data", format!("`data` has {data} values, and `memory` only {}", count(memory.into(), "cell")))
-        } else if too_many(registers, threads) {
-            (
-                "threads",
-                format!(
-                    "{threads} threads of {registers} registers are over the limit of {MAX_CELLS} registers in all"
-                ),
-            )
-        } else if too_many(shared, blocks) {
-            (
-                "shared",
-                format!(
-                    "{blocks} blocks of {shared} shared cells are over the limit of {MAX_CELLS} cells in all"
-                ),
-            )
-        } else {
-            return Ok(());
-        };
-        Err((key.into(), problem))
+            let message = format!(
+                "the program uses `R{last}`, so `registers` must be at least {named_registers}, not {registers}"
+            );
+            return refuse("registers", message);
+        }
+        if self.args.len() > registers as usize {
+            let room = count(registers.into(), "register");
+            return refuse("args", format!("{} arguments do not fit in {room}", self.args.len()));
+        }
+        if self.data.len() > memory as usize {
+            let room = count(memory.into(), "cell");
+            return refuse(
+                "data",
+                format!("`data` has {} values, and `memory` only {room}", self.data.len()),
+            );
+        }
+
+        let are_too_many =
+            |each: u32, owners: u32| u64::from(each) * u64::from(owners) > u64::from(MAX_CELLS);
+        if are_too_many(registers, threads) {
+            let message = format!(
+                "{threads} threads of {registers} registers are over the limit of {MAX_CELLS} registers in all"
+            );
+            return refuse("threads", message);
+        }
+        if are_too_many(shared, blocks) {
+            let message = format!(
+                "{blocks} blocks of {shared} shared cells are over the limit of {MAX_CELLS} cells in all"
+            );
+            return refuse("shared", message);
+        }
+        Ok(())
     }
 
     fn describe_defaults(&self, reader: &Reader) -> Vec<String> {
@@ -166,7 +196,10 @@ impl Config {
         ];
         let taken = sizes.into_iter().filter(|(key, size, _)| *size > 0 && reader.get(key).is_none());
         let taken: Vec<String> = taken.map(|(_, size, noun)| count(size.into(), noun)).collect();
-        if taken.is_empty() { taken } else { vec![format!("By default it runs with {}.", taken.join(", "))] }
+        if taken.is_empty() {
+            return Vec::new();
+        }
+        vec![format!("By default it runs with {}.", taken.join(", "))]
     }
 
     /// The launch with every default written out. `blocks` is `null` without a grid.
@@ -190,10 +223,14 @@ impl Config {
     pub(crate) fn first_registers(&self) -> Vec<u32> {
         let mut all = vec![0; (self.threads * self.registers) as usize];
         for (thread, registers) in (0..).zip(all.chunks_mut(self.registers as usize)) {
-            registers[if self.registers > 7 { 7 } else { 0 }] = thread;
+            let id_register = if self.registers > 7 { 7 } else { 0 };
+            registers[id_register] = thread;
             if self.grid.is_some() {
                 let place = [thread / self.block_size(), thread % self.block_size()];
-                registers.iter_mut().skip(5).zip(place).for_each(|(register, value)| *register = value);
+                // R5 and R6, as far as the thread has them.
+                for (register, value) in registers.iter_mut().skip(5).zip(place) {
+                    *register = value;
+                }
             }
             registers[..self.args.len()].copy_from_slice(&self.args);
         }

@@ -27,7 +27,8 @@ pub fn gaps(text: &str) -> Option<Vec<Gap>> {
             if target.start < instruction.start
                 && let Some(before) = found.last_mut()
             {
-                (before.in_loop, before.is_last) = (Some(target.to(instruction)), true);
+                before.in_loop = Some(target.to(instruction));
+                before.is_last = true;
             }
         }
         found.push(gap(instruction));

@@ -5,16 +5,17 @@ use std::rc::Rc;
 use warpscope_base::command::{Binding, Command, Dispatch, Groups, Resource};
 use warpscope_base::driver::{Driver, Output, OutputData, Yield};
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::invariant;
 use warpscope_base::layout::Type;
 use warpscope_base::machine::{Clock, Snapshot};
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::observer::Observer;
 use warpscope_base::reflection::{Slot, SlotKind};
 
+use crate::assembly::Assembly;
 use crate::config::{Config, cells};
-use crate::program::Program;
 use crate::scheduler::Control;
-use crate::stops;
+use crate::stops::StuckRun;
 use crate::thread::Status;
 use crate::translate::{ENTRY, GROUP_SIZE, wgsl};
 
@@ -25,10 +26,13 @@ const THREADS: BufferId = BufferId(3);
 const STAMPS: BufferId = BufferId(4);
 const THREAD_WORDS: u32 = 4;
 
-const BATCH_CYCLES: (u32, u32) = (16, 512);
+// A batch is as long as the run so far, within these, so that a short program wastes few dispatches and a long one
+// few readbacks.
+const LEAST_BATCH_CYCLES: u32 = 16;
+const MOST_BATCH_CYCLES: u32 = 512;
 
 pub struct GpuDriver {
-    program: Rc<Program>,
+    program: Rc<Assembly>,
     config: Rc<Config>,
     dispatch: Rc<Dispatch>,
     state: State,
@@ -39,6 +43,7 @@ struct State {
     dispatched: u32,
     batch_end: u32,
     cycles: u32,
+    /// That of an instruction that used an address out of range.
     stray_pc: Option<i32>,
     phase: Phase,
 }
@@ -58,7 +63,7 @@ enum Phase {
 
 impl GpuDriver {
     /// `config` must have been read for this program.
-    pub fn new(program: Rc<Program>, config: Rc<Config>) -> Self {
+    pub fn new(program: Rc<Assembly>, config: Rc<Config>) -> Self {
         let binding = |binding| Binding {
             slot: Slot { group: 0, binding, kind: SlotKind::Storage { writable: true } },
             resource: Resource::Buffer(BufferId(binding.into())),
@@ -101,12 +106,17 @@ impl GpuDriver {
     fn plan_batch(&mut self) {
         let done = self.state.dispatched;
         self.state.batch_end =
-            (done + done.clamp(BATCH_CYCLES.0, BATCH_CYCLES.1)).min(self.config.max_cycles);
+            (done + done.clamp(LEAST_BATCH_CYCLES, MOST_BATCH_CYCLES)).min(self.config.max_cycles);
         self.state.phase = Phase::Running;
     }
 
     fn read_stamps(&mut self, words: &[u32]) {
-        let &[some_ran, some_lived, stray, ..] = words else { return self.state.phase = Phase::Finished };
+        // The last cycle in which a thread ran, the last that left one alive, and one more than a stray access's PC.
+        let &[some_ran, some_lived, stray, ..] = words else {
+            invariant::broken("the stamps are read whole");
+            self.state.phase = Phase::Finished;
+            return;
+        };
         let done = self.state.dispatched;
         self.state.cycles = some_ran;
         self.state.stray_pc = stray.checked_sub(1).map(|pc| pc as i32);
@@ -120,6 +130,7 @@ impl GpuDriver {
     }
 }
 
+/// From one thread's words in `threads` of cycle.wgsl.
 fn control(words: &[u32]) -> Control {
     let statuses = [Status::Ready, Status::AtSync, Status::AtBlockSync, Status::Ended];
     Control { pc: words[0] as i32, status: statuses[words[2] as usize % 4], ..Control::default() }
@@ -147,8 +158,9 @@ impl Driver for GpuDriver {
     fn supply(&mut self, _: BufferId, words: Vec<u32>) {
         let Phase::Stuck { is_deadlock } = self.state.phase else { return self.read_stamps(&words) };
         let threads: Vec<Control> = words.chunks_exact(THREAD_WORDS as usize).map(control).collect();
-        let stop = if is_deadlock { stops::deadlock } else { stops::cycle_limit };
-        self.state.phase = Phase::Failed(stop(&self.program, &self.config, &threads, None));
+        let run =
+            StuckRun { program: &self.program, config: &self.config, threads: &threads, position: None };
+        self.state.phase = Phase::Failed(if is_deadlock { run.deadlock() } else { run.cycle_limit() });
     }
 
     fn log(&self) -> &[String] {
@@ -183,7 +195,7 @@ impl Driver for GpuDriver {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) {
-        if let Some(state) = snapshot.state.downcast_ref::<State>() {
+        if let Some(state) = snapshot.own_state::<State>() {
             self.state = state.clone();
         }
     }

@@ -1,91 +1,103 @@
 //! What an editor asks about assembly. It works on text that does not assemble. Offsets are bytes.
 
+use warpscope_base::ide::{Completion, Signature, Signatures, Symbol};
 use warpscope_base::source::Span;
 
 use crate::instructions::{Definition, Shape, TABLE};
 use crate::scanner::{Word, lines, separates};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompletionKind {
-    Instruction,
-    Register,
-    Label,
+struct Label<'a> {
+    word: Word<'a>,
+    /// The number of the instruction that it names.
+    pc: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Completion {
-    pub label: String,
-    pub kind: CompletionKind,
-    /// For an instruction, how it is written.
-    pub detail: String,
-    /// Markdown.
-    pub help: String,
-}
-
-/// The instruction being written before an offset, and which of its operands the offset is in.
-pub fn signature(text: &str, offset: u32) -> Option<(&'static Definition, usize)> {
-    let words = finished_words(text, offset)?;
-    Some((Definition::named(words.first()?)?, words.len() - 1))
-}
-
-/// The words of the line, less its labels and the word being typed. `None` in a comment.
+/// The words of the line before an offset, less its labels and the word being typed. `None` in a comment.
 fn finished_words(text: &str, offset: u32) -> Option<Vec<&str>> {
     let line = text.get(..offset as usize)?.rsplit(['\n', '\r']).next()?;
+    if line.contains(';') {
+        return None;
+    }
     let finished = line.trim_end_matches(|character| !separates(character) && character != ':');
-    let words = lines(finished).flat_map(|line| line.words).map(|word| word.text);
-    (!line.contains(';')).then(|| words.collect())
+    Some(lines(finished).flat_map(|line| line.words).map(|word| word.text).collect())
+}
+
+pub fn signatures(text: &str, offset: u32) -> Option<Signatures> {
+    let words = finished_words(text, offset)?;
+    let (name, finished_operands) = words.split_first()?;
+    let definition = Definition::named(name)?;
+    let signature = Signature {
+        label: definition.form(),
+        parameters: definition.operands().into_iter().map(String::from).collect(),
+        doc: definition.help.into(),
+    };
+    Some(Signatures::only(signature, finished_operands.len() as u32))
 }
 
 pub fn completions(text: &str, offset: u32) -> Vec<Completion> {
-    let instruction = |it: &Definition| Completion {
-        label: it.name.into(),
-        kind: CompletionKind::Instruction,
-        detail: it.form(),
-        help: it.help.into(),
+    let Some(words) = finished_words(text, offset) else { return Vec::new() };
+    let Some((name, finished_operands)) = words.split_first() else {
+        return TABLE.iter().map(instruction_completion).collect();
     };
-    if finished_words(text, offset).is_some_and(|words| words.is_empty()) {
-        return TABLE.iter().map(instruction).collect();
+    let Some(definition) = Definition::named(name) else { return Vec::new() };
+
+    match definition.operands().len().saturating_sub(finished_operands.len()) {
+        0 => Vec::new(),
+        1 if definition.shape == Shape::Branches => labels(text).into_iter().map(label_completion).collect(),
+        _ => {
+            let named = lines(text).flat_map(|line| line.words).filter_map(|word| word.register());
+            // By default a thread has R0 to R7.
+            let last = named.max().unwrap_or(0).clamp(7, 255);
+            (0..=last).map(register_completion).collect()
+        }
     }
-    let Some((definition, operand)) = signature(text, offset) else { return Vec::new() };
-    let operands = definition.operands().len();
-    if operand >= operands {
-        return Vec::new();
-    }
-    if definition.shape == Shape::Branches && operand + 1 == operands {
-        let label = |(word, pc): (Word, u32)| Completion {
-            label: word.text.into(),
-            kind: CompletionKind::Label,
-            detail: format!("instruction {pc}"),
-            help: String::new(),
-        };
-        return labels(text).into_iter().map(label).collect();
-    }
-    let last = lines(text).flat_map(|line| line.words).filter_map(|word| word.register()).max();
-    let register = |number| Completion {
-        label: format!("R{number}"),
-        kind: CompletionKind::Register,
-        detail: "register".into(),
-        help: register_help(number),
-    };
-    (0..=last.unwrap_or(0).clamp(7, 255)).map(register).collect()
 }
 
-/// The word at an offset, and Markdown about it.
-pub fn hover(text: &str, offset: u32) -> Option<(Span, String)> {
+fn instruction_completion(definition: &Definition) -> Completion {
+    Completion {
+        label: definition.name.into(),
+        symbol: Symbol::Keyword,
+        detail: definition.form(),
+        doc: definition.help.into(),
+    }
+}
+
+fn label_completion(label: Label) -> Completion {
+    Completion {
+        label: label.word.text.into(),
+        symbol: Symbol::Function,
+        detail: format!("instruction {}", label.pc),
+        doc: String::new(),
+    }
+}
+
+fn register_completion(number: u32) -> Completion {
+    Completion {
+        label: format!("R{number}"),
+        symbol: Symbol::Variable,
+        detail: "register".into(),
+        doc: register_help(number),
+    }
+}
+
+/// Markdown about the word at an offset.
+pub fn hover(text: &str, offset: u32) -> Option<String> {
     let (word, is_instruction) = word_at(text, offset)?;
-    let help = if is_instruction {
-        Definition::named(word.text).map(|it| format!("`{}`\n\n{}", it.form(), it.help))?
-    } else if let Some((_, pc)) = label_named(text, word.text) {
-        format!("A label for instruction {pc}.")
+    if is_instruction {
+        let definition = Definition::named(word.text)?;
+        Some(format!("`{}`\n\n{}", definition.form(), definition.help))
+    } else if let Some(label) = label_named(text, word.text) {
+        Some(format!("A label for instruction {}.", label.pc))
     } else {
-        word.register().map(|number| format!("`R{number}`\n\n{}", register_help(number)))?
-    };
-    Some((word.span, help))
+        let number = word.register()?;
+        Some(format!("`R{number}`\n\n{}", register_help(number)))
+    }
 }
 
 /// Where the label at an offset is defined.
 pub fn definition(text: &str, offset: u32) -> Option<Span> {
-    label_named(text, word_at(text, offset)?.0.text).map(|(label, _)| label.span)
+    let (word, _) = word_at(text, offset)?;
+    Some(label_named(text, word.text)?.word.span)
 }
 
 fn register_help(number: u32) -> String {
@@ -98,6 +110,7 @@ fn register_help(number: u32) -> String {
     format!("A 32-bit signed register; each thread has its own. {start}")
 }
 
+/// The word that holds an offset or ends at it, and whether it stands where an instruction's name does.
 fn word_at(text: &str, offset: u32) -> Option<(Word<'_>, bool)> {
     let words = lines(text).flat_map(|line| {
         let labels = line.labels.into_iter().map(|label| (label, false));
@@ -106,16 +119,19 @@ fn word_at(text: &str, offset: u32) -> Option<(Word<'_>, bool)> {
     words.take_while(|(word, _)| word.span.start <= offset).last().filter(|(word, _)| offset <= word.span.end)
 }
 
-/// Each label, with the number of its instruction.
-fn labels(text: &str) -> Vec<(Word<'_>, u32)> {
-    let (mut found, mut pc) = (Vec::new(), 0);
+fn labels(text: &str) -> Vec<Label<'_>> {
+    let mut found = Vec::new();
+    let mut pc = 0;
     for line in lines(text) {
-        found.extend(line.labels.iter().map(|label| (*label, pc)));
-        pc += u32::from(!line.words.is_empty());
+        found.extend(line.labels.iter().map(|&word| Label { word, pc }));
+        if !line.words.is_empty() {
+            pc += 1;
+        }
     }
     found
 }
 
-fn label_named<'a>(text: &'a str, name: &str) -> Option<(Word<'a>, u32)> {
-    labels(text).into_iter().rfind(|(label, _)| label.text == name)
+/// The last of that name, as for a jump.
+fn label_named<'a>(text: &'a str, name: &str) -> Option<Label<'a>> {
+    labels(text).into_iter().rfind(|label| label.word.text == name)
 }

@@ -3,7 +3,7 @@
 //! The result type decides the rest: an `i32` goes to a register `Rd`, written first; a `bool` says whether to
 //! jump to a `target`, written last; a [`Status`] is a barrier to wait at.
 
-use crate::program::Instruction;
+use crate::assembly::Instruction;
 use crate::thread::{Flags, Flow, Outcome, Status, Thread};
 
 /// What an instruction does with its result.
@@ -143,14 +143,18 @@ impl Opcode {
 impl Definition {
     /// In any letter case.
     pub fn named(name: &str) -> Option<&'static Self> {
-        TABLE.iter().find(|it| it.name.eq_ignore_ascii_case(name))
+        TABLE.iter().find(|definition| definition.name.eq_ignore_ascii_case(name))
     }
 
     /// Every operand, in the order written.
     pub fn operands(&self) -> Vec<&'static str> {
-        let destination = (self.shape == Shape::Computes).then_some("Rd");
-        let target = (self.shape == Shape::Branches).then_some("target");
-        destination.into_iter().chain(self.sources.iter().copied()).chain(target).collect()
+        let mut operands = self.sources.to_vec();
+        match self.shape {
+            Shape::Computes => operands.insert(0, "Rd"),
+            Shape::Branches => operands.push("target"),
+            Shape::Acts | Shape::Waits => {}
+        }
+        operands
     }
 
     /// How it is written: `ADD Rd, a, b`.

@@ -3,14 +3,14 @@
 //! Every instruction is one entry of [`instructions`]; the assembler, both devices and the editor read it there.
 
 mod assembler;
+mod assembly;
 mod config;
 mod gaps;
 mod gpu;
 pub mod ide;
 pub mod instructions;
-mod lockstep;
+mod language;
 mod machine;
-mod program;
 mod scanner;
 mod scheduler;
 mod stops;
@@ -18,9 +18,11 @@ mod thread;
 mod translate;
 
 pub use assembler::assemble;
-pub use config::Config;
-pub use gaps::gaps;
+pub use assembly::Assembly;
+pub use config::{Config, Refusal};
 pub use gpu::GpuDriver;
-pub use machine::Tiny;
-pub use program::Program;
+pub use language::TgpuLanguage;
+pub use machine::TinyGpu;
+// TRANSITIONAL
+pub use machine::TinyGpu as Tiny;
 pub use translate::wgsl;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use warpscope_base::driver::{Output, OutputData};
+use warpscope_base::driver::{Output, OutputData, StandaloneMachine};
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::{
     Clock, Frame, LaunchInfo, Machine, Pause, Region, RegionInfo, Snapshot, ThreadState, ThreadStatus, Until,
@@ -13,20 +13,20 @@ use warpscope_base::memory::{SavedWords, Words};
 use warpscope_base::observer::{Lanes, Observer, Statement};
 use warpscope_base::value::Value;
 
+use crate::assembly::{Assembly, Instruction};
 use crate::config::{Config, cells};
 use crate::instructions::{Shape, execute};
-use crate::lockstep::{Lockstep, MAX_STRETCH};
-use crate::program::{Instruction, Program};
 use crate::scheduler::{Control, Scheduler};
-use crate::stops;
+use crate::stops::StuckRun;
 use crate::thread::{Flow, MEMORY, REGISTER_WINDOW, SHARED, Status, Storage, Thread};
 
 /// Its launch, registers and shared memory stay readable after the end.
-pub struct Tiny {
-    program: Rc<Program>,
+pub struct TinyGpu {
+    program: Rc<Assembly>,
     config: Rc<Config>,
     info: Rc<LaunchInfo>,
     storage: Storage,
+    /// One thread's after another's, and then padding for the last one's window.
     registers: Words,
     progress: Progress,
 }
@@ -40,13 +40,15 @@ struct Progress {
 }
 
 struct Saved {
-    words: [SavedWords; 3],
+    memory: SavedWords,
+    registers: SavedWords,
+    shared: SavedWords,
     progress: Progress,
 }
 
-impl Tiny {
+impl TinyGpu {
     /// `config` must have been read for this program.
-    pub fn new(program: Rc<Program>, config: Rc<Config>) -> Self {
+    pub fn new(program: Rc<Assembly>, config: Rc<Config>) -> Self {
         let mut memory = Words::zeroed(config.memory as usize);
         memory.range_mut(0..config.data.len()).copy_from_slice(&config.data);
         let shared = Words::zeroed((config.shared * config.blocks()) as usize);
@@ -67,18 +69,12 @@ impl Tiny {
         }
     }
 
-    /// `memory`, `registers` and `shared`, as they are now.
-    pub fn outputs(&self) -> Vec<Output<'_>> {
-        let registers = &self.registers[..self.registers.len() - REGISTER_WINDOW];
-        let words = [&self.storage.memory, registers, &self.storage.shared];
-        self.config.outputs(|index, ty| OutputData::Host { ty, words: Cow::Borrowed(words[index]) })
-    }
-
     /// Runs threads until the cycle is over, or one is stopped before a statement.
     fn run_cycle<const WATCHED: bool>(&mut self, stop: u64, observer: &mut dyn Observer) {
-        let (instructions, storage) = (&self.program.instructions[..], &mut self.storage);
+        let instructions = &self.program.instructions[..];
+        let storage = &mut self.storage;
         let width = self.config.registers as usize;
-        let all_registers = self.registers.words_and_dirty_flags().0;
+        let (all_registers, _) = self.registers.words_and_dirty_flags();
         let Progress { scheduler, position, .. } = &mut self.progress;
         *position = scheduler.serve(*position, observer, |id, control, position, observer| {
             let registers = all_registers[id as usize * width..].first_chunk_mut()?;
@@ -94,43 +90,45 @@ impl Tiny {
                 observer,
             };
             let status = run_thread::<WATCHED>(&mut thread, stop);
-            (control.pc, control.flags, *position) = (thread.pc, thread.flags, thread.position);
+            control.pc = thread.pc;
+            control.flags = thread.flags;
+            *position = thread.position;
             status
         });
     }
 
-    /// Runs the rest of the cycle by the shortcut, if that applies and cannot pass `stop`.
-    fn run_cycle_in_lockstep(&mut self, stop: u64, observer: &mut dyn Observer) -> bool {
-        let Progress { scheduler, position, .. } = &mut self.progress;
-        let (threads, controls) = scheduler.unserved();
-        if *position + (threads.len() * MAX_STRETCH) as u64 >= stop {
-            return false;
+    // TRANSITIONAL
+    pub fn outputs(&self) -> Vec<Output<'_>> {
+        StandaloneMachine::outputs(self)
+    }
+
+    fn announce_start(&self, observer: &mut dyn Observer) {
+        if !self.config.data.is_empty() {
+            observer.uploaded(0, MEMORY, 0..self.config.data.len() as u32 * 4, None);
         }
-        let lockstep = Lockstep {
-            instructions: &self.program.instructions,
-            controls,
-            registers: self.registers.words_and_dirty_flags().0,
-            registers_each: self.config.registers as usize,
-            storage: &mut self.storage,
-        };
-        let Some(turns) = lockstep.run(threads) else { return false };
-        *position = scheduler.serve(*position + turns, observer, |_, control, _, _| Some(control.status));
-        true
+        observer.launch_began(&self.info);
+        for block in 0..self.config.blocks() {
+            observer.group_began(0, block.into());
+        }
     }
 
     fn end_cycle(&mut self, observer: &mut dyn Observer) {
         let Progress { scheduler, position, ending, .. } = &mut self.progress;
         scheduler.end_cycle(&self.program, *position, observer);
-        let fault = |stop: fn(&Program, &Config, &[Control], _) -> _| {
-            Some(Pause::Fault(stop(&self.program, &self.config, &scheduler.threads, Some(*position))))
+
+        let stuck = StuckRun {
+            program: &self.program,
+            config: &self.config,
+            threads: &scheduler.threads,
+            position: Some(*position),
         };
         if !scheduler.has_live_threads() {
             observer.launch_ended(*position);
             *ending = Some(Pause::Finished);
         } else if scheduler.current().is_none() {
-            *ending = fault(stops::deadlock);
+            *ending = Some(Pause::Fault(stuck.deadlock()));
         } else if scheduler.cycles >= self.config.max_cycles.into() {
-            *ending = fault(stops::cycle_limit);
+            *ending = Some(Pause::Fault(stuck.cycle_limit()));
         }
     }
 
@@ -146,9 +144,11 @@ fn run_thread<const WATCHED: bool>(thread: &mut Thread<WATCHED>, stop: u64) -> O
         return Some(Status::Ended);
     };
     for instruction in ahead {
-        if thread.position >= stop
-            || (WATCHED
-                && thread.observer.statement(&statement(thread.id, thread.position, instruction)).is_break())
+        if thread.position >= stop {
+            return None;
+        }
+        if WATCHED
+            && thread.observer.statement(&statement(thread.id, thread.position, instruction)).is_break()
         {
             return None;
         }
@@ -177,7 +177,7 @@ fn statement(thread: u32, position: u64, instruction: &Instruction) -> Statement
     }
 }
 
-fn launch_info(program: &Program, config: &Config) -> LaunchInfo {
+fn launch_info(program: &Assembly, config: &Config) -> LaunchInfo {
     let region = |(region, name, count): (Region, &str, u32)| RegionInfo {
         region,
         name: name.into(),
@@ -203,17 +203,26 @@ fn launch_info(program: &Program, config: &Config) -> LaunchInfo {
     }
 }
 
-impl Machine for Tiny {
+impl StandaloneMachine for TinyGpu {
+    /// `memory`, `registers` and `shared`.
+    fn outputs(&self) -> Vec<Output<'_>> {
+        let registers = &self.registers[..self.registers.len() - REGISTER_WINDOW];
+        let words = [&self.storage.memory, registers, &self.storage.shared];
+        self.config.outputs(|index, ty| OutputData::Host { ty, words: Cow::Borrowed(words[index]) })
+    }
+}
+
+impl Machine for TinyGpu {
     fn run(&mut self, until: Until, observer: &mut dyn Observer) -> Pause {
-        if !std::mem::replace(&mut self.progress.has_begun, true) {
-            if !self.config.data.is_empty() {
-                observer.uploaded(0, MEMORY, 0..self.config.data.len() as u32 * 4, None);
-            }
-            observer.launch_began(&self.info);
-            (0..self.config.blocks()).for_each(|block| observer.group_began(0, block.into()));
+        if !self.progress.has_begun {
+            self.progress.has_begun = true;
+            self.announce_start(observer);
         }
         // Cheaper than marking each write; a page that did not change is still shared when it is saved.
-        self.registers.words_and_dirty_flags().1.fill(true);
+        let (_, dirty_registers) = self.registers.words_and_dirty_flags();
+        dirty_registers.fill(true);
+
+        // A turn is one thread's, so turns and steps are the same.
         let stop = until.position.min(until.steps);
         let interest = observer.interest();
         loop {
@@ -222,7 +231,7 @@ impl Machine for Tiny {
             }
             if interest.statements || interest.accesses {
                 self.run_cycle::<true>(stop, observer);
-            } else if !self.run_cycle_in_lockstep(stop, observer) {
+            } else {
                 self.run_cycle::<false>(stop, observer);
             }
             if self.progress.scheduler.current().is_some() {
@@ -237,14 +246,18 @@ impl Machine for Tiny {
     }
 
     fn snapshot(&mut self) -> Snapshot {
-        let words = [self.storage.memory.save(), self.registers.save(), self.storage.shared.save()];
-        let bytes = self.progress.scheduler.bytes() + words.iter().map(SavedWords::overhead).sum::<usize>();
-        Snapshot { state: Rc::new(Saved { words, progress: self.progress.clone() }), bytes }
+        let saved = Saved {
+            memory: self.storage.memory.save(),
+            registers: self.registers.save(),
+            shared: self.storage.shared.save(),
+            progress: self.progress.clone(),
+        };
+        let overhead = saved.memory.overhead() + saved.registers.overhead() + saved.shared.overhead();
+        Snapshot { state: Rc::new(saved), bytes: self.progress.scheduler.bytes() + overhead }
     }
 
     fn restore(&mut self, snapshot: &Snapshot) {
-        let Some(Saved { words: [memory, registers, shared], progress }) = snapshot.state.downcast_ref()
-        else {
+        let Some(Saved { memory, registers, shared, progress }) = snapshot.own_state() else {
             return;
         };
         self.storage.memory.restore(memory);
@@ -254,7 +267,10 @@ impl Machine for Tiny {
     }
 
     fn next(&self) -> Option<Statement> {
-        let thread = self.progress.scheduler.current().filter(|_| self.progress.ending.is_none())?;
+        if self.progress.ending.is_some() {
+            return None;
+        }
+        let thread = self.progress.scheduler.current()?;
         let instruction = self.program.at(self.control(thread.into())?.pc)?;
         Some(statement(thread, self.progress.position, instruction))
     }
@@ -275,7 +291,8 @@ impl Machine for Tiny {
             Status::AtSync | Status::AtBlockSync => ThreadStatus::AtBarrier,
             Status::Ended => ThreadStatus::Done,
         };
-        ThreadState { status, span: self.program.span(control.pc).filter(|_| status != ThreadStatus::Done) }
+        let span = if status == ThreadStatus::Done { None } else { self.program.span(control.pc) };
+        ThreadState { status, span }
     }
 
     /// One frame, whose variables are `R0`, `R1`, ..., `PC` and `flags`.
@@ -290,7 +307,10 @@ impl Machine for Tiny {
         let flags =
             Value::Number { text: control.flags.name().into(), number: f64::from(control.flags as u8) };
         variables.push(Variable { name: "flags".into(), value: flags });
-        let span = self.program.at(control.pc).or(self.program.instructions.last()).map(|it| it.span);
+
+        // A thread that has left the program is shown at its end, and an empty program has no place at all.
+        let instruction = self.program.at(control.pc).or(self.program.instructions.last());
+        let span = instruction.map(|instruction| instruction.span);
         vec![Frame { function: self.program.name.clone(), span: span.unwrap_or_default(), variables }]
     }
 
@@ -314,6 +334,14 @@ impl Machine for Tiny {
 
     fn log(&self) -> &[String] {
         &[]
+    }
+
+    fn groups_interleave(&self) -> bool {
+        true
+    }
+
+    fn has_registers(&self) -> bool {
+        true
     }
 
     fn cycles(&self) -> Option<u64> {

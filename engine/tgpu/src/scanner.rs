@@ -39,6 +39,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     text.split(['\n', '\r']).map(scan).filter(|line| !line.labels.is_empty() || !line.words.is_empty())
 }
 
+/// `piece` is a slice of `text`, so its address gives its offset.
 fn span_within(text: &str, piece: &str) -> Span {
     let start = piece.as_ptr().addr() - text.as_ptr().addr();
     Span::new(FileId::MAIN, start..start + piece.len())
@@ -49,7 +50,7 @@ impl Word<'_> {
     pub fn register(&self) -> Option<u32> {
         let digits = self.text.strip_prefix(['R', 'r'])?;
         let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number.then(|| digits.parse().unwrap_or(u32::MAX))
+        if is_number { Some(digits.parse().unwrap_or(u32::MAX)) } else { None }
     }
 
     /// The text, cut to a length that suits a message.

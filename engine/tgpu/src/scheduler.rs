@@ -4,12 +4,14 @@
 
 use std::collections::BTreeMap;
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::observer::{Barrier, Observer};
 
+use crate::assembly::Assembly;
 use crate::config::Config;
-use crate::program::Program;
 use crate::thread::{Flags, Status};
 
+/// A thread's state beside its registers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Control {
     /// At a barrier, the barrier's own.
@@ -60,11 +62,6 @@ impl Scheduler {
         self.running.get(self.served).copied()
     }
 
-    /// The threads that have yet to have their part of this cycle, and every thread's control.
-    pub fn unserved(&mut self) -> (&[u32], &mut [Control]) {
-        (&self.running[self.served..], &mut self.threads)
-    }
-
     pub fn has_live_threads(&self) -> bool {
         self.live > 0
     }
@@ -83,7 +80,8 @@ impl Scheduler {
         mut part: impl FnMut(u32, &mut Control, &mut u64, &mut dyn Observer) -> Option<Status>,
     ) -> u64 {
         // Taken out, so that the loop keeps them in registers.
-        let (running, mut threads) = (std::mem::take(&mut self.running), std::mem::take(&mut self.threads));
+        let running = std::mem::take(&mut self.running);
+        let mut threads = std::mem::take(&mut self.threads);
         let mut waiting_turn = running[self.served..].iter();
         while let Some(&thread) = waiting_turn.as_slice().first() {
             let control = &mut threads[thread as usize];
@@ -99,10 +97,12 @@ impl Scheduler {
             waiting_turn.next();
         }
         self.served = running.len() - waiting_turn.len();
-        (self.running, self.threads) = (running, threads);
+        self.running = running;
+        self.threads = threads;
         position
     }
 
+    /// The thread has ended or reached a `SYNCB`, so its block waits for it no longer.
     fn stop_holding_block(
         &mut self,
         thread: u32,
@@ -126,12 +126,14 @@ impl Scheduler {
     }
 
     /// Releases the barriers that are complete, and starts the next cycle.
-    pub fn end_cycle(&mut self, program: &Program, position: u64, observer: &mut dyn Observer) {
+    pub fn end_cycle(&mut self, program: &Assembly, position: u64, observer: &mut dyn Observer) {
         let mut release = |waiting: &mut Vec<u32>, group: Option<u64>| {
             let Some(&first) = waiting.first() else { return };
             observer.barrier(&Barrier {
                 position,
-                span: program.span(self.threads[first as usize].pc).unwrap_or_default(),
+                span: program
+                    .span(self.threads[first as usize].pc)
+                    .or_broken("a waiting thread is at a barrier"),
                 group,
                 orders_shared: true,
                 orders_storage: true,
@@ -139,7 +141,8 @@ impl Scheduler {
             });
             for &thread in waiting.iter() {
                 let control = &mut self.threads[thread as usize];
-                (control.pc, control.status) = (control.pc + 1, Status::Ready);
+                control.pc += 1;
+                control.status = Status::Ready;
             }
             self.upcoming.append(waiting);
         };
@@ -147,8 +150,11 @@ impl Scheduler {
             release(&mut self.at_sync, None);
         }
         for block in self.complete_blocks.drain(..) {
-            release(&mut self.at_block_sync.remove(&block).unwrap_or_default(), Some(block.into()));
+            let mut waiting =
+                self.at_block_sync.remove(&block).or_broken("a complete block has waiting threads");
+            release(&mut waiting, Some(block.into()));
         }
+
         self.upcoming.sort_unstable();
         std::mem::swap(&mut self.running, &mut self.upcoming);
         self.upcoming.clear();

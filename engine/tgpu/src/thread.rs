@@ -6,8 +6,8 @@ use warpscope_base::machine::Region;
 use warpscope_base::memory::{BufferId, Words};
 use warpscope_base::observer::{Access, AccessKind, Cause, Fault, Lanes, Observer};
 
+use crate::assembly::Instruction;
 use crate::instructions::{Opcode, Shape};
-use crate::program::Instruction;
 
 pub const REGISTER_WINDOW: usize = 256;
 pub const MEMORY: Region = Region::Buffer(BufferId(0));
@@ -112,8 +112,10 @@ impl<const WATCHED: bool> Thread<'_, WATCHED> {
     #[inline(always)]
     fn shared_index(&self, address: i32) -> Option<usize> {
         let Storage { shared_cells, block_size, .. } = *self.storage;
-        ((address as u32) < shared_cells)
-            .then(|| (self.id / block_size * shared_cells + address as u32) as usize)
+        if address as u32 >= shared_cells {
+            return None;
+        }
+        Some((self.id / block_size * shared_cells + address as u32) as usize)
     }
 
     #[inline(always)]

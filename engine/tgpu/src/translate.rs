@@ -8,17 +8,18 @@ use std::fmt::{self, Write};
 
 use warpscope_base::shader::{Mapping, Origin, Role, Shader, SourceMap};
 
+use crate::assembly::{Assembly, Instruction, Operand};
 use crate::config::Config;
 use crate::instructions::{Definition, Opcode, Shape, TABLE};
-use crate::program::{Instruction, Operand, Program};
 use crate::thread::{Flags, Status};
 
 pub const ENTRY: &str = "cycle";
 pub const GROUP_SIZE: u32 = 64;
 
 /// The kernel, with a map from its statements to the instructions.
-pub fn wgsl(program: &Program, config: &Config) -> Shader {
-    let (mut text, mut map) = (String::new(), SourceMap::default());
+pub fn wgsl(program: &Assembly, config: &Config) -> Shader {
+    let mut text = String::new();
+    let mut map = SourceMap::default();
     // Writing to a `String` cannot fail.
     let _ = write_run(&mut text, &mut map, program).and_then(|()| write_support(&mut text, program, config));
     Shader::new(text + include_str!("cycle.wgsl"), Origin::Generated(map), BTreeMap::new())
@@ -34,31 +35,35 @@ impl fmt::Display for Operand {
 }
 
 /// The instructions at which a thread can start a cycle.
-fn entrances(program: &Program) -> BTreeSet<i32> {
+fn entrances(program: &Assembly) -> BTreeSet<i32> {
     let mut entrances = BTreeSet::from([0]);
     for (pc, instruction) in (0..).zip(&program.instructions) {
-        match (instruction.opcode.definition().shape, instruction.target.as_number()) {
-            (Shape::Branches, None) => {
+        let shape = instruction.opcode.definition().shape;
+        if shape == Shape::Branches {
+            let Some(target) = instruction.target.as_number() else {
+                // A jump to a register may go anywhere.
                 return (0..program.instructions.len() as i32).collect();
-            }
-            (Shape::Branches, Some(target)) => entrances.insert(target),
-            _ => false,
-        };
+            };
+            entrances.insert(target);
+        }
         // These return, and nothing may follow a `return` in its block.
-        if instruction.opcode == Opcode::JMP || instruction.opcode.definition().shape == Shape::Waits {
+        if instruction.opcode == Opcode::JMP || shape == Shape::Waits {
             entrances.insert(pc + 1);
         }
     }
     entrances
 }
 
-fn write_run(text: &mut String, map: &mut SourceMap, program: &Program) -> fmt::Result {
+fn write_run(text: &mut String, map: &mut SourceMap, program: &Assembly) -> fmt::Result {
     let entrances = entrances(program);
     writeln!(text, "// One thread's part of a cycle: from `start` to a taken branch, a barrier or the end.")?;
     writeln!(text, "fn run(start: u32) -> u32 {{")?;
     for (pc, instruction) in (0..).zip(&program.instructions) {
         if entrances.contains(&pc) {
-            writeln!(text, "{}    if start <= {pc}u {{", if pc > 0 { "    }\n" } else { "" })?;
+            if pc > 0 {
+                writeln!(text, "    }}")?;
+            }
+            writeln!(text, "    if start <= {pc}u {{")?;
         }
         text.push_str("        ");
         let start = text.len() as u32;
@@ -80,7 +85,8 @@ fn statement(instruction: &Instruction) -> String {
     let Definition { name, shape, sources, .. } = instruction.opcode.definition();
     let arguments: Vec<String> =
         instruction.sources[..sources.len()].iter().map(Operand::to_string).collect();
-    let (call, target) = (format!("{name}({})", arguments.join(", ")), instruction.target);
+    let call = format!("{name}({})", arguments.join(", "));
+    let target = instruction.target;
     match shape {
         Shape::Computes => format!("r{} = {call};", instruction.destination),
         Shape::Acts => format!("{call};"),
@@ -92,9 +98,16 @@ fn statement(instruction: &Instruction) -> String {
     }
 }
 
-fn write_support(text: &mut String, program: &Program, config: &Config) -> fmt::Result {
-    for Definition { name, shape, sources, wgsl, .. } in TABLE.iter().filter(|it| program.uses(&[it.opcode]))
-    {
+fn write_support(text: &mut String, program: &Assembly, config: &Config) -> fmt::Result {
+    write_instructions(text, program)?;
+    write_registers(text, program)?;
+    write_constants(text, config)
+}
+
+/// A function for each instruction that the program uses.
+fn write_instructions(text: &mut String, program: &Assembly) -> fmt::Result {
+    let used = TABLE.iter().filter(|definition| program.uses(&[definition.opcode]));
+    for Definition { name, shape, sources, wgsl, .. } in used {
         let parameters: Vec<String> = sources.iter().map(|source| format!("{source}: i32")).collect();
         let result = match shape {
             Shape::Computes => " -> i32",
@@ -104,13 +117,21 @@ fn write_support(text: &mut String, program: &Program, config: &Config) -> fmt::
         };
         writeln!(text, "fn {name}({}){result} {{\n    {wgsl}\n}}\n", parameters.join(", "))?;
     }
+    Ok(())
+}
+
+/// A variable for each register that the program names, and their way from the buffer and back.
+fn write_registers(text: &mut String, program: &Assembly) -> fmt::Result {
     let for_registers =
         |line: fn(u8) -> String| program.registers.iter().copied().map(line).collect::<String>();
     writeln!(text, "{}", for_registers(|n| format!("var<private> r{n}: i32;\n")))?;
     let loads = for_registers(|n| format!("    r{n} = registers[first + {n}u];\n"));
     writeln!(text, "fn load_registers(first: u32) {{\n    _ = registers[first];\n{loads}}}\n")?;
     let stores = for_registers(|n| format!("    registers[first + {n}u] = r{n};\n"));
-    writeln!(text, "fn store_registers(first: u32) {{\n{stores}}}\n")?;
+    writeln!(text, "fn store_registers(first: u32) {{\n{stores}}}\n")
+}
+
+fn write_constants(text: &mut String, config: &Config) -> fmt::Result {
     let constants = [
         ("THREADS", config.threads),
         ("BLOCK_SIZE", config.block_size()),
@@ -126,6 +147,8 @@ fn write_support(text: &mut String, program: &Program, config: &Config) -> fmt::
         ("AT_SYNCB", Status::AtBlockSync as u32),
         ("ENDED", Status::Ended as u32),
     ];
-    constants.iter().try_for_each(|(name, value)| writeln!(text, "const {name} = {value}u;"))?;
+    for (name, value) in constants {
+        writeln!(text, "const {name} = {value}u;")?;
+    }
     writeln!(text)
 }

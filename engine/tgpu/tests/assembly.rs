@@ -11,30 +11,30 @@ use warpscope_base::machine::{Machine, Pause, Until};
 use warpscope_base::observer::{Access, Barrier, Fault, Interest, Observer, Statement};
 use warpscope_base::source::{Project, Sources};
 use warpscope_tgpu::instructions::{Definition, TABLE};
-use warpscope_tgpu::{Config, Tiny, assemble, ide, wgsl};
+use warpscope_tgpu::{Config, TinyGpu, assemble, ide, wgsl};
 
 fn sources(text: &str) -> Sources {
     Sources::new(&Project::single("test.tgpu", text))
 }
 
-fn machine(text: &str, launch: &Json) -> Tiny {
+fn machine(text: &str, launch: &Json) -> TinyGpu {
     let program = assemble(&sources(text)).unwrap();
     let config = Config::from_json(launch, &program).unwrap();
-    Tiny::new(Rc::new(program), Rc::new(config))
+    TinyGpu::new(Rc::new(program), Rc::new(config))
 }
 
-fn buffers(tiny: &Tiny) -> Json {
+fn buffers(gpu: &TinyGpu) -> Json {
     let value = |data| match data {
         OutputData::Host { ty, words } => decode(&ty, &words),
         other => panic!("{other:?} is not on the host"),
     };
-    tiny.outputs().into_iter().map(|output| (output.name, value(output.data))).collect()
+    gpu.outputs().into_iter().map(|output| (output.name, value(output.data))).collect()
 }
 
 fn finish(text: &str, launch: Json) -> (Json, u64) {
-    let mut tiny = machine(text, &launch);
-    assert_eq!(tiny.run(Until::END, &mut ()), Pause::Finished);
-    (buffers(&tiny), tiny.cycles().unwrap())
+    let mut gpu = machine(text, &launch);
+    assert_eq!(gpu.run(Until::END, &mut ()), Pause::Finished);
+    (buffers(&gpu), gpu.cycles().unwrap())
 }
 
 /// The cases with results recorded from TinyGPU: name, source and launch.
@@ -78,8 +78,11 @@ impl Observer for Events {
         ControlFlow::Continue(())
     }
 
-    fn access(&mut self, it: &Access) {
-        self.0.push(format!("{:?} {:?} {:?} = {:?}", it.kind, it.region, it.addresses, it.values));
+    fn access(&mut self, access: &Access) {
+        self.0.push(format!(
+            "{:?} {:?} {:?} = {:?}",
+            access.kind, access.region, access.addresses, access.values
+        ));
     }
 
     fn barrier(&mut self, barrier: &Barrier) {
@@ -95,18 +98,20 @@ impl Observer for Events {
 fn a_replay_from_any_snapshot_gives_the_same_events_and_results() {
     let mut random = fastrand::Rng::with_seed(7);
     for (name, text, case) in recorded_cases().into_iter().filter(|(name, ..)| name.starts_with("mixed")) {
-        let (mut whole, mut events) = (machine(&text, &case), Events::default());
+        let mut whole = machine(&text, &case);
+        let mut events = Events::default();
         assert_eq!(whole.run(Until::END, &mut events), Pause::Finished);
-        let (mut tiny, mut replayed) = (machine(&text, &case), Events::default());
+        let mut gpu = machine(&text, &case);
+        let mut replayed = Events::default();
         let position = random.u64(..whole.clock().position);
-        assert_eq!(tiny.run(Until { position, ..Until::END }, &mut replayed), Pause::Stopped);
-        assert_eq!(tiny.next().unwrap().position, position);
-        let snapshot = tiny.snapshot();
-        assert_eq!(tiny.run(Until::END, &mut ()), Pause::Finished);
-        tiny.restore(&snapshot);
-        assert_eq!(tiny.run(Until::END, &mut replayed), Pause::Finished);
+        assert_eq!(gpu.run(Until { position, ..Until::END }, &mut replayed), Pause::Stopped);
+        assert_eq!(gpu.next().unwrap().position, position);
+        let snapshot = gpu.snapshot();
+        assert_eq!(gpu.run(Until::END, &mut ()), Pause::Finished);
+        gpu.restore(&snapshot);
+        assert_eq!(gpu.run(Until::END, &mut replayed), Pause::Finished);
         assert_eq!(
-            (replayed.0, buffers(&tiny), tiny.cycles()),
+            (replayed.0, buffers(&gpu), gpu.cycles()),
             (events.0, buffers(&whole), whole.cycles()),
             "{name}"
         );
@@ -114,7 +119,7 @@ fn a_replay_from_any_snapshot_gives_the_same_events_and_results() {
 }
 
 #[test]
-fn watching_changes_nothing_though_it_rules_out_the_shortcut() {
+fn watching_changes_nothing() {
     let lines = [
         "LD R0, R7",
         "ST R7, R1",
@@ -144,10 +149,10 @@ fn watching_changes_nothing_though_it_rules_out_the_shortcut() {
         let text: Vec<_> = (0..random.usize(1..12)).map(|_| lines[random.usize(..lines.len())]).collect();
         let observers: [&mut dyn Observer; 2] = [&mut (), &mut Events::default()];
         let [unwatched, watched] = observers.map(|observer| {
-            let mut tiny = machine(&text.join("\n"), &launch);
-            let pause = tiny.run(Until::END, observer);
-            let threads: Vec<_> = (0..24).map(|id| (tiny.thread(id), tiny.stack(id))).collect();
-            (pause, buffers(&tiny), tiny.clock(), tiny.cycles(), threads)
+            let mut gpu = machine(&text.join("\n"), &launch);
+            let pause = gpu.run(Until::END, observer);
+            let threads: Vec<_> = (0..24).map(|id| (gpu.thread(id), gpu.stack(id))).collect();
+            (pause, buffers(&gpu), gpu.clock(), gpu.cycles(), threads)
         });
         assert!(unwatched == watched, "{text:?}");
     }
@@ -156,8 +161,8 @@ fn watching_changes_nothing_though_it_rules_out_the_shortcut() {
 #[test]
 fn accesses_barriers_and_faults_are_announced() {
     let mut events = Events::default();
-    let mut tiny = machine("SHST 0, 9\nSYNCB\nLD R0, -1\nSYNC", &json!({"threads": 2, "blocks": 2}));
-    assert_eq!(tiny.run(Until::END, &mut events), Pause::Finished);
+    let mut gpu = machine("SHST 0, 9\nSYNCB\nLD R0, -1\nSYNC", &json!({"threads": 2, "blocks": 2}));
+    assert_eq!(gpu.run(Until::END, &mut events), Pause::Finished);
     expect![[r#"
         0: thread 0, Write Shared(0) [0] = [9], 1: thread 0, 2: thread 1, Write Shared(0) [0] = [9], 3: thread 1, barrier Some(0), barrier Some(1), 4: thread 0, fault in thread 0, 5: thread 0, 6: thread 1, fault in thread 1, 7: thread 1, barrier None"#]]
     .assert_eq(&events.0.join(", "));
@@ -205,8 +210,13 @@ fn mistakes_get_a_line_and_a_cure() {
         "ADDD R0, R0, 1\nSHLD 3, R1\nCMP R0, R1, R2\nloop: JMP lop\nLD R1, [R7]\nSET R0, 1.5\nSET R300, 1\n\
          SET R0, 4000000000\nSUB R0, R0, 1\nSYNC // wait\nagain\nADD R0, R0, x",
     );
-    let describe = |it: &Finding| {
-        format!("{}: {}; {}\n", sources.line(it.span.unwrap()), it.message, it.help.as_ref().unwrap())
+    let describe = |finding: &Finding| {
+        format!(
+            "{}: {}; {}\n",
+            sources.line(finding.span.unwrap()),
+            finding.message,
+            finding.help.as_ref().unwrap()
+        )
     };
     expect![[r#"
         1: there is no instruction `ADDD`; did you mean `ADD`?
@@ -246,19 +256,21 @@ fn a_launch_gets_defaults_that_suit_the_program_or_a_reason() {
         (json!({"args": [0.5]}), "args"),
         (json!({"threads": 1 << 20, "registers": 256}), "threads"),
     ] {
-        assert_eq!(Config::from_json(&launch, &program).unwrap_err().0, key);
+        assert_eq!(Config::from_json(&launch, &program).unwrap_err().key, key);
     }
 }
 
 #[test]
 fn the_editor_gets_what_fits_the_place() {
     let text = "top: ADD R0, R9, 1 ; sum\nBNE R0, 4, top";
-    let offered = |offset| ide::completions(text, offset).into_iter().map(|it| it.label).collect::<Vec<_>>();
+    let offered = |offset| {
+        ide::completions(text, offset).into_iter().map(|completion| completion.label).collect::<Vec<_>>()
+    };
     assert!(
         offered(6).contains(&"SYNCB".into()) && offered(9).last().unwrap() == "R9" && offered(22).is_empty()
     );
     assert_eq!(offered(text.len() as u32), ["top"]);
-    assert!(ide::hover(text, 6).unwrap().1.starts_with("`ADD Rd, a, b`"));
+    assert!(ide::hover(text, 6).unwrap().starts_with("`ADD Rd, a, b`"));
     assert_eq!(ide::definition(text, text.len() as u32 - 1).unwrap().range(), 0..3);
 }
 
@@ -304,7 +316,10 @@ fn no_mutation_of_a_program_panics() {
         }
         let text: String = characters.into_iter().collect();
         let offset = random.u32(..text.len() as u32 + 2);
-        let _ = (ide::completions(&text, offset), ide::hover(&text, offset), ide::definition(&text, offset));
+        ide::completions(&text, offset);
+        ide::hover(&text, offset);
+        ide::definition(&text, offset);
+
         let sources = sources(&text);
         match assemble(&sources) {
             Ok(program) => {
@@ -313,12 +328,14 @@ fn no_mutation_of_a_program_panics() {
                         .unwrap();
                 assert!(wgsl(&program, &config).text.contains("fn run"));
                 assert_ne!(
-                    Tiny::new(Rc::new(program), Rc::new(config)).run(Until::END, &mut ()),
+                    TinyGpu::new(Rc::new(program), Rc::new(config)).run(Until::END, &mut ()),
                     Pause::Stopped
                 );
                 ran += 1;
             }
-            Err(findings) => assert!(findings.iter().all(|it| !sources.text(it.span.unwrap()).is_empty())),
+            Err(findings) => {
+                assert!(findings.iter().all(|finding| !sources.text(finding.span.unwrap()).is_empty()))
+            }
         }
     }
     assert!(ran > 50, "only {ran} mutants assembled");

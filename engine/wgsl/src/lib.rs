@@ -3,11 +3,14 @@
 //! naga's module has no scopes, loses statements that fold away, and refuses some of what browsers take. So
 //! the text is first outlined and edited (`text`), and every place that naga gives is mapped back.
 
-pub mod ide;
+mod ide;
+mod language;
 mod lower;
 mod message;
+mod module;
 pub mod parse;
 mod places;
+pub mod printing;
 mod reflect;
 mod symbols;
 mod text;
@@ -20,10 +23,11 @@ use warpscope_base::finding::Finding;
 use warpscope_base::shader::Shader;
 use warpscope_simt::Kernel;
 
-pub use crate::message::UNREADABLE;
+pub use crate::language::WgslLanguage;
+pub use crate::message::{UNREADABLE, is_unreadable};
+pub use crate::module::UserModule;
 pub use crate::reflect::reflect;
 pub use crate::symbols::ShaderSymbols;
-pub use crate::text::gaps::gaps;
 pub use crate::text::tokens::{Token, TokenKind, tokens};
 pub use crate::uniformity::uniformity;
 

@@ -9,7 +9,7 @@ mod id;
 pub use self::advice::{Advice, BadIndex, BarrierNames};
 pub use self::id::{Capabilities, Facts, LanguageId};
 use crate::finding::Finding;
-use crate::ide::{Completion, Cursor, Outline, Signatures};
+use crate::ide::{Completion, Cursor, NOTHING_TO_RENAME, Outline, Signatures};
 use crate::insertion::Gap;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
@@ -53,6 +53,9 @@ pub trait Language {
     where
         Self: Sized;
 
+    /// Only adds to `sources` those files of `library` that they need.
+    fn link(&self, _sources: &mut Sources, _library: &[SourceFile]) {}
+
     fn id(&self) -> LanguageId;
 
     fn advice(&self) -> &'static Advice;
@@ -95,7 +98,7 @@ pub trait Language {
 
     /// The places to write a new name for the one at the cursor, or why that would break the program.
     fn rename(&self, _cursor: Cursor, _name: &str) -> Result<Vec<Span>, String> {
-        Err("there is nothing here that the project declares".into())
+        Err(NOTHING_TO_RENAME.into())
     }
 
     /// What one file declares.

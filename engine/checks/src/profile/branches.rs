@@ -21,17 +21,25 @@ pub struct Split {
     /// Lanes idle, summed over turns.
     pub idle: u64,
     pub count: u64,
-    /// Of the first split: the lanes that went on, and those that had come.
-    pub example: (u32, u32),
+    /// The lanes that came to the first split, and those that went on.
+    pub lanes_before: u32,
+    pub lanes_after: u32,
     pub moment: Option<Moment>,
+}
+
+pub struct Kernel {
+    pub name: String,
+    /// Its lanes summed over turns, idle or not.
+    pub lane_turns: u64,
 }
 
 #[derive(Default)]
 pub struct Branches {
     pub splits: BTreeMap<Span, Split>,
-    /// Each kernel's name, and its lanes summed over turns, idle or not.
-    pub kernels: Vec<(String, u64)>,
+    pub kernels: Vec<Kernel>,
+    /// The one in progress.
     kernel: usize,
+    /// The first thread of the warp in progress.
     warp: u64,
     levels: Vec<Level>,
     turns: u64,
@@ -39,8 +47,8 @@ pub struct Branches {
 
 impl Branches {
     pub fn begin(&mut self, name: &str) {
-        self.kernel = self.kernels.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
-            self.kernels.push((name.into(), 0));
+        self.kernel = self.kernels.iter().position(|kernel| kernel.name == name).unwrap_or_else(|| {
+            self.kernels.push(Kernel { name: name.into(), lane_turns: 0 });
             self.kernels.len() - 1
         });
     }
@@ -57,26 +65,40 @@ impl Branches {
             self.end();
             self.warp = lanes.first;
         }
+        // Lanes that come back end the levels that they were out of.
         while self.levels.last().is_some_and(|level| lanes.mask & !level.mask != 0) {
             self.leave();
         }
         let moment = Moment { position, thread: lanes.first + u64::from(lanes.mask.trailing_zeros()) };
         match self.levels.last_mut() {
-            Some(level) if level.mask == lanes.mask => (level.span, level.moment) = (span, moment),
+            Some(level) if level.mask == lanes.mask => {
+                level.span = span;
+                level.moment = moment;
+            }
             _ => self.levels.push(Level { mask: lanes.mask, span, moment, since: self.turns }),
         }
         self.turns += 1;
-        if let Some((_, slots)) = self.kernels.get_mut(self.kernel) {
-            *slots += u64::from(self.levels[0].mask.count_ones());
+        if let Some(kernel) = self.kernels.get_mut(self.kernel) {
+            kernel.lane_turns += u64::from(self.levels[0].mask.count_ones());
         }
     }
 
     fn leave(&mut self) {
-        let (Some(inner), Some(outer)) = (self.levels.pop(), self.levels.last()) else { return };
-        let example = (inner.mask.count_ones(), outer.mask.count_ones());
-        let fresh = Split { kernel: self.kernel, idle: 0, count: 0, example, moment: Some(outer.moment) };
-        let split = self.splits.entry(outer.span).or_insert(fresh);
-        split.idle += u64::from(example.1 - example.0) * (self.turns - inner.since);
+        let Some(inner) = self.levels.pop() else { return };
+        // The outermost level follows no branch.
+        let Some(outer) = self.levels.last() else { return };
+        let lanes_before = outer.mask.count_ones();
+        let lanes_after = inner.mask.count_ones();
+        let first = Split {
+            kernel: self.kernel,
+            idle: 0,
+            count: 0,
+            lanes_before,
+            lanes_after,
+            moment: Some(outer.moment),
+        };
+        let split = self.splits.entry(outer.span).or_insert(first);
+        split.idle += u64::from(lanes_before - lanes_after) * (self.turns - inner.since);
         split.count += 1;
     }
 }

@@ -2,6 +2,13 @@
 
 use warpscope_base::observer::Access;
 
+/// In passes through the banks, or in sectors.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub actual: u32,
+    pub least: u32,
+}
+
 /// The different words that the lanes touch, lowest first.
 fn distinct_words(access: &Access, words: &mut Vec<u32>) {
     words.clear();
@@ -19,21 +26,26 @@ fn distinct_words(access: &Access, words: &mut Vec<u32>) {
 }
 
 /// Each bank gives one word a pass, to any number of lanes.
-pub fn bank_passes(access: &Access, banks: u32, words: &mut Vec<u32>) -> (u32, u32) {
+pub fn bank_passes(access: &Access, banks: u32, words: &mut Vec<u32>) -> Cost {
     let starts = access.lanes.lanes().map(|lane| access.addresses[lane] / 4);
     let (low, high) = starts.fold((u32::MAX, 0), |(low, high), word| (low.min(word), high.max(word)));
+    // Words that lie within one row of the banks cannot meet.
     if high.saturating_sub(low) + access.size.div_ceil(4) <= banks {
-        return (1, 1);
+        return Cost { actual: 1, least: 1 };
     }
+
     distinct_words(access, words);
     let mut load = [0u16; 128];
-    words.iter().for_each(|word| load[(word & (banks - 1)) as usize] += 1);
-    (load.into_iter().max().unwrap_or(0).into(), (words.len() as u32).div_ceil(banks))
+    for word in words.iter() {
+        load[(word & (banks - 1)) as usize] += 1;
+    }
+    let busiest = load.into_iter().fold(0, u16::max);
+    Cost { actual: busiest.into(), least: (words.len() as u32).div_ceil(banks) }
 }
 
-pub fn sectors(access: &Access, sector_bytes: u32, words: &mut Vec<u32>) -> (u32, u32) {
+pub fn sectors(access: &Access, sector_bytes: u32, words: &mut Vec<u32>) -> Cost {
     distinct_words(access, words);
     let shift = (sector_bytes / 4).trailing_zeros();
     let sectors = words.chunk_by(|a, b| a >> shift == b >> shift).count();
-    (sectors as u32, (words.len() as u32).div_ceil(1 << shift))
+    Cost { actual: sectors as u32, least: (words.len() as u32).div_ceil(1 << shift) }
 }

@@ -6,22 +6,24 @@ use std::collections::BTreeMap;
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::insertion::Insertion;
-use warpscope_base::source::{FileId, Language, Sources, Span};
+use warpscope_base::language::Language;
+use warpscope_base::source::{Line, Sources, Span};
 use warpscope_base::words;
 
-use super::{Class, Conflict, Party, Races, SHADOW_BYTES, Space};
+use super::conflict::{Class, Conflict, Space};
+use super::detector::{Races, SHADOW_BYTES};
 
 /// What a reader takes for one race.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RaceKey {
     /// The earlier in the source first.
-    lines: [(FileId, u32); 2],
+    lines: [Line; 2],
     variable: String,
 }
 
 impl RaceKey {
     pub fn new(variable: &str, accesses: [Span; 2], sources: &Sources) -> Self {
-        let mut lines = accesses.map(|span| (span.file, sources.line(span)));
+        let mut lines = accesses.map(|span| Line::of(sources, span));
         lines.sort();
         Self { lines, variable: variable.into() }
     }
@@ -45,244 +47,226 @@ pub enum Tried {
     NoPlace,
 }
 
+type ConflictsByRace<'a> = BTreeMap<RaceKey, Vec<&'a Conflict>>;
+
 impl Races {
     /// Data races and same-value races.
     pub fn distinct(&self, sources: &Sources) -> Vec<Race<'_>> {
-        let mut by_key = BTreeMap::<_, Vec<&Conflict>>::new();
+        let mut by_race = ConflictsByRace::new();
         for conflict in self.conflicts().iter().filter(|conflict| conflict.kind != Kind::OrderDependent) {
             let key = RaceKey::new(&conflict.variable, [conflict.earlier.span, conflict.later.span], sources);
-            by_key.entry(key).or_default().push(conflict);
+            by_race.entry(key).or_default().push(conflict);
         }
+
         let mut races = Vec::new();
-        for (key, conflicts) in &by_key {
+        for (key, conflicts) in &by_race {
             // The cure for a race between groups is the one that cures the others too.
-            let Some(&worst) =
-                conflicts.iter().min_by_key(|conflict| (conflict.kind, !conflict.across_groups))
-            else {
-                continue;
-            };
-            // Stores that race with each other say nothing new where they race with a read of their element too.
-            let [first, second] = key.lines;
-            let is_read_too = |(other, conflicts): (&RaceKey, &Vec<&Conflict>)| {
-                let is_read = |read: &&Conflict| {
-                    read.element == worst.element && read.earlier.class != read.later.class
-                };
-                other.variable == key.variable
-                    && other.lines[0] != other.lines[1]
-                    && other.lines.contains(&first)
-                    && conflicts.iter().any(is_read)
-            };
-            if first == second && worst.earlier.class == worst.later.class && by_key.iter().any(is_read_too) {
-                continue;
+            let worst = conflicts.iter().min_by_key(|conflict| (conflict.kind, !conflict.across_groups));
+            if let Some(&worst) = worst
+                && !says_nothing_new(key, worst, &by_race)
+            {
+                let count = conflicts.iter().map(|conflict| conflict.count).sum();
+                races.push(Race { key: key.clone(), worst, count });
             }
-            races.push(Race {
-                key: key.clone(),
-                worst,
-                count: conflicts.iter().map(|conflict| conflict.count).sum(),
-            });
         }
         races
     }
 
     /// A finding for each distinct race. `tried` lacks those for which no barrier was tried.
-    pub fn findings(&self, sources: &Sources, tried: &BTreeMap<RaceKey, Tried>) -> Vec<Finding> {
+    pub fn findings(
+        &self,
+        language: &dyn Language,
+        sources: &Sources,
+        tried: &BTreeMap<RaceKey, Tried>,
+    ) -> Vec<Finding> {
+        let adviser = Adviser { conflicts: self.conflicts(), language, sources };
         let mut findings = Vec::new();
         for Race { key, worst, count } in self.distinct(sources) {
-            let mut finding = worst.finding(sources).with_help(self.cure(worst, tried.get(&key), sources));
-            if self.language == Language::Tgpu {
-                finding.message = finding.message.replace("(group ", "(block ");
-            }
-            if let Some(Tried::Cures { fix, .. }) = tried.get(&key) {
+            let tried = tried.get(&key);
+            let mut finding = worst.finding(language, sources).with_help(adviser.cure(worst, tried));
+            if let Some(Tried::Cures { fix, .. }) = tried {
                 finding.fix.clone_from(fix);
             }
             finding.count = count;
             findings.push(finding);
         }
-        findings.extend(self.overflow.map(|span| {
+
+        if let Some(span) = self.overflow {
             let message = format!(
                 "the race check needs more than its limit of {} of shadow memory, so the rest of this dispatch \
                  went unchecked",
                 words::bytes(SHADOW_BYTES as u64)
             );
-            Finding::new(Kind::Limit, span, message).with_help("check a smaller input: races show at any size")
-        }));
+            let help = "check a smaller input: races show at any size";
+            findings.push(Finding::new(Kind::Limit, span, message).with_help(help));
+        }
         findings
     }
+}
 
-    /// Whether threads read this element and write it back, all at once.
-    fn loses_updates(&self, conflict: &Conflict) -> bool {
-        let has = |class: Class| {
-            self.conflicts().iter().any(|it| {
-                let classes = [it.earlier.class, it.later.class];
-                it.element == conflict.element
-                    && (classes == [class, Class::Write] || classes == [Class::Write, class])
-            })
-        };
-        has(Class::Read) && has(Class::Write)
+/// A line's stores that race with each other say nothing new where they race with a read of their element too.
+fn says_nothing_new(key: &RaceKey, worst: &Conflict, all: &ConflictsByRace) -> bool {
+    let [line, other_line] = key.lines;
+    if line != other_line || worst.earlier.class != worst.later.class {
+        return false;
+    }
+    let is_with_read = |conflict: &&Conflict| {
+        conflict.element == worst.element && conflict.earlier.class != conflict.later.class
+    };
+    all.iter().any(|(other, conflicts)| {
+        other.variable == key.variable
+            && other.lines[0] != other.lines[1]
+            && other.lines.contains(&line)
+            && conflicts.iter().any(is_with_read)
+    })
+}
+
+impl Conflict {
+    /// The statement that could order its two accesses, if it is of a kind that any can.
+    pub fn barrier_statement(&self, language: &dyn Language) -> Option<String> {
+        if self.kind != Kind::DataRace || self.is_beyond_barriers(language) || self.is_spill() {
+            return None;
+        }
+        let end = if language.id().facts().is_line_oriented { "" } else { ";" };
+        Some(format!("{}{end}", self.barrier_name(language)))
     }
 
-    fn spell<'a>(&self, wgsl: &'a str, script: &'a str, assembly: &'a str) -> &'a str {
-        match self.language {
-            Language::Wgsl => wgsl,
-            Language::Script => script,
-            Language::Tgpu => assembly,
+    /// Its threads are of different groups, and the language has no barrier for those.
+    fn is_beyond_barriers(&self, language: &dyn Language) -> bool {
+        self.across_groups && language.advice().barriers.all_groups.is_none()
+    }
+
+    fn barrier_name(&self, language: &dyn Language) -> &'static str {
+        let barriers = &language.advice().barriers;
+        if self.across_groups
+            && let Some(name) = barriers.all_groups
+        {
+            return name;
+        }
+        match self.space {
+            Space::Shared => barriers.shared,
+            Space::Storage => barriers.storage,
+            Space::Texture => barriers.texture,
+        }
+    }
+}
+
+const ONLY_ATOMICS: &str = "an atomic is safe only against other atomics: make the plain access one too";
+
+struct Adviser<'a> {
+    /// All those of the run.
+    conflicts: &'a [Conflict],
+    language: &'a dyn Language,
+    sources: &'a Sources,
+}
+
+impl Adviser<'_> {
+    fn cure(&self, conflict: &Conflict, tried: Option<&Tried>) -> String {
+        match tried {
+            Some(Tried::Cures { place, .. }) => self.cure_by_barrier(conflict, place),
+            None if conflict.barrier_statement(self.language).is_some() => format!(
+                "a missing `{}` may be the cause, but no place for one was tried; otherwise, {}",
+                conflict.barrier_name(self.language),
+                self.cure_without_barrier(conflict)
+            ),
+            Some(Tried::NoPlace) | None => self.cure_without_barrier(conflict),
         }
     }
 
-    fn barrier_name(&self, conflict: &Conflict) -> &'static str {
-        let wgsl = match conflict.space {
-            Space::Shared => "workgroupBarrier()",
-            Space::Storage => "storageBarrier()",
-            Space::Texture => "textureBarrier()",
-        };
-        self.spell(wgsl, "Group.Sync()", if conflict.across_groups { "SYNC" } else { "SYNCB" })
-    }
-
-    /// The statement that could order a conflict's two accesses, if it is of a kind that any can.
-    pub fn barrier_for(&self, conflict: &Conflict) -> Option<String> {
-        let is_spill = conflict.earlier.spilled || conflict.later.spilled;
-        let can_order = self.language == Language::Tgpu || !conflict.across_groups;
-        (conflict.kind == Kind::DataRace && can_order && !is_spill)
-            .then(|| format!("{}{}", self.barrier_name(conflict), self.spell(";", ";", "")))
-    }
-
-    fn cure(&self, conflict: &Conflict, tried: Option<&Tried>, sources: &Sources) -> String {
-        let Conflict { earlier, later, space, .. } = conflict;
-        let barrier = self.barrier_name(conflict);
-        let has_atomic = earlier.class.is_atomic() || later.class.is_atomic();
-        let only_atomics = "an atomic is safe only against other atomics: make the plain access one too";
-        let Some(Tried::Cures { place, .. }) = tried else {
-            let cure = match has_atomic {
-                true if conflict.across_groups => format!("{only_atomics}, or move it to another dispatch"),
-                true => only_atomics.into(),
-                false => self.cure_without_a_place(conflict, sources),
+    fn cure_by_barrier(&self, conflict: &Conflict, place: &str) -> String {
+        let advice =
+            format!("put `{}` {place} (tried: the race is gone)", conflict.barrier_name(self.language));
+        if conflict.has_atomic() {
+            return format!("{ONLY_ATOMICS}, or {advice}");
+        }
+        if conflict.wrong_barrier {
+            let memory = match conflict.space {
+                Space::Shared => "workgroup memory",
+                Space::Storage => "storage buffers",
+                Space::Texture => "textures",
             };
-            return match tried.is_none() && self.barrier_for(conflict).is_some() {
-                true => format!(
-                    "a missing `{barrier}` may be the cause, but no place for one was tried; otherwise, {cure}"
-                ),
-                false => cure,
-            };
-        };
-        let advice = format!("put `{barrier}` {place} (tried: the race is gone)");
-        if has_atomic {
-            format!("{only_atomics}, or {advice}")
-        } else if conflict.wrong_barrier {
-            let memory = ["workgroup memory", "storage buffers", "textures"][*space as usize];
-            format!(
+            return format!(
                 "each barrier orders only its own memory, and the one between these does not order {memory}: {advice}"
-            )
-        } else {
-            advice
+            );
         }
+        advice
     }
 
-    fn cure_without_a_place(&self, conflict: &Conflict, sources: &Sources) -> String {
-        let Conflict { earlier, later, variable, .. } = conflict;
-        let barrier = self.barrier_name(conflict);
-        let is_assembly = self.language == Language::Tgpu;
-        let both_write = earlier.class.writes() && later.class.writes();
-        let is_one_line = sources.line(earlier.span) == sources.line(later.span);
-
-        if earlier.spilled || later.spilled {
+    fn cure_without_barrier(&self, conflict: &Conflict) -> String {
+        let advice = self.language.advice();
+        let accesses = [conflict.earlier, conflict.later].map(|party| self.sources.text(party.span));
+        if conflict.has_atomic() && conflict.across_groups {
+            format!("{ONLY_ATOMICS}, or move it to another dispatch")
+        } else if conflict.has_atomic() {
+            ONLY_ATOMICS.into()
+        } else if conflict.is_spill() {
             "a store to one component may rewrite the whole vector: let one thread own each vector, or use an \
              array of scalars"
                 .into()
         } else if conflict.kind == Kind::SameValueRace {
-            let atomic = self.spell(", use `atomicStore`,", ", use `Interlocked.Exchange`,", "");
-            let opener = self.language.comment_opener();
+            let atomic = advice.atomic_store.map_or(String::new(), |store| format!(", use `{store}`,"));
+            let opener = self.language.id().comment_opener();
             format!(
                 "it works on common GPUs, but it is still a race: let one thread store{atomic} or add \
                  `{opener} warpscope: allow(same-value-race)`"
             )
-        } else if is_assembly
-            && [earlier, later]
-                .iter()
-                .all(|party| sources.text(party.span).to_uppercase().starts_with("CSWAP"))
-        {
-            "two swaps share a cell: keep the pairs of one phase apart".into()
+        } else if let Some(cure) = (advice.race)(accesses) {
+            cure.into()
         } else if self.loses_updates(conflict) {
-            let cure = self.spell(
-                "make it an `atomic` and use `atomicAdd` or its kin, or give each thread its own element and \
-                 combine them afterwards",
-                "use `Interlocked.Add` or its kin, or give each thread its own element and combine them afterwards",
-                "give each thread its own cell, and combine them after a `SYNC`",
-            );
-            format!("threads read the old value and overwrite each other's updates: {cure}")
-        } else if both_write && is_one_line {
-            let hint = match conflict.across_groups && !is_assembly {
-                true => " (use the global id, in every dimension that the dispatch has)",
-                false => "",
-            };
-            format!(
-                "the last store wins, and that may be either: give each thread its own element{hint}, or let only one store"
-            )
-        } else if conflict.across_groups && !is_assembly {
-            let cure = match both_write {
-                true => "give each thread its own element, or split the kernel into two dispatches".into(),
-                false => format!(
-                    "read from `{variable}` and write to a second buffer, or split the kernel into two dispatches"
-                ),
-            };
-            format!("no barrier orders two workgroups: {cure}")
-        } else if both_write {
-            "give each thread its own element, or let only one store".into()
+            format!("threads read the old value and overwrite each other's updates: {}", advice.lost_update)
+        } else if conflict.earlier.class.writes() && conflict.later.class.writes() {
+            self.cure_for_two_stores(conflict)
         } else {
-            format!(
-                "even neighbouring threads need not run in lockstep, and one overwrites `{variable}` while another \
-                 reads it: write to a second array, or rearrange the code into a step that only reads and one that \
-                 only stores, with room for a `{barrier}` between them that every thread reaches"
-            )
+            self.cure_for_read_and_store(conflict)
         }
     }
-}
 
-impl Conflict {
-    /// Says who did what, and gives no advice.
-    pub fn finding(&self, sources: &Sources) -> Finding {
-        let Self { earlier, later, element, launch, .. } = self;
-        let who = |party: &Party| {
-            let thread = party.moment.thread;
-            let group = match self.across_groups {
-                true => format!(" (group {})", launch.group_of(thread)),
-                false => String::new(),
-            };
-            format!("thread {}{group}", launch.thread_name(thread))
+    /// Whether threads read this element and write it back, all at once.
+    fn loses_updates(&self, conflict: &Conflict) -> bool {
+        let store_races_with = |class: Class| {
+            self.conflicts.iter().filter(|other| other.element == conflict.element).any(|other| {
+                let classes = [other.earlier.class, other.later.class];
+                classes == [class, Class::Write] || classes == [Class::Write, class]
+            })
         };
-        let verb = |party: &Party| match party.class {
-            Class::Read => "reads",
-            Class::Write if earlier.spilled || later.spilled => "stores into",
-            Class::Write => "writes",
-            Class::AtomicRead => "atomically loads",
-            Class::AtomicWrite => "atomically stores to",
-            Class::AtomicUpdate => "atomically updates",
-        };
-        let also = if earlier.class == later.class { "also " } else { "" };
-        let same = if self.kind == Kind::SameValueRace && earlier.value == later.value {
-            ", with the same value"
-        } else {
-            ""
-        };
-        let message = format!(
-            "{} {} `{element}`, which {} {also}{} {}{same}",
-            who(later),
-            verb(later),
-            who(earlier),
-            verb(earlier),
-            place(earlier.span, later.span, sources),
-        );
-        let mut finding = Finding::new(self.kind, later.span, message)
-            .with_other(earlier.span)
-            .with_variable(&self.variable)
-            .with_moment(later.moment);
-        (finding.other_moment, finding.count) = (Some(earlier.moment), self.count);
-        finding
+        store_races_with(Class::Read) && store_races_with(Class::Write)
     }
-}
 
-fn place(span: Span, seen_from: Span, sources: &Sources) -> String {
-    match span.file == seen_from.file {
-        true => format!("on line {}", sources.line(span)),
-        false => format!("on line {} of {}", sources.line(span), sources.file(span.file).name),
+    fn cure_for_two_stores(&self, conflict: &Conflict) -> String {
+        let is_one_line = self.sources.line(conflict.earlier.span) == self.sources.line(conflict.later.span);
+        let is_beyond_barriers = conflict.is_beyond_barriers(self.language);
+        if is_one_line {
+            let hint = if is_beyond_barriers {
+                " (use the global id, in every dimension that the dispatch has)"
+            } else {
+                ""
+            };
+            format!(
+                "the last store wins, and that may be either: give each thread its own element{hint}, or let only \
+                 one store"
+            )
+        } else if is_beyond_barriers {
+            "no barrier orders two workgroups: give each thread its own element, or split the kernel into two \
+             dispatches"
+                .into()
+        } else {
+            "give each thread its own element, or let only one store".into()
+        }
+    }
+
+    fn cure_for_read_and_store(&self, conflict: &Conflict) -> String {
+        let variable = &conflict.variable;
+        if conflict.is_beyond_barriers(self.language) {
+            return format!(
+                "no barrier orders two workgroups: read from `{variable}` and write to a second buffer, or split \
+                 the kernel into two dispatches"
+            );
+        }
+        let barrier = conflict.barrier_name(self.language);
+        format!(
+            "even neighbouring threads need not run in lockstep, and one overwrites `{variable}` while another \
+             reads it: write to a second array, or rearrange the code into a step that only reads and one that \
+             only stores, with room for a `{barrier}` between them that every thread reaches"
+        )
     }
 }

@@ -3,7 +3,7 @@
 use warpscope_base::finding::Kind;
 use warpscope_base::observer::{Access, Lanes};
 
-use super::Class;
+use super::conflict::Class;
 use super::shadow::{Mark, Witnesses};
 
 /// Addresses of reads that may wait before they are marked.
@@ -59,6 +59,7 @@ impl<'a> Cells<'a> {
     /// Visits the `part`th cell of each active lane, with the lane and its thread.
     #[inline(always)]
     fn each(&self, part: usize, mut visit: impl FnMut(usize, u32, usize)) {
+        // Two loops over 64 bits are faster than one over 128.
         for (half, mut mask) in [(0, self.lanes.mask as u64), (64, (self.lanes.mask >> 64) as u64)] {
             while mask != 0 {
                 let lane = half + mask.trailing_zeros() as usize;
@@ -73,6 +74,7 @@ impl<'a> Cells<'a> {
 /// Lanes of one access that are unordered with accesses of one earlier site. The marks are the first lane's.
 pub struct Clash {
     pub kind: Kind,
+    /// That of the earlier access.
     pub other: Class,
     pub earlier: Mark,
     pub later: Mark,
@@ -107,13 +109,17 @@ impl Clashes<'_> {
             }
             open => {
                 let fresh = Clash { kind, other, earlier, later, across_groups, lane, count: 1 };
-                open.replace(fresh).iter().for_each(&mut *self.report);
+                if let Some(finished) = open.replace(fresh) {
+                    (self.report)(&finished);
+                }
             }
         }
     }
 
     fn close(&mut self) {
-        self.open.iter_mut().filter_map(Option::take).for_each(|clash| (self.report)(&clash));
+        for clash in self.open.iter_mut().filter_map(Option::take) {
+            (self.report)(&clash);
+        }
         self.raced = 0;
     }
 }
@@ -139,7 +145,7 @@ pub struct History {
 
 impl History {
     pub fn bytes(&self) -> usize {
-        self.witnesses.iter().map(|it| it.first.bytes() + it.second.bytes()).sum()
+        self.witnesses.iter().map(|class| class.first.bytes() + class.second.bytes()).sum()
     }
 
     /// Adds an access, and reports the earlier ones that it is unordered with.
@@ -152,17 +158,20 @@ impl History {
         report: &mut dyn FnMut(&Clash),
     ) {
         let class = Class::of(access.kind);
-        let is_outdated = self.deferred.first().is_some_and(|it| it.stamp < horizon.floor);
+        let is_outdated = self.deferred.first().is_some_and(|read| read.stamp < horizon.floor);
         if is_outdated || class.writes() || self.deferred_addresses.len() > MOST_DEFERRED {
             self.mark_deferred(cells.shift, horizon);
         }
 
         let mut clashes = Clashes { class, open: [None, None], raced: 0, report };
-        for other in
-            Class::ALL.into_iter().filter(|&other| other != class && (class.writes() || other.writes()))
-        {
+        for other in Class::ALL {
             let witnesses = &self.witnesses[other as usize];
-            for part in (0..cells.per_lane).filter(|_| witnesses.latest >= horizon.floor) {
+            // Its own class is dealt with below, as it is marked.
+            let can_clash = other != class && (class.writes() || other.writes());
+            if !can_clash || witnesses.latest < horizon.floor {
+                continue;
+            }
+            for part in 0..cells.per_lane {
                 cells.each(part, |lane, thread, cell| {
                     if let Some(earlier) = unordered(witnesses, cell, thread, horizon) {
                         let later =
@@ -191,7 +200,7 @@ impl History {
 
     fn mark_deferred(&mut self, shift: u32, horizon: &Horizon) {
         for Deferred { stamp, lanes, addresses, per_lane } in
-            self.deferred.drain(..).filter(|it| it.stamp >= horizon.floor)
+            self.deferred.drain(..).filter(|read| read.stamp >= horizon.floor)
         {
             let cells =
                 Cells { lanes, addresses: &self.deferred_addresses[addresses], base: 0, shift, per_lane };
@@ -201,11 +210,15 @@ impl History {
     }
 }
 
+/// A witness that an access by `thread` is not ordered after.
 #[inline(always)]
 fn unordered(witnesses: &Witnesses, cell: usize, thread: u32, horizon: &Horizon) -> Option<Mark> {
-    let first = Some(witnesses.first.get(cell)).filter(|first| first.stamp >= horizon.floor)?;
+    let first = witnesses.first.get(cell);
+    if first.stamp < horizon.floor {
+        return None;
+    }
     let earlier = if horizon.orders(first, thread) { witnesses.second.get(cell) } else { first };
-    (!horizon.orders(earlier, thread)).then_some(earlier)
+    if horizon.orders(earlier, thread) { None } else { Some(earlier) }
 }
 
 fn read(own: &mut Witnesses, cells: Cells, stamp: u64, horizon: &Horizon) {
@@ -223,17 +236,19 @@ fn write(
     horizon: &Horizon,
     clashes: &mut Clashes,
 ) {
-    let (class, lanes) = (clashes.class, access.addresses.len());
+    let class = clashes.class;
+    let lanes = access.addresses.len();
     let is_a_word_a_cell = access.whole_vector.is_none() && access.values.len() == lanes * cells.per_lane;
     for part in 0..cells.per_lane {
         cells.each(part, |lane, thread, cell| {
-            let mut mark = match is_a_word_a_cell {
-                true => Mark { stamp, thread, value: access.values[part * lanes + lane] },
-                false => Mark {
+            let mut mark = if is_a_word_a_cell {
+                Mark { stamp, thread, value: access.values[part * lanes + lane] }
+            } else {
+                Mark {
                     stamp: stamp | spill(access, cells, lane, part),
                     thread,
                     value: fingerprint(access, lane),
-                },
+                }
             };
             let first = own.first.at(cell);
             if first.stamp < horizon.floor {
@@ -274,6 +289,7 @@ fn variation(earlier: Mark, mark: Mark, horizon: &Horizon) -> u64 {
     if earlier.stamp < horizon.fence { flags & Mark::VARIED_IN_GROUP } else { flags }
 }
 
+/// What two unordered accesses amount to. Stores of one value race in earnest if another was stored there too.
 #[inline]
 fn verdict((other, earlier): (Class, Mark), (class, mark): (Class, Mark), across_groups: bool) -> Kind {
     let varied = earlier.has(if across_groups { Mark::VARIED_IN_GROUP } else { Mark::VARIED_IN_EPOCH });
@@ -286,6 +302,7 @@ fn verdict((other, earlier): (Class, Mark), (class, mark): (Class, Mark), across
     }
 }
 
+/// Keeps a mark as one of its cell's two witnesses.
 #[inline(always)]
 fn remember(own: &mut Witnesses, cell: usize, mark: Mark, horizon: &Horizon) {
     let first = own.first.at(cell);

@@ -16,6 +16,46 @@ struct Rule {
     stride: u32,
 }
 
+impl Rule {
+    /// The one that an access's first active lane and its neighbour suggest.
+    fn guess(access: &Access) -> Option<Self> {
+        let lane = access.lanes.mask.trailing_zeros() as usize;
+        let address = access.addresses[lane];
+        let stride = access.addresses.get(lane + 1)?.wrapping_sub(address);
+        if stride == 0 || stride > MOST_STRIDE {
+            return None;
+        }
+        let thread = access.lanes.first as i64 + lane as i64;
+        let element = i64::from(address / stride);
+        Some(Self { start: (element - thread) * i64::from(stride), stride })
+    }
+
+    /// Lane 0's address, whether it is active or not, if every active lane keeps to the rule.
+    #[inline]
+    fn first_address(self, access: &Access) -> Option<u32> {
+        let Self { start, stride } = self;
+        let Lanes { first, mask } = access.lanes;
+        let lowest = mask.trailing_zeros();
+        let lowest_address = access.addresses[lowest as usize];
+        let own_start = start + (first as i64 + i64::from(lowest)) * i64::from(stride);
+        let offset = i64::from(lowest_address) - own_start;
+        if offset < 0 || offset + i64::from(access.size) > i64::from(stride) {
+            return None;
+        }
+
+        let first_address = lowest_address.wrapping_sub(lowest * stride);
+        let strays = |lane: u32, address: u32| address != first_address.wrapping_add(lane * stride);
+        let lanes = || (0..).zip(access.addresses);
+        // The first test ignores the mask, so that it vectorises, and mostly settles it.
+        let some_lane_strays = lanes().fold(false, |any, (lane, &address)| any | strays(lane, address));
+        if some_lane_strays && lanes().any(|(lane, &address)| mask >> lane & 1 == 1 && strays(lane, address))
+        {
+            return None;
+        }
+        Some(first_address)
+    }
+}
+
 #[derive(Debug)]
 struct Listed {
     stamp: u64,
@@ -24,7 +64,9 @@ struct Listed {
     mask: u128,
     /// Of lane 0, whether it is active or not.
     address: u32,
+    /// In bytes.
     size: u8,
+    /// In lanes.
     width: u8,
     is_write: bool,
 }
@@ -56,81 +98,77 @@ impl OwnCells {
     pub fn begin_launch(&mut self) {
         self.list.clear();
         self.values.clear();
-        (self.rule, self.is_broken, self.frontier, self.threads) = (None, false, 0, 0);
+        self.rule = None;
+        self.is_broken = false;
+        self.frontier = 0;
+        self.threads = 0;
     }
 
     /// Lists the access if it keeps to the rule. Otherwise the caller must [`Self::give_up`].
     #[inline]
     pub fn takes(&mut self, access: &Access, stamp: u64, fence: u64) -> bool {
-        !self.is_broken && self.list(access, stamp, fence).is_some()
+        !self.is_broken && self.list(access, stamp, fence)
     }
 
-    fn list(&mut self, access: &Access, stamp: u64, fence: u64) -> Option<()> {
-        let (addresses, is_write) = (access.addresses, access.kind == AccessKind::Write);
-        let (first, mask) = (u32::try_from(access.lanes.first).ok()?, access.lanes.mask);
-        let is_plain =
-            !access.kind.is_atomic() && access.whole_vector.is_none() && addresses.len() <= MOST_LANES;
-        let is_words = access.values.len() * 4 == addresses.len() * access.size as usize;
+    fn list(&mut self, access: &Access, stamp: u64, fence: u64) -> bool {
+        let mask = access.lanes.mask;
+        let width = access.addresses.len();
+        let is_write = access.kind == AccessKind::Write;
+        let is_plain = !access.kind.is_atomic() && access.whole_vector.is_none() && width <= MOST_LANES;
+        let is_words = access.values.len() * 4 == width * access.size as usize;
         if !is_plain || (is_write && !is_words) || mask == 0 {
-            return None;
+            return false;
         }
-        let lowest = mask.trailing_zeros();
-        let (thread, address) = (i64::from(first) + i64::from(lowest), addresses[lowest as usize]);
-        let Rule { start, stride } = match self.rule {
-            Some(rule) => rule,
-            None => {
-                let stride = addresses.get(lowest as usize + 1)?.wrapping_sub(address);
-                let element = address.checked_div(stride).filter(|_| stride <= MOST_STRIDE)?;
-                *self.rule.insert(Rule { start: (i64::from(element) - thread) * i64::from(stride), stride })
-            }
-        };
-        let offset = i64::from(address) - start - thread * i64::from(stride);
-        let address = address.wrapping_sub(lowest * stride);
-        let strays = |(lane, &at): (u32, &u32)| at != address.wrapping_add(lane * stride);
-        // The first test vectorises, and mostly settles it.
-        let is_in_step = !(0..).zip(addresses).fold(false, |any, it| any | strays(it))
-            || !(0..).zip(addresses).any(|it| mask >> it.0 & 1 == 1 && strays(it));
-        if !is_in_step || offset < 0 || offset + i64::from(access.size) > i64::from(stride) {
-            return None;
+        let Ok(first) = u32::try_from(access.lanes.first) else { return false };
+        let Ok(size) = u8::try_from(access.size) else { return false };
+
+        if self.rule.is_none() {
+            self.rule = Rule::guess(access);
         }
+        let Some(address) = self.rule.and_then(|rule| rule.first_address(access)) else { return false };
+
         if first >= self.frontier {
-            self.frontier = first.saturating_add(addresses.len() as u32);
-            self.threads += addresses.len();
+            self.frontier = first.saturating_add(width as u32);
+            self.threads += width;
         }
         if self.bytes() / BYTES_FOR_A_THREAD > self.threads {
-            return None;
+            return false;
         }
-        let (size, width) = (u8::try_from(access.size).ok()?, addresses.len() as u8);
-        self.list.push(Listed { stamp, fence, first, mask, address, size, width, is_write });
+        self.list.push(Listed { stamp, fence, first, mask, address, size, width: width as u8, is_write });
         if is_write {
             self.values.extend_from_slice(access.values);
         }
-        Some(())
+        true
     }
 
     /// Hands over what was listed, oldest first, and lists no more in this launch. `like` gives the region.
     pub fn give_up(&mut self, like: &Access, mut mark: impl FnMut(Replayed)) {
-        if std::mem::replace(&mut self.is_broken, true) {
+        if self.is_broken {
             return;
         }
-        let (stride, stored) = (self.rule.map_or(0, |it| it.stride), std::mem::take(&mut self.values));
-        let mut stored = stored.as_slice();
-        for it in std::mem::take(&mut self.list) {
+        self.is_broken = true;
+        // Nothing is listed before there is a rule.
+        let Some(Rule { stride, .. }) = self.rule else { return };
+
+        let stored = std::mem::take(&mut self.values);
+        let mut unreplayed = stored.as_slice();
+        for listed in std::mem::take(&mut self.list) {
+            let Listed { stamp, fence, first, mask, address, size, width, is_write } = listed;
             let addresses: [u32; MOST_LANES] =
-                std::array::from_fn(|lane| it.address.wrapping_add(lane as u32 * stride));
-            let words = if it.is_write { usize::from(it.width) * usize::from(it.size / 4) } else { 0 };
-            let values;
-            (values, stored) = stored.split_at(words);
+                std::array::from_fn(|lane| address.wrapping_add(lane as u32 * stride));
+            let words = if is_write { usize::from(width) * usize::from(size / 4) } else { 0 };
+            let (values, rest) = unreplayed.split_at(words);
+            unreplayed = rest;
             let access = Access {
-                kind: if it.is_write { AccessKind::Write } else { AccessKind::Read },
-                lanes: Lanes { first: it.first.into(), mask: it.mask },
-                addresses: &addresses[..it.width.into()],
-                size: it.size.into(),
+                kind: if is_write { AccessKind::Write } else { AccessKind::Read },
+                lanes: Lanes { first: first.into(), mask },
+                addresses: &addresses[..width.into()],
+                size: size.into(),
                 values,
                 whole_vector: None,
                 ..*like
             };
-            mark(Replayed { access, stamp: it.stamp, fence: it.fence });
+            mark(Replayed { access, stamp, fence });
         }
     }
 }

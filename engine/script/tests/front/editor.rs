@@ -1,7 +1,8 @@
 //! `§` marks the cursor.
 
-use warpscope_base::source::{FileId, Project, SourceFile};
-use warpscope_script::ide::{self, Cursor};
+use warpscope_base::ide::Cursor;
+use warpscope_base::source::{FileId, SourceFile};
+use warpscope_script::ide;
 
 const SCRIPT: &str = "class A : Script
 {
@@ -25,13 +26,16 @@ const SCRIPT: &str = "class A : Script
 
 fn at<T>(text: &str, ask: impl FnOnce(Cursor) -> T) -> T {
     let text = text.replace("MEMBER", "").replace("STATEMENT", "");
-    let (offset, project) =
-        (text.find('§').unwrap() as u32, Project::single("main.cs", &text.replace('§', "")));
-    ask(Cursor { project: &project, library: &crate::library(), file: FileId::MAIN, offset })
+    let offset = text.find('§').unwrap() as u32;
+    let files = [SourceFile::new("main.cs", &text.replace('§', ""))];
+    ask(Cursor { files: &files, library: &crate::library(), file: FileId::MAIN, offset })
 }
 
 fn offered(slot: &str, typed: &str) -> Vec<String> {
-    at(&SCRIPT.replace(slot, typed), |it| it.completions()).into_iter().map(|it| it.label).collect()
+    at(&SCRIPT.replace(slot, typed), ide::completions)
+        .into_iter()
+        .map(|completion| completion.label)
+        .collect()
 }
 
 #[test]
@@ -62,7 +66,7 @@ fn completion_knows_members_swizzles_attributes_and_libraries() {
     ];
     for (slot, typed, present, absent) in cases {
         let list = offered(slot, typed);
-        let has = |name: &&str| list.iter().any(|it| it == name);
+        let has = |name: &&str| list.iter().any(|label| label == name);
         assert!(present.iter().all(has) && !absent.iter().any(has), "{typed}: {list:?}");
     }
     for typed in ["// first.§", "Print(\"first.§\");", "float x = 1§", "float x = 1.§", "float name§ = 1;"]
@@ -74,7 +78,7 @@ fn completion_knows_members_swizzles_attributes_and_libraries() {
 #[test]
 fn hover_gives_the_type_the_comment_and_the_side() {
     let hover = |from: &str, to: &str| {
-        let found = at(&SCRIPT.replacen(from, to, 1), |it| it.hover()).unwrap();
+        let found = at(&SCRIPT.replacen(from, to, 1), ide::hover).unwrap();
         format!("{} | {} | {}", found.code, found.doc, found.side)
     };
     assert_eq!(
@@ -95,7 +99,7 @@ fn hover_gives_the_type_the_comment_and_the_side() {
 #[test]
 fn signatures_follow_the_innermost_open_call() {
     let parameter = |typed: &str| {
-        let found = at(&SCRIPT.replace("STATEMENT", typed), |it| it.signatures())?;
+        let found = at(&SCRIPT.replace("STATEMENT", typed), ide::signatures)?;
         Some(found.list[found.active as usize].parameters[found.parameter as usize].clone())
     };
     assert_eq!(parameter("Double(§").unwrap(), "float x");
@@ -108,8 +112,10 @@ fn signatures_follow_the_innermost_open_call() {
 
 fn renamed(text: &str, name: &str) -> Result<String, String> {
     at(text, |cursor| {
-        let mut text = cursor.project.files[0].text.clone();
-        cursor.rename(name)?.iter().rev().for_each(|span| text.replace_range(span.range(), name));
+        let mut text = cursor.files[0].text.clone();
+        for span in ide::rename(cursor, name)?.iter().rev() {
+            text.replace_range(span.range(), name);
+        }
         Ok(text)
     })
 }
@@ -136,14 +142,19 @@ fn rename_changes_every_mention_and_refuses_what_would_break() {
 
 #[test]
 fn definitions_cross_files_and_the_outline_nests() {
-    let found = at(&SCRIPT.replace("STATEMENT", "ones.R§un(1);"), |it| it.definition()).unwrap();
+    let found = at(&SCRIPT.replace("STATEMENT", "ones.R§un(1);"), ide::definition).unwrap();
     assert_eq!((found.file, &crate::LIBRARY[found.range()]), (FileId(1), "Run"));
-    let mut project = Project::single("main.cs", "class A : Script { int x = Tools.One; }");
-    project.files.push(SourceFile::new("tools.cs", "static class Tools { public const int One = 1; }"));
-    let references = Cursor { project: &project, library: &[], file: FileId::MAIN, offset: 34 }.references();
-    assert_eq!(references.iter().map(|it| (it.file.0, it.start)).collect::<Vec<_>>(), [(0, 33), (1, 38)]);
+    let files = [
+        SourceFile::new("main.cs", "class A : Script { int x = Tools.One; }"),
+        SourceFile::new("tools.cs", "static class Tools { public const int One = 1; }"),
+    ];
+    let references = ide::references(Cursor { files: &files, library: &[], file: FileId::MAIN, offset: 34 });
+    assert_eq!(
+        references.iter().map(|span| (span.file.0, span.start)).collect::<Vec<_>>(),
+        [(0, 33), (1, 38)]
+    );
 
     let outline = ide::outline(FileId::MAIN, &SCRIPT.replace("MEMBER", ""));
-    let names: Vec<_> = outline[0].children.iter().map(|it| it.name.as_str()).collect();
+    let names: Vec<_> = outline[0].children.iter().map(|child| child.name.as_str()).collect();
     assert_eq!(names, ["Body", "Mode", "bodies", "Double", "Ones", "ones", "Move", "Start"]);
 }

@@ -1,11 +1,12 @@
 //! Runs a program on both devices in step, and finds the first element that they disagree on.
 
 use warpscope_base::command::Dispatch;
-use warpscope_base::finding::{Kind, Moment};
+use warpscope_base::difference::Difference;
+use warpscope_base::finding::{Finding, Kind, Moment};
 use warpscope_base::machine::{Pause, Region, RegionInfo};
 use warpscope_base::memory::BufferId;
-use warpscope_base::source::{Language, Span};
-use warpscope_checks::outcome::{Difference, difference};
+use warpscope_base::source::Span;
+use warpscope_checks::outcome::difference;
 use warpscope_checks::trace::LastStore;
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Actions;
@@ -27,7 +28,8 @@ impl Answer for Compare {
         }
         let target = service.gpu.target(Device::Gpu).await?;
         let asked = service.plan(&self.recording, &target)?.with_some_frames(UNASKED_FRAMES);
-        let (program, max_steps) = (&asked.program, self.max_steps);
+        let program = &asked.program;
+        let max_steps = self.max_steps;
         let setup = Setup { device: Device::Gpu, max_steps, ..Setup::default() };
         let mut pair = Pair {
             real: service.open_session(&program.project, &setup).await?,
@@ -35,6 +37,7 @@ impl Answer for Compare {
             tolerance: self.tolerance,
             dispatches: 0,
         };
+
         let mut found = pair.run_in_step(service).await?;
         let mut itinerary = Itinerary::new(asked.actions(), 0, pair.simulated.clock());
         let mut recording = asked.recording.with_actions(Actions::default());
@@ -46,15 +49,20 @@ impl Answer for Compare {
             recording.push(action);
             found = pair.run_in_step(service).await?;
         }
-        let Pair { simulated, real, dispatches, .. } = pair;
-        let is_assembly = program.language() == Language::Tgpu;
-        if found.is_none() {
-            found = at_the_end(&simulated, &real, self.tolerance).await?.map(|difference| {
-                let is_memory = is_assembly && difference.variable == "memory";
-                Found { kernel: None, region: is_memory.then_some(Region::Buffer(BufferId(0))), difference }
-            });
+
+        let Pair { simulated, real, mut dispatches, .. } = pair;
+        // Such a run is compared only at its end, as one launch whose only buffer is `memory`.
+        let is_one_launch = !program.language().capabilities().has_dispatches;
+        if is_one_launch {
+            dispatches = dispatches.max(1);
         }
-        let dispatches = dispatches.max(u64::from(is_assembly));
+        if found.is_none()
+            && let Some(difference) = at_the_end(&simulated, &real, self.tolerance).await?
+        {
+            let is_memory = is_one_launch && difference.variable == "memory";
+            let region = if is_memory { Some(Region::Buffer(BufferId(0))) } else { None };
+            found = Some(Found { kernel: None, region, difference });
+        }
         let Some(Found { kernel, region, difference }) = found else {
             return Ok(Comparison { recording, dispatches, mismatch: None });
         };
@@ -66,23 +74,25 @@ impl Answer for Compare {
             }
             None => None,
         };
-        let is_out_of_bounds =
-            simulated.report().await.findings.iter().any(|it| it.kind == Kind::OutOfBounds);
-        let advice = if is_out_of_bounds {
-            "the program goes out of bounds, where each device does as it likes: Check shows where"
-        } else if difference.is_permutation {
-            "both hold the same values in another order, which is normal where an atomic counter hands out slots"
-        } else if difference.is_rounding {
-            "they differ only by rounding: a GPU may fuse and reorder arithmetic"
-        } else {
-            "a race, a result that depends on order or on the subgroup's width, or a built-in outside its domain \
-             would do this, and Check finds them; so would rounding that a later step magnifies"
-        };
+        let advice = advise(&simulated.report().await.findings, &difference);
         Ok(Comparison {
             recording,
             dispatches,
             mismatch: Some(Mismatch { kernel, difference, store, advice: advice.into() }),
         })
+    }
+}
+
+fn advise(findings: &[Finding], difference: &Difference) -> &'static str {
+    if findings.iter().any(|finding| finding.kind == Kind::OutOfBounds) {
+        "the program goes out of bounds, where each device does as it likes: Check shows where"
+    } else if difference.is_permutation {
+        "both hold the same values in another order, which is normal where an atomic counter hands out slots"
+    } else if difference.is_rounding {
+        "they differ only by rounding: a GPU may fuse and reorder arithmetic"
+    } else {
+        "a race, a result that depends on order or on the subgroup's width, or a built-in outside its domain \
+             would do this, and Check finds them; so would rounding that a later step magnifies"
     }
 }
 
@@ -109,6 +119,7 @@ impl Pair {
             service
                 .platform
                 .progress(Progress { text: format!("dispatch {}", self.dispatches + 1), fraction: None });
+            // Their CPU code has gone different ways, which shows in what they end with.
             if self.real.run_dispatch(&service.platform).await?.is_none_or(|real| real.name != dispatch.name)
             {
                 break;
@@ -145,19 +156,14 @@ async fn after_dispatch(
     tolerance: f64,
 ) -> Result<Option<(Region, Difference)>, Failure> {
     let regions = simulated.machine().map_or(Vec::new(), |machine| machine.regions());
-    let written = dispatch
-        .bindings
-        .iter()
-        .filter(|it| it.slot.kind.is_writable())
-        .filter_map(|it| it.resource.buffer());
-    for buffer in written {
+    for buffer in dispatch.written_buffers() {
         // A name that starts so is one of Warpscope's own buffers, such as the log, which fills in any order.
-        let is_it =
+        let is_users =
             |info: &&RegionInfo| info.region == Region::Buffer(buffer) && !info.name.starts_with(['(', '_']);
-        let Some(info) = regions.iter().find(is_it) else { continue };
+        let Some(info) = regions.iter().find(is_users) else { continue };
         let words = 0..info.bytes / 4;
-        let (expected, actual) =
-            (simulated.read(buffer, words.clone()).await?, real.read(buffer, words).await?);
+        let expected = simulated.read(buffer, words.clone()).await?;
+        let actual = real.read(buffer, words).await?;
         if let Some(found) = difference(info, &expected, &actual, tolerance) {
             return Ok(Some((info.region, found)));
         }
@@ -172,9 +178,10 @@ async fn at_the_end(
 ) -> Result<Option<Difference>, Failure> {
     for output in simulated.report().await.outputs {
         let Some(ty) = output.ty else { continue };
-        let (name, words) = (output.name, 0..output.words);
-        let (expected, actual) =
-            (simulated.read_output(&name, words.clone()).await?, real.read_output(&name, words).await?);
+        let name = output.name;
+        let expected = simulated.read_output(&name, 0..output.words).await?;
+        let actual = real.read_output(&name, 0..output.words).await?;
+        // An output need be no buffer, and `difference` does not look at the region.
         let region = Region::Buffer(BufferId(0));
         let info =
             RegionInfo { region, name, ty, bytes: output.words * 4, writable: true, texture: output.texture };

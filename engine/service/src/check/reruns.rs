@@ -8,10 +8,11 @@ use warpscope_base::machine::{Machine, Order, Schedule};
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::dependence::{self, Departure};
 use warpscope_checks::outcome::{Outcome, ROUNDING};
+use warpscope_checks::pass::Pass;
+use warpscope_checks::races::Conflict;
 use warpscope_protocol::run::Ending;
 use warpscope_protocol::{Failure, Progress};
 
-use super::pass::Hazards;
 use crate::Service;
 use crate::plan::Plan;
 use crate::session::Session;
@@ -24,7 +25,7 @@ const LARGE_RUN: u64 = 100_000_000;
 pub(super) struct Reruns<'a> {
     plan: &'a Plan,
     allowed: &'a Rc<Allowed>,
-    first: &'a Hazards,
+    first: &'a Pass,
     /// What the first run found, by kind and place.
     known: Vec<Finding>,
     /// All that is compared, if not everything is.
@@ -39,11 +40,19 @@ struct Baseline {
     steps: u64,
 }
 
+struct Rerun {
+    /// How it departed from the first run.
+    departure: Option<Departure>,
+    /// Those that only it gave.
+    warnings: Vec<Finding>,
+    pass: Pass,
+}
+
 impl<'a> Reruns<'a> {
     pub fn new(
         plan: &'a Plan,
         allowed: &'a Rc<Allowed>,
-        first: &'a Hazards,
+        first: &'a Pass,
         known: &[Finding],
         results: Option<&'a [String]>,
     ) -> Self {
@@ -51,51 +60,88 @@ impl<'a> Reruns<'a> {
     }
 
     /// `session` has finished the first run.
-    pub async fn run(
-        &mut self,
-        service: &mut Service,
-        session: &mut Session,
-    ) -> Result<Vec<Finding>, Failure> {
-        let sources = &self.plan.program.sources;
-        let suspects = dependence::order_suspects(self.first.races.conflicts(), sources);
+    pub async fn run(&mut self, service: &Service, session: &mut Session) -> Result<Vec<Finding>, Failure> {
+        let suspects = dependence::order_suspects(self.first.races.conflicts(), &self.plan.program.sources);
+        let uses_subgroups = self.first.trace.uses_subgroups;
         let mut found = Vec::new();
-        let is_needed = !suspects.is_empty() || self.first.trace.uses_subgroups;
-        let Some(machine) = session.machine().filter(|_| is_needed) else { return Ok(found) };
+        if suspects.is_empty() && !uses_subgroups {
+            return Ok(found);
+        }
+        let Some(machine) = session.machine() else { return Ok(found) };
         let baseline = Baseline { outcome: self.outcome(machine), steps: machine.clock().steps };
-        let subgroup_size = self.plan.program.subgroup_size();
 
-        for order in orders(baseline.steps).into_iter().filter(|_| !suspects.is_empty()) {
+        if !suspects.is_empty() {
+            found = self.try_orders(service, &baseline, &suspects).await?;
+        }
+        if uses_subgroups {
+            let depends_on_order = !found.is_empty();
+            found.extend(self.try_widths(service, &baseline, depends_on_order).await?);
+        }
+        Ok(found)
+    }
+
+    /// Ends at the first order that makes a difference.
+    async fn try_orders(
+        &mut self,
+        service: &Service,
+        baseline: &Baseline,
+        suspects: &[&Conflict],
+    ) -> Result<Vec<Finding>, Failure> {
+        let program = &self.plan.program;
+        for order in orders(baseline.steps) {
             self.orders += 1;
             service.platform.progress(Progress { text: format!("order {}", self.orders), fraction: None });
-            let (departure, ..) =
-                self.rerun(service, Schedule { order, subgroup_size }, &baseline, 0.0).await?;
-            if let Some(departure) = departure {
-                found.extend(dependence::order_findings(&suspects, order, &departure, sources));
-                break;
+            let schedule = Schedule { order, subgroup_size: program.subgroup_size() };
+            if let Some(departure) = self.rerun(service, schedule, baseline, 0.0).await?.departure {
+                return Ok(dependence::order_findings(
+                    suspects,
+                    order,
+                    &departure,
+                    program.front_end,
+                    &program.sources,
+                ));
             }
         }
+        Ok(Vec::new())
+    }
 
-        // Another width is another order too, so it says nothing of a result that depends on order.
-        let depends_on_order = !found.is_empty();
+    /// Tries them all, since each may bring warnings of its own, but reports only the first that departs.
+    async fn try_widths(
+        &mut self,
+        service: &Service,
+        baseline: &Baseline,
+        depends_on_order: bool,
+    ) -> Result<Vec<Finding>, Failure> {
+        let program = &self.plan.program;
+        let first_width = program.subgroup_size();
         let widths: &[u32] = if baseline.steps > LARGE_RUN { &[64, 8] } else { &[64, 16, 8, 4, 128, 32] };
-        for &width in
-            widths.iter().filter(|&&width| self.first.trace.uses_subgroups && width != subgroup_size)
-        {
+        let mut found = Vec::new();
+        let mut has_departed = false;
+        for &width in widths.iter().filter(|&&width| width != first_width) {
             self.widths.push(width);
             service.platform.progress(Progress { text: format!("subgroups of {width}"), fraction: None });
-            let (departure, warnings, hazards) =
-                self.rerun(service, Schedule::warps(width), &baseline, ROUNDING).await?;
-            let departure = departure.filter(|it| !(depends_on_order && matches!(it, Departure::Result(_))));
-            if let Some(departure) =
-                departure.filter(|_| found.iter().all(|it| it.kind != Kind::SubgroupDependent))
-            {
-                let traces = [&self.first.trace, &hazards.trace];
-                found.push(dependence::width_finding([subgroup_size, width], &departure, traces, sources));
+            let rerun = self.rerun(service, Schedule::warps(width), baseline, ROUNDING).await?;
+
+            match rerun.departure {
+                // Another width is another order too, so it says nothing of a result that depends on order.
+                Some(Departure::Result(_)) if depends_on_order => {}
+                Some(departure) if !has_departed => {
+                    has_departed = true;
+                    let traces = [&self.first.trace, &rerun.pass.trace];
+                    found.push(dependence::width_finding(
+                        [first_width, width],
+                        &departure,
+                        traces,
+                        &program.sources,
+                    ));
+                }
+                _ => {}
             }
-            for mut warning in warnings {
+            for mut warning in rerun.warnings {
                 warning.message = format!("with subgroups of {width}, {}", warning.message);
-                (warning.moment, warning.other_moment) =
-                    (warning.span.and_then(|span| self.first.trace.moment(span)), None);
+                // The debugger replays the first run, whose turns are others.
+                warning.moment = warning.span.and_then(|span| self.first.trace.moment(span));
+                warning.other_moment = None;
                 self.known.push(warning.clone());
                 found.push(warning);
             }
@@ -112,43 +158,47 @@ impl<'a> Reruns<'a> {
         }
     }
 
-    /// How it departed from the first run, and the warnings that only it gave.
+    /// Whether an earlier run found this kind at this place, or at its two places the other way round.
+    fn is_known(&self, finding: &Finding) -> bool {
+        self.known.iter().filter(|known| known.kind == finding.kind).any(|known| {
+            let is_mirrored = known.span == finding.other && known.other == finding.span;
+            known.span == finding.span || is_mirrored
+        })
+    }
+
     async fn rerun(
         &self,
-        service: &mut Service,
+        service: &Service,
         schedule: Schedule,
         baseline: &Baseline,
         tolerance: f64,
-    ) -> Result<(Option<Departure>, Vec<Finding>, Hazards), Failure> {
-        let language = self.plan.program.language();
-        let mut hazards = Hazards::new(language, self.allowed, false);
-        let patience = baseline.steps.saturating_mul(64).max(1_000_000);
-        let mut session =
-            self.plan.observe(&service.platform, schedule, Some(patience), &mut hazards).await?;
+    ) -> Result<Rerun, Failure> {
+        let program = &self.plan.program;
+        let mut pass = Pass::new(program.front_end, self.allowed);
+        // A run that takes this much longer than the first is taken to be endless.
+        let max_steps = baseline.steps.saturating_mul(64).max(1_000_000);
+        let mut session = self.plan.observe(&service.platform, schedule, Some(max_steps), &mut pass).await?;
         let mut report = session.report().await;
-        let stop = report.findings.pop_if(|_| report.ending == Ending::Fault);
-        let mut found =
-            [report.findings, hazards.findings(&self.plan.program.sources, &BTreeMap::new())].concat();
-        let is_known = |it: &Finding| {
-            self.known.iter().any(|known| {
-                known.kind == it.kind
-                    && (known.span == it.span || (known.span, known.other) == (it.other, it.span))
-            })
+        let stop = if report.ending == Ending::Fault { report.findings.pop() } else { None };
+
+        let mut found = report.findings;
+        found.extend(pass.findings(&program.sources, &BTreeMap::new()));
+        found.retain(|finding| !self.is_known(finding) && !self.allowed.silences(finding));
+
+        let failure = match stop {
+            Some(stop) if stop.kind == Kind::Limit => Some(Departure::Endless),
+            Some(stop) => Some(Departure::Finding(stop)),
+            None => found.iter().find(|finding| finding.is_error()).cloned().map(Departure::Finding),
         };
-        found.retain(|it| !is_known(it) && !self.allowed.silences(it));
-        let departure = match (stop, found.iter().find(|it| it.is_error())) {
-            (Some(stop), _) if stop.kind == Kind::Limit => Some(Departure::Endless),
-            (Some(stop), _) => Some(Departure::Finding(stop)),
-            (None, Some(error)) => Some(Departure::Finding(error.clone())),
-            (None, None) => {
-                let outcome = session.machine().map(|machine| self.outcome(machine));
-                outcome.and_then(|it| baseline.outcome.difference(&it, tolerance)).map(Departure::Result)
-            }
-        };
-        // What follows from an error is not worth a warning of its own.
-        let is_sound = matches!(departure, None | Some(Departure::Result(_)));
-        found.retain(|it| is_sound && it.kind.severity() == Severity::Warning);
-        Ok((departure, found, hazards))
+        if failure.is_some() {
+            // What follows from an error is not worth a warning of its own.
+            return Ok(Rerun { departure: failure, warnings: Vec::new(), pass });
+        }
+
+        let outcome = session.machine().map(|machine| self.outcome(machine));
+        let difference = outcome.and_then(|outcome| baseline.outcome.difference(&outcome, tolerance));
+        found.retain(|finding| finding.kind.severity() == Severity::Warning);
+        Ok(Rerun { departure: difference.map(Departure::Result), warnings: found, pass })
     }
 }
 

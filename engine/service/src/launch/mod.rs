@@ -1,9 +1,9 @@
-//! A compiled program joined with its launch, in each language.
+//! A compiled program joined with its launch, in each form.
 
 mod assembly;
 mod script;
+mod wgsl;
 
 pub(crate) use assembly::{AssemblyLaunch, assembly};
 pub(crate) use script::{ScriptLaunch, give_setting, script};
-
-pub(crate) type WgslLaunch = warpscope_launch::wgsl::WgslLaunch<crate::wgsl::Module>;
+pub(crate) use wgsl::WgslLaunch;

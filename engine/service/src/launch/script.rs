@@ -24,10 +24,13 @@ pub(crate) struct ScriptLaunch {
 pub(crate) fn script(project: &Project, compiled: Rc<Compiled>) -> Result<ScriptLaunch, Finding> {
     let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
     let launch = warpscope_launch::script::read(&document)?;
+    // The mistake is the launch's. The place in the code that refused it comes second.
     let placed = |mut finding: Finding, place: &Node| {
-        (finding.other, finding.span) = (finding.span, Some(place.span()));
+        finding.other = finding.span;
+        finding.span = Some(place.span());
         finding
     };
+
     let mut host = Host::new(compiled.clone());
     for setting in &launch.settings {
         give_setting(&mut host, project, setting.key(), setting.value)
@@ -58,7 +61,11 @@ pub(crate) fn give_setting(
     let program = host.compiled().ir();
     let is_array = program.global_named(path).is_some_and(|id| program[id].ty.is_array());
     let named = value.get("file").map(JsonText::scalar).unwrap_or_default();
-    let (true, Some(name)) = (is_array, named.as_str()) else { return host.set(path, value) };
+    let name = match named.as_str() {
+        Some(name) if is_array => name,
+        _ => return host.set(path, value),
+    };
+
     let Some(file) = project.data.iter().find(|file| file.name == name) else {
         let advice = suggest(name, project.data.iter().map(|file| file.name.as_str()));
         return Err(Finding::new(Kind::LaunchError, None, format!("there is no file `{name}`: {advice}")));

@@ -1,8 +1,10 @@
 //! Follows an edit of the code with what depends on it: the launch, and the main file's language.
 
+use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::limits::Target;
-use warpscope_base::source::{FileId, Language, Project, SourceFile, Sources, Span};
+use warpscope_base::reflection::Reflection;
+use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 use warpscope_launch::refit::{Aside, Name, Role, pairs};
 use warpscope_launch::{Document, Launch};
 use warpscope_protocol::Failure;
@@ -11,8 +13,8 @@ use warpscope_script::ir;
 
 use super::editors::editor;
 use super::state::compile;
-use crate::program::{Code, language};
-use crate::wgsl::Module;
+use crate::languages::{Form, front_end};
+use crate::program::{Code, language, shader_alone};
 use crate::{Answer, Service};
 
 /// Each costs another reading of the launch. One with more mistakes is left as it is.
@@ -27,102 +29,118 @@ impl Answer for Refit {
         }
         let unchanged = |fit| Refitted { fit, language: pasted, ..Refitted::default() };
         let Some(names) = names(service, &project) else { return Ok(unchanged(fit)) };
-        let (true, Some(before), Ok(given)) = (is_code_edited, &fit.names, Launch::of(&project)) else {
-            let is_sound = service.compiler.program(&project, &Target::simulator()).is_ok();
-            return Ok(unchanged(Fit { names: is_sound.then_some(names), ..fit }));
+        let (before, given) = match (&fit.names, Launch::of(&project)) {
+            (Some(before), Ok(given)) if is_code_edited => (before, given),
+            // There is no edit to follow. The names are noted for the next one, if the launch fits them.
+            _ => {
+                let is_sound = service.compiler.program(&project, &Target::simulator()).is_ok();
+                return Ok(unchanged(Fit { names: if is_sound { Some(names) } else { None }, ..fit }));
+            }
         };
         // With the same names, a mistake in the launch is not this edit's doing.
         if *before == names {
             return Ok(unchanged(fit));
         }
+
         let pairs = pairs(before, &names);
         Launch::edit(&mut project, |launch| {
             launch.follow_renames(&pairs);
-            fit.aside.iter().rev().for_each(|part| part.clone().restore(launch));
-        })?;
-        let mut aside = Vec::new();
-        while let Some(span) = misfit(service, &project) {
-            // A mistake in the code, which only a launch brings out, is no reason to give the launch up.
-            match Aside::take(&mut project, span) {
-                Some(part) if aside.len() < MOST_SET_ASIDE => aside.push(part),
-                _ => return Ok(unchanged(fit)),
+            for part in fit.aside.iter().rev() {
+                part.clone().restore(launch);
             }
-        }
-        let is_renamed_field = |(old, new): &&(&Name, &Name)| old.role == Role::Field && old.name != new.name;
-        let renamed =
-            pairs.iter().filter(is_renamed_field).map(|(old, new)| (old.name.clone(), new.name.clone()));
-        let renamed = renamed.collect();
-        let launch = (Launch::of(&project)? != given).then_some(project.launch.text);
+        })?;
+        let Some(aside) = set_misfits_aside(service, &mut project) else { return Ok(unchanged(fit)) };
+
+        let renamed = pairs
+            .iter()
+            .filter(|(old, new)| old.role == Role::Field && old.name != new.name)
+            .map(|(old, new)| (old.name.clone(), new.name.clone()))
+            .collect();
+        let launch = if Launch::of(&project)? == given { None } else { Some(project.launch.text) };
         Ok(Refitted { fit: Fit { names: Some(names), aside }, language: pasted, launch, renamed })
     }
 }
 
-/// The language that the main file is plainly in, unless it could be in the one that its ending names.
-fn pasted_language(project: &Project) -> Result<Option<Language>, Failure> {
-    let (named, text) = (language(project)?, &project.files[0].text);
-    // C# and WGSL have the same comments, and the same tokens as far as these go.
-    let tokens = warpscope_wgsl::tokens(text);
-    let has = |first: &str, second: &str| {
-        tokens.windows(2).any(|pair| (pair[0].text, pair[1].text) == (first, second))
-    };
-    let is_in = |language: &Language| match language {
-        Language::Script => has(":", "Script") && tokens.iter().any(|token| token.text == "class"),
-        Language::Wgsl => has("@", "compute"),
-        Language::Tgpu => {
-            let assembled = warpscope_tgpu::assemble(&Sources::new(&Project::single("pasted.tgpu", text)));
-            assembled.is_ok_and(|program| program.instructions.len() > 1)
+/// Takes parts out of the launch until the code accepts it. `None` where that does not help.
+fn set_misfits_aside(service: &mut Service, project: &mut Project) -> Option<Vec<Aside>> {
+    let mut aside = Vec::new();
+    while let Some(span) = misfit(service, project) {
+        if aside.len() == MOST_SET_ASIDE {
+            return None;
         }
-    };
-    Ok(if is_in(&named) {
-        None
-    } else {
-        [Language::Script, Language::Wgsl, Language::Tgpu].into_iter().find(is_in)
-    })
+        // A mistake in the code, which only a launch brings out, is no reason to give the launch up.
+        aside.push(Aside::take(project, span)?);
+    }
+    Some(aside)
 }
 
-/// `None` if the code does not compile.
+/// The language that the main file is plainly in, unless it could be in the one that its ending names.
+fn pasted_language(project: &Project) -> Result<Option<LanguageId>, Failure> {
+    let named = language(project)?;
+    let is_in = |id: LanguageId| front_end(id).language.recognizes(&project.files[0].text);
+    if is_in(named) {
+        return Ok(None);
+    }
+    Ok(LanguageId::ALL.iter().copied().find(|&id| is_in(id)))
+}
+
+/// What a launch can name. `None` if the code does not compile.
 fn names(service: &mut Service, project: &Project) -> Option<Vec<Name>> {
-    let sources = Sources::new(project);
-    let name = |role, name: &str, span: Span, ty: Option<Type>| {
-        let own_name = name.rsplit('.').next().unwrap_or(name);
-        // The standard library's files are not among these, and nobody edits them.
-        let file = project.files.get(usize::from(span.file.0));
-        let declaration = file.map_or(own_name.into(), |file| line_without(file, &sources, span, own_name));
-        Name { role, name: name.into(), declaration, ty }
-    };
-    match project.language()? {
-        Language::Script => {
-            let compiled = compile(service, project).ok()?;
-            let program = compiled.ir();
-            let fields = program.globals.iter().filter(|field| !field.generated);
-            let fields =
-                fields.map(|field| name(Role::Field, &field.path, field.span, layout(program, &field.ty)));
-            let methods = program.functions.iter().filter(|method| method.callable);
-            Some(
-                fields
-                    .chain(methods.map(|method| name(Role::Method, &method.path, method.span, None)))
-                    .collect(),
-            )
-        }
-        Language::Wgsl => {
-            let module = match service
-                .compiler
-                .program(project, &Target::simulator())
-                .as_ref()
-                .map(|program| &program.code)
-            {
+    let mut declarations = Declarations { project, sources: Sources::new(project) };
+    match front_end(project.language()?).form {
+        Form::TypedTree(_) => Some(declarations.of_script(compile(service, project).ok()?.ir())),
+        Form::Shader(compile) => {
+            let program = service.compiler.program(project, &Target::simulator());
+            let reflection = match program.as_ref().map(|program| &program.code) {
                 Ok(Code::Wgsl(launch)) => launch.module.reflection.clone(),
-                _ => Module::new(&project.files[0].text).ok()?.reflection,
+                _ => shader_alone(compile, project).ok()?.reflection,
             };
-            let resources =
-                module.resources.iter().map(|own| name(Role::Resource, &own.name, own.span, own.ty.clone()));
-            let overrides =
-                module.overrides.iter().map(|own| name(Role::Override, &own.name, own.span, None));
-            let entries = module.entries.iter().map(|own| name(Role::EntryPoint, &own.name, own.span, None));
             // With no entry point there is nothing that a launch could fit.
-            (!module.entries.is_empty()).then(|| resources.chain(overrides).chain(entries).collect())
+            if reflection.entries.is_empty() { None } else { Some(declarations.of_shader(&reflection)) }
         }
-        Language::Tgpu => warpscope_tgpu::assemble(&sources).ok().map(|_| Vec::new()),
+        Form::Assembly(compile) => compile(&mut declarations.sources, &[]).program.map(|_| Vec::new()),
+    }
+}
+
+struct Declarations<'a> {
+    project: &'a Project,
+    sources: Sources,
+}
+
+impl Declarations<'_> {
+    fn name(&self, role: Role, name: &str, span: Span, ty: Option<Type>) -> Name {
+        let own_name = name.rsplit('.').next().unwrap_or(name);
+        let declaration = match self.project.files.get(usize::from(span.file.0)) {
+            Some(file) => line_without(file, &self.sources, span, own_name),
+            // It is the standard library's, which nobody edits.
+            None => own_name.into(),
+        };
+        Name { role, name: name.into(), declaration, ty }
+    }
+
+    fn of_script(&self, program: &ir::Program) -> Vec<Name> {
+        let mut names = Vec::new();
+        for field in program.globals.iter().filter(|field| !field.generated) {
+            names.push(self.name(Role::Field, &field.path, field.span, layout(program, &field.ty)));
+        }
+        for method in program.functions.iter().filter(|method| method.callable) {
+            names.push(self.name(Role::Method, &method.path, method.span, None));
+        }
+        names
+    }
+
+    fn of_shader(&self, module: &Reflection) -> Vec<Name> {
+        let mut names = Vec::new();
+        for resource in &module.resources {
+            names.push(self.name(Role::Resource, &resource.name, resource.span, resource.ty.clone()));
+        }
+        for constant in &module.overrides {
+            names.push(self.name(Role::Override, &constant.name, constant.span, None));
+        }
+        for entry in &module.entries {
+            names.push(self.name(Role::EntryPoint, &entry.name, entry.span, None));
+        }
+        names
     }
 }
 
@@ -131,8 +149,10 @@ fn layout(program: &ir::Program, ty: &ir::Type) -> Option<Type> {
     Some((0..rank).fold(program.layout(&element)?, |inner, _| Type::array(inner, None)))
 }
 
+/// The tokens of a declaration with its name left out, by which it is known again after a rename.
 fn line_without(file: &SourceFile, sources: &Sources, span: Span, name: &str) -> String {
     let line = &file.text[sources.line_span(span.file, sources.line(span)).range()];
+    // C# and WGSL have the same comments, and the same tokens as far as these go.
     let tokens = warpscope_wgsl::tokens(line);
     let at = tokens.iter().position(|token| token.text == name).unwrap_or(0);
     // Other declarations on the line may have been renamed with it.

@@ -2,14 +2,15 @@
 
 use base64::Engine;
 use serde_json::{Value as Json, json};
-use warpscope_base::command::{Binding, Groups, Resource};
-use warpscope_base::layout::Type;
+use warpscope_base::command::{Binding, Dispatch, Groups, Resource};
+use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::limits::DeviceLimits;
 use warpscope_base::reflection::SlotKind;
-use warpscope_base::texture::Filter;
-use warpscope_launch::wgsl::Planned;
+use warpscope_base::texture::{Filter, Sampler, TextureInfo};
+use warpscope_launch::wgsl::{Planned, Step};
+use warpscope_wgsl::UserModule;
+use warpscope_wgsl::printing::{Log, SITE_WORDS, Site};
 
-use super::log::{SITE_WORDS, header_words};
 use crate::launch::WgslLaunch;
 
 const TEMPLATE: &str = include_str!("export.html");
@@ -18,46 +19,60 @@ const COLUMNS: usize = 64;
 
 pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
     let module = &launch.module;
-    let key = |name: &String| {
-        let id = module.reflection.overrides.iter().find(|it| it.name == *name).and_then(|it| it.id);
-        id.map_or(name.clone(), |id| id.to_string())
-    };
     let features =
         [(module.reflection.uses_f16, "shader-f16"), (module.reflection.uses_subgroups, "subgroups")];
-    let dispatches = launch.steps.iter().map(|step| {
-        let bindings: Vec<_> =
-            step.dispatch.bindings.iter().map(|it| binding(it, &step.dispatch, launch)).collect();
-        let mut json = json!({ "entry": step.dispatch.entry, "repeat": step.repeat, "bindings": bindings });
-        match step.dispatch.groups {
-            Groups::Direct(groups) => json["workgroups"] = json!(groups),
-            Groups::Indirect { buffer, offset } => {
-                json["indirect"] = json!({ "buffer": buffer.0, "offset": offset })
-            }
-        }
-        json
-    });
-    let log = module.log.as_ref().map(|log| {
-        let sites = log.sites.iter().map(|site| {
-            let values: Vec<_> = site.format.values.iter().map(|(before, it)| json!([before, it.scalar().name()])).collect();
-            json!({ "values": values, "end": site.format.end, "condition": site.condition })
-        });
-        json!({ "bytes": log.words() * 4, "header": header_words(log.sites.len()), "siteWords": SITE_WORDS, "sites": sites.collect::<Json>() })
-    });
     let settings = json!({
         "title": file_name,
         "features": features.iter().filter(|(used, _)| *used).map(|(_, name)| *name).collect::<Vec<_>>(),
         "limits": json!(DeviceLimits::default()).as_object().map(|all| all.keys().cloned().collect::<Vec<_>>()),
-        "constants": module.shader.overrides.iter().map(|(name, value)| (key(name), *value)).collect::<Json>(),
+        "constants": constants(module),
         "repeat": launch.rounds,
-        "dispatches": dispatches.collect::<Json>(),
-        "log": log,
+        "dispatches": launch.steps.iter().map(|step| dispatch(step, launch)).collect::<Json>(),
+        "log": module.log.as_ref().map(log),
         "buffers": launch.buffers.iter().map(buffer).collect::<Json>(),
     });
-    // Inside a script element, only `</` and `<!` mean anything to HTML.
+
+    // The shader stands in a template literal.
     let shader = module.shader.text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${");
     let script = format!("const code = `\n{shader}`;\n\nconst launch = {settings:#};");
+    // Inside a script element, only `</` and `<!` mean anything to HTML.
     let script = script.replace("</", "\\x3c/").replace("<!", "\\x3c!");
     TEMPLATE.replacen("/* program */", &script, 1)
+}
+
+/// WebGPU knows an override that has an `@id` by that alone.
+fn constants(module: &UserModule) -> Json {
+    let key = |name: &String| {
+        let declared = module.reflection.overrides.iter().find(|declared| declared.name == *name);
+        declared.and_then(|declared| declared.id).map_or(name.clone(), |id| id.to_string())
+    };
+    module.shader.overrides.iter().map(|(name, value)| (key(name), *value)).collect()
+}
+
+fn dispatch(step: &Step, launch: &WgslLaunch) -> Json {
+    let dispatch = &step.dispatch;
+    let bindings: Json = dispatch.bindings.iter().map(|bound| binding(bound, dispatch, launch)).collect();
+    let mut json = json!({ "entry": dispatch.entry, "repeat": step.repeat, "bindings": bindings });
+    match dispatch.groups {
+        Groups::Direct(groups) => json["workgroups"] = json!(groups),
+        Groups::Indirect { buffer, offset } => {
+            json["indirect"] = json!({ "buffer": buffer.0, "offset": offset })
+        }
+    }
+    json
+}
+
+fn log(log: &Log) -> Json {
+    let site = |Site { format, condition, .. }: &Site| {
+        let values: Json = format
+            .values
+            .iter()
+            .map(|value| json!([value.before, value.specifier.scalar().name()]))
+            .collect();
+        json!({ "values": values, "end": format.end, "condition": condition })
+    };
+    let sites: Json = log.sites.iter().map(site).collect();
+    json!({ "bytes": log.words() * 4, "header": log.header_words(), "siteWords": SITE_WORDS, "sites": sites })
 }
 
 fn buffer(planned: &Planned) -> Json {
@@ -72,74 +87,93 @@ fn buffer(planned: &Planned) -> Json {
         Type::Array { element, stride, .. } => (&**element, *stride),
         whole => (whole, info.bytes),
     };
-    let columns: Json =
-        element.leaves(COLUMNS).iter().map(|it| json!([it.path, it.offset, it.scalar.name()])).collect();
-    let texture = info.texture.map(|it| {
-        let levels: Json = (0..it.levels).map(|level| json!({ "offset": it.level_offset(level), "size": it.level_size(level) })).collect();
-        json!({ "dimension": it.dimension, "format": it.format.name(), "texelBytes": it.format.bytes(), "levels": levels })
-    });
+    let columns: Json = element
+        .leaves(COLUMNS)
+        .iter()
+        .map(|leaf| json!([leaf.path, leaf.offset, leaf.scalar.name()]))
+        .collect();
     json!({
         "name": info.name, "bytes": info.bytes, "written": planned.is_writable, "stride": stride, "columns": columns,
-        "texture": texture, "base64": runs,
+        "texture": info.texture.map(texture), "base64": runs,
     })
 }
 
-/// The binding's entry of a WebGPU bind group layout, and what is bound there.
-fn binding(binding: &Binding, dispatch: &warpscope_base::command::Dispatch, launch: &WgslLaunch) -> Json {
+fn texture(info: TextureInfo) -> Json {
+    let level = |level| json!({ "offset": info.level_offset(level), "size": info.level_size(level) });
+    let levels: Json = (0..info.levels).map(level).collect();
+    json!({
+        "dimension": info.dimension, "format": info.format.name(), "texelBytes": info.format.bytes(), "levels": levels,
+    })
+}
+
+/// Where something is bound, how, and what.
+fn binding(binding: &Binding, dispatch: &Dispatch, launch: &WgslLaunch) -> Json {
     let slot = binding.slot;
-    let bound = binding.resource.buffer().and_then(|id| launch.buffers.get(id.0 as usize)?.info.texture);
-    let layout = match (slot.kind, &binding.resource) {
-        (SlotKind::Uniform, _) => json!({ "buffer": { "type": "uniform" } }),
-        (SlotKind::Storage { writable }, _) => {
-            json!({ "buffer": { "type": if writable { "storage" } else { "read-only-storage" } } })
-        }
-        (SlotKind::Texture { dimension, scalar, depth }, _) => {
-            let is_wide = bound.is_some_and(|it| it.format.name().ends_with("32float"));
-            let sample_type = match scalar.name() {
-                _ if depth => "depth",
-                "u32" => "uint",
-                "i32" => "sint",
-                _ if is_wide => "unfilterable-float",
-                _ => "float",
-            };
-            json!({ "texture": { "sampleType": sample_type, "viewDimension": dimension } })
-        }
-        (SlotKind::StorageTexture { dimension, format, readable, writable }, _) => {
-            let access = if !readable {
-                "write-only"
-            } else if writable {
-                "read-write"
-            } else {
-                "read-only"
-            };
-            json!({ "storageTexture": { "access": access, "format": format.name(), "viewDimension": dimension } })
-        }
-        (SlotKind::Sampler { comparison: true }, _) => json!({ "sampler": { "type": "comparison" } }),
-        (SlotKind::Sampler { .. }, resource) => {
-            let filters = matches!(resource, Resource::Sampler(it) if [it.mag_filter, it.min_filter, it.mipmap_filter].contains(&Filter::Linear));
-            json!({ "sampler": { "type": if filters { "filtering" } else { "non-filtering" } } })
-        }
-    };
-    let mut json = json!({ "group": slot.group, "binding": slot.binding, "layout": layout });
+    let mut json = json!({ "group": slot.group, "binding": slot.binding, "layout": layout(binding, launch) });
     match &binding.resource {
         Resource::Buffer(buffer) => json["buffer"] = buffer.0.into(),
         Resource::Texture { buffer, level } => {
             json["buffer"] = buffer.0.into();
             json["view"] = json!({ "baseMipLevel": level });
-            if dispatch.written_buffers().any(|it| it == *buffer) {
+            // WebGPU lets no other view see the level that a dispatch stores to.
+            if dispatch.written_buffers().any(|written| written == *buffer) {
                 json["view"]["mipLevelCount"] = 1.into();
             }
         }
-        Resource::Sampler(it) => {
-            json["sampler"] = json!({
-                "magFilter": it.mag_filter, "minFilter": it.min_filter, "mipmapFilter": it.mipmap_filter,
-                "addressModeU": it.address[0], "addressModeV": it.address[1], "addressModeW": it.address[2],
-            });
-            if let Some(compare) = it.compare {
-                json["sampler"]["compare"] = json!(compare);
-            }
-        }
+        Resource::Sampler(bound) => json["sampler"] = sampler(bound),
         Resource::Constants(_) => {}
+    }
+    json
+}
+
+/// The binding's entry of a WebGPU bind group layout.
+fn layout(binding: &Binding, launch: &WgslLaunch) -> Json {
+    match binding.slot.kind {
+        SlotKind::Uniform => json!({ "buffer": { "type": "uniform" } }),
+        SlotKind::Storage { writable } => {
+            json!({ "buffer": { "type": if writable { "storage" } else { "read-only-storage" } } })
+        }
+        SlotKind::Texture { dimension, scalar, depth } => {
+            let bound =
+                binding.resource.buffer().and_then(|id| launch.buffers.get(id.0 as usize)?.info.texture);
+            let has_wide_floats = bound.is_some_and(|texture| texture.format.name().ends_with("32float"));
+            let sample_type = match scalar {
+                _ if depth => "depth",
+                Scalar::U32 => "uint",
+                Scalar::I32 => "sint",
+                _ if has_wide_floats => "unfilterable-float",
+                _ => "float",
+            };
+            json!({ "texture": { "sampleType": sample_type, "viewDimension": dimension } })
+        }
+        SlotKind::StorageTexture { dimension, format, readable, writable } => {
+            let access = match (readable, writable) {
+                (false, _) => "write-only",
+                (true, true) => "read-write",
+                (true, false) => "read-only",
+            };
+            json!({ "storageTexture": { "access": access, "format": format.name(), "viewDimension": dimension } })
+        }
+        SlotKind::Sampler { comparison: true } => json!({ "sampler": { "type": "comparison" } }),
+        SlotKind::Sampler { comparison: false } => {
+            let is_filtering = matches!(&binding.resource, Resource::Sampler(sampler) if filters(sampler));
+            json!({ "sampler": { "type": if is_filtering { "filtering" } else { "non-filtering" } } })
+        }
+    }
+}
+
+fn filters(sampler: &Sampler) -> bool {
+    [sampler.mag_filter, sampler.min_filter, sampler.mipmap_filter].contains(&Filter::Linear)
+}
+
+fn sampler(sampler: &Sampler) -> Json {
+    let [u, v, w] = sampler.address;
+    let mut json = json!({
+        "magFilter": sampler.mag_filter, "minFilter": sampler.min_filter, "mipmapFilter": sampler.mipmap_filter,
+        "addressModeU": u, "addressModeV": v, "addressModeW": w,
+    });
+    if let Some(compare) = sampler.compare {
+        json["compare"] = json!(compare);
     }
     json
 }

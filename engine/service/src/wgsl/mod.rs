@@ -1,12 +1,7 @@
-//! WGSL as users bring it: a module with its printing, played from a launch file or exported as a page.
+//! The two ways to carry out a WGSL launch: as a driver, or as an exported page.
 
 mod export;
-mod instrument;
-mod log;
-mod module;
 mod player;
-mod printf;
 
 pub(crate) use export::export_page;
-pub(crate) use module::Module;
 pub(crate) use player::Player;

@@ -25,6 +25,7 @@ pub(crate) struct Player {
 #[derive(Clone, Default)]
 struct State {
     buffers_made: usize,
+    /// Rounds of all the steps that are done.
     round: u32,
     step: usize,
     repeats_done: u32,
@@ -37,73 +38,98 @@ struct State {
 
 impl Player {
     pub fn new(launch: Rc<WgslLaunch>, simulated: &[(String, u32)]) -> Self {
-        let place = |dispatch: &Rc<Dispatch>| match simulated
-            .iter()
-            .any(|(name, groups)| *name == dispatch.name && *groups > 0)
-        {
-            true => Rc::new(Dispatch { simulated_groups: u32::MAX, ..Dispatch::clone(dispatch) }),
-            false => dispatch.clone(),
+        // A user's shader cannot skip its first groups, so a kernel runs wholly on one device.
+        let place = |dispatch: &Rc<Dispatch>| {
+            let is_simulated = simulated.iter().any(|(name, groups)| *name == dispatch.name && *groups > 0);
+            if is_simulated {
+                Rc::new(Dispatch { simulated_groups: u32::MAX, ..Dispatch::clone(dispatch) })
+            } else {
+                dispatch.clone()
+            }
         };
         let dispatches = launch.steps.iter().map(|step| place(&step.dispatch)).collect();
         Self { launch, dispatches, log: Vec::new(), state: State::default() }
+    }
+
+    /// It follows the launch's own buffers.
+    fn log_buffer(&self) -> BufferId {
+        BufferId(self.launch.buffers.len() as u64)
+    }
+
+    /// Makes the next of the launch's buffers, if one is left.
+    fn make_buffer(&mut self, commands: &mut Vec<Command>) -> bool {
+        let Some(planned) = self.launch.buffers.get(self.state.buffers_made) else { return false };
+        let buffer = BufferId(self.state.buffers_made as u64);
+        commands.push(Command::Create { buffer, info: planned.info.clone() });
+        let runs = planned.contents.runs(&planned.info);
+        if !runs.is_empty() {
+            commands.push(Command::Write { buffer, runs, cause: Some(planned.span) });
+        }
+        self.state.buffers_made += 1;
+        true
+    }
+
+    /// Moves on to a step that has repeats left, if any round has one.
+    fn find_step(&mut self) -> bool {
+        let steps = &self.launch.steps;
+        let state = &mut self.state;
+        if steps.iter().all(|step| step.repeat == 0) {
+            return false;
+        }
+        while state.repeats_done == steps[state.step].repeat {
+            state.repeats_done = 0;
+            state.step += 1;
+            if state.step == steps.len() {
+                state.step = 0;
+                state.round += 1;
+            }
+        }
+        state.round < self.launch.rounds
+    }
+
+    /// Gives the next dispatch an empty log, if the module prints or asserts.
+    fn clear_log(&mut self, commands: &mut Vec<Command>) {
+        let Some(log) = &self.launch.module.log else { return };
+        let info = BufferInfo {
+            name: "(log)".into(),
+            ty: Type::array(Type::U32, None),
+            bytes: log.words() * 4,
+            texture: None,
+        };
+        let buffer = self.log_buffer();
+        commands.extend([Command::Free(buffer), Command::Create { buffer, info: Rc::new(info) }]);
+        self.state.log_is_unread = true;
     }
 }
 
 impl Driver for Player {
     fn advance(&mut self, clock: &mut Clock, _: &mut dyn Observer, commands: &mut Vec<Command>) -> Yield {
-        let (launch, state) = (&*self.launch, &mut self.state);
-        let log_buffer = BufferId(launch.buffers.len() as u64);
-        if let Some(failure) = &state.failure {
+        if let Some(failure) = &self.state.failure {
             return Yield::Fault(failure.clone());
         }
         // One buffer at a time, so that only one is ever held twice.
-        if let Some(planned) = launch.buffers.get(state.buffers_made) {
-            let (buffer, runs) = (BufferId(state.buffers_made as u64), planned.contents.runs(&planned.info));
-            commands.push(Command::Create { buffer, info: planned.info.clone() });
-            commands.extend((!runs.is_empty()).then_some(Command::Write {
-                buffer,
-                runs,
-                cause: Some(planned.span),
-            }));
-            state.buffers_made += 1;
+        if self.make_buffer(commands) {
             return Yield::Dispatched;
         }
-        if state.log_is_unread {
-            return Yield::Read { buffer: log_buffer, cause: None };
+        if self.state.log_is_unread {
+            return Yield::Read { buffer: self.log_buffer(), cause: None };
         }
-        if launch.steps.iter().all(|step| step.repeat == 0) {
+        if !self.find_step() {
             return Yield::Idle;
         }
-        while state.repeats_done == launch.steps[state.step].repeat {
-            (state.step, state.repeats_done) = ((state.step + 1) % launch.steps.len(), 0);
-            state.round += u32::from(state.step == 0);
-        }
-        if state.round >= launch.rounds {
-            return Yield::Idle;
-        }
+
         // A dispatch in which no statement was seen to run is a step itself, so that a limit ends a loop of them.
-        if state.steps_at_dispatch == Some(clock.steps) {
+        if self.state.steps_at_dispatch == Some(clock.steps) {
             if clock.steps >= clock.stop_steps {
                 return Yield::Paused;
             }
             clock.steps += 1;
         }
-        state.steps_at_dispatch = Some(clock.steps);
-        if let Some(log) = &launch.module.log {
-            let info = BufferInfo {
-                name: "(log)".into(),
-                ty: Type::array(Type::U32, None),
-                bytes: log.words() * 4,
-                texture: None,
-            };
-            commands.extend([
-                Command::Free(log_buffer),
-                Command::Create { buffer: log_buffer, info: Rc::new(info) },
-            ]);
-            state.log_is_unread = true;
-        }
-        state.repeats_done += 1;
-        commands.push(Command::Dispatch(self.dispatches[state.step].clone()));
+        self.state.steps_at_dispatch = Some(clock.steps);
+
+        self.clear_log(commands);
+        self.state.repeats_done += 1;
+        commands.push(Command::Dispatch(self.dispatches[self.state.step].clone()));
         Yield::Dispatched
     }
 
@@ -112,11 +138,13 @@ impl Driver for Player {
         let (lines, failure) = log.read(&words, self.dispatches[self.state.step].group_size);
         for line in &lines {
             let kept = self.state.log_meter.admit(line);
+            // A replay prints again what the log already holds.
             if self.state.log_meter.lines() > self.log.len() {
                 self.log.extend(kept);
             }
         }
-        (self.state.log_is_unread, self.state.failure) = (false, failure);
+        self.state.log_is_unread = false;
+        self.state.failure = failure;
     }
 
     fn log(&self) -> &[String] {
@@ -144,7 +172,7 @@ impl Driver for Player {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) {
-        if let Some(state) = snapshot.state.downcast_ref::<State>() {
+        if let Some(state) = snapshot.own_state::<State>() {
             self.state = state.clone();
         }
     }

@@ -141,7 +141,7 @@ fn races_around_a_barrier_that_some_threads_miss_are_not_reported_too() {
     let body = "if i < 8u { tile[i] = i; workgroupBarrier(); }\ndata[i] = tile[i % 8u];";
     let found = faults(&kernel(&format!("{DATA} var<workgroup> tile: array<u32, 8>;"), 64, body));
     assert_eq!(
-        found.iter().map(|it| it.kind.name()).collect::<Vec<_>>(),
+        found.iter().map(|finding| finding.kind.name()).collect::<Vec<_>>(),
         ["barrier-divergence", "non-uniform-barrier"]
     );
 }
@@ -149,12 +149,13 @@ fn races_around_a_barrier_that_some_threads_miss_are_not_reported_too() {
 #[test]
 fn a_race_stands_once_with_its_count() {
     let found = faults(&groups(kernel("var<workgroup> tile: array<u32, 32>;", 64, "tile[i / 2u] = i;"), 15));
-    assert_eq!(found.iter().map(|it| it.count).collect::<Vec<_>>(), [480]);
+    assert_eq!(found.iter().map(|finding| finding.count).collect::<Vec<_>>(), [480]);
 }
 
 #[test]
 fn stores_of_one_value_are_an_error_once_another_value_or_a_read_joins_them() {
-    let kinds = |body| faults(&kernel(DATA, 8, body)).iter().map(|it| it.kind.name()).collect::<Vec<_>>();
+    let kinds =
+        |body| faults(&kernel(DATA, 8, body)).iter().map(|finding| finding.kind.name()).collect::<Vec<_>>();
     assert_eq!(kinds("data[0] = 1u;"), ["same-value-race"]);
     assert_eq!(kinds("data[0] = i / 7u;"), ["data-race"]);
     assert_eq!(kinds("data[0] = 1u;\nif i == 0u { data[1] = data[0]; }"), ["data-race"]);
@@ -229,16 +230,10 @@ fn order_matters_only_where_the_result_changes() {
 fn waiting_for_another_workgroup_is_a_deadlock_or_luck() {
     let flag = "buffer0 flag: atomic<u32>;";
     let wait_in = |group| {
-        groups(
-            kernel(
-                flag,
-                1,
-                &format!(
-                    "if g.x == {group}u {{ while atomicLoad(&flag) == 0u {{}} }}\nelse {{ atomicStore(&flag, 1u); }}"
-                ),
-            ),
-            2,
-        )
+        let body = format!(
+            "if g.x == {group}u {{ while atomicLoad(&flag) == 0u {{}} }}\nelse {{ atomicStore(&flag, 1u); }}"
+        );
+        groups(kernel(flag, 1, &body), 2)
     };
     says(
         wait_in(0),

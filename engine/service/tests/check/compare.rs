@@ -40,8 +40,11 @@ fn the_first_difference_comes_with_its_dispatch_and_store() {
         Project::single("a.wgsl", text)
             .with_launch(&format!(r#"{{"subgroup_size": {width}, "dispatches": {dispatches}}}"#))
     };
-    let comparison =
-        [4, 128].into_iter().map(|width| compare(&project(width))).find(|it| it.mismatch.is_some()).unwrap();
+    let comparison = [4, 128]
+        .into_iter()
+        .map(|width| compare(&project(width)))
+        .find(|comparison| comparison.mismatch.is_some())
+        .unwrap();
     let mismatch = comparison.mismatch.unwrap();
     assert_eq!((comparison.dispatches, mismatch.kernel.as_deref()), (2, Some("probe")));
     assert_eq!((mismatch.difference.element.as_str(), mismatch.difference.count), ("data[5]", 3));

@@ -39,6 +39,32 @@ struct Plan {
     rounds: u32,
 }
 
+/// One thread's access to one element.
+struct Touch {
+    group: u32,
+    thread: u32,
+    /// The barriers for this memory that the thread has passed.
+    epoch: u32,
+    writes: bool,
+    line: u32,
+}
+
+impl Touch {
+    fn races_with(&self, other: &Self) -> bool {
+        let is_unordered =
+            self.group != other.group || (self.thread != other.thread && self.epoch == other.epoch);
+        is_unordered && (self.writes || other.writes)
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Race {
+    array: String,
+    /// The lower first.
+    lines: [u32; 2],
+}
+
+/// That of a plan's first step.
 const FIRST_LINE: u32 = 4;
 
 impl Plan {
@@ -72,8 +98,8 @@ impl Plan {
         groups(kernel(&globals, SIZE, &body), GROUPS)
     }
 
-    /// The array and the two lines of every race, from all pairs of accesses.
-    fn races(&self) -> BTreeSet<(String, u32, u32)> {
+    /// Every race, from all pairs of accesses.
+    fn races(&self) -> BTreeSet<Race> {
         let mut by_element = std::collections::BTreeMap::<_, Vec<_>>::new();
         for (group, i) in (0..GROUPS).flat_map(|group| (0..SIZE).map(move |i| (group, i))) {
             let mut barriers_passed = [0; 2];
@@ -86,7 +112,7 @@ impl Plan {
                         by_element
                             .entry((array, owner, (i * stride + shift) % SIZE))
                             .or_default()
-                            .push((group, i, epoch, writes, line));
+                            .push(Touch { group, thread: i, epoch, writes, line });
                     }
                     Step::Access { .. } => {}
                 }
@@ -95,9 +121,8 @@ impl Plan {
         let mut races = BTreeSet::new();
         for ((array, ..), accesses) in by_element {
             for (a, b) in accesses.iter().flat_map(|a| accesses.iter().map(move |b| (a, b))) {
-                let is_unordered = a.0 != b.0 || (a.1 != b.1 && a.2 == b.2);
-                if is_unordered && (a.3 || b.3) && a.4 <= b.4 {
-                    races.insert((ARRAYS[array].to_owned(), a.4, b.4));
+                if a.races_with(b) && a.line <= b.line {
+                    races.insert(Race { array: ARRAYS[array].into(), lines: [a.line, b.line] });
                 }
             }
         }
@@ -106,17 +131,19 @@ impl Plan {
 
     /// Checks it, compares the verdict with the reference's, and says whether it races.
     fn is_flagged(&self) -> bool {
-        let (project, expected) = (self.project(), self.races());
-        let (sources, text) = (Sources::new(&project), &project.files[0].text);
+        let project = self.project();
+        let expected = self.races();
+        let sources = Sources::new(&project);
+        let text = &project.files[0].text;
         let mut arrays = BTreeSet::new();
-        for finding in faults(&project).iter().filter(|it| it.kind != Kind::UnwrittenRead) {
+        for finding in faults(&project).iter().filter(|finding| finding.kind != Kind::UnwrittenRead) {
             assert_eq!(finding.kind, Kind::DataRace, "{text}");
             let [a, b] = [finding.span, finding.other].map(|span| sources.line(span.unwrap()));
-            let race = (finding.variable.clone().unwrap(), a.min(b), a.max(b));
+            let race = Race { array: finding.variable.clone().unwrap(), lines: [a.min(b), a.max(b)] };
             assert!(expected.contains(&race), "{race:?} is no race in\n{text}");
-            arrays.insert(race.0);
+            arrays.insert(race.array);
         }
-        assert_eq!(arrays, expected.into_iter().map(|race| race.0).collect(), "{text}");
+        assert_eq!(arrays, expected.into_iter().map(|race| race.array).collect(), "{text}");
         !arrays.is_empty()
     }
 }

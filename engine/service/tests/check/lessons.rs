@@ -25,12 +25,12 @@ fn each_model_passes_and_each_starter_and_wrong_answer_fails_for_its_reason() {
     assert_eq!(course.len(), 12);
     for file in course {
         let exercise = Exercise::parse(&file.text).unwrap();
-        let sealed =
-            ask(Seal(file.text.clone())).unwrap_or_else(|it| panic!("{}: {}", file.name, it.summary()));
+        let sealed = ask(Seal(file.text.clone()))
+            .unwrap_or_else(|failure| panic!("{}: {}", file.name, failure.summary()));
         assert_eq!(grade(&sealed, &exercise.model.unwrap().text).flaw, None);
         assert!(exercise.settings.inputs.len() >= 3 && !exercise.wrong.is_empty());
         reasons += &format!("{}\n", exercise.title);
-        for answer in [&exercise.starter].into_iter().chain(exercise.wrong.iter().map(|it| &it.text)) {
+        for answer in [&exercise.starter].into_iter().chain(exercise.wrong.iter().map(|block| &block.text)) {
             let grading = grade(&sealed, answer);
             reasons += &format!("  input {}: {}\n", grading.passed.len() + 1, grading.flaw.unwrap().message);
         }
@@ -141,7 +141,8 @@ fn a_mistake_in_an_exercise_is_named_with_its_line() {
 #[test]
 fn no_damage_to_an_exercise_makes_reading_it_panic() {
     let mut random = fastrand::Rng::with_seed(3);
-    let (mut read, pieces) = (0, ["```", "\n", "\r", "#", "é", "\"", "```json exercise\n", "- "]);
+    let pieces = ["```", "\n", "\r", "#", "é", "\"", "```json exercise\n", "- "];
+    let mut read = 0;
     for _ in 0..2000 {
         let mut text = sample().to_owned();
         let start = random.usize(..text.len());
@@ -154,6 +155,7 @@ fn no_damage_to_an_exercise_makes_reading_it_panic() {
     assert!((100..1900).contains(&read));
 }
 
+/// The last lesson's file, and its model answer.
 fn streams() -> (String, String) {
     let file = ask(Course).unwrap().pop().unwrap().text;
     let model = Exercise::parse(&file).unwrap().model.unwrap().text;

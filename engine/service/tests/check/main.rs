@@ -28,7 +28,12 @@ fn check(project: &Project) -> CheckReport {
 
 /// Errors and warnings.
 fn faults(project: &Project) -> Vec<Finding> {
-    check(project).run.findings.into_iter().filter(|it| it.kind.severity() != Severity::Note).collect()
+    check(project)
+        .run
+        .findings
+        .into_iter()
+        .filter(|finding| finding.kind.severity() != Severity::Note)
+        .collect()
 }
 
 /// A kernel whose body starts on line 3, with `i` its local index and `g` its global id.

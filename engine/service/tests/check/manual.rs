@@ -23,16 +23,17 @@ fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {
             let (ending, text) = block.split_once('\n').unwrap();
             Project::single(&format!("sample.{ending}"), text)
         });
-        let (faulty, cured) = (samples.next().unwrap(), samples.next().unwrap());
+        let faulty = samples.next().unwrap();
+        let cured = samples.next().unwrap();
 
         let found = check(&faulty).run.findings;
         assert!(
-            found.iter().any(|it| it.kind == kind),
+            found.iter().any(|finding| finding.kind == kind),
             "no {kind:?} in\n{}",
             support::render(&faulty, &found)
         );
         let mut left = check(&cured).run.findings;
-        left.retain(|it| it.kind == kind || it.kind.severity() != Severity::Note);
+        left.retain(|finding| finding.kind == kind || finding.kind.severity() != Severity::Note);
         assert_eq!(support::render(&cured, &left), "", "the cure of {kind:?}");
     }
 }

@@ -10,7 +10,7 @@ fn figures(body: &str, model: Model) -> LineProfile {
     let report =
         support::ask(Check { recording: kernel(globals, 64, body).into(), model, ..Check::default() })
             .unwrap();
-    report.profile.lines.into_iter().find(|it| it.line == 4).unwrap()
+    report.profile.lines.into_iter().find(|figures| figures.line == 4).unwrap()
 }
 
 #[test]

@@ -125,8 +125,8 @@ fn a_long_animation_loses_the_frames_that_repeat_and_says_so() {
     let recording = recording(&project, &[frames(5000), vec![press("Press")], frames(5000)].concat());
     let report = ask(Check { recording, is_quick: true, ..Check::default() }).unwrap();
     assert_eq!(kinds(&report), [Kind::DataRace]);
-    let (ran, left_out) =
-        (report.coverage.recording.actions().tally().frames, report.coverage.left_out.frames);
+    let ran = report.coverage.recording.actions().tally().frames;
+    let left_out = report.coverage.left_out.frames;
     assert!(ran < 50 && ran + left_out == 10_000, "{}", report.coverage.describe());
     assert!(report.coverage.describe().contains(&format!("It left out {left_out} frames.")));
 }

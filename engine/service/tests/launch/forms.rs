@@ -1,3 +1,5 @@
+//! The forms that a launch's buffers and dispatches can take.
+
 use serde_json::json;
 use warpscope_base::source::DataFile;
 use warpscope_protocol::run::{Analyze, Device, Run};
@@ -65,7 +67,7 @@ struct Params { scale: f32, count: u32 }
 
 #[test]
 fn a_pasted_shader_does_work_and_its_full_launch_needs_no_guess() {
-    let expected: Vec<f32> = (1..=256).map(|it| it as f32).collect();
+    let expected: Vec<f32> = (1..=256).map(|number| number as f32).collect();
     for device in DEVICES {
         assert_eq!(run(&wgsl(PASTED, json!({})), device).assumptions.len(), 5);
         assert_eq!(floats("output"), expected);

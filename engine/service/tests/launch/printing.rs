@@ -1,3 +1,5 @@
+//! `debugPrintf` and `assert`.
+
 use expect_test::expect;
 use serde_json::json;
 use warpscope_protocol::run::Device;

@@ -1,3 +1,5 @@
+//! Launches that are wrong, and what their authors are told.
+
 use expect_test::expect;
 use warpscope_base::source::Project;
 use warpscope_protocol::run::{Analyze, Device};
@@ -70,10 +72,12 @@ fn a_wrong_launch_gets_its_place_and_cause() {
 fn no_value_anywhere_in_a_launch_panics() {
     use serde_json::{Value, json};
     fn pointers(json: &Value, path: String, found: &mut Vec<String>) {
-        let members = json.as_object().into_iter().flatten().map(|(key, it)| (key.clone(), it));
-        let items =
-            json.as_array().into_iter().flatten().enumerate().map(|(index, it)| (index.to_string(), it));
-        members.chain(items).for_each(|(key, it)| pointers(it, format!("{path}/{key}"), found));
+        for (key, member) in json.as_object().into_iter().flatten() {
+            pointers(member, format!("{path}/{key}"), found);
+        }
+        for (index, item) in json.as_array().into_iter().flatten().enumerate() {
+            pointers(item, format!("{path}/{index}"), found);
+        }
         found.push(path);
     }
     let launch = json!({
@@ -94,7 +98,7 @@ fn no_value_anywhere_in_a_launch_panics() {
             let mut launch = launch.clone();
             *launch.pointer_mut(pointer).unwrap() = odd.clone();
             let findings = ask(Analyze(crate::wgsl(SHADER, launch))).unwrap().findings;
-            assert!(findings.iter().all(|it| it.span.is_some()), "{pointer} = {odd}: {findings:?}");
+            assert!(findings.iter().all(|finding| finding.span.is_some()), "{pointer} = {odd}: {findings:?}");
             refused += usize::from(!findings.is_empty());
         }
     }

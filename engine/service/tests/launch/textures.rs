@@ -1,3 +1,5 @@
+//! Textures in a launch.
+
 use serde_json::json;
 use warpscope_base::texture::Format;
 use warpscope_protocol::run::Device;
@@ -7,7 +9,7 @@ use crate::wgsl;
 
 #[test]
 fn every_format_loads_alike_on_both_devices() {
-    for format in Format::all().filter(|it| !it.name().starts_with("depth")) {
+    for format in Format::all().filter(|format| !format.name().starts_with("depth")) {
         let scalar = format.scalar().name();
         let text = format!(
             "@group(0) @binding(0) var image: texture_2d<{scalar}>;

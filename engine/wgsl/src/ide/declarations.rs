@@ -5,7 +5,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Kind;
+use warpscope_base::ide::Symbol;
+
 use crate::{Token, TokenKind, tokens};
 
 // How many tokens each search looks at.
@@ -16,7 +17,7 @@ const LONGEST_HEADER: usize = 1000;
 
 pub struct Declaration<'a> {
     pub name: Token<'a>,
-    pub kind: Kind,
+    pub kind: Symbol,
     /// The tokens that a hover shows.
     pub head: Range<usize>,
     /// The tokens of its type, if that is written.
@@ -156,7 +157,7 @@ impl<'a> Scan<'a> {
                         "struct" => Some(Owner::Struct(self.word(at + 1))),
                         _ => None,
                     };
-                    let kind = if keyword == "fn" { Kind::Function } else { Kind::Type };
+                    let kind = if keyword == "fn" { Symbol::Function } else { Symbol::Struct };
                     self.declare(at, at + 1, kind, everywhere.clone(), None);
                 }
                 keyword @ ("var" | "let" | "const" | "override") => {
@@ -166,7 +167,8 @@ impl<'a> Scan<'a> {
                         Some(end) => self.byte(name)..end,
                         None => everywhere.clone(),
                     };
-                    let kind = if matches!(keyword, "var" | "let") { Kind::Variable } else { Kind::Constant };
+                    let kind =
+                        if matches!(keyword, "var" | "let") { Symbol::Variable } else { Symbol::Constant };
                     self.declare(at, name, kind, scope, None);
                 }
                 _ if self.word(at + 1) == ":" => match owner {
@@ -174,14 +176,14 @@ impl<'a> Scan<'a> {
                         self.declare(
                             at,
                             at,
-                            Kind::Variable,
+                            Symbol::Variable,
                             self.byte(at)..self.body_end(at),
                             Some(function),
                         );
                     }
                     // A member is named only after a dot, so its scope is empty.
                     Some(Owner::Struct(structure)) => {
-                        self.declare(at, at, Kind::Member, 0..0, Some(structure))
+                        self.declare(at, at, Symbol::Field, 0..0, Some(structure))
                     }
                     None => {}
                 },
@@ -195,7 +197,7 @@ impl<'a> Scan<'a> {
         &mut self,
         start: usize,
         name_at: usize,
-        kind: Kind,
+        kind: Symbol,
         scope: Range<usize>,
         owner: Option<&'a str>,
     ) {
@@ -204,13 +206,13 @@ impl<'a> Scan<'a> {
             _ => return,
         };
 
-        let has_parameters = kind == Kind::Function && self.word(name_at + 1) == "(";
+        let has_parameters = kind == Symbol::Function && self.word(name_at + 1) == "(";
         let after_name = if has_parameters {
             self.partners[name_at + 1].min(name_at + LONGEST_PARAMETER_LIST) + 1
         } else {
             name_at + 1
         };
-        let is_alias = kind == Kind::Type && self.word(after_name) == "=";
+        let is_alias = kind == Symbol::Struct && self.word(after_name) == "=";
         let ty = if is_alias || matches!(self.word(after_name), ":" | "->") {
             after_name + 1..self.type_end(after_name + 1)
         } else {
@@ -221,7 +223,7 @@ impl<'a> Scan<'a> {
         let end = semicolon.unwrap_or(ty.end);
         let value = if self.word(ty.end) == "=" { ty.end + 1..end } else { 0..0 };
         // A constant is shown with its value.
-        let head = start..if kind == Kind::Constant { end } else { ty.end };
+        let head = start..if kind == Symbol::Constant { end } else { ty.end };
         self.declarations.push(Declaration { name, kind, head, ty, value, scope, owner });
     }
 
@@ -246,6 +248,6 @@ impl<'a> Scan<'a> {
     pub fn members<'s>(&'s self, ty: &'s str) -> impl Iterator<Item = &'s Declaration<'a>> {
         self.declarations
             .iter()
-            .filter(move |declaration| declaration.kind == Kind::Member && declaration.owner == Some(ty))
+            .filter(move |declaration| declaration.kind == Symbol::Field && declaration.owner == Some(ty))
     }
 }

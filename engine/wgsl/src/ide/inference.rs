@@ -1,6 +1,7 @@
 //! The types of simple expressions, as text: a name or a call, with the members and indices that follow it.
 
-use super::Kind;
+use warpscope_base::ide::Symbol;
+
 use super::declarations::{Declaration, Scan};
 use crate::TokenKind;
 
@@ -65,7 +66,7 @@ impl Scan<'_> {
 
         let name = self.word(callee);
         match self.find(name, self.byte(callee)) {
-            Some(function) if function.kind == Kind::Function => Some(self.source(&function.ty)),
+            Some(function) if function.kind == Symbol::Function => Some(self.source(&function.ty)),
             Some(_) => Some(name.into()),
             None if is_built_in_type(name) => Some(self.source(&(callee..opener))),
             // A built-in function, whose type depends on its arguments.
@@ -84,7 +85,7 @@ impl Scan<'_> {
 
     fn resolve_alias(&self, ty: String) -> String {
         match self.find(&ty, 0) {
-            Some(alias) if alias.kind == Kind::Type && !alias.ty.is_empty() => self.source(&alias.ty),
+            Some(alias) if alias.kind == Symbol::Struct && !alias.ty.is_empty() => self.source(&alias.ty),
             _ => ty,
         }
     }

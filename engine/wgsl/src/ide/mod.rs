@@ -9,25 +9,15 @@ use std::ops::Range;
 
 use declarations::{Declaration, Scan};
 use inference::Vector;
+use warpscope_base::ide::Symbol;
 
 use crate::TokenKind;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Variable,
-    Constant,
-    Member,
-    Function,
-    Type,
-    Attribute,
-    Keyword,
-}
 
 /// Something that can be named.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub name: String,
-    pub kind: Kind,
+    pub kind: Symbol,
     pub code: String,
     pub doc: String,
     /// The bytes of its name, if the text declares it.
@@ -59,12 +49,12 @@ const KEYWORDS: [&str; 22] = [
     "enable",
 ];
 
-fn undeclared(name: &str, kind: Kind, code: &str, doc: &str) -> Item {
+fn undeclared(name: &str, kind: Symbol, code: &str, doc: &str) -> Item {
     Item { name: name.into(), kind, code: code.into(), doc: doc.into(), declared: None }
 }
 
 /// The rows under one heading of `table.txt`.
-fn built_in(heading: &str, kind: Kind) -> impl Iterator<Item = Item> {
+fn built_in(heading: &str, kind: Symbol) -> impl Iterator<Item = Item> {
     let lines = include_str!("table.txt").lines();
     let section = lines.skip_while(move |line| line.strip_prefix("# ") != Some(heading)).skip(1);
     section.map_while(|line| line.split_once(" | ")).map(move |(code, doc)| {
@@ -75,7 +65,7 @@ fn built_in(heading: &str, kind: Kind) -> impl Iterator<Item = Item> {
 
 fn describe(scan: &Scan, declaration: &Declaration) -> Item {
     let mut code = scan.source(&declaration.head);
-    if declaration.kind == Kind::Variable
+    if declaration.kind == Symbol::Variable
         && !code.contains(':')
         && let Some(ty) = scan.type_of(declaration, 0)
     {
@@ -83,7 +73,7 @@ fn describe(scan: &Scan, declaration: &Declaration) -> Item {
     }
 
     // The comment above a parameter is its function's.
-    let is_parameter = declaration.kind == Kind::Variable && declaration.owner.is_some();
+    let is_parameter = declaration.kind == Symbol::Variable && declaration.owner.is_some();
     let doc = if is_parameter { String::new() } else { comment_above(scan.text, declaration.name.start) };
     let name = declaration.name;
     Item { name: name.text.into(), kind: declaration.kind, code, doc, declared: Some(name.range()) }
@@ -105,9 +95,9 @@ fn comment_above(text: &str, offset: usize) -> String {
 /// What the token at `at` could name. With `only`, just what has that name.
 fn choices(scan: &Scan, at: usize, offset: usize, only: Option<&str>) -> Vec<Item> {
     let mut items: Vec<Item> = match [4, 3, 2, 1].map(|back| scan.word_before(at, back)) {
-        [.., "@"] => built_in("attribute", Kind::Attribute).collect(),
-        [_, "@", "builtin", "("] => built_in("builtin", Kind::Constant).collect(),
-        [.., "var" | "ptr", "<"] | ["var", "<", _, ","] => built_in("space", Kind::Keyword).collect(),
+        [.., "@"] => built_in("attribute", Symbol::Property).collect(),
+        [_, "@", "builtin", "("] => built_in("builtin", Symbol::Constant).collect(),
+        [.., "var" | "ptr", "<"] | ["var", "<", _, ","] => built_in("space", Symbol::Keyword).collect(),
         [.., "."] => members_after(scan, at - 1, only),
         _ => names_in_scope(scan, offset, only),
     };
@@ -135,7 +125,7 @@ fn members_after(scan: &Scan, dot: usize, only: Option<&str>) -> Vec<Item> {
             (1..=size).flat_map(|length| (0..=size - length).map(move |from| &"xyzw"[from..from + length]));
         for swizzle in runs.chain(only) {
             let code = format!("{swizzle}: {}", vector.swizzle_type(swizzle));
-            items.push(undeclared(swizzle, Kind::Member, &code, ""));
+            items.push(undeclared(swizzle, Symbol::Field, &code, ""));
         }
     }
     items
@@ -145,11 +135,11 @@ fn names_in_scope(scan: &Scan, offset: usize, only: Option<&str>) -> Vec<Item> {
     let declared =
         scan.visible(offset).into_iter().filter(|declaration| is_wanted(declaration.name.text, only));
     let mut items: Vec<_> = declared.map(|declaration| describe(scan, declaration)).collect();
-    items.extend(built_in("function", Kind::Function));
-    items.extend(built_in("type", Kind::Type));
+    items.extend(built_in("function", Symbol::Function));
+    items.extend(built_in("type", Symbol::Struct));
     // Keywords are completed, but have no help to look up.
     if only.is_none() {
-        items.extend(KEYWORDS.map(|keyword| undeclared(keyword, Kind::Keyword, "", "")));
+        items.extend(KEYWORDS.map(|keyword| undeclared(keyword, Symbol::Keyword, "", "")));
     }
     items
 }

@@ -13,7 +13,7 @@ use warpscope_checks::races::{Race, RaceKey, Tried};
 use warpscope_protocol::{Failure, Progress};
 
 use self::places::Places;
-pub(super) use self::trial::Patient;
+pub(super) use self::trial::RacyRun;
 use self::trial::{SLICE_STEPS, Trial, Verdict};
 use crate::Service;
 
@@ -22,7 +22,7 @@ const MOST_TRIALS: usize = 48;
 const LEAST_STEPS: u64 = 100_000_000;
 
 struct Search<'a> {
-    patient: Patient<'a>,
+    racy: RacyRun<'a>,
     trial: Trial<'a>,
     gaps: Vec<Gap>,
     /// Races often share a cure.
@@ -33,26 +33,30 @@ struct Search<'a> {
 /// Adds to `tried` each race for which it has an answer, so what it has found stands if the user stops it.
 pub(super) async fn try_barriers(
     service: &mut Service,
-    patient: Patient<'_>,
+    racy: RacyRun<'_>,
     tried: &mut BTreeMap<RaceKey, Tried>,
 ) -> Result<(), Failure> {
-    let program = &patient.plan.program;
-    let all = patient.races.distinct(&program.sources);
-    let curable: Vec<(&Race, String)> =
-        all.iter().filter_map(|race| Some((race, patient.races.barrier_for(race.worst)?))).collect();
+    let program = &racy.plan.program;
+    let all = racy.races.distinct(&program.sources);
+    let curable: Vec<(&Race, String)> = all
+        .iter()
+        .filter_map(|race| Some((race, race.worst.barrier_statement(program.front_end)?)))
+        .collect();
     if curable.is_empty() {
         return Ok(());
     }
     let Some(gaps) = program.gaps() else { return Ok(()) };
+
     let accesses = |race: &Race| [race.worst.earlier, race.worst.later];
     let moments = curable.iter().flat_map(|(race, _)| accesses(race)).map(|access| access.moment).collect();
-    let callers = callers_at(service, patient, moments).await?;
+    let callers = callers_at(service, racy, moments).await?;
+
     let mut search = Search {
-        patient,
-        trial: Trial::new(patient, &all),
+        racy,
+        trial: Trial::new(racy, &all),
         gaps,
         verdicts: BTreeMap::new(),
-        steps_left: patient.steps.saturating_mul(2).max(LEAST_STEPS),
+        steps_left: racy.steps.saturating_mul(2).max(LEAST_STEPS),
     };
     for (race, barrier) in curable {
         let stacks = accesses(race).map(|access| {
@@ -66,14 +70,15 @@ pub(super) async fn try_barriers(
     Ok(())
 }
 
-/// The calls that each thread is in at its moment, outermost first.
+/// The calls that each thread is in at its moment, outermost first, by position and thread.
 async fn callers_at(
     service: &mut Service,
-    patient: Patient<'_>,
+    racy: RacyRun<'_>,
     mut moments: Vec<Moment>,
 ) -> Result<BTreeMap<(u64, u64), Vec<Span>>, Failure> {
     moments.sort_by_key(|moment| moment.position);
-    let (mut machine, mut callers) = (patient.plan.machine(patient.schedule).await?, BTreeMap::new());
+    let mut machine = racy.plan.machine(racy.schedule).await?;
+    let mut callers = BTreeMap::new();
     for Moment { position, thread } in moments {
         loop {
             service.platform.yield_now().await?;
@@ -102,32 +107,34 @@ impl Search<'_> {
         let candidates = places::candidates(&self.gaps, stacks);
         let mut has_tried_all = true;
         for candidates in [candidates.singles, candidates.pairs] {
-            let mut best: Option<(usize, Places)> = None;
+            // Of the places that cure this race, those that leave the fewest others.
+            let mut best = None;
+            let mut fewest_left = usize::MAX;
             for places in candidates {
                 match self.verdict(service, &places, barrier).await? {
                     None => has_tried_all = false,
-                    Some(Some(left)) if !left.contains(&race.key) => {
-                        if best.as_ref().is_none_or(|(fewest, _)| left.len() < *fewest) {
-                            best = Some((left.len(), places));
-                        }
-                        if left.is_empty() {
-                            break;
-                        }
+                    Some(Verdict::Harmless(left))
+                        if !left.contains(&race.key) && left.len() < fewest_left =>
+                    {
+                        best = Some(places);
+                        fewest_left = left.len();
                     }
                     Some(_) => {}
                 }
+                if fewest_left == 0 {
+                    break;
+                }
             }
-            if let Some((_, places)) = best {
-                let place =
-                    places::in_words(&places, race.worst.later.span, &self.patient.plan.program.sources);
+            if let Some(places) = best {
+                let place = places::in_words(&places, race.worst.later.span, &self.racy.plan.program.sources);
                 return Ok(Some(Tried::Cures { place, fix: self.insertions(&places, barrier) }));
             }
         }
-        Ok(has_tried_all.then_some(Tried::NoPlace))
+        Ok(if has_tried_all { Some(Tried::NoPlace) } else { None })
     }
 
     fn insertions(&self, places: &[Gap], barrier: &str) -> Vec<Insertion> {
-        let program = &self.patient.plan.program;
+        let program = &self.racy.plan.program;
         places.iter().flat_map(|gap| gap.fill(barrier, program.language(), &program.sources)).collect()
     }
 
@@ -139,7 +146,8 @@ impl Search<'_> {
         barrier: &str,
     ) -> Result<Option<Verdict>, Failure> {
         let key = (places.clone(), barrier.to_owned());
-        if !self.verdicts.contains_key(&key) && self.verdicts.len() < MOST_TRIALS && self.steps_left > 0 {
+        let has_allowance = self.verdicts.len() < MOST_TRIALS && self.steps_left > 0;
+        if has_allowance && !self.verdicts.contains_key(&key) {
             let text = format!("trying a barrier, {}", self.verdicts.len() + 1);
             service.platform.progress(Progress { text, fraction: None });
             let (verdict, steps) = self.trial.run(service, &self.insertions(places, barrier)).await?;

@@ -21,7 +21,10 @@ pub(super) fn candidates(gaps: &[Gap], stacks: &[Vec<Span>; 2]) -> Candidates {
     let [one, other] = stacks;
     let shared_calls = one.iter().zip(other).take_while(|(a, b)| a == b).count();
     let parting = shared_calls.min(one.len().min(other.len()).saturating_sub(1));
-    let (mut between, mut round_the_loop) = (Vec::new(), Vec::new());
+
+    // A barrier can stand in the function in which the two stacks part, or in any that calls it: innermost first.
+    let mut between = Vec::new();
+    let mut round_the_loop = Vec::new();
     for (&a, &b) in one.iter().zip(other).take(parting + 1).rev() {
         let (first, last) = (a.min(b), a.max(b));
         between.extend(gaps_between(gaps, first, last));
@@ -29,6 +32,7 @@ pub(super) fn candidates(gaps: &[Gap], stacks: &[Vec<Span>; 2]) -> Candidates {
     }
     between.truncate(MOST_OF_A_KIND);
     round_the_loop.truncate(MOST_OF_A_KIND);
+
     let pairs = round_the_loop.iter().flat_map(|&end| between.iter().map(move |&middle| vec![middle, end]));
     Candidates {
         pairs: pairs.take(MOST_OF_A_KIND).collect(),
@@ -68,6 +72,8 @@ pub(super) fn in_words(places: &[Gap], seen_from: Span, sources: &Sources) -> St
         }
     };
     let mut parts: Vec<String> = places.iter().map(one).collect();
-    parts.iter_mut().skip(1).for_each(|part| part.insert_str(0, "another "));
+    for part in parts.iter_mut().skip(1) {
+        part.insert_str(0, "another ");
+    }
     words::list(&parts)
 }

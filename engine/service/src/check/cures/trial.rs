@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use warpscope_base::faults::FaultReport;
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::insertion::{Insertion, before_insertions, insert};
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{LaunchInfo, Pause, Schedule, Until};
 use warpscope_base::observer::Observer;
 use warpscope_base::source::Project;
-use warpscope_checks::allow::Allowed;
 use warpscope_checks::races::{Conflict, Race, RaceKey, Races};
 use warpscope_protocol::Failure;
 
@@ -26,7 +24,7 @@ pub(super) const SLICE_STEPS: u64 = 1_000_000;
 
 /// A run that had races.
 #[derive(Clone, Copy)]
-pub(in crate::check) struct Patient<'a> {
+pub(in crate::check) struct RacyRun<'a> {
     pub plan: &'a Plan,
     pub schedule: Schedule,
     pub races: &'a Races,
@@ -35,23 +33,31 @@ pub(in crate::check) struct Patient<'a> {
     pub steps: u64,
 }
 
-/// The races that remain, or `None` where the barriers did harm.
-pub(super) type Verdict = Option<BTreeSet<RaceKey>>;
-
-pub(super) struct Trial<'a> {
-    patient: Patient<'a>,
-    races_before: BTreeSet<RaceKey>,
-    scenes: Scenes,
+/// What came of one set of barriers.
+#[derive(Clone)]
+pub(super) enum Verdict {
+    /// The program does not compile, diverges, fails or has a new race.
+    Harmful,
+    /// These races are left.
+    Harmless(BTreeSet<RaceKey>),
 }
 
-/// The groups that a run has yet to finish, each with the index of its launch.
+pub(super) struct Trial<'a> {
+    racy: RacyRun<'a>,
+    races_before: BTreeSet<RaceKey>,
+    groups: RacyGroups,
+}
+
+/// The groups in which a race was first seen, and that a run has yet to finish.
 #[derive(Clone)]
-struct Scenes {
+struct RacyGroups {
+    /// The index of a launch, and a group of it.
     ahead: BTreeSet<(u64, u64)>,
+    /// The one in progress.
     launch: u64,
 }
 
-impl Observer for Scenes {
+impl Observer for RacyGroups {
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.launch = launch.index;
     }
@@ -62,47 +68,52 @@ impl Observer for Scenes {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(patient: Patient<'a>, races: &[Race]) -> Self {
-        let groups = |Conflict { earlier, later, launch, .. }: &Conflict| {
+    pub fn new(racy: RacyRun<'a>, races: &[Race]) -> Self {
+        let groups_of = |Conflict { earlier, later, launch, .. }: &Conflict| {
             [earlier, later].map(|access| (launch.index, launch.group_of(access.moment.thread)))
         };
-        let curable = races.iter().filter(|race| patient.races.barrier_for(race.worst).is_some());
-        let scenes = Scenes { ahead: curable.flat_map(|race| groups(race.worst)).collect(), launch: 0 };
-        Self { patient, races_before: races.iter().map(|race| race.key.clone()).collect(), scenes }
+        let curable =
+            races.iter().filter(|race| race.worst.barrier_statement(racy.plan.program.front_end).is_some());
+        let groups =
+            RacyGroups { ahead: curable.flat_map(|race| groups_of(race.worst)).collect(), launch: 0 };
+        Self { racy, races_before: races.iter().map(|race| race.key.clone()).collect(), groups }
     }
 
     /// Also gives the steps that it took.
     pub async fn run(&self, service: &mut Service, fix: &[Insertion]) -> Result<(Verdict, u64), Failure> {
-        let Patient { plan: before, schedule, .. } = self.patient;
+        let RacyRun { plan: before, schedule, .. } = self.racy;
         let mut project = Project::clone(before.recording.project());
         insert(&mut project.files, fix);
         let recording = before.recording.with_project(Arc::new(project), before.actions().clone());
-        let Ok(plan) = service.plan(&recording, &Target::simulator()) else { return Ok((None, 0)) };
+        let Ok(plan) = service.plan(&recording, &Target::simulator()) else {
+            return Ok((Verdict::Harmful, 0));
+        };
         let program = &plan.program;
-        let Ok(mut machine) = plan.machine(schedule).await else { return Ok((None, 0)) };
+        let Ok(mut machine) = plan.machine(schedule).await else { return Ok((Verdict::Harmful, 0)) };
         if program.warnings.iter().chain(&program.uniformity_findings()).any(|found| self.is_harm(found, fix))
         {
-            return Ok((None, 0));
+            return Ok((Verdict::Harmful, 0));
         }
 
-        let allowed = Rc::new(Allowed::new(&program.sources, program.language()));
-        let (mut races, mut scenes) = (Races::new(program.language(), allowed), self.scenes.clone());
-        let mut faults = FaultReport::new(program.language());
+        let mut races = Races::new(program.language(), Rc::new(program.allowed()));
+        let mut faults = program.fault_report();
+        let mut groups = self.groups.clone();
         // Waiting at a barrier takes steps, and a script's kernel that gains one runs whole groups.
-        let patience = self.patient.steps.saturating_mul(8).max(WHOLE_RUN_STEPS);
-        let is_sound = loop {
+        let max_steps = self.racy.steps.saturating_mul(8).max(WHOLE_RUN_STEPS);
+        let ends_well = loop {
             service.platform.yield_now().await?;
             let until = Until { position: u64::MAX, steps: machine.clock().steps + SLICE_STEPS };
-            match machine.run(until, &mut (&mut races, &mut (&mut faults, &mut scenes))) {
+            match machine.run(until, &mut (&mut races, &mut (&mut faults, &mut groups))) {
                 Pause::Finished | Pause::NeedsGpu => break true,
                 Pause::Fault(finding) => break !self.is_harm(&finding, fix),
-                Pause::Stopped if scenes.ahead.is_empty() && machine.clock().steps >= WHOLE_RUN_STEPS => {
+                Pause::Stopped if groups.ahead.is_empty() && machine.clock().steps >= WHOLE_RUN_STEPS => {
                     break true;
                 }
-                Pause::Stopped if machine.clock().steps > patience => break false,
+                Pause::Stopped if machine.clock().steps > max_steps => break false,
                 Pause::Stopped => {}
             }
         };
+
         let key = |race: &Race| {
             let accesses =
                 [race.worst.earlier, race.worst.later].map(|access| before_insertions(access.span, fix));
@@ -110,17 +121,20 @@ impl<'a> Trial<'a> {
         };
         let left: BTreeSet<RaceKey> = races.distinct(&program.sources).iter().map(key).collect();
         // A race that only now shows was hidden behind the one that went, so the program is no better.
-        let is_sound = is_sound
-            && left.is_subset(&self.races_before)
-            && !faults.findings.list().iter().any(|found| self.is_harm(found, fix));
-        Ok((is_sound.then_some(left), machine.clock().steps))
+        let has_new_race = !left.is_subset(&self.races_before);
+        let has_new_fault = faults.findings.list().iter().any(|found| self.is_harm(found, fix));
+        let verdict = if ends_well && !has_new_race && !has_new_fault {
+            Verdict::Harmless(left)
+        } else {
+            Verdict::Harmful
+        };
+        Ok((verdict, machine.clock().steps))
     }
 
     /// An error, or a barrier that not every thread reaches, that the program did not have before.
     fn is_harm(&self, finding: &Finding, fix: &[Insertion]) -> bool {
         let span = finding.span.map(|span| before_insertions(span, fix));
-        let is_known =
-            self.patient.known.iter().any(|known| (known.kind, known.span) == (finding.kind, span));
+        let is_known = self.racy.known.iter().any(|known| known.kind == finding.kind && known.span == span);
         !is_known && (finding.kind.severity() == Severity::Error || finding.kind == Kind::NonUniformBarrier)
     }
 }

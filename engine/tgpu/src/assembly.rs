@@ -24,7 +24,7 @@ impl Operand {
     }
 
     pub fn as_number(self) -> Option<i32> {
-        (self.mask == 0).then_some(self.number)
+        if self.mask == 0 { Some(self.number) } else { None }
     }
 
     #[inline(always)]
@@ -48,7 +48,7 @@ impl Instruction {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Program {
+pub struct Assembly {
     /// The main file's name, without its folder and ending.
     pub name: String,
     pub instructions: Vec<Instruction>,
@@ -57,10 +57,11 @@ pub struct Program {
     pub warnings: Vec<Finding>,
 }
 
-impl Program {
+impl Assembly {
     /// `None` outside the program, where a thread ends.
     #[inline]
     pub fn at(&self, pc: i32) -> Option<&Instruction> {
+        // A negative number becomes too large a one.
         self.instructions.get(pc as u32 as usize)
     }
 
@@ -69,13 +70,13 @@ impl Program {
     }
 
     pub fn uses(&self, opcodes: &[Opcode]) -> bool {
-        self.instructions.iter().any(|it| opcodes.contains(&it.opcode))
+        self.instructions.iter().any(|instruction| opcodes.contains(&instruction.opcode))
     }
 
     /// How many cells it takes to hold every address that these instructions give as a number.
     pub fn cells_named(&self, opcodes: &[Opcode]) -> u32 {
-        let cells = |it: &Instruction| match it.sources[0].as_number() {
-            Some(address @ 0..) if opcodes.contains(&it.opcode) => address as u32 + 1,
+        let cells = |instruction: &Instruction| match instruction.sources[0].as_number() {
+            Some(address @ 0..) if opcodes.contains(&instruction.opcode) => address as u32 + 1,
             _ => 0,
         };
         self.instructions.iter().map(cells).max().unwrap_or(0)

@@ -1,0 +1,159 @@
+//! A project in any language, compiled and joined with its launch: all that a run or a machine starts from.
+
+use std::rc::Rc;
+
+use warpscope_base::driver::{Driver, StandaloneMachine};
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::insertion::Gap;
+use warpscope_base::language::{Language, LanguageId};
+use warpscope_base::limits::Target;
+use warpscope_base::source::{Project, Sources, Span};
+use warpscope_base::symbols::Symbols;
+use warpscope_checks::allow::Allowed;
+use warpscope_checks::faults::FaultReport;
+use warpscope_runtime::Kernels;
+use warpscope_wgsl::ShaderSymbols;
+
+use crate::launch::{AssemblyLaunch, ScriptLaunch, WgslLaunch};
+use crate::wgsl::Player;
+
+pub(crate) struct Executable {
+    pub project: Project,
+    pub target: Target,
+    pub front_end: &'static dyn Language,
+    pub sources: Sources,
+    /// What did not stop it from compiling.
+    pub warnings: Vec<Finding>,
+    pub code: Code,
+    pub kernels: Rc<Kernels>,
+}
+
+/// One variant for each [`Form`](crate::languages::Form) of program, whichever language it was written in.
+pub(crate) enum Code {
+    Script(ScriptLaunch),
+    Wgsl(Rc<WgslLaunch>),
+    Assembly(AssemblyLaunch),
+}
+
+impl Executable {
+    pub fn language(&self) -> LanguageId {
+        self.front_end.id()
+    }
+
+    pub fn script(&self) -> Option<&ScriptLaunch> {
+        if let Code::Script(launch) = &self.code { Some(launch) } else { None }
+    }
+
+    pub fn has_update(&self) -> bool {
+        self.script().is_some_and(|launch| launch.compiled.ir().update.is_some())
+    }
+
+    /// Whether a place is in the user's own files, and not in the standard library.
+    pub fn owns(&self, span: Span) -> bool {
+        usize::from(span.file.0) < self.project.files.len()
+    }
+
+    /// What its `warpscope: allow(...)` comments silence.
+    pub fn allowed(&self) -> Allowed {
+        Allowed::new(&self.sources, self.language())
+    }
+
+    pub fn drop_allowed(&self, findings: &mut Vec<Finding>) {
+        if !findings.is_empty() {
+            let allowed = self.allowed();
+            findings.retain(|finding| !allowed.silences(finding));
+        }
+    }
+
+    /// An observer that puts the faults of its runs into words.
+    pub fn fault_report(&self) -> FaultReport {
+        FaultReport::new(self.front_end.advice())
+    }
+
+    /// What a browser would refuse for uniformity, beside what its warnings say already.
+    pub fn uniformity_findings(&self) -> Vec<Finding> {
+        let mut found = match &self.code {
+            Code::Wgsl(launch) => warpscope_wgsl::uniformity(&launch.module.shader),
+            Code::Script(launch) => {
+                let shaders = launch.compiled.shaders();
+                shaders.iter().flat_map(|(shader, _)| warpscope_wgsl::uniformity(shader)).collect()
+            }
+            Code::Assembly(_) => Vec::new(),
+        };
+        let is_warned_of = |span| {
+            self.warnings
+                .iter()
+                .any(|warning| warning.kind == Kind::NonUniformBarrier && warning.span == span)
+        };
+        found.retain(|finding| !is_warned_of(finding.span));
+        found
+    }
+
+    /// The places in the user's own files where a statement can be put. `None` where that would change the rest.
+    pub fn gaps(&self) -> Option<Vec<Gap>> {
+        let has_several_files = self.language().capabilities().has_several_files;
+        let own_files = if has_several_files { self.project.files.len() } else { 1 };
+        let mut gaps = Vec::new();
+        for (id, file) in self.sources.files().take(own_files) {
+            gaps.extend(self.front_end.gaps(id, &file.text)?);
+        }
+        Some(gaps)
+    }
+
+    pub fn symbols(&self) -> Rc<dyn Symbols> {
+        match &self.code {
+            Code::Script(launch) => launch.compiled.clone(),
+            Code::Wgsl(launch) if let Some(symbols) = ShaderSymbols::new(launch.module.shader.clone()) => {
+                Rc::new(symbols)
+            }
+            Code::Wgsl(_) | Code::Assembly(_) => Rc::new(()),
+        }
+    }
+
+    /// The width that the launch asks the simulator for.
+    pub fn subgroup_size(&self) -> u32 {
+        match &self.code {
+            Code::Script(launch) => launch.subgroup_size,
+            Code::Wgsl(launch) => launch.subgroup_size,
+            Code::Assembly(_) => warpscope_launch::DEFAULT_SUBGROUP_SIZE,
+        }
+    }
+
+    /// The defaults that its launch took, a sentence each.
+    pub fn assumptions(&self) -> Vec<String> {
+        match &self.code {
+            Code::Script(_) => Vec::new(),
+            Code::Wgsl(launch) => launch.assumptions.clone(),
+            Code::Assembly(launch) => launch.config.assumptions.clone(),
+        }
+    }
+
+    /// Compiles a WGSL launch's kernels for the simulator now, so that a run's time holds none of it. A script's
+    /// are compiled as it reaches them.
+    pub fn compile_kernels(&self) -> Result<(), Finding> {
+        if let Code::Wgsl(launch) = &self.code {
+            for step in &launch.steps {
+                self.kernels.get(&step.dispatch.shader, &step.dispatch.entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Its CPU side, at the start. `simulated` names a script's kernels to keep off the GPU.
+    pub fn driver(&self, simulated: &[(String, u32)]) -> Box<dyn Driver> {
+        match &self.code {
+            Code::Script(launch) => Box::new(launch.host(simulated)),
+            Code::Wgsl(launch) => Box::new(Player::new(launch.clone(), simulated)),
+            Code::Assembly(launch) => Box::new(launch.gpu_driver()),
+        }
+    }
+
+    /// For a program that is simulated by a machine of its own, and not by its driver on the simulated device.
+    #[allow(dead_code)] // TRANSITIONAL
+    pub fn standalone_machine(&self) -> Option<Box<dyn StandaloneMachine>> {
+        match &self.code {
+            Code::Assembly(launch) => Some(Box::new(launch.machine())),
+            Code::Script(_) | Code::Wgsl(_) => None,
+        }
+    }
+}
