@@ -84,13 +84,14 @@ fn pane() -> AnyView {
     mark_source(linked);
     scroll_the_other_side(linked);
 
+    let warning = move || is_stale.get().then_some("out of date: the source has errors");
     let download = move || local_files::download("generated.wgsl", emitted.read_untracked().text.as_bytes());
     view! {
         <div class="editor-pane generated">
             {shell::splitter("generated", "Width of the generated WGSL", Edge::Left)}
             <div class="tab-bar">
                 <h2>"Generated WGSL"</h2>
-                <span class="spacer warning">{move || is_stale.get().then_some("out of date: the source has errors")}</span>
+                <span class="spacer warning">{warning}</span>
                 {icon_button(icons::DOWNLOAD, "Download the WGSL", download)}
                 {icon_button(icons::CLOSE, "Hide the WGSL", || IS_WANTED.set(false))}
             </div>
@@ -149,7 +150,10 @@ fn show_wgsl(holder: NodeRef<Div>, emitted: RwSignal<Emitted>, linked: Memo<Vec<
             bridge::set_generated(Some(&holder), &emitted.read().text);
         }
         let decoration = json!({ "isWholeLine": true, "className": "linked-line" });
-        let mark = |statement: &Statement| json!({ "file": GENERATED, "range": statement.range(), "decoration": decoration });
+        let mark = |statement: &Statement| {
+            let range = statement.range();
+            json!({ "file": GENERATED, "range": range, "decoration": decoration })
+        };
         linked.read().iter().map(mark).collect()
     }));
     on_cleanup(|| bridge::set_generated(None, ""));

@@ -64,7 +64,10 @@ pub fn decorate(decorations: impl Fn() -> Vec<Decoration> + 'static) {
     keep_marked(Box::new(move || {
         let decorations = decorations();
         let sources = app().sources.get_untracked();
-        let mark = |Decoration { span, options }| json!({ "file": span.file, "range": Range::of(&sources, span), "decoration": options });
+        let mark = |Decoration { span, options }| {
+            let range = Range::of(&sources, span);
+            json!({ "file": span.file, "range": range, "decoration": options })
+        };
         decorations.into_iter().map(mark).collect()
     }));
 }

@@ -1,4 +1,4 @@
-//! Carries what the user does to a control to the launch and to the run.
+//! Carries the user's changes from a control to the launch and to the run.
 
 use leptos::prelude::*;
 use serde_json::Value as Json;

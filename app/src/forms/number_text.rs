@@ -1,8 +1,8 @@
 //! A number as the text of its box and back, in its format and in the chosen system of units.
 
 use serde_json::Value as Json;
-use warpscope_base::format::{self, Number};
 use warpscope_data::units::parse_quantity;
+use warpscope_dotnet::{self as dotnet, Number};
 use warpscope_protocol::panel::NumberStyle;
 
 use super::units::{shown_unit, shown_value};
@@ -33,7 +33,7 @@ pub fn spell(style: &NumberStyle, number: f64) -> String {
         Number::Double(number)
     };
     // A format for whole numbers does not suit one that was converted.
-    format::number(number, &style.format).or_else(|_| format::number(number, "")).unwrap_or_default()
+    dotnet::number(number, &style.format).or_else(|_| dotnet::number(number, "")).unwrap_or_default()
 }
 
 pub fn to_json(style: &NumberStyle, number: f64) -> Json {

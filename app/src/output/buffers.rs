@@ -125,7 +125,10 @@ fn assumptions() -> AnyView {
 }
 
 fn fields() -> AnyView {
-    let row = |field: &OutputInfo| view! { <tr><th scope="row">{field.name.clone()}</th><td>{field_text(field)}</td></tr> };
+    let row = |field: &OutputInfo| {
+        let name = field.name.clone();
+        view! { <tr><th scope="row">{name}</th><td>{field_text(field)}</td></tr> }
+    };
     let rows = move || {
         let report = run::state().report()?;
         Some(report.outputs.iter().filter(|output| is_field(output)).map(row).collect_view())

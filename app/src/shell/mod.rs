@@ -39,7 +39,7 @@ pub fn install() {
 
 #[wasm_bindgen(js_namespace = warpscope)]
 extern "C" {
-    /// Registers the service worker.
+    /// Registers the service worker, which calls back when it has a newer version.
     #[wasm_bindgen(js_name = workOffline)]
     fn work_offline(on_update: &JsValue);
 }
