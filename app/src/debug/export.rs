@@ -1,5 +1,6 @@
 //! Saving a view as a PNG or an animated GIF.
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use leptos::prelude::*;
@@ -8,20 +9,26 @@ use warpscope_base::words::count;
 use warpscope_protocol::debug::ExportPicture;
 use warpscope_protocol::debug::export::{Animation, Export, FRAMES, Panel, RATES, SIDES};
 
-use super::session::{here, is_assembly};
+use super::session::{has_cycles, here};
 use crate::local_files;
 use crate::run;
 use crate::shell::{self, Slot};
 use crate::state::{Tone, app};
-use crate::widgets::{Dialog, icon_button, icons};
+use crate::widgets::{Dialog, icon_button, icons, theme};
 
-static ASKED: LazyLock<(RwSignal<bool>, RwSignal<Panel>)> =
-    LazyLock::new(|| (RwSignal::default(), RwSignal::new(Panel::Arrows)));
+/// The dialog, and the view that it is for.
+struct Asked {
+    is_open: RwSignal<bool>,
+    panel: RwSignal<Panel>,
+}
+
+static ASKED: LazyLock<Asked> =
+    LazyLock::new(|| Asked { is_open: RwSignal::default(), panel: RwSignal::new(Panel::Arrows) });
 
 pub fn button(what: &str, panel: impl Fn() -> Panel + 'static) -> AnyView {
     icon_button(icons::DOWNLOAD, format!("Export {what}"), move || {
-        ASKED.1.set(untrack(&panel));
-        ASKED.0.set(true);
+        ASKED.panel.set(untrack(&panel));
+        ASKED.is_open.set(true);
     })
 }
 
@@ -30,69 +37,104 @@ pub fn install() {
     shell::add(
         Slot::Overlay,
         11,
-        || view! { <Dialog title="Export this view" open=ASKED.0>{form()}</Dialog> },
+        || view! { <Dialog title="Export this view" open=ASKED.is_open>{form()}</Dialog> },
     );
 }
 
 fn number(label: &'static str, value: RwSignal<u64>, least: u64, most: u64) -> AnyView {
-    let change = move |event| _ = event_target_value(&event).parse().map(|it| value.set(it));
+    let change = move |event| {
+        if let Ok(number) = event_target_value(&event).parse() {
+            value.set(number);
+        }
+    };
     view! { <label>{label} <input type="number" required min=least max=most value=value.get_untracked() on:input=change /></label> }.into_any()
 }
 
+fn bounded(label: &'static str, value: RwSignal<u64>, range: RangeInclusive<u32>) -> AnyView {
+    number(label, value, (*range.start()).into(), (*range.end()).into())
+}
+
+/// The part of the run that a GIF plays.
+#[derive(Clone, Copy)]
+struct Stretch {
+    by_cycle: bool,
+    /// A timeline plays what it shows, so the user has no ends to choose.
+    is_of_timeline: bool,
+    from: RwSignal<u64>,
+    to: RwSignal<u64>,
+    length: u64,
+}
+
+impl Stretch {
+    /// A hundred turns from where the user stands, or else the first hundred turns or cycles.
+    fn new(panel: &Panel) -> Self {
+        let request = if let Panel::Chart(request) = panel { Some(request) } else { None };
+        let by_cycle = request.is_some_and(|request| request.by_cycle) && untrack(has_cycles);
+        let (start, length) = untrack(|| {
+            here(|here| match here.point.length_in_cycles {
+                Some(cycles) if by_cycle => (0, cycles),
+                _ if here.point.position == here.point.length => (0, here.point.length),
+                _ => (here.point.position, here.point.length),
+            })
+        });
+        Self {
+            by_cycle,
+            is_of_timeline: request.is_some_and(|request| request.view.is_timeline()),
+            from: RwSignal::new(start),
+            to: RwSignal::new(length.min(start + 99)),
+            length,
+        }
+    }
+
+    fn chosen(self) -> Option<Range<u64>> {
+        if self.is_of_timeline { None } else { Some(self.from.get_untracked()..self.to.get_untracked() + 1) }
+    }
+
+    fn fields(self) -> AnyView {
+        if self.is_of_timeline {
+            return view! { <span class="dim">"The GIF plays the stretch of time that the timeline shows."</span> }
+                .into_any();
+        }
+        let [from, to] = if self.by_cycle { ["From cycle", "To cycle"] } else { ["From step", "To step"] };
+        (number(from, self.from, 0, self.length), number(to, self.to, 0, self.length)).into_any()
+    }
+}
+
 fn form() -> AnyView {
-    let panel = ASKED.1.get_untracked();
-    let (is_timeline, by_cycle) = match &panel {
-        Panel::Chart(request) => (request.view.is_timeline(), request.by_cycle && untrack(is_assembly)),
-        _ => (false, false),
-    };
-    let (now, length) = untrack(|| {
-        here(|it| {
-            it.standing.cycles.filter(|_| by_cycle).unwrap_or((it.standing.position, it.standing.length))
-        })
-    });
-    let start = if now == length || by_cycle { 0 } else { now };
-    let [width, height, rate, frames, from, to] =
-        [800, 320, 10, 100, start, length.min(start + 99)].map(RwSignal::new);
-    let (with_source, is_animated) = (RwSignal::new(false), StoredValue::new(false));
+    let panel = ASKED.panel.get_untracked();
+    let stretch = Stretch::new(&panel);
+    let width = RwSignal::new(800);
+    let height = RwSignal::new(320);
+    let rate = RwSignal::new(10);
+    let frames = RwSignal::new(100);
+    let with_source = RwSignal::new(false);
+    // Both buttons submit the form, so that the browser checks its fields first.
+    let is_animated = StoredValue::new(false);
+
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let [width, height, rate, frames] = [width, height, rate, frames].map(|it| it.get_untracked() as u32);
-        let stretch = (!is_timeline).then(|| from.get_untracked()..to.get_untracked() + 1);
-        let export = Export {
-            panels: with_source
-                .get_untracked()
-                .then_some(Panel::Source)
-                .into_iter()
-                .chain([panel.clone()])
-                .collect(),
-            size: [width, height],
-            is_dark: untrack(crate::widgets::theme::is_dark),
-            by_cycle,
-            animation: is_animated.get_value().then_some(Animation {
-                frames_per_second: rate,
-                most_frames: frames,
-                stretch,
-            }),
-        };
-        ASKED.0.set(false);
-        spawn_local(download(export));
-    };
-    let bounded = |label, value, range: std::ops::RangeInclusive<u32>| {
-        number(label, value, (*range.start()).into(), (*range.end()).into())
-    };
-    let stretch = match (is_timeline, by_cycle) {
-        (true, _) => {
-            view! { <span class="dim">"The GIF plays the stretch of time that the timeline shows."</span> }
-                .into_any()
+        let read = |field: RwSignal<u64>| field.get_untracked() as u32;
+        let mut panels = vec![panel.clone()];
+        if with_source.get_untracked() {
+            panels.insert(0, Panel::Source);
         }
-        (_, true) => (number("From cycle", from, 0, length), number("To cycle", to, 0, length)).into_any(),
-        _ => (number("From step", from, 0, length), number("To step", to, 0, length)).into_any(),
+        let animation =
+            Animation { frames_per_second: read(rate), most_frames: read(frames), stretch: stretch.chosen() };
+        let export = Export {
+            panels,
+            size: [read(width), read(height)],
+            is_dark: untrack(theme::is_dark),
+            by_cycle: stretch.by_cycle,
+            animation: is_animated.get_value().then_some(animation),
+        };
+        ASKED.is_open.set(false);
+        spawn_local(download(export));
     };
     view! {
         <form class="stack debug-form" on:submit=save>
             <div class="row">{bounded("Width", width, SIDES)} {bounded("Height", height, SIDES)}</div>
             <div class="row">{bounded("Frames a second", rate, RATES)} {bounded("Most frames", frames, FRAMES)}</div>
-            <div class="row">{stretch}</div>
+            <div class="row">{stretch.fields()}</div>
             <label class="row"><input type="checkbox" bind:checked=with_source /> "Show the source above it"</label>
             <div class="row">
                 <span class="spacer"></span>
@@ -105,8 +147,8 @@ fn form() -> AnyView {
 }
 
 async fn download(export: Export) {
-    let main = app().project.read_untracked().files.first().map(|it| it.name.clone()).unwrap_or_default();
-    let stem = main.rsplit_once('.').map_or(&*main, |it| it.0);
+    let main = app().project.read_untracked().files.first().map(|file| file.name.clone()).unwrap_or_default();
+    let stem = main.rsplit_once('.').map_or(&*main, |(stem, _)| stem);
     let name = format!("{stem}.{}", if export.animation.is_some() { "gif" } else { "png" });
     match run::errand("Drawing", ExportPicture(export)).await {
         Ok(picture) => {

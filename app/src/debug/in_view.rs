@@ -9,23 +9,26 @@ pub fn keep_in_view<T>(selector: &'static str, cause: impl Fn() -> T + 'static) 
     Effect::new(move || {
         cause();
         request_animation_frame(move || {
-            _ = holder.try_get_untracked().flatten().and_then(|it| reveal(&it, selector))
+            // The list may be gone by then.
+            if let Some(holder) = holder.try_get_untracked().flatten() {
+                reveal(&holder, selector);
+            }
         });
     });
     holder
 }
 
-fn reveal(holder: &web_sys::HtmlElement, selector: &str) -> Option<()> {
-    let top_and_bottom = |it: &web_sys::Element| {
-        let area = it.get_bounding_client_rect();
-        (area.top(), area.bottom())
-    };
-    let (row, view) = (top_and_bottom(&holder.query_selector(selector).ok()??), top_and_bottom(holder));
+/// Puts the row in the middle, unless all of it is in view already.
+fn reveal(holder: &web_sys::HtmlElement, selector: &str) {
+    let find = |selector| holder.query_selector(selector).ok().flatten();
+    let Some(row) = find(selector) else { return };
+    let row = row.get_bounding_client_rect();
+    let view = holder.get_bounding_client_rect();
     // A table's heading stays on top of its rows.
-    let heading = holder.query_selector("thead").ok()?.map_or(0, |it| it.client_height());
-    let top = view.0 + f64::from(heading);
-    if row.0 < top || row.1 > view.1 {
-        holder.set_scroll_top(holder.scroll_top() + (row.0.midpoint(row.1) - top.midpoint(view.1)) as i32);
+    let top = view.top() + f64::from(find("thead").map_or(0, |heading| heading.client_height()));
+
+    if row.top() < top || row.bottom() > view.bottom() {
+        let distance = row.top().midpoint(row.bottom()) - top.midpoint(view.bottom());
+        holder.set_scroll_top(holder.scroll_top() + distance as i32);
     }
-    Some(())
 }

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+pub const CHEVRON_LEFT: &str = "M9.5 5l-3 3 3 3";
+
 /// A drop-down list of `(label, value)` that keeps a signal at the value chosen.
 pub fn choice<T: Clone + PartialEq + Send + Sync + 'static>(
     label: &'static str,
@@ -9,13 +11,17 @@ pub fn choice<T: Clone + PartialEq + Send + Sync + 'static>(
     options: impl Fn() -> Vec<(String, T)> + Send + Sync + 'static,
 ) -> AnyView {
     let options = Memo::new(move |_| options());
-    let labels = Memo::new(move |_| options.read().iter().map(|it| it.0.clone()).collect());
-    let index = Memo::new(move |_| options.read().iter().position(|it| it.1 == *chosen.read()));
-    let choose =
-        move |index: usize| _ = options.get_untracked().into_iter().nth(index).map(|it| chosen.set(it.1));
+    let labels = Memo::new(move |_| options.read().iter().map(|(label, _)| label.clone()).collect());
+    let index = Memo::new(move |_| options.read().iter().position(|(_, value)| *value == *chosen.read()));
+    let choose = move |index: usize| {
+        if let Some((_, value)) = options.get_untracked().into_iter().nth(index) {
+            chosen.set(value);
+        }
+    };
     select(label, labels, index, Box::new(choose))
 }
 
+/// The part of [`choice`] that is not generic, so that the page has its code only once.
 fn select(
     label: &'static str,
     labels: Memo<Vec<String>>,
@@ -25,8 +31,13 @@ fn select(
     let option = move |(at, label): (usize, String)| {
         view! { <option value=at prop:selected=move || index.get() == Some(at)>{label}</option> }
     };
+    let on_change = move |event| {
+        if let Ok(index) = event_target_value(&event).parse() {
+            choose(index);
+        }
+    };
     view! {
-        <select aria-label=label title=label on:change=move |event| _ = event_target_value(&event).parse().map(&choose)>
+        <select aria-label=label title=label on:change=on_change>
             {move || labels.get().into_iter().enumerate().map(option).collect_view()}
         </select>
     }

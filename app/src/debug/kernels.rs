@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use leptos::prelude::*;
-use warpscope_base::source::Language;
+use warpscope_base::words::count;
 use warpscope_protocol::run::Device;
 
 use super::inputs::choice;
@@ -12,6 +12,11 @@ use crate::run;
 use crate::shell::{self, Command, Menu, Slot};
 use crate::state::app;
 use crate::widgets::{Dialog, empty};
+
+/// How many of a kernel's groups run on the simulator.
+const NO_GROUPS: u32 = 0;
+const ALL_GROUPS: u32 = u32::MAX;
+const FIRST_GROUPS: [u32; 6] = [1, 2, 4, 16, 64, 256];
 
 static IS_OPEN: LazyLock<RwSignal<bool>> = LazyLock::new(RwSignal::default);
 
@@ -23,46 +28,51 @@ pub fn install() {
     LazyLock::force(&IS_OPEN);
     Command::new("Part on the CPU…", open)
         .menu(Menu::Tools)
-        .enabled(|| app().language.get() != Some(Language::Tgpu))
+        .enabled(|| app().language.get().is_none_or(|language| language.capabilities().has_dispatches))
         .add();
     shell::add(
         Slot::Overlay,
         12,
         || view! { <Dialog title="Part on the CPU" open=*IS_OPEN>{form()}</Dialog> },
     );
-    shell::add(Slot::StatusBar, 70, || {
-        let names =
-            || app().simulated_kernels.read().iter().map(|it| it.0.clone()).collect::<Vec<_>>().join(", ");
-        move || {
-            let names =
-                Some(names()).filter(|names| !names.is_empty() && run::state().device() == Device::Gpu)?;
-            Some(view! { <button class="link" on:click=|_| open()>{format!("On the CPU: {names}")}</button> })
-        }
-    });
+    shell::add(Slot::StatusBar, 70, || status);
+}
+
+fn status() -> Option<AnyView> {
+    let names: Vec<String> = app().simulated_kernels.read().iter().map(|(name, _)| name.clone()).collect();
+    if names.is_empty() || run::state().device() != Device::Gpu {
+        return None;
+    }
+    Some(view! { <button class="link" on:click=|_| open()>{format!("On the CPU: {}", names.join(", "))}</button> }.into_any())
+}
+
+fn options() -> Vec<(String, u32)> {
+    let mut options = vec![("On the GPU".into(), NO_GROUPS), ("On the CPU".into(), ALL_GROUPS)];
+    // Only a shader that is generated for host code can be told to skip its first groups.
+    if app().language.get().is_some_and(|language| language.capabilities().has_host_code) {
+        let option = |groups: u32| (format!("First {} on the CPU", count(groups.into(), "group")), groups);
+        options.extend(FIRST_GROUPS.map(option));
+    }
+    options
+}
+
+fn simulated_groups(kernel: &str) -> u32 {
+    let kernels = app().simulated_kernels.read_untracked();
+    kernels.iter().find(|(name, _)| name == kernel).map_or(NO_GROUPS, |&(_, groups)| groups)
+}
+
+fn set_simulated_groups(kernel: &str, groups: u32) {
+    let mut kernels = app().simulated_kernels.write();
+    kernels.retain(|(name, _)| name != kernel);
+    if groups != NO_GROUPS {
+        kernels.push((kernel.into(), groups));
+    }
 }
 
 fn row(kernel: String) -> AnyView {
-    let before =
-        app().simulated_kernels.read_untracked().iter().find(|it| it.0 == kernel).map_or(0, |it| it.1);
-    let (groups, name) = (RwSignal::new(before), kernel.clone());
-    let keep = move |&groups: &u32, _: Option<&u32>, _| {
-        let mut kernels = app().simulated_kernels.write();
-        kernels.retain(|it| it.0 != name);
-        kernels.extend((groups > 0).then(|| (name.clone(), groups)));
-    };
-    Effect::watch(move || groups.get(), keep, false);
-    let options = move || {
-        // Only a script's shader can be told to skip its first groups.
-        let counts: &[u32] =
-            if app().language.get() == Some(Language::Script) { &[1, 2, 4, 16, 64, 256] } else { &[] };
-        let part = |&count: &u32| {
-            (format!("First {} on the CPU", warpscope_base::words::count(count.into(), "group")), count)
-        };
-        [("On the GPU".into(), 0), ("On the CPU".into(), u32::MAX)]
-            .into_iter()
-            .chain(counts.iter().map(part))
-            .collect()
-    };
+    let groups = RwSignal::new(simulated_groups(&kernel));
+    let name = kernel.clone();
+    Effect::watch(move || groups.get(), move |&groups, _, _| set_simulated_groups(&name, groups), false);
     view! { <label class="row"><code class="spacer">{kernel}</code> {choice("Where the kernel runs", groups, options)}</label> }.into_any()
 }
 

@@ -30,7 +30,7 @@ const MOST_OLD_FRAMES: usize = 100_000;
 #[serde(default)]
 struct Stored {
     version: u32,
-    /// Absent outside a session.
+    /// The position. Absent outside a session.
     step: Option<u64>,
     /// Absent for the CPU.
     thread: Option<u64>,
@@ -50,36 +50,48 @@ struct Stored {
 }
 
 thread_local! {
-    /// A link's step, while its run is being replayed.
+    /// A link's place, while its run is being replayed.
     static WAITING: RefCell<Option<Bookmark>> = RefCell::default();
 }
 
+/// `None` if there is neither a place nor a breakpoint to share.
 fn store(shared: &Project) -> Option<Json> {
-    let (marks, mut stored) = (Marks::now(), Stored { version: VERSION, ..Stored::default() });
+    let marks = Marks::now();
+    let mut stored = Stored { version: VERSION, ..Stored::default() };
     if let Some((session, here)) = state().session.get().zip(state().here.get())
         && !session::is_edited()
     {
-        let is_the_run = session.recording.identity() == state().now.get().run;
-        stored.step = Some(here.standing.position);
-        stored.thread = Some(here.standing.thread).filter(|&thread| thread != HOST);
-        stored.simulated = (session.device == Device::Gpu).then(|| app().simulated_kernels.get());
-        stored.recording = (!is_the_run).then(|| projects::store_recording(&session.recording, shared));
+        stored.step = Some(here.point.position);
+        stored.thread = Some(here.point.thread).filter(|&thread| thread != HOST);
         stored.skipped = session.skipped;
+        if session.device == Device::Gpu {
+            stored.simulated = Some(app().simulated_kernels.get());
+        }
+        let is_the_links_run = session.recording.identity() == state().now.get().run;
+        if !is_the_links_run {
+            stored.recording = Some(projects::store_recording(&session.recording, shared));
+        }
     } else if !marks.has_breakpoints() {
         return None;
     }
-    let (mut place, marks) = (serde_json::to_value(stored).ok()?, serde_json::to_value(marks).ok()?);
-    place.as_object_mut()?.extend(marks.as_object()?.clone());
-    Some(place)
+
+    // The fields of both lie in one object.
+    let mut json = serde_json::to_value(stored).ok()?;
+    let marks = serde_json::to_value(marks).ok()?;
+    json.as_object_mut()?.extend(marks.as_object()?.clone());
+    Some(json)
 }
 
 /// Takes up what a project that has just been opened brings.
 fn restore() {
     notices::dismiss(KEY);
     WAITING.take();
+
+    // It is taken out, so that it is not saved with the project. Writing would count as a change even if it is absent.
     let is_brought = app().extras.read().contains_key(KEY);
     let brought = if is_brought { app().extras.write().remove(KEY) } else { None };
     saved::restore(brought.as_ref().and_then(|json| Marks::deserialize(json).ok()));
+
     let Some(brought) = brought else { return };
     let Some(stored) = Stored::deserialize(&brought).ok().filter(|stored| stored.version <= VERSION) else {
         return say_unreadable();
@@ -91,6 +103,7 @@ fn restore() {
         let text = "This link does not hold its author's frame times, mouse or earlier control values, so values may differ from theirs.";
         notices::notify(Notice::new(KEY, Tone::Plain, text));
     }
+
     let bookmark = Bookmark {
         recording,
         skipped: stored.skipped,
@@ -138,12 +151,12 @@ fn open(bookmark: Bookmark) {
     }));
 }
 
-/// A step after a checkpoint needs the run up to there, so it waits until the user has that replayed.
+/// A place after a checkpoint needs the run up to there, so it waits until the user has that replayed.
 fn open_after_replay(cue: &Cue) {
-    if let Cue::Replayed { is_whole } = *cue {
-        let ready =
-            WAITING.with_borrow_mut(|waiting| waiting.take_if(|step| is_whole || step.skipped.is_none()));
-        ready.into_iter().for_each(open);
+    let Cue::Replayed { is_whole } = *cue else { return };
+    let can_open = |bookmark: &mut Bookmark| is_whole || bookmark.skipped.is_none();
+    if let Some(bookmark) = WAITING.with_borrow_mut(|waiting| waiting.take_if(can_open)) {
+        open(bookmark);
     }
 }
 

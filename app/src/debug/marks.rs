@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use warpscope_base::machine::ThreadStatus;
 use warpscope_base::source::Span;
-use warpscope_protocol::debug::chart::status_name;
+use warpscope_charts::heatmap::status_name;
+
 use warpscope_protocol::debug::inspect::WarpMark;
 use warpscope_protocol::debug::{Hover, Inspection};
 
@@ -12,9 +13,18 @@ use crate::editor::{self, Decoration};
 use crate::run::{self, Subject, state};
 
 const INLINE_CHARACTERS: usize = 90;
+/// Of consecutive warps, in a list of them.
+const MOST_RUNS: usize = 4;
 
 pub fn status_class(status: ThreadStatus) -> &'static str {
-    ["not-started", "running", "ready", "masked", "barrier", "done"][status as usize]
+    match status {
+        ThreadStatus::NotStarted => "not-started",
+        ThreadStatus::Running => "running",
+        ThreadStatus::Ready => "ready",
+        ThreadStatus::MaskedOff => "masked",
+        ThreadStatus::AtBarrier => "barrier",
+        ThreadStatus::Done => "done",
+    }
 }
 
 /// "warps 0-3, 7".
@@ -24,40 +34,44 @@ fn list(noun: &str, numbers: &[u64]) -> String {
         _ => run[0].to_string(),
     });
     let runs: Vec<String> = runs.collect();
-    let more = if runs.len() > 4 { ", …" } else { "" };
-    format!(
-        "{noun}{} {}{more}",
-        if numbers.len() > 1 { "s" } else { "" },
-        runs[..runs.len().min(4)].join(", ")
-    )
+    let plural = if numbers.len() > 1 { "s" } else { "" };
+    let more = if runs.len() > MOST_RUNS { ", …" } else { "" };
+    format!("{noun}{plural} {}{more}", runs[..runs.len().min(MOST_RUNS)].join(", "))
 }
 
 fn decorations(here: &Inspection) -> Vec<Decoration> {
-    let noun = if here.standing.cycles.is_some() { "thread" } else { "warp" };
     let mut marks = Vec::new();
-    let fault = here.standing.fault.as_ref().and_then(|it| it.span);
-    marks.extend(fault.map(|span| Decoration::span(span).class("debug-fault")));
-    if let Some(call) = here.calls.get(state().call.get()).filter(|_| here.status != ThreadStatus::Done) {
-        let is_running = here.status == ThreadStatus::Running && state().call.get() == 0;
-        marks.push(Decoration::line(call.line.file, call.line.number).class(if is_running {
-            "debug-line"
-        } else {
-            "debug-line idle"
-        }));
+    if let Some(span) = here.point.fault.as_ref().and_then(|fault| fault.span) {
+        marks.push(Decoration::span(span).class("debug-fault"));
+    }
+
+    let chosen_call = state().call.get();
+    if here.status != ThreadStatus::Done
+        && let Some(call) = here.calls.get(chosen_call)
+    {
+        let is_running = here.status == ThreadStatus::Running && chosen_call == 0;
+        let class = if is_running { "debug-line" } else { "debug-line idle" };
+        marks.push(Decoration::line(call.line.file, call.line.number).class(class));
         marks.push(Decoration::span(call.span).class("debug-statement"));
     }
+
     for (line, text) in &here.inline {
         let text: String = text.chars().take(INLINE_CHARACTERS).collect();
         marks.push(Decoration::line(line.file, line.number).after(&text, "inline-note debug-inline"));
     }
-    for WarpMark { line, status, warps } in &here.warps {
-        let (who, class) = (list(noun, warps), status_class(*status));
-        let mark = Decoration::line(line.file, line.number);
-        let mark = mark.strip(&format!("debug-warp {class}"), &format!("{who}: {}", status_name(*status)));
-        let waits = if *status == ThreadStatus::AtBarrier { " at the barrier" } else { "" };
-        marks.push(mark.after(&format!("{who}{waits}"), &format!("debug-warps {class}")));
-    }
+
+    let noun = if here.has_warps() { "warp" } else { "thread" };
+    marks.extend(here.warps.iter().map(|mark| warp_decoration(noun, mark)));
     marks
+}
+
+fn warp_decoration(noun: &str, WarpMark { line, status, warps }: &WarpMark) -> Decoration {
+    let who = list(noun, warps);
+    let class = status_class(*status);
+    let waits = if *status == ThreadStatus::AtBarrier { " at the barrier" } else { "" };
+    Decoration::line(line.file, line.number)
+        .strip(&format!("debug-warp {class}"), &format!("{who}: {}", status_name(*status)))
+        .after(&format!("{who}{waits}"), &format!("debug-warps {class}"))
 }
 
 async fn describe(at: Span) -> Option<String> {

@@ -2,27 +2,29 @@
 
 mod bar;
 mod breakpoints;
-mod canvas;
+mod chart;
 mod export;
+mod history;
 mod in_view;
 mod inputs;
 mod kernels;
 mod link;
 mod marks;
 mod memory;
+mod moves;
 mod saved;
 mod session;
 mod threads;
 mod timeline;
 mod variables;
 
-use leptos::prelude::*;
 pub use session::is_open;
 
 use crate::shell::{Dock, Tab};
 
 pub fn install() {
     session::install();
+    moves::install();
     bar::install();
     breakpoints::install();
     export::install();
@@ -32,15 +34,11 @@ pub fn install() {
     marks::install();
     timeline::install();
     memory::install();
-    let tabs: [(_, _, _, fn() -> AnyView); 6] = [
-        (Dock::Side, 40, "Threads", threads::view),
-        (Dock::Side, 41, "Grid", timeline::grid),
-        (Dock::Side, 42, "Watch", variables::view),
-        (Dock::Output, 40, "Memory", memory::view),
-        (Dock::Bottom, 30, "Timeline", timeline::view),
-        (Dock::Bottom, 31, "Breakpoints", breakpoints::view),
-    ];
-    for (dock, order, title, view) in tabs {
-        Tab::new(dock, order, title, view).when(is_open).add();
-    }
+
+    Tab::new(Dock::Side, 40, "Threads", threads::view).when(is_open).add();
+    Tab::new(Dock::Side, 41, "Grid", timeline::grid).when(is_open).add();
+    Tab::new(Dock::Side, 42, "Watch", variables::view).when(is_open).add();
+    Tab::new(Dock::Output, 40, "Memory", memory::view).when(is_open).add();
+    Tab::new(Dock::Bottom, 30, "Timeline", timeline::view).when(is_open).add();
+    Tab::new(Dock::Bottom, 31, "Breakpoints", breakpoints::view).when(is_open).add();
 }

@@ -73,10 +73,15 @@ pub fn restore(from_link: Option<Marks>) {
 
 pub fn install() {
     Effect::new(|| {
-        let (project, marks) = (app().project.get(), Marks::now());
-        AS_OPENED
-            .with_borrow_mut(|opened| opened.take_if(|opened| (&opened.0, &opened.1) != (&project, &marks)));
-        if AS_OPENED.with_borrow(Option::is_none) {
+        let project = app().project.get();
+        let marks = Marks::now();
+        let is_as_opened = AS_OPENED.with_borrow(|opened| {
+            opened
+                .as_ref()
+                .is_some_and(|(old_project, old_marks)| *old_project == project && *old_marks == marks)
+        });
+        if !is_as_opened {
+            AS_OPENED.set(None);
             keep(&marks);
         }
     });
@@ -84,10 +89,12 @@ pub fn install() {
 
 fn keep(marks: &Marks) {
     let stored = if *marks == Marks::default() { None } else { serde_json::to_value(marks).ok() };
-    if app().extras.read_untracked().get(KEY) != stored.as_ref() {
-        app().extras.update(|extras| match stored {
-            Some(stored) => drop(extras.insert(KEY.into(), stored)),
-            None => drop(extras.remove(KEY)),
-        });
+    if app().extras.read_untracked().get(KEY) == stored.as_ref() {
+        return;
     }
+    let mut extras = app().extras.write();
+    match stored {
+        Some(stored) => extras.insert(KEY.into(), stored),
+        None => extras.remove(KEY),
+    };
 }

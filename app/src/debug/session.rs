@@ -12,7 +12,7 @@ use crate::{editor, shell};
 
 pub struct Choices {
     pub unit: RwSignal<Unit>,
-    /// Steps a second.
+    /// Turns a second, or cycles where there are any.
     pub speed: RwSignal<u64>,
     /// What has changed since the session's run was recorded.
     pub change: Memo<Option<Change>>,
@@ -46,8 +46,9 @@ pub fn here<T: Default>(read: impl FnOnce(&Inspection) -> T) -> T {
     state().here.get().map(|here| read(&here)).unwrap_or_default()
 }
 
-pub fn is_assembly() -> bool {
-    here(|here| here.standing.cycles.is_some())
+/// The session's machine counts cycles.
+pub fn has_cycles() -> bool {
+    here(|here| here.point.cycle.is_some())
 }
 
 pub fn start_as_asked() {
@@ -66,10 +67,12 @@ pub fn go(to: Move) {
 
 /// A second press pauses.
 pub fn play(direction: Direction) {
-    let direction = (state().playing.get_untracked() != Some(direction)).then_some(direction);
+    let is_playing = state().playing.get_untracked() == Some(direction);
+    let direction = if is_playing { None } else { Some(direction) };
     run::intend(|controller| controller.play_steps(direction, choices().speed.get_untracked()));
 }
 
+/// Looks again, from one of the followed thread's calls.
 pub fn look_from(call: usize) {
     run::intend(|controller| controller.look(call));
 }
@@ -100,10 +103,11 @@ fn show_tabs(cue: &Cue) {
     let Cue::SessionOpened { is_at_moment } = *cue else { return };
     // Who comes from a finding still needs it, and its other thread.
     let is_for_finding = is_at_moment && app().finding.read().is_some();
-    ["Threads", "Memory", if is_for_finding { "Findings" } else { "Timeline" }]
-        .into_iter()
-        .for_each(shell::show_tab);
-    if !is_assembly() && choices().unit.get() == Unit::Cycle {
+    shell::show_tab("Threads");
+    shell::show_tab("Memory");
+    shell::show_tab(if is_for_finding { "Findings" } else { "Timeline" });
+
+    if !has_cycles() && choices().unit.get() == Unit::Cycle {
         choices().unit.set(Unit::Thread);
     }
 }
@@ -111,9 +115,11 @@ fn show_tabs(cue: &Cue) {
 fn reveal_the_stop() {
     let Some(here) = state().here.get() else { return };
     let call = here.calls.get(state().call.get_untracked()).map(|call| call.span);
-    let fault = here.standing.fault.as_ref().and_then(|fault| fault.span);
-    if !untrack(is_edited) {
-        fault.or(call).into_iter().for_each(editor::reveal);
+    let fault = here.point.fault.as_ref().and_then(|fault| fault.span);
+    if !untrack(is_edited)
+        && let Some(span) = fault.or(call)
+    {
+        editor::reveal(span);
     }
 }
 

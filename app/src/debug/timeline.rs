@@ -7,25 +7,43 @@ use warpscope_protocol::debug::cell;
 use warpscope_protocol::debug::chart::{Target, View};
 use warpscope_protocol::debug::export::Panel;
 
-use super::canvas::{Lens, chart_plot};
+use super::chart::{Lens, chart_plot};
 use super::export;
 use super::inputs::choice;
-use super::session::{go, here, is_assembly, show_cell};
+use super::session::{go, has_cycles, here, show_cell};
 use crate::run::state;
 use crate::shell;
 use crate::state::app;
 use crate::widgets::Zoom;
 
-static SHOWN: LazyLock<(RwSignal<View>, Lens)> = LazyLock::new(|| (RwSignal::new(View::Lines), Lens::new()));
+/// What the timeline shows, which outlasts its tab and its session.
+#[derive(Clone, Copy)]
+struct Shown {
+    view: RwSignal<View>,
+    lens: Lens,
+}
+
+static SHOWN: LazyLock<Shown> =
+    LazyLock::new(|| Shown { view: RwSignal::new(View::Lines), lens: Lens::new() });
+
+/// What a timeline has a row for. Views with the same rows keep each other's zoom.
+#[derive(Clone, PartialEq)]
+enum Rows {
+    Threads,
+    Registers,
+    CellsOf(String),
+}
 
 pub fn install() {
-    let (view, lens) = *SHOWN;
+    let Shown { view, lens } = *SHOWN;
     Effect::watch(move || app().opened.get(), move |_, _, _| view.set(View::Lines), false);
-    // Rows and columns mean something else then.
+
+    // A zoom is of no use once rows or columns mean something else.
     let meaning = Memo::new(move |_| {
         let rows = match view.get() {
-            View::Values(name) | View::Accesses(name) => Some(name),
-            view => (view == View::Registers).then(String::new),
+            View::Values(name) | View::Accesses(name) => Rows::CellsOf(name),
+            View::Registers => Rows::Registers,
+            _ => Rows::Threads,
         };
         (rows, lens.by_cycle.get(), state().session_number.get())
     });
@@ -33,7 +51,7 @@ pub fn install() {
 }
 
 pub fn show(view: View) {
-    SHOWN.0.set(view);
+    SHOWN.view.set(view);
     shell::show_tab("Timeline");
 }
 
@@ -60,17 +78,20 @@ fn label(view: &View) -> String {
 
 fn views() -> Vec<(String, View)> {
     let mut views = vec![View::Lines, View::States];
-    views.extend(is_assembly().then_some(View::Registers));
-    here(|it| {
-        views.extend(
-            it.regions
-                .iter()
-                .map(cell::label)
-                .flat_map(|name| [View::Values(name.clone()), View::Accesses(name)]),
-        );
-        views.extend(it.table.columns.iter().cloned().map(View::Variable));
-    });
-    views.extend(Some(SHOWN.0.get()).filter(|shown| !views.contains(shown)));
+    if let Some(here) = state().here.get() {
+        if here.has_registers {
+            views.push(View::Registers);
+        }
+        for name in here.regions.iter().map(cell::label) {
+            views.extend([View::Values(name.clone()), View::Accesses(name)]);
+        }
+        views.extend(here.table.columns.iter().cloned().map(View::Variable));
+    }
+    // The one that is shown may be of a variable that is out of scope here.
+    let shown = SHOWN.view.get();
+    if !views.contains(&shown) {
+        views.push(shown);
+    }
     views.into_iter().map(|view| (label(&view), view)).collect()
 }
 
@@ -91,8 +112,8 @@ fn zoom_buttons(lens: Lens, all: &'static str) -> AnyView {
 }
 
 pub fn view() -> AnyView {
-    let (view, lens) = *SHOWN;
-    let has_cycles = Memo::new(|_| is_assembly());
+    let Shown { view, lens } = *SHOWN;
+    let has_cycles = Memo::new(|_| has_cycles());
     let times = || vec![("over cycles".into(), true), ("over instructions".into(), false)];
     view! {
         <div class="toolbar debug-tools">
@@ -107,17 +128,23 @@ pub fn view() -> AnyView {
     .into_any()
 }
 
+/// "16 × 16", without the dimensions at the end that are 1.
+fn dimensions(size: [u32; 3]) -> String {
+    let last_used = size.iter().rposition(|&side| side > 1).unwrap_or(0);
+    size[..=last_used].iter().map(u32::to_string).collect::<Vec<_>>().join(" × ")
+}
+
 pub fn grid() -> AnyView {
     let lens = Lens::new();
     let size = || {
-        let text = |size: [u32; 3]| {
-            let used = size.iter().rposition(|&side| side > 1).unwrap_or(0);
-            size[..=used].iter().map(u32::to_string).collect::<Vec<_>>().join(" × ")
-        };
-        here(|it| {
-            it.launch
-                .as_ref()
-                .map(|it| format!("{}: {} groups of {}", it.name, text(it.groups), text(it.group_size)))
+        here(|here| {
+            let launch = here.launch.as_ref()?;
+            Some(format!(
+                "{}: {} groups of {}",
+                launch.name,
+                dimensions(launch.groups),
+                dimensions(launch.group_size)
+            ))
         })
     };
     view! {

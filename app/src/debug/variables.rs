@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
+use warpscope_base::machine::Variable;
 use warpscope_base::value::Value;
+use warpscope_protocol::debug::Evaluated;
 
 use super::inputs::prompt;
 use super::session;
@@ -21,13 +23,17 @@ fn tree(name: &str, path: String, value: &Value, unfolded: Unfolded) -> AnyView 
     };
     let is_open = unfolded.read().contains(&path);
     let children = is_open.then(|| {
-        let more =
-            (*total as usize > parts.len()).then(|| format!("… and {} more", *total as usize - parts.len()));
+        let left_out = (*total as usize).saturating_sub(parts.len());
+        let more = (left_out > 0).then(|| format!("… and {left_out} more"));
         let parts = parts.iter().map(|(name, part)| tree(name, format!("{path}{name}"), part, unfolded));
         view! { <div class="parts">{parts.collect_view()} {more}</div> }
     });
     let toggle = move |_| {
-        _ = if is_open { unfolded.write().remove(&path) } else { unfolded.write().insert(path.clone()) }
+        if is_open {
+            unfolded.write().remove(&path);
+        } else {
+            unfolded.write().insert(path.clone());
+        }
     };
     view! {
         <div>
@@ -42,37 +48,43 @@ fn section(title: String, items: Vec<AnyView>) -> Option<AnyView> {
     (!items.is_empty()).then(|| view! { <h3>{title}</h3> {items} }.into_any())
 }
 
+fn watch(text: String, result: &Result<Evaluated, String>, unfolded: Unfolded) -> AnyView {
+    let value = match result {
+        Ok(evaluated) => tree(&text, text.clone(), &evaluated.value, unfolded),
+        Err(problem) => view! {
+            <div class="leaf"><span class="name">{text.clone()}</span> ": " <span class="dim">{prose(problem)}</span></div>
+        }
+        .into_any(),
+    };
+    let cell = result.as_ref().ok().and_then(|evaluated| evaluated.cell);
+    let history = cell.map(
+        |cell| view! { <button class="link" on:click=move |_| session::show_cell(cell)>"History"</button> },
+    );
+    let remove =
+        icon_button(icons::CLOSE, format!("Remove the watch {text}"), move || session::remove_watch(&text));
+    view! { <div class="watch">{value} {history} {remove}</div> }.into_any()
+}
+
 pub fn view() -> AnyView {
     let unfolded = Unfolded::default();
     let content = move || {
         let here = state().here.get()?;
-        let watches = app().watches.get_untracked().into_iter().zip(&here.watches).map(|(text, result)| {
-            let value = match result {
-                Ok(found) => tree(&text, text.clone(), &found.value, unfolded),
-                Err(problem) => view! { <div class="leaf"><span class="name">{text.clone()}</span> ": " <span class="dim">{prose(problem)}</span></div> }.into_any(),
-            };
-            let cell = result.as_ref().ok().and_then(|it| it.cell);
-            let history = cell.map(|cell| view! { <button class="link" on:click=move |_| session::show_cell(cell)>"History"</button> });
-            let remove = icon_button(icons::CLOSE, format!("Remove the watch {text}"), move || session::remove_watch(&text));
-            view! { <div class="watch">{value} {history} {remove}</div> }.into_any()
-        });
-        let variable =
-            |it: &warpscope_base::machine::Variable| tree(&it.name, it.name.clone(), &it.value, unfolded);
+        let watches = app().watches.get_untracked().into_iter().zip(&here.watches);
+        let watches = watches.map(|(text, result)| watch(text, result, unfolded));
+        let variable = |Variable { name, value }: &Variable| tree(name, name.clone(), value, unfolded);
+        let printed = |line: &String| view! { <div class="leaf">{line.clone()}</div> }.into_any();
         let function = here.calls.get(state().call.get_untracked()).map_or("", |call| &call.function);
         let sections = [
             section("Watches".into(), watches.collect()),
             section(format!("In {function}"), here.locals.iter().map(variable).collect()),
             section("Fields and globals".into(), here.globals.iter().map(variable).collect()),
-            section(
-                "Printed so far".into(),
-                here.log.iter().map(|it| view! { <div class="leaf">{it.clone()}</div> }.into_any()).collect(),
-            ),
+            section("Printed so far".into(), here.log.iter().map(printed).collect()),
         ];
         Some(sections.into_iter().collect_view())
     };
     view! {
         <div class="toolbar debug-tools">
-            <span class="spacer dim">{|| session::here(|it| format!("What {} sees", it.who))}</span>
+            <span class="spacer dim">{|| session::here(|here| format!("What {} sees", here.who))}</span>
             {prompt("Add a watch expression", "Watch, such as tile[t + 1]", session::add_watch)}
         </div>
         <div class="scroll debug-tree" tabindex="0">{content}</div>

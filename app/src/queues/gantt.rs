@@ -5,12 +5,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use warpscope_base::machine::ThreadStatus;
 use warpscope_base::words::{bytes, count};
+use warpscope_charts::heatmap::Accessed;
+use warpscope_charts::{Align, Axis, Painter, Pen, Point, Rect, Rgb, Theme, short_number};
 use warpscope_protocol::queues::{
     Direction, KEPT_PLACEMENTS, Launch, Modelled, Reason, Work, stack_placements,
 };
-
-use crate::widgets::{Axis, Painter, series_color, short_number};
 
 pub struct Gantt {
     pub run: Modelled,
@@ -21,12 +22,18 @@ pub struct Gantt {
 #[derive(Default)]
 pub struct Rows {
     title: &'static str,
-    /// A queue's or a multiprocessor's number, and its stretch.
-    bands: Vec<(u32, Range<f64>)>,
+    bands: Vec<Band>,
     bars: Vec<Bar>,
 }
 
+/// The rows of one queue or multiprocessor.
+struct Band {
+    number: u32,
+    rows: Range<f64>,
+}
+
 struct Bar {
+    /// An index of the workload's launches.
     launch: usize,
     what: What,
     time: Range<f64>,
@@ -37,10 +44,11 @@ struct Bar {
 enum What {
     Launch,
     Wait(Reason),
+    /// So many of a launch's blocks, on one multiprocessor.
     Blocks(u32),
 }
 
-/// A wait's colour, its CSS border style, and the same for a canvas.
+/// A wait's colour and CSS border style, for a legend, and that style as dashes.
 pub fn wait_style(reason: Reason) -> (&'static str, &'static str, &'static [f64]) {
     match reason {
         Reason::TrueDependence => ("--text-dim", "dotted", &[2.0, 2.0]),
@@ -49,12 +57,24 @@ pub fn wait_style(reason: Reason) -> (&'static str, &'static str, &'static [f64]
     }
 }
 
+/// The same for a chart.
+fn wait_pen(reason: Reason, width: f64, theme: &Theme) -> Pen {
+    let (.., dashes) = wait_style(reason);
+    let color = match reason {
+        Reason::TrueDependence => theme.dim,
+        Reason::FalseDependence => theme.error,
+        Reason::FullDevice => theme.status(ThreadStatus::AtBarrier),
+    };
+    Pen { color, width, dashes }
+}
+
 /// Kernels keep to the cool series colours, and leave the warm ones to waits.
-fn launch_color(launch: &Launch) -> String {
+fn launch_color(launch: &Launch, theme: &Theme) -> Rgb {
+    const COOL_SERIES: [usize; 5] = [0, 2, 5, 3, 6];
     match launch.work {
-        Work::Kernel { .. } => series_color([0, 2, 5, 3, 6][launch.stream as usize % 5]),
-        Work::Copy { direction: Direction::Upload, .. } => "--write".into(),
-        Work::Copy { direction: Direction::Download, .. } => "--read".into(),
+        Work::Kernel { .. } => theme.series(COOL_SERIES[launch.stream as usize % COOL_SERIES.len()]),
+        Work::Copy { direction: Direction::Upload, .. } => theme.access(Accessed::Write),
+        Work::Copy { direction: Direction::Download, .. } => theme.access(Accessed::Read),
     }
 }
 
@@ -62,6 +82,7 @@ pub fn milliseconds(ms: f64) -> String {
     format!("{} ms", short_number(ms))
 }
 
+/// Some of `total` rows, as shares of the chart's height.
 fn stretch(rows: Range<usize>, total: usize) -> Range<f64> {
     rows.start as f64 / total as f64..rows.end as f64 / total as f64
 }
@@ -72,14 +93,18 @@ fn by_queue(Modelled { workload, outcome, .. }: &Modelled) -> Rows {
         workload.launches.iter().map(|launch| (workload.queue_of(launch), launch.stream)).collect();
     let streams = Vec::from_iter(streams);
     let mut rows = Rows { title: "Queue (a row for each stream)", ..Rows::default() };
+
     let mut first = 0;
-    for queue in streams.chunk_by(|a, b| a.0 == b.0) {
-        rows.bands.push((queue[0].0, stretch(first..first + queue.len(), streams.len())));
-        first += queue.len();
+    for of_one_queue in streams.chunk_by(|(queue, _), (next_queue, _)| queue == next_queue) {
+        let (number, _) = of_one_queue[0];
+        let end = first + of_one_queue.len();
+        rows.bands.push(Band { number, rows: stretch(first..end, streams.len()) });
+        first = end;
     }
+
     let launches = workload.launches.iter().zip(&outcome.launches).zip(outcome.gaps(workload));
     for (index, ((launch, timing), gaps)) in launches.enumerate() {
-        let row = streams.partition_point(|&it| it < (workload.queue_of(launch), launch.stream));
+        let row = streams.partition_point(|&stream| stream < (workload.queue_of(launch), launch.stream));
         let bar = |what, time| Bar { launch: index, what, time, row: stretch(row..row + 1, streams.len()) };
         rows.bars.extend(gaps.into_iter().map(|(reason, [start, end])| bar(What::Wait(reason), start..end)));
         rows.bars.push(bar(What::Launch, timing.start_ms..timing.end_ms));
@@ -88,19 +113,20 @@ fn by_queue(Modelled { workload, outcome, .. }: &Modelled) -> Rows {
 }
 
 fn by_multiprocessor(Modelled { workload, placements, .. }: &Modelled) -> Rows {
+    // Blocks that share a multiprocessor lie on tracks, one under another.
     let tracks = stack_placements(placements);
-    let (each, sms) =
-        (tracks.iter().max().map_or(1, |last| *last as usize + 1), workload.device.sms as usize);
+    let tracks_each = tracks.iter().max().map_or(1, |last| *last as usize + 1);
+    let sms = workload.device.sms as usize;
     let bars = placements.iter().zip(tracks).map(|(placement, track)| {
-        let row = placement.sm as usize * each + track as usize;
+        let row = placement.sm as usize * tracks_each + track as usize;
         Bar {
             launch: placement.launch as usize,
             what: What::Blocks(placement.blocks),
             time: placement.start_ms..placement.end_ms,
-            row: stretch(row..row + 1, sms * each),
+            row: stretch(row..row + 1, sms * tracks_each),
         }
     });
-    let bands = (0..sms).map(|sm| (sm as u32, stretch(sm..sm + 1, sms))).collect();
+    let bands = (0..sms).map(|sm| Band { number: sm as u32, rows: stretch(sm..sm + 1, sms) }).collect();
     Rows { title: "Multiprocessor", bands, bars: bars.collect() }
 }
 
@@ -112,91 +138,67 @@ impl Gantt {
     /// Utilisation, and the waits that are drawn, summed over the streams.
     pub fn summary(&self) -> String {
         let outcome = &self.run.outcome;
-        let waited = |reason: Reason| {
+        let mut waits = Vec::new();
+        for reason in Reason::ALL {
             let bars = self.by_queue.bars.iter().filter(|bar| bar.what == What::Wait(reason));
             let ms: f64 = bars.map(|bar| bar.time.end - bar.time.start).sum();
-            (ms > 0.0).then(|| format!("{} for a {}", milliseconds(ms), reason.name()))
-        };
-        let reasons: Vec<String> = Reason::ALL.into_iter().filter_map(waited).collect();
+            if ms > 0.0 {
+                waits.push(format!("{} for a {}", milliseconds(ms), reason.name()));
+            }
+        }
+
         let mut text = format!(
             "Utilisation {:.0}%, occupancy {:.1}%. ",
             outcome.utilization * 100.0,
             outcome.occupancy * 100.0
         );
-        text += &if reasons.is_empty() {
-            "No stream waits.".into()
+        if waits.is_empty() {
+            text += "No stream waits.";
         } else {
-            format!("In all, streams wait {}.", reasons.join(", "))
-        };
+            text += &format!("In all, streams wait {}.", waits.join(", "));
+        }
         if let Some(last) = self.run.placements.get(KEPT_PLACEMENTS - 1) {
             text += &format!(" Blocks are drawn up to {}.", milliseconds(last.start_ms));
         }
         text
     }
 
-    pub fn draw(&self, rows: &Rows, selected: Option<usize>, painter: &Painter) {
-        painter.clipped(|| {
-            for (_, band) in rows.bands.iter().step_by(2) {
-                painter.fill(painter.view.left..painter.view.right, band.clone(), "--chrome");
+    /// `selected` is a launch.
+    pub fn draw(&self, rows: &Rows, selected: Option<usize>, painter: &mut Painter) {
+        painter.clipped(|painter| self.draw_rows(rows, selected, painter));
+        // The bands have their numbers in place of the ticks' labels.
+        let y_axis = Axis { title: rows.title, is_whole: true, label: &|_| String::new() };
+        painter.axes(Axis::new("Modelled time, ms"), y_axis, false);
+        draw_band_numbers(&rows.bands, painter);
+    }
+
+    fn draw_rows(&self, rows: &Rows, selected: Option<usize>, painter: &mut Painter) {
+        let Painter { view, theme, .. } = *painter;
+        for band in rows.bands.iter().step_by(2) {
+            painter.fill(view.left..view.right, band.rows.clone(), theme.stripe);
+        }
+
+        let visible =
+            || rows.bars.iter().filter(|bar| bar.time.end >= view.left && bar.time.start <= view.right);
+        for bar in visible() {
+            match bar.what {
+                What::Wait(reason) => draw_wait(bar, reason, painter),
+                What::Launch | What::Blocks(_) => {
+                    draw_work(bar, &self.run.workload.launches[bar.launch], painter)
+                }
             }
-            let Painter { view, .. } = painter;
-            let visible =
-                || rows.bars.iter().filter(|bar| bar.time.end >= view.left && bar.time.start <= view.right);
-            visible().for_each(|bar| self.draw_bar(bar, painter));
-            _ = painter.context.set_line_dash(&js_sys::Array::new());
-            for bar in
-                visible().filter(|bar| Some(bar.launch) == selected && !matches!(bar.what, What::Wait(_)))
-            {
-                painter.outline(bar.time.clone(), bar.row.clone(), "--text");
-            }
-        });
-        painter.axes(
-            Axis::new("Modelled time, ms"),
-            Axis { title: rows.title, is_whole: true, label: &|_| String::new() },
-            false,
-        );
-        let mut last_label = f64::MIN;
-        for (number, band) in &rows.bands {
-            let y = painter.y((band.start + band.end) / 2.0);
-            if y - last_label >= 13.0 && (painter.area.top..painter.area.bottom).contains(&y) {
-                painter.text(&number.to_string(), painter.area.left - 6.0, y, "right", "--text-dim");
-                last_label = y;
-            }
+        }
+        for bar in visible().filter(|bar| Some(bar.launch) == selected && !matches!(bar.what, What::Wait(_)))
+        {
+            painter.outline(bar.time.clone(), bar.row.clone(), theme.text);
         }
     }
 
-    fn draw_bar(&self, bar: &Bar, painter: &Painter) {
-        let (left, right) = (painter.x(bar.time.start), painter.x(bar.time.end));
-        let (top, height) = (painter.y(bar.row.start), painter.y(bar.row.end) - painter.y(bar.row.start));
-        if let What::Wait(reason) = bar.what {
-            if right - left < 0.5 {
-                return;
-            }
-            let (color, _, dashes) = wait_style(reason);
-            let dashes: js_sys::Array = dashes.iter().map(|&it| wasm_bindgen::JsValue::from(it)).collect();
-            _ = painter.context.set_line_dash(&dashes);
-            // Dashing a line that runs far off the canvas is slow.
-            let ends = [bar.time.start.max(painter.view.left), bar.time.end.min(painter.view.right)];
-            return painter.line(
-                ends.map(|x| (x, (bar.row.start + bar.row.end) / 2.0)),
-                color,
-                (height / 4.0).clamp(0.5, 2.0),
-            );
-        }
-        let launch = &self.run.workload.launches[bar.launch];
-        let inset = |size: f64| if size >= 4.0 { size - 1.0 } else { size.max(0.7) };
-        painter.context.set_fill_style_str(&painter.color(&launch_color(launch)));
-        painter.context.fill_rect(left, top, inset(right - left), inset(height));
-        let (left, right) = (left.max(painter.area.left), right.min(painter.area.right));
-        if height >= 12.0 && right - left > 6.5 * launch.name.chars().count() as f64 + 4.0 {
-            painter.text(&launch.name, (left + right) / 2.0, top + height / 2.0, "center", "--surface");
-        }
-    }
-
-    pub fn describe(&self, rows: &Rows, point: (f64, f64)) -> Option<String> {
+    pub fn describe(&self, rows: &Rows, point: Point) -> Option<String> {
         let bar = rows.at(point)?;
         let Modelled { workload, outcome, .. } = &self.run;
-        let (launch, timing) = (&workload.launches[bar.launch], &outcome.launches[bar.launch]);
+        let launch = &workload.launches[bar.launch];
+        let timing = &outcome.launches[bar.launch];
         let name = |index: Option<u32>| {
             let other = index.map(|index| &workload.launches[index as usize]);
             other.map_or(String::new(), |other| format!("{} of stream {}", other.name, other.stream))
@@ -210,6 +212,7 @@ impl Gantt {
                 format!("{} of {threads} threads", count(blocks.into(), "block"))
             }
         };
+
         let mut lines = vec![
             format!("{}, stream {}, queue {}", launch.name, launch.stream, workload.queue_of(launch)),
             format!("{size}; runs from {} to {}", milliseconds(timing.start_ms), milliseconds(timing.end_ms)),
@@ -230,12 +233,64 @@ impl Gantt {
     }
 }
 
+impl Bar {
+    fn pixels(&self, painter: &Painter) -> Rect {
+        Rect {
+            left: painter.x(self.time.start),
+            top: painter.y(self.row.start),
+            right: painter.x(self.time.end),
+            bottom: painter.y(self.row.end),
+        }
+    }
+}
+
+fn draw_wait(bar: &Bar, reason: Reason, painter: &mut Painter) {
+    let pixels = bar.pixels(painter);
+    if pixels.width() < 0.5 {
+        return;
+    }
+    let pen = wait_pen(reason, (pixels.height() / 4.0).clamp(0.5, 2.0), &painter.theme);
+    // Dashing a line that runs far off the canvas is slow.
+    let ends = [bar.time.start.max(painter.view.left), bar.time.end.min(painter.view.right)];
+    let y = bar.row.start.midpoint(bar.row.end);
+    painter.line(ends.map(|x| (x, y)), pen);
+}
+
+fn draw_work(bar: &Bar, launch: &Launch, painter: &mut Painter) {
+    const CHARACTER_WIDTH: f64 = 6.5;
+    let Painter { area, theme, .. } = *painter;
+    let pixels = bar.pixels(painter);
+    // A large bar leaves a gap to the next, and a tiny one stays visible.
+    let drawn = |size: f64| if size >= 4.0 { size - 1.0 } else { size.max(0.7) };
+    let rect = Rect::new(pixels.left, pixels.top, drawn(pixels.width()), drawn(pixels.height()));
+    painter.surface.fill(rect, launch_color(launch, &theme));
+
+    let in_view = Rect { left: pixels.left.max(area.left), right: pixels.right.min(area.right), ..pixels };
+    let name_width = CHARACTER_WIDTH * launch.name.chars().count() as f64;
+    if in_view.height() >= 12.0 && in_view.width() > name_width + 4.0 {
+        painter.text(&launch.name, in_view.center(), Align::Center, theme.background);
+    }
+}
+
+/// As many as have room.
+fn draw_band_numbers(bands: &[Band], painter: &mut Painter) {
+    let Painter { area, theme, .. } = *painter;
+    let mut last_y = f64::MIN;
+    for band in bands {
+        let y = painter.y(band.rows.start.midpoint(band.rows.end));
+        if y - last_y >= 13.0 && (area.top..area.bottom).contains(&y) {
+            painter.text(&band.number.to_string(), (area.left - 6.0, y), Align::Right, theme.dim);
+            last_y = y;
+        }
+    }
+}
+
 impl Rows {
-    pub fn launch_at(&self, point: (f64, f64)) -> Option<usize> {
+    pub fn launch_at(&self, point: Point) -> Option<usize> {
         self.at(point).map(|bar| bar.launch)
     }
 
-    fn at(&self, (x, y): (f64, f64)) -> Option<&Bar> {
+    fn at(&self, (x, y): Point) -> Option<&Bar> {
         self.bars.iter().find(|bar| bar.time.contains(&x) && bar.row.contains(&y))
     }
 }

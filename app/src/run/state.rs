@@ -89,7 +89,7 @@ pub struct State {
     pub session_number: Mirror<Option<u32>>,
     pub here: Shared<Inspection>,
     pub before: Shared<Inspection>,
-    pub news: Mirror<Option<String>>,
+    pub stop_message: Mirror<Option<String>>,
     pub call: Mirror<usize>,
     pub cell: Mirror<Option<Cell>>,
     pub watchpoints: Mirror<Vec<Watchpoint>>,
@@ -140,7 +140,7 @@ impl State {
         self.session_number.follow(number);
         self.here.share(session.and_then(|session| session.here.as_ref()));
         self.before.share(session.and_then(|session| session.before.as_ref()));
-        self.news.follow(session.and_then(|session| session.news.clone()));
+        self.stop_message.follow(session.and_then(|session| session.stop_message.clone()));
         self.call.follow(session.map_or(0, |session| session.call));
         self.cell.follow(session.and_then(|session| session.cell));
         self.watchpoints.follow(session.map_or(Vec::new(), |session| session.watchpoints.clone()));

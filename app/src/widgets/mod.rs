@@ -1,12 +1,12 @@
 //! Elements and helpers that several features use. None knows a feature.
 
 mod browser;
+mod canvas;
 mod chart;
 mod color;
 mod dialog;
 pub mod icons;
 pub mod markdown;
-mod painter;
 mod plot;
 mod table;
 mod text;
@@ -16,12 +16,13 @@ pub use browser::{
     copy_text, debounced, is_remembered_for_visit, move_focus, on_resize, remember, remember_for_visit,
     remembered,
 };
-pub use chart::{Chart, LineChart, Series};
-pub use color::{Ramp, css, ramp_legend, series_color, swatch};
+pub use chart::LineChart;
+pub use color::{css, ramp_legend, series_color, swatch};
 pub use dialog::Dialog;
 pub use icons::{icon, icon_button, remove_button};
-pub use painter::{Axis, Margins, Painter, Viewport};
 pub use plot::{Plot, Zoom};
 pub use table::{Table, TableCell};
-pub use text::{empty, prose, short_number};
+pub use text::{empty, prose};
 pub use warpscope_base::words::grouped;
+pub use warpscope_charts::curves::{Chart, Series};
+pub use warpscope_charts::{Axis, Margins, Painter, Ramp, Viewport, short_number};

@@ -102,13 +102,13 @@ fn parse_view(text: &str) -> Result<Panel, String> {
 pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let is_animated = is_animated(&args.output)?;
     let project = args.program.open(engine)?;
-    let Started { standing: start, .. } = engine.ask(StartDebugging {
+    let Started { point: start, .. } = engine.ask(StartDebugging {
         recording: project.into(),
         most_steps: Some(args.max_steps),
         ..StartDebugging::default()
     })?;
 
-    let cycle_count = if args.instructions { None } else { start.cycles.map(|(_now, all)| all) };
+    let cycle_count = if args.instructions { None } else { start.length_in_cycles };
     let by_cycle = cycle_count.is_some();
     let length = cycle_count.unwrap_or(start.length);
     let last = args.to.unwrap_or(length).min(length);
@@ -138,7 +138,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     std::fs::write(&args.output, &picture.bytes)
         .map_err(|error| Failure::because(format!("cannot write `{}`: {error}", args.output.display())))?;
 
-    let mut found = Vec::from_iter(at_end.standing.fault);
+    let mut found = Vec::from_iter(at_end.point.fault);
     let is_cut_short = !start.is_complete && args.to.is_none_or(|to| to > length);
     if is_cut_short {
         let message = format!("the picture ends after about {} steps", args.max_steps);

@@ -38,7 +38,7 @@ pub struct Session {
     pub here: Option<Arc<Inspection>>,
     /// The stop before this one, for marking what changed.
     pub before: Option<Arc<Inspection>>,
-    pub news: Option<String>,
+    pub stop_message: Option<String>,
     /// The chosen one of [`Inspection::calls`].
     pub call: usize,
     /// The cell whose history is shown.
@@ -59,7 +59,7 @@ impl Session {
             None => Entrance::Start,
         };
         let moment = match &self.here {
-            Some(here) => Moment { position: here.standing.position, thread: here.standing.thread },
+            Some(here) => Moment { position: here.point.position, thread: here.point.thread },
             None => Moment { position: 0, thread: 0 },
         };
         let mut moves = vec![Move::Moment(moment)];
@@ -232,7 +232,7 @@ impl Controller {
             device,
             here: None,
             before: None,
-            news: None,
+            stop_message: None,
             call: 0,
             cell,
             watchpoints,
@@ -354,24 +354,24 @@ impl Controller {
     }
 
     fn arrive(&mut self, arrival: Arrival, here: Inspection, introduction: Introduction) {
-        if arrival.halts {
+        if arrival.halts() {
             self.debugging.pause();
         }
         let line =
             here.calls.first().map(|call| format!(" on line {}", call.line.number)).unwrap_or_default();
-        let tone = if here.standing.fault.is_some() { Tone::Error } else { Tone::Plain };
-        self.say(tone, format!("Debugging {}{line}, at step {}", here.who, grouped(here.standing.position)));
+        let tone = if here.point.fault.is_some() { Tone::Error } else { Tone::Plain };
+        self.say(tone, format!("Debugging {}{line}, at step {}", here.who, grouped(here.point.position)));
 
         let Some(session) = &mut self.debugging.session else { return };
-        let position = here.standing.position;
+        let position = here.point.position;
         let last_stop = session.here.replace(Arc::new(here));
         let is_first = last_stop.is_none();
         // A move that only changes the thread keeps the marks on what the last step changed.
-        if last_stop.as_ref().is_none_or(|last| last.standing.position != position) {
+        if last_stop.as_ref().is_none_or(|last| last.point.position != position) {
             session.before = last_stop;
         }
-        let sentences = introduction.preface.into_iter().chain(arrival.news.as_deref().map(capitalized));
-        session.news = sentences.reduce(|first, second| format!("{first} {second}"));
+        let sentences = introduction.preface.into_iter().chain(arrival.message.as_deref().map(capitalized));
+        session.stop_message = sentences.reduce(|first, second| format!("{first} {second}"));
         session.call = 0;
         session.cell = arrival.cell.or(session.cell);
 

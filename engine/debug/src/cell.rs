@@ -8,20 +8,48 @@ use warpscope_base::machine::{LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::Access;
 use warpscope_base::value::Value;
 
+/// A region without a name goes by so many of its members.
+const MEMBERS_IN_A_LABEL: usize = 3;
+
+/// One workgroup of a whole run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Workgroup {
+    /// A [`LaunchInfo::index`].
+    pub launch: u64,
+    pub index: u64,
+}
+
+impl Workgroup {
+    #[inline]
+    pub(crate) fn of(launch: &LaunchInfo, thread: u64) -> Self {
+        Self { launch: launch.index, index: launch.group_of(thread) }
+    }
+
+    /// Whose workgroup memory a thread sees. Outside a launch there is no such memory, so any answer will do.
+    #[inline]
+    pub(crate) fn seen_by(launch: Option<&LaunchInfo>, thread: u64) -> Self {
+        launch.map_or(Self::default(), |launch| Self::of(launch, thread))
+    }
+}
+
 /// Some bytes of a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell {
     pub region: Region,
     pub offset: u32,
     pub size: u32,
-    /// For workgroup memory: its launch and group.
-    pub owner: Option<(u64, u64)>,
+    /// For workgroup memory, of which each group has its own.
+    pub owner: Option<Workgroup>,
 }
 
 impl Cell {
     /// `owner` is dropped where it does not count.
-    pub fn new(region: Region, offset: u32, size: u32, owner: (u64, u64)) -> Self {
-        Self { region, offset, size, owner: matches!(region, Region::Shared(_)).then_some(owner) }
+    pub fn new(region: Region, offset: u32, size: u32, owner: Workgroup) -> Self {
+        let owner = match region {
+            Region::Shared(_) => Some(owner),
+            Region::Buffer(_) => None,
+        };
+        Self { region, offset, size, owner }
     }
 
     pub fn overlaps(&self, offset: u32, size: u32) -> bool {
@@ -35,13 +63,15 @@ impl Cell {
     /// The lanes of a launch's access that touch it.
     pub(crate) fn lanes(self, access: &Access, launch: Option<&LaunchInfo>) -> impl Iterator<Item = usize> {
         let cell = launch.map_or(self, |launch| self.packed_in(launch));
-        let owner = launch.map_or((0, 0), |launch| (launch.index, launch.group_of(access.lanes.first)));
-        let is_mine = access.region == cell.region && cell.owner.is_none_or(|mine| mine == owner);
-        let lanes = is_mine.then(|| access.lanes.lanes()).into_iter().flatten();
-        lanes.filter(move |&lane| cell.overlaps(access.addresses[lane], access.size))
+        let is_by_owner = |owner| owner == Workgroup::seen_by(launch, access.lanes.first);
+        let mut lanes = access.lanes;
+        if access.region != cell.region || !cell.owner.is_none_or(is_by_owner) {
+            lanes.mask = 0;
+        }
+        lanes.lanes().filter(move |&lane| cell.overlaps(access.addresses[lane], access.size))
     }
 
-    /// Where a launch's threads find it: in a pack, if its buffer shares a binding there.
+    /// Where a launch's threads find it. A kernel with more arrays than bindings gets several in one buffer, a *pack*.
     fn packed_in(self, launch: &LaunchInfo) -> Self {
         match launch.packed.iter().find(|packed| self.region == Region::Buffer(packed.buffer)) {
             Some(packed) => {
@@ -53,8 +83,9 @@ impl Cell {
 
     /// The reverse: a cell of a launch's pack, in the buffer that it belongs to.
     pub(crate) fn unpacked_from(self, launch: &LaunchInfo) -> Self {
-        let mut packs = launch.packed.iter().filter(|packed| self.region == Region::Buffer(packed.pack));
-        match packs.find(|packed| self.overlaps(packed.offset, packed.bytes)) {
+        let mut in_its_pack =
+            launch.packed.iter().filter(|packed| self.region == Region::Buffer(packed.pack));
+        match in_its_pack.find(|packed| self.overlaps(packed.offset, packed.bytes)) {
             Some(packed) => Self {
                 region: Region::Buffer(packed.buffer),
                 offset: self.offset.saturating_sub(packed.offset),
@@ -69,7 +100,9 @@ impl Cell {
 pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
     let mut regions = machine.launch().map(|launch| launch.regions.clone()).unwrap_or_default();
     for region in machine.regions() {
-        if regions.iter().all(|known| known.region != region.region || known.name != region.name) {
+        let is_listed =
+            regions.iter().any(|listed| listed.region == region.region && listed.name == region.name);
+        if !is_listed {
             regions.push(region);
         }
     }
@@ -78,34 +111,52 @@ pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
 
 /// What the user calls a region. One without a name, such as a script's fields, goes by its members.
 pub fn label(region: &RegionInfo) -> String {
-    let (Type::Struct(it), "") = (&region.ty, region.name.as_str()) else { return region.name.clone() };
-    let names: Vec<&str> = it.members.iter().map(|member| member.name.as_str()).collect();
-    format!("{}{}", names[..names.len().min(3)].join(", "), if names.len() > 3 { ", ..." } else { "" })
+    match &region.ty {
+        Type::Struct(layout) if region.name.is_empty() => {
+            let members = layout.members.iter().take(MEMBERS_IN_A_LABEL);
+            let mut names: Vec<&str> = members.map(|member| member.name.as_str()).collect();
+            if layout.members.len() > MEMBERS_IN_A_LABEL {
+                names.push("...");
+            }
+            names.join(", ")
+        }
+        _ => region.name.clone(),
+    }
 }
 
 /// The bytes of a region's smallest cell: a texel or a scalar.
 pub fn unit(region: &RegionInfo) -> u32 {
-    fn smallest(ty: &Type) -> u32 {
-        match ty {
-            Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => scalar.size(),
-            Type::Array { element, .. } => smallest(element),
-            Type::Struct(it) => it.members.iter().map(|member| smallest(&member.ty)).min().unwrap_or(4),
-            _ => ty.size(),
-        }
+    match region.texture {
+        Some(texture) => texture.format.bytes(),
+        None => smallest_scalar_size(&region.ty),
     }
-    region.texture.map_or_else(|| smallest(&region.ty), |texture| texture.format.bytes())
+}
+
+fn smallest_scalar_size(ty: &Type) -> u32 {
+    match ty {
+        Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => scalar.size(),
+        Type::Array { element, .. } => smallest_scalar_size(element),
+        Type::Struct(layout) => {
+            let sizes = layout.members.iter().map(|member| smallest_scalar_size(&member.ty));
+            // Callers divide by it, so a struct without members counts as a word.
+            sizes.min().unwrap_or(4)
+        }
+        _ => ty.size(),
+    }
 }
 
 /// The scalar that starts at an offset. `None` in padding.
 pub fn scalar_at(region: &RegionInfo, offset: u32) -> Option<Scalar> {
-    let (_, start, ty) = region.ty.locate(offset, 1);
-    ty.as_scalar().filter(|_| start == offset)
+    let part = region.ty.part_at(offset, 1);
+    if part.offset == offset { part.ty.as_scalar() } else { None }
 }
 
 /// `bodies[3].at`, or `image(4, 2)` for a texel.
 pub fn name(region: &RegionInfo, offset: u32, size: u32) -> String {
     let Some(texture) = region.texture else {
-        return format!("{}{}", region.name, region.ty.locate(offset, size).0).trim_start_matches('.').into();
+        let path = region.ty.part_at(offset, size).path;
+        // A member of a region without a name stands alone.
+        return format!("{}{path}", region.name).trim_start_matches('.').into();
     };
     let (level, [x, y, z]) = texture.texel_at(offset);
     let depth = if texture.size[2] > 1 { format!(", {z}") } else { String::new() };
@@ -120,12 +171,17 @@ pub fn value(region: &RegionInfo, words: &[u32], offset: u32, size: u32) -> Valu
 /// The same, from words that start at byte `first` of the region.
 pub(crate) fn value_from(region: &RegionInfo, first: u32, words: &[u32], offset: u32, size: u32) -> Value {
     let Some(texture) = region.texture else {
-        let (_, start, ty) = region.ty.locate(offset, size);
-        return Value::read(&ty, words, start.saturating_sub(first));
+        let part = region.ty.part_at(offset, size);
+        return Value::read(&part.ty, words, part.offset.saturating_sub(first));
     };
-    let texel =
+    let channels =
         texture.format.load(words, offset - first).into_iter().take(texture.format.channels() as usize);
-    vector(texel.map(|bits| Value::Scalar(texture.format.scalar(), bits)).collect())
+    vector(channels.map(|bits| Value::Scalar(texture.format.scalar(), bits)).collect())
+}
+
+/// The bits of each component that one lane read or stored.
+pub(crate) fn components(access: &Access, lane: usize) -> impl Iterator<Item = u32> {
+    access.values.iter().copied().skip(lane).step_by(access.addresses.len().max(1))
 }
 
 /// What one lane read or stored.
@@ -133,12 +189,12 @@ pub(crate) fn accessed_value(region: &RegionInfo, access: &Access, lane: usize) 
     let (scalar, count) = match region.texture {
         Some(texture) => (texture.format.scalar(), texture.format.channels()),
         None => {
+            // A buffer may be bound under two types, and an access by the other may start in this one's padding.
             let scalar = scalar_at(region, access.addresses[lane]).unwrap_or(Scalar::U32);
             (scalar, access.size / scalar.size())
         }
     };
-    let components = access.values.iter().skip(lane).step_by(access.addresses.len().max(1));
-    vector(components.take(count as usize).map(|&bits| Value::Scalar(scalar, bits)).collect())
+    vector(components(access, lane).take(count as usize).map(|bits| Value::Scalar(scalar, bits)).collect())
 }
 
 /// One component stands for itself.

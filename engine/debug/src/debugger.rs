@@ -1,49 +1,43 @@
 //! Where the user stands in a run, and whom they follow.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Finding;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, RegionInfo};
-use warpscope_base::source::{FileId, Sources, Span};
+use warpscope_base::source::Sources;
 use warpscope_base::symbols::Symbols;
 
+use crate::cell::{self, Cell};
 use crate::expression::Scope;
 use crate::tape::{Outcome, Pace, Tape};
+use crate::threads::thread_name;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Line {
-    pub file: FileId,
-    pub number: u32,
-}
+/// The lanes of the widest warp.
+const MOST_THREADS_IN_A_TURN: u64 = 128;
 
-impl Line {
-    pub fn of(sources: &Sources, span: Span) -> Self {
-        Self { file: span.file, number: sources.line(span) }
-    }
-
-    pub fn text(self, sources: &Sources) -> &str {
-        sources.text(sources.line_span(self.file, self.number))
-    }
-}
-
+/// Where the user stands, and how much of the run is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct ExecutionPoint {
     pub position: u64,
+    /// The followed thread.
     pub thread: u64,
     /// The furthest position known: the run's length, if it `is_complete`.
     pub length: u64,
     pub is_complete: bool,
-    /// For assembly: the cycles done here, and at `length`.
-    pub cycles: Option<(u64, u64)>,
+    /// The cycles done here, on a machine that counts them.
+    pub cycle: Option<u64>,
+    /// Those done at `length`.
+    pub length_in_cycles: Option<u64>,
     /// The frame of an animation that is in progress.
     pub frame: Option<u32>,
     /// What ended the run, when this is its end.
     pub fault: Option<Finding>,
 }
 
-/// Its tape wanders as questions are answered; `position` is where the user is.
+/// Its tape wanders as questions are answered; `position` is where the user is. A method that takes no [`Pace`] cannot
+/// seek, so it looks at the machine wherever the tape has left it.
 pub struct Debugger {
     pub(crate) tape: Tape,
     pub(crate) sources: Sources,
@@ -51,14 +45,15 @@ pub struct Debugger {
     /// What the run had done before the tape starts, if anything: "frame 12".
     pub(crate) starts_at: Option<String>,
     pub(crate) position: u64,
+    /// The followed thread.
     pub(crate) thread: u64,
 }
 
 impl Debugger {
-    /// Stands before the first statement.
+    /// Stands where the tape is: for a new one, before the first statement.
     pub fn new(tape: Tape, sources: Sources, symbols: Rc<dyn Symbols>) -> Self {
-        let mut debugger =
-            Self { position: tape.position(), tape, sources, symbols, starts_at: None, thread: 0 };
+        let position = tape.position();
+        let mut debugger = Self { tape, sources, symbols, starts_at: None, position, thread: 0 };
         debugger.follow_turn();
         debugger
     }
@@ -72,15 +67,18 @@ impl Debugger {
         &self.tape
     }
 
-    /// Records until the end, about so many steps or an interruption, without moving.
-    pub async fn record(&mut self, most_steps: u64, pace: &mut dyn Pace) -> Outcome {
+    /// Records until the end, an interruption, or about so many statements summed over threads. The user stays put.
+    pub async fn record(&mut self, most_statements: u64, pace: &mut dyn Pace) -> Outcome {
         self.tape.seek(self.tape.recorded(), pace).await?;
-        while !self.tape.is_at_end() && self.machine().clock().steps < most_steps {
-            // A turn is at most 128 steps.
-            let turns = (most_steps - self.machine().clock().steps).div_ceil(128);
+        loop {
+            let statements_left = most_statements.saturating_sub(self.machine().clock().steps);
+            if statements_left == 0 || self.tape.is_at_end() {
+                return Ok(());
+            }
+            // A tape counts turns, so it plays as many as cannot go far past the limit, and looks again.
+            let turns = statements_left.div_ceil(MOST_THREADS_IN_A_TURN);
             self.tape.play(self.tape.position().saturating_add(turns), &mut (), pace).await?;
         }
-        Ok(())
     }
 
     /// Records at most so many turns more, and says whether that reached the end.
@@ -95,21 +93,26 @@ impl Debugger {
         Ok(self.tape.machine())
     }
 
-    pub async fn standing(&mut self, pace: &mut dyn Pace) -> Outcome<Standing> {
-        let cycles = self.here(pace).await?.cycles();
-        Ok(Standing {
+    pub async fn execution_point(&mut self, pace: &mut dyn Pace) -> Outcome<ExecutionPoint> {
+        self.here(pace).await?;
+        let fault = match self.tape.ending_here() {
+            Some(Err(fault)) => Some(fault.clone()),
+            Some(Ok(())) | None => None,
+        };
+        Ok(ExecutionPoint {
             position: self.position,
             thread: self.thread,
             length: self.tape.recorded(),
-            is_complete: self.tape.ending().is_some(),
-            cycles: cycles.zip(self.tape.recorded_cycles()),
+            is_complete: self.tape.is_complete(),
+            cycle: self.machine().cycles(),
+            length_in_cycles: self.tape.recorded_cycles(),
             frame: self.machine().frame(),
-            fault: self.tape.ending().filter(|_| self.tape.is_at_end()).and_then(|it| it.clone().err()),
+            fault,
         })
     }
 
-    /// Goes to where the user stands, ready to leave and come back.
-    pub(crate) async fn set_out(&mut self, pace: &mut dyn Pace) -> Outcome {
+    /// Brings the tape to where the user stands, and makes it cheap to come back there after a search.
+    pub(crate) async fn checkpoint_here(&mut self, pace: &mut dyn Pace) -> Outcome {
         self.here(pace).await?;
         self.tape.remember();
         Ok(())
@@ -126,22 +129,38 @@ impl Debugger {
 
     /// The launch in progress, else the last before, else the first to come.
     pub(crate) fn nearest_launch(&self) -> Option<Rc<LaunchInfo>> {
+        if let Some(launch) = self.machine().launch() {
+            return Some(launch);
+        }
         let launches = &self.tape.summary.launches;
-        let before = launches.iter().rfind(|it| it.positions.start <= self.tape.position());
-        self.machine().launch().or_else(|| before.or(launches.first()).map(|it| it.info.clone()))
+        let last_before = launches.iter().rfind(|launch| launch.positions.start <= self.tape.position());
+        last_before.or(launches.first()).map(|launch| launch.info.clone())
     }
 
-    /// The group of the followed thread, or for the host that whose turn it is.
-    pub(crate) fn group(&self) -> u64 {
-        let running = || self.machine().next().map(|next| next.lanes.first).filter(|&first| first != HOST);
-        let thread = Some(self.thread).filter(|&thread| thread != HOST).or_else(running);
-        thread.zip(self.nearest_launch()).map_or(0, |(thread, launch)| launch.group_of(thread))
+    /// The launch that a thread runs in. The CPU is in none, even while it waits for one.
+    pub(crate) fn launch_of(&self, thread: u64) -> Option<Rc<LaunchInfo>> {
+        if thread == HOST { None } else { self.machine().launch() }
+    }
+
+    /// The group of the followed thread. For the CPU it is the group whose turn it is, and else the first.
+    pub(crate) fn followed_group(&self) -> u64 {
+        let thread = match self.machine().next() {
+            Some(turn) if self.thread == HOST => turn.lanes.first,
+            _ => self.thread,
+        };
+        match self.nearest_launch() {
+            Some(launch) if thread != HOST => launch.group_of(thread),
+            _ => 0,
+        }
     }
 
     /// Follows a thread that takes the next turn: the same as before if it does.
     pub(crate) fn follow_turn(&mut self) {
-        if let Some(next) = self.machine().next().filter(|next| !next.lanes.contains(self.thread)) {
-            self.thread = next.lanes.threads().next().unwrap_or(self.thread);
+        if let Some(turn) = self.machine().next()
+            && !turn.lanes.contains(self.thread)
+        {
+            let first = turn.lanes.threads().next();
+            self.thread = first.or_broken_with("some thread takes part in every turn", || self.thread);
         }
     }
 
@@ -149,24 +168,41 @@ impl Debugger {
     pub(crate) fn thread_name(&self, thread: u64) -> String {
         thread_name(self.nearest_launch().as_deref(), thread)
     }
-}
 
-pub(crate) fn thread_name(launch: Option<&LaunchInfo>, thread: u64) -> String {
-    match launch {
-        _ if thread == HOST => "the CPU".into(),
-        Some(launch) => format!("thread {}", launch.thread_name(thread)),
-        None => format!("thread {thread}"),
+    /// A cell that was picked inside a kernel whose arrays share a binding, in its own array.
+    pub(crate) fn unpacked(&self, cell: Cell) -> Cell {
+        self.nearest_launch().map_or(cell, |launch| cell.unpacked_from(&launch))
     }
-}
 
-pub(crate) fn group_threads(launch: &LaunchInfo, group: u64) -> Range<u64> {
-    let size = launch.threads_per_group();
-    group.saturating_mul(size)..group.saturating_add(1).saturating_mul(size)
-}
+    /// The region that holds a cell: under the name that it has now if it has one, and else under a launch's.
+    pub(crate) fn region_of(&self, cell: Cell) -> Option<RegionInfo> {
+        // Workgroup variables are numbered afresh in each launch, so only their own launch knows them.
+        let knows_cell = |launch: &LaunchInfo| cell.owner.is_none_or(|owner| owner.launch == launch.index);
+        let holds_cell = |region: &&RegionInfo| region.region == cell.region;
 
-/// The run of `size` threads that holds a thread, counted from the start of its group and ending with it.
-pub(crate) fn threads_around(launch: &LaunchInfo, thread: u64, size: u32) -> Range<u64> {
-    let (group, size) = (group_threads(launch, launch.group_of(thread)), u64::from(size.max(1)));
-    let first = thread - (thread - group.start) % size;
-    first..first.saturating_add(size).min(group.end)
+        let exists_now =
+            cell.owner.is_none() || self.machine().launch().is_some_and(|launch| knows_cell(&launch));
+        if exists_now && let Some(region) = cell::regions(self.machine()).iter().find(holds_cell) {
+            return Some(region.clone());
+        }
+        let launches = self.tape.summary.launches.iter().filter(|launch| knows_cell(&launch.info));
+        launches.flat_map(|launch| &launch.info.regions).find(holds_cell).cloned()
+    }
+
+    /// `None` where its array has no name at the tape's position.
+    pub(crate) fn cell_name(&self, cell: Cell) -> Option<String> {
+        self.region_of(cell).map(|region| cell::name(&region, cell.offset, cell.size))
+    }
+
+    /// Those that exist now, then those of other launches. A leading `_` marks one that the compiler made.
+    pub(crate) fn known_regions(&self) -> Vec<RegionInfo> {
+        let mut known: Vec<RegionInfo> = Vec::new();
+        for region in cell::regions(self.machine()).iter().chain(&self.tape.summary.regions) {
+            let is_new = known.iter().all(|other| cell::label(other) != cell::label(region));
+            if is_new && !region.name.starts_with('_') {
+                known.push(region.clone());
+            }
+        }
+        known
+    }
 }

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use warpscope_base::machine::{HOST, LaunchInfo, Machine};
 use warpscope_base::observer::{Lanes, Statement};
-use warpscope_base::source::{Sources, Span};
+use warpscope_base::source::{Line, Sources, Span};
 use warpscope_base::symbols::Symbols;
 
 use crate::cell::{self, Cell};
-use crate::debugger::Line;
 use crate::expression::{Expression, Scope, is_true};
+use crate::threads::parse_global_id;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Breakpoint {
@@ -28,12 +28,16 @@ impl Breakpoint {
 
     /// What is wrong with its text.
     pub fn problem(&self) -> Option<String> {
-        self.rules().err()
+        self.parse().err()
     }
 
-    fn rules(&self) -> Result<(ThreadFilter, Option<Expression>), String> {
-        let condition = Some(self.condition.trim()).filter(|it| !it.is_empty());
-        Ok((ThreadFilter::parse(&self.threads)?, condition.map(Expression::parse).transpose()?))
+    fn parse(&self) -> Result<(ThreadFilter, Option<Expression>), String> {
+        let threads = ThreadFilter::parse(&self.threads)?;
+        let condition = match self.condition.trim() {
+            "" => None,
+            text => Some(Expression::parse(text)?),
+        };
+        Ok((threads, condition))
     }
 }
 
@@ -65,96 +69,116 @@ impl ThreadFilter {
         let mut filter = Self::default();
         let mut rest = text;
         loop {
-            rest = rest.trim_start_matches(|it: char| it == ',' || it.is_whitespace());
+            rest = rest.trim_start_matches(|character: char| character == ',' || character.is_whitespace());
             if rest.is_empty() {
                 return Ok(filter);
             }
             if let Some(inside) = rest.strip_prefix('(') {
                 let (id, after) = inside.split_once(')').ok_or_else(wrong)?;
-                filter.ids.push(global_id(id).ok_or_else(wrong)?);
+                filter.ids.push(parse_global_id(id).ok_or_else(wrong)?);
                 rest = after;
             } else {
-                let (item, after) = rest.split_once(',').unwrap_or((rest, ""));
-                let (low, high) = item.split_once(['-', '–']).unwrap_or((item, item));
-                let bounds = low.trim().parse::<u64>().ok().zip(high.trim().parse().ok());
-                let (low, high) = bounds.filter(|(low, high)| low <= high).ok_or_else(wrong)?;
-                filter.ranges.push(low..=high);
+                let (range, after) = rest.split_once(',').unwrap_or((rest, ""));
+                filter.ranges.push(parse_range(range).ok_or_else(wrong)?);
                 rest = after;
             }
         }
     }
 
+    /// The CPU is no thread of a launch, so no list leaves it out.
     fn admits(&self, launch: Option<&LaunchInfo>, thread: u64) -> bool {
-        (self.ranges.is_empty() && self.ids.is_empty())
-            || thread == HOST
-            || self.ranges.iter().any(|range| range.contains(&thread))
-            || launch
-                .is_some_and(|launch| !self.ids.is_empty() && self.ids.contains(&launch.global_id(thread)))
+        let is_blank = self.ranges.is_empty() && self.ids.is_empty();
+        if is_blank || thread == HOST {
+            return true;
+        }
+        let has_id = |launch: &LaunchInfo| self.ids.iter().any(|&id| id == launch.global_id(thread));
+        self.ranges.iter().any(|range| range.contains(&thread)) || launch.is_some_and(has_id)
     }
 }
 
-/// `4, 2`, with the missing coordinates zero.
-pub(crate) fn global_id(text: &str) -> Option<[u32; 3]> {
-    let parts = text.split([',', ' ']).filter(|part| !part.is_empty());
-    let parts: Vec<u32> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    (1..=3).contains(&parts.len()).then(|| std::array::from_fn(|axis| parts.get(axis).copied().unwrap_or(0)))
+/// `5`, or `32-63`.
+fn parse_range(text: &str) -> Option<RangeInclusive<u64>> {
+    let (low, high) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let range = low.trim().parse().ok()?..=high.trim().parse().ok()?;
+    if range.is_empty() { None } else { Some(range) }
 }
 
 /// The first line from this one on that may hold a statement, since users click near one as often as on it.
 pub fn code_line(sources: &Sources, line: Line) -> Line {
-    let holds_code = |line: &Line| {
-        let code = line.text(sources).split("//").next().unwrap_or("").trim();
-        let is_label = code.split(';').next().is_some_and(|it| it.trim_end().ends_with(':'));
-        let is_header =
-            ["[", "@", "fn ", "void ", "public ", "static ", ";"].iter().any(|it| code.starts_with(it));
-        let has_body = code.ends_with([';', '}']) && !code.starts_with(';');
-        !(is_label
-            || (is_header && !has_body)
-            || matches!(code.trim_matches(['{', '}', ' ']), "" | "else" | "do"))
-    };
     let numbers = line.number..=sources.lines(line.file).line_count();
-    numbers.map(|number| Line { number, ..line }).find(holds_code).unwrap_or(line)
+    let mut candidates = numbers.map(|number| Line { number, ..line });
+    candidates.find(|candidate| may_hold_statement(candidate.text(sources))).unwrap_or(line)
+}
+
+/// By its looks alone, in any of the languages, since the page asks while the program does not compile.
+fn may_hold_statement(text: &str) -> bool {
+    const HEADER_STARTS: [&str; 6] = ["[", "@", "fn ", "void ", "public ", "static "];
+    let code = before(text, "//").trim();
+
+    // `;` starts a comment in assembly, and nothing of use elsewhere.
+    let is_comment = code.starts_with(';');
+    let is_label = before(code, ";").trim_end().ends_with(':');
+    // A function on one line is its own body.
+    let is_header = HEADER_STARTS.iter().any(|start| code.starts_with(start)) && !code.ends_with([';', '}']);
+    let only_shapes_a_block = matches!(code.trim_matches(['{', '}', ' ']), "" | "else" | "do");
+    !(is_comment || is_label || is_header || only_shapes_a_block)
+}
+
+/// The text before a marker, or all of it.
+pub(crate) fn before<'a>(text: &'a str, marker: &str) -> &'a str {
+    text.split_once(marker).map_or(text, |(start, _)| start)
 }
 
 /// Where a line is after an edit. Those below the change move with it, and one between two changes follows its text.
 pub fn moved_line(old: &str, new: &str, number: u32) -> u32 {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let same_start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let same_end = old[same_start..]
-        .iter()
-        .rev()
-        .zip(new[same_start..].iter().rev())
-        .take_while(|(old, new)| old == new)
-        .count();
+    let old: Vec<&str> = old.lines().collect();
+    let new: Vec<&str> = new.lines().collect();
+    let is_unchanged = |(old, new): &(&&str, &&str)| old == new;
+    let same_start = old.iter().zip(&new).take_while(is_unchanged).count();
+    let ends = old[same_start..].iter().rev().zip(new[same_start..].iter().rev());
+    let same_end = ends.take_while(is_unchanged).count();
+
     let index = number.saturating_sub(1) as usize;
-    if index >= old.len() - same_end {
+    let is_below_change = index >= old.len() - same_end;
+    if is_below_change {
         return (index + new.len()).saturating_sub(old.len()) as u32 + 1;
     }
-    let is_same = |line: &&str| line.trim() == old[index].trim();
-    let twins_before = old[same_start..index.max(same_start)].iter().filter(|line| is_same(line)).count();
-    let twin = (same_start..new.len() - same_end).filter(|&at| is_same(&new[at])).nth(twins_before);
-    match twin {
-        Some(at) if index >= same_start => at as u32 + 1,
-        _ => number.min(new.len().max(1) as u32),
+
+    if index >= same_start {
+        // Of several lines with its text, such as `}`, it stays the first, the second and so on.
+        let has_its_text = |line: &str| line.trim() == old[index].trim();
+        let twins_before = old[same_start..index].iter().filter(|line| has_its_text(line)).count();
+        let mut twins = (same_start..new.len() - same_end).filter(|&index| has_its_text(new[index]));
+        if let Some(twin) = twins.nth(twins_before) {
+            return twin as u32 + 1;
+        }
     }
+    number.min(new.len().max(1) as u32)
 }
 
 /// A breakpoint ready to be tested.
-pub(crate) struct Armed {
+pub(crate) struct ArmedBreakpoint {
+    /// The one that holds its statement.
     pub line: Line,
     span: Span,
     threads: ThreadFilter,
     condition: Option<Expression>,
 }
 
-impl Armed {
+/// A thread that a breakpoint stops.
+pub(crate) struct StoppedThread {
+    pub thread: u64,
+    /// Why the condition could not be evaluated.
+    pub problem: Option<String>,
+}
+
+impl ArmedBreakpoint {
     pub fn new(breakpoint: &Breakpoint, sources: &Sources) -> Result<Self, String> {
-        let Line { file, number } = breakpoint.line;
-        let (threads, condition) = breakpoint
-            .rules()
-            .map_err(|problem| format!("the breakpoint on line {number} is wrong: {problem}"))?;
+        let blame =
+            |problem| format!("the breakpoint on line {} is wrong: {problem}", breakpoint.line.number);
+        let (threads, condition) = breakpoint.parse().map_err(blame)?;
         let line = code_line(sources, breakpoint.line);
-        Ok(Self { line, span: sources.line_span(file, line.number), threads, condition })
+        Ok(Self { line, span: sources.line_span(line.file, line.number), threads, condition })
     }
 
     #[inline]
@@ -162,29 +186,35 @@ impl Armed {
         starts_in(statement.span, self.span)
     }
 
-    /// The first thread that stops here, trying `favourite` first. A condition that cannot be evaluated stops it
-    /// too, with the reason, since a breakpoint that silently never fires misleads.
+    /// The first thread that stops here, trying `preferred` first. A condition that cannot be evaluated stops it too,
+    /// since a breakpoint that silently never fires misleads.
     pub fn test(
         &self,
         machine: &dyn Machine,
         symbols: &dyn Symbols,
         lanes: Lanes,
-        favourite: u64,
-    ) -> Option<(u64, Option<String>)> {
+        preferred: u64,
+    ) -> Option<StoppedThread> {
         let launch = machine.launch();
-        let favourite = lanes.contains(favourite).then_some(favourite);
-        let threads = favourite.into_iter().chain(lanes.threads());
-        let mut threads = threads.filter(|&thread| self.threads.admits(launch.as_deref(), thread)).peekable();
+        let is_candidate =
+            |&thread: &u64| lanes.contains(thread) && self.threads.admits(launch.as_deref(), thread);
+        let mut threads = [preferred].into_iter().chain(lanes.threads()).filter(is_candidate).peekable();
+        // Listing the regions is slow, and a list of threads leaves most turns with nobody to test.
         let first = *threads.peek()?;
-        let Some(condition) = &self.condition else { return Some((first, None)) };
+        let Some(condition) = &self.condition else {
+            return Some(StoppedThread { thread: first, problem: None });
+        };
+
         let regions = cell::regions(machine);
-        threads.find_map(|thread| {
-            let value = Scope::new(machine, symbols, &regions, thread, 0).evaluate(condition);
-            match value.and_then(|it| is_true(&it.value)) {
-                Ok(holds) => holds.then_some((thread, None)),
-                Err(problem) => Some((thread, Some(problem))),
+        for thread in threads {
+            let evaluated = Scope::new(machine, symbols, &regions, thread, 0).evaluate(condition);
+            match evaluated.and_then(|evaluated| is_true(&evaluated.value)) {
+                Ok(false) => {}
+                Ok(true) => return Some(StoppedThread { thread, problem: None }),
+                Err(problem) => return Some(StoppedThread { thread, problem: Some(problem) }),
             }
-        })
+        }
+        None
     }
 }
 

@@ -1,18 +1,23 @@
 //! What the next turn will do to memory, found by taking it and coming back.
 
 use serde::{Deserialize, Serialize};
-use warpscope_base::machine::{HOST, RegionInfo};
-use warpscope_base::observer::{Access, AccessKind, Fault, HostAccess, HostDeed, Interest, Observer};
+use warpscope_base::machine::{HOST, LaunchInfo, Machine, Region, RegionInfo};
+use warpscope_base::observer::{Access, AccessKind, Fault, HostAccess, HostDeed, Interest, Lanes, Observer};
+use warpscope_base::source::Line;
+use warpscope_base::value::Value;
 
-use crate::cell::{self, Cell};
-use crate::debugger::{Debugger, Line, threads_around};
-use crate::search::deed;
+use crate::cell::{self, Cell, Workgroup};
+use crate::debugger::Debugger;
+use crate::search::describe_fault;
 use crate::tape::{Outcome, Pace};
+use crate::threads::threads_around;
 
 const MOST_TOUCHES: usize = 512;
 /// One statement of the CPU may fill a whole array.
 const MOST_HOST_TOUCHES: usize = 32;
+const MOST_FAULTS: usize = 4;
 
+/// One thread's access to one cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Touch {
     pub thread: u64,
@@ -26,12 +31,21 @@ pub struct Touch {
     pub before: String,
 }
 
+/// A thread of the warp whose turn it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lane {
+    pub thread: u64,
+    pub name: String,
+    /// It takes part in the turn.
+    pub is_active: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Touches {
-    /// The statement, with its line's text.
+    /// The statement, with its line's text. `None` at the end of the run.
     pub line: Option<(Line, String)>,
-    /// The warp whose turn it is: each thread, its name, and whether it takes part.
-    pub threads: Vec<(u64, String, bool)>,
+    /// Empty for a turn of the CPU that touches nothing.
+    pub lanes: Vec<Lane>,
     pub followed: u64,
     pub touches: Vec<Touch>,
     /// What will go wrong, a sentence each.
@@ -39,10 +53,51 @@ pub struct Touches {
 }
 
 struct Collector<'a> {
+    /// As they are before the turn.
     regions: &'a [RegionInfo],
-    owner: (u64, u64),
+    owner: Workgroup,
     touches: Vec<Touch>,
+    /// Each thread, with what it does.
     faults: Vec<(u64, String)>,
+}
+
+impl<'a> Collector<'a> {
+    /// `None` for an array that has no name before the turn, such as one that the turn makes.
+    fn region(&self, region: Region) -> Option<&'a RegionInfo> {
+        self.regions.iter().find(|info| info.region == region)
+    }
+
+    fn push(
+        &mut self,
+        thread: u64,
+        kind: AccessKind,
+        region: &RegionInfo,
+        offset: u32,
+        size: u32,
+        value: Value,
+    ) {
+        self.touches.push(Touch {
+            thread,
+            cell: Cell::new(region.region, offset, size, self.owner),
+            region: region.name.clone(),
+            name: cell::name(region, offset, size),
+            kind,
+            value: value.to_string(),
+            before: String::new(),
+        });
+    }
+
+    /// An access is announced after it is made, so the old values are read once the machine is back before the turn.
+    fn read_old_values(&mut self, machine: &dyn Machine) {
+        for touch in &mut self.touches {
+            let Cell { region, offset, size, .. } = touch.cell;
+            if let Some(info) = self.regions.iter().find(|info| info.region == region)
+                && let Some(words) = machine.read_latest(region, self.owner.index)
+            {
+                touch.before = cell::value(info, &words, offset, size).to_string();
+            }
+        }
+    }
 }
 
 impl Observer for Collector<'_> {
@@ -51,18 +106,11 @@ impl Observer for Collector<'_> {
     }
 
     fn access(&mut self, access: &Access) {
-        let Some(region) = self.regions.iter().find(|it| it.region == access.region) else { return };
+        let Some(region) = self.region(access.region) else { return };
         for lane in access.lanes.lanes().take(MOST_TOUCHES - self.touches.len()) {
-            let offset = access.addresses[lane];
-            self.touches.push(Touch {
-                thread: access.lanes.first + lane as u64,
-                cell: Cell::new(access.region, offset, access.size, self.owner),
-                region: region.name.clone(),
-                name: cell::name(region, offset, access.size),
-                kind: access.kind,
-                value: cell::accessed_value(region, access, lane).to_string(),
-                before: String::new(),
-            });
+            let thread = access.lanes.first + lane as u64;
+            let value = cell::accessed_value(region, access, lane);
+            self.push(thread, access.kind, region, access.addresses[lane], access.size, value);
         }
     }
 
@@ -72,68 +120,56 @@ impl Observer for Collector<'_> {
             HostDeed::Store => AccessKind::Write,
             HostDeed::Create | HostDeed::Input => return,
         };
-        let Some(region) = self.regions.iter().find(|region| region.region == access.region) else { return };
+        let Some(region) = self.region(access.region) else { return };
+
+        // The CPU accesses a whole struct or range at once, which is shown scalar by scalar.
         let unit = cell::unit(region);
-        let scalars = access
-            .bytes
-            .clone()
-            .step_by(unit as usize)
-            .filter(|&offset| cell::scalar_at(region, offset).is_some());
+        let offsets = access.bytes.clone().step_by(unit as usize);
+        let scalars = offsets.filter(|&offset| cell::scalar_at(region, offset).is_some());
         for offset in scalars.take(MOST_HOST_TOUCHES.saturating_sub(self.touches.len())) {
-            self.touches.push(Touch {
-                thread: HOST,
-                cell: Cell::new(access.region, offset, unit, self.owner),
-                region: region.name.clone(),
-                name: cell::name(region, offset, unit),
-                kind,
-                value: cell::value(region, access.words, offset, unit).to_string(),
-                before: String::new(),
-            });
+            self.push(HOST, kind, region, offset, unit, cell::value(region, access.words, offset, unit));
         }
     }
 
     fn fault(&mut self, fault: &Fault) {
-        if self.faults.len() < 4 {
-            self.faults.push((fault.thread, deed(&fault.cause)));
+        if self.faults.len() < MOST_FAULTS {
+            self.faults.push((fault.thread, describe_fault(&fault.cause)));
         }
     }
 }
 
+fn whole_warp(launch: &LaunchInfo, active: Lanes) -> Vec<Lane> {
+    let lane = |thread| Lane { thread, name: launch.thread_name(thread), is_active: active.contains(thread) };
+    threads_around(launch, active.first, launch.warp_size).map(lane).collect()
+}
+
 impl Debugger {
     pub async fn touches(&mut self, pace: &mut dyn Pace) -> Outcome<Touches> {
-        let Some(next) = self.here(pace).await?.next() else { return Ok(Touches::default()) };
-        let line = Line::of(&self.sources, next.span);
-        let line = Some((line, line.text(&self.sources).trim().to_owned()));
+        let Some(turn) = self.here(pace).await?.next() else { return Ok(Touches::default()) };
         let launch = self.machine().launch();
         let regions = cell::regions(self.machine());
-        let owner =
-            launch.as_ref().map_or((0, 0), |launch| (launch.index, launch.group_of(next.lanes.first)));
+        let owner = Workgroup::seen_by(launch.as_deref(), turn.lanes.first);
+
         let mut collector = Collector { regions: &regions, owner, touches: Vec::new(), faults: Vec::new() };
         self.tape.remember();
         self.tape.play(self.position + 1, &mut collector, pace).await?;
-        let machine = self.here(pace).await?;
-        for touch in &mut collector.touches {
-            let region = regions.iter().find(|it| it.region == touch.cell.region);
-            if let Some((region, words)) = region.zip(machine.read_latest(touch.cell.region, owner.1)) {
-                touch.before = cell::value(region, &words, touch.cell.offset, touch.cell.size).to_string();
-            }
-        }
-        let threads = match &launch {
-            Some(launch) => threads_around(launch, next.lanes.first, launch.warp_size)
-                .map(|thread| (thread, launch.thread_name(thread), next.lanes.contains(thread)))
-                .collect(),
-            None if collector.touches.is_empty() => Vec::new(),
-            None => vec![(HOST, "CPU".into(), true)],
+        collector.read_old_values(self.here(pace).await?);
+        let Collector { touches, faults, .. } = collector;
+
+        let lanes = match &launch {
+            Some(launch) => whole_warp(launch, turn.lanes),
+            None if touches.is_empty() => Vec::new(),
+            None => vec![Lane { thread: HOST, name: "CPU".into(), is_active: true }],
         };
+        let line = Line::of(&self.sources, turn.span);
         Ok(Touches {
-            line,
-            threads,
+            line: Some((line, line.text(&self.sources).trim().to_owned())),
+            lanes,
             followed: self.thread,
-            touches: collector.touches,
-            faults: collector
-                .faults
+            touches,
+            faults: faults
                 .iter()
-                .map(|(thread, deed)| format!("{} {deed}", self.thread_name(*thread)))
+                .map(|(thread, what)| format!("{} {what}", self.thread_name(*thread)))
                 .collect(),
         })
     }

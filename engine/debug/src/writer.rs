@@ -3,22 +3,33 @@
 //! A cell belongs to an array, not to a name, so it is followed through swaps. A copy between the CPU and the
 //! device only carries a value, and is never the answer.
 
+use warpscope_base::machine::RegionInfo;
 use warpscope_base::value::Value;
 
-use crate::cell::{self, Cell};
+use crate::cell::{self, Cell, Workgroup};
 use crate::debugger::Debugger;
 use crate::expression::find_memory;
 use crate::search::{self, Goal};
-use crate::stepping::{Arrival, news};
+use crate::stepping::{Arrival, StopReason};
 use crate::stops::Watchpoint;
 use crate::tape::{Outcome, Pace};
 
 pub struct Traced {
     pub arrival: Arrival,
+    pub disagreement: Option<Disagreement>,
+}
+
+impl Traced {
     /// The tape holds the store.
-    pub is_found: bool,
-    /// The value that was picked and the one that the replay leaves, where they differ.
-    pub disagreement: Option<[Value; 2]>,
+    pub fn is_found(&self) -> bool {
+        self.arrival.reason == StopReason::Watchpoint
+    }
+}
+
+/// A cell that the replay leaves with another value than the user saw.
+pub struct Disagreement {
+    pub picked: Value,
+    pub replayed: Value,
 }
 
 impl Debugger {
@@ -29,12 +40,15 @@ impl Debugger {
         if let Some(arrival) = self.land_on_last_store(cell, &name, self.position, pace).await? {
             return Ok(arrival);
         }
-        let text = match &self.starts_at {
-            _ if cell.owner.is_some() => format!("nobody has written `{name}` yet: it is still zero"),
-            Some(place) => format!("`{name}` was written before {place}, where this recording starts"),
-            None => format!("nobody has written `{name}` yet: it holds its initial value"),
+
+        let message = if cell.owner.is_some() {
+            format!("nobody has written `{name}` yet: it is still zero")
+        } else if let Some(place) = &self.starts_at {
+            written_before(&name, place)
+        } else {
+            format!("nobody has written `{name}` yet: it holds its initial value")
         };
-        Ok(Arrival { cell: Some(cell), ..news(text)? })
+        Ok(Arrival { cell: Some(cell), ..Arrival::not_found(message) })
     }
 
     /// To the store that gave its final value to the cell at a byte of a named output. `picked` are the output's
@@ -48,33 +62,41 @@ impl Debugger {
     ) -> Outcome<Traced> {
         self.record(u64::MAX, pace).await?;
         let regions = self.machine().regions();
-        let found = find_memory(&regions, output).filter(|(_, _, ty)| offset < ty.size());
-        let Some((region, start, _)) = found else {
-            let arrival = news(format!(
+        let Some(memory) = find_memory(&regions, output).filter(|memory| offset < memory.ty.size()) else {
+            let arrival = Arrival::not_found(format!(
                 "the replay ends with no such element of `{output}` in an array, so its store cannot be traced"
-            ))?;
-            return Ok(Traced { arrival, is_found: false, disagreement: None });
+            ));
+            return Ok(Traced { arrival, disagreement: None });
         };
-        let unit = cell::unit(region);
-        let cell = Cell::new(region.region, (start + offset) / unit * unit, unit, (0, 0));
+
+        let region = memory.region;
+        let size = cell::unit(region);
+        let cell =
+            Cell::new(region.region, (memory.offset + offset) / size * size, size, Workgroup::default());
         let name = cell::name(region, cell.offset, cell.size);
-        let disagreement =
-            picked.zip(self.machine().read_latest(region.region, 0)).and_then(|(picked, words)| {
-                let picked = cell::value_from(region, cell.offset / 4 * 4, picked, cell.offset, cell.size);
-                let replayed = cell::value(region, &words, cell.offset, cell.size);
-                // By their text, in which all NaNs are one.
-                (picked.to_string() != replayed.to_string()).then_some([picked, replayed])
-            });
-        let landed = self.land_on_last_store(cell, &name, self.tape.recorded(), pace).await?;
-        let is_found = landed.is_some();
-        let arrival = match (landed, &self.starts_at) {
-            (Some(arrival), _) => arrival,
-            (None, Some(place)) => {
-                news(format!("`{name}` was written before {place}, where this recording starts"))?
-            }
-            (None, None) => news(format!("no thread writes `{name}`: it keeps its initial value"))?,
+        let disagreement = picked.and_then(|picked| self.disagreement(region, cell, picked));
+
+        if let Some(arrival) = self.land_on_last_store(cell, &name, self.tape.recorded(), pace).await? {
+            return Ok(Traced { arrival, disagreement });
+        }
+        let message = match &self.starts_at {
+            Some(place) => written_before(&name, place),
+            None => format!("no thread writes `{name}`: it keeps its initial value"),
         };
-        Ok(Traced { arrival: Arrival { cell: Some(cell), ..arrival }, is_found, disagreement })
+        Ok(Traced { arrival: Arrival { cell: Some(cell), ..Arrival::not_found(message) }, disagreement })
+    }
+
+    /// Holds a cell as the machine has it against `picked_words`, which start with the cell's first word.
+    fn disagreement(&self, region: &RegionInfo, cell: Cell, picked_words: &[u32]) -> Option<Disagreement> {
+        let words = self.machine().read_latest(region.region, 0)?;
+        let picked = cell::value_from(region, cell.offset / 4 * 4, picked_words, cell.offset, cell.size);
+        let replayed = cell::value(region, &words, cell.offset, cell.size);
+        // By their text, in which all NaNs are one.
+        if picked.to_string() == replayed.to_string() {
+            None
+        } else {
+            Some(Disagreement { picked, replayed })
+        }
     }
 
     async fn land_on_last_store(
@@ -85,22 +107,24 @@ impl Debugger {
         pace: &mut dyn Pace,
     ) -> Outcome<Option<Arrival>> {
         let watchpoints = &[Watchpoint { cell, name: name.into(), on_read: false }];
-        // Workgroup memory lasts only as long as its group.
-        let launch =
-            self.machine().launch().filter(|launch| cell.owner.is_some_and(|owner| owner.0 == launch.index));
-        let (from, within) = match (launch, cell.owner) {
-            (Some(launch), Some((_, group))) => (launch.start, Some(group)),
-            _ => (0, None),
-        };
-        let goal = Goal { watchpoints, within, ..self.goal() };
-        let Some(hit) = search::backward(&mut self.tape, &goal, from..before, pace).await?.hit else {
+        let mut goal = Goal { watchpoints, ..self.empty_goal() };
+        let mut earliest = 0;
+        // Workgroup memory lasts only as long as its group, so the search need go no further back.
+        if let (Some(owner), Some(launch)) = (cell.owner, self.machine().launch())
+            && owner.launch == launch.index
+        {
+            goal.within_group = Some(owner.index);
+            earliest = launch.start;
+        }
+
+        let Some(hit) = search::backward(&mut self.tape, &goal, earliest..before, pace).await?.hit else {
             return Ok(None);
         };
-        Ok(Some(Arrival { cell: Some(cell), ..self.land_watching(hit, watchpoints, pace).await? }))
+        let arrival = self.land(hit, &goal, pace).await?;
+        Ok(Some(Arrival { cell: Some(cell), ..arrival }))
     }
+}
 
-    /// A cell that was picked inside a kernel whose arrays share a binding, in its own array.
-    pub(crate) fn unpacked(&self, cell: Cell) -> Cell {
-        self.nearest_launch().map_or(cell, |launch| cell.unpacked_from(&launch))
-    }
+fn written_before(name: &str, place: &str) -> String {
+    format!("`{name}` was written before {place}, where this recording starts")
 }

@@ -1,14 +1,15 @@
 //! The debugger. The engine holds one session, from [`StartDebugging`] to [`StopDebugging`].
 
 use serde::{Deserialize, Serialize};
+pub use warpscope_base::source::Line;
 use warpscope_base::source::Span;
 pub use warpscope_debug::cell::{self, Cell};
 pub use warpscope_debug::expression::Evaluated;
 pub use warpscope_debug::history::{self, History};
 pub use warpscope_debug::inspect::{self, CellValue, Inspection};
-pub use warpscope_debug::stepping::{Arrival, Depth, Direction, Move, Unit};
+pub use warpscope_debug::stepping::{Arrival, Depth, Direction, Move, StopReason, Unit};
 pub use warpscope_debug::stops::{self, Breakpoint, Stops, Watchpoint};
-pub use warpscope_debug::{Line, Standing, chart, draw, export, touches};
+pub use warpscope_debug::{ExecutionPoint, chart, export, touches};
 use warpscope_launch::Recording;
 
 use crate::run::Device;
@@ -38,7 +39,7 @@ pub struct StartDebugging {
     pub simulated_kernels: Vec<(String, u32)>,
     /// It simulates for so long at most, and the rest when a move gets there.
     pub most_milliseconds: Option<f64>,
-    /// Likewise, in statements run by one thread.
+    /// Likewise, in statements summed over threads. A turn of a whole warp is many of those.
     pub most_steps: Option<u64>,
 }
 
@@ -72,7 +73,7 @@ pub struct Started {
     pub dropped: Vec<String>,
     pub has_frames: bool,
     pub device: Device,
-    pub standing: Standing,
+    pub point: ExecutionPoint,
     /// For an entrance that is a move.
     pub arrival: Option<Arrival>,
 }

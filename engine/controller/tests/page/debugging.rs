@@ -7,8 +7,8 @@ use warpscope_protocol::debug::{Breakpoint, Direction, Line, Move};
 use crate::TALLY;
 use crate::harness::Page;
 
-fn news(page: &Page) -> String {
-    page.controller.session().unwrap().news.clone().unwrap_or_default()
+fn stop_message(page: &Page) -> String {
+    page.controller.session().unwrap().stop_message.clone().unwrap_or_default()
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn who_wrote_this_is_about_the_frame_that_ends_up_on_the_screen() {
     page.does(|controller| controller.find_writer("cells".into(), 8, None));
     page.watch_for(10);
     assert_eq!(
-        (page.frames(), news(&page).as_str()),
+        (page.frames(), stop_message(&page).as_str()),
         (7, "Thread 2 writes `cells[2]` on line 3, in frame 6")
     );
 }
@@ -44,7 +44,7 @@ fn a_move_after_an_edit_is_made_in_the_edited_program() {
     page.edit("class A", "\n\nclass A");
     page.inputs.breakpoints = vec![Breakpoint::at(Line { file: FileId::MAIN, number: 5 })];
     page.does(|controller| controller.go(Move::Continue(Direction::Forward)));
-    assert_eq!(news(&page), "Thread 0 reached the breakpoint on line 5");
+    assert_eq!(stop_message(&page), "Thread 0 reached the breakpoint on line 5");
     assert!(page.status().starts_with("Debugging thread 0 on line 5,"));
     assert_eq!(page.controller.session().unwrap().claim.change(page.controller.now()), None);
 }

@@ -43,31 +43,40 @@ pub enum Expression {
     /// A function, a cast or a prefix operator.
     Call(String, Vec<Self>),
     Binary(&'static str, Box<Self>, Box<Self>),
-    Choice(Box<[Self; 3]>),
+    Conditional {
+        condition: Box<Self>,
+        then: Box<Self>,
+        otherwise: Box<Self>,
+    },
 }
 
 impl Expression {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut tokens = Vec::new();
-        for (token, range) in Token::lexer(text).spanned() {
-            let Ok(token) = token else {
-                let rest = text.get(range.start..).and_then(|rest| rest.chars().next());
-                return Err(format!("`{}` has no meaning here", rest.unwrap_or('?')));
-            };
-            tokens.push((token, &text[range]));
-            if tokens.len() > MOST_TOKENS {
-                return Err(format!("an expression may have {MOST_TOKENS} words and signs at most"));
-            }
-        }
+        let mut tokens = tokenize(text)?;
         tokens.reverse();
         let mut parser = Parser { tokens };
-        let expression = parser.choice()?;
+        let expression = parser.conditional()?;
         match parser.peek() {
-            "" => Ok(expression),
-            "=" => Err("`=` would assign; compare with `==`".into()),
-            other => Err(format!("expected an operator, not `{other}`")),
+            None => Ok(expression),
+            Some("=") => Err("`=` would assign; compare with `==`".into()),
+            Some(other) => Err(format!("expected an operator, not `{other}`")),
         }
     }
+}
+
+fn tokenize(text: &str) -> Result<Vec<(Token, &str)>, String> {
+    let mut tokens = Vec::new();
+    for (token, range) in Token::lexer(text).spanned() {
+        let Ok(token) = token else {
+            let character = text.get(range.start..).and_then(|rest| rest.chars().next());
+            return Err(format!("`{}` has no meaning here", character.unwrap_or('?')));
+        };
+        tokens.push((token, &text[range]));
+        if tokens.len() > MOST_TOKENS {
+            return Err(format!("an expression may have {MOST_TOKENS} words and signs at most"));
+        }
+    }
+    Ok(tokens)
 }
 
 struct Parser<'a> {
@@ -78,42 +87,48 @@ struct Parser<'a> {
 type Parsed = Result<Expression, String>;
 
 impl<'a> Parser<'a> {
-    fn peek(&self) -> &'a str {
-        self.tokens.last().map_or("", |token| token.1)
+    fn peek(&self) -> Option<&'a str> {
+        self.tokens.last().map(|&(_, text)| text)
     }
 
     fn eat(&mut self, sign: &str) -> bool {
-        self.tokens.pop_if(|token| token.1 == sign).is_some()
+        self.tokens.pop_if(|(_, text)| *text == sign).is_some()
     }
 
     fn expect(&mut self, sign: &str) -> Result<(), String> {
         if self.eat(sign) { Ok(()) } else { Err(format!("a `{sign}` is missing")) }
     }
 
-    fn choice(&mut self) -> Parsed {
+    fn conditional(&mut self) -> Parsed {
         let condition = self.binary(0)?;
         if !self.eat("?") {
             return Ok(condition);
         }
-        let then = self.choice()?;
+        let then = self.conditional()?;
         self.expect(":")?;
-        Ok(Expression::Choice(Box::new([condition, then, self.choice()?])))
+        let otherwise = self.conditional()?;
+        Ok(Expression::Conditional {
+            condition: Box::new(condition),
+            then: Box::new(then),
+            otherwise: Box::new(otherwise),
+        })
     }
 
+    /// Takes the operators of level `loosest` of [`OPERATORS`], and all that bind tighter.
     fn binary(&mut self, loosest: usize) -> Parsed {
         let mut left = self.unary()?;
-        loop {
-            let sign = self.peek();
-            let mut levels = OPERATORS.iter().enumerate().skip(loosest);
-            let found =
-                levels.find_map(|(level, signs)| Some((level, *signs.iter().find(|it| **it == sign)?)));
-            let Some((level, operator)) = found else { return Ok(left) };
+        while let Some((level, operator)) = self.peek().and_then(binary_operator)
+            && level >= loosest
+        {
             self.tokens.pop();
-            left = Expression::Binary(operator, Box::new(left), Box::new(self.binary(level + 1)?));
+            let right = self.binary(level + 1)?;
+            left = Expression::Binary(operator, Box::new(left), Box::new(right));
         }
+        Ok(left)
     }
 
     fn unary(&mut self) -> Parsed {
+        // The patterns read from right to left, as the tokens lie.
         let (prefix, length) = match self.tokens[..] {
             [.., (_, sign @ ("-" | "!" | "~"))] => (sign, 1),
             [.., (_, ")"), (_, cast @ ("int" | "uint" | "float" | "bool")), (_, "(")] => (cast, 3),
@@ -127,80 +142,132 @@ impl<'a> Parser<'a> {
         let mut expression = self.atom()?;
         loop {
             expression = if self.eat(".") {
-                let Some((Token::Name, name)) = self.tokens.pop() else {
-                    return Err("a name must follow `.`".into());
-                };
-                Expression::Member(Box::new(expression), name.into())
+                self.member(expression)?
             } else if self.eat("[") {
-                let index = self.choice()?;
+                let index = self.conditional()?;
                 self.expect("]")?;
                 Expression::Index(Box::new(expression), Box::new(index))
             } else if self.eat("(") {
-                let (Expression::Name(function) | Expression::Member(_, function)) = expression else {
-                    return Err("only a function's name can be called".into());
-                };
-                let mut arguments = vec![self.choice()?];
-                while self.eat(",") {
-                    arguments.push(self.choice()?);
-                }
-                self.expect(")")?;
-                Expression::Call(function, arguments)
+                self.call(expression)?
             } else {
                 return Ok(expression);
             };
         }
     }
 
+    fn member(&mut self, base: Expression) -> Parsed {
+        match self.tokens.pop() {
+            Some((Token::Name, name)) => Ok(Expression::Member(Box::new(base), name.into())),
+            _ => Err("a name must follow `.`".into()),
+        }
+    }
+
+    fn call(&mut self, callee: Expression) -> Parsed {
+        // The class of `Math.Max` is dropped.
+        let (Expression::Name(function) | Expression::Member(_, function)) = callee else {
+            return Err("only a function's name can be called".into());
+        };
+        let mut arguments = vec![self.conditional()?];
+        while self.eat(",") {
+            arguments.push(self.conditional()?);
+        }
+        self.expect(")")?;
+        Ok(Expression::Call(function, arguments))
+    }
+
     fn atom(&mut self) -> Parsed {
-        let literal = |scalar, bits| Ok(Expression::Literal(Value::Scalar(scalar, bits)));
         match self.tokens.pop().ok_or("a value is missing at the end")? {
-            (Token::Name, truth @ ("true" | "false")) => literal(Scalar::Bool, u32::from(truth == "true")),
+            (Token::Name, "true") => Ok(Expression::Literal(Value::Scalar(Scalar::Bool, 1))),
+            (Token::Name, "false") => Ok(Expression::Literal(Value::Scalar(Scalar::Bool, 0))),
             (Token::Name, name) => Ok(Expression::Name(name.into())),
-            (Token::Integer, text) => {
-                let digits = text.trim_end_matches(['u', 'U', 'i']).to_lowercase();
-                let (digits, radix) = digits.strip_prefix("0x").map_or((&*digits, 10), |hex| (hex, 16));
-                let bits =
-                    u32::from_str_radix(digits, radix).map_err(|_| format!("{text} needs over 32 bits"))?;
-                let is_unsigned = text.ends_with(['u', 'U']) || i32::try_from(bits).is_err();
-                literal(if is_unsigned { Scalar::U32 } else { Scalar::I32 }, bits)
-            }
-            (Token::Float, text) => {
-                let number = text.trim_end_matches(['f', 'F', 'h']).parse::<f32>();
-                literal(Scalar::F32, number.map_err(|_| format!("`{text}` is not a number"))?.to_bits())
-            }
+            (Token::Integer, text) => integer(text).map(Expression::Literal),
+            (Token::Float, text) => float(text).map(Expression::Literal),
             (Token::Sign, "(") => {
-                let inner = self.choice()?;
-                self.expect(")").map(|()| inner)
+                let inner = self.conditional()?;
+                self.expect(")")?;
+                Ok(inner)
             }
             (Token::Sign, sign) => Err(format!("expected a value, not `{sign}`")),
         }
     }
 }
 
+/// The operator that a sign is, with its level in [`OPERATORS`].
+fn binary_operator(sign: &str) -> Option<(usize, &'static str)> {
+    for (level, operators) in OPERATORS.iter().enumerate() {
+        if let Some(operator) = operators.iter().find(|&&operator| operator == sign) {
+            return Some((level, operator));
+        }
+    }
+    None
+}
+
+/// It is signed, unless it says otherwise or is too large.
+fn integer(text: &str) -> Result<Value, String> {
+    let digits = text.trim_end_matches(['u', 'U', 'i']).to_lowercase();
+    let parsed = match digits.strip_prefix("0x") {
+        Some(hex) => u32::from_str_radix(hex, 16),
+        None => digits.parse(),
+    };
+    let bits = parsed.map_err(|_| format!("{text} needs over 32 bits"))?;
+    let is_unsigned = text.ends_with(['u', 'U']) || i32::try_from(bits).is_err();
+    Ok(Value::Scalar(if is_unsigned { Scalar::U32 } else { Scalar::I32 }, bits))
+}
+
+fn float(text: &str) -> Result<Value, String> {
+    let digits = text.trim_end_matches(['f', 'F', 'h']);
+    let number: f32 = digits.parse().map_err(|_| format!("`{text}` is not a number"))?;
+    Ok(Value::Scalar(Scalar::F32, number.to_bits()))
+}
+
 /// The expression that ends with the word at a place: hovering `x` in `bodies[i].at.x` shows that, and hovering
 /// `bodies` shows the element.
 pub fn expression_at(text: &str, offset: usize) -> Option<&str> {
-    let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let mut end = offset + text.get(offset..)?.find(|it| !is_word(it)).unwrap_or(text.len() - offset);
-    let (mut start, mut depth) = (offset, 0);
-    for (at, character) in text[..offset].char_indices().rev() {
+    // The page may ask about text that has been edited since, so `offset` may be anywhere.
+    let (before, from_offset) = text.split_at_checked(offset)?;
+    let mut after = from_offset.trim_start_matches(is_in_word);
+    if after.starts_with('[') {
+        after = after_brackets(after)?;
+    }
+
+    let expression = &text[start_of_path(before)..text.len() - after.len()];
+    let starts_with_name = expression.starts_with(|first: char| is_in_word(first) && !first.is_numeric());
+    if starts_with_name { Some(expression) } else { None }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Where the words, dots and whole indices begin that a text ends with.
+fn start_of_path(text: &str) -> usize {
+    let mut start = text.len();
+    let mut open_brackets = 0;
+    for (at, character) in text.char_indices().rev() {
         match character {
-            ']' => depth += 1,
-            '[' if depth > 0 => depth -= 1,
+            ']' => open_brackets += 1,
+            '[' if open_brackets > 0 => open_brackets -= 1,
             '\n' => break,
-            _ if depth > 0 || is_word(character) || character == '.' => {}
+            _ if open_brackets > 0 || is_in_word(character) || character == '.' => {}
             _ => break,
         }
         start = at;
     }
-    if text[end..].starts_with('[') {
-        let mut depth = 0;
-        end += 1 + text[end..].find(|it| {
-            depth += i32::from(it == '[') - i32::from(it == ']');
-            depth == 0
-        })?;
+    start
+}
+
+/// For a text that starts with `[`: what follows its `]`.
+fn after_brackets(text: &str) -> Option<&str> {
+    let mut open_brackets = 0;
+    for (at, character) in text.char_indices() {
+        match character {
+            '[' => open_brackets += 1,
+            ']' if open_brackets == 1 => return Some(&text[at + 1..]),
+            ']' => open_brackets -= 1,
+            _ => {}
+        }
     }
-    Some(&text[start..end]).filter(|it| it.starts_with(|first: char| is_word(first) && !first.is_numeric()))
+    None
 }
 
 #[cfg(test)]

@@ -2,25 +2,29 @@
 
 use std::ops::Range;
 
-use warpscope_data::{Picture, extent};
-use warpscope_debug::draw::{Rgb, Theme};
+use warpscope_charts::color::{opaque, stepped_gradient};
+use warpscope_charts::{Ramp, Rgb};
+use warpscope_data::Picture;
 
 pub const WIDTH: u32 = 320;
 pub const HEIGHT: u32 = 200;
 const BACKGROUND: Rgb = [18, 21, 31];
 
-pub struct Canvas(pub Picture);
+pub struct Canvas {
+    pub picture: Picture,
+}
 
 /// Where a number stands between the least and the greatest of some.
 fn share_among(numbers: impl Iterator<Item = f64>) -> impl Fn(f64) -> f64 {
-    let [low, high] = extent(numbers);
+    let Ramp { low, high } = Ramp::over(numbers);
     move |number| if high > low { (number - low) / (high - low) } else { 0.5 }
 }
 
 impl Canvas {
     fn painted(color: impl Fn(u32, u32) -> Rgb) -> Self {
-        let pixel = |index: u32| color(index % WIDTH, index / WIDTH).into_iter().chain([u8::MAX]);
-        Self(Picture { width: WIDTH, height: HEIGHT, rgba: (0..WIDTH * HEIGHT).flat_map(pixel).collect() })
+        let pixel = |index: u32| opaque(color(index % WIDTH, index / WIDTH));
+        let rgba = (0..WIDTH * HEIGHT).flat_map(pixel).collect();
+        Self { picture: Picture { width: WIDTH, height: HEIGHT, rgba } }
     }
 
     pub fn blank() -> Self {
@@ -31,12 +35,13 @@ impl Canvas {
     pub fn fill(&mut self, across: Range<f64>, down: Range<f64>, color: Rgb) {
         let pixels = |range: Range<f64>, size: u32| {
             let [start, end] =
-                [range.start, range.end].map(|it| ((it * f64::from(size)) as u32).min(size - 1));
-            start..(end - u32::from(end > start + 3)).max(start + 1)
+                [range.start, range.end].map(|share| ((share * f64::from(size)) as u32).min(size - 1));
+            let gap = if end > start + 3 { 1 } else { 0 };
+            start..(end - gap).max(start + 1)
         };
         for y in pixels(down, HEIGHT) {
             for x in pixels(across.clone(), WIDTH) {
-                self.0.rgba[(y * WIDTH + x) as usize * 4..][..3].copy_from_slice(&color);
+                self.picture.rgba[(y * WIDTH + x) as usize * 4..][..3].copy_from_slice(&color);
             }
         }
     }
@@ -51,6 +56,7 @@ impl Canvas {
             u32::from(picture.rgba[(row * picture.width as usize + column) * 4 + channel])
         };
         Self::painted(|x, y| {
+            // Each pixel is the mean of four samples.
             let points = [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)];
             let sum = |channel| {
                 points
@@ -65,8 +71,7 @@ impl Canvas {
 
     pub fn heatmap(cells: &[f64], width: usize) -> Self {
         let share = share_among(cells.iter().copied());
-        let rgba =
-            cells.iter().flat_map(|&cell| Theme::ramp(share(cell)).into_iter().chain([u8::MAX])).collect();
+        let rgba = cells.iter().flat_map(|&cell| opaque(stepped_gradient(share(cell)))).collect();
         Self::covered_by(&Picture { width: width as u32, height: (cells.len() / width) as u32, rgba })
     }
 
@@ -79,7 +84,7 @@ impl Canvas {
         };
         for (y, row) in rows.iter().enumerate() {
             for (x, &cell) in row.iter().enumerate() {
-                canvas.fill(part(x, row.len()), part(y, rows.len()), Theme::ramp(share(cell)));
+                canvas.fill(part(x, row.len()), part(y, rows.len()), stepped_gradient(share(cell)));
             }
         }
         canvas
@@ -89,8 +94,8 @@ impl Canvas {
         let (mut canvas, share) = (Self::blank(), share_among(numbers.iter().copied().chain([0.0])));
         let edge = |index: usize| 0.05 + 0.9 * index as f64 / numbers.len() as f64;
         for (index, &number) in numbers.iter().enumerate() {
-            let [tip, base] = [number, 0.0].map(|it| 0.92 - 0.84 * share(it));
-            let color = Theme::ramp(0.25 + 0.75 * share(number));
+            let [tip, base] = [number, 0.0].map(|end| 0.92 - 0.84 * share(end));
+            let color = stepped_gradient(0.25 + 0.75 * share(number));
             canvas.fill(edge(index)..edge(index + 1), tip.min(base)..tip.max(base), color);
         }
         canvas

@@ -10,10 +10,9 @@ use std::path::Path;
 use serde_json::Value as Json;
 use warpscope_base::action::{Action, Frame};
 use warpscope_base::driver::Section;
-use warpscope_base::layout::Type;
-use warpscope_base::source::Language;
+use warpscope_base::language::Capabilities;
+use warpscope_charts::color::stepped_gradient;
 use warpscope_data::Picture;
-use warpscope_debug::draw::Theme;
 use warpscope_gallery::{EXAMPLES, Example};
 use warpscope_protocol::panel::{Act, Camera, Describe, Inspect, Show, Shown, Subject, Survey};
 use warpscope_protocol::queues::{ModelQueues, Reason, RecordWorkload, Workload};
@@ -29,21 +28,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/gallery");
     std::fs::create_dir_all(&folder)?;
     let names: Vec<String> = std::env::args().skip(1).collect();
-    for example in EXAMPLES.iter().filter(|it| names.is_empty() || names.iter().any(|name| name == it.name)) {
+    let is_picked = |example: &&Example| names.is_empty() || names.iter().any(|name| name == example.name);
+    for example in EXAMPLES.iter().filter(is_picked) {
         println!("{}", example.name);
-        let Canvas(picture) = match example.language() {
-            Some(Language::Tgpu) => memory_by_cycle(example),
-            _ if example.topic() == "Streams" => gantt(example),
-            _ => result(example),
+        let canvas = if capabilities(example).has_cycles {
+            memory_by_cycle(example)
+        } else if example.topic() == "Streams" {
+            gantt(example)
+        } else {
+            result(example)
         };
-        std::fs::write(
-            folder.join(example.picture()),
-            picture.to_png().map_err(|error| format!("{error:?}"))?,
-        )?;
+        let png = canvas.picture.to_png().map_err(|error| format!("{error:?}"))?;
+        std::fs::write(folder.join(example.picture()), png)?;
     }
     Ok(())
 }
 
+fn capabilities(example: &Example) -> Capabilities {
+    example.language().expect("every example has a language").capabilities()
+}
+
+/// It runs the example once for each cycle, cut off there.
 fn memory_by_cycle(example: &Example) -> Canvas {
     let mut launch: Json = serde_json::from_str(example.launch).unwrap_or_default();
     let cycles = try_run(&example.project(), Device::Simulator).unwrap().stats.cycles.unwrap();
@@ -64,7 +69,9 @@ fn gantt(example: &Example) -> Canvas {
         .unwrap()
         .workload;
     let workload = Workload { queues: 4, ..recorded };
-    let (outcome, mut canvas) = (ask(ModelQueues(workload.clone())).unwrap(), Canvas::blank());
+    let outcome = ask(ModelQueues(workload.clone())).unwrap();
+
+    let mut canvas = Canvas::blank();
     let rows = workload.streams().last().map_or(1.0, |last| f64::from(last + 1));
     let x = |ms: f64| 0.05 + 0.9 * ms / outcome.makespan_ms;
     for ((launch, timing), gaps) in
@@ -75,7 +82,7 @@ fn gantt(example: &Example) -> Canvas {
             let color = if reason == Reason::FalseDependence { [226, 88, 92] } else { [120, 128, 148] };
             canvas.fill(x(start)..x(end), y(0.5)..y(0.5), color);
         }
-        let color = Theme::ramp(0.35 + 0.2 * f64::from(workload.queue_of(launch)));
+        let color = stepped_gradient(0.35 + 0.2 * f64::from(workload.queue_of(launch)));
         canvas.fill(x(timing.start_ms)..x(timing.end_ms), y(0.0)..y(1.0), color);
     }
     canvas
@@ -86,14 +93,19 @@ fn result(example: &Example) -> Canvas {
     let device = if example.topic() == "Bugs" { Device::Simulator } else { Device::Gpu };
     let mut report = try_run(&example.project(), device).unwrap();
     let mut figures = Vec::new();
-    if example.language() == Some(Language::Script) {
+    if capabilities(example).has_host_code {
         let panel = ask(Describe(example.project().files)).unwrap();
-        report = if panel.has_update { animate() } else { report };
+        if panel.has_update {
+            report = animate();
+        }
         figures = panel.figures;
     }
-    let is_figure = |it: &OutputInfo| figures.iter().any(|figure| figure.path == it.name);
-    let outputs = report.outputs.iter().filter(|it| it.section == Section::Buffer || is_figure(it));
-    let output = outputs.max_by_key(|it| (it.texture.is_some(), is_figure(it), it.words)).unwrap();
+
+    let is_figure = |output: &OutputInfo| figures.iter().any(|figure| figure.path == output.name);
+    let outputs =
+        report.outputs.iter().filter(|output| output.section == Section::Buffer || is_figure(output));
+    let output =
+        outputs.max_by_key(|output| (output.texture.is_some(), is_figure(output), output.words)).unwrap();
     let subject = match ask(Survey(true)).ok().and_then(|survey| survey.ball) {
         Some((centre, radius)) => {
             let camera = Camera::framing((centre, radius * 0.6));
@@ -118,7 +130,7 @@ fn animate() -> RunReport {
 }
 
 fn numbers(output: &OutputInfo) -> Canvas {
-    let scalar = output.ty.as_ref().map(|ty: &Type| ty.leaves(1)[0].scalar).unwrap();
+    let scalar = output.ty.as_ref().unwrap().leaves(1)[0].scalar;
     let numbers: Vec<f64> = words(&output.name).into_iter().map(|bits| scalar.number(bits)).collect();
     let side = numbers.len().isqrt();
     if side >= 32 && side * side == numbers.len() {

@@ -5,6 +5,8 @@ mod pacer;
 mod start;
 mod writer;
 
+use warpscope_debug::Debugger;
+use warpscope_debug::tape::Outcome;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{
     ExportPicture, Go, Hover, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, StopDebugging,
@@ -32,32 +34,71 @@ impl Answer for StopDebugging {
     }
 }
 
-/// Answers questions from the kept debugger, which stays whatever the outcome.
-macro_rules! answers {
-    ($($ask:ty => |$question:ident, $debugger:ident, $pacer:ident| $work:expr,)*) => {$(
-        impl Answer for $ask {
-            async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
-                let kept = service.debugger.take();
-                let mut $debugger = kept.ok_or_else(|| Failure::because("nothing is being debugged; press Debug"))?;
-                let ($question, $pacer) = (self, &mut Pacer::new(service));
-                let reply = $work.await.map_err(failure);
-                service.debugger = Some($debugger);
-                reply
-            }
-        }
-    )*};
+/// Does some work with the kept debugger, which stays whatever the outcome.
+async fn with_debugger<T>(
+    service: &mut Service,
+    work: impl AsyncFnOnce(&mut Debugger, &mut Pacer) -> Outcome<T>,
+) -> Result<T, Failure> {
+    // It is taken out for the while, since the pacer needs the rest of the service.
+    let Some(mut debugger) = service.debugger.take() else {
+        return Err(Failure::because("nothing is being debugged; press Debug"));
+    };
+    let outcome = work(&mut debugger, &mut Pacer::new(service)).await;
+    service.debugger = Some(debugger);
+    outcome.map_err(failure)
 }
 
-answers! {
-    Go => |go, debugger, pacer| async {
-        let arrival = debugger.go(&go.to, &go.stops, pacer).await?;
-        pacer.can_stop = false;
-        Ok((arrival, debugger.inspect(0, &go.watches, pacer).await?))
-    },
-    Inspect => |it, debugger, pacer| debugger.inspect(it.frame, &it.watches, pacer),
-    Hover => |hover, debugger, pacer| debugger.hover(hover.frame, hover.at, pacer),
-    ReadCells => |it, debugger, pacer| debugger.cells(&it.region, it.from, pacer),
-    ReadHistory => |it, debugger, pacer| debugger.history(it.cell, it.around, pacer),
-    MakeChart => |it, debugger, pacer| debugger.chart(&it.0, pacer),
-    ExportPicture => |it, debugger, pacer| debugger.export(&it.0, pacer),
+impl Answer for Go {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| {
+            let arrival = debugger.go(&self.to, &self.stops, pacer).await?;
+            pacer.can_stop = false;
+            let inspection = debugger.inspect(0, &self.watches, pacer).await?;
+            Ok((arrival, inspection))
+        })
+        .await
+    }
+}
+
+impl Answer for Inspect {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| {
+            debugger.inspect(self.frame, &self.watches, pacer).await
+        })
+        .await
+    }
+}
+
+impl Answer for Hover {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.hover(self.frame, self.at, pacer).await).await
+    }
+}
+
+impl Answer for ReadCells {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.cells(&self.region, self.from, pacer).await)
+            .await
+    }
+}
+
+impl Answer for ReadHistory {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.history(self.cell, self.around, pacer).await)
+            .await
+    }
+}
+
+impl Answer for MakeChart {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        let Self(request) = self;
+        with_debugger(service, async |debugger, pacer| debugger.chart(&request, pacer).await).await
+    }
+}
+
+impl Answer for ExportPicture {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        let Self(export) = self;
+        with_debugger(service, async |debugger, pacer| debugger.export(&export, pacer).await).await
+    }
 }

@@ -1,7 +1,6 @@
 //! Starting a session: of the whole of a recording where that is quick, and else from a checkpoint.
 
 use warpscope_base::limits::Target;
-use warpscope_base::source::Language;
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape};
 use warpscope_protocol::Failure;
@@ -16,7 +15,7 @@ use crate::program::Executable;
 use crate::session::Setup;
 
 /// What the simulator does in about a second. A recording that ends by then needs no checkpoint.
-pub(super) const QUICK_TURNS: u64 = 1_000_000;
+const QUICK_TURNS: u64 = 1_000_000;
 /// Frames that are played to reach one that the user has not seen.
 const MOST_UNPLAYED_FRAMES: u32 = 100_000;
 
@@ -31,15 +30,22 @@ pub(super) struct Opening<'a> {
 
 pub(super) struct Opened {
     pub debugger: Debugger,
+    /// The actions before its checkpoint, if it starts from one.
     pub skipped: Option<usize>,
     pub arrival: Option<Arrival>,
 }
 
+impl Opened {
+    /// Records for about a second, and says whether that reached the end.
+    pub async fn ends_quickly(&mut self, service: &mut Service) -> Result<bool, Failure> {
+        self.debugger.record_turns(QUICK_TURNS, &mut Pacer::new(service)).await.map_err(failure)
+    }
+}
+
 fn has_cpu_kernel(program: &Executable) -> bool {
+    let Some(script) = program.script() else { return false };
     let is_marked = |role| matches!(role, Role::Kernel { on, .. } if on != KernelDevice::Default);
-    program
-        .script()
-        .is_some_and(|launch| launch.compiled.ir().functions.iter().any(|kernel| is_marked(kernel.role)))
+    script.compiled.ir().functions.iter().any(|function| is_marked(function.role))
 }
 
 impl<'a> Opening<'a> {
@@ -49,8 +55,9 @@ impl<'a> Opening<'a> {
         // What only the GPU can compile may still be stepped in part.
         let is_split =
             !simulated_kernels.is_empty() || plan.as_ref().is_ok_and(|plan| has_cpu_kernel(&plan.program));
-        let is_hybrid =
-            is_split && *device == Device::Gpu && recording.project().language() != Some(Language::Tgpu);
+        let language = recording.project().language();
+        let has_dispatches = language.is_none_or(|language| language.capabilities().has_dispatches);
+        let is_hybrid = is_split && has_dispatches && *device == Device::Gpu;
         if is_hybrid {
             let target = service.gpu.target(Device::Gpu).await?;
             plan = service.plan(recording, &target);
@@ -75,7 +82,8 @@ impl<'a> Opening<'a> {
             Some(count) => Some(service.checkpoint_at(&self.plan, count, &self.setup).await?),
             None => None,
         };
-        let simulated_kernels = self.is_hybrid.then_some(self.setup.simulated_kernels);
+
+        let simulated_kernels = if self.is_hybrid { Some(self.setup.simulated_kernels) } else { None };
         let machine =
             self.plan.machine_from(checkpoint.as_deref(), self.plan.schedule(), simulated_kernels).await?;
         let tape = Tape::new(machine, CHECKPOINT_BYTES, &mut Pacer::new(service)).await.map_err(failure)?;
@@ -96,14 +104,20 @@ impl<'a> Opening<'a> {
             )));
         }
         self.plan.play_until(frame + 1);
+
+        // The whole run is best, since the user can go back from the frame. Where that is slow, it starts at the frame.
         let mut opened = self.open(service, None).await?;
-        let has_ended =
-            opened.debugger.record_turns(QUICK_TURNS, &mut Pacer::new(service)).await.map_err(failure)?;
-        let is_reached = has_ended || opened.debugger.tape().machine().frame() > Some(frame);
-        if !is_reached && let Some(action) = self.plan.action_of_frame(frame) {
+        let has_ended = opened.ends_quickly(service).await?;
+        let is_past_frame = opened.debugger.tape().machine().frame() > Some(frame);
+        if !has_ended
+            && !is_past_frame
+            && let Some(action) = self.plan.action_of_frame(frame)
+        {
+            // Two tapes at once would take twice the budget.
             drop(opened);
             opened = self.open(service, Some(action)).await?;
         }
+
         let arrival =
             opened.debugger.go(&Move::Frame(frame), &Stops::default(), &mut Pacer::new(service)).await;
         Ok(Opened { arrival: Some(arrival.map_err(failure)?), ..opened })

@@ -1,18 +1,18 @@
 //! Paces the debugger by the service's clock.
 
-use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::finding::Finding;
 use warpscope_base::machine::Machine;
 use warpscope_debug::tape::{Interruption, Pace, Waiting};
 use warpscope_protocol::{Failure, Progress};
 
 use crate::Service;
-use crate::session::serve_gpu;
 
 const PROGRESS_MS: f64 = 200.0;
 
 pub(super) struct Pacer<'a> {
     service: &'a mut Service,
     next_progress: f64,
+    /// On the platform's clock. From then on, work is stopped as if by the user.
     pub deadline: f64,
     /// False for the short work that follows a move, which must answer even if the move was stopped.
     pub can_stop: bool,
@@ -43,17 +43,17 @@ impl Pace for Pacer<'_> {
     }
 
     fn serve_gpu<'a>(&'a mut self, machine: &'a mut dyn Machine) -> Waiting<'a> {
-        Box::pin(async move {
-            serve_gpu(&mut self.service.gpu, machine).await.map_err(|failure| match failure {
-                Failure::Cancelled => Interruption::Cancelled,
-                Failure::Refused(findings) => Interruption::Failed(
-                    findings
-                        .into_iter()
-                        .next()
-                        .unwrap_or_else(|| Finding::new(Kind::LaunchError, None, "the GPU failed")),
-                ),
-            })
-        })
+        Box::pin(async move { self.service.gpu.serve(machine).await.map_err(interruption) })
+    }
+}
+
+fn interruption(failure: Failure) -> Interruption {
+    match failure {
+        Failure::Cancelled => Interruption::Cancelled,
+        Failure::Refused(findings) => {
+            let first = findings.into_iter().next();
+            Interruption::Failed(first.unwrap_or_else(|| Finding::internal("a refusal has a finding")))
+        }
     }
 }
 

@@ -4,19 +4,20 @@
 use std::rc::Rc;
 
 use warpscope_base::finding::Kind;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout::Scalar;
 use warpscope_base::value::Value;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::dependence::order_suspects;
 use warpscope_checks::outcome::is_close;
 use warpscope_checks::races::Races;
-use warpscope_debug::writer::Traced;
+use warpscope_debug::writer::{Disagreement, Traced};
 use warpscope_launch::recording::{Change, Identity};
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::Compare;
 use warpscope_protocol::run::{Device, Ending};
 
-use super::opening::{Opened, Opening, QUICK_TURNS};
+use super::opening::{Opened, Opening};
 use super::pacer::{Pacer, failure};
 use crate::Service;
 use crate::plan::Plan;
@@ -47,11 +48,13 @@ pub(super) async fn open(
 ) -> Result<Opened, Failure> {
     let picked = if is_picked { Some(pick(service, output, offset).await?) } else { None };
     let search = Search { opening, output, offset, picked };
-    let (opened, Traced { mut arrival, disagreement, .. }) = search.find(service).await?;
-    if let (Some(values @ [picked, replayed]), Some(run)) = (&disagreement, &search.picked) {
-        let cause = cause(service, &opening.plan, run, values).await?;
-        let answer = arrival.news.unwrap_or_default();
-        arrival.news = Some(format!(
+    let (opened, Traced { mut arrival, disagreement }) = search.find(service).await?;
+
+    if let (Some(disagreement), Some(run)) = (&disagreement, &search.picked) {
+        let Disagreement { picked, replayed } = disagreement;
+        let cause = cause(service, &opening.plan, run, disagreement).await?;
+        let answer = arrival.message.or_broken("the search for a store says how it ended");
+        arrival.message = Some(format!(
             "You picked {picked}, and the replay leaves {replayed}: {cause}. In the replay, {answer}"
         ));
     }
@@ -62,7 +65,10 @@ async fn pick(service: &mut Service, output: &str, offset: u32) -> Result<Picked
     service
         .with_live_run(async |_, live| {
             let session = &live.session;
-            let is_at_limit = matches!(session.outcome(), Err(Failure::Refused(found)) if found[0].kind == Kind::Limit);
+            let is_at_limit = match session.outcome() {
+                Err(Failure::Refused(findings)) => findings.first().is_some_and(|first| first.kind == Kind::Limit),
+                _ => false,
+            };
             if session.ending() == Ending::Stopped || is_at_limit {
                 return Err(Failure::because(
                     "the run did not get to its end, and a replay cannot stop where it did; press Debug to step into it",
@@ -78,40 +84,52 @@ impl Search<'_> {
     /// The whole run is best, since the user can go on back from the store. One from a checkpoint is quicker, and
     /// starts from the very values that the live run had, so a GPU's rounding has had less time to grow.
     async fn find(&self, service: &mut Service) -> Result<(Opened, Traced), Failure> {
-        let mut checkpoints: Vec<usize> = service
-            .checkpoints_along(&self.opening.plan)
-            .iter()
-            .map(|checkpoint| checkpoint.actions)
-            .collect();
-        checkpoints.retain(|&skipped| skipped < self.opening.plan.actions().len());
+        let checkpoints = self.checkpoints(service);
         let mut whole = self.opening.open(service, None).await?;
-        let is_quick = checkpoints.is_empty()
-            || whole.debugger.record_turns(QUICK_TURNS, &mut Pacer::new(service)).await.map_err(failure)?;
-        if is_quick {
+        let is_whole_quick = checkpoints.is_empty() || whole.ends_quickly(service).await?;
+        if is_whole_quick {
             let traced = self.trace(service, &mut whole).await?;
             if traced.disagreement.is_none() || checkpoints.is_empty() {
                 return Ok((whole, traced));
             }
         }
+        // Two tapes at once would take twice the budget, so the whole run is made again if it is needed.
         drop(whole);
+
         for skipped in checkpoints {
             let mut part = self.opening.open(service, Some(skipped)).await?;
             let traced = self.trace(service, &mut part).await?;
-            match (traced.is_found, traced.disagreement.is_some() && is_quick) {
-                (false, _) => {}
-                (true, false) => return Ok((part, traced)),
-                (true, true) => break,
+            if !traced.is_found() {
+                continue;
             }
+            let is_no_better_than_whole = is_whole_quick && traced.disagreement.is_some();
+            if is_no_better_than_whole {
+                break;
+            }
+            return Ok((part, traced));
         }
+
         let mut whole = self.opening.open(service, None).await?;
         let traced = self.trace(service, &mut whole).await?;
         Ok((whole, traced))
     }
 
+    /// The actions before each checkpoint that a session can start from, in the order to try them.
+    fn checkpoints(&self, service: &mut Service) -> Vec<usize> {
+        let plan = &self.opening.plan;
+        let checkpoints = service.checkpoints_along(plan);
+        let skipped = checkpoints.iter().map(|checkpoint| checkpoint.actions);
+        skipped.filter(|&skipped| skipped < plan.actions().len()).collect()
+    }
+
     async fn trace(&self, service: &mut Service, opened: &mut Opened) -> Result<Traced, Failure> {
-        let (picked, pacer) =
-            (self.picked.as_ref().map(|picked| &picked.words[..]), &mut Pacer::new(service));
-        opened.debugger.go_to_final_writer(self.output, self.offset, picked, pacer).await.map_err(failure)
+        let picked = self.picked.as_ref().map(|picked| picked.words.as_slice());
+        let mut pacer = Pacer::new(service);
+        opened
+            .debugger
+            .go_to_final_writer(self.output, self.offset, picked, &mut pacer)
+            .await
+            .map_err(failure)
     }
 }
 
@@ -120,7 +138,7 @@ async fn cause(
     service: &mut Service,
     plan: &Plan,
     run: &Picked,
-    values: &[Value; 2],
+    disagreement: &Disagreement,
 ) -> Result<String, Failure> {
     match run.identity.change_to(plan.recording.identity()) {
         Some(Change::Program) => return Ok("the program has been edited since it ran".into()),
@@ -132,15 +150,8 @@ async fn cause(
     if let Some(hazard) = hazard(service, plan).await? {
         return Ok(hazard);
     }
-    let is_rounding = match values {
-        [Value::Scalar(scalar @ (Scalar::F32 | Scalar::F16), first), Value::Scalar(_, second)] => {
-            let [first, second] = [first, second].map(|bits| scalar.number(*bits));
-            is_close(first, second, Compare::TOLERANCE)
-        }
-        _ => false,
-    };
     Ok(match run.device {
-        Device::Gpu if is_rounding => "the run was on the GPU, which may round otherwise than the simulator",
+        Device::Gpu if may_be_rounding(disagreement) => "the run was on the GPU, which may round otherwise than the simulator",
         Device::Gpu => {
             "the run was on the GPU and no race was found, so the likely cause is rounding that later steps magnify, \
              or the width of its subgroups; Compare with the GPU finds the first difference"
@@ -150,32 +161,43 @@ async fn cause(
     .into())
 }
 
+fn may_be_rounding(Disagreement { picked, replayed }: &Disagreement) -> bool {
+    match (picked, replayed) {
+        (Value::Scalar(float @ (Scalar::F32 | Scalar::F16), picked), Value::Scalar(_, replayed)) => {
+            is_close(float.number(*picked), float.number(*replayed), Compare::TOLERANCE)
+        }
+        _ => false,
+    }
+}
+
 /// What makes a plan's results depend on the order of its threads, or on its device.
 async fn hazard(service: &mut Service, plan: &Plan) -> Result<Option<String>, Failure> {
-    let (program, sources) = (&plan.program, &plan.program.sources);
+    let sources = &plan.program.sources;
     // A race that a comment allows changes values as much as any other.
-    let mut races = Races::new(program.language(), Rc::new(Allowed::default()));
+    let mut races = Races::new(plan.program.language(), Rc::new(Allowed::default()));
     let (session, _) = plan.observe_in_time(&service.platform, None, &mut races).await?;
     if session.ending() == Ending::Stopped {
         return Err(Failure::Cancelled);
     }
+
     if let Some(race) = races.conflicts().iter().find(|conflict| conflict.kind == Kind::DataRace) {
-        let (variable, line) = (&race.variable, sources.line(race.later.span));
+        let variable = &race.variable;
+        let line = sources.line(race.later.span);
         return Ok(Some(format!(
             "threads race for `{variable}` on line {line}, so each run may differ; Check shows the race"
         )));
     }
+
     let findings = session.report().await.findings;
-    if let Some(span) =
-        findings.iter().find(|found| found.kind == Kind::OutOfBounds).and_then(|found| found.span)
-    {
-        return Ok(Some(format!(
-            "line {} goes out of bounds, where each device does as it likes",
-            sources.line(span)
-        )));
+    let out_of_bounds = findings.iter().find(|finding| finding.kind == Kind::OutOfBounds);
+    if let Some(span) = out_of_bounds.and_then(|finding| finding.span) {
+        let line = sources.line(span);
+        return Ok(Some(format!("line {line} goes out of bounds, where each device does as it likes")));
     }
+
     Ok(order_suspects(races.conflicts(), sources).first().map(|atomics| {
-        let (variable, line) = (&atomics.variable, sources.line(atomics.later.span));
+        let variable = &atomics.variable;
+        let line = sources.line(atomics.later.span);
         format!("the atomics on `{variable}` on line {line} give results that depend on the order of threads")
     }))
 }

@@ -5,7 +5,7 @@ use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::{Breakpoint, Depth, Hover, Move, Stops, Unit};
 
 use crate::support::ask;
-use crate::{go, go_with, line, place, start, value, wgsl};
+use crate::{go, line, place, place_after, start, value, wgsl};
 
 const SCRIPT: &str = "enum Mode { Slow, Fast }
 static class Limits { public const float Half = 0.5f; }
@@ -38,7 +38,7 @@ fn breaking_at(number: u32, condition: &str) -> Stops {
 fn step_over_and_step_out_stop_at_a_breakpoint_inside_the_call() {
     start(Project::single("a.cs", SCRIPT));
     let stops = breaking_at(9, "");
-    let step = |direction, depth| place(&go_with(Move::Step(direction, depth, Unit::Thread), &stops).1);
+    let step = |direction, depth| place_after(Move::Step(direction, depth, Unit::Thread), &stops);
     assert_eq!(step(Forward, Depth::Over), "thread 0 on line 9");
     assert_eq!(place(&go(Move::Line(Back, line(13)))), "thread 0 on line 13");
     assert_eq!(step(Forward, Depth::Out), "thread 0 on line 9");
@@ -69,7 +69,7 @@ fn a_script_s_conditions_know_its_constants_enums_and_group() {
     ];
     assert_eq!(values.map(value), ["7", "12", "7", "0.5", "Fast", "true", "64", "(2, 1, 1)"]);
     let stops = breaking_at(18, "i == Group.Size.x + Bias && mode != Mode.Slow");
-    assert_eq!(place(&go_with(Move::Continue(Forward), &stops).1), "thread 71 on line 18");
+    assert_eq!(place_after(Move::Continue(Forward), &stops), "thread 71 on line 18");
     go(Move::Line(Back, line(14)));
     assert_eq!(value("Bias"), "100", "a local constant hides the class's");
 }

@@ -50,11 +50,14 @@ fn no_text_makes_them_panic() {
     assert!(value(&"(".repeat(100_000)).contains("at most"));
     assert_eq!(value(&format!("{}t{}", "(".repeat(99), ")".repeat(99))), "3");
     let words = "t id tile result . x xyzw [ ] ( ) , ? : + - * / % << >> ~ ! && == 0 63 4294967295 2147483648 0.0 1e39 min abs i32 dot é \u{a0}";
-    let (words, mut random) = (words.split(' ').collect::<Vec<_>>(), fastrand::Rng::with_seed(5));
+    let words: Vec<_> = words.split(' ').collect();
+    let mut random = fastrand::Rng::with_seed(5);
     let mut values = 0;
     for _ in 0..4000 {
         let text: Vec<_> = (0..random.usize(1..6)).map(|_| words[random.usize(..words.len())]).collect();
-        values += usize::from(value(&text.join(" ")).parse::<f64>().is_ok());
+        if value(&text.join(" ")).parse::<f64>().is_ok() {
+            values += 1;
+        }
     }
     assert!(values > 50, "only {values} were expressions at all");
 }

@@ -71,11 +71,23 @@ fn go_with(to: Move, stops: &Stops) -> (Arrival, Inspection) {
 }
 
 fn go(to: Move) -> Inspection {
-    go_with(to, &Stops::default()).1
+    let (_, here) = go_with(to, &Stops::default());
+    here
 }
 
-fn news(to: Move) -> String {
-    go_with(to, &Stops::default()).0.news.unwrap_or_default()
+/// What a move says as it ends.
+fn message(to: Move) -> String {
+    message_of(go_with(to, &Stops::default()))
+}
+
+fn message_of((arrival, _): (Arrival, Inspection)) -> String {
+    arrival.message.unwrap()
+}
+
+/// The [`place`] at which a move ends.
+fn place_after(to: Move, stops: &Stops) -> String {
+    let (_, here) = go_with(to, stops);
+    place(&here)
 }
 
 /// "thread 3 on line 9".

@@ -6,7 +6,10 @@ use warpscope_protocol::debug::history::PAGE;
 use warpscope_protocol::debug::{History, Move, ReadCells, ReadHistory, Stops, Watchpoint};
 
 use crate::support::ask;
-use crate::{cell, exchange, go, go_with, line, news, place, racy_sum, start, value, wgsl, who_wrote};
+use crate::{
+    cell, exchange, go, line, message, message_of, place, place_after, racy_sum, start, value, wgsl,
+    who_wrote,
+};
 
 fn history(expression: &str, around: u64) -> History {
     ask(ReadHistory { cell: cell(expression), around }).unwrap()
@@ -15,17 +18,19 @@ fn history(expression: &str, around: u64) -> History {
 #[test]
 fn a_value_is_traced_back_through_workgroup_memory() {
     start(exchange());
-    assert_eq!(news(Move::Writer(cell("tile[3]"))), "nobody has written `tile[3]` yet: it is still zero");
+    assert_eq!(message(Move::Writer(cell("tile[3]"))), "nobody has written `tile[3]` yet: it is still zero");
     let (arrival, here) = who_wrote(exchange(), "result", 70);
-    assert_eq!(arrival.news.unwrap(), "thread 70 writes `result[70]` on line 15");
-    let own: Vec<_> = here.touches.touches.iter().filter(|it| it.thread == 70).collect();
-    let told: Vec<_> = own.iter().map(|it| [&it.name, &it.before, &it.value]).collect();
+    assert_eq!(arrival.message.unwrap(), "thread 70 writes `result[70]` on line 15");
+    let own: Vec<_> = here.touches.touches.iter().filter(|touch| touch.thread == 70).collect();
+    let told: Vec<_> = own.iter().map(|touch| [&touch.name, &touch.before, &touch.value]).collect();
     assert_eq!(told, [["tile[57]", "1242", "1242"], ["result[70]", "0", "1242"]]);
     assert_eq!(place(&go(Move::Writer(own[0].cell))), "thread 121 on line 13");
 
     let entries = history("tile[57]", 0).entries;
-    let told: Vec<_> =
-        entries.iter().map(|it| (it.thread, it.follows_barrier, it.races_with.is_some())).collect();
+    let told: Vec<_> = entries
+        .iter()
+        .map(|entry| (entry.thread, entry.follows_barrier, entry.races_with.is_some()))
+        .collect();
     assert_eq!(told, [(121, false, false), (70, true, false)]);
 }
 
@@ -33,9 +38,13 @@ fn a_value_is_traced_back_through_workgroup_memory() {
 fn the_wrong_sum_leads_to_its_race() {
     let (_, here) = who_wrote(racy_sum(), "total", 0);
     assert_eq!(place(&here), "thread 768 on line 20");
-    assert!(history("total", 0).entries.iter().all(|it| it.races_with.is_none()), "atomics do not race");
+    assert!(
+        history("total", 0).entries.iter().all(|entry| entry.races_with.is_none()),
+        "atomics do not race"
+    );
     assert_eq!(place(&go(Move::Writer(cell("tile[0]")))), "thread 768 on line 18");
-    let races: Vec<_> = history("tile[1]", 0).entries.into_iter().filter_map(|it| it.races_with).collect();
+    let races: Vec<_> =
+        history("tile[1]", 0).entries.into_iter().filter_map(|entry| entry.races_with).collect();
     assert!(races.contains(&"thread 768's read on line 18".to_owned()), "{races:?}");
 }
 
@@ -57,7 +66,7 @@ fn a_copied_value_is_traced_to_the_last_store_of_the_cpu() {
             Dispatch(Use, 1);
         }
     }";
-    let writer = |index: u32| who_wrote(Project::single("a.cs", script), "data", index).0.news.unwrap();
+    let writer = |index: u32| message_of(who_wrote(Project::single("a.cs", script), "data", index));
     assert_eq!(writer(3), "the CPU writes `data[3]` on line 8");
     assert_eq!(value("k"), "3", "the same value was stored before the first copy too");
     assert!(writer(7).contains("on line 11"), "it held 12 once before");
@@ -72,8 +81,9 @@ fn a_watchpoint_stops_at_stores_and_on_request_at_loads() {
         breakpoints: Vec::new(),
         watchpoints: vec![Watchpoint { cell: cell("tile[40]"), name: "tile[40]".into(), on_read }],
     };
-    let (stores, all) = (watch(false), watch(true));
-    let visit = |direction, stops| place(&go_with(Move::Continue(direction), stops).1);
+    let stores = watch(false);
+    let all = watch(true);
+    let visit = |direction, stops| place_after(Move::Continue(direction), stops);
     assert_eq!(visit(Forward, &stores), "thread 40 on line 13");
     assert_eq!(visit(Forward, &stores), "the end", "the next group has a tile of its own");
     assert_eq!(visit(Back, &all), "thread 23 on line 15");
@@ -89,7 +99,7 @@ fn a_long_history_comes_in_pages_around_any_step() {
         let History { entries, earlier, later, .. } = history("n", around);
         assert_eq!((entries.len(), earlier + later), (PAGE, 3200 - PAGE as u64));
         assert_eq!(entries[0].value, (earlier + 1).to_string());
-        assert!(entries.iter().any(|it| it.position == around.min(99)));
+        assert!(entries.iter().any(|entry| entry.position == around.min(99)));
     }
 }
 
@@ -102,7 +112,7 @@ fn texels_have_names_values_and_writers() {
     let launch = r#"{"buffers": {"image": {"texture": {"size": [8, 4, 1], "format": "rgba8unorm"}}},
         "dispatches": [{"workgroups": [2, 1, 1]}]}"#;
     assert_eq!(
-        who_wrote(Project::single("a.wgsl", shader).with_launch(launch), "image", 2 * 8 + 5).0.news.unwrap(),
+        message_of(who_wrote(Project::single("a.wgsl", shader).with_launch(launch), "image", 2 * 8 + 5)),
         "thread (5, 2) writes `image(5, 2)` on line 3"
     );
     assert_eq!([value("image[5][2]"), value("image[1][2].b")], ["(0.0, 0.0, 0.0, 0.0)", "1.0"]);
@@ -126,8 +136,8 @@ fn a_sample_touches_each_texel_that_its_filter_reads() {
         );
         let touches = start(Project::single("a.wgsl", &shader).with_launch(&launch)).touches.touches;
         [0, 1].map(|thread| {
-            let own = touches.iter().filter(|it| it.thread == thread);
-            let mut values: Vec<f32> = own.map(|it| it.value.parse().unwrap()).collect();
+            let own = touches.iter().filter(|touch| touch.thread == thread);
+            let mut values: Vec<f32> = own.map(|touch| touch.value.parse().unwrap()).collect();
             values.sort_by(f32::total_cmp);
             values
         })
@@ -141,7 +151,7 @@ fn a_sample_touches_each_texel_that_its_filter_reads() {
     assert_eq!(touched(sample, r#"{"filter": "linear", "address": "repeat"}"#), wrapped);
     let gather = "textureGather(0, image, how, vec2(f32(t) / 2, 0.5))";
     assert_eq!(touched(gather, r#"{"address": "repeat"}"#), wrapped);
-    let readers: Vec<_> = history("image[3][1]", 0).entries.iter().map(|it| it.thread).collect();
+    let readers: Vec<_> = history("image[3][1]", 0).entries.iter().map(|entry| entry.thread).collect();
     assert_eq!(readers, [0]);
 }
 
@@ -156,7 +166,7 @@ fn cells_skip_padding_and_go_by_the_source_names() {
     start(wgsl(shader, 1));
     go(Move::Line(Forward, line(5)));
     let cells = ask(ReadCells { region: "bodies".into(), from: 16 }).unwrap();
-    let told: Vec<_> = cells.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    let told: Vec<_> = cells.iter().map(|cell| format!("{} = {}", cell.name, cell.value)).collect();
     assert_eq!(told, ["bodies[1].id = 0", "bodies[1].at.x = 1.5", "bodies[1].at.y = 1.0"]);
-    assert_eq!(news(Move::Writer(cells[2].cell)), "thread 1 writes `bodies[1].at.y` on line 4");
+    assert_eq!(message(Move::Writer(cells[2].cell)), "thread 1 writes `bodies[1].at.y` on line 4");
 }

@@ -1,7 +1,8 @@
 //! Charts, and their export.
 
 use warpscope_base::machine::ThreadStatus;
-use warpscope_protocol::debug::chart::{Chart, Mark, READ, Request, View, WRITE, Window};
+use warpscope_charts::heatmap::{Accessed, Mark};
+use warpscope_protocol::debug::chart::{Chart, Request, View, Window};
 use warpscope_protocol::debug::export::{Animation, Export, Panel};
 use warpscope_protocol::debug::{ExportPicture, Inspect, MakeChart, Move};
 
@@ -14,22 +15,23 @@ fn chart(view: View, window: Option<Window>) -> Chart {
 
 /// A word for each cell of a row.
 fn row(chart: &Chart, row: u32) -> String {
-    let thread = |column| chart.target(chart.x.unit(column), chart.y.unit(row)).unwrap().thread.unwrap();
-    let word = |column| match chart.mark(column, row) {
+    let heatmap = &chart.heatmap;
+    let thread = |column| chart.target(heatmap.x.unit(column), heatmap.y.unit(row)).unwrap().thread.unwrap();
+    let word = |column| match heatmap.mark(column, row) {
         Mark::Running(line) => line.number.to_string(),
         Mark::Status(status) => ["_", ">", "~", "x", "=", "-"][status as usize].into(),
-        Mark::Access(READ) => format!("r{}", thread(column)),
-        Mark::Access(WRITE) => format!("w{}", thread(column)),
-        mark => chart.value_text(mark).unwrap_or(".".into()),
+        Mark::Access(Accessed::Read) => format!("r{}", thread(column)),
+        Mark::Access(Accessed::Write) => format!("w{}", thread(column)),
+        mark => heatmap.value_text(mark).unwrap_or(".".into()),
     };
-    (0..chart.x.count).map(word).collect::<Vec<_>>().join(" ")
+    (0..heatmap.x.count).map(word).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn timelines_show_divergence_waits_accesses_and_values() {
     start(exchange());
     let lines = chart(View::Lines, None);
-    assert_eq!(lines.window(), Window { x: 0..16, y: 0..64 }, "the followed workgroup");
+    assert_eq!(lines.heatmap.window(), Window { x: 0..16, y: 0..64 }, "the followed workgroup");
     assert_eq!(row(&lines, 0), "9 4 5 10 x 13 14 = = = = = = = 15 -");
     assert_eq!(row(&lines, 33), "~ ~ ~ ~ ~ ~ ~ 9 4 5 10 11 13 14 ~ 15");
     assert_eq!(lines.describe(4, 1).unwrap(), "thread 1, step 4\nline 11: v += 1000u;");
@@ -43,13 +45,13 @@ fn timelines_show_divergence_waits_accesses_and_values() {
         format!(". . . 2 2 {} .", ["1002"; 10].join(" "))
     );
     assert_eq!(
-        chart(View::Variable("nothing".into()), None).problem.unwrap(),
+        chart(View::Variable("nothing".into()), None).heatmap.problem.unwrap(),
         "`nothing` is not in scope here"
     );
 
     go(Move::Seek(20));
     let grid = chart(View::Grid, None);
-    let statuses = [(0, 0), (0, 2), (1, 2), (0, 3)].map(|(x, y)| grid.mark(x, y));
+    let statuses = [(0, 0), (0, 2), (1, 2), (0, 3)].map(|(x, y)| grid.heatmap.mark(x, y));
     use ThreadStatus::*;
     assert_eq!(statuses, [Done, MaskedOff, Running, Ready].map(Mark::Status));
     assert_eq!(grid.target(5, 3).unwrap().thread, Some(101));
@@ -57,8 +59,8 @@ fn timelines_show_divergence_waits_accesses_and_values() {
 
 #[test]
 fn assembly_has_heatmaps_over_cycles() {
-    let cycles = start(sort()).standing.cycles.unwrap().1;
-    let memory = chart(View::Values("memory".into()), Some(Window::ALL));
+    let cycles = start(sort()).point.length_in_cycles.unwrap();
+    let memory = chart(View::Values("memory".into()), Some(Window::ALL)).heatmap;
     assert_eq!(u64::from(memory.x.count), cycles + 1);
     let last: Vec<_> =
         (0..32).map(|cell| memory.number(memory.mark(memory.x.count - 1, cell)).unwrap()).collect();
@@ -66,7 +68,7 @@ fn assembly_has_heatmaps_over_cycles() {
     assert!(row(&chart(View::Variable("flags".into()), None), 0).starts_with("none none none none less"));
     assert!(row(&chart(View::Variable("PC".into()), None), 0).starts_with("0 6 8 9 4"));
     let registers = chart(View::Registers, None);
-    assert_eq!(registers.row_names[3 * 16 + 1], "R3 1");
+    assert_eq!(registers.heatmap.row_names[3 * 16 + 1], "R3 1");
     assert!(row(&registers, 3 * 16 + 1).starts_with("0 3 3"));
 }
 
@@ -78,7 +80,7 @@ fn a_window_too_long_to_replay_is_sampled_and_says_so() {
         }";
     start(wgsl(shader, 2048));
     for view in [View::Lines, View::Accesses("data".into())] {
-        let whole = chart(view, Some(Window::ALL));
+        let whole = chart(view, Some(Window::ALL)).heatmap;
         assert!(whole.is_sampled);
         for column in (0..whole.x.count).step_by(50) {
             let rows: Vec<_> =
@@ -90,9 +92,9 @@ fn a_window_too_long_to_replay_is_sampled_and_says_so() {
             );
         }
     }
-    let values = chart(View::Values("data".into()), Some(Window::ALL));
+    let values = chart(View::Values("data".into()), Some(Window::ALL)).heatmap;
     assert_eq!([10, 250].map(|row| values.number(values.mark(300, row))), [Some(40.0), Some(0.0)]);
-    assert!(!chart(View::Lines, Some(Window { x: 100_000..100_500, y: 0..2048 })).is_sampled);
+    assert!(!chart(View::Lines, Some(Window { x: 100_000..100_500, y: 0..2048 })).heatmap.is_sampled);
 }
 
 #[test]
@@ -126,7 +128,7 @@ fn every_view_exports_as_a_png_and_as_a_gif_of_different_frames() {
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
         let frames: Vec<_> = options.read_info(&gif[..]).unwrap().into_iter().map(Result::unwrap).collect();
-        assert_eq!(frames.iter().map(|it| it.delay).collect::<Vec<_>>(), [5; 5]);
+        assert_eq!(frames.iter().map(|frame| frame.delay).collect::<Vec<_>>(), [5; 5]);
         // Under the title, which names the step and so always differs.
         let changes = |frame: &&gif::Frame| frame.buffer[240 * 22 * 4..].chunks(4).any(|pixel| pixel[3] != 0);
         assert!(frames.iter().filter(changes).count() >= 3, "{:?}", export.panels);

@@ -3,11 +3,13 @@
 use warpscope_base::action::Action;
 use warpscope_base::source::Project;
 use warpscope_launch::Recording;
-use warpscope_protocol::debug::{Arrival, Entrance, Inspect, Inspection, Move, StartDebugging, Started};
+use warpscope_protocol::debug::{
+    Arrival, Entrance, ExecutionPoint, Inspect, Inspection, Move, StartDebugging, Started,
+};
 use warpscope_protocol::run::{Device, Run};
 
 use crate::support::{DEVICES, ask, frames, press, recording, set, use_on, words};
-use crate::{enter, go, place, value};
+use crate::{enter, go, message_of, place, value};
 
 fn script(members: &str) -> Project {
     Project::single("a.cs", &format!("class A : Script {{ {members} }}"))
@@ -49,8 +51,8 @@ const LATE_STORE: &str = "int[] data = new int[64];
 fn a_store_is_found_in_the_frame_that_made_it() {
     for device in DEVICES {
         let run = use_on(device, &script(LATE_STORE), &frames(40));
-        assert_eq!(pick(&run, "data", 3).0.news.unwrap(), "thread 9 writes `data[3]` on line 3, in frame 10");
-        assert_eq!(pick(&run, "data", 4).0.news.unwrap(), "thread 4 writes `data[4]` on line 2, in frame 9");
+        assert_eq!(message_of(pick(&run, "data", 3)), "thread 9 writes `data[3]` on line 3, in frame 10");
+        assert_eq!(message_of(pick(&run, "data", 4)), "thread 4 writes `data[4]` on line 2, in frame 9");
     }
 }
 
@@ -67,34 +69,31 @@ fn a_long_run_is_entered_at_a_checkpoint_on_either_device() {
         let entrance = |output: &str| Entrance::Writer { output: output.into(), offset: 4, is_picked: true };
         let started = open(run.clone(), entrance("front"));
         assert_eq!(started.starts_at.unwrap(), "frame 49");
-        assert!(
-            started
-                .arrival
-                .unwrap()
-                .news
-                .unwrap()
-                .starts_with("thread 0 writes `back[1]` on line 2, in frame 49")
-        );
+        let message = started.arrival.unwrap().message.unwrap();
+        assert!(message.starts_with("thread 0 writes `back[1]` on line 2, in frame 49"));
 
         let started = open(run.clone(), entrance("notes"));
         assert_eq!(
-            started.arrival.unwrap().news.unwrap(),
+            started.arrival.unwrap().message.unwrap(),
             "the CPU writes `notes[1]` on line 4, in frame 44"
         );
         assert_eq!(value("front[2]"), words("notes")[1].to_string());
-        let (position, length) = (started.standing.position, started.standing.length);
+        let ExecutionPoint { position, length, .. } = started.point;
 
         // A link to that step is opened where there is no live run.
         ask(Run { recording: script("").into(), ..Run::default() }).unwrap();
-        assert_eq!(open(run, Entrance::Again { skipped: started.skipped }).standing.length, length);
-        assert_eq!(go(Move::Seek(position)).standing.frame, Some(44));
+        assert_eq!(open(run, Entrance::Again { skipped: started.skipped }).point.length, length);
+        assert_eq!(go(Move::Seek(position)).point.frame, Some(44));
     }
 }
 
 #[test]
 fn any_frame_can_be_entered() {
     let run = use_on(Device::Simulator, &script(LATE_STORE), &frames(5));
-    let at = |frame| (enter(run.clone(), Entrance::Frame(frame)).1.standing.frame, value("data[3]"));
+    let at = |frame| {
+        let (_, here) = enter(run.clone(), Entrance::Frame(frame));
+        (here.point.frame, value("data[3]"))
+    };
     assert_eq!([at(3), at(11)], [(Some(3), "3".into()), (Some(11), "-777".into())]);
 }
 
@@ -103,10 +102,10 @@ fn another_value_than_the_one_picked_is_explained() {
     let played = frames(12);
     use_on(Device::Simulator, &script(LATE_STORE), &played);
     let edited = recording(&script(&LATE_STORE.replace("777", "778")), &played);
-    let news = pick(&edited, "data", 3).0.news.unwrap();
+    let message = message_of(pick(&edited, "data", 3));
     assert!(
-        news.starts_with("You picked -777, and the replay leaves -778: the program has been edited"),
-        "{news}"
+        message.starts_with("You picked -777, and the replay leaves -778: the program has been edited"),
+        "{message}"
     );
 
     // A plain run moves a whole group in step, and the debugger one warp after another.
@@ -115,10 +114,10 @@ fn another_value_than_the_one_picked_is_explained() {
         [Kernel(64)] void Pass(int i) { data[i] = i + 1; int other = data[63 - i]; data[i] = other; }
         void Start() => Dispatch(Pass, 64);",
     );
-    let news = pick(&use_on(Device::Simulator, &racy, &[]), "data", 0).0.news.unwrap();
+    let message = message_of(pick(&use_on(Device::Simulator, &racy, &[]), "data", 0));
     assert!(
-        news.starts_with("You picked 64, and the replay leaves 0: threads race for `data` on line 2"),
-        "{news}"
+        message.starts_with("You picked 64, and the replay leaves 0: threads race for `data` on line 2"),
+        "{message}"
     );
 
     let waves = script(
@@ -130,10 +129,10 @@ fn another_value_than_the_one_picked_is_explained() {
     let simulated = words("data");
     let run = use_on(Device::Gpu, &waves, &[]);
     let differing = words("data").iter().zip(simulated).position(|(real, simulated)| *real != simulated);
-    let news = pick(&run, "data", differing.expect("a GPU's `sin` is not libm's") as u32).0.news.unwrap();
+    let message = message_of(pick(&run, "data", differing.expect("a GPU's `sin` is not libm's") as u32));
     assert!(
-        news.contains(": the run was on the GPU, which may round otherwise than the simulator."),
-        "{news}"
+        message.contains(": the run was on the GPU, which may round otherwise than the simulator."),
+        "{message}"
     );
 }
 
@@ -166,13 +165,17 @@ impl RandomScript {
         let head = format!("class A : Script {{ public int shift; int tick; int[] {fields};");
         let mut script = Self { random: fastrand::Rng::with_seed(seed), lines: vec![head] };
         for kernel in 0..Self::KERNELS {
-            let (array, stamp, every) = (script.array(), script.stamp("i"), script.random.u32(1..5));
+            let array = script.array();
+            let stamp = script.stamp("i");
+            let every = script.random.u32(1..5);
             let store = format!("if ((i + tick) % {every} == 0) {array}[(i + shift) % {CELLS}] = {stamp};");
             script.lines.push(format!("[Kernel(32)] void K{kernel}(int i) {{ {store} }}"));
         }
         for method in ["void Start()", "public void One()", "public void Two()", "void Update()"] {
             script.lines.push(format!("{method} {{"));
-            (0..script.random.u32(1..5)).for_each(|_| script.statement());
+            for _ in 0..script.random.u32(1..5) {
+                script.statement();
+            }
             script.lines.push("}".into());
         }
         Project::single("a.cs", &(script.lines.join("\n") + "}"))
@@ -187,7 +190,8 @@ impl RandomScript {
     }
 
     fn statement(&mut self) {
-        let (one, other) = (self.array(), self.array());
+        let one = self.array();
+        let other = self.array();
         let statement = match self.random.u32(..8) {
             0 | 1 if one != other => format!("({one}, {other}) = ({other}, {one});"),
             2 | 3 => format!("{one}[tick * 7 % {CELLS}] = {};", self.stamp(&Self::CPU.to_string())),
@@ -210,24 +214,31 @@ fn random_action(random: &mut fastrand::Rng) -> Action {
 
 #[test]
 fn in_random_programs_the_store_that_is_found_wrote_the_value_shown() {
-    let (mut by_threads, mut by_cpu) = (0, 0);
+    let mut by_threads = 0;
+    let mut by_cpu = 0;
     for seed in 0..24 {
-        let (project, mut random) = (RandomScript::make(seed), fastrand::Rng::with_seed(seed));
+        let project = RandomScript::make(seed);
+        let mut random = fastrand::Rng::with_seed(seed);
         let actions: Vec<Action> = (0..random.u32(..25)).map(|_| random_action(&mut random)).collect();
         let run = use_on(DEVICES[usize::from(seed % 4 == 0)], &project, &actions);
         for array in ARRAYS {
             let shown = words(array);
             let stamped_by_cpu = shown.iter().position(|stamp| stamp % 100 == RandomScript::CPU as u32);
             for index in [random.usize(..shown.len()), stamped_by_cpu.unwrap_or(0)] {
-                let (stamp, news) = (shown[index], pick(&run, array, index as u32).0.news.unwrap());
+                let stamp = shown[index];
+                let message = message_of(pick(&run, array, index as u32));
                 let context =
-                    format!("{array}[{index}] = {stamp}: {news}\n{}\n{actions:?}", project.files[0].text);
+                    format!("{array}[{index}] = {stamp}: {message}\n{}\n{actions:?}", project.files[0].text);
                 if stamp == 0 {
-                    assert!(news.starts_with("nothing has written"), "{context}");
+                    assert!(message.starts_with("nothing has written"), "{context}");
                     continue;
                 }
                 let is_cpu = stamp % 100 == RandomScript::CPU as u32;
-                *(if is_cpu { &mut by_cpu } else { &mut by_threads }) += 1;
+                if is_cpu {
+                    by_cpu += 1;
+                } else {
+                    by_threads += 1;
+                }
                 let who = if is_cpu { "the CPU".into() } else { format!("thread {}", stamp % 100) };
                 let here = ask(Inspect::default()).unwrap();
                 assert_eq!(place(&here), format!("{who} on line {}", stamp / 1_000_000), "{context}");

@@ -4,9 +4,12 @@ use warpscope_base::machine::ThreadStatus;
 use warpscope_base::source::Project;
 use warpscope_protocol::debug::Depth::{Into, Out, Over};
 use warpscope_protocol::debug::Direction::{Back, Forward};
-use warpscope_protocol::debug::{Breakpoint, Depth, Direction, Move, Stops, Unit};
+use warpscope_protocol::debug::{Breakpoint, Depth, Direction, Move, StopReason, Stops, Unit};
 
-use crate::{exchange, go, go_with, line, news, place, racy_sum, sort, start, value, wgsl};
+use crate::{
+    cell, exchange, go, go_with, line, message, message_of, place, place_after, racy_sum, sort, start, value,
+    wgsl,
+};
 
 fn lines(direction: Direction, depth: Depth, unit: Unit, count: usize) -> Vec<u32> {
     (0..count).map(|_| go(Move::Step(direction, depth, unit)).calls[0].line.number).collect()
@@ -52,7 +55,8 @@ fn a_workgroup_step_follows_whichever_warp_runs() {
     go(Move::Line(Forward, line(14)));
     let here = go(Move::Step(Forward, Into, Unit::Workgroup));
     assert_eq!(place(&here), "thread 32 on line 9");
-    let marks: Vec<_> = here.warps.iter().map(|it| (it.line.number, it.status, it.warps.clone())).collect();
+    let marks: Vec<_> =
+        here.warps.iter().map(|mark| (mark.line.number, mark.status, mark.warps.clone())).collect();
     assert_eq!(marks, [(14, ThreadStatus::AtBarrier, vec![0]), (9, ThreadStatus::Running, vec![1])]);
     assert_eq!(place(&go(Move::Step(Back, Into, Unit::Workgroup))), "thread 0 on line 14");
 }
@@ -71,9 +75,9 @@ fn barriers_groups_and_lines_are_found_both_ways() {
     let first = go(Move::Barrier(Forward));
     assert_eq!((place(&first), first.status), ("thread 0 on line 14".into(), ThreadStatus::AtBarrier));
     assert_eq!(place(&go(Move::Barrier(Forward))), "thread 96 on line 14");
-    assert_eq!(news(Move::Barrier(Forward)), "there is no barrier after this step");
+    assert_eq!(message(Move::Barrier(Forward)), "there is no barrier after this step");
     assert_eq!(place(&go(Move::Workgroup(Back))), "thread 64 on line 9");
-    assert_eq!(go(Move::Barrier(Back)).standing.position, first.standing.position);
+    assert_eq!(go(Move::Barrier(Back)).point.position, first.point.position);
     assert_eq!(place(&go(Move::Workgroup(Back))), "thread 0 on line 9");
     assert_eq!(place(&go(Move::Line(Forward, line(11)))), "thread 1 on line 11");
     assert_eq!(place(&go(Move::Line(Back, line(3)))), "thread 1 on line 4");
@@ -85,7 +89,7 @@ fn a_finished_thread_hands_over_to_the_next() {
     start(exchange());
     go(Move::Line(Forward, line(15)));
     assert_eq!(
-        news(Move::Step(Forward, Over, Unit::Thread)),
+        message(Move::Step(Forward, Over, Unit::Thread)),
         "thread 0 has finished; now following thread 32"
     );
 }
@@ -108,7 +112,7 @@ fn a_script_steps_from_the_host_into_a_dispatch_and_out() {
     go(Move::Seek(0));
     assert_eq!(place(&go(Move::Line(Forward, line(8)))), "the CPU on line 8");
     let inside = go(Move::Step(Forward, Into, Unit::Thread));
-    let calls: Vec<_> = inside.calls.iter().map(|it| (it.function.as_str(), it.line.number)).collect();
+    let calls: Vec<_> = inside.calls.iter().map(|call| (call.function.as_str(), call.line.number)).collect();
     assert_eq!(calls, [("Fill", 4), ("Start", 8)]);
     assert_eq!(step(Forward, Out), "the CPU on line 9");
     assert_eq!(step(Back, Over), "the CPU on line 8");
@@ -125,21 +129,21 @@ fn assembly_steps_by_instruction_thread_and_cycle() {
     assert_eq!(lines(Forward, Into, Unit::Instruction, 6), [8, 9, 10, 12, 13, 7]);
     assert_eq!(value("thread"), "1");
     assert_eq!(lines(Forward, Into, Unit::Thread, 6), [8, 9, 10, 12, 13, 14]);
-    let cycle = |direction| go(Move::Step(direction, Into, Unit::Cycle)).standing;
+    let cycle = |direction| go(Move::Step(direction, Into, Unit::Cycle)).point;
     assert_eq!(cycle(Back).position, 16 * 6, "from inside a cycle to its start");
     assert_eq!(value("memory[0] < memory[1] && r2 == 2"), "true");
-    assert_eq!(cycle(Forward).cycles.unwrap().0, 2);
+    assert_eq!(cycle(Forward).cycle, Some(2));
     assert_eq!([cycle(Back).position, cycle(Back).position], [16 * 6, 0]);
 }
 
 #[test]
 fn breakpoints_take_conditions_and_threads_and_work_backward() {
     start(exchange());
-    let visit = |direction, stops: &Stops| place(&go_with(Move::Continue(direction), stops).1);
+    let visit = |direction, stops: &Stops| place_after(Move::Continue(direction), stops);
     let plain = breakpoint(11, "", "");
     assert_eq!(
         [(); 3].map(|()| visit(Forward, &plain)),
-        [1, 33, 65].map(|it| format!("thread {it} on line 11"))
+        [1, 33, 65].map(|thread| format!("thread {thread} on line 11"))
     );
     assert_eq!(visit(Back, &plain), "thread 33 on line 11");
     assert_eq!(visit(Forward, &breakpoint(13, "v == 1000 + 2 * 71", "")), "thread 71 on line 13");
@@ -147,7 +151,7 @@ fn breakpoints_take_conditions_and_threads_and_work_backward() {
     assert_eq!(visit(Forward, &breakpoint(12, "", "(100, 0)")), "thread 100 on line 13");
     assert_eq!(visit(Forward, &breakpoint(11, "", "126")), "the end");
 
-    let complaint = |stops| go_with(Move::Open, &stops).0.news.unwrap();
+    let complaint = |stops| message_of(go_with(Move::Open, &stops));
     assert_eq!(
         complaint(breakpoint(13, "tiles[t] > 1", "")),
         "the condition on line 13 fails for thread 0: `tiles` is not in scope here; did you mean `tile`?"
@@ -160,11 +164,32 @@ fn breakpoints_take_conditions_and_threads_and_work_backward() {
 }
 
 #[test]
+fn every_stop_has_a_reason_that_a_program_can_read() {
+    start(exchange());
+    let reason = |to, stops: &Stops| {
+        let (arrival, _) = go_with(to, stops);
+        arrival.reason
+    };
+    let none = Stops::default();
+    assert_eq!(reason(Move::Step(Back, Into, Unit::Thread), &none), StopReason::StartOfRecording);
+    assert_eq!(reason(Move::Barrier(Forward), &none), StopReason::Reached);
+    assert_eq!(reason(Move::Writer(cell("tile[3]")), &none), StopReason::Watchpoint);
+    assert_eq!(reason(Move::Continue(Forward), &breakpoint(15, "", "")), StopReason::Breakpoint);
+    assert_eq!(reason(Move::Continue(Forward), &breakpoint(15, "v = 1", "")), StopReason::Refused);
+    assert_eq!(reason(Move::Fault(Forward), &none), StopReason::NotFound);
+    assert_eq!(reason(Move::Continue(Forward), &none), StopReason::EndOfRun);
+}
+
+#[test]
 fn play_stops_at_a_breakpoint() {
     start(racy_sum());
     let stops = breakpoint(18, "stride == 64", "");
-    assert!(!go_with(Move::Play(Forward, 3), &stops).0.halts);
-    assert!(go_with(Move::Play(Forward, 10_000), &stops).0.halts);
+    let halts_within = |turns| {
+        let (arrival, _) = go_with(Move::Play(Forward, turns), &stops);
+        arrival.halts()
+    };
+    assert!(!halts_within(3));
+    assert!(halts_within(10_000));
     assert_eq!(value("stride"), "64");
 }
 
@@ -177,7 +202,7 @@ fn any_thread_of_a_large_launch_is_reached_by_its_id() {
         go(Move::FollowId(format!("({id})")));
         assert_eq!(value("id.xy"), format!("({id})"));
     }
-    assert_eq!(news(Move::FollowId("1024".into())), "`main` has no thread 1024: its last is (1023, 1023)");
+    assert_eq!(message(Move::FollowId("1024".into())), "`main` has no thread 1024: its last is (1023, 1023)");
 }
 
 #[test]
@@ -191,14 +216,15 @@ fn the_first_nan_is_found_whether_made_or_brought() {
     go(Move::Seek(u64::MAX));
     let (arrival, here) = go_with(Move::Nan(Forward), &Stops::default());
     assert_eq!(place(&here), "thread 40 on line 4");
-    assert!(arrival.news.unwrap().contains("NaN"));
+    assert_eq!(arrival.reason, StopReason::Fault);
+    assert!(arrival.message.unwrap().contains("NaN"));
 
-    let data: Vec<_> = (0..64).map(|it| if it == 7 { f32::NAN } else { 1.0 }.to_bits()).collect();
+    let data: Vec<_> = (0..64).map(|index| if index == 7 { f32::NAN } else { 1.0 }.to_bits()).collect();
     start(
         Project::single("a.wgsl", shader)
             .with_launch(&format!(r#"{{"buffers": {{"data": {{"u32": {data:?}}}}}}}"#)),
     );
-    assert_eq!(news(Move::Nan(Forward)), "thread 7 reads a NaN from `data[7]`");
+    assert_eq!(message(Move::Nan(Forward)), "thread 7 reads a NaN from `data[7]`");
     start(exchange());
-    assert_eq!(news(Move::Nan(Forward)), "no kernel makes or reads a NaN in this run");
+    assert_eq!(message(Move::Nan(Forward)), "no kernel makes or reads a NaN in this run");
 }

@@ -8,12 +8,12 @@ use pollster::block_on;
 use warpscope_base::machine::{HOST, Machine, Until};
 use warpscope_base::source::Project;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape, Unpaced};
-use warpscope_protocol::debug::{Direction, Go, Move, StartDebugging, Stops};
+use warpscope_protocol::debug::{Direction, Go, Inspection, Move, StartDebugging, StopReason, Stops};
 use warpscope_protocol::run::Device;
 use warpscope_service::{Platform, Service};
 
 use crate::support::ask;
-use crate::{go, place, value, wgsl};
+use crate::{go, message, place, value, wgsl};
 
 const SCRAMBLE: &str = "
 struct Body { at: vec3f, hits: u32 }
@@ -65,18 +65,19 @@ again:  LD R2, R7
 
 /// All that can be seen of a machine.
 fn state(machine: &dyn Machine) -> String {
-    let (next, launch) = (machine.next(), machine.launch());
+    let next = machine.next();
+    let launch = machine.launch();
     let first = next.map_or(0, |next| next.lanes.first);
     let group = launch.as_ref().map_or(0, |launch| first / launch.threads_per_group());
     let threads = [HOST, 0, 5, first, first.saturating_add(3), first ^ 32].map(|thread| {
-        let exists = thread == HOST || launch.as_ref().is_some_and(|it| thread < it.thread_count());
+        let exists = thread == HOST || launch.as_ref().is_some_and(|launch| thread < launch.thread_count());
         exists.then(|| (machine.thread(thread), machine.stack(thread), machine.globals(thread)))
     });
     let regions = machine.regions();
     let digest =
         |words: &[u32]| words.iter().fold(0u64, |sum, &word| sum.wrapping_mul(1_000_003) ^ u64::from(word));
     let memory: Vec<_> =
-        regions.iter().map(|it| (&it.name, machine.read(it.region, group).map(digest))).collect();
+        regions.iter().map(|region| (&region.name, machine.read(region.region, group).map(digest))).collect();
     let clock = machine.clock();
     format!(
         "{} {} {:?} {next:?} {threads:?} {memory:?} {:?}",
@@ -89,7 +90,8 @@ fn state(machine: &dyn Machine) -> String {
 
 fn seeking_equals_running(project: &Project, tight_budget: usize) {
     let mut service = Service::native();
-    let mut straight = block_on(service.machine(&project.clone().into())).unwrap();
+    let mut new_machine = || block_on(service.machine(&project.clone().into())).unwrap();
+    let mut straight = new_machine();
     let _ = straight.run(Until::END, &mut ());
     let length = straight.clock().position;
     assert!(length > 10_000, "{length} turns would need no second checkpoint");
@@ -97,9 +99,9 @@ fn seeking_equals_running(project: &Project, tight_budget: usize) {
     let mut random = fastrand::Rng::with_seed(3);
     let mut positions: Vec<u64> =
         (0..30).map(|_| random.u64(..length)).chain([0, 4095, 4096, length - 1, length]).collect();
-    positions.extend(positions.clone().iter().map(|it| it.saturating_sub(1)));
+    positions.extend(positions.clone().iter().map(|position| position.saturating_sub(1)));
     positions.sort();
-    let mut straight = block_on(service.machine(&project.clone().into())).unwrap();
+    let mut straight = new_machine();
     let mut expected: Vec<_> = (positions.into_iter())
         .map(|position| {
             let _ = straight.run(Until { position, ..Until::END }, &mut ());
@@ -110,12 +112,7 @@ fn seeking_equals_running(project: &Project, tight_budget: usize) {
 
     let mut sizes = Vec::new();
     for budget in [CHECKPOINT_BYTES, tight_budget] {
-        let mut tape = block_on(Tape::new(
-            block_on(service.machine(&project.clone().into())).unwrap(),
-            budget,
-            &mut Unpaced,
-        ))
-        .unwrap();
+        let mut tape = block_on(Tape::new(new_machine(), budget, &mut Unpaced)).unwrap();
         random.shuffle(&mut expected);
         for (position, expected) in &expected {
             block_on(tape.seek(*position, &mut Unpaced)).unwrap();
@@ -175,20 +172,19 @@ fn an_endless_kernel_opens_and_stops_where_it_has_got_to() {
         most_milliseconds: Some(10.0),
         ..Default::default()
     };
-    let first = block_on(service.ask(start)).unwrap().standing;
+    let first = block_on(service.ask(start)).unwrap().point;
     assert!(!first.is_complete && first.length > 0);
 
     platform.stop_at.set(Some(platform.now() + 40.0));
     let go = |to| Go { to, stops: Stops::default(), watches: vec!["n".into()] };
     let (arrival, here) = block_on(service.ask(go(Move::Continue(Direction::Forward)))).unwrap();
-    assert_eq!(arrival.news.unwrap(), "paused");
-    assert!(here.standing.position > first.length);
+    assert_eq!(arrival.reason, StopReason::Paused);
+    assert_eq!(arrival.message.unwrap(), "paused");
+    assert!(here.point.position > first.length);
 
     platform.stop_at.set(None);
-    let (_, again) = block_on(service.ask(go(Move::Seek(here.standing.position - 2)))).unwrap();
-    let n = |here: &warpscope_protocol::debug::Inspection| {
-        here.watches[0].as_ref().unwrap().value.number().unwrap()
-    };
+    let (_, again) = block_on(service.ask(go(Move::Seek(here.point.position - 2)))).unwrap();
+    let n = |here: &Inspection| here.watches[0].as_ref().unwrap().value.number().unwrap();
     assert_eq!(n(&again) + 2.0, n(&here));
 }
 
@@ -218,7 +214,7 @@ fn only_kernels_on_the_cpu_are_stepped_and_they_see_what_the_gpu_left() {
         let here = go(Move::Open);
         assert_eq!((here.launch.unwrap().name, value("values[100]")), ("Add".into(), "300".into()));
         assert_eq!(place(&go(Move::Follow(63))), "thread 63 on line 5");
-        assert_eq!(crate::news(Move::Follow(64)), "thread 64 runs no statement on the simulator");
+        assert_eq!(message(Move::Follow(64)), "thread 64 runs no statement on the simulator");
         assert_eq!(go(Move::Seek(u64::MAX)).log, ["958"]);
     }
     start(vec![("Fill".into(), u32::MAX)]);

@@ -6,7 +6,7 @@ use warpscope_protocol::debug::chart::{Mark, Request, View, Window};
 use warpscope_protocol::debug::{MakeChart, Move, ReadHistory, Stops, Watchpoint};
 
 use crate::support::ask;
-use crate::{cell, go, go_with, place, start, value, who_wrote};
+use crate::{cell, go, message_of, place, place_after, start, value, who_wrote};
 
 fn script(text: &str) -> Project {
     Project::single("a.cs", text)
@@ -41,14 +41,17 @@ const BOTH_SIDES: &str = "class A : Script {
 #[test]
 fn an_array_is_followed_through_swaps() {
     let (arrival, here) = who_wrote(script(SWAPS), "front", 8);
-    assert_eq!(arrival.news.unwrap(), "thread 7 writes `back[8]` on line 3; that array ends up as `front`");
+    assert_eq!(
+        arrival.message.unwrap(),
+        "thread 7 writes `back[8]` on line 3; that array ends up as `front`"
+    );
     let store = here.touches.touches.iter().find(|touch| touch.thread == 7 && touch.kind.writes()).unwrap();
     assert_eq!(store.value, "305");
 }
 
 #[test]
 fn the_stores_of_the_cpu_are_found_without_a_copy() {
-    let writer = |array, index| who_wrote(script(BOTH_SIDES), array, index).0.news.unwrap();
+    let writer = |array, index| message_of(who_wrote(script(BOTH_SIDES), array, index));
     assert_eq!(writer("data", 5), "the CPU writes `data[5]` on line 8");
     assert_eq!(writer("data", 6), "the CPU writes `data[6]` on line 9");
     assert_eq!(writer("notes", 2), "the CPU writes `notes[2]` on line 11");
@@ -66,7 +69,7 @@ fn histories_watchpoints_and_timelines_show_each_store_of_the_cpu() {
 
     let watchpoint = Watchpoint { cell: watched, name: "data[5]".into(), on_read: false };
     let stops = Stops { breakpoints: Vec::new(), watchpoints: vec![watchpoint] };
-    let visit = |direction| place(&go_with(Move::Continue(direction), &stops).1);
+    let visit = |direction| place_after(Move::Continue(direction), &stops);
     assert_eq!([visit(Forward), visit(Forward)], ["the CPU on line 8", "the end"]);
     assert_eq!(
         [visit(Back), visit(Back), visit(Back)],
@@ -75,13 +78,14 @@ fn histories_watchpoints_and_timelines_show_each_store_of_the_cpu() {
     assert_eq!(value("data[5]"), "70");
 
     let chart = |view| ask(MakeChart(Request { view, window: Some(Window::ALL), by_cycle: false })).unwrap();
-    let values = chart(View::Values("data".into()));
+    let values = chart(View::Values("data".into())).heatmap;
     let mut seen: Vec<_> =
         (0..values.x.count).filter_map(|column| values.value_text(values.mark(column, 5))).collect();
     seen.dedup();
     assert_eq!(seen, ["0", "70", "71", "10", "-1"]);
     let accesses = chart(View::Accesses("notes".into()));
-    let marked = (0..accesses.x.count).filter(|&column| accesses.mark(column, 2) != Mark::Empty);
+    let marked =
+        (0..accesses.heatmap.x.count).filter(|&column| accesses.heatmap.mark(column, 2) != Mark::Empty);
     let last = u64::from(marked.max().unwrap());
     assert!(accesses.describe(last, 2).unwrap().ends_with("write by the CPU"));
     go(Move::Seek(accesses.target(last, 2).unwrap().position.unwrap()));
@@ -98,7 +102,7 @@ fn a_store_is_found_in_an_array_that_shares_its_binding() {
     );
     for (line, name) in (2..).zip(names) {
         assert_eq!(
-            who_wrote(script(&text), name, 3).0.news.unwrap(),
+            message_of(who_wrote(script(&text), name, 3)),
             format!("thread 3 writes `{name}[3]` on line {line}")
         );
     }
