@@ -2,7 +2,6 @@
 //!
 //! A driver issues commands and asks for buffers. It never knows which device answers.
 
-use std::any::Any;
 use std::borrow::Cow;
 
 use crate::action::Action;
@@ -34,7 +33,7 @@ pub enum Yield {
 }
 
 /// Issues the commands of a run, to whichever device.
-pub trait Driver: Any {
+pub trait Driver {
     /// Runs on. Each statement of host code is one turn of the clock, announced as thread `HOST`.
     fn advance(
         &mut self,

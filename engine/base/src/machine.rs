@@ -273,7 +273,7 @@ impl Snapshot {
 }
 
 /// A running program that can stop before any statement, and be saved, restored and inspected.
-pub trait Machine: Any {
+pub trait Machine {
     /// Unless it finishes or faults, it stops before a statement, so running to position 0 finds the first.
     /// A statement that `until` stops it at is not announced.
     fn run(&mut self, until: Until, observer: &mut dyn Observer) -> Pause;

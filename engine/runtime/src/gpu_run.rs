@@ -16,7 +16,7 @@ use warpscope_gpu::{Context, Gpu};
 use crate::device::SimulatedDevice;
 use crate::kernels::Kernels;
 use crate::ledger::Ledger;
-use crate::mixed::{self, Home, Placement};
+use crate::mixed::{self, OldContents, Placement};
 use crate::saved::{Buffers, SavedRun};
 
 /// `D` holds the driver, in whatever type its owner wants it back.
@@ -209,7 +209,7 @@ impl<D: DerefMut<Target = dyn Driver>> GpuRun<D> {
 
         for buffer in dispatch.written_buffers() {
             if let Some(words) = simulator.read(buffer) {
-                self.batch.push(mixed::write_back(buffer, Home::Unknown, words));
+                self.batch.push(mixed::write_back(buffer, OldContents::Unknown, words));
             }
         }
         self.batch.extend(Placement::of(&dispatch).rest());

@@ -85,7 +85,7 @@ pub(crate) fn copy_to_gpu(memory: &Memory, buffers: impl IntoIterator<Item = Buf
     for buffer in buffers {
         if let Some(Buffer { info, words }) = memory.buffers.get(&buffer) {
             commands.push(Command::Create { buffer, info: info.clone() });
-            commands.push(write_back(buffer, Home::Unknown, words));
+            commands.push(write_back(buffer, OldContents::Unknown, words));
         }
     }
     commands
@@ -107,20 +107,20 @@ pub(crate) async fn copy_from_gpu(
     Ok(memory)
 }
 
-/// What is known of the copy of a buffer that is to be brought up to date.
+/// What is known to be in a buffer that is to be brought up to date.
 #[derive(Clone, Copy)]
-pub(crate) enum Home<'a> {
+pub(crate) enum OldContents<'a> {
     Unknown,
     Zeros,
     Words(&'a [u32]),
 }
 
 /// The write that gives a buffer these words. It leaves out the pages that are known to have them already.
-pub(crate) fn write_back(buffer: BufferId, home: Home<'_>, words: &[u32]) -> Command {
-    let runs = match home {
-        Home::Unknown => vec![(0, words.into())],
-        Home::Zeros => pages_where(words, |_, page| page.iter().any(|&word| word != 0)),
-        Home::Words(old) => {
+pub(crate) fn write_back(buffer: BufferId, old_contents: OldContents<'_>, words: &[u32]) -> Command {
+    let runs = match old_contents {
+        OldContents::Unknown => vec![(0, words.into())],
+        OldContents::Zeros => pages_where(words, |_, page| page.iter().any(|&word| word != 0)),
+        OldContents::Words(old) => {
             pages_where(words, |start, page| old.get(start..start + page.len()) != Some(page))
         }
     };
@@ -177,12 +177,12 @@ pub async fn run_on_gpu(gpu: Rc<Gpu>, work: GpuWork<'_>) -> Result<Vec<Command>,
 
     let mut writes = Vec::new();
     for buffer in written {
-        let home = match work.memory.buffers.get(&buffer) {
-            Some(old) if !created.contains(&buffer) => Home::Words(&old.words),
+        let old_contents = match work.memory.buffers.get(&buffer) {
+            Some(old) if !created.contains(&buffer) => OldContents::Words(&old.words),
             // The machine creates it afresh before it takes these writes.
-            _ => Home::Zeros,
+            _ => OldContents::Zeros,
         };
-        writes.push(write_back(buffer, home, &context.read(buffer, 0..u32::MAX).await?));
+        writes.push(write_back(buffer, old_contents, &context.read(buffer, 0..u32::MAX).await?));
     }
     Ok(writes)
 }

@@ -6,16 +6,18 @@ use std::time::Instant;
 use crate::{Platform, Service};
 
 /// A clock, and a user who never stops anything.
-struct NativePlatform(Instant);
+struct NativePlatform {
+    start: Instant,
+}
 
 impl Platform for NativePlatform {
     fn now(&self) -> f64 {
-        self.0.elapsed().as_secs_f64() * 1e3
+        self.start.elapsed().as_secs_f64() * 1e3
     }
 }
 
 impl Service {
     pub fn native() -> Self {
-        Self::new(Rc::new(NativePlatform(Instant::now())))
+        Self::new(Rc::new(NativePlatform { start: Instant::now() }))
     }
 }

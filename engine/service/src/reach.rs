@@ -17,11 +17,20 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
+    /// Empty without a `root`, as for a script that has no `Update`.
     pub fn of(program: &ir::Program, root: Option<FunctionId>) -> Self {
-        let (mut reach, mut waiting) = (Self::default(), Vec::from_iter(root));
+        let mut reach = Self::default();
+        let mut waiting = Vec::from_iter(root);
         while let Some(function) = waiting.pop() {
-            if reach.functions.insert(function) {
-                ir::walk(&program[function].body, &mut |node| waiting.extend(reach.note(node)));
+            let is_new = reach.functions.insert(function);
+            if is_new {
+                ir::walk(&program[function].body, &mut |node| match node {
+                    Node::Stmt(statement) => reach.note_assignment(statement),
+                    Node::Expr(expression) => {
+                        reach.note_use(expression);
+                        waiting.extend(callee(expression));
+                    }
+                });
             }
         }
         reach
@@ -29,44 +38,57 @@ impl Reach {
 
     /// Anywhere: a button's method sees the mouse of the last frame.
     pub fn reads_mouse(program: &ir::Program) -> bool {
-        let mut reach = Self::default();
-        program
-            .functions
-            .iter()
-            .for_each(|function| ir::walk(&function.body, &mut |node| _ = reach.note(node)));
-        !reach.mouse.is_empty()
+        let mut reads_mouse = false;
+        for function in &program.functions {
+            ir::walk(&function.body, &mut |node| {
+                if let Node::Expr(expression) = node {
+                    reads_mouse |= matches!(expression.kind, ExprKind::Intrinsic(Intrinsic::Mouse(_), _));
+                }
+            });
+        }
+        reads_mouse
     }
 
-    /// Gives the function that a node runs.
-    fn note(&mut self, node: Node) -> Option<FunctionId> {
-        match node {
-            Node::Stmt(statement) => {
-                if let StmtKind::Assign { target, op, .. } = &statement.kind {
-                    self.written.extend(root(target));
-                    if let (ExprKind::Global(global), None) = (&target.kind, op) {
-                        self.assigned.insert(*global);
-                    }
-                }
-            }
-            Node::Expr(expression) => match expression.kind {
-                ExprKind::Global(global) => _ = self.used.insert(global),
-                ExprKind::Intrinsic(Intrinsic::Mouse(part), _) => self.mouse.push(part),
-                ExprKind::Call(callee, _)
-                | ExprKind::Intrinsic(Intrinsic::Dispatch(callee) | Intrinsic::Render(callee), _) => {
-                    return Some(callee);
-                }
-                _ => {}
-            },
+    fn note_assignment(&mut self, statement: &ir::Stmt) {
+        let StmtKind::Assign { target, op, .. } = &statement.kind else { return };
+        self.written.extend(field_of(target));
+        // `+=` and its like keep something of the old value.
+        if let ExprKind::Global(global) = target.kind
+            && op.is_none()
+        {
+            self.assigned.insert(global);
         }
-        None
+    }
+
+    fn note_use(&mut self, expression: &ir::Expr) {
+        match expression.kind {
+            ExprKind::Global(global) => {
+                self.used.insert(global);
+            }
+            ExprKind::Intrinsic(Intrinsic::Mouse(part), _) => self.mouse.push(part),
+            _ => {}
+        }
+    }
+}
+
+/// The function that an expression calls or launches.
+fn callee(expression: &ir::Expr) -> Option<FunctionId> {
+    match expression.kind {
+        ExprKind::Call(function, _)
+        | ExprKind::Intrinsic(Intrinsic::Dispatch(function) | Intrinsic::Render(function), _) => {
+            Some(function)
+        }
+        _ => None,
     }
 }
 
 /// The field that a place is a part of.
-fn root(place: &ir::Expr) -> Option<GlobalId> {
+fn field_of(place: &ir::Expr) -> Option<GlobalId> {
     match &place.kind {
         ExprKind::Global(global) => Some(*global),
-        ExprKind::Field(whole, _) | ExprKind::Swizzle(whole, _) | ExprKind::Index(whole, _) => root(whole),
+        ExprKind::Field(whole, _) | ExprKind::Swizzle(whole, _) | ExprKind::Index(whole, _) => {
+            field_of(whole)
+        }
         _ => None,
     }
 }

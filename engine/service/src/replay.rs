@@ -65,8 +65,8 @@ impl Plan {
         simulated_kernels: Option<&[(String, u32)]>,
     ) -> Result<Box<dyn Machine>, Finding> {
         let program = &self.program;
-        if let crate::program::Code::Assembly(launch) = &program.code {
-            return Ok(Box::new(launch.machine()));
+        if let Some(machine) = program.standalone_machine() {
+            return Ok(machine);
         }
 
         let driver = CpuSide::of(program, simulated_kernels.unwrap_or_default());

@@ -28,7 +28,7 @@ struct Saved {
     memory: SavedMemory,
 }
 
-impl<D: DerefMut<Target = dyn Driver> + 'static> Machine for Simulation<D> {
+impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
     fn run(&mut self, until: Until, observer: &mut dyn Observer) -> Pause {
         loop {
             if let Err(pause) = self.run_dispatch(until, observer) {

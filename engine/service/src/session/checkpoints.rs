@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use warpscope_base::faults::FaultReport;
 use warpscope_base::invariant::OrBroken;
+use warpscope_checks::faults::FaultReport;
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Identity;
 use warpscope_runtime::SavedRun;

@@ -8,7 +8,6 @@ mod itinerary;
 mod live;
 mod report;
 mod running;
-mod standalone;
 
 pub(crate) use checkpoints::Checkpoint;
 pub(crate) use cpu_side::CpuSide;
@@ -16,11 +15,3 @@ pub(crate) use itinerary::Itinerary;
 pub(crate) use live::LiveRun;
 pub(crate) use running::{Session, Setup};
 pub(crate) use warpscope_runtime::Budget;
-
-// TRANSITIONAL
-pub(crate) async fn serve_gpu(
-    gpu: &mut crate::gpu::GpuSlot,
-    machine: &mut dyn warpscope_base::machine::Machine,
-) -> Result<(), warpscope_protocol::Failure> {
-    gpu.serve(machine).await
-}

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use warpscope_base::action::Action;
 use warpscope_base::command::Dispatch;
-use warpscope_base::faults::FaultReport;
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{Clock, Machine, Order, Pause, Schedule, Until};
 use warpscope_base::observer::Observer;
+use warpscope_checks::faults::FaultReport;
 use warpscope_gpu::{Context, Gpu};
 use warpscope_host::Host;
 use warpscope_launch::recording::Actions;
@@ -56,7 +56,7 @@ impl Session {
         max_steps: Option<u64>,
     ) -> Result<Self, Failure> {
         program.compile_kernels()?;
-        let run = match super::standalone::standalone_machine(&program) {
+        let run = match program.standalone_machine() {
             Some(machine) => Run::Standalone(machine),
             None => {
                 let device = SimulatedDevice::with_kernels(schedule, program.kernels.clone());
@@ -86,7 +86,7 @@ impl Session {
 
     fn new(program: Rc<Executable>, max_steps: Option<u64>, run: Run<CpuSide>) -> Self {
         Self {
-            faults: FaultReport::new(program.language()),
+            faults: program.fault_report(),
             program,
             max_steps,
             run,
