@@ -1,15 +1,17 @@
 //! Damaged scripts give findings with real places, and the editor still answers.
 
 use fastrand::Rng;
-use warpscope_base::source::{FileId, Project};
-use warpscope_script::ide::{self, Cursor};
+use warpscope_base::ide::Cursor;
+use warpscope_base::source::{FileId, SourceFile};
+use warpscope_script::ide;
 
 /// Words and single signs, with the spaces between them.
 fn pieces(text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
-    for run in text.split_inclusive(|it: char| !it.is_alphanumeric()) {
-        let (word, sign) = run.split_at(run.trim_end_matches(|it: char| !it.is_alphanumeric()).len());
-        pieces.extend([word, sign].into_iter().filter(|it| !it.is_empty()));
+    for run in text.split_inclusive(|character: char| !character.is_alphanumeric()) {
+        let (word, sign) =
+            run.split_at(run.trim_end_matches(|character: char| !character.is_alphanumeric()).len());
+        pieces.extend([word, sign].into_iter().filter(|piece| !piece.is_empty()));
     }
     pieces
 }
@@ -43,37 +45,41 @@ fn mutant(rng: &mut Rng, text: &str) -> String {
 fn corpus() -> Vec<String> {
     let folders =
         ["../../tests/cases/script", "../service/tests/language/programs", "../service/tests/language/both"];
-    let mut paths: Vec<_> =
-        folders.iter().flat_map(|it| std::fs::read_dir(it).unwrap()).map(|it| it.unwrap().path()).collect();
+    let mut paths: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| std::fs::read_dir(folder).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     let read = |path: &std::path::PathBuf| match std::fs::read_to_string(path).unwrap() {
         text if text.contains(": Script") => text,
         members => format!("class Test : Script {{ {members} [Kernel] void K(int i) => Check(i); }}"),
     };
-    paths.iter().filter(|it| it.extension().is_some_and(|it| it == "cs")).map(read).collect()
+    paths.iter().filter(|path| path.extension().is_some_and(|ending| ending == "cs")).map(read).collect()
 }
 
 #[test]
 fn no_mutant_panics_or_hangs() {
-    let (corpus, library) = (corpus(), crate::library());
-    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(400, |it| it.parse().unwrap());
+    let corpus = corpus();
+    let library = crate::library();
+    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(400, |text| text.parse().unwrap());
     let mut accepted = 0;
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
         let text = mutant(&mut rng, &corpus[seed as usize % corpus.len()]);
         let outcome = std::panic::catch_unwind(|| {
             let (findings, sources) = crate::findings(&text);
-            for span in findings.iter().map(|it| it.span.unwrap()) {
+            for span in findings.iter().map(|finding| finding.span.unwrap()) {
                 assert!(sources.file(span.file).text.get(span.range()).is_some(), "{span:?}");
             }
-            let (project, offset) =
-                (Project::single("main.cs", &text), Rng::with_seed(seed).u32(..=text.len() as u32));
-            let cursor = Cursor { project: &project, library: &library, file: FileId::MAIN, offset };
+            let files = [SourceFile::new("main.cs", &text)];
+            let offset = Rng::with_seed(seed).u32(..=text.len() as u32);
+            let cursor = Cursor { files: &files, library: &library, file: FileId::MAIN, offset };
             match seed % 16 {
-                0 => drop(cursor.completions()),
-                1 => drop(cursor.hover()),
-                2 => drop(cursor.signatures()),
-                3 => drop(cursor.rename("renamed")),
+                0 => drop(ide::completions(cursor)),
+                1 => drop(ide::hover(cursor)),
+                2 => drop(ide::signatures(cursor)),
+                3 => drop(ide::rename(cursor, "renamed")),
                 4 => drop(ide::outline(FileId::MAIN, &text)),
                 _ => {}
             }
