@@ -24,6 +24,7 @@ struct Generator {
     /// Methods below this one may be called.
     method: u32,
     calls_left: u32,
+    /// How many enclose the statement being written.
     loops: u32,
 }
 
@@ -57,7 +58,7 @@ impl Generator {
                 Ty::Int3 => self.pick("int3(0,1,-2) int3(int.MaxValue,5,int.MinValue)"),
             };
         }
-        // Capitals are values of a type, `T` of the one wanted; `P` is a place of it.
+        // Capitals are values of a type, `T` of the one wanted; `P` is a place of it, and `C` a call of a method.
         let forms = match ty {
             Ty::Int => {
                 "(I+T') (T'-I) (I*T') (I/Z(I)) (I%Z(I)) (I&I) (I|I) (I^I) (T'<<I) (T'>>I) (-T') (~I) P++ (--P) (P+=I) \
@@ -90,7 +91,8 @@ impl Generator {
                 'P' => self.place(ty, depth),
                 'C' if self.method > 0 && self.calls_left > 0 => {
                     self.calls_left -= 1;
-                    let (callee, place) = (self.random.u32(..self.method), self.place(Ty::Int, depth));
+                    let callee = self.random.u32(..self.method);
+                    let place = self.place(Ty::Int, depth);
                     format!("M{callee}(me, {}, ref {place})", self.value(Ty::Int, depth))
                 }
                 'C' => "a".into(),
@@ -126,15 +128,16 @@ impl Generator {
                 )
             }
             8 => {
-                let (value, first, second) =
-                    (self.value(Ty::Int, 2), self.block(depth - 1), self.block(depth - 1));
+                let value = self.value(Ty::Int, 2);
+                let [first, second] = [(); 2].map(|()| self.block(depth - 1));
                 format!(
                     "switch (({value} ^ b) & 3) {{\ncase 0: case 2:\n{first}break;\ndefault:\n{second}break;\n}}"
                 )
             }
             kind => {
                 self.loops += 1;
-                let (k, body) = (format!("k{}", self.loops), self.block(depth - 1));
+                let k = format!("k{}", self.loops);
+                let body = self.block(depth - 1);
                 self.loops -= 1;
                 match kind {
                     9 => {
@@ -151,7 +154,8 @@ fn program(seed: u64) -> String {
     let mut generator = Generator { random: Rng::with_seed(seed), method: 0, calls_left: 0, loops: 0 };
     let mut methods = String::new();
     for method in 0..METHODS {
-        (generator.method, generator.calls_left) = (method, 2);
+        generator.method = method;
+        generator.calls_left = 2;
         let body: String = (0..2).map(|_| generator.block(2)).collect();
         methods += &format!(
             "int M{method}(uint me, int a, ref int shared) {{
@@ -160,8 +164,9 @@ int b = shared + 3; uint u = me * 2654435761u; float f = me; bool p = a > 4; int
 }}\n"
         );
     }
-    let calls: String =
-        (0..METHODS).map(|it| format!("hash = hash * 31 + M{it}(me, (int)me - 3, ref x); ")).collect();
+    let calls: String = (0..METHODS)
+        .map(|method| format!("hash = hash * 31 + M{method}(me, (int)me - 3, ref x); "))
+        .collect();
     format!(
         "// Written by the generator in engine/service/tests/backends/generated.rs, from seed {seed}.
 public class Generated : Script {{
@@ -191,7 +196,7 @@ for (int i = 0; i < 16; i++) Assert(onHost[i] == onDevice[i]);
 /// `WARPSCOPE_SEEDS=500` searches further.
 #[test]
 fn the_three_machines_agree() {
-    for seed in 0..std::env::var("WARPSCOPE_SEEDS").map_or(12, |it| it.parse().unwrap()) {
+    for seed in 0..std::env::var("WARPSCOPE_SEEDS").map_or(12, |count| count.parse().unwrap()) {
         let project = Project::single(&format!("seed{seed}.cs"), &program(seed));
         for device in DEVICES {
             run(&project, device);

@@ -39,7 +39,7 @@ fn a_kernel_may_run_partly_on_each_device() {
     });
     // A step for each simulated thread, and a few for the host.
     assert!((8 + 12..8 + 12 + 8).contains(&report.unwrap().stats.steps));
-    assert!(words("seen").into_iter().eq((0..40).map(|it| it * 2)));
+    assert!(words("seen").into_iter().eq((0..40).map(|thread| thread * 2)));
 }
 
 #[test]

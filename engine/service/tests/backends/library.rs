@@ -19,7 +19,9 @@ fn with(members: &str, set: Json) -> Project {
 
 /// Runs on both devices. The outputs are those of the run that `verify` gets.
 fn on_both(project: &Project, verify: impl Fn(&RunReport)) {
-    DEVICES.into_iter().for_each(|device| verify(&run(project, device)));
+    for device in DEVICES {
+        verify(&run(project, device));
+    }
 }
 
 fn passes_check(project: &Project) {
@@ -64,10 +66,11 @@ fn reduce() {
         members,
         |random| random.i32(5..60),
         |data, report| {
-            let (least, most) = (data.iter().min().unwrap_or(&0), data.iter().max().unwrap_or(&0));
-            let expected = [&data.iter().sum(), least, most].map(|it| json!(it));
-            assert_eq!(["sum", "least", "most"].map(|it| value(report, it)), expected);
-            assert_eq!(value(report, "squares"), data.iter().map(|it| f64::from(it * it)).sum::<f64>());
+            let least = data.iter().min().unwrap_or(&0);
+            let most = data.iter().max().unwrap_or(&0);
+            let expected = [&data.iter().sum(), least, most].map(|number| json!(number));
+            assert_eq!(["sum", "least", "most"].map(|name| value(report, name)), expected);
+            assert_eq!(value(report, "squares"), data.iter().map(|item| f64::from(item * item)).sum::<f64>());
         },
     );
 }
@@ -81,8 +84,11 @@ fn scan() {
         |random| random.u32(..),
         |data, report| {
             let mut sums = vec![0_u32];
-            data.iter().for_each(|it| sums.push(sums[sums.len() - 1].wrapping_add(*it)));
-            assert_eq!((&words("before")[..], &words("data")[..]), (&sums[..data.len()], &sums[1..]));
+            for item in data {
+                sums.push(sums[sums.len() - 1].wrapping_add(*item));
+            }
+            assert_eq!(words("before"), sums[..data.len()]);
+            assert_eq!(words("data"), sums[1..]);
             assert_eq!(value(report, "scan.total"), sums[data.len()]);
         },
     );
@@ -96,7 +102,7 @@ fn groups_take_several_tiles_of_a_large_array() {
         void Start() { Dispatch(Fill, N); sum = reduce.Sum(data); scan.Exclusive(data, data); }",
     );
     assert_eq!(value(&run(&project, Device::Gpu), "sum"), 12_600_003);
-    assert!(words("data").into_iter().eq((0..4_200_001).map(|it| it * 3)));
+    assert!(words("data").into_iter().eq((0..4_200_001).map(|index| index * 3)));
 }
 
 #[test]
@@ -113,7 +119,7 @@ fn compact_and_append() {
         members,
         |random| random.u32(..),
         |data, report| {
-            let mut odd: Vec<u32> = data.iter().copied().filter(|it| it % 2 == 1).collect();
+            let mut odd: Vec<u32> = data.iter().copied().filter(|item| item % 2 == 1).collect();
             assert_eq!(words("odd"), odd);
             assert_eq!(
                 [value(report, "count"), value(report, "dropped")],
@@ -140,9 +146,9 @@ fn radix_sort() {
         let mut origins: Vec<u32> = (0..data.len() as u32).collect();
         origins.sort_by(|a, b| data[*a as usize].total_cmp(&data[*b as usize]));
         assert_eq!(words("origins"), origins);
-        assert!(floats("data").into_iter().eq(origins.iter().map(|it| data[*it as usize])));
-        let mut whole: Vec<u32> = data.iter().map(|it| it.to_bits()).collect();
-        whole.sort_by_key(|it| *it as i32);
+        assert!(floats("data").into_iter().eq(origins.iter().map(|origin| data[*origin as usize])));
+        let mut whole: Vec<u32> = data.iter().map(|key| key.to_bits()).collect();
+        whole.sort_by_key(|bits| *bits as i32);
         assert_eq!(words("whole"), whole);
     });
 }
@@ -159,12 +165,19 @@ fn histogram() {
         members,
         |random| random.u32(..6000),
         |data, _| {
-            let (mut few, mut many) = (vec![0; 8], vec![0; 5000]);
-            for item in data.iter().map(|it| *it as usize) {
-                many.get_mut(item).into_iter().for_each(|it| *it += 1);
-                few[(item.saturating_sub(1000) / 512).min(7)] += u32::from((1000..=5096).contains(&item));
+            let mut few = vec![0; 8];
+            let mut many = vec![0; 5000];
+            for item in data.iter().map(|item| *item as usize) {
+                if let Some(count) = many.get_mut(item) {
+                    *count += 1;
+                }
+                // The top of the range belongs to the last bin.
+                if (1000..=5096).contains(&item) {
+                    few[((item - 1000) / 512).min(7)] += 1;
+                }
             }
-            assert_eq!((words("few.counts"), words("many.counts")), (few, many));
+            assert_eq!(words("few.counts"), few);
+            assert_eq!(words("many.counts"), many);
         },
     );
 }
@@ -177,34 +190,38 @@ fn random_numbers() {
         float3[] inside = new float3[N], on = new float3[N]; RandomNumbers random = new();
         void Start() { random.Uniform(uniform); random.Gaussian(gaussian); random.InSphere(inside); random.OnSphere(on); random.Uniform(new float[0]); }",
     );
+    // The library's generator, over again.
     let first_uniform = |stream: u32| {
-        let mut v = [1, stream, 0].map(|it| it.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
+        let mut v = [1, stream, 0].map(|word| word.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
         for _ in 0..3 {
-            (0..3).for_each(|i| v[i] = v[i].wrapping_add(v[(i + 1) % 3].wrapping_mul(v[(i + 2) % 3])));
-            v = v.map(|it| it ^ it >> 16);
+            for i in 0..3 {
+                v[i] = v[i].wrapping_add(v[(i + 1) % 3].wrapping_mul(v[(i + 2) % 3]));
+            }
+            v = v.map(|word| word ^ word >> 16);
         }
         (v[2] >> 8) as f32 / 16_777_216.0
     };
     // Each tolerance is four standard errors.
     let moment = |values: &[f32], power, expected: f32, deviation: f32| {
-        let mean = values.iter().map(|it| it.powi(power)).sum::<f32>() / COUNT as f32;
+        let mean = values.iter().map(|value| value.powi(power)).sum::<f32>() / COUNT as f32;
         assert!((mean - expected).abs() < 0.04 * deviation, "moment {power} is {mean}, not {expected}");
     };
     on_both(&project, |_| {
         let (uniform, gaussian) = (floats("uniform"), floats("gaussian"));
         assert!(uniform.iter().copied().eq((0..COUNT as u32).map(first_uniform)));
         moment(&uniform, 1, 0.5, 0.29);
-        moment(&uniform.windows(2).map(|it| it[0] * it[1]).collect::<Vec<_>>(), 1, 0.25, 0.3);
+        moment(&uniform.windows(2).map(|pair| pair[0] * pair[1]).collect::<Vec<_>>(), 1, 0.25, 0.3);
         for (power, expected, deviation) in [(1, 0.0, 1.0), (2, 1.0, 1.42), (4, 3.0, 9.8)] {
             moment(&gaussian, power, expected, deviation);
         }
-        let radii =
-            |name| floats(name).chunks(4).map(|it| it[0].hypot(it[1]).hypot(it[2])).collect::<Vec<_>>();
+        let radii = |name| {
+            floats(name).chunks(4).map(|point| point[0].hypot(point[1]).hypot(point[2])).collect::<Vec<_>>()
+        };
         assert_near(&radii("on"), &[1.0; COUNT], 1e-3);
-        assert!(radii("inside").iter().all(|it| *it < 1.001));
+        assert!(radii("inside").iter().all(|radius| *radius < 1.001));
         moment(&radii("inside"), 3, 0.5, 0.29);
         for axis in 0..3 {
-            let along: Vec<f32> = floats("on").chunks(4).map(|it| it[axis]).collect();
+            let along: Vec<f32> = floats("on").chunks(4).map(|point| point[axis]).collect();
             moment(&along, 1, 0.0, 0.58);
             moment(&along, 2, 1.0 / 3.0, 0.3);
         }
@@ -236,8 +253,8 @@ fn matrix_times_vector() {
         }";
     for [rows, columns] in [[0, 3], [3, 0], [1, 1], [130, 5], [2, 128], [5, 2300]] {
         let [m, x] = matrices([rows, columns, 1]);
-        let (project, expected) =
-            (with(members, json!({"m": m, "x": x, "rows": rows})), product(&m, &x, [rows, columns, 1]));
+        let project = with(members, json!({"m": m, "x": x, "rows": rows}));
+        let expected = product(&m, &x, [rows, columns, 1]);
         on_both(&project, |report| {
             assert_near(&floats("y"), &expected, 1e-4);
             assert_near(&floats("scaled"), &expected, value(report, "error").as_f64().unwrap() + 1e-6);
@@ -267,8 +284,9 @@ fn transform(signal: &[[f64; 2]]) -> Vec<[f64; 2]> {
     let [even, odd] =
         [0, 1].map(|first| transform(&signal[first..].iter().copied().step_by(2).collect::<Vec<_>>()));
     let point = |k: usize| {
-        let ((sin, cos), [a, b], [c, d]) =
-            ((-TAU * k as f64 / size as f64).sin_cos(), even[k % (size / 2)], odd[k % (size / 2)]);
+        let (sin, cos) = (-TAU * k as f64 / size as f64).sin_cos();
+        let [a, b] = even[k % (size / 2)];
+        let [c, d] = odd[k % (size / 2)];
         [a + c * cos - d * sin, b + c * sin + d * cos]
     };
     (0..size).map(point).collect()
@@ -282,7 +300,7 @@ fn fourier_transform() {
             data = new float2[size * signals]; spectrum = new float2[size * signals]; back = new float2[size * signals];
             Dispatch(Fill, data.Length); fft.Forward(data, spectrum, size); fft.Forward(back, size); fft.Inverse(back, size);
         }";
-    let both = [[8, 0], [1, 3], [2, 1], [32, 67], [2048, 1], [4096, 2]].map(|it| (it, &DEVICES[..]));
+    let both = [[8, 0], [1, 3], [2, 1], [32, 67], [2048, 1], [4096, 2]].map(|shape| (shape, &DEVICES[..]));
     for ([size, signals], devices) in both.into_iter().chain([([1 << 17, 1], &[Device::Gpu][..])]) {
         let project = with(members, json!({"size": size, "signals": signals}));
         for device in devices {
@@ -302,7 +320,7 @@ fn parsing(text: &str, chunk_bytes: u32) -> Project {
     let words: Vec<u32> = text
         .as_bytes()
         .chunks(4)
-        .map(|it| it.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)))
+        .map(|bytes| bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)))
         .collect();
     let start = format!("void Start() {{ parser.chunkBytes = {chunk_bytes}; parser.Parse(text); }}");
     with(&format!("public uint[] text; NumberParser parser = new(); {start}"), json!({ "text": words }))
@@ -321,7 +339,7 @@ fn parsing_agrees_with_rust_within_one_ulp() {
     }));
     let separated = tokens
         .iter()
-        .map(|it| format!("{it}{}", random.choice(["\n", "\r\n", " ", ", ", ";", "\t"]).unwrap()));
+        .map(|token| format!("{token}{}", random.choice(["\n", "\r\n", " ", ", ", ";", "\t"]).unwrap()));
     let text = format!("\u{feff}{}", separated.collect::<String>().trim_end());
     for chunk_bytes in [1 << 20, 3000] {
         let project = parsing(&text, chunk_bytes);
@@ -359,7 +377,7 @@ fn parsing_reports_the_first_bad_token_with_its_line() {
 #[test]
 fn the_manuals_samples_run() {
     let samples = include_str!("../../../../docs/library.md").split("```cs\n").skip(1);
-    let samples: Vec<&str> = samples.filter_map(|it| it.split("```").next()).collect();
+    let samples: Vec<&str> = samples.filter_map(|rest| rest.split("```").next()).collect();
     assert_eq!(samples.len(), 2);
     for sample in samples {
         run(&Project::single("sample.cs", sample), Device::Gpu);

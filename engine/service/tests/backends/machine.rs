@@ -49,16 +49,20 @@ fn any_snapshot_replays_to_the_same_states() {
         assert!(matches!(host.advance(clock, &mut (), &mut Vec::new()), Yield::Paused));
         (host.stack(), host.globals(&Default::default()), host.log().to_vec())
     };
-    let (mut clock, mut history) = (Clock::unlimited(), Vec::new());
+
+    let mut clock = Clock::unlimited();
+    let mut history = Vec::new();
     for position in (5..3000).step_by(97) {
         history.push((state_at(&mut host, &mut clock, position), host.snapshot(), clock));
     }
+
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..40 {
         let from = random.usize(..history.len());
         let (expected, _, to) = &history[random.usize(from..history.len())];
-        host.restore(&history[from].1);
-        assert_eq!(state_at(&mut host, &mut history[from].2.clone(), to.position), *expected);
+        let (_, snapshot, clock) = &history[from];
+        host.restore(snapshot);
+        assert_eq!(state_at(&mut host, &mut clock.clone(), to.position), *expected);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The script language's two back ends and its standard library, on the simulator and the GPU.
 
+mod arithmetic;
 mod browsers;
 mod generated;
 mod launches;
@@ -23,7 +24,7 @@ fn script(members: &str) -> Project {
 fn checked(project: &Project, is_quick: bool) -> String {
     let report =
         support::ask(Check { recording: project.clone().into(), is_quick, ..Check::default() }).unwrap();
-    let serious = report.run.findings.into_iter().filter(|it| it.kind.severity() != Severity::Note);
+    let serious = report.run.findings.into_iter().filter(|finding| finding.kind.severity() != Severity::Note);
     support::render(project, &serious.collect::<Vec<_>>())
 }
 

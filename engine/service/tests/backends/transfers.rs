@@ -15,7 +15,8 @@ fn traffic(start: &str) -> Vec<(&'static str, u64)> {
     ));
     let [simulated, real] = DEVICES.map(|device| {
         let transfers = run(&project, device).transfers;
-        transfers.iter().map(|it| (if it.is_upload { "up" } else { "down" }, it.bytes)).collect::<Vec<_>>()
+        let direction = |is_upload| if is_upload { "up" } else { "down" };
+        transfers.iter().map(|transfer| (direction(transfer.is_upload), transfer.bytes)).collect::<Vec<_>>()
     });
     assert_eq!(simulated, real);
     simulated
@@ -63,7 +64,11 @@ fn a_readback_in_a_loop_gets_a_note() {
              [Kernel] void Add(uint i) => a[i]++;
              void Start() {{ for (int k = 0; k < {turns}; k++) {{ Dispatch(Add, 4); sum += a[0] + a[1]; }} }}"
         ));
-        run(&project, DEVICES[0]).findings.iter().map(|it| (it.kind, it.count)).collect::<Vec<_>>()
+        run(&project, DEVICES[0])
+            .findings
+            .iter()
+            .map(|finding| (finding.kind, finding.count))
+            .collect::<Vec<_>>()
     };
     assert_eq!(notes(1), []);
     assert_eq!(notes(7), [(Kind::ReadbackInLoop, 7)]);

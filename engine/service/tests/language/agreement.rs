@@ -44,16 +44,18 @@ impl Writer {
 
     /// In a form, `{type}` is an expression and `<type>` a place.
     fn fill(&mut self, form: &str, depth: u32) -> String {
-        let (mut text, mut rest) = (String::new(), form);
+        let mut text = String::new();
+        let mut rest = form;
         while let Some(first) = rest.chars().next() {
             let hole =
                 |open, close| TYPES.into_iter().find(|ty| rest.starts_with(&format!("{open}{ty}{close}")));
             let (piece, length) = match (hole('{', '}'), hole('<', '>')) {
                 (Some(ty), _) => (self.expression(ty, depth), ty.len() + 2),
                 (_, Some(ty)) => (self.place(ty).into(), ty.len() + 2),
-                _ => (first.into(), 1),
+                _ => (String::from(first), 1),
             };
-            (text, rest) = (text + &piece, &rest[length..]);
+            text += &piece;
+            rest = &rest[length..];
         }
         text
     }
@@ -106,7 +108,9 @@ impl Writer {
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let (counter, inner) = (format!("k{depth}"), depth.saturating_sub(1));
+        let counter = format!("k{depth}");
+        let inner = depth.saturating_sub(1);
+        // The forms below 4 hold blocks.
         match if depth == 0 { self.rng.u32(4..12) } else { self.rng.u32(..12) } {
             0 => format!(
                 "if ({}) {} else {}",
@@ -116,7 +120,8 @@ impl Writer {
             ),
             form @ (1 | 2) => {
                 self.loops += 1;
-                let (test, body) = (self.expression("bool", 1), self.block(inner));
+                let test = self.expression("bool", 1);
+                let body = self.block(inner);
                 self.loops -= 1;
                 match form {
                     1 => format!(
@@ -168,9 +173,11 @@ impl Writer {
                 }}\n"
             );
         }
-        let calls = (0..METHODS)
-            .map(|it| format!("into[{it} * {INPUTS} + t] = M{it}(t, t * t * -77777, (uint)t * 2654435761);"));
-        let (calls, total) = (calls.collect::<String>(), METHODS * INPUTS);
+        let call = |method| {
+            format!("into[{method} * {INPUTS} + t] = M{method}(t, t * t * -77777, (uint)t * 2654435761);")
+        };
+        let calls: String = (0..METHODS).map(call).collect();
+        let total = METHODS * INPUTS;
         text + &format!(
             "int[] cells; Pair[] pairs; uint[] host = new uint[{total}], device = new uint[{total}];
             void All(int t, uint[] into) {{ {calls} }}
@@ -183,7 +190,7 @@ impl Writer {
 
 #[test]
 fn the_host_the_simulator_and_the_gpu_agree() {
-    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(4, |it| it.parse().unwrap());
+    let seeds = std::env::var("WARPSCOPE_SEEDS").map_or(4, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let text = Writer { rng: Rng::with_seed(seed), method: 0, loops: 0 }.script();
         for device in DEVICES {
@@ -192,6 +199,7 @@ fn the_host_the_simulator_and_the_gpu_agree() {
             let differs =
                 host.iter().zip(&other).position(|(a, b)| a != b).map(|at| (at / INPUTS, at % INPUTS));
             assert_eq!(differs, None, "(method, input) on {device:?}, seed {seed}:\n{text}");
+            // Methods that all gave one hash would agree, and show nothing.
             assert!(host.iter().collect::<std::collections::HashSet<_>>().len() > METHODS * INPUTS / 2);
         }
     }

@@ -13,7 +13,7 @@ fn logs_of(name: &str, text: &str) -> Vec<Vec<String>> {
     let project = Project::single(name, text);
     let log = |device| {
         let mut report = run(&project, device);
-        report.findings.retain(|it| it.kind != Kind::ReadbackInLoop);
+        report.findings.retain(|finding| finding.kind != Kind::ReadbackInLoop);
         assert_eq!(render(&project, &report.findings), "", "on {device:?}");
         report.log
     };
