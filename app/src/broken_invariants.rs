@@ -1,17 +1,16 @@
 //! Tells the user of an invariant that broke in the page's own thread. The service reports those of a worker.
 
-use gloo::timers::callback::Interval;
+use gloo::timers::callback::Timeout;
 use warpscope_base::invariant;
 use warpscope_base::words::capitalized;
 
 use crate::notices::{self, Notice};
 use crate::state::Tone;
 
-const POLL_MS: u32 = 500;
-
-/// It polls, since such code runs from any effect, handler or future, and those have no common end.
 pub fn install() {
-    Interval::new(POLL_MS, report).forget();
+    invariant::on_broken(|| {
+        Timeout::new(0, report).forget();
+    });
 }
 
 fn report() {

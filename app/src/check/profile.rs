@@ -122,7 +122,7 @@ fn heat_in_gutter() -> Vec<Decoration> {
 }
 
 fn view() -> AnyView {
-    let has_warps = || app().language.get().is_none_or(|language| language.capabilities().has_warps);
+    let has_warps = || app().language_can(|can| can.has_warps);
     let body = || {
         let checked = CURRENT.get()?;
         Some(

@@ -93,8 +93,7 @@ fn body(is_open: RwSignal<bool>) -> AnyView {
         }))
     };
     let can_add = move || {
-        let has_several_files =
-            app.language.get().is_some_and(|language| language.capabilities().has_several_files);
+        let has_several_files = app.language_can(|can| can.has_several_files);
         has_several_files && app.project.read().files.len() < PROJECT_FILES
     };
     let then_close = move |act: fn()| {

@@ -40,8 +40,7 @@ pub fn toolbar(settings: Settings) -> AnyView {
 }
 
 fn source_choice(settings: Settings, source: Source, label: &'static str) -> AnyView {
-    let has_nothing_to_queue =
-        || app().language.get().is_some_and(|language| !language.capabilities().has_dispatches);
+    let has_nothing_to_queue = || app().language_can(|can| !can.has_dispatches);
     view! {
         <label>
             <input

@@ -32,8 +32,7 @@ pub fn install() {
     let settings = Settings::new();
     let is_asked_for = RwSignal::new(false);
     let uses_streams = Memo::new(|_| {
-        let has_host_code =
-            app().language.get().is_some_and(|language| language.capabilities().has_host_code);
+        let has_host_code = app().language_can(|can| can.has_host_code);
         has_host_code && app().project.read().files.iter().any(|file| file.text.contains("Stream("))
     });
     Effect::new(move || {

@@ -17,8 +17,3 @@ pub fn set_dark(is_dark: bool) {
     }
     IS_DARK.set(is_dark);
 }
-
-/// Makes the effect that calls it run again when the theme changes.
-pub fn track() {
-    IS_DARK.track();
-}

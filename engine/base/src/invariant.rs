@@ -10,6 +10,13 @@ use crate::finding::Finding;
 
 thread_local! {
     static FIRST_BROKEN: Cell<Option<Finding>> = const { Cell::new(None) };
+    static LISTENER: Cell<fn()> = const { Cell::new(|| {}) };
+}
+
+/// For a thread whose work has no one end at which to call [`take_broken`]. The listener is called from the middle of
+/// the broken code, so it should only schedule its work.
+pub fn on_broken(listener: fn()) {
+    LISTENER.set(listener);
 }
 
 /// Records that `invariant` did not hold. With debug assertions it also panics, so that no test passes over it.
@@ -21,6 +28,7 @@ pub fn broken(invariant: &str) {
     // Later faults are likely to follow from the first one's stand-in.
     let first = FIRST_BROKEN.take().unwrap_or(finding);
     FIRST_BROKEN.set(Some(first));
+    LISTENER.get()();
     debug_assert!(false, "{message}");
 }
 
