@@ -5,9 +5,10 @@ use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use crate::invariant::OrBroken;
+pub use crate::json_text::describe;
 use crate::json_text::{JsonText, Member};
 use crate::layout::{Scalar, Type};
-use crate::words::{count, suggest};
+use crate::words::suggest;
 
 /// The value that `words` hold. A runtime-sized array takes all that is there.
 pub fn decode(ty: &Type, words: &[u32]) -> Json {
@@ -194,16 +195,6 @@ pub fn scalar_bits(scalar: Scalar, json: &Json) -> Result<u32, &'static str> {
         _ => stored == number,
     };
     if fits { Ok(scalar.bits(number)) } else { Err(needed) }
-}
-
-/// A short description of some JSON, for a message.
-pub fn describe(json: &Json) -> String {
-    match json {
-        Json::Array(list) => format!("a list of {}", count(list.len() as u64, "item")),
-        Json::Object(_) => "an object".into(),
-        Json::String(text) if text.len() > 40 => "a long string".into(),
-        _ => json.to_string(),
-    }
 }
 
 /// Sends a field of free JSON as text, through a format that does not describe itself.

@@ -3,7 +3,6 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
 
-use crate::json::describe;
 use crate::words::count;
 
 /// One value, known to be valid JSON.
@@ -99,5 +98,15 @@ impl<'a> JsonText<'a> {
         } else {
             describe(&self.tree())
         }
+    }
+}
+
+/// A short description of some JSON, for a message.
+pub fn describe(json: &Json) -> String {
+    match json {
+        Json::Array(list) => format!("a list of {}", count(list.len() as u64, "item")),
+        Json::Object(_) => "an object".into(),
+        Json::String(text) if text.len() > 40 => "a long string".into(),
+        _ => json.to_string(),
     }
 }

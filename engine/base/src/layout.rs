@@ -355,12 +355,6 @@ impl Type {
         found
     }
 
-    // TRANSITIONAL
-    pub fn locate(&self, offset: u32, size: u32) -> (String, u32, Self) {
-        let Part { path, offset, ty } = self.part_at(offset, size);
-        (path, offset, ty)
-    }
-
     /// The first `limit` scalars, in memory order: the columns of a table of this type.
     pub fn leaves(&self, limit: usize) -> Vec<Leaf> {
         fn walk(ty: &Type, path: String, offset: u32, limit: usize, leaves: &mut Vec<Leaf>) {

@@ -5,7 +5,6 @@ pub mod action;
 pub mod command;
 pub mod difference;
 pub mod driver;
-pub mod faults;
 pub mod finding;
 pub mod ide;
 pub mod insertion;

@@ -6,8 +6,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::language::LanguageId;
-// TRANSITIONAL
-pub use crate::language::LanguageId as Language;
 
 /// A file of [`Sources`]: the project's files in order, then the library files that they need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

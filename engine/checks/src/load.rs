@@ -15,8 +15,7 @@ use crate::sites::Sites;
 pub struct Load {
     /// Scalars and vectors read from buffers or written to them.
     pub accesses: u64,
-    /// The most accesses that one thread made in one launch, to workgroup memory too, with its last.
-    pub busiest: (u64, Option<(Span, Moment)>),
+    pub busiest: BusiestThread,
     /// The buffer accesses of each stream that has a launch.
     pub streams: BTreeMap<u32, u64>,
     /// Those of the main file that the CPU ran.
@@ -26,6 +25,13 @@ pub struct Load {
     stream: u32,
     by_site: Sites<SiteLoad>,
     by_thread: Vec<u64>,
+}
+
+/// The thread that made the most accesses in one launch, to workgroup memory too.
+#[derive(Clone, Copy, Default)]
+pub struct BusiestThread {
+    pub accesses: u64,
+    pub last_access: Option<(Span, Moment)>,
 }
 
 struct SiteLoad {
@@ -77,9 +83,11 @@ impl Observer for Load {
             let slot = thread as usize;
             self.by_thread.resize(self.by_thread.len().max(slot + 1), 0);
             self.by_thread[slot] += 1;
-            let (most, _) = self.busiest;
-            if self.by_thread[slot] > most {
-                self.busiest = (self.by_thread[slot], Some((access.span, moment)));
+            if self.by_thread[slot] > self.busiest.accesses {
+                self.busiest = BusiestThread {
+                    accesses: self.by_thread[slot],
+                    last_access: Some((access.span, moment)),
+                };
             }
         }
     }

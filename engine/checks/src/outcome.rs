@@ -1,7 +1,6 @@
 //! What a run left, and where two runs disagree.
 
-// TRANSITIONAL
-pub use warpscope_base::difference::Difference;
+use warpscope_base::difference::Difference;
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::{HOST, Machine, Region, RegionInfo, Variable};
 use warpscope_base::value::Value;

@@ -23,6 +23,4 @@ pub use config::{Config, Refusal};
 pub use gpu::GpuDriver;
 pub use language::TgpuLanguage;
 pub use machine::TinyGpu;
-// TRANSITIONAL
-pub use machine::TinyGpu as Tiny;
 pub use translate::wgsl;

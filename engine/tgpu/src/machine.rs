@@ -97,11 +97,6 @@ impl TinyGpu {
         });
     }
 
-    // TRANSITIONAL
-    pub fn outputs(&self) -> Vec<Output<'_>> {
-        StandaloneMachine::outputs(self)
-    }
-
     fn announce_start(&self, observer: &mut dyn Observer) {
         if !self.config.data.is_empty() {
             observer.uploaded(0, MEMORY, 0..self.config.data.len() as u32 * 4, None);

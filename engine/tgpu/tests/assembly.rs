@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use expect_test::expect;
 use serde_json::{Value as Json, json};
-use warpscope_base::driver::OutputData;
+use warpscope_base::driver::{OutputData, StandaloneMachine};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json::decode;
 use warpscope_base::machine::{Machine, Pause, Until};

@@ -7,7 +7,4 @@ mod memory;
 mod notes;
 mod profiler;
 
-// TRANSITIONAL
-pub use warpscope_base::profile::{LineProfile, Model, Profile, Request, Traffic};
-
 pub use self::profiler::Profiler;

@@ -8,7 +8,7 @@ use warpscope_base::limits::Target;
 use warpscope_base::source::{Project, SourceFile};
 use warpscope_base::words::count;
 use warpscope_checks::allow;
-use warpscope_checks::load::Load;
+use warpscope_checks::load::{BusiestThread, Load};
 use warpscope_protocol::Failure;
 use warpscope_protocol::lessons::{Exercise, Expected, Score, Settings, Sharing};
 use warpscope_protocol::run::{Ending, RunReport};
@@ -96,7 +96,7 @@ impl Trial {
             sharing: Some(self.sharing()),
             outputs: self.outputs.into_iter().map(|output| (output.name, output.value)).collect(),
             accesses: self.load.accesses,
-            thread_accesses: self.load.busiest.0,
+            thread_accesses: self.load.busiest.accesses,
             streams: self.load.streams.len() as u64,
         }
     }
@@ -136,7 +136,7 @@ impl Trial {
     }
 
     fn judge_busiest_thread(&self, expected: &Expected, settings: &Settings) -> Judged<()> {
-        let (accesses, place) = self.load.busiest;
+        let BusiestThread { accesses, last_access } = self.load.busiest;
         let budget = (expected.thread_accesses as f64 * settings.thread_budget) as u64;
         let budget = budget.saturating_add(THREAD_SLACK);
         if accesses <= budget {
@@ -145,7 +145,7 @@ impl Trial {
         let message = format!(
             "the result is right, but one thread makes {accesses} memory accesses, and a thread's budget is {budget}"
         );
-        Err(flaw(message, Some("share the work among the threads"), place))
+        Err(flaw(message, Some("share the work among the threads"), last_access))
     }
 
     /// A long CPU side is no fault by itself: it may clear an array, or print one.

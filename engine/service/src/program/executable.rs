@@ -149,7 +149,6 @@ impl Executable {
     }
 
     /// For a program that is simulated by a machine of its own, and not by its driver on the simulated device.
-    #[allow(dead_code)] // TRANSITIONAL
     pub fn standalone_machine(&self) -> Option<Box<dyn StandaloneMachine>> {
         match &self.code {
             Code::Assembly(launch) => Some(Box::new(launch.machine())),

@@ -1,7 +1,8 @@
 //! A launch follows the edits of its code.
 
 use serde_json::{Value as Json, json};
-use warpscope_base::source::{Language, Project};
+use warpscope_base::language::LanguageId;
+use warpscope_base::source::Project;
 use warpscope_protocol::run::{Device, Fit, Refit, Refitted};
 
 use crate::script;
@@ -110,9 +111,9 @@ fn code_in_another_language_takes_that_language() {
     let mut editing = Editing::open(script("public int n;"), json!({ "set": { "n": 3 } }));
     let first = editing.project.files[0].text.clone();
     assert_eq!(editing.replace("public int n;", "public int n; // @compute").language, None);
-    assert_eq!(editing.paste(NUMBER).language, Some(Language::Wgsl));
+    assert_eq!(editing.paste(NUMBER).language, Some(LanguageId::Wgsl));
     assert_eq!(editing.result("numbers"), [0.0, 1.0]);
-    assert_eq!(editing.paste(&first).language, Some(Language::Script));
+    assert_eq!(editing.paste(&first).language, Some(LanguageId::Script));
     assert_eq!(editing.launch(), json!({ "set": { "n": 3 } }));
 }
 

@@ -1,9 +1,11 @@
 //! Threads that need each other: subgroups, barriers, and loops that wait.
 
-use warpscope_base::faults::FaultReport;
 use warpscope_base::finding::Kind;
+use warpscope_base::language::Language;
 use warpscope_base::machine::{Order, Pause};
 use warpscope_base::shader::Shader;
+use warpscope_checks::faults::FaultReport;
+use warpscope_wgsl::WgslLanguage;
 
 use crate::harness::{ORDERS, OUT, Simulation, results};
 
@@ -55,7 +57,7 @@ fn a_barrier_that_some_miss_is_a_fault_in_every_order() {
         ("if group.x == 1u { return; } for (var k = 0u; k < group.x; k++) { workgroupBarrier(); }", false),
     ];
     for ((body, diverges), order) in bodies.into_iter().flat_map(|case| ORDERS.map(|order| (case, order))) {
-        let mut report = FaultReport::default();
+        let mut report = FaultReport::new(WgslLanguage.advice());
         assert_eq!(Simulation::new(&kernel(64, "", body), 4, order).run(&mut report), Pause::Finished);
         let kinds: Vec<Kind> = report.findings.list().iter().map(|finding| finding.kind).collect();
         assert!(kinds.iter().all(|&kind| kind == Kind::BarrierDivergence));
@@ -146,7 +148,7 @@ fn an_endless_loop_stops_when_its_fuel_ends() {
 fn a_fault_names_its_thread_after_lanes_have_changed_places() {
     let body = "let id = group.x * 64u + i;
         for (var k = 0u; k < 100u + 900u * u32(id % 50u == 27u); k++) { out[k * u32(id == 377u) * 2u] = k; }";
-    let mut report = FaultReport::default();
+    let mut report = FaultReport::new(WgslLanguage.advice());
     assert_eq!(Simulation::new(&kernel(64, "", body), 8, Order::Fastest).run(&mut report), Pause::Finished);
     let finding = &report.findings.list()[0];
     assert_eq!((finding.moment.unwrap().thread, finding.count), (377, 488));

@@ -24,7 +24,7 @@ pub(super) const SLICE_STEPS: u64 = 1_000_000;
 
 /// A run that had races.
 #[derive(Clone, Copy)]
-pub(in crate::check) struct RacyRun<'a> {
+pub(crate) struct RacyRun<'a> {
     pub plan: &'a Plan,
     pub schedule: Schedule,
     pub races: &'a Races,
