@@ -2,93 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use warpscope_base::ide::{Cursor, NOTHING_TO_RENAME, Outline};
-pub(crate) use warpscope_base::ide::{Signature, Signatures};
+use warpscope_base::ide::{Completion, Cursor, NOTHING_TO_RENAME, Outline, Signatures, Symbol};
 use warpscope_base::source::{FileId, Project, Sources, Span};
 use warpscope_base::words;
 
-use crate::check::{OpenCall, Override, Probe};
+pub use crate::check::Hover;
+use crate::check::{OpenCall, Override, Probe, symbol_of};
 use crate::ir::{self, ExprKind, Node, Role};
-use crate::syntax::ast::{Member, MemberKind, MethodKind, TypeWord};
+use crate::syntax::ast::Member;
 use crate::syntax::lexer::{self, TokenKind, is_word_character};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Symbol {
-    Variable,
-    Field,
-    Constant,
-    Property,
-    Method,
-    Kernel,
-    Class,
-    Struct,
-    Enum,
-    Variant,
-    Attribute,
-    Keyword,
-}
-
-impl Symbol {
-    pub(crate) fn of(member: &Member) -> Self {
-        match &member.kind {
-            MemberKind::Field(..) if member.modifiers.constant => Self::Constant,
-            MemberKind::Field(..) => Self::Field,
-            MemberKind::Method(method) if matches!(method.kind, MethodKind::Getter | MethodKind::Setter) => {
-                Self::Property
-            }
-            MemberKind::Method(_) if member.attribute("Kernel").is_some() => Self::Kernel,
-            MemberKind::Method(_) => Self::Method,
-            MemberKind::Type(decl) if decl.word == TypeWord::Struct => Self::Struct,
-            MemberKind::Type(decl) if decl.word == TypeWord::Enum => Self::Enum,
-            MemberKind::Type(_) | MemberKind::Alias(_) => Self::Class,
-            MemberKind::Variant(_) => Self::Variant,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Completion {
-    pub label: String,
-    pub symbol: Symbol,
-    pub detail: String,
-    pub doc: String,
-}
-
-// TRANSITIONAL
-impl From<Completion> for warpscope_base::ide::Completion {
-    fn from(Completion { label, symbol, detail, doc }: Completion) -> Self {
-        Self { label, symbol: symbol.into(), detail, doc }
-    }
-}
-
-// TRANSITIONAL
-impl From<Symbol> for warpscope_base::ide::Symbol {
-    fn from(symbol: Symbol) -> Self {
-        match symbol {
-            Symbol::Variable => Self::Variable,
-            Symbol::Field => Self::Field,
-            Symbol::Constant => Self::Constant,
-            Symbol::Property | Symbol::Attribute => Self::Property,
-            Symbol::Method => Self::Method,
-            Symbol::Kernel => Self::Function,
-            Symbol::Class => Self::Class,
-            Symbol::Struct => Self::Struct,
-            Symbol::Enum => Self::Enum,
-            Symbol::Variant => Self::EnumMember,
-            Symbol::Keyword => Self::Keyword,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Hover {
-    pub span: Span,
-    /// The declaration.
-    pub code: String,
-    pub doc: String,
-    /// A sentence on where it runs.
-    pub side: String,
-}
 
 const MEMBER_WORDS: [&str; 13] = [
     "public",
@@ -372,7 +294,7 @@ pub fn outline(file: FileId, text: &str) -> Vec<Outline> {
 fn outline_of(members: &[Member]) -> Vec<Outline> {
     let entry = |member: &Member| Outline {
         name: member.name.text.into(),
-        symbol: Symbol::of(member).into(),
+        symbol: symbol_of(member),
         span: member.name.span,
         extent: member.span.to(member.name.span),
         children: member.type_decl().map_or(Vec::new(), |declaration| outline_of(&declaration.members)),

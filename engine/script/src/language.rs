@@ -41,8 +41,7 @@ impl Language for ScriptLanguage {
     }
 
     fn completions(&self, cursor: Cursor) -> Vec<Completion> {
-        // TRANSITIONAL
-        ide::completions(cursor).into_iter().map(Completion::from).collect()
+        ide::completions(cursor)
     }
 
     fn hover(&self, cursor: Cursor) -> Option<String> {

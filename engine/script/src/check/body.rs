@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
 
 use super::Checker;
 use super::classes::ClassId;
-use crate::ir::{Block, Expr, ExprKind, Function, InstanceId, LocalId, NamedConstant, Type};
-use crate::lower::{Facts, narrow};
+use crate::ir::{Block, Expr, ExprKind, Function, InstanceId, LocalId, NamedConstant, StmtKind, Type};
+use crate::lower::{CpuOnly, Facts, narrow, statement};
 use crate::syntax::ast;
 
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub enum Binding<'a> {
     Local(LocalId),
     /// A constant, or the place that a `ref` variable stands for.
     Alias(Expr),
+    /// `var solver = fluid.solver;` is one more name for a library instance.
     Instance(InstanceId),
     Function(&'a ast::Member<'a>),
 }
@@ -22,8 +24,21 @@ pub enum Binding<'a> {
 #[derive(Clone)]
 pub struct Bound<'a> {
     pub binding: Binding<'a>,
+    /// The number of scopes around the one that declares it.
     pub depth: usize,
     pub span: Span,
+}
+
+#[derive(Default)]
+struct Scope<'a> {
+    span: Span,
+    names: Vec<&'a str>,
+}
+
+/// A name that is out of scope for a while.
+pub struct Hidden<'a> {
+    name: &'a str,
+    meanings: Vec<Bound<'a>>,
 }
 
 pub struct Body<'a> {
@@ -32,16 +47,20 @@ pub struct Body<'a> {
     pub type_arguments: Vec<(&'a str, Type)>,
     pub function: Function,
     pub facts: Facts,
+    /// The meanings of each name, the innermost last.
     names: HashMap<&'a str, Vec<Bound<'a>>>,
-    scopes: Vec<(Span, Vec<&'a str>)>,
+    /// Never empty.
+    scopes: Vec<Scope<'a>>,
     /// Why each of these may not be assigned.
     pub read_only: HashMap<LocalId, &'static str>,
+    /// Variables that have 64 bits though nobody asked for them: see [`narrow`].
     pub weak: HashSet<LocalId>,
     /// Declarations that the present statement's expressions make: `out var x`.
     pub hoisted: Block,
     pub in_constructor: bool,
     pub in_loop: bool,
     pub in_switch: bool,
+    /// Set in the body of a parallel loop.
     pub parallel: Option<super::parallel::Captures>,
     /// The expression of the present statement, whose value nobody reads.
     pub discarded: Span,
@@ -58,7 +77,7 @@ impl<'a> Body<'a> {
             function: Function::default(),
             facts: Facts::default(),
             names: HashMap::new(),
-            scopes: vec![(Span::default(), Vec::new())],
+            scopes: vec![Scope::default()],
             read_only: HashMap::new(),
             weak: HashSet::new(),
             hoisted: Vec::new(),
@@ -77,47 +96,63 @@ impl<'a> Body<'a> {
 
     /// As seen from a scope further out.
     pub fn find_from(&self, name: &str, depth: usize) -> Option<&Bound<'a>> {
-        self.names.get(name)?.iter().rfind(|it| it.depth <= depth)
+        self.names.get(name)?.iter().rfind(|bound| bound.depth <= depth)
     }
 
+    /// The innermost first.
     pub fn visible(&self) -> impl Iterator<Item = &'a str> {
-        self.scopes.iter().rev().flat_map(|(_, names)| names).copied()
+        self.scopes.iter().rev().flat_map(|scope| &scope.names).copied()
     }
 
     pub fn bind(&mut self, name: &'a str, binding: Binding<'a>, span: Span) {
         let depth = self.scopes.len() - 1;
         self.names.entry(name).or_default().push(Bound { binding, depth, span });
-        self.scopes[depth].1.push(name);
+        self.scopes[depth].names.push(name);
     }
 
     /// Takes a name out of scope, until it is given to [`Self::show`].
-    pub fn hide(&mut self, name: &'a str) -> Option<(&'a str, Vec<Bound<'a>>)> {
-        self.names.remove_entry(name)
+    pub fn hide(&mut self, name: &'a str) -> Option<Hidden<'a>> {
+        Some(Hidden { name, meanings: self.names.remove(name)? })
     }
 
-    pub fn show(&mut self, (name, bound): (&'a str, Vec<Bound<'a>>)) {
-        self.names.insert(name, bound);
+    pub fn show(&mut self, hidden: Hidden<'a>) {
+        self.names.insert(hidden.name, hidden.meanings);
     }
 
+    /// The `this` of a struct or an object. That of the script or a library is no value.
     pub fn this(&self, span: Span) -> Option<Expr> {
         let Binding::Local(local) = self.find("this")?.binding else { return None };
         Some(self.function.read(local, span))
+    }
+
+    /// Gives a variable that an expression declares its place before the present statement.
+    pub fn hoist(&mut self, local: LocalId, zero: Expr, span: Span) {
+        self.hoisted.push(statement(StmtKind::Let(local, zero), span));
     }
 
     pub fn is_weak(&self, expr: &Expr) -> bool {
         narrow::is_weak(expr, &|local| self.weak.contains(&local))
     }
 
-    pub fn needs_cpu(&mut self, span: Span, what: &'static str) {
+    pub fn needs_cpu(&mut self, span: Span, what: CpuOnly) {
         self.facts.cpu_only.get_or_insert((span, what));
     }
 
     /// A variable of the compiler's own that holds `value`.
     pub fn hold(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
         if self.is_weak(&value) {
-            self.weak.insert(LocalId(self.function.locals.len() as u32));
+            self.weak.insert(self.function.next_local());
         }
         self.function.hold(name, value, block)
+    }
+
+    pub fn hold_unless_literal(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        if value.as_literal().is_some() { value } else { self.hold(name, value, block) }
+    }
+
+    /// An expression for `value` that has its effects only once, however often it is used.
+    pub fn hold_if_effects(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        if value.has_effects() { self.hold(name, value, block) } else { value }
     }
 
     /// An expression for `value` that can be used many times, if nothing is assigned in between.
@@ -130,9 +165,10 @@ impl<'a> Body<'a> {
 
     /// Evaluates the values now, in order, so that they can be used in any order and many times.
     pub fn settle(&mut self, values: Vec<Expr>, block: &mut Block) -> Vec<Expr> {
-        let effects = values.iter().any(Expr::has_effects);
+        // One value's effect may change a variable that another reads.
+        let has_effects = values.iter().any(Expr::has_effects);
         let settle = |value: Expr| match value.kind {
-            ExprKind::Local(_) if effects => self.hold("value", value, block),
+            ExprKind::Local(_) if has_effects => self.hold("value", value, block),
             _ => self.reusable(value, block),
         };
         values.into_iter().map(settle).collect()
@@ -147,8 +183,7 @@ impl<'a> Body<'a> {
             }
             ExprKind::Index(base, indices) => {
                 let base = self.pin(*base, block);
-                let pin =
-                    |it: Expr| if it.as_literal().is_some() { it } else { self.hold("index", it, block) };
+                let pin = |index: Expr| self.hold_unless_literal("index", index, block);
                 ExprKind::Index(Box::new(base), indices.into_iter().map(pin).collect())
             }
             ExprKind::Global(_) => return place,
@@ -159,29 +194,46 @@ impl<'a> Body<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn within<T>(&mut self, body: Body<'a>, check: impl FnOnce(&mut Self) -> T) -> (T, Body<'a>) {
+    /// Checks with another body for a while, and gives that back.
+    pub(super) fn with_body<T>(
+        &mut self,
+        body: Body<'a>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Body<'a>) {
         let outer = std::mem::replace(&mut self.body, body);
         let result = check(self);
         (result, std::mem::replace(&mut self.body, outer))
     }
 
+    /// Checks something that makes no code, such as a type or a constant, with the names that `body` sees.
+    pub(super) fn within<T>(&mut self, body: Body<'a>, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, _) = self.with_body(body, check);
+        result
+    }
+
     /// Checks something that stands in a class, outside its methods.
     pub(super) fn in_class<T>(&mut self, class: ClassId, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.within(Body::new(class, None), check).0
+        let (result, _) = self.with_body(Body::new(class, None), check);
+        result
     }
 
     pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.body.scopes.push((span, Vec::new()));
+        self.body.scopes.push(Scope { span, names: Vec::new() });
         let result = check(self);
-        for name in self.body.scopes.pop().map(|(_, names)| names).unwrap_or_default() {
-            self.body.names.get_mut(name).and_then(Vec::pop);
+        let scope = self.body.scopes.pop().or_broken("every scope is closed once");
+        for name in scope.names {
+            if let Some(meanings) = self.body.names.get_mut(name) {
+                meanings.pop();
+            }
         }
         result
     }
 
     pub(super) fn bind(&mut self, name: ast::Name<'a>, binding: Binding<'a>) {
         let depth = self.body.scopes.len() - 1;
-        if self.body.find(name.text).is_some_and(|it| it.depth == depth) && !matches!(name.text, "" | "_") {
+        if self.body.find(name.text).is_some_and(|bound| bound.depth == depth)
+            && !matches!(name.text, "" | "_")
+        {
             self.error_with(
                 name.span,
                 format!("`{}` is already declared here", name.text),
@@ -194,7 +246,7 @@ impl<'a> Checker<'a> {
 
     /// From a name to the end of the innermost scope.
     fn rest_of_scope(&self, name: ast::Name<'a>) -> Span {
-        let end = self.body.scopes.last().map_or(0, |(span, _)| span.end);
+        let end = self.body.scopes.last().map(|scope| scope.span.end).or_broken("a body has a scope");
         Span { end: end.max(name.span.end), ..name.span }
     }
 

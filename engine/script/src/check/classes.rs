@@ -2,17 +2,12 @@
 
 use std::collections::HashMap;
 
-use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::source::Span;
-
 use super::Checker;
-use super::types::is_built_in_type;
-use crate::ir::{self, EnumId, StructId, Type};
-use crate::syntax::ast::{Member, MemberKind, MethodKind, Name, TypeKind, TypeRef, TypeWord};
+use super::type_names::is_built_in_type;
+use crate::ir::{EnumId, StructId, Type};
+use crate::syntax::ast::{Member, Name};
 
-const CLASS_LIMIT: usize = 10_000;
-const BASE_LIMIT: usize = 32;
-
+/// Any declared type, not only a `class`. A generic one has an id for each list of type arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClassId(pub usize);
 
@@ -29,15 +24,28 @@ pub struct Owned<'a> {
     pub member: &'a Member<'a>,
 }
 
-/// Tells members apart. A class's own key has no member.
-pub type Key = (ClassId, usize);
+/// Tells members apart, as a key of a map.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MemberKey {
+    class: ClassId,
+    /// Where the declaration lies in memory. A name or a span would not do: a getter and a setter share both.
+    address: Option<usize>,
+}
 
-impl Owned<'_> {
-    pub fn key(self) -> Key {
-        (self.class, std::ptr::from_ref(self.member).addr())
+impl MemberKey {
+    /// The constructor that a class gets when it declares none.
+    pub fn implicit_constructor(class: ClassId) -> Self {
+        Self { class, address: None }
     }
 }
 
+impl Owned<'_> {
+    pub fn key(self) -> MemberKey {
+        MemberKey { class: self.class, address: Some(std::ptr::from_ref(self.member).addr()) }
+    }
+}
+
+/// What a declared type becomes in the typed tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Static,
@@ -52,30 +60,33 @@ pub enum Form {
 
 pub struct Class<'a> {
     pub name: Name<'a>,
+    /// The two roots have none. Of a `partial` class it is the first.
     pub declaration: Option<&'a Member<'a>>,
     pub form: Form,
     pub outer: Option<ClassId>,
     pub base: Option<ClassId>,
+    /// Each type parameter, and what it stands for.
     pub arguments: Vec<(&'a str, Type)>,
     pub members: Vec<&'a Member<'a>>,
-    pub by_name: HashMap<&'a str, Vec<&'a Member<'a>>>,
+    by_name: HashMap<&'a str, Vec<&'a Member<'a>>>,
     pub is_script: bool,
 }
 
 impl<'a> Class<'a> {
-    fn new(name: Name<'a>, outer: Option<ClassId>, members: Vec<&'a Member<'a>>) -> Self {
+    pub fn new(name: Name<'a>, outer: Option<ClassId>, members: Vec<&'a Member<'a>>) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        for member in members.iter().filter(|it| !is_constructor(it) && !it.name.text.is_empty()) {
-            by_name.entry(member.name.text).or_default().push(*member);
+        for member in &members {
+            if !member.is_constructor() && !member.name.text.is_empty() {
+                by_name.entry(member.name.text).or_default().push(*member);
+            }
         }
-        let (form, arguments) = (Form::Static, Vec::new());
         Self {
             name,
             declaration: None,
-            form,
+            form: Form::Static,
             outer,
             base: None,
-            arguments,
+            arguments: Vec::new(),
             members,
             by_name,
             is_script: false,
@@ -87,12 +98,21 @@ impl<'a> Class<'a> {
     }
 
     pub fn is_abstract(&self) -> bool {
-        self.declaration.is_some_and(|it| it.modifiers.is_abstract)
+        self.declaration.is_some_and(|declaration| declaration.modifiers.is_abstract)
     }
-}
 
-pub fn is_constructor(member: &Member) -> bool {
-    member.is_method(MethodKind::Constructor) || member.is_method(MethodKind::PrimaryConstructor)
+    pub fn is_record(&self) -> bool {
+        self.declaration.and_then(Member::type_decl).is_some_and(|declaration| declaration.record)
+    }
+
+    /// Whether its fields lie in values, and not in globals.
+    pub fn has_values(&self) -> bool {
+        matches!(self.form, Form::Struct(_) | Form::Object(_))
+    }
+
+    pub fn argument_types(&self) -> Vec<Type> {
+        self.arguments.iter().map(|(_, ty)| ty.clone()).collect()
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -100,27 +120,23 @@ impl<'a> Checker<'a> {
         &self.classes[id.0]
     }
 
-    pub(super) fn add_roots(&mut self) {
-        let (own, library) = self.trees.split_at(self.own_files);
-        for trees in [own, library] {
-            let members = trees.iter().flat_map(|tree| &tree.members).collect();
-            self.classes.push(Class::new(Name { text: "", span: Span::default() }, None, members));
-        }
-        self.refuse_twins(ClassId::PROJECT);
+    pub(super) fn class_mut(&mut self, id: ClassId) -> &mut Class<'a> {
+        &mut self.classes[id.0]
     }
 
     /// A class and those that it derives from.
     pub(super) fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |it| self.class(*it).base)
+        std::iter::successors(Some(class), |derived| self.class(*derived).base)
     }
 
-    /// A class and those that it stands in.
+    /// A class and those that it stands in, which end with one of the two roots.
     pub(super) fn nesting(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |it| self.class(*it).outer)
+        std::iter::successors(Some(class), |inner| self.class(*inner).outer)
     }
 
+    /// A class counts as deriving from itself.
     pub(super) fn derives(&self, class: ClassId, base: ClassId) -> bool {
-        self.lineage(class).any(|it| it == base)
+        self.lineage(class).any(|ancestor| ancestor == base)
     }
 
     pub(super) fn is_static(&self, owned: Owned) -> bool {
@@ -130,189 +146,59 @@ impl<'a> Checker<'a> {
             || matches!(self.class(owned.class).form, Form::Static | Form::Enum(_))
     }
 
+    /// The members that a class declares itself.
+    pub(super) fn own_members(&self, class: ClassId) -> Vec<Owned<'a>> {
+        self.class(class).members.iter().map(|member| Owned { class, member }).collect()
+    }
+
     /// The members of a class and its bases, the bases' first.
     pub(super) fn all_members(&self, class: ClassId) -> Vec<Owned<'a>> {
         let lineage: Vec<_> = self.lineage(class).collect();
-        let members = |class: &ClassId| {
-            self.class(*class)
-                .members
-                .iter()
-                .map(|member| Owned { class: *class, member })
-                .collect::<Vec<_>>()
-        };
-        lineage.iter().rev().flat_map(members).collect()
+        lineage.into_iter().rev().flat_map(|class| self.own_members(class)).collect()
     }
 
     /// Whether the code being checked may use a member, in the strict sense of C#.
     pub(super) fn may_use(&self, owned: Owned) -> bool {
+        let is_outside_every_class = self.class(owned.class).outer.is_none();
         !owned.member.modifiers.private()
-            || self.class(owned.class).outer.is_none()
-            || self.nesting(self.body.class).any(|it| it == owned.class)
+            || is_outside_every_class
+            || self.nesting(self.body.class).any(|around| around == owned.class)
     }
 
-    /// The members of this name, the most derived first. With `strict`, other classes' private ones are left out;
-    /// those of the library always are.
-    pub(super) fn find_members(&self, class: ClassId, name: &str, strict: bool) -> Vec<Owned<'a>> {
+    fn members_named(&self, class: ClassId, name: &str) -> impl Iterator<Item = Owned<'a>> {
+        self.lineage(class).flat_map(move |class| {
+            self.class(class).named(name).iter().map(move |member| Owned { class, member })
+        })
+    }
+
+    /// The members of this name that C# would allow here, the most derived first.
+    pub(super) fn accessible_members(&self, class: ClassId, name: &str) -> Vec<Owned<'a>> {
+        self.members_named(class, name).filter(|owned| self.may_use(*owned)).collect()
+    }
+
+    /// The members of this name, the most derived first. Only the library's private ones are kept from the project:
+    /// people who come from HLSL or CUDA write no `public`.
+    pub(super) fn find_members(&self, class: ClassId, name: &str) -> Vec<Owned<'a>> {
         let in_library =
             !self.is_own(self.class(self.body.class).name.span) || self.body.class == ClassId::LIBRARY;
-        let named = |class| self.class(class).named(name).iter().map(move |member| Owned { class, member });
-        let visible =
-            |it: &Owned| self.may_use(*it) || (!strict && (in_library || self.is_own(it.member.span)));
-        self.lineage(class).flat_map(named).filter(visible).collect()
+        let is_visible = |owned: &Owned| in_library || self.is_own(owned.member.span) || self.may_use(*owned);
+        self.members_named(class, name).filter(is_visible).collect()
     }
 
-    /// The class that a type's declaration makes with these arguments.
-    pub(super) fn class_of(&mut self, owned: Owned<'a>, arguments: Vec<Type>) -> Option<ClassId> {
-        let mut parts: Vec<_> = self.class(owned.class).named(owned.member.name.text).to_vec();
-        parts.retain(|it| it.modifiers.partial && it.type_decl().is_some());
-        if !owned.member.modifiers.partial || parts.is_empty() {
-            parts = vec![owned.member];
-        }
-        let (member, decl) = (parts[0], parts[0].type_decl()?);
-        let key = (Owned { member, ..owned }.key(), arguments.clone());
-        if let Some(id) = self.class_ids.get(&key) {
-            return Some(*id);
-        }
-        if self.classes.len() > CLASS_LIMIT {
-            self.limit(
-                member.name.span,
-                format!("the program has more than {CLASS_LIMIT} types, which is the limit"),
-            );
-            return None;
-        }
-        let id = ClassId(self.classes.len());
-        self.class_ids.insert(key, id);
-        let decls: Vec<_> = parts.iter().filter_map(|it| it.type_decl()).collect();
-        let mut class =
-            Class::new(member.name, Some(owned.class), decls.iter().flat_map(|it| &it.members).collect());
-        class.declaration = Some(member);
-        class.arguments = decl.type_parameters.iter().map(|it| it.text).zip(arguments).collect();
-        self.classes.push(class);
-        self.refuse_twins(id);
-        let mut is_library = false;
-        if decl.word == TypeWord::Class && !decl.record {
-            for base in decls.iter().flat_map(|it| &it.bases) {
-                is_library |= self.deeper(base.span, 4, |checker| checker.derive(id, base)) == Some(true);
-            }
-        }
-        let class = self.class(id);
-        let needs_instance = |it: &&Member| {
-            it.modifiers.overridable() && it.name.text != "ToString" || it.attribute("Kernel").is_some()
-        };
-        let is_plain =
-            class.base.is_none() && !class.is_abstract() && !class.members.iter().any(needs_instance);
-        let has_objects = !self.is_own(member.span)
-            || !class.arguments.is_empty()
-            || self.object_types.contains(member.name.text);
-        self.classes[id.0].form = match decl.word {
-            TypeWord::Interface => Form::Interface,
-            TypeWord::Enum => {
-                self.program.enums.push(ir::Enum { name: member.name.text.into(), variants: Vec::new() });
-                Form::Enum(EnumId(self.program.enums.len() as u32 - 1))
-            }
-            _ if decl.record || decl.word == TypeWord::Struct => Form::Struct(self.add_struct(id)),
-            _ if member.modifiers.is_static => Form::Static,
-            _ if is_plain && !is_library && has_objects => Form::Object(self.add_struct(id)),
-            _ => Form::Fixed,
-        };
-        if let Form::Enum(enum_id) = self.class(id).form {
-            self.enum_classes.insert(enum_id, id);
-            self.deeper(member.span, 4, |checker| {
-                checker.in_class(id, |checker| checker.fill_enum(id, enum_id))
-            });
-        }
-        Some(id)
+    /// The members of this name that a value has, if its type is a declared one.
+    pub(super) fn members_of_value(&self, ty: &Type, name: &str) -> Vec<Owned<'a>> {
+        self.class_of_type(ty).map_or(Vec::new(), |class| self.find_members(class, name))
     }
 
-    fn add_struct(&mut self, class: ClassId) -> StructId {
-        let (id, name) = (StructId(self.program.structs.len() as u32), self.class(class).name);
-        self.program.structs.push(ir::Struct { name: name.text.into(), fields: Vec::new(), span: name.span });
-        self.struct_classes.insert(id, class);
-        id
-    }
-
-    /// Takes in one item of a class's base list. True if that makes it a library or the script.
-    fn derive(&mut self, id: ClassId, base: &'a TypeRef<'a>) -> bool {
-        let TypeKind::Named(path, arguments) = &base.kind else { return false };
-        let name = path[path.len() - 1];
-        self.in_class(id, |checker| checker.offer_types(name));
-        let outer = self.class(id).outer.unwrap_or(ClassId::PROJECT);
-        let is_declared = name.text != self.class(id).name.text
-            && self.in_class(outer, |it| it.find_type(name.text)).is_some();
-        match name.text {
-            "Script" | "Library" if !is_declared => {
-                self.mention_builtin(name, "");
-                self.classes[id.0].is_script = name.text == "Script";
-                return true;
-            }
-            "MonoBehaviour" | "GS" if !is_declared => {
-                self.error_with(
-                    base.span,
-                    format!("`{}` is not supported", name.text),
-                    "derive from `Script`",
-                );
-                self.classes[id.0].is_script = true;
-                return true;
-            }
-            text if !is_declared && text.starts_with('I') && text[1..].starts_with(char::is_uppercase) => {
-                return false;
-            }
-            _ => {}
-        }
-        let mut body = super::Body::new(outer, None);
-        body.type_arguments = self.class(id).arguments.clone();
-        let Some(found) = self.within(body, |checker| checker.named_class(path, arguments)).0 else {
-            return true;
-        };
-        let problem = match self.class(found).form {
-            Form::Interface => return false,
-            _ if self.derives(found, id) => "a class cannot derive from itself".into(),
-            _ if self.lineage(found).count() >= BASE_LIMIT => {
-                self.limit(base.span, format!("the limit is {BASE_LIMIT} bases in a row"));
-                return true;
-            }
-            _ if self.class(id).base.is_some() => "a class has one base only".into(),
-            Form::Fixed => {
-                self.classes[id.0].base = Some(found);
-                self.classes[id.0].is_script = self.class(found).is_script;
-                return true;
-            }
-            _ => format!(
-                "`{}` cannot be a base: inheritance is supported between classes that derive from `Library`",
-                name.text
-            ),
-        };
-        self.error(base.span, problem);
-        true
-    }
-
-    fn refuse_twins(&mut self, class: ClassId) {
-        for member in self.class(class).members.clone() {
-            let Some(&first) = self.class(class).named(member.name.text).first() else { continue };
-            let agree = match (&first.kind, &member.kind) {
-                (MemberKind::Method(a), MemberKind::Method(b)) => {
-                    (a.kind == MethodKind::Ordinary) == (b.kind == MethodKind::Ordinary)
-                }
-                (MemberKind::Alias(_), MemberKind::Alias(_)) => true,
-                _ => first.modifiers.partial && member.modifiers.partial,
-            };
-            if !agree && !std::ptr::eq(first, member) && !is_constructor(member) {
-                let message = format!("`{}` is declared twice", member.name.text);
-                self.report(
-                    Finding::new(Kind::CompileError, member.name.span, message).with_other(first.name.span),
-                );
-            }
-        }
-    }
-
-    /// The two roots, in the order in which the code being checked searches them.
-    pub(super) fn roots(&self, name: &str) -> Vec<ClassId> {
-        match self.nesting(self.body.class).last() {
-            Some(ClassId::LIBRARY) if is_built_in_type(name) || super::builtins::find("", name).is_some() => {
-                Vec::new()
-            }
-            Some(ClassId::LIBRARY) => vec![ClassId::PROJECT],
-            _ => vec![ClassId::LIBRARY],
+    /// The root that the code being checked is not in, which is searched last. The project cannot change what a built-in
+    /// name means in the library.
+    pub(super) fn other_root(&self, name: &str) -> Option<ClassId> {
+        if self.nesting(self.body.class).last() != Some(ClassId::LIBRARY) {
+            Some(ClassId::LIBRARY)
+        } else if is_built_in_type(name) || super::builtins::find("", name).is_some() {
+            None
+        } else {
+            Some(ClassId::PROJECT)
         }
     }
 }

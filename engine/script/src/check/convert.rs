@@ -1,4 +1,10 @@
 //! Conversions: those that happen by themselves, and casts.
+//!
+//! Each implicit one has a cost, by which overloads are chosen. The costs put the targets in the order in which C#
+//! prefers them: for an `int` that is `long`, then `float`, then `double`.
+
+use warpscope_base::invariant::OrBroken;
+use warpscope_base::source::Span;
 
 use super::Checker;
 use super::builtins::is_group_vector;
@@ -10,17 +16,59 @@ use crate::syntax::ast;
 
 /// The cost of conversions that C# lacks and HLSL has, so that they lose to C#'s own in a choice of overloads.
 const LENIENT: u32 = 8;
+/// Repeating a scalar to fill a vector.
+const BROADCAST: u32 = 2 * LENIENT;
+/// An `implicit operator` loses to any other conversion.
+const USER_DEFINED: u32 = 40;
 
 impl<'a> Checker<'a> {
+    /// The cost of an implicit conversion, if there is one.
+    pub(super) fn conversion(&mut self, value: &Expr, to: &Type) -> Option<u32> {
+        if let Some(cost) = self.standard_conversion(value, to) {
+            return Some(cost);
+        }
+        self.user_conversion(value, to, &["implicit"])?;
+        Some(USER_DEFINED)
+    }
+
+    /// One that the language itself has.
+    fn standard_conversion(&self, value: &Expr, to: &Type) -> Option<u32> {
+        match (&value.ty, to) {
+            (from, _) if from == to => Some(0),
+            (Type::Unknown, _) | (_, Type::Unknown) => Some(0),
+            _ if resizes_group_vector(value, to) => Some(LENIENT),
+            (Type::Scalar(from), Type::Scalar(to)) => self.scalar_conversion(value, *from, *to),
+            (Type::Scalar(from), Type::Vector(to, _)) => {
+                Some(BROADCAST + self.scalar_conversion(value, *from, *to)?)
+            }
+            (Type::Vector(from, size), Type::Vector(to, wanted)) if size == wanted => {
+                self.scalar_conversion(value, *from, *to)
+            }
+            (Type::Vector(Scalar::Bool, _), &Type::BOOL) if whole_comparison(value).is_some() => Some(1),
+            // As in C#, a literal zero is a value of every enum.
+            (&Type::INT, Type::Enum(_)) if value.as_literal() == Some(&Value::Int(0)) => Some(LENIENT),
+            // `Scalar` lists the numbers in the order in which a `char` prefers them.
+            (from, Type::Scalar(to)) if self.is_char(from) && *to != Scalar::Bool => Some(*to as u32),
+            (Type::Struct(_), _) => self.tuple_conversion(value, to),
+            _ => None,
+        }
+    }
+
     fn scalar_conversion(&self, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
         use Scalar::*;
-        let literal = value.as_literal().filter(|_| from.is_integer() && to.is_integer());
         Some(match (from, to) {
             _ if from == to => 0,
             (Int | Uint, Long) | (Float, Double) => 2,
             (Uint, Ulong) => 3,
-            _ if literal.is_some() => {
-                return fold::fits(literal?, to).then_some(if to == Ulong { 3 } else { 1 });
+            // A constant goes to any integer type that holds it, and to no other.
+            _ if from.is_integer()
+                && to.is_integer()
+                && let Some(literal) = value.as_literal() =>
+            {
+                if !fold::fits(literal, to) {
+                    return None;
+                }
+                if to == Ulong { 3 } else { 1 }
             }
             (Int | Uint | Long | Ulong, Float) => 4,
             (Int | Uint | Long | Ulong, Double) => 5,
@@ -31,73 +79,51 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// How far an implicit conversion goes, if there is one.
-    pub(super) fn conversion(&mut self, value: &Expr, to: &Type) -> Option<u32> {
-        self.standard_conversion(value, to).or_else(|| self.user_conversion(value, to, false).map(|_| 40))
-    }
-
-    fn standard_conversion(&self, value: &Expr, to: &Type) -> Option<u32> {
-        match (&value.ty, to) {
-            (from, _) if from == to => Some(0),
-            (Type::Unknown, _) | (_, Type::Unknown) => Some(0),
-            _ if group_vector(value).is_some()
-                && to.shape().is_some_and(|(it, size)| {
-                    it != Scalar::Bool && size < 4 && size != shape_size(value)
-                }) =>
-            {
-                Some(LENIENT)
-            }
-            (Type::Scalar(from), Type::Scalar(to)) => self.scalar_conversion(value, *from, *to),
-            (Type::Scalar(from), Type::Vector(to, _)) => {
-                Some(2 * LENIENT + self.scalar_conversion(value, *from, *to)?)
-            }
-            (Type::Vector(from, size), Type::Vector(to, wanted)) if size == wanted => {
-                self.scalar_conversion(value, *from, *to)
-            }
-            (Type::Vector(Scalar::Bool, _), &Type::BOOL) => whole_comparison(value).map(|_| 1),
-            (&Type::INT, Type::Enum(_)) => (value.as_literal() == Some(&Value::Int(0))).then_some(LENIENT),
-            (from, Type::Scalar(to)) if self.is_char(from) && *to != Scalar::Bool => Some(*to as u32),
-            (Type::Struct(_), _) => {
-                let from = self.tuple_parts(&value.ty)?;
-                let to = self.tuple_parts(to).filter(|it| it.len() == from.len())?;
-                let part = |(index, (from, to)): (usize, (Type, Type))| match &value.kind {
-                    ExprKind::Construct(parts) => self.standard_conversion(&parts[index], &to),
-                    _ => self.standard_conversion(&Expr::new(ExprKind::Zero, from, value.span), &to),
-                };
-                from.into_iter().zip(to).enumerate().map(part).sum()
-            }
-            _ => None,
+    /// Part by part. The parts of a tuple that is written out may be constants, which convert more freely.
+    fn tuple_conversion(&self, value: &Expr, to: &Type) -> Option<u32> {
+        let from = self.tuple_parts(&value.ty)?;
+        let to = self.tuple_parts(to)?;
+        if from.len() != to.len() {
+            return None;
         }
+        let mut total = 0;
+        for (index, (from, to)) in from.into_iter().zip(to).enumerate() {
+            total += match &value.kind {
+                ExprKind::Construct(parts) => self.standard_conversion(&parts[index], &to)?,
+                _ => self.standard_conversion(&any_value(from, value.span), &to)?,
+            };
+        }
+        Some(total)
     }
 
-    fn user_conversion(&mut self, value: &Expr, to: &Type, explicit: bool) -> Option<Owned<'a>> {
-        let classes = [&value.ty, to].into_iter().filter_map(|it| self.class_of_type(it));
-        let words = &["implicit", "explicit"][..1 + usize::from(explicit)];
-        let candidates: Vec<_> = classes
-            .flat_map(|class| {
-                words.iter().flat_map(|word| self.find_members(class, word, false)).collect::<Vec<_>>()
-            })
-            .collect();
-        let cost = |owned: Owned<'a>| {
-            let signature = self.signature(owned, &[]);
-            let [from] = signature.parameters.as_slice() else { return None };
-            let result = Expr::new(ExprKind::Zero, signature.result.clone(), value.span);
-            Some((self.standard_conversion(value, from)? + self.standard_conversion(&result, to)?, owned))
+    /// The operator among `kinds` that needs the cheapest standard conversions before and after it.
+    fn user_conversion(&mut self, value: &Expr, to: &Type, kinds: &[&str]) -> Option<Owned<'a>> {
+        let mut operators = Vec::new();
+        for ty in [&value.ty, to] {
+            operators.extend(kinds.iter().flat_map(|kind| self.members_of_value(ty, kind)));
+        }
+        let with_cost = |operator: Owned<'a>| {
+            let signature = self.signature(operator, &[]);
+            let [parameter] = signature.parameters.as_slice() else { return None };
+            let before = self.standard_conversion(value, parameter)?;
+            let after = self.standard_conversion(&any_value(signature.result.clone(), value.span), to)?;
+            Some((before + after, operator))
         };
-        candidates.into_iter().filter_map(cost).min_by_key(|(cost, _)| *cost).map(|(_, owned)| owned)
+        let (_, cheapest) = operators.into_iter().filter_map(with_cost).min_by_key(|(cost, _)| *cost)?;
+        Some(cheapest)
     }
 
     fn through_operator(&mut self, value: Expr, to: &Type, operator: Owned<'a>) -> Expr {
-        let (signature, span) = (self.signature(operator, &[]), value.span);
-        let call = ExprKind::Call(
-            self.function(operator, None, Vec::new()),
-            vec![self.apply(value, &signature.parameters[0])],
-        );
-        self.apply(Expr::new(call, signature.result.clone(), span), to)
+        let span = value.span;
+        let signature = self.signature(operator, &[]);
+        let function = self.function(operator, None, Vec::new());
+        let argument = self.convert_standard(value, &signature.parameters[0]);
+        let call = Expr::new(ExprKind::Call(function, vec![argument]), signature.result.clone(), span);
+        self.convert_standard(call, to)
     }
 
-    /// Carries out a standard conversion.
-    fn apply(&mut self, value: Expr, to: &Type) -> Expr {
+    /// Carries out a conversion that [`Self::standard_conversion`] allows.
+    fn convert_standard(&mut self, value: Expr, to: &Type) -> Expr {
         let span = value.span;
         match (&value.ty, to) {
             (from, _) if from == to => value,
@@ -106,56 +132,66 @@ impl<'a> Checker<'a> {
                 Some(function) => value.math(function, []).typed(Type::BOOL),
                 None => Expr::unknown(span),
             },
-            (Type::Struct(_), _) => {
-                let (from, mut before) = (self.tuple_parts(&value.ty).unwrap_or_default(), Vec::new());
-                let parts = match value.kind {
-                    ExprKind::Construct(parts) => parts,
-                    _ => {
-                        let value = self.body.reusable(value, &mut before);
-                        from.into_iter()
-                            .enumerate()
-                            .map(|(index, ty)| value.clone().field(index, ty))
-                            .collect()
-                    }
-                };
-                let parts = parts
-                    .into_iter()
-                    .zip(self.tuple_parts(to).unwrap_or_default())
-                    .map(|(part, ty)| self.apply(part, &ty));
-                Expr::new(ExprKind::Construct(parts.collect()), to.clone(), span).after(before)
-            }
-            _ => match (group_vector(&value), to.shape()) {
-                (Some(whole), Some((_, size @ ..4))) => {
-                    whole.clone().swizzle(&[0, 1, 2][..size.into()]).convert(to).at(span)
-                }
-                (_, Some((scalar, _)))
-                    if !is_wide(to)
-                        && scalar.is_real() == (value.ty == Type::DOUBLE)
-                        && self.body.is_weak(&value) =>
-                {
-                    narrow(value).widen(to)
-                }
-                _ => value.widen(to),
-            },
+            (Type::Struct(_), _) => self.convert_tuple(value, to),
+            _ => self.convert_numbers(value, to),
         }
     }
 
+    fn convert_tuple(&mut self, value: Expr, to: &Type) -> Expr {
+        let span = value.span;
+        let part_types =
+            |ty: &Type| self.tuple_parts(ty).or_broken("only a tuple converts to another struct");
+        let from_types = part_types(&value.ty);
+        let to_types = part_types(to);
+
+        let mut before = Vec::new();
+        let parts = match value.kind {
+            ExprKind::Construct(parts) => parts,
+            _ => {
+                let whole = self.body.reusable(value, &mut before);
+                from_types.into_iter().enumerate().map(|(index, ty)| whole.clone().field(index, ty)).collect()
+            }
+        };
+        let parts = parts.into_iter().zip(to_types).map(|(part, ty)| self.convert_standard(part, &ty));
+        Expr::new(ExprKind::Construct(parts.collect()), to.clone(), span).after(before)
+    }
+
+    fn convert_numbers(&self, value: Expr, to: &Type) -> Expr {
+        let Some((scalar, size)) = to.shape() else { return value.widen(to) };
+        if size <= 3
+            && let Some(whole) = group_vector(&value)
+        {
+            return whole.clone().first_components(size).convert(to).at(value.span);
+        }
+        // All of a weak value is worked out in 32 bits, if that keeps it a real or keeps it an integer.
+        let keeps_kind = scalar.is_real() == (value.ty == Type::DOUBLE);
+        if !is_wide(to) && keeps_kind && self.body.is_weak(&value) {
+            narrow(value).widen(to)
+        } else {
+            value.widen(to)
+        }
+    }
+
+    /// Converts implicitly, or reports that it cannot.
     pub(super) fn convert(&mut self, value: Expr, to: &Type) -> Expr {
         if value.ty == *to {
-            return value;
+            value
+        } else if self.standard_conversion(&value, to).is_some() {
+            self.convert_standard(value, to)
+        } else if let Some(operator) = self.user_conversion(&value, to, &["implicit"]) {
+            self.through_operator(value, to, operator)
+        } else {
+            self.refuse_conversion(&value, to)
         }
-        if self.standard_conversion(&value, to).is_some() {
-            return self.apply(value, to);
+    }
+
+    fn refuse_conversion(&mut self, value: &Expr, to: &Type) -> Expr {
+        let quoted = self.quote(value.span);
+        let wanted = self.type_name(to);
+        if value.ty == Type::Void {
+            return self.error(value.span, format!("{quoted} gives no value, and `{wanted}` is needed here"));
         }
-        if let Some(operator) = self.user_conversion(&value, to, false) {
-            return self.through_operator(value, to, operator);
-        }
-        let (wanted, found, quoted) = (self.type_name(to), self.type_name(&value.ty), self.quote(value.span));
         let help = match (&value.ty, to) {
-            (Type::Void, _) => {
-                return self
-                    .error(value.span, format!("{quoted} gives no value, and `{wanted}` is needed here"));
-            }
             (Type::Vector(Scalar::Bool, _), &Type::BOOL) => {
                 "use `all(...)` or `any(...)`; `select` chooses by component".into()
             }
@@ -164,8 +200,8 @@ impl<'a> Checker<'a> {
             }
             (Type::Scalar(_), &Type::BOOL) => "compare it: `... != 0`".into(),
             (&Type::BOOL, Type::Scalar(_)) => "write `... ? 1 : 0`".into(),
-            (Type::Vector(_, size), Type::Vector(_, wanted)) if size > wanted => {
-                format!("take a part: `.{}`", &"xyzw"[..*wanted as usize])
+            (Type::Vector(_, size), Type::Vector(_, fewer)) if size > fewer => {
+                format!("take a part: `.{}`", &"xyzw"[..*fewer as usize])
             }
             (Type::Vector(_, size), Type::Vector(_, more)) if size < more => {
                 format!("give the rest: `{wanted}(..., 1)`")
@@ -180,6 +216,7 @@ impl<'a> Checker<'a> {
             (_, Type::String) => "use `$\"{...}\"` or `.ToString()`".into(),
             _ => String::new(),
         };
+        let found = self.type_name(&value.ty);
         self.error_with(value.span, format!("{quoted} is `{found}`, but `{wanted}` is needed here"), help)
     }
 
@@ -189,54 +226,64 @@ impl<'a> Checker<'a> {
         self.cast(value, &ty)
     }
 
+    /// As in HLSL, a cast may also drop the last components of a vector, or rows and columns of a matrix.
     pub(super) fn cast(&mut self, value: Expr, to: &Type) -> Expr {
-        let span = value.span;
         match (&value.ty, to) {
             (Type::Scalar(_) | Type::Enum(_), Type::Scalar(_) | Type::Enum(_)) => value.convert(to),
-            _ if self.standard_conversion(&value, to).is_some() => self.apply(value, to),
+            _ if self.standard_conversion(&value, to).is_some() => self.convert_standard(value, to),
             (Type::Scalar(_), Type::Vector(..)) => value.widen(to),
-            (Type::Vector(_, size), Type::Vector(_, wanted)) if size >= wanted => {
-                value.swizzle(&[0, 1, 2, 3][..*wanted as usize]).convert(to)
+            (&Type::Vector(_, size), &Type::Vector(_, kept)) if size >= kept => {
+                value.first_components(kept).convert(to)
             }
-            (&Type::Matrix(rows, columns), &Type::Matrix(fewer_rows, fewer_columns))
-                if rows >= fewer_rows && columns >= fewer_columns =>
+            (&Type::Matrix(rows, columns), &Type::Matrix(kept_rows, kept_columns))
+                if rows >= kept_rows && columns >= kept_columns =>
             {
-                let mut before = Vec::new();
-                let matrix = self.body.reusable(value, &mut before);
-                let rows = (0..fewer_rows).map(|row| {
-                    matrix.clone().item(row.into()).swizzle(&[0, 1, 2, 3][..fewer_columns.into()])
-                });
-                Expr::new(ExprKind::Construct(rows.collect()), to.clone(), span).after(before)
+                self.upper_left(value, kept_rows, kept_columns)
             }
-            // HLSL's `(Particle)0`.
-            (_, Type::Struct(_) | Type::Matrix(..))
-                if value.as_literal() == Some(&Value::Int(0))
-                    && self.user_conversion(&value, to, true).is_none() =>
-            {
-                Expr::zero(to.clone(), span)
-            }
-            _ => match self.user_conversion(&value, to, true) {
-                Some(operator) => self.through_operator(value, to, operator),
-                None => self.error(
-                    span,
-                    format!("`{}` cannot be cast to `{}`", self.type_name(&value.ty), self.type_name(to)),
-                ),
-            },
+            _ => self.cast_by_operator(value, to),
         }
     }
-}
 
-fn shape_size(value: &Expr) -> u8 {
-    value.ty.shape().map_or(0, |(_, size)| size)
-}
-
-/// `Group.Id` or one of its kin, where it is named without components and has been cut to the kernel's dimensions.
-fn group_vector(value: &Expr) -> Option<&Expr> {
-    match &value.kind {
-        ExprKind::Swizzle(whole, _) if whole.span == value.span => Some(&**whole),
-        _ => Some(value),
+    fn upper_left(&mut self, matrix: Expr, rows: u8, columns: u8) -> Expr {
+        let span = matrix.span;
+        let mut before = Vec::new();
+        let matrix = self.body.reusable(matrix, &mut before);
+        let kept = (0..rows).map(|row| matrix.clone().item(row.into()).first_components(columns)).collect();
+        Expr::new(ExprKind::Construct(kept), Type::Matrix(rows, columns), span).after(before)
     }
-    .filter(|it| is_group_vector(it))
+
+    fn cast_by_operator(&mut self, value: Expr, to: &Type) -> Expr {
+        if let Some(operator) = self.user_conversion(&value, to, &["implicit", "explicit"]) {
+            return self.through_operator(value, to, operator);
+        }
+        // HLSL's `(Particle)0`.
+        if matches!(to, Type::Struct(_) | Type::Matrix(..)) && value.as_literal() == Some(&Value::Int(0)) {
+            return Expr::zero(to.clone(), value.span);
+        }
+        let [from, to] = [&value.ty, to].map(|ty| self.type_name(ty));
+        self.error(value.span, format!("`{from}` cannot be cast to `{to}`"))
+    }
+}
+
+/// Stands for a value of which only the type is known: it is no literal, and is not weak.
+fn any_value(ty: Type, span: Span) -> Expr {
+    Expr::new(ExprKind::Zero, ty, span)
+}
+
+/// All of `Group.Id` or one of its kin, where that is named without components.
+fn group_vector(value: &Expr) -> Option<&Expr> {
+    let whole = match &value.kind {
+        // A swizzle with no text of its own is the cut to the kernel's dimensions.
+        ExprKind::Swizzle(whole, _) if whole.span == value.span => whole,
+        _ => value,
+    };
+    if is_group_vector(whole) { Some(whole) } else { None }
+}
+
+/// `uint2 group = Group.Id;` takes as many components as are wanted, whatever the kernel's dimensions are.
+fn resizes_group_vector(value: &Expr, to: &Type) -> bool {
+    let (Some((_, size)), Some((scalar, wanted))) = (value.ty.shape(), to.shape()) else { return false };
+    group_vector(value).is_some() && scalar != Scalar::Bool && wanted <= 3 && wanted != size
 }
 
 /// Two vectors are equal if all their components are, and differ if any does.

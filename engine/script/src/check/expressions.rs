@@ -4,17 +4,28 @@ use warpscope_base::source::Span;
 
 use super::Checker;
 use super::builtins::is_group_vector;
-use crate::ir::{BinaryOp, Expr, ExprKind, Role, Type, Value};
-use crate::lower::assign;
+use super::names::Operand;
+use super::operators::promote;
+use super::report::Descent;
+use crate::ir::{BinaryOp, Expr, ExprKind, Role, Type};
+use crate::lower::{CpuOnly, assign, when};
 use crate::syntax::ast::{self, ExprKind as Syntax};
+
+/// The types of a choice's values that are tried as the type of all, which keeps the work linear.
+const TRIED_TYPES: usize = 4;
 
 /// Whether an expression has a type only once something wants one of it.
 pub fn needs_target(expr: &ast::Expr) -> bool {
-    matches!(&*expr.kind, Syntax::Null | Syntax::Default(None) | Syntax::List(_) | Syntax::Throw(_))
-        || matches!(
-            &*expr.kind,
-            Syntax::Declare(..) | Syntax::Lambda(..) | Syntax::New(ast::New { ty: None, .. })
-        )
+    matches!(
+        &*expr.kind,
+        Syntax::Null
+            | Syntax::Default(None)
+            | Syntax::List(_)
+            | Syntax::Throw(_)
+            | Syntax::Declare(..)
+            | Syntax::Lambda(..)
+            | Syntax::New(ast::New { ty: None, .. })
+    )
 }
 
 impl<'a> Checker<'a> {
@@ -27,47 +38,66 @@ impl<'a> Checker<'a> {
         self.expression_as(expr, &Type::BOOL)
     }
 
+    /// Refuses a call that is `void`.
+    pub(super) fn require_value(&mut self, value: Expr) -> Expr {
+        if value.ty != Type::Void {
+            return value;
+        }
+        self.error(value.span, format!("{} gives no value", self.quote(value.span)))
+    }
+
     /// `wanted` is a hint: the result may have any type.
     pub(super) fn expression(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         self.work += 1;
+        // These make the longest chains, so the other kinds stay out of their stack frames.
         let check = |checker: &mut Self| match &*expr.kind {
             Syntax::Name(..) | Syntax::Member(..) | Syntax::Index(..) => checker.read(expr),
             Syntax::Binary(op, left, right) => checker.binary_expression(*op, left, right, expr.span),
             Syntax::Call(callee, arguments) => checker.call(callee, arguments, expr.span),
             Syntax::Conditional(condition, yes, no) => checker.conditional(condition, [yes, no], wanted),
-            _ => checker.rarer_expression(expr, wanted),
+            _ => checker.other_expression(expr, wanted),
         };
-        self.deeper(expr.span, 1, check).map_or(Expr::unknown(expr.span), |it| it.at(expr.span))
+        self.deeper(expr.span, Descent::Code, check)
+            .map_or(Expr::unknown(expr.span), |value| value.at(expr.span))
     }
 
     fn read(&mut self, expr: &'a ast::Expr<'a>) -> Expr {
         let operand = self.operand(expr);
-        let value = self.value(operand, expr.span);
-        self.in_kernel_dimensions(value)
+        self.whole_operand(operand, expr.span)
+    }
+
+    /// Reads an operand that is a whole expression, with no member or index after it.
+    pub(super) fn whole_operand(&mut self, operand: Operand<'a>, span: Span) -> Expr {
+        let value = self.value(operand, span);
+        self.in_kernel_dimensions(value.at(span))
     }
 
     /// On their own, `Group.Id` and its kin have as many components as the kernel's id: one, outside a kernel.
-    pub(super) fn in_kernel_dimensions(&self, value: Expr) -> Expr {
+    fn in_kernel_dimensions(&self, value: Expr) -> Expr {
         if !is_group_vector(&value) {
             return value;
         }
         let function = &self.body.function;
-        let id = function.locals.first().filter(|_| matches!(function.role, Role::Kernel { .. }));
-        value.swizzle(&[0, 1, 2][..id.and_then(|it| it.ty.shape()).map_or(1, |(_, size)| size.min(3).into())])
+        let id_shape = function.locals.first().and_then(|id| id.ty.shape());
+        let dimensions = match (function.role, id_shape) {
+            (Role::Kernel { .. }, Some((_, size))) => size.min(3),
+            _ => 1,
+        };
+        value.first_components(dimensions)
     }
 
-    fn rarer_expression(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
+    fn other_expression(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         let span = expr.span;
         match &*expr.kind {
             Syntax::Number(text) => self.number(text, span),
-            Syntax::Bool(value) => Expr::literal(Value::Bool(*value), span),
+            Syntax::Bool(value) => Expr::bool(*value, span),
             Syntax::Char(unit) => Expr::int((*unit).into(), span).typed(self.char_type()),
             Syntax::Text(pieces) => self.text(pieces, span),
             Syntax::Unary(sign, operand) => self.unary(sign, operand, span),
             Syntax::Step { .. } | Syntax::Assign(..) => self.assignment_value(expr),
             Syntax::Cast(ty, value) => self.cast_expression(ty, value),
             Syntax::New(new) => self.creation(new, wanted, span),
-            Syntax::NewArray { .. } => self.array_creation(expr),
+            Syntax::NewArray(new) => self.array_creation(new, span),
             Syntax::Tuple(parts) => self.tuple(parts, wanted, span),
             Syntax::Switch(value, arms) => self.switch_expression(value, arms, wanted, span),
             Syntax::Is(value, pattern) => self.pattern_test(value, pattern),
@@ -80,6 +110,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Those that pass [`needs_target`], and those that are no values at all.
     fn target_typed(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         let span = expr.span;
         match (&*expr.kind, wanted) {
@@ -98,6 +129,7 @@ impl<'a> Checker<'a> {
             (Syntax::Null, Some(ty)) if !ty.is_array() && *ty != Type::String => {
                 self.error(span, format!("`{}` cannot be `null`", self.type_name(ty)))
             }
+            // `null` or `default`
             (_, Some(ty)) => Expr::zero(ty.clone(), span),
             (_, None) => self.error(span, format!("{} has no type of its own here", self.quote(span))),
         }
@@ -107,10 +139,7 @@ impl<'a> Checker<'a> {
         match crate::syntax::number(text) {
             Ok(number) => {
                 if number.wide {
-                    self.body.needs_cpu(
-                        span,
-                        if number.value.ty() == Type::DOUBLE { "`double`" } else { "`long`" },
-                    );
+                    self.body.needs_cpu(span, CpuOnly::wide(&number.value.ty()));
                 }
                 Expr::literal(number.value, span)
             }
@@ -120,7 +149,7 @@ impl<'a> Checker<'a> {
 
     fn size_of(&mut self, ty: &'a ast::TypeRef<'a>) -> Expr {
         match self.value_type(ty) {
-            Type::Scalar(scalar) => Expr::int(if scalar.layout().is_some() { 4 } else { 8 }, ty.span),
+            Type::Scalar(scalar) => Expr::int(if scalar.is_wide() { 8 } else { 4 }, ty.span),
             Type::Unknown => Expr::unknown(ty.span),
             _ => self.error(ty.span, "`sizeof` is supported for scalars only"),
         }
@@ -133,35 +162,29 @@ impl<'a> Checker<'a> {
             return [self.expression(left, Some(&right.ty)), right];
         }
         let left = self.expression(left, wanted);
-        let right = self.expression(right, wanted.or(needs_target(right).then_some(&left.ty)));
+        let wanted = if wanted.is_none() && needs_target(right) { Some(&left.ty) } else { wanted };
+        let right = self.expression(right, wanted);
         [left, right]
     }
 
     /// The type that a choice among values has.
     pub(super) fn common_type(&mut self, values: &[Expr], wanted: Option<&Type>, span: Span) -> Type {
-        let Some(first) = values.first().filter(|_| !values.iter().any(Expr::is_unknown)) else {
+        if values.is_empty() || values.iter().any(Expr::is_unknown) {
             return Type::Unknown;
-        };
-        if values.iter().all(|it| it.ty == first.ty) {
-            return first.ty.clone();
         }
-        let mut types: Vec<&Type> = values.iter().map(|it| &it.ty).collect();
-        types.dedup();
-        let promoted = super::operators::promote(&values.iter().collect::<Vec<_>>());
-        let mut candidates = promoted.iter().chain(wanted).chain(types.into_iter().take(4));
-        let found = candidates.find(|ty| values.iter().all(|it| self.conversion(it, ty).is_some())).cloned();
-        found.unwrap_or_else(|| {
-            let other = values.iter().find(|it| it.ty != first.ty).unwrap_or(first);
-            self.error(
-                span,
-                format!(
-                    "these values have no common type: `{}` and `{}`",
-                    self.type_name(&first.ty),
-                    self.type_name(&other.ty)
-                ),
-            )
-            .ty
-        })
+        let first = &values[0].ty;
+        let Some(other) = values.iter().find(|value| value.ty != *first) else { return first.clone() };
+
+        let promoted = promote(&values.iter().collect::<Vec<_>>());
+        let mut own_types: Vec<&Type> = values.iter().map(|value| &value.ty).collect();
+        own_types.dedup();
+        for candidate in promoted.iter().chain(wanted).chain(own_types.into_iter().take(TRIED_TYPES)) {
+            if values.iter().all(|value| self.conversion(value, candidate).is_some()) {
+                return candidate.clone();
+            }
+        }
+        let [first, other] = [first, &other.ty].map(|ty| self.type_name(ty));
+        self.error(span, format!("these values have no common type: `{first}` and `{other}`")).ty
     }
 
     fn conditional(
@@ -170,27 +193,32 @@ impl<'a> Checker<'a> {
         sides: [&'a ast::Expr<'a>; 2],
         wanted: Option<&Type>,
     ) -> Expr {
-        let (condition, sides) = (self.condition(condition), self.pair(sides, wanted));
+        let condition = self.condition(condition);
+        let sides = self.pair(sides, wanted);
         let span = condition.span.to(sides[1].span);
         match self.common_type(&sides, wanted, span) {
             Type::Void => self.error_with(span, "both sides of `?:` need a value", "use `if` and `else`"),
             ty => {
-                let [yes, no] = sides.map(|it| self.convert(it, &ty));
+                let [yes, no] = sides.map(|side| self.convert(side, &ty));
                 condition.choose(yes, no)
             }
         }
     }
 
+    /// `left ?? right`
     fn coalesce(&mut self, left: &'a ast::Expr<'a>, right: &'a ast::Expr<'a>) -> Expr {
-        let (left, mut block) = (self.expression(left, None), Vec::new());
+        let left = self.expression(left, None);
         let right = self.expression_as(right, &left.ty);
+        let span = left.span;
         if !left.ty.is_array() && !matches!(left.ty, Type::String | Type::Unknown) {
-            return self.error(left.span, format!("`{}` is never `null`", self.type_name(&left.ty)));
+            return self.error(span, format!("`{}` is never `null`", self.type_name(&left.ty)));
         }
-        let (span, result) = (left.span, self.body.hold("value", left, &mut block));
-        let is_null =
-            result.clone().binary(BinaryOp::Equal, Expr::new(ExprKind::Zero, result.ty.clone(), span));
-        block.push(crate::lower::when(is_null, vec![assign(result.clone(), right, span)], span));
+
+        let mut block = Vec::new();
+        let null = Expr::new(ExprKind::Zero, left.ty.clone(), span);
+        let result = self.body.hold("value", left, &mut block);
+        let is_null = result.clone().binary(BinaryOp::Equal, null);
+        block.push(when(is_null, vec![assign(result.clone(), right, span)], span));
         result.after(block)
     }
 }

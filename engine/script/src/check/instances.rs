@@ -1,16 +1,23 @@
 //! Instances: the script, and each field whose type is a library. Their fields are globals.
 
+use warpscope_base::source::Span;
+
 use super::Checker;
 use super::body::Body;
-use super::classes::{ClassId, Form, Owned};
-use crate::ir::{self, Control, GlobalId, InstanceId, Type};
-use crate::syntax::ast::{self, Member, MemberKind, MethodKind};
+use super::classes::{ClassId, Owned};
+use super::report::Descent;
+use crate::ir::{self, Control, Expr, ExprKind, GlobalId, InstanceId, Type};
+use crate::syntax::ast::{self, MemberKind, MethodKind, Name};
 
 const INSTANCE_LIMIT: usize = 1000;
+
+/// The first instance that is made.
+pub const SCRIPT: InstanceId = InstanceId(0);
 
 /// What the checker knows of an [`ir::Instance`].
 pub struct Placement {
     pub class: ClassId,
+    /// The instance whose field it is.
     pub parent: Option<InstanceId>,
 }
 
@@ -19,11 +26,8 @@ pub struct Placement {
 pub enum Slot {
     Global(GlobalId),
     Instance(InstanceId),
+    /// It has an error, or is not made yet.
     Missing,
-}
-
-pub fn creation<'a>(value: Option<&'a ast::Expr<'a>>) -> Option<&'a ast::New<'a>> {
-    if let ast::ExprKind::New(new) = &*value?.kind { Some(new) } else { None }
 }
 
 impl<'a> Checker<'a> {
@@ -31,16 +35,18 @@ impl<'a> Checker<'a> {
         self.instances[instance.0 as usize].class
     }
 
+    /// An instance and those that hold it.
     fn ancestors(&self, instance: Option<InstanceId>) -> impl Iterator<Item = InstanceId> {
-        std::iter::successors(instance, |it| self.instances[it.0 as usize].parent)
+        std::iter::successors(instance, |child| self.instances[child.0 as usize].parent)
     }
 
     /// The instance of a class that the code being checked is in. The script can be reached from anywhere.
     pub(super) fn instance_of(&self, class: ClassId) -> Option<InstanceId> {
-        let script = (!self.instances.is_empty()).then_some(InstanceId(0));
-        self.ancestors(self.body.instance)
-            .chain(script)
-            .find(|it| self.derives(self.instance_class(*it), class))
+        if self.instances.is_empty() {
+            return None;
+        }
+        let mut reachable = self.ancestors(self.body.instance).chain([SCRIPT]);
+        reachable.find(|instance| self.derives(self.instance_class(*instance), class))
     }
 
     /// What the paths of an instance's members start with.
@@ -49,25 +55,36 @@ impl<'a> Checker<'a> {
         if path.is_empty() { String::new() } else { format!("{path}.") }
     }
 
+    pub(super) fn global(&self, id: GlobalId, span: Span) -> Expr {
+        Expr::new(ExprKind::Global(id), self.program[id].ty.clone(), span)
+    }
+
+    pub(super) fn slot(&mut self, owned: Owned<'a>, instance: Option<InstanceId>) -> Slot {
+        if instance.is_none() {
+            self.deeper(owned.member.span, Descent::Declaration, |checker| checker.add_statics(owned.class));
+        }
+        self.slots.get(&(owned.key(), instance)).copied().unwrap_or(Slot::Missing)
+    }
+
     /// Makes an instance with all its fields. Its methods come later, once every field exists.
     pub(super) fn add_instance(
         &mut self,
         class: ClassId,
         parent: Option<InstanceId>,
         path: String,
-        name: ast::Name<'a>,
+        name: Name<'a>,
     ) -> InstanceId {
         let id = InstanceId(self.instances.len() as u32);
         self.instances.push(Placement { class, parent });
-        let class_name = self.class(class).name.text.into();
         self.program.instances.push(ir::Instance {
             path,
-            class: class_name,
+            class: self.class(class).name.text.into(),
             span: name.span,
             ..ir::Instance::default()
         });
+
         let prefix = self.prefix(id);
-        // The most derived field of a name gets the plain path.
+        // The most derived field of a name comes first, and so gets the plain path.
         for class in self.lineage(class).collect::<Vec<_>>() {
             for owned in self.own_fields(class) {
                 self.add_field(owned, Some(id), &prefix);
@@ -76,6 +93,7 @@ impl<'a> Checker<'a> {
         id
     }
 
+    /// `None` if the member is no field.
     pub(super) fn add_field(
         &mut self,
         owned: Owned<'a>,
@@ -84,184 +102,175 @@ impl<'a> Checker<'a> {
     ) -> Option<Slot> {
         let Owned { class, member } = owned;
         let MemberKind::Field(ty, value) = &member.kind else { return None };
-        let wanted = format!("{prefix}{}", member.name.text);
-        let path =
-            if self.paths.contains(&wanted) { format!("{wanted}_{}", self.paths.len()) } else { wanted };
-        self.paths.insert(path.clone());
-        let slot = match self.in_class(class, |it| it.fixed_class(ty)) {
+        let path = self.unique_path(format!("{prefix}{}", member.name.text));
+
+        let slot = match self.in_class(class, |checker| checker.fixed_class(ty)) {
             Some(declared) => {
-                let made = creation(value.as_ref()).and_then(|it| it.ty.as_ref());
-                let made = made.map_or(Some(declared), |ty| self.in_class(class, |it| it.fixed_class(ty)));
-                self.add_child(owned, declared, made, instance, path)
+                // In `Shape shape = new Circle();` the instance is a `Circle`.
+                let made = match value.as_ref().and_then(ast::Expr::as_new) {
+                    Some(ast::New { ty: Some(ty), .. }) => {
+                        self.in_class(class, |checker| checker.fixed_class(ty))
+                    }
+                    _ => Some(declared),
+                };
+                self.add_child(member.name, declared, made, instance, path)
             }
             None => {
-                let ty = self.in_class(class, |it| it.value_type(ty));
-                let (id, span) = (GlobalId(self.program.globals.len() as u32), member.name.span);
-                let (public, attributes) = (member.modifiers.public, ir::Attributes::default());
-                self.read_only.extend(member.modifiers.read_only.then_some(id));
-                let group_shared = member.attribute("GroupShared").map(|_| 1);
-                self.program.globals.push(ir::Global {
-                    path,
-                    ty,
-                    public,
-                    generated: false,
-                    group_shared,
-                    attributes,
-                    span,
-                });
-                Slot::Global(id)
+                let ty = self.in_class(class, |checker| checker.value_type(ty));
+                Slot::Global(self.add_global(member, ty, path))
             }
         };
         self.slots.insert((owned.key(), instance), slot);
         Some(slot)
     }
 
+    fn unique_path(&mut self, wanted: String) -> String {
+        let path =
+            if self.paths.contains(&wanted) { format!("{wanted}_{}", self.paths.len()) } else { wanted };
+        self.paths.insert(path.clone());
+        path
+    }
+
+    /// Its attributes, and its true length if it is group-shared, come from [`Self::describe_field`].
+    fn add_global(&mut self, field: &ast::Member, ty: Type, path: String) -> GlobalId {
+        let id = GlobalId(self.program.globals.len() as u32);
+        if field.modifiers.read_only {
+            self.read_only.insert(id);
+        }
+        self.program.globals.push(ir::Global {
+            path,
+            ty,
+            public: field.modifiers.public,
+            generated: false,
+            group_shared: field.attribute("GroupShared").map(|_| 1),
+            attributes: ir::Attributes::default(),
+            span: field.name.span,
+        });
+        id
+    }
+
+    /// The instance for a field of the class `declared`, whose `new` names the class `made`.
     fn add_child(
         &mut self,
-        field: Owned<'a>,
+        field: Name<'a>,
         declared: ClassId,
         made: Option<ClassId>,
         parent: Option<InstanceId>,
         path: String,
     ) -> Slot {
-        let (name, declared_name) = (field.member.name, self.class(declared).name.text);
-        let (problem, help) = match made.filter(|it| self.derives(*it, declared)) {
-            None => (
-                format!(
-                    "`{}` must be made as a `{declared_name}`, or a class that derives from it",
-                    name.text
-                ),
-                "",
-            ),
-            Some(class) if self.class(class).is_script => (
-                "a field cannot hold the script".into(),
-                "a class nested in the script sees the script's fields directly",
-            ),
-            Some(class) if self.class(class).is_abstract() => (
-                format!("`{declared_name}` is abstract"),
-                "derive a class from it that overrides its abstract methods",
-            ),
-            Some(class) if self.ancestors(parent).any(|it| self.instance_class(it) == class) => (
-                format!("a `{declared_name}` would hold itself for ever"),
-                "each field whose type is a library is one instance",
-            ),
-            _ if self.instances.len() >= INSTANCE_LIMIT => {
-                self.limit(name.span, format!("the limit is {INSTANCE_LIMIT} library instances"));
-                return Slot::Missing;
-            }
-            Some(class) => {
-                let child = self.deeper(name.span, 8, |it| it.add_instance(class, parent, path, name));
-                return child.map_or(Slot::Missing, Slot::Instance);
-            }
+        let declared_name = self.class(declared).name.text;
+        let Some(class) = made.filter(|made| self.derives(*made, declared)) else {
+            let message = format!(
+                "`{}` must be made as a `{declared_name}`, or a class that derives from it",
+                field.text
+            );
+            self.error(field.span, message);
+            return Slot::Missing;
         };
-        self.error_with(name.span, problem, help);
+
+        if self.class(class).is_script {
+            let help = "a class nested in the script sees the script's fields directly";
+            self.error_with(field.span, "a field cannot hold the script", help);
+        } else if self.class(class).is_abstract() {
+            let help = "derive a class from it that overrides its abstract methods";
+            self.error_with(field.span, format!("`{declared_name}` is abstract"), help);
+        } else if self.ancestors(parent).any(|ancestor| self.instance_class(ancestor) == class) {
+            let help = "each field whose type is a library is one instance";
+            self.error_with(field.span, format!("a `{declared_name}` would hold itself for ever"), help);
+        } else if self.instances.len() >= INSTANCE_LIMIT {
+            self.limit(field.span, format!("the limit is {INSTANCE_LIMIT} library instances"));
+        } else {
+            let add = |checker: &mut Self| checker.add_instance(class, parent, path, field);
+            return self.deeper(field.span, Descent::Initialiser, add).map_or(Slot::Missing, Slot::Instance);
+        }
         Slot::Missing
     }
 
-    pub(super) fn slot(&mut self, owned: Owned<'a>, instance: Option<InstanceId>) -> Slot {
-        if instance.is_none() {
-            self.deeper(owned.member.span, 4, |it| it.add_statics(owned.class));
-        }
-        self.slots.get(&(owned.key(), instance)).copied().unwrap_or(Slot::Missing)
-    }
-
-    /// Reads a field's attributes into its global or its instance.
+    /// Reads a field's attributes into its global or its instance. Gives its control, if it can have one.
     pub(super) fn describe_field(
         &mut self,
         owned: Owned<'a>,
         instance: Option<InstanceId>,
     ) -> Option<Control> {
-        let (body, member) = (Body::new(owned.class, instance), owned.member);
+        let member = owned.member;
+        let body = Body::new(owned.class, instance);
         match self.slot(owned, instance) {
             Slot::Global(id) => {
                 let ty = self.program[id].ty.clone();
-                let read = |it: &mut Self| (it.attributes(member, Some(&ty)), it.group_shared(member, &ty));
-                let ((attributes, group_shared), _) = self.within(body, read);
-                (self.program[id].attributes, self.program[id].group_shared) = (attributes, group_shared);
-                let is_data =
-                    |ty: &Type| !self.is_object(ty) && ty.element().is_none_or(|(it, _)| !it.is_array());
-                (group_shared.is_none() && is_data(&ty)).then_some(Control::Field(id))
+                self.within(body, |checker| {
+                    checker.program[id].attributes = checker.attributes(member, Some(&ty));
+                    checker.program[id].group_shared = checker.group_shared(member, &ty);
+                });
+                let holds_arrays = ty.element().is_some_and(|(element, _)| element.is_array());
+                let can_be_shown =
+                    !self.is_object(&ty) && !holds_arrays && self.program[id].group_shared.is_none();
+                if can_be_shown { Some(Control::Field(id)) } else { None }
             }
             Slot::Instance(id) => {
-                self.program[id].attributes = self.within(body, |it| it.attributes(member, None)).0;
+                self.program[id].attributes = self.within(body, |checker| checker.attributes(member, None));
                 Some(Control::Instance(id))
             }
             Slot::Missing => None,
         }
     }
 
-    /// Queues an instance's methods, and lists its controls.
+    /// Queues the methods of an instance that can run without being called, and lists its controls.
     pub(super) fn complete_instance(&mut self, instance: InstanceId) {
         let class = self.instance_class(instance);
+        let is_script = instance == SCRIPT && self.class(class).is_script;
         for owned in self.all_members(class) {
             let member = owned.member;
             let control = match &member.kind {
                 MemberKind::Field(..) if member.modifiers.constant => None,
-                MemberKind::Field(..) if self.is_static(owned) => (instance.0 == 0
-                    && self.class(class).is_script)
-                    .then(|| self.describe_field(owned, None))
-                    .flatten(),
-                MemberKind::Field(..) => self.describe_field(owned, Some(instance)),
+                MemberKind::Field(..) if !self.is_static(owned) => self.describe_field(owned, Some(instance)),
+                // A library's static field belongs to none of its instances.
+                MemberKind::Field(..) if is_script => self.describe_field(owned, None),
                 MemberKind::Method(method)
                     if method.kind == MethodKind::Ordinary && method.type_parameters.is_empty() =>
                 {
-                    self.add_method(owned, instance)
+                    self.add_root_method(owned, instance)
                 }
                 _ => None,
             };
             if member.modifiers.public {
                 self.program[instance].controls.extend(control);
             }
-            if member.modifiers.is_abstract && member.method().is_some() && !self.class(class).is_abstract() {
-                let found = self.overrider(owned, class).member;
-                if found.modifiers.is_abstract && self.class(class).form == Form::Fixed {
-                    let (name, missing) = (self.class(class).name, member.name.text);
-                    let help = format!(
-                        "add `{} {{ ... }}`",
-                        self.declaration_text(member).replace("abstract", "override")
-                    );
-                    self.error_with(
-                        name.span,
-                        format!("`{}` does not override the abstract `{missing}`", name.text),
-                        help,
-                    );
-                }
-            }
+            self.require_override(owned, class);
         }
     }
 
-    fn add_method(&mut self, owned: Owned<'a>, instance: InstanceId) -> Option<Control> {
-        let (member, class) = (owned.member, self.instance_class(instance));
-        let takes_nothing = member.method()?.parameters.is_empty();
-        let hidden =
-            |it: &Member<'a>| takes_nothing && it.method().is_some_and(|it| it.parameters.is_empty());
-        let mut nearer = self.lineage(class).take_while(|it| *it != owned.class);
-        let is_hidden = nearer.any(|it| self.class(it).named(member.name.text).iter().any(|it| hidden(it)));
-        drop(nearer);
-        let is_kernel = member.attribute("Kernel").or(member.attribute("Draw")).is_some();
-        let is_wanted = if is_kernel {
-            self.is_own(member.span)
-        } else {
-            takes_nothing && (member.modifiers.public || self.is_own(member.span))
-        };
-        if !is_wanted
-            || is_hidden
-            || member.modifiers.is_abstract
-            || self.overrider(owned, class).key() != owned.key()
+    /// Queues a method if it is a kernel, `Start`, `Update`, or one that a button or `--call` can run.
+    fn add_root_method(&mut self, owned: Owned<'a>, instance: InstanceId) -> Option<Control> {
+        let member = owned.member;
+        let is_kernel = member.attribute("Kernel").is_some() || member.attribute("Draw").is_some();
+        // The library's kernels and private methods are compiled only where they are used.
+        let is_own = self.is_own(member.span);
+        let is_root =
+            if is_kernel { is_own } else { member.takes_nothing() && (is_own || member.modifiers.public) };
+        if !is_root || member.modifiers.is_abstract || self.is_replaced(owned, self.instance_class(instance))
         {
             return None;
         }
-        let id = self.function(owned, (!member.modifiers.is_static).then_some(instance), Vec::new());
-        if is_kernel || (member.modifiers.is_static && instance.0 != 0) {
+
+        let is_static = member.modifiers.is_static;
+        let id = self.function(owned, if is_static { None } else { Some(instance) }, Vec::new());
+        if is_kernel || (is_static && instance != SCRIPT) {
             return None;
         }
         self.program[id].callable = true;
         self.facts[id.0 as usize].button = member.modifiers.public;
         match member.name.text {
-            "Start" if instance.0 == 0 => self.program.start = Some(id),
-            "Update" if instance.0 == 0 => self.program.update = Some(id),
+            "Start" if instance == SCRIPT => self.program.start = Some(id),
+            "Update" if instance == SCRIPT => self.program.update = Some(id),
             _ => return Some(Control::Button(id)),
         }
         None
+    }
+
+    /// Whether a method of a base is hidden or overridden in `class`.
+    fn is_replaced(&mut self, owned: Owned<'a>, class: ClassId) -> bool {
+        let is_hidden = owned.member.takes_nothing()
+            && self.nearer_namesakes(owned, class).iter().any(|other| other.member.takes_nothing());
+        is_hidden || self.overrider(owned, class).key() != owned.key()
     }
 }

@@ -2,87 +2,139 @@
 //!
 //! A method is checked once for each instance and each list of type arguments that it is used with, from a queue.
 //! What fails to check gets [`Type::Unknown`], which converts to anything, so that one mistake gives one error.
+//!
+//! Each file adds methods to one [`Checker`]. `stages` has the order of the whole; from there:
+//!
+//! | what | files |
+//! | --- | --- |
+//! | types | `classes`, `declarations`, `inheritance`, `structs`, `types`, `type_names` |
+//! | members | `constants`, `statics`, `instances`, `entry_points`, `attributes`, `kernels` |
+//! | functions | `functions`, `constructors`, `local_functions`, `body` |
+//! | statements | `statements`, `variables`, `loops`, `switches`, `parallel`, `parallel_for`, `parallel_pragma` |
+//! | expressions | `expressions`, `names`, `members`, `indexing`, `operators`, `convert`, `assignment`, `patterns`, `text` |
+//! | calls and `new` | `calls`, `overloads`, `builtins`, `creation`, `arrays`, `values` |
+//! | findings, and the editor's questions | `report`, `probe`, `offers`, `signature_help`, `documentation` |
 
+mod arrays;
 mod assignment;
 mod attributes;
 mod body;
 mod builtins;
 mod calls;
 mod classes;
+mod constants;
+mod constructors;
 mod convert;
 mod creation;
+mod declarations;
+mod documentation;
+mod entry_points;
 mod expressions;
-mod fields;
-mod finish;
 mod functions;
+mod indexing;
+mod inheritance;
 mod instances;
+mod kernels;
+mod local_functions;
+mod loops;
 mod members;
 mod names;
 mod offers;
 mod operators;
+mod overloads;
 mod parallel;
+mod parallel_for;
+mod parallel_pragma;
 mod patterns;
 mod probe;
+mod report;
+mod signature_help;
+mod stages;
 mod statements;
+mod statics;
+mod structs;
+mod switches;
 mod text;
+mod type_names;
 mod types;
+mod values;
+mod variables;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use body::Body;
-use classes::{Class, ClassId, Key};
-pub use offers::attribute_completions;
-pub use probe::{OpenCall, Override, Probe};
-use warpscope_base::finding::{Finding, Kind};
+use classes::{Class, ClassId, MemberKey};
+pub use offers::{attribute_completions, symbol_of};
+pub use probe::{Hover, OpenCall, Override, Probe};
+use warpscope_base::finding::Finding;
 use warpscope_base::source::{SourceFile, Sources, Span};
 
-use crate::ir::{self, Expr, FunctionId, GlobalId, InstanceId, StructId, Type};
+use crate::ir::{self, FunctionId, GlobalId, InstanceId, StructId, Type};
 use crate::lower::Facts;
-use crate::syntax::{self, ast};
+use crate::syntax::ast;
 
 struct Checker<'a> {
+    // What is given.
     sources: &'a Sources,
     library: &'a [SourceFile],
+    /// The project's files come first, and those linked from the library after them.
     own_files: usize,
     trees: &'a [ast::File<'a>],
-    probe: &'a mut Probe,
-    program: ir::Program,
-    findings: Vec<Finding>,
-    reported: HashSet<(Option<Span>, String)>,
-    depth: u32,
 
+    // What is made.
+    program: ir::Program,
+    /// One for each of the program's functions.
+    facts: Vec<Facts>,
+    probe: &'a mut Probe,
+    findings: Vec<Finding>,
+    /// Code that is checked for several instances would give the same finding for each.
+    reported: HashSet<(Option<Span>, String)>,
+
+    // Types.
     classes: Vec<Class<'a>>,
-    class_ids: HashMap<(Key, Vec<Type>), ClassId>,
+    /// By declaration and type arguments.
+    class_ids: HashMap<(MemberKey, Vec<Type>), ClassId>,
+    /// See [`ast::File::object_types`].
     object_types: HashSet<&'a str>,
     struct_classes: HashMap<StructId, ClassId>,
     enum_classes: HashMap<ir::EnumId, ClassId>,
     filled_structs: HashSet<StructId>,
+    /// By the names and types of their parts.
     tuples: HashMap<Vec<(String, Type)>, StructId>,
+    /// `char` and `Stream`.
     markers: HashMap<&'static str, Type>,
 
+    // Fields and constants.
+    /// One for each of the program's instances.
     instances: Vec<instances::Placement>,
-    slots: HashMap<(Key, Option<InstanceId>), instances::Slot>,
+    /// A static field has no instance.
+    slots: HashMap<(MemberKey, Option<InstanceId>), instances::Slot>,
+    /// Those of all globals and instances.
     paths: HashSet<String>,
     read_only: HashSet<GlobalId>,
     /// `None` while it is being worked out.
-    constants: HashMap<Key, Option<fields::Constant>>,
+    constants: HashMap<MemberKey, Option<constants::Constant>>,
     /// Where a constant is named, so that its name can be put back once folding is done.
     constant_uses: HashMap<Span, ir::ConstantId>,
-    static_initialisers: Vec<(FunctionId, Vec<GlobalId>)>,
+    classes_with_statics: HashSet<ClassId>,
+    static_initialisers: Vec<statics::Initialiser>,
 
-    signatures: HashMap<(Key, Vec<Type>), Rc<functions::Signature>>,
-    function_ids: HashMap<(Key, Option<InstanceId>, Vec<Type>), FunctionId>,
+    // Functions.
+    /// By declaration and type arguments.
+    signatures: HashMap<(MemberKey, Vec<Type>), Rc<functions::Signature>>,
+    function_ids: HashMap<functions::FunctionKey, FunctionId>,
+    /// The variables that each local function takes from around it.
     captures: HashMap<FunctionId, Vec<&'a str>>,
     queue: VecDeque<functions::Job<'a>>,
-    facts: Vec<Facts>,
+
+    // Where the check stands.
+    body: Body<'a>,
+    /// The cost of the recursion so far: see [`Checker::deeper`].
+    depth: u32,
     /// Expressions checked so far, which bounds what generics and instances can multiply.
     work: u64,
-    body: Body<'a>,
 }
-
-/// Expressions in a whole program, counted once for each instance that they are compiled for.
-const WORK_LIMIT: u64 = 4_000_000;
 
 pub fn program<'a>(
     sources: &'a Sources,
@@ -115,6 +167,7 @@ pub fn program<'a>(
         read_only: HashSet::new(),
         constants: HashMap::new(),
         constant_uses: HashMap::new(),
+        classes_with_statics: HashSet::new(),
         static_initialisers: Vec::new(),
         signatures: HashMap::new(),
         function_ids: HashMap::new(),
@@ -126,73 +179,4 @@ pub fn program<'a>(
     };
     checker.check_all();
     (checker.program, checker.findings)
-}
-
-impl Checker<'_> {
-    fn is_full(&self) -> bool {
-        self.findings.len() >= crate::FINDING_LIMIT
-    }
-
-    fn report(&mut self, mut finding: Finding) {
-        let is_generic =
-            !self.body.type_arguments.is_empty() || !self.class(self.body.class).arguments.is_empty();
-        if let Some(origin) =
-            self.body.origin.filter(|_| is_generic && finding.span.is_some_and(|it| !self.is_own(it)))
-        {
-            finding.message =
-                format!("`{}` cannot take this type: {}", self.body.function.path, finding.message);
-            finding.other = finding.span.replace(origin);
-        }
-        if !self.is_full() && self.reported.insert((finding.span, finding.message.clone())) {
-            self.findings.push(finding);
-        }
-    }
-
-    fn error(&mut self, span: Span, message: impl Into<String>) -> Expr {
-        self.report(Finding::new(Kind::CompileError, span, message));
-        Expr::unknown(span)
-    }
-
-    fn error_with(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Expr {
-        let (mut finding, help) = (Finding::new(Kind::CompileError, span, message), help.into());
-        finding.help = (!help.is_empty()).then_some(help);
-        self.report(finding);
-        Expr::unknown(span)
-    }
-
-    /// The program may be sound, and is beyond one of Warpscope's own limits.
-    fn limit(&mut self, span: Span, message: String) -> Expr {
-        self.report(Finding::new(Kind::Limit, span, message));
-        Expr::unknown(span)
-    }
-
-    fn warn(&mut self, span: Span, message: impl Into<String>, help: &str) {
-        if self.is_own(span) && self.findings.len() < crate::FINDING_LIMIT / 2 {
-            self.report(Finding::new(Kind::CompileWarning, span, message).with_help(help));
-        }
-    }
-
-    /// Whether a span is in the project, rather than in the library.
-    fn is_own(&self, span: Span) -> bool {
-        (span.file.0 as usize) < self.own_files
-    }
-
-    /// Source text to quote in a message.
-    fn quote(&self, span: Span) -> String {
-        let text = self.sources.text(span);
-        let shown: String = text.lines().next().unwrap_or("").chars().take(40).collect();
-        if shown.len() < text.len() { format!("`{shown}…`") } else { format!("`{shown}`") }
-    }
-
-    /// Guards recursion that the parser has not bounded: a constant that needs another, and so on.
-    fn deeper<T>(&mut self, span: Span, cost: u32, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth > syntax::NESTING_LIMIT + 64 {
-            self.report(syntax::too_deep(span));
-            return None;
-        }
-        self.depth += cost;
-        let result = check(self);
-        self.depth -= cost;
-        Some(result)
-    }
 }

@@ -4,11 +4,10 @@ use warpscope_base::source::Span;
 use warpscope_base::words;
 
 use super::body::Binding;
-use super::calls::{Arg, Methods, Receiver};
+use super::calls::{Arg, Methods, Receiver, owner_of_bare_builtin};
 use super::classes::{ClassId, Form, Owned};
-use super::fields::respanned;
 use super::instances::Slot;
-use super::types::{TYPE_NAMES, instead_of_type, is_built_in_type};
+use super::type_names::{TYPE_NAMES, instead_of_type, is_built_in_type};
 use super::{Checker, builtins};
 use crate::ir::{Expr, InstanceId, Type};
 use crate::syntax::ast::{self, ExprKind, MemberKind, MethodKind, Name, TypeRef};
@@ -17,18 +16,33 @@ use crate::syntax::ast::{self, ExprKind, MemberKind, MethodKind, Name, TypeRef};
 pub enum Operand<'a> {
     Value(Expr),
     Class(ClassId),
+    /// One that is built in, or that a type parameter stands for.
     Type(Type),
-    /// With a class, it is `base`: that class's members are meant, not their overrides.
-    Instance(InstanceId, Option<ClassId>),
+    Instance {
+        id: InstanceId,
+        /// Set for `base`: this class's members are meant, not their overrides.
+        as_base: Option<ClassId>,
+    },
     Methods(Methods<'a>),
     /// With the indices of an indexer.
     Property(Methods<'a>, Vec<Arg<'a>>),
     Namespace,
     /// `Math`, `Group` and the other classes that are built in.
     Owner(&'a str),
+    /// A method that is built in, with its owner.
     Builtin(&'a str, Name<'a>),
-    /// A method that is built in, or an extension method.
+    /// A value's method that is built in, or an extension method.
     MethodOf(Expr, Name<'a>),
+}
+
+impl Operand<'_> {
+    pub fn unknown(span: Span) -> Self {
+        Self::Value(Expr::unknown(span))
+    }
+
+    pub fn instance(id: InstanceId) -> Self {
+        Self::Instance { id, as_base: None }
+    }
 }
 
 /// How a name is about to be used. A variable called `length` does not hide the function, nor a method `Draw` the class.
@@ -39,9 +53,25 @@ pub enum Use {
     Owner,
 }
 
+impl Use {
+    /// Whether something that the project declares is meant, rather than a built-in of the same name.
+    fn takes_declared(self, name: &str, is_method: bool) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Call => is_method || (builtins::find("", name).is_none() && !is_built_in_type(name)),
+            Self::Owner => !is_method || !builtins::is_owner(name),
+        }
+    }
+}
+
+/// Empty if nothing is close. Any short name is close to any other, so those must differ in case alone.
 pub fn did_you_mean<'n>(typed: &str, known: impl IntoIterator<Item = &'n str>) -> String {
-    let is_close = |it: &&str| typed.len() > 2 || it.eq_ignore_ascii_case(typed);
-    words::closest(typed, known).filter(is_close).map_or(String::new(), |it| format!("did you mean `{it}`?"))
+    match words::closest(typed, known) {
+        Some(closest) if typed.len() > 2 || closest.eq_ignore_ascii_case(typed) => {
+            format!("did you mean `{closest}`?")
+        }
+        _ => String::new(),
+    }
 }
 
 /// What to use for a name of HLSL, CUDA, Unity or GpuScript.
@@ -80,17 +110,14 @@ impl<'a> Checker<'a> {
             ExprKind::Index(base, indices) => self.index(base, indices, expr.span),
             _ => return Operand::Value(self.expression(expr, None)),
         };
-        match found {
-            Operand::Value(value) => {
-                if let Some(id) =
-                    self.constant_uses.get(&value.span).copied().filter(|_| value.as_literal().is_some())
-                {
-                    self.constant_uses.insert(expr.span, id);
-                }
-                Operand::Value(value.at(expr.span))
-            }
-            other => other,
+        let Operand::Value(value) = found else { return found };
+        // A constant is known by its span, which grows here from `Size` to `Grid.Size`.
+        if value.as_literal().is_some()
+            && let Some(&id) = self.constant_uses.get(&value.span)
+        {
+            self.constant_uses.insert(expr.span, id);
         }
+        Operand::Value(value.at(expr.span))
     }
 
     /// Reads an operand.
@@ -105,7 +132,7 @@ impl<'a> Checker<'a> {
             Operand::Methods(_) | Operand::Builtin(..) | Operand::MethodOf(..) => {
                 ("a method", "add `()` to call it")
             }
-            Operand::Instance(..) => (
+            Operand::Instance { .. } => (
                 "a library or the script, fixed when the script compiles",
                 "use its members; a class nested in the script sees the script's fields and libraries directly",
             ),
@@ -114,101 +141,139 @@ impl<'a> Checker<'a> {
         self.error_with(span, format!("{} is {what}, not a value", self.quote(span)), help)
     }
 
+    /// Searches from the inside out: variables, type parameters, the classes around, and what is built in.
     pub(super) fn name(&mut self, name: Name<'a>, arguments: &'a [TypeRef<'a>], usage: Use) -> Operand<'a> {
         self.offer_names(name);
-        let is_builtin = builtins::find("", name.text).is_some() || is_built_in_type(name.text);
-        let suits = |is_method: bool| match usage {
-            Use::Call => is_method || !is_builtin,
-            Use::Owner => !is_method || !builtins::is_owner(name.text),
-            Use::Any => true,
-        };
-        if let Some(bound) =
-            self.body.find(name.text).filter(|it| suits(matches!(it.binding, Binding::Function(_)))).cloned()
-        {
-            self.mention_local(name);
-            return match bound.binding {
-                Binding::Local(local) => Operand::Value(self.body.function.read(local, name.span)),
-                Binding::Alias(value) => Operand::Value(respanned(value, name.span)),
-                Binding::Instance(id) => Operand::Instance(id, None),
-                Binding::Function(member) => {
-                    let candidates = vec![Owned { class: self.body.class, member }];
-                    Operand::Methods(Methods {
-                        name,
-                        receiver: Receiver::Local,
-                        candidates,
-                        arguments,
-                        bare: true,
-                    })
-                }
-            };
+        if let Some(local) = self.local_name(name, arguments, usage) {
+            return local;
         }
         if matches!(name.text, "this" | "base") {
-            let base = self.class(self.body.class).base;
-            return match self.body.instance {
-                Some(id) if name.text == "this" || base.is_some() => {
-                    Operand::Instance(id, base.filter(|_| name.text == "base"))
-                }
-                _ => Operand::Value(self.error(name.span, format!("there is no `{}` here", name.text))),
-            };
+            return self.own_instance(name);
         }
         if let Some(ty) = self.type_argument(name.text) {
             return Operand::Type(ty);
         }
-        let imports = self.trees.get(name.span.file.0 as usize).map_or(&[][..], |it| &it.static_imports);
-        let imported: Vec<_> = imports.iter().filter_map(|it| self.find_type(it.text)).collect();
-        let imported: Vec<_> = imported.into_iter().filter_map(|it| self.class_of(it, Vec::new())).collect();
-        let around: Vec<_> =
-            self.nesting(self.body.class).chain(imported).chain(self.roots(name.text)).collect();
-        for strict in [true, false] {
-            for class in &around {
-                let found = self.find_members(*class, name.text, strict);
-                if found.first().is_some_and(|it| suits(it.member.is_method(MethodKind::Ordinary))) {
-                    let this = self.body.this(name.span).filter(|_| *class == self.body.class);
-                    let instance = || {
-                        self.instance_of(*class).map_or(Receiver::None, |id| Receiver::Instance(id, false))
-                    };
-                    let receiver = this.map_or_else(instance, Receiver::Value);
-                    return self.declared(name, found, receiver, arguments, true);
-                }
+
+        // Another class's private member can be used, but it does not hide a built-in.
+        let classes = self.classes_in_scope(name);
+        self.member_name(&classes, Self::accessible_members, name, arguments, usage)
+            .or_else(|| self.built_in_name(name, usage))
+            .or_else(|| self.member_name(&classes, Self::find_members, name, arguments, usage))
+            .unwrap_or_else(|| Operand::Value(self.unknown_name(name)))
+    }
+
+    fn local_name(
+        &mut self,
+        name: Name<'a>,
+        arguments: &'a [TypeRef<'a>],
+        usage: Use,
+    ) -> Option<Operand<'a>> {
+        let binding = self.body.find(name.text)?.binding.clone();
+        if !usage.takes_declared(name.text, matches!(binding, Binding::Function(_))) {
+            return None;
+        }
+        self.mention_local(name);
+        Some(match binding {
+            Binding::Local(local) => Operand::Value(self.body.function.read(local, name.span)),
+            Binding::Alias(value) => Operand::Value(value.wholly_at(name.span)),
+            Binding::Instance(id) => Operand::instance(id),
+            Binding::Function(member) => {
+                let candidates = vec![Owned { class: self.body.class, member }];
+                Operand::Methods(Methods {
+                    name,
+                    receiver: Receiver::Local,
+                    candidates,
+                    arguments,
+                    bare: true,
+                })
             }
-            if let Some(found) = self.built_in_name(name, usage) {
-                return found;
+        })
+    }
+
+    /// `this` or `base` in the script or a library. In a struct, `this` is a variable.
+    fn own_instance(&mut self, name: Name<'a>) -> Operand<'a> {
+        match (name.text, self.body.instance, self.class(self.body.class).base) {
+            ("this", Some(id), _) => Operand::instance(id),
+            ("base", Some(id), Some(base)) => Operand::Instance { id, as_base: Some(base) },
+            _ => Operand::Value(self.error(name.span, format!("there is no `{}` here", name.text))),
+        }
+    }
+
+    /// The classes whose members need no owner where `name` stands, the nearest first.
+    fn classes_in_scope(&mut self, name: Name<'a>) -> Vec<ClassId> {
+        let mut classes: Vec<_> = self.nesting(self.body.class).collect();
+        for import in &self.trees[name.span.file.0 as usize].static_imports {
+            if let Some(owned) = self.find_type(import.text) {
+                classes.extend(self.class_of(owned, Vec::new()));
             }
         }
-        Operand::Value(self.unknown_name(name))
+        classes.extend(self.other_root(name.text));
+        classes
+    }
+
+    /// The members that `search` finds in the first of `classes` that has any.
+    fn member_name(
+        &mut self,
+        classes: &[ClassId],
+        search: fn(&Self, ClassId, &str) -> Vec<Owned<'a>>,
+        name: Name<'a>,
+        arguments: &'a [TypeRef<'a>],
+        usage: Use,
+    ) -> Option<Operand<'a>> {
+        for &class in classes {
+            let found = search(self, class, name.text);
+            let Some(first) = found.first() else { continue };
+            if usage.takes_declared(name.text, first.member.is_method(MethodKind::Ordinary)) {
+                let receiver = match self.body.this(name.span) {
+                    Some(this) if class == self.body.class => Receiver::Value(this),
+                    _ => self.implied_receiver(class),
+                };
+                return Some(self.declared(name, found, receiver, arguments, true));
+            }
+        }
+        None
+    }
+
+    /// The instance that a member of `class` is reached through where none is named.
+    pub(super) fn implied_receiver(&self, class: ClassId) -> Receiver {
+        self.instance_of(class).map_or(Receiver::None, Receiver::Instance)
     }
 
     fn built_in_name(&mut self, name: Name<'a>, usage: Use) -> Option<Operand<'a>> {
         if is_built_in_type(name.text) {
             // `double.MaxValue` and `double.IsNaN` do not by themselves keep a method off the GPU.
-            let before = self.body.facts.cpu_only;
+            let cpu_only = self.body.facts.cpu_only;
             let ty = self.built_in(name);
             if usage == Use::Owner {
-                self.body.facts.cpu_only = before;
+                self.body.facts.cpu_only = cpu_only;
             }
             Some(Operand::Type(ty))
         } else if builtins::is_owner(name.text) {
             self.mention_builtin(name, "");
             Some(Operand::Owner(name.text))
-        } else if let Some(owner) =
-            ["", "Math"].into_iter().find(|owner| builtins::find(owner, name.text).is_some())
-        {
+        } else if let Some(owner) = owner_of_bare_builtin(name.text) {
             Some(self.builtin(owner, name))
+        } else if self.is_namespace(name.text) {
+            Some(Operand::Namespace)
         } else {
-            self.is_namespace(name.text).then_some(Operand::Namespace)
+            None
         }
     }
 
     fn unknown_name(&mut self, name: Name<'a>) -> Expr {
+        // The parser has reported a name that is missing, and the search for a suggestion is slow.
         if name.text.is_empty() || self.is_full() {
             return Expr::unknown(name.span);
         }
-        let around =
-            self.nesting(self.body.class).flat_map(|it| self.all_members(it)).filter(|it| self.may_use(*it));
-        let own = self.body.visible().chain(around.map(|it| it.member.name.text));
-        let help = did_you_mean(name.text, own.chain(builtins::of("").map(|it| it.name)).chain(TYPE_NAMES));
-        let help = instead_of_name(name.text).map_or(help, String::from);
+        let help = instead_of_name(name.text).map_or_else(|| self.similar_name(name.text), String::from);
         self.error_with(name.span, format!("there is no `{}` here", name.text), help)
+    }
+
+    fn similar_name(&self, typed: &str) -> String {
+        let members = self.nesting(self.body.class).flat_map(|class| self.all_members(class));
+        let members = members.filter(|owned| self.may_use(*owned)).map(|owned| owned.member.name.text);
+        let built_in = builtins::of("").map(|entry| entry.name);
+        did_you_mean(typed, self.body.visible().chain(members).chain(built_in).chain(TYPE_NAMES))
     }
 
     /// The operand for members that a search has found. `found` is not empty.
@@ -221,20 +286,20 @@ impl<'a> Checker<'a> {
         bare: bool,
     ) -> Operand<'a> {
         let mut first = found[0];
-        if let Receiver::Instance(id, false) = receiver {
+        // A method's override is found at the call. An automatic property that overrides one is a field, and has none.
+        if let Receiver::Instance(id) = receiver {
             let overrider = self.overrider(first, self.instance_class(id));
-            first = if overrider.member.method().is_some() { first } else { overrider };
+            if overrider.member.method().is_none() {
+                first = overrider;
+            }
         }
         match &first.member.kind {
-            MemberKind::Type(_) => {
-                let class = self.instantiate_type(first, name, arguments);
-                class.map_or(Operand::Value(Expr::unknown(name.span)), Operand::Class)
-            }
+            MemberKind::Type(_) => self
+                .instantiate_type(first, name, arguments)
+                .map_or(Operand::unknown(name.span), Operand::Class),
             MemberKind::Alias(ty) => {
-                match self.deeper(name.span, 4, |it| it.value_type(ty)).unwrap_or(Type::Unknown) {
-                    ty if self.class_of_type(&ty).is_none() => Operand::Type(ty),
-                    ty => self.class_of_type(&ty).map_or(Operand::Type(ty), Operand::Class),
-                }
+                let ty = self.aliased_type(ty, name.span);
+                self.type_operand(ty)
             }
             MemberKind::Variant(_) => {
                 self.mention(name, first);
@@ -242,7 +307,7 @@ impl<'a> Checker<'a> {
             }
             MemberKind::Field(..) => self.field(name, first, receiver),
             MemberKind::Method(method) => {
-                found.retain(|it| it.member.method().is_some());
+                found.retain(|owned| owned.member.method().is_some());
                 let methods = Methods { name, receiver, candidates: found, arguments, bare };
                 if method.kind == MethodKind::Ordinary {
                     Operand::Methods(methods)
@@ -253,23 +318,26 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub(super) fn type_operand(&self, ty: Type) -> Operand<'a> {
+        self.class_of_type(&ty).map_or(Operand::Type(ty), Operand::Class)
+    }
+
     fn field(&mut self, name: Name<'a>, owned: Owned<'a>, receiver: Receiver) -> Operand<'a> {
         self.mention(name, owned);
         let slot = match receiver {
             _ if owned.member.modifiers.constant => return Operand::Value(self.constant(owned, name.span)),
             _ if self.is_static(owned) => self.slot(owned, None),
-            Receiver::Instance(id, _) => self.slot(owned, Some(id)),
+            Receiver::Instance(id) | Receiver::Base(id) => self.slot(owned, Some(id)),
             Receiver::Value(value) => {
-                return Operand::Value(self.field_of(value, name.text).unwrap_or(Expr::unknown(name.span)));
+                return self.field_of(value, name.text).map_or(Operand::unknown(name.span), Operand::Value);
             }
-            _ => return Operand::Value(self.needs_instance(name, owned)),
+            Receiver::None | Receiver::Local => return Operand::Value(self.needs_instance(name, owned)),
         };
         match slot {
             Slot::Global(id) => Operand::Value(self.global(id, name.span)),
-            Slot::Instance(id) => Operand::Instance(id, None),
-            Slot::Missing if self.findings.iter().any(|it| it.is_error()) => {
-                Operand::Value(Expr::unknown(name.span))
-            }
+            Slot::Instance(id) => Operand::instance(id),
+            Slot::Missing if self.has_errors() => Operand::unknown(name.span),
+            // Only a constant, such as an enum's value, is checked while fields are still being made.
             Slot::Missing => {
                 Operand::Value(self.error(name.span, format!("`{}` is not a constant", name.text)))
             }
@@ -278,18 +346,15 @@ impl<'a> Checker<'a> {
 
     pub(super) fn needs_instance(&mut self, name: Name<'a>, owned: Owned<'a>) -> Expr {
         let class = self.class(owned.class);
-        let (owner, help) = (
-            class.name.text,
-            match class.form {
-                Form::Fixed if class.is_script => "only a constant can be used here",
-                Form::Fixed => "declare a field of that type and go through it, or make the member `static`",
-                _ => "go through a value of that type, or make the member `static`",
-            },
+        let help = match class.form {
+            Form::Fixed if class.is_script => "only a constant can be used here",
+            Form::Fixed => "declare a field of that type and go through it, or make the member `static`",
+            _ => "go through a value of that type, or make the member `static`",
+        };
+        let message = format!(
+            "`{}` belongs to an instance of `{}`, and there is none here",
+            name.text, class.name.text
         );
-        self.error_with(
-            name.span,
-            format!("`{}` belongs to an instance of `{owner}`, and there is none here", name.text),
-            help,
-        )
+        self.error_with(name.span, message, help)
     }
 }

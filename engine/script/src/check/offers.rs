@@ -1,22 +1,46 @@
-//! What could stand at the cursor, and the signatures of the call around it.
+//! What could stand at the cursor. The checker calls these wherever it looks a name up.
 
-use warpscope_base::source::Span;
+use warpscope_base::ide::{Completion, Symbol};
 
 use super::Checker;
+use super::attributes::table as attributes;
 use super::body::Binding;
 use super::builtins::{self, Entry};
-use super::calls::Arg;
-use super::classes::{ClassId, Form, Owned, is_constructor};
+use super::classes::{ClassId, Form, Owned};
 use super::names::Operand;
-use super::types::TYPE_NAMES;
-use crate::ide::{Completion, Signature, Signatures, Symbol};
+use super::signature_help::listed_signature;
+use super::type_names::TYPE_NAMES;
 use crate::ir::Type;
-use crate::syntax::ast::{Attribute, MemberKind, MethodKind, Mode, Name};
+use crate::syntax::ast::{Attribute, Member, MemberKind, MethodKind, Name, TypeWord};
 
 const STATEMENT_WORDS: [&str; 22] = [
     "if", "else", "for", "foreach", "while", "do", "switch", "case", "default", "break", "continue",
     "return", "var", "const", "new", "ref", "out", "true", "false", "null", "this", "base",
 ];
+
+pub fn symbol_of(member: &Member) -> Symbol {
+    match &member.kind {
+        MemberKind::Field(..) if member.modifiers.constant => Symbol::Constant,
+        MemberKind::Field(..) => Symbol::Field,
+        MemberKind::Method(method) if matches!(method.kind, MethodKind::Getter | MethodKind::Setter) => {
+            Symbol::Property
+        }
+        MemberKind::Method(_) if member.attribute("Kernel").is_some() => Symbol::Function,
+        MemberKind::Method(_) => Symbol::Method,
+        MemberKind::Type(decl) if decl.word == TypeWord::Struct => Symbol::Struct,
+        MemberKind::Type(decl) if decl.word == TypeWord::Enum => Symbol::Enum,
+        MemberKind::Type(_) | MemberKind::Alias(_) => Symbol::Class,
+        MemberKind::Variant(_) => Symbol::EnumMember,
+    }
+}
+
+pub fn attribute_completions() -> Vec<Completion> {
+    let of_row = |row: &attributes::Row| Completion {
+        doc: row.help.into(),
+        ..plain(row.name(), Symbol::Property, row.signature)
+    };
+    attributes::ROWS.iter().map(of_row).collect()
+}
 
 fn plain(label: &str, symbol: Symbol, detail: &str) -> Completion {
     Completion { label: label.into(), symbol, detail: detail.into(), doc: String::new() }
@@ -25,7 +49,7 @@ fn plain(label: &str, symbol: Symbol, detail: &str) -> Completion {
 fn of_entry(entry: &Entry) -> Completion {
     let symbol = if entry.is_class() {
         Symbol::Class
-    } else if entry.is_method() && entry.owner != "[" {
+    } else if entry.is_method() {
         Symbol::Method
     } else {
         Symbol::Property
@@ -33,250 +57,173 @@ fn of_entry(entry: &Entry) -> Completion {
     Completion { doc: entry.help.into(), ..plain(entry.name, symbol, entry.signature) }
 }
 
-pub fn attribute_completions() -> Vec<Completion> {
-    builtins::of("[").map(of_entry).collect()
+fn builtin_completions(owner: &str) -> Vec<Completion> {
+    builtins::of(owner).map(of_entry).collect()
 }
 
-fn signature_of_entry(entry: &Entry, name: &str) -> Signature {
-    let label = entry.signature.replacen(&format!("{}(", entry.name), &format!("{name}("), 1);
-    Signature { label, parameters: entry.parameters().map(String::from).collect(), doc: entry.help.into() }
+/// After `Math.` the functions have .NET's names.
+fn math_completions(owner: &str) -> Vec<Completion> {
+    let named =
+        |name: &&str| Some(Completion { label: (*name).into(), ..of_entry(builtins::find(owner, name)?) });
+    builtins::DOTTED_NAMES.iter().filter_map(named).collect()
+}
+
+/// Not all of them: each run of neighbouring components, and the few others that are common.
+fn common_swizzles(size: u8) -> Vec<&'static str> {
+    let size = usize::from(size);
+    let alphabets: &[&str] = if size > 2 { &["xyzw", "rgba"] } else { &["xyzw"] };
+    let mut swizzles = Vec::new();
+    for letters in alphabets {
+        for length in 1..=size {
+            swizzles.extend((0..=size - length).map(|start| &letters[start..start + length]));
+        }
+    }
+    swizzles.push("yx");
+    if size > 2 {
+        swizzles.extend(["xz", "zyx"]);
+    }
+    swizzles
 }
 
 impl<'a> Checker<'a> {
+    /// A name may be checked several times. The first list that is not empty is kept.
     fn offer(&mut self, name: Name, list: impl FnOnce(&mut Self) -> Vec<Completion>) {
         if self.is_at_cursor(name.span) && self.probe.completions.as_ref().is_none_or(Vec::is_empty) {
             self.probe.completions = Some(list(self));
         }
     }
 
-    fn completion(&self, owned: Owned<'a>) -> Option<Completion> {
-        let member = owned.member;
-        let is_named = !is_constructor(member)
-            && !member.is_method(MethodKind::Operator)
-            && !matches!(member.name.text, "this" | "");
-        let (symbol, doc) = (Symbol::of(member), self.documentation(member));
-        is_named.then(|| Completion {
-            label: member.name.text.into(),
-            symbol,
-            detail: self.declaration_text(member),
-            doc,
-        })
-    }
-
-    fn member_completions(&self, class: ClassId, wanted: impl Fn(Owned<'a>) -> bool) -> Vec<Completion> {
-        let is_inside =
-            |it: &Owned| self.nesting(self.body.class).any(|around| self.derives(around, it.class));
-        let is_open = |it: &Owned| {
-            it.member.modifiers.public
-                || (is_inside(it) && self.may_use(*it))
-                || (self.is_own(it.member.span) && self.class(class).form != Form::Fixed)
-        };
-        self.all_members(class)
-            .into_iter()
-            .rev()
-            .filter(|it| is_open(it) && wanted(*it))
-            .filter_map(|it| self.completion(it))
-            .collect()
-    }
-
-    fn type_completions(&self) -> Vec<Completion> {
-        let declared = self.visible_types().into_iter().filter_map(|it| self.completion(it));
-        let offered = crate::link::offered_types(self.library).into_iter();
-        let offered = offered.map(|(name, doc)| Completion { doc, ..plain(&name, Symbol::Class, "library") });
-        declared.chain(TYPE_NAMES.map(|it| plain(it, Symbol::Struct, ""))).chain(offered).collect()
-    }
-
     pub(super) fn offer_types(&mut self, name: Name) {
-        let bases =
-            || ["Script", "Library"].into_iter().filter_map(|it| builtins::find("", it)).map(of_entry);
-        self.offer(name, |checker| checker.type_completions().into_iter().chain(bases()).collect());
+        self.offer(name, |checker| {
+            let mut list = checker.type_completions();
+            list.extend(
+                ["Script", "Library"].into_iter().filter_map(|base| builtins::find("", base)).map(of_entry),
+            );
+            list
+        });
     }
 
     pub(super) fn offer_names(&mut self, name: Name) {
         self.offer(name, |checker| {
-            let local = |name: &str| {
-                let binding = &checker.body.find(name).filter(|_| name != "this")?.binding;
-                let symbol =
-                    if matches!(binding, Binding::Function(_)) { Symbol::Method } else { Symbol::Variable };
-                Some(plain(name, symbol, &checker.binding_text(name, binding)))
-            };
-            let members =
-                checker.nesting(checker.body.class).flat_map(|it| checker.member_completions(it, |_| true));
-            let own = checker.body.visible().filter_map(local).chain(members);
-            let words = STATEMENT_WORDS.map(|it| plain(it, Symbol::Keyword, ""));
-            own.chain(builtins::of("").map(of_entry)).chain(checker.type_completions()).chain(words).collect()
+            let mut list = checker.local_completions();
+            for class in checker.nesting(checker.body.class) {
+                list.extend(checker.member_completions(class, |_| true));
+            }
+            list.extend(builtin_completions(""));
+            list.extend(checker.type_completions());
+            list.extend(STATEMENT_WORDS.map(|word| plain(word, Symbol::Keyword, "")));
+            list
         });
     }
 
     pub(super) fn offer_members(&mut self, owner: &Operand<'a>, name: Name) {
-        let is_type = |it: Owned| matches!(it.member.kind, MemberKind::Type(_));
+        let constants = |names: [&str; 2]| names.map(|name| plain(name, Symbol::Constant, "")).into();
         self.offer(name, |checker| match owner {
             Operand::Class(class) => {
-                checker.member_completions(*class, |it| checker.is_static(it) || is_type(it))
+                checker.member_completions(*class, |owned| checker.belongs_to_class(owned))
             }
-            Operand::Instance(id, base) => checker
-                .member_completions(base.unwrap_or(checker.instance_class(*id)), |it| {
-                    !checker.is_static(it) && !is_type(it)
-                }),
-            Operand::Owner(owner) if builtins::is_math(owner) => {
-                let named = |name: &&str| {
-                    Some(Completion { label: (*name).into(), ..of_entry(builtins::find(owner, name)?) })
-                };
-                builtins::DOTTED_NAMES.iter().filter_map(named).collect()
+            Operand::Instance { id, as_base } => {
+                let class = as_base.unwrap_or(checker.instance_class(*id));
+                checker.member_completions(class, |owned| !checker.belongs_to_class(owned))
             }
-            Operand::Owner(owner) => builtins::of(owner).map(of_entry).collect(),
-            Operand::Type(Type::Vector(..)) => {
-                ["zero", "one"].map(|it| plain(it, Symbol::Constant, "")).into()
-            }
-            Operand::Type(Type::Matrix(..)) => {
-                ["zero", "identity"].map(|it| plain(it, Symbol::Constant, "")).into()
-            }
-            Operand::Type(ty) => builtins::of(Self::static_owner(ty)).map(of_entry).collect(),
+            Operand::Owner(owner) if builtins::is_math(owner) => math_completions(owner),
+            Operand::Owner(owner) => builtin_completions(owner),
+            Operand::Type(Type::Vector(..)) => constants(["zero", "one"]),
+            Operand::Type(Type::Matrix(..)) => constants(["zero", "identity"]),
+            Operand::Type(ty) => builtin_completions(Self::static_owner(ty)),
             Operand::Value(value) if !value.is_unknown() => checker.value_completions(&value.ty),
             _ => Vec::new(),
         });
     }
 
-    fn value_completions(&mut self, ty: &Type) -> Vec<Completion> {
-        let mut list = match (self.class_of_type(ty), ty) {
-            (Some(class), _) => {
-                self.member_completions(class, |it| !self.is_static(it) && it.member.type_decl().is_none())
-            }
-            (_, Type::Vector(scalar, size)) => {
-                let letters = || {
-                    ["xyzw", "rgba"]
-                        .into_iter()
-                        .take(if *size > 2 { 2 } else { 1 })
-                        .map(|it| &it[..*size as usize])
-                };
-                let runs = letters().flat_map(|all| {
-                    (1..=all.len())
-                        .flat_map(move |length| (0..=all.len() - length).map(move |at| &all[at..at + length]))
-                });
-                let names = runs.chain(["yx", "xz", "zyx"].into_iter().take(if *size > 2 { 3 } else { 1 }));
-                names
-                    .map(|it| {
-                        plain(it, Symbol::Field, &self.type_name(&Type::numbers(*scalar, it.len() as u8)))
-                    })
-                    .collect()
-            }
-            _ => self
-                .struct_fields(ty)
-                .iter()
-                .map(|(name, ty)| plain(name, Symbol::Field, &self.type_name(ty)))
-                .collect(),
+    /// Also its hover and its signature.
+    pub(super) fn offer_attributes(&mut self, attribute: &Attribute) {
+        self.offer(attribute.name, |_| attribute_completions());
+        if let Some(row) = attributes::find(attribute.name.text) {
+            self.mention_attribute(attribute.name, row);
+            let signatures = |_: &mut Self| vec![listed_signature(row.signature.into(), row.help)];
+            self.offer_call(attribute.name.span, attribute.span, 0, signatures);
+        }
+    }
+
+    /// As opposed to each of its values or instances.
+    fn belongs_to_class(&self, owned: Owned) -> bool {
+        self.is_static(owned) || owned.member.type_decl().is_some()
+    }
+
+    fn local_completions(&self) -> Vec<Completion> {
+        let of_name = |name: &str| {
+            let binding = &self.body.find(name)?.binding;
+            let symbol =
+                if matches!(binding, Binding::Function(_)) { Symbol::Method } else { Symbol::Variable };
+            Some(plain(name, symbol, &self.binding_text(name, binding)))
         };
-        let owner = self.builtin_owner(ty);
-        list.extend(builtins::of(owner).map(of_entry));
-        let receiver = match owner {
-            "a string" => "string",
-            "an array" => "T[]",
+        self.body.visible().filter(|name| *name != "this").filter_map(of_name).collect()
+    }
+
+    /// `None` for a member that no name stands for.
+    fn member_completion(&self, member: &Member) -> Option<Completion> {
+        if member.is_constructor()
+            || member.is_method(MethodKind::Operator)
+            || matches!(member.name.text, "this" | "")
+        {
+            return None;
+        }
+        Some(Completion {
+            label: member.name.text.into(),
+            symbol: symbol_of(member),
+            detail: self.declaration_text(member),
+            doc: self.documentation(member),
+        })
+    }
+
+    /// The most derived first.
+    fn member_completions(&self, class: ClassId, is_wanted: impl Fn(Owned<'a>) -> bool) -> Vec<Completion> {
+        let members = self.all_members(class).into_iter().rev();
+        let offered = members.filter(|owned| self.is_offered(*owned, class) && is_wanted(*owned));
+        offered.filter_map(|owned| self.member_completion(owned.member)).collect()
+    }
+
+    /// Fewer members are offered than compile: from outside, a library shows only what is public.
+    fn is_offered(&self, owned: Owned<'a>, class: ClassId) -> bool {
+        let is_inside = self.nesting(self.body.class).any(|around| self.derives(around, owned.class));
+        owned.member.modifiers.public
+            || (is_inside && self.may_use(owned))
+            || (self.is_own(owned.member.span) && self.class(class).form != Form::Fixed)
+    }
+
+    fn type_completions(&self) -> Vec<Completion> {
+        let declared = self.visible_types();
+        let mut list: Vec<_> =
+            declared.iter().filter_map(|owned| self.member_completion(owned.member)).collect();
+        list.extend(TYPE_NAMES.map(|name| plain(name, Symbol::Struct, "")));
+        for offered in crate::link::offered_types(self.library) {
+            list.push(Completion { doc: offered.doc, ..plain(&offered.name, Symbol::Class, "library") });
+        }
+        list
+    }
+
+    fn value_completions(&mut self, ty: &Type) -> Vec<Completion> {
+        let mut list = if let Some(class) = self.class_of_type(ty) {
+            self.member_completions(class, |owned| !self.belongs_to_class(owned))
+        } else if let Type::Vector(scalar, size) = *ty {
+            let type_of = |swizzle: &str| self.type_name(&Type::numbers(scalar, swizzle.len() as u8));
+            common_swizzles(size)
+                .into_iter()
+                .map(|swizzle| plain(swizzle, Symbol::Field, &type_of(swizzle)))
+                .collect()
+        } else {
+            let parts = self.struct_fields(ty);
+            parts.iter().map(|(name, ty)| plain(name, Symbol::Field, &self.type_name(ty))).collect()
+        };
+        list.extend(builtin_completions(self.builtin_owner(ty)));
+
+        let receiver = match ty {
+            Type::String => "string",
+            Type::Array(..) if !self.is_object(ty) => "T[]",
             _ => return list,
         };
-        let extensions = crate::link::system_extensions().filter(|it| it.0 == receiver);
-        list.into_iter().chain(extensions.map(|(_, name)| plain(name, Symbol::Method, ""))).collect()
-    }
-
-    pub(super) fn offer_attributes(&mut self, attribute: &Attribute) {
-        self.mention_builtin(attribute.name, "[");
-        self.offer(attribute.name, |_| attribute_completions());
-        if let Some(entry) = builtins::find("[", attribute.name.text) {
-            self.offer_list(attribute.name.span, attribute.span, 0, |_| {
-                vec![signature_of_entry(entry, entry.name)]
-            });
-        }
-    }
-
-    fn offer_list(
-        &mut self,
-        callee: Span,
-        call: Span,
-        given: usize,
-        list: impl FnOnce(&mut Self) -> Vec<Signature>,
-    ) {
-        let Some(cursor) = self.probe.cursor.filter(|it| it.file == call.file && it.start > callee.end)
-        else {
-            return;
-        };
-        let text = Span { start: callee.end, ..call };
-        let is_closed =
-            self.sources.text(text).matches('(').count() == self.sources.text(text).matches(')').count();
-        let is_inside = if is_closed {
-            cursor.start < call.end
-        } else {
-            self.sources.line(cursor) <= self.sources.line(Span { start: call.end, ..call })
-        };
-        if is_inside && self.probe.open_call.as_ref().is_none_or(|known| known.arguments.start < text.start) {
-            let list = list(self);
-            let active = list.iter().position(|it| it.parameters.len() >= given).unwrap_or(0) as u32;
-            self.probe.open_call = Some(super::OpenCall {
-                signatures: Signatures { list, active, parameter: 0 },
-                arguments: text,
-            });
-        }
-    }
-
-    fn signature_of(&self, owned: Owned<'a>) -> Signature {
-        let parameters = owned
-            .member
-            .method()
-            .into_iter()
-            .flat_map(|it| &it.parameters)
-            .filter(|it| it.mode != Mode::This);
-        let parameters =
-            parameters.map(|it| format!("{} {}", self.sources.text(it.ty.span), it.name.text)).collect();
-        Signature {
-            label: self.declaration_text(owned.member),
-            parameters,
-            doc: self.documentation(owned.member),
-        }
-    }
-
-    pub(super) fn offer_signatures(
-        &mut self,
-        callee: &Operand<'a>,
-        arguments: &[Arg<'a>],
-        name: Span,
-        call: Span,
-    ) {
-        self.offer_list(name, call, arguments.len(), |checker| {
-            let declared = match callee {
-                Operand::Methods(methods) => methods.candidates.clone(),
-                Operand::Class(class) => checker.constructors(*class),
-                Operand::Builtin(owner, name) => {
-                    return builtins::find(owner, name.text)
-                        .map(|it| signature_of_entry(it, name.text))
-                        .into_iter()
-                        .collect();
-                }
-                Operand::MethodOf(value, name) => {
-                    match builtins::find(checker.builtin_owner(&value.ty), name.text) {
-                        Some(entry) => return vec![signature_of_entry(entry, name.text)],
-                        None => checker.extensions(name.text),
-                    }
-                }
-                Operand::Type(ty) => {
-                    let parameters: Vec<String> = match *ty {
-                        Type::Vector(scalar, size) => "xyzw"
-                            .chars()
-                            .take(size.into())
-                            .map(|it| format!("{} {it}", scalar.name()))
-                            .collect(),
-                        Type::Matrix(rows, columns) => {
-                            (0..rows).map(|it| format!("float{columns} row{it}")).collect()
-                        }
-                        Type::Image => vec!["int width".into(), "int height".into()],
-                        _ => return Vec::new(),
-                    };
-                    return vec![Signature {
-                        label: format!("{}({})", checker.type_name(ty), parameters.join(", ")),
-                        parameters,
-                        doc: String::new(),
-                    }];
-                }
-                _ => Vec::new(),
-            };
-            declared.into_iter().map(|it| checker.signature_of(it)).collect()
-        });
+        list.extend(crate::link::system_extensions(receiver).map(|name| plain(name, Symbol::Method, "")));
+        list
     }
 }

@@ -4,37 +4,49 @@ use warpscope_base::source::Span;
 
 use super::Checker;
 use super::calls::{Arg, Methods, Receiver};
+use super::classes::ClassId;
+use super::report::{Descent, FIELD_WORK, WORK_LIMIT};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Expr, ExprKind, Math, Scalar, Type, UnaryOp, Value};
-use crate::lower::fold;
+use crate::lower::{assign, fold};
 use crate::syntax::ast::{self, Name};
 
 /// The type in which numbers are combined: C#'s, but that a vector keeps 32 bits and `0.5` beside a float is a float.
+/// `None` if they cannot be.
 pub fn promote(values: &[&Expr]) -> Option<Type> {
-    use Scalar::*;
-    let shapes: Vec<(Scalar, u8)> = values.iter().map(|it| it.ty.shape()).collect::<Option<_>>()?;
-    let size = shapes.iter().map(|it| it.1).max()?;
-    let has = |scalar| shapes.iter().any(|it| it.0 == scalar);
-    let all_of = |scalar, test: &dyn Fn(&Value) -> bool| {
-        values.iter().zip(&shapes).all(|(it, shape)| shape.0 != scalar || is_made_of(it, test))
+    let shapes: Vec<(Scalar, u8)> = values.iter().map(|value| value.ty.shape()).collect::<Option<_>>()?;
+    let size = shapes.iter().map(|(_, size)| *size).max()?;
+    if shapes.iter().any(|&(_, own_size)| own_size != 1 && own_size != size) {
+        return None;
+    }
+    let has = |wanted: Scalar| shapes.iter().any(|(scalar, _)| *scalar == wanted);
+    let all_literals_of = |wanted: Scalar, test: &dyn Fn(&Value) -> bool| {
+        values.iter().zip(&shapes).all(|(value, (scalar, _))| *scalar != wanted || is_made_of(value, test))
     };
-    let scalar = match () {
-        _ if shapes.iter().any(|it| it.1 != 1 && it.1 != size) => return None,
-        _ if has(Bool) => shapes.iter().all(|it| it.0 == Bool).then_some(Bool)?,
-        _ if has(Double) && size == 1 && !(has(Float) && all_of(Double, &|_| true)) => Double,
-        _ if has(Double) || has(Float) => Float,
-        _ if size > 1 => {
-            if shapes.contains(&(Int, size)) {
-                Int
-            } else {
-                Uint
-            }
+
+    let scalar = if has(Scalar::Bool) {
+        if shapes.iter().any(|(scalar, _)| *scalar != Scalar::Bool) {
+            return None;
         }
-        _ if has(Ulong) => Ulong,
-        _ if has(Long) => Long,
-        _ if has(Uint) && all_of(Int, &|it| fold::fits(it, Uint)) => Uint,
-        _ if has(Uint) => Long,
-        _ => Int,
+        Scalar::Bool
+    } else if has(Scalar::Double) {
+        let doubles_give_way = size > 1 || (has(Scalar::Float) && all_literals_of(Scalar::Double, &|_| true));
+        if doubles_give_way { Scalar::Float } else { Scalar::Double }
+    } else if has(Scalar::Float) {
+        Scalar::Float
+    } else if size > 1 {
+        // The vectors decide: `id + 1` stays unsigned.
+        if shapes.contains(&(Scalar::Int, size)) { Scalar::Int } else { Scalar::Uint }
+    } else if has(Scalar::Ulong) {
+        Scalar::Ulong
+    } else if has(Scalar::Long) {
+        Scalar::Long
+    } else if has(Scalar::Uint) {
+        // Only a `long` holds every `int` and every `uint`.
+        let ints_fit = all_literals_of(Scalar::Int, &|literal| fold::fits(literal, Scalar::Uint));
+        if ints_fit { Scalar::Uint } else { Scalar::Long }
+    } else {
+        Scalar::Int
     };
     Some(Type::numbers(scalar, size))
 }
@@ -48,66 +60,96 @@ fn is_made_of(value: &Expr, test: &dyn Fn(&Value) -> bool) -> bool {
     }
 }
 
+/// `None` if the value cannot be negated.
+fn negate(value: Expr, span: Span) -> Option<Expr> {
+    Some(match value.ty {
+        Type::Matrix(..) => value.math(Math::Mul, [Expr::number(-1.0, &Type::FLOAT, span)]),
+        // The digits of `-2147483648` are too large for an `int` on their own.
+        Type::UINT if value.as_literal() == Some(&Value::Uint(1 << 31)) => Expr::int(i32::MIN, span),
+        Type::UINT => value.convert(&Type::LONG).unary(UnaryOp::Negate),
+        Type::Vector(Scalar::Uint, size) => {
+            value.convert(&Type::Vector(Scalar::Int, size)).unary(UnaryOp::Negate)
+        }
+        _ => match value.ty.shape()? {
+            (Scalar::Int | Scalar::Long | Scalar::Float | Scalar::Double, _) => value.unary(UnaryOp::Negate),
+            _ => return None,
+        },
+    })
+}
+
+/// What the author of an operation that does not exist is likely to want.
+fn operator_help(op: BinaryOp, types: &[Type; 2]) -> &'static str {
+    let is_real = |ty: &Type| ty.shape().is_some_and(|(scalar, _)| scalar.is_real());
+    match (op, types) {
+        (
+            Multiply,
+            [Type::Matrix(..), Type::Vector(..) | Type::Matrix(..)] | [Type::Vector(..), Type::Matrix(..)],
+        ) => "use `mul(a, b)`",
+        (Xor, _) if types.iter().any(is_real) => "for a power, use `pow(x, y)`",
+        (And | Or | Xor, [Type::Scalar(_), Type::BOOL]) => {
+            "`==` binds tighter than `&`: write `(a & b) == c`"
+        }
+        (_, [Type::Struct(_), _] | [_, Type::Struct(_)]) => "declare the operator in the struct",
+        (_, [Type::Enum(_), _] | [_, Type::Enum(_)]) => {
+            "cast the enum with `(int)`, or name one of its values"
+        }
+        (_, [Type::BOOL, _] | [_, Type::BOOL]) if !op.compares() => "write `... ? 1 : 0` for a number",
+        (_, [Type::Array(..), _] | [_, Type::Array(..)]) => "index the array to get an element",
+        _ => "",
+    }
+}
+
 impl<'a> Checker<'a> {
-    fn user_operator(&mut self, sign: &'static str, operands: &[&Expr], span: Span) -> Option<Methods<'a>> {
-        let mut classes: Vec<_> = operands.iter().filter_map(|it| self.class_of_type(&it.ty)).collect();
+    /// The overloads of an operator that the operands' own types declare, if they do.
+    fn user_operator(&self, sign: &'a str, operands: &[&Expr], span: Span) -> Option<Methods<'a>> {
+        let mut classes: Vec<ClassId> =
+            operands.iter().filter_map(|operand| self.class_of_type(&operand.ty)).collect();
         classes.dedup();
         let mut candidates: Vec<_> =
-            classes.into_iter().flat_map(|it| self.find_members(it, sign, false)).collect();
-        candidates.retain(|it| it.member.method().is_some_and(|it| it.parameters.len() == operands.len()));
-        let name = Name { text: sign, span: Span { end: span.start, ..span } };
-        (!candidates.is_empty()).then_some(Methods {
-            name,
-            receiver: Receiver::None,
-            candidates,
-            arguments: &[],
-            bare: false,
-        })
+            classes.into_iter().flat_map(|class| self.find_members(class, sign)).collect();
+        candidates.retain(|candidate| candidate.member.parameters().len() == operands.len());
+        if candidates.is_empty() {
+            return None;
+        }
+        Some(Methods::new(Name::generated(sign, span), Receiver::None, candidates))
     }
 
+    /// In arithmetic a `char` is an `int`.
     fn without_char(&self, value: Expr) -> Expr {
         if self.is_char(&value.ty) { value.convert(&Type::INT) } else { value }
     }
 
     pub(super) fn unary(&mut self, sign: &'a str, operand: &'a ast::Expr<'a>, span: Span) -> Expr {
         let value = self.expression(operand, None);
-        let sign = ["+", "-", "!", "~"].into_iter().find(|it| *it == sign).unwrap_or("^");
         if let Some(methods) = self.user_operator(sign, &[&value], span) {
             return self.call_methods(methods, vec![Arg::of(value)], span);
         }
         let value = self.without_char(value);
-        let scalar = value.ty.shape().map(|(scalar, _)| scalar);
-        match (sign, &value.ty, scalar) {
-            (_, Type::Unknown, _) => value,
-            ("!", Type::Vector(Scalar::Bool, _), _) if self.conversion(&value, &Type::BOOL).is_some() => {
+        let ty = value.ty.clone();
+        self.built_in_unary(sign, value, span).unwrap_or_else(|| {
+            let help = if sign == "!" && ty.shape().is_some() { "compare it: `... == 0`" } else { "" };
+            self.error_with(span, format!("`{sign}` does not apply to `{}`", self.type_name(&ty)), help)
+        })
+    }
+
+    fn built_in_unary(&mut self, sign: &str, value: Expr, span: Span) -> Option<Expr> {
+        let ty = value.ty.clone();
+        let scalar = ty.shape().map(|(scalar, _)| scalar);
+        Some(match (sign, scalar) {
+            _ if value.is_unknown() => value,
+            // `!(a == b)` on vectors is one `bool`, as `a == b` would be.
+            ("!", Some(Scalar::Bool)) if self.conversion(&value, &Type::BOOL).is_some() => {
                 self.convert(value, &Type::BOOL).unary(UnaryOp::Not)
             }
-            ("!", _, Some(Scalar::Bool)) => value.unary(UnaryOp::Not),
-            ("~", _, Some(scalar)) if scalar.is_integer() => value.unary(UnaryOp::Complement),
-            ("~", Type::Enum(_), _) => {
-                value.clone().convert(&Type::INT).unary(UnaryOp::Complement).convert(&value.ty)
+            ("!", Some(Scalar::Bool)) => value.unary(UnaryOp::Not),
+            ("~", Some(scalar)) if scalar.is_integer() => value.unary(UnaryOp::Complement),
+            ("~", _) if matches!(ty, Type::Enum(_)) => {
+                value.convert(&Type::INT).unary(UnaryOp::Complement).convert(&ty)
             }
-            ("-", Type::Matrix(..), _) => value.math(Math::Mul, [Expr::number(-1.0, &Type::FLOAT, span)]),
-            ("-", &Type::UINT, _) if value.as_literal() == Some(&Value::Uint(1 << 31)) => {
-                Expr::int(i32::MIN, span)
-            }
-            ("-", &Type::UINT, _) => value.convert(&Type::LONG).unary(UnaryOp::Negate),
-            ("-", &Type::Vector(Scalar::Uint, size), _) => {
-                value.convert(&Type::Vector(Scalar::Int, size)).unary(UnaryOp::Negate)
-            }
-            ("-", _, Some(Scalar::Int | Scalar::Long | Scalar::Float | Scalar::Double)) => {
-                value.unary(UnaryOp::Negate)
-            }
-            ("+", _, Some(scalar)) if scalar != Scalar::Bool => value,
-            _ => {
-                let help = if sign == "!" && scalar.is_some() { "compare it: `... == 0`" } else { "" };
-                self.error_with(
-                    span,
-                    format!("`{sign}` does not apply to `{}`", self.type_name(&value.ty)),
-                    help,
-                )
-            }
-        }
+            ("-", _) => negate(value, span)?,
+            ("+", Some(scalar)) if scalar != Scalar::Bool => value,
+            _ => return None,
+        })
     }
 
     pub(super) fn binary_expression(
@@ -121,6 +163,7 @@ impl<'a> Checker<'a> {
         self.binary(op, left, right, span)
     }
 
+    /// `left >>> right`
     pub(super) fn shift_unsigned(
         &mut self,
         left: &'a ast::Expr<'a>,
@@ -144,91 +187,78 @@ impl<'a> Checker<'a> {
         if op == Add && (left.ty == Type::String || right.ty == Type::String) {
             return self.concatenate([left, right], span);
         }
-        let is_null = |it: &Expr| it.ty.is_array() && matches!(it.kind, ExprKind::Zero);
-        if let Some(methods) =
-            self.user_operator(op.symbol(), &[&left, &right], span).filter(|_| !is_null(&right))
-        {
+        // `object == null` must not run the object's own `==`, which is likely to make that very test.
+        let is_with_null = right.ty.is_array() && matches!(right.kind, ExprKind::Zero);
+        if !is_with_null && let Some(methods) = self.user_operator(op.symbol(), &[&left, &right], span) {
             return self.call_methods(methods, vec![Arg::of(left), Arg::of(right)], span);
         }
         if matches!(op, AndAlso | OrElse) {
-            let [left, right] = [left, right].map(|it| self.convert(it, &Type::BOOL));
+            let [left, right] = [left, right].map(|side| self.convert(side, &Type::BOOL));
             return left.binary(op, right).at(span);
         }
+
         let types = [left.ty.clone(), right.ty.clone()];
-        let (left, right) = (self.without_char(left), self.without_char(right));
+        let [left, right] = [left, right].map(|side| self.without_char(side));
         let result = match (&left.ty, &right.ty) {
+            (Type::Scalar(_) | Type::Vector(..), Type::Scalar(_) | Type::Vector(..)) if op.shifts() => {
+                self.shift(op, left, right)
+            }
             (Type::Scalar(_) | Type::Vector(..), Type::Scalar(_) | Type::Vector(..)) => {
-                self.arithmetic(op, left, right)
+                self.on_numbers(op, left, right)
             }
             (Type::Enum(_), _) | (_, Type::Enum(_)) => self.on_enums(op, left, right),
             (Type::Matrix(..), _) | (_, Type::Matrix(..)) => self.on_matrices(op, left, right, span),
             _ if matches!(op, Equal | NotEqual) => self.equality(op, left, right, span),
             _ => None,
         };
-        result.map_or_else(|| self.refuse_operands(op, &types, span), |it| it.at(span))
+        match result {
+            Some(result) => result.at(span),
+            None => self.refuse_operands(op, &types, span),
+        }
     }
 
     fn refuse_operands(&mut self, op: BinaryOp, types: &[Type; 2], span: Span) -> Expr {
-        let help = match (op, types) {
-            (
-                Multiply,
-                [Type::Matrix(..), Type::Vector(..) | Type::Matrix(..)]
-                | [Type::Vector(..), Type::Matrix(..)],
-            ) => "use `mul(a, b)`",
-            (Xor, _) if types.iter().any(|it| it.shape().is_some_and(|(it, _)| it.is_real())) => {
-                "for a power, use `pow(x, y)`"
-            }
-            (And | Or | Xor, [Type::Scalar(_), Type::BOOL]) => {
-                "`==` binds tighter than `&`: write `(a & b) == c`"
-            }
-            (_, [Type::Struct(_), _] | [_, Type::Struct(_)]) => "declare the operator in the struct",
-            (_, [Type::Enum(_), _] | [_, Type::Enum(_)]) => {
-                "cast the enum with `(int)`, or name one of its values"
-            }
-            (_, [Type::BOOL, _] | [_, Type::BOOL]) if !op.compares() => "write `... ? 1 : 0` for a number",
-            (_, [Type::Array(..), _] | [_, Type::Array(..)]) => "index the array to get an element",
-            _ => "",
-        };
-        let [left, right] = [&types[0], &types[1]].map(|it| self.type_name(it));
-        self.error_with(span, format!("`{}` does not apply to `{left}` and `{right}`", op.symbol()), help)
+        let [left, right] = types.each_ref().map(|ty| self.type_name(ty));
+        let message = format!("`{}` does not apply to `{left}` and `{right}`", op.symbol());
+        self.error_with(span, message, operator_help(op, types))
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Option<Expr> {
-        if op.shifts() {
-            let ((scalar, size), (count, counts)) = (left.ty.shape()?, right.ty.shape()?);
-            let fits = scalar.is_integer()
-                && count.is_integer()
-                && (counts == 1 || size == counts || (size == 1 && scalar.layout().is_some()));
-            let size = fits.then_some(size.max(counts))?;
-            let right = if counts == 1 { self.whole_number(right) } else { right };
-            return Some(
-                left.widen(&Type::numbers(scalar, size))
-                    .binary(op, right.widen(&Type::numbers(Scalar::Uint, size))),
-            );
+    /// The count does not change the type of the value, as the other side of a sum would.
+    fn shift(&mut self, op: BinaryOp, value: Expr, count: Expr) -> Option<Expr> {
+        let (scalar, value_size) = value.ty.shape()?;
+        let (count_scalar, count_size) = count.ty.shape()?;
+        let can_be_repeated = value_size == 1 && !scalar.is_wide();
+        let sizes_agree = count_size == 1 || count_size == value_size || can_be_repeated;
+        if !(scalar.is_integer() && count_scalar.is_integer() && sizes_agree) {
+            return None;
         }
-        let mut ty = promote(&[&left, &right])?;
-        let (scalar, size) = ty.shape()?;
-        match op {
-            And | Or | Xor if scalar.is_real() => return None,
-            And | Or | Xor | Equal | NotEqual => {}
-            _ if scalar == Scalar::Bool => return None,
-            _ => {}
+        let size = value_size.max(count_size);
+        let count = if count_size == 1 { self.whole_number(count) } else { count };
+        let count = count.widen(&Type::numbers(Scalar::Uint, size));
+        Some(value.widen(&Type::numbers(scalar, size)).binary(op, count))
+    }
+
+    fn on_numbers(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Option<Expr> {
+        let (mut scalar, size) = promote(&[&left, &right])?.shape()?;
+        let applies = match op {
+            And | Or | Xor => !scalar.is_real(),
+            Equal | NotEqual => true,
+            _ => scalar != Scalar::Bool,
+        };
+        if !applies {
+            return None;
         }
-        if matches!(op, Divide | Remainder)
-            && right.as_literal().and_then(fold::whole) == Some(0)
-            && scalar.is_integer()
-        {
+        if matches!(op, Divide | Remainder) && scalar.is_integer() && right.as_whole() == Some(0) {
             return Some(self.error(right.span, "this divides a whole number by zero"));
         }
-        if [&left, &right].iter().any(|it| {
-            size > 1
-                && scalar == Scalar::Uint
-                && it.as_literal().and_then(fold::whole) < Some(0)
-                && it.as_literal().is_some()
-        }) {
-            ty = Type::Vector(Scalar::Int, size);
+        // `id + -1` has to be signed.
+        let is_negative_literal = |side: &Expr| side.as_whole().is_some_and(|constant| constant < 0);
+        if size > 1 && scalar == Scalar::Uint && (is_negative_literal(&left) || is_negative_literal(&right)) {
+            scalar = Scalar::Int;
         }
-        let [left, right] = [left, right].map(|it| self.convert(it, &ty));
+
+        let ty = Type::numbers(scalar, size);
+        let [left, right] = [left, right].map(|side| self.convert(side, &ty));
         Some(if left.is_unknown() || right.is_unknown() {
             Expr::unknown(left.span)
         } else {
@@ -236,10 +266,11 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// C#'s rules: an enum and a number add up to the enum, and two enums differ by a number.
     fn on_enums(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Option<Expr> {
         let ty = if matches!(left.ty, Type::Enum(_)) { left.ty.clone() } else { right.ty.clone() };
-        let alike = [&left, &right].into_iter().all(|it| self.conversion(it, &ty).is_some());
-        let is_offset = |it: &Expr| matches!(it.ty, Type::INT | Type::UINT);
+        let alike = self.conversion(&left, &ty).is_some() && self.conversion(&right, &ty).is_some();
+        let is_offset = |side: &Expr| matches!(side.ty, Type::INT | Type::UINT);
         let result = match op {
             _ if op.compares() && alike => return Some(left.convert(&ty).binary(op, right.convert(&ty))),
             Add | Subtract if is_offset(&right) || (op == Add && is_offset(&left)) => ty,
@@ -254,9 +285,11 @@ impl<'a> Checker<'a> {
     fn on_matrices(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
         let ty = if matches!(left.ty, Type::Matrix(..)) { left.ty.clone() } else { right.ty.clone() };
         let Type::Matrix(rows, columns) = ty else { return None };
-        [&left, &right].iter().all(|it| it.ty == ty || matches!(it.ty, Type::Scalar(_))).then_some(())?;
+        if [&left, &right].iter().any(|side| side.ty != ty && !matches!(side.ty, Type::Scalar(_))) {
+            return None;
+        }
         let [left, right] =
-            [left, right].map(|it| if it.ty == ty { it } else { self.convert(it, &Type::FLOAT) });
+            [left, right].map(|side| if side.ty == ty { side } else { self.convert(side, &Type::FLOAT) });
         match op {
             Add | Subtract if left.ty == right.ty => return Some(left.binary(op, right)),
             Equal | NotEqual => return self.equality(op, left, right, span),
@@ -269,29 +302,30 @@ impl<'a> Checker<'a> {
             Add | Subtract | Divide => {}
             _ => return None,
         }
+
+        // The typed tree lacks the rest, so they are done row by row.
         let mut before = Vec::new();
         let sides = self.body.settle(vec![left, right], &mut before);
-        let row = |side: &Expr, row: u8| {
+        let row_of = |side: &Expr, row: u8| {
             if side.ty == ty {
                 side.clone().item(row.into())
             } else {
                 side.clone().widen(&Type::Vector(Scalar::Float, columns))
             }
         };
-        let rows = (0..rows).map(|at| row(&sides[0], at).binary(op, row(&sides[1], at))).collect();
+        let rows = (0..rows).map(|row| row_of(&sides[0], row).binary(op, row_of(&sides[1], row))).collect();
         Some(Expr::new(ExprKind::Construct(rows), ty, span).after(before))
     }
 
+    /// `==` or `!=` on what is no number. As in C#, a plain struct has neither.
     fn equality(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
-        let is_record = self
-            .class_of_type(&left.ty)
-            .and_then(|it| self.class(it).declaration?.type_decl())
-            .is_some_and(|it| it.record);
+        let is_plain_struct =
+            self.class_of_type(&left.ty).is_some_and(|class| !self.class(class).is_record());
         self.conversion(&right, &left.ty)?;
         let right = self.convert(right, &left.ty);
         match left.ty {
             Type::String | Type::Array(..) | Type::Image => Some(left.binary(op, right)),
-            Type::Struct(_) if !is_record && self.tuple_parts(&left.ty).is_none() => None,
+            Type::Struct(_) if is_plain_struct => None,
             Type::Struct(_) | Type::Matrix(..) => {
                 let equal = self.equal_parts(left, right, span);
                 Some(if op == Equal { equal } else { equal.unary(UnaryOp::Not) })
@@ -302,29 +336,37 @@ impl<'a> Checker<'a> {
 
     /// Whether two values of one type are equal in every part.
     pub(super) fn equal_parts(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
-        let (ty, mut before) = (left.ty.clone(), Vec::new());
-        if !matches!(ty, Type::Struct(_) | Type::Matrix(..)) {
+        if !matches!(left.ty, Type::Struct(_) | Type::Matrix(..)) {
             let equal = self.binary(Equal, left, right, span);
             return self.convert(equal, &Type::BOOL);
         }
+
+        let mut before = Vec::new();
         let sides = self.body.settle(vec![left, right], &mut before);
-        let fields = self.struct_fields(&ty);
-        let part = |side: &Expr, at: usize| {
-            fields
-                .get(at)
-                .map_or_else(|| side.clone().item(at as i32), |it| side.clone().field(at, it.1.clone()))
-        };
-        let equal = self.body.hold("equal", Expr::literal(Value::Bool(true), span), &mut before);
-        for at in 0..if let Type::Matrix(rows, _) = ty { rows.into() } else { fields.len() } {
-            self.work += 100;
-            let compare = |it: &mut Self| it.equal_parts(part(&sides[0], at), part(&sides[1], at), span);
+        let left_parts = self.fields_or_rows(&sides[0]);
+        let right_parts = self.fields_or_rows(&sides[1]);
+        let equal = self.body.hold("equal", Expr::bool(true, span), &mut before);
+        for (left, right) in left_parts.into_iter().zip(right_parts) {
+            self.work += FIELD_WORK;
+            if self.work >= WORK_LIMIT {
+                break;
+            }
             let Some(next) =
-                (self.work < super::WORK_LIMIT).then(|| self.deeper(span, 16, compare)).flatten()
+                self.deeper(span, Descent::Field, |checker| checker.equal_parts(left, right, span))
             else {
                 break;
             };
-            before.push(crate::lower::assign(equal.clone(), equal.clone().binary(AndAlso, next), span));
+            before.push(assign(equal.clone(), equal.clone().binary(AndAlso, next), span));
         }
         equal.after(before)
+    }
+
+    /// `value` can be used many times.
+    fn fields_or_rows(&mut self, value: &Expr) -> Vec<Expr> {
+        if let Type::Matrix(rows, _) = value.ty {
+            return (0..rows).map(|row| value.clone().item(row.into())).collect();
+        }
+        let fields = self.struct_fields(&value.ty).into_iter().enumerate();
+        fields.map(|(index, (_, ty))| value.clone().field(index, ty)).collect()
     }
 }

@@ -1,62 +1,85 @@
-//! Statements.
+//! Blocks, and the statements that have no file of their own.
 
 use warpscope_base::source::Span;
 
 use super::Checker;
 use super::body::Binding;
-use super::members::units;
-use super::names::{Operand, Use};
-use crate::ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, LocalId, Stmt, StmtKind, Type, Value};
-use crate::lower::statement;
-use crate::syntax::ast::{self, ExprKind as Syntax, MethodKind, Name, StmtKind as Written};
+use super::classes::Owned;
+use super::report::Descent;
+use crate::ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, Stmt, StmtKind, Type};
+use crate::lower::{failure, statement};
+use crate::syntax::ast::{self, ExprKind as Syntax, StmtKind as Written};
+
+/// The head of a statement with a body, which is where the debugger stops: from its start to `end`.
+pub fn head_span(statement: Span, end: u32) -> Span {
+    Span { end: end.max(statement.start), ..statement }
+}
+
+fn local_functions<'a>(statements: &'a [ast::Stmt<'a>]) -> impl Iterator<Item = &'a ast::Member<'a>> {
+    statements
+        .iter()
+        .filter_map(|stmt| if let Written::Function(member) = &stmt.kind { Some(&**member) } else { None })
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, statements: &'a [ast::Stmt<'a>], span: Span) -> Block {
         let mut block = Vec::new();
         self.scoped(span, |checker| {
-            let functions = || {
-                statements.iter().filter_map(|it| {
-                    if let Written::Function(member) = &it.kind { Some(&**member) } else { None }
-                })
-            };
-            functions().for_each(|member| checker.bind(member.name, Binding::Function(member)));
-            statements.iter().for_each(|it| checker.statement(it, &mut block));
-            // One that nothing calls is checked all the same.
-            for member in functions().filter(|it| it.method().is_some_and(|it| it.type_parameters.is_empty()))
-            {
-                checker.local_function(
-                    super::classes::Owned { class: checker.body.class, member },
-                    Vec::new(),
-                    member.name.span,
-                );
+            // A local function can be called before it is declared.
+            for member in local_functions(statements) {
+                checker.bind(member.name, Binding::Function(member));
             }
+            for stmt in statements {
+                checker.statement(stmt, &mut block);
+            }
+            checker.queue_uncalled(statements);
         });
         block
     }
 
-    /// The body of an `if` or a loop.
-    pub(super) fn embedded(&mut self, stmt: &'a ast::Stmt<'a>) -> Block {
+    /// A local function that nothing calls is checked all the same.
+    fn queue_uncalled(&mut self, statements: &'a [ast::Stmt<'a>]) {
+        for member in local_functions(statements).filter(|member| member.type_parameters().is_empty()) {
+            self.local_function(Owned { class: self.body.class, member }, Vec::new(), member.name.span);
+        }
+    }
+
+    /// The body of an `if`, an `else` or a loop. It is a scope even without braces.
+    fn embedded(&mut self, stmt: &'a ast::Stmt<'a>) -> Block {
         match &stmt.kind {
             Written::Block(statements) => self.block(statements, stmt.span),
             _ => self.block(std::slice::from_ref(stmt), stmt.span),
         }
     }
 
-    /// Puts the variables that `check`'s expressions declare ahead of the statements that it adds.
-    pub(super) fn with_hoisted(&mut self, block: &mut Block, check: impl FnOnce(&mut Self, &mut Block)) {
-        let (outer, start) = (std::mem::take(&mut self.body.hoisted), block.len());
-        check(self, block);
-        block.splice(start..start, std::mem::replace(&mut self.body.hoisted, outer));
+    /// A body that follows a `)`, where a stray `;` is a common slip.
+    pub(super) fn body_after_head(&mut self, body: &'a ast::Stmt<'a>) -> Block {
+        if self.sources.text(body.span) == ";" && matches!(body.kind, Written::Block(_)) {
+            let message = "this `;` is the whole body, so what follows always runs once";
+            self.warn(body.span, message, "remove it, or write `{ }` if that is meant");
+        }
+        self.embedded(body)
     }
 
-    fn statement(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) {
+    /// Puts the variables that `check`'s expressions declare ahead of the statements that it adds.
+    pub(super) fn with_hoisted(&mut self, block: &mut Block, check: impl FnOnce(&mut Self, &mut Block)) {
+        let outer = std::mem::take(&mut self.body.hoisted);
+        let start = block.len();
+        check(self, block);
+        let hoisted = std::mem::replace(&mut self.body.hoisted, outer);
+        block.splice(start..start, hoisted);
+    }
+
+    /// Adds to `block` what one statement becomes, which may be several or none.
+    pub(super) fn statement(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) {
+        // A chain of `else if` goes deepest, so the other statements stay out of its stack frames.
         let check = |checker: &mut Self, block: &mut Block| match &stmt.kind {
             Written::If(condition, then, otherwise) => {
                 checker.if_statement(condition, then, otherwise.as_deref(), stmt.span, block)
             }
             _ => checker.other_statement(stmt, block),
         };
-        self.deeper(stmt.span, 1, |checker| checker.with_hoisted(block, check));
+        self.deeper(stmt.span, Descent::Code, |checker| checker.with_hoisted(block, check));
     }
 
     fn if_statement(
@@ -67,168 +90,102 @@ impl<'a> Checker<'a> {
         span: Span,
         block: &mut Block,
     ) {
-        let span = Span { end: condition.span.end.max(span.start), ..span };
-        let (condition, then) = (self.condition(condition), self.loop_or_branch_body(then));
-        let otherwise = otherwise.map(|it| self.embedded(it)).unwrap_or_default();
-        block.push(statement(StmtKind::If { condition, then, otherwise }, span));
-    }
-
-    fn loop_or_branch_body(&mut self, body: &'a ast::Stmt<'a>) -> Block {
-        if self.sources.text(body.span) == ";" && matches!(body.kind, Written::Block(_)) {
-            self.warn(
-                body.span,
-                "this `;` is the whole body, so what follows always runs once",
-                "remove it, or write `{ }` if that is meant",
-            );
-        }
-        self.embedded(body)
+        let head = head_span(span, condition.span.end);
+        let condition = self.condition(condition);
+        let then = self.body_after_head(then);
+        let otherwise = match otherwise {
+            Some(otherwise) => self.embedded(otherwise),
+            None => Vec::new(),
+        };
+        block.push(statement(StmtKind::If { condition, then, otherwise }, head));
     }
 
     fn other_statement(&mut self, stmt: &'a ast::Stmt<'a>, block: &mut Block) {
         let span = stmt.span;
         match &stmt.kind {
-            Written::Block(statements) if !statements.is_empty() => {
+            Written::Block(statements) if statements.is_empty() => {}
+            Written::Block(statements) => {
                 block.push(statement(StmtKind::Block(self.block(statements, span)), span))
             }
             Written::Declare(declaration) => self.declaration(declaration, span, block),
             Written::Expr(expr) => self.expression_statement(expr, block),
             Written::For(written) => self.for_statement(written, span, block),
-            Written::Do(body, condition) => {
-                let (body, condition) = (self.loop_body(body), self.condition(condition));
-                let (span, condition) = (condition.span, Some(condition));
-                block.push(statement(
-                    StmtKind::Loop { condition, test_first: false, body, step: Vec::new() },
-                    span,
-                ));
-            }
-            Written::Foreach(parts) => self.scoped(span, |it| it.foreach(parts, span, block)),
+            Written::Do(body, condition) => self.do_statement(body, condition, block),
+            Written::Foreach(written) => self.scoped(span, |checker| checker.foreach(written, span, block)),
             Written::Switch(value, sections) => self.switch_statement(value, sections, span, block),
             Written::Break if self.body.in_loop || self.body.in_switch => {
                 block.push(statement(StmtKind::Break, span))
             }
             Written::Continue if self.body.in_loop => block.push(statement(StmtKind::Continue, span)),
             Written::Break | Written::Continue => {
-                drop(self.error(span, format!("{} is not inside a loop", self.quote(span))))
+                self.error(span, format!("{} is not inside a loop", self.quote(span)));
             }
             Written::Return(value) => self.return_statement(value.as_ref(), span, block),
             // What could not be read may have been the `return`.
             Written::Error => block.push(statement(StmtKind::Return(None), span)),
-            Written::If(..) | Written::Block(_) | Written::Function(_) => {}
-        }
-    }
-
-    pub(super) fn loop_body(&mut self, body: &'a ast::Stmt<'a>) -> Block {
-        let outer = std::mem::replace(&mut self.body.in_loop, true);
-        let block = self.loop_or_branch_body(body);
-        self.body.in_loop = outer;
-        block
-    }
-
-    fn declaration(&mut self, declaration: &'a ast::Declaration<'a>, span: Span, block: &mut Block) {
-        for (name, value) in &declaration.variables {
-            let own = value.as_ref().map_or(name.span, |it| name.span.to(it.span));
-            let span = if declaration.variables.len() == 1 { span } else { own };
-            if declaration.constant {
-                let value = self.constant_value(&declaration.ty, value.as_ref(), name.span);
-                self.declare_constant(*name, value);
-                continue;
-            }
-            let is_library = declaration.ty.is("var") || self.fixed_class(&declaration.ty).is_some();
-            let named = value
-                .as_ref()
-                .filter(|it| is_library && matches!(*it.kind, Syntax::Name(..) | Syntax::Member(..)));
-            let operand = named.map(|it| (self.operand(it), it.span));
-            if let Some((Operand::Instance(id, _), _)) = operand {
-                self.bind(*name, Binding::Instance(id));
-                continue;
-            }
-            let ty = self.declared_type(&declaration.ty);
-            let value = match (operand, value, &ty) {
-                (Some((operand, at)), ..) => {
-                    let value = self.value(operand, at);
-                    self.in_kernel_dimensions(value.at(at))
-                }
-                (_, Some(value), _) if declaration.by_reference => self.expression(value, None),
-                (_, Some(value), Some(ty)) => self.expression_as(value, ty),
-                (_, Some(value), None) => self.expression(value, None),
-                (_, None, Some(ty)) => Expr::zero(ty.clone(), name.span),
-                (_, None, None) => self.error(name.span, "a `var` needs a value, which gives its type"),
-            };
-            if declaration.by_reference {
-                self.alias_variable(*name, value, block);
-            } else {
-                let inferred = ty.is_none();
-                self.let_variable(
-                    *name,
-                    Expr { ty: ty.unwrap_or(value.ty.clone()), ..value },
-                    inferred,
-                    span,
-                    block,
-                );
-            }
+            // `statement` and `block` see to these.
+            Written::If(..) | Written::Function(_) => {}
         }
     }
 
     pub(super) fn expression_statement(&mut self, expr: &'a ast::Expr<'a>, block: &mut Block) {
-        let value = match &*expr.kind {
-            Syntax::Assign(..) | Syntax::Step { .. } => return drop(self.assignment(expr, false, block)),
-            Syntax::Throw(thrown) => {
-                block.push(self.throw(thrown.as_ref(), expr.span));
-                let result = Some(self.body.function.result.clone()).filter(|it| *it != Type::Void);
-                let jump = match self.body.parallel {
-                    Some(_) => return,
-                    None => StmtKind::Return(result.map(|ty| Expr::zero(ty, expr.span))),
-                };
-                return block.push(statement(jump, expr.span));
-            }
+        match &*expr.kind {
+            Syntax::Assign(..) | Syntax::Step { .. } => self.assignment_statement(expr, block),
+            Syntax::Throw(thrown) => self.throw_statement(thrown.as_ref(), expr.span, block),
             Syntax::Call(callee, arguments) if self.is_parallel_for(callee) => {
-                return self.parallel_for(callee, arguments, expr.span, block);
+                self.parallel_for(callee, arguments, expr.span, block);
             }
-            _ => {
-                self.body.discarded = expr.span;
-                self.expression(expr, None)
-            }
-        };
-        if !matches!(*expr.kind, Syntax::Call(..) | Syntax::New(_)) && !value.is_unknown() {
-            let help = if matches!(*expr.kind, Syntax::Binary(BinaryOp::Equal, ..)) {
-                "to assign, write `=`"
-            } else {
-                "assign it, or pass it to a method"
-            };
-            self.error_with(
-                expr.span,
-                format!("{} does nothing as a statement", self.quote(expr.span)),
-                help,
-            );
-        } else if matches!(value.kind, ExprKind::Intrinsic(Intrinsic::Math(_), _)) {
-            self.warn(expr.span, "this result is not used, and the call changes nothing", "assign it");
-        }
-        match value.kind {
-            ExprKind::Block(before, last) => {
-                block.extend(before);
-                block.extend(
-                    (!matches!(last.kind, ExprKind::Zero | ExprKind::Local(_)))
-                        .then(|| last.at(expr.span).evaluate()),
-                );
-            }
-            _ => block.push(value.evaluate()),
+            _ => self.discarded_value(expr, block),
         }
     }
 
-    /// A `throw` is an assertion that fails.
+    fn discarded_value(&mut self, expr: &'a ast::Expr<'a>, block: &mut Block) {
+        let span = expr.span;
+        self.body.discarded = span;
+        let value = self.expression(expr, None);
+        if !matches!(*expr.kind, Syntax::Call(..) | Syntax::New(_)) && !value.is_unknown() {
+            let is_comparison = matches!(*expr.kind, Syntax::Binary(BinaryOp::Equal, ..));
+            let help =
+                if is_comparison { "to assign, write `=`" } else { "assign it, or pass it to a method" };
+            self.error_with(span, format!("{} does nothing as a statement", self.quote(span)), help);
+        } else if matches!(value.kind, ExprKind::Intrinsic(Intrinsic::Math(_), _)) {
+            self.warn(span, "this result is not used, and the call changes nothing", "assign it");
+        }
+
+        // With no value to give, a block's statements can stand for themselves.
+        let ExprKind::Block(before, last) = value.kind else { return block.push(value.evaluate()) };
+        block.extend(before);
+        if !matches!(last.kind, ExprKind::Zero | ExprKind::Local(_)) {
+            block.push(last.at(span).evaluate());
+        }
+    }
+
+    /// A failed assertion does not stop a thread on the GPU, so a `return` follows it. That also ends the path.
+    fn throw_statement(&mut self, thrown: Option<&'a ast::Expr<'a>>, span: Span, block: &mut Block) {
+        block.push(self.throw(thrown, span));
+        // A parallel loop cannot be left.
+        if self.body.parallel.is_some() {
+            return;
+        }
+        let result = match &self.body.function.result {
+            Type::Void => None,
+            ty => Some(Expr::zero(ty.clone(), span)),
+        };
+        block.push(statement(StmtKind::Return(result), span));
+    }
+
+    /// A `throw` is an assertion that fails, with the exception's last argument or else its name as the message.
     pub(super) fn throw(&mut self, thrown: Option<&'a ast::Expr<'a>>, span: Span) -> Stmt {
-        let message = match super::instances::creation(thrown) {
-            Some(new) => match new.arguments.last() {
-                Some(text) => self.expression_as(&text.value, &Type::String),
-                None => {
-                    Expr::text(new.ty.as_ref().and_then(|it| it.last_name()).map_or("", |it| it.text), span)
-                }
-            },
-            None => self.error_with(
-                span,
-                "exceptions are not supported",
-                "`throw new Exception(\"why\")` stops the run, and nothing can catch it",
-            ),
+        let Some(exception) = thrown.and_then(ast::Expr::as_new) else {
+            let help = "`throw new Exception(\"why\")` stops the run, and nothing can catch it";
+            return failure(self.error_with(span, "exceptions are not supported", help), span);
+        };
+        let message = match exception.arguments.last() {
+            Some(text) => self.expression_as(&text.value, &Type::String),
+            None => {
+                let name = exception.ty.as_ref().and_then(ast::TypeRef::last_name);
+                Expr::text(name.map_or("", |name| name.text), span)
+            }
         };
         failure(message, span)
     }
@@ -239,136 +196,23 @@ impl<'a> Checker<'a> {
         span: Span,
         block: &mut Block,
     ) {
-        let result = if self.body.in_constructor { Type::Void } else { self.body.function.result.clone() };
+        let wanted = if self.body.in_constructor { Type::Void } else { self.body.function.result.clone() };
         let value =
-            match (value, &result) {
-                (Some(value), Type::Void) => {
+            match value {
+                Some(value) if wanted == Type::Void => {
                     self.expression(value, Some(&Type::Unknown));
-                    Some(self.error_with(
-                        value.span,
-                        "this method is `void`, so it returns no value",
-                        "give the method a result type",
-                    ))
+                    let message = "this method is `void`, so it returns no value";
+                    Some(self.error_with(value.span, message, "give the method a result type"))
                 }
-                (Some(value), _) => Some(self.expression_as(value, &result)),
-                (None, Type::Void | Type::Unknown) => {
-                    self.body.this(span).filter(|_| self.body.in_constructor && self.body.parallel.is_none())
-                }
-                (None, _) => Some(self.error(
+                Some(value) => Some(self.expression_as(value, &wanted)),
+                // A constructor returns what it has made, but not from a lambda within it.
+                None if self.body.in_constructor && self.body.parallel.is_none() => self.body.this(span),
+                None if matches!(wanted, Type::Void | Type::Unknown) => None,
+                None => Some(self.error(
                     span,
-                    format!("this `return` needs a value of type `{}`", self.type_name(&result)),
+                    format!("this `return` needs a value of type `{}`", self.type_name(&wanted)),
                 )),
             };
         block.push(statement(StmtKind::Return(value), span));
     }
-
-    fn for_statement(&mut self, written: &'a ast::For<'a>, span: Span, block: &mut Block) {
-        let mut inner = Vec::new();
-        self.scoped(span, |checker| {
-            if let Some(directive) = written.directive.as_ref().filter(|_| checker.body.parallel.is_none()) {
-                return checker.parallel_loop(written, directive, span, &mut inner);
-            }
-            written.start.iter().for_each(|it| checker.statement(it, &mut inner));
-            checker.with_hoisted(&mut inner, |checker, inner| {
-                let (condition, mut step) =
-                    (written.condition.as_ref().map(|it| checker.condition(it)), Vec::new());
-                written.step.iter().for_each(|it| checker.expression_statement(it, &mut step));
-                let body = checker.loop_body(&written.body);
-                inner.push(statement(
-                    StmtKind::Loop { condition, test_first: true, body, step },
-                    written.head,
-                ));
-            });
-        });
-        if inner.len() == 1 {
-            block.append(&mut inner)
-        } else {
-            block.push(statement(StmtKind::Block(inner), written.head))
-        }
-    }
-
-    fn foreach(
-        &mut self,
-        ast::Foreach { variable, collection: items, body }: &'a ast::Foreach<'a>,
-        span: Span,
-        block: &mut Block,
-    ) {
-        let (head, items, mut outer) =
-            (Span { end: items.span.end.max(span.start), ..span }, self.expression(items, None), Vec::new());
-        let is_text = items.ty == Type::String;
-        let items = self.body.hold("items", if is_text { units(items) } else { items }, &mut outer);
-        let index = self.body.hold("index", Expr::int(0, head), &mut outer);
-        let (count, item) = self.count_and_item(items, &index);
-        let item = if is_text { item.convert(&self.char_type()) } else { item };
-        let (mut each, first) = (Vec::new(), self.body.function.locals.len());
-        self.deconstruct(variable, item, &mut each);
-        each.iter_mut().for_each(|it| it.span = head);
-        let declared = (first..self.body.function.locals.len())
-            .map(|it| (LocalId(it as u32), "the variable of a `foreach`, a copy of the element"));
-        self.body.read_only.extend(declared);
-        each.extend(self.loop_body(body));
-        let step = vec![statement(
-            StmtKind::Assign { target: index.clone(), op: Some(BinaryOp::Add), value: Expr::int(1, head) },
-            head,
-        )];
-        let condition = Some(index.binary(BinaryOp::Less, count).at(head));
-        outer.push(statement(StmtKind::Loop { condition, test_first: true, body: each, step }, head));
-        block.push(statement(StmtKind::Block(outer), head));
-    }
-
-    /// How many items a `foreach` goes through, and the one at `index`.
-    fn count_and_item(&mut self, items: Expr, index: &Expr) -> (Expr, Expr) {
-        let span = items.span;
-        if let Some((_, rank)) = self.element(&items.ty) {
-            let (mut rest, mut indices) = (index.clone(), Vec::new());
-            let fastest_first: Vec<u8> =
-                if items.ty == Type::Image { vec![0, 1] } else { (0..rank).rev().collect() };
-            for dimension in &fastest_first[..usize::from(rank) - 1] {
-                let length = items.clone().length(Some(*dimension));
-                indices.push(rest.clone().binary(BinaryOp::Remainder, length.clone()));
-                rest = rest.binary(BinaryOp::Divide, length);
-            }
-            indices.push(rest);
-            if items.ty != Type::Image {
-                indices.reverse();
-            }
-            return (items.clone().length(None), items.index(indices));
-        }
-        let name = |text| Name { text, span: Span { end: span.start, ..span } };
-        let has = |checker: &Self, text| {
-            checker.class_of_type(&items.ty).is_some_and(|it| !checker.class(it).named(text).is_empty())
-        };
-        if let (true, Some(getter)) =
-            (has(self, "Count"), ["ElementAt", "this"].into_iter().find(|it| has(self, it)))
-        {
-            let count = self.member_of_value(items.clone(), name("Count"), &[], Use::Any);
-            let (count, at) = (self.value(count, span), vec![super::calls::Arg::of(index.clone())]);
-            let item = match self.member_of_value(items, name(getter), &[], Use::Any) {
-                Operand::Property(methods, _) => self.call_accessor(methods, MethodKind::Getter, at, span),
-                Operand::Methods(methods) => self.call_methods(methods, at, span),
-                other => self.value(other, span),
-            };
-            return (self.convert(count, &Type::INT), item);
-        }
-        if !items.is_unknown() {
-            self.error(
-                span,
-                format!(
-                    "`foreach` needs an array, a string or a collection, and this is `{}`",
-                    self.type_name(&items.ty)
-                ),
-            );
-        }
-        (Expr::int(0, span), Expr::unknown(span))
-    }
-}
-
-pub fn failure(message: Expr, span: Span) -> Stmt {
-    Expr::intrinsic(
-        Intrinsic::Assert,
-        vec![Expr::literal(Value::Bool(false), span), message],
-        Type::Void,
-        span,
-    )
-    .evaluate()
 }

@@ -1,14 +1,37 @@
 //! Strings: interpolation, concatenation, and the text of a value.
 
-use warpscope_base::format;
 use warpscope_base::source::Span;
+use warpscope_dotnet as dotnet;
 
 use super::Checker;
 use super::calls::{Methods, Receiver};
-use crate::ir::{Expr, ExprKind, Intrinsic, Piece, Type, Value};
+use super::classes::Owned;
+use super::report::{Descent, FIELD_WORK};
+use crate::ir::{Expr, ExprKind, Piece, Type, Value};
 use crate::syntax::ast::{Name, TextPiece};
 
 const WIDTH_LIMIT: i64 = 1000;
+/// Bytes in a constant that is still joined to its neighbours. Constants that double would otherwise fill the memory.
+const JOINED_TEXT_LIMIT: usize = 10_000;
+
+/// What stands between the braces of `{0,8:F2}`.
+struct Placeholder<'p> {
+    argument: usize,
+    width: i32,
+    format: &'p str,
+}
+
+impl<'p> Placeholder<'p> {
+    fn parse(text: &'p str) -> Option<Self> {
+        let (head, format) = text.split_once(':').unwrap_or((text, ""));
+        let (argument, width) = head.split_once(',').unwrap_or((head, "0"));
+        let width: i32 = width.trim().parse().ok()?;
+        if i64::from(width).abs() > WIDTH_LIMIT {
+            return None;
+        }
+        Some(Self { argument: argument.trim().parse().ok()?, width, format })
+    }
+}
 
 /// Joins neighbouring texts. With no values left it is a literal.
 pub fn joined(pieces: Vec<Piece>, span: Span) -> Expr {
@@ -35,15 +58,13 @@ impl<'a> Checker<'a> {
                 TextPiece::Text(text) => pieces.push(Piece::Text(text.clone())),
                 TextPiece::Hole { value, width, format } => {
                     let value = self.expression(value, None);
-                    let width = width
-                        .as_ref()
-                        .and_then(|it| self.whole_constant(it, -WIDTH_LIMIT, WIDTH_LIMIT, "a width"));
-                    self.add_pieces(
-                        value,
-                        (format.text, format.span),
-                        width.unwrap_or(0) as i32,
-                        &mut pieces,
-                    );
+                    let width = match width {
+                        Some(width) => {
+                            self.whole_constant(width, -WIDTH_LIMIT, WIDTH_LIMIT, "a width").unwrap_or(0)
+                        }
+                        None => 0,
+                    };
+                    self.add_pieces(value, (format.text, format.span), width as i32, &mut pieces);
                 }
             }
         }
@@ -52,10 +73,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn concatenate(&mut self, values: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
         let mut pieces = Vec::new();
-        values.into_iter().for_each(|it| self.add_pieces(it, ("", span), 0, &mut pieces));
+        for value in values {
+            self.add_pieces(value, ("", span), 0, &mut pieces);
+        }
         joined(pieces, span)
     }
 
+    /// Adds the text of a value. `format` is .NET's, with the place to report it at.
     pub(super) fn add_pieces(
         &mut self,
         value: Expr,
@@ -65,88 +89,101 @@ impl<'a> Checker<'a> {
     ) {
         let span = value.span;
         let is_char = self.is_char(&value.ty);
-        let value = match value.kind {
-            ExprKind::Literal(Value::String(text)) if width == 0 && text.len() < 10_000 => {
-                return pieces.push(Piece::Text(text.to_string()));
+        match value.kind {
+            ExprKind::Literal(Value::String(text)) if width == 0 && text.len() < JOINED_TEXT_LIMIT => {
+                pieces.push(Piece::Text(text.to_string()));
             }
             ExprKind::Literal(Value::Int(unit)) if is_char && width == 0 => {
-                return pieces.push(Piece::Text(String::from_utf16_lossy(&[unit as u16])));
+                pieces.push(Piece::Text(String::from_utf16_lossy(&[unit as u16])));
             }
-            ExprKind::Format(inner) if width == 0 => return pieces.extend(inner),
+            ExprKind::Format(inner) if width == 0 => pieces.extend(inner),
             _ if is_char => {
                 let units = Expr::new(
                     ExprKind::Construct(vec![value.convert(&Type::INT)]),
                     Type::array(Type::INT),
                     span,
                 );
-                Expr::intrinsic(Intrinsic::StringFromUnits, vec![units], Type::String, span)
-            }
-            _ => value,
-        };
-        let to_string = self
-            .class_of_type(&value.ty)
-            .map(|it| self.find_members(it, "ToString", false))
-            .unwrap_or_default();
-        let (problem, help) = match value.ty {
-            _ if to_string.first().is_some_and(|it| it.member.method().is_some()) => {
-                let name = Name { text: "ToString", span: Span { end: span.start, ..span } };
-                let methods = Methods {
-                    name,
-                    receiver: Receiver::Value(value),
-                    candidates: to_string,
-                    arguments: &[],
-                    bare: false,
-                };
-                let text = self.call_methods(methods, Vec::new(), span);
-                return pieces.push(Piece::Value {
-                    value: self.convert(text, &Type::String),
+                pieces.push(Piece::Value {
+                    value: Expr::text_from_units(units, span),
                     format: String::new(),
                     width,
                 });
             }
-            Type::Struct(_) => return self.add_struct_pieces(value, format, pieces),
-            Type::Void => ("gives no value", ""),
+            _ => self.add_value_pieces(value, format, width, pieces),
+        }
+    }
+
+    fn add_value_pieces(&mut self, value: Expr, format: (&str, Span), width: i32, pieces: &mut Vec<Piece>) {
+        let to_string = self.members_of_value(&value.ty, "ToString");
+        if to_string.first().is_some_and(|first| first.member.method().is_some()) {
+            pieces.push(Piece::Value {
+                value: self.call_to_string(value, to_string),
+                format: String::new(),
+                width,
+            });
+            return;
+        }
+        match value.ty {
+            Type::Struct(_) => self.add_struct_pieces(value, format, pieces),
+            Type::Void => {
+                self.require_value(value);
+            }
             Type::Array(..) | Type::Image => {
-                ("has no text of its own", "use `string.Join(\", \", items)`, or print its parts")
+                let message = format!("{} has no text of its own", self.quote(value.span));
+                self.error_with(value.span, message, "use `string.Join(\", \", items)`, or print its parts");
             }
-            _ => {
-                let is_number =
-                    !matches!(value.ty, Type::String | Type::Enum(_) | Type::BOOL | Type::Unknown);
-                let is_whole = value.ty.shape().is_some_and(|(it, _)| it.is_integer());
-                let sample = if is_whole { format::Number::Int(1) } else { format::Number::Double(1.0) };
-                if let (true, Err(why)) = (is_number, format::number(sample, format.0)) {
-                    self.error(format.1, why);
-                }
-                return pieces.push(Piece::Value {
-                    value,
-                    format: if is_number { format.0.into() } else { String::new() },
-                    width,
-                });
+            // A format means nothing to these.
+            Type::String | Type::Enum(_) | Type::BOOL | Type::Unknown => {
+                pieces.push(Piece::Value { value, format: String::new(), width });
             }
-        };
-        self.error_with(span, format!("{} {problem}", self.quote(span)), help);
+            Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..) => {
+                let (format, format_span) = format;
+                self.check_number_format(&value.ty, format, format_span);
+                pieces.push(Piece::Value { value, format: format.into(), width });
+            }
+        }
+    }
+
+    fn call_to_string(&mut self, value: Expr, overloads: Vec<Owned<'a>>) -> Expr {
+        let span = value.span;
+        let methods = Methods::new(Name::generated("ToString", span), Receiver::Value(value), overloads);
+        let text = self.call_methods(methods, Vec::new(), span);
+        self.convert(text, &Type::String)
+    }
+
+    /// Tries the format on a number of the right kind: `X` suits only integers, for one.
+    fn check_number_format(&mut self, ty: &Type, text: &str, span: Span) {
+        let is_whole = ty.shape().is_some_and(|(scalar, _)| scalar.is_integer());
+        let sample = if is_whole { dotnet::Number::Int(1) } else { dotnet::Number::Double(1.0) };
+        if let Err(why) = dotnet::number(sample, text) {
+            self.error(span, why);
+        }
     }
 
     /// `(1, 2)` for a tuple, and `Name { a = 1, b = 2 }` for a struct.
     fn add_struct_pieces(&mut self, value: Expr, format: (&str, Span), pieces: &mut Vec<Piece>) {
-        let (is_tuple, span, mut before) = (self.tuple_parts(&value.ty).is_some(), value.span, Vec::new());
+        let span = value.span;
+        let is_tuple = self.tuple_parts(&value.ty).is_some();
         pieces.push(Piece::Text(if is_tuple {
             "(".into()
         } else {
             format!("{} {{ ", self.type_name(&value.ty))
         }));
-        let value = if value.has_effects() { self.body.hold("value", value, &mut before) } else { value };
-        for (at, (name, ty)) in self.struct_fields(&value.ty).into_iter().enumerate() {
-            self.work += 100;
-            pieces.push(Piece::Text(format!(
-                "{}{}",
-                if at == 0 { "" } else { ", " },
-                if is_tuple { String::new() } else { name + " = " }
-            )));
-            let field = value.clone().field(at, ty).after(std::mem::take(&mut before));
-            if self.work > super::WORK_LIMIT
-                || self.deeper(span, 16, |it| it.add_pieces(field, format, 0, pieces)).is_none()
-            {
+
+        let mut before = Vec::new();
+        let value = self.body.hold_if_effects("value", value, &mut before);
+        for (index, (name, ty)) in self.struct_fields(&value.ty).into_iter().enumerate() {
+            let separator = if index == 0 { "" } else { ", " };
+            pieces.push(Piece::Text(if is_tuple {
+                separator.into()
+            } else {
+                format!("{separator}{name} = ")
+            }));
+            // The first field takes the statements with it.
+            let field = value.clone().field(index, ty).after(std::mem::take(&mut before));
+            self.work += FIELD_WORK;
+            let add = |checker: &mut Self| checker.add_pieces(field, format, 0, pieces);
+            if self.is_out_of_work() || self.deeper(span, Descent::Field, add).is_none() {
                 break;
             }
         }
@@ -155,45 +192,51 @@ impl<'a> Checker<'a> {
 
     /// The text of `Print`'s arguments: .NET's `"{0} of {1}"`, or else the values with spaces between them.
     pub(super) fn message(&mut self, mut values: Vec<Expr>, span: Span) -> Expr {
-        let pattern = match values.first().and_then(Expr::as_literal) {
-            Some(Value::String(text)) if values.len() > 1 && text.contains("{0") => text.clone(),
-            _ => {
-                let spaced = values
-                    .into_iter()
-                    .enumerate()
-                    .flat_map(|(at, it)| [Expr::text(if at == 0 { "" } else { " " }, span), it]);
-                return self.concatenate(spaced, span);
+        if values.len() > 1
+            && let Some(Value::String(pattern)) = values[0].as_literal().cloned()
+            && pattern.contains("{0")
+        {
+            let pattern_span = values.remove(0).span;
+            return self.fill_pattern(&pattern, pattern_span, values, span);
+        }
+        let mut spaced = Vec::new();
+        for value in values {
+            if !spaced.is_empty() {
+                spaced.push(Expr::text(" ", span));
             }
-        };
-        let (at, mut before, mut pieces) = (values.remove(0).span, Vec::new(), Vec::new());
+            spaced.push(value);
+        }
+        self.concatenate(spaced, span)
+    }
+
+    fn fill_pattern(&mut self, pattern: &str, pattern_span: Span, mut values: Vec<Expr>, span: Span) -> Expr {
+        // The pattern may name the values in any order, and twice.
+        let mut before = Vec::new();
         if values.iter().any(Expr::has_effects) {
             values = self.body.settle(values, &mut before);
         }
-        let mut rest = &*pattern;
-        while let Some(brace) = rest.find(['{', '}']) {
-            let (text, tail) = rest.split_at(brace + 1);
-            if tail.starts_with(&text[brace..]) || text.ends_with('}') {
-                pieces.push(Piece::Text(text.into()));
-                rest = tail.strip_prefix(&text[brace..]).unwrap_or(tail);
+
+        let mut pieces = Vec::new();
+        let mut rest = pattern;
+        while let Some(position) = rest.find(['{', '}']) {
+            let brace = &rest[position..=position];
+            pieces.push(Piece::Text(rest[..position].into()));
+            rest = &rest[position + 1..];
+            // `{{` and `}}` stand for one brace, and so does a lone `}`.
+            if brace == "}" || rest.starts_with(brace) {
+                pieces.push(Piece::Text(brace.into()));
+                rest = rest.strip_prefix(brace).unwrap_or(rest);
                 continue;
             }
-            let (hole, tail) = tail.split_once('}').unwrap_or((tail, ""));
-            let (head, format) = hole.split_once(':').unwrap_or((hole, ""));
-            let (index, width) = head.split_once(',').unwrap_or((head, "0"));
-            let width = width.trim().parse::<i32>().ok().filter(|it| i64::from(*it).abs() <= WIDTH_LIMIT);
-            let Some((value, width)) =
-                index.trim().parse().ok().and_then(|it: usize| values.get(it)).zip(width)
+
+            let (inside, after) = rest.split_once('}').unwrap_or((rest, ""));
+            rest = after;
+            let Some(placeholder) = Placeholder::parse(inside).filter(|found| found.argument < values.len())
             else {
-                return self.error(at, format!("`{{{hole}}}` names no argument"));
+                return self.error(pattern_span, format!("`{{{inside}}}` names no argument"));
             };
-            pieces.push(Piece::Text(text[..brace].into()));
-            self.add_pieces(
-                value.clone().after(std::mem::take(&mut before)),
-                (format, at),
-                width,
-                &mut pieces,
-            );
-            rest = tail;
+            let value = values[placeholder.argument].clone().after(std::mem::take(&mut before));
+            self.add_pieces(value, (placeholder.format, pattern_span), placeholder.width, &mut pieces);
         }
         pieces.push(Piece::Text(rest.into()));
         joined(pieces, span)

@@ -17,12 +17,30 @@ pub fn when(condition: Expr, then: Block, span: Span) -> Stmt {
     statement(StmtKind::If { condition, then, otherwise: Vec::new() }, span)
 }
 
+/// `for (; condition; counter op= by) body`
+pub fn counted_loop(counter: Expr, condition: Expr, op: BinaryOp, by: Expr, body: Block, span: Span) -> Stmt {
+    let step = vec![statement(StmtKind::Assign { target: counter, op: Some(op), value: by }, span)];
+    statement(StmtKind::Loop { condition: Some(condition), test_first: true, body, step }, span)
+}
+
+/// `Assert(false, message)`
+pub fn failure(message: Expr, span: Span) -> Stmt {
+    Expr::intrinsic(Intrinsic::Assert, vec![Expr::bool(false, span), message], Type::Void, span).evaluate()
+}
+
 /// What holds the memory of a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Root {
     Local(LocalId),
     Global(GlobalId),
+    /// An array, whichever it is.
     Element,
+}
+
+impl Root {
+    pub fn local(self) -> Option<LocalId> {
+        if let Self::Local(local) = self { Some(local) } else { None }
+    }
 }
 
 impl Value {
@@ -41,9 +59,16 @@ impl Value {
 }
 
 impl Function {
+    /// The id that the next variable will get.
+    pub(crate) fn next_local(&self) -> LocalId {
+        LocalId(self.locals.len() as u32)
+    }
+
+    /// A variable that the debugger does not show.
     pub(crate) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> LocalId {
+        let id = self.next_local();
         self.locals.push(Local { name: name.into(), ty, generated: true, span, scope: span });
-        LocalId(self.locals.len() as u32 - 1)
+        id
     }
 
     pub(crate) fn read(&self, local: LocalId, span: Span) -> Expr {
@@ -52,7 +77,8 @@ impl Function {
 
     /// A new variable that holds `value`, declared in `block`.
     pub(crate) fn hold(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
-        let (local, span) = (self.add_local(name, value.ty.clone(), value.span), value.span);
+        let span = value.span;
+        let local = self.add_local(name, value.ty.clone(), span);
         block.push(statement(StmtKind::Let(local, value), span));
         self.read(local, span)
     }
@@ -63,6 +89,7 @@ impl Expr {
         Self { kind, ty, span }
     }
 
+    /// Stands for an expression whose error has been reported.
     pub(crate) fn unknown(span: Span) -> Self {
         Self::new(ExprKind::Zero, Type::Unknown, span)
     }
@@ -79,16 +106,41 @@ impl Expr {
         Self { span, ..self }
     }
 
+    /// Like [`Self::at`], for every part: the copy of a constant points at the place where it is used.
+    pub(crate) fn wholly_at(mut self, span: Span) -> Self {
+        fn visit(node: NodeMut, span: Span) {
+            if let NodeMut::Expr(expr) = node {
+                expr.span = span;
+                NodeMut::Expr(expr).children(&mut |child| visit(child, span));
+            }
+        }
+        visit(NodeMut::Expr(&mut self), span);
+        self
+    }
+
     pub(crate) fn literal(value: Value, span: Span) -> Self {
         Self { ty: value.ty(), kind: ExprKind::Literal(value), span }
+    }
+
+    pub(crate) fn bool(value: bool, span: Span) -> Self {
+        Self::literal(Value::Bool(value), span)
     }
 
     pub(crate) fn int(number: i32, span: Span) -> Self {
         Self::literal(Value::Int(number), span)
     }
 
+    pub(crate) fn uint(number: u32, span: Span) -> Self {
+        Self::literal(Value::Uint(number), span)
+    }
+
     pub(crate) fn text(text: &str, span: Span) -> Self {
         Self::literal(Value::String(text.into()), span)
+    }
+
+    /// A string from an array of UTF-16 units.
+    pub(crate) fn text_from_units(units: Self, span: Span) -> Self {
+        Self::intrinsic(Intrinsic::StringFromUnits, vec![units], Type::String, span)
     }
 
     /// A number as a scalar, or as every component of a vector.
@@ -96,6 +148,7 @@ impl Expr {
         Self::literal(Value::Double(number), span).widen(ty)
     }
 
+    /// That of a scalar is a literal, so that it folds.
     pub(crate) fn zero(ty: Type, span: Span) -> Self {
         if matches!(ty, Type::Scalar(_)) {
             Self::number(0.0, &ty, span)
@@ -108,23 +161,30 @@ impl Expr {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
     }
 
+    /// The value of an integer literal.
+    pub(crate) fn as_whole(&self) -> Option<i128> {
+        fold::whole(self.as_literal()?)
+    }
+
     /// Between scalars, enums, or vectors of one size.
     pub(crate) fn convert(self, to: &Type) -> Self {
         if self.ty == *to || self.is_unknown() {
             return self;
         }
-        let (span, scalar) = (self.span, to.shape().map_or(Scalar::Int, |(scalar, _)| scalar));
+        let span = self.span;
+        // An enum's literal is an `int`, and an enum converts only to and from that.
+        let scalar = to.shape().map_or(Scalar::Int, |(scalar, _)| scalar);
+        let has_enum = matches!(self.ty, Type::Enum(_)) || matches!(to, Type::Enum(_));
+        let goes_through_int = has_enum && self.ty != Type::INT && *to != Type::INT;
+
         let kind = match self.kind {
             ExprKind::Literal(value) => ExprKind::Literal(fold::convert(&value, scalar)),
-            ExprKind::Construct(parts) if parts.iter().all(|it| it.as_literal().is_some()) => {
-                ExprKind::Construct(parts.into_iter().map(|it| it.convert(&Type::Scalar(scalar))).collect())
+            ExprKind::Construct(parts) if parts.iter().all(|part| part.as_literal().is_some()) => {
+                ExprKind::Construct(
+                    parts.into_iter().map(|part| part.convert(&Type::Scalar(scalar))).collect(),
+                )
             }
-            _ if matches!((&self.ty, to), (Type::Enum(_), _) | (_, Type::Enum(_)))
-                && self.ty != Type::INT
-                && *to != Type::INT =>
-            {
-                ExprKind::Convert(Box::new(self.convert(&Type::INT)))
-            }
+            _ if goes_through_int => ExprKind::Convert(Box::new(self.convert(&Type::INT))),
             _ => ExprKind::Convert(Box::new(self)),
         };
         Self::new(kind, to.clone(), span)
@@ -145,11 +205,12 @@ impl Expr {
         let span = self.span.to(right.span);
         let size = self.ty.shape().map_or(1, |(_, size)| size);
         let ty = if op.compares() { Type::numbers(Scalar::Bool, size) } else { self.ty.clone() };
-        let folded =
-            self.as_literal().zip(right.as_literal()).and_then(|(left, right)| fold::binary(op, left, right));
-        let kind =
-            folded.map_or_else(|| ExprKind::Binary(op, Box::new(self), Box::new(right)), ExprKind::Literal);
-        Self::new(kind, ty, span)
+        if let (Some(left), Some(right)) = (self.as_literal(), right.as_literal())
+            && let Some(folded) = fold::binary(op, left, right)
+        {
+            return Self::new(ExprKind::Literal(folded), ty, span);
+        }
+        Self::new(ExprKind::Binary(op, Box::new(self), Box::new(right)), ty, span)
     }
 
     /// With a number of the same type on the right.
@@ -159,15 +220,20 @@ impl Expr {
     }
 
     pub(crate) fn unary(self, op: UnaryOp) -> Self {
-        let (ty, span, folded) =
-            (self.ty.clone(), self.span, self.as_literal().and_then(|it| fold::unary(op, it)));
-        Self::new(folded.map_or_else(|| ExprKind::Unary(op, Box::new(self)), ExprKind::Literal), ty, span)
+        match self.as_literal().and_then(|literal| fold::unary(op, literal)) {
+            Some(folded) => Self { kind: ExprKind::Literal(folded), ..self },
+            None => Self { ty: self.ty.clone(), span: self.span, kind: ExprKind::Unary(op, Box::new(self)) },
+        }
     }
 
+    /// `self ? yes : no`. It folds only if all three are literals, as C#'s constants do.
     pub(crate) fn choose(self, yes: Self, no: Self) -> Self {
-        let (ty, span) = (yes.ty.clone(), self.span.to(no.span));
-        match (self.as_literal(), yes.as_literal().and(no.as_literal())) {
-            (Some(Value::Bool(holds)), Some(_)) => if *holds { yes } else { no }.at(span),
+        let ty = yes.ty.clone();
+        let span = self.span.to(no.span);
+        let sides_are_literals = yes.as_literal().is_some() && no.as_literal().is_some();
+        match self.as_literal() {
+            Some(Value::Bool(true)) if sides_are_literals => yes.at(span),
+            Some(Value::Bool(false)) if sides_are_literals => no.at(span),
             _ => Self::new(ExprKind::Conditional(Box::new(self), Box::new(yes), Box::new(no)), ty, span),
         }
     }
@@ -176,16 +242,22 @@ impl Expr {
         Self { span: self.span, kind: ExprKind::Field(Box::new(self), index as u32), ty }
     }
 
+    /// A scalar is left as it is, and two swizzles in a row become one.
     pub(crate) fn swizzle(self, components: &[u8]) -> Self {
         let Type::Vector(scalar, size) = self.ty else { return self };
-        let (ty, span) = (Type::numbers(scalar, components.len() as u8), self.span);
-        match self.kind {
-            _ if components.iter().copied().eq(0..size) => self,
-            ExprKind::Swizzle(base, first) => {
-                base.swizzle(&components.iter().map(|it| first[*it as usize]).collect::<Vec<_>>())
-            }
-            _ => Self::new(ExprKind::Swizzle(Box::new(self), components.to_vec()), ty, span),
+        if components.iter().copied().eq(0..size) {
+            return self;
         }
+        if let ExprKind::Swizzle(base, inner) = self.kind {
+            let combined: Vec<u8> = components.iter().map(|component| inner[*component as usize]).collect();
+            return base.swizzle(&combined);
+        }
+        let ty = Type::numbers(scalar, components.len() as u8);
+        Self { span: self.span, kind: ExprKind::Swizzle(Box::new(self), components.to_vec()), ty }
+    }
+
+    pub(crate) fn first_components(self, count: u8) -> Self {
+        self.swizzle(&[0, 1, 2, 3][..count.into()])
     }
 
     pub(crate) fn index(self, indices: Vec<Self>) -> Self {
@@ -197,6 +269,7 @@ impl Expr {
         Self { span: self.span, kind: ExprKind::Index(Box::new(self), indices), ty }
     }
 
+    /// With a constant index.
     pub(crate) fn item(self, index: i32) -> Self {
         let index = Self::int(index, self.span);
         self.index(vec![index])
@@ -212,10 +285,12 @@ impl Expr {
 
     /// A function whose result has the type of its first argument, which is this.
     pub(crate) fn math(self, function: Math, others: impl IntoIterator<Item = Self>) -> Self {
-        let (ty, span) = (self.ty.clone(), self.span);
+        let ty = self.ty.clone();
+        let span = self.span;
         Self::intrinsic(Intrinsic::Math(function), std::iter::once(self).chain(others).collect(), ty, span)
     }
 
+    /// Changes the type alone, with no conversion.
     pub(crate) fn typed(self, ty: Type) -> Self {
         Self { ty, ..self }
     }
@@ -223,15 +298,15 @@ impl Expr {
     /// `max(self, 0)`
     pub(crate) fn not_negative(self) -> Self {
         let zero = Self::zero(self.ty.clone(), self.span);
-        match (self.ty.shape(), self.as_literal().and_then(fold::whole)) {
-            (_, Some(number)) if number < 0 => zero,
-            (Some((Scalar::Int | Scalar::Long, _)), None) if !matches!(self.kind, ExprKind::Length(..)) => {
-                self.math(Math::Max, [zero])
-            }
+        let is_signed = matches!(self.ty.shape(), Some((Scalar::Int | Scalar::Long, _)));
+        match self.as_whole() {
+            Some(..0) => zero,
+            None if is_signed && !matches!(self.kind, ExprKind::Length(..)) => self.math(Math::Max, [zero]),
             _ => self,
         }
     }
 
+    /// This value, evaluated after `block` has run.
     pub(crate) fn after(self, block: Block) -> Self {
         if block.is_empty() {
             return self;
@@ -254,17 +329,26 @@ impl Expr {
         }
     }
 
+    /// Whether it can be passed by reference.
+    pub(crate) fn is_referable(&self) -> bool {
+        let is_several_components =
+            matches!(&self.kind, ExprKind::Swizzle(_, components) if components.len() > 1);
+        self.root().is_some() && !is_several_components
+    }
+
+    /// Whether evaluating it twice may differ from evaluating it once.
     pub(crate) fn has_effects(&self) -> bool {
         let mut found = false;
         Node::Expr(self).walk(&mut |node| {
             found |= match node {
-                Node::Expr(Self { kind: ExprKind::Intrinsic(it, _), .. }) => {
-                    matches!(it, Intrinsic::Atomic(_))
-                }
-                Node::Expr(it) => {
-                    matches!(it.kind, ExprKind::Call(..) | ExprKind::Block(..) | ExprKind::NewArray(_))
-                }
                 Node::Stmt(_) => true,
+                Node::Expr(expr) => matches!(
+                    expr.kind,
+                    ExprKind::Call(..)
+                        | ExprKind::Block(..)
+                        | ExprKind::NewArray(_)
+                        | ExprKind::Intrinsic(Intrinsic::Atomic(_), _)
+                ),
             }
         });
         found

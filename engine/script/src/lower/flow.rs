@@ -2,25 +2,24 @@
 
 use crate::ir::{Expr, ExprKind, Stmt, StmtKind, Value};
 
-fn always(condition: Option<&Expr>) -> bool {
-    condition.is_none_or(|it| matches!(it.kind, ExprKind::Literal(Value::Bool(true))))
+fn is_endless(condition: Option<&Expr>) -> bool {
+    condition.is_none_or(|condition| matches!(condition.kind, ExprKind::Literal(Value::Bool(true))))
 }
 
 /// Whether control can reach the end of a block.
 pub fn falls_through(block: &[Stmt]) -> bool {
+    let has = |block: &[Stmt], jump| find_jump(block, jump).is_some();
     block.iter().all(|stmt| match &stmt.kind {
         StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue => false,
         StmtKind::Block(inner) => falls_through(inner),
         StmtKind::If { then, otherwise, .. } => falls_through(then) || falls_through(otherwise),
         StmtKind::Loop { condition, test_first, body, .. } => {
-            let tests = *test_first || falls_through(body) || find_jump(body, Jump::Continue).is_some();
-            find_jump(body, Jump::Break).is_some() || (tests && !always(condition.as_ref()))
+            let reaches_test = *test_first || falls_through(body) || has(body, Jump::Continue);
+            has(body, Jump::Break) || (reaches_test && !is_endless(condition.as_ref()))
         }
         StmtKind::Switch { cases, .. } => {
-            !cases.iter().any(|case| case.default)
-                || cases
-                    .iter()
-                    .any(|case| falls_through(&case.body) || find_jump(&case.body, Jump::Break).is_some())
+            let has_default = cases.iter().any(|case| case.default);
+            !has_default || cases.iter().any(|case| falls_through(&case.body) || has(&case.body, Jump::Break))
         }
         _ => true,
     })
@@ -43,7 +42,7 @@ pub fn find_jump(block: &[Stmt], jump: Jump) -> Option<&Stmt> {
         StmtKind::If { then, otherwise, .. } => find_jump(then, jump).or_else(|| find_jump(otherwise, jump)),
         StmtKind::Loop { body, .. } if jump == Jump::Return => find_jump(body, jump),
         StmtKind::Switch { cases, .. } if jump != Jump::Break => {
-            cases.iter().find_map(|it| find_jump(&it.body, jump))
+            cases.iter().find_map(|case| find_jump(&case.body, jump))
         }
         _ => None,
     })
@@ -56,10 +55,13 @@ pub fn continue_to_return(block: &mut [Stmt]) {
             StmtKind::Continue => stmt.kind = StmtKind::Return(None),
             StmtKind::Block(inner) => continue_to_return(inner),
             StmtKind::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().for_each(|it| continue_to_return(it))
+                continue_to_return(then);
+                continue_to_return(otherwise);
             }
             StmtKind::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|it| continue_to_return(&mut it.body))
+                for case in cases {
+                    continue_to_return(&mut case.body);
+                }
             }
             _ => {}
         }

@@ -1,25 +1,27 @@
 //! Work on the typed tree that needs no names: building it, folding constants, and the passes over a whole program.
 
 mod build;
+mod call_graph;
 pub mod devices;
 pub mod flow;
 pub mod fold;
-pub mod lending;
+mod gpu_rules;
 pub mod lifting;
 pub mod narrow;
+pub mod passing;
 
-pub use build::{Root, assign, statement, when};
+pub use build::{Root, assign, counted_loop, failure, statement, when};
 use warpscope_base::source::Span;
 
-use crate::ir::{self, ExprKind, Function, FunctionId, LocalId, Node};
+use crate::ir::{self, LocalId, Type};
 
 /// What the checker saw in a function's text and its tree no longer shows.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    /// The first thing written that only the CPU has, and what to call it.
-    pub cpu_only: Option<(Span, &'static str)>,
-    /// Parameters passed by reference that need not be, unless the function changes them.
-    pub lent: Vec<LocalId>,
+    /// The first thing written that only the CPU has.
+    pub cpu_only: Option<(Span, CpuOnly)>,
+    /// Parameters passed by reference that need not be, unless the function changes them: see [`passing`].
+    pub optional_references: Vec<LocalId>,
     /// The parameters of a parallel loop's kernel that it must not change.
     pub captured: Vec<LocalId>,
     /// A method of an instance that is public and takes nothing.
@@ -28,15 +30,20 @@ pub struct Facts {
     pub in_library: bool,
 }
 
-/// The calls in a function's body.
-pub fn calls(function: &Function) -> Vec<(FunctionId, Span)> {
-    let mut calls = Vec::new();
-    ir::walk(&function.body, &mut |node| {
-        if let Node::Expr(ir::Expr { kind: ExprKind::Call(callee, _), span, .. }) = node {
-            calls.push((*callee, *span));
-        }
-    });
-    calls
+/// In the tree these look like what the GPU has: a `double` that was asked for like a weak one, and `new` like `stackalloc`.
+#[derive(Clone, Copy, Debug)]
+pub enum CpuOnly {
+    Double,
+    Long,
+    NewArray,
+    NewImage,
+}
+
+impl CpuOnly {
+    /// For a type of 64 bits.
+    pub fn wide(ty: &Type) -> Self {
+        if *ty == Type::DOUBLE { Self::Double } else { Self::Long }
+    }
 }
 
 /// Calls `change` for every expression of a block, inner ones first.
@@ -50,7 +57,9 @@ pub fn rewrite(block: &mut [ir::Stmt], change: &mut dyn FnMut(&mut ir::Expr)) {
             }
         }
     }
-    block.iter_mut().for_each(|stmt| visit(ir::NodeMut::Stmt(stmt), change));
+    for stmt in block {
+        visit(ir::NodeMut::Stmt(stmt), change);
+    }
 }
 
 /// Calls `change` for every statement of a block, outer ones first.
@@ -61,5 +70,7 @@ pub fn rewrite_statements(block: &mut [ir::Stmt], change: &mut dyn FnMut(&mut ir
         }
         node.children(&mut |child| visit(child, change));
     }
-    block.iter_mut().for_each(|stmt| visit(ir::NodeMut::Stmt(stmt), change));
+    for stmt in block {
+        visit(ir::NodeMut::Stmt(stmt), change);
+    }
 }

@@ -7,29 +7,38 @@ use super::{fold, rewrite, rewrite_statements};
 use crate::ir::*;
 
 pub fn is_wide(ty: &Type) -> bool {
-    matches!(ty, Type::Scalar(Scalar::Long | Scalar::Ulong | Scalar::Double))
+    matches!(ty, Type::Scalar(scalar) if scalar.is_wide())
 }
 
-pub fn is_weak(expr: &Expr, weak_local: &dyn Fn(LocalId) -> bool) -> bool {
-    let part = |part: &Expr| !is_wide(&part.ty) || is_weak(part, weak_local);
-    matches!(expr.ty, Type::Scalar(Scalar::Long | Scalar::Double))
-        && match &expr.kind {
-            ExprKind::Literal(value @ Value::Long(_)) => {
-                fold::fits(value, Scalar::Int) || fold::fits(value, Scalar::Uint)
-            }
-            ExprKind::Literal(_) => true,
-            ExprKind::Local(local) => weak_local(*local),
-            ExprKind::Convert(one) | ExprKind::Unary(_, one) | ExprKind::Block(_, one) => part(one),
-            ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
-                part(left) && part(right)
-            }
-            ExprKind::Intrinsic(Intrinsic::Math(_), arguments) => arguments.iter().all(part),
-            _ => false,
+pub fn is_weak(expr: &Expr, is_weak_local: &dyn Fn(LocalId) -> bool) -> bool {
+    // A `ulong` is always asked for.
+    if !matches!(expr.ty, Type::LONG | Type::DOUBLE) {
+        return false;
+    }
+    let can_narrow = |part: &Expr| !is_wide(&part.ty) || is_weak(part, is_weak_local);
+    match &expr.kind {
+        ExprKind::Literal(value @ Value::Long(_)) => fits_32_bits(value),
+        ExprKind::Literal(_) => true,
+        ExprKind::Local(local) => is_weak_local(*local),
+        ExprKind::Convert(inner) | ExprKind::Unary(_, inner) | ExprKind::Block(_, inner) => can_narrow(inner),
+        ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
+            can_narrow(left) && can_narrow(right)
         }
+        ExprKind::Intrinsic(Intrinsic::Math(_), arguments) => arguments.iter().all(can_narrow),
+        _ => false,
+    }
 }
 
-fn narrow_type(ty: &Type) -> Type {
-    if *ty == Type::DOUBLE { Type::FLOAT } else { Type::INT }
+pub fn fits_32_bits(integer: &Value) -> bool {
+    fold::fits(integer, Scalar::Int) || fold::fits(integer, Scalar::Uint)
+}
+
+pub fn narrow_type(ty: &Type) -> Type {
+    match ty {
+        &Type::DOUBLE => Type::FLOAT,
+        _ if is_wide(ty) => Type::INT,
+        _ => ty.clone(),
+    }
 }
 
 /// A `double` becomes a `float`. A `long` becomes an `int`, or a `uint` where it cannot be negative.
@@ -37,7 +46,8 @@ pub fn narrow(expr: Expr) -> Expr {
     if !is_wide(&expr.ty) {
         return expr;
     }
-    let (to, span) = (narrow_type(&expr.ty), expr.span);
+    let to = narrow_type(&expr.ty);
+    let span = expr.span;
     let narrowed = match expr.kind {
         ExprKind::Literal(ref value) if to == Type::INT && !fold::fits(value, Scalar::Int) => {
             expr.convert(&Type::UINT)
@@ -53,7 +63,7 @@ pub fn narrow(expr: Expr) -> Expr {
             condition.choose(narrow(*yes).convert(&to), narrow(*no).convert(&to))
         }
         ExprKind::Intrinsic(Intrinsic::Math(function), arguments) => {
-            let arguments = arguments.into_iter().map(|it| narrow(it).convert(&to)).collect();
+            let arguments = arguments.into_iter().map(|argument| narrow(argument).convert(&to)).collect();
             Expr::intrinsic(Intrinsic::Math(function), arguments, to, span)
         }
         _ => expr.convert(&to),
@@ -67,53 +77,71 @@ fn never_negative(expr: &Expr) -> bool {
 
 /// An operation on two narrowed sides, of which one may be an `int` and the other a `uint`.
 fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
-    use BinaryOp::*;
-    if left.ty == right.ty && !(op == Subtract && left.ty == Type::UINT) || op.shifts() {
+    // In 64 bits a difference may be negative, even that of two `uint`s.
+    let is_unsigned_difference = op == BinaryOp::Subtract && left.ty == Type::UINT;
+    if op.shifts() || (left.ty == right.ty && !is_unsigned_difference) {
         return left.binary(op, right);
     }
-    let unsigned = match op {
-        Subtract => false,
-        _ if never_negative(&left) && never_negative(&right) => true,
-        Divide | Remainder => left.ty == Type::UINT,
-        And => true,
-        // A negative bound compares with a `uint` as zero does.
+    let ty = match op {
+        BinaryOp::Subtract => Type::INT,
+        _ if never_negative(&left) && never_negative(&right) => Type::UINT,
+        _ if op.compares() => return mixed_comparison(op, left, right),
+        BinaryOp::Divide | BinaryOp::Remainder if left.ty == Type::UINT => Type::UINT,
+        // The unsigned side clears the sign.
+        BinaryOp::And => Type::UINT,
+        _ => Type::INT,
+    };
+    left.convert(&ty).binary(op, right.convert(&ty))
+}
+
+/// Compares an `int` with a `uint` in 32 bits, so that a negative number does not pass for a large one.
+fn mixed_comparison(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    use BinaryOp::*;
+    match op {
+        // In `i < bound`, a negative bound does as zero does.
         Less | GreaterEqual if left.ty == Type::UINT => {
-            return left.binary(op, right.not_negative().convert(&Type::UINT));
+            left.binary(op, right.not_negative().convert(&Type::UINT))
         }
         Greater | LessEqual if right.ty == Type::UINT => {
-            return left.not_negative().convert(&Type::UINT).binary(op, right);
+            left.not_negative().convert(&Type::UINT).binary(op, right)
         }
-        _ if op.compares() => {
-            let capped = |side: Expr| match side.ty {
-                Type::UINT if side.as_literal().is_none_or(|it| !fold::fits(it, Scalar::Int)) => {
-                    let most = Expr::number(i32::MAX.into(), &Type::UINT, side.span);
-                    side.math(Math::Min, [most]).convert(&Type::INT)
-                }
-                _ => side.convert(&Type::INT),
-            };
-            return capped(left).binary(op, capped(right));
-        }
-        _ => false,
-    };
-    let ty = if unsigned { Type::UINT } else { Type::INT };
-    left.convert(&ty).binary(op, right.convert(&ty))
+        _ => saturated_int(left).binary(op, saturated_int(right)),
+    }
+}
+
+fn saturated_int(value: Expr) -> Expr {
+    let is_small_literal = value.as_literal().is_some_and(|literal| fold::fits(literal, Scalar::Int));
+    if value.ty != Type::UINT || is_small_literal {
+        return value.convert(&Type::INT);
+    }
+    let most = Expr::number(i32::MAX.into(), &Type::UINT, value.span);
+    value.math(Math::Min, [most]).convert(&Type::INT)
 }
 
 /// Narrows all of a function in which every 64-bit value is weak.
 pub fn narrow_function(function: &mut Function) {
     let Function { locals, body, .. } = function;
-    for local in locals.iter_mut().filter(|it| is_wide(&it.ty)) {
+    for local in locals.iter_mut() {
         local.ty = narrow_type(&local.ty);
     }
-    rewrite(body, &mut |expr| {
-        if matches!(expr.kind, ExprKind::Local(_)) && is_wide(&expr.ty) {
-            let wide = expr.ty.clone();
-            *expr = expr.take().typed(narrow_type(&wide)).convert(&wide);
-        }
-    });
-    rewrite_statements(body, &mut |stmt| match &mut stmt.kind {
+    rewrite(body, &mut widen_read);
+    rewrite_statements(body, &mut |stmt| narrow_statement(stmt, locals));
+    rewrite(body, &mut narrow_operands);
+}
+
+/// Puts a conversion round the read of a narrowed variable, so that the tree is sound until [`narrow`] drops it.
+fn widen_read(expr: &mut Expr) {
+    if matches!(expr.kind, ExprKind::Local(_)) && is_wide(&expr.ty) {
+        let wide = expr.ty.clone();
+        *expr = expr.take().typed(narrow_type(&wide)).convert(&wide);
+    }
+}
+
+/// Narrows a wide value that a statement stores or drops.
+fn narrow_statement(stmt: &mut Stmt, locals: &[Local]) {
+    match &mut stmt.kind {
         StmtKind::Let(local, value) if is_wide(&value.ty) => {
-            *value = narrow(value.take()).convert(&locals[local.0 as usize].ty)
+            *value = narrow(value.take()).convert(&locals[local.0 as usize].ty);
         }
         StmtKind::Assign { target, op, value } if is_wide(&target.ty) => {
             *target = narrow(target.take());
@@ -123,22 +151,26 @@ pub fn narrow_function(function: &mut Function) {
         }
         StmtKind::Eval(value) => *value = narrow(value.take()),
         _ => {}
-    });
-    rewrite(body, &mut |expr| {
-        let (ty, span) = (expr.ty.clone(), expr.span);
-        match &mut expr.kind {
-            _ if is_wide(&ty) => {}
-            ExprKind::Convert(inner) if is_wide(&inner.ty) => {
-                *expr = narrow(inner.take()).convert(&ty).at(span)
-            }
-            ExprKind::Binary(op, left, right) if is_wide(&left.ty) => {
-                *expr = binary(*op, narrow(left.take()), narrow(right.take())).at(span);
-            }
-            _ => NodeMut::Expr(expr).children(&mut |child| {
-                if let NodeMut::Expr(child) = child {
-                    *child = narrow(child.take());
-                }
-            }),
+    }
+}
+
+/// Narrows the wide operands of an expression that is not wide itself. One that is waits for the expression around it.
+fn narrow_operands(expr: &mut Expr) {
+    if is_wide(&expr.ty) {
+        return;
+    }
+    let span = expr.span;
+    match &mut expr.kind {
+        ExprKind::Convert(inner) if is_wide(&inner.ty) => {
+            *expr = narrow(inner.take()).convert(&expr.ty).at(span)
         }
-    });
+        ExprKind::Binary(op, left, right) if is_wide(&left.ty) => {
+            *expr = binary(*op, narrow(left.take()), narrow(right.take())).at(span);
+        }
+        _ => NodeMut::Expr(expr).children(&mut |child| {
+            if let NodeMut::Expr(child) = child {
+                *child = narrow(child.take());
+            }
+        }),
+    }
 }

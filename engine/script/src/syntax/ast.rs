@@ -11,6 +11,13 @@ pub struct Name<'s> {
     pub span: Span,
 }
 
+impl<'s> Name<'s> {
+    /// A name that the compiler makes up. It takes no room, at the start of `place`, so no cursor is ever in it.
+    pub fn generated(text: &'s str, place: Span) -> Self {
+        Self { text, span: Span { end: place.start, ..place } }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct File<'s> {
     /// Namespaces are flattened away.
@@ -31,7 +38,9 @@ pub struct TypeRef<'s> {
 
 #[derive(Clone, Debug)]
 pub enum TypeKind<'s> {
+    /// A dotted path, which is never empty, and type arguments.
     Named(Vec<Name<'s>>, Vec<TypeRef<'s>>),
+    /// With its rank.
     Array(Box<TypeRef<'s>>, u8),
     Tuple(Vec<(TypeRef<'s>, Option<Name<'s>>)>),
     Nullable(Box<TypeRef<'s>>),
@@ -66,6 +75,7 @@ pub struct Modifiers {
     pub is_abstract: bool,
     pub is_virtual: bool,
     pub is_override: bool,
+    /// `new`
     pub hides: bool,
     pub partial: bool,
 }
@@ -102,7 +112,9 @@ pub enum MemberKind<'s> {
     Field(TypeRef<'s>, Option<Expr<'s>>),
     Method(Method<'s>),
     Type(TypeDecl<'s>),
+    /// A member of an enum.
     Variant(Option<Expr<'s>>),
+    /// `using Name = Type;`
     Alias(TypeRef<'s>),
 }
 
@@ -117,6 +129,25 @@ impl<'s> Member<'s> {
 
     pub fn is_method(&self, kind: MethodKind) -> bool {
         self.method().is_some_and(|method| method.kind == kind)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.is_method(MethodKind::Constructor) || self.is_method(MethodKind::PrimaryConstructor)
+    }
+
+    /// Empty if it is no method.
+    pub fn parameters(&self) -> &[Parameter<'s>] {
+        self.method().map_or(&[], |method| &method.parameters)
+    }
+
+    /// Those of a method. Empty if it is none.
+    pub fn type_parameters(&self) -> &[Name<'s>] {
+        self.method().map_or(&[], |method| &method.type_parameters)
+    }
+
+    /// Whether it is a method without parameters.
+    pub fn takes_nothing(&self) -> bool {
+        self.method().is_some_and(|method| method.parameters.is_empty())
     }
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute<'s>> {
@@ -160,9 +191,26 @@ pub struct Method<'s> {
     pub result: Option<TypeRef<'s>>,
     pub type_parameters: Vec<Name<'s>>,
     pub parameters: Vec<Parameter<'s>>,
-    /// `: base(...)` or `: this(...)`
-    pub chain: Option<(Name<'s>, Vec<Argument<'s>>)>,
+    pub chain: Option<Chain<'s>>,
     pub body: Option<Body<'s>>,
+}
+
+impl<'s> Method<'s> {
+    pub fn new(
+        kind: MethodKind,
+        result: Option<TypeRef<'s>>,
+        parameters: Vec<Parameter<'s>>,
+        body: Option<Body<'s>>,
+    ) -> Self {
+        Self { kind, result, type_parameters: Vec::new(), parameters, chain: None, body }
+    }
+}
+
+/// A constructor's `: base(...)` or `: this(...)`.
+#[derive(Clone, Debug)]
+pub struct Chain<'s> {
+    pub target: Name<'s>,
+    pub arguments: Vec<Argument<'s>>,
 }
 
 #[derive(Clone, Debug)]
@@ -180,6 +228,12 @@ pub enum Mode {
     /// Of an extension method.
     This,
     Params,
+}
+
+impl Mode {
+    pub fn is_ref_or_out(self) -> bool {
+        matches!(self, Self::Ref | Self::Out)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -237,6 +291,7 @@ pub struct For<'s> {
     pub condition: Option<Expr<'s>>,
     pub step: Vec<Expr<'s>>,
     pub body: Stmt<'s>,
+    /// All of it but the body.
     pub head: Span,
     pub directive: Option<Directive<'s>>,
 }
@@ -252,13 +307,16 @@ pub struct Foreach<'s> {
 /// `#pragma acc parallel loop`
 #[derive(Clone, Debug, Default)]
 pub struct Directive<'s> {
+    /// Each is an operator and a variable.
     pub reductions: Vec<(Name<'s>, Expr<'s>)>,
     pub collapse: Option<Expr<'s>>,
     pub private: Vec<Expr<'s>>,
+    /// `async(n)`
     pub stream: Option<Expr<'s>>,
     pub span: Span,
 }
 
+/// One branch of a `switch` statement.
 #[derive(Clone, Debug)]
 pub struct Section<'s> {
     pub labels: Vec<Label<'s>>,
@@ -307,6 +365,7 @@ pub enum ExprKind<'s> {
     Call(Expr<'s>, Vec<Argument<'s>>),
     /// One of `+ - ! ~ ^`.
     Unary(&'s str, Expr<'s>),
+    /// `++` or `--`
     Step {
         target: Expr<'s>,
         op: BinaryOp,
@@ -322,13 +381,7 @@ pub enum ExprKind<'s> {
     Conditional(Expr<'s>, Expr<'s>, Expr<'s>),
     Cast(TypeRef<'s>, Expr<'s>),
     New(New<'s>),
-    /// `ty` is the whole array's.
-    NewArray {
-        ty: Option<TypeRef<'s>>,
-        lengths: Vec<Expr<'s>>,
-        items: Option<Expr<'s>>,
-        on_stack: bool,
-    },
+    NewArray(NewArray<'s>),
     /// `{ a, b }` or `[a, b]`
     List(Vec<Expr<'s>>),
     With(Expr<'s>, Vec<Expr<'s>>),
@@ -337,7 +390,7 @@ pub enum ExprKind<'s> {
     Declare(TypeRef<'s>, Name<'s>),
     Switch(Expr<'s>, Vec<(Label<'s>, Expr<'s>)>),
     Is(Expr<'s>, Pattern<'s>),
-    Lambda(Vec<(Option<TypeRef<'s>>, Name<'s>)>, Body<'s>),
+    Lambda(Vec<LambdaParameter<'s>>, Body<'s>),
     Throw(Option<Expr<'s>>),
     Error,
 }
@@ -348,6 +401,22 @@ pub struct New<'s> {
     pub arguments: Vec<Argument<'s>>,
     /// Assignments to members, or items to add.
     pub initialisers: Vec<Expr<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NewArray<'s> {
+    /// The whole array's. `new[] { ... }` has none.
+    pub ty: Option<TypeRef<'s>>,
+    pub lengths: Vec<Expr<'s>>,
+    /// An [`ExprKind::List`].
+    pub items: Option<Expr<'s>>,
+    pub on_stack: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct LambdaParameter<'s> {
+    pub ty: Option<TypeRef<'s>>,
+    pub name: Name<'s>,
 }
 
 #[derive(Clone, Debug)]
@@ -363,5 +432,21 @@ impl<'s> Expr<'s> {
 
     pub fn name(&self) -> Option<Name<'s>> {
         if let ExprKind::Name(name, _) = *self.kind { Some(name) } else { None }
+    }
+
+    pub fn is_named(&self, text: &str) -> bool {
+        self.name().is_some_and(|name| name.text == text)
+    }
+
+    /// The `b` of `b` or of `a.b`.
+    pub fn last_name(&self) -> Option<Name<'s>> {
+        match *self.kind {
+            ExprKind::Name(name, _) | ExprKind::Member(_, name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn as_new(&self) -> Option<&New<'s>> {
+        if let ExprKind::New(new) = &*self.kind { Some(new) } else { None }
     }
 }

@@ -1,9 +1,8 @@
-//! Types and their members. Properties, indexers, operators and primary constructors become fields and methods.
+//! Namespaces, `using`, attributes, modifiers and the declarations of types.
 
 use warpscope_base::source::Span;
 
 use super::ast::*;
-use super::lexer::TokenKind;
 use super::parser::{LEVEL, Parser};
 
 /// What stands before a member's type.
@@ -14,12 +13,8 @@ pub(super) struct Head<'s> {
     pub modifiers: Modifiers,
 }
 
-fn method<'s>(kind: MethodKind, result: Option<TypeRef<'s>>, parameters: Vec<Parameter<'s>>) -> Method<'s> {
-    Method { kind, result, type_parameters: Vec::new(), parameters, chain: None, body: None }
-}
-
 impl<'s> Parser<'s> {
-    fn member_of(&self, head: Head<'s>, name: Name<'s>, kind: MemberKind<'s>) -> Member<'s> {
+    pub(super) fn member_of(&self, head: Head<'s>, name: Name<'s>, kind: MemberKind<'s>) -> Member<'s> {
         Member {
             name,
             attributes: head.attributes,
@@ -31,7 +26,8 @@ impl<'s> Parser<'s> {
 
     /// The members of a type, up to its `}`; or with no owner, those of the file.
     pub(super) fn members(&mut self, owner: Option<&'s str>) -> Vec<Member<'s>> {
-        let (mut members, mut open_namespaces) = (Vec::new(), 0);
+        let mut members = Vec::new();
+        let mut open_namespaces = 0;
         while !self.ended() {
             let before = self.at;
             match self.peek(0) {
@@ -50,6 +46,7 @@ impl<'s> Parser<'s> {
                 }
                 _ => self.member(owner, &mut members),
             }
+            // Whatever no rule has read is skipped, so that the loop ends.
             if self.at == before {
                 self.bump();
             }
@@ -70,6 +67,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Only an alias makes a member.
     fn using(&mut self) -> Option<Member<'s>> {
         let head = Head { start: self.span(), attributes: Vec::new(), modifiers: Modifiers::default() };
         self.bump();
@@ -81,7 +79,10 @@ impl<'s> Parser<'s> {
             let name = self.name();
             self.bump();
             let ty = self.type_ref();
-            alias = (!ty.is(name.text)).then(|| self.member_of(head, name, MemberKind::Alias(ty)));
+            // Namespaces are flattened, so `using Random = System.Random;` says nothing.
+            if !ty.is(name.text) {
+                alias = Some(self.member_of(head, name, MemberKind::Alias(ty)));
+            }
         } else {
             self.namespace_path();
         }
@@ -92,31 +93,39 @@ impl<'s> Parser<'s> {
     pub(super) fn attributes(&mut self) -> Vec<Attribute<'s>> {
         let mut attributes = Vec::new();
         while self.eat("[") {
+            // A target, as in `[field: Range(0, 1)]`.
             if self.peek(1) == ":" {
                 self.at += 2;
             }
-            attributes.extend(self.list("]", |parser| {
-                let (start, mut name) = (parser.span(), parser.name());
-                while parser.eat(".") {
-                    name = parser.name();
-                }
-                name.text = name.text.strip_suffix("Attribute").unwrap_or(name.text);
-                let mut arguments = if parser.eat("(") { parser.arguments(")") } else { Vec::new() };
-                for argument in &mut arguments {
-                    if let ExprKind::Assign(target, None, value) = &*argument.value.kind {
-                        (argument.name, argument.value) = (target.name(), value.clone());
-                    }
-                }
-                Attribute { name, arguments, span: parser.since(start) }
-            }));
+            attributes.extend(self.list("]", Self::attribute));
         }
         attributes
     }
 
+    fn attribute(&mut self) -> Attribute<'s> {
+        let start = self.span();
+        let mut name = self.name();
+        while self.eat(".") {
+            name = self.name();
+        }
+        name.text = name.text.strip_suffix("Attribute").unwrap_or(name.text);
+
+        let mut arguments = if self.eat("(") { self.arguments(")") } else { Vec::new() };
+        // Here `Groups = 2` is a named argument.
+        for argument in &mut arguments {
+            if let ExprKind::Assign(target, None, value) = &*argument.value.kind {
+                argument.name = target.name();
+                argument.value = value.clone();
+            }
+        }
+        Attribute { name, arguments, span: self.since(start) }
+    }
+
     pub(super) fn head(&mut self) -> Head<'s> {
-        let (start, attributes, mut modifiers) = (self.span(), self.attributes(), Modifiers::default());
+        let start = self.span();
+        let attributes = self.attributes();
+        let mut modifiers = Modifiers::default();
         loop {
-            let before_word = self.token_at(self.at + 1).kind == TokenKind::Word;
             match self.peek(0) {
                 "public" => modifiers.public = true,
                 "protected" | "internal" => modifiers.protected = true,
@@ -127,287 +136,54 @@ impl<'s> Parser<'s> {
                 "virtual" => modifiers.is_virtual = true,
                 "override" => modifiers.is_override = true,
                 "new" => modifiers.hides = true,
-                "partial" if before_word => modifiers.partial = true,
+                "partial" if self.is_before_word() => modifiers.partial = true,
                 "private" | "sealed" | "volatile" => {}
-                "required" | "inline" if before_word => {}
+                "required" | "inline" if self.is_before_word() => {}
                 "ref" if self.peek(1) == "struct" => {}
-                "ref" => self.unsupported(
-                    self.span(),
-                    "`ref` results are",
-                    "return the index, or take a `ref` parameter",
-                ),
-                "async" if before_word => {
-                    self.unsupported(self.span(), "`async` is", "a read waits for the GPU by itself");
-                }
-                "unsafe" | "fixed" => {
-                    let what = format!("`{}` code and pointers are", self.peek(0));
-                    self.unsupported(self.span(), &what, "use arrays and `ref`");
-                }
-                "extern" => self.unsupported(self.span(), "`extern` is", "write the method in the script"),
-                "groupshared" | "__shared__" if before_word => {
-                    let what = format!("`{}` is", self.peek(0));
-                    self.unsupported(self.span(), &what, "write `[GroupShared(256)] float[] tile;`");
-                }
-                "__global__" => {
-                    self.unsupported(self.span(), "`__global__` is", "write `[Kernel] void Name(uint i)`")
-                }
-                _ => return Head { start, attributes, modifiers },
+                _ => match self.unsupported_modifier() {
+                    Some((what, help)) => self.unsupported(self.span(), &what, help),
+                    None => return Head { start, attributes, modifiers },
+                },
             }
             self.bump();
         }
     }
 
-    fn member(&mut self, owner: Option<&'s str>, members: &mut Vec<Member<'s>>) {
-        if self.token().kind == TokenKind::Pragma {
-            return self
-                .error_at(self.span(), "`#pragma acc` belongs inside a method, just before a `for` loop");
-        }
-        let head = self.head();
-        match self.peek(0) {
-            "class" | "struct" | "enum" | "interface" => return members.push(self.type_decl(head)),
-            "record" if self.token_at(self.at + 1).kind == TokenKind::Word => {
-                return members.push(self.type_decl(head));
+    /// What to call the next word, and the help for it, if it is a modifier that the language lacks.
+    fn unsupported_modifier(&self) -> Option<(String, &'static str)> {
+        let word = self.peek(0);
+        let help = match word {
+            "ref" => {
+                return Some(("`ref` results are".into(), "return the index, or take a `ref` parameter"));
             }
-            "delegate" | "event" | "~" => {
-                let what =
-                    if self.is("~") { "finalisers are".into() } else { format!("`{}` is", self.peek(0)) };
-                self.unsupported(
-                    self.span(),
-                    &what,
-                    "call a method, or override a `virtual` one of a `Library`",
-                );
-                return self.recover();
+            "unsafe" | "fixed" => {
+                return Some((format!("`{word}` code and pointers are"), "use arrays and `ref`"));
             }
-            "implicit" | "explicit" => {
-                let name = self.bump_name();
-                self.expect("operator");
-                let result = self.type_ref();
-                return members.push(self.method(head, MethodKind::Operator, Some(result), name));
+            "async" if self.is_before_word() => "a read waits for the GPU by itself",
+            "extern" => "write the method in the script",
+            "groupshared" | "__shared__" if self.is_before_word() => {
+                "write `[GroupShared(256)] float[] tile;`"
             }
-            word if Some(word) == owner && self.peek(1) == "(" => {
-                let name = self.bump_name();
-                return members.push(self.method(head, MethodKind::Constructor, None, name));
-            }
-            "}" => return self.expected("a field or a method"),
-            _ => {}
-        }
-        let after_type = self.skip_type(self.at, 0).map(|index| self.token_at(index).text);
-        if after_type.is_none_or(|next| matches!(next, "(" | "=" | "+=" | "[")) {
-            let message = match (owner, after_type) {
-                (Some(_), Some("(")) => {
-                    "a method needs a result type, such as `void`; a call belongs inside a method"
-                }
-                (_, Some("[")) => "an array's length goes with its value: `float[] a = new float[8];`",
-                (None, _) => {
-                    "expected a class; statements belong in a method, such as `Start`, of a class that derives from `Script`"
-                }
-                _ => "expected a field or a method; statements belong inside a method",
-            };
-            self.error_at(self.span(), message);
-            return self.recover();
-        }
-        let mentions = self.tree.object_types.len();
-        let ty = self.type_ref();
-        if self.is("*") {
-            self.unsupported(self.span(), "pointers are", "use arrays and `ref`");
-            self.bump();
-        }
-        if self.eat("operator") {
-            let mut name = self.bump_name();
-            if name.text == ">" && self.eat(">") {
-                name.text = ">>";
-            }
-            return members.push(self.method(head, MethodKind::Operator, Some(ty), name));
-        }
-        let name = if self.is("this") { self.bump_name() } else { self.name() };
-        match self.peek(0) {
-            "(" | "<" => members.push(self.method(head, MethodKind::Ordinary, Some(ty), name)),
-            "{" | "=>" => self.property(head, ty, name, members),
-            "[" if name.text == "this" => self.property(head, ty, name, members),
-            _ => self.fields(head, ty, name, mentions, members),
-        }
+            "__global__" => "write `[Kernel] void Name(uint i)`",
+            _ => return None,
+        };
+        Some((format!("`{word}` is"), help))
     }
 
-    fn fields(
-        &mut self,
-        head: Head<'s>,
-        ty: TypeRef<'s>,
-        mut name: Name<'s>,
-        mentions: usize,
-        members: &mut Vec<Member<'s>>,
-    ) {
-        let (mut plain, mut made) =
-            (matches!(&ty.kind, TypeKind::Named(_, arguments) if arguments.is_empty()), Vec::new());
-        loop {
-            self.refuse_length_after_name();
-            let first_mention = self.tree.object_types.len();
-            let value = self.eat("=").then(|| self.initialiser());
-            match value.as_ref().map(|it| &*it.kind) {
-                Some(ExprKind::New(new)) => made.extend(new.ty.as_ref().map(|_| first_mention)),
-                _ => plain = false,
-            }
-            members.push(self.member_of(head.clone(), name, MemberKind::Field(ty.clone(), value)));
-            if !self.eat(",") {
-                break;
-            }
-            name = self.name();
-        }
-        for index in made.into_iter().chain([mentions]).filter(|_| plain && !head.modifiers.is_static) {
-            if let Some(mention) = self.tree.object_types.get_mut(index) {
-                *mention = "";
-            }
-        }
-        self.end_statement();
-    }
-
-    pub(super) fn refuse_length_after_name(&mut self) {
-        if self.is("[") && !self.token().starts_line {
-            let message = "the brackets go with the type: `float[] a = new float[8];`, or in a kernel \
-                           `Span<float> a = stackalloc float[8];`";
-            self.error_at(self.span(), message);
-            self.skip_group();
-        }
-    }
-
-    fn type_parameters(&mut self) -> Vec<Name<'s>> {
+    pub(super) fn type_parameters(&mut self) -> Vec<Name<'s>> {
         if self.eat("<") { self.list(">", Self::name) } else { Vec::new() }
     }
 
     /// Generic code is checked for each type that it is used with, so constraints add nothing.
-    fn skip_constraints(&mut self) {
+    pub(super) fn skip_constraints(&mut self) {
         if self.is("where") {
-            while !matches!(self.peek(0), "{" | "=>" | ";" | "}" | "") {
+            while !self.ended() && !matches!(self.peek(0), "{" | "=>" | ";" | "}") {
                 self.bump();
             }
         }
     }
 
-    fn parameters(&mut self, close: &str) -> Vec<Parameter<'s>> {
-        self.list(close, |parser| {
-            parser.attributes();
-            let mut mode = Mode::Value;
-            loop {
-                mode = match parser.peek(0) {
-                    "ref" => Mode::Ref,
-                    "inout" if parser.is_name_at(parser.at + 2) => Mode::Ref,
-                    "out" => Mode::Out,
-                    "in" | "readonly" => Mode::In,
-                    "this" => Mode::This,
-                    "params" => Mode::Params,
-                    _ => break,
-                };
-                parser.bump();
-            }
-            let ty = parser.type_ref();
-            if parser.is("*") {
-                parser.unsupported(parser.span(), "pointers are", "use arrays and `ref`");
-                parser.bump();
-            }
-            let name = parser.name();
-            if parser.eat(":") {
-                let help = "a kernel's first parameter is the thread's id; `Group.Id` and `Group.LocalId` give the rest";
-                parser.unsupported(parser.span(), "HLSL's semantics are", help);
-                parser.bump();
-            }
-            Parameter { mode, ty, name, default: parser.eat("=").then(|| parser.expression()) }
-        })
-    }
-
-    pub(super) fn method(
-        &mut self,
-        head: Head<'s>,
-        kind: MethodKind,
-        result: Option<TypeRef<'s>>,
-        name: Name<'s>,
-    ) -> Member<'s> {
-        let type_parameters = self.type_parameters();
-        let parameters = if self.expect("(") { self.parameters(")") } else { Vec::new() };
-        let mut method = Method { type_parameters, ..method(kind, result, parameters) };
-        if kind == MethodKind::Constructor && self.eat(":") {
-            if !matches!(self.peek(0), "base" | "this") {
-                self.expected("`base` or `this`");
-            }
-            let target = self.bump_name();
-            method.chain = self.expect("(").then(|| (target, self.arguments(")")));
-        }
-        self.skip_constraints();
-        method.body = self.body();
-        self.member_of(head, name, MemberKind::Method(method))
-    }
-
-    fn body(&mut self) -> Option<Body<'s>> {
-        if self.eat(";") {
-            return None;
-        }
-        let start = self.span();
-        if self.is("{") {
-            let block = self.block();
-            return Some(Body::Block(block, self.since(start)));
-        }
-        if !self.eat("=>") {
-            self.expected("`{` or `=>`");
-            return Some(Body::Expr(Expr::new(ExprKind::Error, start)));
-        }
-        let value = self.expression();
-        self.end_statement();
-        Some(Body::Expr(value))
-    }
-
-    fn property(
-        &mut self,
-        mut head: Head<'s>,
-        ty: TypeRef<'s>,
-        name: Name<'s>,
-        members: &mut Vec<Member<'s>>,
-    ) {
-        let indices = if self.eat("[") { self.parameters("]") } else { Vec::new() };
-        let getter = |body| Method { body, ..method(MethodKind::Getter, Some(ty.clone()), indices.clone()) };
-        let (mut accessors, mut public_setter) = (Vec::new(), false);
-        if self.is("=>") {
-            accessors.push((name.span, getter(self.body())));
-        } else if self.expect("{") {
-            while !self.eat("}") {
-                let hidden = matches!(self.peek(0), "private" | "protected" | "internal");
-                self.head();
-                if !matches!(self.peek(0), "get" | "set" | "init") {
-                    self.expected("`get` or `set`");
-                    self.at -= usize::from(accessors.is_empty() && self.token_at(self.at - 1).text == "{");
-                    return self.skip_group();
-                }
-                let (word, body) = (self.bump_name(), self.body());
-                if word.text == "get" {
-                    accessors.push((word.span, getter(body)));
-                } else {
-                    public_setter = !hidden;
-                    let name = Name { text: "value", span: word.span };
-                    let value = Parameter { mode: Mode::Value, ty: ty.clone(), name, default: None };
-                    let parameters = indices.iter().cloned().chain([value]).collect();
-                    accessors
-                        .push((word.span, Method { body, ..method(MethodKind::Setter, None, parameters) }));
-                }
-            }
-        }
-        if accessors.iter().all(|(_, it)| it.body.is_none())
-            && !head.modifiers.is_abstract
-            && indices.is_empty()
-        {
-            let value = self.eat("=").then(|| self.initialiser());
-            if value.is_some() {
-                self.end_statement();
-            }
-            head.modifiers.read_only |= accessors.len() < 2;
-            if !public_setter {
-                let name = Name { text: "ReadOnly", span: Span { end: name.span.start, ..name.span } };
-                head.attributes.push(Attribute { name, arguments: Vec::new(), span: name.span });
-            }
-            return members.push(self.member_of(head, name, MemberKind::Field(ty, value)));
-        }
-        members.extend(
-            accessors.into_iter().map(|(_, it)| self.member_of(head.clone(), name, MemberKind::Method(it))),
-        );
-    }
-
-    fn type_decl(&mut self, head: Head<'s>) -> Member<'s> {
+    pub(super) fn type_decl(&mut self, head: Head<'s>) -> Member<'s> {
         let record = self.eat("record");
         let word = match self.peek(0) {
             "struct" => TypeWord::Struct,
@@ -415,33 +191,24 @@ impl<'s> Parser<'s> {
             "interface" => TypeWord::Interface,
             _ => TypeWord::Class,
         };
-        self.at += usize::from(!record || matches!(self.peek(0), "struct" | "class"));
+        // `record` may stand alone.
+        if !record || matches!(self.peek(0), "struct" | "class") {
+            self.bump();
+        }
         let name = self.name();
-        let (type_parameters, mut bases, mut members) = (self.type_parameters(), Vec::new(), Vec::new());
-        let primary = self.eat("(").then(|| self.parameters(")"));
-        let mut chain = None;
-        while self.eat(if bases.is_empty() { ":" } else { "," }) {
-            let mentions = self.tree.object_types.len();
-            bases.push(self.type_ref());
-            if let Some(mention) = self.tree.object_types.get_mut(mentions) {
-                *mention = "";
-            }
-            let target = Name { text: "base", span: self.span() };
-            chain = chain.or(self.eat("(").then(|| (target, self.arguments(")"))));
-        }
-        if let Some(parameters) = primary {
-            members = primary_constructor(name, parameters, chain, record);
-        }
+        let type_parameters = self.type_parameters();
+        let primary_parameters = self.optional("(", |parser| parser.parameters(")"));
+        let (bases, chain) = self.bases();
         self.skip_constraints();
+
+        let mut members = match primary_parameters {
+            Some(parameters) => primary_constructor(name, parameters, chain, record),
+            None => Vec::new(),
+        };
         let open = self.span();
         if !self.eat(";") && self.expect("{") {
             if word == TypeWord::Enum {
-                members = self.list("}", |parser| {
-                    let (mut head, name) = (parser.head(), parser.name());
-                    head.modifiers.public = true;
-                    let value = parser.eat("=").then(|| parser.expression());
-                    parser.member_of(head, name, MemberKind::Variant(value))
-                });
+                members = self.list("}", Self::variant);
             } else {
                 members.extend(self.nested(LEVEL, |parser| parser.members(Some(name.text))));
                 if !self.eat("}") {
@@ -455,29 +222,62 @@ impl<'s> Parser<'s> {
             MemberKind::Type(TypeDecl { word, record, type_parameters, bases, members }),
         )
     }
+
+    /// The list after `:`, and the arguments that a primary constructor gives its base there.
+    fn bases(&mut self) -> (Vec<TypeRef<'s>>, Option<Chain<'s>>) {
+        let mut bases = Vec::new();
+        let mut chain = None;
+        while self.eat(if bases.is_empty() { ":" } else { "," }) {
+            let mention = self.next_type_mention();
+            bases.push(self.type_ref());
+            self.forget_type_mention(mention);
+
+            let target = Name { text: "base", span: self.span() };
+            if self.eat("(") {
+                let arguments = self.arguments(")");
+                chain.get_or_insert(Chain { target, arguments });
+            }
+        }
+        (bases, chain)
+    }
+
+    fn variant(&mut self) -> Member<'s> {
+        let mut head = self.head();
+        head.modifiers.public = true;
+        let name = self.name();
+        let value = self.optional("=", Self::expression);
+        self.member_of(head, name, MemberKind::Variant(value))
+    }
 }
 
-/// A field for each parameter, and a constructor that sets them.
+/// A field for each parameter, and a constructor that sets them. A record's fields are public.
 fn primary_constructor<'s>(
     name: Name<'s>,
     parameters: Vec<Parameter<'s>>,
-    chain: Option<(Name<'s>, Vec<Argument<'s>>)>,
-    public: bool,
+    chain: Option<Chain<'s>>,
+    is_record: bool,
 ) -> Vec<Member<'s>> {
     let member = |name: Name<'s>, public, kind| {
         let modifiers = Modifiers { public, ..Modifiers::default() };
         Member { name, attributes: Vec::new(), modifiers, kind, span: name.span }
     };
-    let assign = |parameter: &Parameter<'s>| {
-        let (name, span) = (parameter.name, parameter.name.span);
-        let named = |name| Expr::new(ExprKind::Name(name, Vec::new()), span);
-        let target = Expr::new(ExprKind::Member(named(Name { text: "this", span }), name, Vec::new()), span);
-        Stmt { kind: StmtKind::Expr(Expr::new(ExprKind::Assign(target, None, named(name)), span)), span }
-    };
-    let body = Some(Body::Block(parameters.iter().map(assign).collect(), name.span));
-    let mut members: Vec<_> =
-        parameters.iter().map(|it| member(it.name, public, MemberKind::Field(it.ty.clone(), None))).collect();
-    let constructor = Method { body, chain, ..method(MethodKind::PrimaryConstructor, None, parameters) };
+    let mut members = Vec::new();
+    let mut assignments = Vec::new();
+    for parameter in &parameters {
+        members.push(member(parameter.name, is_record, MemberKind::Field(parameter.ty.clone(), None)));
+        assignments.push(assign_to_field(parameter.name));
+    }
+    let body = Some(Body::Block(assignments, name.span));
+    let constructor = Method { chain, ..Method::new(MethodKind::PrimaryConstructor, None, parameters, body) };
     members.push(member(name, true, MemberKind::Method(constructor)));
     members
+}
+
+/// `this.name = name;`
+fn assign_to_field(name: Name<'_>) -> Stmt<'_> {
+    let span = name.span;
+    let this = Expr::new(ExprKind::Name(Name { text: "this", span }, Vec::new()), span);
+    let field = Expr::new(ExprKind::Member(this, name, Vec::new()), span);
+    let value = Expr::new(ExprKind::Name(name, Vec::new()), span);
+    Stmt { kind: StmtKind::Expr(Expr::new(ExprKind::Assign(field, None, value), span)), span }
 }

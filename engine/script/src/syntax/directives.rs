@@ -3,7 +3,7 @@
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::words;
 
-use super::ast::{Directive, StmtKind};
+use super::ast::{Directive, Expr, StmtKind};
 use super::parser::Parser;
 
 /// Arrays move by themselves and the compiler shapes the launch, so these clauses are read and have no effect.
@@ -32,59 +32,63 @@ const HINTS: &[&str] = &[
 const CLAUSES: &[&str] = &["reduction", "collapse", "private", "firstprivate", "async", "seq"];
 
 impl<'s> Parser<'s> {
+    /// A pragma, with the statement that it stands before.
     pub(super) fn directive(&mut self) -> StmtKind<'s> {
         let span = self.span();
         self.bump();
-        let directive = self.within(span.start as usize + 1..span.end as usize, |parser| {
+        let after_hash = span.start as usize + 1..span.end as usize;
+        let directive = self.within(after_hash, |parser| {
+            // Past `pragma acc`.
             parser.at = 2;
-            let directive = parser.clauses();
+            let directive = if parser.starts_parallel_loop() { parser.clauses() } else { None };
             while !parser.ended() {
                 parser.bump();
             }
             directive
         });
-        if self.is("}") && directive.is_none() {
-            return StmtKind::Block(Vec::new());
-        }
+
+        let Some(directive) = directive else {
+            return if self.is("}") { StmtKind::Block(Vec::new()) } else { self.statement().kind };
+        };
         let mut statement = if self.is("}") { StmtKind::Error } else { self.statement().kind };
-        match (&mut statement, directive) {
-            (_, None) => {}
-            (StmtKind::For(inner), Some(directive)) => {
-                inner.directive = Some(Directive { span, ..directive })
-            }
+        match &mut statement {
+            StmtKind::For(inner) => inner.directive = Some(Directive { span, ..directive }),
             _ => self.error_at(span, "`#pragma acc parallel loop` must stand just before a `for` loop"),
         }
         statement
     }
 
-    /// `None` for a line that moves no loop.
-    fn clauses(&mut self) -> Option<Directive<'s>> {
+    /// Reads the words before the clauses. False for a line that moves no loop.
+    fn starts_parallel_loop(&mut self) -> bool {
         let word = self.bump_name();
+        let is_region = match word.text {
+            "loop" => return true,
+            "parallel" | "kernels" if self.eat("loop") => return true,
+            "kernels" => true,
+            "parallel" => self.ended() || HINTS.contains(&self.peek(0)),
+            _ => false,
+        };
         match word.text {
-            "parallel" | "kernels" if self.eat("loop") => {}
-            "parallel" | "kernels"
-                if word.text == "kernels" || self.ended() || HINTS.contains(&self.peek(0)) =>
-            {
+            _ if is_region => {
                 let message = format!("`#pragma acc {}` without `loop` has no effect", word.text);
                 let help = "put `#pragma acc parallel loop` before each loop that should move to the GPU";
                 self.findings.push(Finding::new(Kind::CompileWarning, word.span, message).with_help(help));
-                return None;
             }
-            "loop" => {}
-            "data" | "enter" | "exit" | "update" | "wait" | "routine" | "cache" => return None,
+            "data" | "enter" | "exit" | "update" | "wait" | "routine" | "cache" => {}
             "atomic" => {
                 self.unsupported(
                     word.span,
                     "`#pragma acc atomic` is",
                     "use `Interlocked.Add(ref place, value)`",
                 );
-                return None;
             }
-            _ => {
-                self.error_at(word.span, "expected `#pragma acc parallel loop`");
-                return None;
-            }
+            _ => self.error_at(word.span, "expected `#pragma acc parallel loop`"),
         }
+        false
+    }
+
+    /// `None` if they keep the loop on the CPU, or cannot be read.
+    fn clauses(&mut self) -> Option<Directive<'s>> {
         let mut directive = Directive::default();
         while !self.ended() {
             let clause = self.bump_name();
@@ -95,22 +99,17 @@ impl<'s> Parser<'s> {
                     self.expect("(");
                     let op = self.bump_name();
                     self.expect(":");
-                    directive
-                        .reductions
-                        .extend(self.list(")", Self::expression).into_iter().map(|it| (op, it)));
+                    for variable in self.list(")", Self::expression) {
+                        directive.reductions.push((op, variable));
+                    }
                 }
                 "private" | "firstprivate" => {
                     self.expect("(");
                     directive.private.extend(self.list(")", Self::expression));
                 }
-                "async" if !self.is("(") => {}
-                "collapse" | "async" => {
-                    self.expect("(");
-                    let slot =
-                        if clause.text == "async" { &mut directive.stream } else { &mut directive.collapse };
-                    *slot = Some(self.expression());
-                    self.expect(")");
-                }
+                "collapse" => directive.collapse = Some(self.clause_argument()),
+                "async" if self.is("(") => directive.stream = Some(self.clause_argument()),
+                "async" => {}
                 hint if HINTS.contains(&hint) && self.is("(") => self.skip_group(),
                 hint if HINTS.contains(&hint) => {}
                 other => {
@@ -121,5 +120,12 @@ impl<'s> Parser<'s> {
             }
         }
         Some(directive)
+    }
+
+    fn clause_argument(&mut self) -> Expr<'s> {
+        self.expect("(");
+        let argument = self.expression();
+        self.expect(")");
+        argument
     }
 }

@@ -1,11 +1,11 @@
-//! The parser's cursor, its errors and its limits; and types, which every other part needs.
+//! The parser's position among the tokens, its errors and its limits.
 
 use std::ops::Range;
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::{FileId, Span};
 
-use super::ast::{File, Name, TypeKind, TypeRef};
+use super::ast::{File, Name};
 use super::lexer::{self, Token, TokenKind};
 
 /// Bounds the height of a tree. A bracket or a block costs [`LEVEL`]; a link in a chain (`+`, `.`, `else if`) costs 1.
@@ -13,9 +13,9 @@ pub const NESTING_LIMIT: u32 = 256;
 pub(super) const LEVEL: u32 = 4;
 
 pub fn too_deep(span: Span) -> Finding {
-    let (levels, links) = (NESTING_LIMIT / LEVEL, NESTING_LIMIT);
+    let levels = NESTING_LIMIT / LEVEL;
     let message = format!(
-        "this code is nested too deeply: the limit is about {levels} levels, or a chain of {links} operators"
+        "this code is nested too deeply: the limit is about {levels} levels, or a chain of {NESTING_LIMIT} operators"
     );
     Finding::new(Kind::Limit, span, message).with_help("move a part of it into a variable or a method")
 }
@@ -27,7 +27,7 @@ pub(super) fn is_type_keyword(word: &str) -> bool {
         | b"byte" | b"sbyte" | b"short" | b"ushort" | b"decimal" | b"object")
 }
 
-/// Bytes are matched as a tree, and strings one after another.
+/// It matches bytes because those compile to a decision tree, while strings are compared one after another.
 #[rustfmt::skip]
 pub fn is_keyword(word: &str) -> bool {
     is_type_keyword(word) || matches!(word.as_bytes(),
@@ -44,13 +44,15 @@ pub(super) struct Parser<'s> {
     pub file: FileId,
     pub text: &'s str,
     tokens: Vec<Token<'s>>,
+    /// The index of the next token.
     pub at: usize,
     pub tree: File<'s>,
     pub findings: Vec<Finding>,
     /// The token at which the last error was seen. Errors that follow from it are not reported.
-    pub failed_at: Option<usize>,
+    failed_at: Option<usize>,
+    /// The cost of all that the next token stands in.
     depth: u32,
-    /// The greatest depth within the chain being read.
+    /// The greatest depth within the chain being read. In `a + b + c` each link pushes all before it one deeper.
     peak: u32,
 }
 
@@ -64,6 +66,7 @@ pub fn parse(file: FileId, text: &str) -> (File<'_>, Vec<Finding>) {
 }
 
 impl<'s> Parser<'s> {
+    /// Past the end it is the `End` token, whose text is empty.
     pub fn token_at(&self, index: usize) -> Token<'s> {
         self.tokens[index.min(self.tokens.len() - 1)]
     }
@@ -72,8 +75,12 @@ impl<'s> Parser<'s> {
         self.token_at(self.at)
     }
 
+    pub fn text_at(&self, index: usize) -> &'s str {
+        self.token_at(index).text
+    }
+
     pub fn peek(&self, ahead: usize) -> &'s str {
-        self.token_at(self.at + ahead).text
+        self.text_at(self.at + ahead)
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -90,42 +97,75 @@ impl<'s> Parser<'s> {
             && (!is_keyword(token.text) || self.text[..token.start as usize].ends_with('@'))
     }
 
+    pub fn at_name(&self) -> bool {
+        self.is_name_at(self.at)
+    }
+
+    /// Words such as `record` and `partial` are keywords only before another word.
+    pub fn is_before_word(&self) -> bool {
+        self.token_at(self.at + 1).kind == TokenKind::Word
+    }
+
     /// Whether no space lies between a token and the one before it.
-    pub fn touches(&self, ahead: usize) -> bool {
-        self.token_at(self.at + ahead - 1).end() == self.token_at(self.at + ahead).start
+    pub fn touches_previous(&self, index: usize) -> bool {
+        self.token_at(index - 1).end() == self.token_at(index).start
+    }
+
+    fn span_of(&self, token: Token) -> Span {
+        Span { file: self.file, start: token.start, end: token.end() }
     }
 
     pub fn span(&self) -> Span {
-        Span { file: self.file, start: self.token().start, end: self.token().end() }
+        self.span_of(self.token())
     }
 
     fn last_end(&self) -> u32 {
-        self.at.checked_sub(1).map_or(self.token().start, |last| self.token_at(last).end())
+        if self.at == 0 { self.token().start } else { self.token_at(self.at - 1).end() }
     }
 
+    /// From `start` to the last token that was read.
     pub fn since(&self, start: Span) -> Span {
         Span { end: self.last_end().max(start.start), ..start }
     }
 
+    pub fn skip_token(&mut self) {
+        if !self.ended() {
+            self.at += 1;
+        }
+    }
+
     pub fn bump(&mut self) -> Token<'s> {
         let token = self.token();
-        self.at += usize::from(!self.ended());
+        self.skip_token();
         token
     }
 
+    /// Any token, as a name.
     pub fn bump_name(&mut self) -> Name<'s> {
         Name { span: self.span(), text: self.bump().text }
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.is(text);
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
+    /// What follows `text`, if that is next.
+    pub fn optional<T>(&mut self, text: &str, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.eat(text) { Some(read(self)) } else { None }
+    }
+
+    /// An error at the same token as the last one, or at the next on its line, is taken to follow from it.
+    fn follows_last_error(&self) -> bool {
+        let Some(failed_at) = self.failed_at else { return false };
+        self.at <= failed_at || (self.at == failed_at + 1 && !self.token().starts_line)
+    }
+
     pub fn report(&mut self, finding: Finding) {
-        let follows = self.failed_at.is_some_and(|at| self.at <= at + usize::from(!self.token().starts_line));
-        if !follows && !self.tree.abandoned && self.findings.len() < crate::FINDING_LIMIT {
+        if !self.follows_last_error() && !self.tree.abandoned && self.findings.len() < crate::FINDING_LIMIT {
             self.findings.push(finding);
         }
         self.failed_at = Some(self.at);
@@ -135,22 +175,22 @@ impl<'s> Parser<'s> {
         self.report(Finding::new(Kind::CompileError, span, message));
     }
 
+    /// `what` ends in "is" or "are".
     pub fn unsupported(&mut self, span: Span, what: &str, help: &str) {
         self.report(Finding::new(Kind::CompileError, span, format!("{what} not supported")).with_help(help));
     }
 
     pub fn expected(&mut self, what: &str) {
-        let token = self.token();
-        if self.at > 0 && token.starts_line {
+        let shown = |token: Token| token.text.chars().take(30).collect::<String>();
+        let next = self.token();
+        if self.at > 0 && next.starts_line {
+            // What is missing belongs at the end of the line before.
             let last = self.token_at(self.at - 1);
-            let span = Span { file: self.file, start: last.start, end: last.end() };
-            let shown: String = last.text.chars().take(30).collect();
-            self.error_at(span, format!("expected {what} after `{shown}`"));
+            self.error_at(self.span_of(last), format!("expected {what} after `{}`", shown(last)));
         } else if self.ended() {
             self.error_at(self.span(), format!("expected {what}"));
         } else {
-            let shown: String = token.text.chars().take(30).collect();
-            self.error_at(self.span(), format!("expected {what}, found `{shown}`"));
+            self.error_at(self.span(), format!("expected {what}, found `{}`", shown(next)));
         }
     }
 
@@ -163,7 +203,7 @@ impl<'s> Parser<'s> {
     }
 
     pub fn name(&mut self) -> Name<'s> {
-        if self.is_name_at(self.at) {
+        if self.at_name() {
             return self.bump_name();
         }
         if self.token().kind == TokenKind::Word && matches!(self.peek(1), "=" | ";" | "," | ")") {
@@ -191,15 +231,18 @@ impl<'s> Parser<'s> {
                 break;
             }
         }
-        self.failed_at = self.failed_at.map(|_| self.at.saturating_sub(2));
+        // Far enough back that an error in what comes next is reported.
+        if self.failed_at.is_some() {
+            self.failed_at = Some(self.at.saturating_sub(2));
+        }
     }
 
     /// Skips to the end of a statement or a member that cannot be read.
     pub fn recover(&mut self) {
         while !self.ended() && !self.is("}") {
-            let last = matches!(self.peek(0), ";" | "{");
+            let is_last = matches!(self.peek(0), ";" | "{");
             self.skip_group();
-            if last || (self.token().starts_line && !self.is("{")) {
+            if is_last || (self.token().starts_line && !self.is("{")) {
                 break;
             }
         }
@@ -213,22 +256,28 @@ impl<'s> Parser<'s> {
             if !self.eat(",") {
                 break;
             }
+            // Only braces and square brackets allow a final comma.
             if close == ")" && self.is(close) {
                 self.expected("one more item");
             }
         }
         if !self.eat(close) {
-            self.expected(&format!("`,` or `{close}`"));
-            while !matches!(self.peek(0), ";" | "{" | "}" | ")" | "]")
-                && !self.token().starts_line
-                && !self.is(close)
-            {
-                self.skip_group();
-            }
-            self.eat(close);
-            self.failed_at = Some(self.at.saturating_sub(1));
+            self.recover_list(close);
         }
         items
+    }
+
+    /// Skips to the end of a list, or to what is more likely to follow it.
+    fn recover_list(&mut self, close: &str) {
+        self.expected(&format!("`,` or `{close}`"));
+        while !matches!(self.peek(0), ";" | "{" | "}" | ")" | "]")
+            && !self.token().starts_line
+            && !self.is(close)
+        {
+            self.skip_group();
+        }
+        self.eat(close);
+        self.failed_at = Some(self.at.saturating_sub(1));
     }
 
     fn check_depth(&mut self) {
@@ -266,119 +315,20 @@ impl<'s> Parser<'s> {
 
     /// Reads all of a part of one token: an interpolation, or a pragma.
     pub fn within<T>(&mut self, range: Range<usize>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let inner = lexer::tokens(self.file, self.text, range, &mut self.findings);
-        let outer = (std::mem::replace(&mut self.tokens, inner), self.at, self.failed_at.take());
-        self.at = 0;
+        let inner_tokens = lexer::tokens(self.file, self.text, range, &mut self.findings);
+        let outer_tokens = std::mem::replace(&mut self.tokens, inner_tokens);
+        let outer_at = std::mem::take(&mut self.at);
+        let outer_failed_at = self.failed_at.take();
+
         let result = self.nested(LEVEL, read);
         if !self.ended() {
             self.expected("nothing more");
         }
-        (self.tokens, self.at, self.failed_at) = outer;
+
+        self.tokens = outer_tokens;
+        self.at = outer_at;
+        self.failed_at = outer_failed_at;
         self.check_depth();
         result
-    }
-
-    /// Looks ahead: the token after a type that starts at `index`, if one does.
-    pub fn skip_type(&self, mut index: usize, depth: u32) -> Option<usize> {
-        let text = |index: usize| self.token_at(index).text;
-        if depth > 8 {
-            return None;
-        } else if text(index) == "(" {
-            let mut parts = 0;
-            while parts == 0 || text(index) == "," {
-                index = self.skip_type(index + 1, depth + 1)?;
-                index += usize::from(self.is_name_at(index));
-                parts += 1;
-            }
-            (text(index) == ")" && parts > 1).then_some(())?;
-        } else if !is_type_keyword(text(index)) {
-            self.is_name_at(index).then_some(())?;
-            while text(index + 1) == "." && self.is_name_at(index + 2) {
-                index += 2;
-            }
-            if text(index + 1) == "<" {
-                index = self.skip_type_arguments(index + 1, depth + 1)? - 1;
-            }
-        }
-        index += 1;
-        loop {
-            if text(index) == "?" && self.token_at(index - 1).end() == self.token_at(index).start {
-                index += 1;
-            }
-            match self.rank_at(index) {
-                Some(rank) => index += rank + 1,
-                None => return Some(index),
-            }
-        }
-    }
-
-    pub fn skip_type_arguments(&self, mut index: usize, depth: u32) -> Option<usize> {
-        for _ in 0..8 {
-            index = self.skip_type(index + 1, depth)?;
-            match self.token_at(index).text {
-                ">" => return Some(index + 1),
-                "," => {}
-                _ => break,
-            }
-        }
-        None
-    }
-
-    /// The rank of a `[]` or `[,]` at `index`.
-    pub fn rank_at(&self, index: usize) -> Option<usize> {
-        (self.token_at(index).text == "[").then_some(())?;
-        let commas = (1..8).take_while(|ahead| self.token_at(index + ahead).text == ",").count();
-        (self.token_at(index + commas + 1).text == "]").then_some(commas + 1)
-    }
-
-    pub fn type_arguments(&mut self) -> Vec<TypeRef<'s>> {
-        if self.eat("<") {
-            self.nested(4 * LEVEL, |parser| parser.list(">", Self::type_ref))
-        } else {
-            Vec::new()
-        }
-    }
-
-    pub fn type_ref(&mut self) -> TypeRef<'s> {
-        let start = self.span();
-        let kind = if self.eat("(") {
-            let part = |parser: &mut Self| {
-                (parser.type_ref(), parser.is_name_at(parser.at).then(|| parser.bump_name()))
-            };
-            TypeKind::Tuple(self.nested(4 * LEVEL, |parser| parser.list(")", part)))
-        } else if self.is_name_at(self.at) || is_type_keyword(self.peek(0)) {
-            let mut path = vec![self.bump_name()];
-            while self.is(".") && self.is_name_at(self.at + 1) {
-                self.bump();
-                path.push(self.bump_name());
-            }
-            self.tree.object_types.extend(path.last().map(|it| it.text).filter(|it| !is_type_keyword(it)));
-            TypeKind::Named(path, self.type_arguments())
-        } else {
-            self.expected("a type");
-            return TypeRef { kind: TypeKind::Error, span: start };
-        };
-        let mut ty = TypeRef { kind, span: self.since(start) };
-        if self.is("?") && self.touches(0) {
-            self.bump();
-            ty = TypeRef { kind: TypeKind::Nullable(Box::new(ty)), span: self.since(start) };
-        }
-        self.array_suffixes(ty)
-    }
-
-    pub fn array_suffixes(&mut self, mut ty: TypeRef<'s>) -> TypeRef<'s> {
-        let mut ranks = Vec::new();
-        while let Some(rank) = self.rank_at(self.at).filter(|_| ranks.len() < 8) {
-            self.at += rank + 1;
-            ranks.push(rank as u8);
-            if self.is("?") && self.touches(0) {
-                self.bump();
-            }
-        }
-        // In C# the first bracket is the outermost array.
-        for rank in ranks.into_iter().rev() {
-            ty = TypeRef { span: self.since(ty.span), kind: TypeKind::Array(Box::new(ty), rank) };
-        }
-        ty
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use super::lexer::TokenKind;
-use super::parser::{LEVEL, Parser};
+use super::parser::{LEVEL, Parser, is_type_keyword};
 
 impl<'s> Parser<'s> {
     pub(super) fn end_statement(&mut self) {
@@ -36,6 +36,7 @@ impl<'s> Parser<'s> {
         while !(self.ended() || self.is("}") || self.at_member() || (in_switch && self.at_label())) {
             let before = self.at;
             statements.push(self.statement());
+            // Whatever no rule has read is skipped, so that the loop ends.
             if self.at == before {
                 self.bump();
             }
@@ -45,7 +46,9 @@ impl<'s> Parser<'s> {
 
     pub(super) fn statement(&mut self) -> Stmt<'s> {
         let start = self.span();
-        let kind = self.nested(if self.is("{") { 1 } else { LEVEL - 1 }, Self::statement_kind);
+        // An `if` and its block together cost one level.
+        let cost = if self.is("{") { 1 } else { LEVEL - 1 };
+        let kind = self.nested(cost, Self::statement_kind);
         Stmt { kind, span: self.since(start) }
     }
 
@@ -58,12 +61,14 @@ impl<'s> Parser<'s> {
         self.statement()
     }
 
+    /// The statements that nest. The others stay out of this function's stack frame.
     fn statement_kind(&mut self) -> StmtKind<'s> {
         match self.peek(0) {
             _ if self.token().kind == TokenKind::Pragma => self.directive(),
             "{" => StmtKind::Block(self.block()),
             "if" => self.if_statement(),
-            "for" | "while" => self.for_statement(),
+            "for" => self.for_statement(),
+            "while" => self.while_statement(),
             "foreach" => self.foreach(),
             "switch" => self.switch(),
             "do" => self.do_statement(),
@@ -74,37 +79,36 @@ impl<'s> Parser<'s> {
     fn other_statement(&mut self) -> StmtKind<'s> {
         let kind = match self.peek(0) {
             ";" => StmtKind::Block(Vec::new()),
-            "break" | "continue" => {
-                [StmtKind::Continue, StmtKind::Break][usize::from(self.bump().text == "break")].clone()
+            "break" => {
+                self.bump();
+                StmtKind::Break
+            }
+            "continue" => {
+                self.bump();
+                StmtKind::Continue
             }
             "return" => {
                 self.bump();
-                StmtKind::Return((!self.is(";") && !self.is("}")).then(|| self.expression()))
+                StmtKind::Return(if self.is(";") || self.is("}") { None } else { Some(self.expression()) })
             }
             "unchecked" if self.peek(1) == "{" => {
                 self.bump();
                 return StmtKind::Block(self.block());
             }
+            // HLSL's hints to its compiler.
             "[" if matches!(self.peek(1), "unroll" | "loop" | "branch" | "flatten" | "Unroll") => {
                 self.attributes();
                 return self.statement().kind;
             }
             _ if self.refuse_statement() => return StmtKind::Error,
-            _ if self.at_function() => {
-                let (head, result, name) = (self.head(), self.type_ref(), self.name());
-                return StmtKind::Function(Box::new(self.method(
-                    head,
-                    MethodKind::Ordinary,
-                    Some(result),
-                    name,
-                )));
-            }
+            _ if self.at_local_function() => return self.local_function(),
             _ => self.simple_statement(),
         };
         self.end_statement();
         kind
     }
 
+    /// Reports and skips a statement that the language lacks. False if the next is none of them.
     fn refuse_statement(&mut self) -> bool {
         let (what, help) = match self.peek(0) {
             "try" | "catch" | "finally" => {
@@ -122,7 +126,7 @@ impl<'s> Parser<'s> {
                 self.bump();
                 return true;
             }
-            _ if self.is_name_at(self.at) && self.peek(1) == ":" => {
+            _ if self.at_name() && self.peek(1) == ":" => {
                 self.unsupported(self.span(), "labels and `goto` are", "use a loop, `break` or `return`");
                 self.at += 2;
                 return true;
@@ -137,71 +141,76 @@ impl<'s> Parser<'s> {
         true
     }
 
-    /// The token after `Type name`, if those start at `index`.
-    pub(super) fn skip_declared(&self, index: usize) -> Option<usize> {
-        let name = self.skip_type(index, 0).filter(|_| self.token_at(index).text != "await")?;
-        let token = self.token_at(name);
-        let misnamed = token.kind == TokenKind::Word && self.token_at(name + 1).text == "=";
-        let pattern_word =
-            matches!(token.text, "with" | "and" | "or" | "when") && self.token_at(name + 1).text != "=";
-        // A half-typed line must not swallow the start of the next one.
-        ((self.is_name_at(name) || misnamed) && !token.starts_line && !pattern_word).then_some(name + 1)
+    fn at_local_function(&self) -> bool {
+        let result_type = if self.is("static") { self.at + 1 } else { self.at };
+        let Some(after_name) = self.skip_declared(result_type) else { return false };
+        // `ready? Next(1) : 0` has the shape of a function with a nullable result.
+        matches!(self.text_at(after_name), "(" | "<") && self.text_at(after_name - 2) != "?"
     }
 
-    fn at_function(&self) -> bool {
-        let after = self.skip_declared(self.at + usize::from(self.is("static")));
-        after.is_some_and(|index| {
-            matches!(self.token_at(index).text, "(" | "<") && self.token_at(index - 2).text != "?"
-        })
+    fn local_function(&mut self) -> StmtKind<'s> {
+        let head = self.head();
+        let result = self.type_ref();
+        let name = self.name();
+        StmtKind::Function(Box::new(self.method(head, MethodKind::Ordinary, Some(result), name)))
     }
 
+    /// A declaration or an expression, without its `;`.
     fn simple_statement(&mut self) -> StmtKind<'s> {
-        let (constant, by_reference) = (self.eat("const"), self.eat("ref"));
+        let constant = self.eat("const");
+        let by_reference = self.eat("ref");
         self.eat("readonly");
-        if self.skip_type(self.at, 0).is_some_and(|index| self.token_at(index).text == "*")
-            && super::parser::is_type_keyword(self.peek(0))
-        {
+        let is_pointer = is_type_keyword(self.peek(0))
+            && self.skip_type(self.at).is_some_and(|after| self.text_at(after) == "*");
+        if is_pointer {
             self.unsupported(self.span(), "pointers are", "use arrays and `ref`");
             return StmtKind::Error;
         }
         if !constant && !by_reference && self.skip_declared(self.at).is_none() {
             return StmtKind::Expr(self.expression());
         }
-        let (ty, mut variables) = (self.type_ref(), Vec::new());
+
+        let ty = self.type_ref();
+        let mut variables = Vec::new();
         while variables.is_empty() || self.eat(",") {
             let name = self.name();
             self.refuse_length_after_name();
-            let value = self.eat("=").then(|| {
+            let value = self.optional("=", |parser| {
                 if by_reference {
-                    self.expect("ref");
+                    parser.expect("ref");
                 }
-                self.initialiser()
+                parser.initialiser()
             });
             variables.push((name, value));
         }
         StmtKind::Declare(Box::new(Declaration { constant, by_reference, ty, variables }))
     }
 
+    /// `if` or `while`, and the condition in its brackets.
     fn condition(&mut self) -> Expr<'s> {
         self.bump();
-        let open = self.expect("(");
+        let has_bracket = self.expect("(");
         let condition = self.expression();
-        if open {
+        if has_bracket {
             self.expect(")");
         }
         condition
     }
 
     fn if_statement(&mut self) -> StmtKind<'s> {
-        let (condition, then) = (self.condition(), Box::new(self.embedded()));
-        let otherwise = self.eat("else").then(|| {
-            if !self.is("if") {
-                return self.embedded();
-            }
-            let start = self.span();
-            Stmt { kind: self.nested(1, Self::if_statement), span: self.since(start) }
-        });
-        StmtKind::If(condition, then, otherwise.map(Box::new))
+        let condition = self.condition();
+        let then = Box::new(self.embedded());
+        let otherwise = self.optional("else", Self::else_branch);
+        StmtKind::If(condition, then, otherwise)
+    }
+
+    /// An `else if` costs as little as a link in a chain, since that is how it reads.
+    fn else_branch(&mut self) -> Box<Stmt<'s>> {
+        if !self.is("if") {
+            return Box::new(self.embedded());
+        }
+        let start = self.span();
+        Box::new(Stmt { kind: self.nested(1, Self::if_statement), span: self.since(start) })
     }
 
     fn do_statement(&mut self) -> StmtKind<'s> {
@@ -216,24 +225,36 @@ impl<'s> Parser<'s> {
         StmtKind::Do(body, condition)
     }
 
+    fn while_statement(&mut self) -> StmtKind<'s> {
+        let keyword = self.span();
+        let condition = Some(self.condition());
+        let head = self.since(keyword);
+        let body = self.embedded();
+        StmtKind::For(Box::new(For {
+            start: Vec::new(),
+            condition,
+            step: Vec::new(),
+            head,
+            body,
+            directive: None,
+        }))
+    }
+
     fn for_statement(&mut self) -> StmtKind<'s> {
-        let (first, mut start, mut step) = (self.span(), Vec::new(), Vec::new());
-        let condition = if self.is("while") {
-            Some(self.condition())
-        } else {
-            self.bump();
-            self.expect("(");
-            while !self.is(";") && (start.is_empty() || self.eat(",")) {
-                let from = self.span();
-                start.push(Stmt { kind: self.simple_statement(), span: self.since(from) });
-            }
-            self.expect(";");
-            let condition = (!self.is(";")).then(|| self.expression());
-            self.expect(";");
-            step = self.list(")", Self::expression);
-            condition
-        };
-        let head = self.since(first);
+        let keyword = self.span();
+        self.bump();
+        self.expect("(");
+        let mut start = Vec::new();
+        while !self.is(";") && (start.is_empty() || self.eat(",")) {
+            let from = self.span();
+            start.push(Stmt { kind: self.simple_statement(), span: self.since(from) });
+        }
+        self.expect(";");
+        let condition = if self.is(";") { None } else { Some(self.expression()) };
+        self.expect(";");
+        let step = self.list(")", Self::expression);
+
+        let head = self.since(keyword);
         StmtKind::For(Box::new(For { start, condition, step, head, body: self.embedded(), directive: None }))
     }
 
@@ -242,31 +263,22 @@ impl<'s> Parser<'s> {
         self.expect("(");
         let variable = self.declaration_or_expression();
         self.expect("in");
-        let items = self.expression();
+        let collection = self.expression();
         self.expect(")");
-        StmtKind::Foreach(Box::new(Foreach { variable, collection: items, body: self.embedded() }))
+        StmtKind::Foreach(Box::new(Foreach { variable, collection, body: self.embedded() }))
     }
 
     fn switch(&mut self) -> StmtKind<'s> {
         self.bump();
+        // The bracket is read with the value, since in `switch (a, b)` it belongs to a tuple.
         if !self.is("(") {
             self.expected("`(`");
         }
-        let (value, mut sections) = (self.expression(), Vec::new());
+        let value = self.expression();
         self.expect("{");
+        let mut sections = Vec::new();
         while self.at_label() {
-            let (start, mut labels) = (self.span(), Vec::new());
-            while self.at_label() {
-                let span = self.span();
-                let is_default = self.bump().text == "default";
-                labels.push(if is_default {
-                    Label { pattern: Pattern::Any, guard: None, span }
-                } else {
-                    self.label()
-                });
-                self.expect(":");
-            }
-            sections.push(Section { labels, body: self.statements(true), span: self.since(start) });
+            sections.push(self.section());
         }
         if !self.eat("}") {
             self.expected("`case`, `default` or `}`");
@@ -274,5 +286,19 @@ impl<'s> Parser<'s> {
             self.eat("}");
         }
         StmtKind::Switch(value, sections)
+    }
+
+    fn section(&mut self) -> Section<'s> {
+        let start = self.span();
+        let mut labels = Vec::new();
+        while self.at_label() {
+            let word = self.bump_name();
+            labels.push(match word.text {
+                "default" => Label { pattern: Pattern::Any, guard: None, span: word.span },
+                _ => self.label(),
+            });
+            self.expect(":");
+        }
+        Section { labels, body: self.statements(true), span: self.since(start) }
     }
 }

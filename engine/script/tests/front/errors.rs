@@ -1,22 +1,26 @@
 //! A line that ends in `//! words` must get a finding that holds those words, and no other line may get one.
 
-use warpscope_base::source::FileId;
+use warpscope_base::source::{FileId, Span};
 
 fn check(text: &str) {
     let (findings, sources) = crate::findings(text);
-    let said = |line: u32| {
-        let here = findings
-            .iter()
-            .filter(|it| it.span.is_some_and(|span| span.file == FileId::MAIN && sources.line(span) == line));
-        here.map(|it| format!("{}; {}", it.message, it.help.as_deref().unwrap_or(""))).collect::<Vec<_>>()
+    let said_on = |line: u32| -> Vec<String> {
+        let is_here = |span: Span| span.file == FileId::MAIN && sources.line(span) == line;
+        let here = findings.iter().filter(|finding| finding.span.is_some_and(is_here));
+        here.map(|finding| format!("{}; {}", finding.message, finding.help.as_deref().unwrap_or("")))
+            .collect()
     };
-    let (mut wrong, mut seen) = (String::new(), 0);
+
+    let mut wrong = String::new();
+    let mut seen = 0;
     for (line, source) in (1..).zip(text.lines()) {
-        let (said, wanted) = (said(line), source.split_once("//! ").map(|(_, words)| words));
+        let said = said_on(line);
         seen += said.len();
-        if !matches!((&said[..], wanted), ([], None))
-            && !matches!((&said[..], wanted), ([one], Some(words)) if one.contains(words))
-        {
+        let is_right = match source.split_once("//! ") {
+            Some((_, words)) => said.len() == 1 && said[0].contains(words),
+            None => said.is_empty(),
+        };
+        if !is_right {
             wrong += &format!("{line}: {}\n    {said:?}\n", source.trim());
         }
     }

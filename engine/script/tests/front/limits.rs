@@ -3,13 +3,11 @@
 /// The first error, on a stack as small as WebAssembly's. An unoptimised build needs the most.
 fn first_error(members: String) -> Option<String> {
     let check = move || {
-        crate::findings(&format!("class A : Script {{ int x; {members} }}"))
-            .0
-            .into_iter()
-            .find(|it| it.is_error())
+        let (findings, _) = crate::findings(&format!("class A : Script {{ int x; {members} }}"));
+        findings.into_iter().find(|finding| finding.is_error())
     };
     let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(check).unwrap();
-    thread.join().unwrap().map(|it| it.message.clone())
+    thread.join().unwrap().map(|error| error.message.clone())
 }
 
 #[test]

@@ -13,7 +13,7 @@ mod table;
 mod vectors;
 
 pub use gpu::{is_group_vector, time};
-pub use table::{DOTTED_NAMES, Entry, Side, find, is_math, is_owner, of};
+pub use table::{DOTTED_NAMES, Entry, Side, find, is_math, is_owner, of, parameters_in};
 use warpscope_base::invariant;
 use warpscope_base::source::Span;
 
@@ -155,7 +155,6 @@ impl<'a> Checker<'a> {
             Meaning::InterlockedStep(step) => self.interlocked(Atomic::Add, Some(step), call),
             Meaning::Arguments(function) => function(self, call),
             Meaning::Class
-            | Meaning::Attribute
             | Meaning::Member
             | Meaning::Property(..)
             | Meaning::Constant(_)

@@ -243,7 +243,7 @@ impl<'a> Checker<'a> {
         }
         // The user's own method is called even if it does not fit, so that the error is about that method.
         let is_own = candidates.iter().any(|candidate| self.is_own(candidate.member.span));
-        let methods = Methods { name, receiver: Receiver::None, candidates, arguments: &[], bare: false };
+        let methods = Methods::new(name, Receiver::None, candidates);
         if !is_own && self.choose(&methods, &arguments, false, span).is_none() {
             return None;
         }

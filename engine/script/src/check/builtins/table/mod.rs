@@ -1,7 +1,6 @@
 //! The one table of built-in names. A row holds a name's signature, where it works, what a use of it becomes and its
 //! help, so the checker and the editor cannot differ. Past [`find`], nothing looks at a name's text.
 
-mod attributes;
 mod gpu;
 mod maths;
 mod system;
@@ -17,7 +16,7 @@ use crate::check::Checker;
 use crate::ir::{Atomic, Expr, Intrinsic, Math, Scalar, Shape, Wave};
 
 /// The rows under each owner, in the order in which the editor offers them. An owner is a class, nothing for a bare
-/// name, `[` for an attribute, or words for a kind of type or value.
+/// name, or words for a kind of type or value.
 const SECTIONS: &[(&str, &[Row])] = &[
     ("", system::CLASSES),
     ("", system::GLOBALS),
@@ -42,7 +41,6 @@ const SECTIONS: &[(&str, &[Row])] = &[
     ("an array", system::ARRAY),
     ("an image", system::IMAGE),
     ("a stream", system::STREAM),
-    ("[", attributes::ATTRIBUTES),
 ];
 
 /// Where a built-in works.
@@ -53,7 +51,7 @@ pub enum Side {
     Kernel,
     /// In `[Draw]` methods.
     Draw,
-    /// It is no code: a base class or an attribute.
+    /// It is no code: a base class.
     Neither,
 }
 
@@ -74,8 +72,6 @@ impl Side {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Class,
-    /// See `check/attributes.rs`.
-    Attribute,
     /// A property of a value. `check/members.rs` reads those, beside swizzles and fields.
     Member,
     /// An intrinsic without arguments, and the component and size of its result.
@@ -159,11 +155,15 @@ impl Entry {
         self.signature.ends_with(')')
     }
 
-    /// Each as the signature has it: `int start = 0`.
     pub fn parameters(&self) -> impl Iterator<Item = &'static str> {
-        let list = self.signature.split_once('(').map_or("", |(_, rest)| rest.trim_end_matches(')'));
-        list.split(", ").filter(|parameter| !parameter.is_empty())
+        parameters_in(self.signature)
     }
+}
+
+/// Each as the signature has it: `int start = 0`.
+pub fn parameters_in(signature: &str) -> impl Iterator<Item = &str> {
+    let list = signature.split_once('(').map_or("", |(_, rest)| rest.trim_end_matches(')'));
+    list.split(", ").filter(|parameter| !parameter.is_empty())
 }
 
 #[derive(Default)]
