@@ -28,6 +28,3 @@ pub mod texel;
 pub mod texture;
 pub mod value;
 pub mod words;
-
-// TRANSITIONAL
-pub use warpscope_dotnet as format;
