@@ -74,6 +74,7 @@ test("the page paints and runs before Monaco arrives", async ({ page }) => {
 test("the page paints, and its editor works, before the engine arrives", async ({ page }) => {
   const held = new Promise<() => Promise<void>>((resolve) => void page.route("**/warpscope-worker_bg.wasm", (route) => resolve(() => route.continue())));
   await page.goto(`./${fragment(squares())}`);
+  await expect(page.locator(".view-line").first()).toBeVisible();
   await type(page, "// typed early");
   await button(page, "Run").click();
   await expect(status(page)).not.toContainText("Finished");

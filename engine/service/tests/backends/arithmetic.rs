@@ -8,7 +8,7 @@ use warpscope_base::value::Value;
 use warpscope_protocol::debug::{Direction, Go, Inspect, Move, StartDebugging, Stops};
 use warpscope_protocol::run::Device;
 
-use crate::script;
+use super::script;
 use crate::support::{ask, run, words};
 
 #[rustfmt::skip]

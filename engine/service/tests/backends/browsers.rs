@@ -5,7 +5,7 @@ use warpscope_base::source::Sources;
 use warpscope_host::Compiled;
 use warpscope_protocol::run::{Analyze, Device, Emit};
 
-use crate::script;
+use super::script;
 use crate::support::{DEVICES, ask, floats, render, run};
 
 fn warnings(members: &str) -> String {

@@ -3,8 +3,8 @@
 use expect_test::{Expect, expect};
 use warpscope_protocol::run::{Device, Emit, Run};
 
+use super::{checked, script};
 use crate::support::{DEVICES, ask, complaints, run, words};
-use crate::{checked, script};
 
 fn refused(members: &str, expected: Expect) {
     expected.assert_eq(&complaints(&script(members), Device::Simulator));

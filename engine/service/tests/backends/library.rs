@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 use warpscope_base::source::Project;
 use warpscope_protocol::run::{Device, RunReport};
 
+use super::{checked, script};
 use crate::support::{DEVICES, complaints, floats, run, value, words};
-use crate::{checked, script};
 
 /// Nothing, one, round a wave, round a group, and over several tiles.
 const SIZES: [usize; 6] = [0, 1, 33, 256, 1793, 4500];

@@ -5,7 +5,7 @@ use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Device, Run, RunReport};
 
-use crate::script;
+use super::script;
 use crate::support::{DEVICES, ask, run, try_run, value};
 
 fn run_for(project: Project, device: Device, max_steps: u64) -> RunReport {

@@ -13,7 +13,7 @@ use warpscope_base::source::Sources;
 use warpscope_host::{Compiled, Host};
 use warpscope_protocol::run::Device;
 
-use crate::script;
+use super::script;
 use crate::support::{complaints, run, value};
 
 fn started(members: &str) -> Host {

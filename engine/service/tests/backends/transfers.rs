@@ -3,7 +3,7 @@
 use serde_json::json;
 use warpscope_base::finding::Kind;
 
-use crate::script;
+use super::script;
 use crate::support::{DEVICES, run, value, words};
 
 /// The uploads and downloads of a `Start`, each in bytes, on both devices.

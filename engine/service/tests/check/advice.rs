@@ -3,7 +3,8 @@
 use expect_test::{Expect, expect};
 use warpscope_base::source::Project;
 
-use crate::{check, faults, groups, kernel, support};
+use super::{check, faults, groups, kernel};
+use crate::support;
 
 fn says(project: Project, expected: Expect) {
     expected.assert_eq(&support::render(&project, &faults(&project)));

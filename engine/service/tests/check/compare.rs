@@ -3,7 +3,8 @@
 use warpscope_base::source::{Project, Sources};
 use warpscope_protocol::check::{Compare, Comparison};
 
-use crate::{kernel, support};
+use super::kernel;
+use crate::support;
 
 fn compare(project: &Project) -> Comparison {
     support::ask(Compare {

@@ -4,7 +4,8 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::insertion::insert;
 use warpscope_base::source::Project;
 
-use crate::{faults, kernel, support};
+use super::{faults, kernel};
+use crate::support;
 
 const PART: &str = "buffer0 data: array<u32, 64>; var<workgroup> part: array<u32, 64>;";
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use warpscope_base::finding::Kind;
 use warpscope_base::source::{Project, Sources};
 
-use crate::{faults, groups, kernel};
+use super::{faults, groups, kernel};
 
 /// Two warps, the second not full.
 const SIZE: u32 = 40;

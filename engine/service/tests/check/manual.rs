@@ -3,7 +3,8 @@
 use warpscope_base::finding::{Kind, Severity};
 use warpscope_base::source::Project;
 
-use crate::{check, support};
+use super::check;
+use crate::support;
 
 #[test]
 fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {

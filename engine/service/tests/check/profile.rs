@@ -2,7 +2,8 @@
 
 use warpscope_protocol::check::{Check, LineProfile, Model};
 
-use crate::{kernel, support};
+use super::kernel;
+use crate::support;
 
 /// Of line 4, in one group of 64.
 fn figures(body: &str, model: Model) -> LineProfile {

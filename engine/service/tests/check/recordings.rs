@@ -9,7 +9,7 @@ use warpscope_protocol::lessons::{Exercise, Grade};
 use warpscope_protocol::panel::Inspect;
 use warpscope_protocol::run::Device;
 
-use crate::kernel;
+use super::kernel;
 use crate::support::{ask, frames, press, recording, render, set, use_on, value};
 
 fn script(members: &str) -> Project {

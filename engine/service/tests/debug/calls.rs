@@ -4,8 +4,8 @@ use warpscope_base::source::{FileId, Project, Span};
 use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::{Breakpoint, Depth, Hover, Move, Stops, Unit};
 
+use super::{go, line, place, place_after, start, value, wgsl};
 use crate::support::ask;
-use crate::{go, line, place, place_after, start, value, wgsl};
 
 const SCRIPT: &str = "enum Mode { Slow, Fast }
 static class Limits { public const float Half = 0.5f; }

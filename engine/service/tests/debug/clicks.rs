@@ -5,8 +5,8 @@ use warpscope_charts::{Painter, Pen, Point, Rect, Rgb, Rgba, Surface, TextStyle,
 use warpscope_protocol::debug::MakeChart;
 use warpscope_protocol::debug::chart::{Chart, Mark, Request, View, Window};
 
+use super::{go, place, start, wgsl};
 use crate::support::ask;
-use crate::{go, place, start, wgsl};
 
 const SUMS: &str = "var<workgroup> part: array<u32, 64>;
 @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) t: u32) {

@@ -2,7 +2,7 @@
 
 use warpscope_protocol::debug::{Direction, Move};
 
-use crate::{exchange, go, line, start, value};
+use super::{exchange, go, line, start, value};
 
 fn stand_at_the_last_line() {
     start(exchange());

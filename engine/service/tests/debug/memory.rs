@@ -5,11 +5,11 @@ use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::history::PAGE;
 use warpscope_protocol::debug::{History, Move, ReadCells, ReadHistory, Stops, Watchpoint};
 
-use crate::support::ask;
-use crate::{
+use super::{
     cell, exchange, go, line, message, message_of, place, place_after, racy_sum, start, value, wgsl,
     who_wrote,
 };
+use crate::support::ask;
 
 fn history(expression: &str, around: u64) -> History {
     ask(ReadHistory { cell: cell(expression), around }).unwrap()

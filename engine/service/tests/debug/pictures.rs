@@ -6,8 +6,8 @@ use warpscope_protocol::debug::chart::{Chart, Request, View, Window};
 use warpscope_protocol::debug::export::{Animation, Export, Panel};
 use warpscope_protocol::debug::{ExportPicture, Inspect, MakeChart, Move};
 
+use super::{exchange, go, sort, start, wgsl};
 use crate::support::ask;
-use crate::{exchange, go, sort, start, wgsl};
 
 fn chart(view: View, window: Option<Window>) -> Chart {
     ask(MakeChart(Request { view, window, by_cycle: true })).unwrap()

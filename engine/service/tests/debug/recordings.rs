@@ -8,8 +8,8 @@ use warpscope_protocol::debug::{
 };
 use warpscope_protocol::run::{Device, Run};
 
+use super::{enter, go, message_of, place, value};
 use crate::support::{DEVICES, ask, frames, press, recording, set, use_on, words};
-use crate::{enter, go, message_of, place, value};
 
 fn script(members: &str) -> Project {
     Project::single("a.cs", &format!("class A : Script {{ {members} }}"))

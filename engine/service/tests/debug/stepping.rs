@@ -6,7 +6,7 @@ use warpscope_protocol::debug::Depth::{Into, Out, Over};
 use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::{Breakpoint, Depth, Direction, Move, StopReason, Stops, Unit};
 
-use crate::{
+use super::{
     cell, exchange, go, go_with, line, message, message_of, place, place_after, racy_sum, sort, start, value,
     wgsl,
 };

@@ -12,8 +12,8 @@ use warpscope_protocol::debug::{Direction, Go, Inspection, Move, StartDebugging,
 use warpscope_protocol::run::Device;
 use warpscope_service::{Platform, Service};
 
+use super::{go, message, place, value, wgsl};
 use crate::support::ask;
-use crate::{go, message, place, value, wgsl};
 
 const SCRAMBLE: &str = "
 struct Body { at: vec3f, hits: u32 }

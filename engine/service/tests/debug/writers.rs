@@ -5,8 +5,8 @@ use warpscope_protocol::debug::Direction::{Back, Forward};
 use warpscope_protocol::debug::chart::{Mark, Request, View, Window};
 use warpscope_protocol::debug::{MakeChart, Move, ReadHistory, Stops, Watchpoint};
 
+use super::{cell, go, message_of, place, place_after, start, value, who_wrote};
 use crate::support::ask;
-use crate::{cell, go, message_of, place, place_after, start, value, who_wrote};
 
 fn script(text: &str) -> Project {
     Project::single("a.cs", text)

@@ -8,7 +8,7 @@ fn samples_run_and_print_their_comments() {
             text.split("```csharp\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
         assert!(!samples.is_empty(), "{page}");
         for (number, sample) in samples.into_iter().enumerate() {
-            crate::prints_its_comments(&format!("{page}-{number}.cs"), sample);
+            super::prints_its_comments(&format!("{page}-{number}.cs"), sample);
         }
     }
 }

@@ -4,8 +4,8 @@ use serde_json::json;
 use warpscope_base::source::DataFile;
 use warpscope_protocol::run::{Analyze, Device, Run};
 
+use super::wgsl;
 use crate::support::{DEVICES, ask, floats, run, value, words};
-use crate::wgsl;
 
 const STEP: &str = "
 @group(0) @binding(0) var<storage> source: array<u32>;

@@ -4,8 +4,8 @@ use expect_test::expect;
 use serde_json::json;
 use warpscope_protocol::run::Device;
 
+use super::wgsl;
 use crate::support::{DEVICES, complaints, run, words};
-use crate::wgsl;
 
 fn kernel(parameters: &str, body: &str) -> warpscope_base::source::Project {
     let text = format!(

@@ -97,7 +97,7 @@ fn no_value_anywhere_in_a_launch_panics() {
         {
             let mut launch = launch.clone();
             *launch.pointer_mut(pointer).unwrap() = odd.clone();
-            let findings = ask(Analyze(crate::wgsl(SHADER, launch))).unwrap().findings;
+            let findings = ask(Analyze(super::wgsl(SHADER, launch))).unwrap().findings;
             assert!(findings.iter().all(|finding| finding.span.is_some()), "{pointer} = {odd}: {findings:?}");
             refused += usize::from(!findings.is_empty());
         }

@@ -4,8 +4,8 @@ use serde_json::json;
 use warpscope_base::texture::Format;
 use warpscope_protocol::run::Device;
 
+use super::wgsl;
 use crate::support::{DEVICES, floats, run, words};
-use crate::wgsl;
 
 #[test]
 fn every_format_loads_alike_on_both_devices() {

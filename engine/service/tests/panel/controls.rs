@@ -5,8 +5,8 @@ use warpscope_base::source::DataFile;
 use warpscope_protocol::panel::{Control, ControlKind, Describe, Editor, Inspect, Preview, Rows, Save, Sort};
 use warpscope_protocol::run::Device;
 
+use super::{act, script};
 use crate::support::{DEVICES, ask, complaints, floats, run, value};
-use crate::{act, script};
 
 fn outline(controls: &[Control]) -> String {
     let text = |control: &Control| match &control.kind {

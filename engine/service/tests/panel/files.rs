@@ -5,7 +5,7 @@ use warpscope_base::driver::Fate;
 use warpscope_base::source::{DataFile, Project};
 use warpscope_protocol::panel::Preview;
 
-use crate::script;
+use super::script;
 use crate::support::{DEVICES, ask, floats, run};
 
 fn filled(members: &str, csv: &str) -> Project {

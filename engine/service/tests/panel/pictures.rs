@@ -4,8 +4,8 @@ use warpscope_base::source::Project;
 use warpscope_protocol::panel::{Camera, Shape, Show, Shown, Subject, Survey};
 use warpscope_protocol::run::Device;
 
+use super::{act, script};
 use crate::support::{DEVICES, ask, run};
-use crate::{act, script};
 
 fn pixels(subject: Subject) -> Vec<[u8; 4]> {
     let Shown::Pixels { rgba, .. } = ask(Show { subject, canvas: None }).unwrap() else {

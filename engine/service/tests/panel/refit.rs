@@ -5,7 +5,7 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::source::Project;
 use warpscope_protocol::run::{Device, Fit, Refit, Refitted};
 
-use crate::script;
+use super::script;
 use crate::support::{ask, floats, run};
 
 const SCALE: &str = "struct Params { gain: f32, bias: f32 }

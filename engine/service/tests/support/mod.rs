@@ -1,4 +1,4 @@
-//! What the service's tests share. Each test binary uses a part of it.
+//! What the service's tests share. The gallery's tests and pictures use a part of it.
 #![allow(dead_code)]
 
 use std::cell::RefCell;

@@ -1,8 +1,5 @@
 //! The work-queue model on a script's own run, and the places of a workload file's mistakes.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::queues::{CompareQueues, Part, ReadWorkload, RecordWorkload, Work, Workload};

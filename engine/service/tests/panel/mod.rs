@@ -4,8 +4,6 @@ mod controls;
 mod files;
 mod pictures;
 mod refit;
-#[path = "../support/mod.rs"]
-mod support;
 
 use warpscope_base::source::Project;
 

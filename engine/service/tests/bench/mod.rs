@@ -1,9 +1,6 @@
 //! What a benchmark counts and verifies. No test here looks at how long anything took.
 
-#[path = "../support/mod.rs"]
-mod support;
-
-use support::{DEVICES, ask, set, use_on};
+use crate::support::{DEVICES, ask, set, use_on};
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::bench::{

@@ -2,10 +2,8 @@
 
 mod agreement;
 mod manual;
-#[path = "../support/mod.rs"]
-mod support;
 
-use support::{DEVICES, render, run};
+use crate::support::{DEVICES, render, run};
 use warpscope_base::finding::Kind;
 use warpscope_base::source::Project;
 

@@ -7,10 +7,9 @@ mod launches;
 mod library;
 mod limits;
 mod machine;
-#[path = "../support/mod.rs"]
-mod support;
 mod transfers;
 
+use crate::support;
 use warpscope_base::finding::Severity;
 use warpscope_base::source::Project;
 use warpscope_protocol::check::Check;

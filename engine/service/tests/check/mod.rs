@@ -8,9 +8,8 @@ mod lessons;
 mod manual;
 mod profile;
 mod recordings;
-#[path = "../support/mod.rs"]
-mod support;
 
+use crate::support;
 use warpscope_base::finding::{Finding, Severity};
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;

@@ -7,12 +7,10 @@ mod memory;
 mod pictures;
 mod recordings;
 mod stepping;
-#[path = "../support/mod.rs"]
-mod support;
 mod travel;
 mod writers;
 
-use support::ask;
+use crate::support::ask;
 use warpscope_base::source::{FileId, Project};
 use warpscope_launch::Recording;
 use warpscope_protocol::debug::{

@@ -1,8 +1,5 @@
 //! Assembly on the GPU, beside the simulator.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 use serde_json::{Value as Json, json};
 use warpscope_base::finding::Kind;
 use warpscope_base::source::Project;

@@ -3,8 +3,6 @@
 mod forms;
 mod printing;
 mod refusals;
-#[path = "../support/mod.rs"]
-mod support;
 mod textures;
 
 use warpscope_base::source::Project;

@@ -1,0 +1,12 @@
+//! The service's tests, a module for each feature. They are one program, since each would link the whole engine.
+
+mod assembly;
+mod backends;
+mod bench;
+mod check;
+mod debug;
+mod language;
+mod launch;
+mod panel;
+mod queues;
+mod support;
