@@ -11,8 +11,6 @@ use serde_json::{Value as Json, json};
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::source::{Columns, FileId, Sources, Span};
 
-use crate::result::without_nulls;
-
 /// An excerpt of a longer line would fill the screen.
 const LONGEST_EXCERPT: usize = 400;
 
@@ -109,4 +107,12 @@ impl<'a> Files<'a> for Excerpts<'a> {
         let start = |index: usize| self.0.line_span(file, index as u32 + 1).start as usize;
         Ok(start(index)..start(index + 1))
     }
+}
+
+/// An object without its members that are `null`.
+pub fn without_nulls(mut json: Json) -> Json {
+    if let Some(object) = json.as_object_mut() {
+        object.retain(|_, value| !value.is_null());
+    }
+    json
 }

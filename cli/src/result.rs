@@ -13,6 +13,7 @@ use warpscope_protocol::run::{Ending, ReadOutput, RunReport, Stats};
 
 use crate::engine::Engine;
 use crate::findings;
+use crate::findings::without_nulls;
 use crate::output::{ByName, Output};
 
 /// Elements of a buffer that text shows, unless `--print` names it.
@@ -62,14 +63,6 @@ pub fn print(text: &str) {
 pub fn print_text(engine: &Engine, key: &str, text: &str) -> Outcome {
     print(&if engine.json { json!({ key: text }).to_string() } else { text.trim_end().to_owned() });
     Ok(Status::Ran)
-}
-
-/// An object without its members that are `null`.
-pub fn without_nulls(mut json: Json) -> Json {
-    if let Some(object) = json.as_object_mut() {
-        object.retain(|_, value| !value.is_null());
-    }
-    json
 }
 
 /// Prints why a command could not do its work.

@@ -116,6 +116,7 @@ fn redirect_links(events: Vec<Event>) -> Vec<Event> {
 
 /// Where a link leads within the manual. `None` for a file of the repository, which the site lacks.
 fn address(link: &str) -> Option<String> {
+    // The only Markdown beside the README that is no page of the manual.
     if link == "CONTRIBUTING.md" {
         return None;
     }

@@ -92,7 +92,8 @@ impl Emitter<'_, '_> {
     }
 
     fn packed_array(&mut self, index: usize, member: usize) -> String {
-        let (program, kernel) = (self.program, self.kernel);
+        let program = self.program;
+        let kernel = self.kernel;
         let pack = &self.variant.packs[index];
         let names = names::members(pack.iter().map(|(source, _)| source.name(program, kernel)));
 

@@ -77,7 +77,8 @@ impl Canvas {
 
     /// A row of cells for each moment.
     pub fn history(rows: &[Vec<f64>]) -> Self {
-        let (mut canvas, share) = (Self::blank(), share_among(rows.iter().flatten().copied()));
+        let mut canvas = Self::blank();
+        let share = share_among(rows.iter().flatten().copied());
         let part = |index: usize, count: usize| {
             let edge = |index: usize| 0.05 + 0.9 * index as f64 / count as f64;
             edge(index)..edge(index + 1)
@@ -91,7 +92,8 @@ impl Canvas {
     }
 
     pub fn bars(numbers: &[f64]) -> Self {
-        let (mut canvas, share) = (Self::blank(), share_among(numbers.iter().copied().chain([0.0])));
+        let mut canvas = Self::blank();
+        let share = share_among(numbers.iter().copied().chain([0.0]));
         let edge = |index: usize| 0.05 + 0.9 * index as f64 / numbers.len() as f64;
         for (index, &number) in numbers.iter().enumerate() {
             let [tip, base] = [number, 0.0].map(|end| 0.92 - 0.84 * share(end));

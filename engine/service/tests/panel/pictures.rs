@@ -29,7 +29,8 @@ fn both_devices_colour_an_image_and_a_heatmap_alike() {
         let image = pixels(Subject::Texture { path: "picture".into(), level: 0, layer: 0 });
         assert_eq!(image, [[0, 0, 51, 255], [255, 0, 51, 255], [0, 255, 51, 255], [255, 255, 51, 255]]);
         let colors = [10, 20, 30, 99].map(|red| [red, 0, 0, 255]).to_vec();
-        let (path, range) = ("heat".into(), [-5.0, 5.0]);
+        let path = "heat".into();
+        let range = [-5.0, 5.0];
         assert_eq!(
             pixels(Subject::Heatmap {
                 path,
