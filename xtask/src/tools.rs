@@ -131,6 +131,8 @@ pub fn npm(program: &str, words: &str) -> Command {
 
 /// Chromium and Firefox, and on Linux WebKit and a software Vulkan driver.
 pub fn browsers_and_driver(system: SystemPackages) -> Result<()> {
+    // Halfway through another task's installation, a browser is on `PATH` and does not work yet.
+    let _lock = lock("browsers")?;
     let mut missing = Vec::new();
     if !has_browser("CHROME", &["chromium", "chromium-browser", "google-chrome"]) {
         missing.push("chromium");
