@@ -38,7 +38,7 @@ enum Task {
     },
     /// Installs the tools and browsers now, instead of when they are first needed
     Setup,
-    /// Runs every test: native, and in browsers against the release build
+    /// Runs every test: native, then in browsers against the release build
     Test,
     /// Runs rustfmt, clippy for both targets, oxlint and tsc
     Lint,

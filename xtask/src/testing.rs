@@ -27,22 +27,12 @@ pub fn lint(system: SystemPackages) -> Result<()> {
     WasmToolchain::find_or_install()?.cargo(&words)?.run()
 }
 
-/// Linking the site and driving a browser each leave a core idle, so the native tests go on beside them.
 pub fn test(system: SystemPackages) -> Result<()> {
-    together(|| native_tests(system), || browser_tests(system))
-}
-
-fn native_tests(system: SystemPackages) -> Result<()> {
     tools::browsers_and_driver(system)?;
-    announce("Native tests");
-    // At a low priority, since the browser tests take longest and have timeouts. `--tests` leaves out the benchmarks
-    // under examples/, which the lints compile.
-    command("nice", "cargo test --tests").run()
-}
-
-fn browser_tests(system: SystemPackages) -> Result<()> {
-    site::release(system)?;
-    tools::browsers_and_driver(system)?;
+    announce("Native tests, and the release build of the site");
+    // `--tests` leaves out the benchmarks under examples/, which the lints compile. The site is built beside the
+    // tests because linking it keeps only one core busy.
+    together(|| site::release(system), || command("cargo", "test --tests").run())?;
     announce("Browser tests");
     npm("playwright", "test").run()
 }

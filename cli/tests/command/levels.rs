@@ -24,7 +24,11 @@ fn a_crate_uses_only_lower_levels_and_only_wgsl_uses_naga() {
     for folder in root.join("engine").read_dir().unwrap().map(Result::unwrap) {
         let name = folder.file_name().into_string().unwrap();
         let manifest = read_to_string(folder.path().join("Cargo.toml")).unwrap();
-        let section = manifest.split("[dependencies]").nth(1).unwrap().split("\n[").next().unwrap();
+        assert!(manifest.contains(&format!("name = \"warpscope-{name}\"")), "{name} has another name");
+        assert!(levels.contains_key(name.as_str()), "{name} has no level");
+
+        let Some((_, after_heading)) = manifest.split_once("[dependencies]") else { continue };
+        let section = after_heading.split("\n[").next().unwrap();
         for used in section.lines().filter_map(|line| line.split(['.', ' ']).next()) {
             assert!(used != "naga" || name == "wgsl", "{name} uses naga");
             if let Some(used) = used.strip_prefix("warpscope-") {
