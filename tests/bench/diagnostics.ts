@@ -5,7 +5,7 @@ import { chromium, type Page } from "@playwright/test";
 import { launchOptions, SITE } from "../browser/browser.ts";
 import { expect, fragment, ready, setEditorText } from "../browser/harness.ts";
 import serve from "../browser/server.ts";
-import { installStopwatch, timeQuestion } from "./support/stopwatch.ts";
+import { installStopwatch, timeQuestions } from "./support/stopwatch.ts";
 
 const ROUNDS = 15;
 
@@ -38,9 +38,10 @@ async function analyse(page: Page, lines: number, firstLine: string): Promise<nu
   for (let round = 0; round < ROUNDS; round++) {
     // Each round's text differs, so that no cache answers.
     const text = `class Large : Script { int edit = ${round}; ${firstLine} ${parts} }`;
-    times.push(await timeQuestion(page, "Analyze", () => setEditorText(page, text)));
+    // `Refit` comes first and compiles; `Analyze` finds that work done.
+    times.push(await timeQuestions(page, ["Refit", "Analyze"], () => setEditorText(page, text)));
     // The page has further questions about the text, which would hold up the next round's.
-    await page.waitForTimeout(3 * times[round] + 500);
+    await page.waitForTimeout(times[round] + 200);
   }
   await expect(page.locator(".squiggly-error")).toHaveCount(firstLine ? 1 : 0);
   return Math.min(...times);

@@ -13,7 +13,7 @@ import { launchOptions, SITE } from "../browser/browser.ts";
 import { button, fragment, ready, run } from "../browser/harness.ts";
 import { runWorker } from "../browser/programs.ts";
 import serve from "../browser/server.ts";
-import { installStopwatch, timeQuestion } from "./support/stopwatch.ts";
+import { installStopwatch, timeQuestions } from "./support/stopwatch.ts";
 
 /** The work of each large case, in small cases. */
 const WORKLOADS = { "vector-add": 176, "matmul-tiled": 512, "reduce-tree": 128, collatz: 256, "histogram-atomic": 256 };
@@ -70,7 +70,7 @@ async function inPage(page: Page, device: "Simulator" | "GPU", source: string, {
   // A link that differs only in its fragment keeps the page, and with it the engine that the browser has optimised.
   await page.goto(SITE + fragment({ files: { "speed.wgsl": source }, launch: { buffers, dispatches } }));
   await ready(page);
-  const ms = await timeQuestion(page, "Run", () => run(page, device));
+  const ms = await timeQuestions(page, ["Run"], () => run(page, device));
   await button(page, "check").click();
   const download = page.waitForEvent("download");
   await page.getByLabel("Save check", { exact: true }).selectOption("bin");

@@ -37,10 +37,10 @@ export async function installStopwatch(page: Page): Promise<void> {
   await page.addInitScript(watchWorkers);
 }
 
-/** The milliseconds of the next `question` that is answered once `cause` has begun. */
-export async function timeQuestion(page: Page, question: string, cause: () => Promise<unknown>): Promise<number> {
-  await page.evaluate((name) => delete questionTimes[name], question);
+/** The milliseconds, in all, of the next answer to each of these questions once `cause` has begun. */
+export async function timeQuestions(page: Page, questions: string[], cause: () => Promise<unknown>): Promise<number> {
+  await page.evaluate(() => (globalThis.questionTimes = {}));
   await cause();
-  const answered = await page.waitForFunction((name) => questionTimes[name], question, { polling: 100, timeout: 0 });
-  return (await answered.jsonValue())[0];
+  await page.waitForFunction((names) => names.every((name) => questionTimes[name]), questions, { polling: 100, timeout: 0 });
+  return page.evaluate((names) => names.reduce((total, name) => total + questionTimes[name][0], 0), questions);
 }
