@@ -10,7 +10,7 @@ import { chromium, type Page } from "@playwright/test";
 import { detectRaces, MemoryTracker, WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
 
 import { launchOptions, SITE } from "../browser/browser.ts";
-import { button, fragment, ready, run } from "../browser/harness.ts";
+import { button, expect, fragment, ready, status } from "../browser/harness.ts";
 import { runWorker } from "../browser/programs.ts";
 import serve from "../browser/server.ts";
 import { installStopwatch, timeQuestions } from "./support/stopwatch.ts";
@@ -70,7 +70,9 @@ async function inPage(page: Page, device: "Simulator" | "GPU", source: string, {
   // A link that differs only in its fragment keeps the page, and with it the engine that the browser has optimised.
   await page.goto(SITE + fragment({ files: { "speed.wgsl": source }, launch: { buffers, dispatches } }));
   await ready(page);
-  const ms = await timeQuestions(page, ["Run"], () => run(page, device));
+  await page.getByRole("radio", { name: device, exact: true }).check();
+  const ms = await timeQuestions(page, ["Run"], () => button(page, "Run").click());
+  await expect(status(page)).toContainText(`Finished on the ${device}`, { ignoreCase: true });
   await button(page, "check").click();
   const download = page.waitForEvent("download");
   await page.getByLabel("Save check", { exact: true }).selectOption("bin");
