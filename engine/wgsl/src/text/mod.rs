@@ -7,4 +7,4 @@ pub mod gaps;
 pub mod outline;
 pub mod skeleton;
 pub mod specialize;
-pub mod tokens;
+pub use warpscope_wgsl_syntax::tokens;
