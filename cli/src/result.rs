@@ -35,7 +35,7 @@ impl Status {
     pub fn of(finding: &Finding) -> Self {
         match finding.kind {
             Kind::Limit => Self::Limit,
-            Kind::CompileError | Kind::LaunchError => Self::Refused,
+            Kind::CompileError | Kind::LaunchError | Kind::Unsimulated => Self::Refused,
             _ => Self::Fault,
         }
     }

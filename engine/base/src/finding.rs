@@ -38,6 +38,7 @@ kinds! {
     CompileError "compile-error" Error,
     LaunchError "launch-error" Error,
     Limit "limit" Error,
+    Unsimulated "unsimulated" Error,
     DataRace "data-race" Error,
     OutOfBounds "out-of-bounds" Error,
     BarrierDivergence "barrier-divergence" Error,

@@ -16,6 +16,8 @@ pub struct Reflection {
     pub structs: Vec<Type>,
     pub uses_subgroups: bool,
     pub uses_f16: bool,
+    /// The names in its `enable` directives.
+    pub enabled: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +32,8 @@ pub struct Entry {
     pub uses: Vec<usize>,
     /// Those of them that it can write.
     pub writes: Vec<usize>,
+    /// What `@subgroup_size` asks for.
+    pub subgroup_size: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub struct ResourceVariable {
     pub slot: Slot,
     /// `None` for textures and samplers.
     pub ty: Option<Type>,
+    /// A `var<immediate>`. Its slot is a uniform's that the module leaves free, so that a launch fills it like one.
+    pub is_immediate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

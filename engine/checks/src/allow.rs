@@ -26,6 +26,7 @@ fn can_allow(kind: Kind) -> bool {
         Kind::CompileError
             | Kind::LaunchError
             | Kind::Limit
+            | Kind::Unsimulated
             | Kind::Deadlock
             | Kind::Assertion
             | Kind::InternalError

@@ -3,6 +3,8 @@
 //! naga's module has no scopes, loses statements that fold away, and refuses some of what browsers take. So
 //! the text is first outlined and edited (`text`), and every place that naga gives is mapped back.
 
+#[allow(dead_code)]
+mod checked;
 mod ide;
 mod language;
 mod lower;

@@ -101,7 +101,13 @@ impl Describer<'_> {
             AddressSpace::Handle => None,
             _ => Some(self.lowerer.ty(variable.ty)?),
         };
-        Ok(Some(ResourceVariable { span: self.span(&name).unwrap_or_default(), name, slot, ty }))
+        Ok(Some(ResourceVariable {
+            span: self.span(&name).unwrap_or_default(),
+            name,
+            slot,
+            ty,
+            is_immediate: false,
+        }))
     }
 
     fn entry(
@@ -130,6 +136,7 @@ impl Describer<'_> {
             shared_bytes,
             uses: indices(&reach.used),
             writes: indices(&reach.written),
+            subgroup_size: None,
         })
     }
 

@@ -14,6 +14,7 @@ fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {
         Kind::CompileWarning,
         Kind::LaunchError,
         Kind::Limit,
+        Kind::Unsimulated,
         Kind::ReadbackInLoop,
         Kind::InternalError,
     ];
