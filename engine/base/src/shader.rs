@@ -7,6 +7,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::Type;
+use crate::mapped::{MappedText, TextMap};
 use crate::source::{FileId, Span};
 
 #[derive(Clone, Debug)]
@@ -22,12 +23,8 @@ pub struct Shader {
 
 #[derive(Clone, Debug, Hash)]
 pub enum Origin {
-    /// The text starts with this file, at the same byte offsets. What follows the file's end is Warpscope's
-    /// own, and hidden from the debugger and the checks.
-    File {
-        file: FileId,
-        bytes: u32,
-    },
+    /// The user's own WGSL. What Warpscope added to it is hidden from the debugger and the checks.
+    Files(TextMap),
     Generated(SourceMap),
 }
 
@@ -41,16 +38,20 @@ impl Shader {
         Self { id: hasher.finish(), text, origin, overrides }
     }
 
+    pub fn from_mapped(mapped: MappedText, overrides: BTreeMap<String, f64>) -> Self {
+        let (text, map) = mapped.into_parts();
+        Self::new(text, Origin::Files(map), overrides)
+    }
+
     /// The main file of a project, as it is.
     pub fn from_source(text: &str) -> Self {
-        Self::new(text.into(), Origin::File { file: FileId::MAIN, bytes: text.len() as u32 }, BTreeMap::new())
+        Self::from_mapped(MappedText::of_file(FileId::MAIN, text), BTreeMap::new())
     }
 
     /// The user's source that some bytes of the text stand for. `None` for Warpscope's own code.
     pub fn source_span(&self, range: Range<usize>) -> Option<Span> {
         match &self.origin {
-            Origin::File { file, bytes } if range.start <= *bytes as usize => Some(Span::new(*file, range)),
-            Origin::File { .. } => None,
+            Origin::Files(map) => map.span(range),
             Origin::Generated(map) => map.innermost(range).map(|mapping| mapping.source),
         }
     }

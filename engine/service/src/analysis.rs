@@ -6,7 +6,9 @@ use serde_json::Value as Json;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json;
 use warpscope_base::limits::Target;
+use warpscope_base::mapped::MappedText;
 use warpscope_base::shader::Origin;
+use warpscope_base::source::FileId;
 use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
 use warpscope_protocol::Failure;
@@ -125,7 +127,9 @@ impl Answer for BrowserMessages {
             return Ok(Vec::new());
         }
         let Ok(gpu) = service.gpu.get().await else { return Ok(Vec::new()) };
-        Ok(gpu.messages(&UserModule::for_browser(&project.files[0].text)).await)
+        Ok(gpu
+            .messages(&UserModule::for_browser(&MappedText::of_file(FileId::MAIN, &project.files[0].text)))
+            .await)
     }
 }
 

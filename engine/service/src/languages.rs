@@ -52,6 +52,8 @@ mod tests {
     use warpscope_base::ide::Cursor;
     use warpscope_base::source::FileId;
 
+    use warpscope_base::link::LinkOptions;
+
     use super::*;
 
     #[test]
@@ -82,7 +84,13 @@ mod tests {
             let language = front_end(id).language;
             let files = [SourceFile::new(format!("a.{}", id.ending()), &text)];
             let offset = marked.find('§').unwrap() as u32;
-            let cursor = Cursor { files: &files, library: &[], file: FileId::MAIN, offset };
+            let cursor = Cursor {
+                files: &files,
+                library: &[],
+                options: LinkOptions::NONE,
+                file: FileId::MAIN,
+                offset,
+            };
             assert_eq!(
                 language.definition(cursor).map(|span| span.range().start),
                 text.find("top"),

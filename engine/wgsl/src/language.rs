@@ -7,6 +7,7 @@ use warpscope_base::insertion::Gap;
 use warpscope_base::language::{Advice, BadIndex, BarrierNames, Checked, Language, LanguageId};
 use warpscope_base::layout::Type;
 use warpscope_base::machine::RegionInfo;
+use warpscope_base::mapped::MappedText;
 use warpscope_base::source::{FileId, SourceFile, Sources, Span};
 use warpscope_base::words::joined;
 
@@ -22,7 +23,8 @@ impl Language for WgslLanguage {
 
     /// With no override given.
     fn compile(sources: &mut Sources, _library: &[SourceFile]) -> Checked<UserModule> {
-        UserModule::new(&sources.file(FileId::MAIN).text, BTreeMap::new()).into()
+        UserModule::new(&MappedText::of_file(FileId::MAIN, &sources.file(FileId::MAIN).text), BTreeMap::new())
+            .into()
     }
 
     fn id(&self) -> LanguageId {

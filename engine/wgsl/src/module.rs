@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
+use warpscope_base::mapped::MappedText;
 use warpscope_base::reflection::{Reflection, Slot, SlotKind};
 use warpscope_base::shader::{Origin, Shader};
-use warpscope_base::source::FileId;
 
 use crate::printing::{Instrumented, Log, wrapper_name};
 use crate::reflect::reflect;
@@ -21,8 +21,8 @@ pub struct UserModule {
 }
 
 impl UserModule {
-    pub fn new(text: &str, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {
-        let calls = Instrumented::new(text)?;
+    pub fn new(text: &MappedText, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {
+        let calls = Instrumented::new(text.text())?;
         let silent = Shader::new(calls.silent(), origin(text), overrides.clone());
         let reflection = reflect(&silent).map_err(|findings| {
             findings.into_iter().map(|finding| calls.in_source(finding)).collect::<Vec<_>>()
@@ -37,8 +37,8 @@ impl UserModule {
     }
 
     /// The text for a browser's own opinion, whatever ours is.
-    pub fn for_browser(text: &str) -> Shader {
-        let code = Instrumented::new(text).map_or(text.into(), |calls| calls.silent());
+    pub fn for_browser(text: &MappedText) -> Shader {
+        let code = Instrumented::new(text.text()).map_or(text.text().into(), |calls| calls.silent());
         Shader::new(code, origin(text), BTreeMap::new())
     }
 
@@ -48,8 +48,8 @@ impl UserModule {
     }
 }
 
-fn origin(text: &str) -> Origin {
-    Origin::File { file: FileId::MAIN, bytes: text.len() as u32 }
+fn origin(text: &MappedText) -> Origin {
+    Origin::Files(text.map().clone())
 }
 
 /// The lowest binding of group 0 that the user has left free, for the log.

@@ -64,7 +64,7 @@ impl<'a> Places<'a> {
 
     pub fn span(&self, range: Range<usize>) -> Option<Span> {
         match self.shader.origin {
-            Origin::File { .. } => self.shader.source_span(range),
+            Origin::Files(_) => self.shader.source_span(range),
             Origin::Generated(_) => self.innermost(range).map(|mapping| mapping.source),
         }
     }
@@ -75,9 +75,9 @@ impl<'a> Places<'a> {
 
     /// The user's name for what is declared here, and the type to show it as.
     pub fn name(&self, declared: Range<usize>) -> Option<(&'a str, Option<&'a Type>)> {
-        match self.shader.origin {
-            Origin::File { bytes, .. } => {
-                (declared.start < bytes as usize).then(|| (&self.shader.text[declared], None))
+        match &self.shader.origin {
+            Origin::Files(map) => {
+                map.span(declared.clone()).map(|_| (map.written_name(&self.shader.text[declared]), None))
             }
             Origin::Generated(_) => {
                 self.names.get(&declared.start).map(|mapped| (&*mapped.name, mapped.ty.as_ref()))
@@ -93,7 +93,7 @@ impl<'a> Places<'a> {
         for statement in &outline.statements {
             let step = if !statement.takes_step {
                 None
-            } else if let Origin::File { .. } = self.shader.origin {
+            } else if let Origin::Files(_) = self.shader.origin {
                 self.span(statement.range.clone())
             } else if let Some(index) = self.source_statement(&statement.range)
                 && !is_taken[index]

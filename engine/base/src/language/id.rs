@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub struct Facts {
     /// Of its files' names, without the dot.
     pub ending: &'static str,
+    /// Further endings that pick it.
+    pub other_endings: &'static [&'static str],
     /// Its name in menus.
     pub label: &'static str,
     /// Monaco's name for it, which is also the tag of a Markdown code block.
@@ -61,6 +63,7 @@ macro_rules! languages {
 languages! {
     Script => Facts {
         ending: "cs",
+        other_endings: &[],
         label: "Script",
         editor_mode: "csharp",
         comment_opener: "//",
@@ -78,6 +81,7 @@ languages! {
     },
     Wgsl => Facts {
         ending: "wgsl",
+        other_endings: &["wesl"],
         label: "WGSL",
         editor_mode: "wgsl",
         comment_opener: "//",
@@ -85,7 +89,7 @@ languages! {
         is_line_oriented: false,
         capabilities: Capabilities {
             has_host_code: false,
-            has_several_files: false,
+            has_several_files: true,
             is_shader: true,
             has_dispatches: true,
             has_warps: true,
@@ -95,6 +99,7 @@ languages! {
     },
     Tgpu => Facts {
         ending: "tgpu",
+        other_endings: &[],
         label: "Assembly",
         editor_mode: "tgpu",
         comment_opener: ";",
@@ -116,7 +121,9 @@ impl LanguageId {
     /// The language that a file name's ending picks, in any letter case.
     pub fn of(file_name: &str) -> Option<Self> {
         let (_, ending) = file_name.rsplit_once('.')?;
-        Self::ALL.iter().copied().find(|language| language.ending().eq_ignore_ascii_case(ending))
+        let is_ending = |known: &&str| known.eq_ignore_ascii_case(ending);
+        let picks = |facts: &Facts| is_ending(&facts.ending) || facts.other_endings.iter().any(is_ending);
+        Self::ALL.iter().copied().find(|language| picks(language.facts()))
     }
 
     pub fn ending(self) -> &'static str {

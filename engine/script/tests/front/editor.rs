@@ -1,6 +1,7 @@
 //! `§` marks the cursor.
 
 use warpscope_base::ide::Cursor;
+use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{FileId, SourceFile};
 use warpscope_script::ide;
 
@@ -28,7 +29,13 @@ fn at<T>(text: &str, ask: impl FnOnce(Cursor) -> T) -> T {
     let text = text.replace("MEMBER", "").replace("STATEMENT", "");
     let offset = text.find('§').unwrap() as u32;
     let files = [SourceFile::new("main.cs", &text.replace('§', ""))];
-    ask(Cursor { files: &files, library: &crate::library(), file: FileId::MAIN, offset })
+    ask(Cursor {
+        files: &files,
+        library: &crate::library(),
+        options: LinkOptions::NONE,
+        file: FileId::MAIN,
+        offset,
+    })
 }
 
 fn offered(slot: &str, typed: &str) -> Vec<String> {
@@ -148,7 +155,13 @@ fn definitions_cross_files_and_the_outline_nests() {
         SourceFile::new("main.cs", "class A : Script { int x = Tools.One; }"),
         SourceFile::new("tools.cs", "static class Tools { public const int One = 1; }"),
     ];
-    let references = ide::references(Cursor { files: &files, library: &[], file: FileId::MAIN, offset: 34 });
+    let references = ide::references(Cursor {
+        files: &files,
+        library: &[],
+        options: LinkOptions::NONE,
+        file: FileId::MAIN,
+        offset: 34,
+    });
     assert_eq!(
         references.iter().map(|span| (span.file.0, span.start)).collect::<Vec<_>>(),
         [(0, 33), (1, 38)]

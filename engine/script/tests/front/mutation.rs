@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use warpscope_base::ide::Cursor;
+use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{FileId, SourceFile};
 use warpscope_script::ide;
 
@@ -74,7 +75,13 @@ fn no_mutant_panics_or_hangs() {
             }
             let files = [SourceFile::new("main.cs", &text)];
             let offset = Rng::with_seed(seed).u32(..=text.len() as u32);
-            let cursor = Cursor { files: &files, library: &library, file: FileId::MAIN, offset };
+            let cursor = Cursor {
+                files: &files,
+                library: &library,
+                options: LinkOptions::NONE,
+                file: FileId::MAIN,
+                offset,
+            };
             match seed % 16 {
                 0 => drop(ide::completions(cursor)),
                 1 => drop(ide::hover(cursor)),

@@ -2,6 +2,7 @@
 
 use warpscope_base::ide::{self, Completion, Outline, Signatures, as_markdown};
 use warpscope_base::language::{Language, LanguageId};
+use warpscope_base::link::LinkOptions;
 use warpscope_base::source::Span;
 use warpscope_protocol::Failure;
 use warpscope_protocol::ide::{
@@ -18,7 +19,10 @@ crate::service::routes!(Complete, Hover, ExplainCall, FindDefinition, FindRefere
 fn ask<T>(cursor: &Cursor, question: impl FnOnce(&dyn Language, ide::Cursor) -> T) -> Option<T> {
     let Cursor { ref files, file, offset } = *cursor;
     let id = LanguageId::of(&files.get(usize::from(file.0))?.name)?;
-    Some(question(front_end(id).language, ide::Cursor { files, library: &library(id), file, offset }))
+    Some(question(
+        front_end(id).language,
+        ide::Cursor { files, library: &library(id), options: LinkOptions::NONE, file, offset },
+    ))
 }
 
 impl Answer for Complete {

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
+use warpscope_base::mapped::MappedText;
 use warpscope_base::reflection::{Reflection, Slot};
 use warpscope_base::shader::Shader;
+use warpscope_base::source::FileId;
 use warpscope_wgsl::UserModule;
 
 pub(crate) type WgslLaunch = warpscope_launch::wgsl::WgslLaunch<LaunchedModule>;
@@ -23,7 +25,7 @@ impl std::ops::Deref for LaunchedModule {
 
 impl warpscope_launch::wgsl::Module for LaunchedModule {
     fn compile(text: &str, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {
-        UserModule::new(text, overrides).map(Self)
+        UserModule::new(&MappedText::of_file(FileId::MAIN, text), overrides).map(Self)
     }
 
     fn shader(&self) -> &Rc<Shader> {
