@@ -42,49 +42,72 @@ const OPERATORS: [&str; 21] = [
     "%=", "&=", "|=", "^=",
 ];
 
+/// What a text starts with.
+#[derive(Clone, Copy)]
+pub(crate) enum Piece {
+    Token(TokenKind),
+    /// One character.
+    Blank,
+    Comment,
+    UnclosedComment,
+}
+
 /// Every token, without blanks and comments.
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut found = Vec::new();
     let mut start = 0;
-    while let Some(first) = text[start..].chars().next() {
-        let rest = &text[start..];
-        let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
-        let (kind, length) = match rest.as_bytes() {
-            _ if is_blank(first) => (None, first.len_utf8()),
-            [b'/', b'/', ..] => (None, until(ends_line)),
-            [b'/', b'*', ..] => (None, block_comment_length(rest.as_bytes())),
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-                (Some(TokenKind::Number), number_length(rest.as_bytes()))
-            }
-            [b'"', ..] => (Some(TokenKind::Text), quoted_length(rest)),
-            _ if is_in_word(first) => (Some(TokenKind::Word), until(|character| !is_in_word(character))),
-            _ => {
-                let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
-                (Some(TokenKind::Symbol), operator.map_or(1, |operator| operator.len()))
-            }
-        };
-        if let Some(kind) = kind {
-            found.push(Token { kind, text: &rest[..length], start });
+    while let Some((piece, length)) = first_piece(&text[start..]) {
+        if let Piece::Token(kind) = piece {
+            found.push(Token { kind, text: &text[start..start + length], start });
         }
         start += length;
     }
     found
 }
 
+/// With its length in bytes. `None` for an empty text.
+pub(crate) fn first_piece(text: &str) -> Option<(Piece, usize)> {
+    let first = text.chars().next()?;
+    let until = |ends: fn(char) -> bool| text.find(ends).unwrap_or(text.len());
+    Some(match text.as_bytes() {
+        _ if is_blank(first) => (Piece::Blank, first.len_utf8()),
+        [b'/', b'/', ..] => (Piece::Comment, until(ends_line)),
+        [b'/', b'*', ..] => match block_comment_length(text.as_bytes()) {
+            Some(length) => (Piece::Comment, length),
+            None => (Piece::UnclosedComment, text.len()),
+        },
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
+            (Piece::Token(TokenKind::Number), number_length(text.as_bytes()))
+        }
+        [b'"', ..] => (Piece::Token(TokenKind::Text), quoted_length(text)),
+        _ if is_in_word(first) => (Piece::Token(TokenKind::Word), until(|character| !is_in_word(character))),
+        _ => {
+            let operator = OPERATORS.iter().find(|operator| text.starts_with(**operator));
+            (Piece::Token(TokenKind::Symbol), operator.map_or(1, |operator| operator.len()))
+        }
+    })
+}
+
 fn ends_line(character: char) -> bool {
     matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
+/// What the specification allows between tokens.
+pub(crate) fn is_blankspace(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\u{200e}' | '\u{200f}') || ends_line(character)
+}
+
+/// What looks blank, such as a no-break space.
 fn is_blank(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}' | '\u{feff}')
+    is_blankspace(character) || character.is_whitespace() || character == '\u{feff}'
 }
 
 fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || !(character.is_ascii() || is_blank(character))
 }
 
-/// Block comments nest.
-fn block_comment_length(bytes: &[u8]) -> usize {
+/// Block comments nest. `None` if it is never closed.
+fn block_comment_length(bytes: &[u8]) -> Option<usize> {
     let mut depth = 1;
     let mut at = 2;
     while depth > 0 && at < bytes.len() {
@@ -100,14 +123,14 @@ fn block_comment_length(bytes: &[u8]) -> usize {
             _ => at += 1,
         }
     }
-    at
+    (depth == 0).then_some(at)
 }
 
 fn number_length(bytes: &[u8]) -> usize {
     let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
     let continues = |at: &usize| match bytes[*at] {
         b'+' | b'-' => bytes[at - 1].to_ascii_lowercase() == exponent,
-        byte => byte == b'.' || byte.is_ascii_alphanumeric(),
+        byte => matches!(byte, b'.' | b'_') || byte.is_ascii_alphanumeric(),
     };
     (1..bytes.len()).find(|at| !continues(at)).unwrap_or(bytes.len())
 }
