@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Scalar, Type};
 
 /// A scalar of any type, held exactly. A float has been rounded to its type.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Number {
     Bool(bool),
     Integer(i128),

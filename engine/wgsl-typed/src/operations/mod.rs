@@ -1,12 +1,29 @@
 //! Types and evaluates what is done to values: literals, conversions, operators, constructors and built-in calls.
 //!
 //! Operands come already loaded, so none is a reference. A result is folded if all its operands are constants, and its
-//! phase is the latest of theirs.
+//! phase is the latest of theirs. Each operation first builds its typed expression, which `fold` then holds to the
+//! rules on known arguments, and evaluates.
 
-use warpscope_wgsl_syntax::ast::Literal;
-use warpscope_wgsl_syntax::{Diagnostic, TextRange};
+mod arithmetic;
+mod bits;
+mod calls;
+mod constructors;
+mod conversions;
+mod fold;
+mod known_arguments;
+mod memory;
+mod numeric;
+mod operators;
+mod results;
+mod signatures;
+mod textures;
+mod wording;
 
-use crate::ir::{BinaryOperator, Builtin, Expression, Number, Scalar, Type, UnaryOperator};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
+
+use self::conversions::ConvertedArrays;
+pub(crate) use self::wording::{described, wrong_type};
+use crate::ir::{Constant, Expression, ExpressionKind, Phase, Type};
 
 pub(crate) type Result<T = Expression> = std::result::Result<T, Diagnostic>;
 
@@ -24,6 +41,12 @@ pub(crate) enum Constructor {
     Array,
 }
 
+/// The caller sets [`crate::ir::Call::is_uniformity_enforced`].
+pub(crate) enum Called {
+    Value { value: Expression, must_use: bool },
+    Nothing(crate::ir::Call),
+}
+
 /// An `Err` is a mistake that leaves an expression without a meaning. All others are gathered here.
 #[derive(Default)]
 pub(crate) struct Operations {
@@ -34,82 +57,39 @@ pub(crate) struct Operations {
     /// In the right side of a constant `&&` or `||` that its left side decides. There, nothing is evaluated, so no value
     /// is a mistake.
     pub is_skipped: bool,
+    converted_arrays: ConvertedArrays,
 }
 
-#[expect(unused_variables)]
 impl Operations {
-    pub fn literal(&mut self, literal: Literal, range: TextRange) -> Result {
-        Err(Diagnostic::error(range, "not written yet"))
-    }
-
-    /// Whether an automatic conversion leads from one type to the other, or they are the same.
-    pub fn converts(from: &Type, to: &Type) -> bool {
-        from == to
-    }
-
-    /// The automatic conversion, which [`Self::converts`] must allow. The value may not fit.
-    pub fn convert(&mut self, value: Expression, to: &Type) -> Result {
-        Ok(value)
-    }
-
-    /// Gives an abstract value the type that it has where nothing asks for another.
-    pub fn concretize(&mut self, value: Expression) -> Result {
-        Ok(value)
-    }
-
-    /// A pipeline's value for an override, as WebGPU converts it. `None` if the type cannot hold it.
-    pub fn override_value(given: f64, scalar: Scalar) -> Option<Number> {
-        None
-    }
-
-    pub fn unary(&mut self, operator: UnaryOperator, operand: Expression, range: TextRange) -> Result {
-        Ok(operand)
-    }
-
-    pub fn binary(
-        &mut self,
-        operator: BinaryOperator,
-        left: Expression,
-        right: Expression,
-        range: TextRange,
-    ) -> Result {
-        Ok(left)
-    }
-
-    /// For `target op= value`: the value, converted so that the result has the target's type.
-    pub fn compound_operand(
-        &mut self,
-        operator: BinaryOperator,
-        target: &Type,
-        value: Expression,
-        range: TextRange,
-    ) -> Result {
-        Ok(value)
-    }
-
-    pub fn construct(
-        &mut self,
-        constructor: Constructor,
-        arguments: Vec<Expression>,
-        range: TextRange,
-    ) -> Result {
-        Err(Diagnostic::error(range, "not written yet"))
-    }
-
-    /// `template` is the type that `bitcast` and the buffer views take.
-    pub fn call(
-        &mut self,
-        builtin: Builtin,
-        template: Option<Type>,
-        arguments: Vec<Expression>,
-        range: TextRange,
-    ) -> Result<Called> {
-        Err(Diagnostic::error(range, "not written yet"))
+    /// Reports a mistake in values that are known at `phase`.
+    fn report(&mut self, fault: Diagnostic, phase: Phase) -> Result<()> {
+        if self.is_skipped {
+            return Ok(());
+        }
+        if phase == Phase::Override {
+            self.pipeline_diagnostics.push(fault.with_verdict(Verdict::Refused));
+        } else if fault.is_fatal() {
+            return Err(fault);
+        } else {
+            self.diagnostics.push(fault);
+        }
+        Ok(())
     }
 }
 
-/// The caller sets [`crate::ir::Call::is_uniformity_enforced`].
-pub(crate) enum Called {
-    Value { value: Expression, must_use: bool },
-    Nothing(crate::ir::Call),
+fn constant(value: Constant, ty: Type, range: TextRange) -> Expression {
+    Expression { kind: ExpressionKind::Constant(value), ty, phase: Phase::Const, range }
+}
+
+fn latest_phase<'a>(operands: impl IntoIterator<Item = &'a Expression>) -> Phase {
+    operands.into_iter().map(|operand| operand.phase).max().unwrap_or(Phase::Const)
+}
+
+/// Of a scalar, which has one, or of a vector.
+fn component_count(ty: &Type) -> Option<u32> {
+    match *ty {
+        Type::Scalar(_) => Some(1),
+        Type::Vector { size, .. } => Some(size),
+        _ => None,
+    }
 }
