@@ -232,7 +232,7 @@ impl CellEdit {
         let Some(mut words) = start.and_then(|start| json::encode(&ty, &start).ok()) else {
             return actions::send(self.action());
         };
-        Scalar::U32.store(&mut words, self.word * 4, self.bits);
+        Scalar::U32.store(&mut words, self.word * 4, self.bits.into());
         actions::apply(self.action(), restarts, || settings::store(path, Some(json::decode(&ty, &words))));
     }
 }

@@ -36,7 +36,14 @@ impl NumberEditor {
         self.bound.value.with(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()))
     }
 
+    fn large_integer(self) -> Option<i128> {
+        number_text::large_integer(&self.style.read_value(), &self.bound.value.read())
+    }
+
     fn text(self) -> String {
+        if let Some(integer) = self.large_integer().filter(|_| self.style.read_value().format.is_empty()) {
+            return integer.to_string();
+        }
         self.number().map_or(String::new(), |number| number_text::spell(&self.style.read_value(), number))
     }
 
@@ -59,6 +66,11 @@ impl NumberEditor {
 
     /// Goes to the next number up (1) or down (-1).
     fn nudge(self, direction: f64) {
+        if let Some(integer) = untrack(|| self.large_integer()) {
+            let next =
+                number_text::large_integer_to_json(&self.style.read_value(), integer + direction as i128);
+            return self.bound.set_or_refuse(next, self.problem);
+        }
         let number = untrack(|| self.number()).unwrap_or(0.0);
         self.set(self.with_scale(|scale| scale.next_number(number, direction)));
     }

@@ -1,6 +1,7 @@
 //! A number as the text of its box and back, in its format and in the chosen system of units.
 
 use serde_json::Value as Json;
+use warpscope_data::number::{MAX_EXACT, read_large_integer};
 use warpscope_data::units::parse_quantity;
 use warpscope_dotnet::{self as dotnet, Number};
 use warpscope_protocol::panel::NumberStyle;
@@ -25,6 +26,8 @@ pub fn spell(style: &NumberStyle, number: f64) -> String {
     } else if style.is_whole && style.limits[0] == f64::from(i32::MIN) {
         // In hexadecimal or binary, a negative `int` has 32 bits.
         Number::Int(number as i32)
+    } else if style.is_whole && style.limits[1] > i64::MAX as f64 {
+        Number::Unsigned(number as u64)
     } else if style.is_whole {
         Number::Long(number as i64)
     } else if style.is_single {
@@ -37,7 +40,9 @@ pub fn spell(style: &NumberStyle, number: f64) -> String {
 }
 
 pub fn to_json(style: &NumberStyle, number: f64) -> Json {
-    if style.is_whole {
+    if style.is_whole && number >= 0.0 {
+        (number as u64).into()
+    } else if style.is_whole {
         (number as i64).into()
     } else if style.is_single {
         // Through its shortest text, so that the launch holds 0.1 and not 0.10000000149011612.
@@ -47,9 +52,32 @@ pub fn to_json(style: &NumberStyle, number: f64) -> Json {
     }
 }
 
+/// An integer that a float would round. JSON may hold it as a string.
+pub fn large_integer(style: &NumberStyle, value: &Json) -> Option<i128> {
+    let integer = value.as_str().map_or_else(|| value.as_number()?.as_i128(), read_large_integer)?;
+    (style.is_whole && (integer as f64).abs() >= MAX_EXACT).then_some(integer)
+}
+
+/// With every digit, or why it is refused.
+pub fn large_integer_to_json(style: &NumberStyle, integer: i128) -> Result<Json, String> {
+    let [least, most] = style.limits;
+    let most = if most > i64::MAX as f64 { i128::from(most as u64) } else { i128::from(most as i64) };
+    let least = least as i128;
+    let number = serde_json::Number::from_i128(integer).filter(|_| (least..=most).contains(&integer));
+    number.map(Json::Number).ok_or_else(|| format!("`{integer}` must be from {least} to {most}"))
+}
+
 /// The value of what was typed, or why it is refused.
 pub fn parse(style: &NumberStyle, typed: &str) -> Result<Json, String> {
     let typed = typed.trim();
+    let is_plain_integer = style.is_whole && style.unit.is_empty() && style.format.is_empty();
+    if is_plain_integer
+        && let Some(integer) = typed.parse().ok().or_else(|| read_large_integer(typed))
+        && (integer as f64).abs() >= MAX_EXACT
+    {
+        return large_integer_to_json(style, integer);
+    }
+
     let shown = shown_unit(&style.unit);
     // It shows what the format puts around the digits, and whether it groups them.
     let sample = spell(style, 1_111_111.0);

@@ -41,6 +41,9 @@ fn as_in_a_script(ty: &Type) -> String {
         Scalar::I32 => "int",
         Scalar::U32 => "uint",
         Scalar::F32 | Scalar::F16 => "float",
+        Scalar::I64 => "long",
+        Scalar::U64 => "ulong",
+        Scalar::F64 => "double",
     };
     match ty {
         Type::Scalar(scalar) | Type::Atomic(scalar) => name(scalar).into(),
@@ -108,7 +111,7 @@ fn buffer_layout(ty: &Type, count: u32) -> (Rows, Vec<String>) {
         if count <= MAX_UNWRAPPED {
             return (Rows::Elements, one_column);
         }
-        let across = if matches!(scalar, Scalar::F32 | Scalar::F16) { 4 } else { 8 };
+        let across = if scalar.is_float() || scalar.is_wide() { 4 } else { 8 };
         return (Rows::Wrapped, (0..across).map(|column| format!("+{column}")).collect());
     }
 

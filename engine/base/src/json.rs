@@ -1,5 +1,6 @@
 //! Typed JSON: a struct is an object, a vector or array a list, a matrix a list of columns, an enum its name.
-//! NaN and the infinities are the strings `"NaN"`, `"Infinity"` and `"-Infinity"`.
+//! NaN and the infinities are the strings `"NaN"`, `"Infinity"` and `"-Infinity"`. An integer of 64 bits has all its
+//! digits, and may be given as a string of them, since JavaScript cannot write it as a number.
 
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
@@ -50,12 +51,13 @@ impl Serialize for Typed<'_> {
     }
 }
 
-pub fn scalar_json(scalar: Scalar, bits: u32) -> Json {
+pub fn scalar_json(scalar: Scalar, bits: u64) -> Json {
     match scalar {
         Scalar::Bool => (bits != 0).into(),
         Scalar::I32 => (bits as i32).into(),
-        Scalar::U32 => bits.into(),
-        Scalar::F16 => float_json(scalar.number(bits)),
+        Scalar::I64 => (bits as i64).into(),
+        Scalar::U32 | Scalar::U64 => bits.into(),
+        Scalar::F16 | Scalar::F64 => float_json(scalar.number(bits)),
         // A whole number keeps all its digits.
         Scalar::F32 if scalar.number(bits) % 1.0 == 0.0 && scalar.number(bits).abs() < 1e15 => {
             float_json(scalar.number(bits))
@@ -142,7 +144,7 @@ pub fn encode_text_at(ty: &Type, json: JsonText, words: &mut [u32], offset: u32)
                 let advice = suggest(&name, enumeration.variants.iter().map(|(name, _)| name.as_str()));
                 return Err(Mismatch::new(format!("cannot be `{name}`: {advice}")));
             };
-            Scalar::I32.store(words, offset, *value as u32);
+            Scalar::I32.store(words, offset, (*value as u32).into());
         }
         Type::Scalar(scalar) | Type::Atomic(scalar) => {
             scalar.store(words, offset, scalar_bits(*scalar, &json.scalar()).map_err(expected)?);
@@ -175,26 +177,42 @@ pub fn encode_text_at(ty: &Type, json: JsonText, words: &mut [u32], offset: u32)
 }
 
 /// The bits of a scalar, or what was needed instead.
-pub fn scalar_bits(scalar: Scalar, json: &Json) -> Result<u32, &'static str> {
-    let number = match json {
-        Json::Bool(flag) if scalar == Scalar::Bool => Some(f64::from(*flag)),
-        Json::String(name) if ["NaN", "Infinity", "-Infinity"].contains(&name.as_str()) => name.parse().ok(),
-        _ => json.as_f64(),
+pub fn scalar_bits(scalar: Scalar, json: &Json) -> Result<u64, &'static str> {
+    let bits = match json {
+        Json::Bool(flag) if scalar == Scalar::Bool => Some(u64::from(*flag)),
+        _ if scalar.is_float() => float_bits(scalar, json),
+        _ => integer_bits(scalar, json),
     };
-    let needed = match scalar {
+    bits.ok_or(match scalar {
         Scalar::Bool => "true or false",
         Scalar::I32 => "a whole number from -2147483648 to 2147483647",
         Scalar::U32 => "a whole number from 0 to 4294967295",
         Scalar::F32 => "a number within ±3.4e38",
         Scalar::F16 => "a number within ±65504",
+        Scalar::I64 => "a whole number from -9223372036854775808 to 9223372036854775807",
+        Scalar::U64 => "a whole number from 0 to 18446744073709551615",
+        Scalar::F64 => "a number within ±1.7e308",
+    })
+}
+
+fn float_bits(scalar: Scalar, json: &Json) -> Option<u64> {
+    let number: f64 = match json.as_str() {
+        Some(name @ ("NaN" | "Infinity" | "-Infinity")) => name.parse().ok()?,
+        _ => json.as_f64()?,
     };
-    let number = number.ok_or(needed)?;
-    let stored = scalar.number(scalar.bits(number));
-    let fits = match scalar {
-        Scalar::F32 | Scalar::F16 => stored.is_finite() == number.is_finite(),
-        _ => stored == number,
+    let bits = scalar.bits(number);
+    (scalar.number(bits).is_finite() == number.is_finite()).then_some(bits)
+}
+
+fn integer_bits(scalar: Scalar, json: &Json) -> Option<u64> {
+    let integer: i128 = match json {
+        Json::String(digits) if scalar.is_wide() => digits.parse().ok()?,
+        Json::Number(number) if !number.is_f64() => number.as_i128()?,
+        // As `1e9` or `2.0`. An integer just below the least `i64` is also read as a float, and rounds up to it.
+        _ => json.as_f64().filter(|number| number.fract() == 0.0 && *number > i64::MIN as f64)? as i128,
     };
-    if fits { Ok(scalar.bits(number)) } else { Err(needed) }
+    let bits = scalar.wrap(integer);
+    (scalar.integer(bits) == Some(integer)).then_some(bits)
 }
 
 /// Sends a field of free JSON as text, through a format that does not describe itself.
@@ -230,6 +248,27 @@ mod tests {
         let words = encode(&particles(), &value).unwrap();
         assert_eq!(words.len(), 8);
         assert_eq!(decode(&particles(), &words), value);
+    }
+
+    #[test]
+    fn numbers_of_64_bits_keep_every_digit() {
+        let members = [("low", Scalar::I64), ("high", Scalar::U64), ("real", Scalar::F64)];
+        let wide = Type::structure("Wide", members.map(|(name, ty)| (name.to_owned(), Type::Scalar(ty))));
+        let value = json!({"low": i64::MIN + 1, "high": u64::MAX - 1, "real": 0.1 + 0.2});
+        let words = encode(&wide, &value).unwrap();
+        assert_eq!(words, [1, 0x8000_0000, 0xffff_fffe, 0xffff_ffff, 0x3333_3334, 0x3fd3_3333]);
+        assert_eq!(decode(&wide, &words), value);
+
+        let bits = |scalar, text| scalar_bits(scalar, &JsonText::of_valid(text).scalar()).ok();
+        assert_eq!(bits(Scalar::U64, "\"9007199254740993\""), Some((1 << 53) + 1));
+        assert_eq!(bits(Scalar::U64, "1e19"), Some(10u64.pow(19)));
+        assert_eq!(bits(Scalar::I64, "-9223372036854775808"), Some(1 << 63));
+        for text in ["18446744073709551616", "-1", "0.5", "\"NaN\""] {
+            assert_eq!(bits(Scalar::U64, text), None, "{text}");
+        }
+        for text in ["9223372036854775808", "-9223372036854775809"] {
+            assert_eq!(bits(Scalar::I64, text), None, "{text}");
+        }
     }
 
     #[test]

@@ -1,82 +1,13 @@
 //! Types as they lie in memory, by WGSL's rules. A `bool` takes four bytes.
 
+mod scalar;
+
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Scalar {
-    Bool,
-    I32,
-    U32,
-    F32,
-    F16,
-}
-
-impl Scalar {
-    pub fn size(self) -> u32 {
-        if self == Self::F16 { 2 } else { 4 }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::I32 => "i32",
-            Self::U32 => "u32",
-            Self::F32 => "f32",
-            Self::F16 => "f16",
-        }
-    }
-
-    /// The bits at a byte offset; zero past the end.
-    pub fn load(self, words: &[u32], offset: u32) -> u32 {
-        let word = words.get(offset as usize / 4).copied().unwrap_or(0);
-        if self == Self::F16 { (word >> ((offset & 2) * 8)) & 0xffff } else { word }
-    }
-
-    /// Does nothing past the end.
-    pub fn store(self, words: &mut [u32], offset: u32, bits: u32) {
-        let Some(word) = words.get_mut(offset as usize / 4) else { return };
-        if self == Self::F16 {
-            let shift = (offset & 2) * 8;
-            *word = *word & !(0xffff << shift) | bits << shift;
-        } else {
-            *word = bits;
-        }
-    }
-
-    /// The number that the bits stand for. Exact for every scalar.
-    pub fn number(self, bits: u32) -> f64 {
-        match self {
-            Self::Bool => f64::from(bits != 0),
-            Self::I32 => f64::from(bits as i32),
-            Self::U32 => f64::from(bits),
-            Self::F32 => f64::from(f32::from_bits(bits)),
-            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
-        }
-    }
-
-    /// The bits of the nearest value; integers truncate and saturate.
-    pub fn bits(self, number: f64) -> u32 {
-        match self {
-            Self::Bool => u32::from(number != 0.0),
-            Self::I32 => number as i32 as u32,
-            Self::U32 => number as u32,
-            Self::F32 => (number as f32).to_bits(),
-            Self::F16 => half::f16::from_f64(number).to_bits().into(),
-        }
-    }
-
-    /// The shortest text that reads back as the same value.
-    pub fn text(self, bits: u32) -> String {
-        match self {
-            Self::Bool => (bits != 0).to_string(),
-            Self::I32 | Self::U32 => self.number(bits).to_string(),
-            Self::F32 | Self::F16 => format!("{:?}", self.number(bits) as f32).replace("inf", "Infinity"),
-        }
-    }
-}
+pub use self::scalar::Scalar;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {

@@ -115,7 +115,7 @@ pub struct Access<'a> {
     /// In bytes.
     pub size: u32,
     /// What was read, or what each lane stored (for an update, what it left): component `c` of lane `l` is at
-    /// `c * addresses.len() + l`.
+    /// `c * addresses.len() + l`. A scalar of 64 bits counts as two components, its low word first.
     pub values: &'a [u32],
     /// For a store to one component of a vector, which may touch all of it: the vector's offsets and size.
     pub whole_vector: Option<(&'a [u32], u32)>,
@@ -173,7 +173,7 @@ pub enum Cause<'a> {
     OutOfBounds {
         variable: &'a str,
         region: Option<Region>,
-        index: i64,
+        index: i128,
         length: u32,
         stride: u32,
         is_store: bool,
@@ -194,14 +194,16 @@ pub enum Cause<'a> {
         is_float: bool,
     },
     /// An operation made a NaN out of operands that held none.
+    ///
+    /// Here and in `Domain`, an `f32` comes as the `f64` that prints as it does.
     Nan {
         operation: &'a str,
-        operands: &'a [f32],
+        operands: &'a [f64],
     },
     /// A built-in's result is not defined for these arguments. `rule` says what it needs.
     Domain {
         function: &'a str,
-        arguments: &'a [f32],
+        arguments: &'a [f64],
         rule: &'a str,
     },
 }

@@ -57,10 +57,25 @@ pub struct Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SlotKind {
     Uniform,
-    Storage { writable: bool },
-    Texture { dimension: Dimension, scalar: Scalar, depth: bool },
-    StorageTexture { dimension: Dimension, format: Format, readable: bool, writable: bool },
-    Sampler { comparison: bool },
+    Storage {
+        writable: bool,
+    },
+    Texture {
+        dimension: Dimension,
+        scalar: Scalar,
+        depth: bool,
+    },
+    /// One with native wgpu's `atomic` access is readable and writable too.
+    StorageTexture {
+        dimension: Dimension,
+        format: Format,
+        readable: bool,
+        writable: bool,
+        atomic: bool,
+    },
+    Sampler {
+        comparison: bool,
+    },
 }
 
 impl SlotKind {

@@ -16,6 +16,7 @@
 
 pub mod double;
 mod transcendental;
+pub mod wide;
 
 pub use libm::{
     acosf as acos, acoshf as acosh, asinf as asin, asinhf as asinh, atan2f as atan2, atanf as atan,

@@ -11,7 +11,7 @@ pub const SHOWN_ELEMENTS: u32 = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
-    Scalar(Scalar, u32),
+    Scalar(Scalar, u64),
     /// An enum's name, or a `double` or `long`: a number with its own spelling.
     Number {
         text: String,

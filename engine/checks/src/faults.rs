@@ -162,7 +162,7 @@ fn bounds_advice(access: &BadIndex) -> String {
     let [global_x, ..] = launch.global_id(thread);
     if group_size > length.into() {
         format!("a group has {group_size} threads: make `{variable}` that long, or guard the access")
-    } else if index == i64::from(global_x) && thread >= group_size {
+    } else if index == i128::from(global_x) && thread >= group_size {
         format!("each group has its own `{variable}`: index it by the local id, not the global one")
     } else {
         format!("{plain}, or make `{variable}` longer if it needs room for a border")

@@ -21,17 +21,25 @@ pub fn is_close(a: f64, b: f64, tolerance: f64) -> bool {
 /// How far apart two floats of a type may be, for a tolerance that is meant for `f32`.
 fn allowance(scalar: Scalar, tolerance: f64) -> f64 {
     match scalar {
-        Scalar::F32 => tolerance,
+        Scalar::F32 | Scalar::F64 => tolerance,
         Scalar::F16 => tolerance * 50.0,
         _ => 0.0,
     }
+}
+
+/// Integers are close only if they are equal, which their nearest floats cannot tell.
+fn are_close(scalar: Scalar, a: u64, b: u64, tolerance: f64) -> bool {
+    if scalar.is_integer() {
+        return a == b;
+    }
+    is_close(scalar.number(a), scalar.number(b), allowance(scalar, tolerance))
 }
 
 /// One scalar or texel, as two runs left it.
 struct CellPair {
     scalar: Scalar,
     /// Each run's bits of the scalar, or of the texel's channels.
-    values: [Vec<u32>; 2],
+    values: [Vec<u64>; 2],
     /// It is a texel whose channels have fewer than 32 bits.
     is_coarse: bool,
 }
@@ -58,8 +66,7 @@ impl CellPair {
 
     fn is_within(&self, tolerance: f64) -> bool {
         let Self { scalar, values: [first, second], .. } = self;
-        let allowed = allowance(*scalar, tolerance);
-        first.iter().zip(second).all(|(&a, &b)| is_close(scalar.number(a), scalar.number(b), allowed))
+        first.iter().zip(second).all(|(&a, &b)| are_close(*scalar, a, b, tolerance))
     }
 
     fn agrees(&self, tolerance: f64) -> bool {
@@ -89,6 +96,13 @@ fn changed_cells(a: &[u32], b: &[u32], size: u32) -> impl Iterator<Item = u32> {
     cells.filter(move |&cell| last.replace(cell) != Some(cell))
 }
 
+/// A scalar of 64 bits takes two cells.
+fn start_of_scalar(info: &RegionInfo, cell: u32) -> u32 {
+    let part = info.ty.part_at(cell, 1);
+    let is_wide = info.texture.is_none() && part.ty.as_scalar().is_some_and(Scalar::is_wide);
+    if is_wide { part.offset } else { cell }
+}
+
 /// Equal for the same words in any order, and otherwise almost never.
 fn unordered_hash(words: &[u32]) -> u64 {
     let scramble =
@@ -99,7 +113,12 @@ fn unordered_hash(words: &[u32]) -> u64 {
 /// Compares two contents of a region. Padding does not count, nor do floats within `tolerance`.
 pub fn difference(info: &RegionInfo, a: &[u32], b: &[u32], tolerance: f64) -> Option<Difference> {
     let mut found: Option<Difference> = None;
-    for address in changed_cells(a, b, 1 << element::cell_shift(info)) {
+    let mut last_address = None;
+    for cell in changed_cells(a, b, 1 << element::cell_shift(info)) {
+        let address = start_of_scalar(info, cell);
+        if last_address.replace(address) == Some(address) {
+            continue;
+        }
         let Some(pair) = CellPair::at(info, [a, b], address) else { continue };
         if pair.agrees(tolerance) {
             continue;
@@ -185,9 +204,7 @@ fn value_difference(name: &str, a: &Value, b: &Value, tolerance: f64) -> Option<
             .find_map(|((part, a), (_, b))| value_difference(&format!("{name}{part}"), a, b, tolerance));
     }
     let are_within = |tolerance| match (a, b) {
-        (Value::Scalar(scalar, a), Value::Scalar(_, b)) => {
-            is_close(scalar.number(*a), scalar.number(*b), allowance(*scalar, tolerance))
-        }
+        (Value::Scalar(scalar, a), Value::Scalar(_, b)) => are_close(*scalar, *a, *b, tolerance),
         (Value::Number { number: a, .. }, Value::Number { number: b, .. }) => is_close(*a, *b, tolerance),
         _ => a == b,
     };

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value as Json;
 use warpscope_base::json::{float_json, scalar_bits};
 use warpscope_base::layout::{Leaf, Scalar, Type};
 use warpscope_base::words::count;
 
+use crate::number::MAX_EXACT;
 use crate::{Error, Loaded, MAX_BYTES, check_shape, sides, too_large};
 
 /// Scalars in one element.
@@ -15,6 +17,8 @@ const MAX_LEAVES: usize = 65_536;
 #[derive(Default)]
 pub struct Numbers {
     pub values: Vec<f64>,
+    /// By index, what an integer beyond 2^53 has over its nearest float. It ends with the last that has any.
+    pub rounded_off: Vec<i16>,
     pub shape: Vec<usize>,
     /// For text, the line of each index of the first axis.
     pub lines: Vec<u64>,
@@ -24,6 +28,25 @@ pub struct Numbers {
 }
 
 impl Numbers {
+    pub fn push_integer(&mut self, integer: i128) {
+        let nearest = integer as f64;
+        if nearest as i128 != integer {
+            self.rounded_off.resize(self.values.len(), 0);
+            self.rounded_off.push((integer - nearest as i128) as i16);
+        }
+        self.values.push(nearest);
+    }
+
+    fn json(&self, index: usize) -> Json {
+        let value = self.values[index];
+        if value.abs() < MAX_EXACT || !value.is_finite() {
+            return float_json(value);
+        }
+        let rest = self.rounded_off.get(index).copied().unwrap_or(0);
+        let integer = serde_json::Number::from_i128((value as i128).saturating_add(rest.into()));
+        integer.map_or_else(|| float_json(value), Json::Number)
+    }
+
     /// Of one of its values, if the file is text.
     fn line_of(&self, index: usize) -> Option<u64> {
         let values_per_line = self.values.len().checked_div(self.lines.len())?;
@@ -211,7 +234,7 @@ impl Elements {
         for (index, &value) in numbers.values.iter().enumerate() {
             let element = index / self.leaves.len();
             let leaf = &self.leaves[index % self.leaves.len()];
-            let bits = scalar_bits(leaf.scalar, &float_json(value)).map_err(|needed| Error {
+            let bits = scalar_bits(leaf.scalar, &numbers.json(index)).map_err(|needed| Error {
                 line: numbers.line_of(index),
                 message: format!("element [{element}]{} needs {needed}, not {value:?}", leaf.path),
             })?;

@@ -49,7 +49,8 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
     }
 
     let mut shape: Vec<usize> = header.shape().iter().map(|&side| side as usize).collect();
-    let mut values = Vec::with_capacity(header.len() as usize * chosen.len());
+    let mut numbers = Numbers::default();
+    numbers.values.reserve_exact(header.len() as usize * chosen.len());
     for index in 0..header.len() as usize {
         let record = match header.order() {
             Order::C => index,
@@ -57,7 +58,10 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
         };
         for Column { offset, ty, .. } in chosen.iter().map(|&at| &columns[at]) {
             let field = &data[record * size + offset..][..ty.num_bytes().unwrap_or(0)];
-            values.push(decode(ty, field).ok_or_else(not_numbers)?);
+            match decode(ty, field).ok_or_else(not_numbers)? {
+                Real::Integer(integer) => numbers.push_integer(integer),
+                Real::Float(float) => numbers.values.push(float),
+            }
         }
     }
     shape.push(chosen.len());
@@ -73,7 +77,7 @@ pub fn read(bytes: &[u8], elements: &Elements) -> Result<Numbers, Error> {
         }
         _ => None,
     };
-    Ok(Numbers { values, shape, notes, full_scale, ..Numbers::default() })
+    Ok(Numbers { shape, notes, full_scale, ..numbers })
 }
 
 /// Where an array whose first axis runs fastest keeps the record that has this index when the last does.
@@ -171,20 +175,27 @@ fn flatten(dtype: &DType, name: String, mut offset: usize, columns: &mut Vec<Col
     }
 }
 
+enum Real {
+    Integer(i128),
+    Float(f64),
+}
+
 /// `None` for a type that is not a real number.
-fn decode(ty: &TypeStr, bytes: &[u8]) -> Option<f64> {
+fn decode(ty: &TypeStr, bytes: &[u8]) -> Option<Real> {
     let push = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
     let bits = match ty.endianness() {
         Endianness::Big => bytes.iter().fold(0, push),
         _ => bytes.iter().rev().fold(0, push),
     };
     Some(match (ty.type_char(), ty.size_field()) {
-        (TypeChar::Bool | TypeChar::Uint, 1..=8) => bits as f64,
+        (TypeChar::Bool | TypeChar::Uint, 1..=8) => Real::Integer(bits.into()),
         // Shifting up and down again extends the sign.
-        (TypeChar::Int, size @ 1..=8) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
-        (TypeChar::Float, 2) => Scalar::F16.number(bits as u32),
-        (TypeChar::Float, 4) => Scalar::F32.number(bits as u32),
-        (TypeChar::Float, 8) => f64::from_bits(bits),
+        (TypeChar::Int, size @ 1..=8) => {
+            Real::Integer(((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)).into())
+        }
+        (TypeChar::Float, 2) => Real::Float(Scalar::F16.number(bits)),
+        (TypeChar::Float, 4) => Real::Float(Scalar::F32.number(bits)),
+        (TypeChar::Float, 8) => Real::Float(f64::from_bits(bits)),
         _ => return None,
     })
 }
@@ -193,7 +204,7 @@ fn decode(ty: &TypeStr, bytes: &[u8]) -> Option<f64> {
 pub fn write(
     elements: &Elements,
     shape: &[u32],
-    scalars: impl Iterator<Item = u32>,
+    scalars: impl Iterator<Item = u64>,
 ) -> Result<Vec<u8>, Error> {
     let failed = |error: &dyn std::error::Error| Error::new(error.to_string());
     let plain = |scalar: Scalar| {
@@ -203,6 +214,9 @@ pub fn write(
             Scalar::U32 => "<u4",
             Scalar::F32 => "<f4",
             Scalar::F16 => "<f2",
+            Scalar::I64 => "<i8",
+            Scalar::U64 => "<u8",
+            Scalar::F64 => "<f8",
         };
         name.parse().map(DType::Plain).map_err(|error| failed(&error))
     };

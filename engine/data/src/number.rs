@@ -3,6 +3,9 @@
 const GROUP_MARKS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
+/// From here up, a float no longer holds every integer.
+pub const MAX_EXACT: f64 = (1u64 << 53) as f64;
+
 /// What stands between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -117,16 +120,35 @@ pub fn read(text: &str) -> Option<Reading> {
     }
 }
 
+/// Every digit of an integer that [`read`] would round. `None` for any other text, or one of over 64 bits.
+pub fn read_large_integer(text: &str) -> Option<i128> {
+    let (text, is_negative) = split_sign(text);
+    let in_decimal = |decimal: Mark| {
+        let digits = plain_digits(text.strip_suffix('u').unwrap_or(text), decimal)?;
+        digits.trim_end_matches('0').strip_suffix('.')?.parse().ok()
+    };
+    let magnitude: u64 =
+        with_radix(text).or_else(|| in_decimal(Mark::Point)).or_else(|| in_decimal(Mark::Comma))?;
+    let sign = if is_negative { -1 } else { 1 };
+    (magnitude as f64 >= MAX_EXACT).then_some(sign * i128::from(magnitude))
+}
+
 /// What is not written in decimal digits.
 fn spelled(text: &str) -> Option<f64> {
     let is = |name: &str| text.eq_ignore_ascii_case(name);
-    let radix = match text.get(..2) {
-        Some("0x" | "0X") => 16,
-        Some("0b" | "0B") => 2,
-        _ if is("inf") || is("infinity") || is("∞") => return Some(f64::INFINITY),
-        _ => return is("nan").then_some(f64::NAN),
+    if is("inf") || is("infinity") || is("∞") {
+        return Some(f64::INFINITY);
+    }
+    if is("nan") { Some(f64::NAN) } else { with_radix(text).map(|whole| whole as f64) }
+}
+
+fn with_radix(text: &str) -> Option<u64> {
+    let radix = match text.get(..2)? {
+        "0x" | "0X" => 16,
+        "0b" | "0B" => 2,
+        _ => return None,
     };
-    u64::from_str_radix(&text[2..].replace('_', ""), radix).ok().map(|whole| whole as f64)
+    u64::from_str_radix(&text[2..].replace('_', ""), radix).ok()
 }
 
 /// The digits with a decimal point and no grouping, if the text is well formed for this decimal mark.

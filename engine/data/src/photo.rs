@@ -140,7 +140,7 @@ impl Photo {
     pub fn channels(mut self, scalar: Scalar, count: usize) -> Numbers {
         self.leave_out_channels(count);
         let value = |sample: &u16| match scalar {
-            Scalar::F32 | Scalar::F16 => f64::from(*sample) / 65535.0,
+            _ if scalar.is_float() => f64::from(*sample) / 65535.0,
             _ => high_byte(*sample).into(),
         };
         let values = self.pixels.iter().flat_map(|pixel| pixel[..count].iter().map(value)).collect();
@@ -157,7 +157,7 @@ impl Photo {
                 return Err(Error::new(format!("a picture fills numbers or vectors, not `{element}`")));
             }
         };
-        if !matches!(scalar, Scalar::U32 | Scalar::I32) {
+        if !scalar.is_integer() {
             self.leave_out_channels(3);
         }
         let value = |pixel: &[u16; 4]| {
@@ -165,9 +165,9 @@ impl Photo {
             // The luma of Rec. 709, with whole weights so that white is exactly 1.
             let brightness = (2126.0 * red + 7152.0 * green + 722.0 * blue) / (10_000.0 * 65535.0);
             match scalar {
-                Scalar::F32 | Scalar::F16 => brightness,
+                _ if scalar.is_float() => brightness,
                 Scalar::Bool => brightness.round(),
-                integer => integer.number(u32::from_le_bytes(pixel.map(high_byte))),
+                integer => integer.number(u32::from_le_bytes(pixel.map(high_byte)).into()),
             }
         };
         let values = self.pixels.iter().map(value).collect();

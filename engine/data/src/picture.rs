@@ -41,7 +41,7 @@ impl Picture {
         let pixel = |index: u32| {
             let [red, green, blue, alpha] =
                 format.load(words, start + index * format.bytes()).map(|bits| match format.scalar() {
-                    Scalar::F32 => byte(bits),
+                    Scalar::F32 => byte(bits as u32),
                     integer => integer.number(bits) as u8,
                 });
             match format.channels() {

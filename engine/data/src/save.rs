@@ -71,9 +71,16 @@ pub fn save(format: SaveFormat, contents: Contents) -> Result<Vec<u8>, Error> {
 fn save_texels(format: SaveFormat, contents: Contents, info: &TextureInfo) -> Result<Vec<u8>, Error> {
     let channels = info.format.channels();
     let ty = Type::array(texel_type(info.format.scalar(), channels), None);
+    let is_wide = info.format.scalar().is_wide();
     let mut words = Vec::new();
     for index in 0..info.size.iter().product() {
-        words.extend(&info.format.load(contents.words, index * info.format.bytes())[..channels as usize]);
+        let texel = info.format.load(contents.words, index * info.format.bytes());
+        for bits in &texel[..channels as usize] {
+            words.push(*bits as u32);
+            words.extend(is_wide.then_some((bits >> 32) as u32));
+        }
+        // A vector of three is padded as one of four.
+        words.resize(words.len().next_multiple_of(ty.stride() as usize / 4), 0);
     }
     save(format, Contents { ty: &ty, words: &words, texture: None, width: Some(info.size[0]), ..contents })
 }
@@ -146,7 +153,7 @@ fn write_csv(mut rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>, Err
     writer.into_inner().map_err(|error| Error::new(error.to_string()))
 }
 
-fn scalar_cell(scalar: Scalar, variants: &[(String, i32)], bits: u32) -> String {
+fn scalar_cell(scalar: Scalar, variants: &[(String, i32)], bits: u64) -> String {
     match variants.iter().find(|(_, value)| *value == bits as i32) {
         Some((name, _)) => text_cell(name),
         // With its minus, a spreadsheet would take it for a formula.
@@ -187,7 +194,7 @@ impl<'a> Grid<'a> {
         self.shape.iter().product()
     }
 
-    fn scalars(&self) -> impl Iterator<Item = u32> {
+    fn scalars(&self) -> impl Iterator<Item = u64> {
         let Elements { leaves, offset, stride, .. } = &self.elements;
         (0..self.length()).flat_map(move |index| {
             leaves.iter().map(move |leaf| leaf.scalar.load(self.words, offset + index * stride + leaf.offset))
@@ -226,8 +233,8 @@ impl<'a> Grid<'a> {
         let length = self.length();
         let width = if let [_, .., width] = self.shape[..] { width } else { squarest_width(length) };
 
-        let is_integer = matches!(scalar, Scalar::U32 | Scalar::I32);
-        let bits: Vec<u32> = self.scalars().collect();
+        let is_integer = scalar.is_integer();
+        let bits: Vec<u64> = self.scalars().collect();
         let [low, high] = match extent(bits.iter().map(|bits| scalar.number(*bits))) {
             _ if each > 1 => [0.0, if is_integer { 255.0 } else { 1.0 }],
             [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
@@ -235,9 +242,9 @@ impl<'a> Grid<'a> {
         };
         // Words that reach into their fourth byte are taken for packed RGBA.
         let is_packed = scalar == Scalar::U32 && each == 1 && high > f64::from(0x00ff_ffff);
-        let byte = |bits: &u32| ((scalar.number(*bits) - low) / (high - low) * 255.0).round() as u8;
-        let pixel = |element: &[u32]| match element {
-            [packed] if is_packed => packed.to_le_bytes(),
+        let byte = |bits: &u64| ((scalar.number(*bits) - low) / (high - low) * 255.0).round() as u8;
+        let pixel = |element: &[u64]| match element {
+            [packed] if is_packed => (*packed as u32).to_le_bytes(),
             [grey] => [byte(grey), byte(grey), byte(grey), 255],
             _ => std::array::from_fn(|at| element.get(at).map_or(if at == 3 { 255 } else { 0 }, byte)),
         };

@@ -23,18 +23,16 @@ pub fn load_texture(file: &DataFile, variable: &str, format: Format) -> Result<L
     };
     let (values, is_picture) = channels.load(file, variable)?;
     let stored_as = if is_picture { without_curve(format) } else { format };
-    let texels = values.words.chunks(channels.count as usize);
+    let scalar = format.scalar();
+    let texels = values.words.chunks(texel_type(scalar, channels.count).stride() as usize / 4);
     let mut words = vec![0; (texels.len() * format.bytes() as usize).div_ceil(4)];
     for (index, texel) in (0..).zip(texels) {
         let offset = index * format.bytes();
-        stored_as.store(
-            &mut words,
-            offset,
-            std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0)),
-        );
-        let mut pairs = texel.iter().zip(stored_as.load(&words, offset));
-        if let Some((given, _)) = pairs.find(|(given, kept)| !is_kept(format, **given, *kept)) {
-            let given = format.scalar().text(*given);
+        let texel = [0, 1, 2, 3].map(|channel| scalar.load(texel, channel * scalar.size()));
+        stored_as.store(&mut words, offset, texel);
+        let mut pairs = texel.into_iter().zip(stored_as.load(&words, offset)).take(channels.count as usize);
+        if let Some((given, _)) = pairs.find(|&(given, kept)| !is_kept(format, given, kept)) {
+            let given = scalar.text(given);
             return Err(Error::new(format!(
                 "texel {index} has {given}, which `{}` cannot hold",
                 format.name()
@@ -59,11 +57,13 @@ pub(crate) fn texel_type(scalar: Scalar, channels: u32) -> Type {
 }
 
 /// Whether storing a channel rounded it at most, and did not clamp it.
-fn is_kept(format: Format, given: u32, kept: u32) -> bool {
+fn is_kept(format: Format, given: u64, kept: u64) -> bool {
     let [given, kept] = [given, kept].map(|bits| format.scalar().number(bits));
     if format.name().contains("norm") {
         let least = if format.name().contains("snorm") { -1.0 } else { 0.0 };
         (least - ROUNDING..=1.0 + ROUNDING).contains(&given)
+    } else if format.name().ends_with("ufloat") && given.is_finite() {
+        (0.0..65536.0).contains(&given)
     } else if format.scalar() == Scalar::F32 {
         given.is_finite() == kept.is_finite()
     } else {

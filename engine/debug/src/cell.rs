@@ -179,9 +179,14 @@ pub(crate) fn value_from(region: &RegionInfo, first: u32, words: &[u32], offset:
     vector(channels.map(|bits| Value::Scalar(texture.format.scalar(), bits)).collect())
 }
 
-/// The bits of each component that one lane read or stored.
-pub(crate) fn components(access: &Access, lane: usize) -> impl Iterator<Item = u32> {
-    access.values.iter().copied().skip(lane).step_by(access.addresses.len().max(1))
+/// The bits of each component that one lane read or stored, if they are of this type.
+pub(crate) fn components(access: &Access, lane: usize, scalar: Scalar) -> impl Iterator<Item = u64> {
+    let mut words =
+        access.values.iter().map(|&word| u64::from(word)).skip(lane).step_by(access.addresses.len().max(1));
+    std::iter::from_fn(move || {
+        let low = words.next()?;
+        Some(if scalar.is_wide() { low | words.next()? << 32 } else { low })
+    })
 }
 
 /// What one lane read or stored.
@@ -190,11 +195,17 @@ pub(crate) fn accessed_value(region: &RegionInfo, access: &Access, lane: usize) 
         Some(texture) => (texture.format.scalar(), texture.format.channels()),
         None => {
             // A buffer may be bound under two types, and an access by the other may start in this one's padding.
-            let scalar = scalar_at(region, access.addresses[lane]).unwrap_or(Scalar::U32);
-            (scalar, access.size / scalar.size())
+            let is_whole = |scalar: &Scalar| scalar.size() <= access.size;
+            let scalar = scalar_at(region, access.addresses[lane]).filter(is_whole).unwrap_or(Scalar::U32);
+            (scalar, (access.size / scalar.size()).max(1))
         }
     };
-    vector(components(access, lane).take(count as usize).map(|bits| Value::Scalar(scalar, bits)).collect())
+    vector(
+        components(access, lane, scalar)
+            .take(count as usize)
+            .map(|bits| Value::Scalar(scalar, bits))
+            .collect(),
+    )
 }
 
 /// One component stands for itself.

@@ -45,15 +45,18 @@ pub(crate) fn layout_entry(
             view_dimension: texture::view_dimension(dimension),
             multisampled: false,
         },
-        SlotKind::StorageTexture { dimension, format, readable, writable } => BindingType::StorageTexture {
-            access: match (readable, writable) {
-                (true, true) => StorageTextureAccess::ReadWrite,
-                (true, false) => StorageTextureAccess::ReadOnly,
-                (false, _) => StorageTextureAccess::WriteOnly,
-            },
-            format: texture::format(format),
-            view_dimension: texture::view_dimension(dimension),
-        },
+        SlotKind::StorageTexture { dimension, format, readable, writable, atomic } => {
+            BindingType::StorageTexture {
+                access: match (readable, writable) {
+                    _ if atomic => StorageTextureAccess::Atomic,
+                    (true, true) => StorageTextureAccess::ReadWrite,
+                    (true, false) => StorageTextureAccess::ReadOnly,
+                    (false, _) => StorageTextureAccess::WriteOnly,
+                },
+                format: texture::format(format),
+                view_dimension: texture::view_dimension(dimension),
+            }
+        }
         SlotKind::Sampler { comparison: true } => BindingType::Sampler(SamplerBindingType::Comparison),
         SlotKind::Sampler { comparison: false } => BindingType::Sampler(sampler_type(&binding.resource)),
     };
@@ -68,7 +71,7 @@ pub(crate) fn layout_entry(
 /// WGSL does not say whether a float texture will be filtered, so the layout allows it wherever the format does.
 fn sample_type(scalar: Scalar, bound: Option<TextureInfo>, features: wgpu::Features) -> TextureSampleType {
     match scalar {
-        Scalar::U32 => TextureSampleType::Uint,
+        Scalar::U32 | Scalar::U64 => TextureSampleType::Uint,
         Scalar::I32 => TextureSampleType::Sint,
         _ => {
             let offered =

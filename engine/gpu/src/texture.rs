@@ -14,6 +14,8 @@ pub(crate) fn format(format: Format) -> wgpu::TextureFormat {
         R16Uint, R16Sint, R16Float, Rg16Uint, Rg16Sint, Rg16Float, Rgba16Uint, Rgba16Sint, Rgba16Float,
         R32Uint, R32Sint, R32Float, Rg32Uint, Rg32Sint, Rg32Float, Rgba32Uint, Rgba32Sint, Rgba32Float,
         Rgb10a2Unorm, Rgb10a2Uint, Depth16Unorm,
+        R16Unorm, R16Snorm, Rg16Unorm, Rg16Snorm, Rgba16Unorm, Rgba16Snorm,
+        Rg11b10Ufloat, Rgb9e5Ufloat, Depth32Float, R64Uint,
     ];
     let theirs = Format::all().zip(formats).find(|(ours, _)| *ours == format).map(|(_, theirs)| theirs);
     theirs.or_broken_with("every texture format has its twin in wgpu", || Rgba8Unorm)

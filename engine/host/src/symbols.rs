@@ -59,10 +59,10 @@ impl Compiled {
             // An enum's member is an `int`, and its layout knows its name.
             ir::Value::Int(number) => match self.program.layout(ty) {
                 Some(layout) => Value::read(&layout, &[number as u32], 0),
-                None => Value::Scalar(Scalar::I32, number as u32),
+                None => Value::Scalar(Scalar::I32, (number as u32).into()),
             },
-            ir::Value::Uint(number) => Value::Scalar(Scalar::U32, number),
-            ir::Value::Float(number) => Value::Scalar(Scalar::F32, number.to_bits()),
+            ir::Value::Uint(number) => Value::Scalar(Scalar::U32, number.into()),
+            ir::Value::Float(number) => Value::Scalar(Scalar::F32, number.to_bits().into()),
             ir::Value::Long(number) => spelt(number.to_string(), number as f64),
             ir::Value::Ulong(number) => spelt(number.to_string(), number as f64),
             ir::Value::Double(number) => spelt(number.to_string(), number),

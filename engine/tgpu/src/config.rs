@@ -69,7 +69,7 @@ impl Reader<'_> {
 
     fn number(&self, key: &str, range: RangeInclusive<u32>) -> Result<Option<u32>, Refusal> {
         let Some(value) = self.get(key) else { return Ok(None) };
-        match scalar_bits(Scalar::U32, value) {
+        match scalar_bits(Scalar::U32, value).map(|bits| bits as u32) {
             Ok(number) if range.contains(&number) => Ok(Some(number)),
             _ => {
                 let (least, most) = range.into_inner();
@@ -87,7 +87,7 @@ impl Reader<'_> {
             return refuse(key, format!("`{key}` needs a list of whole numbers, not {}", describe(value)));
         };
         let read = |(index, item)| {
-            scalar_bits(Scalar::I32, item).or_else(|needed| {
+            scalar_bits(Scalar::I32, item).map(|bits| bits as u32).or_else(|needed| {
                 refuse(key, format!("`{key}[{index}]` needs {needed}, not {}", describe(item)))
             })
         };

@@ -293,7 +293,7 @@ impl Machine for TinyGpu {
     /// One frame, whose variables are `R0`, `R1`, ..., `PC` and `flags`.
     fn stack(&self, thread: u64) -> Vec<Frame> {
         let Some(control) = self.control(thread) else { return Vec::new() };
-        let integer = |name, bits| Variable { name, value: Value::Scalar(Scalar::I32, bits) };
+        let integer = |name, bits: u32| Variable { name, value: Value::Scalar(Scalar::I32, bits.into()) };
         let width = self.config.registers as usize;
         let registers = self.registers[thread as usize * width..][..width].iter().enumerate();
         let mut variables: Vec<_> =

@@ -278,7 +278,7 @@ pub fn slot(module: &Module, variable: &GlobalVariable) -> Result<Slot, String> 
                     let format = Format::named(&name).ok_or(format!("the texture format `{name}`"))?;
                     let readable = access.contains(StorageAccess::LOAD);
                     let writable = access.contains(StorageAccess::STORE);
-                    SlotKind::StorageTexture { dimension, format, readable, writable }
+                    SlotKind::StorageTexture { dimension, format, readable, writable, atomic: false }
                 }
                 _ => return Err("a multisampled or external texture".into()),
             }

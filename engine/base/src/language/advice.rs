@@ -31,7 +31,7 @@ pub struct BadIndex<'a> {
     pub variable: &'a str,
     /// `None` for function, private and constant data.
     pub region: Option<Region>,
-    pub index: i64,
+    pub index: i128,
     pub length: u32,
     /// The element's, in bytes.
     pub stride: u32,
@@ -42,8 +42,10 @@ pub struct BadIndex<'a> {
 
 impl<'a> BadIndex<'a> {
     /// For an index so large that it is surely an unsigned number that wrapped: how far below zero it went.
-    pub fn wrapped_by(&self) -> Option<i64> {
-        if self.index >= 1 << 31 { Some((1 << 32) - self.index) } else { None }
+    pub fn wrapped_by(&self) -> Option<i128> {
+        let mut moduli = [1 << 32, 1 << 64].into_iter();
+        let modulus = moduli.find(|modulus| (modulus / 2..*modulus).contains(&self.index))?;
+        Some(modulus - self.index)
     }
 
     /// The launch and its region, where the array is in one.

@@ -1,8 +1,8 @@
-//! A script's `double`, which only CPU code has. Each function has its `f32` twin in the parent module.
+//! A script's `double`, and native wgpu's `f64`. Each function has its `f32` twin in the parent module.
 
 pub use libm::{
-    acos, acosh, asin, asinh, atan, atan2, atanh, cos, cosh, exp, exp2, log, log2, log10, pow, sin, sinh,
-    tan, tanh,
+    acos, acosh, asin, asinh, atan, atan2, atanh, cos, cosh, exp, exp2, frexp, ldexp, log, log2, log10, pow,
+    sin, sinh, tan, tanh,
 };
 
 /// Exact, as in C#.

@@ -14,7 +14,7 @@ pub enum Mark {
     Running(Line),
     Status(ThreadStatus),
     Access(Accessed),
-    Scalar(Scalar, u32),
+    Scalar(Scalar, u64),
     /// An index of [`super::Heatmap::spellings`].
     Spelt(u32),
     Color(Rgb),
@@ -97,15 +97,14 @@ pub(super) fn status_sign(status: ThreadStatus) -> &'static str {
     }
 }
 
-/// In the order of their discriminants, as are [`SCALARS`] and [`Accessed::ALL`].
+/// In the order of their discriminants, as are [`Scalar::ALL`] and [`Accessed::ALL`].
 pub(super) const STATUSES: [ThreadStatus; 6] = {
     use ThreadStatus::*;
     [NotStarted, Running, Ready, MaskedOff, AtBarrier, Done]
 };
-const SCALARS: [Scalar; 5] = [Scalar::Bool, Scalar::I32, Scalar::U32, Scalar::F32, Scalar::F16];
 
-/// A tag, a byte and a word, so that a heatmap travels to the page as one block of bytes. Zeros are an empty cell.
-pub(super) const MARK_BYTES: usize = 6;
+/// A tag, a byte and 64 bits, so that a heatmap travels to the page as one block of bytes. Zeros are an empty cell.
+pub(super) const MARK_BYTES: usize = 10;
 
 mod tag {
     pub const EMPTY: u8 = 0;
@@ -120,26 +119,31 @@ mod tag {
 impl Mark {
     #[inline]
     pub(super) fn pack(self) -> [u8; MARK_BYTES] {
-        let (tag, byte, word) = match self {
+        let (tag, byte, bits) = match self {
             Self::Empty => (tag::EMPTY, 0, 0),
             Self::Running(Line { file: FileId(file), number }) => {
                 // The file's high byte shares the word with a line number of 24 bits.
                 let [low, high] = file.to_le_bytes();
-                (tag::RUNNING, low, number | u32::from(high) << 24)
+                (tag::RUNNING, low, (number | u32::from(high) << 24).into())
             }
             Self::Status(status) => (tag::STATUS, status as u8, 0),
             Self::Access(accessed) => (tag::ACCESS, accessed as u8, 0),
             Self::Scalar(scalar, bits) => (tag::SCALAR, scalar as u8, bits),
-            Self::Spelt(index) => (tag::SPELT, 0, index),
-            Self::Color([red, green, blue]) => (tag::COLOR, 0, u32::from_le_bytes([red, green, blue, 0])),
+            Self::Spelt(index) => (tag::SPELT, 0, index.into()),
+            Self::Color([red, green, blue]) => {
+                (tag::COLOR, 0, u32::from_le_bytes([red, green, blue, 0]).into())
+            }
         };
-        let [first, second, third, fourth] = word.to_le_bytes();
-        [tag, byte, first, second, third, fourth]
+        let mut packed = [0; MARK_BYTES];
+        packed[..2].copy_from_slice(&[tag, byte]);
+        packed[2..].copy_from_slice(&bits.to_le_bytes());
+        packed
     }
 
     #[inline]
-    pub(super) fn unpack(&[tag, byte, first, second, third, fourth]: &[u8; MARK_BYTES]) -> Self {
+    pub(super) fn unpack(&[tag, byte, bits @ ..]: &[u8; MARK_BYTES]) -> Self {
         const INVARIANT: &str = "a packed mark was made by `Mark::pack`";
+        let [first, second, third, fourth, ..] = bits;
         let word = u32::from_le_bytes([first, second, third, fourth]);
         let index = usize::from(byte);
         let mark = match tag {
@@ -150,7 +154,9 @@ impl Mark {
             }
             tag::STATUS => STATUSES.get(index).copied().map(Self::Status),
             tag::ACCESS => Accessed::ALL.get(index).copied().map(Self::Access),
-            tag::SCALAR => SCALARS.get(index).map(|&scalar| Self::Scalar(scalar, word)),
+            tag::SCALAR => {
+                Scalar::ALL.get(index).map(|&scalar| Self::Scalar(scalar, u64::from_le_bytes(bits)))
+            }
             tag::SPELT => Some(Self::Spelt(word)),
             tag::COLOR => Some(Self::Color([first, second, third])),
             _ => None,
@@ -169,7 +175,7 @@ mod tests {
         let mut marks = vec![Mark::Empty, Mark::Running(line), Mark::Spelt(4095), Mark::Color([1, 2, 3])];
         marks.extend(STATUSES.map(Mark::Status));
         marks.extend(Accessed::ALL.map(Mark::Access));
-        marks.extend(SCALARS.map(|scalar| Mark::Scalar(scalar, u32::MAX)));
+        marks.extend(Scalar::ALL.map(|scalar| Mark::Scalar(scalar, u64::MAX - 1)));
         for mark in marks {
             assert_eq!(Mark::unpack(&mark.pack()), mark);
         }

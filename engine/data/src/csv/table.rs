@@ -8,7 +8,7 @@ use super::rows::Row;
 use crate::Error;
 use crate::elements::Numbers;
 use crate::names::Names;
-use crate::number::{Mark, Reading, excerpt};
+use crate::number::{MAX_EXACT, Mark, Reading, excerpt, read_large_integer};
 
 const TOTALS: [&str; 4] = ["total", "totals", "sum", "grand total"];
 
@@ -126,7 +126,14 @@ impl<'a> Table<'a> {
             }
             _ => {}
         }
-        self.numbers.values.push(reading.with(self.mark.as_ref().map_or(Mark::Point, |(mark, _)| *mark)));
+        let value = reading.with(self.mark.as_ref().map_or(Mark::Point, |(mark, _)| *mark));
+        if value.abs() >= MAX_EXACT
+            && let Some(integer) = read_large_integer(cell)
+        {
+            self.numbers.push_integer(integer);
+        } else {
+            self.numbers.values.push(value);
+        }
         Ok(())
     }
 

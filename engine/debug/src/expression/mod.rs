@@ -215,7 +215,7 @@ impl<'a> Scope<'a> {
         let local = self.thread % launch.threads_per_group().max(1);
         let warp_size = u64::from(launch.warp_size.max(1));
 
-        let count = |number: u64| Value::Scalar(Scalar::U32, number as u32);
+        let count = |number: u64| Value::Scalar(Scalar::U32, (number as u32).into());
         let vector = |id: [u32; 3]| cell::vector(id.map(|coordinate| count(coordinate.into())).into());
         Some(match name {
             "thread" => count(self.thread),

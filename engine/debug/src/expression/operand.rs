@@ -112,7 +112,7 @@ impl<'a> Operand<'a> {
     pub fn member_unread(&self, member: &str) -> Option<Self> {
         let Self::Memory(memory) = self else { return None };
         if matches!(memory.ty, Type::Array { .. }) {
-            let length = Self::Value(Value::Scalar(Scalar::I32, memory.ty.part_count()));
+            let length = Self::Value(Value::Scalar(Scalar::I32, memory.ty.part_count().into()));
             return if member == "Length" { Some(length) } else { None };
         }
         let wanted = format!(".{member}");
@@ -141,5 +141,5 @@ pub(super) fn member_of_value(value: &Value, member: &str) -> Option<Value> {
     {
         return Some(cell::vector(components));
     }
-    if member == "Length" { Some(Value::Scalar(Scalar::I32, *total)) } else { None }
+    if member == "Length" { Some(Value::Scalar(Scalar::I32, (*total).into())) } else { None }
 }

@@ -10,9 +10,11 @@ const MOST_TOKENS: usize = 200;
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip r"\s+")]
 enum Token {
-    #[regex(r"[0-9]+[uUi]?|0[xX][0-9a-fA-F]+[uUi]?")]
+    #[regex(r"([0-9]+|0[xX][0-9a-fA-F]+)([uUi]|l[ui])?")]
     Integer,
-    #[regex(r"([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[fFh]?|[0-9]+([eE][+-]?[0-9]+[fFh]?|[fFh])")]
+    #[regex(
+        r"([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?([fFh]|lf)?|[0-9]+([eE][+-]?[0-9]+([fFh]|lf)?|[fFh]|lf)"
+    )]
     Float,
     #[regex(r"([A-Za-z_]|[^\x00-\x7f\s])([A-Za-z_0-9]|[^\x00-\x7f\s])*")]
     Name,
@@ -202,22 +204,36 @@ fn binary_operator(sign: &str) -> Option<(usize, &'static str)> {
     None
 }
 
-/// It is signed, unless it says otherwise or is too large.
+/// Its type is the first that its suffix allows and that holds it.
 fn integer(text: &str) -> Result<Value, String> {
-    let digits = text.trim_end_matches(['u', 'U', 'i']).to_lowercase();
+    let lower_case = text.to_lowercase();
+    let digits = lower_case.trim_end_matches(['l', 'u', 'i']);
+    let types: &[Scalar] = match &lower_case[digits.len()..] {
+        "u" => &[Scalar::U32, Scalar::U64],
+        "li" => &[Scalar::I64, Scalar::U64],
+        "lu" => &[Scalar::U64],
+        _ => &[Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64],
+    };
     let parsed = match digits.strip_prefix("0x") {
-        Some(hex) => u32::from_str_radix(hex, 16),
+        Some(hex) => u64::from_str_radix(hex, 16),
         None => digits.parse(),
     };
-    let bits = parsed.map_err(|_| format!("{text} needs over 32 bits"))?;
-    let is_unsigned = text.ends_with(['u', 'U']) || i32::try_from(bits).is_err();
-    Ok(Value::Scalar(if is_unsigned { Scalar::U32 } else { Scalar::I32 }, bits))
+    let typed = parsed.ok().and_then(|bits| {
+        let holds = |ty: &&Scalar| ty.integer(ty.wrap(bits.into())) == Some(bits.into());
+        types.iter().find(holds).map(|ty| Value::Scalar(*ty, bits))
+    });
+    typed.ok_or_else(|| format!("{text} needs over 64 bits"))
 }
 
 fn float(text: &str) -> Result<Value, String> {
-    let digits = text.trim_end_matches(['f', 'F', 'h']);
-    let number: f32 = digits.parse().map_err(|_| format!("`{text}` is not a number"))?;
-    Ok(Value::Scalar(Scalar::F32, number.to_bits()))
+    let value = match text.strip_suffix("lf") {
+        Some(digits) => digits.parse().map(|number: f64| Value::Scalar(Scalar::F64, number.to_bits())),
+        None => {
+            let digits = text.trim_end_matches(['f', 'F', 'h']);
+            digits.parse().map(|number: f32| Value::Scalar(Scalar::F32, number.to_bits().into()))
+        }
+    };
+    value.map_err(|_| format!("`{text}` is not a number"))
 }
 
 /// The expression that ends with the word at a place: hovering `x` in `bodies[i].at.x` shows that, and hovering

@@ -151,8 +151,10 @@ fn carries_nan(access: &Access, lane: usize, region: &RegionInfo) -> bool {
         None => cell::scalar_at(region, access.addresses[lane]),
     };
     // The bits come first, since finding a cell's type is slow and few words could be a NaN at all.
-    let is_nan_of = |float: Scalar, bits: u32| float.number(bits).is_nan() && scalar() == Some(float);
-    cell::components(access, lane).any(|bits| is_nan_of(Scalar::F32, bits) || is_nan_of(Scalar::F16, bits))
+    [Scalar::F32, Scalar::F16, Scalar::F64].into_iter().any(|float| {
+        cell::components(access, lane, float).any(|bits| float.number(bits).is_nan())
+            && scalar() == Some(float)
+    })
 }
 
 impl Observer for Finder<'_> {

@@ -173,8 +173,8 @@ pub(crate) async fn backward(
 
 /// What a faulting thread does, to follow its name.
 pub(crate) fn describe_fault(cause: &Cause) -> String {
-    let list = |numbers: &[f32]| {
-        let texts: Vec<String> = numbers.iter().map(|number| Scalar::F32.text(number.to_bits())).collect();
+    let list = |numbers: &[f64]| {
+        let texts: Vec<String> = numbers.iter().map(|number| Scalar::F64.text(number.to_bits())).collect();
         texts.join(", ")
     };
     let verb = |is_store: bool| if is_store { "stores to" } else { "reads" };

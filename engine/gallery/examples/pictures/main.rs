@@ -131,7 +131,7 @@ fn animate() -> RunReport {
 
 fn numbers(output: &OutputInfo) -> Canvas {
     let scalar = output.ty.as_ref().unwrap().leaves(1)[0].scalar;
-    let numbers: Vec<f64> = words(&output.name).into_iter().map(|bits| scalar.number(bits)).collect();
+    let numbers: Vec<f64> = words(&output.name).into_iter().map(|bits| scalar.number(bits.into())).collect();
     let side = numbers.len().isqrt();
     if side >= 32 && side * side == numbers.len() {
         Canvas::heatmap(&numbers, side)

@@ -118,9 +118,9 @@ impl Renderer {
             }
             Drawing::Heatmap { cells, scalar, range, colors } => {
                 let mode = match scalar {
-                    Scalar::F32 | Scalar::F16 => Mode::Floats,
+                    _ if scalar.is_float() => Mode::Floats,
                     Scalar::I32 => Mode::Signed,
-                    Scalar::U32 | Scalar::Bool => Mode::Unsigned,
+                    _ => Mode::Unsigned,
                 };
                 self.draw_grid(&mut encoder, target, cells, mode, *range, colors)
             }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use serde_json::Value as Json;
-use warpscope_base::json;
 use warpscope_base::json_text::{JsonText, Member};
 use warpscope_base::observer::HostDeed;
 use warpscope_base::words::suggest;
+use warpscope_base::{json, layout};
 use warpscope_script::ir::{Scalar, Type};
 
 use super::Host;
@@ -96,12 +96,7 @@ impl Datum {
             }
             Type::Struct(_) => return Err(needs("an object")),
             Type::Scalar(scalar) => {
-                let bits = match scalar.layout() {
-                    Some(narrow) => json::scalar_bits(narrow, &value.scalar()).map_err(needs)?.into(),
-                    None => {
-                        wide_bits(*scalar, &value.scalar()).ok_or_else(|| needs("a number in its range"))?
-                    }
-                };
+                let bits = json::scalar_bits(as_stored(*scalar), &value.scalar()).map_err(needs)?;
                 let words = compiled.layouts.size(ty) as usize;
                 self.words[at..at + words].copy_from_slice(&[bits as u32, (bits >> 32) as u32][..words]);
             }
@@ -134,23 +129,13 @@ fn innermost_lists(value: JsonText<'_>, rank: u8) -> Option<(Vec<u32>, Vec<JsonT
     Some((lengths, lists))
 }
 
-/// Of a `long`, a `ulong` or a `double`.
-fn wide_bits(scalar: Scalar, value: &Json) -> Option<u64> {
-    if scalar == Scalar::Double {
-        let number = match value.as_str() {
-            Some(name @ ("NaN" | "Infinity" | "-Infinity")) => name.parse().ok(),
-            _ => value.as_f64(),
-        };
-        return number.map(f64::to_bits);
-    }
-    // An integer may be written as `1e9` or `2.0`.
-    let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 9e18;
-    let whole = value.as_f64().filter(is_whole).map(|number| number as i64);
-    if scalar == Scalar::Long {
-        value.as_i64().or(whole).map(|number| number as u64)
-    } else {
-        value.as_u64().or_else(|| whole?.try_into().ok())
-    }
+/// Also of a `long`, a `ulong` or a `double`, which only the CPU has.
+fn as_stored(scalar: Scalar) -> layout::Scalar {
+    scalar.layout().unwrap_or(match scalar {
+        Scalar::Long => layout::Scalar::I64,
+        Scalar::Ulong => layout::Scalar::U64,
+        _ => layout::Scalar::F64,
+    })
 }
 
 impl Host {

@@ -48,7 +48,11 @@ impl ResourceEntry {
     /// The words that it gives in its own text.
     fn listed_words(&self, ty: &Type) -> Option<Vec<u32>> {
         let raw = |scalar: Scalar| {
-            self.0[scalar.name()].as_array()?.iter().map(|number| scalar_bits(scalar, number).ok()).collect()
+            self.0[scalar.name()]
+                .as_array()?
+                .iter()
+                .map(|number| Some(scalar_bits(scalar, number).ok()? as u32))
+                .collect()
         };
         LISTS.into_iter().find_map(raw).or_else(|| json::encode(ty, self.0.get("value")?).ok())
     }

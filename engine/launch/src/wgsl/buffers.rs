@@ -44,18 +44,21 @@ impl Fill {
     }
 
     /// The bits of the `count`th scalar, which lies in element `index`. Random floats are in [0, 1).
-    pub(super) fn bits(self, scalar: Scalar, index: u32, count: u64) -> u32 {
+    pub(super) fn bits(self, scalar: Scalar, index: u32, count: u64) -> u64 {
         let Self::Random { seed } = self else { return scalar.bits(index.into()) };
         // SplitMix64, written out because stored launches depend on these very numbers.
         let mut mixed = seed.wrapping_add((count + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        let random = ((mixed ^ (mixed >> 31)) >> 32) as u32;
+        let random = mixed ^ (mixed >> 31);
+        let fraction = |digits: u32| scalar.bits((random >> (64 - digits)) as f64 / (1u64 << digits) as f64);
         match scalar {
-            Scalar::F32 => scalar.bits(f64::from(random >> 8) / f64::from(1 << 24)),
-            Scalar::F16 => scalar.bits(f64::from(random >> 21) / f64::from(1 << 11)),
-            Scalar::Bool => random & 1,
-            Scalar::I32 | Scalar::U32 => random,
+            Scalar::F32 => fraction(24),
+            Scalar::F16 => fraction(11),
+            Scalar::F64 => fraction(53),
+            Scalar::Bool => (random >> 32) & 1,
+            Scalar::I32 | Scalar::U32 => random >> 32,
+            Scalar::I64 | Scalar::U64 => random,
         }
     }
 }
@@ -147,6 +150,7 @@ pub(super) fn raw_words(list: &Node) -> Result<Vec<u32>, Finding> {
     }
     let word = |(index, item): (usize, JsonText)| {
         scalar_bits(scalar, &item.scalar())
+            .map(|bits| bits as u32)
             .map_err(|needed| list.descend(&[index.to_string()]).expected(needed))
     };
     list.value.items().enumerate().map(word).collect()

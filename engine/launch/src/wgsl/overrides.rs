@@ -27,8 +27,8 @@ pub(super) fn apply<M: Module>(reader: &mut Reader, root: &Node, declared: M) ->
         for constant in &open {
             let value = match constant.scalar {
                 Scalar::Bool => 0.0,
-                Scalar::F32 | Scalar::F16 => 1.0,
-                Scalar::I32 | Scalar::U32 => guess,
+                float if float.is_float() => 1.0,
+                _ => guess,
             };
             values.insert(constant.name.clone(), value);
         }

@@ -110,7 +110,7 @@ fn most_levels(dimension: Dimension, [width, height, depth]: [u32; 3]) -> u32 {
 /// The type of the texture's words as a buffer: channels of 32 bits are numbers, and narrower ones stay packed.
 fn texel_type(format: Format) -> Type {
     match (format.bytes() / format.channels(), format.channels()) {
-        (4, 1) => Type::Scalar(format.scalar()),
+        (4 | 8, 1) => Type::Scalar(format.scalar()),
         (4, size) => Type::Vector { scalar: format.scalar(), size },
         _ => Type::U32,
     }
@@ -151,7 +151,7 @@ fn check_shape(held: &[u32], [width, height, depth]: [u32; 3]) -> Result<(), war
 }
 
 /// Texels from their channels' bits, one after another.
-fn pack(format: Format, channels: &[u32]) -> Vec<u32> {
+fn pack(format: Format, channels: &[u64]) -> Vec<u32> {
     let texels = channels.chunks(format.channels() as usize);
     let mut words = vec![0; (texels.len() * format.bytes() as usize).div_ceil(4)];
     for (index, texel) in (0..).zip(texels) {
@@ -198,7 +198,7 @@ fn listed(info: &TextureInfo, form: &Node) -> Result<Vec<u32>, Finding> {
 }
 
 /// The numbers of nested lists. An error says what each must be.
-fn flatten(json: JsonText, scalar: Scalar, bits: &mut Vec<u32>) -> Result<(), &'static str> {
+fn flatten(json: JsonText, scalar: Scalar, bits: &mut Vec<u64>) -> Result<(), &'static str> {
     if json.is_list() {
         return json.items().try_for_each(|item| flatten(item, scalar, bits));
     }
@@ -224,11 +224,15 @@ fn filled(info: &TextureInfo, fill: Fill) -> Vec<u32> {
         let (at, side) = along[channel];
         let bits = fill.bits(format.scalar(), texel, count.into());
         // A random integer keeps as many bits as its channel has.
-        let spare = if fill == Fill::Index { 0 } else { 32 - format.bytes() * 8 / format.channels() };
+        let spare = if fill == Fill::Index {
+            0
+        } else {
+            32u32.saturating_sub(format.bytes() * 8 / format.channels())
+        };
         match format.scalar() {
             Scalar::U32 => bits >> spare,
-            Scalar::I32 => (bits as i32 >> spare) as u32,
-            _ if is_ramp => (at as f32 / (side - 1).max(1) as f32).to_bits(),
+            Scalar::I32 => Scalar::I32.wrap((bits as i32 >> spare).into()),
+            _ if is_ramp => (at as f32 / (side - 1).max(1) as f32).to_bits().into(),
             _ => bits,
         }
     };

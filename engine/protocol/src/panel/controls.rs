@@ -179,9 +179,12 @@ impl NumberStyle {
             Scalar::U32 => [0.0, u32::MAX.into()],
             Scalar::F32 => [-3.4e38, 3.4e38],
             Scalar::F16 => [-65504.0, 65504.0],
+            Scalar::I64 => [i64::MIN as f64, i64::MAX as f64],
+            Scalar::U64 => [0.0, u64::MAX as f64],
+            Scalar::F64 => [f64::MIN, f64::MAX],
         };
         let is_single = matches!(scalar, Scalar::F32 | Scalar::F16);
-        Self { is_whole: !is_single, is_single, limits, ..Self::default() }
+        Self { is_whole: !scalar.is_float(), is_single, limits, ..Self::default() }
     }
 
     /// Why a number cannot be the value. `spell` writes a number as the box does.

@@ -163,7 +163,7 @@ fn scale(info: &RegionInfo, words: &[u32]) -> f64 {
     let mut largest = 0.0f64;
     for (offset, bits) in (0..).step_by(4).zip(words).filter(|(_, bits)| **bits != 0) {
         match info.ty.part_at(offset, 4).ty.as_scalar() {
-            Some(Scalar::F32) => largest = largest.max(Scalar::F32.number(*bits).abs()),
+            Some(Scalar::F32) => largest = largest.max(Scalar::F32.number((*bits).into()).abs()),
             Some(Scalar::U32 | Scalar::I32 | Scalar::Bool) => {}
             _ => return 1.0,
         }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use warpscope_base::finding::Kind;
 use warpscope_base::invariant::OrBroken;
-use warpscope_base::layout::Scalar;
 use warpscope_base::value::Value;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::dependence::order_suspects;
@@ -163,7 +162,7 @@ async fn cause(
 
 fn may_be_rounding(Disagreement { picked, replayed }: &Disagreement) -> bool {
     match (picked, replayed) {
-        (Value::Scalar(float @ (Scalar::F32 | Scalar::F16), picked), Value::Scalar(_, replayed)) => {
+        (Value::Scalar(float, picked), Value::Scalar(_, replayed)) if float.is_float() => {
             is_close(float.number(*picked), float.number(*replayed), Compare::TOLERANCE)
         }
         _ => false,

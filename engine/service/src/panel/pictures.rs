@@ -146,7 +146,7 @@ impl ColorScale {
     fn color_of(&self, bits: Option<u32>) -> [u8; 4] {
         let ramp_length = self.colors.len().saturating_sub(1);
         let [low, high] = self.range;
-        let index = match bits.map(|bits| self.scalar.number(bits)) {
+        let index = match bits.map(|bits| self.scalar.number(bits.into())) {
             Some(number) if number.is_finite() => {
                 let share = ((number - low) / (high - low).max(1e-30)).clamp(0.0, 1.0);
                 (share * (ramp_length as f64 - 1.0) + 0.5) as usize

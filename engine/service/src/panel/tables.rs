@@ -65,7 +65,7 @@ impl Answer for Extent {
         let read =
             async |_: &mut Service, session: &mut Session| session.read_output(&self.path, 0..u32::MAX).await;
         let words = service.with_live_session(read).await?;
-        Ok(warpscope_data::extent(words.into_iter().map(|bits| self.scalar.number(bits))))
+        Ok(warpscope_data::extent(words.into_iter().map(|bits| self.scalar.number(bits.into()))))
     }
 }
 

@@ -146,7 +146,7 @@ fn layout(binding: &Binding, launch: &WgslLaunch) -> Json {
             };
             json!({ "texture": { "sampleType": sample_type, "viewDimension": dimension } })
         }
-        SlotKind::StorageTexture { dimension, format, readable, writable } => {
+        SlotKind::StorageTexture { dimension, format, readable, writable, .. } => {
             let access = match (readable, writable) {
                 (false, _) => "write-only",
                 (true, true) => "read-write",

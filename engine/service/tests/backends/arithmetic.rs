@@ -212,7 +212,11 @@ fn by_watches(formula: &str) -> Vec<u32> {
     let inspection = ask(Inspect { frame: 0, watches }).unwrap();
     let values = inspection.watches.into_iter().map(|watch| watch.unwrap().value);
     values
-        .map(|value| if let Value::Scalar(_, bits) = value { bits } else { panic!("{formula} is {value}") })
+        .map(
+            |value| {
+                if let Value::Scalar(_, bits) = value { bits as u32 } else { panic!("{formula} is {value}") }
+            },
+        )
         .collect()
 }
 

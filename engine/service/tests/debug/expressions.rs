@@ -34,10 +34,10 @@ fn they_compute_as_a_kernel_would() {
         ("y", "`y` is not in scope here"),
         ("id.w", "there is no member `w`"),
         ("sqr(t)", "a watch cannot call `sqr`; did you mean `sqrt`?"),
-        ("1.5 & 1", "`&` needs 32-bit integers"),
+        ("1.5 & 1", "`&` needs integers"),
         ("(t + ", "a value is missing at the end"),
         ("t $ 2", "`$` has no meaning here"),
-        ("5000000000", "5000000000 needs over 32 bits"),
+        ("18446744073709551616", "18446744073709551616 needs over 64 bits"),
     ];
     for (expression, expected) in table {
         assert_eq!(value(expression), expected, "{expression}");

@@ -32,7 +32,7 @@ impl Interpreter<'_> {
         });
         let Some(lane) = faulty.lowest() else { return };
 
-        let operands: Vec<f32> = operands(lane).collect();
+        let operands: Vec<f64> = operands(lane).map(printing_alike).collect();
         let cause = match check.rule {
             Rule::NoNan => Cause::Nan { operation: check.operation, operands: &operands },
             Rule::NoZeroDivisor { is_float } => Cause::DivisionByZero { is_float },
@@ -40,4 +40,9 @@ impl Interpreter<'_> {
         };
         self.fault(gang, Some(check.span), &faulty, cause);
     }
+}
+
+/// 0.1, and not 0.10000000149011612.
+fn printing_alike(number: f32) -> f64 {
+    format!("{number:e}").parse().unwrap_or(number.into())
 }

@@ -206,8 +206,12 @@ fn lay_out(ty: &Type, offset: u32, values: &mut dyn Iterator<Item = u32>, words:
         }
         return;
     };
-    let held = values.next().or_broken("a value has a register for each scalar");
-    // A register holds an `f16` as an `f32`.
-    let bits = if scalar == Scalar::F16 { scalar.bits(f32::from_bits(held).into()) } else { held };
+    let mut next = || u64::from(values.next().or_broken("a value has registers for each scalar"));
+    let bits = match scalar {
+        // A register holds an `f16` as an `f32`.
+        Scalar::F16 => scalar.bits(Scalar::F32.number(next())),
+        _ if scalar.is_wide() => next() | next() << 32,
+        _ => next(),
+    };
     scalar.store(words, offset, bits);
 }

@@ -91,14 +91,14 @@ impl Interpreter<'_> {
         transfer.each_scalar(|offset, to, scalar| {
             let byte = |lane| (located.address(addresses, lane) << shift).wrapping_add(offset);
             if !located.varies && located.is_all_in_bounds() {
-                registers.set_uniform(to, scalar.load(words, byte(0)));
+                registers.set_uniform(to, scalar.load(words, byte(0)) as u32);
             } else if shift == WORD_SHIFT && located.is_all_in_bounds() {
                 let words = words.get(located.base as usize + offset as usize / 4..).unwrap_or_default();
                 gather(registers.overwrite(to), words, addresses, active);
             } else {
                 let row = registers.overwrite_lanes(to);
                 row.fill(0);
-                located.lanes(active).each(|lane| row[lane] = scalar.load(words, byte(lane)));
+                located.lanes(active).each(|lane| row[lane] = scalar.load(words, byte(lane)) as u32);
             }
         });
         self.announce_located(gang, transfer, &located, shift, kind);
@@ -142,7 +142,7 @@ impl Interpreter<'_> {
             if !located.varies {
                 // Of lanes that share an address the highest wins. A spinner that stores the same value over and
                 // over must not seem to change memory.
-                let value = registers.get(from, highest);
+                let value = registers.get(from, highest).into();
                 self.memory_changes += u64::from(scalar.load(view.words, byte(highest)) != value);
                 scalar.store(view.words, byte(highest), value);
                 view.touch(byte(highest) as usize / 4);
@@ -155,7 +155,7 @@ impl Interpreter<'_> {
                 let from = registers.operand(from, 0);
                 scatter(registers.rows()(from), words, addresses, lanes);
             } else {
-                lanes.each(|lane| scalar.store(view.words, byte(lane), registers.get(from, lane)));
+                lanes.each(|lane| scalar.store(view.words, byte(lane), registers.get(from, lane).into()));
             }
             self.memory_changes += 1;
             if view.tracks_changes() {

@@ -38,8 +38,10 @@ impl Levels {
         let codec = match format {
             Format::RGBA8_UNORM => Codec::Rgba8Unorm,
             _ if format.bytes() == format.channels() * 4 => {
-                Codec::Words { channels: format.channels() as usize, one: format.scalar().bits(1.0) }
+                Codec::Words { channels: format.channels() as usize, one: format.scalar().bits(1.0) as u32 }
             }
+            // An instruction sees the two words of a 64-bit channel as two channels.
+            _ if format.scalar().is_wide() => Codec::Words { channels: 2, one: 1 },
             _ => Codec::Other,
         };
         Self { info, first, texel_bytes: format.bytes(), codec, levels: levels.collect() }
@@ -70,7 +72,7 @@ impl Levels {
             Codec::Words { channels, one } => {
                 [0, 1, 2, 3].map(|at| if at < channels { word(at) } else { [0, 0, 0, one][at] })
             }
-            Codec::Other => self.info.format.load(words, offset),
+            Codec::Other => self.info.format.load(words, offset).map(|bits| bits as u32),
         }
     }
 
@@ -82,7 +84,7 @@ impl Levels {
             (Codec::Words { channels, .. }, Some(words)) => {
                 words.iter_mut().zip(texel).take(channels).for_each(|(word, bits)| *word = bits)
             }
-            _ => self.info.format.store(words, offset, texel),
+            _ => self.info.format.store(words, offset, texel.map(u64::from)),
         }
     }
 
@@ -329,16 +331,17 @@ mod tests {
     #[test]
     fn shortcuts_agree_with_the_formats() {
         let mut random = fastrand::Rng::with_seed(1);
-        for format in Format::all().flat_map(|format| [format; 20]) {
+        let narrow_formats = Format::all().filter(|format| !format.scalar().is_wide());
+        for format in narrow_formats.flat_map(|format| [format; 20]) {
             let levels =
                 Levels::new(TextureInfo { dimension: Dimension::D2, format, size: [2, 1, 1], levels: 1 }, 0);
             let mut words = [(); 8].map(|()| random.u32(..));
             let offset = format.bytes();
-            assert_eq!(levels.load(&words, offset), format.load(&words, offset), "{format:?}");
+            assert_eq!(levels.load(&words, offset).map(u64::from), format.load(&words, offset), "{format:?}");
 
             let texel = [(); 4].map(|()| (random.f32() * 1.4 - 0.2).to_bits());
             let mut expected = words;
-            format.store(&mut expected, offset, texel);
+            format.store(&mut expected, offset, texel.map(u64::from));
             levels.store(&mut words, offset, texel);
             assert_eq!(words, expected, "{format:?}");
         }

@@ -144,7 +144,7 @@ impl Lowerer<'_> {
     fn known_number(&self, value: &Value) -> Result<f64> {
         let bits = self.code.known(value.regs[0]).ok_or_else(|| self.unexpected())?;
         let held_as = if value.scalar() == Scalar::F16 { Scalar::F32 } else { value.scalar() };
-        Ok(held_as.number(bits))
+        Ok(held_as.number(bits.into()))
     }
 
     /// Of one of the module's constant or override expressions.

@@ -19,9 +19,9 @@ pub fn is_float(scalar: Scalar) -> bool {
 /// The one of three for unsigned, signed and floating-point operands.
 pub fn by_kind<T>(scalar: Scalar, unsigned: T, signed: T, float: T) -> T {
     match scalar {
-        Scalar::Bool | Scalar::U32 => unsigned,
-        Scalar::I32 => signed,
-        Scalar::F32 | Scalar::F16 => float,
+        Scalar::Bool | Scalar::U32 | Scalar::U64 => unsigned,
+        Scalar::I32 | Scalar::I64 => signed,
+        Scalar::F32 | Scalar::F16 | Scalar::F64 => float,
     }
 }
 
@@ -66,7 +66,7 @@ impl Builder {
         if scalar == Scalar::F16 {
             bits = Scalar::F32.bits(scalar.number(bits));
         }
-        Value::single(scalar, self.constant(bits))
+        Value::single(scalar, self.constant(bits as u32))
     }
 
     /// Applies a function to each component. The result has the type of the first of the widest operands.
@@ -128,7 +128,7 @@ impl Builder {
             (F32 | F16, U32) => self.each(F::UnsignedOfF, &[value]).regs,
             (U32, F32 | F16) => self.each(F::FloatOfU, &[value]).regs,
             (Bool | I32, F32 | F16) => self.each(F::FloatOfI, &[value]).regs,
-            (Bool | I32 | U32, I32 | U32) | (F32 | F16, F32 | F16) => value.regs.clone(),
+            _ => value.regs.clone(),
         };
         let converted = match value.ty {
             Type::Matrix { columns, rows, .. } => {

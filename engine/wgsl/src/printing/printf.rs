@@ -99,7 +99,7 @@ impl Specifier {
 
     fn show(&self, bits: u32) -> String {
         let has = |flag| self.flags.contains(flag);
-        let number = self.scalar().number(bits);
+        let number = self.scalar().number(bits.into());
         let size = number.abs();
         // A precision is the least digits of an integer, and the decimals of a float.
         let least = self.precision.unwrap_or(1);

@@ -11,7 +11,7 @@ impl Builder {
         match x.scalar() {
             Scalar::F32 | Scalar::F16 => self.each_with(F::And, x, !SIGN_BIT),
             Scalar::I32 => self.each(F::AbsI, &[x]),
-            Scalar::U32 | Scalar::Bool => self.each(F::Move, &[x]),
+            _ => self.each(F::Move, &[x]),
         }
     }
 
@@ -23,7 +23,7 @@ impl Builder {
         let (max, min) = match x.scalar() {
             Scalar::I32 => return self.each(F::ClampI, &[x, low, high]),
             Scalar::U32 | Scalar::Bool => (F::MaxU, F::MinU),
-            Scalar::F32 | Scalar::F16 => (F::MaxF, F::MinF),
+            _ => (F::MaxF, F::MinF),
         };
         let raised = self.each(max, &[x, low]);
         self.each(min, &[&raised, high])
@@ -32,8 +32,8 @@ impl Builder {
     pub(super) fn clamp_between(&mut self, x: &Value, low: f64, high: f64) -> Value {
         // A register holds an `f16` as an `f32`.
         let scalar = if is_float(x.scalar()) { Scalar::F32 } else { x.scalar() };
-        let raised = self.each_with(by_kind(scalar, F::MaxU, F::MaxI, F::MaxF), x, scalar.bits(low));
-        self.each_with(by_kind(scalar, F::MinU, F::MinI, F::MinF), &raised, scalar.bits(high))
+        let raised = self.each_with(by_kind(scalar, F::MaxU, F::MaxI, F::MaxF), x, scalar.bits(low) as u32);
+        self.each_with(by_kind(scalar, F::MinU, F::MinI, F::MinF), &raised, scalar.bits(high) as u32)
     }
 
     pub(super) fn scaled(&mut self, x: &Value, factor: f32) -> Value {
