@@ -3,5 +3,8 @@
 //! `check` resolves names and holds declarations and statements to their rules. `operations` types and evaluates
 //! what is done to values. Neither knows of files, devices or the simulator.
 
+mod check;
 pub mod ir;
 mod operations;
+
+pub use crate::check::{Checked, Mention, check};

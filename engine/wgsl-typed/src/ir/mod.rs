@@ -129,6 +129,18 @@ pub struct Variable {
     pub uses: Uses,
 }
 
+impl Variable {
+    /// Whether a shader may change it, or its texels.
+    pub fn is_writable(&self) -> bool {
+        match self.ty {
+            Type::Texture(TextureType { class: TextureClass::Storage { access, .. }, .. }) => {
+                access.can_write()
+            }
+            _ => self.access.can_write(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ResourceBinding {
     pub group: u32,

@@ -22,7 +22,7 @@ mod wording;
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use self::conversions::ConvertedArrays;
-pub(crate) use self::wording::{described, wrong_type};
+pub(crate) use self::wording::described;
 use crate::ir::{Constant, Expression, ExpressionKind, Phase, Type};
 
 pub(crate) type Result<T = Expression> = std::result::Result<T, Diagnostic>;

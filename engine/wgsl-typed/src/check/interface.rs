@@ -1,0 +1,294 @@
+//! What passes into and out of an entry point: built-in values and locations.
+
+use std::collections::HashMap;
+
+use warpscope_base::words;
+use warpscope_wgsl_syntax::ast::{Expression, Name};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange};
+
+use super::attributes::{Given, word};
+use super::functions::Ports;
+use super::{Checker, Result};
+use crate::ir::{ComputeValue, FunctionId, Input, Length, Scalar, Stage, Type};
+
+pub const PORT_ATTRIBUTES: [&str; 5] = ["builtin", "location", "interpolate", "invariant", "blend_src"];
+
+const GRAPHICS_VALUES: [&str; 9] = [
+    "vertex_index",
+    "instance_index",
+    "clip_distances",
+    "position",
+    "front_facing",
+    "frag_depth",
+    "primitive_index",
+    "sample_index",
+    "sample_mask",
+];
+
+/// The attributes of a parameter, a result or a member that say how it passes between stages.
+#[derive(Clone, Copy)]
+pub struct Port {
+    pub input: Option<Input>,
+    is_flat: bool,
+    blend_source: Option<u32>,
+    range: TextRange,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    In,
+    Out,
+}
+
+impl<'a> Checker<'a> {
+    /// Checks all that does not depend on the entry point that uses it.
+    pub(super) fn port(&mut self, given: Given<'_, 'a>, ty: &Type, range: TextRange) -> Result<Port> {
+        let input = match (given.arguments("builtin"), self.integer_attribute(given, "location")?) {
+            ([], None) => None,
+            ([], Some(location)) => Some(location_of(location, ty, range)?),
+            ([name, mode @ ..], None) => Some(self.builtin_value(word(name)?, mode.first(), ty)?),
+            (_, Some(_)) => {
+                return Err(Diagnostic::error(range, "give either `@builtin` or `@location`, not both"));
+            }
+        };
+
+        let has_location = matches!(input, Some(Input::Location(_)));
+        if let Some(attribute) = given.get("interpolate").or(given.get("blend_src")).filter(|_| !has_location)
+        {
+            return Err(Diagnostic::error(
+                attribute.range,
+                format!("`@{}` needs `@location`", attribute.name.text),
+            ));
+        }
+        if let Some(attribute) = given.get("invariant").filter(|_| input != Some(Input::Graphics("position")))
+        {
+            return Err(Diagnostic::error(attribute.range, "`@invariant` is for `@builtin(position)`"));
+        }
+        if let Some(attribute) = given.get("blend_src") {
+            self.needs_extension("dual_source_blending", "@blend_src", attribute.range)?;
+        }
+        let is_flat = is_flat(given.arguments("interpolate"))?;
+        Ok(Port { input, is_flat, blend_source: self.integer_attribute(given, "blend_src")?, range })
+    }
+
+    fn builtin_value(&mut self, name: Name, mode: Option<&Expression>, ty: &Type) -> Result<Input> {
+        let compute =
+            ComputeValue::ALL.into_iter().find(|value| value.name() == name.text).map(Input::Compute);
+        let graphics = GRAPHICS_VALUES.into_iter().find(|value| *value == name.text).map(Input::Graphics);
+        let Some(input) = compute.or(graphics) else {
+            let known = ComputeValue::ALL.map(ComputeValue::name).into_iter().chain(GRAPHICS_VALUES);
+            return Err(Diagnostic::error(name.range, format!("unknown built-in value `{}`", name.text))
+                .with_help(words::suggest(name.text, known)));
+        };
+        match input {
+            Input::Compute(value) if value.is_of_subgroups() => {
+                self.needs_extension("subgroups", name.text, name.range)?
+            }
+            Input::Graphics(own @ ("clip_distances" | "primitive_index")) => {
+                self.needs_extension(own, own, name.range)?
+            }
+            _ => {}
+        }
+        if let Some(mode) = mode
+            && !(name.text == "frag_depth" && ["less", "greater"].contains(&word(mode)?.text))
+        {
+            return Err(Diagnostic::error(
+                mode.range,
+                "only `frag_depth` takes a second word: `less` or `greater`",
+            ));
+        }
+
+        let wanted = type_of_builtin(input, ty);
+        if *ty != wanted {
+            return Err(Diagnostic::error(name.range, format!("`{}` is `{wanted}`, not `{ty}`", name.text)));
+        }
+        Ok(input)
+    }
+
+    /// A struct that has `@blend_src` has exactly two locations: location 0, with each source.
+    pub(super) fn check_blend_sources(&mut self, ports: &[Port]) {
+        let Some(blended) = ports.iter().find(|port| port.blend_source.is_some()) else { return };
+        let located = ports.iter().filter(|port| matches!(port.input, Some(Input::Location(_))));
+        let mut sources: Vec<_> = located.map(|port| (port.input, port.blend_source)).collect();
+        sources.sort_by_key(|(_, source)| *source);
+        if sources != [0, 1].map(|source| (Some(Input::Location(0)), Some(source))) {
+            let message = "with `@blend_src`, a struct has two members at `@location(0)`, for sources 0 and 1, and no other location";
+            self.report(Diagnostic::refused(blended.range, message));
+        }
+    }
+
+    pub(super) fn check_no_ports(&mut self, ports: &Ports) {
+        for port in ports.parameters.iter().chain(&ports.result).filter(|port| port.input.is_some()) {
+            self.report(Diagnostic::refused(
+                port.range,
+                "only an entry point has `@builtin` and `@location`",
+            ));
+        }
+    }
+
+    pub(super) fn check_interface(&mut self, id: FunctionId, ports: &Ports) -> Result {
+        let function = self.module.function(id);
+        let Some(stage) = &function.stage else { return Ok(()) };
+        let mut inputs = Vec::new();
+        for (port, parameter) in ports.parameters.iter().zip(&function.locals) {
+            inputs.extend(self.leaves(*port, &parameter.ty)?);
+        }
+        let outputs = match ports.result.zip(function.result.as_ref()) {
+            Some((port, _)) if matches!(stage, Stage::Compute(_)) => {
+                return Err(Diagnostic::error(port.range, "a compute entry point returns nothing")
+                    .with_help("write its results to a storage buffer"));
+            }
+            Some((port, ty)) => self.leaves(port, ty)?,
+            None => Vec::new(),
+        };
+
+        let has_position = outputs.iter().any(|(port, _)| port.input == Some(Input::Graphics("position")));
+        if matches!(stage, Stage::Vertex) && !has_position {
+            return Err(Diagnostic::error(
+                function.name.range,
+                "a vertex shader must return `@builtin(position)`",
+            ));
+        }
+        let mut refusals = check_ports(&inputs, stage, Direction::In)?;
+        refusals.extend(check_ports(&outputs, stage, Direction::Out)?);
+        self.operations.diagnostics.extend(refusals);
+        Ok(())
+    }
+
+    /// A parameter or a result itself or, for a struct, its members.
+    fn leaves(&self, port: Port, ty: &Type) -> Result<Vec<(Port, Type)>> {
+        if let (Type::Struct(structure), Some(facts)) = (ty, self.facts_of(ty)) {
+            let types = structure.members.iter().map(|member| member.ty.clone());
+            return Ok(facts.ports.iter().copied().zip(types).collect());
+        }
+        if port.blend_source.is_some() {
+            return Err(Diagnostic::error(port.range, "`@blend_src` is for a struct's member"));
+        }
+        Ok(vec![(port, ty.clone())])
+    }
+}
+
+fn location_of(location: u32, ty: &Type, range: TextRange) -> Result<Input> {
+    match ty {
+        Type::Scalar(scalar) | Type::Vector { scalar, .. } if *scalar != Scalar::Bool => {
+            Ok(Input::Location(location))
+        }
+        _ => Err(Diagnostic::error(
+            range,
+            format!("`@location` is for a number or a vector of numbers, not `{ty}`"),
+        )),
+    }
+}
+
+/// `given` decides the length of `clip_distances`, where it is a legal one.
+fn type_of_builtin(input: Input, given: &Type) -> Type {
+    use ComputeValue::{GlobalInvocationId, LocalInvocationId, NumWorkgroups, WorkgroupId};
+    match input {
+        Input::Compute(GlobalInvocationId | LocalInvocationId | WorkgroupId | NumWorkgroups) => {
+            Type::vector(Scalar::U32, 3)
+        }
+        Input::Graphics("position") => Type::vector(Scalar::F32, 4),
+        Input::Graphics("front_facing") => Type::BOOL,
+        Input::Graphics("frag_depth") => Type::Scalar(Scalar::F32),
+        Input::Graphics("clip_distances") => {
+            let length = Length::Fixed(given.part_count().map_or(8, |count| count.min(8)));
+            Type::Array { element: Type::Scalar(Scalar::F32).into(), length }
+        }
+        _ => Type::U32,
+    }
+}
+
+/// Checks the arguments of `@interpolate`.
+fn is_flat(arguments: &[Expression]) -> Result<bool> {
+    let Some(kind) = arguments.first().map(word).transpose()? else { return Ok(false) };
+    let samplings: &[&str] = match kind.text {
+        "flat" => &["first", "either"],
+        "perspective" | "linear" => &["center", "centroid", "sample"],
+        unknown => {
+            return Err(Diagnostic::error(kind.range, format!("unknown interpolation `{unknown}`"))
+                .with_help(words::suggest(unknown, ["perspective", "linear", "flat"])));
+        }
+    };
+    if let Some(sampling) = arguments.get(1).map(word).transpose()?
+        && !samplings.contains(&sampling.text)
+    {
+        return Err(Diagnostic::error(
+            sampling.range,
+            format!("`{}` has no sampling `{}`", kind.text, sampling.text),
+        )
+        .with_help(words::suggest(sampling.text, samplings.iter().copied())));
+    }
+    Ok(kind.text == "flat")
+}
+
+fn stage_has(stage: &Stage, direction: Direction, input: Input) -> bool {
+    use Direction::{In, Out};
+    match (stage, direction, input) {
+        (Stage::Compute(_), _, input) => matches!(input, Input::Compute(_)),
+        (_, _, Input::Location(_)) => true,
+        (Stage::Fragment, In, Input::Compute(value)) => {
+            matches!(value, ComputeValue::SubgroupSize | ComputeValue::SubgroupInvocationId)
+        }
+        (_, _, Input::Compute(_)) => false,
+        (Stage::Vertex, In, Input::Graphics(name)) => matches!(name, "vertex_index" | "instance_index"),
+        (Stage::Vertex, Out, Input::Graphics(name)) => matches!(name, "position" | "clip_distances"),
+        (Stage::Fragment, In, Input::Graphics(name)) => {
+            matches!(name, "position" | "front_facing" | "primitive_index" | "sample_index" | "sample_mask")
+        }
+        (Stage::Fragment, Out, Input::Graphics(name)) => matches!(name, "frag_depth" | "sample_mask"),
+    }
+}
+
+/// All of an entry point's inputs, or all of its outputs. Gives what browsers alone refuse.
+fn check_ports(ports: &[(Port, Type)], stage: &Stage, direction: Direction) -> Result<Vec<Diagnostic>> {
+    let noun = if direction == Direction::In { "input" } else { "output" };
+    let is_interpolated =
+        matches!((stage, direction), (Stage::Vertex, Direction::Out) | (Stage::Fragment, Direction::In));
+    let is_colour = matches!((stage, direction), (Stage::Fragment, Direction::Out));
+    let mut earlier = HashMap::new();
+    let mut refusals = Vec::new();
+    for (port, ty) in ports {
+        let Some(input) = port.input else {
+            let help = match stage {
+                Stage::Compute(_) => {
+                    "a compute shader takes only values such as `@builtin(global_invocation_id) id: vec3u`"
+                }
+                _ => "give it `@builtin` or `@location`",
+            };
+            return Err(Diagnostic::error(
+                port.range,
+                format!("this {noun} of an entry point has no attribute"),
+            )
+            .with_help(help));
+        };
+        let spelling = match input {
+            Input::Compute(value) => format!("@builtin({})", value.name()),
+            Input::Graphics(name) => format!("@builtin({name})"),
+            Input::Location(location) => format!("@location({location})"),
+        };
+        if !stage_has(stage, direction, input) {
+            return Err(Diagnostic::error(
+                port.range,
+                format!("a {} shader has no {noun} `{spelling}`", stage.name()),
+            ));
+        }
+        if port.blend_source.is_some() && !is_colour {
+            return Err(Diagnostic::error(port.range, "only a fragment shader's output has `@blend_src`"));
+        }
+        if let Some(first) = earlier.insert((spelling.clone(), port.blend_source), port.range) {
+            return Err(
+                Diagnostic::error(port.range, format!("two {noun}s have `{spelling}`")).with_other(first)
+            );
+        }
+
+        let is_integer_location =
+            matches!(input, Input::Location(_)) && ty.scalar().is_some_and(Scalar::is_integer);
+        if is_interpolated && is_integer_location && !port.is_flat {
+            refusals.push(Diagnostic::refused(
+                port.range,
+                "an integer that passes between stages needs `@interpolate(flat)`",
+            ));
+        }
+    }
+    Ok(refusals)
+}

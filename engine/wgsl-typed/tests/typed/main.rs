@@ -1,0 +1,3 @@
+//! Programs, and what their authors would be told.
+
+mod rules;
