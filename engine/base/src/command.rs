@@ -22,13 +22,22 @@ pub enum Command {
         runs: Vec<(u32, Rc<[u32]>)>,
         cause: Option<Span>,
     },
-    /// Offsets and length are in words. The two buffers differ.
+    /// Offsets and length are in words. The two buffers differ. Textures are copied whole, between two alike.
     Copy {
         from: BufferId,
         from_offset: u32,
         to: BufferId,
         to_offset: u32,
         length: u32,
+        /// Where the user asked for it. Without one it is Warpscope's own, and is not announced.
+        cause: Option<Span>,
+    },
+    /// Zeroes words of a buffer, or all of a texture.
+    Clear {
+        buffer: BufferId,
+        offset: u32,
+        length: u32,
+        cause: Option<Span>,
     },
     Dispatch(Rc<Dispatch>),
     Free(BufferId),
@@ -135,6 +144,12 @@ pub struct Binding {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
     Buffer(BufferId),
+    /// Some bytes of a buffer, which are all that the shader sees of it.
+    Part {
+        buffer: BufferId,
+        offset: u32,
+        bytes: u32,
+    },
     /// A uniform that belongs to this dispatch alone. A dispatch has at most one.
     Constants(Rc<[u32]>),
     /// A texture, seen from this mip level on. A storage texture sees that level alone.
@@ -148,7 +163,7 @@ pub enum Resource {
 impl Resource {
     pub fn buffer(&self) -> Option<BufferId> {
         match self {
-            Self::Buffer(buffer) | Self::Texture { buffer, .. } => Some(*buffer),
+            Self::Buffer(buffer) | Self::Part { buffer, .. } | Self::Texture { buffer, .. } => Some(*buffer),
             Self::Constants(_) | Self::Sampler(_) => None,
         }
     }

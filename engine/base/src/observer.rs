@@ -144,6 +144,19 @@ pub struct HostAccess<'a> {
     pub words: &'a [u32],
 }
 
+/// A copy or a clear that has just been done, between launches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Copied {
+    /// Of the turn after it.
+    pub position: u64,
+    pub cause: Span,
+    /// The source, and the first of its bytes. `None` for a clear.
+    pub from: Option<(Region, u32)>,
+    pub to: Region,
+    /// Those of `to`.
+    pub bytes: std::ops::Range<u32>,
+}
+
 /// A barrier that has just let its threads go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Barrier {
@@ -256,6 +269,8 @@ pub trait Observer {
     /// The host read these bytes of a buffer back.
     fn downloaded(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>) {}
 
+    fn copied(&mut self, _: &Copied) {}
+
     /// These bytes differ after work that the real GPU did.
     fn changed_on_gpu(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>) {}
 
@@ -323,6 +338,10 @@ macro_rules! forward_events {
             bytes: std::ops::Range<u32>,
         ) {
             $(self.$field.downloaded(position, region, bytes.clone());)+
+        }
+
+        fn copied(&mut self, copy: &$crate::observer::Copied) {
+            $(self.$field.copied(copy);)+
         }
 
         fn changed_on_gpu(

@@ -1,5 +1,6 @@
 //! What a debugger needs of a program's text, and no machine keeps: its constants, and where its functions lie.
 
+use crate::machine::LaunchInfo;
 use crate::source::Span;
 use crate::value::Value;
 
@@ -9,6 +10,11 @@ pub trait Symbols {
 
     /// The whole of the innermost function around a place.
     fn function_around(&self, at: Span) -> Option<Span>;
+
+    /// Those of one launch, where launches differ in their modules or overrides.
+    fn of_launch(&self, _: &LaunchInfo) -> Option<&dyn Symbols> {
+        None
+    }
 }
 
 /// For a language that has neither.

@@ -192,6 +192,11 @@ enum Held<'a> {
 fn hold<'a>(context: &'a Context, dispatch: &Dispatch, binding: &Binding) -> Option<Held<'a>> {
     Some(match &binding.resource {
         Resource::Buffer(id) => Held::Buffer(context.buffer(*id)?.as_entire_buffer_binding()),
+        Resource::Part { buffer, offset, bytes } => Held::Buffer(wgpu::BufferBinding {
+            buffer: context.buffer(*buffer)?,
+            offset: (*offset).into(),
+            size: wgpu::BufferSize::new((*bytes).into()),
+        }),
         Resource::Constants(words) => Held::Buffer(wgpu::BufferBinding {
             size: wgpu::BufferSize::new(slot_words(words) as u64 * 4),
             ..context.constants.as_ref()?.as_entire_buffer_binding()

@@ -45,9 +45,10 @@ impl<'a> Batch<'a> {
                     batch.context.create(*buffer, info);
                 }
                 Command::Write { buffer, runs, .. } => batch.write(*buffer, runs),
-                Command::Copy { from, from_offset, to, to_offset, length } => {
+                Command::Copy { from, from_offset, to, to_offset, length, .. } => {
                     batch.copy(*from, *from_offset, *to, *to_offset, *length);
                 }
+                Command::Clear { buffer, offset, length, .. } => batch.clear(*buffer, *offset, *length),
                 Command::Dispatch(dispatch) => match pipelines.next() {
                     Some(pipeline) => batch.dispatch(dispatch, pipeline),
                     None => invariant::broken("every dispatch of a batch has been compiled"),
@@ -114,8 +115,31 @@ impl<'a> Batch<'a> {
     fn copy(&mut self, from: BufferId, from_offset: u32, to: BufferId, to_offset: u32, length: u32) {
         self.end_pass();
         self.used.extend([from, to]);
-        if let (Some(from), Some(to)) = (self.context.buffer(from), self.context.buffer(to)) {
-            self.encoder.copy_buffer_to_buffer(from, bytes(from_offset), to, bytes(to_offset), bytes(length));
+        match (self.context.objects.get(&from), self.context.objects.get(&to)) {
+            (Some(Object::Buffer(from)), Some(Object::Buffer(to))) => {
+                self.encoder.copy_buffer_to_buffer(from, bytes(from_offset), to, bytes(to_offset), bytes(length));
+            }
+            (Some(Object::Texture(from, info)), Some(Object::Texture(to, _))) => {
+                for level in 0..info.levels {
+                    let size = texture::extent(info.level_size(level));
+                    self.encoder.copy_texture_to_texture(texture::level(from, level), texture::level(to, level), size);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The offset and the length are in words.
+    fn clear(&mut self, id: BufferId, offset: u32, length: u32) {
+        self.end_pass();
+        match self.context.objects.get(&id) {
+            Some(Object::Buffer(buffer)) => {
+                self.encoder.clear_buffer(buffer, bytes(offset), Some(bytes(length)));
+                self.used.insert(id);
+            }
+            // WebGPU has no command that clears a texture.
+            Some(Object::Texture(..)) => self.write(id, &[(0, vec![0; length as usize].into())]),
+            None => {}
         }
     }
 

@@ -53,6 +53,7 @@ impl Saver {
             Command::Create { buffer, .. }
             | Command::Write { buffer, .. }
             | Command::Copy { to: buffer, .. }
+            | Command::Clear { buffer, .. }
             | Command::Free(buffer) => {
                 self.fresh.remove(buffer);
             }

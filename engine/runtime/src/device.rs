@@ -11,7 +11,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::limits::DeviceLimits;
 use warpscope_base::machine::{Clock, Pause, Region, Schedule, Until};
 use warpscope_base::memory::{BufferId, Memory};
-use warpscope_base::observer::Observer;
+use warpscope_base::observer::{Copied, Observer};
 use warpscope_simt::Launch;
 
 use crate::kernels::Kernels;
@@ -159,6 +159,7 @@ impl SimulatedDevice {
 
     /// Does any command but a dispatch, to the memory alone.
     pub(crate) fn apply(&mut self, command: Command, observer: &mut dyn Observer) {
+        let position = self.state.clock.position;
         match command {
             Command::Create { buffer, info } => self.memory.create(buffer, info),
             Command::Write { buffer, runs, cause } => {
@@ -166,19 +167,26 @@ impl SimulatedDevice {
                 for (start, words) in runs {
                     if self.write(buffer, start, &words) {
                         let bytes = start * 4..(start + words.len() as u32) * 4;
-                        observer.uploaded(self.state.clock.position, Region::Buffer(buffer), bytes, cause);
+                        observer.uploaded(position, Region::Buffer(buffer), bytes, cause);
                     }
                 }
             }
-            Command::Copy { from, from_offset, to, to_offset, length } => {
-                // The source leaves the map meanwhile, so that the target can be borrowed beside it.
-                let Some(source) = self.memory.buffers.remove(&from) else { return };
-                if let Some(rest) = source.words.get(from_offset as usize..)
-                    && let Some(words) = rest.get(..length as usize)
+            Command::Copy { from, from_offset, to, to_offset, length, cause } => {
+                if self.copy(from, from_offset, to, to_offset, length)
+                    && let Some(cause) = cause
                 {
-                    self.write(to, to_offset, words);
+                    let from = Some((Region::Buffer(from), from_offset * 4));
+                    let bytes = to_offset * 4..(to_offset + length) * 4;
+                    observer.copied(&Copied { position, cause, from, to: Region::Buffer(to), bytes });
                 }
-                self.memory.buffers.insert(from, source);
+            }
+            Command::Clear { buffer, offset, length, cause } => {
+                let Some(words) = self.words_mut(buffer, offset, length as usize) else { return };
+                words.fill(0);
+                if let Some(cause) = cause {
+                    let bytes = offset * 4..(offset + length) * 4;
+                    observer.copied(&Copied { position, cause, from: None, to: Region::Buffer(buffer), bytes });
+                }
             }
             Command::Free(buffer) => {
                 self.memory.buffers.remove(&buffer);
@@ -187,15 +195,28 @@ impl SimulatedDevice {
         }
     }
 
+    /// Whether the words fitted both buffers, and so were copied.
+    fn copy(&mut self, from: BufferId, from_offset: u32, to: BufferId, to_offset: u32, length: u32) -> bool {
+        // The source leaves the map meanwhile, so that the target can be borrowed beside it.
+        let Some(source) = self.memory.buffers.remove(&from) else { return false };
+        let words = source.words.get(from_offset as usize..).and_then(|rest| rest.get(..length as usize));
+        let fits = words.is_some_and(|words| self.write(to, to_offset, words));
+        self.memory.buffers.insert(from, source);
+        fits
+    }
+
     /// Whether the words fitted the buffer, and so were written.
     fn write(&mut self, buffer: BufferId, start: u32, words: &[u32]) -> bool {
-        let Some(buffer) = self.memory.buffers.get_mut(&buffer) else { return false };
-        let range = start as usize..(start as usize).saturating_add(words.len());
-        if range.end > buffer.words.len() {
-            return false;
-        }
-        buffer.words.range_mut(range).copy_from_slice(words);
+        let Some(target) = self.words_mut(buffer, start, words.len()) else { return false };
+        target.copy_from_slice(words);
         true
+    }
+
+    /// `None` unless the buffer has them all.
+    fn words_mut(&mut self, buffer: BufferId, start: u32, length: usize) -> Option<&mut [u32]> {
+        let words = &mut self.memory.buffers.get_mut(&buffer)?.words;
+        let range = start as usize..(start as usize).saturating_add(length);
+        if range.end <= words.len() { Some(words.range_mut(range)) } else { None }
     }
 
     fn group_counts(&self, groups: Groups) -> [u32; 3] {

@@ -56,7 +56,7 @@ impl Ledger {
             Command::Free(buffer) => {
                 self.buffers.remove(buffer);
             }
-            Command::Write { cause: None, .. } | Command::Copy { .. } => {}
+            Command::Write { cause: None, .. } | Command::Copy { .. } | Command::Clear { .. } => {}
         }
         Ok(())
     }

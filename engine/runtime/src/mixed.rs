@@ -155,7 +155,7 @@ impl Footprint {
                     footprint.read.insert(*from);
                     footprint.written.insert(*to);
                 }
-                Command::Write { buffer, .. } => {
+                Command::Write { buffer, .. } | Command::Clear { buffer, .. } => {
                     footprint.written.insert(*buffer);
                 }
                 Command::Create { buffer, .. } => {

@@ -52,6 +52,7 @@ impl<'a> Scope<'a> {
         frame: usize,
     ) -> Self {
         let frame = machine.stack(thread).into_iter().nth(frame);
+        let symbols = machine.launch().and_then(|launch| symbols.of_launch(&launch)).unwrap_or(symbols);
         Self {
             machine,
             symbols,

@@ -182,9 +182,10 @@ impl Host {
                 to: pack,
                 to_offset: offset,
                 length,
+                cause: None,
             });
             if self.is_written(launch, launch.arrays[&source]) {
-                let back = Command::Copy { from: pack, from_offset: offset, to: own, to_offset: 0, length };
+                let back = Command::Copy { from: pack, from_offset: offset, to: own, to_offset: 0, length, cause: None };
                 launch.copies_back.push(back);
             }
         }

@@ -28,7 +28,7 @@ fn commands_take_effect_in_order() {
     let commands = [
         dispatch(DOUBLE, Groups::Direct([2, 1, 1])),
         create(OTHER, 3),
-        Command::Copy { from: DATA, from_offset: 2, to: OTHER, to_offset: 1, length: 2 },
+        Command::Copy { from: DATA, from_offset: 2, to: OTHER, to_offset: 1, length: 2, cause: None },
         dispatch(DOUBLE, Groups::Direct([1, 1, 1])),
     ];
     assert_eq!(submit(&mut device, commands), Pause::Finished);
@@ -110,7 +110,7 @@ fn what_does_not_fit_a_buffer_is_dropped() {
         write(DATA, u32::MAX, &[9]),
         write(OTHER, 0, &[9]),
         create(OTHER, 1),
-        Command::Copy { from: OTHER, from_offset: 0, to: DATA, to_offset: 0, length: 2 },
+        Command::Copy { from: OTHER, from_offset: 0, to: DATA, to_offset: 0, length: 2, cause: None },
     ];
     assert_eq!(submit(&mut device, commands), Pause::Finished);
     assert_eq!(device.read(DATA).unwrap(), [1, 2, 3, 4]);

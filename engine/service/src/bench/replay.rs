@@ -124,6 +124,7 @@ fn written_buffers(commands: &[Command]) -> BTreeSet<BufferId> {
             Command::Dispatch(dispatch) => written.extend(dispatch.written_buffers()),
             Command::Write { buffer, .. }
             | Command::Copy { to: buffer, .. }
+            | Command::Clear { buffer, .. }
             | Command::Create { buffer, .. } => {
                 written.insert(*buffer);
             }

@@ -112,6 +112,10 @@ fn binding(binding: &Binding, dispatch: &Dispatch, launch: &WgslLaunch) -> Json 
     let mut json = json!({ "group": slot.group, "binding": slot.binding, "layout": layout(binding, launch) });
     match &binding.resource {
         Resource::Buffer(buffer) => json["buffer"] = buffer.0.into(),
+        Resource::Part { buffer, offset, bytes } => {
+            json["buffer"] = buffer.0.into();
+            json["part"] = json!({ "offset": offset, "size": bytes });
+        }
         Resource::Texture { buffer, level } => {
             json["buffer"] = buffer.0.into();
             json["view"] = json!({ "baseMipLevel": level });

@@ -61,7 +61,10 @@ impl Interpreter<'_> {
     ) -> Located {
         let bound = &self.bound[resource as usize];
         let target = Target { region: bound.region, runtime_length: bound.length, shift, is_store };
-        self.locate(gang, address, target)
+        let start = bound.offset >> shift;
+        let mut located = self.locate(gang, address, target);
+        located.base = located.base.wrapping_add(start);
+        located
     }
 
     /// Announces the lanes that are out of bounds, and leaves them out.

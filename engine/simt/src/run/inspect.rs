@@ -128,7 +128,8 @@ impl Launch {
                     }
                     _ => &self.resources.owned[index].words,
                 };
-                variables.push(Variable { name: resource.name.clone(), value: Value::read(ty, words, 0) });
+                let value = Value::read(ty, words, self.resources.bound[index].offset);
+                variables.push(Variable { name: resource.name.clone(), value });
             }
         }
 

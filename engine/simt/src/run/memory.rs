@@ -54,11 +54,13 @@ impl Interpreter<'_> {
         let (last, outer) = transfer.address.indices.split_last()?;
         let index_of_lane_zero = gang.registers.ramp(last.from)?;
         let lanes = gang.active.as_range()?;
-        let runtime_length = self.bound[transfer.resource as usize].length;
+        let bound = &self.bound[transfer.resource as usize];
+        let runtime_length = bound.length;
         let is_inside = |index: &Index, value: u64| value < index.length.unwrap_or(runtime_length).into();
 
         let first_index = u64::from(index_of_lane_zero.wrapping_add(lanes.start as u32));
-        let mut bytes = u64::from(transfer.address.offset) + first_index * u64::from(last.stride);
+        let start = u64::from(bound.offset) + u64::from(transfer.address.offset);
+        let mut bytes = start + first_index * u64::from(last.stride);
         for index in outer {
             let value = u64::from(gang.registers.uniform(index.from)?);
             if !is_inside(index, value) {

@@ -1,9 +1,11 @@
 //! Ties a kernel's variables to the memory of one dispatch.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use warpscope_base::command::{self, Dispatch};
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::layout::{Member, StructType, Type};
 use warpscope_base::machine::{Region, RegionInfo};
 use warpscope_base::memory::{BufferId, Memory, PAGE_WORDS};
 use warpscope_base::reflection::Slot;
@@ -18,6 +20,8 @@ pub struct BoundResource {
     pub view: usize,
     /// `None` where accesses are not announced.
     pub region: Option<Region>,
+    /// The byte of that view at which the variable starts.
+    pub offset: u32,
     /// Of its runtime-sized array.
     pub length: u32,
     /// With the first mip level that the shader sees.
@@ -103,7 +107,11 @@ impl Resources {
                 }
                 Some(command::Resource::Constants(constants)) => words = constants.to_vec(),
                 Some(command::Resource::Sampler(sampler)) => bound.sampler = *sampler,
-                Some(&command::Resource::Buffer(id) | &command::Resource::Texture { buffer: id, .. }) => {
+                Some(
+                    &command::Resource::Buffer(id)
+                    | &command::Resource::Part { buffer: id, .. }
+                    | &command::Resource::Texture { buffer: id, .. },
+                ) => {
                     let buffer = memory.buffers.get(&id).ok_or_else(unbound)?;
                     bound.view = ir.resources.len() + add_buffer(&mut buffers, id, resource.is_written);
                     bound.region = Some(Region::Buffer(id));
@@ -111,6 +119,10 @@ impl Resources {
                         bound.texture = buffer.info.texture.map(|info| (info, *level));
                     }
                     bytes = buffer.words.len() as u32 * 4;
+                    if let Some(&command::Resource::Part { offset, bytes: part_bytes, .. }) = given {
+                        bound.offset = offset;
+                        bytes = part_bytes.min(bytes.saturating_sub(offset));
+                    }
                     ty = ty.or(Some(&buffer.info.ty));
                     if !resource.is_visible {
                         name = &buffer.info.name;
@@ -126,7 +138,8 @@ impl Resources {
                 let texture = bound.texture.map(|(info, _)| info);
                 let info =
                     RegionInfo { region, name: name.clone(), ty: ty.sized(bytes), bytes, writable, texture };
-                add_region(&mut regions, info);
+                let is_part = matches!(given, Some(command::Resource::Part { .. }));
+                add_region(&mut regions, if is_part { as_member(info, bound.offset) } else { info });
             }
             owned.push(Owned { words, is_shared: resource.slot.is_none() });
             all_bound.push(bound);
@@ -176,10 +189,34 @@ fn add_buffer(buffers: &mut Vec<BoundBuffer>, id: BufferId, is_written: bool) ->
     buffers.len() - 1
 }
 
-/// A buffer that is bound twice goes by its first name.
+/// Events give the addresses of a whole buffer. So one that is bound in parts is a region without a name, and
+/// each variable is a member of that, at its part's offset.
+fn as_member(variable: RegionInfo, offset: u32) -> RegionInfo {
+    let bytes = offset + variable.bytes;
+    let align = variable.ty.align();
+    let members = vec![Member { name: variable.name, ty: variable.ty, offset }];
+    let ty = Type::Struct(StructType { name: "Parts".into(), members, size: bytes, align }.into());
+    RegionInfo { name: String::new(), ty, bytes, ..variable }
+}
+
+/// A buffer that is bound whole twice goes by its first name.
 fn add_region(regions: &mut Vec<RegionInfo>, info: RegionInfo) {
-    match regions.iter_mut().find(|known| known.region == info.region) {
-        Some(known) => known.writable |= info.writable,
-        None => regions.push(info),
+    let Some(known) = regions.iter_mut().find(|known| known.region == info.region) else {
+        return regions.push(info);
+    };
+    known.writable |= info.writable;
+    if !known.name.is_empty() && !info.name.is_empty() {
+        return;
+    }
+
+    let in_parts = |info: RegionInfo| if info.name.is_empty() { info } else { as_member(info, 0) };
+    let added = in_parts(info);
+    *known = in_parts(known.clone());
+    known.bytes = known.bytes.max(added.bytes);
+    if let (Type::Struct(parts), Type::Struct(added)) = (&mut known.ty, &added.ty) {
+        let parts = Arc::make_mut(parts);
+        parts.members.extend(added.members.iter().cloned());
+        parts.members.sort_by_key(|member| member.offset);
+        parts.size = known.bytes;
     }
 }
