@@ -85,6 +85,8 @@ pub struct Details {
     pub help: Option<String>,
     /// The cure that `help` names, where it was tried and worked.
     pub fix: Vec<Insertion>,
+    /// What it rests on that the launch left to a guess, and how to give that. In the style of `help`.
+    pub guess: Option<String>,
     pub count: u64,
     pub moment: Option<Moment>,
     pub other_moment: Option<Moment>,
@@ -114,6 +116,7 @@ impl Finding {
             message: message.into(),
             help: None,
             fix: Vec::new(),
+            guess: None,
             count: 1,
             moment: None,
             other_moment: None,

@@ -117,12 +117,22 @@ impl<'a> Batch<'a> {
         self.used.extend([from, to]);
         match (self.context.objects.get(&from), self.context.objects.get(&to)) {
             (Some(Object::Buffer(from)), Some(Object::Buffer(to))) => {
-                self.encoder.copy_buffer_to_buffer(from, bytes(from_offset), to, bytes(to_offset), bytes(length));
+                self.encoder.copy_buffer_to_buffer(
+                    from,
+                    bytes(from_offset),
+                    to,
+                    bytes(to_offset),
+                    bytes(length),
+                );
             }
             (Some(Object::Texture(from, info)), Some(Object::Texture(to, _))) => {
                 for level in 0..info.levels {
                     let size = texture::extent(info.level_size(level));
-                    self.encoder.copy_texture_to_texture(texture::level(from, level), texture::level(to, level), size);
+                    self.encoder.copy_texture_to_texture(
+                        texture::level(from, level),
+                        texture::level(to, level),
+                        size,
+                    );
                 }
             }
             _ => {}

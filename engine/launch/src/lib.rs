@@ -7,6 +7,7 @@
 mod document;
 mod edit;
 pub mod files;
+pub mod linking;
 pub mod recording;
 pub mod refit;
 pub mod script;

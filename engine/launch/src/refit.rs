@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use warpscope_base::layout::Type;
 use warpscope_base::source::{FileId, Project, Span};
 
-use crate::{Document, Launch};
+use crate::{Document, Launch, linking};
 
 /// Something of a program that a launch can name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -223,6 +223,7 @@ impl Aside {
         let depth = match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["buffers", _buffer, "value" | "members", _member, ..] => 4,
             ["buffers" | "set" | "overrides", ..] => 2,
+            [key, ..] if linking::KEYS.contains(&key) => return None,
             _ => 1,
         };
         keys.truncate(depth);

@@ -185,7 +185,13 @@ impl SimulatedDevice {
                 words.fill(0);
                 if let Some(cause) = cause {
                     let bytes = offset * 4..(offset + length) * 4;
-                    observer.copied(&Copied { position, cause, from: None, to: Region::Buffer(buffer), bytes });
+                    observer.copied(&Copied {
+                        position,
+                        cause,
+                        from: None,
+                        to: Region::Buffer(buffer),
+                        bytes,
+                    });
                 }
             }
             Command::Free(buffer) => {

@@ -185,7 +185,14 @@ impl Host {
                 cause: None,
             });
             if self.is_written(launch, launch.arrays[&source]) {
-                let back = Command::Copy { from: pack, from_offset: offset, to: own, to_offset: 0, length, cause: None };
+                let back = Command::Copy {
+                    from: pack,
+                    from_offset: offset,
+                    to: own,
+                    to_offset: 0,
+                    length,
+                    cause: None,
+                };
                 launch.copies_back.push(back);
             }
         }

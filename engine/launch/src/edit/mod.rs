@@ -27,6 +27,7 @@ pub enum Section {
     Set,
     Buffers,
     Overrides,
+    Defines,
 }
 
 impl Section {
@@ -35,6 +36,7 @@ impl Section {
             Self::Set => "set",
             Self::Buffers => "buffers",
             Self::Overrides => "overrides",
+            Self::Defines => "defines",
         }
     }
 }
@@ -124,7 +126,7 @@ impl Launch {
     }
 
     /// Where a list may stand, one item alone is a list of one.
-    fn list(&self, key: &str) -> Vec<Json> {
+    pub(crate) fn list(&self, key: &str) -> Vec<Json> {
         match self.members.get(key) {
             None | Some(Json::Null) => Vec::new(),
             Some(Json::Array(items)) => items.clone(),
@@ -138,6 +140,10 @@ impl Launch {
     }
 
     pub fn set_machine(&mut self, key: &str, value: Option<Json>) {
+        self.put_key(key, value);
+    }
+
+    pub(crate) fn put_key(&mut self, key: &str, value: Option<Json>) {
         put(&mut self.members, key, value);
     }
 

@@ -26,7 +26,9 @@ use warpscope_data::Loaded;
 
 pub use self::buffers::{Contents, Fill};
 use self::dispatches::{Request, Size};
-use crate::{Document, Launch, Node};
+use crate::{Document, Launch, Node, linking};
+
+const KEYS: [&str; 6] = ["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"];
 
 /// A WGSL file, compiled. A launch's overrides decide its sizes, so reading one may compile it several times.
 pub trait Module: Sized {
@@ -107,7 +109,8 @@ pub fn read<M: Module>(project: &Project, target: &Target) -> Result<WgslLaunch<
     let declared = M::compile(&project.files[0].text, Default::default())?;
     let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
     let root = document.root();
-    root.only(&["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"])?;
+    root.only(&[&KEYS[..], &linking::KEYS].concat())?;
+    linking::read(&root)?;
     let limits = rules::limits(&root)?;
     let mut reader =
         Reader { project, limits, assumptions: Vec::new(), defaults: json!({}), files: BTreeMap::new() };
