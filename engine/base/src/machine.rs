@@ -154,6 +154,7 @@ pub struct LaunchInfo {
     /// Threads that take a turn together.
     pub warp_size: u32,
     pub stream: u32,
+    /// Whether it uses subgroups and leaves their width to the device.
     pub uses_subgroups: bool,
     pub regions: Vec<RegionInfo>,
     pub packed: Vec<Packed>,

@@ -191,6 +191,14 @@ pub enum Cause<'a> {
         stride: u32,
         is_store: bool,
     },
+    /// An access through a view of a `buffer` that needs `bytes` from `offset` on, where its memory stops at `end`.
+    ViewOutOfBounds {
+        variable: &'a str,
+        offset: i64,
+        bytes: u32,
+        end: u32,
+        is_store: bool,
+    },
     TexelOutOfBounds {
         variable: &'a str,
         at: [i64; 3],

@@ -43,7 +43,9 @@ impl Observer for FaultReport {
             return;
         }
         let (kind, other) = match fault.cause {
-            Cause::OutOfBounds { .. } | Cause::TexelOutOfBounds { .. } => (Kind::OutOfBounds, None),
+            Cause::OutOfBounds { .. } | Cause::ViewOutOfBounds { .. } | Cause::TexelOutOfBounds { .. } => {
+                (Kind::OutOfBounds, None)
+            }
             Cause::BarrierDivergence { other, .. } => (Kind::BarrierDivergence, other),
             Cause::DivisionByZero { .. } => (Kind::DivisionByZero, None),
             Cause::Nan { .. } | Cause::Domain { .. } => (Kind::Nan, None),
@@ -56,8 +58,9 @@ impl Observer for FaultReport {
                 .with_help(help)
                 .with_other(other)
                 .with_moment(Moment { position: fault.position, thread: fault.thread });
-            if let Cause::OutOfBounds { variable, .. } | Cause::TexelOutOfBounds { variable, .. } =
-                fault.cause
+            if let Cause::OutOfBounds { variable, .. }
+            | Cause::ViewOutOfBounds { variable, .. }
+            | Cause::TexelOutOfBounds { variable, .. } = fault.cause
             {
                 finding.variable = Some(variable.into());
             }
@@ -96,6 +99,16 @@ impl Describer<'_> {
                     BadIndex { variable, region, index, length, stride, thread, launch: self.launch };
                 (message, (self.advice.bad_index)(&access).unwrap_or_else(|| bounds_advice(&access)))
             }
+            Cause::ViewOutOfBounds { variable, offset, bytes, end, is_store } => (
+                format!(
+                    "{who} {} `{variable}` through a view of {} at byte {offset}, and its memory ends at byte {end}",
+                    verb(is_store),
+                    count(bytes.into(), "byte")
+                ),
+                "a view must lie inside its buffer, and be large enough for its type with one element: compare \
+                 with `bufferLength` first"
+                    .into(),
+            ),
             Cause::TexelOutOfBounds { variable, at, level, size, is_store } => {
                 let axes = if size[2] > 1 || at[2] != 0 { 3 } else { 2 };
                 let of_level = if level == 0 { String::new() } else { format!(" of mip level {level}") };

@@ -69,8 +69,8 @@ fn describe(program: &Executable, analysis: &mut Analysis) {
             analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
             program.drop_allowed(&mut analysis.findings);
             if let Err(mut finding) = program.compile_kernels() {
-                // The browser's GPU may still run what the simulator cannot.
-                if warpscope_wgsl::is_unreadable(&finding) {
+                // A GPU may still run what the simulator cannot.
+                if finding.kind == Kind::Unsimulated {
                     finding.kind = Kind::CompileWarning;
                 }
                 analysis.findings.push(finding);

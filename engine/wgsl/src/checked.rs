@@ -1,22 +1,48 @@
 //! Checks a shader once for all who read it, and words what the front end says as findings.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::shader::Shader;
+use warpscope_base::reflection::Slot;
+use warpscope_base::shader::{Origin, Shader};
 use warpscope_base::words::suggest;
 use warpscope_wgsl_syntax::{Diagnostic, Verdict};
-use warpscope_wgsl_typed::ir::{ComputeStage, FunctionId, Module, Override, Reach};
+use warpscope_wgsl_typed::ir::{ComputeStage, FunctionId, Module, Override, Reach, Stage};
 
+use crate::places::{MapIndex, Places};
+
+/// The front end's result, with what each of a module's entry points would otherwise work out again.
 pub(crate) struct Checked {
-    pub module: Module,
-    pub diagnostics: Vec<Diagnostic>,
+    typed: warpscope_wgsl_typed::Checked,
+    map_index: OnceCell<MapIndex>,
+    slots: OnceCell<Vec<Option<Slot>>>,
 }
 
-fn check(_text: &str, _overrides: &std::collections::BTreeMap<String, f64>) -> Checked {
-    Checked { module: Module::default(), diagnostics: Vec::new() }
+impl std::ops::Deref for Checked {
+    type Target = warpscope_wgsl_typed::Checked;
+
+    fn deref(&self) -> &Self::Target {
+        &self.typed
+    }
+}
+
+impl Checked {
+    fn new(shader: &Shader) -> Self {
+        let typed = warpscope_wgsl_typed::check(&shader.text, &shader.overrides);
+        Self { typed, map_index: OnceCell::new(), slots: OnceCell::new() }
+    }
+
+    /// `shader` is the one that was checked.
+    pub fn places<'a>(&'a self, shader: &'a Shader) -> Places<'a> {
+        Places { shader, index: self.map_index.get_or_init(|| MapIndex::new(shader, &self.module)) }
+    }
+
+    /// Where and how each of the module's variables is bound.
+    pub fn slots(&self) -> &[Option<Slot>] {
+        self.slots.get_or_init(|| crate::reflect::slots(&self.module))
+    }
 }
 
 /// A launch's work on one shader comes together, so only the latest few are worth their memory.
@@ -35,7 +61,7 @@ pub(crate) fn checked(shader: &Shader) -> Rc<Checked> {
     });
     let checked = match kept {
         Some((_, checked)) => checked,
-        None => Rc::new(check(&shader.text, &shader.overrides)),
+        None => Rc::new(Checked::new(shader)),
     };
     RECENT.with_borrow_mut(|recent| {
         recent.push_front((shader.id, checked.clone()));
@@ -52,20 +78,43 @@ pub(crate) fn valid(shader: &Shader) -> Result<Rc<Checked>, Vec<Finding>> {
     if errors.is_empty() { Ok(checked) } else { Err(errors) }
 }
 
-/// At the user's place.
+/// What browsers refuse or warn of in a shader that runs here, in the order of the text.
+pub fn warnings(shader: &Shader) -> Vec<Finding> {
+    let Ok(checked) = valid(shader) else { return Vec::new() };
+    let module = &checked.module;
+    let mut all: Vec<Finding> =
+        checked.diagnostics.iter().map(|diagnostic| finding(shader, diagnostic)).collect();
+    for (entry, _) in module.compute_entries() {
+        all.extend(pipeline_findings(shader, module, &module.reach(entry)));
+    }
+    // What has no place is about Warpscope's own code, which the user cannot change.
+    all.retain(|finding| !finding.is_error() && finding.span.is_some());
+    all.sort_by_key(|finding| finding.span);
+
+    // Several entry points may reach one place.
+    let mut seen = BTreeSet::new();
+    all.retain(|finding| seen.insert((finding.span, finding.message.clone())));
+    all
+}
+
+/// At the user's place, and with the user's names.
 pub(crate) fn finding(shader: &Shader, diagnostic: &Diagnostic) -> Finding {
-    let message = &diagnostic.message;
+    let as_written = |text: &String| match &shader.origin {
+        Origin::Files(map) => map.with_written_names(text),
+        Origin::Generated(_) => text.clone(),
+    };
+    let message = as_written(&diagnostic.message);
     let (kind, message) = match diagnostic.verdict {
-        Verdict::Error => (Kind::CompileError, message.clone()),
-        Verdict::Limit => (Kind::Limit, message.clone()),
+        Verdict::Error => (Kind::CompileError, message),
+        Verdict::Limit => (Kind::Limit, message),
         Verdict::Refused => (Kind::BrowserRefuses, format!("browsers refuse this: {message}")),
-        Verdict::Unsimulated => (Kind::Unsimulated, message.clone()),
-        Verdict::Warning => (Kind::CompileWarning, message.clone()),
+        Verdict::Unsimulated => (Kind::Unsimulated, message),
+        Verdict::Warning => (Kind::CompileWarning, message),
     };
     let other = diagnostic.other.and_then(|other| shader.source_span(other.bytes()));
     let mut finding =
         Finding::new(kind, shader.source_span(diagnostic.range.bytes()), message).with_other(other);
-    finding.help = diagnostic.help.clone();
+    finding.help = diagnostic.help.as_ref().map(as_written);
     if kind == Kind::Unsimulated {
         finding.help.get_or_insert_with(|| "run it on a GPU that has this feature".into());
     }
@@ -82,10 +131,13 @@ pub(crate) struct Pipeline<'a> {
 impl<'a> Pipeline<'a> {
     /// Fails where there is no such entry point, or where the overrides' values leave it without a meaning.
     pub fn new(shader: &Shader, module: &'a Module, name: &str) -> Result<Self, Vec<Finding>> {
-        let entries = module.compute_entries();
-        let name_of = |id: FunctionId| module.function(id).name.text.as_str();
-        let Some(&(entry, stage)) = entries.iter().find(|(id, _)| name_of(*id) == name) else {
-            let help = suggest(name, entries.iter().map(|(id, _)| name_of(*id)));
+        let entries =
+            module.functions.iter().enumerate().filter_map(|(index, function)| match &function.stage {
+                Some(Stage::Compute(stage)) => Some((function.name.text.as_str(), FunctionId(index), stage)),
+                _ => None,
+            });
+        let Some((_, entry, stage)) = entries.clone().find(|(own, ..)| *own == name) else {
+            let help = suggest(name, entries.map(|(own, ..)| own));
             let message = format!("there is no compute entry point `{name}`");
             return Err(Finding::new(Kind::LaunchError, None, message).with_help(help).into());
         };

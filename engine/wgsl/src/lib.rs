@@ -1,22 +1,23 @@
-//! Reads WGSL with naga and lowers it to lane bytecode.
-//!
-//! naga's module has no scopes, loses statements that fold away, and refuses some of what browsers take. So
-//! the text is first outlined and edited (`text`), and every place that naga gives is mapped back.
+//! All that Warpscope does with checked WGSL: reflects it, lowers it to lane bytecode, writes it plainly for GPUs,
+//! analyses its uniformity, and serves the editor.
 
-#[allow(dead_code)]
 mod checked;
 mod ide;
 mod language;
+mod layout;
 mod lower;
 mod message;
 mod module;
-pub mod parse;
+#[allow(dead_code)]
+mod parse;
 mod places;
 pub mod printing;
 mod reflect;
 mod symbols;
+#[allow(dead_code)]
 mod text;
 mod uniformity;
+#[allow(dead_code)]
 mod validate;
 
 use std::rc::Rc;
@@ -25,8 +26,8 @@ use warpscope_base::finding::Finding;
 use warpscope_base::shader::Shader;
 use warpscope_simt::Kernel;
 
+pub use crate::checked::warnings;
 pub use crate::language::WgslLanguage;
-pub use crate::message::{UNREADABLE, is_unreadable};
 pub use crate::module::UserModule;
 pub use crate::reflect::reflect;
 pub use crate::symbols::ShaderSymbols;
@@ -35,9 +36,9 @@ pub use crate::uniformity::uniformity;
 
 /// One compute entry point, for the simulator.
 pub fn compile(shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Vec<Finding>> {
-    let parsed = parse::parse(shader)?;
-    let lowered = lower::lower(shader, &parsed, entry)?;
-    Ok(Rc::new(Kernel::new(lowered)))
+    let checked = checked::valid(shader)?;
+    let pipeline = checked::Pipeline::new(shader, &checked.module, entry)?;
+    Ok(Rc::new(Kernel::new(lower::lower(shader, &checked, &pipeline)?)))
 }
 
 /// The same program in the WGSL that native wgpu accepts.

@@ -94,7 +94,13 @@ fn spell_types(cause: &str) -> String {
     let mut cause = cause.to_owned();
     let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
     for scalar in [Scalar::BOOL, Scalar::I32, Scalar::U32, Scalar::F32, Scalar::F16] {
-        let name = crate::lower::scalar(scalar).name();
+        let name = match (scalar.kind, scalar.width) {
+            (naga::ScalarKind::Bool, _) => "bool",
+            (naga::ScalarKind::Sint, _) => "i32",
+            (naga::ScalarKind::Uint, _) => "u32",
+            (_, 2) => "f16",
+            _ => "f32",
+        };
         let mut spell =
             |ty: TypeInner, wgsl: String| cause = cause.replace(&format!("{ty:?}"), &format!("`{wgsl}`"));
         spell(TypeInner::Scalar(scalar), name.into());

@@ -1,85 +1,112 @@
 //! A shader's constants, overrides and functions, as the debugger asks for them.
-//!
-//! naga folds constants away, so one is found by asking: `let` it be named just before a statement, and read the
-//! module again. The name then means exactly what it would mean there.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::shader::Shader;
 use warpscope_base::source::Span;
 use warpscope_base::symbols::Symbols;
-use warpscope_base::value::Value;
+use warpscope_base::value::{SHOWN_ELEMENTS, Value};
+use warpscope_wgsl_typed::ir::{self, Constant, Number};
 
-use crate::lower::{Lowerer, Missing};
-use crate::parse::{Parsed, parse, read};
-use crate::text::edit::Edit;
-use crate::text::tokens::{bytes, tokens};
+use crate::checked::valid;
+use crate::layout::{Layouts, bits};
 
-const PROBE: &str = "warpscope_shown_constant";
+/// Of a constant that is shown. A zero value can be far larger than its text.
+const MOST_SHOWN_BYTES: u32 = 256 << 10;
 
 pub struct ShaderSymbols {
-    shader: Rc<Shader>,
-    parsed: Parsed,
-    /// The bytes of each.
-    functions: Vec<Range<usize>>,
-    /// Every name that follows `const` or `override`, in any scope.
-    declared: BTreeSet<String>,
-    /// By name and the byte at which it was asked. A condition asks again for every thread.
-    found: RefCell<BTreeMap<(String, usize), Option<Value>>>,
+    /// By the name that the user wrote.
+    constants: BTreeMap<String, Vec<Declared>>,
+    functions: Vec<Span>,
+}
+
+/// A `const` or an `override`.
+struct Declared {
+    name: Span,
+    /// `None` at module scope.
+    scope: Option<Span>,
+    ty: Type,
+    value: Constant,
+    is_abstract_integer: bool,
 }
 
 impl ShaderSymbols {
-    /// `None` for a shader that the simulator cannot read.
+    /// `None` for a shader with errors.
     pub fn new(shader: Rc<Shader>) -> Option<Self> {
-        let parsed = parse(&shader).ok()?;
-        let tokens = tokens(&shader.text);
-        let functions = parsed.outline.items.values().filter(|item| item.keyword == "fn");
-        let functions = functions.map(|item| bytes(&tokens, item.tokens.clone())).collect();
-        let declarations = tokens.windows(2).filter(|pair| matches!(pair[0].text, "const" | "override"));
-        let declared = declarations.map(|pair| pair[1].text.to_owned()).collect();
-        Some(Self { shader, parsed, functions, declared, found: RefCell::default() })
-    }
+        let checked = valid(&shader).ok()?;
+        let module = &checked.module;
+        let places = checked.places(&shader);
+        let mut layouts = Layouts::new(places);
 
-    fn evaluate(&self, name: &str, at: usize) -> Option<Value> {
-        // A whole number without a suffix becomes an `i32`, which one such as 0xffffffff does not fit.
-        let (text, module) = ["", ": u32"].into_iter().find_map(|ty| {
-            let probe = Edit::insert(at, format!("{{let {PROBE}{ty}={name};}}"));
-            read(&self.shader, &[&[probe][..], &self.parsed.edits].concat()).ok()
-        })?;
-
-        let entries = module.entry_points.iter().map(|entry| &entry.function);
-        let mut functions = module.functions.iter().map(|(_, function)| function).chain(entries);
-        let (function, expression) = functions.find_map(|function| {
-            let (expression, _) = function.named_expressions.iter().find(|(_, name)| *name == PROBE)?;
-            Some((function, *expression))
-        })?;
-        Lowerer::new(&self.shader, &module, &text, &self.parsed.outline, Missing::IsOne)
-            .known_value(function, expression)
+        let overrides = module.overrides.iter().filter(|declared| !declared.is_missing).map(as_constant);
+        let mut constants: BTreeMap<String, Vec<Declared>> = BTreeMap::new();
+        for constant in module.constants.iter().cloned().chain(overrides) {
+            let Some(name) = places.span(constant.name.range) else { continue };
+            let Some(ty) = layouts.of(&constant.ty).filter(|ty| ty.size() <= MOST_SHOWN_BYTES) else {
+                continue;
+            };
+            let is_abstract_integer =
+                constant.ty.holds(&|part| part.scalar() == Some(ir::Scalar::AbstractInt));
+            let scope = constant.scope.map(|scope| places.span(scope).unwrap_or(name));
+            let declared = Declared { name, scope, ty, value: constant.value, is_abstract_integer };
+            constants.entry(places.written_name(&constant.name.text).into()).or_default().push(declared);
+        }
+        let functions = module.functions.iter().filter_map(|function| places.span(function.extent)).collect();
+        Some(Self { constants, functions })
     }
 }
 
 impl Symbols for ShaderSymbols {
     fn constant(&self, name: &str, at: Option<Span>) -> Option<Value> {
-        if !self.declared.contains(name) {
-            return None;
-        }
-        let places = self.parsed.outline.statements.iter().filter_map(|statement| statement.before);
-        let place = match at {
-            Some(at) => places.filter(|&place| place <= at.start as usize).max()?,
-            None => places.min()?,
+        let is_in_scope = |declared: &&Declared| {
+            declared.scope.is_none_or(|scope| at.is_some_and(|at| holds_start(scope, at)))
         };
-        self.found
-            .borrow_mut()
-            .entry((name.into(), place))
-            .or_insert_with(|| self.evaluate(name, place))
-            .clone()
+        // The innermost scope starts last. Where two files declare the name, the one at hand means its own.
+        let nearness = |declared: &&Declared| {
+            (declared.scope.map(|scope| scope.start), at.is_some_and(|at| at.file == declared.name.file))
+        };
+        let declared = self.constants.get(name)?.iter().filter(is_in_scope).max_by_key(nearness)?;
+        Some(declared.shown(&declared.value, &declared.ty))
     }
 
     fn function_around(&self, at: Span) -> Option<Span> {
-        let function = self.functions.iter().find(|function| function.contains(&(at.start as usize)))?;
-        Some(Span::new(at.file, function.clone()))
+        self.functions.iter().copied().find(|&function| holds_start(function, at))
+    }
+}
+
+fn holds_start(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.range().contains(&(inner.start as usize))
+}
+
+fn as_constant(declared: &ir::Override) -> ir::NamedConstant {
+    let ty = ir::Type::Scalar(declared.scalar);
+    ir::NamedConstant {
+        name: declared.name.clone(),
+        ty,
+        value: Constant::Number(declared.value),
+        scope: None,
+    }
+}
+
+impl Declared {
+    /// `part` is its value, or a part of that.
+    fn shown(&self, part: &Constant, ty: &Type) -> Value {
+        match (part, ty.as_scalar()) {
+            (&Constant::Number(Number::Integer(integer)), _) if self.is_abstract_integer => {
+                let holds = |scalar: &Scalar| scalar.integer(scalar.wrap(integer)) == Some(integer);
+                let narrowest = [Scalar::I32, Scalar::U32].into_iter().find(holds).unwrap_or(Scalar::I64);
+                Value::Scalar(narrowest, narrowest.wrap(integer))
+            }
+            (&Constant::Number(number), Some(scalar)) => Value::Scalar(scalar, bits(scalar, number)),
+            (Constant::Composite(parts), _) => {
+                let parts = (0..SHOWN_ELEMENTS).zip(parts.iter().zip(ty.parts()));
+                let show =
+                    |(index, (part, (_, part_type)))| (ty.part_name(index), self.shown(part, &part_type));
+                Value::Composite { parts: parts.map(show).collect(), total: ty.part_count() }
+            }
+            _ => Value::read(ty, &[], 0),
+        }
     }
 }

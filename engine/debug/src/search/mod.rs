@@ -182,6 +182,9 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
         Cause::OutOfBounds { variable, index, length, is_store, .. } => {
             format!("{} element {index} of `{variable}`, which has {length}", verb(is_store))
         }
+        Cause::ViewOutOfBounds { variable, offset, is_store, .. } => {
+            format!("{} `{variable}` through a view at byte {offset} that does not fit", verb(is_store))
+        }
         Cause::TexelOutOfBounds { variable, at: [x, y, z], is_store, .. } => {
             format!("{} texel ({x}, {y}, {z}), outside `{variable}`", verb(is_store))
         }

@@ -113,7 +113,11 @@ impl Compiler {
                 Code::Script(launch::script(project, compiled)?)
             }
             // A launch's overrides decide a shader's sizes, so reading the launch is what compiles it.
-            Form::Shader(_) => Code::Wgsl(Rc::new(warpscope_launch::wgsl::read(project, target)?)),
+            Form::Shader(_) => {
+                let launch: launch::WgslLaunch = warpscope_launch::wgsl::read(project, target)?;
+                warnings = launch.module.warnings.clone();
+                Code::Wgsl(Rc::new(launch))
+            }
             Form::Assembly(compile) => {
                 let assembly = compile(&mut sources, &library(id)).into_result()?;
                 warnings = assembly.warnings.clone();

@@ -23,6 +23,8 @@ pub struct KernelIr {
     /// The last of the private variables in `locals`.
     pub privates: Option<u32>,
     pub uses_subgroups: bool,
+    /// The one width that it runs with, whatever the schedule asks for.
+    pub subgroup_size: Option<u32>,
 }
 
 impl KernelIr {

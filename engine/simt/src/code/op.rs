@@ -120,6 +120,16 @@ pub struct Address {
     pub span: Option<Span>,
     pub offset: u32,
     pub indices: Vec<Index>,
+    pub guards: Vec<Guard>,
+}
+
+/// A bound that is known only at run time, and may differ from lane to lane. An access past it is out of bounds.
+#[derive(Clone, Copy, Debug)]
+pub enum Guard {
+    /// `from` must be below `length`.
+    Index { from: Reg, is_signed: bool, length: Reg, element_bytes: u32 },
+    /// A view of `bytes` at the byte `offset` must not pass the byte `end`.
+    View { offset: Reg, is_signed: bool, bytes: Reg, end: Reg },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +140,13 @@ pub struct Index {
     pub length: Option<u32>,
     pub stride: u32,
     pub element_bytes: u32,
+}
+
+impl Index {
+    /// One that moves the address, and whose bounds are kept in another way.
+    pub fn unbounded(from: Reg, stride: u32) -> Self {
+        Self { from, is_signed: false, length: Some(u32::MAX), stride, element_bytes: stride }
+    }
 }
 
 /// An access to a variable that is held in registers, one for each scalar.
@@ -302,6 +319,16 @@ impl Op {
         if let Some(address) = self.address_mut() {
             for index in &mut address.indices {
                 visit(&mut index.from, Use::Read);
+            }
+            for guard in &mut address.guards {
+                match guard {
+                    Guard::Index { from, length, .. } => {
+                        [from, length].into_iter().for_each(|reg| visit(reg, Use::Read))
+                    }
+                    Guard::View { offset, bytes, end, .. } => {
+                        [offset, bytes, end].into_iter().for_each(|reg| visit(reg, Use::Read))
+                    }
+                }
             }
         }
 

@@ -4,7 +4,7 @@ use warpscope_base::machine::Region;
 use warpscope_base::observer::Cause;
 use wide::u32x4;
 
-use crate::code::op::{Address, Index};
+use crate::code::op::{Address, Guard, Index};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::mask::{MOST_BLOCKS, MOST_LANES, Mask};
@@ -71,6 +71,9 @@ impl Interpreter<'_> {
     #[inline]
     pub fn locate(&mut self, gang: &Gang, address: &Address, target: Target) -> Located {
         let mut located = Located { base: address.offset >> target.shift, varies: false, in_bounds: None };
+        for &guard in &address.guards {
+            self.exclude_unguarded(gang, address, guard, target, &mut located);
+        }
         for index in &address.indices {
             let length = index.length.unwrap_or(target.runtime_length);
             let stride = index.stride >> target.shift;
@@ -105,6 +108,48 @@ impl Interpreter<'_> {
             }
         }
         located
+    }
+
+    /// Announces the lanes that break a guard, and leaves them out.
+    #[inline(never)]
+    fn exclude_unguarded(
+        &mut self,
+        gang: &Gang,
+        address: &Address,
+        guard: Guard,
+        target: Target,
+        located: &mut Located,
+    ) {
+        let word = |reg, lane| gang.registers.get(reg, lane);
+        let mut in_bounds = located.lanes(&gang.active).clone();
+        let outside = in_bounds.split_lanes(|lane| match guard {
+            Guard::Index { from, length, .. } => word(from, lane) >= word(length, lane),
+            Guard::View { offset, bytes, end, .. } => {
+                word(offset, lane).checked_add(word(bytes, lane)).is_none_or(|own| own > word(end, lane))
+            }
+        });
+        let Some(lane) = outside.lowest() else { return };
+        located.in_bounds = Some(Box::new(in_bounds));
+
+        let number = |reg, is_signed| {
+            if is_signed { i64::from(word(reg, lane) as i32) } else { i64::from(word(reg, lane)) }
+        };
+        let Target { region, is_store, .. } = target;
+        let variable = &address.variable;
+        let cause = match guard {
+            Guard::Index { from, is_signed, length, element_bytes: stride } => {
+                let index = number(from, is_signed).into();
+                Cause::OutOfBounds { variable, region, index, length: word(length, lane), stride, is_store }
+            }
+            Guard::View { offset, is_signed, bytes, end } => Cause::ViewOutOfBounds {
+                variable,
+                offset: number(offset, is_signed),
+                bytes: word(bytes, lane),
+                end: word(end, lane),
+                is_store,
+            },
+        };
+        self.fault(gang, address.span, &outside, cause);
     }
 
     #[cold]

@@ -43,7 +43,8 @@ impl Geometry {
     pub fn new(ir: &KernelIr, code: &Code, groups: [u32; 3], schedule: Schedule) -> Self {
         let group_size = ir.group_size;
         let threads = group_size.iter().product::<u32>() as usize;
-        let subgroup_size = schedule.subgroup_size.clamp(1, 128).next_power_of_two() as usize;
+        let subgroup_size =
+            ir.subgroup_size.unwrap_or(schedule.subgroup_size).clamp(1, 128).next_power_of_two() as usize;
         // A thread that waits on an atomic needs the others to run meanwhile, as warps do.
         let is_wide = schedule.order == Order::Fastest && !code.waits_on_atomics && threads <= MOST_LANES;
         let groups_in_batch = if is_wide { groups_in_wide_gang(ir, code, threads, groups) } else { 1 };

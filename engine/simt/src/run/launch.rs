@@ -65,7 +65,7 @@ impl Launch {
             threads: dispatch.threads,
             warp_size: geometry.lanes as u32,
             stream: dispatch.stream,
-            uses_subgroups: ir.uses_subgroups,
+            uses_subgroups: ir.uses_subgroups && ir.subgroup_size.is_none(),
             packed: dispatch.packed.clone(),
             regions,
         };

@@ -51,6 +51,9 @@ impl Interpreter<'_> {
     /// It is strided if the last index counts up with the lane, and the others are uniform.
     #[inline]
     fn as_strided(&self, gang: &Gang, transfer: &Transfer) -> Option<Strided> {
+        if !transfer.address.guards.is_empty() {
+            return None;
+        }
         let (last, outer) = transfer.address.indices.split_last()?;
         let index_of_lane_zero = gang.registers.ramp(last.from)?;
         let lanes = gang.active.as_range()?;

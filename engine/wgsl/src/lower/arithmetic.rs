@@ -1,10 +1,11 @@
 //! Operators, and the checks that follow arithmetic.
 
-use naga::{BinaryOperator, UnaryOperator};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::shader::Origin;
 use warpscope_simt::code::function::{Comparison as C, Function as F};
 use warpscope_simt::code::op::{ArithmeticCheck, Op, Reg, Rule};
+use warpscope_wgsl_syntax::TextRange;
+use warpscope_wgsl_typed::ir::{BinaryOperator, UnaryOperator};
 
 use crate::lower::Lowerer;
 use crate::lower::builder::Builder;
@@ -14,8 +15,7 @@ enum Operator {
     Compare(C),
     /// With the operands exchanged: `a > b` is `b < a`.
     CompareReversed(C),
-    /// With the symbol that a finding shows.
-    Apply(F, &'static str),
+    Apply(F),
 }
 
 fn equality(scalar: Scalar) -> C {
@@ -35,24 +35,24 @@ fn operator(op: BinaryOperator, scalar: Scalar) -> Operator {
         B::LessEqual => Compare(at_most),
         B::Greater => CompareReversed(less),
         B::GreaterEqual => CompareReversed(at_most),
-        B::Add => Apply(by_kind(scalar, F::Add, F::Add, F::AddF), "+"),
-        B::Subtract => Apply(by_kind(scalar, F::Subtract, F::Subtract, F::SubtractF), "-"),
-        B::Multiply => Apply(by_kind(scalar, F::Multiply, F::Multiply, F::MultiplyF), "*"),
-        B::Divide => Apply(by_kind(scalar, F::DivideU, F::DivideI, F::DivideF), "/"),
-        B::Modulo => Apply(by_kind(scalar, F::RemainderU, F::RemainderI, F::RemainderF), "%"),
-        B::And | B::LogicalAnd => Apply(F::And, "&"),
-        B::InclusiveOr | B::LogicalOr => Apply(F::Or, "|"),
-        B::ExclusiveOr => Apply(F::Xor, "^"),
-        B::ShiftLeft => Apply(F::ShiftLeft, "<<"),
-        B::ShiftRight => Apply(by_kind(scalar, F::ShiftRightU, F::ShiftRightI, F::ShiftRightU), ">>"),
+        B::Add => Apply(by_kind(scalar, F::Add, F::Add, F::AddF)),
+        B::Subtract => Apply(by_kind(scalar, F::Subtract, F::Subtract, F::SubtractF)),
+        B::Multiply => Apply(by_kind(scalar, F::Multiply, F::Multiply, F::MultiplyF)),
+        B::Divide => Apply(by_kind(scalar, F::DivideU, F::DivideI, F::DivideF)),
+        B::Remainder => Apply(by_kind(scalar, F::RemainderU, F::RemainderI, F::RemainderF)),
+        B::And | B::AndThen => Apply(F::And),
+        B::Or | B::OrElse => Apply(F::Or),
+        B::Xor => Apply(F::Xor),
+        B::ShiftLeft => Apply(F::ShiftLeft),
+        B::ShiftRight => Apply(by_kind(scalar, F::ShiftRightU, F::ShiftRightI, F::ShiftRightU)),
     }
 }
 
 impl Builder {
     pub fn unary(&mut self, op: UnaryOperator, operand: &Value) -> Value {
         match op {
-            UnaryOperator::LogicalNot => self.compare_with_zero(C::Equal, operand),
-            UnaryOperator::BitwiseNot => self.each_with(F::Xor, operand, u32::MAX),
+            UnaryOperator::Not => self.compare_with_zero(C::Equal, operand),
+            UnaryOperator::Complement => self.each_with(F::Xor, operand, u32::MAX),
             UnaryOperator::Negate if is_float(operand.scalar()) => self.each_with(F::Xor, operand, SIGN_BIT),
             UnaryOperator::Negate => {
                 let zero = self.literal(operand.scalar(), 0.0);
@@ -96,13 +96,14 @@ impl Lowerer<'_> {
         op: BinaryOperator,
         left: &Value,
         right: &Value,
-        span: naga::Span,
+        range: TextRange,
     ) -> Value {
         let scalar = left.scalar();
-        let (function, symbol) = match operator(op, scalar) {
+        let symbol = op.symbol();
+        let function = match operator(op, scalar) {
             Operator::Compare(comparison) => return self.code.compare_each(comparison, left, right),
             Operator::CompareReversed(comparison) => return self.code.compare_each(comparison, right, left),
-            Operator::Apply(function, symbol) => (function, symbol),
+            Operator::Apply(function) => function,
         };
         let result = if op == BinaryOperator::Multiply
             && let Some(product) = self.code.matrix_product(left, right)
@@ -112,12 +113,12 @@ impl Lowerer<'_> {
             self.code.each(function, &[left, right])
         };
 
-        if matches!(op, BinaryOperator::Divide | BinaryOperator::Modulo) {
+        if matches!(op, BinaryOperator::Divide | BinaryOperator::Remainder) {
             let is_zero = self.code.compare_with_zero(equality(scalar), right);
-            self.check(span, symbol, Rule::NoZeroDivisor { is_float: is_float(scalar) }, &[], &is_zero);
+            self.check(range, symbol, Rule::NoZeroDivisor { is_float: is_float(scalar) }, &[], &is_zero);
         }
         if is_float(scalar) {
-            self.check(span, symbol, Rule::NoNan, &[left, right], &result);
+            self.check(range, symbol, Rule::NoNan, &[left, right], &result);
         }
         self.code.rounded(result)
     }
@@ -125,15 +126,15 @@ impl Lowerer<'_> {
     /// Has an observer told when the evidence shows that the rule was broken.
     pub(super) fn check(
         &mut self,
-        span: naga::Span,
+        range: TextRange,
         operation: &'static str,
         rule: Rule,
         operands: &[&Value],
         evidence: &Value,
     ) {
-        let mut span = self.span(span);
+        let mut span = self.places.span(range);
         // A generated helper does the arithmetic of the statement that calls it.
-        if span.is_none() && matches!(self.shader.origin, Origin::Generated(_)) {
+        if span.is_none() && matches!(self.places.shader.origin, Origin::Generated(_)) {
             span = self.statement_span();
         }
         let Some(span) = span else { return };

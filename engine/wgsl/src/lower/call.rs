@@ -1,106 +1,134 @@
-//! Calls, all of which are inlined, and returns.
+//! Calls, of built-ins and of functions, all of which are inlined; and returns.
 
-use naga::{Block, Expression, Function, Handle, Statement};
 use warpscope_base::finding::Finding;
-use warpscope_simt::code::kernel::Call;
+use warpscope_simt::code::kernel;
 use warpscope_simt::code::op::Op;
+use warpscope_wgsl_typed::ir::{
+    self, Block, Builtin, Call, Callee, Expression, Family, Function, Statement, StatementKind,
+};
 
+use crate::checked::finding;
 use crate::lower::value::Value;
 use crate::lower::{Frame, Lowered, Lowerer, Result};
-use crate::validate::walk;
+use crate::places::each_statement;
+
+/// A call of a built-in, with its arguments evaluated.
+pub struct BuiltinCall<'a> {
+    pub builtin: Builtin,
+    pub call: &'a Call,
+    pub arguments: Vec<Lowered>,
+    /// `None` for one that returns nothing.
+    pub result: Option<&'a ir::Type>,
+}
+
+impl BuiltinCall<'_> {
+    pub fn argument(&self, index: usize) -> Result<&Lowered> {
+        self.arguments.get(index).ok_or_else(|| Finding::internal("a built-in is given all its arguments"))
+    }
+
+    pub fn value(&self, index: usize) -> Result<&Value> {
+        self.argument(index)?.as_value()
+    }
+
+    pub fn result_type(&self) -> Result<&ir::Type> {
+        self.result.ok_or_else(|| Finding::internal("this built-in is called for its result"))
+    }
+}
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn call(
-        &mut self,
-        function: Handle<Function>,
-        arguments: &[Handle<Expression>],
-        result: Option<Handle<Expression>>,
-    ) -> Result {
-        let arguments = arguments.iter().map(|&argument| self.lowered(argument)).collect::<Result<_>>()?;
-        let function = &self.module.functions[function];
-        let value = self.inline(function, function.name.as_deref().unwrap_or(""), arguments)?;
-        if let (Some(value), Some(result)) = (value, result) {
-            self.define(result, value);
+    pub(super) fn call(&mut self, call: &'a Call, result: Option<&'a ir::Type>) -> Result<Option<Lowered>> {
+        let mut arguments = Vec::new();
+        for argument in &call.arguments {
+            arguments.push(self.lowered(argument)?);
         }
-        Ok(())
+        match call.callee {
+            Callee::Function(id) => Ok(self.inline(self.module.function(id), arguments)?.map(Lowered::Value)),
+            Callee::Builtin(builtin) => self.builtin(&BuiltinCall { builtin, call, arguments, result }),
+        }
+    }
+
+    #[inline(never)]
+    fn builtin(&mut self, call: &BuiltinCall) -> Result<Option<Lowered>> {
+        if call.builtin.needs_derivatives() {
+            let what = format!("`{}`, which only a fragment shader may call", call.builtin.name());
+            return Err(self.unsimulated(call.call.range, &what));
+        }
+        let value = match call.builtin.family() {
+            Family::Numeric => Some(self.numeric_builtin(call)?),
+            Family::Buffer => return self.buffer_builtin(call).map(Some),
+            Family::Atomic => self.atomic_builtin(call)?,
+            Family::Barrier => self.barrier_builtin(call)?,
+            Family::Texture => self.texture_builtin(call)?,
+            Family::Subgroup => Some(self.subgroup_builtin(call)?),
+            Family::TextureAtomic | Family::Derivative => {
+                return Err(self.unsimulated(call.call.range, &format!("`{}`", call.builtin.name())));
+            }
+        };
+        Ok(value.map(Lowered::Value))
     }
 
     pub(super) fn inline(
         &mut self,
         function: &'a Function,
-        name: &str,
         arguments: Vec<Lowered>,
     ) -> Result<Option<Value>> {
-        let caller = self.frame.scope.statement;
-        let is_entry_point = self.frame.function.is_none();
-        let frame = self.frame_for(function, name)?;
-        let mut outer = Some(std::mem::replace(&mut self.frame, frame));
-        // An entry point's caller is the module, whose constants must stay within reach.
-        if is_entry_point {
-            self.module_frame = outer.take();
-        }
-
-        self.show_parameters(function, name, &arguments);
-        self.frame.arguments = arguments;
-        self.block(&function.body)?;
+        let body = function.body.as_ref().map_err(|lacking| finding(self.places.shader, lacking))?;
+        let outer = self.enter(function, body, arguments)?;
+        self.block(body)?;
         self.close_scopes(0);
-        self.join(self.frame.return_to, caller);
+        self.join(self.frame.return_to, outer.scope.statement);
 
-        if is_entry_point {
-            outer = self.module_frame.take();
-        }
-        let outer = outer.ok_or_else(|| Finding::internal("a call has a frame to return to"))?;
-        let frame = std::mem::replace(&mut self.frame, outer);
+        let frame = std::mem::replace(&mut self.frame, *outer);
         Ok(frame.result.or(frame.result_variable))
     }
 
-    fn frame_for(&mut self, function: &'a Function, name: &str) -> Result<Frame<'a>> {
-        let mut frame = Frame::new(&function.expressions);
-        frame.function = Some(function);
-        frame.scope = self.frame.scope.inherited();
-        frame.return_to = self.code.label();
-        self.code.size += function.expressions.len();
+    /// Makes a call's frame the current one, and gives the caller's. That is boxed, since calls recurse.
+    #[inline(never)]
+    fn enter(
+        &mut self,
+        function: &'a Function,
+        body: &Block,
+        arguments: Vec<Lowered>,
+    ) -> Result<Box<Frame<'a>>> {
+        let mut frame = Frame {
+            declared: &function.locals,
+            locals: vec![None; function.locals.len()],
+            return_to: self.code.label(),
+            scope: self.frame.scope.inherited(),
+            ..Frame::default()
+        };
+        self.code.size += function.locals.len();
 
         // A function that the user has no name for, such as a generated helper, gets no frame in the debugger.
-        if let Some(item) = self.outline.items.get(name)
-            && let Some((shown_name, _)) = self.places.name(item.name.clone())
-        {
+        if let Some((shown_name, _)) = self.places.name(&function.name) {
             let caller = self.frame.scope.statement;
             let calls = &mut self.code.ir.calls;
             let depth = if caller.is_some() { calls[frame.scope.call as usize].depth + 1 } else { 0 };
             frame.scope.call = calls.len() as u32;
             frame.scope.locals = None;
-            calls.push(Call { function: shown_name.into(), caller, depth });
-        }
-
-        for (handle, variable) in function.local_variables.iter() {
-            if variable.name.is_some() {
-                let range = function.local_variables.get_span(handle).to_range().unwrap_or_default();
-                frame.declarations.insert(self.text.original(range).start, handle);
-            }
+            calls.push(kernel::Call { function: shown_name.into(), caller, depth });
         }
 
         // A register must be declared before any branch that its value outlives.
         if let Some(result) = &function.result
-            && !returns_only_at_end(&function.body)
+            && !returns_only_at_end(body)
         {
-            let zero = self.zero(result.ty)?;
+            let zero = self.zero(result)?;
             frame.result_variable = Some(Value { regs: self.code.copy(&zero.regs), ..zero });
         }
-        Ok(frame)
-    }
 
-    fn show_parameters(&mut self, function: &Function, name: &str, arguments: &[Lowered]) {
-        // A function that an edit of the text added is not in the outline.
-        let Some(item) = self.outline.items.get(name) else { return };
-        for ((argument, parameter), &start) in arguments.iter().zip(&function.arguments).zip(&item.parameters)
-        {
-            let length = parameter.name.as_ref().map_or(0, String::len);
-            self.show(start..start + length, argument, usize::MAX);
+        let outer = std::mem::replace(&mut self.frame, frame);
+        for (parameter, mut argument) in function.parameters.iter().zip(arguments) {
+            let declared = &function.locals[parameter.local.0].ty;
+            if let (Lowered::Pointer(pointer), Some(view)) = (&mut argument, declared.view()) {
+                pointer.bound_buffer_by(&view.ty);
+            }
+            self.define(parameter.local, argument);
         }
+        Ok(Box::new(outer))
     }
 
-    pub(super) fn return_statement(&mut self, value: Option<Handle<Expression>>) -> Result {
+    pub(super) fn return_statement(&mut self, value: Option<&'a Expression>) -> Result {
         let value = value.map(|value| self.value(value)).transpose()?;
         match (value, &self.frame.result_variable) {
             (Some(value), Some(result)) => self.code.assign_all(&result.regs, &value.regs),
@@ -112,8 +140,8 @@ impl<'a> Lowerer<'a> {
 }
 
 fn returns_only_at_end(body: &Block) -> bool {
-    let is_return = |statement: &Statement| matches!(statement, Statement::Return { .. });
+    let is_return = |statement: &Statement| matches!(statement.kind, StatementKind::Return(_));
     let mut returns = 0;
-    walk(body, &mut |statement, _| returns += usize::from(is_return(statement)));
-    returns == 1 && body.last().is_some_and(is_return)
+    each_statement(body, &mut |statement| returns += usize::from(is_return(statement)));
+    returns == 1 && body.statements.last().is_some_and(is_return)
 }

@@ -1,67 +1,79 @@
 //! What comes before an entry point's first statement: its resources, private variables and built-in values.
 
-use naga::{AddressSpace, Binding, BuiltIn, FunctionArgument, GlobalVariable, TypeInner};
+use warpscope_base::finding::Finding;
 use warpscope_base::layout::{Scalar, Type};
+use warpscope_base::reflection::Slot;
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::kernel::{Call, Resource};
 use warpscope_simt::code::op::{Builtin, Index, Reg};
+use warpscope_wgsl_typed::ir::{self, AddressSpace, ComputeValue, Input, TextureClass, Variable};
 
+use crate::checked::Pipeline;
 use crate::lower::pointer::{Pointer, Root};
 use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
-use crate::message::unreadable;
-use crate::reflect::{Reach, slot};
-use crate::text::dialect::{GLOBAL_INDEX_LOCATION, GROUP_INDEX_LOCATION};
+use crate::reflect::unbindable;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn entry(&mut self, entry: &'a naga::EntryPoint) -> Result {
-        let reach = Reach::of(self.module, &entry.function);
-        self.code.ir.group_size = self.group_size(entry)?;
-        self.code.ir.uses_subgroups = reach.uses_subgroups;
-        self.code.ir.calls.push(Call { function: entry.name.clone(), caller: None, depth: 0 });
+    pub(super) fn entry(&mut self, pipeline: &Pipeline, slots: &[Option<Slot>]) -> Result {
+        let module = self.module;
+        let function = module.function(pipeline.entry);
+        let kernel = &mut self.code.ir;
+        kernel.group_size = pipeline.stage.workgroup_size;
+        kernel.subgroup_size = pipeline.stage.subgroup_size;
+        kernel.uses_subgroups =
+            pipeline.reach.functions.iter().any(|&id| module.function(id).calls_subgroups);
+        kernel.calls.push(Call { function: function.name.text.clone(), caller: None, depth: 0 });
 
         let index = self.code.builtin(Builtin::LocalIndex);
         let size = self.code.builtin(Builtin::SubgroupSize);
         self.subgroup_lane = self.code.apply(Function::RemainderU, &[index, size]);
 
-        for handle in reach.used {
-            let global = self.global(&self.module.global_variables[handle])?;
-            self.globals.insert(handle, global);
+        let mut used = Vec::from_iter(pipeline.reach.variables.iter().copied());
+        used.sort_by_key(|&id| module.variable(id).name.range);
+        for id in used {
+            let variable = module.variable(id);
+            self.frame.scope.source = Some(variable.name.range);
+            let global = match variable.space {
+                AddressSpace::Private => self.private_variable(variable)?,
+                _ => self.shared_variable(variable, slots[id.0])?,
+            };
+            self.globals.insert(id, global);
         }
         self.code.ir.privates = self.frame.scope.locals.take();
 
-        let arguments = entry.function.arguments.iter().map(|argument| self.entry_argument(argument));
+        let arguments = function.parameters.iter().map(|parameter| self.entry_argument(function, parameter));
         let arguments = arguments.collect::<Result<_>>()?;
-        self.inline(&entry.function, &entry.name, arguments)?;
+        self.inline(function, arguments)?;
         self.close_scopes(0);
         Ok(())
     }
 
-    fn global(&mut self, variable: &GlobalVariable) -> Result<Lowered> {
-        let own_name = variable.name.as_deref().unwrap_or("");
-        let declared = self.outline.items.get(own_name).map(|item| item.name.clone()).unwrap_or_default();
-        let known = self.places.name(declared.clone());
-        let name = known.map_or(own_name, |(name, _)| name);
-        if variable.space == AddressSpace::Private {
-            let start = match variable.init {
-                Some(init) => self.constant(init)?,
-                None => self.zero(variable.ty)?,
-            };
-            let pointer = Lowered::Pointer(self.new_variable(name, &start));
-            self.show(declared, &pointer, usize::MAX);
-            return Ok(pointer);
+    fn private_variable(&mut self, variable: &'a Variable) -> Result<Lowered> {
+        let start = match &variable.initializer {
+            Some(initializer) => self.value(initializer)?,
+            None => self.zero(&variable.ty)?,
+        };
+        let pointer = Lowered::Pointer(self.new_variable(&variable.name, &start));
+        self.show(&variable.name, &pointer);
+        Ok(pointer)
+    }
+
+    /// One that is not a thread's own: workgroup memory, or what a launch binds.
+    fn shared_variable(&mut self, variable: &'a Variable, slot: Option<Slot>) -> Result<Lowered> {
+        if let ir::Type::Texture(texture) = variable.ty
+            && let TextureClass::Multisampled(_) | TextureClass::DepthMultisampled | TextureClass::External =
+                texture.class
+        {
+            return Err(self.unsimulated(variable.name.range, &format!("a kernel with a `{texture}`")));
+        }
+        if slot.is_none() && variable.space != AddressSpace::Workgroup {
+            return Err(unbindable(self.places, variable));
         }
 
-        let slot = match variable.space {
-            AddressSpace::WorkGroup => None,
-            _ => Some(
-                slot(self.module, variable).map_err(|what| unreadable(self.item_span(own_name), &what))?,
-            ),
-        };
-        let ty = match variable.space {
-            AddressSpace::Handle => None,
-            _ => Some(self.ty(variable.ty)?),
-        };
+        let known = self.places.name(&variable.name);
+        let name = known.map_or(variable.name.text.as_str(), |(name, _)| name);
+        let ty = self.layouts.of(&variable.ty);
         // The source's own type says more, if it describes the same bytes.
         let shown_type = match (known, &ty) {
             (Some((_, Some(source_type))), Some(ty)) if source_type.size() == ty.size() => {
@@ -79,46 +91,72 @@ impl<'a> Lowerer<'a> {
         });
         self.lengths.push(self.code.builtin(Builtin::Length(index)));
 
-        Ok(match (ty, slot) {
-            (None, _) => Lowered::Resource(index),
-            (Some(ty), Some(_)) => Lowered::Pointer(Pointer::new(name, Root::Memory(index), ty)),
-            (Some(ty), None) => Lowered::Pointer(self.workgroup_pointer(name, index, ty)),
-        })
+        let Some(ty) = ty else { return Ok(Lowered::Resource(index)) };
+        let mut pointer = match slot {
+            Some(_) => Pointer::new(name, Root::Memory(index), ty),
+            None => self.workgroup_pointer(name, index, ty),
+        };
+        pointer.bound_buffer_by(&variable.ty);
+        Ok(Lowered::Pointer(pointer))
     }
 
     /// Each group of a batch has its own copy of a workgroup variable, which a hidden first index picks.
     fn workgroup_pointer(&mut self, name: &str, resource: u32, ty: Type) -> Pointer {
         let stride = ty.size().checked_next_multiple_of(4).unwrap_or(u32::MAX);
         let from = self.code.builtin(Builtin::GroupInBatch);
-        let copy = Index { from, is_signed: false, length: Some(u32::MAX), stride, element_bytes: stride };
         let mut pointer = Pointer::new(name, Root::Memory(resource), ty);
-        pointer.address.indices.push(copy);
+        pointer.address.indices.push(Index::unbounded(from, stride));
         pointer
     }
 
-    fn entry_argument(&mut self, argument: &FunctionArgument) -> Result<Lowered> {
+    fn entry_argument(&mut self, function: &ir::Function, parameter: &ir::Parameter) -> Result<Lowered> {
+        let ty = &function.locals[parameter.local.0].ty;
+        let inputs = match ty {
+            ir::Type::Struct(structure) => structure.members.iter().map(|member| member.input).collect(),
+            _ => vec![parameter.input],
+        };
         let mut regs = Vec::new();
-        if let TypeInner::Struct { members, .. } = &self.module.types[argument.ty].inner {
-            for member in members {
-                regs.extend(self.input(member.binding.as_ref())?);
-            }
-        } else {
-            regs = self.input(argument.binding.as_ref())?;
+        for input in inputs {
+            let Some(Input::Compute(value)) = input else {
+                return Err(Finding::internal(
+                    "a compute entry point takes only its stage's built-in values",
+                ));
+            };
+            self.code.ir.uses_subgroups |= value.is_of_subgroups();
+            regs.extend(self.builtin_value(value));
         }
-        Ok(Lowered::Value(Value { ty: self.ty(argument.ty)?, regs }))
+        Ok(Lowered::Value(Value { ty: self.ty(ty)?, regs }))
     }
 
-    fn input(&mut self, binding: Option<&Binding>) -> Result<Vec<Reg>> {
-        match binding {
-            Some(&Binding::BuiltIn(builtin)) => self.builtin_value(builtin),
-            Some(Binding::Location { location: GLOBAL_INDEX_LOCATION, .. }) => {
-                Ok(vec![self.linear_index(Builtin::GlobalId, self.code.ir.group_size)])
+    fn builtin_value(&mut self, value: ComputeValue) -> Vec<Reg> {
+        let group_size = self.code.ir.group_size;
+        let scalar = match value {
+            ComputeValue::GlobalInvocationId => return self.axes(Builtin::GlobalId),
+            ComputeValue::LocalInvocationId => return self.axes(Builtin::LocalId),
+            ComputeValue::WorkgroupId => return self.axes(Builtin::GroupId),
+            ComputeValue::NumWorkgroups => return self.axes(Builtin::GroupCount),
+            ComputeValue::GlobalInvocationIndex => self.linear_index(Builtin::GlobalId, group_size),
+            ComputeValue::WorkgroupIndex => self.linear_index(Builtin::GroupId, [1; 3]),
+            ComputeValue::LocalInvocationIndex => self.code.builtin(Builtin::LocalIndex),
+            ComputeValue::SubgroupSize => self.code.builtin(Builtin::SubgroupSize),
+            ComputeValue::SubgroupInvocationId => self.subgroup_lane,
+            ComputeValue::SubgroupId => {
+                let thread = self.code.builtin(Builtin::LocalIndex);
+                self.subgroup_of(thread)
             }
-            Some(Binding::Location { location: GROUP_INDEX_LOCATION, .. }) => {
-                Ok(vec![self.linear_index(Builtin::GroupId, [1; 3])])
+            ComputeValue::NumSubgroups => {
+                let threads: f64 = group_size.map(f64::from).iter().product();
+                let last_thread = self.code.literal(Scalar::U32, threads - 1.0).regs[0];
+                let last_subgroup = self.subgroup_of(last_thread);
+                self.code.apply_with(Function::Add, last_subgroup, 1)
             }
-            _ => Err(self.unexpected()),
-        }
+        };
+        vec![scalar]
+    }
+
+    fn subgroup_of(&mut self, thread: Reg) -> Reg {
+        let size = self.code.builtin(Builtin::SubgroupSize);
+        self.code.apply(Function::DivideU, &[thread, size])
     }
 
     fn axes(&mut self, builtin: fn(u8) -> Builtin) -> Vec<Reg> {
@@ -135,34 +173,5 @@ impl<'a> Lowerer<'a> {
             index = self.code.apply(Function::MultiplyAdd, &[index, side, id[axis]]);
         }
         index
-    }
-
-    fn builtin_value(&mut self, builtin: BuiltIn) -> Result<Vec<Reg>> {
-        let code = &mut self.code;
-        let of_subgroups = match builtin {
-            BuiltIn::GlobalInvocationId => return Ok(self.axes(Builtin::GlobalId)),
-            BuiltIn::LocalInvocationId => return Ok(self.axes(Builtin::LocalId)),
-            BuiltIn::WorkGroupId => return Ok(self.axes(Builtin::GroupId)),
-            BuiltIn::NumWorkGroups => return Ok(self.axes(Builtin::GroupCount)),
-            BuiltIn::LocalInvocationIndex => return Ok(vec![code.builtin(Builtin::LocalIndex)]),
-            BuiltIn::SubgroupSize => code.builtin(Builtin::SubgroupSize),
-            BuiltIn::SubgroupInvocationId => self.subgroup_lane,
-            BuiltIn::SubgroupId => {
-                let index = code.builtin(Builtin::LocalIndex);
-                let size = code.builtin(Builtin::SubgroupSize);
-                code.apply(Function::DivideU, &[index, size])
-            }
-            BuiltIn::NumSubgroups => {
-                let threads: f64 = code.ir.group_size.map(f64::from).iter().product();
-                let last_thread = code.literal(Scalar::U32, threads - 1.0).regs[0];
-                let size = code.builtin(Builtin::SubgroupSize);
-                let last_subgroup = code.apply(Function::DivideU, &[last_thread, size]);
-                code.apply_with(Function::Add, last_subgroup, 1)
-            }
-            // The rest, some forty, are those of other stages and other languages.
-            _ => return Err(self.unreadable("this built-in value")),
-        };
-        code.ir.uses_subgroups = true;
-        Ok(vec![of_subgroups])
     }
 }

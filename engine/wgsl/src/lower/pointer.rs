@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use warpscope_base::finding::Finding;
 use warpscope_base::layout::Type;
 use warpscope_simt::code::kernel::Shown;
-use warpscope_simt::code::op::{Address, Index, Reg};
+use warpscope_simt::code::op::{Address, Guard, Index, Reg};
+use warpscope_wgsl_typed::ir;
 
-use crate::lower::types::cells;
+use crate::lower::Result;
+use crate::lower::value::cells;
 
 /// The variable that a pointer points into.
 #[derive(Clone, Debug)]
@@ -27,16 +30,39 @@ pub struct Pointer {
     path: Vec<(String, Option<Reg>)>,
     /// Of the vector that it points into.
     pub vector_bytes: Option<u32>,
+    /// For a `buffer`: the least size that its variable, or a parameter that it has passed through, declares.
+    pub buffer_bytes: Option<u32>,
+    /// For a view of a `buffer`: the length of the view's own runtime-sized array.
+    pub view_length: Option<Reg>,
 }
 
 impl Pointer {
     pub fn new(name: &str, root: Root, ty: Type) -> Self {
-        let address = Address { variable: name.into(), span: None, offset: 0, indices: Vec::new() };
-        Self { root, ty, address, path: vec![(format!("&{name}"), None)], vector_bytes: None }
+        let address =
+            Address { variable: name.into(), span: None, offset: 0, indices: Vec::new(), guards: Vec::new() };
+        let path = vec![(format!("&{name}"), None)];
+        Self { root, ty, address, path, vector_bytes: None, buffer_bytes: None, view_length: None }
     }
 
-    pub fn resource(&self) -> Option<u32> {
-        if let Root::Memory(resource) = self.root { Some(resource) } else { None }
+    /// For one that must point into memory.
+    pub fn resource(&self) -> Result<u32> {
+        match self.root {
+            Root::Memory(resource) => Ok(resource),
+            Root::Cells(_) => Err(Finding::internal("this pointer is into a buffer or workgroup memory")),
+        }
+    }
+
+    /// Notes the size that a variable or a parameter declares, if it is a `buffer` with one.
+    pub fn bound_buffer_by(&mut self, declared: &ir::Type) {
+        if let ir::Type::Buffer(length) = declared {
+            self.buffer_bytes = self.buffer_bytes.into_iter().chain(length.count()).min();
+        }
+    }
+
+    /// A `buffer` as another type. The caller moves the address by `offset`, which is only shown here.
+    pub fn viewed_as(&self, ty: Type, offset: Reg) -> Self {
+        let opening = format!("bufferView<{ty}>(&{}, ", self.address.variable);
+        Self { ty, path: vec![(opening, Some(offset)), (")".into(), None)], ..self.clone() }
     }
 
     /// The registers that it points at, unless an index picks them at run time.
@@ -56,18 +82,19 @@ impl Pointer {
         }
     }
 
-    /// Moves on to a member, an element, a column or a component. `None` if it points at something that has none.
-    pub fn descend(&mut self, index: Reg, constant: Option<u32>, is_signed: bool) -> Option<()> {
+    /// Moves on to a member, an element, a column or a component.
+    pub fn descend(&mut self, index: Reg, constant: Option<u32>, is_signed: bool) -> Result {
         // A constant index that is out of bounds is left to run time, which reports it.
         let fixed = constant.filter(|&constant| constant < self.ty.part_count());
-        let (byte_offset, part) = self.ty.part(fixed.unwrap_or(0))?;
+        let (byte_offset, part) =
+            self.ty.part(fixed.unwrap_or(0)).ok_or_else(|| Finding::internal("what is indexed has parts"))?;
         match fixed {
             Some(fixed) => self.add_offset(fixed, byte_offset, &part),
             None => self.add_index(index, is_signed, &part),
         }
         self.vector_bytes = matches!(self.ty, Type::Vector { .. }).then(|| self.ty.size());
         self.ty = part;
-        Some(())
+        Ok(())
     }
 
     fn add_offset(&mut self, index: u32, byte_offset: u32, part: &Type) {
@@ -98,7 +125,12 @@ impl Pointer {
             Root::Cells(_) => cells(part),
             Root::Memory(_) => element_bytes,
         };
-        self.address.indices.push(Index { from, is_signed, length, stride, element_bytes });
+        if let (None, Some(length)) = (length, self.view_length) {
+            self.address.indices.push(Index::unbounded(from, stride));
+            self.address.guards.push(Guard::Index { from, is_signed, length, element_bytes });
+        } else {
+            self.address.indices.push(Index { from, is_signed, length, stride, element_bytes });
+        }
         self.path.extend([("[".into(), Some(from)), ("]".into(), None)]);
     }
 }

@@ -1,18 +1,18 @@
 //! Steps, places and names: what the lowering records for a debugger.
 
-use std::ops::Range;
-
 use warpscope_base::source::Span;
 use warpscope_simt::code::kernel::{Local, Shown, StatementInfo};
 use warpscope_simt::code::op::{Label, Op, Reg};
+use warpscope_wgsl_syntax::TextRange;
+use warpscope_wgsl_typed::ir::Name;
 
-use crate::lower::types::cells;
-use crate::lower::{Lowered, Lowerer, Result};
+use crate::lower::value::cells;
+use crate::lower::{Lowered, Lowerer};
 
 #[derive(Default)]
 pub struct Scope {
-    /// The statement of the outline that is being lowered.
-    pub source: Option<usize>,
+    /// The statement or the header that is being lowered.
+    pub source: Option<TextRange>,
     /// The last of the kernel's statements that was begun, here or in a caller.
     pub statement: Option<u32>,
     /// The call that a debugger shows.
@@ -24,8 +24,6 @@ pub struct Scope {
 
 /// A name that is in scope.
 struct OpenName {
-    /// The byte at which its scope ends.
-    end: usize,
     regs: Vec<Reg>,
     /// [`Scope::locals`] before it was declared.
     previous: Option<u32>,
@@ -34,7 +32,7 @@ struct OpenName {
 impl Scope {
     /// For a call that the user does not see as one.
     pub fn inherited(&self) -> Self {
-        Self { source: None, open: Vec::new(), ..*self }
+        Self { open: Vec::new(), ..*self }
     }
 
     pub fn depth(&self) -> usize {
@@ -42,26 +40,10 @@ impl Scope {
     }
 }
 
-impl Lowerer<'_> {
-    /// The bytes of the shader that a span stands for, if they are in this statement; else the statement's.
-    pub(super) fn range(&self, span: naga::Span) -> Option<Range<usize>> {
-        let whole = &self.outline.statements[self.frame.scope.source?].range;
-        match span.to_range().map(|range| self.text.original(range)) {
-            Some(part) if whole.start <= part.start && part.end <= whole.end && !part.is_empty() => {
-                Some(part)
-            }
-            _ => Some(whole.clone()),
-        }
-    }
-
-    /// `None` in code that is hidden from the user.
-    pub(super) fn span(&self, span: naga::Span) -> Option<Span> {
-        self.places.span(self.range(span)?)
-    }
-
-    /// Of the statement of the outline that is being lowered.
-    pub(super) fn source_statement_span(&self) -> Option<Span> {
-        self.span(naga::Span::UNDEFINED)
+impl<'a> Lowerer<'a> {
+    /// Of what is being lowered, or in hidden code of the user's statement that led there.
+    pub(super) fn nearest_span(&self) -> Option<Span> {
+        self.frame.scope.source.and_then(|source| self.places.span(source)).or(self.statement_span())
     }
 
     /// Of the statement that a debugger shows here, which in hidden code is a caller's.
@@ -69,27 +51,11 @@ impl Lowerer<'_> {
         self.frame.scope.statement.map(|index| self.code.ir.statements[index as usize].span)
     }
 
-    pub(super) fn begin_statement(&mut self, index: usize) -> Result {
-        let statement = &self.outline.statements[index];
-        let open = &self.frame.scope.open;
-        let ended = open.iter().rev().take_while(|name| name.end <= statement.range.start).count();
-        self.close_scopes(open.len() - ended);
-
-        self.frame.scope.source = Some(index);
-        if let Some(span) = self.steps[index] {
+    pub(super) fn begin_statement(&mut self, range: TextRange) {
+        self.frame.scope.source = Some(range);
+        if let Some(span) = self.places.step(range) {
             self.step(span);
         }
-
-        // naga lists all variables at the top of their function. Each is declared here, where the source does.
-        if let Some(declared) = &statement.declares
-            && declared.is_variable
-            && let Some(&variable) = self.frame.declarations.get(&statement.range.start)
-        {
-            let name = self.places.name(declared.name.clone()).map(|(name, _)| name);
-            let pointer = Lowered::Pointer(self.local_variable(variable, name)?);
-            self.show(declared.name.clone(), &pointer, declared.scope_end);
-        }
-        Ok(())
     }
 
     pub(super) fn step(&mut self, span: Span) {
@@ -116,7 +82,7 @@ impl Lowerer<'_> {
     }
 
     /// Lets a debugger show a value, or what a pointer points at, if the user knows the name declared there.
-    pub(super) fn show(&mut self, declared: Range<usize>, lowered: &Lowered, scope_end: usize) {
+    pub(super) fn show(&mut self, declared: &'a Name, lowered: &Lowered) {
         let Some((name, source_type)) = self.places.name(declared) else { return };
         let mut shown = match lowered {
             Lowered::Value(value) => Shown::Value(value.ty.clone(), value.regs.clone()),
@@ -141,7 +107,7 @@ impl Lowerer<'_> {
         let scope = &mut self.frame.scope;
         let previous = scope.locals.replace(self.code.ir.locals.len() as u32);
         self.code.ir.locals.push(Local { name: name.into(), shown, previous });
-        scope.open.push(OpenName { end: scope_end, regs, previous });
+        scope.open.push(OpenName { regs, previous });
     }
 
     /// Ends the scopes of all but the first so many names.

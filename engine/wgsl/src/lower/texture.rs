@@ -1,181 +1,156 @@
 //! Texture built-ins.
 
-use naga::{Expression, Handle, ImageQuery, SampleLevel};
 use warpscope_base::finding::Finding;
 use warpscope_base::layout::Scalar;
-use warpscope_base::reflection::SlotKind;
 use warpscope_base::texture::Dimension;
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::op::{Op, Reg, Sampling, Texture, TextureAction};
+use warpscope_wgsl_typed::ir::{self, Builtin as B};
 
+use crate::lower::call::BuiltinCall;
+use crate::lower::expression::scalar_of;
 use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
 
-type Operand = Handle<Expression>;
+/// A call's arguments, by what they are for.
+pub struct Operands<'a> {
+    pub texture: u32,
+    sampler: Option<u32>,
+    /// The channel that `textureGather` is given before its texture.
+    channel: Option<&'a Value>,
+    /// Those after the texture and the sampler, each with its place among [`Texture::arguments`].
+    placed: Vec<(usize, &'a Value)>,
+    /// What is to be written.
+    pub texel: Option<&'a Value>,
+}
 
-struct TextureType {
-    dimension: Dimension,
-    scalar: Scalar,
-    /// Of what a load or a sample gives: one for a depth texture.
-    channels: usize,
+impl<'a> Operands<'a> {
+    pub fn of(call: &'a BuiltinCall) -> Result<Self> {
+        let declared = call.call.arguments.iter().enumerate().find_map(|(at, argument)| match argument.ty {
+            ir::Type::Texture(ty) => Some((at, ty)),
+            _ => None,
+        });
+        let resource = |at: usize| match call.arguments.get(at) {
+            Some(&Lowered::Resource(index)) => Some(index),
+            _ => None,
+        };
+        let Some((at, ty, Some(texture))) = declared.map(|(at, ty)| (at, ty, resource(at))) else {
+            return Err(Finding::internal("a texture built-in is given a texture"));
+        };
+
+        let mut values: Vec<&Value> = Vec::new();
+        for argument in &call.arguments[at..] {
+            if let Lowered::Value(value) = argument {
+                values.push(value);
+            }
+        }
+        let texel = if call.builtin.writes_first_argument() { values.pop() } else { None };
+        let placed = argument_places(call.builtin, ty.dimension).into_iter().zip(values).collect();
+        let channel = if at > 0 { Some(call.value(0)?) } else { None };
+        Ok(Self { texture, sampler: resource(at + 1), channel, placed, texel })
+    }
+
+    fn at(&self, place: usize) -> Option<&'a Value> {
+        self.placed.iter().find(|(own, _)| *own == place).map(|(_, value)| *value)
+    }
+
+    pub fn has_signed_coordinates(&self) -> bool {
+        self.at(Texture::COORDINATES).is_some_and(|coordinates| coordinates.scalar() == Scalar::I32)
+    }
+}
+
+/// In the order of the call. It may leave the last one out.
+fn argument_places(builtin: B, dimension: Dimension) -> Vec<usize> {
+    let rest: &[usize] = match builtin {
+        B::TextureDimensions => return vec![Texture::LEVEL],
+        B::TextureLoad => &[Texture::LEVEL],
+        B::TextureGather => &[Texture::OFFSET],
+        B::TextureGatherCompare | B::TextureSampleCompareLevel => {
+            &[Texture::DEPTH_REFERENCE, Texture::OFFSET]
+        }
+        B::TextureSampleLevel => &[Texture::LEVEL, Texture::OFFSET],
+        B::TextureSampleGrad => &[Texture::GRADIENT_X, Texture::GRADIENT_Y, Texture::OFFSET],
+        _ => &[],
+    };
+    let layer = matches!(dimension, Dimension::D2Array | Dimension::CubeArray).then_some(Texture::LAYER);
+    [Texture::COORDINATES].into_iter().chain(layer).chain(rest.iter().copied()).collect()
 }
 
 impl Lowerer<'_> {
-    fn resource(&mut self, handle: Operand) -> Result<u32> {
-        let Lowered::Resource(index) = self.lowered(handle)? else { return Err(self.unexpected()) };
-        Ok(index)
-    }
-
-    fn texture_type(&self, op: &Texture) -> Result<TextureType> {
-        match self.code.ir.resources[op.resource as usize].slot.map(|slot| slot.kind) {
-            Some(SlotKind::Texture { dimension, scalar, depth }) => {
-                Ok(TextureType { dimension, scalar, channels: if depth { 1 } else { 4 } })
-            }
-            Some(SlotKind::StorageTexture { dimension, format, .. }) => {
-                Ok(TextureType { dimension, scalar: format.scalar(), channels: 4 })
-            }
-            _ => Err(self.unexpected()),
+    pub(super) fn texture_builtin(&mut self, call: &BuiltinCall) -> Result<Option<Value>> {
+        let operands = Operands::of(call)?;
+        let mut op = self.texture_op(call, &operands);
+        if let Some(texel) = operands.texel {
+            op.action = TextureAction::Store { is_signed: operands.has_signed_coordinates() };
+            op.values = [0, 1, 2, 3].map(|index| texel.component(index));
+            self.code.ir.resources[op.resource as usize].is_written = true;
+            self.code.push(Op::Texture(op));
+            return Ok(None);
         }
+
+        match call.builtin {
+            B::TextureDimensions | B::TextureNumLayers | B::TextureNumLevels => {}
+            B::TextureLoad => {
+                op.action = TextureAction::Load { is_signed: operands.has_signed_coordinates() }
+            }
+            _ => {
+                op.action =
+                    TextureAction::Sample(self.sampling(call.builtin, &operands, &mut op.arguments)?)
+            }
+        }
+        // The instruction gives four results, and the built-in has some of them.
+        let first = match call.builtin {
+            B::TextureNumLayers => 2,
+            B::TextureNumLevels => 3,
+            _ => 0,
+        };
+        let result = call.result_type()?;
+        let regs =
+            op.values[first..].iter().copied().take(result.part_count().unwrap_or(1) as usize).collect();
+        self.code.push(Op::Texture(op));
+        Ok(Some(Value::vector(scalar_of(result)?, regs)))
     }
 
-    /// A `Measure`, until the caller says otherwise. `given` pairs each operand with its place among the arguments.
-    fn texture_op(
-        &mut self,
-        image: Operand,
-        given: &[(usize, Option<Operand>)],
-        span: naga::Span,
-    ) -> Result<Box<Texture>> {
+    /// A `Measure`, until the caller says otherwise.
+    pub(super) fn texture_op(&mut self, call: &BuiltinCall, operands: &Operands) -> Box<Texture> {
         let mut arguments = [Reg::ZERO; 15];
-        for &(start, operand) in given {
-            let Some(operand) = operand else { continue };
-            for (argument, reg) in arguments[start..].iter_mut().zip(self.value(operand)?.regs) {
+        for &(place, value) in &operands.placed {
+            for (argument, &reg) in arguments[place..].iter_mut().zip(&value.regs) {
                 *argument = reg;
             }
         }
-        let resource = self.resource(image)?;
-        let values = [(); 4].map(|()| self.code.fresh());
-        Ok(Box::new(Texture {
-            resource,
-            span: self.span(span),
+        Box::new(Texture {
+            resource: operands.texture,
+            span: self.places.span(call.call.range),
             action: TextureAction::Measure,
             arguments,
-            values,
-        }))
+            values: [(); 4].map(|()| self.code.fresh()),
+        })
     }
 
-    /// Writes the instruction, and gives those of its four results that the built-in has.
-    fn finish_texture_op(
-        &mut self,
-        op: Box<Texture>,
-        scalar: Scalar,
-        wanted: std::ops::Range<usize>,
-    ) -> Value {
-        let value = Value::vector(scalar, op.values[wanted].into());
-        self.code.push(Op::Texture(op));
-        value
-    }
-
-    pub(super) fn store_texel(
-        &mut self,
-        image: Operand,
-        at: Operand,
-        layer: Option<Operand>,
-        value: Operand,
-        span: naga::Span,
-    ) -> Result {
-        let mut op =
-            self.texture_op(image, &[(Texture::COORDINATES, Some(at)), (Texture::LAYER, layer)], span)?;
-        let value = self.value(value)?;
-        op.action = TextureAction::Store { is_signed: self.value(at)?.scalar() == Scalar::I32 };
-        op.values = [0, 1, 2, 3].map(|index| value.component(index));
-        self.code.ir.resources[op.resource as usize].is_written = true;
-        self.code.push(Op::Texture(op));
-        Ok(())
-    }
-
-    pub(super) fn load_texel(
-        &mut self,
-        image: Operand,
-        at: Operand,
-        layer: Option<Operand>,
-        level: Option<Operand>,
-        span: naga::Span,
-    ) -> Result<Value> {
-        let given = [(Texture::COORDINATES, Some(at)), (Texture::LAYER, layer), (Texture::LEVEL, level)];
-        let mut op = self.texture_op(image, &given, span)?;
-        op.action = TextureAction::Load { is_signed: self.value(at)?.scalar() == Scalar::I32 };
-        let ty = self.texture_type(&op)?;
-        Ok(self.finish_texture_op(op, ty.scalar, 0..ty.channels))
-    }
-
-    pub(super) fn query_texture(
-        &mut self,
-        image: Operand,
-        query: ImageQuery,
-        span: naga::Span,
-    ) -> Result<Value> {
-        let level = if let ImageQuery::Size { level } = query { level } else { None };
-        let op = self.texture_op(image, &[(Texture::LEVEL, level)], span)?;
-        let wanted = match (query, self.texture_type(&op)?.dimension) {
-            (ImageQuery::Size { .. }, Dimension::D1) => 0..1,
-            (ImageQuery::Size { .. }, Dimension::D3) => 0..3,
-            (ImageQuery::Size { .. }, _) => 0..2,
-            (ImageQuery::NumLayers, _) => 2..3,
-            (ImageQuery::NumLevels, _) => 3..4,
-            // No multisampled texture can be bound.
-            (ImageQuery::NumSamples, _) => return Err(self.unexpected()),
-        };
-        Ok(self.finish_texture_op(op, Scalar::U32, wanted))
-    }
-
-    pub(super) fn sample_texture(&mut self, sample: &Expression, span: naga::Span) -> Result<Value> {
-        let Expression::ImageSample {
-            image,
-            sampler,
-            gather,
-            coordinate,
-            array_index,
-            offset,
-            level,
-            depth_ref,
-            clamp_to_edge,
-        } = *sample
-        else {
-            return Err(Finding::internal("only an `ImageSample` is lowered as a sample"));
-        };
-
-        let mut given = vec![
-            (Texture::COORDINATES, Some(coordinate)),
-            (Texture::LAYER, array_index),
-            (Texture::DEPTH_REFERENCE, depth_ref),
-            (Texture::OFFSET, offset),
-        ];
-        if let SampleLevel::Gradient { x, y } = level {
-            given.extend([(Texture::GRADIENT_X, Some(x)), (Texture::GRADIENT_Y, Some(y))]);
-        }
-        let mut op = self.texture_op(image, &given, span)?;
-
+    fn sampling(&mut self, builtin: B, operands: &Operands, arguments: &mut [Reg]) -> Result<Sampling> {
         // The simulator takes the level as a float, where a depth texture's is an integer, and the layer as signed.
-        if let SampleLevel::Exact(level) = level {
-            let level = self.value(level)?;
-            op.arguments[Texture::LEVEL] = self.code.convert(&level, Scalar::F32).regs[0];
+        if let Some(level) = operands.at(Texture::LEVEL) {
+            arguments[Texture::LEVEL] = self.code.convert(level, Scalar::F32).regs[0];
         }
-        if let Some(layer) = array_index
-            && self.value(layer)?.scalar() == Scalar::U32
+        if let Some(layer) = operands.at(Texture::LAYER)
+            && layer.scalar() == Scalar::U32
         {
-            let layer = &mut op.arguments[Texture::LAYER];
-            *layer = self.code.apply_with(Function::MinU, *layer, i32::MAX as u32);
+            arguments[Texture::LAYER] = self.code.apply_with(Function::MinU, layer.regs[0], i32::MAX as u32);
         }
 
-        op.action = TextureAction::Sample(Sampling {
-            sampler: self.resource(sampler)?,
-            gather: gather.map(|channel| channel as u8),
-            compares: depth_ref.is_some(),
-            has_gradients: matches!(level, SampleLevel::Gradient { .. }),
-            clamps_to_edge: clamp_to_edge,
-        });
-        let ty = self.texture_type(&op)?;
-        let results = if gather.is_some() { 4 } else { ty.channels };
-        Ok(self.finish_texture_op(op, ty.scalar, 0..results))
+        // A depth texture has one channel, so its gathers name none.
+        let channel = self.code.known(operands.channel.map_or(Reg::ZERO, |channel| channel.regs[0]));
+        let (Some(sampler), Some(channel)) = (operands.sampler, channel) else {
+            return Err(Finding::internal("a sample has a sampler, and a gather a constant channel"));
+        };
+        Ok(Sampling {
+            sampler,
+            gather: matches!(builtin, B::TextureGather | B::TextureGatherCompare)
+                .then_some(channel.min(3) as u8),
+            compares: operands.at(Texture::DEPTH_REFERENCE).is_some(),
+            has_gradients: builtin == B::TextureSampleGrad,
+            clamps_to_edge: builtin == B::TextureSampleBaseClampToEdge,
+        })
     }
 }

@@ -25,6 +25,17 @@ pub fn by_kind<T>(scalar: Scalar, unsigned: T, signed: T, float: T) -> T {
     }
 }
 
+/// How many scalars a type holds.
+pub fn cells(ty: &Type) -> u32 {
+    match ty {
+        Type::Vector { size, .. } => *size,
+        Type::Matrix { columns, rows, .. } => columns * rows,
+        Type::Array { element, count, .. } => cells(element).saturating_mul(count.unwrap_or(0)),
+        Type::Struct(structure) => structure.members.iter().map(|member| cells(&member.ty)).sum(),
+        Type::Scalar(_) | Type::Atomic(_) | Type::Enum(_) => 1,
+    }
+}
+
 /// A register for each scalar, in memory order.
 #[derive(Clone, Debug)]
 pub struct Value {
@@ -62,11 +73,13 @@ impl Value {
 
 impl Builder {
     pub fn literal(&mut self, scalar: Scalar, number: f64) -> Value {
-        let mut bits = scalar.bits(number);
-        if scalar == Scalar::F16 {
-            bits = Scalar::F32.bits(scalar.number(bits));
-        }
-        Value::single(scalar, self.constant(bits as u32))
+        self.of_bits(scalar, scalar.bits(number))
+    }
+
+    /// A constant, from its bits in memory.
+    pub fn of_bits(&mut self, scalar: Scalar, bits: u64) -> Value {
+        let held = if scalar == Scalar::F16 { Scalar::F32.bits(scalar.number(bits)) } else { bits };
+        Value::single(scalar, self.constant(held as u32))
     }
 
     /// Applies a function to each component. The result has the type of the first of the widest operands.

@@ -2,7 +2,7 @@
 //!
 //! Word 0 counts the words of records asked for. Then come [`SITE_WORDS`] for each call in the source: how often
 //! it ran, and for an assertion a record of its first failure. The rest are the records of prints, each the
-//! site's number from 1, the thread's global id and the values.
+//! site's number from 1, the thread's global id and the values. A 64-bit value takes two words.
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::reflection::Slot;
@@ -13,12 +13,12 @@ use super::printf::Format;
 
 pub(super) const MOST_VALUES: usize = 16;
 pub(super) const RECORD_HEADER: u32 = 4;
-pub const SITE_WORDS: u32 = 1 + RECORD_HEADER + MOST_VALUES as u32;
+pub const SITE_WORDS: u32 = 1 + RECORD_HEADER + 2 * MOST_VALUES as u32;
 /// Room for the records of one dispatch.
 pub(super) const RECORD_WORDS: u32 = 1 << 17;
 
 pub struct Site {
-    pub span: Span,
+    pub span: Option<Span>,
     pub format: Format,
     /// For an assertion, its condition as written.
     pub condition: Option<String>,
@@ -84,7 +84,7 @@ impl Log {
         let mut prints = Vec::new();
         while let Some((&[number, x, y, z], rest)) = records.split_first_chunk()
             && let Some(site) = self.sites.get(number.wrapping_sub(1) as usize)
-            && let Some((values, rest)) = rest.split_at_checked(site.format.values.len())
+            && let Some((values, rest)) = rest.split_at_checked(site.format.words())
         {
             prints.push(Print { thread: [x, y, z], text: site.format.fill(values) });
             records = rest;

@@ -27,6 +27,8 @@ pub struct Specifier {
     flags: String,
     width: usize,
     precision: Option<usize>,
+    /// After `l` or `ll`: the value has 64 bits.
+    is_long: bool,
     letter: char,
 }
 
@@ -52,11 +54,18 @@ impl Format {
         Ok(Self { values, end: text.trim_end_matches('\n').into() })
     }
 
+    /// How many words its values take.
+    pub fn words(&self) -> usize {
+        self.values.iter().map(|value| value.specifier.scalar().size() as usize / 4).sum()
+    }
+
     pub fn fill(&self, words: &[u32]) -> String {
         let mut text = String::new();
-        for (value, &bits) in self.values.iter().zip(words) {
-            text += &value.before;
-            text += &value.specifier.show(bits);
+        let mut offset = 0;
+        for Placeholder { before, specifier } in &self.values {
+            text += before;
+            text += &specifier.show(specifier.scalar().load(words, offset));
+            offset += specifier.scalar().size();
         }
         text + &self.end
     }
@@ -80,8 +89,11 @@ impl Specifier {
         let flags = take("-+ 0#");
         let width = number(take("0123456789"));
         let precision = if take(".").is_empty() { None } else { Some(number(take("0123456789"))) };
+        let is_long = !take("l").is_empty();
         match rest.next() {
-            Some(letter) if "diuoxXeEfFgG".contains(letter) => Ok(Self { flags, width, precision, letter }),
+            Some(letter) if "diuoxXeEfFgG".contains(letter) => {
+                Ok(Self { flags, width, precision, is_long, letter })
+            }
             _ => Err(
                 "after `%` must come one of `d i u o x X e E f F g G %`; print a vector by its components"
                     .into(),
@@ -90,16 +102,19 @@ impl Specifier {
     }
 
     pub fn scalar(&self) -> Scalar {
-        match self.letter {
-            'd' | 'i' => Scalar::I32,
-            'u' | 'o' | 'x' | 'X' => Scalar::U32,
-            _ => Scalar::F32,
+        match (self.letter, self.is_long) {
+            ('d' | 'i', false) => Scalar::I32,
+            ('d' | 'i', true) => Scalar::I64,
+            ('u' | 'o' | 'x' | 'X', false) => Scalar::U32,
+            ('u' | 'o' | 'x' | 'X', true) => Scalar::U64,
+            (_, false) => Scalar::F32,
+            (_, true) => Scalar::F64,
         }
     }
 
-    fn show(&self, bits: u32) -> String {
+    fn show(&self, bits: u64) -> String {
         let has = |flag| self.flags.contains(flag);
-        let number = self.scalar().number(bits.into());
+        let number = self.scalar().number(bits);
         let size = number.abs();
         // A precision is the least digits of an integer, and the decimals of a float.
         let least = self.precision.unwrap_or(1);
@@ -112,7 +127,10 @@ impl Specifier {
             'f' => format!("{size:.precision$}"),
             'e' => Scientific::new(size, precision).text,
             'g' => shortest(size, precision.max(1)),
-            _ => format!("{:0least$}", size as u64),
+            _ => format!(
+                "{:0least$}",
+                self.scalar().integer(bits).or_broken("only an integer is left").unsigned_abs()
+            ),
         };
         let sign = match self.letter {
             'x' | 'X' if has('#') => "0x",
@@ -184,6 +202,8 @@ mod tests {
         ] {
             assert_eq!(show(format, number.to_bits()), text);
         }
+        let long = Format::parse("\"%lld %u %lx\"").unwrap();
+        assert_eq!(long.fill(&[1, 1 << 31, 7, 0xa, 0xb]), "-9223372036854775807 7 b0000000a");
         assert!(Format::parse("\"%s\"").is_err());
     }
 }

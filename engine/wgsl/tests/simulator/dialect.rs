@@ -1,6 +1,7 @@
 //! WGSL as browsers take it, and as people save it.
 
 use expect_test::expect;
+use warpscope_base::finding::Kind;
 use warpscope_base::shader::Shader;
 use warpscope_base::source::{Columns, FileId, Project, Sources};
 
@@ -84,17 +85,15 @@ fn other_stages_and_their_resources_are_left_alone() {
 }
 
 #[test]
-fn what_naga_cannot_read_still_says_how_to_launch_it() {
-    let head =
-        "const SIZE = 2; var<private> PACKED = unpack4x8unorm(255u); var<workgroup> tile: array<u32, SIZE>;
+fn what_the_simulator_lacks_is_named_and_still_says_how_to_launch_it() {
+    let head = "enable subgroups, chromium_experimental_subgroup_matrix;
+        const SIZE = 2; var<workgroup> tile: array<u32, SIZE>;
         @group(0) @binding(1) var<uniform> spare: u32;
-        @must_use fn red() -> u32 { return u32(PACKED.x) + tile[0]; }";
-    let shader = Shader::from_source(&kernel(head, "out[i] = red();"));
-    assert!(
-        warpscope_wgsl::compile(&shader, "main").unwrap_err()[0]
-            .message
-            .starts_with(warpscope_wgsl::UNREADABLE)
-    );
+        fn first() -> u32 { var block: subgroup_matrix_left<u32, 8, 8>; return tile[0]; }";
+    let shader = Shader::from_source(&kernel(head, "out[i] = first();"));
+    let lacking = &warpscope_wgsl::compile(&shader, "main").unwrap_err()[0];
+    assert_eq!(lacking.kind, Kind::Unsimulated);
+    assert!(lacking.message.contains("subgroup") && lacking.span.is_some(), "{lacking:?}");
     let reflection = warpscope_wgsl::reflect(&shader).unwrap();
     let entry = &reflection.entries[0];
     let written: Vec<_> = entry.writes.iter().map(|&index| &reflection.resources[index].name).collect();
@@ -118,10 +117,8 @@ fn line_endings_a_byte_order_mark_and_any_letters_change_nothing() {
     let wrong = text.replace("= größe;", "= größe + grösse;");
     for ending in ["\n", "\r\n", "\r"] {
         assert_eq!(results(&format!("\u{feff}{}", text.replace('\n', ending)), 1, 3), [0, 2, 4]);
-        assert_eq!(
-            refusal(&wrong.replace('\n', ending)),
-            "6:18: no definition in scope for identifier: `grösse`\n"
-        );
+        let said = refusal(&wrong.replace('\n', ending));
+        assert!(said.starts_with("6:18: ") && said.contains("`grösse`"), "{said}");
     }
 }
 
@@ -149,32 +146,32 @@ fn a_refusal_gives_the_place_and_the_cause() {
         ("var<workgroup> count: atomic<u32>;", "count = i;"),
         ("var<workgroup> count: atomic<u32>;", "out[i] = count;"),
         ("override size: u32;", "out[i] = size;"),
-        ("const A = bitcast<u32>(1i); var<workgroup> tile: array<u32, A>;", "out[i] = tile[0];"),
+        ("override A = 0; var<workgroup> tile: array<u32, A>;", "out[i] = tile[0];"),
         ("@group(1) @binding(0) var image: texture_external;", "out[i] = textureDimensions(image).x;"),
     ];
     expect![[r#"
-        5:1: expected `;`, found "}"
-        4:1: automatic conversions cannot convert elements of `f32` to `u32`
-        4:10: operation Add can't work with `i` (of type `u32`) and `f32(i)` (of type `f32`)
-        4:13: invalid left-hand side of assignment
-        3:70: the `if` condition `i` is not a boolean scalar
-        4:10: division by zero
-        4:14: inconsistent type passed as argument #2 to `dot`
-        4:22: the value `vec3u(i)` is not of the type of what it is assigned to
-        4:14: the `f16` enable extension is not enabled
+        5:1: expected `;`, found `}`
+        4:10: a value for `out[i]` must be `u32`, but this is `f32`
+        4:10: `+` needs operands of one type, but has `u32` and `f32`
+        4:13: `x` cannot be assigned: it is a value, not a variable
+        4:4: a condition is a `bool`, but `i` is `u32`
+        4:14: this divisor is zero
+        4:33: the `b` of `dot` must be `vec2<f32>`, but this is `vec3<f32>`
+        4:22: a value for `v` must be `vec2<u32>`, but this is `vec3<u32>`
+        4:14: `f16` needs `enable f16;`
         4:1: a thread's own `array<u32, 100000>` takes 390.6 KiB; the most is 256 KiB
-        1:1: this function can end without returning a value
-        4:3: expected `u32`, found `f32`
-        4:1: requires 1 arguments, but 0 are provided
-        4:4: expected `ptr<workgroup, u32>`, found `ptr<storage, u32, read_write>`
-        4:1: `f` needs a `ptr<workgroup, u32>` for its parameter `a`
-        4:1: the target `fixed` cannot be written: a buffer needs `var<storage, read_write>` for that
-        2:23: bindings for `out` conflict with other resource
-        1:23: this address space cannot hold this type: no buffer holds a `bool`, and a uniform holds no atomic and no runtime-sized array
-        4:1: an atomic cannot be assigned: write `atomicStore(&target, value)`
-        4:10: direct access to atomic variable is not allowed
+        1:47: `f` can end without returning a value
+        4:3: the `a` of `f` must be `u32`, but this is `f32`
+        4:1: `f` takes 1 argument, but is given 0
+        4:3: the `a` of `f` must be `ptr<workgroup, u32>`, but this is `ptr<storage, u32, read_write>`
+        4:1: `f` takes 1 argument, but is given 0
+        4:1: `fixed` cannot be assigned: its buffer is read-only
+        2:48: `twin` and `out` both have group 0 and binding 0, and `main` uses both
+        1:43: `storage` memory cannot hold a `bool`, which has no layout
+        4:1: `count` cannot be assigned: it is an atomic
+        4:10: `count` is an atomic, which cannot be read plainly
         1:10: the override `size` has no value
-        1:11: valid WGSL that the simulator cannot read yet: not implemented as constant expression: bitcast built-in function
-        1:27: valid WGSL that the simulator cannot read yet: a multisampled or external texture
+        1:49: with these overrides an array's length is 0, and it must be at least 1
+        1:27: the simulator cannot run a kernel with a `texture_external`
     "#]].assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
 }

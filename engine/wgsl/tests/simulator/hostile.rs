@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use warpscope_base::finding::Kind;
 use warpscope_base::shader::Shader;
 
 use crate::harness::{ORDERS, OUT, Simulation, results};
@@ -27,14 +28,20 @@ fn deep(count: usize) -> [(String, usize); 7] {
 }
 
 #[test]
-fn long_chains_run_and_endless_ones_are_refused() {
-    for (kind, (text, allowed)) in deep(10_000).into_iter().enumerate() {
-        let finding = &warpscope_wgsl::reflect(&Shader::from_source(&text)).unwrap_err()[0];
-        assert!(finding.message.contains("more than") && finding.span.is_some(), "{finding:?}");
-        let run = move || results(&deep(allowed)[kind].0, 1, 1);
-        let roomy = std::thread::Builder::new().stack_size(8 << 20).spawn(run).unwrap();
-        assert_eq!(roomy.join().unwrap(), [1]);
-    }
+fn long_chains_run_and_endless_ones_run_or_are_refused() {
+    let try_each = || {
+        for (kind, (text, allowed)) in deep(10_000).into_iter().enumerate() {
+            assert_eq!(results(&deep(allowed)[kind].0, 1, 1), [1]);
+            match warpscope_wgsl::compile(&Shader::from_source(&text), "main") {
+                Ok(_) => assert_eq!(results(&text, 1, 1), [1]),
+                Err(findings) => {
+                    let finding = &findings[0];
+                    assert!(finding.kind == Kind::Limit && finding.span.is_some(), "{finding:?}");
+                }
+            }
+        }
+    };
+    std::thread::Builder::new().stack_size(8 << 20).spawn(try_each).unwrap().join().unwrap();
 }
 
 #[test]

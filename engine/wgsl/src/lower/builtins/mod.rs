@@ -1,20 +1,20 @@
 //! WGSL's numeric built-in functions. [`row`] is the table: how each is lowered, and what can go wrong in it.
-//!
-//! The table has no fallback, so a function that naga gains does not compile until it has a row.
 
 mod domain;
 mod geometry;
 mod numeric;
 mod packing;
 
-use naga::MathFunction;
 use warpscope_base::finding::Finding;
 use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::op::Rule;
+use warpscope_wgsl_typed::ir::Builtin;
 
 use self::domain::Domain;
 use crate::lower::builder::Builder;
+use crate::lower::call::BuiltinCall;
+use crate::lower::expression::scalar_of;
 use crate::lower::value::{Value, by_kind, is_float};
 use crate::lower::{Lowerer, Result};
 
@@ -30,117 +30,122 @@ enum Lowering {
     Four(fn(&mut Builder, &Value, &Value, &Value, &Value) -> Value),
 }
 
-/// What a check reports of a built-in. Each holds the name to report it by.
+/// What a check reports of a built-in.
 enum Hazard {
     Safe,
     /// It takes any argument, but can make a NaN of infinities.
-    MakesNan(&'static str),
+    MakesNan,
     /// WGSL leaves its result undefined outside a domain.
-    Partial(&'static str, Domain),
+    Partial(Domain),
 }
 
-/// `None` for the functions that naga has only for other languages.
-fn row(function: MathFunction) -> Option<(Lowering, Hazard)> {
+/// `None` for `bitcast`, which needs its result's type, and for the built-ins of other families.
+fn row(function: Builtin) -> Option<(Lowering, Hazard)> {
     use Hazard::{MakesNan, Partial, Safe};
     use Lowering::{ByKind, Each, Four, One, Three, Two};
     use Scalar::{I32, U32};
-    use {Function as F, MathFunction as M};
+    use {Builtin as B, Function as F};
 
     Some(match function {
-        M::Abs => (One(Builder::abs), Safe),
-        M::Sign => (One(Builder::sign), Safe),
-        M::Min => (ByKind(F::MinU, F::MinI, F::MinF), Safe),
-        M::Max => (ByKind(F::MaxU, F::MaxI, F::MaxF), Safe),
-        M::Clamp => (Three(Builder::clamp), Safe),
-        M::Saturate => (One(|code, x| code.clamp_between(x, 0.0, 1.0)), Safe),
-        M::Step => (Two(Builder::step), Safe),
-        M::SmoothStep => (Three(Builder::smoothstep), Partial("smoothstep", domain::DISTINCT_EDGES)),
-        M::Mix => (Three(Builder::mix), MakesNan("mix")),
-        M::Fma => (Each(F::MultiplyAddF), MakesNan("fma")),
+        B::All => (One(|code, x| Value::single(Scalar::Bool, code.fold(F::And, &x.regs))), Safe),
+        B::Any => (One(|code, x| Value::single(Scalar::Bool, code.fold(F::Or, &x.regs))), Safe),
+        B::Select => (Three(Builder::select), Safe),
 
-        M::Ceil => (Each(F::Ceil), Safe),
-        M::Floor => (Each(F::Floor), Safe),
-        M::Round => (Each(F::Round), Safe),
-        M::Trunc => (Each(F::Trunc), Safe),
-        M::Fract => (One(Builder::fract), MakesNan("fract")),
-        M::Modf => (One(Builder::modf), Safe),
-        M::Frexp => (One(Builder::frexp), Safe),
-        M::Ldexp => (Each(F::Ldexp), Safe),
-        M::QuantizeToF16 => (Each(F::RoundToHalf), Safe),
+        B::Abs => (One(Builder::abs), Safe),
+        B::Sign => (One(Builder::sign), Safe),
+        B::Min => (ByKind(F::MinU, F::MinI, F::MinF), Safe),
+        B::Max => (ByKind(F::MaxU, F::MaxI, F::MaxF), Safe),
+        B::Clamp => (Three(Builder::clamp), Safe),
+        B::Saturate => (One(|code, x| code.clamp_between(x, 0.0, 1.0)), Safe),
+        B::Step => (Two(Builder::step), Safe),
+        B::Smoothstep => (Three(Builder::smoothstep), Partial(domain::DISTINCT_EDGES)),
+        B::Mix => (Three(Builder::mix), MakesNan),
+        B::Fma => (Each(F::MultiplyAddF), MakesNan),
 
-        M::Exp => (Each(F::Exp), Safe),
-        M::Exp2 => (Each(F::Exp2), Safe),
-        M::Log => (Each(F::Log), Partial("log", domain::POSITIVE)),
-        M::Log2 => (Each(F::Log2), Partial("log2", domain::POSITIVE)),
-        M::Pow => (Each(F::Pow), Partial("pow", domain::POWER)),
-        M::Sqrt => (Each(F::Sqrt), Partial("sqrt", domain::NOT_NEGATIVE)),
-        M::InverseSqrt => (One(Builder::inverse_sqrt), Partial("inverseSqrt", domain::POSITIVE)),
+        B::Ceil => (Each(F::Ceil), Safe),
+        B::Floor => (Each(F::Floor), Safe),
+        B::Round => (Each(F::Round), Safe),
+        B::Trunc => (Each(F::Trunc), Safe),
+        B::Fract => (One(Builder::fract), MakesNan),
+        B::Modf => (One(Builder::modf), Safe),
+        B::Frexp => (One(Builder::frexp), Safe),
+        B::Ldexp => (Each(F::Ldexp), Safe),
+        B::QuantizeToF16 => (Each(F::RoundToHalf), Safe),
 
-        M::Sin => (Each(F::Sin), MakesNan("sin")),
-        M::Cos => (Each(F::Cos), MakesNan("cos")),
-        M::Tan => (Each(F::Tan), MakesNan("tan")),
-        M::Asin => (Each(F::Asin), Partial("asin", domain::WITHIN_ONE)),
-        M::Acos => (Each(F::Acos), Partial("acos", domain::WITHIN_ONE)),
-        M::Atan => (Each(F::Atan), Safe),
-        M::Atan2 => (Each(F::Atan2), Safe),
-        M::Sinh => (Each(F::Sinh), Safe),
-        M::Cosh => (Each(F::Cosh), Safe),
-        M::Tanh => (Each(F::Tanh), Safe),
-        M::Asinh => (Each(F::Asinh), Safe),
-        M::Acosh => (Each(F::Acosh), Partial("acosh", domain::AT_LEAST_ONE)),
-        M::Atanh => (Each(F::Atanh), Partial("atanh", domain::STRICTLY_WITHIN_ONE)),
-        M::Radians => (One(|code, x| code.scaled(x, std::f32::consts::PI / 180.0)), Safe),
-        M::Degrees => (One(|code, x| code.scaled(x, 1f32.to_degrees())), Safe),
+        B::Exp => (Each(F::Exp), Safe),
+        B::Exp2 => (Each(F::Exp2), Safe),
+        B::Log => (Each(F::Log), Partial(domain::POSITIVE)),
+        B::Log2 => (Each(F::Log2), Partial(domain::POSITIVE)),
+        B::Pow => (Each(F::Pow), Partial(domain::POWER)),
+        B::Sqrt => (Each(F::Sqrt), Partial(domain::NOT_NEGATIVE)),
+        B::InverseSqrt => (One(Builder::inverse_sqrt), Partial(domain::POSITIVE)),
 
-        M::Dot => (Two(Builder::dot), MakesNan("dot")),
-        M::Cross => (Two(Builder::cross), MakesNan("cross")),
-        M::Length => (One(Builder::length), Safe),
-        M::Distance => (Two(Builder::distance), MakesNan("distance")),
-        M::Normalize => (One(Builder::normalize), Partial("normalize", domain::NONZERO_LENGTH)),
-        M::FaceForward => (Three(Builder::face_forward), Safe),
-        M::Reflect => (Two(Builder::reflect), MakesNan("reflect")),
-        M::Refract => (Three(Builder::refract), MakesNan("refract")),
-        M::Transpose => (One(|_, matrix| geometry::transpose(matrix)), Safe),
-        M::Determinant => (One(Builder::determinant), MakesNan("determinant")),
+        B::Sin => (Each(F::Sin), MakesNan),
+        B::Cos => (Each(F::Cos), MakesNan),
+        B::Tan => (Each(F::Tan), MakesNan),
+        B::Asin => (Each(F::Asin), Partial(domain::WITHIN_ONE)),
+        B::Acos => (Each(F::Acos), Partial(domain::WITHIN_ONE)),
+        B::Atan => (Each(F::Atan), Safe),
+        B::Atan2 => (Each(F::Atan2), Safe),
+        B::Sinh => (Each(F::Sinh), Safe),
+        B::Cosh => (Each(F::Cosh), Safe),
+        B::Tanh => (Each(F::Tanh), Safe),
+        B::Asinh => (Each(F::Asinh), Safe),
+        B::Acosh => (Each(F::Acosh), Partial(domain::AT_LEAST_ONE)),
+        B::Atanh => (Each(F::Atanh), Partial(domain::STRICTLY_WITHIN_ONE)),
+        B::Radians => (One(|code, x| code.scaled(x, std::f32::consts::PI / 180.0)), Safe),
+        B::Degrees => (One(|code, x| code.scaled(x, 1f32.to_degrees())), Safe),
 
-        M::CountOneBits => (Each(F::CountOnes), Safe),
-        M::CountLeadingZeros => (Each(F::LeadingZeros), Safe),
-        M::CountTrailingZeros => (Each(F::TrailingZeros), Safe),
-        M::ReverseBits => (Each(F::ReverseBits), Safe),
-        M::FirstLeadingBit => (ByKind(F::FirstLeadingBitU, F::FirstLeadingBitI, F::FirstLeadingBitU), Safe),
-        M::FirstTrailingBit => (Each(F::FirstTrailingBit), Safe),
-        M::ExtractBits => (ByKind(F::ExtractBitsU, F::ExtractBitsI, F::ExtractBitsU), Safe),
-        M::InsertBits => (Four(Builder::insert_bits), Safe),
+        B::Dot => (Two(Builder::dot), MakesNan),
+        B::Cross => (Two(Builder::cross), MakesNan),
+        B::Length => (One(Builder::length), Safe),
+        B::Distance => (Two(Builder::distance), MakesNan),
+        B::Normalize => (One(Builder::normalize), Partial(domain::NONZERO_LENGTH)),
+        B::FaceForward => (Three(Builder::face_forward), Safe),
+        B::Reflect => (Two(Builder::reflect), MakesNan),
+        B::Refract => (Three(Builder::refract), MakesNan),
+        B::Transpose => (One(|_, matrix| geometry::transpose(matrix)), Safe),
+        B::Determinant => (One(Builder::determinant), MakesNan),
 
-        M::Pack4x8snorm | M::Pack2x16snorm => (One(|code, x| code.pack_normalized(x, I32)), Safe),
-        M::Pack4x8unorm | M::Pack2x16unorm => (One(|code, x| code.pack_normalized(x, U32)), Safe),
-        M::Pack2x16float => (One(Builder::pack_halves), Safe),
-        M::Pack4xI8 | M::Pack4xU8 => (One(Builder::pack_integers), Safe),
-        M::Pack4xI8Clamp => (One(|code, x| code.pack_clamped(x, -128.0, 127.0)), Safe),
-        M::Pack4xU8Clamp => (One(|code, x| code.pack_clamped(x, 0.0, 255.0)), Safe),
-        M::Unpack4x8snorm => (One(|code, x| code.unpack_normalized(x, 4, I32)), Safe),
-        M::Unpack4x8unorm => (One(|code, x| code.unpack_normalized(x, 4, U32)), Safe),
-        M::Unpack2x16snorm => (One(|code, x| code.unpack_normalized(x, 2, I32)), Safe),
-        M::Unpack2x16unorm => (One(|code, x| code.unpack_normalized(x, 2, U32)), Safe),
-        M::Unpack2x16float => (One(Builder::unpack_halves), Safe),
-        M::Unpack4xI8 => (One(|code, x| code.unpack_bytes(x, I32)), Safe),
-        M::Unpack4xU8 => (One(|code, x| code.unpack_bytes(x, U32)), Safe),
-        M::Dot4I8Packed => (Two(|code, a, b| code.dot_packed(a, b, I32)), Safe),
-        M::Dot4U8Packed => (Two(|code, a, b| code.dot_packed(a, b, U32)), Safe),
+        B::CountOneBits => (Each(F::CountOnes), Safe),
+        B::CountLeadingZeros => (Each(F::LeadingZeros), Safe),
+        B::CountTrailingZeros => (Each(F::TrailingZeros), Safe),
+        B::ReverseBits => (Each(F::ReverseBits), Safe),
+        B::FirstLeadingBit => (ByKind(F::FirstLeadingBitU, F::FirstLeadingBitI, F::FirstLeadingBitU), Safe),
+        B::FirstTrailingBit => (Each(F::FirstTrailingBit), Safe),
+        B::ExtractBits => (ByKind(F::ExtractBitsU, F::ExtractBitsI, F::ExtractBitsU), Safe),
+        B::InsertBits => (Four(Builder::insert_bits), Safe),
 
-        M::Outer | M::Inverse => return None,
+        B::Pack4x8snorm | B::Pack2x16snorm => (One(|code, x| code.pack_normalized(x, I32)), Safe),
+        B::Pack4x8unorm | B::Pack2x16unorm => (One(|code, x| code.pack_normalized(x, U32)), Safe),
+        B::Pack2x16float => (One(Builder::pack_halves), Safe),
+        B::Pack4xI8 | B::Pack4xU8 => (One(Builder::pack_integers), Safe),
+        B::Pack4xI8Clamp => (One(|code, x| code.pack_clamped(x, -128.0, 127.0)), Safe),
+        B::Pack4xU8Clamp => (One(|code, x| code.pack_clamped(x, 0.0, 255.0)), Safe),
+        B::Unpack4x8snorm => (One(|code, x| code.unpack_normalized(x, 4, I32)), Safe),
+        B::Unpack4x8unorm => (One(|code, x| code.unpack_normalized(x, 4, U32)), Safe),
+        B::Unpack2x16snorm => (One(|code, x| code.unpack_normalized(x, 2, I32)), Safe),
+        B::Unpack2x16unorm => (One(|code, x| code.unpack_normalized(x, 2, U32)), Safe),
+        B::Unpack2x16float => (One(Builder::unpack_halves), Safe),
+        B::Unpack4xI8 => (One(|code, x| code.unpack_bytes(x, I32)), Safe),
+        B::Unpack4xU8 => (One(|code, x| code.unpack_bytes(x, U32)), Safe),
+        B::Dot4I8Packed => (Two(|code, a, b| code.dot_packed(a, b, I32)), Safe),
+        B::Dot4U8Packed => (Two(|code, a, b| code.dot_packed(a, b, U32)), Safe),
+
+        _ => return None,
     })
 }
 
 impl Lowerer<'_> {
-    pub(super) fn builtin(
-        &mut self,
-        function: MathFunction,
-        arguments: &[&Value],
-        span: naga::Span,
-    ) -> Result<Value> {
-        let (lowering, hazard) = row(function).ok_or_else(|| self.unreadable("this built-in function"))?;
-        let scalar = arguments[0].scalar();
+    pub(super) fn numeric_builtin(&mut self, call: &BuiltinCall) -> Result<Value> {
+        if call.builtin == Builtin::Bitcast {
+            return Ok(self.code.bitcast(call.value(0)?, scalar_of(call.result_type()?)?));
+        }
+        let arguments = call.arguments.iter().map(|argument| argument.as_value());
+        let arguments = &arguments.collect::<Result<Vec<&Value>>>()?[..];
+        let (lowering, hazard) =
+            row(call.builtin).ok_or_else(|| Finding::internal("every numeric built-in has a row"))?;
+        let scalar = call.value(0)?.scalar();
         let code = &mut self.code;
         let result = match (lowering, arguments) {
             (Lowering::Each(function), _) => code.each(function, arguments),
@@ -154,16 +159,30 @@ impl Lowerer<'_> {
             _ => return Err(Finding::internal("a built-in's row takes as many arguments as WGSL gives it")),
         };
 
+        let name = call.builtin.name();
+        let range = call.call.range;
         match hazard {
-            Hazard::Partial(name, domain) => {
+            Hazard::Partial(domain) => {
                 let is_outside = (domain.is_outside)(&mut self.code, arguments);
-                self.check(span, name, Rule::Domain(domain.needs), arguments, &is_outside);
+                self.check(range, name, Rule::Domain(domain.needs), arguments, &is_outside);
             }
-            Hazard::MakesNan(name) if is_float(scalar) => {
-                self.check(span, name, Rule::NoNan, arguments, &result)
-            }
-            Hazard::MakesNan(_) | Hazard::Safe => {}
+            Hazard::MakesNan if is_float(scalar) => self.check(range, name, Rule::NoNan, arguments, &result),
+            Hazard::MakesNan | Hazard::Safe => {}
         }
         Ok(self.code.rounded(result))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpscope_wgsl_typed::ir::Family;
+
+    use super::*;
+
+    #[test]
+    fn every_numeric_built_in_has_a_row() {
+        for &builtin in Builtin::ALL.iter().filter(|&&builtin| builtin != Builtin::Bitcast) {
+            assert_eq!(row(builtin).is_some(), builtin.family() == Family::Numeric, "{builtin:?}");
+        }
     }
 }

@@ -7,6 +7,10 @@ use crate::lower::builder::Builder;
 use crate::lower::value::{SIGN_BIT, Value, by_kind, is_float};
 
 impl Builder {
+    pub(super) fn select(&mut self, if_false: &Value, if_true: &Value, condition: &Value) -> Value {
+        Value { ty: if_true.ty.clone(), regs: self.each(F::Select, &[condition, if_true, if_false]).regs }
+    }
+
     pub(super) fn abs(&mut self, x: &Value) -> Value {
         match x.scalar() {
             Scalar::F32 | Scalar::F16 => self.each_with(F::And, x, !SIGN_BIT),
