@@ -2,12 +2,22 @@
 
 addEventListener("unhandledrejection", (event) => postMessage(["crash", 0, String(event.reason)]));
 
-// wgpu asks for every limit that it knows, and a browser refuses the device if it does not know one of them.
+const FEATURES_UNKNOWN_TO_WGPU = [
+  "texture-formats-tier1",
+  "texture-formats-tier2",
+  "subgroup-size-control",
+  "chromium-experimental-subgroup-matrix",
+];
+
+// wgpu cannot ask for those features. And it asks for every limit that it knows, though a browser refuses the device
+// if it does not know one of them.
 if ("GPUAdapter" in self) {
   const requestDevice = GPUAdapter.prototype.requestDevice;
   GPUAdapter.prototype.requestDevice = function (descriptor) {
     const known = Object.entries(descriptor?.requiredLimits ?? {}).filter(([name]) => name in this.limits);
-    return requestDevice.call(this, { ...descriptor, requiredLimits: Object.fromEntries(known) });
+    const offered = FEATURES_UNKNOWN_TO_WGPU.filter((name) => this.features.has(name)) as GPUFeatureName[];
+    const requiredFeatures = [...(descriptor?.requiredFeatures ?? []), ...offered];
+    return requestDevice.call(this, { ...descriptor, requiredFeatures, requiredLimits: Object.fromEntries(known) });
   };
 }
 

@@ -72,15 +72,6 @@ test("the texture cases expect what Chromium gives", async ({ page }) => {
   }
 });
 
-test("what only the browser refuses is shown in its words", async ({ page }) => {
-  const twice = `fn both(a: ptr<function, u32>, b: ptr<function, u32>) { *a = *b; }
-@compute @workgroup_size(1) fn main() { var x = 1u; both(&x, &x); }`;
-  await open(page, { files: { "a.wgsl": twice } });
-  await expect(page.locator(".monaco-editor .squiggly-error")).toBeVisible();
-  await showTab(page, "Findings");
-  await expect(page.getByRole("tabpanel", { name: "Findings" })).toContainText(/the GPU's compiler says:.*alias/);
-});
-
 testWithoutGpu("ten thousand chained terms or branches are refused, not fatal", async ({ page }) => {
   const bodies = [`x = x${" + x".repeat(10_000)};`, `if x == 0 {}${" else if x == 1 {}".repeat(10_000)}`];
   for (const body of bodies) {

@@ -120,7 +120,11 @@ pub(crate) fn upload_constants(context: &mut Context, commands: &[Command]) {
     let bytes = slots.len() as u64 * 4;
     if bytes > context.constants.as_ref().map_or(0, wgpu::Buffer::size) {
         let size = bytes.next_power_of_two().max(1 << 16);
-        context.constants = Some(context.gpu.new_buffer("arguments", size, Usage::UNIFORM | Usage::COPY_DST));
+        context.constants = Some(context.gpu.new_buffer(
+            "arguments",
+            size,
+            Usage::UNIFORM | Usage::STORAGE | Usage::COPY_DST,
+        ));
         context.bind_groups.clear();
     }
     if bytes > 0

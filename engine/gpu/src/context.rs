@@ -6,6 +6,7 @@ use std::rc::Rc;
 use warpscope_base::command::{Command, Dispatch};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::texel::{Purpose, Support};
 use warpscope_base::texture::TextureInfo;
 use wgpu::BufferUsages as Usage;
 
@@ -79,7 +80,11 @@ impl Context {
                 _ => {}
             }
         }
-        Ok(())
+        // Last, since a pipeline can say the same at the variable's place.
+        commands.iter().try_for_each(|command| match command {
+            Command::Create { info, .. } => can_hold(&self.gpu, info),
+            _ => Ok(()),
+        })
     }
 
     /// `created` has what earlier commands of the batch will make: a texture, or with `None` a buffer.
@@ -126,15 +131,26 @@ impl Context {
             | Usage::COPY_SRC
             | Usage::COPY_DST;
         let object = match info.texture {
-            Some(texture) => {
-                Object::Texture(texture::create(&self.gpu.device, &info.name, &texture), texture)
-            }
+            Some(texture) => Object::Texture(texture::create(&self.gpu, &info.name, &texture), texture),
             None => Object::Buffer(self.gpu.new_buffer(&info.name, info.bytes.into(), usage)),
         };
         if self.objects.insert(id, object).is_some() {
             self.bind_groups.clear();
         }
     }
+}
+
+fn can_hold(gpu: &Gpu, info: &BufferInfo) -> Result<(), Finding> {
+    let Some(TextureInfo { format, .. }) = info.texture else { return Ok(()) };
+    if gpu.supports(format, Purpose::Sampled) {
+        return Ok(());
+    }
+    let mut message = format!("this GPU has no `{}` texture for `{}`", format.name(), info.name);
+    if let Support::With(feature) = format.support(Purpose::Sampled) {
+        message += &format!(": that needs the feature `{}`", feature.name());
+    }
+    Err(Finding::new(Kind::LaunchError, None, message)
+        .with_help("run on the simulator, or on a GPU that has it"))
 }
 
 impl Gpu {

@@ -7,6 +7,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::{DeviceLimits, Target};
 use wgpu::Features;
 
+use crate::features;
 use crate::pipeline::{Pipelines, Translate};
 
 pub enum Unavailable {
@@ -39,17 +40,12 @@ impl Gpu {
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = instance.request_adapter(&options).await.map_err(|_| Unavailable::NoAdapter)?;
-        let wanted = Features::SUBGROUP
-            | Features::SHADER_F16
-            | Features::TIMESTAMP_QUERY
-            | Features::FLOAT32_FILTERABLE
-            | Features::BGRA8UNORM_STORAGE
-            | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-        let features = adapter.features() & wanted;
+        let features = adapter.features() & features::WANTED;
         let limits = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits.clone(),
+            experimental_features: features::experiments(features),
             ..Default::default()
         };
         let (device, queue) = adapter

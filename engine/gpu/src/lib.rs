@@ -7,6 +7,7 @@ mod bindings;
 mod context;
 mod device;
 mod encode;
+mod features;
 mod pipeline;
 mod readback;
 pub mod render;

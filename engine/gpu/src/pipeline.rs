@@ -1,22 +1,32 @@
 //! Compiling shaders into pipelines, once each.
 
 use std::collections::HashMap;
+use std::error::Error;
+use std::ops::Range;
 use std::rc::Rc;
 
 use warpscope_base::command::Dispatch;
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::reflection::{Slot, SlotKind};
 use warpscope_base::shader::Shader;
+use warpscope_base::source::Span;
 
 use crate::Gpu;
 
-/// A shader as this platform's compiler takes it.
+/// One entry point of a shader, as this platform's compiler takes it.
 pub struct ShaderCode {
     pub text: String,
+    pub entry: String,
     /// Overrides by their `@id`, or by name where they have none.
     pub constants: Vec<(String, f64)>,
+    /// Where the text declares a buffer as another kind than a dispatch binds it as, the text's kind counts.
+    pub slots: Vec<Slot>,
+    /// From bytes of the text to the user's place.
+    pub source_span: Box<dyn Fn(Range<usize>) -> Option<Span>>,
 }
 
-pub type Translate = fn(&Shader) -> Result<ShaderCode, Vec<Finding>>;
+/// Fails also where the device lacks something that the entry point needs.
+pub type Translate = fn(&Gpu, &Rc<Shader>, entry: &str) -> Result<ShaderCode, Finding>;
 
 /// Each binding's layout, with its group. Layouts are explicit, since an automatic one has no dynamic offsets.
 pub(crate) type Layout = Vec<(u32, wgpu::BindGroupLayoutEntry)>;
@@ -44,55 +54,30 @@ struct Key {
 }
 
 impl Gpu {
-    /// What this platform's compiler says about a shader.
-    pub async fn messages(&self, shader: &Shader) -> Vec<Finding> {
-        match (self.translate)(shader) {
-            Ok(code) => {
-                let (_module, findings) = self.module(shader, &code).await;
-                findings
-            }
-            Err(findings) => findings,
-        }
-    }
-
     /// Makes the next dispatch of each kernel compile again, for a benchmark of compile time.
     pub fn forget_pipelines(&self) {
         self.pipelines.borrow_mut().cache.clear();
     }
 
-    async fn module(&self, shader: &Shader, code: &ShaderCode) -> (wgpu::ShaderModule, Vec<Finding>) {
+    /// Fails with the compiler's first error. Its warnings are of no use, since the user did not write this text.
+    async fn module(&self, dispatch: &Dispatch, code: &ShaderCode) -> Result<wgpu::ShaderModule, Finding> {
         let source = wgpu::ShaderSource::Wgsl(code.text.as_str().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
-        // The scope only keeps an error from counting against the device. The messages say more.
-        let (module, _) = self.guarded(|| self.device.create_shader_module(descriptor)).await;
+        let (module, error) = self.guarded(|| self.device.create_shader_module(descriptor)).await;
+        let Some(error) = error else { return Ok(module) };
 
-        // Offsets into a translation of another length say nothing of the source.
-        let has_places = code.text.len() == shader.text.len();
-        let mut findings: Vec<Finding> = Vec::new();
-        for message in module.get_compilation_info().await.messages {
-            let span = match message.location {
-                Some(at) if has_places => {
-                    shader.source_span(at.offset as usize..(at.offset + at.length) as usize)
-                }
-                _ => None,
-            };
-            let said = format!("the GPU's compiler says: {}", message.message.trim());
-            match (message.message_type, findings.last_mut()) {
-                (wgpu::CompilationMessageType::Error, _) => {
-                    findings.push(Finding::new(Kind::CompileError, span, said))
-                }
-                (wgpu::CompilationMessageType::Warning, _) => {
-                    findings.push(Finding::new(Kind::CompileWarning, span, said))
-                }
-                // Notes explain the message before them, and the last is nearest the cause.
-                (_, Some(last)) => {
-                    last.other = span;
-                    last.help = Some(message.message);
-                }
-                (_, None) => {}
-            }
-        }
-        (module, findings)
+        let messages = module.get_compilation_info().await.messages;
+        let first =
+            messages.iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error);
+        let span = first
+            .and_then(|message| message.location)
+            .and_then(|at| (code.source_span)(at.offset as usize..(at.offset + at.length) as usize));
+        let said = match first {
+            Some(message) if cfg!(target_family = "wasm") => first_line(&message.message).into(),
+            _ => root_cause(&error),
+        };
+        let message = format!("the GPU's compiler says: {said}");
+        Err(Finding::new(Kind::CompileError, span.or(dispatch.span), message))
     }
 
     pub(crate) async fn pipeline(
@@ -105,25 +90,13 @@ impl Gpu {
             return Ok(pipeline.clone());
         }
 
-        let refused = |why: String| {
-            Finding::new(
-                Kind::LaunchError,
-                dispatch.span,
-                format!("the GPU cannot run `{}`: {why}", dispatch.name),
-            )
-        };
-        let first_error = |findings: Vec<Finding>| findings.into_iter().find(Finding::is_error);
-        let code = (self.translate)(&dispatch.shader).map_err(|findings| {
-            first_error(findings).unwrap_or_else(|| refused("it does not compile".into()))
-        })?;
-        let (module, messages) = self.module(&dispatch.shader, &code).await;
-        if let Some(error) = first_error(messages) {
-            return Err(error);
-        }
+        let code = (self.translate)(self, &dispatch.shader, &dispatch.entry)?;
+        let module = self.module(dispatch, &code).await?;
         let ((pipeline, groups), error) =
-            self.guarded(|| self.create_pipeline(&module, &code, &key.entry, &key.layout)).await;
+            self.guarded(|| self.create_pipeline(&module, &code, &key.layout)).await;
         if let Some(error) = error {
-            return Err(refused(error.to_string()));
+            let message = format!("the GPU cannot run `{}`: {}", dispatch.name, root_cause(&error));
+            return Err(Finding::new(Kind::LaunchError, dispatch.span, message));
         }
 
         let mut pipelines = self.pipelines.borrow_mut();
@@ -140,12 +113,11 @@ impl Gpu {
         &self,
         module: &wgpu::ShaderModule,
         code: &ShaderCode,
-        entry: &str,
         layout: &Layout,
     ) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroupLayout>) {
         let group_layout = |group| {
-            let entries: Vec<_> =
-                layout.iter().filter(|(its_group, _)| *its_group == group).map(|(_, entry)| *entry).collect();
+            let bindings = layout.iter().filter(|(its_group, _)| *its_group == group);
+            let entries: Vec<_> = bindings.map(|(_, entry)| as_declared(group, *entry, code)).collect();
             self.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
@@ -158,10 +130,10 @@ impl Gpu {
         });
         let constants: Vec<_> = code.constants.iter().map(|(key, value)| (key.as_str(), *value)).collect();
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
+            label: Some(&code.entry),
             layout: Some(&layout),
             module,
-            entry_point: Some(entry),
+            entry_point: Some(&code.entry),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
                 ..Default::default()
@@ -170,4 +142,34 @@ impl Gpu {
         });
         (pipeline, groups)
     }
+}
+
+fn as_declared(
+    group: u32,
+    mut entry: wgpu::BindGroupLayoutEntry,
+    code: &ShaderCode,
+) -> wgpu::BindGroupLayoutEntry {
+    let declared = code.slots.iter().find(|slot| slot.group == group && slot.binding == entry.binding);
+    if let Some(Slot { kind: SlotKind::Storage { writable }, .. }) = declared
+        && let wgpu::BindingType::Buffer { ty, .. } = &mut entry.ty
+    {
+        *ty = wgpu::BufferBindingType::Storage { read_only: !writable };
+    }
+    entry
+}
+
+/// What comes before it only says where in wgpu, or in the compiler's own tables, the error passed.
+fn root_cause(error: &wgpu::Error) -> String {
+    let mut cause: &dyn Error = error;
+    if cfg!(not(target_family = "wasm")) {
+        while let Some(inner) = cause.source() {
+            cause = inner;
+        }
+    }
+    first_line(&cause.to_string()).into()
+}
+
+/// The rest quotes text that the user did not write.
+fn first_line(message: &str) -> &str {
+    message.trim().lines().next().unwrap_or_default()
 }

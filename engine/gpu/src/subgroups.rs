@@ -3,6 +3,8 @@
 //! The standard library's sums and scans take a subgroup to be full, and made of threads that are neighbours.
 //! WGSL promises neither.
 
+use std::rc::Rc;
+
 use warpscope_base::shader::Shader;
 use wgpu::BufferUsages as Usage;
 
@@ -38,7 +40,7 @@ impl Gpu {
 
     async fn probe(&self, threads: u32) -> Option<Vec<u32>> {
         let shader = Shader::from_source(&PROBE.replace("GROUP_SIZE", &threads.to_string()));
-        let code = (self.translate)(&shader).ok()?;
+        let code = (self.translate)(self, &Rc::new(shader), "main").ok()?;
         let (seen, error) = self.guarded(|| self.launch_probe(&code.text, threads)).await;
         if error.is_some() {
             return None;

@@ -1,8 +1,11 @@
 //! Textures and samplers in wgpu's terms.
 
 use warpscope_base::invariant::OrBroken;
+use warpscope_base::texel::Purpose;
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 use wgpu::TextureUsages as Usage;
+
+use crate::Gpu;
 
 /// In the order of [`Format::all`], which a test holds.
 pub(crate) fn format(format: Format) -> wgpu::TextureFormat {
@@ -36,20 +39,19 @@ pub(crate) fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::
     wgpu::Extent3d { width, height, depth_or_array_layers }
 }
 
-pub(crate) fn create(device: &wgpu::Device, name: &str, info: &TextureInfo) -> wgpu::Texture {
-    let format = format(info.format);
-    let allowed = format.guaranteed_format_features(device.features()).allowed_usages;
-    device.create_texture(&wgpu::TextureDescriptor {
+/// It is not yet known how it will be bound, so it gets every usage that the device has for its format.
+pub(crate) fn create(gpu: &Gpu, name: &str, info: &TextureInfo) -> wgpu::Texture {
+    let mut usage = Usage::COPY_SRC | Usage::COPY_DST | Usage::TEXTURE_BINDING;
+    usage.set(Usage::STORAGE_BINDING, gpu.supports(info.format, Purpose::StorageWrite));
+    usage.set(Usage::STORAGE_ATOMIC, gpu.supports(info.format, Purpose::Atomics));
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some(name),
         size: extent(info.size),
         mip_level_count: info.levels,
         sample_count: 1,
         dimension: view_dimension(info.dimension).compatible_texture_dimension(),
-        format,
-        usage: Usage::COPY_SRC
-            | Usage::COPY_DST
-            | Usage::TEXTURE_BINDING
-            | (allowed & Usage::STORAGE_BINDING),
+        format: format(info.format),
+        usage,
         view_formats: &[],
         texture_binding_view_dimension: None,
     })

@@ -25,7 +25,6 @@ crate::asks! {
     FindGpu => Result<Adapter, NoGpu>,
     Run => RunReport,
     ReadOutput => WordBlock,
-    BrowserMessages => Vec<Finding>,
     ExportPage => String,
 }
 
@@ -213,10 +212,6 @@ pub struct ReadOutput {
     pub name: String,
     pub words: std::ops::Range<u32>,
 }
-
-/// What the GPU's own compiler says about a WGSL project. Empty without a GPU.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BrowserMessages(pub Project);
 
 /// A stand-alone HTML page that runs a WGSL project.
 #[derive(Clone, Debug, Serialize, Deserialize)]

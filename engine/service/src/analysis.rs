@@ -6,14 +6,11 @@ use serde_json::Value as Json;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json;
 use warpscope_base::limits::Target;
-use warpscope_base::mapped::MappedText;
 use warpscope_base::shader::Origin;
-use warpscope_base::source::FileId;
 use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{Analysis, Analyze, BrowserMessages, Emit, Emitted, ExportPage, FORM_BYTES};
-use warpscope_wgsl::UserModule;
+use warpscope_protocol::run::{Analysis, Analyze, Emit, Emitted, ExportPage, FORM_BYTES};
 
 use crate::languages::{Form, front_end};
 use crate::launch::WgslLaunch;
@@ -21,7 +18,7 @@ use crate::program::{self, Code, Executable, shader_alone};
 use crate::wgsl::export_page;
 use crate::{Answer, Service};
 
-crate::service::routes!(Analyze, Emit, BrowserMessages, ExportPage);
+crate::service::routes!(Analyze, Emit, ExportPage);
 
 impl Answer for Analyze {
     async fn answer(self, service: &mut Service) -> Result<Analysis, Failure> {
@@ -117,19 +114,6 @@ impl Answer for Emit {
                 Ok(Emitted { text: shader.text, mappings: map.mappings })
             }
         }
-    }
-}
-
-impl Answer for BrowserMessages {
-    async fn answer(self, service: &mut Service) -> Result<Vec<Finding>, Failure> {
-        let Self(project) = self;
-        if !program::language(&project).is_ok_and(|language| language.capabilities().is_shader) {
-            return Ok(Vec::new());
-        }
-        let Ok(gpu) = service.gpu.get().await else { return Ok(Vec::new()) };
-        Ok(gpu
-            .messages(&UserModule::for_browser(&MappedText::of_file(FileId::MAIN, &project.files[0].text)))
-            .await)
     }
 }
 

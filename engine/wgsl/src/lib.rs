@@ -2,6 +2,7 @@
 //! analyses its uniformity, and serves the editor.
 
 mod checked;
+mod default_device;
 mod ide;
 mod language;
 mod layout;
@@ -11,6 +12,7 @@ mod module;
 #[allow(dead_code)]
 mod parse;
 mod places;
+mod plain;
 pub mod printing;
 mod reflect;
 mod symbols;
@@ -27,8 +29,10 @@ use warpscope_base::shader::Shader;
 use warpscope_simt::Kernel;
 
 pub use crate::checked::warnings;
+pub use crate::default_device::storage_use;
 pub use crate::language::WgslLanguage;
 pub use crate::module::UserModule;
+pub use crate::plain::{DeviceCode, DeviceResource, Need, Platform, device_code};
 pub use crate::reflect::reflect;
 pub use crate::symbols::ShaderSymbols;
 pub use crate::text::tokens::{Token, TokenKind, tokens};
@@ -39,15 +43,4 @@ pub fn compile(shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Vec<Finding>>
     let checked = checked::valid(shader)?;
     let pipeline = checked::Pipeline::new(shader, &checked.module, entry)?;
     Ok(Rc::new(Kernel::new(lower::lower(shader, &checked, &pipeline)?)))
-}
-
-/// The same program in the WGSL that native wgpu accepts.
-pub fn native_text(shader: &Shader) -> Result<String, Vec<Finding>> {
-    let parsed = parse::parse(shader)?;
-    // naga takes no pointer to storage, uniform or workgroup memory as a parameter.
-    let parameters = validate::shared_pointer_parameters(&parsed.module);
-    if parameters.is_empty() {
-        return Ok(parsed.text.text);
-    }
-    Ok(text::specialize::specialize(&parsed.text.text, &parameters))
 }

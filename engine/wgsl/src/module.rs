@@ -9,6 +9,7 @@ use warpscope_base::reflection::{Reflection, Slot, SlotKind};
 use warpscope_base::shader::Shader;
 
 use crate::checked::{valid, warnings};
+use crate::default_device::default_device_refusals;
 use crate::printing::{Calls, Log};
 use crate::reflect::{free_bindings, reflect};
 
@@ -33,7 +34,8 @@ impl UserModule {
         }
         let silent = Rc::new(Shader::from_mapped(calls.silent(), overrides.clone()));
         let reflection = reflect(&silent)?;
-        let warnings = warnings(&silent);
+        let mut warnings = warnings(&silent);
+        warnings.extend(default_device_refusals(&reflection));
         if calls.sites.is_empty() {
             return Ok(Self { shader: silent.clone(), silent, reflection, warnings, log: None });
         }
@@ -47,11 +49,6 @@ impl UserModule {
 
         let shader = Rc::new(Shader::from_mapped(calls.logging(&checked.module, binding), overrides));
         Ok(Self { shader, silent, reflection, warnings, log: Some(Log { slot, sites: calls.sites }) })
-    }
-
-    /// The text for a browser's own opinion or for the editor, whatever mistakes it has.
-    pub fn for_browser(text: &MappedText) -> Shader {
-        Shader::from_mapped(Calls::find(text).silent(), BTreeMap::new())
     }
 
     /// The name in [`Self::shader`] of one of the user's entry points.

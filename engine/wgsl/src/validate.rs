@@ -1,7 +1,5 @@
 //! naga's validator, set to what browsers accept, and helpers that walk its modules.
 
-use std::collections::BTreeMap;
-
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator};
@@ -70,21 +68,6 @@ fn is_shared(space: AddressSpace) -> bool {
 
 fn is_shared_pointer(module: &Module, parameter: &naga::FunctionArgument) -> bool {
     module.types[parameter.ty].inner.pointer_space().is_some_and(is_shared)
-}
-
-/// For each function that takes pointers into buffers or workgroup memory, which parameters they are.
-pub fn shared_pointer_parameters(module: &Module) -> BTreeMap<String, Vec<bool>> {
-    let mut found = BTreeMap::new();
-    for (_, function) in module.functions.iter() {
-        let are_shared: Vec<bool> =
-            function.arguments.iter().map(|parameter| is_shared_pointer(module, parameter)).collect();
-        if let Some(name) = &function.name
-            && are_shared.contains(&true)
-        {
-            found.insert(name.clone(), are_shared);
-        }
-    }
-    found
 }
 
 /// The place and the cause of the first mistake that naga does not see: a wrong argument for a shared pointer, or

@@ -1,5 +1,7 @@
 //! The runtime, through its public interface alone.
 
+mod agreement;
 mod commands;
+mod generated;
 mod mixed;
 mod simulated;

@@ -6,5 +6,4 @@ pub mod edit;
 pub mod gaps;
 pub mod outline;
 pub mod skeleton;
-pub mod specialize;
 pub use warpscope_wgsl_syntax::tokens;

@@ -6,6 +6,7 @@ use warpscope_base::shader::Shader;
 use warpscope_base::source::{Columns, FileId, Project, Sources};
 
 use crate::harness::{OUT, results};
+use crate::plain::taken_by_naga;
 
 fn kernel(head: &str, body: &str) -> String {
     format!(
@@ -13,18 +14,13 @@ fn kernel(head: &str, body: &str) -> String {
     )
 }
 
-/// It must run, and its native text must pass naga as it is.
+/// It must run, and so must its plain text.
 #[track_caller]
 fn check(head: &str, body: &str, expected: &[u32]) {
     let text = kernel(head, body);
     assert_eq!(results(&text, 1, expected.len()), expected);
-    let native = warpscope_wgsl::native_text(&Shader::from_source(&text)).unwrap();
-    let module = naga::front::wgsl::parse_str(&native)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&native)));
-    let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all());
-    assert_eq!(results(&native, 1, expected.len()), expected);
-    validator.validate(&module).unwrap_or_else(|error| panic!("{}\n{native}", error.emit_to_string(&native)));
+    let plain = taken_by_naga(&Shader::from_source(&text), "main").unwrap();
+    assert_eq!(results(&plain, 1, expected.len()), expected);
 }
 
 #[test]
@@ -173,5 +169,6 @@ fn a_refusal_gives_the_place_and_the_cause() {
         1:10: the override `size` has no value
         1:49: with these overrides an array's length is 0, and it must be at least 1
         1:27: the simulator cannot run a kernel with a `texture_external`
-    "#]].assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
+    "#]]
+    .assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
 }

@@ -6,6 +6,7 @@ use warpscope_base::finding::Kind;
 use warpscope_base::shader::Shader;
 
 use crate::harness::{ORDERS, OUT, Simulation, results};
+use crate::plain::taken_by_naga;
 
 fn kernel(declarations: &str, body: &str) -> String {
     format!("{OUT}{declarations} @compute @workgroup_size(1) fn main() {{ let x = out[1] + 1u; {body} }}")
@@ -52,7 +53,7 @@ fn calls_that_double_at_every_level_are_refused() {
     assert!(finding.message.contains("with its calls inlined"), "{finding:?}");
 }
 
-fn wgsl_cases() -> Vec<String> {
+pub fn wgsl_cases() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases/wgsl");
     let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "wgsl"));
@@ -109,7 +110,7 @@ fn mutated_cases_never_panic() {
 
         let attempt = || {
             let shader = Shader::from_source(&text);
-            let _ = warpscope_wgsl::native_text(&shader);
+            taken_by_naga(&shader, "main");
             let mut simulation = Simulation::of(shader, [2, 1, 1], ORDERS[seed as usize % 2]).ok()?;
             simulation.clock.stop_steps = 5000;
             Some((simulation.run(&mut ()), simulation.launch.stack(0)))

@@ -5,4 +5,5 @@ mod events;
 mod generated;
 mod harness;
 mod hostile;
+mod plain;
 mod scheduling;

@@ -1,0 +1,176 @@
+//! Calls of built-in functions. Most are written as they are.
+
+use warpscope_wgsl_typed::ir::{Builtin, Expression, Family, Number, Scalar, StructType, Type};
+
+use super::constants::all_numbers;
+use super::expressions::Value;
+use super::places::{Place, is_place, seen_type};
+use super::writer::Writer;
+use super::{Platform, needs};
+
+/// What WGSL allows of a sample's offset, in texels.
+const OFFSETS: std::ops::RangeInclusive<i128> = -8..=7;
+
+impl Writer<'_> {
+    pub fn builtin_value(&mut self, builtin: Builtin, arguments: &[Expression], result: &Type) -> Value {
+        match builtin {
+            Builtin::BufferLength => self.bytes(&arguments[0]).end,
+            Builtin::ArrayLength | Builtin::WorkgroupUniformLoad => self.of_memory(builtin, &arguments[0]),
+            // naga does not know it.
+            Builtin::SubgroupElect if self.platform == Platform::Native => {
+                self.need(needs::SUBGROUPS, builtin.name());
+                let lanes_before = self.result_of("subgroupExclusiveAdd(1u)");
+                self.arithmetic(lanes_before, "==", Value::unsigned(0))
+            }
+            _ => self.ordinary_value(builtin, arguments, result),
+        }
+    }
+
+    /// A call whose result, if it has one, is not used.
+    pub fn builtin_statement(&mut self, builtin: Builtin, arguments: &[Expression]) {
+        // Some devices have the least and the greatest of 64-bit atomics alone, and give no result for them.
+        if !matches!(builtin, Builtin::AtomicMin | Builtin::AtomicMax) {
+            self.need_wide_atomics(builtin, arguments);
+        }
+        let arguments = self.arguments(builtin, arguments);
+        self.line(format!("{}({});", builtin.name(), Value::list(&arguments)));
+    }
+
+    fn of_memory(&mut self, builtin: Builtin, pointer: &Expression) -> Value {
+        let ty = seen_type(&pointer.ty);
+        match (self.place(pointer), builtin) {
+            (Place::Bytes(bytes), Builtin::ArrayLength) => self.view_length(bytes, ty),
+            (Place::Bytes(bytes), _) => self.load_bytes_uniformly(&bytes, ty),
+            (place, _) => {
+                let call = format!("{}(&{})", builtin.name(), self.spelt(&place));
+                if builtin == Builtin::ArrayLength { Value::unchanging(call) } else { self.result_of(&call) }
+            }
+        }
+    }
+
+    fn ordinary_value(&mut self, builtin: Builtin, arguments: &[Expression], result: &Type) -> Value {
+        self.need_wide_atomics(builtin, arguments);
+        if result.scalar() == Some(Scalar::F64) && lacks_double_form(builtin) {
+            let message = format!("GPUs have no `{}` of `f64`", builtin.name());
+            self.refuse(message, "convert to `f32` first, or run on the simulator");
+        }
+
+        let mut operands = self.arguments(builtin, arguments);
+        if builtin.family() == Family::Numeric {
+            self.hide_one(&mut operands);
+        }
+        let call = match builtin {
+            Builtin::Bitcast => format!("bitcast<{}>({})", self.type_name(result), Value::list(&operands)),
+            _ => format!("{}({})", builtin.name(), Value::list(&operands)),
+        };
+        match (result, builtin.family()) {
+            (Type::Struct(structure), _) => self.as_own_struct(&call, result, structure),
+            (_, Family::Numeric) => self.operation(call, &operands),
+            (_, Family::Texture) if !self.body.pins_loads => self.operation(call, &operands),
+            _ => self.result_of(&call),
+        }
+    }
+
+    /// The structs that built-ins return cannot be spelt, so their constants and variables have a twin's type.
+    fn as_own_struct(&mut self, call: &str, ty: &Type, structure: &StructType) -> Value {
+        let result = self.result_of(call);
+        let members: Vec<String> =
+            structure.members.iter().map(|member| format!("{result}.{}", member.name.text)).collect();
+        let twin = self.type_name(ty);
+        self.operation(format!("{twin}({})", members.join(", ")), &[result])
+    }
+
+    fn need_wide_atomics(&mut self, builtin: Builtin, arguments: &[Expression]) {
+        let target = arguments.first().map(|pointer| seen_type(&pointer.ty));
+        let is_plain_access = matches!(builtin, Builtin::AtomicLoad | Builtin::AtomicStore);
+        if matches!(target, Some(Type::Atomic(Scalar::I64 | Scalar::U64))) && !is_plain_access {
+            self.need(needs::INT64_ATOMICS, builtin.name());
+        }
+    }
+
+    fn arguments(&mut self, builtin: Builtin, arguments: &[Expression]) -> Vec<Value> {
+        if builtin == Builtin::SubgroupBarrier {
+            self.need(needs::SUBGROUP_BARRIER, builtin.name());
+        }
+        if builtin == Builtin::SubgroupBarrier || builtin.family() == Family::Subgroup {
+            self.need(needs::SUBGROUPS, builtin.name());
+        }
+
+        let mut values = Vec::new();
+        for (position, argument) in arguments.iter().enumerate() {
+            values.push(self.argument(builtin, position, argument));
+        }
+        if has_far_offset(builtin, arguments) {
+            self.move_offset_into_coordinates(builtin, arguments, &mut values);
+        }
+        values
+    }
+
+    fn argument(&mut self, builtin: Builtin, position: usize, argument: &Expression) -> Value {
+        use Builtin::*;
+        if is_place(&argument.ty) {
+            let place = self.place(argument);
+            let spelt = self.spelt(&place);
+            let sign = if matches!(argument.ty, Type::Pointer(_)) { "&" } else { "" };
+            return Value { text: format!("{sign}{spelt}"), ..spelt };
+        }
+        match (builtin, position) {
+            // naga takes a lane only as a `u32`.
+            (SubgroupBroadcast | QuadBroadcast, 1) => {
+                match argument.constant().and_then(|lane| lane.number()).and_then(Number::integer) {
+                    Some(lane) => Value::unsigned(lane as u32),
+                    None => self.hidden_unsigned(argument),
+                }
+            }
+            (SubgroupShuffle | SubgroupShuffleDown | SubgroupShuffleUp | SubgroupShuffleXor, 1) => {
+                self.hidden_unsigned(argument)
+            }
+            // Compilers refuse some constants here, which have a meaning at run time.
+            (Smoothstep, 0) | (Clamp | Ldexp | ExtractBits, 1) | (InsertBits, 2) => {
+                let value = self.value(argument);
+                self.hidden(value)
+            }
+            _ => self.value(argument),
+        }
+    }
+
+    fn move_offset_into_coordinates(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Expression],
+        values: &mut Vec<Value>,
+    ) {
+        let texture = arguments.iter().position(|argument| matches!(argument.ty, Type::Texture(_)));
+        let (Some(texture), Some(offset)) = (texture, values.pop()) else { return };
+        let level = match values.last() {
+            Some(level) if builtin == Builtin::TextureSampleLevel => self.hidden(level.clone()),
+            _ => Value::unsigned(0),
+        };
+        let offset = self.hidden(offset);
+        // The sampler comes between them.
+        let coordinates = texture + 2;
+        let floats = &arguments[coordinates].ty;
+        let size = format!("textureDimensions({}, u32({level}))", values[texture]);
+        let step = self.operation(format!("({floats}({offset}) / {floats}({size}))"), &[level]);
+        values[coordinates] = self.arithmetic(values[coordinates].clone(), "+", step);
+    }
+}
+
+/// Whether it samples with an offset that no device takes.
+fn has_far_offset(builtin: Builtin, arguments: &[Expression]) -> bool {
+    let samples = builtin.family() == Family::Texture
+        && arguments.iter().any(|argument| matches!(argument.ty, Type::Sampler { .. }));
+    let Some(last) = arguments.last().filter(|_| samples) else { return false };
+    let is_near = |number: Number| number.integer().is_some_and(|texels| OFFSETS.contains(&texels));
+    matches!(last.ty, Type::Vector { scalar: Scalar::I32, .. })
+        && !last.constant().is_some_and(|offset| all_numbers(offset, is_near))
+}
+
+/// SPIR-V has these for 16 and 32 bits alone. naga writes them for 64 all the same, which a driver need not survive.
+fn lacks_double_form(builtin: Builtin) -> bool {
+    use Builtin::*;
+    let is_trigonometric =
+        matches!(builtin, Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Radians | Degrees);
+    let is_hyperbolic = matches!(builtin, Sinh | Cosh | Tanh | Asinh | Acosh | Atanh);
+    is_trigonometric || is_hyperbolic || matches!(builtin, Exp | Exp2 | Log | Log2 | Pow)
+}

@@ -1,0 +1,101 @@
+//! Writes one entry point of the typed module as plain WGSL, for a GPU.
+//!
+//! Native wgpu and Firefox compile with naga, which refuses some valid WGSL, folds constants wrongly and can panic.
+//! Other browsers refuse programs that run here with a warning, and differ in their language extensions. So every
+//! device gets text that needs no language extension and leaves its compiler nothing to evaluate:
+//!
+//! - Literals are typed, and no operation has only constant operands.
+//! - Whatever has an effect is a statement of its own, in the order of evaluation.
+//! - No `let` or parameter holds a texture or a sampler, and a pointer is only ever to a whole local variable.
+//! - Every name is ASCII and declared once.
+//!
+//! An entry point that reaches a function which cannot be typed is given as it was written.
+
+mod builtins;
+mod constants;
+mod entry;
+mod expressions;
+mod flow;
+mod functions;
+mod needs;
+mod places;
+mod statements;
+mod types;
+mod variables;
+mod verbatim;
+mod views;
+mod writer;
+
+use std::ops::Range;
+
+use warpscope_base::finding::Finding;
+use warpscope_base::reflection::Slot;
+use warpscope_base::shader::Shader;
+use warpscope_base::source::Span;
+use warpscope_wgsl_syntax::TextRange;
+use warpscope_wgsl_typed::ir::Variable;
+
+pub use self::needs::Need;
+use self::writer::Writer;
+use crate::checked::{Pipeline, finding, valid};
+
+/// Whose compiler takes the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    Browser,
+    /// wgpu outside a browser.
+    Native,
+}
+
+/// One entry point, as a GPU is given it.
+#[derive(Debug)]
+pub struct DeviceCode {
+    pub text: String,
+    pub entry: String,
+    /// Overrides that the text still has, by their `@id`, or by name where they have none.
+    pub constants: Vec<(String, f64)>,
+    pub resources: Vec<DeviceResource>,
+    pub needs: Vec<Need>,
+    /// What `@subgroup_size` asks for. Native text does not say it, since wgpu cannot choose a size.
+    pub subgroup_size: Option<(u32, Need)>,
+    /// Where each line starts, and what it was written for. `None` where the text is the shader's own.
+    lines: Option<Vec<(usize, TextRange)>>,
+}
+
+#[derive(Debug)]
+pub struct DeviceResource {
+    /// The shader's.
+    pub name: String,
+    pub span: Option<Span>,
+    /// A buffer may be of another kind here than in the shader.
+    pub slot: Slot,
+}
+
+impl DeviceResource {
+    fn new(shader: &Shader, variable: &Variable, slot: Slot) -> Self {
+        Self { name: variable.name.text.clone(), span: shader.source_span(variable.name.range.bytes()), slot }
+    }
+}
+
+impl DeviceCode {
+    /// The bytes of the shader's text that some bytes of this text stand for.
+    pub fn origin(&self, bytes: Range<usize>) -> Option<Range<usize>> {
+        let Some(lines) = &self.lines else { return Some(bytes) };
+        let count = lines.partition_point(|(start, _)| *start <= bytes.start);
+        lines[..count].last().map(|(_, range)| range.bytes())
+    }
+}
+
+pub fn device_code(shader: &Shader, entry: &str, platform: Platform) -> Result<DeviceCode, Vec<Finding>> {
+    let checked = valid(shader)?;
+    let module = &checked.module;
+    let pipeline = Pipeline::new(shader, module, entry)?;
+    if pipeline.reach.functions.iter().any(|&id| module.function(id).body.is_err()) {
+        return Ok(verbatim::code(shader, &checked, &pipeline, platform));
+    }
+
+    let mut writer = Writer::new(shader, &checked, platform);
+    writer.entry_point(&pipeline);
+    writer.called_functions();
+    writer.finish(&pipeline).map_err(|refusal| finding(shader, &refusal).into())
+}
