@@ -1,166 +1,240 @@
-//! What each expression, load and store depends on.
+//! What each expression, load, store and call depends on.
 
-use naga::{
-    AddressSpace, Binding, BuiltIn, Expression, Handle, ImageClass, ImageQuery, SampleLevel, StorageAccess,
-    TypeInner,
+use warpscope_base::invariant;
+use warpscope_wgsl_typed::ir::{
+    Access, AddressSpace, BinaryOperator, Builtin, Call, Callee, Expression, ExpressionKind, Family,
+    FunctionId, LocalId, TextureClass, TextureType, Type,
 };
 
 use super::function::Walker;
-use super::graph::{Label, Node, UNIFORM};
+use super::graph::{Node, UNIFORM};
 use super::source::Source;
-use super::{Operation, Scope};
-use crate::validate::pointer_base;
+use super::{Dependence, Operation, Scope};
 
-/// What a pointer points into.
-enum Root {
-    /// `slot` is its place in the walker's values. A store to less than the whole keeps the rest.
-    Variable { slot: usize, is_whole: bool },
+/// What a pointer or a reference leads into.
+#[derive(Clone, Copy)]
+pub(super) enum Root<'a> {
+    /// A store to less than the whole keeps the rest.
+    Variable { local: LocalId, is_whole: bool },
     /// Memory that no thread can write.
     ReadOnly,
     /// Memory that the analysis does not follow.
-    Mutable(Source),
+    Mutable(Source<'a>),
 }
 
-impl Walker<'_> {
-    pub(super) fn source(&mut self, source: Source) -> Node {
-        self.graph.add(Label::Source(source), Vec::new())
-    }
-
-    /// Gives an entry point's parameters the uniformity of their built-in values.
-    pub(super) fn enter(&mut self, is_compute: bool) {
-        for (index, parameter) in self.function.arguments.iter().enumerate() {
-            self.arguments[index] = match self.source_in_parameter(parameter, is_compute) {
-                Some(source) => self.source(source),
-                None => UNIFORM,
-            };
-        }
-    }
-
-    fn source_in_parameter(&self, parameter: &naga::FunctionArgument, is_compute: bool) -> Option<Source> {
-        let is_uniform = |binding: &Option<Binding>| match binding {
-            Some(Binding::BuiltIn(BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups | BuiltIn::NumSubgroups)) => {
-                true
-            }
-            Some(Binding::BuiltIn(BuiltIn::SubgroupSize)) => is_compute || self.scope == Scope::Subgroup,
-            Some(Binding::BuiltIn(BuiltIn::SubgroupId)) => self.scope == Scope::Subgroup,
-            _ => false,
-        };
-        let name = parameter.name.clone().unwrap_or_default();
-        match &self.module.types[parameter.ty].inner {
-            TypeInner::Struct { members, .. } => {
-                let member = members.iter().find(|member| !is_uniform(&member.binding))?;
-                Some(Source::StructParameter { name, member: member.name.clone()? })
-            }
-            _ if is_uniform(&parameter.binding) => None,
-            _ => Some(Source::Parameter(name)),
-        }
-    }
-
-    fn root(&self, pointer: Handle<Expression>) -> Root {
-        let base = pointer_base(self.function, pointer);
-        let is_whole = base == pointer;
-        let (space, name) = match self.function.expressions[base] {
-            Expression::LocalVariable(local) => {
-                return Root::Variable { slot: self.arguments.len() + local.index(), is_whole };
-            }
-            Expression::FunctionArgument(index) => {
-                let argument = &self.function.arguments[index as usize];
-                match self.module.types[argument.ty].inner.pointer_space() {
-                    Some(AddressSpace::Function) => return Root::Variable { slot: index as usize, is_whole },
-                    Some(space) => (space, &argument.name),
-                    None => return Root::ReadOnly,
-                }
-            }
-            Expression::GlobalVariable(global) => {
-                let global = &self.module.global_variables[global];
-                (global.space, &global.name)
-            }
-            _ => return Root::ReadOnly,
-        };
-
-        let name = name.clone().unwrap_or_default();
+impl<'a> Root<'a> {
+    /// Memory outside any function.
+    pub fn outside(name: &'a str, space: AddressSpace, access: Access) -> Self {
         match space {
-            AddressSpace::Private => Root::Mutable(Source::PrivateVariable(name)),
-            AddressSpace::WorkGroup => Root::Mutable(Source::WorkgroupMemory(name)),
-            AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => {
-                Root::Mutable(Source::WritableBuffer(name))
-            }
-            _ => Root::ReadOnly,
+            AddressSpace::Private => Self::Mutable(Source::PrivateVariable(name)),
+            AddressSpace::Workgroup => Self::Mutable(Source::WorkgroupMemory(name)),
+            AddressSpace::Storage if access.can_write() => Self::Mutable(Source::WritableBuffer(name)),
+            _ => Self::ReadOnly,
         }
     }
 
-    /// A pointer's own node stands for its indices.
-    pub(super) fn load(&mut self, pointer: Handle<Expression>) -> Node {
-        let contents = match self.root(pointer) {
-            Root::Variable { slot, .. } => self.values[slot],
+    fn part(self) -> Self {
+        match self {
+            Self::Variable { local, .. } => Self::Variable { local, is_whole: false },
+            _ => self,
+        }
+    }
+}
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn root(&self, view: &Expression) -> Root<'a> {
+        match &view.kind {
+            ExpressionKind::Local(local) => self.roots[local.0],
+            ExpressionKind::Variable(id) => {
+                let variable = self.module.variable(*id);
+                Root::outside(&variable.name.text, variable.space, variable.access)
+            }
+            ExpressionKind::AddressOf(inner) | ExpressionKind::Dereference(inner) => self.root(inner),
+            ExpressionKind::Index { base, .. } | ExpressionKind::Member { base, .. } => {
+                self.root(base).part()
+            }
+            // A view of a buffer.
+            ExpressionKind::Call(call) if let Some(buffer) = call.arguments.first() => {
+                self.root(buffer).part()
+            }
+            _ => {
+                invariant::broken("a pointer leads into a variable");
+                Root::ReadOnly
+            }
+        }
+    }
+
+    pub(super) fn contents(&mut self, root: Root<'a>) -> Node {
+        match root {
+            Root::Variable { local, .. } => self.variables.read(&mut self.graph, local),
             Root::ReadOnly => UNIFORM,
             Root::Mutable(source) => self.source(source),
-        };
-        self.graph.all([contents, self.nodes[pointer.index()]])
+        }
     }
 
     /// Under a branch that not all threads take, even a constant leaves the variable non-uniform.
-    pub(super) fn store(&mut self, pointer: Handle<Expression>, value: Node) {
-        if let Root::Variable { slot, is_whole } = self.root(pointer) {
-            let rest = if is_whole { UNIFORM } else { self.values[slot] };
-            self.values[slot] = self.graph.all([value, rest, self.nodes[pointer.index()], self.flow]);
+    pub(super) fn store(&mut self, root: Root<'a>, value: Node) {
+        if let Root::Variable { local, is_whole } = root {
+            let rest = if is_whole { UNIFORM } else { self.contents(root) };
+            let value = self.graph.all([value, rest, self.flow]);
+            self.variables.write(&mut self.graph, local, value);
         }
     }
 
-    fn is_writable_texture(&self, image: Handle<Expression>) -> bool {
-        let ty = match self.function.expressions[image] {
-            Expression::GlobalVariable(global) => self.module.global_variables[global].ty,
-            Expression::FunctionArgument(index) => self.function.arguments[index as usize].ty,
-            _ => return false,
-        };
-        matches!(self.module.types[ty].inner,
-            TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } if access.contains(StorageAccess::STORE))
+    /// The node of a pointer or a reference stands for its indices.
+    pub(super) fn evaluate(&mut self, expression: &Expression) -> Node {
+        match &expression.kind {
+            ExpressionKind::Constant(_) | ExpressionKind::Variable(_) => UNIFORM,
+            ExpressionKind::Local(local) => self.values[local.0],
+            ExpressionKind::Load(reference) => {
+                let indices = self.evaluate(reference);
+                self.load(reference, indices)
+            }
+            ExpressionKind::AddressOf(operand)
+            | ExpressionKind::Dereference(operand)
+            | ExpressionKind::Member { base: operand, .. }
+            | ExpressionKind::Swizzle { base: operand, .. }
+            | ExpressionKind::Unary(_, operand)
+            | ExpressionKind::Splat(operand)
+            | ExpressionKind::Convert(operand) => self.evaluate(operand),
+            ExpressionKind::Binary(BinaryOperator::AndThen | BinaryOperator::OrElse, left, right) => {
+                let before = self.flow;
+                let sides = [self.branch_on(left), self.evaluate(right)];
+                self.flow = before;
+                self.graph.all(sides)
+            }
+            ExpressionKind::Binary(_, left, right) | ExpressionKind::Index { base: left, index: right } => {
+                let sides = [self.evaluate(left), self.evaluate(right)];
+                self.graph.all(sides)
+            }
+            ExpressionKind::Compose(parts) => {
+                let parts = self.evaluate_each(parts);
+                self.graph.all(parts)
+            }
+            ExpressionKind::Call(call) => self.call(call),
+        }
     }
 
-    pub(super) fn evaluate(&mut self, handle: Handle<Expression>) -> Node {
-        let operands = match self.function.expressions[handle] {
-            Expression::Load { pointer } => return self.load(pointer),
-            Expression::Derivative { .. }
-            | Expression::ImageSample {
-                level: SampleLevel::Auto | SampleLevel::Bias(_), gather: None, ..
-            } => {
-                self.require(self.flow, Operation::Derivative, self.function.expressions.get_span(handle));
-                return self.source(Source::Derivative);
-            }
-            Expression::ImageLoad { image, .. } if self.is_writable_texture(image) => {
-                return self.source(Source::WritableTexture);
-            }
-            Expression::Compose { ref components, .. } => components.iter().copied().map(Some).collect(),
-            Expression::Access { base: a, index: b } | Expression::Binary { left: a, right: b, .. } => {
-                vec![Some(a), Some(b)]
-            }
-            Expression::AccessIndex { base: a, .. }
-            | Expression::Splat { value: a, .. }
-            | Expression::Swizzle { vector: a, .. }
-            | Expression::Unary { expr: a, .. }
-            | Expression::Relational { argument: a, .. }
-            | Expression::As { expr: a, .. }
-            | Expression::Bitcast { expr: a, .. }
-            | Expression::ArrayLength(a) => vec![Some(a)],
-            Expression::Select { condition, accept, reject } => {
-                vec![Some(condition), Some(accept), Some(reject)]
-            }
-            Expression::Math { arg, arg1, arg2, arg3, .. } => vec![Some(arg), arg1, arg2, arg3],
-            Expression::ImageQuery { query: ImageQuery::Size { level }, .. } => vec![level],
-            Expression::ImageLoad { coordinate, array_index, sample, level, .. } => {
-                vec![Some(coordinate), array_index, sample, level]
-            }
-            Expression::ImageSample { coordinate, array_index, depth_ref, level, .. } => {
-                let (a, b) = match level {
-                    SampleLevel::Exact(level) => (Some(level), None),
-                    SampleLevel::Gradient { x, y } => (Some(x), Some(y)),
-                    _ => (None, None),
-                };
-                vec![Some(coordinate), array_index, depth_ref, a, b]
-            }
-            // Constants, variables, parameters and the results of statements have their nodes already.
-            _ => return self.nodes[handle.index()],
-        };
-        self.graph.all(operands.into_iter().flatten().map(|operand| self.nodes[operand.index()]))
+    fn evaluate_each(&mut self, expressions: &[Expression]) -> Vec<Node> {
+        expressions.iter().map(|expression| self.evaluate(expression)).collect()
     }
+
+    fn load(&mut self, view: &Expression, indices: Node) -> Node {
+        let contents = self.contents(self.root(view));
+        self.graph.all([contents, indices])
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Node {
+        let arguments = self.evaluate_each(&call.arguments);
+        match call.callee {
+            Callee::Function(function) => self.call_function(function, call, arguments),
+            Callee::Builtin(builtin) => self.call_builtin(builtin, call, arguments),
+        }
+    }
+
+    fn call_builtin(&mut self, builtin: Builtin, call: &Call, arguments: Vec<Node>) -> Node {
+        match builtin.family() {
+            Family::Derivative => self.call_derivative(call),
+            Family::Texture if builtin.needs_derivatives() => self.call_derivative(call),
+            // It is native wgpu's, and makes no demand on the workgroup.
+            Family::Barrier if builtin == Builtin::SubgroupBarrier => UNIFORM,
+            Family::Barrier => {
+                self.require(self.flow, Operation::Barrier, call.range);
+                if let Some(&pointer) = arguments.first() {
+                    self.require(pointer, Operation::UniformLoadPointer, call.range);
+                }
+                UNIFORM
+            }
+            Family::Atomic | Family::TextureAtomic => self.source(Source::Atomic),
+            Family::Subgroup => self.call_subgroup(builtin, call, arguments),
+            Family::Texture
+                if builtin == Builtin::TextureLoad && call.arguments.iter().any(is_writable_texture) =>
+            {
+                self.source(Source::WritableTexture)
+            }
+            Family::Texture | Family::Numeric | Family::Buffer => self.graph.all(arguments),
+        }
+    }
+
+    fn call_derivative(&mut self, call: &Call) -> Node {
+        if call.is_uniformity_enforced {
+            self.require(self.flow, Operation::Derivative, call.range);
+        }
+        self.source(Source::Derivative)
+    }
+
+    fn call_subgroup(&mut self, builtin: Builtin, call: &Call, arguments: Vec<Node>) -> Node {
+        if call.is_uniformity_enforced {
+            let takes_distance = matches!(
+                builtin,
+                Builtin::SubgroupShuffleUp | Builtin::SubgroupShuffleDown | Builtin::SubgroupShuffleXor
+            );
+            if takes_distance && let Some(&distance) = arguments.last() {
+                self.require(distance, Operation::ShuffleDistance, call.range);
+            }
+            self.require(self.flow, Operation::Subgroup, call.range);
+        }
+        // Even a result that all lanes share counts as uniform only if the arguments are.
+        if self.scope == Scope::Subgroup && gives_all_lanes_the_same(builtin) {
+            return self.graph.all(arguments);
+        }
+        self.source(Source::SubgroupOperation)
+    }
+
+    fn call_function(&mut self, function: FunctionId, call: &Call, arguments: Vec<Node>) -> Node {
+        let Some(summary) = self.summaries.get(function.0) else {
+            invariant::broken("a function is analysed before its callers");
+            return UNIFORM;
+        };
+        let mut inputs = vec![self.flow];
+        inputs.extend(&arguments);
+        let pointers = || call.arguments.iter().zip(&arguments).zip(&summary.pointees);
+        for ((argument, &indices), pointee) in pointers() {
+            inputs.push(if pointee.is_some() { self.load(argument, indices) } else { UNIFORM });
+        }
+        for (&node, need) in inputs.iter().zip(&summary.needs) {
+            self.needs.extend(need.map(|need| (node, need)));
+        }
+
+        for ((argument, &indices), pointee) in pointers() {
+            if let Some(pointee) = pointee {
+                let value = self.node_of(pointee, &inputs);
+                let value = self.graph.all([value, indices]);
+                self.store(self.root(argument), value);
+            }
+        }
+        self.node_of(&summary.result, &inputs)
+    }
+
+    fn node_of(&mut self, dependence: &Dependence<'a>, inputs: &[Node]) -> Node {
+        match dependence.source {
+            Some(source) => self.source(source),
+            None => self.graph.all(dependence.inputs.iter().map(|&input| inputs[input])),
+        }
+    }
+}
+
+fn is_writable_texture(argument: &Expression) -> bool {
+    matches!(
+        argument.ty,
+        Type::Texture(TextureType { class: TextureClass::Storage { access, .. }, .. }) if access.can_write()
+    )
+}
+
+fn gives_all_lanes_the_same(builtin: Builtin) -> bool {
+    matches!(
+        builtin,
+        Builtin::SubgroupAdd
+            | Builtin::SubgroupAll
+            | Builtin::SubgroupAnd
+            | Builtin::SubgroupAny
+            | Builtin::SubgroupBallot
+            | Builtin::SubgroupBroadcast
+            | Builtin::SubgroupBroadcastFirst
+            | Builtin::SubgroupMax
+            | Builtin::SubgroupMin
+            | Builtin::SubgroupMul
+            | Builtin::SubgroupOr
+            | Builtin::SubgroupXor
+    )
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use naga::Span;
+use warpscope_wgsl_syntax::TextRange;
 
 use super::source::Source;
 
@@ -12,45 +12,39 @@ pub type Node = usize;
 pub const UNIFORM: Node = 0;
 
 #[derive(Clone, Debug)]
-pub enum Label {
+pub enum Label<'a> {
     Plain,
     /// The flow of control under a condition. The condition is its first need.
-    Branch(Span),
-    Source(Source),
+    Branch(TextRange),
+    Source(Source<'a>),
     /// What a caller supplies, by its place in the list of a call's inputs.
     Input(usize),
 }
 
-struct NodeData {
-    label: Label,
+struct NodeData<'a> {
+    label: Label<'a>,
     /// The nodes that must be uniform for this one to be.
     needs: Vec<Node>,
 }
 
-pub struct Graph {
-    nodes: Vec<NodeData>,
+pub struct Graph<'a> {
+    nodes: Vec<NodeData<'a>>,
 }
 
 /// Why a node is not uniform.
-#[derive(Clone, Debug)]
-pub struct Blame {
-    pub source: Source,
+#[derive(Clone, Copy, Debug)]
+pub struct Blame<'a> {
+    pub source: Source<'a>,
     /// The nearest condition on the way to the source.
-    pub branch: Option<Span>,
+    pub branch: Option<TextRange>,
 }
 
-/// Which nodes are not uniform.
-pub struct Taint {
-    /// For each of those, the next node on a shortest path to a source.
-    towards_source: Vec<Option<Node>>,
-}
-
-impl Graph {
+impl<'a> Graph<'a> {
     pub fn new() -> Self {
         Self { nodes: vec![NodeData { label: Label::Plain, needs: Vec::new() }] }
     }
 
-    pub fn add(&mut self, label: Label, needs: Vec<Node>) -> Node {
+    pub fn add(&mut self, label: Label<'a>, needs: Vec<Node>) -> Node {
         self.nodes.push(NodeData { label, needs });
         self.nodes.len() - 1
     }
@@ -86,47 +80,41 @@ impl Graph {
         }
     }
 
+    /// By node. `None` for one that is uniform, given uniform inputs.
+    ///
     /// Searches back from all the sources at once, breadth first, so that a finding blames the nearest.
-    pub fn taint(&self) -> Taint {
+    pub fn blames(&self) -> Vec<Option<Blame<'a>>> {
         let mut users = vec![Vec::new(); self.nodes.len()];
-        let mut towards_source = vec![None; self.nodes.len()];
+        let mut blames = vec![None; self.nodes.len()];
         let mut pending = VecDeque::new();
         for (node, data) in self.nodes.iter().enumerate() {
             for &need in &data.needs {
                 users[need].push(node);
             }
-            if let Label::Source(_) = data.label {
-                towards_source[node] = Some(node);
-                pending.push_back(node);
+            if let Label::Source(source) = data.label {
+                let blame = Blame { source, branch: None };
+                blames[node] = Some(blame);
+                pending.push_back((node, blame));
             }
         }
 
-        while let Some(node) = pending.pop_front() {
+        while let Some((node, blame)) = pending.pop_front() {
             for &user in &users[node] {
-                if towards_source[user].is_none() {
-                    towards_source[user] = Some(node);
-                    pending.push_back(user);
+                if blames[user].is_some() {
+                    continue;
                 }
+                let NodeData { label, needs } = &self.nodes[user];
+                let blame = match *label {
+                    // A uniform condition inside another is not to blame, so the path must go through the condition.
+                    Label::Branch(range) if needs.first() == Some(&node) => {
+                        Blame { branch: Some(range), ..blame }
+                    }
+                    _ => blame,
+                };
+                blames[user] = Some(blame);
+                pending.push_back((user, blame));
             }
         }
-        Taint { towards_source }
-    }
-
-    /// `None` if the node is uniform, given uniform inputs.
-    pub fn blame(&self, taint: &Taint, mut node: Node) -> Option<Blame> {
-        let mut branch = None;
-        loop {
-            let next = taint.towards_source[node]?;
-            let NodeData { label, needs } = &self.nodes[node];
-            match label {
-                Label::Source(source) => return Some(Blame { source: source.clone(), branch }),
-                // A uniform condition inside another is not to blame, so the path must go through the condition.
-                Label::Branch(span) if branch.is_none() && needs.first() == Some(&next) => {
-                    branch = Some(*span)
-                }
-                _ => {}
-            }
-            node = next;
-        }
+        blames
     }
 }

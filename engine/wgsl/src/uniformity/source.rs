@@ -3,24 +3,24 @@
 use std::fmt;
 
 /// Each that has a name holds it.
-#[derive(Clone, Debug)]
-pub enum Source {
-    Parameter(String),
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    Parameter(&'a str),
     /// A struct of built-in values, of which this member is not uniform.
     StructParameter {
-        name: String,
-        member: String,
+        name: &'a str,
+        member: &'a str,
     },
-    PrivateVariable(String),
-    WorkgroupMemory(String),
-    WritableBuffer(String),
+    PrivateVariable(&'a str),
+    WorkgroupMemory(&'a str),
+    WritableBuffer(&'a str),
     WritableTexture,
     Derivative,
     Atomic,
     SubgroupOperation,
 }
 
-impl Source {
+impl Source<'_> {
     /// How to have a barrier no longer depend on it.
     pub fn barrier_advice(&self) -> &'static str {
         match self {
@@ -42,7 +42,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for Source<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const CHANGING: &str = "which another thread could be changing";
         match self {
