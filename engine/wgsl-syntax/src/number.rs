@@ -14,6 +14,9 @@ const SUFFIXES: [(&str, Suffix); 7] = [
     ("h", Suffix::F16),
 ];
 
+/// The most that Tint reads in a hexadecimal float.
+const BROWSER_SIGNIFICANT_BITS: usize = 65;
+
 /// A literal, cut into its parts.
 struct Parts<'a> {
     radix: u32,
@@ -62,6 +65,11 @@ impl<'a> Parts<'a> {
         (has_digits && suffix_fits).then_some(parts)
     }
 
+    fn digits(&self) -> impl Iterator<Item = u32> {
+        let written = self.whole.chars().chain(self.fraction.unwrap_or("").chars());
+        written.filter_map(|digit| digit.to_digit(self.radix))
+    }
+
     fn is_digits_alone(&self) -> bool {
         self.fraction.is_none() && self.exponent.is_none()
     }
@@ -107,9 +115,19 @@ pub fn literal(text: &str, range: TextRange, refusals: &mut Vec<Diagnostic>) -> 
             Diagnostic::refused(range, format!("`{text}` cannot be represented exactly as an `{name}`"))
                 .with_help("a hexadecimal number with a suffix is never rounded: drop digits, or the suffix")
         }));
+        if inexact_type.is_none() && significant_bits(&parts) > BROWSER_SIGNIFICANT_BITS {
+            refusals
+                .push(Diagnostic::refused(range, format!("`{text}` has more digits than any type holds")));
+        }
         binary.nearest()
     };
     if value.is_finite() { Ok(Literal::Float(value, parts.suffix)) } else { Err(too_large()) }
+}
+
+/// From the first 1 of a hexadecimal number to its last.
+fn significant_bits(parts: &Parts) -> usize {
+    let bits: String = parts.digits().map(|digit| format!("{digit:04b}")).collect();
+    bits.trim_matches('0').len()
 }
 
 /// `significand * 2^exponent`. Digits that do not fit set the lowest bit, which is enough to round well.
@@ -128,7 +146,7 @@ impl Binary {
         let mut exponent = written.parse().unwrap_or(beyond).clamp(-HUGE, HUGE) - 4 * fraction.len() as i64;
 
         let mut significand = 0u64;
-        for digit in parts.whole.chars().chain(fraction.chars()).filter_map(|digit| digit.to_digit(16)) {
+        for digit in parts.digits() {
             if significand >> 60 == 0 {
                 significand = significand << 4 | u64::from(digit);
             } else {

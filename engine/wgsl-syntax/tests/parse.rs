@@ -140,8 +140,6 @@ fn template_lists_and_split_operators() {
             a--b  is  (a - (-b))
             a---b  is  (a - (-(-b)))
             --a  is  (-(-a))
-              Refused at "--": `--` cannot stand before a value
-                here it negates twice, as `-(-x)`; to count down, write `x--;` on its own
             &&a  is  (&(&a))
             -a.b[c] * *d + e  is  (((-a.b[c]) * (*d)) + e)
             a<>()
@@ -221,6 +219,7 @@ fn numbers() {
             "0x1p-24h",
             "0x1p-25h",
             "0x1.000001p0f",
+            "0x1.00000000000000008p0",
             "012",
             "1.5u",
             "1e",
@@ -253,6 +252,8 @@ fn numbers() {
             0x1.000001p0f  is  Float(1.0000000596046448, Some(F32))
               Refused at "0x1.000001p0f": `0x1.000001p0f` cannot be represented exactly as an `f32`
                 a hexadecimal number with a suffix is never rounded: drop digits, or the suffix
+            0x1.00000000000000008p0  is  Float(1.0, None)
+              Refused at "0x1.00000000000000008p0": `0x1.00000000000000008p0` has more digits than any type holds
             012
               Error at "012": `012` cannot start with a zero
                 WGSL has no octal numbers
@@ -457,12 +458,14 @@ fn depth_is_bounded_and_browsers_have_lower_bounds() {
     }
     let blocks =
         |count| format!("{} _ = {}; {}", "if a {".repeat(count), nested("f(", ")", count), "}".repeat(count));
-    assert_eq!(verdicts(blocks(60)), []);
+    assert_eq!(verdicts(blocks(62)), []);
+    assert_eq!(verdicts(blocks(63)), [Verdict::Refused]);
     assert_eq!(verdicts(blocks(126)), [Verdict::Refused]);
     assert_eq!(verdicts(blocks(127)), [Verdict::Limit]);
 
     let chain = |count| format!("{} {{}}", "if a { a++; } else ".repeat(count));
-    assert_eq!(verdicts(chain(120)), []);
+    assert_eq!(verdicts(chain(124)), []);
+    assert_eq!(verdicts(chain(125)), [Verdict::Refused]);
     assert_eq!(verdicts(chain(10_000)), [Verdict::Refused]);
 }
 

@@ -11,8 +11,8 @@ const BRACKET_DEPTH: usize = 127;
 const EXPRESSION_DEPTH: usize = 512;
 /// Tint counts each statement, block, `case` and `else if` around a statement, and that one too.
 const BROWSER_STATEMENT_DEPTH: usize = 127;
-/// Tint's parser counts each brace, bracket and prefix operator, and the statement that they stand in.
-const BROWSER_PARSER_DEPTH: usize = 127;
+/// Tint's parser counts each brace, bracket and prefix operator, and a simple statement around them.
+const BROWSER_PARSER_DEPTH: usize = 128;
 
 #[derive(Clone, Copy)]
 pub enum Level {
@@ -20,6 +20,8 @@ pub enum Level {
     Bracket,
     Prefix,
     Statement,
+    /// One that holds no block. It counts as a `Statement` too.
+    SimpleStatement,
 }
 
 #[derive(Default)]
@@ -28,6 +30,7 @@ pub struct Depth {
     brackets: usize,
     prefixes: usize,
     statements: usize,
+    simple_statements: usize,
     /// Once is enough, as all that lies deeper is too deep too.
     is_refused: bool,
 }
@@ -39,6 +42,7 @@ impl Depth {
             Level::Bracket => &mut self.brackets,
             Level::Prefix => &mut self.prefixes,
             Level::Statement => &mut self.statements,
+            Level::SimpleStatement => &mut self.simple_statements,
         }
     }
 }
@@ -48,7 +52,7 @@ impl Parser<'_> {
     pub(super) fn enter(&mut self, level: Level) -> Result<()> {
         *self.depth.count(level) += 1;
         let range = self.peek().range;
-        let Depth { blocks, brackets, prefixes, statements, .. } = self.depth;
+        let Depth { blocks, brackets, prefixes, statements, simple_statements, .. } = self.depth;
         if blocks > BLOCK_DEPTH {
             let message = format!("blocks are nested more than {BLOCK_DEPTH} deep");
             return Err(limit(range, message).with_help("move the inner ones into a function"));
@@ -58,7 +62,7 @@ impl Parser<'_> {
             return Err(limit(range, message).with_help("name the inner parts with `let`"));
         }
 
-        if statements > BROWSER_STATEMENT_DEPTH {
+        if statements + simple_statements > BROWSER_STATEMENT_DEPTH {
             let message = format!(
                 "more than {BROWSER_STATEMENT_DEPTH} statements, blocks and `else if`s are nested or chained here"
             );
@@ -67,7 +71,7 @@ impl Parser<'_> {
                 message,
                 "use a `switch` or a table, or move the inner ones into a function",
             );
-        } else if brackets + prefixes > 0 && blocks + brackets + prefixes > BROWSER_PARSER_DEPTH {
+        } else if blocks + brackets + prefixes + simple_statements > BROWSER_PARSER_DEPTH {
             let message = format!(
                 "blocks, brackets and prefix operators are nested more than {BROWSER_PARSER_DEPTH} deep"
             );

@@ -5,7 +5,7 @@ use crate::lexer::Class;
 use crate::parser::depth::{Level, height_above};
 use crate::parser::{Parser, Result};
 use crate::tokens::TokenKind;
-use crate::{Diagnostic, TextRange, number};
+use crate::{TextRange, number};
 
 /// A part of the tree, with the count of operations on the longest way down from it.
 pub type Tall<T> = (T, usize);
@@ -41,13 +41,6 @@ impl<'a> Parser<'a> {
                 "&" | "&&" => ExpressionKind::AddressOf,
                 _ => return Ok(prefixes),
             };
-            if found.text == "--" {
-                self.refusals.push(
-                    Diagnostic::refused(found.range, "`--` cannot stand before a value").with_help(
-                        "here it negates twice, as `-(-x)`; to count down, write `x--;` on its own",
-                    ),
-                );
-            }
             height_above(prefixes.len(), found.range)?;
             self.enter(Level::Prefix)?;
             prefixes.push((prefix, self.advance_one_character()));

@@ -23,9 +23,9 @@ impl<'a> Parser<'a> {
         rule: fn(&mut Self) -> Result<StatementKind<'a>>,
     ) -> Result<Statement<'a>> {
         let start = self.peek().range;
-        self.enter(Level::Statement)?;
+        self.enter(Level::SimpleStatement)?;
         let kind = rule(self)?;
-        self.leave(Level::Statement);
+        self.leave(Level::SimpleStatement);
         let range = self.since(start);
         if !self.eat(closer) {
             return Err(self.expected_end_of_statement(closer));

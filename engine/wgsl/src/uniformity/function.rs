@@ -89,10 +89,7 @@ impl<'a, 's> Walker<'a, 's> {
         let in_subgroup = self.scope == Scope::Subgroup;
         let is_uniform = |input: Option<Input>| match input {
             Some(Input::Compute(value)) => match value {
-                ComputeValue::WorkgroupId
-                | ComputeValue::WorkgroupIndex
-                | ComputeValue::NumWorkgroups
-                | ComputeValue::NumSubgroups => true,
+                ComputeValue::WorkgroupId | ComputeValue::NumWorkgroups | ComputeValue::NumSubgroups => true,
                 ComputeValue::SubgroupSize => in_subgroup || matches!(stage, Stage::Compute(_)),
                 ComputeValue::SubgroupId => in_subgroup,
                 _ => false,
