@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
+use warpscope_base::link::LinkOptions;
 use warpscope_base::mapped::MappedText;
 use warpscope_base::reflection::{Reflection, Slot, SlotKind};
 use warpscope_base::shader::Shader;
+use warpscope_base::source::{FileId, Sources};
+use warpscope_wgsl_link::link;
+use warpscope_wgsl_link::toys::Passes;
 
 use crate::checked::{valid, warnings};
 use crate::default_device::default_device_refusals;
@@ -24,9 +28,36 @@ pub struct UserModule {
     pub warnings: Vec<Finding>,
     /// For a module that prints or asserts.
     pub log: Option<Log>,
+    /// What a compute.toys shader says of its launch.
+    pub toy: Option<Passes>,
 }
 
 impl UserModule {
+    /// From one of a project's files, and those that it includes or imports.
+    pub fn link(
+        sources: &Sources,
+        root: FileId,
+        options: &LinkOptions,
+        overrides: BTreeMap<String, f64>,
+    ) -> Result<Self, Vec<Finding>> {
+        let linked = link(sources, root, options);
+        if linked.has_error() {
+            return Err(linked.findings);
+        }
+        match Self::new(&linked.text, overrides) {
+            Ok(module) => {
+                let warnings = [linked.findings, module.warnings].concat();
+                Ok(Self { warnings, toy: linked.toy, ..module })
+            }
+            Err(mut findings) => {
+                linked.explain(&mut findings);
+                // A define that was taken to be off may be the cause.
+                findings.extend(linked.findings);
+                Err(findings)
+            }
+        }
+    }
+
     pub fn new(text: &MappedText, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {
         let calls = Calls::find(text);
         if !calls.mistakes.is_empty() {
@@ -37,7 +68,7 @@ impl UserModule {
         let mut warnings = warnings(&silent);
         warnings.extend(default_device_refusals(&reflection));
         if calls.sites.is_empty() {
-            return Ok(Self { shader: silent.clone(), silent, reflection, warnings, log: None });
+            return Ok(Self { shader: silent.clone(), silent, reflection, warnings, log: None, toy: None });
         }
 
         // The immediates have the first free bindings.
@@ -48,7 +79,14 @@ impl UserModule {
         let slot = Slot { group: 0, binding, kind: SlotKind::Storage { writable: true } };
 
         let shader = Rc::new(Shader::from_mapped(calls.logging(&checked.module, binding), overrides));
-        Ok(Self { shader, silent, reflection, warnings, log: Some(Log { slot, sites: calls.sites }) })
+        Ok(Self {
+            shader,
+            silent,
+            reflection,
+            warnings,
+            log: Some(Log { slot, sites: calls.sites }),
+            toy: None,
+        })
     }
 
     /// The name in [`Self::shader`] of one of the user's entry points.
