@@ -6,8 +6,8 @@ use warpscope_base::ide::{Completion, Cursor, Outline, Signature, Signatures, ho
 use warpscope_base::insertion::Gap;
 use warpscope_base::language::{Advice, BadIndex, BarrierNames, Checked, Language, LanguageId};
 use warpscope_base::layout::Type;
+use warpscope_base::link::LinkOptions;
 use warpscope_base::machine::RegionInfo;
-use warpscope_base::mapped::MappedText;
 use warpscope_base::source::{FileId, SourceFile, Sources, Span};
 use warpscope_base::words::joined;
 
@@ -23,8 +23,7 @@ impl Language for WgslLanguage {
 
     /// With no override given.
     fn compile(sources: &mut Sources, _library: &[SourceFile]) -> Checked<UserModule> {
-        UserModule::new(&MappedText::of_file(FileId::MAIN, &sources.file(FileId::MAIN).text), BTreeMap::new())
-            .into()
+        UserModule::link(sources, FileId::MAIN, &LinkOptions::of(sources), BTreeMap::new()).into()
     }
 
     fn id(&self) -> LanguageId {
