@@ -161,6 +161,8 @@ impl<'a> Parser<'a> {
             let test = self.test()?;
             break_if = Some(Test { header: self.since(keyword), ..test });
             self.expect(";")?;
+            // Chromium takes empty statements here, though the grammar has none.
+            while self.eat(";") {}
         }
         self.expect_last("`break if` comes last in its `continuing` block")?;
         self.close_block(&mut body)?;

@@ -8,7 +8,7 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::expressions::{at_runtime, folded, integer_of, through_pointer};
 use super::{Checker, Result};
-use crate::ir::{Constant, Expression, ExpressionKind, Phase, StructType, Type, View};
+use crate::ir::{Constant, Expression, ExpressionKind, Phase, Scalar, StructType, Type, View};
 use crate::operations::described;
 
 /// The type of a value, or of what a reference or a pointer sees.
@@ -24,15 +24,18 @@ impl Checker<'_> {
         range: TextRange,
     ) -> Result<Expression> {
         let mut base = through_pointer(base);
-        if !matches!(index.ty, Type::Scalar(scalar) if scalar.is_integer()) {
+        let Type::Scalar(
+            scalar @ (Scalar::AbstractInt | Scalar::I32 | Scalar::U32 | Scalar::I64 | Scalar::U64),
+        ) = index.ty
+        else {
             let message = format!(
                 "an index is an integer, but {} is {}",
                 self.quoted(index.range, "this"),
                 described(&index.ty)
             );
             return Err(Diagnostic::error(index.range, message).with_help("convert it: `u32(...)`"));
-        }
-        let index = self.operations.concretize(index)?;
+        };
+        let index = self.operations.convert(index, &Type::Scalar(scalar.concrete()))?;
         if index.phase != Phase::Const && base.constant().is_some() {
             base = self.operations.concretize(base)?;
         }

@@ -29,7 +29,7 @@ const ATTRIBUTES: [(&str, RangeInclusive<usize>); 16] = [
     ("workgroup_size", 1..=3),
 ];
 
-/// Attributes that are known, in their place, there once, and have the right number of arguments.
+/// Attributes that are known. Those that their place allows are there once, and have the right number of arguments.
 #[derive(Clone, Copy)]
 pub struct Given<'t, 'a>(&'t [Attribute<'a>]);
 
@@ -84,7 +84,12 @@ impl<'a> Checker<'a> {
                     .with_help(words::suggest(name, allowed.iter().copied())));
             };
             if !allowed.contains(&name) {
-                return Err(mistake(format!("`@{name}` cannot stand on {place}")));
+                // Native wgpu passes over it.
+                self.report(Diagnostic::refused(
+                    attribute.range,
+                    format!("`@{name}` cannot stand on {place}"),
+                ));
+                continue;
             }
             if let Some(first) = Given(&attributes.list[..index]).get(name) {
                 return Err(mistake(format!("`@{name}` is given twice")).with_other(first.range));

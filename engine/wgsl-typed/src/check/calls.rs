@@ -4,13 +4,12 @@ use warpscope_base::words;
 use warpscope_wgsl_syntax::Diagnostic;
 use warpscope_wgsl_syntax::ast::{self, Templated};
 
+use super::buffers::sees_less_of_buffer;
 use super::expressions::at_runtime;
 use super::names::{Meaning, Wanted};
 use super::predeclared::{self, Generator, Predeclared};
 use super::{Checker, Result, types};
-use crate::ir::{
-    Builtin, Call, Callee, Expression, ExpressionKind, Family, FunctionId, Length, StatementKind, Type,
-};
+use crate::ir::{Builtin, Call, Callee, Expression, ExpressionKind, Family, FunctionId, StatementKind};
 use crate::operations::{Called, Constructor};
 
 impl<'a> Checker<'a> {
@@ -105,6 +104,7 @@ impl<'a> Checker<'a> {
             self.report(refusal);
         }
         self.note_effects_of_call(id, &arguments);
+        self.check_viewed_buffers(id, &arguments);
         self.body.summary.stages.inherit(&self.summaries[id.0].stages);
 
         let call =
@@ -136,6 +136,9 @@ impl<'a> Checker<'a> {
         let mut called = self.operations.call(builtin, template, arguments, text.range)?;
         if let Some(call) = call_of(&mut called, builtin) {
             call.is_uniformity_enforced = self.filters.enforce_uniformity_of(builtin);
+        }
+        if let Called::Value { value, .. } = &called {
+            self.note_view(value);
         }
         Ok(called)
     }
@@ -169,15 +172,4 @@ fn call_of(called: &mut Called, builtin: Builtin) -> Option<&mut Call> {
         Called::Value { .. } => return None,
     };
     (call.callee == Callee::Builtin(builtin)).then_some(call)
-}
-
-/// A pointer to a `buffer` may be given for one to a smaller or an unsized `buffer`.
-fn sees_less_of_buffer(argument: &Type, parameter: &Type) -> bool {
-    let (Type::Pointer(given), Type::Pointer(wanted)) = (argument, parameter) else { return false };
-    let fits = match (&given.ty, &wanted.ty) {
-        (Type::Buffer(_), Type::Buffer(Length::Runtime)) => true,
-        (Type::Buffer(Length::Fixed(bytes)), Type::Buffer(Length::Fixed(fewer))) => fewer <= bytes,
-        _ => false,
-    };
-    fits && given.space == wanted.space && given.access == wanted.access
 }

@@ -39,6 +39,10 @@ impl StageLimits {
         self.only_fragment.get_or_insert(("discard", range));
     }
 
+    pub fn needs_fragment(&self) -> bool {
+        self.only_fragment.is_some()
+    }
+
     pub fn inherit(&mut self, callee: &Self) {
         self.only_fragment = self.only_fragment.or(callee.only_fragment);
         self.only_compute = self.only_compute.or(callee.only_compute);
@@ -84,9 +88,13 @@ impl<'a> Checker<'a> {
         }
         let mut workgroup_size = [1; 3];
         let mut shared_type = None;
+        let mut constant_threads = 1u128;
         for (size, side) in workgroup_size.iter_mut().zip(sides) {
             let value = self.early_integer(side, Phase::Override, "the workgroup size")?;
             *size = self.positive(&value, "the workgroup size")?;
+            if value.phase == Phase::Const {
+                constant_threads *= u128::from(*size);
+            }
             if let Some(scalar) = value.ty.scalar().filter(|scalar| !scalar.is_abstract())
                 && *shared_type.get_or_insert(scalar) != scalar
             {
@@ -95,6 +103,10 @@ impl<'a> Checker<'a> {
                     "the sizes of a workgroup must all be `i32` or all `u32`",
                 ));
             }
+        }
+        if constant_threads > u32::MAX.into() {
+            let message = format!("a workgroup cannot have {constant_threads} threads");
+            self.report(Diagnostic::refused(sides[0].range, message));
         }
         let subgroup_size = self.subgroup_size(given, workgroup_size[0])?;
         Ok(ComputeStage { workgroup_size, dimensions: sides.len(), subgroup_size })

@@ -248,6 +248,13 @@ impl<'a> Checker<'a> {
             ));
         }
         self.check_phase(&value, latest, what)?;
+        if value.ty == Type::Scalar(Scalar::AbstractInt) && integer_of(&value) > Some(i32::MAX.into()) {
+            let message = format!(
+                "{what} is an `i32` here, and {} does not fit in one",
+                self.quoted(text.range, "this")
+            );
+            self.report(Diagnostic::refused(text.range, message).with_help("make it a `u32`"));
+        }
         Ok(value)
     }
 

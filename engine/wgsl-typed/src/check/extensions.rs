@@ -35,7 +35,7 @@ const LANGUAGE: [&str; 14] = [
     "unrestricted_pointer_parameters",
 ];
 
-/// An extension that only native wgpu, or Chromium behind a flag, has.
+/// An extension that only native wgpu, or only Chromium, has.
 struct Foreign {
     name: &'static str,
     /// What it adds, in the plural.
@@ -48,7 +48,8 @@ const fn foreign(name: &'static str, what: &'static str, prefixes: &'static [&'s
     Foreign { name, what, prefixes }
 }
 
-const FOREIGN: [Foreign; 10] = [
+const FOREIGN: [Foreign; 11] = [
+    foreign("atomic_vec2u_min_max", "atomic vectors", &["atomic<vec2<u32>>", "atomicStoreM"]),
     foreign(
         "chromium_experimental_subgroup_matrix",
         "subgroup matrices",

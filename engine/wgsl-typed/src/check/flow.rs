@@ -8,6 +8,9 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange};
 use super::{Checker, Result};
 use crate::ir::{Block, Case, Expression, Loop, Scalar, StatementKind, Test, Type};
 
+/// Chromium refuses more.
+const MOST_SELECTORS: usize = 16_383;
+
 /// The ways in which control can leave a statement: what the specification calls its behaviours.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Exits {
@@ -79,6 +82,10 @@ impl<'a> Checker<'a> {
     ) -> Checked {
         let (expression, values) = self.selector_and_values(&selector.expression, texts)?;
         check_one_default(texts, selector.header)?;
+        if texts.iter().map(|case| case.selectors.len()).sum::<usize>() > MOST_SELECTORS {
+            let message = format!("a `switch` has at most {MOST_SELECTORS} cases");
+            self.report(Diagnostic::refused(selector.header, message));
+        }
 
         let mut cases = Vec::new();
         let mut exits = Exits::NONE;

@@ -21,6 +21,8 @@ const MOST_PARAMETERS: usize = 255;
 pub struct Summary {
     pub effects: Effects,
     pub stages: StageLimits,
+    /// How many bytes the views of each `buffer` are known to reach.
+    pub viewed_bytes: BTreeMap<Root, i128>,
 }
 
 #[derive(Default)]
@@ -111,6 +113,7 @@ impl<'a> Checker<'a> {
             let given = self.attributes(&parameter.attributes, &PORT_ATTRIBUTES, "a parameter")?;
             let ty = self.type_named(&parameter.ty)?;
             check_nameable(&ty, "a parameter", parameter.ty.range)?;
+            self.check_array_lengths(&ty, parameter.ty.range);
             ports.parameters.push(self.port(given, &ty, parameter.name.range)?);
             self.body.locals.push(Local { name: owned(parameter.name), ty, is_variable: false });
         }
@@ -119,6 +122,7 @@ impl<'a> Checker<'a> {
             let given = self.attributes(&text.result_attributes, &PORT_ATTRIBUTES, "a function's result")?;
             let ty = self.type_named(result)?;
             spaces::check_constructible(&ty, "a function's result", result.range)?;
+            self.check_array_lengths(&ty, result.range);
             ports.result = Some(self.port(given, &ty, result.range)?);
             self.body.result = Some(ty);
         }
@@ -139,9 +143,14 @@ impl<'a> Checker<'a> {
         {
             let closing_brace = TextRange { start: text.body.range.end - 1, end: text.body.range.end };
             let message = format!("`{}` can end without returning a value", text.name.text);
-            return Err(Diagnostic::error(closing_brace, message)
+            let mistake = Diagnostic::error(closing_brace, message)
                 .with_other(text.name.range)
-                .with_help(format!("return a `{result}` on every path")));
+                .with_help(format!("return a `{result}` on every path"));
+            // Native wgpu takes `discard` for an end, and no compute shader can call this.
+            if !self.body.summary.stages.needs_fragment() {
+                return Err(mistake);
+            }
+            self.report(mistake.with_verdict(Verdict::Refused));
         }
         Ok(block)
     }

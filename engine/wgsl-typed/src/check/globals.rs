@@ -53,6 +53,7 @@ impl<'a> Checker<'a> {
         };
         let constant = self.constant_value(&initializer, "the value of a `const`")?;
         let ty = initializer.ty;
+        self.check_array_lengths(&ty, value.name.range);
         self.module.constants.push(NamedConstant {
             name: owned(value.name),
             ty: ty.clone(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use warpscope_base::words;
 use warpscope_wgsl_syntax::ast::{Expression, Name};
-use warpscope_wgsl_syntax::{Diagnostic, TextRange};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::attributes::{Given, word};
 use super::functions::Ports;
@@ -29,6 +29,8 @@ const GRAPHICS_VALUES: [&str; 9] = [
 #[derive(Clone, Copy)]
 pub struct Port {
     pub input: Option<Input>,
+    /// It differs from `input` only in what has both attributes, which no entry point may use.
+    location: Option<Input>,
     is_flat: bool,
     blend_source: Option<u32>,
     range: TextRange,
@@ -43,16 +45,20 @@ enum Direction {
 impl<'a> Checker<'a> {
     /// Checks all that does not depend on the entry point that uses it.
     pub(super) fn port(&mut self, given: Given<'_, 'a>, ty: &Type, range: TextRange) -> Result<Port> {
-        let input = match (given.arguments("builtin"), self.integer_attribute(given, "location")?) {
-            ([], None) => None,
-            ([], Some(location)) => Some(location_of(location, ty, range)?),
-            ([name, mode @ ..], None) => Some(self.builtin_value(word(name)?, mode.first(), ty)?),
-            (_, Some(_)) => {
-                return Err(Diagnostic::error(range, "give either `@builtin` or `@location`, not both"));
-            }
+        let location = self.integer_attribute(given, "location")?.map(Input::Location);
+        let builtin = match given.arguments("builtin") {
+            [name, mode @ ..] => Some(self.builtin_value(word(name)?, mode.first())?),
+            [] => None,
         };
+        let input = builtin.or(location);
 
-        let has_location = matches!(input, Some(Input::Location(_)));
+        // It is an error once an entry point uses it.
+        if let Some(mistake) = [builtin, location].into_iter().find_map(|input| wrong_type(input?, ty, range))
+        {
+            self.report(mistake.with_verdict(Verdict::Refused));
+        }
+
+        let has_location = location.is_some();
         if let Some(attribute) = given.get("interpolate").or(given.get("blend_src")).filter(|_| !has_location)
         {
             return Err(Diagnostic::error(
@@ -68,10 +74,17 @@ impl<'a> Checker<'a> {
             self.needs_extension("dual_source_blending", "@blend_src", attribute.range)?;
         }
         let is_flat = is_flat(given.arguments("interpolate"))?;
-        Ok(Port { input, is_flat, blend_source: self.integer_attribute(given, "blend_src")?, range })
+        if let Some(attribute) = given.get("interpolate")
+            && !is_flat
+            && ty.scalar().is_some_and(Scalar::is_integer)
+        {
+            self.report(Diagnostic::refused(attribute.range, "an integer's interpolation must be `flat`"));
+        }
+        let blend_source = self.integer_attribute(given, "blend_src")?;
+        Ok(Port { input, location, is_flat, blend_source, range })
     }
 
-    fn builtin_value(&mut self, name: Name, mode: Option<&Expression>, ty: &Type) -> Result<Input> {
+    fn builtin_value(&mut self, name: Name, mode: Option<&Expression>) -> Result<Input> {
         let compute =
             ComputeValue::ALL.into_iter().find(|value| value.name() == name.text).map(Input::Compute);
         let graphics = GRAPHICS_VALUES.into_iter().find(|value| *value == name.text).map(Input::Graphics);
@@ -97,11 +110,6 @@ impl<'a> Checker<'a> {
                 "only `frag_depth` takes a second word: `less` or `greater`",
             ));
         }
-
-        let wanted = type_of_builtin(input, ty);
-        if *ty != wanted {
-            return Err(Diagnostic::error(name.range, format!("`{}` is `{wanted}`, not `{ty}`", name.text)));
-        }
         Ok(input)
     }
 
@@ -114,6 +122,19 @@ impl<'a> Checker<'a> {
         if sources != [0, 1].map(|source| (Some(Input::Location(0)), Some(source))) {
             let message = "with `@blend_src`, a struct has two members at `@location(0)`, for sources 0 and 1, and no other location";
             self.report(Diagnostic::refused(blended.range, message));
+        }
+    }
+
+    /// Of a struct, whether or not an entry point uses it.
+    pub(super) fn check_distinct_locations(&mut self, ports: &[Port]) {
+        let mut earlier = HashMap::new();
+        for port in ports {
+            if let Some(Input::Location(location)) = port.location
+                && let Some(first) = earlier.insert((location, port.blend_source), port.range)
+            {
+                let message = format!("two members have `@location({location})`");
+                self.report(Diagnostic::refused(port.range, message).with_other(first));
+            }
         }
     }
 
@@ -168,15 +189,25 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn location_of(location: u32, ty: &Type, range: TextRange) -> Result<Input> {
-    match ty {
-        Type::Scalar(scalar) | Type::Vector { scalar, .. } if *scalar != Scalar::Bool => {
-            Ok(Input::Location(location))
+fn wrong_type(input: Input, ty: &Type, range: TextRange) -> Option<Diagnostic> {
+    let message = match (input, ty) {
+        (Input::Location(_), Type::Scalar(scalar) | Type::Vector { scalar, .. })
+            if *scalar != Scalar::Bool =>
+        {
+            return None;
         }
-        _ => Err(Diagnostic::error(
-            range,
-            format!("`@location` is for a number or a vector of numbers, not `{ty}`"),
-        )),
+        (Input::Location(_), _) => format!("`@location` is for a number or a vector of numbers, not `{ty}`"),
+        _ if type_of_builtin(input, ty) == *ty => return None,
+        _ => format!("`{}` is `{}`, not `{ty}`", spelled(input), type_of_builtin(input, ty)),
+    };
+    Some(Diagnostic::error(range, message))
+}
+
+fn spelled(input: Input) -> String {
+    match input {
+        Input::Compute(value) => format!("@builtin({})", value.name()),
+        Input::Graphics(name) => format!("@builtin({name})"),
+        Input::Location(location) => format!("@location({location})"),
     }
 }
 
@@ -261,11 +292,13 @@ fn check_ports(ports: &[(Port, Type)], stage: &Stage, direction: Direction) -> R
             )
             .with_help(help));
         };
-        let spelling = match input {
-            Input::Compute(value) => format!("@builtin({})", value.name()),
-            Input::Graphics(name) => format!("@builtin({name})"),
-            Input::Location(location) => format!("@location({location})"),
-        };
+        if port.location.is_some_and(|location| location != input) {
+            return Err(Diagnostic::error(port.range, "give either `@builtin` or `@location`, not both"));
+        }
+        if let Some(mistake) = wrong_type(input, ty, port.range) {
+            return Err(mistake);
+        }
+        let spelling = spelled(input);
         if !stage_has(stage, direction, input) {
             return Err(Diagnostic::error(
                 port.range,

@@ -7,6 +7,7 @@ mod access;
 mod aliasing;
 mod assignment;
 mod attributes;
+mod buffers;
 mod calls;
 mod entry;
 mod expressions;

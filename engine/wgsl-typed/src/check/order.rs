@@ -7,7 +7,7 @@ use warpscope_wgsl_syntax::{Diagnostic, Verdict, free_names};
 
 use super::Result;
 
-/// Declarations that each name the one before. Later stages recurse along such a chain.
+/// Functions that each call the one before. Later stages recurse along such a chain.
 const MOST_DEPTH: usize = 256;
 
 pub struct Ordered<'t, 'a> {
@@ -23,7 +23,7 @@ type Edge<'a> = (usize, Name<'a>);
 enum Visit {
     NotYet,
     UnderWay,
-    /// With the length of the longest chain from it.
+    /// With the length of the longest chain of calls from it.
     Done(usize),
 }
 
@@ -84,13 +84,16 @@ fn edges<'a>(declaration: &Declaration<'a>, indices: &HashMap<&str, usize>) -> V
 }
 
 fn depth(declaration: &Declaration, edges: &[Edge], visits: &[Visit]) -> Result<usize> {
+    if !matches!(declaration.kind, DeclarationKind::Function(_)) {
+        return Ok(0);
+    }
     let depth_of = |(used, _): &Edge| if let Visit::Done(depth) = visits[*used] { depth } else { 0 };
     let depth = 1 + edges.iter().map(depth_of).max().unwrap_or(0);
     match declaration.name() {
         Some(name) if depth > MOST_DEPTH => {
-            let message = format!("`{}` rests on a chain of more than {MOST_DEPTH} declarations", name.text);
+            let message = format!("`{}` starts a chain of more than {MOST_DEPTH} calls", name.text);
             Err(Diagnostic::new(Verdict::Limit, name.range, message)
-                .with_help("merge some of the functions, constants or types that only pass a value on"))
+                .with_help("merge some of the functions that only pass a value on"))
         }
         _ => Ok(depth),
     }

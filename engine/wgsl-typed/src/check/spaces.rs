@@ -110,13 +110,20 @@ impl Checker<'_> {
         if space == AddressSpace::Immediate && ty.holds(&|part| matches!(part, Type::Array { .. })) {
             self.report(Diagnostic::refused(range, "immediate data cannot hold an array"));
         }
-        if space != AddressSpace::Storage && ty.holds(&is_too_long) {
+        if space != AddressSpace::Storage {
+            self.check_array_lengths(ty, range);
+        }
+        Ok(())
+    }
+
+    /// For what is not in a storage buffer.
+    pub(super) fn check_array_lengths(&mut self, ty: &Type, range: TextRange) {
+        if ty.holds(&is_too_long) {
             let message = format!(
                 "outside a storage buffer an array has at most {MOST_ELEMENTS_OUTSIDE_STORAGE} elements"
             );
             self.report(Diagnostic::refused(range, message));
         }
-        Ok(())
     }
 }
 

@@ -99,6 +99,7 @@ impl<'a> Checker<'a> {
             self.check_held(&view, text.name.range)?;
         } else {
             functions::check_nameable(&ty, "a `let`", text.name.range)?;
+            self.check_array_lengths(&ty, text.name.range);
         }
 
         let local = LocalId(self.body.locals.len());

@@ -11,10 +11,14 @@ use super::attributes::Given;
 use super::interface::{PORT_ATTRIBUTES, Port};
 use super::{Checker, Result, names, owned, spaces};
 use crate::ir::{Length, Member, StructType, Type};
+use crate::operations::check_depth;
 
 /// With those of the structs in it; an array counts as one of its elements. A struct that holds two of the one before
 /// doubles at each level, and all that walks a type walks the whole of it.
 const MOST_MEMBERS: u64 = 1 << 17;
+
+/// Chromium refuses more.
+const MOST_OWN_MEMBERS: usize = 16_383;
 
 /// What the checker keeps of a struct that its type does not hold.
 pub struct StructFacts {
@@ -59,10 +63,17 @@ impl<'a> Checker<'a> {
         if placer.size() == u32::MAX {
             return Err(Diagnostic::error(name.range, format!("`{}` takes 4 GiB or more", name.text)));
         }
+        if let Some(spare) = fields.get(MOST_OWN_MEMBERS) {
+            let message = format!("a struct has at most {MOST_OWN_MEMBERS} members");
+            self.report(Diagnostic::refused(spare.name.range, message));
+        }
         self.check_blend_sources(&facts.ports);
+        self.check_distinct_locations(&facts.ports);
 
         self.structs.insert(name.text, facts);
-        let structure = StructType { name: owned(name), members, size: placer.size(), align: placer.align() };
+        let depth = 1 + members.iter().map(|member| member.ty.depth()).max().unwrap_or(0);
+        let structure =
+            StructType { name: owned(name), members, size: placer.size(), align: placer.align(), depth };
         let ty = Type::Struct(Rc::new(structure));
         self.module.structs.push(ty.clone());
         Ok(ty)
@@ -70,6 +81,7 @@ impl<'a> Checker<'a> {
 
     fn member_type(&mut self, field: &Field<'a>, is_last: bool) -> Result<Type> {
         let ty = self.type_named(&field.ty)?;
+        check_depth(&ty, field.ty.range)?;
         match ty {
             Type::Array { length: Length::Runtime, .. } if is_last => {}
             Type::Array { length: Length::Runtime, .. } => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use warpscope_base::words;
 use warpscope_wgsl_syntax::ast::{Expression, ExpressionKind, Name, Templated};
-use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange};
 
 use super::names::{Meaning, Wanted};
 use super::predeclared::{self, Generator, Predeclared};
@@ -13,9 +13,7 @@ use crate::ir::{
     Access, AddressSpace, Dimension, Length, LengthSource, Phase, Scalar, TextureClass, TextureType, Type,
     View,
 };
-
-/// Arrays within arrays. Aliases could otherwise nest them as deep as the text is long.
-const MOST_ARRAY_DEPTH: usize = 255;
+use crate::operations::check_depth;
 
 impl<'a> Checker<'a> {
     pub(super) fn type_named(&mut self, text: &Templated<'a>) -> Result<Type> {
@@ -39,7 +37,7 @@ impl<'a> Checker<'a> {
 
     /// An argument of a template list.
     pub(super) fn type_argument(&mut self, argument: &Expression<'a>) -> Result<Type> {
-        match &argument.kind {
+        match without_brackets(argument) {
             ExpressionKind::Name(text) => self.type_named(text),
             _ => Err(Diagnostic::error(argument.range, "a type is needed here")),
         }
@@ -90,8 +88,15 @@ impl<'a> Checker<'a> {
     }
 
     fn atomic(&mut self, held: &Expression<'a>, range: TextRange) -> Result<Type> {
-        let fits = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::F32;
-        let scalar = self.scalar_argument(held, fits, "an atomic holds an `i32` or a `u32`")?;
+        let ty = self.type_argument(held)?;
+        let scalar = match ty {
+            Type::Scalar(scalar) if scalar.is_integer() || scalar == Scalar::F32 => scalar,
+            _ => {
+                let mistake = format!("an atomic holds an `i32` or a `u32`, not `{ty}`");
+                let unsimulated = self.extensions.unsimulated(Name { text: &format!("atomic<{ty}>"), range });
+                return Err(unsimulated.unwrap_or_else(|| Diagnostic::error(held.range, mistake)));
+            }
+        };
         if scalar == Scalar::F32 {
             self.native_only("atomic<f32>", range);
         }
@@ -101,10 +106,7 @@ impl<'a> Checker<'a> {
     fn array(&mut self, element_text: &Expression<'a>, length_text: Option<&Expression<'a>>) -> Result<Type> {
         let element = self.type_argument(element_text)?;
         super::spaces::check_part(&element, "an array's element", element_text.range)?;
-        if array_depth(&element) >= MOST_ARRAY_DEPTH {
-            let message = format!("arrays are nested more than {MOST_ARRAY_DEPTH} deep");
-            return Err(Diagnostic::new(Verdict::Limit, element_text.range, message));
-        }
+        check_depth(&element, element_text.range)?;
 
         let Some(length_text) = length_text else {
             return Ok(Type::Array { element: Rc::new(element), length: Length::Runtime });
@@ -136,7 +138,7 @@ impl<'a> Checker<'a> {
         if value.phase == Phase::Const {
             return Ok(Length::Fixed(count));
         }
-        let named = match &text.kind {
+        let named = match without_brackets(text) {
             ExpressionKind::Name(name) => self.names.find(name.name.text),
             _ => None,
         };
@@ -221,7 +223,7 @@ impl<'a> Checker<'a> {
             Diagnostic::error(text.range, format!("unknown {what} {}", self.quoted(text.range, "")))
                 .with_help(words::suggest(typed, names))
         };
-        let ExpressionKind::Name(written) = &text.kind else { return Err(mistake("")) };
+        let ExpressionKind::Name(written) = without_brackets(text) else { return Err(mistake("")) };
         let Name { text: name, range } = written.name;
         let choice =
             choices.iter().copied().find(|&choice| name_of(choice) == name).ok_or_else(|| mistake(name))?;
@@ -235,8 +237,12 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn array_depth(ty: &Type) -> usize {
-    if let Type::Array { element, .. } = ty { 1 + array_depth(element) } else { 0 }
+/// Brackets may stand around a type or an enumerant in a template list.
+fn without_brackets<'t, 'a>(mut text: &'t Expression<'a>) -> &'t ExpressionKind<'a> {
+    while let ExpressionKind::Parenthesized(inner) = &text.kind {
+        text = inner;
+    }
+    &text.kind
 }
 
 pub fn check_no_template(text: &Templated) -> Result {

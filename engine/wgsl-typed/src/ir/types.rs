@@ -133,6 +133,8 @@ pub struct StructType {
     /// With one element in a runtime-sized last member.
     pub size: u32,
     pub align: u32,
+    /// See [`Type::depth`].
+    pub depth: u32,
 }
 
 /// A module declares a name once, so equal names are equal types.
@@ -283,6 +285,17 @@ impl Type {
             Self::Array { length, .. } => length.count(),
             Self::Struct(structure) => Some(structure.members.len() as u32),
             _ => None,
+        }
+    }
+
+    /// How many composites lie within each other in it.
+    pub fn depth(&self) -> u32 {
+        match self {
+            Self::Vector { .. } => 1,
+            Self::Matrix { .. } => 2,
+            Self::Array { element, .. } => 1 + element.depth(),
+            Self::Struct(structure) => structure.depth,
+            _ => 0,
         }
     }
 

@@ -187,7 +187,7 @@ impl Arithmetic {
             _ => nearest_float(to, value),
         };
         if value.is_finite() && value.abs() > largest_float(to) {
-            let has_no_value = nearest.is_infinite() && self.scalar.is_abstract();
+            let has_no_value = nearest.is_infinite() && self.scalar.is_abstract() && to != Scalar::F16;
             self.note(if has_no_value { Fault::Unrepresentable(to) } else { Fault::Overflow(to) });
         }
         nearest

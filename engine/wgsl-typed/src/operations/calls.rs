@@ -3,8 +3,8 @@
 use warpscope_base::words::{count, joined};
 use warpscope_wgsl_syntax::{Diagnostic, TextRange};
 
+use super::arithmetic::wrapped;
 use super::conversions::{best_scalar, shared_scalar, with_scalar};
-use super::known_arguments::known_integer;
 use super::signatures::{self, Scalars, Shape, Signature, Slot};
 use super::wording::{described, mixed_scalars, with_cure};
 use super::{Called, Operations, Result, component_count, constant, latest_phase, results};
@@ -102,18 +102,16 @@ impl Operations {
 
     fn resolve_bitcast(&mut self, site: &mut Site, to: Type) -> Result<Type> {
         site.expect_count(["value"])?;
-        let value = &site.arguments[0];
+        let value = &mut site.arguments[0];
         let is_castable = |scalar: Scalar| can_bitcast(&with_scalar(&value.ty, scalar), &to);
-        let is_large = |number: Option<i128>| number.is_some_and(|number| number > i32::MAX.into());
-        let has_large_part = match value.constant() {
-            Some(Constant::Composite(parts)) => {
-                parts.iter().any(|part| is_large(part.number().and_then(Number::integer)))
+        let scalar = match (value.ty.scalar(), &mut value.kind) {
+            (Some(Scalar::AbstractInt), ExpressionKind::Constant(integers))
+                if to == with_scalar(&value.ty, Scalar::U32) =>
+            {
+                *integers = as_unsigned(integers);
+                Some(Scalar::U32)
             }
-            _ => is_large(known_integer(value)),
-        };
-        let scalar = match value.ty.scalar() {
-            Some(Scalar::AbstractInt) if has_large_part && is_castable(Scalar::U32) => Some(Scalar::U32),
-            found => found.and_then(|found| best_scalar(found, Phase::Runtime, is_castable)),
+            (found, _) => found.and_then(|found| best_scalar(found, Phase::Runtime, is_castable)),
         };
         let Some(scalar) = scalar else {
             let message = format!("`bitcast` cannot turn {} into `{to}`", described(&value.ty));
@@ -123,6 +121,17 @@ impl Operations {
         let from = with_scalar(&value.ty, scalar);
         self.pass(site, 0, "value", &from)?;
         Ok(to)
+    }
+}
+
+/// Browsers read `bitcast<u32>(-1)` as the bits of an `i32`.
+fn as_unsigned(integers: &Constant) -> Constant {
+    match integers {
+        Constant::Composite(parts) => Constant::Composite(parts.iter().map(as_unsigned).collect()),
+        Constant::Number(Number::Integer(value)) if i32::try_from(*value).is_ok() => {
+            Constant::Number(Number::Integer(wrapped(Scalar::U32, *value)))
+        }
+        other => other.clone(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use warpscope_base::words::count;
+use warpscope_base::words::{bytes, count};
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::conversions::{best_scalar, shared_scalar, with_scalar};
@@ -10,8 +10,19 @@ use super::wording::{described, mixed_scalars};
 use super::{Constructor, Operations, Result, component_count, constant, latest_phase};
 use crate::ir::{Constant, Expression, ExpressionKind, Length, Scalar, Type};
 
-/// Constants that hold each other could nest arrays without end.
-const MAX_ARRAY_DEPTH: usize = 255;
+/// As in browsers. All that walks a type recurses so deep.
+const MOST_TYPE_DEPTH: u32 = 255;
+
+/// A constant that holds two of the one before doubles at each level, and a GPU's text spells all of it out.
+const MOST_CONSTRUCTED_BYTES: u32 = 16 << 20;
+
+/// For an array or a struct that is being made, of which `part` is an element or a member.
+pub(crate) fn check_depth(part: &Type, range: TextRange) -> Result<()> {
+    if part.depth() < MOST_TYPE_DEPTH {
+        return Ok(());
+    }
+    Err(Diagnostic::new(Verdict::Limit, range, format!("types are nested more than {MOST_TYPE_DEPTH} deep")))
+}
 
 impl Operations {
     pub fn construct(
@@ -36,6 +47,12 @@ impl Operations {
         }
         if arguments.is_empty() {
             return Ok(constant(Constant::zero(&ty), ty, range));
+        }
+        if ty.size() > MOST_CONSTRUCTED_BYTES {
+            let message = format!("a constructor builds at most {}", bytes(MOST_CONSTRUCTED_BYTES.into()));
+            return Err(
+                Diagnostic::new(Verdict::Limit, range, message).with_help("keep the data in a buffer")
+            );
         }
         let phase = latest_phase(&arguments);
         let kind = match <[Expression; 1]>::try_from(arguments) {
@@ -97,7 +114,7 @@ fn not_one_scalar(ty: &Type, arguments: &[Expression], range: TextRange) -> Diag
         Diagnostic::error(only.range, format!("`{ty}` converts a scalar, not {}", described(&only.ty)));
     match only.ty {
         Type::Vector { size, .. } => {
-            diagnostic.with_help(format!("convert each component: `vec{size}<{ty}>(v)`"))
+            diagnostic.with_help(format!("convert each component: `vec{size}<{ty}>(...)`"))
         }
         Type::Pointer(_) => diagnostic.with_help("read what it points to: `*p`"),
         _ => diagnostic,
@@ -178,7 +195,7 @@ fn inferred_matrix(columns: u32, rows: u32, arguments: &[Expression], range: Tex
     match best_scalar(found, latest_phase(arguments), Scalar::is_float) {
         Some(scalar) => Ok(Type::Matrix { scalar, columns, rows }),
         None => Err(Diagnostic::error(range, format!("a matrix holds floats, not `{}`", found.name()))
-            .with_help("convert each value: `f32(x)`")),
+            .with_help("convert each value: `f32(...)`")),
     }
 }
 
@@ -200,16 +217,6 @@ fn inferred_array(arguments: &[Expression], range: TextRange) -> Result<Type> {
             ));
         }
     }
-    let inner_arrays = std::iter::successors(Some(element), |ty| match ty {
-        Type::Array { element, .. } => Some(element),
-        _ => None,
-    });
-    if inner_arrays.count() > MAX_ARRAY_DEPTH {
-        return Err(Diagnostic::new(
-            Verdict::Limit,
-            range,
-            format!("arrays nest at most {MAX_ARRAY_DEPTH} deep"),
-        ));
-    }
+    check_depth(element, range)?;
     Ok(Type::Array { element: Rc::new(element.clone()), length: Length::Fixed(arguments.len() as u32) })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use warpscope_wgsl_syntax::ast::{Literal, Suffix};
-use warpscope_wgsl_syntax::{Diagnostic, TextRange};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::arithmetic::{Arithmetic, integer_range};
 use super::fold::fault_diagnostic;
@@ -29,6 +29,13 @@ const BY_RANK: [Scalar; 10] = [
     Scalar::F64,
     Scalar::Bool,
 ];
+
+/// Where a conversion is, and what an integer that does not fit there is.
+#[derive(Clone, Copy)]
+struct Place {
+    range: TextRange,
+    of_overflow: Verdict,
+}
 
 impl Operations {
     pub fn literal(&mut self, literal: Literal, range: TextRange) -> Result {
@@ -57,13 +64,18 @@ impl Operations {
 
     /// The automatic conversion, which [`Self::converts`] must allow. The value may not fit.
     pub fn convert(&mut self, value: Expression, to: &Type) -> Result {
+        self.convert_value(value, to, Verdict::Error)
+    }
+
+    fn convert_value(&mut self, value: Expression, to: &Type, of_overflow: Verdict) -> Result {
         if value.ty == *to {
             return Ok(value);
         }
         let Some(known) = value.constant().filter(|_| Self::converts(&value.ty, to)) else {
             return Err(wrong_type("the value", to, &value));
         };
-        let converted = self.convert_constant(known, &value.ty, to, value.range)?;
+        let converted =
+            self.convert_constant(known, &value.ty, to, Place { range: value.range, of_overflow })?;
         Ok(Expression { kind: ExpressionKind::Constant(converted), ty: to.clone(), ..value })
     }
 
@@ -76,10 +88,11 @@ impl Operations {
         }
     }
 
-    /// Gives an abstract value the type that it has where nothing asks for another.
+    /// Gives an abstract value the type that it has where nothing asks for another. Here native wgpu lets an integer
+    /// wrap, as in `let seed = 0xdeadbeef`.
     pub fn concretize(&mut self, value: Expression) -> Result {
         let ty = concrete_type(&value.ty);
-        self.convert(value, &ty)
+        self.convert_value(value, &ty, Verdict::Refused)
     }
 
     /// A pipeline's value for an override, as WebGPU converts it. `None` if the type cannot hold it.
@@ -100,20 +113,23 @@ impl Operations {
         value: &Constant,
         from: &Type,
         to: &Type,
-        range: TextRange,
+        place: Place,
     ) -> Result<Constant> {
         match (value, from, to) {
             (Constant::Number(number), Type::Scalar(from), Type::Scalar(to)) => {
-                let (number, fault) = convert_number(*number, *from, *to, range);
-                if let Some(fault) = fault {
+                let (number, fault) = convert_number(*number, *from, *to, place.range);
+                if let Some(mut fault) = fault {
+                    if to.is_integer() {
+                        fault = fault.with_verdict(place.of_overflow);
+                    }
                     self.report(fault, Phase::Const)?;
                 }
                 Ok(Constant::Number(number))
             }
             (Constant::Composite(elements), Type::Array { .. }, _) => {
-                self.convert_array(elements, from, to, range)
+                self.convert_array(elements, from, to, place)
             }
-            (Constant::Composite(parts), ..) => self.convert_parts(parts, from, to, range),
+            (Constant::Composite(parts), ..) => self.convert_parts(parts, from, to, place),
             _ => Ok(Constant::zero(to)),
         }
     }
@@ -123,7 +139,7 @@ impl Operations {
         elements: &Rc<[Constant]>,
         from: &Type,
         to: &Type,
-        range: TextRange,
+        place: Place,
     ) -> Result<Constant> {
         let Some(scalar) = leaf_scalar(to).filter(|_| !self.is_skipped) else {
             return Ok(Constant::Zero);
@@ -132,7 +148,7 @@ impl Operations {
         if let Some((_, converted)) = self.converted_arrays.get(&key) {
             return Ok(converted.clone());
         }
-        let converted = self.convert_parts(elements, from, to, range)?;
+        let converted = self.convert_parts(elements, from, to, place)?;
         self.converted_arrays.insert(key, (Rc::clone(elements), converted.clone()));
         Ok(converted)
     }
@@ -142,13 +158,13 @@ impl Operations {
         parts: &[Constant],
         from: &Type,
         to: &Type,
-        range: TextRange,
+        place: Place,
     ) -> Result<Constant> {
         let part_types = (0..).map_while(|index| from.part(index).zip(to.part(index)));
         let converted = parts
             .iter()
             .zip(part_types)
-            .map(|(part, (from, to))| self.convert_constant(part, &from, &to, range));
+            .map(|(part, (from, to))| self.convert_constant(part, &from, &to, place));
         Ok(Constant::Composite(converted.collect::<Result<_>>()?))
     }
 }

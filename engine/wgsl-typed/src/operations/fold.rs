@@ -2,7 +2,7 @@
 
 use warpscope_base::invariant;
 use warpscope_base::words::joined;
-use warpscope_wgsl_syntax::{Diagnostic, TextRange};
+use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::arithmetic::{Arithmetic, Fault, integer_range, largest_float};
 use super::wording::{spelled, spelled_number};
@@ -69,7 +69,10 @@ impl Operations {
             return Ok(expression);
         };
         if let Some(fault) = fault.filter(|_| !is_reported) {
-            let fault = fault_diagnostic(fault, &spelled_operation(&expression), expression.range);
+            let mut fault = fault_diagnostic(fault, &spelled_operation(&expression), expression.range);
+            if is_refused_natively(&expression) {
+                fault = fault.with_verdict(Verdict::Error);
+            }
             self.report(fault, expression.phase)?;
             if expression.phase == Phase::Override && !self.is_skipped {
                 return Ok(expression);
@@ -77,6 +80,12 @@ impl Operations {
         }
         Ok(Expression { kind: ExpressionKind::Constant(value), ..expression })
     }
+}
+
+/// Native wgpu evaluates this much too, and refuses what browsers do. The rest it leaves to the running shader.
+fn is_refused_natively(expression: &Expression) -> bool {
+    let is_scalar = matches!(expression.ty, Type::Scalar(scalar) if scalar != Scalar::F16);
+    is_scalar && matches!(expression.kind, ExpressionKind::Binary(..))
 }
 
 fn operands(expression: &Expression) -> Vec<&Expression> {

@@ -20,11 +20,7 @@ impl Operations {
                 viewed_buffer(site).map(|_| Some(Type::U32))
             }
             Builtin::WorkgroupUniformLoad => uniform_load(site).map(Some),
-            Builtin::SubgroupBarrier => {
-                let refusal = Diagnostic::refused(site.range, "only native wgpu has `subgroupBarrier`");
-                self.diagnostics.push(refusal.with_help("use `workgroupBarrier()`"));
-                site.expect_count([]).map(|()| None)
-            }
+
             _ => site.expect_count([]).map(|()| None),
         }
     }
@@ -41,15 +37,12 @@ impl Operations {
             _ => None,
         })?;
         let name = site.builtin.name();
-        if !view.access.can_write() {
-            let message = format!("`{name}` needs a buffer that can be written");
-            let fault =
-                if site.builtin == Builtin::AtomicLoad { Diagnostic::refused } else { Diagnostic::error };
-            let fault = fault(site.range, message).with_help("declare it `var<storage, read_write>`");
-            if fault.is_fatal() {
-                return Err(fault);
-            }
-            self.diagnostics.push(fault);
+        if !view.access.can_write() && site.builtin != Builtin::AtomicLoad {
+            return Err(Diagnostic::error(
+                site.range,
+                format!("`{name}` needs a buffer that can be written"),
+            )
+            .with_help("declare it `var<storage, read_write>`"));
         }
         if scalar.is_float() && !takes_floats(site.builtin) {
             return Err(Diagnostic::error(
@@ -159,10 +152,7 @@ fn runtime_array(ty: &Type) -> Option<(i128, i128)> {
 /// The first rule that a view's known offset and size break, with those that constants break before the others.
 fn misplaced_view(site: &Site, ty: &Type, length: Length) -> Option<BrokenRule> {
     [Phase::Const, Phase::Override].into_iter().find_map(|phase| {
-        let known = |index: usize| {
-            let argument: &Expression = site.arguments.get(index)?;
-            known_integer(argument).filter(|_| argument.phase <= phase)
-        };
+        let known = |index| known_argument(&site.arguments, index, phase);
         let bytes = match length {
             Length::Overridden { count, .. } if phase == Phase::Override && count > 0 => Some(count.into()),
             Length::Fixed(count) => Some(count.into()),
@@ -173,10 +163,23 @@ fn misplaced_view(site: &Site, ty: &Type, length: Length) -> Option<BrokenRule> 
     })
 }
 
+/// How many bytes a buffer must have for a view, by its type and its constant arguments.
+pub(crate) fn least_end_of_view(ty: &Type, arguments: &[Expression]) -> i128 {
+    let known = |index| known_argument(arguments, index, Phase::Const);
+    known(1).unwrap_or(0) + known(2).unwrap_or_else(|| least_size(ty))
+}
+
+fn known_argument(arguments: &[Expression], index: usize, latest: Phase) -> Option<i128> {
+    arguments.get(index).filter(|argument| argument.phase <= latest).and_then(known_integer)
+}
+
+fn least_size(ty: &Type) -> i128 {
+    runtime_array(ty).map_or(ty.size().into(), |(offset, stride)| offset + stride)
+}
+
 fn view_mistake(ty: &Type, offset: Option<i128>, size: Option<i128>, bytes: Option<i128>) -> Option<String> {
     let start = offset.unwrap_or(0);
-    let array = runtime_array(ty);
-    let least_size = array.map_or(ty.size().into(), |(offset, stride)| offset + stride);
+    let least_size = least_size(ty);
     if start < 0 {
         return Some(format!("a view cannot start at byte {start}"));
     }
@@ -186,7 +189,7 @@ fn view_mistake(ty: &Type, offset: Option<i128>, size: Option<i128>, bytes: Opti
             ty.align()
         ));
     }
-    if let Some((size, (array_offset, stride))) = size.zip(array) {
+    if let Some((size, (array_offset, stride))) = size.zip(runtime_array(ty)) {
         if size < least_size {
             return Some(format!(
                 "a view of `{ty}` needs at least {least_size} bytes, but its `size` is {size}"

@@ -21,7 +21,9 @@ mod wording;
 
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
+pub(crate) use self::constructors::check_depth;
 use self::conversions::ConvertedArrays;
+pub(crate) use self::memory::least_end_of_view;
 pub(crate) use self::wording::described;
 use crate::ir::{Constant, Expression, ExpressionKind, Phase, Type};
 
@@ -70,7 +72,8 @@ impl Operations {
             self.pipeline_diagnostics.push(fault.with_verdict(Verdict::Refused));
         } else if fault.is_fatal() {
             return Err(fault);
-        } else {
+        } else if self.diagnostics.last().is_none_or(|last| last.range != fault.range) {
+            // One is enough for all the parts of a value.
             self.diagnostics.push(fault);
         }
         Ok(())

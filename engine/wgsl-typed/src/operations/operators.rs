@@ -97,7 +97,13 @@ impl Operations {
     ) -> Result {
         let phase = latest_phase([&left, &right]);
         let overload = resolve(operator, &left.ty, &right.ty, phase, range)?;
-        let left = Box::new(self.convert(left, &overload.left)?);
+        // Nothing asks a type of what is shifted.
+        let is_concretized = Group::of(operator) == Group::Shift && phase != Phase::Const;
+        let left = Box::new(if is_concretized {
+            self.concretize(left)?
+        } else {
+            self.convert(left, &overload.left)?
+        });
         let right = Box::new(self.convert(right, &overload.right)?);
         let kind = ExpressionKind::Binary(operator, left, right);
         self.fold(Expression { kind, ty: overload.result, phase, range })
@@ -215,7 +221,7 @@ fn wrong_unary_operand(operator: UnaryOperator, ty: &Type, range: TextRange) -> 
     let help = match (operator, ty, ty.scalar()) {
         (_, Type::Pointer(_), _) => "read what it points to: `*p`",
         (UnaryOperator::Negate, Type::Matrix { .. }, _) => "multiply it: `-1 * m`",
-        (UnaryOperator::Negate, _, Some(Scalar::U32)) => "convert it, `-i32(x)`, or let it wrap, `0 - x`",
+        (UnaryOperator::Negate, _, Some(Scalar::U32)) => "convert it, `-i32(...)`, or let it wrap, `0 - x`",
         (UnaryOperator::Not, _, Some(scalar)) if scalar.is_integer() => {
             "compare it, `x == 0`, or flip its bits, `~x`"
         }
@@ -232,13 +238,13 @@ fn wrong_operand(operator: BinaryOperator, ty: &Type, range: TextRange) -> Diagn
     let help = match (group, ty, ty.scalar()) {
         (_, Type::Pointer(_), _) => "read what it points to: `*p`",
         (Group::ShortCircuit, Type::Vector { .. }, Some(Scalar::Bool)) => {
-            "`&` and `|` work on each component; `all(v)` and `any(v)` give one `bool`"
+            "`&` and `|` work on each component; `all(...)` and `any(...)` give one `bool`"
         }
         (Group::ShortCircuit, Type::Scalar(_), _) => "compare it: `x != 0`",
         (Group::Xor, _, Some(Scalar::Bool)) => "`a != b` is true if just one of them is",
-        (_, _, Some(Scalar::Bool)) => "convert it: `u32(x)` is 0 or 1",
+        (_, _, Some(Scalar::Bool)) => "convert it: `u32(...)` is 0 or 1",
         (Group::Mask | Group::Xor | Group::Shift, Type::Scalar(_), _) => {
-            "convert it, `u32(x)`, or take its bits, `bitcast<u32>(x)`"
+            "convert it, `u32(...)`, or take its bits, `bitcast<u32>(...)`"
         }
         _ => return diagnostic,
     };
@@ -257,7 +263,7 @@ fn wrong_shapes(
     match (component_count(left), component_count(right)) {
         (Some(1), Some(size)) | (Some(size), Some(1)) => {
             let vector = Type::vector(scalar.concrete(), size);
-            diagnostic.with_help(format!("put the scalar in each component: `{vector}(x)`"))
+            diagnostic.with_help(format!("put the scalar in each component: `{vector}(...)`"))
         }
         (Some(_), Some(_)) => diagnostic.with_help("the vectors must be of one size"),
         _ if operator == BinaryOperator::Multiply => {

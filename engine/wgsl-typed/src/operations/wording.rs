@@ -19,7 +19,7 @@ pub(crate) fn described(ty: &Type) -> String {
 }
 
 /// `what` names the place that the value is for, such as "the `level` of `textureLoad`".
-pub(crate) fn wrong_type(what: &str, wanted: &Type, found: &Expression) -> Diagnostic {
+pub(super) fn wrong_type(what: &str, wanted: &Type, found: &Expression) -> Diagnostic {
     let message = format!("{what} must be {}, but this is {}", described(wanted), described(&found.ty));
     with_cure(Diagnostic::error(found.range, message), &found.ty, wanted)
 }
@@ -39,10 +39,10 @@ fn cure(found: &Type, wanted: &Type) -> Option<String> {
         _ => {}
     }
     if with_scalar(found, wanted.scalar()?) == *wanted && found.scalar().is_some() {
-        return Some(format!("convert it: `{wanted}(x)`"));
+        return Some(format!("convert it: `{wanted}(...)`"));
     }
     match (component_count(found)?, component_count(wanted)?) {
-        (1, _) => Some(format!("put it in each component: `{wanted}(x)`")),
+        (1, _) => Some(format!("put it in each component: `{wanted}(...)`")),
         (has, needs) if has > needs => Some(format!("pick components: `v.{}`", &"xyzw"[..needs as usize])),
         _ => Some(format!("add components: `{wanted}(v, ...)`")),
     }
@@ -57,12 +57,13 @@ pub(super) fn mixed_scalars(need: &str, first: &Type, second: &Type, range: Text
     };
     // Towards the type that loses least.
     let is_first_kept = second_scalar == Scalar::Bool || first_scalar.is_float() || !second_scalar.is_float();
-    let converted = if is_first_kept && first_scalar != Scalar::Bool {
-        with_scalar(second, first_scalar.concrete())
+    let (changed, kept) = if is_first_kept && first_scalar != Scalar::Bool {
+        (second, first_scalar)
     } else {
-        with_scalar(first, second_scalar.concrete())
+        (first, second_scalar)
     };
-    diagnostic.with_help(format!("convert one: `{converted}(x)`"))
+    let converted = with_scalar(changed, kept.concrete());
+    diagnostic.with_help(format!("convert the `{}`: `{converted}(...)`", concrete_type(changed)))
 }
 
 /// A scalar, a vector or a matrix, much as it would be written.

@@ -1,3 +1,4 @@
 //! Programs, and what their authors would be told.
 
+mod operations;
 mod rules;

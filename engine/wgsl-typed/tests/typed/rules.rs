@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use expect_test::{Expect, expect};
 use warpscope_wgsl_typed::check;
 
-fn told(program: &str, overrides: &[(&str, f64)]) -> String {
+pub fn told(program: &str, overrides: &[(&str, f64)]) -> String {
     let overrides: BTreeMap<_, _> =
         overrides.iter().map(|(name, value)| (name.to_string(), *value)).collect();
     let checked = check(program, &overrides);
@@ -27,7 +27,7 @@ fn told(program: &str, overrides: &[(&str, f64)]) -> String {
 }
 
 /// Each line is a program of its own, and must be told something.
-fn check_lines(programs: &str, expected: Expect) {
+pub fn check_lines(programs: &str, expected: Expect) {
     let mut all = String::new();
     for program in programs.lines() {
         let lines = told(program, &[]);
@@ -145,9 +145,9 @@ fn statements_keep_their_rules() {
          @group(0) @binding(0) var<storage> a: array<u32>; fn f() { a[0] = 1; }",
         expect![[r#"
             Error at `}`: `f` can end without returning a value; return a `u32` on every path
-            Error at `1.5`: what `f` returns must be `u32`, but this is a float; convert it: `u32(x)`
+            Error at `1.5`: what `f` returns must be `u32`, but this is a float; convert it: `u32(...)`
             Error at `x`: `x` cannot be assigned: it is a value, not a variable; a `let`, a `const` and a parameter never change: use a `var`
-            Error at `2i`: a value for `x` must be `u32`, but this is `i32`; convert it: `u32(x)`
+            Error at `2i`: a value for `x` must be `u32`, but this is `i32`; convert it: `u32(...)`
             Error at `x`: `++` takes an integer, but `x` is `f32`; write `+= 1`
             Error at `v.xx`: `v.xx` cannot be assigned: it names a component twice
             Error at `&v.x`: a vector's component has no address; point at the whole vector, or copy the component to a `var`
@@ -176,7 +176,8 @@ fn entry_points_keep_to_their_stages() {
         expect![[r#"
             Error at `f`: `f` has no `@workgroup_size`; put `@workgroup_size(64)` after `@compute`
             Error at `id`: this input of an entry point has no attribute; a compute shader takes only values such as `@builtin(global_invocation_id) id: vec3u`
-            Error at `global_invocation_id`: `global_invocation_id` is `vec3<u32>`, not `u32`
+            Refused at `id`: `@builtin(global_invocation_id)` is `vec3<u32>`, not `u32`
+            Error at `id`: `@builtin(global_invocation_id)` is `vec3<u32>`, not `u32`
             Error at `id`: a compute shader has no input `@builtin(vertex_index)`
             Error at `dpdx`: a compute shader has no `dpdx`, and `f` reaches this
             Error at `f()`: `f` is an entry point, which cannot be called; move its body to a function that both call
@@ -250,4 +251,73 @@ fn mentions_tell_a_name_from_those_that_it_hides() {
     let of_x = mentions.iter().filter(|mention| &program[mention.range.bytes()] == "x");
     let starts: Vec<_> = of_x.map(|mention| (mention.range.start, mention.declared.start)).collect();
     assert_eq!(starts, [(11, 11), (26, 26), (58, 58), (62, 26), (68, 11), (78, 58)]);
+}
+
+#[test]
+fn browsers_take_more_than_the_specification_promises() {
+    let programs = "var<(private)> a: array<(vec2<(f32)>), 2>;
+        override n = 4; var<workgroup> a: array<u32, n>; fn f(p: ptr<workgroup, array<u32, (n)>>) {} fn g() { f(&a); }
+        struct Unused { @location(0) @builtin(position) at: vec4f }
+        fn f() { loop { continuing { break if true;; } } }";
+    for program in programs.lines() {
+        assert_eq!(told(program, &[]), "", "{program}");
+    }
+    let chain: String = (0..1000).map(|index| format!("const c{index} = c{} + 1;", index + 1)).collect();
+    assert_eq!(told(&format!("{chain} const c1000 = 0; const_assert c0 == 1000;"), &[]), "");
+}
+
+#[test]
+fn what_native_wgpu_passes_over_is_only_refused() {
+    check_lines(
+        "@id(1) var<private> x = 1;
+         fn f() -> f32 { discard; }
+         struct Unused { @builtin(position) at: vec3f }
+         struct Unused { @location(0) a: f32, @location(0) b: f32 }
+         struct Unused { @location(0) @interpolate(linear) a: u32 }
+         @group(0x80000000) @binding(0) var<storage> x: f32;
+         @compute @workgroup_size(65536, 65536) fn f() {}
+         fn f() { let table = array<f32, 70000>(); }
+         fn f(p: ptr<workgroup, buffer>) { _ = bufferView<u32>(p, 60); } fn g(p: ptr<workgroup, buffer>) { f(p); } fn h(p: ptr<workgroup, buffer<32>>) { g(p); }
+         enable atomic_vec2u_min_max; var<workgroup> a: atomic<vec2u>;",
+        expect![[r#"
+            Refused at `@id(1)`: `@id` cannot stand on a variable
+            Refused at `}`: `f` can end without returning a value; return a `f32` on every path
+            Refused at `at`: `@builtin(position)` is `vec4<f32>`, not `vec3<f32>`
+            Refused at `b`: two members have `@location(0)`
+            Refused at `@interpolate(linear)`: an integer's interpolation must be `flat`
+            Refused at `0x80000000`: the argument of `@group` is an `i32` here, and `0x80000000` does not fit in one; make it a `u32`
+            Refused at `65536`: a workgroup cannot have 4294967296 threads
+            Refused at `table`: outside a storage buffer an array has at most 65535 elements
+            Refused at `p`: `g` views this buffer up to byte 64, but it has 32
+            Refused at `atomic_vec2u_min_max`: `atomic_vec2u_min_max` is not a standard extension
+        "#]],
+    );
+}
+
+#[test]
+fn browsers_limits_are_met_exactly() {
+    let members = |count: usize| {
+        format!("struct S {{ {} }}", (0..count).map(|index| format!("m{index}: u32,")).collect::<String>())
+    };
+    let cases = |count: usize| {
+        format!(
+            "fn f() {{ switch 0 {{ case {} default {{}} }} }}",
+            (1..count).map(|index| format!("{index},")).collect::<String>()
+        )
+    };
+    let nested = |depth: usize| {
+        (0..depth).fold("alias S0 = u32;".into(), |text: String, index| {
+            text + &format!("struct S{} {{ m: S{index} }}", index + 1)
+        })
+    };
+    assert_eq!(
+        [members(16_383), cases(16_383), nested(255)].map(|program| told(&program, &[])),
+        ["", "", ""]
+    );
+    expect![[r#"
+        Refused at `m16383`: a struct has at most 16383 members
+        Refused at `switch 0`: a `switch` has at most 16383 cases
+        Limit at `S255`: types are nested more than 255 deep
+    "#]]
+    .assert_eq(&[members(16_384), cases(16_384), nested(256)].map(|program| told(&program, &[])).concat());
 }
