@@ -7,6 +7,7 @@ mod manual;
 mod process;
 mod site;
 mod testing;
+mod tint;
 mod tools;
 mod wasm;
 
@@ -44,6 +45,15 @@ enum Task {
     Lint,
     /// Runs the benchmarks whose names hold a word, or all
     Bench { word: Option<String> },
+    /// Holds the WGSL front end against Tint, on random constant expressions and programs
+    Tint {
+        /// How many of each
+        #[arg(long, default_value_t = 100_000)]
+        count: u64,
+        /// The first seed
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
 }
 
 impl Task {
@@ -71,6 +81,7 @@ fn main() -> Result<()> {
         Task::Dist { quick: false } => site::release(system),
         Task::Setup => tools::install_all(system),
         Task::Test => testing::test(system),
+        Task::Tint { count, seed } => tint::run(seed, count, system),
         Task::Lint => testing::lint(system),
         Task::Bench { word } => bench::run(&word.unwrap_or_default(), system),
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::process::{Run, announce, command, together};
 use crate::site;
+use crate::tint;
 use crate::tools::{self, SystemPackages, WasmToolchain, npm};
 use crate::wasm::{self, Build};
 
@@ -32,7 +33,9 @@ pub fn test(system: SystemPackages) -> Result<()> {
     announce("Native tests, and the release build of the site");
     // `--tests` leaves out the benchmarks under examples/, which the lints compile. The site is built beside the
     // tests because linking it keeps only one core busy.
-    together(|| site::release(system), || command("cargo", "test --tests").run())?;
+    let mut tests = command("cargo", "test --tests -- --include-ignored");
+    tests.envs(tint::variables(0, tint::SHORT_RUN, system)?);
+    together(|| site::release(system), || tests.run())?;
     announce("Browser tests");
     npm("playwright", "test").run()
 }

@@ -10,6 +10,7 @@ use crate::files::{digest, files_in};
 use crate::process::{Run, announce, command, is_on_path, path_folders, together};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const DAWN_PACKAGE: &str = "webgpu@0.6.2";
 const CONDA_PACKAGES: &str = "rust=1.96 rust-std-wasm32-unknown-unknown=1.96";
 
 /// What to do about missing packages of the operating system, which, unlike the cache, change the whole machine.
@@ -42,7 +43,7 @@ fn lock(name: &str) -> Result<fs::File> {
 /// Installs all that the other tasks need. Most of it is waiting, so it all goes on at once.
 pub fn install_all(system: SystemPackages) -> Result<()> {
     let toolchain = || WasmToolchain::find_or_install().map(drop);
-    let packages = || npm_packages(system).map(drop);
+    let packages = || npm_packages(system).and_then(|_| dawn()).map(drop);
     let browsers = || browsers_and_driver(system);
     together(toolchain, || together(packages, browsers))
 }
@@ -107,6 +108,19 @@ pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
         command("npm", "ci --no-audit --no-fund").current_dir(&folder).run()?;
     }
     link_node_modules(&packages)?;
+    Ok(folder)
+}
+
+/// Installs Dawn for Node, and returns its folder in the cache. It is large, and only tests need it, so it is not among
+/// the npm packages.
+pub fn dawn() -> Result<PathBuf> {
+    let _lock = lock("dawn")?;
+    let folder = cache()?.join(DAWN_PACKAGE);
+    if !folder.join("node_modules/.package-lock.json").exists() {
+        announce("Installing Dawn for Node");
+        fs::create_dir_all(&folder)?;
+        command("npm", "install --no-audit --no-fund --prefix").arg(&folder).arg(DAWN_PACKAGE).run()?;
+    }
     Ok(folder)
 }
 
