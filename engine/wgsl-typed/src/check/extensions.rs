@@ -48,7 +48,7 @@ const fn foreign(name: &'static str, what: &'static str, prefixes: &'static [&'s
     Foreign { name, what, prefixes }
 }
 
-const FOREIGN: [Foreign; 11] = [
+const FOREIGN: [Foreign; 12] = [
     foreign("atomic_vec2u_min_max", "atomic vectors", &["atomic<vec2<u32>>", "atomicStoreM"]),
     foreign(
         "chromium_experimental_subgroup_matrix",
@@ -61,6 +61,7 @@ const FOREIGN: [Foreign; 11] = [
     foreign("wgpu_ray_query_vertex_return", "ray queries", &["getCommittedHit", "getCandidateHit"]),
     foreign("wgpu_binding_array", "binding arrays", &["binding_array"]),
     foreign("wgpu_int16", "16-bit integers", &["i16", "u16"]),
+    foreign("wgpu_f64", "64-bit floats", &[]),
     foreign("wgpu_debug_printf", "printing functions", &[]),
     foreign("wgpu_per_vertex", "per-vertex inputs", &[]),
     foreign("draw_index", "draw indices", &[]),
