@@ -110,6 +110,7 @@ impl<'a> Checker<'a> {
             )));
         }
         let value = self.load(expression)?;
+        self.check_array_lengths(&value.ty, text.range);
         // An abstract value need fit no type here, and a constant does nothing.
         if value.constant().is_some() {
             let nothing = folded(Constant::Number(Number::Bool(false)), Type::BOOL, Phase::Const, text.range);

@@ -9,7 +9,9 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 use super::{Checker, Result};
 use crate::ir::Scalar;
 
-const STANDARD: [&str; 6] = [
+/// Those that browsers ship.
+const STANDARD: [&str; 7] = [
+    "atomic_vec2u_min_max",
     "f16",
     "subgroups",
     "subgroup_size_control",
@@ -35,7 +37,8 @@ const LANGUAGE: [&str; 14] = [
     "unrestricted_pointer_parameters",
 ];
 
-/// An extension that only native wgpu, or only Chromium, has.
+/// An extension that the specification lacks. Unless it is standard too, only native wgpu has it, or Chromium behind a
+/// flag.
 struct Foreign {
     name: &'static str,
     /// What it adds, in the plural.

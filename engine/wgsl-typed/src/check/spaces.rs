@@ -118,17 +118,13 @@ impl Checker<'_> {
 
     /// For what is not in a storage buffer.
     pub(super) fn check_array_lengths(&mut self, ty: &Type, range: TextRange) {
-        if ty.holds(&is_too_long) {
+        if ty.longest_array() > MOST_ELEMENTS_OUTSIDE_STORAGE {
             let message = format!(
                 "outside a storage buffer an array has at most {MOST_ELEMENTS_OUTSIDE_STORAGE} elements"
             );
             self.report(Diagnostic::refused(range, message));
         }
     }
-}
-
-fn is_too_long(ty: &Type) -> bool {
-    matches!(ty, Type::Array { length: Length::Fixed(count), .. } if *count > MOST_ELEMENTS_OUTSIDE_STORAGE)
 }
 
 fn check_shareable(view: &View, range: TextRange) -> Result {

@@ -71,9 +71,7 @@ impl<'a> Checker<'a> {
         self.check_distinct_locations(&facts.ports);
 
         self.structs.insert(name.text, facts);
-        let depth = 1 + members.iter().map(|member| member.ty.depth()).max().unwrap_or(0);
-        let structure =
-            StructType { name: owned(name), members, size: placer.size(), align: placer.align(), depth };
+        let structure = StructType::new(owned(name), members, placer.size(), placer.align());
         let ty = Type::Struct(Rc::new(structure));
         self.module.structs.push(ty.clone());
         Ok(ty)

@@ -133,8 +133,20 @@ pub struct StructType {
     /// With one element in a runtime-sized last member.
     pub size: u32,
     pub align: u32,
-    /// See [`Type::depth`].
-    pub depth: u32,
+    /// What the functions of these names in [`Type`] say, kept so that no use of a large struct walks it.
+    depth: u32,
+    longest_array: u32,
+    is_constructible: bool,
+}
+
+impl StructType {
+    pub fn new(name: Name, members: Vec<Member>, size: u32, align: u32) -> Self {
+        let types = || members.iter().map(|member| &member.ty);
+        let depth = 1 + types().map(Type::depth).max().unwrap_or(0);
+        let longest_array = types().map(Type::longest_array).max().unwrap_or(0);
+        let is_constructible = types().all(Type::is_constructible);
+        Self { name, members, size, align, depth, longest_array, is_constructible }
+    }
 }
 
 /// A module declares a name once, so equal names are equal types.
@@ -311,16 +323,21 @@ impl Type {
 
     /// Whether a value of it can be made, loaded, stored, passed and returned.
     pub fn is_constructible(&self) -> bool {
-        !self.holds(&|part| {
-            !matches!(
-                part,
-                Self::Scalar(_)
-                    | Self::Vector { .. }
-                    | Self::Matrix { .. }
-                    | Self::Struct(_)
-                    | Self::Array { length: Length::Fixed(_), .. }
-            )
-        })
+        match self {
+            Self::Array { element, length: Length::Fixed(_) } => element.is_constructible(),
+            Self::Struct(structure) => structure.is_constructible,
+            _ => self.scalar().is_some(),
+        }
+    }
+
+    /// The greatest constant length of an array in it, or 0.
+    pub fn longest_array(&self) -> u32 {
+        match self {
+            Self::Array { element, length: Length::Fixed(count) } => element.longest_array().max(*count),
+            Self::Array { element, .. } => element.longest_array(),
+            Self::Struct(structure) => structure.longest_array,
+            _ => 0,
+        }
     }
 
     pub fn align(&self) -> u32 {

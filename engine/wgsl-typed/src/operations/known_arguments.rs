@@ -2,22 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use warpscope_wgsl_syntax::Diagnostic;
+use warpscope_wgsl_syntax::{Diagnostic, Verdict};
 
 use super::arithmetic::bit_width;
 use super::fold::Value;
 use super::latest_phase;
 use super::wording::spelled_number;
-use crate::ir::{BinaryOperator, Builtin, Callee, Expression, ExpressionKind, Number, Phase, Scalar};
+use crate::ir::{BinaryOperator, Builtin, Callee, Expression, ExpressionKind, Number, Phase, Scalar, Type};
 
 /// What is wrong, and the phase of the values that make it so.
 pub(super) type BrokenRule = (Diagnostic, Phase);
 
 pub(super) fn broken_rule(expression: &Expression) -> Option<BrokenRule> {
     match &expression.kind {
-        ExpressionKind::Binary(operator, left, right) => {
-            of_right_operand(*operator, left.ty.scalar()?, right)
-        }
+        ExpressionKind::Binary(operator, left, right) => of_right_operand(*operator, &left.ty, right),
         ExpressionKind::Call(call) => match call.callee {
             Callee::Builtin(builtin) => of_call(builtin, &call.arguments),
             Callee::Function(_) => None,
@@ -26,16 +24,19 @@ pub(super) fn broken_rule(expression: &Expression) -> Option<BrokenRule> {
     }
 }
 
-/// `scalar` is the left operand's.
 pub(super) fn of_right_operand(
     operator: BinaryOperator,
-    scalar: Scalar,
+    left: &Type,
     right: &Expression,
 ) -> Option<BrokenRule> {
+    let scalar = left.scalar()?;
     let fault = match operator {
         BinaryOperator::Divide | BinaryOperator::Remainder => {
             Value::of(right)?.integers().find(|divisor| *divisor == 0)?;
-            Diagnostic::error(right.range, "this divisor is zero")
+            // Native wgpu lets some pass beside a vector.
+            let is_scalar = matches!((left, &right.ty), (Type::Scalar(_), Type::Scalar(_)));
+            let verdict = if is_scalar { Verdict::Error } else { Verdict::Refused };
+            Diagnostic::new(verdict, right.range, "this divisor is zero")
         }
         BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight if !scalar.is_abstract() => {
             let width = bit_width(scalar);

@@ -127,9 +127,7 @@ impl Operations {
             return Err(Diagnostic::error(range, message));
         }
         let value = self.convert(value, &overload.right)?;
-        let broken_rule =
-            target.scalar().and_then(|scalar| known_arguments::of_right_operand(operator, scalar, &value));
-        if let Some((fault, phase)) = broken_rule {
+        if let Some((fault, phase)) = known_arguments::of_right_operand(operator, target, &value) {
             self.report(fault, phase)?;
         }
         Ok(value)

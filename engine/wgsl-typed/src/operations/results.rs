@@ -46,12 +46,12 @@ fn pair(name: String, [first, second]: [(&str, Type); 2]) -> Type {
     let align = first.1.align().max(second.1.align());
     let second_offset = first.1.size().next_multiple_of(second.1.align());
     let size = (second_offset + second.1.size()).next_multiple_of(align);
-    let depth = 1 + first.1.depth();
+
     let members = [(first, 0), (second, second_offset)].map(|((name, ty), offset)| Member {
         name: named(name.into()),
         ty,
         offset,
         input: None,
     });
-    Type::Struct(Rc::new(StructType { name: named(name), members: members.into(), size, align, depth }))
+    Type::Struct(Rc::new(StructType::new(named(name), members.into(), size, align)))
 }

@@ -96,6 +96,7 @@ fn what_only_browsers_refuse_keeps_its_value() {
     check_values(
         "3.4028235e38f => f32 3.4028234663852886e38
          clamp(5, 3, 1) => AbstractInt 1
+         vec2(4u, 5) / 0 => vec2<u32> (4, 5)
          bitcast<f32>(0x7f800000) => f32 inf",
     );
     check_lines(
@@ -106,6 +107,7 @@ fn what_only_browsers_refuse_keeps_its_value() {
              _ = 3.4028235e38f
              _ = bitcast<f32>(0x7f800000)
              _ = sqrt(-1.0)
+             _ = vec2(u) / 0
              _ = clamp(x, 1, 0)
              _ = smoothstep(vec3(0, 1, 2), vec3(1), v)
              _ = extractBits(u, 30, 4)
@@ -122,6 +124,7 @@ fn what_only_browsers_refuse_keeps_its_value() {
             Refused at `3.4028235e38f`: `3.4028235e38` does not fit in `f32`; the largest is `3.4028234e38`
             Refused at `bitcast<f32>(0x7f800000)`: `bitcast(2139095040)` has no finite value; a constant cannot be infinite or NaN; only a value that is computed as the shader runs can
             Refused at `sqrt(-1.0)`: `sqrt(-1.0)` has no finite value; a constant cannot be infinite or NaN; only a value that is computed as the shader runs can
+            Refused at `0`: this divisor is zero
             Refused at `1, 0`: `clamp` has its bounds the wrong way round: `low` is 1.0 and `high` is 0.0
             Refused at `vec3(0, 1, 2), vec3(1)`: the edges of `smoothstep` must differ, but both are 1.0
             Refused at `30, 4`: `extractBits` is given 4 bits from bit 30, but the value has only 32
@@ -252,5 +255,6 @@ fn a_constant_that_doubles_is_shared_until_it_is_too_large() {
     assert_eq!(told(&program(21), &[]), "");
     expect![[r#"
         Limit at `array(a20, a20)`: a constructor builds at most 16 MiB; keep the data in a buffer
-    "#]].assert_eq(&told(&program(100), &[]));
+    "#]]
+    .assert_eq(&told(&program(100), &[]));
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use expect_test::{Expect, expect};
+use warpscope_wgsl_syntax::Verdict;
 use warpscope_wgsl_typed::check;
 
 pub fn told(program: &str, overrides: &[(&str, f64)]) -> String {
@@ -262,6 +263,13 @@ fn browsers_take_more_than_the_specification_promises() {
     for program in programs.lines() {
         assert_eq!(told(program, &[]), "", "{program}");
     }
+    let shipped =
+        "enable atomic_vec2u_min_max; @group(0) @binding(0) var<storage, read_write> a: atomic<vec2u>;
+        fn f() { atomicStoreMax(&a, vec2u()); }";
+    let checked = check(shipped, &BTreeMap::new());
+    assert_eq!(checked.diagnostics, []);
+    assert_eq!(checked.module.functions[0].body.as_ref().unwrap_err().verdict, Verdict::Unsimulated);
+
     let chain: String = (0..1000).map(|index| format!("const c{index} = c{} + 1;", index + 1)).collect();
     assert_eq!(told(&format!("{chain} const c1000 = 0; const_assert c0 == 1000;"), &[]), "");
 }
@@ -278,7 +286,7 @@ fn what_native_wgpu_passes_over_is_only_refused() {
          @compute @workgroup_size(65536, 65536) fn f() {}
          fn f() { let table = array<f32, 70000>(); }
          fn f(p: ptr<workgroup, buffer>) { _ = bufferView<u32>(p, 60); } fn g(p: ptr<workgroup, buffer>) { f(p); } fn h(p: ptr<workgroup, buffer<32>>) { g(p); }
-         enable atomic_vec2u_min_max; var<workgroup> a: atomic<vec2u>;",
+         @group(0) @binding(0) var<storage> all: array<f32, 70000>; fn f() { _ = all; }",
         expect![[r#"
             Refused at `@id(1)`: `@id` cannot stand on a variable
             Refused at `}`: `f` can end without returning a value; return a `f32` on every path
@@ -289,7 +297,7 @@ fn what_native_wgpu_passes_over_is_only_refused() {
             Refused at `65536`: a workgroup cannot have 4294967296 threads
             Refused at `table`: outside a storage buffer an array has at most 65535 elements
             Refused at `p`: `g` views this buffer up to byte 64, but it has 32
-            Refused at `atomic_vec2u_min_max`: `atomic_vec2u_min_max` is not a standard extension
+            Refused at `all`: outside a storage buffer an array has at most 65535 elements
         "#]],
     );
 }
