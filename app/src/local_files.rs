@@ -3,13 +3,14 @@
 use gloo::events::EventListener;
 use gloo::file::{File, FileList, ObjectUrl};
 use gloo::timers::callback::Timeout;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use warpscope_base::words;
+use warpscope_data::folder::{self, Listed};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{HtmlAnchorElement, HtmlInputElement};
+use web_sys::{DataTransfer, HtmlAnchorElement, HtmlInputElement};
 
 use crate::state::{Tone, app};
 
@@ -64,6 +65,58 @@ pub async fn read_files(list: Option<web_sys::FileList>) -> Vec<(String, Vec<u8>
         }
     }
     files
+}
+
+#[wasm_bindgen(js_namespace = ["warpscope", "folders"])]
+extern "C" {
+    #[wasm_bindgen(js_name = listDropped)]
+    fn list_dropped(transfer: &DataTransfer, skipped_folders: Vec<String>, most: usize) -> Promise;
+    #[wasm_bindgen(js_name = pickFolder)]
+    fn pick_folder_listing() -> Promise;
+}
+
+/// The files of a drop, with those in its folders, by their paths. Call it while the drop's event is handled.
+pub fn read_drop(
+    transfer: &DataTransfer,
+) -> impl Future<Output = Result<Vec<(String, Vec<u8>)>, String>> + use<> {
+    let skipped = folder::SKIPPED_FOLDERS.map(String::from).into();
+    read_listing(list_dropped(transfer, skipped, folder::MOST_FILES))
+}
+
+/// Asks for a folder, and gives its files by their paths. It never ends on Cancel.
+pub fn pick_folder() -> impl Future<Output = Result<Vec<(String, Vec<u8>)>, String>> {
+    read_listing(pick_folder_listing())
+}
+
+/// Loose files are all read. Of a folder's, only those that a program can need are.
+async fn read_listing(listing: Promise) -> Result<Vec<(String, Vec<u8>)>, String> {
+    let pairs: Array =
+        JsFuture::from(listing).await.map_err(|_| "The browser could not list that folder.")?.into();
+    let mut listed = Vec::new();
+    let mut handles = Vec::new();
+    for pair in pairs.iter().map(JsCast::unchecked_into::<Array>) {
+        let handle = File::from(pair.get(1).unchecked_into::<web_sys::File>());
+        listed.push(Listed {
+            path: pair.get(0).as_string().unwrap_or_else(|| handle.name()),
+            bytes: handle.size(),
+        });
+        handles.push(handle);
+    }
+
+    let are_loose = !listed.is_empty() && listed.iter().all(|file| !file.path.contains('/'));
+    let wanted = if are_loose {
+        (0..listed.len()).collect()
+    } else {
+        folder::worth_reading(&listed).map_err(|error| format!("That folder cannot be opened: {error}."))?
+    };
+    if wanted.is_empty() {
+        return Err("That folder holds no program.".into());
+    }
+    let mut files = Vec::new();
+    for index in wanted {
+        files.push((listed[index].path.clone(), read_file(&handles[index]).await?));
+    }
+    Ok(files)
 }
 
 async fn read_file(file: &File) -> Result<Vec<u8>, String> {

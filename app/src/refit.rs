@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
-use warpscope_base::source::Project;
+use warpscope_base::link::LinkOptions;
+use warpscope_base::source::{Project, Sources};
 use warpscope_base::words;
 use warpscope_launch::refit::{Aside, Role};
 use warpscope_protocol::run::{Fit, Refit, Refitted};
@@ -47,7 +48,7 @@ async fn refit(project: OfProject<Arc<Project>>, last_fit: StoredValue<OfProject
     let old_fit =
         last_fit.with_value(|last| if last.opened == opened { last.value.clone() } else { Fit::default() });
 
-    let is_code_edited = project.files != app.fitted.read_untracked().files;
+    let is_code_edited = is_other_code(&project, &app.fitted.read_untracked());
     let question = Refit { project: Project::clone(&project), fit: old_fit.clone(), is_code_edited };
     // Where the engine fails, the project goes on as it is: a run must not wait for ever.
     let unchanged = |_| Refitted { fit: old_fit.clone(), ..Refitted::default() };
@@ -80,6 +81,13 @@ async fn refit(project: OfProject<Arc<Project>>, last_fit: StoredValue<OfProject
     if project != app.fitted.get_untracked() {
         app.fitted.set(project);
     }
+}
+
+/// Defines decide what the code is, as much as its text does.
+fn is_other_code(project: &Project, before: &Project) -> bool {
+    let options = |project: &Project| LinkOptions::of(&Sources::new(project));
+    let is_shader = project.language().is_some_and(|language| language.capabilities().is_shader);
+    project.files != before.files || (is_shader && options(project) != options(before))
 }
 
 /// A password is not in the launch. It follows its field's name, and goes with its field.

@@ -1,11 +1,12 @@
 // Starts the page: offers the glue to Rust as `warpscope`, and loads the wasm, then Monaco.
 
 import * as editor from "./editor.ts";
+import * as folders from "./folders.ts";
 import { workOffline } from "./offline.ts";
 import * as store from "./store.ts";
 import { startWorker } from "./workers.ts";
 
-const glue = { editor, startWorker, store, workOffline };
+const glue = { editor, folders, startWorker, store, workOffline };
 
 declare global {
   var warpscope: typeof glue;

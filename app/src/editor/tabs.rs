@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{FileId, SourceFile};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, WheelEvent};
 
 use super::position::{show_file, shown_file};
 use crate::state::app;
@@ -12,13 +14,15 @@ use crate::widgets::{self, icon, icons};
 struct FileTab {
     id: FileId,
     name: String,
+    /// Where it says more than the name.
+    path: Option<String>,
     is_library: bool,
 }
 
 pub fn view() -> AnyView {
     let tabs = Memo::new(|_| file_tabs());
     view! {
-        <div class="tabs" role="tablist" aria-label="Files" on:keydown=widgets::move_focus>
+        <div class="tabs" role="tablist" aria-label="Files" on:keydown=widgets::move_focus on:wheel=scroll_sideways>
             {move || tabs.get().into_iter().map(button).collect_view()}
         </div>
     }
@@ -28,30 +32,42 @@ pub fn view() -> AnyView {
 fn file_tabs() -> Vec<FileTab> {
     let sources = app().sources.get();
     let own_files = app().project.read().files.len();
-    let tab = |(id, file): (FileId, &SourceFile)| FileTab {
-        id,
-        name: file.name.clone(),
-        is_library: usize::from(id.0) >= own_files,
+    let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+    let last_parts: Vec<String> = sources.files().map(|(_, file)| last_part(&file.name)).collect();
+    let tab = |(id, file): (FileId, &SourceFile)| {
+        let is_library = usize::from(id.0) >= own_files;
+        let short = last_part(&file.name);
+        let is_enough = !is_library && last_parts.iter().filter(|other| **other == short).count() == 1;
+        let name = if is_enough { short } else { file.name.clone() };
+        FileTab { id, path: (name != file.name).then(|| file.name.clone()), name, is_library }
     };
     let mut tabs: Vec<_> = sources.files().map(tab).collect();
-    let launch = FileTab { id: FileId::LAUNCH, name: "launch.json".into(), is_library: false };
+    let launch = FileTab { id: FileId::LAUNCH, name: "launch.json".into(), path: None, is_library: false };
     tabs.insert(own_files.min(tabs.len()), launch);
     tabs
 }
 
-fn button(FileTab { id, name, is_library }: FileTab) -> AnyView {
+fn button(FileTab { id, name, path, is_library }: FileTab) -> AnyView {
     let is_error_here =
         move |finding: &&Finding| finding.is_error() && finding.span.is_some_and(|span| span.file == id);
     let errors = Memo::new(move |_| app().analysis.get().findings.iter().filter(is_error_here).count());
     let hint = if id == FileId::LAUNCH {
-        Some("Buffers, dispatches and control values, as the command reads them")
+        Some("Buffers, dispatches and control values, as the command reads them".into())
     } else if is_library {
-        Some("From the standard library, and read-only")
+        Some("From the standard library, and read-only".into())
     } else {
-        None
+        path
     };
+    // A finding or a step may lead to a file whose tab has scrolled away.
+    let tab = NodeRef::<leptos::html::Button>::new();
+    Effect::new(move || {
+        if let Some(tab) = tab.get().filter(|_| shown_file() == id) {
+            scroll_to(&tab);
+        }
+    });
     view! {
         <button
+            node_ref=tab
             role="tab"
             title=hint
             aria-selected=move || (shown_file() == id).to_string()
@@ -64,4 +80,18 @@ fn button(FileTab { id, name, is_library }: FileTab) -> AnyView {
         </button>
     }
     .into_any()
+}
+
+fn scroll_to(tab: &Element) {
+    let Some(list) = tab.parent_element() else { return };
+    let (own, visible) = (tab.get_bounding_client_rect(), list.get_bounding_client_rect());
+    let hidden = (own.left() - visible.left()).min(0.0) + (own.right() - visible.right()).max(0.0);
+    list.scroll_by_with_x_and_y(hidden, 0.0);
+}
+
+/// The tabs have no scroll bar, and most mice only an upright wheel.
+fn scroll_sideways(event: WheelEvent) {
+    if let Some(list) = event.current_target().and_then(|target| target.dyn_into::<Element>().ok()) {
+        list.scroll_by_with_x_and_y(event.delta_y(), 0.0);
+    }
 }

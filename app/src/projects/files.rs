@@ -7,17 +7,17 @@ use std::rc::Rc;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use warpscope_base::language::LanguageId;
+use warpscope_base::language::{Facts, LanguageId};
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile};
 use warpscope_base::words;
 use warpscope_data::FileFormat;
+use warpscope_data::folder::is_zip;
 use warpscope_launch::files;
 use warpscope_protocol::link::{self, Refusal, Shared};
 
 use super::opening::{self, with_plain_line_ends};
-use super::store::Entry;
 use super::undo::Undo;
-use super::{current, saving};
+use super::{current, folders};
 use crate::editor;
 use crate::local_files;
 use crate::notices::{self, Notice};
@@ -37,9 +37,14 @@ thread_local! {
 }
 
 fn endings() -> Vec<String> {
-    let sources = LanguageId::ALL.iter().map(|language| format!(".{}", language.ending()));
-    let others = [".json", ".md"].into_iter().chain(FileFormat::endings());
-    sources.chain(others.map(String::from)).collect()
+    let others = [".json", ".md", ".zip"].into_iter().chain(FileFormat::endings());
+    source_endings().into_iter().chain(others.map(String::from)).collect()
+}
+
+pub fn source_endings() -> Vec<String> {
+    let endings_of = |facts: &'static Facts| std::iter::once(&facts.ending).chain(facts.other_endings);
+    let endings = LanguageId::ALL.iter().flat_map(|language| endings_of(language.facts()));
+    endings.map(|ending| format!(".{ending}")).collect()
 }
 
 /// Offers the files of each drop or choice to a feature, which takes out those that are for it.
@@ -57,17 +62,20 @@ struct Incoming {
 }
 
 impl Incoming {
-    fn sort(given: Vec<File>) -> Result<Self, String> {
+    /// A shader can include a file of any ending, so for one of those `takes_any_text`.
+    fn sort(given: Vec<File>, takes_any_text: bool) -> Result<Self, String> {
         let mut incoming = Self::default();
         for (name, bytes) in given {
             if LanguageId::of(&name).is_some() {
                 incoming.sources.push(as_text(&name, &bytes)?);
-            } else if name.to_lowercase().ends_with(".json") {
+            } else if is_json(&name) {
                 incoming.take_json(&name, &bytes)?;
             } else if FileFormat::of(&name).is_ok() {
                 let is_taken = |name: &str| incoming.data.iter().any(|other| other.name == name);
                 let name = files::free_name(&name, is_taken);
                 incoming.data.push(DataFile { name, bytes });
+            } else if takes_any_text && str::from_utf8(&bytes).is_ok() {
+                incoming.sources.push(as_text(&name, &bytes)?);
             } else {
                 return Err(format!("Warpscope cannot open {name}. It takes {}.", endings().join(", ")));
             }
@@ -127,13 +135,17 @@ fn holds_script(file: &SourceFile) -> bool {
 
 /// Programs become a new project; a launch or data alone join the open one.
 fn open(mut given: Vec<File>) -> Result<(), String> {
+    if needs_searching(&given) {
+        folders::open(given);
+        return Ok(());
+    }
     for take in TAKERS.with_borrow(Vec::clone) {
         take(&mut given);
     }
     if given.is_empty() {
         return Ok(());
     }
-    let mut incoming = Incoming::sort(given)?;
+    let mut incoming = Incoming::sort(given, false)?;
     incoming.sources.sort_by_key(|file| !holds_script(file));
     let mut shared = match (incoming.whole.take(), incoming.sources.first()) {
         (Some(shared), _) => shared,
@@ -142,22 +154,29 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     };
     refuse_second_program(&incoming.sources, shared.project.language())?;
     incoming.add_to(&mut shared.project)?;
-
-    // To open a file is to ask for its run, on the chosen device.
-    opening::show(None, Entry::new(shared, true));
-    saving::save();
-    crate::run::intend(crate::run::Controller::run);
+    opening::open_and_run(shared);
     Ok(())
+}
+
+/// Whether the engine has to find the program among them, and what it includes.
+fn needs_searching(given: &[File]) -> bool {
+    let is_shader =
+        |name: &str| LanguageId::of(name).is_some_and(|language| language.capabilities().is_shader);
+    let is_code = |name: &str| !is_json(name) && FileFormat::of(name).is_err();
+    let code: Vec<&str> = given.iter().map(|(name, _)| name.as_str()).filter(|name| is_code(name)).collect();
+    let has_folder = given.iter().any(|(name, _)| name.contains('/') || is_zip(name));
+    has_folder || (code.len() > 1 && code.into_iter().any(is_shader))
+}
+
+fn is_json(name: &str) -> bool {
+    name.to_lowercase().ends_with(".json")
 }
 
 fn refuse_second_program(sources: &[SourceFile], language: Option<LanguageId>) -> Result<(), String> {
     let has_several_files = language.is_some_and(|language| language.capabilities().has_several_files);
     for other in sources.iter().skip(1) {
         if !has_several_files || LanguageId::of(&other.name) != language {
-            let name = &other.name;
-            return Err(format!(
-                "{name} is a second program. Open one at a time: only a script has several files."
-            ));
+            return Err(format!("{} is a second program. Open one at a time.", other.name));
         }
     }
     Ok(())
@@ -216,8 +235,10 @@ fn report(outcome: Result<(), String>) {
 
 /// Asks for files to add to the open project.
 pub fn pick_additions() {
-    local_files::pick_files(&endings().join(","), true, |given| {
-        report(Incoming::sort(given).and_then(|incoming| match incoming.whole {
+    let is_shader = untrack(|| app().language_can(|can| can.is_shader));
+    let accepted = if is_shader { String::new() } else { endings().join(",") };
+    local_files::pick_files(&accepted, true, move |given| {
+        report(Incoming::sort(given, is_shader).and_then(|incoming| match incoming.whole {
             Some(_) => Err("That is a whole project: use File, Open.".into()),
             None => add_to_open_project(incoming),
         }));
@@ -243,6 +264,7 @@ pub fn install() {
     }
     let pick = || local_files::pick_files(&endings().join(","), true, |given| report(open(given)));
     Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).starts_group(true).add();
+    folders::install();
     Command::new("Download this file", || download_file(untrack(editor::shown_file))).menu(Menu::File).add();
     Command::new("Download project", current::download_project).menu(Menu::File).add();
     take_drops();
@@ -258,10 +280,10 @@ fn take_drops() {
         }
     });
     window_event_listener(ev::drop, move |event| {
-        if has_files(&event) {
+        if let Some(transfer) = event.data_transfer().filter(|_| has_files(&event)) {
             event.prevent_default();
-            let list = event.data_transfer().and_then(|transfer| transfer.files());
-            spawn_local(async { report(open(local_files::read_files(list).await)) });
+            let given = local_files::read_drop(&transfer);
+            spawn_local(async { report(given.await.and_then(open)) });
         }
     });
 }

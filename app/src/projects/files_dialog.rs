@@ -24,27 +24,36 @@ pub fn install() {
     });
 }
 
-/// As in ".cs, .wgsl or .tgpu".
-fn source_endings() -> String {
-    let endings: Vec<String> =
-        LanguageId::ALL.iter().map(|language| format!(".{}", language.ending())).collect();
-    match endings.split_last() {
-        Some((last, others)) => format!("{} or {last}", others.join(", ")),
-        None => String::new(),
-    }
-}
-
-fn rename(index: usize, name: &str) -> Result<(), String> {
-    let project = app().project.get_untracked();
-    let Some(language) = LanguageId::of(name) else {
-        return Err(format!("A name ends with {}.", source_endings()));
+/// Why a file cannot have this name, if it cannot.
+fn check_name(project: &Project, index: usize, name: &str) -> Result<(), String> {
+    let is_main = index == 0;
+    let main_language = if is_main { LanguageId::of(name) } else { project.language() };
+    let Some(language) = main_language else {
+        return Err(format!("A name ends with one of {}.", files::source_endings().join(", ")));
     };
+    // A shader includes files by their paths, whatever their endings.
+    if language.capabilities().is_shader {
+        let is_path = !name.contains('\\') && name.split('/').all(|part| !part.is_empty());
+        return if is_path { Ok(()) } else { Err("A name is a path, such as shared/noise.wgsl.".into()) };
+    }
+
+    let others =
+        project.files.iter().enumerate().filter(|(at, _)| *at != index).map(|(_, file)| file.name.as_str());
     if project.files.len() > 1 && !language.capabilities().has_several_files {
-        return Err("Only a script has several files, and their names end with .cs.".into());
+        return Err(format!("A .{} program is one file.", language.ending()));
+    }
+    if others.chain([name]).any(|other| LanguageId::of(other) != Some(language)) {
+        return Err(format!("A name ends with .{}, as the main file's does.", language.ending()));
     }
     if name.contains(['/', '\\']) {
         return Err("A name has no slash.".into());
     }
+    Ok(())
+}
+
+fn rename(index: usize, name: &str) -> Result<(), String> {
+    let project = app().project.get_untracked();
+    check_name(&project, index, name)?;
     let clashes = |(at, other): (usize, &SourceFile)| at != index && other.name.eq_ignore_ascii_case(name);
     if project.files.iter().enumerate().any(clashes) {
         return Err(format!("There already is a {name}."));
@@ -54,14 +63,20 @@ fn rename(index: usize, name: &str) -> Result<(), String> {
 }
 
 fn add_library() {
-    app().edit(|project| {
-        let mut number = 1;
-        while project.files.iter().any(|file| file.name == format!("Library{number}.cs")) {
-            number += 1;
+    let is_shader = untrack(|| app().language_can(|can| can.is_shader));
+    let library = |number: u32| {
+        if is_shader {
+            let text = format!("// Use it with: #include \"library{number}.wgsl\"\n");
+            SourceFile::new(format!("library{number}.wgsl"), &text)
+        } else {
+            let text = format!("public class Library{number} : Library\n{{\n}}\n");
+            SourceFile::new(format!("Library{number}.cs"), &text)
         }
-        let name = format!("Library{number}");
-        let text = format!("public class {name} : Library\n{{\n}}\n");
-        project.files.push(SourceFile::new(name + ".cs", &text));
+    };
+    app().edit(|project| {
+        let is_free = |new: &SourceFile| project.files.iter().all(|file| file.name != new.name);
+        let new = (1..).map(library).find(is_free);
+        project.files.extend(new);
     });
     crate::editor::show_file(FileId(app().project.read_untracked().files.len() as u16 - 1));
 }

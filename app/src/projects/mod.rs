@@ -7,6 +7,7 @@ mod additions;
 mod current;
 mod files;
 mod files_dialog;
+mod folders;
 mod history;
 mod list;
 mod opening;

@@ -12,7 +12,7 @@ use warpscope_protocol::link::{self, Shared};
 use super::current::{OPEN, what_is_saved};
 use super::history::{Unsaved, remember_saved};
 use super::recording;
-use super::saving::save_if_changed;
+use super::saving::{save, save_if_changed};
 use super::store::{self, Entry};
 use crate::notices;
 use crate::run::{self, Controller};
@@ -39,6 +39,13 @@ pub fn open_first_example() {
 /// Opens a new project without running it.
 pub fn open_new(title: &str, project: Project, extras: BTreeMap<String, Json>) {
     open_unsaved(Unsaved::New, Shared { title: title.into(), project, extras });
+}
+
+/// Opens what came from the user's files. To open a file is to ask for its run, on the chosen device.
+pub fn open_and_run(shared: Shared) {
+    show(None, Entry::new(shared, true));
+    save();
+    run::intend(Controller::run);
 }
 
 pub fn open_unsaved(kind: Unsaved, shared: Shared) {

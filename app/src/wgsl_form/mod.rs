@@ -1,5 +1,6 @@
-//! A WGSL launch as a form: overrides, uniforms, buffers and dispatches. Each control edits the launch file.
+//! A WGSL launch as a form: defines, overrides, uniforms, buffers and dispatches. Each control edits the launch file.
 
+mod defines;
 mod dispatches;
 mod form;
 mod resources;
@@ -29,7 +30,18 @@ pub fn view() -> AnyView {
         let items = assumed.get().iter().map(item).collect_view();
         (!items.is_empty()).then(|| section("Assumed", view! { <ul class="dim">{items}</ul> }.into_any()))
     };
-    view! { <div class="panel">{sections} {assumptions}</div> }.into_any()
+    view! { <div class="panel">{defines_section(form)} {sections} {assumptions}</div> }.into_any()
+}
+
+/// It is there also while the shader does not compile, since a missing define may be why.
+fn defines_section(form: Form) -> impl IntoView {
+    let controls = defines::controls(form);
+    let has_any = Memo::new(move |_| !controls.read().is_empty());
+    let lines = move || {
+        let line = move |control| defines::line(form, control);
+        view! { <For each=move || controls.get() key=Clone::clone children=line /> }.into_any()
+    };
+    move || has_any.get().then(|| section("Defines", lines()))
 }
 
 fn sections(form: Form, reflection: &Reflection) -> AnyView {

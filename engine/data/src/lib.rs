@@ -5,6 +5,7 @@
 
 mod csv;
 mod elements;
+pub mod folder;
 mod names;
 mod npy;
 mod npz;

@@ -4,6 +4,7 @@
 pub mod bench;
 pub mod check;
 pub mod debug;
+pub mod folder;
 pub mod ide;
 pub mod lessons;
 pub mod link;

@@ -27,6 +27,7 @@ mod analysis;
 mod bench;
 mod check;
 mod debug;
+mod folder;
 mod ide;
 mod lessons;
 mod panel;

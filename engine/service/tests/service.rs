@@ -5,6 +5,7 @@ mod backends;
 mod bench;
 mod check;
 mod debug;
+mod folder;
 mod language;
 mod launch;
 mod panel;

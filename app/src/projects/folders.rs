@@ -1,0 +1,128 @@
+//! Opens a folder, a zip or several shaders, and asks which program is meant where there are several.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use warpscope_base::source::{DataFile, Project};
+use warpscope_base::words;
+use warpscope_protocol::folder::{OpenFolder, Opened};
+use warpscope_protocol::link::{self, Shared};
+
+use super::opening;
+use crate::notices::{self, Notice};
+use crate::shell::{self, Command, Menu, Slot};
+use crate::state::Tone;
+use crate::widgets::Dialog;
+use crate::{engine, local_files};
+
+/// Programs that get a line. The rest are found by typing.
+const MAX_LINES: usize = 200;
+
+/// The last folder that held several programs. It is kept, so that another of them can be opened.
+struct Choice {
+    files: Vec<DataFile>,
+    programs: Vec<String>,
+}
+
+thread_local! {
+    static CHOICE: RwSignal<Option<Arc<Choice>>> = RwSignal::default();
+    static IS_CHOOSING: RwSignal<bool> = RwSignal::default();
+}
+
+pub fn install() {
+    // Read here first, so that the root of the page owns them.
+    let choice = CHOICE.with(|choice| *choice);
+    let is_choosing = IS_CHOOSING.with(|is_choosing| *is_choosing);
+
+    let pick = || {
+        let picked = local_files::pick_folder();
+        spawn_local(async {
+            match picked.await {
+                Ok(files) => open(files),
+                Err(problem) => refuse(problem),
+            }
+        });
+    };
+    Command::new("Open a folder…", pick).menu(Menu::File).add();
+    Command::new("Open another of its programs…", move || is_choosing.set(true))
+        .enabled(move || choice.read().is_some())
+        .menu(Menu::File)
+        .add();
+    shell::add(Slot::Overlay, 0, move || {
+        view! { <Dialog title="Choose a program" open=is_choosing>{choice.get_untracked().map(chooser)}</Dialog> }
+    });
+}
+
+/// Each file is a path and its bytes.
+pub fn open(files: Vec<(String, Vec<u8>)>) {
+    ask(files.into_iter().map(|(name, bytes)| DataFile { name, bytes }).collect(), None);
+}
+
+fn ask(files: Vec<DataFile>, choice: Option<String>) {
+    let reply = engine::ask(OpenFolder { files: files.clone(), choice });
+    spawn_local(async move {
+        match reply.await {
+            Ok(Opened::Project(project)) => match link::check_size(&project) {
+                Ok(()) => opening::open_and_run(titled(project)),
+                Err(refusal) => refuse(format!("The project {refusal}.")),
+            },
+            Ok(Opened::Programs(programs)) => {
+                CHOICE.with(|choice| choice.set(Some(Arc::new(Choice { files, programs }))));
+                IS_CHOOSING.with(|is_choosing| is_choosing.set(true));
+            }
+            Err(failure) => refuse(format!("{}.", words::capitalized(&failure.summary().replace('`', "")))),
+        }
+    });
+}
+
+/// After its main file, without the folders.
+fn titled(project: Project) -> Shared {
+    let mut shared = Shared::from(project);
+    if let Some((_, name)) = shared.title.rsplit_once('/') {
+        shared.title = name.into();
+    }
+    shared
+}
+
+fn refuse(problem: String) {
+    notices::notify(Notice::new("files", Tone::Error, problem));
+}
+
+fn chooser(choice: Arc<Choice>) -> AnyView {
+    let filter = RwSignal::new(String::new());
+    let total = choice.programs.len();
+    let choice = StoredValue::new(choice);
+    let matching = Memo::new(move |_| {
+        let typed = filter.read().to_lowercase();
+        let programs = &choice.read_value().programs;
+        programs.iter().filter(|path| path.to_lowercase().contains(typed.trim())).cloned().collect::<Vec<_>>()
+    });
+
+    let line = move |path: String| {
+        let label = path.clone();
+        let choose = move |_| {
+            ask(choice.read_value().files.clone(), Some(path.clone()));
+            IS_CHOOSING.with(|is_choosing| is_choosing.set(false));
+        };
+        view! { <li><button class="quiet program" on:click=choose>{label}</button></li> }
+    };
+    let summary = move || match matching.read().len() {
+        count if count > MAX_LINES => format!("The first {MAX_LINES} of {count}. Type to narrow them."),
+        count if count < total => format!("{count} of {total} programs."),
+        _ => format!("{total} programs. The one that you choose comes with the files that it needs."),
+    };
+    view! {
+        <input
+            type="search"
+            class="program-filter"
+            aria-label="Filter the programs"
+            placeholder="Filter"
+            autofocus
+            on:input=move |event| filter.set(event_target_value(&event))
+        />
+        <p class="dim" aria-live="polite">{summary}</p>
+        <ul class="entries">{move || matching.get().into_iter().take(MAX_LINES).map(line).collect_view()}</ul>
+    }
+    .into_any()
+}
