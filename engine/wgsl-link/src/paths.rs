@@ -49,6 +49,24 @@ pub fn under<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     (!leaves).then_some(rest)
 }
 
+/// The way from a folder to a path, both absolute and normalized.
+pub fn relative(folder: &str, path: &str) -> String {
+    let parts = |path| str::split_terminator(path, '/').collect::<Vec<_>>();
+    let (from, to) = (parts(folder), parts(path));
+    let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
+    if shared == 0 {
+        // It is on another drive.
+        return path.into();
+    }
+    let way = [vec![".."; from.len() - shared], to[shared..].to_vec()].concat();
+    if way.is_empty() { ".".into() } else { way.join("/") }
+}
+
+/// Whether an absolute, normalized path has no folder above it.
+pub fn is_top(path: &str) -> bool {
+    path == "/" || !path.contains('/')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,6 +77,7 @@ mod tests {
         assert_eq!(joined("a", "../../b"), "../b");
         assert_eq!(joined("a", "/../b"), "/b");
         assert_eq!(joined("a", "C:\\b"), "C:/b");
+        assert_eq!([relative("/a/b", "/a/c"), relative("/", "/a"), relative("/a", "/a")], ["../c", "a", "."]);
         assert_eq!([parent("a.wgsl"), parent(""), parent("/a")], ["", "..", "/"]);
         assert_eq!([under("a", "a/b"), under("a", "ab/c"), under("", "../b")], [Some("b"), None, None]);
     }

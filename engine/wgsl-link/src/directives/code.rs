@@ -23,10 +23,15 @@ struct Injection<'a> {
 }
 
 impl<'a> Injection<'a> {
-    /// naga_oil's `#{NAME}` and `#NAME`, PlayCanvas's `{NAME}`, and `{{NAME}}`. None of them is WGSL.
+    /// naga_oil's `#{NAME}` and `#NAME`, PlayCanvas's `{NAME}`, `{{NAME}}` and `##NAME##`. None of them is WGSL.
     fn at(tokens: &[Token<'a>], start: usize) -> Option<Self> {
-        const FORMS: [&[&str]; 4] =
-            [&["#", "{", "", "}"], &["#", ""], &["{", "{", "", "}", "}"], &["{", "", "}"]];
+        const FORMS: [&[&str]; 5] = [
+            &["#", "{", "", "}"],
+            &["#", ""],
+            &["#", "#", "", "#", "#"],
+            &["{", "{", "", "}", "}"],
+            &["{", "", "}"],
+        ];
         if !matches!(tokens[start].text, "#" | "{") || follows_separator(tokens, start) {
             return None;
         }

@@ -1,6 +1,6 @@
 //! WESL's `@if`, `@elif` and `@else`, on directives, imports, declarations, members, parameters and statements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use warpscope_base::link::Define;
@@ -8,6 +8,7 @@ use warpscope_base::mapped::{Edit, MappedText};
 use warpscope_base::source::Span;
 use warpscope_wgsl_syntax::tokens::{Token, TokenKind, bytes, tokens};
 
+use super::scopes::needless_braces;
 use crate::context::{Context, Result, error};
 use crate::directives::{Lexeme, evaluate};
 use crate::syntax::{closers, is_typed_name, text_at};
@@ -20,12 +21,25 @@ pub(super) fn apply(context: &mut Context, text: MappedText) -> Result<MappedTex
         text: &text,
         closers: closers(&tokens),
         tokens: &tokens,
-        edits: Vec::new(),
+        removed: Vec::new(),
+        blocks: BTreeSet::new(),
         chains: BTreeMap::new(),
     };
     conditions.walk()?;
-    let edits = conditions.edits;
-    Ok(if edits.is_empty() { text } else { text.edited(edits) })
+    let Conditions { removed, blocks, .. } = conditions;
+    if removed.is_empty() {
+        return Ok(text);
+    }
+
+    let mut is_kept = vec![true; tokens.len()];
+    for range in &removed {
+        is_kept[range.clone()].fill(false);
+    }
+    let kept: Vec<Token> =
+        tokens.iter().zip(is_kept).filter_map(|(token, is_kept)| is_kept.then_some(*token)).collect();
+    let braces = needless_braces(&kept, &blocks).into_iter().map(|brace| brace.range());
+    let removed = removed.into_iter().map(|range| bytes(&tokens, range)).chain(braces);
+    Ok(text.edited(removed.map(|bytes| Edit::replace(bytes, " ")).collect()))
 }
 
 struct Conditions<'c, 'a, 't> {
@@ -33,7 +47,10 @@ struct Conditions<'c, 'a, 't> {
     text: &'t MappedText,
     tokens: &'t [Token<'t>],
     closers: Vec<usize>,
-    edits: Vec<Edit>,
+    /// Ranges of tokens.
+    removed: Vec<Range<usize>>,
+    /// The byte at which each block starts that a condition has kept inside a function.
+    blocks: BTreeSet<usize>,
     /// By the index of the token after a node with `@if` or `@elif`: whether its chain has kept a node.
     chains: BTreeMap<usize, bool>,
 }
@@ -75,15 +92,18 @@ impl Conditions<'_, '_, '_> {
         let end = self.node_end(node);
         if !self.keeps(attribute.clone(), start, end)? {
             self.note_features(node..end);
-            self.remove(start..end);
+            self.removed.push(start..end);
             return Ok(end);
         }
-        self.remove(attribute);
+        self.removed.push(attribute);
         // Outside a function, braces only group declarations.
         if is_module_level && text_at(self.tokens, node) == "{" && self.closers[node] < self.tokens.len() {
-            self.remove(node..node + 1);
-            self.remove(end - 1..end);
+            self.removed.push(node..node + 1);
+            self.removed.push(end - 1..end);
             return Ok(node + 1);
+        }
+        if text_at(self.tokens, node) == "{" {
+            self.blocks.insert(self.tokens[node].start);
         }
         Ok(node)
     }
@@ -215,10 +235,6 @@ impl Conditions<'_, '_, '_> {
     /// The index after a token, or after all that an opening bracket holds.
     fn after(&self, index: usize) -> usize {
         self.tokens.len().min(self.closers[index] + 1)
-    }
-
-    fn remove(&mut self, tokens: Range<usize>) {
-        self.edits.push(Edit::replace(bytes(self.tokens, tokens), " "));
     }
 
     fn span(&self, tokens: Range<usize>) -> Span {

@@ -4,6 +4,7 @@ mod conditions;
 mod imports;
 mod module;
 mod output;
+mod scopes;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

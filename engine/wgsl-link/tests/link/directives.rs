@@ -98,7 +98,7 @@ fn values_are_injected_and_declared_names_are_no_macros() {
          fn early() -> u32 { return SIZE + id.x; }
          const SIZE: u32 = {SIZE}u;
          const light{SIZE}_on = #{x} && #{OFF} && {SCALE} >
-             #SIZE + {{ROWS}};
+             #SIZE + {{ROWS}} * ##ROWS##;
          override UNSEEN: u32;",
         r#"{"defines": {"SIZE": 8, "x": true, "OFF": false, "{ROWS}": 3, "UNSEEN": 1}}"#,
         expect![[r#"
@@ -107,7 +107,7 @@ fn values_are_injected_and_declared_names_are_no_macros() {
             fn early() -> u32 { return SIZE + id.x; }
             const SIZE: u32 = 8u;
             const light8_on = true && false && 2.5 >
-            8 + 3;
+            8 + 3 * 3;
             override UNSEEN: u32;
         "#]],
     );

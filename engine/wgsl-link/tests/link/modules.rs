@@ -123,6 +123,31 @@ fn conditions_stand_wherever_wesl_allows() {
 }
 
 #[test]
+fn a_block_with_a_condition_hides_only_what_is_not_used_after_it() {
+    check(
+        "fn f() {
+             let outer = 0;
+             @if(true) { @if(false) { let used = 1; } @else { let used = 2; } }
+             @if(true) { let outer = 3; let own = 4; }
+             @if(true) { let own = 5; }
+             return used + outer;
+         }
+         const own = 6;",
+        "",
+        expect![[r#"
+            fn f() {
+            let outer = 0;
+            let used = 2;
+            { let outer = 3; let own = 4; }
+            { let own = 5; }
+            return used + outer;
+            }
+            const own = 6;
+        "#]],
+    );
+}
+
+#[test]
 fn a_feature_that_is_not_given_is_off_and_named() {
     check(
         "@if(padded) const a = 1;\n@else const a = 2;",
