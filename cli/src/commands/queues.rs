@@ -72,9 +72,9 @@ fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> 
         });
     }
 
-    if args.launch.launch.is_some() || args.launch.has_script_arguments() {
+    if args.launch.launch.is_some() || args.launch.has_script_arguments() || !args.launch.link.is_empty() {
         return Err(Failure::because(
-            "`--launch`, `--set` and `--call` are for a program, and this is a workload file",
+            "`--launch`, `--set`, `--call`, `-D` and `-I` are for a program, and this is a workload file",
         ));
     }
     let file = read_text(&args.file, WORKLOAD_BYTES)?;

@@ -1,5 +1,7 @@
 //! From the command's arguments and the files they name to a project.
 
+mod shader;
+
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -11,8 +13,10 @@ use warpscope_base::source::{Columns, DataFile, LineIndex, Project, SourceFile, 
 use warpscope_base::words;
 use warpscope_launch::files::{self, FileUse};
 use warpscope_launch::{Launch, Section};
-use warpscope_protocol::Failure;
+use warpscope_protocol::{Failure, link};
+use warpscope_wgsl_link::paths;
 
+pub use self::shader::LinkArgs;
 use crate::engine::Engine;
 
 /// Bytes of a launch file or a data file.
@@ -20,7 +24,7 @@ const DATA_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// A script (.cs), WGSL (.wgsl) or assembly (.tgpu)
+    /// A script (.cs), WGSL (.wgsl, .wesl), assembly (.tgpu) or a project (.warpscope.json)
     pub file: PathBuf,
     #[command(flatten)]
     pub launch: LaunchArgs,
@@ -37,6 +41,8 @@ pub struct LaunchArgs {
     /// Call a script's method after Start()
     #[arg(long, value_name = "METHOD")]
     pub call: Vec<String>,
+    #[command(flatten)]
+    pub link: LinkArgs,
 }
 
 impl ProgramArgs {
@@ -55,14 +61,34 @@ impl LaunchArgs {
 
     /// Reads a program with this launch, right or wrong.
     pub fn read(&self, engine: &mut Engine, file: &Path) -> Result<Project, Failure> {
-        let main = read_text(file, SOURCE_BYTES as u64)?;
-        let mut project = Project { files: vec![main], ..Project::default() }.with_launch("");
+        let is_whole = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let mut project = if is_whole {
+            read_project(file)?
+        } else {
+            Project { files: vec![read_text(file, SOURCE_BYTES as u64)?], ..Project::default() }
+                .with_launch("")
+        };
         let capabilities = project.language().map(LanguageId::capabilities);
-        if capabilities.is_some_and(|can| can.has_several_files) {
-            project.files.extend(warpscope_service::linked_siblings(&project.files[0], &siblings(file)));
-        }
+        let is_shader = capabilities.is_some_and(|can| can.is_shader);
         if let Some(path) = &self.launch {
             read_launch_file(engine, path, &mut project)?;
+            if is_whole {
+                // Its include folders are the project's own, and not on disk.
+                project.launch.name = paths::name(&paths::normalized(&project.launch.name)).into();
+            }
+        }
+
+        if !self.link.is_empty() {
+            if !is_shader {
+                return Err(Failure::because("`-D`, `-I` and `--dialect` are for WGSL"));
+            }
+            engine.sources = Sources::new(&project);
+            self.link.add_to(&mut project)?;
+        }
+        if is_shader && !is_whole {
+            shader::add_needed_files(&mut project)?;
+        } else if !is_whole && capabilities.is_some_and(|can| can.has_several_files) {
+            project.files.extend(warpscope_service::linked_siblings(&project.files[0], &siblings(file)));
         }
 
         if self.has_script_arguments() {
@@ -97,6 +123,11 @@ impl LaunchArgs {
     }
 }
 
+fn read_project(path: &Path) -> Result<Project, Failure> {
+    let shared = link::from_json(&read_bytes(path, DATA_BYTES)?);
+    Ok(shared.map_err(|refusal| Failure::because(format!("`{}` {refusal}", path.display())))?.project)
+}
+
 /// Gives a project its launch file, and the data files which that names, from the same folder.
 fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> Result<(), Failure> {
     project.launch = read_text(path, DATA_BYTES)?;
@@ -111,7 +142,11 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
     let folder = path.with_file_name("");
     for FileUse { file: name, span, .. } in files::uses(project) {
         match read_bytes(&folder.join(&name), DATA_BYTES) {
-            Ok(bytes) => project.data.push(DataFile { name, bytes }),
+            Ok(bytes) => {
+                project.data.retain(|file| file.name != name);
+                project.data.push(DataFile { name, bytes });
+            }
+            Err(_) if project.data.iter().any(|file| file.name == name) => {}
             Err(mut finding) => {
                 engine.sources = Sources::new(project);
                 finding.span = Some(span);
@@ -170,6 +205,9 @@ pub fn read_text(path: &Path, limit: u64) -> Result<SourceFile, Finding> {
 
 /// The project as others should get it: its files' names say nothing of this machine's folders.
 pub fn without_folders(mut project: Project) -> Project {
+    if project.language().is_some_and(|language| language.capabilities().is_shader) {
+        return shader::with_short_paths(&project);
+    }
     for file in &mut project.files {
         file.name = Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
     }
