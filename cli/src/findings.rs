@@ -41,6 +41,9 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
     if let Some(help) = &finding.help {
         notes.push(format!("help: {help}"));
     }
+    if let Some(guess) = &finding.guess {
+        notes.push(format!("note: {guess}"));
+    }
     if finding.count > 1 {
         notes.push(format!("note: this happened {} times", finding.count));
     }
@@ -79,6 +82,7 @@ pub fn to_json(sources: &Sources, finding: &Finding) -> Json {
         "variable": finding.variable,
         "message": finding.message,
         "help": finding.help,
+        "guess": finding.guess,
         "count": finding.count,
     }))
 }

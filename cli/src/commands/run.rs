@@ -1,5 +1,6 @@
 //! `warpscope run`.
 
+use warpscope_base::finding::Kind;
 use warpscope_protocol::run::{Device, Run};
 
 use crate::engine::Engine;
@@ -40,5 +41,11 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         max_steps: args.result.max_steps,
         ..Run::default()
     })?;
+    // Such a file can be checked, but to run it is a mistake.
+    if let Some(note) = report.findings.iter().find(|finding| finding.kind == Kind::NotRun) {
+        let mut refusal = note.clone();
+        refusal.kind = Kind::LaunchError;
+        return Err(refusal.into());
+    }
     result::report(engine, &args.result, &report)
 }

@@ -65,6 +65,7 @@ impl Coverage {
         let launches = count(self.launches, "kernel launch");
         let mut text = match self.recording.actions().tally().in_words() {
             Some(actions) => format!("It ran the program, then {actions}: {launches} in all."),
+            None if self.launches == 0 && self.idle_kernels.is_empty() => "It ran no kernel.".into(),
             None => format!("It ran the program: {launches}."),
         };
         if let Some(left_out) = self.left_out.in_words() {

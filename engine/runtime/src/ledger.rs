@@ -23,7 +23,11 @@ pub struct Ledger {
     pub(crate) buffers: BTreeMap<BufferId, Rc<BufferInfo>>,
     /// Since the last submit.
     batched: SubmitLoad,
+    batched_copies: u32,
 }
+
+/// Of the user's copies and clears, so that a long loop of them needs no more memory than a short one.
+const MOST_COPIES_IN_A_SUBMIT: u32 = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {
@@ -56,6 +60,9 @@ impl Ledger {
             Command::Free(buffer) => {
                 self.buffers.remove(buffer);
             }
+            Command::Copy { cause: Some(_), .. } | Command::Clear { cause: Some(_), .. } => {
+                self.batched_copies += 1
+            }
             Command::Write { cause: None, .. } | Command::Copy { .. } | Command::Clear { .. } => {}
         }
         Ok(())
@@ -70,10 +77,11 @@ impl Ledger {
     }
 
     pub(crate) fn is_batch_full(&self) -> bool {
-        self.batched.is_full()
+        self.batched.is_full() || self.batched_copies >= MOST_COPIES_IN_A_SUBMIT
     }
 
     pub(crate) fn record_submit(&mut self) {
+        self.batched_copies = 0;
         if !self.batched.is_empty() {
             self.submits += 1;
             self.batched = SubmitLoad::default();

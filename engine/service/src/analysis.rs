@@ -63,7 +63,7 @@ fn describe(program: &Executable, analysis: &mut Analysis) {
             analysis.reflection = Some(launch.module.reflection.clone());
             analysis.defaults = Some(launch.defaults.clone());
             analysis.values = small_values(launch);
-            analysis.findings.extend(warpscope_wgsl::uniformity(&launch.module.shader));
+            analysis.findings.extend(program.uniformity_findings());
             program.drop_allowed(&mut analysis.findings);
             if let Err(mut finding) = program.compile_kernels() {
                 // A GPU may still run what the simulator cannot.

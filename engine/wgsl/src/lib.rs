@@ -3,6 +3,7 @@
 
 mod checked;
 mod default_device;
+pub mod flow;
 mod ide;
 mod language;
 mod layout;

@@ -9,6 +9,7 @@ use warpscope_base::layout::{Leaf, Scalar, Type};
 use warpscope_base::limits::within_memory;
 use warpscope_base::memory::BufferInfo;
 
+use super::limits::Need;
 use super::{Made, Named, Node, Reader, moved_to, rules};
 
 /// The keys that each give a buffer's contents.
@@ -17,6 +18,7 @@ pub(super) const FORMS: [&str; 7] = ["u32", "i32", "f32", "value", "bytes", "len
 /// Words in one run of a fill, so that filling needs little more memory than the buffer.
 const RUN_WORDS: u32 = 1 << 18;
 
+#[derive(Clone)]
 pub enum Contents {
     Zero,
     Words(Rc<[u32]>),
@@ -158,26 +160,69 @@ pub(super) fn raw_words(list: &Node) -> Result<Vec<u32>, Finding> {
 
 pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Made, Finding> {
     let name = &named.name;
-    // A buffer that only holds indirect sizes has no variable.
-    let ty = named.ty().cloned().unwrap_or(Type::array(Type::U32, None));
+    let ty = named.ty().cloned().unwrap_or_else(|| plain_type(node));
     if !node.value.is_object() {
         return Err(node.expected("an object").with_help("to give its contents, write `{ \"value\": ... }`"));
     }
     node.only(&[&FORMS[..], &["fill", "seed", "members"]].concat())?;
 
     let (bytes, contents) = read_contents(reader, name, &ty, node)?;
-    for variable in &named.variables {
-        let note = rules::buffer_size(name, variable, bytes, &reader.limits)
-            .map_err(|finding| moved_to(node.span(), finding))?;
-        reader.assumptions.extend(note);
-    }
+    check_size(reader, named, node, bytes)?;
     within_memory(name, bytes, None)?;
 
-    let info = BufferInfo { name: name.clone(), ty, bytes: bytes as u32 & !3, texture: None };
+    let ty = if describes(named, &ty, node, bytes) { ty } else { plain_type(node) };
+    let info = BufferInfo { name: name.clone(), ty, bytes: bytes as u32, texture: None };
     let Some(members) = node.get("members") else { return Ok(Made::Buffer(info, contents)) };
     let mut words = contents.words(&info);
     lay_over(&members, name, &info.ty.sized(info.bytes), &mut words)?;
     Ok(Made::Buffer(info, Contents::Words(words.into())))
+}
+
+/// For a buffer that no variable describes: an array of what its entry lists.
+fn plain_type(entry: &Node) -> Type {
+    let listed = [Scalar::I32, Scalar::F32].into_iter().find(|scalar| entry.get(scalar.name()).is_some());
+    Type::array(Type::Scalar(listed.unwrap_or(Scalar::U32)), None)
+}
+
+/// Whether a variable's type is the whole buffer's. It need not be where the variable sees only a part, or none.
+fn describes(named: &Named, ty: &Type, entry: &Node, bytes: u64) -> bool {
+    let is_seen_whole = named.variable().is_some_and(|variable| named.seen_whole_by.contains(&variable));
+    let is_typed = ["value", "members"].iter().any(|key| entry.get(key).is_some());
+    let fits = bytes >= rules::least_bytes(ty).into() && rules::spare_bytes(ty, bytes).is_none();
+    fits || is_seen_whole || (is_typed && bytes >= rules::least_bytes(ty).into())
+}
+
+/// Parts are checked where they are bound.
+fn check_size(reader: &mut Reader, named: &Named, entry: &Node, bytes: u64) -> Result<(), Finding> {
+    let name = &named.name;
+    let mut remarks = Vec::new();
+    for variable in &named.seen_whole_by {
+        let buffer = if *name == variable.name {
+            format!("`{name}`")
+        } else {
+            format!("`{name}`, bound to `{}`,", variable.name)
+        };
+        rules::binding_size(&format!("the buffer {buffer}"), variable, bytes, &mut reader.limits)
+            .map_err(|finding| moved_to(entry.span(), finding).with_variable(name))?;
+        let spare = variable.ty.as_ref().and_then(|ty| rules::spare_bytes(ty, bytes));
+        remarks.extend(spare.map(|spare| format!("The buffer {buffer} {spare}.")));
+    }
+    // What one variable leaves, another may use.
+    if remarks.len() == named.variables.len() {
+        reader.assumptions.extend(remarks);
+    }
+    if !named.seen_whole_by.is_empty() {
+        return Ok(());
+    }
+
+    let has = format!("the buffer `{name}` has {bytes} bytes");
+    if bytes == 0 {
+        return Err(entry.error(format!("the buffer `{name}` is empty")));
+    }
+    if let Some(message) = rules::whole_words(&has, bytes) {
+        return Err(entry.error(message));
+    }
+    reader.limits.require(&Need { limit: "maxBufferSize", amount: bytes, span: entry.span() }, &has)
 }
 
 /// The size in bytes, which is yet to be checked, and the contents.

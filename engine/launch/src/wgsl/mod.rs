@@ -1,62 +1,60 @@
-//! A WGSL module's launch: its buffers and dispatches, with a default for all that the file leaves out.
+//! A WGSL program's launch: its modules, buffers and steps, with a guess for all that the file leaves out.
 
+mod bindings;
 mod buffers;
-mod defaults;
-mod dispatches;
-mod extent;
+mod guess;
+mod limits;
+mod modules;
+mod names;
 mod overrides;
+mod plan;
 mod rules;
+mod steps;
 mod textures;
+mod transfers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
-use warpscope_base::command::{Binding, Dispatch, Groups, Resource};
+use warpscope_base::command::{Command, Dispatch};
 use warpscope_base::driver::InputFile;
-use warpscope_base::finding::Finding;
-use warpscope_base::layout::Type;
-use warpscope_base::limits::{DeviceLimits, Target, within_memory};
-use warpscope_base::memory::{BufferId, BufferInfo};
-use warpscope_base::reflection::{Reflection, ResourceVariable, Slot, SlotKind};
-use warpscope_base::shader::Shader;
-use warpscope_base::source::{DataFile, FileId, Project, Span};
-use warpscope_base::texture::Sampler;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::limits::Target;
+use warpscope_base::memory::BufferInfo;
+use warpscope_base::reflection::SlotKind;
+use warpscope_base::source::{DataFile, FileId, Project, Sources, Span};
 use warpscope_data::Loaded;
 
 pub use self::buffers::{Contents, Fill};
-use self::dispatches::{Request, Size};
+pub use self::guess::{Guessed, GuessedVariable, Overrun, Reached};
+use self::limits::Limits;
+use self::modules::Modules;
+pub use self::modules::{Module, Usage};
+use self::names::{Made, Named, Names};
 use crate::{Document, Launch, Node, linking};
 
 const KEYS: [&str; 6] = ["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"];
 
-/// A WGSL file, compiled. A launch's overrides decide its sizes, so reading one may compile it several times.
-pub trait Module: Sized {
-    fn compile(text: &str, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>>;
-
-    /// What a device runs.
-    fn shader(&self) -> &Rc<Shader>;
-
-    /// What the user wrote.
-    fn reflection(&self) -> &Reflection;
-
-    /// The name in [`Module::shader`] of one of the user's entry points.
-    fn entry_point(&self, name: &str) -> String;
-
-    /// Where a module that prints or asserts takes its log.
-    fn log_slot(&self) -> Option<Slot>;
-}
+/// How often a guess is tried and corrected, at most. One correction may bring the need for another to light.
+const MOST_TRIALS: usize = 6;
 
 pub struct WgslLaunch<M> {
-    pub module: M,
+    /// The main file.
+    pub module: Rc<M>,
+    /// That one first, and then each other file, set of defines or set of overrides that a step runs.
+    pub modules: Vec<Rc<M>>,
+    /// The entry points of them all, each once, by the names that dispatches give them.
+    pub kernels: Vec<(String, Span)>,
     /// Each one's id is its index.
     pub buffers: Vec<Planned>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Step<M>>,
     /// How often all the steps run.
     pub rounds: u32,
     pub subgroup_size: u32,
+    pub warnings: Vec<Finding>,
     pub assumptions: Vec<String>,
-    /// The entries that it took for what the launch leaves out, and all its dispatches in full.
+    /// The entries that it took for what the launch leaves out, and all its steps in full.
     pub defaults: Launch,
 }
 
@@ -69,121 +67,100 @@ pub struct Planned {
     pub span: Span,
 }
 
-pub struct Step {
-    pub dispatch: Rc<Dispatch>,
+pub struct Step<M> {
+    pub work: Work<M>,
     pub repeat: u32,
+    /// Only the first frame runs it.
+    pub is_once: bool,
 }
 
-/// A name that dispatches bind, on its way to being a buffer, a texture or a sampler.
-struct Named<'a> {
-    name: String,
-    /// The variables that it is bound to. None, for a buffer that only holds indirect sizes.
-    variables: Vec<&'a ResourceVariable>,
-    given: Option<Node<'a>>,
-    made: Option<Made>,
+pub enum Work<M> {
+    Dispatch(PlannedDispatch<M>),
+    /// A copy or a clear.
+    Transfer(Command),
 }
 
-enum Made {
-    Buffer(BufferInfo, Contents),
-    Sampler(Sampler),
+pub struct PlannedDispatch<M> {
+    pub module: Rc<M>,
+    pub dispatch: Rc<Dispatch>,
+    pub guessed: Guessed,
 }
 
-/// What a launch's names stand for, once all are made.
-#[derive(Default)]
-struct Resources {
-    buffers: Vec<Planned>,
-    by_name: BTreeMap<String, Resource>,
+impl<M> WgslLaunch<M> {
+    pub fn dispatches(&self) -> impl Iterator<Item = &PlannedDispatch<M>> {
+        self.steps.iter().filter_map(Step::dispatch)
+    }
+}
+
+impl<M> Step<M> {
+    pub fn dispatch(&self) -> Option<&PlannedDispatch<M>> {
+        match &self.work {
+            Work::Dispatch(planned) => Some(planned),
+            Work::Transfer(_) => None,
+        }
+    }
 }
 
 /// What reading a launch needs everywhere, and what it notes on the way.
 struct Reader<'a> {
     project: &'a Project,
-    limits: DeviceLimits,
+    limits: Limits,
     assumptions: Vec<String>,
     defaults: Json,
     /// By the names that they fill.
     files: BTreeMap<String, InputFile>,
 }
 
-pub fn read<M: Module>(project: &Project, target: &Target) -> Result<WgslLaunch<M>, Vec<Finding>> {
-    let declared = M::compile(&project.files[0].text, Default::default())?;
+/// `try_out` simulates the start of a launch whose sizes are guessed, and says where it left its buffers.
+pub fn read<M: Module>(
+    project: &Project,
+    target: &Target,
+    mut try_out: impl FnMut(&Rc<WgslLaunch<M>>) -> Vec<Overrun>,
+) -> Result<Rc<WgslLaunch<M>>, Vec<Finding>> {
     let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
     let root = document.root();
     root.only(&[&KEYS[..], &linking::KEYS].concat())?;
-    linking::read(&root)?;
-    let limits = rules::limits(&root)?;
+    let limits = Limits::read(&root, target)?;
+    let listed = steps::list(&root)?;
+    let modules = Modules::<M>::compile(&Sources::new(project), &root, listed.as_deref(), &limits)?;
+
     let mut reader =
         Reader { project, limits, assumptions: Vec::new(), defaults: json!({}), files: BTreeMap::new() };
-    let module = overrides::apply(&mut reader, &root, declared)?;
-    rules::features(module.reflection(), target)?;
-
-    let mut requests = dispatches::read(&mut reader, &root, module.reflection())?;
-    let mut names = dispatches::names(&root, &requests, module.reflection())?;
-    for named in &mut names {
+    if modules.has_nothing_to_run() {
+        let mut launch = plan::assemble(&mut reader, &root, &modules, &[], &Names::default())?;
+        launch.warnings.push(nothing_ran());
+        return Ok(Rc::new(launch));
+    }
+    let mut steps = steps::read(&mut reader, listed.as_deref(), &modules)?;
+    let mut names = Names::collect(&mut reader, &root, &steps, &modules.reflections())?;
+    for named in names.iter_mut() {
         if let Some(node) = named.given.clone()
             && !buffers::leaves_members_to_guess(&node)
         {
             named.made = Some(reader.resource(named, &node)?);
         }
     }
-    defaults::complete(&mut reader, &mut requests, &mut names)?;
+    guess::complete(&mut reader, &mut steps, &mut names)?;
 
-    let resources = reader.number_resources(names)?;
-    let mut steps = Vec::new();
-    for request in &requests {
-        let dispatch = dispatch(request, &module, &resources)?;
-        rules::dispatch(request, &dispatch, &resources.buffers, &reader.limits)?;
-        steps.push(Step { dispatch: Rc::new(dispatch), repeat: request.repeat });
+    let mut launch = Rc::new(plan::assemble(&mut reader, &root, &modules, &steps, &names)?);
+    for _ in 0..MOST_TRIALS {
+        let overruns = if guess::is_worth_trying(&launch) { try_out(&launch) } else { Vec::new() };
+        if overruns.is_empty() || !guess::correct(&mut reader, &mut steps, &mut names, &launch, &overruns)? {
+            break;
+        }
+        launch = Rc::new(plan::assemble(&mut reader, &root, &modules, &steps, &names)?);
     }
-    reader.defaults["dispatches"] = requests.iter().map(Request::to_json).collect();
+    Ok(launch)
+}
 
-    let rounds = root.whole_or("repeat", 0..=u32::MAX, 1)?;
-    let subgroup_size = crate::subgroup_size(&root)?;
-    Ok(WgslLaunch {
-        module,
-        buffers: resources.buffers,
-        steps,
-        rounds,
-        subgroup_size,
-        assumptions: reader.assumptions,
-        defaults: Launch::from_json(reader.defaults),
-    })
+fn nothing_ran() -> Finding {
+    Finding::new(Kind::NotRun, Span::default(), "the shader has no compute entry point, so nothing ran")
+        .with_help("mark a function with `@compute @workgroup_size(64)`; vertex and fragment functions do not run here")
 }
 
 fn moved_to(span: Span, mut finding: Finding) -> Finding {
     finding.span = Some(span);
     finding
-}
-
-impl Named<'_> {
-    fn span(&self) -> Span {
-        let declared = || self.variables.first().map_or(Span::default(), |variable| variable.span);
-        self.given.as_ref().map_or_else(declared, Node::span)
-    }
-
-    fn kind(&self) -> SlotKind {
-        // A storage texture says the most, since it names the format.
-        let storage = self
-            .variables
-            .iter()
-            .find(|variable| matches!(variable.slot.kind, SlotKind::StorageTexture { .. }));
-        storage
-            .or(self.variables.first())
-            .map_or(SlotKind::Storage { writable: false }, |variable| variable.slot.kind)
-    }
-
-    /// That of a buffer's first variable.
-    fn ty(&self) -> Option<&Type> {
-        self.variables.first()?.ty.as_ref()
-    }
-
-    fn is_writable(&self) -> bool {
-        self.variables.iter().any(|variable| variable.slot.kind.is_writable())
-    }
-
-    fn info(&self) -> Option<&BufferInfo> {
-        if let Some(Made::Buffer(info, _)) = &self.made { Some(info) } else { None }
-    }
 }
 
 impl Reader<'_> {
@@ -195,16 +172,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Takes a default, in the form that a launch file would give it.
-    fn assume(&mut self, named: &Named, entry: Json, sentence: String) -> Result<Made, Finding> {
-        let text = json!({ &named.name: entry }).to_string();
-        let document = Document::parse(&text, FileId::LAUNCH)?;
-        // The text is ours, so a refusal points at the variable instead.
-        let made = self.resource(named, &document.root().members()?[0]);
-        let made = made.map_err(|finding| moved_to(named.span(), finding))?;
-        self.defaults["buffers"][&named.name] = entry;
-        self.assumptions.push(sentence);
-        Ok(made)
+    /// Each once, though many steps may have taken it.
+    fn distinct_assumptions(&self) -> Vec<String> {
+        let mut seen = BTreeSet::new();
+        self.assumptions.iter().filter(|sentence| seen.insert(*sentence)).cloned().collect()
     }
 
     /// Reads the file that a `file` key names, for `name`. It also gives the bytes that the file fills.
@@ -227,84 +198,4 @@ impl Reader<'_> {
         let bytes = if loaded.shape.is_empty() { file.bytes.len() } else { loaded.words.len() * 4 };
         Ok((loaded, bytes as u64))
     }
-
-    /// Gives each buffer and texture its id, and refuses them if together they are too large.
-    fn number_resources(&mut self, names: Vec<Named>) -> Result<Resources, Finding> {
-        let mut resources = Resources::default();
-        let mut total_bytes = 0;
-        for named in names {
-            let span = named.span();
-            let is_writable = named.is_writable();
-            let resource = match named.made {
-                Some(Made::Buffer(info, contents)) => {
-                    total_bytes += u64::from(info.bytes);
-                    within_memory(&info.name, total_bytes, Some(span))?;
-                    let id = BufferId(resources.buffers.len() as u64);
-                    let file = self.files.remove(&named.name);
-                    resources.buffers.push(Planned {
-                        info: Rc::new(info),
-                        contents,
-                        file,
-                        is_writable,
-                        span,
-                    });
-                    Resource::Buffer(id)
-                }
-                Some(Made::Sampler(sampler)) => Resource::Sampler(sampler),
-                // No dispatch binds it, and the launch gives only some of its members.
-                None => continue,
-            };
-            resources.by_name.insert(named.name, resource);
-        }
-        Ok(resources)
-    }
-}
-
-fn dispatch(request: &Request, module: &impl Module, resources: &Resources) -> Result<Dispatch, Finding> {
-    let resource = |name: &str| {
-        resources
-            .by_name
-            .get(name)
-            .cloned()
-            .ok_or_else(|| Finding::internal("every bound name has a resource"))
-    };
-
-    let mut bindings = Vec::new();
-    for bound in &request.bound {
-        let resource = match (resource(&bound.name)?, bound.variable.slot.kind) {
-            (Resource::Buffer(buffer), SlotKind::Texture { .. } | SlotKind::StorageTexture { .. }) => {
-                Resource::Texture { buffer, level: bound.level }
-            }
-            (resource, _) => resource,
-        };
-        bindings.push(Binding { slot: bound.variable.slot, resource });
-    }
-    if let Some(slot) = module.log_slot() {
-        // The log's buffer comes after all the launch's own.
-        bindings.push(Binding { slot, resource: Resource::Buffer(BufferId(resources.buffers.len() as u64)) });
-    }
-
-    let groups = match &request.size {
-        Size::Groups(groups) => Groups::Direct(*groups),
-        Size::Indirect { name, offset } => match resource(name)?.buffer() {
-            Some(buffer) => Groups::Indirect { buffer, offset: *offset },
-            // The launch names a sampler.
-            None => Groups::Direct([1; 3]),
-        },
-        Size::Open => return Err(Finding::internal("the defaults give every dispatch a size")),
-    };
-    Ok(Dispatch {
-        shader: module.shader().clone(),
-        entry: module.entry_point(&request.entry.name),
-        name: request.entry.name.clone(),
-        span: Some(request.span),
-        bindings,
-        groups,
-        group_size: request.entry.group_size,
-        threads: None,
-        stream: 0,
-        simulated_groups: 0,
-        skip_groups_word: None,
-        packed: Vec::new(),
-    })
 }

@@ -63,7 +63,8 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
     let levels = setting("levels").map_or(Ok(1), |levels| levels.whole(1..=most_levels(dimension, size)))?;
 
     let info = TextureInfo { dimension, format, size, levels };
-    rules::texture(name, &info, &named.variables, &reader.limits).map_err(|message| node.error(message))?;
+    rules::texture(name, &info, &named.variables, &reader.limits.allowed)
+        .map_err(|message| node.error(message))?;
     within_memory(name, info.bytes(), Some(node.span()))?;
     if let (Some(loaded), Some(form)) = (&loaded, &form) {
         check_shape(&loaded.shape, size).map_err(|error| form.error(format!("`{name}`: {error}")))?;
@@ -98,7 +99,7 @@ fn size_of_file(loaded: &Loaded) -> Option<[u32; 3]> {
     }
 }
 
-fn most_levels(dimension: Dimension, [width, height, depth]: [u32; 3]) -> u32 {
+pub(super) fn most_levels(dimension: Dimension, [width, height, depth]: [u32; 3]) -> u32 {
     let longest = match dimension {
         Dimension::D1 => return 1,
         Dimension::D3 => width.max(height).max(depth),

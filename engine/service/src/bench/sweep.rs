@@ -13,7 +13,7 @@ use warpscope_protocol::bench::{GROUP_SIZE, Parameters};
 use warpscope_script::ir;
 use warpscope_wgsl::{Token, TokenKind, tokens};
 
-use crate::launch::WgslLaunch;
+use crate::launch::{PlannedDispatch, WgslLaunch};
 use crate::program::{Code, Executable};
 use crate::{Answer, Service};
 
@@ -99,8 +99,10 @@ fn group_size(value: f64) -> Result<u32, Failure> {
 fn regroup(launch: &mut Launch, before: &WgslLaunch, source: &str, size: u32) {
     let mut entries = launch.dispatches().unwrap_or_default();
     for (entry, step) in entries.iter_mut().zip(&before.steps) {
-        if let Groups::Direct([x, y, z]) = step.dispatch.groups {
-            let threads = u64::from(x) * u64::from(step.dispatch.group_size[0]);
+        if let Some(PlannedDispatch { dispatch, .. }) = step.dispatch()
+            && let Groups::Direct([x, y, z]) = dispatch.groups
+        {
+            let threads = u64::from(x) * u64::from(dispatch.group_size[0]);
             entry.set_workgroups(json!([threads.div_ceil(size.into()), y, z]));
         }
     }

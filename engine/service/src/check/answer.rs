@@ -103,6 +103,7 @@ pub(crate) async fn check(
     let mut run = first.report;
     run.findings = joined_by_line(found, &program.sources);
     run.findings.extend(first.stop);
+    program.note_guesses(&mut run.findings);
     run.stats.seconds = (service.platform.now() - start) / 1e3;
     let profile = first.profiler.profile(&program.sources);
     let shadow_bytes = first.pass.races.shadow_bytes() as u64;

@@ -58,8 +58,7 @@ fn kernels(program: &Executable) -> Vec<Kernel<'_>> {
                 .collect()
         }
         Code::Wgsl(launch) => {
-            let entries = launch.module.reflection.entries.iter();
-            entries.map(|entry| Kernel { name: &entry.name, span: entry.span, function: None }).collect()
+            launch.kernels.iter().map(|(name, span)| Kernel { name, span: *span, function: None }).collect()
         }
         Code::Assembly(_) => Vec::new(),
     }

@@ -6,4 +6,4 @@ mod wgsl;
 
 pub(crate) use assembly::{AssemblyLaunch, assembly};
 pub(crate) use script::{ScriptLaunch, give_setting, script};
-pub(crate) use wgsl::WgslLaunch;
+pub(crate) use wgsl::{PlannedDispatch, WgslLaunch, findings_of_modules};

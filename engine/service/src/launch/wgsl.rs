@@ -1,46 +1,90 @@
-//! A WGSL module with its launch.
+//! A WGSL program with its launch.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
-use warpscope_base::mapped::MappedText;
-use warpscope_base::reflection::{Reflection, Slot};
+use warpscope_base::link::LinkOptions;
+use warpscope_base::reflection::{Entry, Reflection, Slot};
 use warpscope_base::shader::Shader;
-use warpscope_base::source::FileId;
+use warpscope_base::source::{FileId, Sources};
+use warpscope_launch::wgsl::Usage;
 use warpscope_wgsl::UserModule;
+use warpscope_wgsl::flow::{EntryFlow, Flow};
 
 pub(crate) type WgslLaunch = warpscope_launch::wgsl::WgslLaunch<LaunchedModule>;
+pub(crate) type PlannedDispatch = warpscope_launch::wgsl::PlannedDispatch<LaunchedModule>;
 
 /// Joins the launch reader, which the page links and so must know no compiler, to the compiler.
-pub(crate) struct LaunchedModule(UserModule);
+pub(crate) struct LaunchedModule {
+    module: UserModule,
+    /// Only a guess needs it.
+    flow: OnceCell<Option<Flow>>,
+}
 
 impl std::ops::Deref for LaunchedModule {
     type Target = UserModule;
 
     fn deref(&self) -> &UserModule {
-        &self.0
+        &self.module
     }
 }
 
+impl LaunchedModule {
+    pub fn flow_of(&self, entry: &str) -> Option<EntryFlow<'_>> {
+        self.flow.get_or_init(|| Flow::new(self.silent.clone())).as_ref()?.entry(entry)
+    }
+}
+
+/// What `find` says of a launch's modules. Modules may share a file, so each thing is said once.
+pub(crate) fn findings_of_modules(
+    launch: &WgslLaunch,
+    find: impl Fn(&UserModule) -> Vec<Finding>,
+) -> Vec<Finding> {
+    let mut seen = BTreeSet::new();
+    let all = launch.modules.iter().flat_map(|module| find(module));
+    all.filter(|finding| seen.insert((finding.kind, finding.span, finding.message.clone()))).collect()
+}
+
 impl warpscope_launch::wgsl::Module for LaunchedModule {
-    fn compile(text: &str, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {
-        UserModule::new(&MappedText::of_file(FileId::MAIN, text), overrides).map(Self)
+    fn find(sources: &Sources, name: &str) -> Option<FileId> {
+        warpscope_wgsl_link::find_file(sources, FileId::MAIN, name)
+    }
+
+    fn compile(
+        sources: &Sources,
+        root: FileId,
+        options: &LinkOptions,
+        overrides: BTreeMap<String, f64>,
+    ) -> Result<Self, Vec<Finding>> {
+        let module = UserModule::link(sources, root, options, overrides)?;
+        Ok(Self { module, flow: OnceCell::new() })
     }
 
     fn shader(&self) -> &Rc<Shader> {
-        &self.0.shader
+        &self.module.shader
     }
 
     fn reflection(&self) -> &Reflection {
-        &self.0.reflection
-    }
-
-    fn entry_point(&self, name: &str) -> String {
-        self.0.entry_point(name)
+        &self.module.reflection
     }
 
     fn log_slot(&self) -> Option<Slot> {
-        self.0.log.as_ref().map(|log| log.slot)
+        self.log.as_ref().map(|log| log.slot)
+    }
+
+    fn usage(&self, entry: &Entry) -> Usage {
+        let Some(flow) = self.flow_of(&entry.name) else {
+            warpscope_base::invariant::broken("a module that has compiled has each of its entry points");
+            return Usage::default();
+        };
+        Usage {
+            axes: flow.axes(),
+            overrides: flow.overrides(),
+            has_pipeline: flow.has_pipeline(),
+            sampled: flow.sampled(),
+            measured: flow.measured(),
+        }
     }
 }

@@ -15,6 +15,7 @@ use super::executable::{Code, Executable};
 use super::project::{language, library};
 use crate::languages::{Form, front_end};
 use crate::launch;
+use crate::wgsl::try_out;
 
 /// A script's files, compiled. It outlives changes to the launch, which every move of a slider is.
 pub(crate) struct Script {
@@ -98,7 +99,7 @@ impl Compiler {
         let id = language(project)?;
         let front_end = front_end(id);
         let mut sources = Sources::new(project);
-        let mut warnings = Vec::new();
+        let mut warnings;
         let mut kernels = Rc::default();
 
         let code = match front_end.form {
@@ -114,9 +115,11 @@ impl Compiler {
             }
             // A launch's overrides decide a shader's sizes, so reading the launch is what compiles it.
             Form::Shader(_) => {
-                let launch: launch::WgslLaunch = warpscope_launch::wgsl::read(project, target)?;
-                warnings = launch.module.warnings.clone();
-                Code::Wgsl(Rc::new(launch))
+                let launch =
+                    warpscope_launch::wgsl::read(project, target, |guessed| try_out(guessed, &kernels))?;
+                warnings = launch::findings_of_modules(&launch, |module| module.warnings.clone());
+                warnings.extend(launch.warnings.iter().cloned());
+                Code::Wgsl(launch)
             }
             Form::Assembly(compile) => {
                 let assembly = compile(&mut sources, &library(id)).into_result()?;

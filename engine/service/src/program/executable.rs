@@ -12,10 +12,9 @@ use warpscope_base::symbols::Symbols;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::faults::FaultReport;
 use warpscope_runtime::Kernels;
-use warpscope_wgsl::ShaderSymbols;
 
-use crate::launch::{AssemblyLaunch, ScriptLaunch, WgslLaunch};
-use crate::wgsl::Player;
+use crate::launch::{AssemblyLaunch, ScriptLaunch, WgslLaunch, findings_of_modules};
+use crate::wgsl::{LaunchSymbols, Player, note_guesses};
 
 pub(crate) struct Executable {
     pub project: Project,
@@ -73,7 +72,9 @@ impl Executable {
     /// What a browser would refuse for uniformity, beside what its warnings say already.
     pub fn uniformity_findings(&self) -> Vec<Finding> {
         let mut found = match &self.code {
-            Code::Wgsl(launch) => warpscope_wgsl::uniformity(&launch.module.shader),
+            Code::Wgsl(launch) => {
+                findings_of_modules(launch, |module| warpscope_wgsl::uniformity(&module.shader))
+            }
             Code::Script(launch) => {
                 let shaders = launch.compiled.shaders();
                 shaders.iter().flat_map(|(shader, _)| warpscope_wgsl::uniformity(shader)).collect()
@@ -103,10 +104,8 @@ impl Executable {
     pub fn symbols(&self) -> Rc<dyn Symbols> {
         match &self.code {
             Code::Script(launch) => launch.compiled.clone(),
-            Code::Wgsl(launch) if let Some(symbols) = ShaderSymbols::new(launch.module.shader.clone()) => {
-                Rc::new(symbols)
-            }
-            Code::Wgsl(_) | Code::Assembly(_) => Rc::new(()),
+            Code::Wgsl(launch) => Rc::new(LaunchSymbols::new(launch)),
+            Code::Assembly(_) => Rc::new(()),
         }
     }
 
@@ -128,12 +127,19 @@ impl Executable {
         }
     }
 
+    /// Marks those of a run's findings that rest on such a default.
+    pub fn note_guesses(&self, findings: &mut [Finding]) {
+        if let Code::Wgsl(launch) = &self.code {
+            note_guesses(launch, findings);
+        }
+    }
+
     /// Compiles a WGSL launch's kernels for the simulator now, so that a run's time holds none of it. A script's
     /// are compiled as it reaches them.
     pub fn compile_kernels(&self) -> Result<(), Finding> {
         if let Code::Wgsl(launch) = &self.code {
-            for step in &launch.steps {
-                self.kernels.get(&step.dispatch.shader, &step.dispatch.entry)?;
+            for planned in launch.dispatches() {
+                self.kernels.get(&planned.dispatch.shader, &planned.dispatch.entry)?;
             }
         }
         Ok(())

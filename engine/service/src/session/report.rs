@@ -92,6 +92,7 @@ impl Session {
             findings.retain(|finding| !is_repeated(finding));
             findings.extend(fatal.iter().cloned());
         }
+        self.program.note_guesses(&mut findings);
         findings
     }
 

@@ -1,43 +1,85 @@
 //! A stand-alone page that runs a WGSL launch with plain JavaScript.
 
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use serde_json::{Value as Json, json};
-use warpscope_base::command::{Binding, Dispatch, Groups, Resource};
+use warpscope_base::command::{Binding, Command, Dispatch, Groups, Resource};
+use warpscope_base::invariant;
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::limits::DeviceLimits;
-use warpscope_base::reflection::SlotKind;
+use warpscope_base::reflection::{Reflection, SlotKind};
 use warpscope_base::texture::{Filter, Sampler, TextureInfo};
-use warpscope_launch::wgsl::{Planned, Step};
+use warpscope_launch::wgsl::{Planned, Work};
 use warpscope_wgsl::UserModule;
 use warpscope_wgsl::printing::{Log, SITE_WORDS, Site};
 
-use crate::launch::WgslLaunch;
+use crate::launch::{PlannedDispatch, WgslLaunch};
 
 const TEMPLATE: &str = include_str!("export.html");
 /// Scalars of one element that the page's table shows.
 const COLUMNS: usize = 64;
 
 pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
-    let module = &launch.module;
+    let uses =
+        |is_used: fn(&Reflection) -> bool| launch.modules.iter().any(|module| is_used(&module.reflection));
     let features =
-        [(module.reflection.uses_f16, "shader-f16"), (module.reflection.uses_subgroups, "subgroups")];
+        [(uses(|module| module.uses_f16), "shader-f16"), (uses(|module| module.uses_subgroups), "subgroups")];
+
+    // Modules that differ only in their overrides share a text.
+    let mut texts = Vec::new();
+    let mut numbers = BTreeMap::new();
+    let mut logs = Vec::new();
+    let mut steps = Vec::new();
+    for step in &launch.steps {
+        let mut json = match &step.work {
+            Work::Transfer(command) => transfer(command),
+            Work::Dispatch(planned) => {
+                let text = planned.module.shader.text.as_str();
+                let number = *numbers.entry(text).or_insert_with(|| {
+                    texts.push(template_literal(text));
+                    logs.push(planned.module.log.as_ref().map(log));
+                    texts.len() - 1
+                });
+                dispatch(planned, number, launch)
+            }
+        };
+        json["repeat"] = step.repeat.into();
+        steps.push(json);
+    }
     let settings = json!({
         "title": file_name,
         "features": features.iter().filter(|(used, _)| *used).map(|(_, name)| *name).collect::<Vec<_>>(),
         "limits": json!(DeviceLimits::default()).as_object().map(|all| all.keys().cloned().collect::<Vec<_>>()),
-        "constants": constants(module),
         "repeat": launch.rounds,
-        "dispatches": launch.steps.iter().map(|step| dispatch(step, launch)).collect::<Json>(),
-        "log": module.log.as_ref().map(log),
+        "steps": steps,
+        "logs": logs,
         "buffers": launch.buffers.iter().map(buffer).collect::<Json>(),
     });
 
-    // The shader stands in a template literal.
-    let shader = module.shader.text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${");
-    let script = format!("const code = `\n{shader}`;\n\nconst launch = {settings:#};");
+    let script = format!("const shaders = [{}];\n\nconst launch = {settings:#};", texts.join(", "));
     // Inside a script element, only `</` and `<!` mean anything to HTML.
     let script = script.replace("</", "\\x3c/").replace("<!", "\\x3c!");
     TEMPLATE.replacen("/* program */", &script, 1)
+}
+
+fn template_literal(text: &str) -> String {
+    format!("`\n{}`", text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${"))
+}
+
+fn transfer(command: &Command) -> Json {
+    match *command {
+        Command::Copy { from, from_offset, to, to_offset, length, .. } => json!({
+            "copy": { "from": from.0, "fromOffset": from_offset * 4, "to": to.0, "toOffset": to_offset * 4, "size": length * 4 },
+        }),
+        Command::Clear { buffer, offset, length, .. } => {
+            json!({ "clear": { "buffer": buffer.0, "offset": offset * 4, "size": length * 4 } })
+        }
+        _ => {
+            invariant::broken("a launch's transfer is a copy or a clear");
+            json!({})
+        }
+    }
 }
 
 /// WebGPU knows an override that has an `@id` by that alone.
@@ -49,10 +91,11 @@ fn constants(module: &UserModule) -> Json {
     module.shader.overrides.iter().map(|(name, value)| (key(name), *value)).collect()
 }
 
-fn dispatch(step: &Step, launch: &WgslLaunch) -> Json {
-    let dispatch = &step.dispatch;
+/// `shader` is the number of its text.
+fn dispatch(planned: &PlannedDispatch, shader: usize, launch: &WgslLaunch) -> Json {
+    let dispatch = &planned.dispatch;
     let bindings: Json = dispatch.bindings.iter().map(|bound| binding(bound, dispatch, launch)).collect();
-    let mut json = json!({ "entry": dispatch.entry, "repeat": step.repeat, "bindings": bindings });
+    let mut json = json!({ "shader": shader, "entry": dispatch.entry, "constants": constants(&planned.module), "bindings": bindings });
     match dispatch.groups {
         Groups::Direct(groups) => json["workgroups"] = json!(groups),
         Groups::Indirect { buffer, offset } => {

@@ -1,7 +1,13 @@
-//! The two ways to carry out a WGSL launch: as a driver, or as an exported page.
+//! What is done with a WGSL launch: it is tried out, played as a driver, debugged, or exported as a page.
 
 mod export;
+mod guesses;
 mod player;
+mod symbols;
+mod trial;
 
 pub(crate) use export::export_page;
+pub(crate) use guesses::note_guesses;
 pub(crate) use player::Player;
+pub(crate) use symbols::LaunchSymbols;
+pub(crate) use trial::try_out;

@@ -1,4 +1,4 @@
-//! Plays a WGSL launch: makes its buffers, then issues its dispatches and reads what they print.
+//! Plays a WGSL launch: makes its buffers, then issues its steps and reads what they print.
 
 use std::rc::Rc;
 
@@ -10,13 +10,15 @@ use warpscope_base::log::LogMeter;
 use warpscope_base::machine::{Clock, Snapshot};
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::observer::Observer;
+use warpscope_launch::wgsl::Work;
+use warpscope_wgsl::printing::Log;
 
 use crate::launch::WgslLaunch;
 
 pub(crate) struct Player {
     launch: Rc<WgslLaunch>,
-    /// The launch's dispatches, each placed on its device.
-    dispatches: Vec<Rc<Dispatch>>,
+    /// One for each of the launch's steps. A dispatch is placed on its device.
+    commands: Vec<Command>,
     /// Lines past those of `state.log_meter` are those of a future that was stepped back from.
     log: Vec<String>,
     state: State,
@@ -31,8 +33,8 @@ struct State {
     repeats_done: u32,
     log_is_unread: bool,
     log_meter: LogMeter,
-    /// The clock's, when the last dispatch was issued.
-    steps_at_dispatch: Option<u64>,
+    /// The clock's, when the last step was issued.
+    steps_at_issue: Option<u64>,
     failure: Option<Finding>,
 }
 
@@ -47,13 +49,22 @@ impl Player {
                 dispatch.clone()
             }
         };
-        let dispatches = launch.steps.iter().map(|step| place(&step.dispatch)).collect();
-        Self { launch, dispatches, log: Vec::new(), state: State::default() }
+        let commands = launch.steps.iter().map(|step| match &step.work {
+            Work::Dispatch(planned) => Command::Dispatch(place(&planned.dispatch)),
+            Work::Transfer(command) => command.clone(),
+        });
+        Self { commands: commands.collect(), launch, log: Vec::new(), state: State::default() }
     }
 
     /// It follows the launch's own buffers.
     fn log_buffer(&self) -> BufferId {
         BufferId(self.launch.buffers.len() as u64)
+    }
+
+    /// That of the step in progress, if it is a dispatch of a module that prints or asserts. Also its group's size.
+    fn step_log(&self) -> Option<(&Log, [u32; 3])> {
+        let planned = self.launch.steps[self.state.step].dispatch()?;
+        Some((planned.module.log.as_ref()?, planned.dispatch.group_size))
     }
 
     /// Makes the next of the launch's buffers, if one is left.
@@ -89,7 +100,7 @@ impl Player {
 
     /// Gives the next dispatch an empty log, if the module prints or asserts.
     fn clear_log(&mut self, commands: &mut Vec<Command>) {
-        let Some(log) = &self.launch.module.log else { return };
+        let Some((log, _)) = self.step_log() else { return };
         let info = BufferInfo {
             name: "(log)".into(),
             ty: Type::array(Type::U32, None),
@@ -118,24 +129,27 @@ impl Driver for Player {
             return Yield::Idle;
         }
 
-        // A dispatch in which no statement was seen to run is a step itself, so that a limit ends a loop of them.
-        if self.state.steps_at_dispatch == Some(clock.steps) {
-            if clock.steps >= clock.stop_steps {
-                return Yield::Paused;
-            }
-            clock.steps += 1;
+        // A step in which no statement was seen to run counts too, so that a limit ends a loop of them.
+        let command = self.commands[self.state.step].clone();
+        let cost = match command {
+            Command::Copy { length, .. } | Command::Clear { length, .. } => u64::from(length.max(1)),
+            _ => u64::from(self.state.steps_at_issue == Some(clock.steps)),
+        };
+        if cost > 0 && clock.steps >= clock.stop_steps {
+            return Yield::Paused;
         }
-        self.state.steps_at_dispatch = Some(clock.steps);
+        clock.steps += cost;
+        self.state.steps_at_issue = Some(clock.steps);
 
         self.clear_log(commands);
         self.state.repeats_done += 1;
-        commands.push(Command::Dispatch(self.dispatches[self.state.step].clone()));
+        commands.push(command);
         Yield::Dispatched
     }
 
     fn supply(&mut self, _: BufferId, words: Vec<u32>) {
-        let Some(log) = &self.launch.module.log else { return };
-        let (lines, failure) = log.read(&words, self.dispatches[self.state.step].group_size);
+        let Some((log, group_size)) = self.step_log() else { return };
+        let (lines, failure) = log.read(&words, group_size);
         for line in &lines {
             let kept = self.state.log_meter.admit(line);
             // A replay prints again what the log already holds.

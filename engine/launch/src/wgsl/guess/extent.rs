@@ -1,20 +1,29 @@
 //! Guesses the size of the problem that a dispatch works on, from which its workgroups and missing buffers follow.
 
+use warpscope_base::finding::Finding;
 use warpscope_base::layout::Type;
 use warpscope_base::reflection::SlotKind;
 use warpscope_base::texture::Dimension;
 
-use super::Named;
-use super::dispatches::{Request, Size};
+use crate::wgsl::names::{Named, Names};
+use crate::wgsl::steps::{Bound, Request, Size};
 
 /// Threads in a launch of one, two and three dimensions, where nothing says how many.
 const EXTENTS: [[u32; 3]; 3] = [[256, 1, 1], [64, 64, 1], [16, 16, 16]];
+/// For what no dispatch binds.
+pub(super) const PLAIN_EXTENT: [u32; 3] = EXTENTS[0];
+
+/// A variable of the dispatch, and what is bound to it.
+type Pair<'r, 'a> = (&'r Bound<'r>, &'r Named<'a>);
 
 /// Along x, y and z. It is that of the dispatch's data, where some is given.
-pub(super) fn problem_extent(request: &Request, names: &[Named]) -> [u32; 3] {
-    let bound: Vec<&Named> = names.iter().filter(|named| request.bound_to(&named.name).is_some()).collect();
-    if let Some(size) = texture_extent(request, &bound) {
-        return size;
+pub(super) fn problem_extent(request: &Request, names: &Names) -> Result<[u32; 3], Finding> {
+    let mut bound = Vec::new();
+    for variable in &request.bound {
+        bound.push((variable, names.get(&variable.place.name)?));
+    }
+    if let Some(size) = texture_extent(&bound) {
+        return Ok(size);
     }
 
     let group = request.entry.group_size;
@@ -25,28 +34,28 @@ pub(super) fn problem_extent(request: &Request, names: &[Named]) -> [u32; 3] {
         _ => None,
     };
     let axes = axis_count(&bound, group);
-    match (longest_array(&bound), threads) {
+    Ok(match (longest_array(&bound), threads) {
         (Some(length), Some([_, 1, 1])) => [length, 1, 1],
         (_, Some(threads)) => threads,
         (Some(length), None) => spread(length, axes),
         (None, None) => {
             std::array::from_fn(|axis| EXTENTS[axes - 1][axis].next_multiple_of(group[axis].clamp(1, 4096)))
         }
-    }
+    })
 }
 
 /// That of the largest texture given. One that is written goes before all that are only read.
-fn texture_extent(request: &Request, bound: &[&Named]) -> Option<[u32; 3]> {
-    let ranked = bound.iter().filter_map(|named| {
-        let level = request.bound_to(&named.name)?.level;
-        Some((named.kind().is_writable(), named.info()?.texture?.level_size(level)))
+fn texture_extent(bound: &[Pair]) -> Option<[u32; 3]> {
+    let ranked = bound.iter().filter_map(|(bound, named)| {
+        let texture = named.info()?.texture.filter(|texture| bound.place.level < texture.levels)?;
+        Some((named.kind().is_writable(), texture.level_size(bound.place.level)))
     });
     ranked.max().map(|(_is_written, size)| size)
 }
 
 /// How many dimensions the problem has, by its textures and the shape of its workgroup.
-fn axis_count(bound: &[&Named], group: [u32; 3]) -> usize {
-    let of_textures = bound.iter().map(|named| match named.kind() {
+fn axis_count(bound: &[Pair], group: [u32; 3]) -> usize {
+    let of_textures = bound.iter().map(|(_, named)| match named.kind() {
         SlotKind::StorageTexture { dimension: Dimension::D3, .. } => 3,
         SlotKind::StorageTexture { dimension: Dimension::D1, .. }
         | SlotKind::Texture { dimension: Dimension::D1, .. } => 1,
@@ -58,14 +67,14 @@ fn axis_count(bound: &[&Named], group: [u32; 3]) -> usize {
 }
 
 /// In elements.
-fn longest_array(bound: &[&Named]) -> Option<u32> {
-    let given = |named: &&Named| {
-        let info = named.info()?;
-        let (start, _, stride) = info.ty.runtime_array()?;
-        Some((info.bytes - start) / stride)
+fn longest_array(bound: &[Pair]) -> Option<u32> {
+    let given = |(bound, named): &Pair| {
+        let (start, _, stride) = bound.variable.ty.as_ref()?.runtime_array()?;
+        let bytes = bound.place.size.or(named.info().map(|info| bound.place.bytes_of(info.bytes)))?;
+        Some(bytes.saturating_sub(start) / stride)
     };
     // An array of fixed size that the kernel writes says as much as a buffer that was given.
-    let fixed = |named: &&Named| match named.ty()? {
+    let fixed = |(bound, named): &Pair| match bound.variable.ty.as_ref()? {
         Type::Array { count, .. } if named.kind().is_writable() => *count,
         _ => None,
     };
