@@ -10,7 +10,7 @@ use warpscope_wgsl_syntax::{Diagnostic, Verdict};
 use super::attributes::Given;
 use super::interface::{PORT_ATTRIBUTES, Port};
 use super::{Checker, Result, names, owned, spaces};
-use crate::ir::{Length, Member, StructType, Type};
+use crate::ir::{Length, Member, Scalar, StructType, Type};
 use crate::operations::check_depth;
 
 /// With those of the structs in it; an array counts as one of its elements. A struct that holds two of the one before
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         };
         if size < ty.size() {
             let message = format!("`{ty}` takes {} bytes, so its `@size` cannot be {size}", ty.size());
-            return Err(Diagnostic::error(attribute.range, message));
+            return self.too_tight(ty, Diagnostic::error(attribute.range, message)).map(|()| ty.size());
         }
         if spaces::has_no_fixed_size(ty) {
             self.report(Diagnostic::refused(
@@ -125,9 +125,18 @@ impl<'a> Checker<'a> {
         if align < ty.align() {
             let message =
                 format!("`{ty}` is aligned to {} bytes, so its `@align` cannot be {align}", ty.align());
-            return Err(Diagnostic::error(attribute.range, message));
+            return self.too_tight(ty, Diagnostic::error(attribute.range, message)).map(|()| ty.align());
         }
         Ok(align)
+    }
+
+    /// In native wgpu a `bool` takes one byte, and nothing can see its layout.
+    fn too_tight(&mut self, ty: &Type, mistake: Diagnostic) -> Result {
+        if !ty.holds(&|part| part.scalar() == Some(Scalar::Bool)) {
+            return Err(mistake);
+        }
+        self.report(mistake.with_verdict(Verdict::Refused));
+        Ok(())
     }
 
     fn members_within(&self, mut ty: &Type) -> u64 {

@@ -180,9 +180,7 @@ impl Site {
             let need = format!("`{}` needs arguments of one type", self.builtin.name());
             mixed_scalars(&need, first, second, self.range)
         })?;
-        let has_concrete_exponent = slots()
-            .any(|(argument, slot)| slot == Slot::Exponent && argument.ty.scalar() == Some(Scalar::I32));
-        let is_constant = self.builtin.family() == Family::Numeric && !has_concrete_exponent;
+        let is_constant = self.builtin.family() == Family::Numeric;
         let phase = if is_constant { latest_phase(&self.arguments) } else { Phase::Runtime };
         let Some(scalar) = best_scalar(shared, phase, |scalar| scalars.contains(scalar)) else {
             let culprit =
@@ -213,7 +211,10 @@ pub(super) fn slot_type(slot: Slot, generic: &Type, argument: &Type) -> Type {
         Slot::T | Slot::TOrComponent => generic.clone(),
         Slot::Condition if is_scalar => Type::BOOL,
         Slot::Condition => with_scalar(generic, Scalar::Bool),
-        Slot::Exponent if generic.scalar() == Some(Scalar::AbstractFloat) => {
+        // In browsers an `i32` exponent leaves the value abstract, though in the specification it does not.
+        Slot::Exponent
+            if [generic, argument].iter().all(|ty| ty.scalar().is_some_and(Scalar::is_abstract)) =>
+        {
             with_scalar(generic, Scalar::AbstractInt)
         }
         Slot::Exponent => with_scalar(generic, Scalar::I32),

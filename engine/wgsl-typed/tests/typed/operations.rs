@@ -65,7 +65,7 @@ fn constants_have_the_specifications_values() {
          determinant(mat3x3(2, 0, 1, 1, 3, 2, 1, 1, 4)) => AbstractFloat 18.0
          frexp(12.0) => __frexp_result_abstract (0.75, 4)
          array(modf(-1.25), modf(2f))[0] => __modf_result_f32 (-0.25, -1.0)
-         ldexp(1, 3i) => f32 8.0
+         ldexp(1, 3i) => AbstractFloat 8.0
          firstLeadingBit(vec3(-1, -5, 5)) => vec3<i32> (-1, 2, 2)
          extractBits(0xf0, 4, 4) => i32 -1
          insertBits(0u, 0xffu, 28, 4) => u32 4026531840

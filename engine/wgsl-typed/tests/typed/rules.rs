@@ -279,6 +279,7 @@ fn what_native_wgpu_passes_over_is_only_refused() {
     check_lines(
         "@id(1) var<private> x = 1;
          fn f() -> f32 { discard; }
+         struct Flags { @size(4) on: vec4<bool> }
          struct Unused { @builtin(position) at: vec3f }
          struct Unused { @location(0) a: f32, @location(0) b: f32 }
          struct Unused { @location(0) @interpolate(linear) a: u32 }
@@ -290,6 +291,7 @@ fn what_native_wgpu_passes_over_is_only_refused() {
         expect![[r#"
             Refused at `@id(1)`: `@id` cannot stand on a variable
             Refused at `}`: `f` can end without returning a value; return a `f32` on every path
+            Refused at `@size(4)`: `vec4<bool>` takes 16 bytes, so its `@size` cannot be 4
             Refused at `at`: `@builtin(position)` is `vec4<f32>`, not `vec3<f32>`
             Refused at `b`: two members have `@location(0)`
             Refused at `@interpolate(linear)`: an integer's interpolation must be `flat`

@@ -343,7 +343,8 @@ impl<'a> Expressions<'a> {
             1 => format!("{}({})", self.word("distance dot"), self.values(kind, size, depth, 2)),
             2 => format!(
                 "{}({}, {})",
-                self.word("mix refract"),
+                // In `f16`, rounding decides whether a ray is refracted at all.
+                self.word(if kind == F16 { "mix" } else { "mix refract" }),
                 self.values(kind, size, 0, 2),
                 self.value(kind, 1, 0)
             ),
