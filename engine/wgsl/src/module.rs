@@ -88,9 +88,4 @@ impl UserModule {
             toy: None,
         })
     }
-
-    /// The name in [`Self::shader`] of one of the user's entry points.
-    pub fn entry_point(&self, name: &str) -> String {
-        name.into()
-    }
 }

@@ -111,10 +111,18 @@ fn overrides(module: &Module, places: Places) -> Vec<Override> {
     declared.into_iter().map(describe).collect()
 }
 
-/// For a variable that has a binding and no slot.
+/// Only rendering fills a multisampled texture, and only a video an external one.
+pub(crate) fn can_be_made(ty: &ir::Type) -> bool {
+    use TextureClass::{DepthMultisampled, External, Multisampled};
+    let ir::Type::Texture(texture) = ty else { return true };
+    !matches!(texture.class, Multisampled(_) | DepthMultisampled | External)
+}
+
+/// For a texture that no launch can give.
 pub(crate) fn unbindable(places: Places, variable: &ir::Variable) -> Finding {
-    let message = format!("Warpscope cannot bind a `{}`", variable.ty);
+    let message = format!("Warpscope cannot make a `{}`", variable.ty);
     Finding::new(Kind::Unsimulated, places.span(variable.name.range), message)
+        .with_help("declare a `texture_2d` in its place")
 }
 
 /// Where and how each variable of a module is bound. A `var<immediate>` becomes a uniform at a free binding.

@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use serde_json::json;
+use warpscope_base::source::SourceFile;
 use warpscope_protocol::run::Device;
 
 use super::wgsl;
@@ -57,19 +58,41 @@ fn a_full_log_counts_what_it_lost_and_still_reports_an_assertion() {
 }
 
 #[test]
+fn a_call_may_stand_in_an_included_file_and_print_any_scalar() {
+    let main = "#include \"say.wgsl\"
+        var<immediate> lift: u32;
+        @compute @workgroup_size(1) fn main() { say(lift); }";
+    let say = "fn say(n: u32) {
+debugPrintf(\"%d%f%u\",n,n,n>0); debugPrintf(\"%lx %ld\", u64(n) << 40, -i64(n));
+assert(n<1,\"%g\",n);
+}";
+    let mut project = wgsl(main, json!({ "buffers": { "lift": { "value": 3 } } }));
+    project.files.push(SourceFile::new("say.wgsl", say));
+    for device in DEVICES {
+        let report = crate::support::try_run(&project, device).unwrap();
+        assert_eq!(report.log, ["[thread 0] 33.0000001", "[thread 0] 30000000000 -3"]);
+        let said = crate::support::render(&project, &report.findings);
+        assert!(said.ends_with("say.wgsl:3:1: assertion: `n<1` is false in thread 0: 3\n"), "{said}");
+    }
+}
+
+#[test]
 fn mistakes_in_a_call_have_their_own_place() {
     let bodies = [
         "debugPrintf(\"%u %u\", 1u);",
         "debugPrintf(\"%u and %u\", dota[0], 1);",
         "debugPrintf(\"%f\", vec2f());",
         "assert();",
+        "assert(data[0]);",
     ];
     let said: String = bodies.iter().map(|body| complaints(&kernel("", body), Device::Simulator)).collect();
     expect![[r#"
         a.wgsl:6:1: compile-error: the format asks for 2 values, and the call gives 1 value
-        a.wgsl:6:26: compile-error: no definition in scope for identifier: `dota`
-          unknown identifier
-        a.wgsl:6:19: compile-error: cannot cast a vec2<f32> to a f32
+        a.wgsl:6:26: compile-error: unknown name `dota`
+          did you mean `data`?
+        a.wgsl:6:19: compile-error: `f32` converts a scalar, not `vec2<f32>`
+          take one component, or convert each: `vec2<f32>(...)`
         a.wgsl:6:1: compile-error: `assert` takes a condition, and then may take a format string and its values
+        a.wgsl:6:8: compile-error: the `condition` of `assert` must be `bool`, but this is `u32`
     "#]].assert_eq(&said);
 }

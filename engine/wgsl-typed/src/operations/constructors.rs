@@ -114,7 +114,7 @@ fn not_one_scalar(ty: &Type, arguments: &[Expression], range: TextRange) -> Diag
         Diagnostic::error(only.range, format!("`{ty}` converts a scalar, not {}", described(&only.ty)));
     match only.ty {
         Type::Vector { size, .. } => {
-            diagnostic.with_help(format!("convert each component: `vec{size}<{ty}>(...)`"))
+            diagnostic.with_help(format!("take one component, or convert each: `vec{size}<{ty}>(...)`"))
         }
         Type::Pointer(_) => diagnostic.with_help("read what it points to: `*p`"),
         _ => diagnostic,

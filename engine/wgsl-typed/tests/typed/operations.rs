@@ -217,7 +217,7 @@ fn a_wrong_type_is_named_with_its_cure() {
             Error at `i`: the `condition` of `select` must be `bool`, but this is `i32`; convert it: `bool(...)`
             Error at `x`: `dot` takes a vector, not `f32`
             Error at `bitcast<u32>(v)`: `bitcast` cannot turn `vec3<f32>` into `u32`; both must be numbers or vectors of numbers, with the same count of bits
-            Error at `v`: `f32` converts a scalar, not `vec3<f32>`; convert each component: `vec3<f32>(...)`
+            Error at `v`: `f32` converts a scalar, not `vec3<f32>`; take one component, or convert each: `vec3<f32>(...)`
             Error at `vec4f(v)`: `vec4` needs 4 components, but is given 3
             Error at `i`: this part of `vec4<f32>` must be `f32`, but this is `i32`; convert it: `f32(...)`
             Error at `vec2(x, u)`: `vec2` needs parts of one type, but has `f32` and `u32`; convert the `u32`: `f32(...)`

@@ -6,13 +6,13 @@ use warpscope_base::reflection::Slot;
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::kernel::{Call, Resource};
 use warpscope_simt::code::op::{Builtin, Index, Reg};
-use warpscope_wgsl_typed::ir::{self, AddressSpace, ComputeValue, Input, TextureClass, Variable};
+use warpscope_wgsl_typed::ir::{self, AddressSpace, ComputeValue, Input, Variable};
 
 use crate::checked::Pipeline;
 use crate::lower::pointer::{Pointer, Root};
 use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
-use crate::reflect::unbindable;
+use crate::reflect::{can_be_made, unbindable};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn entry(&mut self, pipeline: &Pipeline, slots: &[Option<Slot>]) -> Result {
@@ -61,13 +61,7 @@ impl<'a> Lowerer<'a> {
 
     /// One that is not a thread's own: workgroup memory, or what a launch binds.
     fn shared_variable(&mut self, variable: &'a Variable, slot: Option<Slot>) -> Result<Lowered> {
-        if let ir::Type::Texture(texture) = variable.ty
-            && let TextureClass::Multisampled(_) | TextureClass::DepthMultisampled | TextureClass::External =
-                texture.class
-        {
-            return Err(self.unsimulated(variable.name.range, &format!("a kernel with a `{texture}`")));
-        }
-        if slot.is_none() && variable.space != AddressSpace::Workgroup {
+        if !can_be_made(&variable.ty) || (slot.is_none() && variable.space != AddressSpace::Workgroup) {
             return Err(unbindable(self.places, variable));
         }
 

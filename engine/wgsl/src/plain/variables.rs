@@ -1,10 +1,11 @@
 //! Declares the module's variables.
 
 use warpscope_base::reflection::{Slot, SlotKind};
-use warpscope_wgsl_typed::ir::{AddressSpace, Scalar, StructType, TextureClass, Type, Variable, VariableId};
+use warpscope_wgsl_typed::ir::{AddressSpace, Scalar, StructType, Type, Variable, VariableId};
 
 use super::DeviceResource;
 use super::writer::Writer;
+use crate::reflect::can_be_made;
 
 /// What arrays and structs in a uniform are aligned to, without `uniform_buffer_standard_layout`.
 const UNIFORM_ALIGNMENT: u32 = 16;
@@ -56,12 +57,6 @@ impl Writer<'_> {
         };
         format!("@group({}) @binding({}) var{space}", slot.group, slot.binding)
     }
-}
-
-/// Only rendering fills a multisampled texture, and only a video an external one.
-fn can_be_made(ty: &Type) -> bool {
-    use TextureClass::{DepthMultisampled, External, Multisampled};
-    !matches!(ty, Type::Texture(texture) if matches!(texture.class, Multisampled(_) | DepthMultisampled | External))
 }
 
 /// Whether every compiler takes it in a uniform.

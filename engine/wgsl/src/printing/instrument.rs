@@ -42,7 +42,7 @@ impl Calls {
         let size = RECORD_HEADER + site.format.words() as u32;
         let mut statements = if site.condition.is_some() {
             vec![
-                "if holds { return; }".to_owned(),
+                "if condition { return; }".to_owned(),
                 format!("if atomicAdd(&{LOG}[{counter}], 1u) > 0u {{ return; }}"),
                 format!("let at = {counter}u + 1u;"),
             ]
@@ -76,7 +76,7 @@ impl Calls {
         for (index, site) in self.sites.iter().enumerate() {
             let mut parameters = Vec::new();
             if site.condition.is_some() {
-                parameters.push("holds: bool".to_owned());
+                parameters.push("condition: bool".to_owned());
             }
             for (number, value) in site.format.values.iter().enumerate() {
                 parameters.push(format!("v{number}: {}", value.specifier.scalar().name()));

@@ -24,7 +24,7 @@ fn check(head: &str, body: &str, expected: &[u32]) {
 }
 
 #[test]
-fn what_chrome_accepts_and_naga_does_not_runs() {
+fn the_corners_of_the_language_run() {
     check("enable f16, subgroups;", "if i > 0u { out[i] = u32(subgroupElect()); }", &[0, 1, 0, 0]);
     check(
         "",
@@ -168,7 +168,7 @@ fn a_refusal_gives_the_place_and_the_cause() {
         4:10: `count` is an atomic, which cannot be read plainly
         1:10: the override `size` has no value
         1:49: with these overrides an array's length is 0, and it must be at least 1
-        1:27: the simulator cannot run a kernel with a `texture_external`
+        1:27: Warpscope cannot make a `texture_external`
     "#]]
     .assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
 }
