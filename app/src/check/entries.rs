@@ -93,10 +93,10 @@ fn add(entries: &mut Vec<Entry>, mut more: Vec<Entry>) {
 }
 
 fn is_found_without_running(finding: &Finding) -> bool {
-    use Kind::{BrowserRefuses, CompileError, CompileWarning, LaunchError, NonUniformBarrier};
+    use Kind::{BrowserRefuses, CompileError, CompileWarning, LaunchError, NonUniformBarrier, Unsimulated};
     let is_static = matches!(
         finding.kind,
-        CompileError | LaunchError | CompileWarning | BrowserRefuses | NonUniformBarrier
+        CompileError | LaunchError | CompileWarning | BrowserRefuses | NonUniformBarrier | Unsimulated
     );
     is_static && finding.moment.is_none()
 }

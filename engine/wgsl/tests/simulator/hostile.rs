@@ -46,6 +46,25 @@ fn long_chains_run_and_endless_ones_run_or_are_refused() {
 }
 
 #[test]
+fn depth_is_counted_through_calls() {
+    let nestings = [("abs(", ")"), ("1u * (", ")"), ("vec2(", ").x"), ("out[", "]")];
+    let in_values =
+        nestings.map(|(open, close)| format!("return {}NEXT{};", open.repeat(50), close.repeat(50)));
+    let in_loops = format!("{} return NEXT; {}", "loop {".repeat(50), "}".repeat(50));
+    let try_each = move || {
+        for body in in_values.iter().chain([&in_loops]) {
+            let function =
+                |n| format!("fn f{n}() -> u32 {{ {} }}", body.replace("NEXT", &format!("f{}()", n + 1)));
+            let functions: String = (0..40).map(function).collect();
+            let text = kernel(&format!("{functions} fn f40() -> u32 {{ return 1u; }}"), "out[0] = f0();");
+            let finding = &warpscope_wgsl::compile(&Shader::from_source(&text), "main").unwrap_err()[0];
+            assert!(finding.message.contains("more than 1000 deep") && finding.span.is_some(), "{finding:?}");
+        }
+    };
+    std::thread::Builder::new().stack_size(8 << 20).spawn(try_each).unwrap().join().unwrap();
+}
+
+#[test]
 fn calls_that_double_at_every_level_are_refused() {
     let functions: String = (0..40).map(|n| format!("fn f{n}() {{ f{0}(); f{0}(); }}", n + 1)).collect();
     let text = kernel(&format!("{functions} fn f40() {{ out[0]++; }}"), "f0();");
