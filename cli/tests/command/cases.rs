@@ -13,6 +13,10 @@ fn close(got: &Json, want: &Json, tolerance: f64) -> bool {
         (Json::Array(got), Json::Array(want)) => {
             got.len() == want.len() && got.iter().zip(want).all(|(got, want)| close(got, want, tolerance))
         }
+        // As floats, integers beyond 2^53 would pass for their neighbours.
+        (Json::Number(got), Json::Number(want)) if tolerance == 0.0 && !got.is_f64() && !want.is_f64() => {
+            got == want
+        }
         _ => match got.as_f64().zip(want.as_f64()) {
             Some((got, want)) => (got - want).abs() <= tolerance * want.abs().max(1.0),
             None => got == want,
@@ -177,6 +181,16 @@ fn wgsl_on_the_gpu() {
         name.starts_with("subgroup-")
             || ["scope-rezero.json", "half-rounding.json", "matrix-products.json"].contains(&name)
     });
+}
+
+#[test]
+fn native_on_the_simulator() {
+    hold("native", "sim", |_| false);
+}
+
+#[test]
+fn native_on_the_gpu() {
+    hold("native", "gpu", |name| name.starts_with("subgroup-") || name == "wide-texture-atomics.json");
 }
 
 #[test]

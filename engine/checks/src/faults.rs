@@ -138,7 +138,7 @@ impl Describer<'_> {
                 (format!("{who} divides by zero"), format!("{effect}: test the divisor first"))
             }
             Cause::Nan { operation, operands } => (
-                format!("{who} makes a NaN: `{operation}` of {}", joined(operands, " and ")),
+                format!("{who} makes a NaN: `{operation}` of {}", floats(operands, " and ")),
                 "it spreads through everything computed from it, and a GPU may give any value instead: \
                  clamp or test the operands first"
                     .into(),
@@ -146,12 +146,21 @@ impl Describer<'_> {
             Cause::Domain { function, arguments, rule } => (
                 format!(
                     "{who} calls `{function}({})`, whose result is not defined: {rule}",
-                    joined(arguments, ", ")
+                    floats(arguments, ", ")
                 ),
                 domain_advice(function).into(),
             ),
         }
     }
+}
+
+/// One that would take a line of zeros has an exponent.
+fn floats(numbers: &[f64], separator: &str) -> String {
+    let text = |number: &f64| {
+        let is_short = *number == 0.0 || (1e-9..1e16).contains(&number.abs());
+        if is_short { number.to_string() } else { format!("{number:e}") }
+    };
+    numbers.iter().map(text).collect::<Vec<_>>().join(separator)
 }
 
 /// What holds in any language.

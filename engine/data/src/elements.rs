@@ -234,9 +234,14 @@ impl Elements {
         for (index, &value) in numbers.values.iter().enumerate() {
             let element = index / self.leaves.len();
             let leaf = &self.leaves[index % self.leaves.len()];
-            let bits = scalar_bits(leaf.scalar, &numbers.json(index)).map_err(|needed| Error {
-                line: numbers.line_of(index),
-                message: format!("element [{element}]{} needs {needed}, not {value:?}", leaf.path),
+            let json = numbers.json(index);
+            let bits = scalar_bits(leaf.scalar, &json).map_err(|needed| {
+                let given =
+                    if json.is_u64() || json.is_i64() { json.to_string() } else { format!("{value:?}") };
+                Error {
+                    line: numbers.line_of(index),
+                    message: format!("element [{element}]{} needs {needed}, not {given}", leaf.path),
+                }
             })?;
             leaf.scalar.store(words, self.offset + element as u32 * self.stride + leaf.offset, bits);
         }

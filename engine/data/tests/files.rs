@@ -384,3 +384,53 @@ fn a_saved_picture_is_the_one_that_is_shown() {
         assert_eq!(read_png(&saved.unwrap()), Ok(shown));
     }
 }
+
+#[test]
+fn numbers_of_64_bits_keep_every_digit() {
+    let members = [("id", Scalar::U64), ("change", Scalar::I64), ("share", Scalar::F64)];
+    let ty = list(Type::structure("Row", members.map(|(name, ty)| (name.to_owned(), Type::Scalar(ty)))));
+    let text = "id,change,share\n18446744073709551615,-9007199254740993,0.30000000000000004\n\
+                0xfffffffffffffffe,-9223372036854775808,1e300\n9 007 199 254 740 993,9223372036854775807.0,-2\n";
+    let rows = [
+        [u64::MAX, -(1i64 << 53 | 1) as u64, (0.1f64 + 0.2).to_bits()],
+        [u64::MAX - 1, 1 << 63, 1e300f64.to_bits()],
+        [1 << 53 | 1, u64::MAX >> 1, (-2f64).to_bits()],
+    ];
+    let words: &[u32] = bytemuck::cast_slice(&rows);
+    assert_eq!(load("a.csv", text.as_bytes(), &ty).unwrap().words, words);
+    for format in [SaveFormat::Csv, SaveFormat::Npy] {
+        let saved = save(format, contents(&ty, words, None)).unwrap();
+        assert_eq!(load(&format!("a.{}", format.ending()), &saved, &ty).unwrap().words, words, "{format:?}");
+    }
+
+    let refusal =
+        |text: &str, scalar| load("a.csv", text.as_bytes(), &list(Type::Scalar(scalar))).unwrap_err().message;
+    assert!(
+        refusal("9223372036854775808", Scalar::I64)
+            .ends_with("to 9223372036854775807, not 9223372036854775808")
+    );
+    assert!(refusal("-9223372036854775809", Scalar::I64).contains("needs a whole number"));
+    assert!(refusal("18446744073709551616", Scalar::U64).contains("needs a whole number"));
+}
+
+#[test]
+fn a_texture_of_any_format_is_read_back_as_it_was_saved() {
+    for format in Format::all() {
+        let info = TextureInfo { dimension: Dimension::D2, format, size: [2, 2, 1], levels: 1 };
+        let scalar = format.scalar();
+        let mut words = vec![0; info.bytes() as usize / 4];
+        for index in 0..4 {
+            let value = |channel: u32| match scalar {
+                Scalar::F32 => scalar.bits(f64::from(index + channel) / 8.0),
+                _ => scalar.wrap(i128::from(u64::MAX) - i128::from(index * 50 + channel)),
+            };
+            format.store(&mut words, index * format.bytes(), [0, 1, 2, 3].map(value));
+        }
+        for kind in [SaveFormat::Csv, SaveFormat::Npy] {
+            let saved =
+                save(kind, Contents { texture: Some(&info), ..contents(&Type::U32, &words, None) }).unwrap();
+            let loaded = load_texture(&format!("a.{}", kind.ending()), &saved, format.name());
+            assert_eq!(loaded.map(|loaded| loaded.words), Ok(words.clone()), "{format:?} as {kind:?}");
+        }
+    }
+}

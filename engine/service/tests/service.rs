@@ -8,6 +8,7 @@ mod debug;
 mod folder;
 mod language;
 mod launch;
+mod native;
 mod panel;
 mod queues;
 mod support;

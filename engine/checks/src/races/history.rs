@@ -269,7 +269,10 @@ fn write(
 #[inline]
 fn spill(access: &Access, cells: Cells, lane: usize, part: usize) -> u64 {
     let target = access.addresses[lane].wrapping_sub(cells.addresses[lane]) >> cells.shift;
-    if access.whole_vector.is_some() && part != target as usize { Mark::SPILLED } else { 0 }
+    // A component of 64 bits takes two cells.
+    let own_cells = (access.size >> cells.shift).max(1);
+    let is_own = (part as u32).wrapping_sub(target) < own_cells;
+    if access.whole_vector.is_some() && !is_own { Mark::SPILLED } else { 0 }
 }
 
 /// Equal for two stores of the same texel, or of the same value to the same component.

@@ -1,15 +1,18 @@
 //! Textures in a launch.
 
 use serde_json::json;
-use warpscope_base::texture::Format;
+use warpscope_base::layout::Scalar;
+use warpscope_base::texel::{Format, Purpose, Support};
 use warpscope_protocol::run::Device;
 
 use super::wgsl;
-use crate::support::{DEVICES, floats, run, words};
+use crate::support::{DEVICES, complaints, floats, run, words};
 
 #[test]
 fn every_format_loads_alike_on_both_devices() {
-    for format in Format::all().filter(|format| !format.name().starts_with("depth")) {
+    for format in
+        Format::all().filter(|format| !format.name().starts_with("depth") && !format.scalar().is_wide())
+    {
         let scalar = format.scalar().name();
         let text = format!(
             "@group(0) @binding(0) var image: texture_2d<{scalar}>;
@@ -26,6 +29,55 @@ fn every_format_loads_alike_on_both_devices() {
         let agree = simulated.iter().zip(&real).all(|(a, b)| (a - b).abs() <= 3e-3 * a.abs().max(1.0));
         assert!(agree && simulated[0] != simulated[4], "{format:?}: {simulated:?} and {real:?}");
     }
+}
+
+#[test]
+fn every_storage_format_holds_what_was_stored() {
+    let mut on_the_gpu = 0;
+    for format in Format::all().filter(|format| format.support(Purpose::StorageWrite) != Support::Never) {
+        let scalar = format.scalar();
+        // Two bits hold the last of each.
+        let given = match scalar {
+            Scalar::F32 if format.name().ends_with("snorm") => [-0.6, 0.3, 0.9, -1.0],
+            Scalar::F32 => [0.6, 0.3, 0.9, 1.0],
+            Scalar::I32 => [-100.0, 7.0, 90.0, -1.0],
+            _ => [200.0, 7.0, 90.0, 3.0],
+        };
+        let [red, green, blue, alpha] = given;
+        let texel = format!("vec4<{}>({red}, {green}, {blue}, {alpha})", scalar.name());
+        let (access, action) = match format.support(Purpose::StorageReadWrite) {
+            Support::Never => ("write", format!("textureStore(image, vec2(1, 0), {texel});")),
+            _ => (
+                "read_write",
+                format!(
+                    "textureStore(image, vec2(0, 0), {texel}); textureBarrier(); textureStore(image, vec2(1, 0), textureLoad(image, vec2(0, 0)));"
+                ),
+            ),
+        };
+        let text = format!(
+            "@group(0) @binding(0) var image: texture_storage_2d<{}, {access}>;
+            @compute @workgroup_size(1) fn main() {{ {action} }}",
+            format.name()
+        );
+        let launch = json!({ "buffers": { "image": { "texture": { "size": [2, 1] } } }, "dispatches": [{ "workgroups": 1 }] });
+        let project = wgsl(&text, launch);
+
+        for device in DEVICES {
+            if device == Device::Gpu && complaints(&project, device).contains("launch-error: this GPU") {
+                continue;
+            }
+            on_the_gpu += usize::from(device == Device::Gpu);
+            run(&project, device);
+            let held = format.load(&words("image"), format.bytes()).map(|bits| scalar.number(bits));
+            let step = if format.bytes() * 8 / format.channels() < 16 { 0.016 } else { 0.0005 };
+            let mut channels = held.iter().zip(given).take(format.channels() as usize);
+            assert!(
+                channels.all(|(held, given)| (held - given).abs() < step),
+                "{format:?} on {device:?}: {held:?}"
+            );
+        }
+    }
+    assert!(on_the_gpu >= 30, "only {on_the_gpu}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir
     if exit_depends_on_atomic(body, extent) {
         // Only what steers the loop or reaches memory is its state. A count of spins that is read after the loop
         // changes for ever, and must not pass for progress.
-        let has_effect = |op: &Op| !matches!(op, Op::Map { .. } | Op::Check(_));
+        let has_effect = |op: &Op| !matches!(op, Op::Map { .. } | Op::WideMap(_) | Op::Check(_));
         let slice = BackwardSlice::of(body, extent.start, has_effect);
         let state = slice.reads.intersection(&live_in.registers).copied().collect();
         return Loop { end: extent.end, wait: SpinWait::OnAtomic, state, carried: None };
@@ -65,6 +65,7 @@ impl LiveIn {
 fn reads_atomic(op: &Op) -> bool {
     match op {
         Op::Atomic(atomic) => atomic.old.is_some(),
+        Op::WideAtomic(atomic) => atomic.old.is_some(),
         Op::Load(load) => load.is_atomic,
         _ => false,
     }
@@ -74,13 +75,17 @@ fn sees_other_threads(op: &Op, ir: &KernelIr) -> bool {
     reads_atomic(op) || matches!(op, Op::Load(load) if ir.resources[load.resource as usize].is_written)
 }
 
+fn is_collective(op: &Op) -> bool {
+    matches!(op, Op::Barrier(_) | Op::Subgroup(_) | Op::WideSubgroup(_))
+}
+
 fn has_side_effect(op: &Op) -> bool {
-    matches!(op, Op::Store(_) | Op::Atomic(_) | Op::Texture(_) | Op::Subgroup(_) | Op::Barrier(_))
+    is_collective(op) || matches!(op, Op::Store(_) | Op::Atomic(_) | Op::WideAtomic(_) | Op::Texture(_))
 }
 
 /// Whether it takes a lane's place for its thread's id, which compaction would falsify.
 fn depends_on_lane_position(op: &Op) -> bool {
-    matches!(op, Op::Barrier(_) | Op::Subgroup(_) | Op::Builtin { .. })
+    is_collective(op) || matches!(op, Op::Builtin { .. })
 }
 
 /// A loop that merely uses atomics, as a histogram's does, waits for nobody and may still run in a wide gang.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use warpscope_base::source::Span;
 
 use crate::code::function::{Comparison, Function};
+use crate::code::wide::{Pair, WideMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(pub u32);
@@ -38,6 +39,7 @@ pub enum Op {
         from: [Reg; 3],
         live_until: u32,
     },
+    WideMap(Box<WideMap>),
     Builtin {
         to: Reg,
         builtin: Builtin,
@@ -66,8 +68,10 @@ pub enum Op {
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     Atomic(Box<Atomic>),
+    WideAtomic(Box<Atomic<Pair>>),
     Texture(Box<Texture>),
     Subgroup(Box<Subgroup>),
+    WideSubgroup(Box<Subgroup<Pair>>),
     Barrier(Box<Fence>),
     Check(Box<ArithmeticCheck>),
     /// Does nothing, but holds these registers up to here for a debugger.
@@ -126,8 +130,8 @@ pub struct Address {
 /// A bound that is known only at run time, and may differ from lane to lane. An access past it is out of bounds.
 #[derive(Clone, Copy, Debug)]
 pub enum Guard {
-    /// `from` must be below `length`.
-    Index { from: Reg, is_signed: bool, length: Reg, element_bytes: u32 },
+    /// `from` must be below `length`. The rest is as in an [`Index`].
+    Index { from: Reg, wide: Option<Pair>, is_signed: bool, length: Reg, element_bytes: u32 },
     /// A view of `bytes` at the byte `offset` must not pass the byte `end`.
     View { offset: Reg, is_signed: bool, bytes: Reg, end: Reg },
 }
@@ -135,6 +139,8 @@ pub enum Guard {
 #[derive(Clone, Copy, Debug)]
 pub struct Index {
     pub from: Reg,
+    /// An index of 64 bits, for a fault to show. `from` is then its low word, or all ones if it has a high one.
+    pub wide: Option<Pair>,
     pub is_signed: bool,
     /// `None` for the resource's runtime-sized array.
     pub length: Option<u32>,
@@ -145,7 +151,7 @@ pub struct Index {
 impl Index {
     /// One that moves the address, and whose bounds are kept in another way.
     pub fn unbounded(from: Reg, stride: u32) -> Self {
-        Self { from, is_signed: false, length: Some(u32::MAX), stride, element_bytes: stride }
+        Self { from, wide: None, is_signed: false, length: Some(u32::MAX), stride, element_bytes: stride }
     }
 }
 
@@ -182,15 +188,15 @@ pub struct Part {
 }
 
 #[derive(Clone, Debug)]
-pub struct Atomic {
+pub struct Atomic<Held = Reg> {
     pub resource: u32,
     pub address: Address,
     /// Of `value` and the old word.
     pub function: Function,
-    pub value: Reg,
+    pub value: Held,
     /// If given, only a word that equals it changes.
-    pub expected: Option<Reg>,
-    pub old: Option<Reg>,
+    pub expected: Option<Held>,
+    pub old: Option<Held>,
 }
 
 #[derive(Clone, Debug)]
@@ -200,7 +206,7 @@ pub struct Texture {
     pub action: TextureAction,
     /// Each starts at the index that a constant of this type gives. What is not given is zero.
     pub arguments: [Reg; 15],
-    /// What it gives, or what it stores.
+    /// What it gives, or what it stores. A channel of 64 bits takes the first two.
     pub values: [Reg; 4],
 }
 
@@ -216,7 +222,7 @@ impl Texture {
     pub const GRADIENT_Y: usize = 12;
 
     pub(crate) fn is_store(&self) -> bool {
-        matches!(self.action, TextureAction::Store { .. })
+        matches!(self.action, TextureAction::Store { .. } | TextureAction::Atomic { .. })
     }
 }
 
@@ -229,6 +235,11 @@ pub enum TextureAction {
     },
     Store {
         is_signed: bool,
+    },
+    /// Stores the function of the value and the texel's one channel, and gives nothing.
+    Atomic {
+        is_signed: bool,
+        function: Function,
     },
     Sample(Sampling),
 }
@@ -244,10 +255,10 @@ pub struct Sampling {
 }
 
 #[derive(Clone, Debug)]
-pub struct Subgroup {
+pub struct Subgroup<Held = Reg> {
     pub operation: SubgroupOp,
-    pub to: Reg,
-    pub value: Reg,
+    pub to: Held,
+    pub value: Held,
     pub lane: Reg,
 }
 
@@ -257,7 +268,7 @@ pub enum SubgroupOp {
     InclusiveScan(Function),
     ExclusiveScan {
         function: Function,
-        identity: u32,
+        identity: u64,
     },
     /// One of the four words of a ballot.
     Ballot(u32),
@@ -281,6 +292,8 @@ pub struct ArithmeticCheck {
     pub operation: &'static str,
     pub rule: Rule,
     pub operands: Vec<Reg>,
+    /// The operands are `f64`s, of two registers each. The evidence is still a word each.
+    pub is_wide: bool,
     /// For [`Rule::NoNan`] the results. Otherwise `bool`s, true where the rule is broken.
     pub evidence: Vec<Reg>,
 }
@@ -308,6 +321,7 @@ impl Op {
             Self::ReadCells(cells) | Self::WriteCells(cells) => Some(&mut cells.address),
             Self::Load(transfer) | Self::Store(transfer) => Some(&mut transfer.address),
             Self::Atomic(atomic) => Some(&mut atomic.address),
+            Self::WideAtomic(atomic) => Some(&mut atomic.address),
             _ => None,
         }
     }
@@ -319,12 +333,14 @@ impl Op {
         if let Some(address) = self.address_mut() {
             for index in &mut address.indices {
                 visit(&mut index.from, Use::Read);
+                index.wide.iter_mut().flatten().for_each(|reg| visit(reg, Use::Read));
             }
             for guard in &mut address.guards {
                 match guard {
-                    Guard::Index { from, length, .. } => {
-                        [from, length].into_iter().for_each(|reg| visit(reg, Use::Read))
-                    }
+                    Guard::Index { from, wide, length, .. } => [from, length]
+                        .into_iter()
+                        .chain(wide.iter_mut().flatten())
+                        .for_each(|reg| visit(reg, Use::Read)),
                     Guard::View { offset, bytes, end, .. } => {
                         [offset, bytes, end].into_iter().for_each(|reg| visit(reg, Use::Read))
                     }
@@ -334,6 +350,7 @@ impl Op {
 
         let (read, also_read, written): (&mut [Reg], &mut [Reg], &mut [Reg]) = match self {
             Self::Map { to, from, .. } => (from, &mut [], one(to)),
+            Self::WideMap(map) => (map.from.as_flattened_mut(), &mut [], &mut map.to),
             Self::Builtin { to, .. } => (&mut [], &mut [], one(to)),
             Self::Branch { from, .. } => (from, &mut [], &mut []),
             Self::ReadCells(read) => (&mut read.cells, &mut [], &mut read.values),
@@ -343,10 +360,16 @@ impl Op {
             Self::Atomic(atomic) => {
                 (one(&mut atomic.value), atomic.expected.as_mut_slice(), atomic.old.as_mut_slice())
             }
-            Self::Texture(texture) => match texture.action {
-                TextureAction::Store { .. } => (&mut texture.arguments, &mut texture.values, &mut []),
-                _ => (&mut texture.arguments, &mut [], &mut texture.values),
-            },
+            Self::WideAtomic(atomic) => (
+                &mut atomic.value,
+                atomic.expected.as_mut_slice().as_flattened_mut(),
+                atomic.old.as_mut_slice().as_flattened_mut(),
+            ),
+            Self::Texture(texture) if texture.is_store() => {
+                (&mut texture.arguments, &mut texture.values, &mut [])
+            }
+            Self::Texture(texture) => (&mut texture.arguments, &mut [], &mut texture.values),
+            Self::WideSubgroup(subgroup) => (&mut subgroup.value, one(&mut subgroup.lane), &mut subgroup.to),
             Self::Subgroup(subgroup) => {
                 (one(&mut subgroup.value), one(&mut subgroup.lane), one(&mut subgroup.to))
             }

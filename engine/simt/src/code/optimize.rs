@@ -87,8 +87,16 @@ fn drop_dead_code(ops: &mut Vec<Op>, registers: usize) {
 
     // From the end, so that what only a dead instruction read is dead by the time it is reached.
     for op in ops.iter_mut().rev() {
+        let is_unread = |reg: &Reg| reads[reg.index()] == 0;
+        let is_dead = match op {
+            Op::Map { to, .. } | Op::Builtin { to, .. } => is_unread(to),
+            Op::WideMap(map) => map.to.iter().all(is_unread),
+            _ => false,
+        };
         match op {
-            Op::Map { to, .. } | Op::Builtin { to, .. } if reads[to.index()] == 0 => {
+            Op::Atomic(atomic) if atomic.old.iter().all(is_unread) => atomic.old = None,
+            Op::WideAtomic(atomic) if atomic.old.iter().flatten().all(is_unread) => atomic.old = None,
+            _ if is_dead => {
                 op.visit(&mut |reg, how| {
                     if how == Use::Read {
                         reads[reg.index()] -= 1;
@@ -96,7 +104,6 @@ fn drop_dead_code(ops: &mut Vec<Op>, registers: usize) {
                 });
                 *op = nop();
             }
-            Op::Atomic(atomic) if atomic.old.is_some_and(|old| reads[old.index()] == 0) => atomic.old = None,
             _ => {}
         }
     }

@@ -4,7 +4,8 @@ use warpscope_base::machine::Region;
 use warpscope_base::observer::Cause;
 use wide::u32x4;
 
-use crate::code::op::{Address, Guard, Index};
+use crate::code::op::{Address, Guard, Index, Reg};
+use crate::code::wide::Pair;
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::mask::{MOST_BLOCKS, MOST_LANES, Mask};
@@ -131,19 +132,16 @@ impl Interpreter<'_> {
         let Some(lane) = outside.lowest() else { return };
         located.in_bounds = Some(Box::new(in_bounds));
 
-        let number = |reg, is_signed| {
-            if is_signed { i64::from(word(reg, lane) as i32) } else { i64::from(word(reg, lane)) }
-        };
         let Target { region, is_store, .. } = target;
         let variable = &address.variable;
         let cause = match guard {
-            Guard::Index { from, is_signed, length, element_bytes: stride } => {
-                let index = number(from, is_signed).into();
+            Guard::Index { from, wide, is_signed, length, element_bytes: stride } => {
+                let index = index_in_lane(gang, from, wide, is_signed, lane);
                 Cause::OutOfBounds { variable, region, index, length: word(length, lane), stride, is_store }
             }
             Guard::View { offset, is_signed, bytes, end } => Cause::ViewOutOfBounds {
                 variable,
-                offset: number(offset, is_signed),
+                offset: index_in_lane(gang, offset, None, is_signed, lane) as i64,
                 bytes: word(bytes, lane),
                 end: word(end, lane),
                 is_store,
@@ -165,16 +163,27 @@ impl Interpreter<'_> {
         let values = gang.registers.lanewise(index.from);
         let in_bounds = located.in_bounds.get_or_insert_with(|| Box::new(gang.active.clone()));
         let outside = in_bounds.split_lanes(|lane| values.get(lane) >= length);
-        let Some(value) = outside.lowest().map(|lane| values.get(lane)) else { return };
+        let Some(lane) = outside.lowest() else { return };
         let cause = Cause::OutOfBounds {
             variable: &address.variable,
             region: target.region,
-            index: if index.is_signed { (value as i32).into() } else { value.into() },
+            index: index_in_lane(gang, index.from, index.wide, index.is_signed, lane),
             length,
             stride: index.element_bytes,
             is_store: target.is_store,
         };
         self.fault(gang, address.span, &outside, cause);
+    }
+}
+
+/// As the program has it.
+fn index_in_lane(gang: &Gang, from: Reg, wide: Option<Pair>, is_signed: bool, lane: usize) -> i128 {
+    let word = gang.registers.get(from, lane);
+    match (wide.map(|pair| gang.registers.wide_lanes(pair).get(lane)), is_signed) {
+        (Some(bits), true) => (bits as i64).into(),
+        (Some(bits), false) => bits.into(),
+        (None, true) => (word as i32).into(),
+        (None, false) => word.into(),
     }
 }
 

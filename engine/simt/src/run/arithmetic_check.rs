@@ -1,5 +1,6 @@
 //! Announces arithmetic that WGSL leaves undefined, or that is seldom meant.
 
+use warpscope_base::layout::Scalar;
 use warpscope_base::observer::Cause;
 
 use crate::code::op::{ArithmeticCheck, Reg, Rule};
@@ -25,14 +26,19 @@ impl Interpreter<'_> {
         }
 
         // A NaN is announced where it is made, not at each operation that passes it on.
-        let operands = |lane| check.operands.iter().map(move |&reg| f32::from_bits(registers.get(reg, lane)));
+        let (scalar, words) = if check.is_wide { (Scalar::F64, 2) } else { (Scalar::F32, 1) };
+        let operands = |lane| {
+            let join = move |bits: u64, &reg: &Reg| bits << 32 | u64::from(registers.get(reg, lane));
+            check.operands.chunks(words).map(move |regs| scalar.number(regs.iter().rfold(0, join)))
+        };
         let faulty = gang.active.clone().split_lanes(|lane| {
             check.evidence.iter().any(|&reg| shows_fault(registers.get(reg, lane)))
-                && !operands(lane).any(f32::is_nan)
+                && !operands(lane).any(f64::is_nan)
         });
         let Some(lane) = faulty.lowest() else { return };
 
-        let operands: Vec<f64> = operands(lane).map(printing_alike).collect();
+        let as_shown = |number| if check.is_wide { number } else { printing_alike(number as f32) };
+        let operands: Vec<f64> = operands(lane).map(as_shown).collect();
         let cause = match check.rule {
             Rule::NoNan => Cause::Nan { operation: check.operation, operands: &operands },
             Rule::NoZeroDivisor { is_float } => Cause::DivisionByZero { is_float },

@@ -63,16 +63,16 @@ impl Interpreter<'_> {
             gang.registers.overwrite_lanes(old)[..width].copy_from_slice(old_values);
         }
         if self.interest.accesses && !lanes.is_empty() {
-            self.announce_atomic(gang, atomic, lanes);
+            self.announce_atomic(gang, atomic, lanes, 1);
         }
     }
 
-    /// The scratch holds three rows: old values, new values and byte addresses.
+    /// The scratch holds `words` rows of old values, as many of new values, and a row of byte addresses.
     #[inline]
-    fn announce_atomic(&mut self, gang: &Gang, atomic: &Atomic, lanes: &Mask) {
+    pub fn announce_atomic<Held>(&mut self, gang: &Gang, atomic: &Atomic<Held>, lanes: &Mask, words: usize) {
         let Some(span) = atomic.address.span else { return };
         let Some(region) = self.bound[atomic.resource as usize].region else { return };
-        let (values, addresses) = self.scratch[gang.lanes..].split_at(gang.lanes);
+        let (values, addresses) = self.scratch[words * gang.lanes..].split_at(words * gang.lanes);
         self.observer.access(&Access {
             position: self.position(),
             span,
@@ -80,7 +80,7 @@ impl Interpreter<'_> {
             kind: AccessKind::AtomicUpdate { result_used: atomic.old.is_some() },
             lanes: Lanes { first: self.first_thread(gang), mask: lanes.warp_bits() },
             addresses,
-            size: 4,
+            size: 4 * words as u32,
             values,
             whole_vector: None,
         });

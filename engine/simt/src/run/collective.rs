@@ -6,10 +6,10 @@
 use warpscope_base::observer::{Barrier, Cause, Fault};
 use warpscope_base::source::Span;
 
-use crate::code::op::{Fence, Op, Subgroup, SubgroupOp};
+use crate::code::op::{Fence, Op};
 use crate::run::execute::Interpreter;
 use crate::run::gang::{Gang, State};
-use crate::run::geometry::Geometry;
+use crate::run::subgroup::run_if_subgroup_op;
 
 impl Interpreter<'_> {
     /// A gang that holds whole groups has nobody to wait for, and only checks that no thread is missing.
@@ -75,9 +75,7 @@ impl Interpreter<'_> {
             self.complete_barrier(gangs, fence, takes_part);
         }
         let mut participants: Vec<&mut Gang> = gangs.iter_mut().filter(|gang| takes_part(gang)).collect();
-        if let Op::Subgroup(subgroup) = op {
-            run_subgroup_op(subgroup, &mut participants, self.geometry);
-        }
+        run_if_subgroup_op(op, &mut participants, self.geometry);
         for gang in participants {
             gang.pc += 1;
             gang.state = State::Ready;
@@ -115,82 +113,5 @@ impl Interpreter<'_> {
         self.check_divergence(self.first_thread(&gangs[0]), &present, fence.span, |absent| {
             other_barriers[absent]
         });
-    }
-}
-
-/// What an active lane brings to a subgroup operation.
-#[derive(Clone, Copy)]
-struct LaneInput {
-    value: u32,
-    source_lane: u32,
-}
-
-/// Does a subgroup operation among the active lanes of these gangs, which are in order.
-pub fn run_subgroup_op(subgroup: &Subgroup, gangs: &mut [&mut Gang], geometry: &Geometry) {
-    // Lay the threads out in one row, from the start of the first subgroup that takes part.
-    let start = gangs[0].first / geometry.subgroup_size * geometry.subgroup_size;
-    let last = &gangs[gangs.len() - 1];
-    let length = last.first + last.lanes - start;
-    let mut inputs = vec![None; length];
-    for gang in gangs.iter() {
-        let values = gang.registers.lanewise(subgroup.value);
-        let source_lanes = gang.registers.lanewise(subgroup.lane);
-        let inputs = &mut inputs[gang.first - start..];
-        gang.active.each(|lane| {
-            inputs[lane] = Some(LaneInput { value: values.get(lane), source_lane: source_lanes.get(lane) });
-        });
-    }
-
-    // A subgroup never spans two groups, so a group's last one may be short.
-    let mut results = vec![0; length];
-    let size = geometry.subgroup_size;
-    for (inputs, results) in inputs.chunks(geometry.threads).zip(results.chunks_mut(geometry.threads)) {
-        for (inputs, results) in inputs.chunks(size).zip(results.chunks_mut(size)) {
-            run_in_one_subgroup(subgroup.operation, inputs, results);
-        }
-    }
-
-    for gang in gangs {
-        gang.registers.write(subgroup.to, &gang.active, &results[gang.first - start..]);
-    }
-}
-
-/// Inactive lanes have no input, and nothing reads their results. A shuffle from one gives zero.
-fn run_in_one_subgroup(operation: SubgroupOp, inputs: &[Option<LaneInput>], results: &mut [u32]) {
-    let mut active = inputs.iter().enumerate().filter_map(|(lane, input)| input.map(|input| (lane, input)));
-    match operation {
-        SubgroupOp::Reduce(function) => {
-            if let Some(total) = active.map(|(_, input)| input.value).reduce(|a, b| function.apply([a, b, 0]))
-            {
-                results.fill(total);
-            }
-        }
-        SubgroupOp::InclusiveScan(function) | SubgroupOp::ExclusiveScan { function, .. } => {
-            let mut before = None;
-            for (lane, LaneInput { value, .. }) in active {
-                let after = before.map_or(value, |before| function.apply([before, value, 0]));
-                results[lane] = match operation {
-                    SubgroupOp::ExclusiveScan { identity, .. } => before.unwrap_or(identity),
-                    _ => after,
-                };
-                before = Some(after);
-            }
-        }
-        SubgroupOp::Ballot(word) => {
-            let votes = active.filter(|(lane, vote)| vote.value != 0 && *lane as u32 / 32 == word);
-            results.fill(votes.fold(0, |bits, (lane, _)| bits | 1 << (lane % 32)));
-        }
-        SubgroupOp::BroadcastFirst => {
-            if let Some((_, first)) = active.next() {
-                results.fill(first.value);
-            }
-        }
-        SubgroupOp::Shuffle => {
-            for (lane, input) in active {
-                if let Some(Some(source)) = inputs.get(input.source_lane as usize) {
-                    results[lane] = source.value;
-                }
-            }
-        }
     }
 }

@@ -10,13 +10,13 @@ use warpscope_base::source::Span;
 
 use crate::code::kernel::{Code, KernelIr};
 use crate::code::op::{Builtin, Op, SpinWait};
-use crate::run::collective;
 use crate::run::gang::{Gang, State};
 use crate::run::geometry::{Batch, Geometry};
 use crate::run::mask::{LaneBits, MOST_BLOCKS, Mask};
 use crate::run::registers::Block;
 use crate::run::resources::{BoundResource, View};
 use crate::run::simd::{self, Taken};
+use crate::run::subgroup::run_if_subgroup_op;
 
 /// Iterations after which a loop that waits lets other warps run.
 const POLLS_IN_A_ROW: u64 = 16;
@@ -66,6 +66,7 @@ impl Interpreter<'_> {
                 &Op::Map { function, to, ref from, live_until } => {
                     simd::map(gang, function, to, from, live_until)
                 }
+                Op::WideMap(map) => self.map_wide(gang, map),
                 &Op::Builtin { to, builtin: Builtin::Length(resource) } => {
                     gang.registers.set_uniform(to, self.bound[resource as usize].length);
                 }
@@ -96,12 +97,13 @@ impl Interpreter<'_> {
                 Op::Load(transfer) => self.load(gang, transfer),
                 Op::Store(transfer) => self.store(gang, transfer),
                 Op::Atomic(atomic) => self.atomic(gang, atomic),
+                Op::WideAtomic(atomic) => self.atomic_wide(gang, atomic),
                 Op::Texture(texture) => self.texture(gang, texture),
-                Op::Subgroup(subgroup) if self.geometry.holds_whole_subgroups() => {
-                    collective::run_subgroup_op(subgroup, &mut [gang], self.geometry);
+                Op::Subgroup(_) | Op::WideSubgroup(_) if self.geometry.holds_whole_subgroups() => {
+                    run_if_subgroup_op(op, &mut [gang], self.geometry);
                 }
                 Op::Barrier(fence) if self.geometry.is_wide => self.pass_barrier_alone(gang, fence),
-                Op::Subgroup(_) | Op::Barrier(_) => {
+                Op::Subgroup(_) | Op::WideSubgroup(_) | Op::Barrier(_) => {
                     gang.pc = at;
                     gang.state = State::AtCollective;
                     return ControlFlow::Continue(());

@@ -20,4 +20,6 @@ mod resources;
 mod sampling;
 mod scheduler;
 mod simd;
+mod subgroup;
 mod texture;
+mod wide;

@@ -1,9 +1,12 @@
-//! Texture instructions. Outside a texture, a load gives zeros and a store does nothing.
+//! Texture instructions. Outside a texture, a load gives zeros and a store or an atomic does nothing.
 
 use std::cell::RefCell;
 
+use warpscope_base::layout::Scalar;
 use warpscope_base::observer::{Access, AccessKind, Cause, Lanes};
+use warpscope_base::texture::Format;
 
+use crate::code::function::Function;
 use crate::code::op::{Sampling, Texture, TextureAction};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
@@ -57,7 +60,9 @@ impl Interpreter<'_> {
                 gang.active.each(|lane| texels.set(lane, levels.measure(level.get(lane)), 0));
             }
             TextureAction::Sample(how) => self.sample(gang, op, how, &levels, &mut texels),
-            TextureAction::Load { is_signed } | TextureAction::Store { is_signed } => {
+            TextureAction::Load { is_signed }
+            | TextureAction::Store { is_signed }
+            | TextureAction::Atomic { is_signed, .. } => {
                 self.load_or_store_texels(gang, op, is_signed, &levels, &mut texels);
             }
         }
@@ -111,7 +116,10 @@ impl Interpreter<'_> {
             let (at, level) = place(lane);
             let Some(offset) = levels.offset(level, at) else { return true };
             if let Some(channels) = &stored {
-                let texel = channels.map(|channel| channel.get(lane));
+                let mut texel = channels.map(|channel| channel.get(lane));
+                if let TextureAction::Atomic { function, .. } = op.action {
+                    texel = updated(levels.info.format, function, texel, levels.load(view.words, offset));
+                }
                 levels.store(view.words, offset, texel);
                 view.touch(offset as usize / 4);
                 texels.set(lane, texel, offset);
@@ -164,19 +172,35 @@ impl Interpreter<'_> {
         let Some(region) = self.bound[op.resource as usize].region else { return };
         if self.interest.accesses && !lanes.is_empty() {
             let format = levels.info.format;
+            let rows = format.channels() * format.scalar().size() / 4;
+            let kind = match op.action {
+                TextureAction::Store { .. } => AccessKind::Write,
+                TextureAction::Atomic { .. } => AccessKind::AtomicUpdate { result_used: false },
+                _ => AccessKind::Read,
+            };
             self.observer.access(&Access {
                 position: self.position(),
                 span,
                 region,
-                kind: if op.is_store() { AccessKind::Write } else { AccessKind::Read },
+                kind,
                 lanes: Lanes { first: self.first_thread(gang), mask: lanes.warp_bits() },
                 addresses: &texels.words[4 * gang.lanes..],
                 size: format.bytes(),
-                values: &texels.words[..format.channels() as usize * gang.lanes],
+                values: &texels.words[..rows as usize * gang.lanes],
                 whole_vector: None,
             });
         }
     }
+}
+
+/// What an atomic leaves in a texel of one channel.
+#[inline(never)]
+fn updated(format: Format, function: Function, value: [u32; 4], old: [u32; 4]) -> [u32; 4] {
+    if !format.scalar().is_wide() {
+        return [function.apply([value[0], old[0], 0]), 0, 0, 0];
+    }
+    let bits = function.apply_wide([Scalar::U64.load(&value, 0), Scalar::U64.load(&old, 0), 0]);
+    [bits as u32, (bits >> 32) as u32, 0, 0]
 }
 
 fn set_uniform_result(gang: &mut Gang, op: &Texture, result: [u32; 4]) {

@@ -9,7 +9,7 @@ use warpscope_wgsl_typed::ir::{BinaryOperator, UnaryOperator};
 
 use crate::lower::Lowerer;
 use crate::lower::builder::Builder;
-use crate::lower::value::{SIGN_BIT, Value, by_kind, is_float};
+use crate::lower::value::{Value, by_kind};
 
 enum Operator {
     Compare(C),
@@ -52,12 +52,11 @@ impl Builder {
     pub fn unary(&mut self, op: UnaryOperator, operand: &Value) -> Value {
         match op {
             UnaryOperator::Not => self.compare_with_zero(C::Equal, operand),
-            UnaryOperator::Complement => self.each_with(F::Xor, operand, u32::MAX),
-            UnaryOperator::Negate if is_float(operand.scalar()) => self.each_with(F::Xor, operand, SIGN_BIT),
-            UnaryOperator::Negate => {
-                let zero = self.literal(operand.scalar(), 0.0);
-                self.each(F::Subtract, &[&zero, operand])
+            UnaryOperator::Complement => {
+                let ones = self.of_bits(operand.scalar(), operand.scalar().wrap(-1));
+                self.each(F::Xor, &[operand, &ones])
             }
+            UnaryOperator::Negate => self.negate(operand),
         }
     }
 
@@ -115,9 +114,9 @@ impl Lowerer<'_> {
 
         if matches!(op, BinaryOperator::Divide | BinaryOperator::Remainder) {
             let is_zero = self.code.compare_with_zero(equality(scalar), right);
-            self.check(range, symbol, Rule::NoZeroDivisor { is_float: is_float(scalar) }, &[], &is_zero);
+            self.check(range, symbol, Rule::NoZeroDivisor { is_float: scalar.is_float() }, &[], &is_zero);
         }
-        if is_float(scalar) {
+        if scalar.is_float() {
             self.check(range, symbol, Rule::NoNan, &[left, right], &result);
         }
         self.code.rounded(result)
@@ -139,6 +138,11 @@ impl Lowerer<'_> {
         }
         let Some(span) = span else { return };
 
+        // A NaN is still one as an `f32`, and nothing else becomes one.
+        let evidence = match evidence.scalar() {
+            Scalar::F64 => &self.code.convert(evidence, Scalar::F32),
+            _ => evidence,
+        };
         let is_known_to_hold = |&reg: &Reg| match rule {
             Rule::NoNan => self.code.known(reg).is_some_and(|bits| !f32::from_bits(bits).is_nan()),
             Rule::NoZeroDivisor { .. } | Rule::Domain(_) => reg == Reg::ZERO,
@@ -147,9 +151,11 @@ impl Lowerer<'_> {
             return;
         }
 
-        let floats = operands.iter().filter(|operand| is_float(operand.scalar()));
-        let operands = floats.flat_map(|operand| operand.regs.clone()).collect();
-        let check = ArithmeticCheck { span, operation, rule, operands, evidence: evidence.regs.clone() };
+        let floats = operands.iter().filter(|operand| operand.scalar().is_float());
+        let is_wide = floats.clone().any(|operand| operand.scalar().is_wide());
+        let operands = floats.flat_map(|operand| self.code.words(&operand.regs)).collect();
+        let check =
+            ArithmeticCheck { span, operation, rule, operands, is_wide, evidence: evidence.regs.clone() };
         self.code.push(Op::Check(Box::new(check)));
     }
 }

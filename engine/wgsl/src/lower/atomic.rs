@@ -3,7 +3,7 @@
 use warpscope_base::finding::Finding;
 use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::{Comparison, Function};
-use warpscope_simt::code::op::{Atomic, Op, Reg};
+use warpscope_simt::code::op::Atomic;
 use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_typed::ir::{Builtin, ExpressionKind};
 
@@ -19,6 +19,22 @@ impl BuiltinCall<'_> {
             _ => self.call.range,
         }
     }
+}
+
+/// What makes the new value of an atomic or a texel, from the operand and the old value.
+pub fn atomic_function(builtin: Builtin, scalar: Scalar) -> Result<Function> {
+    use Builtin::*;
+    use Function as F;
+    Ok(match builtin {
+        AtomicAdd | AtomicSub | TextureAtomicAdd => by_kind(scalar, F::Add, F::Add, F::AddF),
+        AtomicAnd | TextureAtomicAnd => F::And,
+        AtomicXor | TextureAtomicXor => F::Xor,
+        AtomicOr | TextureAtomicOr => F::Or,
+        AtomicMin | TextureAtomicMin => by_kind(scalar, F::MinU, F::MinI, F::MinF),
+        AtomicMax | TextureAtomicMax => by_kind(scalar, F::MaxU, F::MaxI, F::MaxF),
+        AtomicExchange | AtomicCompareExchangeWeak => F::Move,
+        _ => return Err(Finding::internal("this built-in changes an atomic")),
+    })
 }
 
 impl Lowerer<'_> {
@@ -40,33 +56,16 @@ impl Lowerer<'_> {
         let compares = call.builtin == Builtin::AtomicCompareExchangeWeak;
         let expected = if compares { Some(call.value(1)?.regs[0]) } else { None };
         let operand = call.value(if compares { 2 } else { 1 })?;
-        let scalar = operand.scalar();
-        if !matches!(scalar, Scalar::I32 | Scalar::U32) {
-            return Err(self.unsimulated(call.call.range, &format!("atomics of `{}`", scalar.name())));
-        }
+        let function = atomic_function(call.builtin, operand.scalar())?;
+        // The function takes the old value second, so it cannot subtract from it.
+        let subtracts = call.builtin == Builtin::AtomicSub;
+        let value = if subtracts { self.code.negate(operand).regs[0] } else { operand.regs[0] };
 
-        let mut value = operand.regs[0];
-        let function = match call.builtin {
-            Builtin::AtomicAdd => Function::Add,
-            // An atomic's function takes the old word second, so it cannot subtract from it.
-            Builtin::AtomicSub => {
-                value = self.code.apply(Function::Subtract, &[Reg::ZERO, value]);
-                Function::Add
-            }
-            Builtin::AtomicAnd => Function::And,
-            Builtin::AtomicXor => Function::Xor,
-            Builtin::AtomicOr => Function::Or,
-            Builtin::AtomicMin => by_kind(scalar, Function::MinU, Function::MinI, Function::MinF),
-            Builtin::AtomicMax => by_kind(scalar, Function::MaxU, Function::MaxI, Function::MaxF),
-            Builtin::AtomicExchange | Builtin::AtomicCompareExchangeWeak => Function::Move,
-            _ => return Err(Finding::internal("this built-in changes an atomic")),
-        };
-
-        let old = self.code.fresh();
+        let old = self.code.fresh_like(value);
         let address = self.address(pointer, call.target_range());
         self.code.ir.resources[resource as usize].is_written = true;
         let atomic = Atomic { resource, address, function, value, expected, old: Some(old) };
-        self.code.push(Op::Atomic(Box::new(atomic)));
+        self.code.push_atomic(atomic);
 
         let exchanged = expected.map(|expected| self.code.compare(Comparison::Equal, old, expected));
         Ok(Value { ty: self.ty(call.result_type()?)?, regs: [old].into_iter().chain(exchanged).collect() })

@@ -6,10 +6,13 @@ use warpscope_base::invariant::OrBroken;
 use warpscope_simt::code::function::{Comparison, Function};
 use warpscope_simt::code::kernel::KernelIr;
 use warpscope_simt::code::op::{Builtin, Label, Op, Reg};
+use warpscope_simt::code::wide::Pair;
 
 pub struct Builder {
     pub ir: KernelIr,
     constants: BTreeMap<u32, Reg>,
+    /// What each register that names a scalar of 64 bits stands for.
+    pub pairs: BTreeMap<Reg, Pair>,
     labels: Label,
     /// Instructions, and the scalars and expressions that they stand for: what compiling costs.
     pub size: usize,
@@ -18,7 +21,7 @@ pub struct Builder {
 impl Builder {
     pub fn new() -> Self {
         let ir = KernelIr { registers: vec![Some(0)], ..KernelIr::default() };
-        Self { ir, constants: [(0, Reg::ZERO)].into(), labels: 0, size: 0 }
+        Self { ir, constants: [(0, Reg::ZERO)].into(), pairs: BTreeMap::new(), labels: 0, size: 0 }
     }
 
     pub fn push(&mut self, op: Op) {
@@ -44,10 +47,6 @@ impl Builder {
         })
     }
 
-    pub fn float(&mut self, value: f32) -> Reg {
-        self.constant(value.to_bits())
-    }
-
     /// The value of a register that is a constant.
     pub fn known(&self, reg: Reg) -> Option<u32> {
         self.ir.registers[reg.0 as usize]
@@ -61,6 +60,9 @@ impl Builder {
 
     pub fn apply(&mut self, function: Function, operands: &[Reg]) -> Reg {
         let from = [0, 1, 2].map(|index| operands.get(index).copied().unwrap_or(Reg::ZERO));
+        if from.iter().any(|&reg| self.pair(reg).is_some()) {
+            return self.apply_widened(function, from);
+        }
         if let [Some(a), Some(b), Some(c)] = from.map(|reg| self.known(reg)) {
             return self.constant(function.apply([a, b, c]));
         }
@@ -91,13 +93,20 @@ impl Builder {
 
     pub fn assign_all(&mut self, to: &[Reg], from: &[Reg]) {
         for (&to, &from) in to.iter().zip(from) {
-            self.assign(to, from);
+            let [low, high] = self.halves(from);
+            match self.pair(to) {
+                Some([to_low, to_high]) => {
+                    self.assign(to_low, low);
+                    self.assign(to_high, high);
+                }
+                None => self.assign(to, from),
+            }
         }
     }
 
     /// New registers that start with these values.
     pub fn copy(&mut self, regs: &[Reg]) -> Vec<Reg> {
-        let copies: Vec<Reg> = regs.iter().map(|_| self.fresh()).collect();
+        let copies: Vec<Reg> = regs.iter().map(|&reg| self.fresh_like(reg)).collect();
         self.assign_all(&copies, regs);
         copies
     }

@@ -58,9 +58,9 @@ impl<'a> Lowerer<'a> {
             Family::Buffer => return self.buffer_builtin(call).map(Some),
             Family::Atomic => self.atomic_builtin(call)?,
             Family::Barrier => self.barrier_builtin(call)?,
-            Family::Texture => self.texture_builtin(call)?,
+            Family::Texture | Family::TextureAtomic => self.texture_builtin(call)?,
             Family::Subgroup => Some(self.subgroup_builtin(call)?),
-            Family::TextureAtomic | Family::Derivative => {
+            Family::Derivative => {
                 return Err(self.unsimulated(call.call.range, &format!("`{}`", call.builtin.name())));
             }
         };

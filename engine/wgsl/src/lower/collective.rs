@@ -7,7 +7,7 @@ use warpscope_simt::code::op::{Fence, Op, Reg, Subgroup, SubgroupOp};
 use warpscope_wgsl_typed::ir::Builtin as B;
 
 use crate::lower::call::BuiltinCall;
-use crate::lower::value::{Value, by_kind};
+use crate::lower::value::{Value, by_kind, held_as};
 use crate::lower::{Lowerer, Result};
 
 impl Lowerer<'_> {
@@ -72,8 +72,8 @@ impl Lowerer<'_> {
     }
 
     fn subgroup_op(&mut self, operation: SubgroupOp, value: Reg, lane: Reg) -> Reg {
-        let to = self.code.fresh();
-        self.code.push(Op::Subgroup(Box::new(Subgroup { operation, to, value, lane })));
+        let to = self.code.fresh_like(value);
+        self.code.push_subgroup(Subgroup { operation, to, value, lane });
         to
     }
 
@@ -99,7 +99,7 @@ impl Lowerer<'_> {
 fn reduction(builtin: B, scalar: Scalar) -> Option<SubgroupOp> {
     let add = by_kind(scalar, F::Add, F::Add, F::AddF);
     let multiply = by_kind(scalar, F::Multiply, F::Multiply, F::MultiplyF);
-    let one = by_kind(scalar, 1, 1, 1f32.to_bits());
+    let one = held_as(scalar).bits(1.0);
     Some(match builtin {
         B::SubgroupAll | B::SubgroupAnd => SubgroupOp::Reduce(F::And),
         B::SubgroupAny | B::SubgroupOr => SubgroupOp::Reduce(F::Or),

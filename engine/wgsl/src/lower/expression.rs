@@ -6,7 +6,7 @@ use warpscope_simt::code::op::Reg;
 use warpscope_wgsl_typed::ir::{self, BinaryOperator, Constant, Expression, ExpressionKind};
 
 use crate::lower::pointer::Pointer;
-use crate::lower::value::{Value, cells};
+use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
 
 impl Lowered {
@@ -149,7 +149,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn zero(&mut self, ty: &ir::Type) -> Result<Value> {
         let ty = self.own_type(ty)?;
-        Ok(Value { regs: vec![Reg::ZERO; cells(&ty) as usize], ty })
+        Ok(Value { regs: self.code.zeros(&ty), ty })
     }
 
     /// Adds the registers of a constant.
@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
                     self.spell_out(part, &part_type, regs);
                 }
             }
-            _ => regs.resize(regs.len() + cells(ty) as usize, Reg::ZERO),
+            _ => regs.extend(self.code.zeros(ty)),
         }
     }
 }

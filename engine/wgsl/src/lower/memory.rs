@@ -7,17 +7,21 @@ use warpscope_simt::code::op::{Address, Cells, Op, Part, Reg, Transfer};
 use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_typed::ir::Name;
 
-use crate::lower::pointer::{Pointer, Root};
-use crate::lower::value::{Value, cells};
+use crate::lower::pointer::{Pointer, Root, Subscript};
+use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
 
 /// The scalars and vectors of a type.
 fn collect_parts(ty: &Type, offset: u32, found: &mut Vec<Part>) {
+    // A scalar of 64 bits moves as two words.
+    let part = |scalar: Scalar, count: u32| Part {
+        offset,
+        components: count * scalar.size().div_ceil(4),
+        component_bytes: scalar.size().min(4),
+    };
     match (ty, ty.as_scalar()) {
-        (_, Some(scalar)) => found.push(Part { offset, components: 1, component_bytes: scalar.size() }),
-        (&Type::Vector { scalar, size }, _) => {
-            found.push(Part { offset, components: size, component_bytes: scalar.size() })
-        }
+        (_, Some(scalar)) => found.push(part(scalar, 1)),
+        (&Type::Vector { scalar, size }, _) => found.push(part(scalar, size)),
         _ => ty.parts().for_each(|(at, part)| collect_parts(&part, offset + at, found)),
     }
 }
@@ -38,10 +42,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn descend(&self, mut pointer: Pointer, index: &Value) -> Result<Pointer> {
-        let reg = index.regs[0];
-        let is_signed = index.scalar() == Scalar::I32;
-        pointer.descend(reg, self.code.known(reg), is_signed)?;
+    pub(super) fn descend(&mut self, mut pointer: Pointer, index: &Value) -> Result<Pointer> {
+        let from = self.code.narrow_index(index.regs[0]);
+        let is_signed = matches!(index.scalar(), Scalar::I32 | Scalar::I64);
+        pointer.descend(
+            Subscript { from, wide: self.code.pair(index.regs[0]), is_signed },
+            self.code.known(from),
+        )?;
         Ok(pointer)
     }
 
@@ -61,15 +68,9 @@ impl<'a> Lowerer<'a> {
         Address { span: self.places.span(range), ..pointer.address.clone() }
     }
 
-    fn cell_access(
-        &mut self,
-        pointer: &Pointer,
-        all: &[Reg],
-        values: Vec<Reg>,
-        range: TextRange,
-    ) -> Box<Cells> {
+    fn cell_access(&mut self, pointer: &Pointer, all: &[Reg], values: Vec<Reg>, range: TextRange) -> Cells {
         self.code.size += all.len() / 8;
-        Box::new(Cells { cells: all.into(), address: self.address(pointer, range), values, live_until: 0 })
+        Cells { cells: all.into(), address: self.address(pointer, range), values, live_until: 0 }
     }
 
     /// `call` is the place of the `atomicLoad` or `atomicStore`, if it is one.
@@ -91,12 +92,14 @@ impl<'a> Lowerer<'a> {
 
     /// Applies `function` to those of the registers that are `f16`s.
     fn convert_halves(&mut self, parts: &[Part], regs: &[Reg], function: Function) -> Vec<Reg> {
-        let sizes =
+        let mut sizes =
             parts.iter().flat_map(|part| std::iter::repeat_n(part.component_bytes, part.components as usize));
-        sizes
-            .zip(regs)
-            .map(|(size, &reg)| if size == 2 { self.code.apply(function, &[reg]) } else { reg })
-            .collect()
+        let convert = |&reg: &Reg| {
+            // A scalar of 64 bits is two of the parts' components.
+            let size = sizes.nth(self.code.pair(reg).is_some().into());
+            if size == Some(2) { self.code.apply(function, &[reg]) } else { reg }
+        };
+        regs.iter().map(convert).collect()
     }
 
     pub(super) fn load(&mut self, pointer: &Pointer, range: TextRange) -> Result<Value> {
@@ -107,16 +110,17 @@ impl<'a> Lowerer<'a> {
             return Ok(Value { ty, regs: self.code.copy(regs) });
         }
 
-        let mut regs: Vec<Reg> = (0..cells(&ty)).map(|_| self.code.fresh()).collect();
+        let mut regs: Vec<Reg> =
+            self.code.zeros(&ty).into_iter().map(|zero| self.code.fresh_like(zero)).collect();
         match &pointer.root {
             Root::Cells(all) => {
                 let cells = self.cell_access(pointer, all, regs.clone(), range);
-                self.code.push(Op::ReadCells(cells));
+                self.code.push_cells(&cells, true);
             }
             &Root::Memory(resource) => {
                 let mut transfer = self.transfer(pointer, resource, range, range);
+                transfer.values = self.code.words(&regs);
                 let parts = transfer.parts.clone();
-                transfer.values.clone_from(&regs);
                 self.code.push(Op::Load(transfer));
                 regs = self.convert_halves(&parts, &regs, Function::FloatOfHalfBits);
             }
@@ -135,15 +139,18 @@ impl<'a> Lowerer<'a> {
             self.code.assign_all(regs, values);
             return;
         }
-        let op = match &pointer.root {
-            Root::Cells(all) => Op::WriteCells(self.cell_access(pointer, all, values.into(), target)),
+        match &pointer.root {
+            Root::Cells(all) => {
+                let cells = self.cell_access(pointer, all, values.into(), target);
+                self.code.push_cells(&cells, false);
+            }
             &Root::Memory(resource) => {
                 let mut transfer = self.transfer(pointer, resource, target, statement);
-                transfer.values = self.convert_halves(&transfer.parts, values, Function::HalfBitsOfF);
+                let stored = self.convert_halves(&transfer.parts, values, Function::HalfBitsOfF);
+                transfer.values = self.code.words(&stored);
                 self.code.ir.resources[resource as usize].is_written = true;
-                Op::Store(transfer)
+                self.code.push(Op::Store(transfer));
             }
-        };
-        self.code.push(op);
+        }
     }
 }

@@ -17,6 +17,7 @@ mod scope;
 mod statement;
 mod texture;
 mod value;
+mod wide;
 
 use std::collections::BTreeMap;
 
@@ -97,9 +98,6 @@ pub fn lower(shader: &Shader, checked: &Checked, pipeline: &Pipeline) -> Result<
 
 impl Lowerer<'_> {
     fn ty(&mut self, ty: &ir::Type) -> Result<Type> {
-        if ty.scalar().is_some_and(|scalar| scalar.size() == 8) {
-            return Err(self.unsimulated(self.frame.scope.source.unwrap_or_default(), "64-bit numbers"));
-        }
         self.layouts.of(ty).ok_or_else(|| Finding::internal("a value's type has a layout"))
     }
 

@@ -6,6 +6,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::layout::Type;
 use warpscope_simt::code::kernel::Shown;
 use warpscope_simt::code::op::{Address, Guard, Index, Reg};
+use warpscope_simt::code::wide::Pair;
 use warpscope_wgsl_typed::ir;
 
 use crate::lower::Result;
@@ -18,6 +19,14 @@ pub enum Root {
     Cells(Rc<[Reg]>),
     /// One of the kernel's resources. Addresses count bytes.
     Memory(u32),
+}
+
+/// An index. See [`Index`].
+#[derive(Clone, Copy)]
+pub struct Subscript {
+    pub from: Reg,
+    pub wide: Option<Pair>,
+    pub is_signed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,14 +92,14 @@ impl Pointer {
     }
 
     /// Moves on to a member, an element, a column or a component.
-    pub fn descend(&mut self, index: Reg, constant: Option<u32>, is_signed: bool) -> Result {
+    pub fn descend(&mut self, index: Subscript, constant: Option<u32>) -> Result {
         // A constant index that is out of bounds is left to run time, which reports it.
         let fixed = constant.filter(|&constant| constant < self.ty.part_count());
         let (byte_offset, part) =
             self.ty.part(fixed.unwrap_or(0)).ok_or_else(|| Finding::internal("what is indexed has parts"))?;
         match fixed {
             Some(fixed) => self.add_offset(fixed, byte_offset, &part),
-            None => self.add_index(index, is_signed, &part),
+            None => self.add_index(index, &part),
         }
         self.vector_bytes = matches!(self.ty, Type::Vector { .. }).then(|| self.ty.size());
         self.ty = part;
@@ -116,7 +125,7 @@ impl Pointer {
         self.path.push((name, None));
     }
 
-    fn add_index(&mut self, from: Reg, is_signed: bool, part: &Type) {
+    fn add_index(&mut self, Subscript { from, wide, is_signed }: Subscript, part: &Type) {
         let (length, element_bytes) = match self.ty {
             Type::Array { count, stride, .. } => (count, stride),
             _ => (Some(self.ty.part_count()), part.stride()),
@@ -127,9 +136,9 @@ impl Pointer {
         };
         if let (None, Some(length)) = (length, self.view_length) {
             self.address.indices.push(Index::unbounded(from, stride));
-            self.address.guards.push(Guard::Index { from, is_signed, length, element_bytes });
+            self.address.guards.push(Guard::Index { from, wide, is_signed, length, element_bytes });
         } else {
-            self.address.indices.push(Index { from, is_signed, length, stride, element_bytes });
+            self.address.indices.push(Index { from, wide, is_signed, length, stride, element_bytes });
         }
         self.path.extend([("[".into(), Some(from)), ("]".into(), None)]);
     }

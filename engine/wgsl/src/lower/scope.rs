@@ -103,6 +103,11 @@ impl<'a> Lowerer<'a> {
             *ty = source_type.clone();
         }
 
+        let regs = self.code.words(&regs);
+        if let Shown::Value(_, shown_regs) = &mut shown {
+            shown_regs.clone_from(&regs);
+        }
+
         self.code.size += regs.len();
         let scope = &mut self.frame.scope;
         let previous = scope.locals.replace(self.code.ir.locals.len() as u32);

@@ -7,6 +7,7 @@ use warpscope_simt::code::function::Function;
 use warpscope_simt::code::op::{Op, Reg, Sampling, Texture, TextureAction};
 use warpscope_wgsl_typed::ir::{self, Builtin as B};
 
+use crate::lower::atomic::atomic_function;
 use crate::lower::call::BuiltinCall;
 use crate::lower::expression::scalar_of;
 use crate::lower::value::Value;
@@ -81,8 +82,15 @@ impl Lowerer<'_> {
         let operands = Operands::of(call)?;
         let mut op = self.texture_op(call, &operands);
         if let Some(texel) = operands.texel {
-            op.action = TextureAction::Store { is_signed: operands.has_signed_coordinates() };
-            op.values = [0, 1, 2, 3].map(|index| texel.component(index));
+            let is_signed = operands.has_signed_coordinates();
+            op.action = match call.builtin {
+                B::TextureStore => TextureAction::Store { is_signed },
+                atomic => {
+                    TextureAction::Atomic { is_signed, function: atomic_function(atomic, texel.scalar())? }
+                }
+            };
+            let words = self.code.words(&texel.regs);
+            op.values = [0, 1, 2, 3].map(|index| words.get(index).copied().unwrap_or(Reg::ZERO));
             self.code.ir.resources[op.resource as usize].is_written = true;
             self.code.push(Op::Texture(op));
             return Ok(None);
@@ -105,10 +113,16 @@ impl Lowerer<'_> {
             _ => 0,
         };
         let result = call.result_type()?;
-        let regs =
-            op.values[first..].iter().copied().take(result.part_count().unwrap_or(1) as usize).collect();
+        let scalar = scalar_of(result)?;
+        let regs = if scalar.is_wide() {
+            // The one format of 64 bits has one channel.
+            let red = self.code.name_pair([op.values[0], op.values[1]]);
+            [red].into_iter().chain([0, 0, 1].map(|missing| self.code.wide_constant(missing))).collect()
+        } else {
+            op.values[first..].iter().copied().take(result.part_count().unwrap_or(1) as usize).collect()
+        };
         self.code.push(Op::Texture(op));
-        Ok(Some(Value::vector(scalar_of(result)?, regs)))
+        Ok(Some(Value::vector(scalar, regs)))
     }
 
     /// A `Measure`, until the caller says otherwise.

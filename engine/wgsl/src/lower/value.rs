@@ -10,10 +10,9 @@ use warpscope_simt::code::op::Reg;
 
 use crate::lower::builder::Builder;
 
-pub const SIGN_BIT: u32 = 1 << 31;
-
-pub fn is_float(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::F32 | Scalar::F16)
+/// What a register holds it as.
+pub fn held_as(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::F16 { Scalar::F32 } else { scalar }
 }
 
 /// The one of three for unsigned, signed and floating-point operands.
@@ -79,7 +78,8 @@ impl Builder {
     /// A constant, from its bits in memory.
     pub fn of_bits(&mut self, scalar: Scalar, bits: u64) -> Value {
         let held = if scalar == Scalar::F16 { Scalar::F32.bits(scalar.number(bits)) } else { bits };
-        Value::single(scalar, self.constant(held as u32))
+        let reg = if scalar.is_wide() { self.wide_constant(held) } else { self.constant(held as u32) };
+        Value::single(scalar, reg)
     }
 
     /// Applies a function to each component. The result has the type of the first of the widest operands.
@@ -99,10 +99,19 @@ impl Builder {
         Value { ty: widest.ty.clone(), regs }
     }
 
-    /// With a constant as the second operand.
-    pub fn each_with(&mut self, function: F, value: &Value, bits: u32) -> Value {
-        let constant = Value::single(value.scalar(), self.constant(bits));
+    /// With a number as the second operand. For an `f16`, it is not rounded.
+    pub fn each_with(&mut self, function: F, value: &Value, number: f64) -> Value {
+        let constant = self.literal(held_as(value.scalar()), number);
         self.each(function, &[value, &constant])
+    }
+
+    pub fn negate(&mut self, value: &Value) -> Value {
+        if value.scalar().is_float() {
+            // Only its sign bit is set.
+            return self.each_with(F::Xor, value, -0.0);
+        }
+        let zero = self.literal(value.scalar(), 0.0);
+        self.each(F::Subtract, &[&zero, value])
     }
 
     pub fn compare_each(&mut self, comparison: Comparison, left: &Value, right: &Value) -> Value {
@@ -115,7 +124,7 @@ impl Builder {
 
     /// From left to right, starting with the first product.
     pub fn sum_of_products(&mut self, scalar: Scalar, pairs: impl IntoIterator<Item = (Reg, Reg)>) -> Reg {
-        let (multiply, add) = if is_float(scalar) { (F::MultiplyF, F::AddF) } else { (F::Multiply, F::Add) };
+        let (multiply, add) = if scalar.is_float() { (F::MultiplyF, F::AddF) } else { (F::Multiply, F::Add) };
         let mut sum = None;
         for (a, b) in pairs {
             let product = self.apply(multiply, &[a, b]);
@@ -135,6 +144,9 @@ impl Builder {
     pub fn convert(&mut self, value: &Value, to: Scalar) -> Value {
         use Scalar::{Bool, F16, F32, I32, U32};
         let regs = match (value.scalar(), to) {
+            (from, _) if from.is_wide() || to.is_wide() => {
+                value.regs.iter().map(|&reg| self.convert_wide(reg, from, to)).collect()
+            }
             (F32 | F16, Bool) => self.compare_with_zero(Comparison::NotEqualF, value).regs,
             (Bool | I32 | U32, Bool) => self.compare_with_zero(Comparison::NotEqual, value).regs,
             (F32 | F16, I32) => self.each(F::SignedOfF, &[value]).regs,

@@ -135,9 +135,8 @@ impl Writer<'_> {
                 self.binary(*operator, left, right, ty)
             }
             ExpressionKind::Compose(parts) => self.construct(ty, parts),
-            ExpressionKind::Splat(part) | ExpressionKind::Convert(part) => {
-                self.construct(ty, std::slice::from_ref(part))
-            }
+            ExpressionKind::Splat(part) => self.construct(ty, std::slice::from_ref(part)),
+            ExpressionKind::Convert(operand) => self.convert(ty, operand),
             ExpressionKind::Call(call) => self.call_for_value(call, ty),
             ExpressionKind::Variable(_) | ExpressionKind::AddressOf(_) | ExpressionKind::Dereference(_) => {
                 no_value()
@@ -166,6 +165,21 @@ impl Writer<'_> {
             matches!(ty, Type::Vector { .. }) && parts.iter().any(|part| part.known != Known::Not);
         let text = format!("{}({})", self.type_name(ty), Value::list(&parts));
         self.bounded(text, &parts, if shows_constants { Known::Partly } else { Known::Not })
+    }
+
+    /// For Vulkan, naga widens an integer by the sign of its new type, so the sign changes in a step of its own.
+    fn convert(&mut self, ty: &Type, operand: &Expression) -> Value {
+        let scalar = match (operand.ty.scalar(), ty.scalar()) {
+            (Some(Scalar::U32), Some(Scalar::I64)) => Scalar::U64,
+            (Some(Scalar::I32), Some(Scalar::U64)) => Scalar::I64,
+            _ => return self.construct(ty, std::slice::from_ref(operand)),
+        };
+        let widened = match *ty {
+            Type::Vector { size, .. } => Type::Vector { scalar, size },
+            _ => Type::Scalar(scalar),
+        };
+        let before = format!("{}({}(", self.type_name(ty), self.type_name(&widened));
+        self.around(&before, operand, "))")
     }
 
     pub fn binary(

@@ -1,6 +1,5 @@
 //! The arguments for which WGSL defines a built-in's result.
 
-use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::Comparison::{EqualF, LessEqualF, LessF};
 use warpscope_simt::code::function::Function;
 
@@ -27,7 +26,7 @@ pub const POSITIVE: Domain = Domain {
 pub const AT_LEAST_ONE: Domain = Domain {
     needs: "an argument of 1 or more",
     is_outside: |code, arguments| {
-        let one = code.literal(Scalar::F32, 1.0);
+        let one = code.literal(arguments[0].scalar(), 1.0);
         code.compare_each(LessF, arguments[0], &one)
     },
 };
@@ -35,7 +34,7 @@ pub const AT_LEAST_ONE: Domain = Domain {
 pub const WITHIN_ONE: Domain = Domain {
     needs: "an argument from -1 to 1",
     is_outside: |code, arguments| {
-        let one = code.literal(Scalar::F32, 1.0);
+        let one = code.literal(arguments[0].scalar(), 1.0);
         let magnitude = code.abs(arguments[0]);
         code.compare_each(LessF, &one, &magnitude)
     },
@@ -44,7 +43,7 @@ pub const WITHIN_ONE: Domain = Domain {
 pub const STRICTLY_WITHIN_ONE: Domain = Domain {
     needs: "an argument between -1 and 1",
     is_outside: |code, arguments| {
-        let one = code.literal(Scalar::F32, 1.0);
+        let one = code.literal(arguments[0].scalar(), 1.0);
         let magnitude = code.abs(arguments[0]);
         code.compare_each(LessEqualF, &one, &magnitude)
     },

@@ -6,7 +6,7 @@ use warpscope_simt::code::function::{Comparison, Function as F};
 use warpscope_simt::code::op::Reg;
 
 use crate::lower::builder::Builder;
-use crate::lower::value::{SIGN_BIT, Value};
+use crate::lower::value::Value;
 
 impl Builder {
     pub(super) fn dot(&mut self, a: &Value, b: &Value) -> Value {
@@ -41,7 +41,7 @@ impl Builder {
     pub(super) fn face_forward(&mut self, normal: &Value, incident: &Value, reference: &Value) -> Value {
         let along = self.dot(incident, reference);
         let faces = self.compare_with_zero(Comparison::LessF, &along);
-        let flipped = self.each_with(F::Xor, normal, SIGN_BIT);
+        let flipped = self.negate(normal);
         Value::vector(normal.scalar(), self.each(F::Select, &[&faces, normal, &flipped]).regs)
     }
 
@@ -56,7 +56,7 @@ impl Builder {
     pub(super) fn refract(&mut self, incident: &Value, normal: &Value, eta: &Value) -> Value {
         let along = self.dot(normal, incident).regs[0];
         let eta = eta.regs[0];
-        let one = self.float(1.0);
+        let one = self.literal(incident.scalar(), 1.0).regs[0];
 
         let along_squared = self.apply(F::MultiplyF, &[along, along]);
         let eta_squared = self.apply(F::MultiplyF, &[eta, eta]);

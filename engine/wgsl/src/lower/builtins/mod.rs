@@ -15,7 +15,7 @@ use self::domain::Domain;
 use crate::lower::builder::Builder;
 use crate::lower::call::BuiltinCall;
 use crate::lower::expression::scalar_of;
-use crate::lower::value::{Value, by_kind, is_float};
+use crate::lower::value::{Value, by_kind};
 use crate::lower::{Lowerer, Result};
 
 enum Lowering {
@@ -93,8 +93,8 @@ fn row(function: Builtin) -> Option<(Lowering, Hazard)> {
         B::Asinh => (Each(F::Asinh), Safe),
         B::Acosh => (Each(F::Acosh), Partial(domain::AT_LEAST_ONE)),
         B::Atanh => (Each(F::Atanh), Partial(domain::STRICTLY_WITHIN_ONE)),
-        B::Radians => (One(|code, x| code.scaled(x, std::f32::consts::PI / 180.0)), Safe),
-        B::Degrees => (One(|code, x| code.scaled(x, 1f32.to_degrees())), Safe),
+        B::Radians => (One(|code, x| code.scaled(x, 1f64.to_radians())), Safe),
+        B::Degrees => (One(|code, x| code.scaled(x, 1f64.to_degrees())), Safe),
 
         B::Dot => (Two(Builder::dot), MakesNan),
         B::Cross => (Two(Builder::cross), MakesNan),
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
                 let is_outside = (domain.is_outside)(&mut self.code, arguments);
                 self.check(range, name, Rule::Domain(domain.needs), arguments, &is_outside);
             }
-            Hazard::MakesNan if is_float(scalar) => self.check(range, name, Rule::NoNan, arguments, &result),
+            Hazard::MakesNan if scalar.is_float() => self.check(range, name, Rule::NoNan, arguments, &result),
             Hazard::MakesNan | Hazard::Safe => {}
         }
         Ok(self.code.rounded(result))

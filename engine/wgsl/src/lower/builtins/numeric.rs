@@ -4,7 +4,7 @@ use warpscope_base::layout::{Scalar, Type};
 use warpscope_simt::code::function::{Comparison, Function as F};
 
 use crate::lower::builder::Builder;
-use crate::lower::value::{SIGN_BIT, Value, by_kind, is_float};
+use crate::lower::value::{Value, by_kind, held_as};
 
 impl Builder {
     pub(super) fn select(&mut self, if_false: &Value, if_true: &Value, condition: &Value) -> Value {
@@ -13,20 +13,24 @@ impl Builder {
 
     pub(super) fn abs(&mut self, x: &Value) -> Value {
         match x.scalar() {
-            Scalar::F32 | Scalar::F16 => self.each_with(F::And, x, !SIGN_BIT),
-            Scalar::I32 => self.each(F::AbsI, &[x]),
+            float if float.is_float() => {
+                let held = held_as(float);
+                let all_but_the_sign = self.of_bits(held, held.bits(-0.0) - 1);
+                self.each(F::And, &[x, &all_but_the_sign])
+            }
+            Scalar::I32 | Scalar::I64 => self.each(F::AbsI, &[x]),
             _ => self.each(F::Move, &[x]),
         }
     }
 
     pub(super) fn sign(&mut self, x: &Value) -> Value {
-        if is_float(x.scalar()) { self.each(F::SignF, &[x]) } else { self.clamp_between(x, -1.0, 1.0) }
+        if x.scalar().is_float() { self.each(F::SignF, &[x]) } else { self.clamp_between(x, -1.0, 1.0) }
     }
 
     pub(super) fn clamp(&mut self, x: &Value, low: &Value, high: &Value) -> Value {
         let (max, min) = match x.scalar() {
-            Scalar::I32 => return self.each(F::ClampI, &[x, low, high]),
-            Scalar::U32 | Scalar::Bool => (F::MaxU, F::MinU),
+            Scalar::I32 | Scalar::I64 => return self.each(F::ClampI, &[x, low, high]),
+            Scalar::U32 | Scalar::U64 | Scalar::Bool => (F::MaxU, F::MinU),
             _ => (F::MaxF, F::MinF),
         };
         let raised = self.each(max, &[x, low]);
@@ -34,14 +38,13 @@ impl Builder {
     }
 
     pub(super) fn clamp_between(&mut self, x: &Value, low: f64, high: f64) -> Value {
-        // A register holds an `f16` as an `f32`.
-        let scalar = if is_float(x.scalar()) { Scalar::F32 } else { x.scalar() };
-        let raised = self.each_with(by_kind(scalar, F::MaxU, F::MaxI, F::MaxF), x, scalar.bits(low) as u32);
-        self.each_with(by_kind(scalar, F::MinU, F::MinI, F::MinF), &raised, scalar.bits(high) as u32)
+        let scalar = x.scalar();
+        let raised = self.each_with(by_kind(scalar, F::MaxU, F::MaxI, F::MaxF), x, low);
+        self.each_with(by_kind(scalar, F::MinU, F::MinI, F::MinF), &raised, high)
     }
 
-    pub(super) fn scaled(&mut self, x: &Value, factor: f32) -> Value {
-        self.each_with(F::MultiplyF, x, factor.to_bits())
+    pub(super) fn scaled(&mut self, x: &Value, factor: f64) -> Value {
+        self.each_with(F::MultiplyF, x, factor)
     }
 
     pub(super) fn fract(&mut self, x: &Value) -> Value {

@@ -7,9 +7,9 @@ use crate::lower::builder::Builder;
 use crate::lower::value::Value;
 
 /// The integer that stands for 1.0 when a word has so many fields.
-fn full_scale(count: usize, field: Scalar) -> f32 {
+fn full_scale(count: usize, field: Scalar) -> f64 {
     let value_bits = 32 / count - usize::from(field == Scalar::I32);
-    ((1u32 << value_bits) - 1) as f32
+    ((1u32 << value_bits) - 1).into()
 }
 
 impl Builder {
@@ -32,7 +32,7 @@ impl Builder {
         let lowest = if field == Scalar::I32 { -1.0 } else { 0.0 };
         let clamped = self.clamp_between(x, lowest, 1.0);
         let scaled = self.scaled(&clamped, full_scale(x.regs.len(), field));
-        let raised = self.each_with(F::AddF, &scaled, 0.5f32.to_bits());
+        let raised = self.each_with(F::AddF, &scaled, 0.5);
         let whole = self.each(F::Floor, &[&raised]);
         let fields = self.each(F::SignedOfF, &[&whole]);
         self.pack_integers(&fields)
@@ -50,9 +50,9 @@ impl Builder {
         // Even an unsigned field fits an `i32`, which is quicker to convert.
         let fields = Value::vector(Scalar::I32, self.unpack(word.regs[0], count as u32, field));
         let floats = self.convert(&fields, Scalar::F32);
-        let shares = self.each_with(F::DivideF, &floats, full_scale(count, field).to_bits());
+        let shares = self.each_with(F::DivideF, &floats, full_scale(count, field));
         // The lowest signed field would give a little under -1.
-        self.each_with(F::MaxF, &shares, (-1f32).to_bits())
+        self.each_with(F::MaxF, &shares, -1.0)
     }
 
     pub(super) fn dot_packed(&mut self, a: &Value, b: &Value, field: Scalar) -> Value {
@@ -63,7 +63,10 @@ impl Builder {
 
     /// Flips the bits of the field in which `old` differs from `new`.
     pub(super) fn insert_bits(&mut self, old: &Value, new: &Value, offset: &Value, count: &Value) -> Value {
-        let field = self.each(F::BitField, &[offset, count]);
+        // The field is as wide as its offset.
+        let field_offset =
+            self.convert(offset, if old.scalar().is_wide() { Scalar::U64 } else { Scalar::U32 });
+        let field = self.each(F::BitField, &[&field_offset, count]);
         let moved = self.each(F::ShiftLeft, &[new, offset]);
         let differences = self.each(F::Xor, &[old, &moved]);
         let changes = self.each(F::And, &[&differences, &field]);
