@@ -88,7 +88,7 @@ export function setUp(host: Host): void {
     provideDefinition: (model, position) => locate("definition", model, position),
   });
 
-  languages.registerReferenceProvider("csharp", {
+  languages.registerReferenceProvider(["csharp", "wgsl"], {
     provideReferences: (model, position) => locate("references", model, position),
   });
 

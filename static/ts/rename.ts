@@ -13,7 +13,7 @@ interface Share {
 
 export function setUp(host: Host): void {
   const { languages } = host.monaco;
-  languages.registerRenameProvider("csharp", {
+  languages.registerRenameProvider(["csharp", "wgsl"], {
     async provideRenameEdits(model, position, text) {
       const version = model.getVersionId();
       const found = await host.call<Location[] | string>("rename", model, [place(position), text]);
@@ -22,12 +22,12 @@ export function setUp(host: Host): void {
       return { edits: [] };
     },
   });
-  languages.registerRenameProvider(["wgsl", "tgpu"], {
+  languages.registerRenameProvider("tgpu", {
     provideRenameEdits: () => null,
     resolveRenameLocation: (_, position) => ({
       range: host.monaco.Range.fromPositions(position),
       text: "",
-      rejectReason: "Only a script's names can be renamed.",
+      rejectReason: "Names in assembly cannot be renamed.",
     }),
   });
 }

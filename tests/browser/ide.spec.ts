@@ -83,17 +83,34 @@ testWithoutGpu("a script has hover, completion, signatures, rename, definitions 
   await expect.poll(() => editorText(page)).toBe(BODY.replace("mass", "weight"));
 });
 
-testWithoutGpu("WGSL has hover and completion", async ({ page }) => {
+testWithoutGpu("WGSL has hover, rename and completion, across its files", async ({ page }) => {
   const text = `@compute @workgroup_size(1) fn main(@builtin(local_invocation_id) id: vec3u) {
   workgroupBarrier();
   let a = id;
-}`;
-  await open(page, { files: { "a.wgsl": text } });
+  _ = twice(1);
+}
+#include "b.wgsl"`;
+  const header = "fn twice(x: i32) -> i32 { return 2 * x; }";
+  await open(page, { files: { "a.wgsl": text, "b.wgsl": header } });
   await expect(await hoverAt(page, 2, 5)).toContainText("orders its workgroup memory only");
+  await page.mouse.move(0, 0);
+
+  await selectText(page, "twice");
+  await page.keyboard.press("F2");
+  await expect(page.locator(".rename-box input")).toBeFocused();
+  await page.keyboard.type("doubled");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => editorText(page)).toContain("doubled(1)");
+
   await selectText(page, "= id");
   await page.keyboard.press("ArrowRight");
   await page.keyboard.type(".");
   await expect(suggestions(page)).toContainText("xyz");
+  await page.keyboard.press("Escape");
+
+  await selectText(page, "doubled");
+  await page.keyboard.press("F12");
+  await expect.poll(() => editorText(page)).toBe(header.replace("twice", "doubled"));
 });
 
 test("the browser's compiler takes the WGSL of every language test, and its assertions hold", async ({ page }) => {

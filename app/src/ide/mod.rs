@@ -24,8 +24,13 @@ fn fresh_sources() -> Sources {
 }
 
 fn cursor(sources: &Sources, file: FileId, place: Place) -> Cursor {
-    let files = app().project.read_untracked().files.clone();
-    Cursor { files, file, offset: sources.offset(file, place, Columns::Utf16) }
+    let project = app().project.read_untracked();
+    Cursor {
+        files: project.files.clone(),
+        launch: project.launch.clone(),
+        file,
+        offset: sources.offset(file, place, Columns::Utf16),
+    }
 }
 
 pub fn install() {

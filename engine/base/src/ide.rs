@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::link::LinkOptions;
 use crate::source::{FileId, SourceFile, Span};
 
 /// Why a rename is refused where the cursor is on no name of the user's.
@@ -14,8 +13,8 @@ pub struct Cursor<'a> {
     pub files: &'a [SourceFile],
     /// The files that the project's own may use.
     pub library: &'a [SourceFile],
-    /// How WGSL's files are joined.
-    pub options: &'a LinkOptions,
+    /// It says how WGSL's files are joined.
+    pub launch: &'a SourceFile,
     pub file: FileId,
     /// In bytes.
     pub offset: u32,

@@ -44,8 +44,6 @@ pub struct DefineUse {
 }
 
 impl LinkOptions {
-    pub const NONE: &Self = &Self { defines: BTreeMap::new(), include: Vec::new(), dialect: None };
-
     /// From a project's launch. What is ill-formed is left out: reading the launch as a whole reports it.
     pub fn of(sources: &Sources) -> Self {
         #[derive(Default, Deserialize)]

@@ -8,6 +8,9 @@ use warpscope_base::source::{FileId, SourceFile, Span};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cursor {
     pub files: Vec<SourceFile>,
+    /// It says how WGSL's files are joined.
+    #[serde(default)]
+    pub launch: SourceFile,
     pub file: FileId,
     /// In bytes.
     pub offset: u32,

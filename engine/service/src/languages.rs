@@ -52,8 +52,6 @@ mod tests {
     use warpscope_base::ide::Cursor;
     use warpscope_base::source::FileId;
 
-    use warpscope_base::link::LinkOptions;
-
     use super::*;
 
     #[test]
@@ -87,7 +85,7 @@ mod tests {
             let cursor = Cursor {
                 files: &files,
                 library: &[],
-                options: LinkOptions::NONE,
+                launch: &SourceFile::default(),
                 file: FileId::MAIN,
                 offset,
             };

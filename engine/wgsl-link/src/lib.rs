@@ -10,6 +10,7 @@ mod finder;
 mod modules;
 mod needed;
 pub mod paths;
+mod survey;
 mod syntax;
 pub mod toys;
 
@@ -23,6 +24,7 @@ use crate::defines::{DefineLog, how_to_give, undeclared};
 use crate::directives::{given_macros, preprocess};
 pub use crate::finder::{Listed, Store};
 pub use crate::needed::{Needed, needed_files, needed_files_and_folders};
+pub use crate::survey::{DirectiveLine, ImportedItem, Imports, directive_lines, imports};
 
 pub struct Linked {
     /// With an error in `findings`, as much as could be made. That still serves the editor.
@@ -69,16 +71,6 @@ pub fn link(sources: &Sources, root: FileId, options: &LinkOptions) -> Linked {
 /// The project's file that a path means when it is written in the file `from`.
 pub fn find_file(sources: &Sources, from: FileId, path: &str) -> Option<FileId> {
     Context::new(sources, &listed(sources), from, &LinkOptions::of(sources)).find_file(path, from)
-}
-
-/// The project's file that a module's path, such as `["package", "shapes"]`, means in the file `from`.
-pub fn find_module(
-    sources: &Sources,
-    from: FileId,
-    path: &[String],
-    options: &LinkOptions,
-) -> Option<FileId> {
-    Context::new(sources, &listed(sources), FileId::MAIN, options).find_module(path, from)
 }
 
 /// A launch's `include`, which starts from the launch file's folder, in the terms of the project's file names.

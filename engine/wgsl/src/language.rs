@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use warpscope_base::ide::{Completion, Cursor, Outline, Signature, Signatures, hover_card};
-use warpscope_base::insertion::Gap;
 use warpscope_base::language::{Advice, BadIndex, BarrierNames, Checked, Language, LanguageId};
 use warpscope_base::layout::Type;
 use warpscope_base::link::LinkOptions;
@@ -13,7 +12,6 @@ use warpscope_base::words::joined;
 
 use crate::ide::{self, Item};
 use crate::module::UserModule;
-use crate::text::gaps::gaps;
 use crate::tokens;
 
 pub struct WgslLanguage;
@@ -38,37 +36,43 @@ impl Language for WgslLanguage {
         tokens(text).windows(2).any(|pair| pair[0].text == "@" && pair[1].text == "compute")
     }
 
-    fn gaps(&self, file: FileId, text: &str) -> Option<Vec<Gap>> {
-        Some(gaps(file, text))
+    fn gaps(&self, file: FileId, text: &str) -> Option<Vec<warpscope_base::insertion::Gap>> {
+        let silent =
+            crate::printing::Calls::find(&warpscope_base::mapped::MappedText::of_file(file, text)).silent();
+        Some(crate::gaps(&warpscope_base::shader::Shader::from_mapped(silent, Default::default())))
     }
 
     fn completions(&self, cursor: Cursor) -> Vec<Completion> {
         let completion =
             |item: Item| Completion { label: item.name, symbol: item.kind, detail: item.code, doc: item.doc };
-        ide::completions(cursor.text(), cursor.offset).into_iter().map(completion).collect()
+        ide::completions(cursor).into_iter().map(completion).collect()
     }
 
     fn hover(&self, cursor: Cursor) -> Option<String> {
-        let (_, item) = ide::item_at(cursor.text(), cursor.offset)?;
+        let item = ide::item_at(cursor)?;
         Some(hover_card(self.id().facts().editor_mode, &item.code, &[&item.doc]))
     }
 
     fn signatures(&self, cursor: Cursor) -> Option<Signatures> {
-        let (callee, parameters, argument) = ide::call_at(cursor.text(), cursor.offset)?;
+        let (callee, parameters, argument) = ide::call_at(cursor)?;
         Some(Signatures::only(Signature { label: callee.code, parameters, doc: callee.doc }, argument))
     }
 
     fn definition(&self, cursor: Cursor) -> Option<Span> {
-        let (_, item) = ide::item_at(cursor.text(), cursor.offset)?;
-        Some(Span::new(cursor.file, item.declared?))
+        ide::item_at(cursor)?.declared
+    }
+
+    fn references(&self, cursor: Cursor) -> Vec<Span> {
+        ide::references(cursor)
+    }
+
+    fn rename(&self, cursor: Cursor, name: &str) -> Result<Vec<Span>, String> {
+        ide::rename(cursor, name)
     }
 
     fn outline(&self, file: FileId, text: &str) -> Vec<Outline> {
-        let entry = |item: Item| {
-            let span = Span::new(file, item.declared?);
-            Some(Outline { name: item.name, symbol: item.kind, span, extent: span, children: Vec::new() })
-        };
-        ide::outline(text).into_iter().filter_map(entry).collect()
+        let entry = |(name, symbol, span)| Outline { name, symbol, span, extent: span, children: Vec::new() };
+        ide::outline(file, text).into_iter().map(entry).collect()
     }
 }
 

@@ -4,6 +4,7 @@
 mod checked;
 mod default_device;
 pub mod flow;
+mod gaps;
 mod ide;
 mod language;
 mod layout;
@@ -31,6 +32,7 @@ use warpscope_simt::Kernel;
 
 pub use crate::checked::warnings;
 pub use crate::default_device::storage_use;
+pub use crate::gaps::gaps;
 pub use crate::language::WgslLanguage;
 pub use crate::module::UserModule;
 pub use crate::plain::{DeviceCode, DeviceResource, Need, Platform, device_code};

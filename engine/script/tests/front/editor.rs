@@ -1,7 +1,6 @@
 //! `§` marks the cursor.
 
 use warpscope_base::ide::Cursor;
-use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{FileId, SourceFile};
 use warpscope_script::ide;
 
@@ -32,7 +31,7 @@ fn at<T>(text: &str, ask: impl FnOnce(Cursor) -> T) -> T {
     ask(Cursor {
         files: &files,
         library: &crate::library(),
-        options: LinkOptions::NONE,
+        launch: &SourceFile::default(),
         file: FileId::MAIN,
         offset,
     })
@@ -158,7 +157,7 @@ fn definitions_cross_files_and_the_outline_nests() {
     let references = ide::references(Cursor {
         files: &files,
         library: &[],
-        options: LinkOptions::NONE,
+        launch: &SourceFile::default(),
         file: FileId::MAIN,
         offset: 34,
     });

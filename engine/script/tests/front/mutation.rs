@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use warpscope_base::ide::Cursor;
-use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{FileId, SourceFile};
 use warpscope_script::ide;
 
@@ -78,7 +77,7 @@ fn no_mutant_panics_or_hangs() {
             let cursor = Cursor {
                 files: &files,
                 library: &library,
-                options: LinkOptions::NONE,
+                launch: &SourceFile::default(),
                 file: FileId::MAIN,
                 offset,
             };

@@ -2,7 +2,6 @@
 
 use warpscope_base::ide::{self, Completion, Outline, Signatures, as_markdown};
 use warpscope_base::language::{Language, LanguageId};
-use warpscope_base::link::LinkOptions;
 use warpscope_base::source::Span;
 use warpscope_protocol::Failure;
 use warpscope_protocol::ide::{
@@ -15,14 +14,12 @@ use crate::{Answer, Service};
 
 crate::service::routes!(Complete, Hover, ExplainCall, FindDefinition, FindReferences, Rename, ListSymbols);
 
-/// `None` for a file that is gone, or whose name picks no language.
+/// `None` for a file that is gone. One whose name picks no language, such as a header, has that of the main file.
 fn ask<T>(cursor: &Cursor, question: impl FnOnce(&dyn Language, ide::Cursor) -> T) -> Option<T> {
-    let Cursor { ref files, file, offset } = *cursor;
-    let id = LanguageId::of(&files.get(usize::from(file.0))?.name)?;
-    Some(question(
-        front_end(id).language,
-        ide::Cursor { files, library: &library(id), options: LinkOptions::NONE, file, offset },
-    ))
+    let Cursor { ref files, ref launch, file, offset } = *cursor;
+    let id =
+        LanguageId::of(&files.get(usize::from(file.0))?.name).or_else(|| LanguageId::of(&files[0].name))?;
+    Some(question(front_end(id).language, ide::Cursor { files, library: &library(id), launch, file, offset }))
 }
 
 impl Answer for Complete {

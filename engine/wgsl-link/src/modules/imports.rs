@@ -9,7 +9,7 @@ use warpscope_wgsl_syntax::tokens::{Token, TokenKind};
 use crate::context::{Result, error, too_deep};
 use crate::syntax::{is_separator, is_word, text_at};
 
-const MOST_SEGMENTS: usize = 64;
+pub(crate) const MOST_SEGMENTS: usize = 64;
 
 /// A name for an item or a module, which of the two being for its uses to show.
 #[derive(Clone, Debug)]

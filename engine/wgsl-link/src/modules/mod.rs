@@ -17,14 +17,14 @@ use warpscope_base::source::{FileId, Span};
 use warpscope_base::words::closest;
 use warpscope_wgsl_syntax::tokens::tokens;
 
-pub(crate) use self::imports::{Import, import_statements, qualified_paths};
+pub(crate) use self::imports::{Import, MOST_SEGMENTS, import_statements, qualified_paths};
 use self::module::{Module, Use, take_imports};
 use crate::context::{Context, Result, error};
 use crate::defines::how_to_give;
 use crate::directives::{Macros, Preprocessed, preprocess};
 
 /// How many modules may pass an item on, each by importing it.
-const MOST_HANDS: usize = 32;
+pub(crate) const MOST_HANDS: usize = 32;
 
 /// A module's index, and that of an item in it. The root is module 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

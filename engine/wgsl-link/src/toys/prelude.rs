@@ -84,6 +84,16 @@ pub fn add(shader: &MappedText, passes: &Passes) -> MappedText {
     text
 }
 
+impl Passes {
+    /// The functions and resources that a shader could name, for an editor to offer.
+    pub fn prelude(&self) -> String {
+        let functions = FUNCTIONS.map(|function| format!("fn {}{}\n", function.name, function.text));
+        let resources =
+            resources(self).into_iter().map(|(name, space, ty)| format!("var{space} {name}: {ty};\n"));
+        functions.into_iter().chain(resources).chain(data_struct(self)).collect()
+    }
+}
+
 struct Prelude<'a> {
     shader: &'a MappedText,
     text: MappedText,
@@ -144,29 +154,8 @@ impl<'a> Prelude<'a> {
     }
 
     fn declare_resources(&mut self, passes: &Passes) {
-        let pass_out = format!("texture_storage_2d_array<{}, write>", passes.pass_format);
-        let mut resources = vec![
-            ("screen", "", "texture_storage_2d<rgba16float, write>"),
-            ("custom", "<uniform>", "Custom"),
-            ("time", "<uniform>", "Time"),
-            ("mouse", "<uniform>", "Mouse"),
-            ("dispatch", "<uniform>", "DispatchInfo"),
-            ("_keyboard", "<uniform>", "array<vec4<u32>, 2>"),
-            ("pass_out", "", &pass_out),
-            ("pass_in", "", "texture_2d_array<f32>"),
-            ("channel0", "", "texture_2d<f32>"),
-            ("channel1", "", "texture_2d<f32>"),
-        ];
-        resources.extend(SAMPLERS.map(|name| (name, "", "sampler")));
-        if !passes.data.is_empty() {
-            let member =
-                |(name, words): (&String, &Vec<u32>)| format!("{name}: array<u32, {}>, ", words.len());
-            let members: String = passes.data.iter().map(member).collect();
-            self.text.push_hidden(&format!("struct Data {{ {members}}}\n"));
-            resources.push(("data", "<storage>", "Data"));
-        }
-
-        for (binding, (name, space, ty)) in (MAX_STORAGE_BUFFERS..).zip(resources) {
+        self.text.push_hidden(&data_struct(passes).unwrap_or_default());
+        for (binding, (name, space, ty)) in (MAX_STORAGE_BUFFERS..).zip(resources(passes)) {
             let declaration = format!("@group(0) @binding({binding}) var{space} {name}: {ty};\n");
             match self.first_uses.get(name) {
                 Some(Some(span)) => self.text.push_expanded(&declaration, *span),
@@ -175,6 +164,34 @@ impl<'a> Prelude<'a> {
             }
         }
     }
+}
+
+/// The name, the address space and the type of each, in the order of their bindings.
+fn resources(passes: &Passes) -> Vec<(&'static str, &'static str, String)> {
+    let pass_out = format!("texture_storage_2d_array<{}, write>", passes.pass_format);
+    let mut resources = vec![
+        ("screen", "", "texture_storage_2d<rgba16float, write>"),
+        ("custom", "<uniform>", "Custom"),
+        ("time", "<uniform>", "Time"),
+        ("mouse", "<uniform>", "Mouse"),
+        ("dispatch", "<uniform>", "DispatchInfo"),
+        ("_keyboard", "<uniform>", "array<vec4<u32>, 2>"),
+        ("pass_out", "", &pass_out),
+        ("pass_in", "", "texture_2d_array<f32>"),
+        ("channel0", "", "texture_2d<f32>"),
+        ("channel1", "", "texture_2d<f32>"),
+    ];
+    resources.extend(SAMPLERS.map(|name| (name, "", "sampler")));
+    if !passes.data.is_empty() {
+        resources.push(("data", "<storage>", "Data"));
+    }
+    resources.into_iter().map(|(name, space, ty)| (name, space, ty.to_owned())).collect()
+}
+
+fn data_struct(passes: &Passes) -> Option<String> {
+    let member = |(name, words): (&String, &Vec<u32>)| format!("{name}: array<u32, {}>, ", words.len());
+    let members: String = passes.data.iter().map(member).collect();
+    (!members.is_empty()).then(|| format!("struct Data {{ {members}}}\n"))
 }
 
 /// HLSL's names for the scalars, vectors and matrices.

@@ -35,7 +35,7 @@ use self::filters::Filters;
 use self::functions::{Body, Summary};
 use self::names::{Meaning, Names};
 use self::structs::StructFacts;
-use crate::ir::{Module, Name, Uses};
+use crate::ir::{Local, Module, Name, Uses};
 use crate::operations::Operations;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -51,6 +51,8 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// In the order of the text.
     pub mentions: Vec<Mention>,
+    /// Of the functions that have a mistake, as far as they were checked. For an editor.
+    pub stray_locals: Vec<Local>,
 }
 
 /// A use or the declaration of one of the user's names.
@@ -77,7 +79,7 @@ pub fn check(text: &str, overrides: &BTreeMap<String, f64>) -> Checked {
     diagnostics.dedup();
     let mut mentions = checker.names.mentions;
     mentions.sort();
-    Checked { module: checker.module, diagnostics, mentions }
+    Checked { module: checker.module, diagnostics, mentions, stray_locals: checker.stray_locals }
 }
 
 struct Checker<'a> {
@@ -96,6 +98,7 @@ struct Checker<'a> {
     override_ids: BTreeMap<u16, TextRange>,
     /// Of the function in hand.
     body: Body,
+    stray_locals: Vec<Local>,
 }
 
 impl<'a> Checker<'a> {
@@ -112,6 +115,7 @@ impl<'a> Checker<'a> {
             summaries: Vec::new(),
             override_ids: BTreeMap::new(),
             body: Body::default(),
+            stray_locals: Vec::new(),
         }
     }
 
@@ -183,7 +187,7 @@ impl<'a> Checker<'a> {
         self.filters.return_to_module();
         self.operations.is_skipped = false;
         self.operations.pipeline_diagnostics.clear();
-        self.body = Body::default();
+        self.stray_locals.extend(std::mem::take(&mut self.body).locals);
     }
 
     /// Gives a declaration the pipeline diagnostics that arose while it was checked.

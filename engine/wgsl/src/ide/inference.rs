@@ -1,9 +1,11 @@
 //! The types of simple expressions, as text: a name or a call, with the members and indices that follow it.
+//!
+//! A name's type is the checker's. It is worked out from the tokens only in code that the checker has not reached.
 
 use warpscope_base::ide::Symbol;
+use warpscope_wgsl_syntax::tokens::TokenKind;
 
 use super::declarations::{Declaration, Scan};
-use crate::TokenKind;
 
 /// Aliases, and variables whose values name variables, that are followed for one type.
 const INFERENCE_DEPTH: u32 = 16;
@@ -13,6 +15,9 @@ const LONGEST_CONSTRUCTOR: usize = 16;
 
 impl Scan<'_> {
     pub fn type_of(&self, declaration: &Declaration, depth: u32) -> Option<String> {
+        if let Some(ty) = &declaration.checked_type {
+            return Some(ty.clone());
+        }
         if !declaration.ty.is_empty() {
             return Some(self.source(&declaration.ty));
         }
@@ -43,13 +48,14 @@ impl Scan<'_> {
         }
         let last = end.checked_sub(1)?;
         let ty = match self.tokens.get(last)?.text {
+            "]" | ")" if self.partners[last] > last => return None,
             "]" => element(&self.type_before(self.partners[last], depth + 1)?)?,
             ")" => self.type_of_parentheses(last, depth)?,
             member if self.word_before(last, 1) == "." => {
                 let whole = self.type_before(last - 1, depth + 1)?;
-                self.type_of_member(&whole, member)?
+                self.type_of_member(&whole, member, depth)?
             }
-            name => self.type_of(self.find(name, self.byte(last))?, depth)?,
+            name => self.type_of(self.lookup(name, self.byte(last))?, depth)?,
         };
         Some(self.resolve_alias(pointee(ty)))
     }
@@ -57,16 +63,10 @@ impl Scan<'_> {
     /// The type of the call, constructor or parenthesised expression that token `closer` ends.
     fn type_of_parentheses(&self, closer: usize, depth: u32) -> Option<String> {
         let opener = self.partners[closer];
-        let callee = if self.word_before(opener, 1).ends_with('>') {
-            let mut candidates = opener.saturating_sub(LONGEST_CONSTRUCTOR)..opener;
-            candidates.rfind(|&at| self.word(at + 1) == "<" && self.type_end(at) == opener)?
-        } else {
-            opener.checked_sub(1)?
-        };
-
+        let callee = self.callee(opener)?;
         let name = self.word(callee);
-        match self.find(name, self.byte(callee)) {
-            Some(function) if function.kind == Symbol::Function => Some(self.source(&function.ty)),
+        match self.lookup(name, self.byte(callee)) {
+            Some(function) if function.kind == Symbol::Function => self.type_of(function, depth),
             Some(_) => Some(name.into()),
             None if is_built_in_type(name) => Some(self.source(&(callee..opener))),
             // A built-in function, whose type depends on its arguments.
@@ -75,17 +75,26 @@ impl Scan<'_> {
         }
     }
 
-    fn type_of_member(&self, whole: &str, name: &str) -> Option<String> {
+    /// The token before a `(`, or before the template list that stands there.
+    pub fn callee(&self, opener: usize) -> Option<usize> {
+        if !self.word_before(opener, 1).ends_with('>') {
+            return opener.checked_sub(1);
+        }
+        let mut candidates = opener.saturating_sub(LONGEST_CONSTRUCTOR)..opener;
+        candidates.rfind(|&at| self.word(at + 1) == "<" && self.type_end(at) == opener)
+    }
+
+    fn type_of_member(&self, whole: &str, name: &str, depth: u32) -> Option<String> {
         if let Some(vector) = Vector::parse(whole) {
             return Some(vector.swizzle_type(name));
         }
-        let member = self.members(whole).find(|member| member.name.text == name)?;
-        Some(self.source(&member.ty))
+        let member = self.members(whole).into_iter().find(|member| member.name.text == name)?;
+        self.type_of(member, depth)
     }
 
     fn resolve_alias(&self, ty: String) -> String {
-        match self.find(&ty, 0) {
-            Some(alias) if alias.kind == Symbol::Struct && !alias.ty.is_empty() => self.source(&alias.ty),
+        match self.type_named(&ty) {
+            Some(alias) if !alias.ty.is_empty() => self.source(&alias.ty),
             _ => ty,
         }
     }

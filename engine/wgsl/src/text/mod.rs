@@ -3,7 +3,6 @@
 pub mod bounds;
 pub mod dialect;
 pub mod edit;
-pub mod gaps;
 pub mod outline;
 pub mod skeleton;
 pub use warpscope_wgsl_syntax::tokens;
