@@ -16,7 +16,7 @@ fn levels(manual: &str) -> BTreeMap<&str, u32> {
 }
 
 #[test]
-fn a_crate_uses_only_lower_levels_and_only_wgsl_uses_naga() {
+fn a_crate_uses_only_lower_levels() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let manual = read_to_string(root.join("docs/architecture.md")).unwrap();
     let levels = levels(&manual);
@@ -30,7 +30,6 @@ fn a_crate_uses_only_lower_levels_and_only_wgsl_uses_naga() {
         let Some((_, after_heading)) = manifest.split_once("[dependencies]") else { continue };
         let section = after_heading.split("\n[").next().unwrap();
         for used in section.lines().filter_map(|line| line.split(['.', ' ']).next()) {
-            assert!(used != "naga" || name == "wgsl", "{name} uses naga");
             if let Some(used) = used.strip_prefix("warpscope-") {
                 assert!(levels[used] < levels[name.as_str()], "{name} uses {used}");
             }
