@@ -116,7 +116,7 @@ pub(crate) fn finding(shader: &Shader, diagnostic: &Diagnostic) -> Finding {
         Finding::new(kind, shader.source_span(diagnostic.range.bytes()), message).with_other(other);
     finding.help = diagnostic.help.as_ref().map(as_written);
     if kind == Kind::Unsimulated {
-        finding.help.get_or_insert_with(|| "run it on a GPU that has this feature".into());
+        finding.help.get_or_insert_with(|| "only a GPU that has this feature can run it".into());
     }
     finding
 }

@@ -9,26 +9,20 @@ mod ide;
 mod language;
 mod layout;
 mod lower;
-mod message;
 mod module;
-#[allow(dead_code)]
-mod parse;
 mod places;
 mod plain;
 pub mod printing;
 mod reflect;
 mod symbols;
-#[allow(dead_code)]
-mod text;
 mod uniformity;
-#[allow(dead_code)]
-mod validate;
 
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
 use warpscope_base::shader::Shader;
 use warpscope_simt::Kernel;
+pub use warpscope_wgsl_syntax::tokens::{Token, TokenKind, tokens};
 
 pub use crate::checked::warnings;
 pub use crate::default_device::storage_use;
@@ -38,7 +32,6 @@ pub use crate::module::UserModule;
 pub use crate::plain::{DeviceCode, DeviceResource, Need, Platform, device_code};
 pub use crate::reflect::reflect;
 pub use crate::symbols::ShaderSymbols;
-pub use crate::text::tokens::{Token, TokenKind, tokens};
 pub use crate::uniformity::uniformity;
 
 /// One compute entry point, for the simulator.
