@@ -5,6 +5,7 @@ import { expect, test } from "@playwright/test";
 import { type Driver, firefox, webKit } from "./drivers.ts";
 import { fromFile } from "./harness.ts";
 import { script } from "./panel/helpers.ts";
+import { hardForCompilers } from "./programs.ts";
 import { User } from "./user.ts";
 
 function testIn(title: string, start: () => Promise<Driver>, steps: (user: User) => Promise<void>): void {
@@ -53,7 +54,7 @@ const PULSE = script(`Image picture = new Image(2, 1);
 [Kernel] void Paint(uint i) => picture[i, 0] = float4(1 - i, Frame > 30 ? 1 : 0, 0.2f, 1);
 void Update() => Dispatch(Paint, 2);`);
 
-testIn("in Firefox WebGPU sums, draws, animates and benchmarks", () => firefox(true), async (user) => {
+testIn("in Firefox WebGPU sums, draws, animates, benchmarks and runs what its compiler gets wrong", () => firefox(true), async (user) => {
   await user.opens(script(`int[] data = new int[100000]; Reduce<int> sums = new();
     [Kernel] void Fill(int i) => data[i] = i % 10;
     void Start() { Dispatch(Fill, data.Length); Print(sums.Sum(data)); }`));
@@ -73,4 +74,10 @@ testIn("in Firefox WebGPU sums, draws, animates and benchmarks", () => firefox(t
   await expect.poll(() => user.colorAt("canvas.on-gpu", 0.25, 0.5)).toEqual([255, 255, 51]);
   expect(await user.colorAt("canvas.on-gpu", 0.75, 0.5)).toEqual([0, 255, 51]);
   await user.photographs("firefox-animation");
+
+  const { project, log } = hardForCompilers();
+  await user.opens(project);
+  await user.presses("Run");
+  await user.sees("[role=status]", "Finished on the GPU");
+  await user.sees(".log", log);
 });

@@ -1,5 +1,7 @@
 // Small programs, and steps, that the tests of the page itself share.
 
+import { readFileSync } from "node:fs";
+
 import type { Locator } from "@playwright/test";
 
 import { button, expect, menu, type Page, type Project } from "./harness.ts";
@@ -78,4 +80,14 @@ export async function drop(target: Locator, name: string, text: string): Promise
     return transfer;
   }, { name, text });
   await target.dispatchEvent("drop", { dataTransfer });
+}
+
+/** The case of what compilers refuse or get wrong, with a last dispatch that prints its results. */
+export function hardForCompilers(): { project: Project; log: RegExp } {
+  const { source, expect: wanted, about: _, ...launch } = JSON.parse(readFileSync("tests/cases/wgsl/device-compilers.json", "utf8"));
+  const words: number[] = wanted.words.out;
+  const text = `${readFileSync(`tests/cases/wgsl/${source}`, "utf8")}
+@compute @workgroup_size(1) fn tell() { for (var at = 0; at < ${words.length}; at++) { debugPrintf("%u;", out[at]); } }`;
+  launch.dispatches.push({ entry: "tell", workgroups: [1] });
+  return { project: { files: { [source]: text }, launch }, log: new RegExp(words.map((word) => `\\] ${word};`).join("[^;]*")) };
 }

@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 
 import { expect, expectAccessible, fromFile, menu, open, run, showTab, test, testWithoutGpu, type Page } from "./harness.ts";
+import { hardForCompilers } from "./programs.ts";
 
 const LAYOUT = `struct Light { power: f32, direction: vec3f, on: u32, spread: vec2f }
 @group(0) @binding(0) var<storage, read_write> lights: array<Light>;
@@ -70,6 +71,16 @@ test("the texture cases expect what Chromium gives", async ({ page }) => {
     const cells = await exported.getByRole("region", { name: "out", exact: true }).locator("td").allTextContents();
     expect(cells.map(Number), name).toEqual(launch.expect.buffers.out.map((value: number) => expect.closeTo(value, 2)));
   }
+});
+
+test("what Chromium would refuse runs on its GPU, with a warning", async ({ page }) => {
+  const { project, log } = hardForCompilers();
+  await open(page, project);
+  await showTab(page, "Findings");
+  await expect(page.getByRole("tabpanel", { name: "Findings" })).toContainText("browser-refuses");
+  await run(page, "GPU");
+  await showTab(page, "Log");
+  await expect(page.getByRole("tabpanel", { name: "Log" })).toContainText(log);
 });
 
 testWithoutGpu("ten thousand chained terms or branches are refused, not fatal", async ({ page }) => {

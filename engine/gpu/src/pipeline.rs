@@ -72,10 +72,7 @@ impl Gpu {
         let span = first
             .and_then(|message| message.location)
             .and_then(|at| (code.source_span)(at.offset as usize..(at.offset + at.length) as usize));
-        let said = match first {
-            Some(message) if cfg!(target_family = "wasm") => first_line(&message.message).into(),
-            _ => root_cause(&error),
-        };
+        let said = first.map_or_else(|| root_cause(&error), |message| gist(&message.message).into());
         let message = format!("the GPU's compiler says: {said}");
         Err(Finding::new(Kind::CompileError, span.or(dispatch.span), message))
     }
@@ -166,10 +163,13 @@ fn root_cause(error: &wgpu::Error) -> String {
             cause = inner;
         }
     }
-    first_line(&cause.to_string()).into()
+    gist(&cause.to_string()).into()
 }
 
-/// The rest quotes text that the user did not write.
-fn first_line(message: &str) -> &str {
-    message.trim().lines().next().unwrap_or_default()
+/// One line of a report, whose others quote text that the user did not write. naga ends its own with a chain of
+/// causes, each after `=`.
+fn gist(report: &str) -> &str {
+    let mut lines = report.trim().lines().map(str::trim);
+    let first = lines.next().unwrap_or_default();
+    lines.filter_map(|line| line.strip_prefix("= ")).next_back().unwrap_or(first)
 }

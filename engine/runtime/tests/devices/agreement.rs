@@ -69,6 +69,13 @@ fn a_feature_is_used_or_named() {
 
     let wide = "let big = (u64(one) << 40) * 3 + 5; out[0] = u32(big >> 32); out[1] = u32(i64(one) + -9223372036854775807 - 1 < 0);";
     holds("wgpu-shader-int64", "u64", &kernel("", wide), &[768, 1]);
+    let bits = "let x = i64(one) * -3 << 40; let pair = vec2(u64(one) * 6 << 33, 0);
+        out[0] = u32(countOneBits(x)); out[1] = u32(countTrailingZeros(x)); out[2] = u32(firstLeadingBit(x));
+        out[3] = u32(extractBits(x, 39, 4)); out[4] = u32(insertBits(x, 5, 30, 12) >> 32);
+        out[5] = u32(countLeadingZeros(pair).x + countLeadingZeros(pair).y * 100); out[6] = u32(reverseBits(pair).x);
+        out[7] = u32(firstTrailingBit(pair).x + firstLeadingBit(pair).x * 100); out[8] = u32(firstTrailingBit(pair).y);";
+    let expected = [23, 40, 41, -6i32 as u32, 0xffff_fc01, 6428, 0x3000_0000, 3534, u32::MAX];
+    holds("wgpu-shader-int64", "i64", &kernel("", bits), &expected);
     let double = "out[0] = u32((f64(one) + 1e-12lf - 1) * 1e13lf + 0.5);";
     holds("wgpu-shader-f64", "f64", &kernel("enable wgpu_f64;", double), &[10]);
 

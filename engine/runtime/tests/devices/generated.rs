@@ -64,23 +64,25 @@ struct Generator {
     random: Rng,
     /// The helpers before this one can be called.
     function: usize,
-    /// So that a program is quick however its calls nest.
+    /// A software GPU takes minutes to compile a long program, with all its calls written out.
     calls_left: u32,
+    blocks_left: u32,
     names_made: u32,
 }
 
 pub fn program(seed: u64) -> String {
-    let mut generator = Generator { random: Rng::with_seed(seed), function: 0, calls_left: 0, names_made: 0 };
+    let mut generator =
+        Generator { random: Rng::with_seed(seed), function: 0, calls_left: 0, blocks_left: 0, names_made: 0 };
     let mut text = PRELUDE.to_owned();
     for (index, space) in SPACES.iter().enumerate() {
-        let body = generator.body(index, 1, 1);
+        let body = generator.body(index, 0, 1);
         let result = generator.value(U32, 1);
         text += &format!(
             "fn helper{index}(given: ptr<{space}>, tally: ptr<function, u32>, me: u32, x: u32) -> u32 {{
                 {LOCALS} *tally += x; {body} loop {{ if here.a > 3 {{ return {result}; }} here.a++; }} }}\n"
         );
     }
-    let body = generator.body(SPACES.len(), 2, 4);
+    let body = generator.body(SPACES.len(), 2, 3);
     text + &format!(
         "@compute @workgroup_size({THREADS}) fn main(@builtin(global_invocation_index) me: u32) {{
             let x = me * 11 + 3; {LOCALS} let given = &here.inner[me]; let tally = &here.a; {body}
@@ -101,10 +103,13 @@ impl Generator {
     fn body(&mut self, function: usize, depth: u32, calls: u32) -> String {
         self.function = function;
         self.calls_left = calls;
+        self.blocks_left = 14;
         self.block(depth, false) + &self.block(depth, false)
     }
 
     fn block(&mut self, depth: u32, is_in_loop: bool) -> String {
+        let Some(left) = self.blocks_left.checked_sub(1) else { return "{ here.b++; }".into() };
+        self.blocks_left = left;
         let statements: Vec<_> =
             (0..self.random.usize(1..4)).map(|_| self.statement(depth, is_in_loop)).collect();
         format!("{{ {} }}\n", statements.join("\n"))

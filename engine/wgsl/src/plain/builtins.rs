@@ -1,15 +1,19 @@
 //! Calls of built-in functions. Most are written as they are.
 
-use warpscope_wgsl_typed::ir::{Builtin, Expression, Family, Number, Scalar, StructType, Type};
+use warpscope_base::invariant::OrBroken;
+use warpscope_wgsl_typed::ir::{Builtin, Expression, Family, Member, Number, Scalar, StructType, Type};
 
 use super::constants::all_numbers;
-use super::expressions::Value;
+use super::expressions::{Known, Value};
 use super::places::{Place, is_place, seen_type};
 use super::writer::Writer;
 use super::{Platform, needs};
 
 /// What WGSL allows of a sample's offset, in texels.
 const OFFSETS: std::ops::RangeInclusive<i128> = -8..=7;
+
+const QUAD_LANES: u32 = 4;
+const MOST_SUBGROUP_LANES: u32 = 128;
 
 impl Writer<'_> {
     pub fn builtin_value(&mut self, builtin: Builtin, arguments: &[Expression], result: &Type) -> Value {
@@ -22,6 +26,8 @@ impl Writer<'_> {
                 let lanes_before = self.result_of("subgroupExclusiveAdd(1u)");
                 self.arithmetic(lanes_before, "==", Value::unsigned(0))
             }
+            Builtin::SubgroupBroadcast | Builtin::QuadBroadcast => self.broadcast(builtin, arguments),
+            Builtin::Transpose => self.transposed(&arguments[0], result),
             _ => self.ordinary_value(builtin, arguments, result),
         }
     }
@@ -48,6 +54,38 @@ impl Writer<'_> {
         }
     }
 
+    /// Compilers take its lane only as a constant `u32` that a subgroup, or a quad, can have.
+    fn broadcast(&mut self, builtin: Builtin, arguments: &[Expression]) -> Value {
+        self.need(needs::SUBGROUPS, builtin.name());
+        let value = self.value(&arguments[0]);
+        let lanes = if builtin == Builtin::QuadBroadcast { QUAD_LANES } else { MOST_SUBGROUP_LANES };
+        let lane = self.index_below(lanes, &arguments[1]);
+        if lane.known == Known::Wholly {
+            return self.result_of(&format!("{}({value}, {lane})", builtin.name()));
+        }
+        if builtin == Builtin::SubgroupBroadcast {
+            return self.result_of(&format!("subgroupShuffle({value}, {lane})"));
+        }
+        let value = self.pinned(value);
+        let quad: Vec<Value> =
+            (0..lanes).map(|each| self.result_of(&format!("quadBroadcast({value}, {each}u)"))).collect();
+        self.operation(format!("array({})[{lane} % {lanes}u]", Value::list(&quad)), &[lane])
+    }
+
+    /// Spelt out, since Mesa's drivers lose the device on a product of two transposes that are not square.
+    fn transposed(&mut self, matrix: &Expression, result: &Type) -> Value {
+        let [columns, rows] =
+            [&matrix.ty, result].map(|ty| ty.part_count().or_broken("a matrix has columns"));
+        let matrix = self.value(matrix);
+        let matrix = self.named("matrix", &matrix);
+        let mut cells = Vec::new();
+        for row in 0..rows {
+            cells.extend((0..columns).map(|column| format!("{matrix}[{column}u][{row}u]")));
+        }
+        let text = format!("{}({})", self.type_name(result), cells.join(", "));
+        self.operation(text, &[matrix])
+    }
+
     fn ordinary_value(&mut self, builtin: Builtin, arguments: &[Expression], result: &Type) -> Value {
         self.need_wide_atomics(builtin, arguments);
         if result.scalar() == Some(Scalar::F64) && lacks_double_form(builtin) {
@@ -61,7 +99,15 @@ impl Writer<'_> {
         }
         let call = match builtin {
             Builtin::Bitcast => format!("bitcast<{}>({})", self.type_name(result), Value::list(&operands)),
-            _ => format!("{}({})", builtin.name(), Value::list(&operands)),
+            // naga gives the exponent as many bits as the float has, and a device may have no 16-bit integers.
+            Builtin::Frexp if arguments[0].ty.scalar() == Some(Scalar::F16) => {
+                let floats = Type::vector(Scalar::F32, arguments[0].ty.part_count().unwrap_or(1));
+                format!("frexp({floats}({}))", operands[0])
+            }
+            _ => {
+                let stand_in = self.wide_bit_function(builtin, result);
+                format!("{}({})", stand_in.as_deref().unwrap_or(builtin.name()), Value::list(&operands))
+            }
         };
         match (result, builtin.family()) {
             (Type::Struct(structure), _) => self.as_own_struct(&call, result, structure),
@@ -74,8 +120,8 @@ impl Writer<'_> {
     /// The structs that built-ins return cannot be spelt, so their constants and variables have a twin's type.
     fn as_own_struct(&mut self, call: &str, ty: &Type, structure: &StructType) -> Value {
         let result = self.result_of(call);
-        let members: Vec<String> =
-            structure.members.iter().map(|member| format!("{result}.{}", member.name.text)).collect();
+        let convert = |member: &Member| format!("{}({result}.{})", member.ty, member.name.text);
+        let members: Vec<String> = structure.members.iter().map(convert).collect();
         let twin = self.type_name(ty);
         self.operation(format!("{twin}({})", members.join(", ")), &[result])
     }
@@ -116,12 +162,6 @@ impl Writer<'_> {
         }
         match (builtin, position) {
             // naga takes a lane only as a `u32`.
-            (SubgroupBroadcast | QuadBroadcast, 1) => {
-                match argument.constant().and_then(|lane| lane.number()).and_then(Number::integer) {
-                    Some(lane) => Value::unsigned(lane as u32),
-                    None => self.hidden_unsigned(argument),
-                }
-            }
             (SubgroupShuffle | SubgroupShuffleDown | SubgroupShuffleUp | SubgroupShuffleXor, 1) => {
                 self.hidden_unsigned(argument)
             }

@@ -1,10 +1,15 @@
 //! Spells constants so that a compiler only has to read them.
 
+use std::rc::Rc;
+
 use warpscope_base::invariant::OrBroken;
-use warpscope_wgsl_typed::ir::{Constant, Number, Scalar, Type};
+use warpscope_wgsl_typed::ir::{Constant, Length, Number, Scalar, Type};
 
 use super::expressions::{Known, Value};
 use super::writer::Writer;
+
+/// The most elements that naga takes in an array's constructor.
+pub const MOST_ELEMENTS: usize = 2047;
 
 impl Writer<'_> {
     pub fn constant(&mut self, constant: &Constant, ty: &Type) -> Value {
@@ -67,17 +72,53 @@ impl Writer<'_> {
             return value.clone();
         }
 
-        let spelt = self.composite(parts, ty);
         let name = self.fresh_name("constant");
-        let value = if spelt.known == Known::Wholly {
-            self.declare(format!("const {name} = {spelt};"));
-            Value::literal(name)
-        } else {
-            self.declare(format!("fn {name}() -> {type_name} {{ return {spelt}; }}"));
-            Value::unchanging(format!("{name}()"))
+        let value = match ty {
+            Type::Array { element, .. } if parts.len() > MOST_ELEMENTS => {
+                let function = self.element_function(parts, element);
+                let count = parts.len();
+                self.declare(format!(
+                    "fn {name}() -> {type_name} {{ var all: {type_name}; \
+                     for (var at = 0u; at < {count}u; at++) {{ all[at] = {function}(at); }} return all; }}"
+                ));
+                Value::unchanging(format!("{name}()"))
+            }
+            _ => self.short_table(name, parts, ty),
         };
         self.declared.constants.insert(key, value.clone());
         value
+    }
+
+    fn short_table(&mut self, name: String, parts: &[Constant], ty: &Type) -> Value {
+        let spelt = self.composite(parts, ty);
+        if spelt.known == Known::Wholly {
+            self.declare(format!("const {name} = {spelt};"));
+            return Value::literal(name);
+        }
+        let type_name = self.type_name(ty);
+        self.declare(format!("fn {name}() -> {type_name} {{ return {spelt}; }}"));
+        Value::unchanging(format!("{name}()"))
+    }
+
+    /// The name of a function that gives an element of an array which is too long for one constructor.
+    pub fn element_function(&mut self, elements: &[Constant], element: &Rc<Type>) -> String {
+        let key = (elements.as_ptr(), self.type_name(element));
+        if let Some(name) = self.declared.element_functions.get(&key) {
+            return name.clone();
+        }
+
+        let mut body = String::new();
+        for (start, piece) in (0..).step_by(MOST_ELEMENTS).zip(elements.chunks(MOST_ELEMENTS)) {
+            let length = Length::Fixed(piece.len() as u32);
+            let table = self.table(piece, &Type::Array { element: element.clone(), length });
+            body += &format!("if at < {}u {{ return {table}[at - {start}u]; }} ", start + piece.len());
+        }
+        let name = self.fresh_name("element");
+        let type_name = &key.1;
+        let zero = self.zero(element);
+        self.declare(format!("fn {name}(at: u32) -> {type_name} {{ {body}return {zero}; }}"));
+        self.declared.element_functions.insert(key, name.clone());
+        name
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use warpscope_base::invariant::OrBroken;
-use warpscope_wgsl_typed::ir::{BinaryOperator, Expression, ExpressionKind, Number, Scalar, Type};
+use warpscope_wgsl_typed::ir::{BinaryOperator, Constant, Expression, ExpressionKind, Number, Scalar, Type};
 
-use super::constants::all_numbers;
+use super::constants::{MOST_ELEMENTS, all_numbers};
 use super::places::{component_name, part_name};
 use super::statements::Meaning;
 use super::writer::Writer;
@@ -152,6 +152,14 @@ impl Writer<'_> {
     }
 
     fn element_of_value(&mut self, base: &Expression, index: &Expression) -> Value {
+        if let (Some(Constant::Composite(elements)), Type::Array { element, .. }) =
+            (base.constant(), &base.ty)
+            && elements.len() > MOST_ELEMENTS
+        {
+            let function = self.element_function(elements, element);
+            let index = self.index(index, &base.ty);
+            return self.operation(format!("{function}({index})"), &[index]);
+        }
         let mut operands = [self.value(base), self.index(index, &base.ty)];
         self.hide_one(&mut operands);
         let [base, index] = &operands;
@@ -160,6 +168,9 @@ impl Writer<'_> {
 
     fn construct(&mut self, ty: &Type, parts: &[Expression]) -> Value {
         let mut parts: Vec<Value> = parts.iter().map(|part| self.value(part)).collect();
+        if matches!(ty, Type::Array { .. }) && parts.len() > MOST_ELEMENTS {
+            return self.filled(ty, &parts);
+        }
         self.hide_one(&mut parts);
         let shows_constants =
             matches!(ty, Type::Vector { .. }) && parts.iter().any(|part| part.known != Known::Not);
@@ -180,6 +191,15 @@ impl Writer<'_> {
         };
         let before = format!("{}({}(", self.type_name(ty), self.type_name(&widened));
         self.around(&before, operand, "))")
+    }
+
+    fn filled(&mut self, array: &Type, elements: &[Value]) -> Value {
+        let zero = self.zero(array);
+        let filled = self.named("elements", &zero);
+        for (index, element) in elements.iter().enumerate() {
+            self.line(format!("{filled}[{index}u] = {element};"));
+        }
+        filled
     }
 
     pub fn binary(

@@ -24,6 +24,7 @@ mod types;
 mod variables;
 mod verbatim;
 mod views;
+mod wide_bits;
 mod writer;
 
 use std::ops::Range;

@@ -132,7 +132,10 @@ impl Writer<'_> {
 
     /// As a `u32`. It is a constant only where it is in range.
     pub fn index(&mut self, index: &Expression, whole: &Type) -> Value {
-        let count = whole.part_count().unwrap_or(u32::MAX);
+        self.index_below(whole.part_count().unwrap_or(u32::MAX), index)
+    }
+
+    pub fn index_below(&mut self, count: u32, index: &Expression) -> Value {
         let known = index.constant().and_then(|constant| constant.number()).and_then(Number::integer);
         match known.and_then(|known| u32::try_from(known).ok()) {
             Some(known) if known < count => Value::unsigned(known),

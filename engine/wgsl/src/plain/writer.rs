@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use warpscope_base::reflection::Slot;
 use warpscope_base::shader::Shader;
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
-use warpscope_wgsl_typed::ir::{Constant, FunctionId, Module, VariableId};
+use warpscope_wgsl_typed::ir::{Builtin, Constant, FunctionId, Module, VariableId};
 
 use super::expressions::Value;
 use super::functions::Instance;
@@ -59,8 +59,11 @@ pub struct Declared {
     pub variables: HashMap<VariableId, String>,
     /// By the address of their parts, which the module keeps alive, and by their type.
     pub constants: HashMap<(*const Constant, String), Value>,
+    pub element_functions: HashMap<(*const Constant, String), String>,
     pub instances: HashMap<Instance, String>,
     pub accessors: HashMap<Accessor, String>,
+    /// By the type's name.
+    pub wide_bit_functions: HashMap<(Builtin, String), String>,
     pub float_of_bits: Option<String>,
 }
 

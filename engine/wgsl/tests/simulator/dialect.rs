@@ -24,6 +24,18 @@ fn check(head: &str, body: &str, expected: &[u32]) {
 }
 
 #[test]
+fn arrays_longer_than_nagas_constructors_run() {
+    let elements: String = (0..2100).map(|element| format!("{element}u, ")).collect();
+    check(
+        &format!("const LONG = array({elements});"),
+        &format!(
+            "let whole = LONG; let made = array({elements} i); out[i] = LONG[2045 + i] + whole[i] + made[2100];"
+        ),
+        &[2045, 2048, 2051, 2054],
+    );
+}
+
+#[test]
 fn the_corners_of_the_language_run() {
     check("enable f16, subgroups;", "if i > 0u { out[i] = u32(subgroupElect()); }", &[0, 1, 0, 0]);
     check(

@@ -5,5 +5,6 @@ mod events;
 mod generated;
 mod harness;
 mod hostile;
+mod naga_judge;
 mod plain;
 mod scheduling;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use expect_test::expect;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use warpscope_base::finding::Kind;
 use warpscope_base::mapped::MappedText;
 use warpscope_base::shader::Shader;
@@ -12,16 +11,14 @@ use warpscope_wgsl::{Platform, UserModule, device_code, reflect};
 
 use crate::harness::OUT;
 use crate::hostile::wgsl_cases;
+use crate::naga_judge;
 
 /// The plain text, once naga has made SPIR-V of it. `None` where Warpscope refuses the entry point.
 pub fn taken_by_naga(shader: &Shader, entry: &str) -> Option<String> {
     let text = device_code(shader, entry, Platform::Native).ok()?.text;
-    let module =
-        naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(&module)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
-    naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+    if let Some(refusal) = naga_judge::refusal(&text) {
+        panic!("{refusal}\n{text}");
+    }
     Some(text)
 }
 
@@ -56,12 +53,14 @@ fn copies_that_double_with_each_call_are_refused() {
     let depth = 24;
     let list = |each: &dyn Fn(usize) -> String| (0..depth).map(each).collect::<Vec<_>>().join(", ");
     let parameters = list(&|index| format!("p{index}: ptr<private, u32>"));
-    let mut text = format!("var<private> a: u32; var<private> b: u32; fn f{depth}({parameters}) {{}}");
+    let mut text = format!(
+        "var<private> a: u32; var<private> b: u32; var<private> a_counter_with_a_long_name: u32; fn f{depth}({parameters}) {{}}"
+    );
     for level in 0..depth {
         let [first, second] = ["&a", "&b"]
             .map(|new| list(&|index| if index == level { new.into() } else { format!("p{index}") }));
         let next = level + 1;
-        let work = "a += 1;".repeat(200);
+        let work = "a_counter_with_a_long_name += 1;".repeat(200);
         text += &format!("fn f{level}({parameters}) {{ {work} f{next}({first}); f{next}({second}); }}");
     }
     text += &format!("@compute @workgroup_size(1) fn main() {{ f0({}); }}", list(&|_| "&a".into()));

@@ -3,6 +3,9 @@
 
 mod expressions;
 mod judge;
+#[path = "../simulator/naga_judge.rs"]
+mod naga_judge;
+mod plain;
 mod programs;
 mod values;
 
