@@ -8,10 +8,9 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange};
 use super::names::{Meaning, Wanted};
 use super::{Checker, Result, spaces, types};
 use crate::ir::{
-    Access, AddressSpace, BinaryOperator, Constant, Expression, ExpressionKind, Number, Phase, Scalar, Type,
-    View,
+    Access, AddressSpace, BinaryOperator, Constant, Expression, ExpressionKind, Phase, Scalar, Type, View,
 };
-use crate::operations::described;
+use crate::operations::{described, is_decided};
 
 pub fn at_runtime(kind: ExpressionKind, ty: Type, range: TextRange) -> Expression {
     Expression { kind, ty, phase: Phase::Runtime, range }
@@ -168,12 +167,7 @@ impl<'a> Checker<'a> {
         range: TextRange,
     ) -> Result<Expression> {
         let left = self.value(left)?;
-        let deciding = match operator {
-            BinaryOperator::AndThen => Some(Constant::Number(Number::Bool(false))),
-            BinaryOperator::OrElse => Some(Constant::Number(Number::Bool(true))),
-            _ => None,
-        };
-        let right = if deciding.is_some() && left.constant() == deciding.as_ref() {
+        let right = if is_decided(operator, &left) {
             self.skipped_value(right, left.phase)?
         } else {
             self.value(right)?
@@ -189,7 +183,11 @@ impl<'a> Checker<'a> {
         let value = self.value(text);
         self.operations.is_skipped = was_skipped;
         self.operations.pipeline_diagnostics.truncate(pipeline_diagnostics);
-        value
+        let value = value?;
+        if self.body.function_name.is_empty() {
+            self.check_phase(&value, Phase::Override, "an operand outside a function")?;
+        }
+        Ok(value)
     }
 
     pub(super) fn condition(&mut self, text: &ast::Expression<'a>) -> Result<Expression> {
@@ -221,6 +219,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn constant_value(&self, value: &Expression, what: &str) -> Result<Constant> {
+        // Browsers take `true || x` for a constant whatever `x` is. Elsewhere it stays whole, for uniformity's sake.
+        if let ExpressionKind::Binary(operator, left, _) = &value.kind
+            && is_decided(*operator, left)
+        {
+            return self.constant_value(left, what);
+        }
         self.check_phase(value, Phase::Const, what)?;
         value
             .constant()

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use warpscope_base::words;
 use warpscope_wgsl_syntax::ast::{Attributes, DiagnosticFilter};
+use warpscope_wgsl_syntax::words::is_keyword;
 use warpscope_wgsl_syntax::{Diagnostic, Verdict};
 
 use super::{Checker, Result};
@@ -82,6 +83,12 @@ impl<'a> Checker<'a> {
                     format!("unknown severity `{}`", severity.text),
                 )
                 .with_help(words::suggest(severity.text, SEVERITIES)));
+            }
+            if let Some(word) = vendor.into_iter().chain([rule]).find(|word| is_keyword(word.text)) {
+                self.report(Diagnostic::refused(
+                    word.range,
+                    format!("`{}` is a keyword, not a rule", word.text),
+                ));
             }
             if let Some(first) = earlier.insert((vendor.map(|vendor| vendor.text), rule.text), severity)
                 && (first.text != severity.text || written == Written::AsAttributes)

@@ -9,7 +9,7 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 use super::attributes::{Given, word};
 use super::functions::Ports;
 use super::{Checker, Result};
-use crate::ir::{ComputeValue, FunctionId, Input, Length, Scalar, Stage, Type};
+use crate::ir::{ComputeValue, FunctionId, Input, Length, Member, Scalar, Stage, Type};
 
 pub const PORT_ATTRIBUTES: [&str; 5] = ["builtin", "location", "interpolate", "invariant", "blend_src"];
 
@@ -113,8 +113,8 @@ impl<'a> Checker<'a> {
         Ok(input)
     }
 
-    /// A struct that has `@blend_src` has exactly two locations: location 0, with each source.
-    pub(super) fn check_blend_sources(&mut self, ports: &[Port]) {
+    /// A struct that has `@blend_src` has exactly two locations: location 0, with each source, of one type.
+    pub(super) fn check_blend_sources(&mut self, ports: &[Port], members: &[Member]) {
         let Some(blended) = ports.iter().find(|port| port.blend_source.is_some()) else { return };
         let located = ports.iter().filter(|port| matches!(port.input, Some(Input::Location(_))));
         let mut sources: Vec<_> = located.map(|port| (port.input, port.blend_source)).collect();
@@ -122,6 +122,15 @@ impl<'a> Checker<'a> {
         if sources != [0, 1].map(|source| (Some(Input::Location(0)), Some(source))) {
             let message = "with `@blend_src`, a struct has two members at `@location(0)`, for sources 0 and 1, and no other location";
             self.report(Diagnostic::refused(blended.range, message));
+        }
+        let mut types = ports.iter().zip(members).filter(|(port, _)| port.blend_source.is_some());
+        if let (Some((_, first)), Some((port, second))) = (types.next(), types.next())
+            && first.ty != second.ty
+        {
+            self.report(Diagnostic::refused(
+                port.range,
+                "both members with `@blend_src` must be of one type",
+            ));
         }
     }
 

@@ -67,7 +67,7 @@ impl<'a> Checker<'a> {
             let message = format!("a struct has at most {MOST_OWN_MEMBERS} members");
             self.report(Diagnostic::refused(spare.name.range, message));
         }
-        self.check_blend_sources(&facts.ports);
+        self.check_blend_sources(&facts.ports, &members);
         self.check_distinct_locations(&facts.ports);
 
         self.structs.insert(name.text, facts);

@@ -167,7 +167,15 @@ impl<'a> Checker<'a> {
         space_text: &Expression<'a>,
         access_text: Option<&Expression<'a>>,
     ) -> Result<(AddressSpace, Access)> {
-        let space = self.enumerant(space_text, "address space", &predeclared::SPACES, AddressSpace::name)?;
+        let space = match without_brackets(space_text) {
+            ExpressionKind::Name(written) if written.name.text == "push_constant" => {
+                let refusal =
+                    Diagnostic::refused(written.range, "only older native wgpu has `push_constant`");
+                self.report(refusal.with_help("write `immediate`"));
+                AddressSpace::Immediate
+            }
+            _ => self.enumerant(space_text, "address space", &predeclared::SPACES, AddressSpace::name)?,
+        };
         let Some(access_text) = access_text else { return Ok((space, space.default_access())) };
         let access = self.access_mode(access_text)?;
         if space != AddressSpace::Storage {

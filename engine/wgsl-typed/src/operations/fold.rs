@@ -6,7 +6,7 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 
 use super::arithmetic::{Arithmetic, Fault, integer_range, largest_float};
 use super::wording::{spelled, spelled_number};
-use super::{Operations, Result, known_arguments, numeric};
+use super::{Operations, Result, is_decided, known_arguments, numeric};
 use crate::ir::{BinaryOperator, Callee, Constant, Expression, ExpressionKind, Number, Phase, Scalar, Type};
 
 /// A known scalar, vector or matrix.
@@ -111,8 +111,10 @@ fn evaluate(expression: &Expression) -> Option<(Constant, Option<Fault>)> {
         let parts = operands.iter().map(|part| part.constant().cloned()).collect::<Option<_>>()?;
         return Some((Constant::Composite(parts), None));
     }
-    if let Some(decided) = short_circuit(expression) {
-        return Some((decided, None));
+    if let ExpressionKind::Binary(operator, left, _) = &expression.kind
+        && is_decided(*operator, left)
+    {
+        return Some((left.constant()?.clone(), None));
     }
     let values: Vec<Value> = operands.into_iter().map(Value::of).collect::<Option<_>>()?;
     let arithmetic = Arithmetic::new(values.first()?.ty.scalar()?);
@@ -124,17 +126,6 @@ fn evaluate(expression: &Expression) -> Option<(Constant, Option<Fault>)> {
     // An infinite operand has been reported where it arose.
     let is_finite = values.iter().flat_map(|value| &value.numbers).all(|number| number.to_f64().is_finite());
     Some((value, arithmetic.fault().filter(|_| is_finite)))
-}
-
-fn short_circuit(expression: &Expression) -> Option<Constant> {
-    let ExpressionKind::Binary(operator, left, _) = &expression.kind else {
-        return None;
-    };
-    match (operator, left.constant()?.number()?) {
-        (BinaryOperator::AndThen, decided @ Number::Bool(false))
-        | (BinaryOperator::OrElse, decided @ Number::Bool(true)) => Some(Constant::Number(decided)),
-        _ => None,
-    }
 }
 
 fn evaluate_numbers(

@@ -24,6 +24,7 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 pub(crate) use self::constructors::check_depth;
 use self::conversions::ConvertedArrays;
 pub(crate) use self::memory::least_end_of_view;
+pub(crate) use self::operators::is_decided;
 pub(crate) use self::wording::described;
 use crate::ir::{Constant, Expression, ExpressionKind, Phase, Type};
 

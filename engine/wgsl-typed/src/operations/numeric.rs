@@ -115,6 +115,8 @@ fn of_one_float(builtin: Builtin, value: f64, arithmetic: &Arithmetic) -> Option
         Builtin::Radians => value * arithmetic.rounded(PI / 180.0),
         Builtin::QuantizeToF16 => arithmetic.rounded_to(Scalar::F16, value),
         Builtin::Acos => by_width(single::acos, double::acos),
+        // `libm` gives numbers for some large negative ones.
+        Builtin::Acosh if value < 1.0 => f64::NAN,
         Builtin::Acosh => by_width(single::acosh, double::acosh),
         Builtin::Asin => by_width(single::asin, double::asin),
         Builtin::Asinh => by_width(single::asinh, double::asinh),

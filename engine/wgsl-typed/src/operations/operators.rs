@@ -6,7 +6,9 @@ use super::arithmetic::is_unsigned;
 use super::conversions::{best_scalar, common_scalar, concrete_type, with_scalar};
 use super::wording::{described, mixed_scalars, with_cure};
 use super::{Operations, Result, component_count, known_arguments, latest_phase};
-use crate::ir::{BinaryOperator, Expression, ExpressionKind, Phase, Scalar, Type, UnaryOperator};
+use crate::ir::{
+    BinaryOperator, Constant, Expression, ExpressionKind, Number, Phase, Scalar, Type, UnaryOperator,
+};
 
 /// What the operands are converted to, and what comes out.
 struct Overload {
@@ -105,6 +107,9 @@ impl Operations {
             self.convert(left, &overload.left)?
         });
         let right = Box::new(self.convert(right, &overload.right)?);
+        let is_constant =
+            is_decided(operator, &left) && left.phase == Phase::Const && phase != Phase::Runtime;
+        let phase = if is_constant { Phase::Const } else { phase };
         let kind = ExpressionKind::Binary(operator, left, right);
         self.fold(Expression { kind, ty: overload.result, phase, range })
     }
@@ -132,6 +137,15 @@ impl Operations {
         }
         Ok(value)
     }
+}
+
+/// Whether this is the left side of a `&&` or `||`, and has the value that leaves the right side unevaluated.
+pub(crate) fn is_decided(operator: BinaryOperator, left: &Expression) -> bool {
+    matches!(
+        (operator, left.constant().and_then(Constant::number)),
+        (BinaryOperator::AndThen, Some(Number::Bool(false)))
+            | (BinaryOperator::OrElse, Some(Number::Bool(true)))
+    )
 }
 
 fn resolve(

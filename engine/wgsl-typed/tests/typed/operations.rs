@@ -107,6 +107,7 @@ fn what_only_browsers_refuse_keeps_its_value() {
              _ = 3.4028235e38f
              _ = bitcast<f32>(0x7f800000)
              _ = sqrt(-1.0)
+             _ = acosh(-114688.0)
              _ = vec2(u) / 0
              _ = clamp(x, 1, 0)
              _ = smoothstep(vec3(0, 1, 2), vec3(1), v)
@@ -124,6 +125,7 @@ fn what_only_browsers_refuse_keeps_its_value() {
             Refused at `3.4028235e38f`: `3.4028235e38` does not fit in `f32`; the largest is `3.4028234e38`
             Refused at `bitcast<f32>(0x7f800000)`: `bitcast(2139095040)` has no finite value; a constant cannot be infinite or NaN; only a value that is computed as the shader runs can
             Refused at `sqrt(-1.0)`: `sqrt(-1.0)` has no finite value; a constant cannot be infinite or NaN; only a value that is computed as the shader runs can
+            Refused at `acosh(-114688.0)`: `acosh(-114688.0)` has no finite value; a constant cannot be infinite or NaN; only a value that is computed as the shader runs can
             Refused at `0`: this divisor is zero
             Refused at `1, 0`: `clamp` has its bounds the wrong way round: `low` is 1.0 and `high` is 0.0
             Refused at `vec3(0, 1, 2), vec3(1)`: the edges of `smoothstep` must differ, but both are 1.0

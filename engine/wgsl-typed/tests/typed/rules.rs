@@ -259,6 +259,7 @@ fn browsers_take_more_than_the_specification_promises() {
     let programs = "var<(private)> a: array<(vec2<(f32)>), 2>;
         override n = 4; var<workgroup> a: array<u32, n>; fn f(p: ptr<workgroup, array<u32, (n)>>) {} fn g() { f(&a); }
         struct Unused { @location(0) @builtin(position) at: vec4f }
+        fn f(b: bool) { const_assert true || b; }
         fn f() { loop { continuing { break if true;; } } }";
     for program in programs.lines() {
         assert_eq!(told(program, &[]), "", "{program}");
@@ -279,6 +280,9 @@ fn what_native_wgpu_passes_over_is_only_refused() {
     check_lines(
         "@id(1) var<private> x = 1;
          fn f() -> f32 { discard; }
+         var<push_constant> scale: f32;
+         diagnostic(off, vendor.diagnostic);
+         enable dual_source_blending; struct Out { @location(0) @blend_src(0) a: f32, @location(0) @blend_src(1) b: i32 }
          struct Flags { @size(4) on: vec4<bool> }
          struct Unused { @builtin(position) at: vec3f }
          struct Unused { @location(0) a: f32, @location(0) b: f32 }
@@ -291,6 +295,9 @@ fn what_native_wgpu_passes_over_is_only_refused() {
         expect![[r#"
             Refused at `@id(1)`: `@id` cannot stand on a variable
             Refused at `}`: `f` can end without returning a value; return a `f32` on every path
+            Refused at `push_constant`: only older native wgpu has `push_constant`; write `immediate`
+            Refused at `diagnostic`: `diagnostic` is a keyword, not a rule
+            Refused at `b`: both members with `@blend_src` must be of one type
             Refused at `@size(4)`: `vec4<bool>` takes 16 bytes, so its `@size` cannot be 4
             Refused at `at`: `@builtin(position)` is `vec4<f32>`, not `vec3<f32>`
             Refused at `b`: two members have `@location(0)`

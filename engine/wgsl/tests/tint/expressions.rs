@@ -46,7 +46,7 @@ const HARD_FLOATS: &str = "0.1 0.3 3.14159 1e-3 1e-10 1e-38 1e-45 65504.0 65505.
 const EXACT_FUNCTIONS: [&str; 3] = ["abs ceil floor round saturate sign trunc", "min max step", "clamp"];
 const INEXACT_FUNCTIONS: [&str; 3] = [
     "acos acosh asin asinh atan atanh cos cosh degrees exp exp2 fract inverseSqrt log log2 normalize \
-     quantizeToF16 radians sin sinh sqrt tan tanh",
+     radians sin sinh sqrt tan tanh",
     "cross pow reflect",
     "faceForward fma mix smoothstep",
 ];
@@ -349,6 +349,7 @@ impl<'a> Expressions<'a> {
                 self.value(kind, 1, 0)
             ),
             3 => format!("{}({})", self.word("frexp modf"), self.value(kind, size, depth)),
+            5 if kind == F32 => format!("quantizeToF16({})", self.value(Integer, size, 0) + " % 2048 * 64"),
             4 => {
                 let [y, x] = [(); 2].map(|()| self.value(kind, size, depth) + AWAY_FROM_ZERO);
                 format!("atan2({y}, {x})")
@@ -363,7 +364,8 @@ impl<'a> Expressions<'a> {
         let operator = self.word("* * * * * * * * + - / ==");
         match self.random.u32(..8) {
             0 => format!("transpose({matrix})"),
-            1 => format!("determinant({})", self.matrix(kind, other, other)),
+            // In `f16`, its terms cancel to little more than their rounding.
+            1 if kind != F16 || other == 2 => format!("determinant({})", self.matrix(kind, other, other)),
             2 => format!("{matrix} {} {}", self.word("+ - *"), self.matrix(kind, columns, rows)),
             3 => format!("{matrix} {operator} {}", self.matrix(kind, other, columns)),
             4 => format!("{matrix} {operator} {}", self.value(kind, columns, 0)),
