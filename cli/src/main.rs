@@ -38,7 +38,7 @@ enum Command {
     Run(commands::run::Args),
     /// Simulate a program with every check on
     Check(commands::check::Args),
-    /// Print the WGSL that the GPU would get
+    /// Print the WGSL that a program compiles or links to
     Emit(commands::emit::Args),
     /// Print the fragment (#...) that opens a program in the page
     Link(commands::link::Args),

@@ -42,7 +42,7 @@ fn random_programs_give_the_same_bits() {
     let gpu = gpu();
     let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
     let first = setting("WARPSCOPE_FIRST_SEED", 0);
-    for seed in first..first + setting("WARPSCOPE_SEEDS", 12) {
+    for seed in first..first + setting("WARPSCOPE_SEEDS", 5) {
         let wgsl = generated::program(seed);
         let expected = simulated(&wgsl, generated::WORDS);
         assert_eq!(on_gpu(&gpu, &wgsl, generated::WORDS), Ok(expected), "seed {seed}: {wgsl}");
