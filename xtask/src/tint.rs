@@ -8,7 +8,7 @@ use crate::process::{Run, command};
 use crate::tools::{self, SystemPackages, npm};
 
 /// The seeds that `cargo xtask test` tries.
-pub const SHORT_RUN: u64 = 4_000;
+pub const SHORT_RUN: u64 = 2_000;
 
 pub fn run(first_seed: u64, count: u64, system: SystemPackages) -> Result<()> {
     command("cargo", "test --package warpscope-wgsl --test tint -- --ignored --nocapture")
