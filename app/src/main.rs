@@ -17,6 +17,7 @@ mod broken_invariants;
 mod check;
 mod controls;
 mod debug;
+mod dialects;
 mod editor;
 mod engine;
 mod fields;
@@ -58,6 +59,7 @@ fn main() {
             gallery::install,
             ide::install,
             fields::install,
+            dialects::install,
             arrays::install,
             controls::install,
             pictures::install,

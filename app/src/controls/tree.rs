@@ -26,7 +26,7 @@ pub fn element_id(path: &str) -> String {
 
 /// An animation's Play and Pause are with its pictures, and here if it has none.
 pub fn needs_transport() -> bool {
-    model().panel.read().has_update && !pictures::has_any()
+    pictures::can_play() && !pictures::has_any()
 }
 
 pub fn view() -> AnyView {

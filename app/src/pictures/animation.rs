@@ -1,10 +1,22 @@
-//! The controls of a script that has `Update`: play, pause, single frames and the rate.
+//! The controls of a program that plays: play, pause, single frames and the rate.
 
 use leptos::prelude::*;
+use warpscope_protocol::panel::Animation;
 
+use crate::fields::model;
 use crate::run::{self, Controller};
 use crate::state::app;
 use crate::widgets::{grouped, icon, icon_button, icons};
+
+/// Whether the program takes frames. It is tracked.
+pub fn can_play() -> bool {
+    model().panel.read().has_update || app().language_can(|can| can.is_shader)
+}
+
+/// How the run on the screen plays. It is not tracked.
+pub fn current() -> Animation {
+    run::state().screen.get_untracked().and_then(|screen| screen.animation).unwrap_or_default()
+}
 
 pub fn transport() -> AnyView {
     let is_playing = || run::state().is_playing.get();

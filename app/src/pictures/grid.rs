@@ -5,8 +5,7 @@ use warpscope_protocol::panel::Subject;
 use warpscope_protocol::run::ReadOutput;
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::{pointer, screen};
-use crate::fields::model;
+use super::{animation, keys, pointer, screen};
 use crate::run;
 use crate::state::app;
 use crate::widgets::Margins;
@@ -64,14 +63,14 @@ impl Grid {
         let press = move |event: PointerEvent| {
             pointer::capture(&event);
             pressed_at.set_value((event.button() == 0).then(|| [event.client_x(), event.client_y()]));
-            // With Alt the click is the debugger's, and the script must not see it.
+            // With Alt the click is the debugger's, and the program must not see it.
             if !event.alt_key() {
                 self.follow_pointer(&event);
             }
         };
         let release = move |event: PointerEvent| {
             let is_click = pressed_at.get_value().is_some_and(|start| is_near(start, &event));
-            let debugs = is_click && (event.alt_key() || !untrack(are_clicks_for_script));
+            let debugs = is_click && (event.alt_key() || !untrack(are_clicks_for_program));
             self.follow_pointer(&event);
             if debugs {
                 self.debug_cell();
@@ -98,10 +97,14 @@ impl Grid {
                 on:pointerup=release
                 on:pointerleave=move |_| leave()
                 on:focus=move |_| show_hint()
-                on:blur=move |_| leave()
+                on:blur=move |_| {
+                    keys::release_all();
+                    leave();
+                }
                 on:wheel=on_wheel
                 on:contextmenu=on_context_menu
                 on:keydown=move |event| self.on_key(&event)
+                on:keyup=|event| keys::release(&event)
             >
                 {screen::view(subject)}
                 {move || self.cursor_mark()}
@@ -141,6 +144,9 @@ impl Grid {
     }
 
     fn on_key(self, event: &KeyboardEvent) {
+        if keys::press(event) {
+            return;
+        }
         let (axis, direction) = match event.key().as_str() {
             "ArrowLeft" => (0, -1),
             "ArrowRight" => (0, 1),
@@ -172,20 +178,20 @@ fn is_near([x, y]: [i32; 2], event: &PointerEvent) -> bool {
     (event.client_x() - x).abs() <= CLICK_SLACK && (event.client_y() - y).abs() <= CLICK_SLACK
 }
 
-fn are_clicks_for_script() -> bool {
-    model().panel.read().takes_clicks && run::state().is_playing.get()
+fn are_clicks_for_program() -> bool {
+    animation::current().takes_clicks && run::state().is_playing.get()
 }
 
 fn show_hint() {
-    let click = if untrack(are_clicks_for_script) { "Alt and a click" } else { "A click" };
+    let click = if untrack(are_clicks_for_program) { "Alt and a click" } else { "A click" };
     app()
         .hint
         .set(Some(format!("{click}, or the arrow keys and Enter, debugs the thread that wrote a pixel")));
 }
 
-/// The wheel scrolls the page, unless the script reads it.
+/// The wheel scrolls the page, unless the program reads it.
 fn on_wheel(event: WheelEvent) {
-    if model().panel.read_untracked().takes_wheel {
+    if animation::current().takes_wheel {
         event.prevent_default();
         pointer::report_wheel(&event);
     }
@@ -193,7 +199,7 @@ fn on_wheel(event: WheelEvent) {
 
 /// An animation may use the right button.
 fn on_context_menu(event: MouseEvent) {
-    if model().panel.read_untracked().has_update {
+    if animation::current().reads_mouse {
         event.prevent_default();
     }
 }

@@ -6,13 +6,14 @@ mod frame;
 mod grid;
 mod heatmap;
 mod image;
+mod keys;
 mod plot;
 mod pointer;
 mod scene;
 mod screen;
 mod shapes;
 
-pub use animation::transport;
+pub use animation::{can_play, transport};
 use leptos::prelude::*;
 use warpscope_base::driver::Section;
 use warpscope_protocol::panel::{Figure, FigureKind};
@@ -45,11 +46,11 @@ fn declared_figures() -> Vec<Figure> {
     model().panel.read().figures.iter().filter(is_shown).cloned().collect()
 }
 
-/// Every texture of the run, inputs last.
+/// Every texture of the run, `screen` first and inputs last.
 fn textures() -> Vec<Figure> {
     let Some(report) = run::state().report() else { return Vec::new() };
     let mut textures: Vec<_> = report.outputs.iter().filter(|output| output.texture.is_some()).collect();
-    textures.sort_by_key(|texture| texture.section == Section::Input);
+    textures.sort_by_key(|texture| (texture.section == Section::Input, texture.name != "screen"));
     let figure = |texture: &OutputInfo| Figure {
         path: texture.name.clone(),
         label: texture.name.clone(),
@@ -61,17 +62,47 @@ fn textures() -> Vec<Figure> {
 }
 
 fn view() -> AnyView {
-    let figures = Memo::new(|_| figures());
+    let all = Memo::new(|_| figures());
+    let chosen = RwSignal::new(String::new());
+    let choices = Memo::new(move |_| if shows_one_texture() { all.get() } else { Vec::new() });
+    let figures = Memo::new(move |_| {
+        let choices = choices.read();
+        let one = choices.iter().find(|figure| figure.path == *chosen.read()).or(choices.first());
+        one.map_or_else(|| all.get(), |figure| vec![figure.clone()])
+    });
+    let toolbar = move || {
+        let chooser = move || texture_chooser(&choices.read(), chosen);
+        view! { <div class="toolbar">{transport()} {chooser}</div> }
+    };
     let has_scene = Memo::new(|_| model().has_scene());
-    let has_update = Memo::new(|_| model().panel.read().has_update);
+    let can_play = Memo::new(|_| can_play());
     view! {
-        {move || has_update.get().then(|| view! { <div class="toolbar">{transport()}</div> })}
+        {move || can_play.get().then(toolbar)}
         <div class="figures">
             {move || has_scene.get().then(scene::view)}
             <For each=move || figures.get() key=|figure| format!("{figure:?}") children=figure_view />
         </div>
     }
     .into_any()
+}
+
+/// A WGSL animation's first texture is its screen, and the others would crowd that and slow its frames.
+fn shows_one_texture() -> bool {
+    let is_animation = || run::state().screen.get()?.animation.map(|animation| animation.plays_at_once);
+    app().language_can(|can| can.is_shader) && is_animation() == Some(true)
+}
+
+fn texture_chooser(choices: &[Figure], chosen: RwSignal<String>) -> Option<AnyView> {
+    if choices.len() < 2 {
+        return None;
+    }
+    let option = |figure: &Figure| {
+        let is_chosen = *chosen.read_untracked() == figure.path;
+        view! { <option selected=is_chosen>{figure.path.clone()}</option> }
+    };
+    let options = choices.iter().map(option).collect_view();
+    let choose = move |event| chosen.set(event_target_value(&event));
+    Some(view! { <span class="spacer"></span> <select aria-label="Texture" on:change=choose>{options}</select> }.into_any())
 }
 
 fn figure_view(figure: Figure) -> AnyView {

@@ -1,4 +1,4 @@
-//! The pointer over a picture, and what a script's `Mouse` is told of it.
+//! The pointer over a picture, and what a program that plays is told of it.
 
 use warpscope_base::action::Mouse;
 use wasm_bindgen::JsCast;
@@ -37,7 +37,7 @@ pub fn notches(event: &WheelEvent) -> f32 {
     -event.delta_y() as f32 / per_notch
 }
 
-/// Tells the script where the pointer is, in a picture of this many pixels, and which buttons are down.
+/// Tells the program where the pointer is, in a picture of this many pixels, and which buttons are down.
 pub fn report(event: &MouseEvent, size: [u32; 2]) {
     let fractions = fractions(event);
     let position = [0, 1].map(|axis| (fractions[axis] * f64::from(size[axis])) as f32);

@@ -1,6 +1,7 @@
 //! Overrides and uniforms, each with the editor of its type.
 
 use leptos::prelude::*;
+use serde_json::Value as Json;
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::json;
 use warpscope_base::layout::Type;
@@ -10,7 +11,10 @@ use warpscope_protocol::panel::Editor;
 use warpscope_protocol::run::FORM_BYTES;
 
 use super::form::Form;
+use super::playing::{Playing, live_change};
+use crate::fields::actions;
 use crate::forms::{Bound, editors};
+use crate::state::app;
 
 pub fn override_line(form: Form, constant: &Override) -> AnyView {
     // A launch may name an override by its `@id`.
@@ -35,11 +39,12 @@ pub fn is_edited_as_value(variable: &ResourceVariable) -> bool {
     has_editor && ty.size() <= FORM_BYTES && is_parameter
 }
 
-pub fn uniform_line(form: Form, variable: &ResourceVariable) -> AnyView {
-    let (line, entry) = form.line(Section::Buffers, &variable.name);
+/// `None` for one that the frames fill in.
+pub fn uniform_line(form: Form, playing: &Playing, variable: &ResourceVariable) -> Option<AnyView> {
     let ty =
         variable.ty.clone().or_broken_with("a variable that is edited as a value has a type", || Type::U32);
-    let editor = Editor::of(&ty);
+    let editor = playing.fitted(&variable.name, Editor::of(&ty))?;
+    let (line, entry) = form.line(Section::Buffers, &variable.name);
     let name = StoredValue::new(variable.name.clone());
 
     let given = move || {
@@ -49,9 +54,18 @@ pub fn uniform_line(form: Form, variable: &ResourceVariable) -> AnyView {
     };
     // The engine's values lag an edit, so what the launch's own text gives is laid over them.
     let value = Memo::new(move |_| given().value_over(&ty, form.values.read().get(&*name.read_value())));
-    let set = move |edited| {
-        let ResourceEntry(json) = untrack(|| given().edited(&value.read(), edited));
-        entry.set.run(json);
+    let set = move |edited: Json| {
+        let name = name.get_value();
+        let shown = value.get_untracked();
+        if edited == shown && form.given.read_untracked().entry(Section::Buffers, &name).is_some() {
+            return;
+        }
+        let action = live_change(&name, &shown, &edited);
+        let ResourceEntry(json) = untrack(|| given().edited(&shown, edited));
+        let Some(action) = action else { return entry.set.run(json) };
+        actions::apply(action, false, || {
+            app().edit_launch(|launch| launch.put(Section::Buffers, &name, Some(json)))
+        });
     };
-    editors::line(&editor, line, Bound::new(move || value.get(), set))
+    Some(editors::line(&editor, line, Bound::new(move || value.get(), set)))
 }

@@ -1,4 +1,4 @@
-//! The frames of a script that has `Update`: play, pause, single frames, the rate and the mouse.
+//! The frames of a script that has `Update`, or of a WGSL program: play, pause, single frames, the rate and the mouse.
 
 use warpscope_base::action::{Action, Frame, Mouse};
 use warpscope_protocol::panel::{Act, Acted, Animation};
@@ -16,6 +16,8 @@ const EARLY_MS: f64 = 4.0;
 #[derive(Default)]
 pub(crate) struct Playback {
     wants_to_play: bool,
+    /// The user pressed Play, so even a program that does not play at once does.
+    was_asked: bool,
     single_frames: u32,
     /// The time of a refresh of the screen that has had no frame yet.
     refresh: Option<f64>,
@@ -43,7 +45,14 @@ struct Reading {
 
 impl Playback {
     pub fn restart(&mut self, plays: bool) {
-        *self = Self { wants_to_play: plays, ..Self::default() };
+        // What the user has set playing goes on through a change of its launch, or an edit and Run.
+        let was_asked = self.was_asked && self.wants_to_play;
+        *self = Self { wants_to_play: plays, was_asked, ..Self::default() };
+    }
+
+    /// The first screen of a run has said how its program plays.
+    pub fn meet(&mut self, animation: Option<Animation>) {
+        self.wants_to_play &= self.was_asked || animation.is_some_and(|animation| animation.plays_at_once);
     }
 
     /// A screen shows so many.
@@ -125,9 +134,10 @@ impl Controller {
     /// Goes on, or where the run cannot, starts another.
     pub fn play(&mut self) {
         if self.animation().is_none() {
-            return self.run();
+            self.run();
         }
         self.playback.wants_to_play = true;
+        self.playback.was_asked = true;
     }
 
     pub fn pause(&mut self) {

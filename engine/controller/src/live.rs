@@ -359,6 +359,9 @@ impl Controller {
 
     fn show(&mut self, Screen { report, state, animation }: Screen) {
         self.update_now();
+        if self.live.is_starting {
+            self.playback.meet(animation);
+        }
         self.playback.note_frames(report.frames, self.time);
         if let Some(seconds) = self.live.to_announce.take() {
             self.orders.push(Order::Say(outcome(&report, seconds)));

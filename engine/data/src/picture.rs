@@ -1,5 +1,6 @@
 //! Textures as a screen shows them, and as PNG files.
 
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout::Scalar;
 use warpscope_base::texture::{Format, TextureInfo};
 
@@ -16,7 +17,7 @@ pub struct Picture {
 /// What becomes of a picture's fourth channel, on the screen and in a file alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alpha {
-    /// A script's `Image` is opaque.
+    /// A script's `Image` is opaque, and so is an animation.
     Ignored,
     /// Unless it is zero throughout, as it is where a program never sets it.
     Kept,
@@ -71,6 +72,18 @@ impl Picture {
         written.map_err(|error| Error::new(format!("the picture cannot be written: {error}")))?;
         Ok(file)
     }
+}
+
+/// The first level of a texture that holds linear light, in the bytes that a screen or a PNG file wants.
+pub fn light_to_srgb(info: &TextureInfo, words: &[u32]) -> (TextureInfo, Vec<u32>) {
+    let format =
+        Format::named("rgba8unorm-srgb").or_broken_with("the usual formats exist", || Format::RGBA8_UNORM);
+    let encoded = TextureInfo { format, levels: 1, ..*info };
+    let mut texels = vec![0; encoded.bytes() as usize / 4];
+    for index in 0..texels.len() as u32 {
+        format.store(&mut texels, index * 4, info.format.load(words, index * info.format.bytes()));
+    }
+    (encoded, texels)
 }
 
 /// A PNG file and a screen hold sRGB bytes already, so a texture's bytes pass through unchanged.

@@ -16,6 +16,7 @@ use crate::pipeline::{Layout, Pipeline};
 use crate::saved::Saver;
 use crate::{Gpu, texture};
 
+#[derive(Clone)]
 pub(crate) enum Object {
     Buffer(wgpu::Buffer),
     Texture(wgpu::Texture, TextureInfo),

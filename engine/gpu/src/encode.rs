@@ -126,14 +126,7 @@ impl<'a> Batch<'a> {
                 );
             }
             (Some(Object::Texture(from, info)), Some(Object::Texture(to, _))) => {
-                for level in 0..info.levels {
-                    let size = texture::extent(info.level_size(level));
-                    self.encoder.copy_texture_to_texture(
-                        texture::level(from, level),
-                        texture::level(to, level),
-                        size,
-                    );
-                }
+                texture::copy(&mut self.encoder, from, to, info);
             }
             _ => {}
         }

@@ -14,11 +14,7 @@ impl Context {
     /// Some words of a buffer or texture, cut short at its end, once all submitted work is done.
     pub async fn read(&self, id: BufferId, words: Range<u32>) -> Result<Vec<u32>, Finding> {
         match self.objects.get(&id) {
-            Some(Object::Buffer(buffer)) => self.gpu.read_buffer(buffer, words).await,
-            Some(Object::Texture(object, info)) => {
-                let all = self.read_texture(object, info).await?;
-                Ok(all.into_iter().take(words.end as usize).skip(words.start as usize).collect())
-            }
+            Some(object) => self.gpu.read_object(object, words).await,
             None => Ok(Vec::new()),
         }
     }
@@ -38,20 +34,28 @@ impl Context {
         }
         Ok(Some(ticks as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6))
     }
+}
+
+impl Gpu {
+    pub(crate) async fn read_object(&self, object: &Object, words: Range<u32>) -> Result<Vec<u32>, Finding> {
+        match object {
+            Object::Buffer(buffer) => self.read_buffer(buffer, words).await,
+            Object::Texture(texture, info) => {
+                let all = self.read_texture(texture, info).await?;
+                Ok(all.into_iter().take(words.end as usize).skip(words.start as usize).collect())
+            }
+        }
+    }
 
     async fn read_texture(&self, object: &wgpu::Texture, info: &TextureInfo) -> Result<Vec<u32>, Finding> {
         let mut packed: Vec<u8> = Vec::new();
         for level in 0..info.levels {
-            packed.extend(
-                self.gpu.read_level(object, level, info.level_size(level), info.format.bytes()).await?,
-            );
+            packed.extend(self.read_level(object, level, info.level_size(level), info.format.bytes()).await?);
             packed.resize(packed.len().next_multiple_of(4), 0);
         }
         Ok(bytemuck::pod_collect_to_vec(&packed))
     }
-}
 
-impl Gpu {
     /// The texels of one mip level, without the padding that a copy needs after each row.
     pub(crate) async fn read_level(
         &self,

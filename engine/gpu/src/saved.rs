@@ -1,4 +1,4 @@
-//! Checkpoints of a run's buffers. They stay on the GPU, and share the copy of each buffer that did not change.
+//! Checkpoints of a run's buffers and textures. They stay on the GPU, and share the copy of each that did not change.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,28 +6,28 @@ use std::rc::{Rc, Weak};
 
 use warpscope_base::command::Command;
 use warpscope_base::finding::Finding;
+use warpscope_base::invariant;
 use warpscope_base::memory::BufferId;
 use wgpu::BufferUsages as Usage;
 
-use crate::Gpu;
 use crate::context::{Context, Object};
+use crate::{Gpu, texture};
 
-/// Textures are not saved: only a script's run is, and it has none.
 pub struct SavedBuffers {
     gpu: Rc<Gpu>,
     copies: BTreeMap<BufferId, Rc<SavedCopy>>,
 }
 
 struct SavedCopy {
-    buffer: wgpu::Buffer,
-    spares: Weak<RefCell<Vec<wgpu::Buffer>>>,
+    object: Object,
+    spares: Weak<RefCell<Vec<Object>>>,
 }
 
 impl Drop for SavedCopy {
     fn drop(&mut self) {
         match self.spares.upgrade() {
-            Some(spares) => spares.borrow_mut().push(self.buffer.clone()),
-            None => self.buffer.destroy(),
+            Some(spares) => spares.borrow_mut().push(self.object.clone()),
+            None => self.object.destroy(),
         }
     }
 }
@@ -38,7 +38,7 @@ pub(crate) struct Saver {
     /// The copies that their buffers still equal.
     fresh: BTreeMap<BufferId, Rc<SavedCopy>>,
     /// From checkpoints that were dropped. An animation drops one for each that it makes, and so allocates nothing.
-    spares: Rc<RefCell<Vec<wgpu::Buffer>>>,
+    spares: Rc<RefCell<Vec<Object>>>,
 }
 
 impl Saver {
@@ -61,7 +61,7 @@ impl Saver {
     }
 
     fn destroy_spares(&self) {
-        self.spares.take().iter().for_each(wgpu::Buffer::destroy);
+        self.spares.take().iter().for_each(Object::destroy);
     }
 }
 
@@ -76,21 +76,20 @@ impl Context {
     /// The buffers as they are after all that has been submitted. It does not wait for the device.
     pub fn save(&mut self) -> SavedBuffers {
         let mut encoder = None;
-        for (id, object) in &self.objects {
-            let Object::Buffer(original) = object else { continue };
+        for (id, original) in &self.objects {
             if self.saver.fresh.contains_key(id) {
                 continue;
             }
 
             let mut spares = self.saver.spares.borrow_mut();
-            let buffer = match spares.iter().position(|spare| spare.size() == original.size()) {
+            let object = match spares.iter().position(|spare| is_alike(spare, original)) {
                 Some(index) => spares.swap_remove(index),
-                None => self.gpu.new_buffer("checkpoint", original.size(), Usage::COPY_SRC | Usage::COPY_DST),
+                None => another_like(&self.gpu, original),
             };
-            encoder
-                .get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
-                .copy_buffer_to_buffer(original, 0, &buffer, 0, original.size());
-            let copy = SavedCopy { buffer, spares: Rc::downgrade(&self.saver.spares) };
+            let encoder =
+                encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()));
+            copy_whole(encoder, original, &object);
+            let copy = SavedCopy { object, spares: Rc::downgrade(&self.saver.spares) };
             self.saver.fresh.insert(*id, Rc::new(copy));
         }
 
@@ -102,11 +101,39 @@ impl Context {
     }
 }
 
+fn is_alike(one: &Object, other: &Object) -> bool {
+    match (one, other) {
+        (Object::Buffer(one), Object::Buffer(other)) => one.size() == other.size(),
+        (Object::Texture(_, one), Object::Texture(_, other)) => one == other,
+        _ => false,
+    }
+}
+
+fn another_like(gpu: &Gpu, original: &Object) -> Object {
+    const LABEL: &str = "checkpoint";
+    match original {
+        Object::Buffer(buffer) => {
+            Object::Buffer(gpu.new_buffer(LABEL, buffer.size(), Usage::COPY_SRC | Usage::COPY_DST))
+        }
+        Object::Texture(_, info) => Object::Texture(texture::create(gpu, LABEL, info), *info),
+    }
+}
+
+fn copy_whole(encoder: &mut wgpu::CommandEncoder, from: &Object, to: &Object) {
+    match (from, to) {
+        (Object::Buffer(from), Object::Buffer(to)) => {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size())
+        }
+        (Object::Texture(from, info), Object::Texture(to, _)) => texture::copy(encoder, from, to, info),
+        _ => invariant::broken("a copy is of its original's kind"),
+    }
+}
+
 impl SavedBuffers {
     /// `None` for a buffer that did not exist then.
     pub async fn read(&self, id: BufferId) -> Result<Option<Vec<u32>>, Finding> {
         match self.copies.get(&id) {
-            Some(copy) => self.gpu.read_buffer(&copy.buffer, 0..u32::MAX).await.map(Some),
+            Some(copy) => self.gpu.read_object(&copy.object, 0..u32::MAX).await.map(Some),
             None => Ok(None),
         }
     }

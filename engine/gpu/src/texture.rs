@@ -61,6 +61,18 @@ pub(crate) fn level(texture: &wgpu::Texture, mip_level: u32) -> wgpu::TexelCopyT
     wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }
 }
 
+/// Copies all levels to a texture of the same size and format.
+pub(crate) fn copy(
+    encoder: &mut wgpu::CommandEncoder,
+    from: &wgpu::Texture,
+    to: &wgpu::Texture,
+    info: &TextureInfo,
+) {
+    for index in 0..info.levels {
+        encoder.copy_texture_to_texture(level(from, index), level(to, index), extent(info.level_size(index)));
+    }
+}
+
 /// Writes all levels, from the packed form of [`TextureInfo`].
 pub(crate) fn write(queue: &wgpu::Queue, texture: &wgpu::Texture, info: &TextureInfo, words: &[u32]) {
     for index in 0..info.levels {

@@ -1,7 +1,7 @@
 //! JSON that knows where each of its parts stands in its file, so that every refusal has a place.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -16,6 +16,24 @@ use warpscope_base::words::suggest;
 pub struct Document<'a> {
     text: &'a str,
     file: FileId,
+    /// Where `text` is not the user's own, but that with more filled in.
+    completion: Option<Completion<'a>>,
+}
+
+struct Completion<'a> {
+    given: &'a Document<'a>,
+    /// What stands for each entry that was added, by its section and its key.
+    places: BTreeMap<[String; 2], Span>,
+}
+
+impl Completion<'_> {
+    /// The user's own text where the entry is theirs, or else what it was added for.
+    fn span(&self, keys: &[String]) -> Span {
+        let nearest = self.given.root().descend(keys);
+        let is_added = nearest.keys.len() < keys.len().min(2);
+        let added = keys.first_chunk().and_then(|entry| self.places.get(entry));
+        if is_added { added.copied().unwrap_or_default() } else { nearest.span() }
+    }
 }
 
 impl<'a> Document<'a> {
@@ -24,7 +42,12 @@ impl<'a> Document<'a> {
         if !text.trim().is_empty() {
             serde_json::from_str::<UniqueKeys>(text).map_err(|error| syntax_error(text, file, &error))?;
         }
-        Ok(Self { text, file })
+        Ok(Self { text, file, completion: None })
+    }
+
+    /// Valid JSON that holds this document and more. Its places lead back here, or for an added entry to `places`.
+    pub(crate) fn completed(&'a self, text: &'a str, places: BTreeMap<[String; 2], Span>) -> Self {
+        Self { text, file: self.file, completion: Some(Completion { given: self, places }) }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -259,6 +282,9 @@ impl<'a> Node<'a> {
 
     /// From its key, if it has one, to the end of its first line.
     pub fn span(&self) -> Span {
+        if let Some(completion) = &self.document.completion {
+            return completion.span(&self.keys);
+        }
         let text = &self.document.text[self.start..self.end()];
         Span::new(self.document.file, self.start..self.start + text.find(['\n', '\r']).unwrap_or(text.len()))
     }

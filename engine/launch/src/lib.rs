@@ -19,6 +19,8 @@ pub use recording::Recording;
 use warpscope_base::finding::Finding;
 
 pub const DEFAULT_SUBGROUP_SIZE: u32 = 32;
+/// That a launch can ask for.
+const MOST_FRAMES: u32 = 100_000;
 
 /// Keys that make a launch file a test case. A run ignores them.
 const CASE_KEYS: [&str; 3] = ["about", "source", "expect"];

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
-use warpscope_base::layout::Type;
+use warpscope_base::layout::{Member, StructType, Type};
 use warpscope_base::source::{FileId, Project, Span};
 
 use crate::{Document, Launch, linking};
@@ -72,6 +72,8 @@ impl Launch {
                 }
                 Role::Resource => {
                     self.rename_entry("buffers", (old, new), &["value", "members"]);
+                    self.rename_paths("play", (old, new));
+                    self.rename_paths("sliders", (old, new));
                     for dispatch in self.items_mut("dispatches") {
                         rename_bound(dispatch, old, new);
                     }
@@ -97,6 +99,17 @@ impl Launch {
         }
     }
 
+    /// For a section whose keys are paths, such as `params.time`.
+    fn rename_paths(&mut self, section: &str, pair: Pair) {
+        let Some(Json::Object(entries)) = self.members.get_mut(section) else { return };
+        let paths: Vec<String> = entries.keys().cloned().collect();
+        for path in paths {
+            if let Some(renamed) = renamed_path(&path, pair) {
+                rename_key(entries, &path, &renamed);
+            }
+        }
+    }
+
     /// Where a list may stand, one item alone is a list of one.
     fn items_mut(&mut self, key: &str) -> impl Iterator<Item = &mut Json> {
         self.members.get_mut(key).into_iter().flat_map(|list| match list {
@@ -104,6 +117,31 @@ impl Launch {
             only => std::slice::from_mut(only),
         })
     }
+}
+
+/// `None` for a path into another variable, or to a member that has gone.
+fn renamed_path(path: &str, (old, new): Pair) -> Option<String> {
+    let mut names = path.split('.');
+    if names.next()? != old.name {
+        return None;
+    }
+    let mut renamed = new.name.clone();
+    let mut types = (old.ty.as_ref()?, new.ty.as_ref()?);
+    for name in names {
+        let (Type::Struct(old), Type::Struct(new)) = types else { return None };
+        let index = old.members.iter().position(|member| member.name == name)?;
+        let successor = successor(old, index, new)?;
+        renamed += &format!(".{}", successor.name);
+        types = (&old.members[index].ty, &successor.ty);
+    }
+    Some(renamed)
+}
+
+/// The member of the same name, or else a newcomer in its place.
+fn successor<'a>(old: &StructType, index: usize, new: &'a StructType) -> Option<&'a Member> {
+    let is_newcomer = |name: &str| old.members.iter().all(|member| member.name != name);
+    let in_its_place = new.members.get(index).filter(|member| is_newcomer(&member.name));
+    new.members.iter().find(|member| member.name == old.members[index].name).or(in_its_place)
 }
 
 fn rename_text(text: &mut Json, old: &Name, new: &Name) {
@@ -144,10 +182,7 @@ fn rename_members(value: &mut Json, old: &Type, new: &Type) {
     match (value, old, new) {
         (Json::Object(members), Type::Struct(old), Type::Struct(new)) => {
             for (index, was) in old.members.iter().enumerate() {
-                let is_newcomer = |name: &str| old.members.iter().all(|member| member.name != name);
-                let in_its_place = new.members.get(index).filter(|member| is_newcomer(&member.name));
-                let same = new.members.iter().find(|member| member.name == was.name);
-                let Some(successor) = same.or(in_its_place) else { continue };
+                let Some(successor) = successor(old, index, new) else { continue };
                 rename_key(members, &was.name, &successor.name);
                 if let Some(member) = members.get_mut(&successor.name) {
                     rename_members(member, &was.ty, &successor.ty);
@@ -222,7 +257,7 @@ impl Aside {
         let mut keys = document.root().keys_at(mistake.start as usize);
         let depth = match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["buffers", _buffer, "value" | "members", _member, ..] => 4,
-            ["buffers" | "set" | "overrides", ..] => 2,
+            ["buffers" | "set" | "overrides" | "play" | "sliders", ..] => 2,
             [key, ..] if linking::KEYS.contains(&key) => return None,
             _ => 1,
         };

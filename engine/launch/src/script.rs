@@ -3,9 +3,7 @@
 use serde_json::Value as Json;
 use warpscope_base::finding::Finding;
 
-use crate::{Document, Node};
-
-const MOST_FRAMES: u32 = 100_000;
+use crate::{Document, MOST_FRAMES, Node};
 
 /// Only the script can say whether a field or a method exists, so each keeps its place in the file.
 pub struct ScriptLaunch<'a> {

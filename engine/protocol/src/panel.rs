@@ -54,15 +54,25 @@ pub struct Screen {
     pub report: RunReport,
     /// Empty unless the program is a script.
     pub state: State,
-    /// For a script with `Update`.
+    /// For a script with `Update`, and for any WGSL program.
     pub animation: Option<Animation>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Animation {
+    /// It plays once it has started. Otherwise it waits to be asked.
+    pub plays_at_once: bool,
     /// Otherwise its frames need not keep the mouse, and take far less room.
     pub reads_mouse: bool,
+    /// It reads the mouse's button and not its movement, so a click on a picture is meant for it.
+    pub takes_clicks: bool,
+    pub takes_wheel: bool,
+    /// It is to be told of [`HELD_KEYS`].
+    pub takes_keys: bool,
 }
+
+/// The path that an [`Action::Set`] gives the codes of the keys that are down. No variable can have it.
+pub const HELD_KEYS: &str = "held keys";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {

@@ -9,7 +9,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::limits::Target;
-use warpscope_base::link::DefineUse;
+use warpscope_base::link::{DefineUse, Dialect};
 use warpscope_base::reflection::Reflection;
 use warpscope_base::shader::Mapping;
 use warpscope_base::source::{Project, SourceFile};
@@ -53,8 +53,16 @@ pub struct Analysis {
     pub assumptions: Vec<String>,
     /// The kernels' names, as dispatches give them.
     pub kernels: Vec<String>,
+    pub dialect_offer: Option<DialectOffer>,
     /// For WGSL, whether it compiles or not: the defines that its files test or use.
     pub defines: Vec<DefineUse>,
+}
+
+/// A shader does not seem to be in the dialect that its launch names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DialectOffer {
+    Use(Dialect),
+    Leave(Dialect),
 }
 
 /// Fits a project's launch, and its main file's ending, to code that may have been edited.

@@ -6,11 +6,14 @@ use serde_json::Value as Json;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json;
 use warpscope_base::limits::Target;
+use warpscope_base::link::{Dialect, LinkOptions};
 use warpscope_base::shader::Origin;
+use warpscope_base::source::{FileId, Project, Sources};
 use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{Analysis, Analyze, Emit, Emitted, ExportPage, FORM_BYTES};
+use warpscope_protocol::run::{Analysis, Analyze, DialectOffer, Emit, Emitted, ExportPage, FORM_BYTES};
+use warpscope_wgsl_link::toys;
 
 use crate::languages::{Form, front_end};
 use crate::launch::WgslLaunch;
@@ -35,6 +38,9 @@ impl Answer for Analyze {
                 analysis.kernels = compiled.kernels();
             }
         }
+        if let Some(Form::Shader(_)) = form {
+            analysis.dialect_offer = dialect_offer(&project);
+        }
         match service.compiler.program(&project, &target) {
             Ok(program) => describe(&program, &mut analysis),
             Err(Failure::Refused(findings)) => {
@@ -50,6 +56,14 @@ impl Answer for Analyze {
             analysis.kernels = reflection.entries.iter().map(|entry| entry.name.clone()).collect();
         }
         Ok(analysis)
+    }
+}
+
+fn dialect_offer(project: &Project) -> Option<DialectOffer> {
+    let text = &project.files.first()?.text;
+    match LinkOptions::of(&Sources::new(project)).dialect {
+        None => toys::offer(text, FileId::MAIN).map(|_| DialectOffer::Use(Dialect::ComputeToys)),
+        Some(dialect) => toys::is_plain_wgsl(text).then_some(DialectOffer::Leave(dialect)),
     }
 }
 

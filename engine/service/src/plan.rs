@@ -14,7 +14,7 @@ use warpscope_launch::{Launch, Recording, Section};
 use warpscope_protocol::Failure;
 
 use crate::launch::give_setting;
-use crate::program::{self, Compiler, Executable};
+use crate::program::{self, Code, Compiler, Executable};
 
 /// What Check and Compare play of an animation that has played none: enough for a pair of swapped arrays to come
 /// round again.
@@ -38,7 +38,7 @@ impl Plan {
         let mut actions = Actions::default();
         let mut dropped = Vec::new();
         for action in recording.actions().iter() {
-            let fits = if action.is_frame() { program.has_update() } else { trial.act(&action).is_ok() };
+            let fits = if action.is_frame() { program.takes_frames() } else { trial.act(&action).is_ok() };
             if fits {
                 actions.push(action);
                 continue;
@@ -61,7 +61,19 @@ impl Plan {
 
     /// `None` where the launch does not say.
     fn frames_of_launch(&self) -> Option<u32> {
-        self.program.script()?.frames
+        match &self.program.code {
+            Code::Script(launch) => launch.frames,
+            Code::Wgsl(launch) => Some(launch.play.frames),
+            Code::Assembly(_) => None,
+        }
+    }
+
+    /// Whether its run is worth speaking of in frames. Every WGSL run has one, and most have no use for another.
+    pub fn has_frames(&self) -> bool {
+        match &self.program.code {
+            Code::Wgsl(launch) => launch.play.is_animation || self.frames() > 1,
+            Code::Script(_) | Code::Assembly(_) => self.program.takes_frames(),
+        }
     }
 
     /// Those of its launch and those that were played.
@@ -79,7 +91,7 @@ impl Plan {
     /// An animation does its work in its frames, so one that has played none gets some, unless its launch asks
     /// for none.
     pub fn with_some_frames(mut self, frames: u32) -> Self {
-        if self.program.has_update() && self.frames_of_launch().is_none() && self.frames() == 0 {
+        if self.program.takes_frames() && self.frames_of_launch().is_none() && self.frames() == 0 {
             self.play_until(frames);
         }
         self
@@ -111,7 +123,8 @@ fn without_outdated_settings(
 ) -> Result<Arc<Project>, Failure> {
     let mut project = recording.project().clone();
     let moved: BTreeSet<&str> = recording.actions().without_frames().filter_map(Action::field).collect();
-    if moved.is_empty() {
+    let is_script = project.language().is_some_and(|language| language.capabilities().has_host_code);
+    if moved.is_empty() || !is_script {
         return Ok(project);
     }
 

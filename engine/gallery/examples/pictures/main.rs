@@ -94,11 +94,10 @@ fn result(example: &Example) -> Canvas {
     let mut report = try_run(&example.project(), device).unwrap();
     let mut figures = Vec::new();
     if capabilities(example).has_host_code {
-        let panel = ask(Describe(example.project().files)).unwrap();
-        if panel.has_update {
-            report = animate();
-        }
-        figures = panel.figures;
+        figures = ask(Describe(example.project().files)).unwrap().figures;
+    }
+    if ask(Inspect).unwrap().animation.is_some_and(|animation| animation.plays_at_once) {
+        report = animate();
     }
 
     let is_figure = |output: &OutputInfo| figures.iter().any(|figure| figure.path == output.name);

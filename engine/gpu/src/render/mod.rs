@@ -1,6 +1,7 @@
-//! Draws pictures from buffers that stay on the GPU: images, heatmaps, and the shapes of a scene.
+//! Draws pictures from buffers that stay on the GPU: images, textures, heatmaps, and the shapes of a scene.
 
 mod target;
+mod texture;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use warpscope_base::layout::Scalar;
 use wgpu::BufferUsages as Usage;
 
 use self::target::{Drawn, Target};
+pub use self::texture::TextureLayer;
 use crate::{Context, Gpu};
 
 /// Of a picture that is read back.
@@ -26,6 +28,8 @@ const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.043, g: 0.055, b: 0.082, a: 1
 pub enum Drawing<'a> {
     /// A `float4` for each pixel.
     Image(&'a wgpu::Buffer),
+    /// Opaque, whatever its alpha holds.
+    Texture(TextureLayer<'a>),
     /// A scalar for each pixel. The last of the colours is for what is not finite.
     Heatmap { cells: &'a wgpu::Buffer, scalar: Scalar, range: [f32; 2], colors: &'a [[u8; 4]] },
     /// Each layer is a count, three words of padding, and the shapes of `scene.wgsl`; so are the guides.
@@ -53,8 +57,8 @@ enum Mode {
 pub struct Renderer {
     pub gpu: Rc<Gpu>,
     /// Each by the format that it draws.
-    /// Each by the format that it draws.
     grid_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    texture_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
     scene_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
     depth: Option<wgpu::Texture>,
     canvases: target::Canvases,
@@ -65,6 +69,7 @@ impl Renderer {
         Self {
             gpu,
             grid_pipelines: HashMap::new(),
+            texture_pipelines: HashMap::new(),
             scene_pipelines: HashMap::new(),
             depth: None,
             canvases: Default::default(),
@@ -116,6 +121,7 @@ impl Renderer {
             Drawing::Image(pixels) => {
                 self.draw_grid(&mut encoder, target, pixels, Mode::Image, [0.0; 2], &[])
             }
+            Drawing::Texture(layer) => self.draw_texture(&mut encoder, target, layer),
             Drawing::Heatmap { cells, scalar, range, colors } => {
                 let mode = match scalar {
                     _ if scalar.is_float() => Mode::Floats,

@@ -134,6 +134,20 @@ impl Launch {
         }
     }
 
+    /// The range of each parameter of a WGSL program that has a slider, by its path.
+    pub fn sliders(&self) -> impl Iterator<Item = (String, [f64; 2])> {
+        let sliders = self.members.get("sliders").and_then(Json::as_object).into_iter().flatten();
+        sliders.filter_map(|(path, range)| {
+            let [low, high] = Deserialize::deserialize(range).ok()?;
+            (low < high).then(|| (path.clone(), [low, high]))
+        })
+    }
+
+    /// The parameters that its `play` gives an input.
+    pub fn fed_paths(&self) -> impl Iterator<Item = String> {
+        self.members.get("play").and_then(Json::as_object).into_iter().flat_map(|feeds| feeds.keys().cloned())
+    }
+
     /// One of the sizes or lists of an assembly program's machine.
     pub fn machine(&self, key: &str) -> Option<&Json> {
         self.members.get(key).filter(|value| !value.is_null())

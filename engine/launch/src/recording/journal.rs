@@ -63,29 +63,42 @@ impl Journal {
         let reached = Launch::of(&self.reached)?;
         let now = Launch::of(edited)?;
 
+        // A script's field has an entry of its own, and a shader's member is a part of its buffer's.
+        let is_shader = edited.language().is_some_and(|language| language.capabilities().is_shader);
+        let section = if is_shader { Section::Buffers } else { Section::Set };
         let is_as_left = |path: &str| {
-            let setting = now.entry(Section::Set, path);
+            let setting = now.entry(section, path);
             let file_in = |project: &Project| {
                 let name = setting.and_then(file_name)?;
                 project.data.iter().find(|file| file.name == name).cloned()
             };
-            setting == reached.entry(Section::Set, path) && file_in(edited) == file_in(&self.reached)
+            setting == reached.entry(section, path) && file_in(edited) == file_in(&self.reached)
         };
-        let changed: BTreeSet<&str> = actions.without_frames().filter_map(Action::field).collect();
+        let fields = actions.without_frames().filter_map(Action::field);
+        let changed: BTreeSet<&str> = fields.map(|path| entry_name(section, path)).collect();
         let kept: BTreeSet<&str> = changed.into_iter().filter(|path| is_as_left(path)).collect();
 
         let mut project = edited.clone();
         Launch::edit(&mut project, |launch| {
             for path in &kept {
-                launch.put(Section::Set, path, at_start.entry(Section::Set, path).cloned());
+                launch.put(section, path, at_start.entry(section, path).cloned());
             }
         })?;
-        for name in kept.iter().filter_map(|path| file_name(at_start.entry(Section::Set, path)?)) {
+        for name in kept.iter().filter_map(|path| file_name(at_start.entry(section, path)?)) {
             project.data.retain(|file| file.name != name);
             project.data.extend(start.data.iter().find(|file| file.name == name).cloned());
         }
-        let actions = actions.iter().filter(|action| action.field().is_none_or(|path| kept.contains(path)));
+        let is_kept = |path: &str| kept.contains(entry_name(section, path));
+        let actions = actions.iter().filter(|action| action.field().is_none_or(is_kept));
         Ok(self.recording.with_project(Arc::new(project), actions.collect()))
+    }
+}
+
+/// The entry of a section that keeps what an action's path names.
+fn entry_name(section: Section, path: &str) -> &str {
+    match path.split_once('.') {
+        Some((buffer, _member)) if section == Section::Buffers => buffer,
+        _ => path,
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod bindings;
 mod buffers;
+mod completion;
 mod guess;
 mod limits;
 mod modules;
 mod names;
 mod overrides;
 mod plan;
+mod play;
 mod rules;
 mod steps;
 mod textures;
@@ -27,11 +29,13 @@ use warpscope_base::source::{DataFile, FileId, Project, Sources, Span};
 use warpscope_data::Loaded;
 
 pub use self::buffers::{Contents, Fill};
+use self::completion::Completed;
 pub use self::guess::{Guessed, GuessedVariable, Overrun, Reached};
 use self::limits::Limits;
 use self::modules::Modules;
 pub use self::modules::{Module, Usage};
 use self::names::{Made, Named, Names};
+pub use self::play::{Feed, Input, Place, Play};
 use crate::{Document, Launch, Node, linking};
 
 const KEYS: [&str; 6] = ["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"];
@@ -49,8 +53,9 @@ pub struct WgslLaunch<M> {
     /// Each one's id is its index.
     pub buffers: Vec<Planned>,
     pub steps: Vec<Step<M>>,
-    /// How often all the steps run.
+    /// How often all the steps run in a frame.
     pub rounds: u32,
+    pub play: Play,
     pub subgroup_size: u32,
     pub warnings: Vec<Finding>,
     pub assumptions: Vec<String>,
@@ -72,6 +77,8 @@ pub struct Step<M> {
     pub repeat: u32,
     /// Only the first frame runs it.
     pub is_once: bool,
+    /// A copy or a clear that follows each repetition.
+    pub then: Option<Command>,
 }
 
 pub enum Work<M> {
@@ -117,15 +124,22 @@ pub fn read<M: Module>(
     target: &Target,
     mut try_out: impl FnMut(&Rc<WgslLaunch<M>>) -> Vec<Overrun>,
 ) -> Result<Rc<WgslLaunch<M>>, Vec<Finding>> {
-    let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
-    let root = document.root();
-    root.only(&[&KEYS[..], &linking::KEYS].concat())?;
+    let given = Document::parse(&project.launch.text, FileId::LAUNCH)?;
+    given.root().only(&[&KEYS[..], &play::KEYS, &linking::KEYS].concat())?;
+    let sources = Sources::new(project);
+    let completed = Completed::of::<M>(&sources, &given.root())?;
+    let document = completed.as_ref().map(|completed| completed.document(&given));
+    let root = document.as_ref().unwrap_or(&given).root();
     let limits = Limits::read(&root, target)?;
     let listed = steps::list(&root)?;
-    let modules = Modules::<M>::compile(&Sources::new(project), &root, listed.as_deref(), &limits)?;
+    let modules = Modules::<M>::compile(&sources, &root, listed.as_deref(), &limits)?;
 
     let mut reader =
         Reader { project, limits, assumptions: Vec::new(), defaults: json!({}), files: BTreeMap::new() };
+    if let Some(completed) = &completed {
+        reader.assumptions = completed.assumptions.clone();
+        reader.defaults = completed.defaults();
+    }
     if modules.has_nothing_to_run() {
         let mut launch = plan::assemble(&mut reader, &root, &modules, &[], &Names::default())?;
         launch.warnings.push(nothing_ran());

@@ -41,6 +41,10 @@ pub trait Module {
     fn log_slot(&self) -> Option<Slot>;
 
     fn usage(&self, entry: &Entry) -> Usage;
+
+    /// Adds to a launch what the module's dialect implies, and says what it took for granted. The dispatches that
+    /// it adds are its entry points, in order.
+    fn complete(&self, launch: &mut serde_json::Value) -> Vec<String>;
 }
 
 /// What an entry point's code does with its inputs, as far as a guess must know.

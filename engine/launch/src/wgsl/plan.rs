@@ -11,6 +11,7 @@ use warpscope_base::texture::Sampler;
 
 use super::modules::Modules;
 use super::names::{Made, Names};
+use super::play::{self, Play};
 use super::steps::{Job, Listed, Place, Request, Size};
 use super::transfers::Found;
 use super::{Guessed, Module, Node, Planned, PlannedDispatch, Reader, Step, WgslLaunch, Work, bindings};
@@ -47,12 +48,21 @@ pub(super) fn assemble<M: Module>(
                 })
             }
         };
-        steps.push(Step { work, repeat: step.repeat, is_once: step.is_once });
+        match (work, steps.last_mut()) {
+            (Work::Transfer(command), Some(Step { then, .. })) if step.is_follower => *then = Some(command),
+            (work, _) => steps.push(Step { work, repeat: step.repeat, is_once: step.is_once, then: None }),
+        }
     }
-    reader.defaults["dispatches"] = listed.iter().map(Listed::to_json).collect();
+    reader.defaults["dispatches"] =
+        listed.iter().filter(|step| !step.is_follower).map(Listed::to_json).collect();
 
     let mut assumptions = reader.distinct_assumptions();
     assumptions.extend(reader.limits.assumptions());
+    let play =
+        if listed.is_empty() { Play::STILL } else { play::read(root, &resources.buffers, &mut assumptions)? };
+    if play.is_animation {
+        reader.defaults["play"] = play.to_json();
+    }
     Ok(WgslLaunch {
         module: modules.main.module.clone(),
         modules: modules.distinct.iter().map(|variant| variant.module.clone()).collect(),
@@ -60,6 +70,7 @@ pub(super) fn assemble<M: Module>(
         buffers: resources.buffers,
         steps,
         rounds: root.whole_or("repeat", 0..=u32::MAX, 1)?,
+        play,
         subgroup_size: crate::subgroup_size(root)?,
         warnings: reader.limits.warnings(),
         assumptions,

@@ -14,8 +14,8 @@ use super::{Module, Node, Reader, overrides};
 /// Longer runs use `repeat`.
 const MOST_STEPS: usize = 4096;
 
-const DISPATCH_KEYS: [&str; 7] =
-    ["entry", "workgroups", "indirect", "bind", "module", "overrides", "defines"];
+const DISPATCH_KEYS: [&str; 8] =
+    ["entry", "workgroups", "indirect", "bind", "module", "overrides", "defines", "then"];
 /// What any step may have.
 pub(super) const SHARED_KEYS: [&str; 2] = ["repeat", "once"];
 
@@ -23,6 +23,8 @@ pub(super) struct Listed<'a> {
     pub job: Job<'a>,
     pub repeat: u32,
     pub is_once: bool,
+    /// It is the `then` of the step before it.
+    pub is_follower: bool,
     /// Its own text in the launch.
     given: Json,
 }
@@ -140,7 +142,7 @@ impl Listed<'_> {
     }
 }
 
-/// `None` where the launch lists none.
+/// Each dispatch's `then` comes after it. `None` where the launch lists none.
 pub(super) fn list<'a>(root: &Node<'a>) -> Result<Option<Vec<Node<'a>>>, Finding> {
     let Some(list) = root.get("dispatches") else { return Ok(None) };
     let count = list.value.items().count();
@@ -149,9 +151,20 @@ pub(super) fn list<'a>(root: &Node<'a>) -> Result<Option<Vec<Node<'a>>>, Finding
         return Err(Finding::new(Kind::Limit, list.span(), message)
             .with_help("use `repeat`, on a dispatch or the launch"));
     }
-    let steps: Vec<Node> = list.items().collect();
-    for step in steps.iter().filter(|step| !transfers::is_transfer(step)) {
-        step.only(&[&DISPATCH_KEYS[..], &SHARED_KEYS, &transfers::KEYS].concat())?;
+    let mut steps = Vec::new();
+    for step in list.items() {
+        if !transfers::is_transfer(&step) {
+            step.only(&[&DISPATCH_KEYS[..], &SHARED_KEYS, &transfers::KEYS].concat())?;
+        }
+        let follower = step.get("then");
+        if let Some(follower) = &follower {
+            follower.only(&transfers::KEYS)?;
+            if !transfers::is_transfer(follower) {
+                return Err(follower.expected("a copy or a clear"));
+            }
+        }
+        steps.push(step);
+        steps.extend(follower);
     }
     Ok(Some(steps))
 }
@@ -180,7 +193,7 @@ pub(super) fn read<'a, M: Module>(
         }
         let repeat = node.whole_or("repeat", 0..=u32::MAX, 1)?;
         let is_once = node.get("once").map_or(Ok(false), |once| once.parse())?;
-        steps.push(Listed { job, repeat, is_once, given });
+        steps.push(Listed { job, repeat, is_once, is_follower: node.key() == "then", given });
     }
     Ok(steps)
 }
@@ -199,7 +212,7 @@ fn each_entry_point<'a, M: Module>(
     let mut steps = Vec::new();
     for entry in entries {
         let job = Job::Dispatch(request(reader, entry, &modules.main, modules)?);
-        steps.push(Listed { job, repeat: 1, is_once: false, given: json!({}) });
+        steps.push(Listed { job, repeat: 1, is_once: false, is_follower: false, given: json!({}) });
     }
     if entries.len() > 1 {
         let sentence = "No dispatches are listed: each entry point runs once, in the source's order.";

@@ -60,7 +60,11 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
             ))
         })?,
     };
-    let levels = setting("levels").map_or(Ok(1), |levels| levels.whole(1..=most_levels(dimension, size)))?;
+    let levels = match setting("levels") {
+        None => 1,
+        Some(levels) if levels.value.scalar() == "all" => most_levels(dimension, size),
+        Some(levels) => levels.whole(1..=most_levels(dimension, size))?,
+    };
 
     let info = TextureInfo { dimension, format, size, levels };
     rules::texture(name, &info, &named.variables, &reader.limits.allowed)

@@ -14,9 +14,6 @@ pub struct Panel {
     pub controls: Vec<Control>,
     pub figures: Vec<Figure>,
     pub has_update: bool,
-    /// It reads the mouse's button and not its movement, so a click on a picture is meant for it.
-    pub takes_clicks: bool,
-    pub takes_wheel: bool,
 }
 
 impl Panel {

@@ -94,7 +94,7 @@ impl<'a> Opening<'a> {
     }
 
     pub async fn open_at_frame(&mut self, service: &mut Service, frame: u32) -> Result<Opened, Failure> {
-        if !self.plan.program.has_update() {
+        if !self.plan.program.takes_frames() {
             return Err(Failure::because("the program has no `Update`, and so no frames"));
         }
         let played = self.plan.frames();

@@ -33,7 +33,7 @@ impl Answer for StartDebugging {
         Ok(Started {
             skipped: skipped.map(|count| count as u32),
             starts_at: opening.starts_at(skipped),
-            has_frames: opening.plan.program.has_update(),
+            has_frames: opening.plan.has_frames(),
             device: if opening.is_hybrid { Device::Gpu } else { Device::Simulator },
             recording: opening.plan.recording,
             dropped: opening.plan.dropped,

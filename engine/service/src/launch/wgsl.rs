@@ -32,6 +32,11 @@ impl std::ops::Deref for LaunchedModule {
 }
 
 impl LaunchedModule {
+    /// Whether a texture holds linear light, as a toy's screen does.
+    pub fn holds_light(&self, name: &str) -> bool {
+        self.toy.is_some() && name == "screen"
+    }
+
     pub fn flow_of(&self, entry: &str) -> Option<EntryFlow<'_>> {
         self.flow.get_or_init(|| Flow::new(self.silent.clone())).as_ref()?.entry(entry)
     }
@@ -72,6 +77,10 @@ impl warpscope_launch::wgsl::Module for LaunchedModule {
 
     fn log_slot(&self) -> Option<Slot> {
         self.log.as_ref().map(|log| log.slot)
+    }
+
+    fn complete(&self, launch: &mut serde_json::Value) -> Vec<String> {
+        self.toy.as_ref().map_or(Vec::new(), |passes| passes.complete(launch, &self.module.reflection))
     }
 
     fn usage(&self, entry: &Entry) -> Usage {

@@ -4,7 +4,7 @@ use warpscope_base::invariant;
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Control, ControlKind, Describe, Field, Figure, FigureKind, Panel};
-use warpscope_script::ir::{self, Attributes, GlobalId, InstanceId, Mouse, Type};
+use warpscope_script::ir::{self, Attributes, GlobalId, InstanceId, Type};
 
 use super::editors::{editor, label};
 use super::state;
@@ -22,7 +22,6 @@ impl Answer for Describe {
         let program = compiled.ir();
         let start = Reach::of(program, program.start);
         let update = Reach::of(program, program.update);
-        let reads = |part| update.mouse.contains(&part);
 
         let mut field = |id: GlobalId| {
             let ir::Global { path, ty, attributes, .. } = &program[id];
@@ -41,9 +40,6 @@ impl Answer for Describe {
             controls: controls(program, InstanceId(0), &mut field),
             figures: figures(program),
             has_update: program.update.is_some(),
-            // A script that follows drags has no use for a plain click, which then opens the debugger.
-            takes_clicks: reads(Mouse::Down) && !reads(Mouse::Delta),
-            takes_wheel: reads(Mouse::Wheel),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Controls, pictures and data: a script's panel, and its questions about the live run.
 
+mod animation;
 mod describe;
 mod editors;
 mod pictures;

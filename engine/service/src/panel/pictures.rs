@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use warpscope_base::driver::OutputData;
 use warpscope_base::layout::Scalar;
-use warpscope_data::Picture;
-use warpscope_gpu::render::{Drawing, Renderer, View};
+use warpscope_base::memory::BufferId;
+use warpscope_data::{Alpha, Picture, light_to_srgb};
+use warpscope_gpu::render::{Drawing, Renderer, TextureLayer, View};
 use warpscope_gpu::{Context, wgpu};
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Camera, Shape, Show, Shown, Subject};
@@ -57,7 +58,19 @@ async fn show_texture(
         let [width, height, _] = info.size;
         return screen.draw(context, &Drawing::Image(pixels), [width, height]).await;
     }
+    let holds_light = session.holds_light(path);
+    // Whether alpha is zero throughout is known only once it has been read.
+    if session.alpha() == Alpha::Ignored
+        && let Some(buffer) = device_buffer(session, path)
+        && let Some(context) = session.context()
+        && let Some(shown) = TextureLayer::of(context, buffer, level, layer, holds_light)
+    {
+        let [width, height, _] = info.level_size(level);
+        return screen.draw(context, &Drawing::Texture(shown), [width, height]).await;
+    }
+
     let texels = session.read_output(path, 0..u32::MAX).await?;
+    let (info, texels) = if holds_light { light_to_srgb(&info, &texels) } else { (info, texels) };
     let Picture { width, rgba, .. } = Picture::of_texture(&info, &texels, level, layer, session.alpha());
     Ok(Shown::Pixels { width, rgba: rgba.into() })
 }
@@ -102,12 +115,16 @@ async fn show_scene(
 
 /// The GPU's buffer that begins with an output, if its fresh copy is there.
 fn buffer_on_gpu<'a>(session: &'a mut Session, path: &str) -> Option<(&'a Context, &'a wgpu::Buffer)> {
-    let buffer = match session.outputs().into_iter().find(|output| output.name == path)?.data {
-        OutputData::Device { buffer, words, .. } if words.start == 0 => buffer,
-        _ => return None,
-    };
+    let buffer = device_buffer(session, path)?;
     let context = &*session.context()?;
     Some((context, context.buffer(buffer)?))
+}
+
+fn device_buffer(session: &Session, path: &str) -> Option<BufferId> {
+    match session.outputs().into_iter().find(|output| output.name == path)?.data {
+        OutputData::Device { buffer, words, .. } if words.start == 0 => Some(buffer),
+        _ => None,
+    }
 }
 
 /// Where the GPU draws: onto a canvas of the page, or with none into pixels that are read back.

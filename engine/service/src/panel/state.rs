@@ -13,13 +13,13 @@ use warpscope_base::source::Project;
 use warpscope_host::{Compiled, Host};
 use warpscope_launch::{self as launch, DEFAULT_SUBGROUP_SIZE, Launch};
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Animation, Inspect, Preview, Screen, State};
+use warpscope_protocol::panel::{Inspect, Preview, Screen, State};
 use warpscope_runtime::{SimulatedDevice, Simulation};
 use warpscope_script::ir;
 
+use super::animation;
 use crate::launch::give_setting;
 use crate::program::Executable;
-use crate::reach::Reach;
 use crate::session::{CpuSide, Session};
 use crate::{Answer, Service};
 
@@ -100,12 +100,7 @@ impl Answer for Inspect {
 
 async fn inspect(service: &mut Service, session: &mut Session) -> Result<Screen, Failure> {
     let state = live_state(service, session).await?;
-    let animation = match session.program.script().map(|launch| launch.compiled.ir()) {
-        Some(script) if script.update.is_some() => {
-            Some(Animation { reads_mouse: Reach::reads_mouse(script) })
-        }
-        _ => None,
-    };
+    let animation = animation::of(&session.program);
     Ok(Screen { report: session.report().await, state, animation })
 }
 

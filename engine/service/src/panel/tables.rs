@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use warpscope_base::driver::OutputData;
 use warpscope_base::finding::Finding;
-use warpscope_data::{Contents, SaveFormat};
+use warpscope_data::{Contents, SaveFormat, light_to_srgb};
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Extent, RowWindow, Rows, Save};
 use warpscope_protocol::wire::WordBlock;
@@ -93,7 +93,12 @@ async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
     let file = match &output.data {
         OutputData::Host { ty, .. } | OutputData::Device { ty, .. } => {
             let ty = &ty.sized(words.len() as u32 * 4);
-            let texture = output.texture.as_ref();
+            let is_light = format == SaveFormat::Png && session.holds_light(name);
+            let encoded = output.texture.filter(|_| is_light).map(|info| light_to_srgb(&info, words));
+            let (texture, words) = match &encoded {
+                Some((info, texels)) => (Some(info), texels),
+                None => (output.texture.as_ref(), words),
+            };
             warpscope_data::save(format, Contents { name, ty, words, texture, width, alpha: session.alpha() })
         }
         OutputData::Json(json) if format == SaveFormat::Csv => warpscope_data::save_json(name, json),

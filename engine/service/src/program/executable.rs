@@ -43,8 +43,12 @@ impl Executable {
         if let Code::Script(launch) = &self.code { Some(launch) } else { None }
     }
 
-    pub fn has_update(&self) -> bool {
-        self.script().is_some_and(|launch| launch.compiled.ir().update.is_some())
+    pub fn takes_frames(&self) -> bool {
+        match &self.code {
+            Code::Script(launch) => launch.compiled.ir().update.is_some(),
+            Code::Wgsl(_) => true,
+            Code::Assembly(_) => false,
+        }
     }
 
     /// Whether a place is in the user's own files, and not in the standard library.

@@ -12,6 +12,7 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::run::{OutputInfo, RunReport, Stats};
 
 use super::running::Session;
+use crate::program::Code;
 
 impl Session {
     pub fn outputs(&self) -> Vec<Output<'_>> {
@@ -20,7 +21,15 @@ impl Session {
 
     /// What becomes of the alpha of its pictures, when they are shown or saved.
     pub fn alpha(&self) -> Alpha {
-        if self.program.script().is_some() { Alpha::Ignored } else { Alpha::Kept }
+        match &self.program.code {
+            Code::Wgsl(launch) if !launch.play.is_animation => Alpha::Kept,
+            Code::Wgsl(_) | Code::Script(_) | Code::Assembly(_) => Alpha::Ignored,
+        }
+    }
+
+    /// Whether a texture holds linear light, and so is shown and saved as a picture on sRGB's curve.
+    pub fn holds_light(&self, name: &str) -> bool {
+        matches!(&self.program.code, Code::Wgsl(launch) if launch.module.holds_light(name))
     }
 
     /// Some words of a device buffer, cut short at its end. It counts as no transfer.

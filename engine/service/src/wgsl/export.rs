@@ -10,10 +10,11 @@ use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::limits::DeviceLimits;
 use warpscope_base::reflection::{Reflection, SlotKind};
 use warpscope_base::texture::{Filter, Sampler, TextureInfo};
-use warpscope_launch::wgsl::{Planned, Work};
+use warpscope_launch::wgsl::{Input, Planned, Work};
 use warpscope_wgsl::UserModule;
 use warpscope_wgsl::printing::{Log, SITE_WORDS, Site};
 
+use super::frames::Frames;
 use crate::launch::{PlannedDispatch, WgslLaunch};
 
 const TEMPLATE: &str = include_str!("export.html");
@@ -45,6 +46,8 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
             }
         };
         json["repeat"] = step.repeat.into();
+        json["once"] = step.is_once.into();
+        json["then"] = step.then.as_ref().map(transfer).into();
         steps.push(json);
     }
     let settings = json!({
@@ -52,15 +55,40 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
         "features": features.iter().filter(|(used, _)| *used).map(|(_, name)| *name).collect::<Vec<_>>(),
         "limits": json!(DeviceLimits::default()).as_object().map(|all| all.keys().cloned().collect::<Vec<_>>()),
         "repeat": launch.rounds,
+        "frames": frames(launch),
+        "repetitions": repetitions(launch),
         "steps": steps,
         "logs": logs,
-        "buffers": launch.buffers.iter().map(buffer).collect::<Json>(),
+        "buffers": launch.buffers.iter().map(|planned| buffer(planned, launch)).collect::<Json>(),
     });
 
     let script = format!("const shaders = [{}];\n\nconst launch = {settings:#};", texts.join(", "));
     // Inside a script element, only `</` and `<!` mean anything to HTML.
     let script = script.replace("</", "\\x3c/").replace("<!", "\\x3c!");
     TEMPLATE.replacen("/* program */", &script, 1)
+}
+
+/// For each of the launch's frames, what it writes first: a buffer, a byte of it, and words.
+fn frames(launch: &WgslLaunch) -> Vec<Json> {
+    let mut frames = Frames::new(launch);
+    let mut all = Vec::new();
+    let mut commands = Vec::new();
+    while frames.begin_next(launch, &mut commands) {
+        let mut writes = Vec::new();
+        for command in commands.drain(..) {
+            if let Command::Write { buffer, runs, .. } = command {
+                writes.extend(runs.iter().map(|(start, words)| json!([buffer.0, start * 4, &words[..]])));
+            }
+        }
+        all.push(writes.into());
+    }
+    all
+}
+
+/// The buffer and the byte of each number that is told a step's repetition.
+fn repetitions(launch: &WgslLaunch) -> Json {
+    let feeds = launch.play.feeds.iter().filter(|feed| feed.input == Input::Repetition);
+    feeds.map(|feed| json!([feed.place.buffer.0, feed.place.offset])).collect()
 }
 
 fn template_literal(text: &str) -> String {
@@ -118,7 +146,7 @@ fn log(log: &Log) -> Json {
     json!({ "bytes": log.words() * 4, "header": log.header_words(), "siteWords": SITE_WORDS, "sites": sites })
 }
 
-fn buffer(planned: &Planned) -> Json {
+fn buffer(planned: &Planned, launch: &WgslLaunch) -> Json {
     let info = &planned.info;
     let encode = |words: &[u32]| {
         base64::engine::general_purpose::STANDARD.encode(bytemuck::cast_slice::<_, u8>(words))
@@ -137,7 +165,7 @@ fn buffer(planned: &Planned) -> Json {
         .collect();
     json!({
         "name": info.name, "bytes": info.bytes, "written": planned.is_writable, "stride": stride, "columns": columns,
-        "texture": info.texture.map(texture), "base64": runs,
+        "texture": info.texture.map(texture), "isLight": launch.module.holds_light(&info.name), "base64": runs,
     })
 }
 

@@ -1,6 +1,7 @@
 //! What is done with a WGSL launch: it is tried out, played as a driver, debugged, or exported as a page.
 
 mod export;
+mod frames;
 mod guesses;
 mod player;
 mod symbols;

@@ -1,7 +1,8 @@
-//! Plays a WGSL launch: makes its buffers, then issues its steps and reads what they print.
+//! Plays a WGSL launch: makes its buffers, then issues its steps, frame after frame, and reads what they print.
 
 use std::rc::Rc;
 
+use warpscope_base::action::Action;
 use warpscope_base::command::{Command, Dispatch};
 use warpscope_base::driver::{Driver, Output, OutputData, Section, Yield};
 use warpscope_base::finding::Finding;
@@ -10,9 +11,10 @@ use warpscope_base::log::LogMeter;
 use warpscope_base::machine::{Clock, Snapshot};
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::observer::Observer;
-use warpscope_launch::wgsl::Work;
+use warpscope_launch::wgsl::{Step, Work};
 use warpscope_wgsl::printing::Log;
 
+use super::frames::Frames;
 use crate::launch::WgslLaunch;
 
 pub(crate) struct Player {
@@ -27,7 +29,10 @@ pub(crate) struct Player {
 #[derive(Clone, Default)]
 struct State {
     buffers_made: usize,
-    /// Rounds of all the steps that are done.
+    frames: Frames,
+    /// A frame has begun, and may have steps left.
+    is_in_frame: bool,
+    /// Its rounds of all the steps that are done.
     round: u32,
     step: usize,
     repeats_done: u32,
@@ -53,7 +58,8 @@ impl Player {
             Work::Dispatch(planned) => Command::Dispatch(place(&planned.dispatch)),
             Work::Transfer(command) => command.clone(),
         });
-        Self { commands: commands.collect(), launch, log: Vec::new(), state: State::default() }
+        let state = State { frames: Frames::new(&launch), ..State::default() };
+        Self { commands: commands.collect(), launch, log: Vec::new(), state }
     }
 
     /// It follows the launch's own buffers.
@@ -80,22 +86,47 @@ impl Player {
         true
     }
 
-    /// Moves on to a step that has repeats left, if any round has one.
+    /// Moves on to a step that has repeats left, if any round of this frame has one.
     fn find_step(&mut self) -> bool {
         let steps = &self.launch.steps;
         let state = &mut self.state;
-        if steps.iter().all(|step| step.repeat == 0) {
+        while state.round < self.launch.rounds {
+            let is_first_round = state.frames.begun == 1 && state.round == 0;
+            let repeat = |step: &Step<_>| if step.is_once && !is_first_round { 0 } else { step.repeat };
+            match steps.get(state.step) {
+                Some(step) if state.repeats_done < repeat(step) => return true,
+                Some(_) => state.step += 1,
+                // Every further round would be as empty.
+                None if steps.iter().all(|step| repeat(step) == 0) => return false,
+                None => {
+                    state.step = 0;
+                    state.round += 1;
+                }
+            }
+            state.repeats_done = 0;
+        }
+        false
+    }
+
+    /// Begins the next frame, if the launch or the user has asked for one.
+    fn begin_frame(
+        &mut self,
+        clock: &Clock,
+        observer: &mut dyn Observer,
+        commands: &mut Vec<Command>,
+    ) -> bool {
+        let state = &mut self.state;
+        state.is_in_frame = state.frames.begin_next(&self.launch, commands);
+        if !state.is_in_frame {
             return false;
         }
-        while state.repeats_done == steps[state.step].repeat {
-            state.repeats_done = 0;
-            state.step += 1;
-            if state.step == steps.len() {
-                state.step = 0;
-                state.round += 1;
-            }
+        state.round = 0;
+        state.step = 0;
+        state.repeats_done = 0;
+        if let Some(frame) = self.frame() {
+            observer.frame_changed(clock.position, Some(frame));
         }
-        state.round < self.launch.rounds
+        true
     }
 
     /// Gives the next dispatch an empty log, if the module prints or asserts.
@@ -114,7 +145,12 @@ impl Player {
 }
 
 impl Driver for Player {
-    fn advance(&mut self, clock: &mut Clock, _: &mut dyn Observer, commands: &mut Vec<Command>) -> Yield {
+    fn advance(
+        &mut self,
+        clock: &mut Clock,
+        observer: &mut dyn Observer,
+        commands: &mut Vec<Command>,
+    ) -> Yield {
         if let Some(failure) = &self.state.failure {
             return Yield::Fault(failure.clone());
         }
@@ -125,16 +161,19 @@ impl Driver for Player {
         if self.state.log_is_unread {
             return Yield::Read { buffer: self.log_buffer(), cause: None };
         }
-        if !self.find_step() {
-            return Yield::Idle;
+        if !self.state.is_in_frame || !self.find_step() {
+            // What a frame is given takes effect before its first step is looked for.
+            return if self.begin_frame(clock, observer, commands) { Yield::Dispatched } else { Yield::Idle };
         }
 
         // A step in which no statement was seen to run counts too, so that a limit ends a loop of them.
         let command = self.commands[self.state.step].clone();
-        let cost = match command {
-            Command::Copy { length, .. } | Command::Clear { length, .. } => u64::from(length.max(1)),
+        let follower = self.launch.steps[self.state.step].then.clone();
+        let cost_of = |command: &Command| match command {
+            Command::Copy { length, .. } | Command::Clear { length, .. } => u64::from(*length).max(1),
             _ => u64::from(self.state.steps_at_issue == Some(clock.steps)),
         };
+        let cost = cost_of(&command) + follower.as_ref().map_or(0, cost_of);
         if cost > 0 && clock.steps >= clock.stop_steps {
             return Yield::Paused;
         }
@@ -142,9 +181,26 @@ impl Driver for Player {
         self.state.steps_at_issue = Some(clock.steps);
 
         self.clear_log(commands);
+        self.state.frames.begin_repetition(&self.launch, self.state.repeats_done, commands);
         self.state.repeats_done += 1;
         commands.push(command);
+        commands.extend(follower);
         Yield::Dispatched
+    }
+
+    fn act(&mut self, action: &Action) -> Result<(), Finding> {
+        self.state.frames.queue(&self.launch, action)
+    }
+
+    fn frames_queued(&self) -> u32 {
+        self.state.frames.queued
+    }
+
+    /// A plain run is not spoken of as a frame.
+    fn frame(&self) -> Option<u32> {
+        let play = &self.launch.play;
+        let frame = self.state.frames.begun.checked_sub(1)?;
+        (frame > 0 || play.is_animation || play.frames > 1).then_some(frame)
     }
 
     fn supply(&mut self, _: BufferId, words: Vec<u32>) {

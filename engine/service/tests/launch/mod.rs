@@ -1,9 +1,11 @@
 //! WGSL launches, on both devices.
 
 mod forms;
+mod playing;
 mod printing;
 mod refusals;
 mod textures;
+mod toys;
 
 use warpscope_base::source::Project;
 

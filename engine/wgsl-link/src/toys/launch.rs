@@ -58,6 +58,11 @@ impl Passes {
             let is_absent = |name: &str| PRELUDE.contains(&name) && find(module, name).is_none();
             buffers.retain(|name, _| !is_absent(name));
         }
+        if let Some(sliders) = section(launch, "sliders") {
+            let read = find(module, "custom").map(members).unwrap_or_default();
+            sliders
+                .retain(|path, _| path.strip_prefix("custom.").is_none_or(|member| read.contains(&member)));
+        }
         let implied = json!({
             "dispatches": completion.dispatches(),
             "play": completion.inputs(),

@@ -22,7 +22,7 @@ use warpscope_base::mapped::MappedText;
 use warpscope_base::source::{FileId, Sources, Span};
 
 use self::directives::Reader;
-pub use self::offer::offer;
+pub use self::offer::{is_plain_wgsl, offer};
 use self::settings::Settings;
 
 pub struct Toy {

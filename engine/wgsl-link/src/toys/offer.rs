@@ -28,6 +28,12 @@ pub fn offer(text: &str, file: FileId) -> Option<Finding> {
     Some(error(span, what).with_help(help))
 }
 
+/// Whether a file has bindings of its own, and nothing of the site's.
+pub fn is_plain_wgsl(text: &str) -> bool {
+    let has_bindings = tokens(text).windows(2).any(|pair| [pair[0].text, pair[1].text] == ["@", "binding"]);
+    has_bindings && offer(text, FileId::MAIN).is_none()
+}
+
 fn is_own_directive(line: &[Token]) -> bool {
     match line {
         [hash, name, ..] if hash.text == "#" && OWN.contains(&name.text) => true,
