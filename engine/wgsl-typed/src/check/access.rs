@@ -41,6 +41,16 @@ impl Checker<'_> {
         }
 
         let whole = seen_type(&base);
+        if let Type::Struct(structure) = whole
+            && let Some(number) = integer_of(&index).and_then(|number| u32::try_from(number).ok())
+            && let Some(member) = structure.members.get(number as usize)
+        {
+            // Native wgpu takes a constant index for a member.
+            let help = format!("write `.{}`", member.name.text);
+            self.report(Diagnostic::refused(range, "a struct cannot be indexed").with_help(help));
+            let ty = member.ty.clone();
+            return Ok(part_at(base, number, ty, range));
+        }
         let Some(part) = whole.part(0).filter(|_| !matches!(whole, Type::Struct(_))) else {
             let message = format!(
                 "{} is {}, which cannot be indexed",

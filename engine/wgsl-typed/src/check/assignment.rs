@@ -7,8 +7,8 @@ use super::access::{components, part_at, seen_type};
 use super::expressions::{at_runtime, folded, through_pointer};
 use super::{Checker, Result, globals};
 use crate::ir::{
-    Access, AddressSpace, Assignment, BinaryOperator, Constant, Expression, ExpressionKind, Number, Phase,
-    Scalar, StatementKind, Type,
+    Access, AddressSpace, Assignment, BinaryOperator, Constant, Expression, ExpressionKind, Length, Number,
+    Phase, Scalar, StatementKind, Type,
 };
 
 /// What stands left of an `=`.
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
     ) -> Result<StatementKind> {
         let target = self.target(target_text)?;
         let ty = self.assignable_type(&target, target_text.range)?;
-        let value = self.value(value)?;
+        let value = if ty.is_constructible() { self.value(value)? } else { self.whole_array(value)? };
         let value = match operator {
             Some(operator) => self.operations.compound_operand(operator, &ty, value, range)?,
             None => {
@@ -57,6 +57,16 @@ impl<'a> Checker<'a> {
             }
         };
         Ok(self.assign(target, operator, value))
+    }
+
+    /// Native wgpu copies one array that an override sizes to another.
+    fn whole_array(&mut self, text: &ast::Expression<'a>) -> Result<Expression> {
+        let source = self.expression(text)?;
+        let Type::Reference(view) = &source.ty else { return Ok(source) };
+        let ty = view.ty.clone();
+        self.report(self.cannot_load(&ty, text.range).with_verdict(Verdict::Refused));
+        self.note_read(&source);
+        Ok(at_runtime(ExpressionKind::Load(Box::new(source)), ty, text.range))
     }
 
     pub(super) fn increment(
@@ -182,6 +192,8 @@ impl<'a> Checker<'a> {
                 return Err(mistake("it is an atomic")
                     .with_help("write `atomicStore(&target, value)`, or `atomicAdd`"));
             }
+            (_, _, Type::Array { element, length: Length::Overridden { .. } })
+                if element.is_constructible() => {}
             (_, _, whole) if !whole.is_constructible() => {
                 return Err(mistake(&format!("`{whole}` cannot be copied as a whole")));
             }

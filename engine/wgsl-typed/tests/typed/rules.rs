@@ -197,6 +197,8 @@ fn what_only_browsers_refuse_is_no_error() {
          @group(0) @binding(0) var<storage> a: atomic<u32>;
          fn f() { loop {} }
          fn f() { loop { if true { continue; } let n = 1; continuing { break if n > 0; } } }
+         struct S { a: u32, b: u32 } fn f(s: S) -> u32 { return s[1]; }
+         override n = 4; var<workgroup> a: array<u32, n>; var<workgroup> b: array<u32, n>; fn f() { b = a; }
          var<workgroup> a: atomic<f32>; var<private> b: u64;
          @group(0) @binding(0) var<storage> a: array<u32>; fn f() { _ = a; }",
         expect![[r#"
@@ -206,6 +208,8 @@ fn what_only_browsers_refuse_is_no_error() {
             Refused at `atomic<u32>`: a read-only buffer cannot hold an atomic; write `var<storage, read_write>`, or use the plain integer type
             Refused at `loop`: this loop has no `break` or `return` to end it
             Refused at `continue`: this `continue` jumps over the declaration of `n`, which `continuing` uses; declare it before the `continue`
+            Refused at `s[1]`: a struct cannot be indexed; write `.b`
+            Refused at `a`: `a` is `array<u32, 4>`, which cannot be copied as a whole; take a part of it, or a pointer to it with `&`
             Refused at `atomic<f32>`: only native wgpu has `atomic<f32>`
             Refused at `u64`: only native wgpu has `u64`
             Refused at `a`: `a` is `array<u32>`, which cannot be copied as a whole; take a part of it, or a pointer to it with `&`
