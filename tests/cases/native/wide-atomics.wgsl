@@ -1,6 +1,6 @@
 struct Totals {
     sum: atomic<u64>, rest: atomic<i64>, least: atomic<i64>, most: atomic<u64>,
-    common: atomic<u64>, seen: atomic<u64>, parity: atomic<u64>, counted: atomic<u64>, swapped: atomic<u64>, taken: atomic<u64>,
+    always: atomic<u64>, seen: atomic<u64>, parity: atomic<u64>, counted: atomic<u64>, swapped: atomic<u64>, taken: atomic<u64>,
 }
 @group(0) @binding(0) var<storage, read_write> totals: Totals;
 var<workgroup> of_group: atomic<u64>;
@@ -16,7 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     atomicSub(&totals.rest, 0x7fffffffli);
     atomicMin(&totals.least, i64(hash));
     atomicMax(&totals.most, hash);
-    atomicAnd(&totals.common, hash | 0xf00000001lu);
+    atomicAnd(&totals.always, hash | 0xf00000001lu);
     atomicOr(&totals.seen, 1lu << (i / 2 * 2));
     atomicXor(&totals.parity, hash);
 
