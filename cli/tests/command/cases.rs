@@ -194,6 +194,17 @@ fn native_on_the_gpu() {
 }
 
 #[test]
+fn pipelines_on_both_devices() {
+    hold("pipelines", "sim", |_| false);
+    hold("pipelines", "gpu", |_| false);
+}
+
+#[test]
+fn imports() {
+    hold("imports", "sim", |_| false);
+}
+
+#[test]
 fn hazards() {
     hold("hazards", "sim", |_| false);
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
-use warpscope_base::observer::{Access, Interest, Lanes, Observer, Statement};
+use warpscope_base::observer::{Access, Copied, Interest, Lanes, Observer, Statement};
 use warpscope_base::source::Span;
 
 use crate::sites::Sites;
@@ -76,6 +76,12 @@ impl Observer for Trace {
             self.statements.entry(span, || Moment { position, thread: first_thread(lanes) });
         }
         ControlFlow::Continue(())
+    }
+
+    fn copied(&mut self, copy: &Copied) {
+        if !self.written.contains(&copy.to) {
+            self.written.push(copy.to);
+        }
     }
 
     fn access(&mut self, access: &Access) {

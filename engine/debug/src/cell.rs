@@ -124,6 +124,22 @@ pub fn label(region: &RegionInfo) -> String {
     }
 }
 
+/// Where its first variable starts. That is past 0 for a buffer of which a dispatch binds a part.
+pub fn first_byte(region: &RegionInfo) -> u32 {
+    match &region.ty {
+        Type::Struct(layout) if region.name.is_empty() => {
+            layout.members.first().map_or(0, |member| member.offset)
+        }
+        _ => 0,
+    }
+}
+
+/// Whether it has a name for a cell. What lies outside the parts that a dispatch binds has none.
+pub(crate) fn is_named_by(cell: Cell, region: &RegionInfo) -> bool {
+    region.region == cell.region
+        && (!region.name.is_empty() || !region.ty.part_at(cell.offset, 1).path.is_empty())
+}
+
 /// The bytes of a region's smallest cell: a texel or a scalar.
 pub fn unit(region: &RegionInfo) -> u32 {
     match region.texture {

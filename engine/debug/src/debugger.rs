@@ -178,7 +178,7 @@ impl Debugger {
     pub(crate) fn region_of(&self, cell: Cell) -> Option<RegionInfo> {
         // Workgroup variables are numbered afresh in each launch, so only their own launch knows them.
         let knows_cell = |launch: &LaunchInfo| cell.owner.is_none_or(|owner| owner.launch == launch.index);
-        let holds_cell = |region: &&RegionInfo| region.region == cell.region;
+        let holds_cell = |region: &&RegionInfo| cell::is_named_by(cell, region);
 
         let exists_now =
             cell.owner.is_none() || self.machine().launch().is_some_and(|launch| knows_cell(&launch));

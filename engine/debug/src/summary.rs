@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::{HOST, LaunchInfo, Region, RegionInfo};
-use warpscope_base::observer::{Access, AccessKind, HostAccess, HostDeed, Interest, Observer, Statement};
+use warpscope_base::observer::{
+    Access, AccessKind, Copied, HostAccess, HostDeed, Interest, Observer, Statement,
+};
 
 use crate::cell::label;
 
@@ -16,6 +18,7 @@ const FIRST_GAP: u64 = 512;
 const MOST_BURSTS: usize = 2048;
 const MOST_EXTENTS_IN_A_BURST: usize = 48;
 const MOST_LAUNCHES: usize = 4096;
+const MOST_COPIES: usize = 16_384;
 const MOST_REGIONS: usize = 256;
 const BURST_BYTES: usize =
     BURST_TURNS as usize * size_of::<Statement>() + MOST_EXTENTS_IN_A_BURST * size_of::<Extent>();
@@ -60,6 +63,10 @@ pub(crate) struct Summary {
     pub bursts: Vec<Burst>,
     /// The first [`MOST_LAUNCHES`] of the run.
     pub launches: Vec<LaunchRecord>,
+    /// The first [`MOST_COPIES`] copies and clears. Those before the first turn can be heard only once.
+    pub copies: Vec<Copied>,
+    /// The position of the first that there was no room for.
+    pub copies_end: Option<u64>,
     /// The first region of each name that a launch has used.
     pub regions: Vec<RegionInfo>,
     pub most_threads: u64,
@@ -70,7 +77,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub const MOST_BYTES: usize = MOST_BURSTS * BURST_BYTES + MOST_LAUNCHES * LAUNCH_BYTES;
+    pub const MOST_BYTES: usize =
+        MOST_BURSTS * BURST_BYTES + MOST_LAUNCHES * LAUNCH_BYTES + MOST_COPIES * size_of::<Copied>();
 
     /// Turns from one burst to the next.
     pub fn gap(&self) -> u64 {
@@ -100,7 +108,7 @@ impl Summary {
 
     /// A bound, since it must be cheap.
     pub fn bytes(&self) -> usize {
-        self.bursts.len() * BURST_BYTES + self.launches.len() * LAUNCH_BYTES
+        self.bursts.len() * BURST_BYTES + self.launches.len() * LAUNCH_BYTES + size_of_val(&*self.copies)
     }
 
     pub fn launch_at(&self, position: u64) -> Option<&LaunchRecord> {
@@ -157,6 +165,17 @@ impl Observer for Summary {
                 moment: Moment { position: access.position, thread: HOST },
                 bytes: access.bytes.start..=access.bytes.end - 1,
             });
+        }
+    }
+
+    fn copied(&mut self, copy: &Copied) {
+        if self.copies.last().is_some_and(|last| last.position > copy.position) {
+            return;
+        }
+        if self.copies.len() < MOST_COPIES {
+            self.copies.push(copy.clone());
+        } else {
+            self.copies_end.get_or_insert(copy.position);
         }
     }
 

@@ -1,16 +1,20 @@
 //! "Who wrote this?": the last store to a cell, by a thread or by the CPU.
 //!
 //! A cell belongs to an array, not to a name, so it is followed through swaps. A copy between the CPU and the
-//! device only carries a value, and is never the answer.
+//! device only carries a value, and is never the answer. A launch's own copy is followed back to its source.
+
+use std::ops::Range;
 
 use warpscope_base::machine::RegionInfo;
+use warpscope_base::observer::Copied;
+use warpscope_base::source::{Sources, Span};
 use warpscope_base::value::Value;
 
 use crate::cell::{self, Cell, Workgroup};
 use crate::debugger::Debugger;
 use crate::expression::find_memory;
 use crate::search::{self, Goal};
-use crate::stepping::{Arrival, StopReason};
+use crate::stepping::{Arrival, StopReason, line_of};
 use crate::stops::Watchpoint;
 use crate::tape::{Outcome, Pace};
 
@@ -99,29 +103,112 @@ impl Debugger {
         }
     }
 
+    /// `None` if the cell has held its value from the start.
     async fn land_on_last_store(
+        &mut self,
+        asked: Cell,
+        name: &str,
+        mut before: u64,
+        pace: &mut dyn Pace,
+    ) -> Outcome<Option<Arrival>> {
+        let mut trail = Trail { cell: asked, name: name.into(), copies: Vec::new() };
+        let mut copies_left = self.tape.summary.copies.partition_point(|copy| copy.position <= before);
+        loop {
+            let covers = |copy: &Copied| trail.cell.lies_in(copy.to, &copy.bytes);
+            let last_copy = self.tape.summary.copies[..copies_left].iter().rposition(covers);
+            let copy = last_copy.map(|index| self.tape.summary.copies[index].clone());
+            // A copy that was not kept may have come after any store before it.
+            let unknown_from = self.tape.summary.copies_end.filter(|&end| end <= before);
+            let since = copy.as_ref().map_or(0, |copy| copy.position);
+
+            if let Some(mut arrival) =
+                self.land_on_store(trail.cell, &trail.name, since..before, pace).await?
+            {
+                if let Some(message) = &mut arrival.message {
+                    *message += &trail.in_words(name, &self.sources);
+                    *message += if unknown_from.is_some() { TOO_MANY_COPIES } else { "" };
+                }
+                return Ok(Some(arrival));
+            }
+            let (Some(index), Some(copy)) = (last_copy, copy) else {
+                let message =
+                    format!("`{}` has its initial value{}", trail.name, trail.in_words(name, &self.sources));
+                let arrival = Arrival { cell: Some(trail.cell), ..Arrival::not_found(message) };
+                return Ok(if trail.copies.is_empty() { None } else { Some(arrival) });
+            };
+
+            let Some((region, start)) = copy.from else {
+                self.seek_and_follow(copy.position, pace).await?;
+                let place = line_of(&self.sources, copy.cause);
+                let mut message =
+                    format!("the launch clears `{}` on {place}, just before this step", trail.name);
+                message += &trail.in_words(name, &self.sources);
+                message += if unknown_from.is_some() { TOO_MANY_COPIES } else { "" };
+                return Ok(Some(Arrival {
+                    cell: Some(trail.cell),
+                    ..Arrival::new(StopReason::Watchpoint, message)
+                }));
+            };
+            let offset = start + trail.cell.offset.saturating_sub(copy.bytes.start);
+            trail.cell = Cell { region, offset, ..trail.cell };
+            trail.name = self.cell_name(trail.cell).unwrap_or_else(|| "the copy's source".into());
+            trail.copies.push(copy.cause);
+            before = copy.position;
+            copies_left = index;
+        }
+    }
+
+    /// On the last store to a cell by any of these turns.
+    async fn land_on_store(
         &mut self,
         cell: Cell,
         name: &str,
-        before: u64,
+        mut turns: Range<u64>,
         pace: &mut dyn Pace,
     ) -> Outcome<Option<Arrival>> {
         let watchpoints = &[Watchpoint { cell, name: name.into(), on_read: false }];
-        let mut goal = Goal { watchpoints, ..self.empty_goal() };
-        let mut earliest = 0;
+        let mut goal = Goal { watchpoints, skips_copies: true, ..self.empty_goal() };
         // Workgroup memory lasts only as long as its group, so the search need go no further back.
         if let (Some(owner), Some(launch)) = (cell.owner, self.machine().launch())
             && owner.launch == launch.index
         {
             goal.within_group = Some(owner.index);
-            earliest = launch.start;
+            turns.start = launch.start;
         }
 
-        let Some(hit) = search::backward(&mut self.tape, &goal, earliest..before, pace).await?.hit else {
+        let Some(hit) = search::backward(&mut self.tape, &goal, turns, pace).await?.hit else {
             return Ok(None);
         };
         let arrival = self.land(hit, &goal, pace).await?;
         Ok(Some(Arrival { cell: Some(cell), ..arrival }))
+    }
+}
+
+const TOO_MANY_COPIES: &str =
+    "; the run has too many copies and clears to tell whether a later one replaced that";
+
+/// Where a value has been traced to so far.
+struct Trail {
+    cell: Cell,
+    name: String,
+    /// The steps that carried it from there, the last first.
+    copies: Vec<Span>,
+}
+
+impl Trail {
+    /// The end of a sentence. `asked` is the cell that it began at.
+    fn in_words(&self, asked: &str, sources: &Sources) -> String {
+        match self.copies[..] {
+            [] => String::new(),
+            [only] => format!("; the copy on {} carries that to `{asked}`", line_of(sources, only)),
+            [last, ..] => {
+                format!(
+                    "; {} copies carry that to `{asked}`, the last on {}",
+                    self.copies.len(),
+                    line_of(sources, last)
+                )
+            }
+        }
     }
 }
 

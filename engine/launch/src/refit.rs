@@ -58,7 +58,15 @@ impl Launch {
             }
             match old.role {
                 Role::Field => self.rename_entry("set", (old, new), &[]),
-                Role::Override => self.rename_entry("overrides", (old, new), &[]),
+                Role::Override => {
+                    self.rename_entry("overrides", (old, new), &[]);
+                    let dispatches = self.items_mut("dispatches");
+                    for own in
+                        dispatches.filter_map(|dispatch| dispatch.get_mut("overrides")?.as_object_mut())
+                    {
+                        rename_key(own, &old.name, &new.name);
+                    }
+                }
                 Role::Method => {
                     for call in self.items_mut("call") {
                         rename_text(call, old, new);
@@ -111,7 +119,7 @@ impl Launch {
     }
 
     /// Where a list may stand, one item alone is a list of one.
-    fn items_mut(&mut self, key: &str) -> impl Iterator<Item = &mut Json> {
+    pub(crate) fn items_mut(&mut self, key: &str) -> impl Iterator<Item = &mut Json> {
         self.members.get_mut(key).into_iter().flat_map(|list| match list {
             Json::Array(items) => items.as_mut_slice(),
             only => std::slice::from_mut(only),
@@ -165,8 +173,10 @@ fn rename_bound(dispatch: &mut Json, old: &Name, new: &Name) {
         Some(buffer) => rename_text(buffer, old, new),
         None => rename_text(target, old, new),
     };
-    if let Some(indirect) = dispatch.get_mut("indirect") {
-        rename_target(indirect);
+    for place in ["/indirect", "/clear", "/copy/from", "/copy/to"] {
+        if let Some(target) = dispatch.pointer_mut(place) {
+            rename_target(target);
+        }
     }
     if let Some(Json::Object(binds)) = dispatch.get_mut("bind") {
         rename_key(binds, &old.name, &new.name);

@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
-use warpscope_base::observer::{Access, Interest, Observer, Statement};
+use warpscope_base::observer::{Access, Copied, Interest, Observer, Statement};
 use warpscope_base::source::Span;
 
 use crate::dependences::Dependences;
@@ -18,6 +18,8 @@ const WARP_STATEMENT_NS: u64 = 20;
 const BUFFER_ACCESS_NS: u64 = 300;
 const HOST_STATEMENT_NS: u64 = 1;
 const ISSUE_NS: u64 = 5000;
+/// A copy or a clear within the device is a kernel, with a thread for each word.
+const COPY_THREADS: u32 = 256;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -163,8 +165,26 @@ impl Observer for Recorder {
         self.copy(Direction::Download, region, bytes);
     }
 
+    fn copied(&mut self, copy: &Copied) {
+        let bytes = copy.bytes.len() as u32;
+        let blocks = (bytes / 4).div_ceil(COPY_THREADS).max(1);
+        let (name, accesses) = if copy.from.is_some() { ("copy", 2) } else { ("clear", 1) };
+        self.copied.push((self.launches.len(), copy.to));
+        self.begin_launch(Launch::new(
+            name,
+            0,
+            Work::Kernel { blocks, threads: COPY_THREADS, shared_bytes: 0, block_ms: 0.0 },
+        ));
+        self.current.all_blocks_ns = u64::from(blocks) * accesses * BUFFER_ACCESS_NS;
+        if let Some((source, start)) = copy.from {
+            self.touch(source, std::iter::once(start..start + bytes), false);
+        }
+        self.touch(copy.to, std::iter::once(copy.bytes.clone()), true);
+    }
+
     fn launch_began(&mut self, info: &Rc<LaunchInfo>) {
-        self.names.extend(info.regions.iter().map(|used| (used.region, used.name.clone())));
+        let named = info.regions.iter().filter(|used| !used.name.is_empty());
+        self.names.extend(named.map(|used| (used.region, used.name.clone())));
         let shared = info.regions.iter().filter(|used| matches!(used.region, Region::Shared(_)));
         let work = Work::Kernel {
             blocks: info.group_count().clamp(1, u32::MAX.into()) as u32,

@@ -16,7 +16,7 @@ use warpscope_protocol::run::{Analysis, Analyze, DialectOffer, Emit, Emitted, Ex
 use warpscope_wgsl_link::toys;
 
 use crate::languages::{Form, front_end};
-use crate::launch::WgslLaunch;
+use crate::launch::{WgslLaunch, reflection};
 use crate::program::{self, Code, Executable, shader_alone};
 use crate::wgsl::export_page;
 use crate::{Answer, Service};
@@ -45,15 +45,16 @@ impl Answer for Analyze {
             Ok(program) => describe(&program, &mut analysis),
             Err(Failure::Refused(findings)) => {
                 analysis.findings = findings;
-                if let Some(Form::Shader(compile)) = form {
-                    analysis.reflection =
-                        shader_alone(compile, &project).ok().map(|module| module.reflection);
+                if let Some(Form::Shader(_)) = form {
+                    analysis.reflection = reflection::of_project(&project);
+                    let entries = analysis.reflection.iter().flat_map(|reflection| &reflection.entries);
+                    analysis.kernels = entries.map(|entry| entry.name.clone()).collect();
                 }
             }
             Err(cancelled) => return Err(cancelled),
         }
-        if let Some(reflection) = &analysis.reflection {
-            analysis.kernels = reflection.entries.iter().map(|entry| entry.name.clone()).collect();
+        if let Some(Form::Shader(_)) = form {
+            analysis.defines = reflection::defines(&project);
         }
         Ok(analysis)
     }
@@ -74,7 +75,8 @@ fn describe(program: &Executable, analysis: &mut Analysis) {
         Code::Script(_) => {}
         Code::Assembly(launch) => analysis.defaults = Some(Launch::from_json(launch.config.to_json())),
         Code::Wgsl(launch) => {
-            analysis.reflection = Some(launch.module.reflection.clone());
+            analysis.reflection = Some(reflection::of_launch(launch));
+            analysis.kernels = launch.kernels.iter().map(|(name, _)| name.clone()).collect();
             analysis.defaults = Some(launch.defaults.clone());
             analysis.values = small_values(launch);
             analysis.findings.extend(program.uniformity_findings());

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::{
-    Access, AccessKind, Barrier, HostAccess, HostDeed, Interest, Observer, Statement,
+    Access, AccessKind, Barrier, Copied, HostAccess, HostDeed, Interest, Observer, Statement,
 };
 use warpscope_base::source::{Line, Sources, Span};
 
@@ -209,6 +209,15 @@ impl Observer for Collector<'_> {
 
     fn downloaded(&mut self, _: u64, region: Region, bytes: Range<u32>) {
         self.push_transfer(region, bytes, None, Operation::CopiedOut);
+    }
+
+    fn copied(&mut self, copy: &Copied) {
+        let cause = Some(copy.cause);
+        let Some((source, start)) = copy.from else {
+            return self.push_transfer(copy.to, copy.bytes.clone(), cause, Operation::Cleared);
+        };
+        self.push_transfer(source, start..start + copy.bytes.len() as u32, cause, Operation::CopiedOut);
+        self.push_transfer(copy.to, copy.bytes.clone(), cause, Operation::CopiedIn);
     }
 
     fn changed_on_gpu(&mut self, _: u64, region: Region, bytes: Range<u32>) {

@@ -4,7 +4,7 @@ mod collector;
 mod races;
 
 use serde::{Deserialize, Serialize};
-use warpscope_base::observer::AccessKind;
+use warpscope_base::observer::{AccessKind, Observer};
 use warpscope_base::source::Line;
 
 use self::collector::Collector;
@@ -25,6 +25,8 @@ pub enum Operation {
     Input,
     CopiedIn,
     CopiedOut,
+    /// A step of the launch made it zero.
+    Cleared,
     ChangedOnGpu,
 }
 
@@ -38,6 +40,7 @@ impl Operation {
             Self::Input => "sets",
             Self::CopiedIn => "copies in",
             Self::CopiedOut => "copies out",
+            Self::Cleared => "clears",
             Self::ChangedOnGpu => "changes",
         }
     }
@@ -46,7 +49,9 @@ impl Operation {
         match self {
             Self::Access(kind) => kind,
             Self::CopiedOut => AccessKind::Read,
-            Self::Created | Self::Input | Self::CopiedIn | Self::ChangedOnGpu => AccessKind::Write,
+            Self::Created | Self::Input | Self::CopiedIn | Self::Cleared | Self::ChangedOnGpu => {
+                AccessKind::Write
+            }
         }
     }
 }
@@ -102,6 +107,10 @@ impl Debugger {
 
         self.tape.seek(self.position_before_use(cell), pace).await?;
         let mut collector = Collector::new(cell, &region, &self.sources, around, self.tape.machine());
+        // No replay reaches back before the first turn.
+        for copy in self.tape.summary.copies.iter().take_while(|copy| copy.position == 0) {
+            collector.copied(copy);
+        }
         self.tape.play(self.tape.recorded(), &mut collector, pace).await?;
 
         Ok(History {

@@ -129,6 +129,7 @@ impl Debugger {
         };
 
         let unit = cell::unit(region);
+        let from = from.max(cell::first_byte(region));
         let offsets = (from / unit * unit..region.bytes).step_by(unit as usize).take(MEMORY_PAGE as usize);
         let cell_at = |offset| {
             let size = if region.texture.is_some() { unit } else { cell::scalar_at(region, offset)?.size() };

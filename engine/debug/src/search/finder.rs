@@ -9,7 +9,7 @@ use std::rc::Rc;
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::{
-    Access, Barrier, Cause, Fault, HostAccess, HostDeed, Interest, Observer, Statement,
+    Access, Barrier, Cause, Copied, Fault, HostAccess, HostDeed, Interest, Observer, Statement,
 };
 
 use super::{CellEvent, Event, Found, Goal, Hit, Trigger, TurnFilter, describe_fault};
@@ -218,6 +218,17 @@ impl Observer for Finder<'_> {
         for (index, watchpoint) in self.goal.watchpoints.iter().enumerate() {
             if (writes || watchpoint.on_read) && watchpoint.cell.lies_in(access.region, &access.bytes) {
                 self.offer(access.position, None, || Trigger::Watchpoint(index, event));
+            }
+        }
+    }
+
+    fn copied(&mut self, copy: &Copied) {
+        let Some(turn_before) = copy.position.checked_sub(1).filter(|_| !self.goal.skips_copies) else {
+            return;
+        };
+        for (index, watchpoint) in self.goal.watchpoints.iter().enumerate() {
+            if watchpoint.cell.lies_in(copy.to, &copy.bytes) {
+                self.offer(turn_before, None, || Trigger::Watchpoint(index, CellEvent::Replaced(copy.cause)));
             }
         }
     }

@@ -61,6 +61,8 @@ pub(crate) struct Goal<'a> {
     pub event: Option<Event>,
     pub breakpoints: &'a [ArmedBreakpoint],
     pub watchpoints: &'a [Watchpoint],
+    /// Watchpoints do not stop for a launch's copies and clears.
+    pub skips_copies: bool,
     /// The threads that breakpoints and watchpoints stop.
     pub stopped_threads: RangeInclusive<u64>,
     /// For the breakpoints' conditions.
@@ -100,6 +102,8 @@ pub(crate) enum CellEvent {
     Created(Span),
     /// It comes after the turn of its hit, and before the next.
     Input,
+    /// A step of the launch copies to it or clears it. That comes after the turn too.
+    Replaced(Span),
     ChangedOnGpu,
 }
 

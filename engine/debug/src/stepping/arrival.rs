@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::machine::{HOST, ThreadStatus};
-use warpscope_base::source::Span;
+use warpscope_base::source::{FileId, Sources, Span};
 
 use crate::cell::Cell;
 use crate::debugger::Debugger;
@@ -75,7 +75,7 @@ impl Debugger {
     }
 
     /// Goes to a position, and follows whoever has the turn there.
-    pub(super) async fn seek_and_follow(&mut self, position: u64, pace: &mut dyn Pace) -> Outcome<Arrival> {
+    pub(crate) async fn seek_and_follow(&mut self, position: u64, pace: &mut dyn Pace) -> Outcome<Arrival> {
         let arrival = self.seek(position, pace).await?;
         self.follow_turn();
         Ok(arrival)
@@ -103,7 +103,8 @@ impl Debugger {
     /// Goes to a hit of a search for `goal`, and says why it is one.
     pub(crate) async fn land(&mut self, hit: Hit, goal: &Goal<'_>, pace: &mut dyn Pace) -> Outcome<Arrival> {
         // An input comes between two turns, and the user should see the value that it gave.
-        let is_after_turn = matches!(hit.trigger, Trigger::Watchpoint(_, CellEvent::Input));
+        let is_after_turn =
+            matches!(hit.trigger, Trigger::Watchpoint(_, CellEvent::Input | CellEvent::Replaced(_)));
         let position = if is_after_turn { hit.position + 1 } else { hit.position };
         let arrival = self.seek_and_follow(position, pace).await?;
         if let Some(thread) = hit.thread {
@@ -136,8 +137,8 @@ impl Debugger {
         // An array that `new` is about to make has no name yet.
         let name = self.cell_name(watched.cell).unwrap_or_else(|| watched.name.clone());
         let place = |span: Span| match self.machine().frame() {
-            Some(frame) => format!("on line {}, in frame {frame}", self.sources.line(span)),
-            None => format!("on line {}", self.sources.line(span)),
+            Some(frame) => format!("on {}, in frame {frame}", line_of(&self.sources, span)),
+            None => format!("on {}", line_of(&self.sources, span)),
         };
 
         let sentence = match event {
@@ -153,6 +154,9 @@ impl Debugger {
             CellEvent::Input => {
                 format!("`{name}` is given its value by the launch or a control, just before this step")
             }
+            CellEvent::Replaced(span) => {
+                format!("the launch overwrites `{name}` {}, just before this step", place(span))
+            }
             CellEvent::ChangedOnGpu => format!(
                 "`{name}` changes in work that the GPU does after this step; only the simulator can show the store"
             ),
@@ -164,6 +168,16 @@ impl Debugger {
         } else {
             format!("{sentence}; that array ends up as `{final_array}`")
         }
+    }
+}
+
+/// "line 4", and outside the main file "line 4 of `scan.wgsl`".
+pub(crate) fn line_of(sources: &Sources, span: Span) -> String {
+    let line = sources.line(span);
+    if span.file == FileId::MAIN {
+        format!("line {line}")
+    } else {
+        format!("line {line} of `{}`", sources.file(span.file).name)
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Moment;
 use warpscope_base::source::Line;
 
+pub(crate) use self::arrival::line_of;
 pub use self::arrival::{Arrival, StopReason};
 use crate::cell::Cell;
 use crate::debugger::Debugger;
@@ -180,6 +181,7 @@ impl Debugger {
             breakpoints: &[],
             watchpoints: &[],
             stopped_threads: ALL_THREADS,
+            skips_copies: false,
             symbols: self.symbols.clone(),
             within_group: None,
             preferred_thread: self.thread,

@@ -156,13 +156,66 @@ impl DispatchEntry {
         }
     }
 
-    /// Each variable that it binds to something of another name, with that name.
+    /// The file that it runs, unless that is the main one.
+    pub fn module(&self) -> Option<&str> {
+        self.0["module"].as_str()
+    }
+
+    /// A copy or a clear, and no dispatch.
+    pub fn is_transfer(&self) -> bool {
+        !self.0["copy"].is_null() || !self.0["clear"].is_null()
+    }
+
+    /// Each variable that it binds to something of another name, with that name. A copy's two sides stand so for
+    /// each other.
     pub fn binds(&self) -> impl Iterator<Item = (&str, &str)> {
         let binds = self.0["bind"].as_object().into_iter().flatten();
-        binds.filter_map(|(variable, target)| {
-            Some((variable.as_str(), target.as_str().or(target["buffer"].as_str())?))
-        })
+        let sides = buffer_name(&self.0["copy"]["from"]).zip(buffer_name(&self.0["copy"]["to"]));
+        binds
+            .filter_map(|(variable, target)| Some((variable.as_str(), buffer_name(target)?)))
+            .chain(sides.into_iter().flat_map(|(from, to)| [(from, to), (to, from)]))
     }
+
+    /// What a form has no control for, with code in backticks: "`scan.wgsl`, `BIT` = 4, `keys` is `a`".
+    pub fn details(&self) -> String {
+        let members = |key: &str| self.0[key].as_object().into_iter().flatten();
+        let copy = &self.0["copy"];
+        let mut parts = Vec::from_iter(self.module().map(|module| format!("`{module}`")));
+        parts.extend(
+            members("defines").chain(members("overrides")).map(|(name, value)| format!("`{name}` = {value}")),
+        );
+        parts.extend(
+            members("bind").map(|(variable, target)| format!("`{variable}` is {}", describe_place(target))),
+        );
+        if !copy.is_null() {
+            let size = copy.get("size").map_or(String::new(), |size| format!("{size} bytes of "));
+            parts.push(format!(
+                "copy {size}{} to {}",
+                describe_place(&copy["from"]),
+                describe_place(&copy["to"])
+            ));
+        }
+        if !self.0["clear"].is_null() {
+            parts.push(format!("clear {}", describe_place(&self.0["clear"])));
+        }
+        parts.join(", ")
+    }
+}
+
+fn buffer_name(place: &Json) -> Option<&str> {
+    place.as_str().or(place["buffer"].as_str())
+}
+
+fn describe_place(place: &Json) -> String {
+    let mut words = format!("`{}`", buffer_name(place).unwrap_or("?"));
+    for (key, before, after) in
+        [("offset", " from byte ", ""), ("size", " for ", " bytes"), ("level", " at level ", "")]
+    {
+        if let Some(number) = place.get(key) {
+            words += &format!("{before}{number}{after}");
+        }
+    }
+    words
 }
 
 /// Writes into `target` the members in which `edited` differs from `shown`, at any depth.

@@ -52,7 +52,7 @@ impl Launch {
         let number = if number.fract() == 0.0 { json!(number as i64) } else { json!(number) };
         match parameter {
             Parameter::Field(path) => self.put(Section::Set, path, Some(number)),
-            Parameter::Override(name) => self.put(Section::Overrides, name, Some(number)),
+            Parameter::Override(name) => self.set_override(name, number),
             Parameter::Threads => self.set_machine("threads", Some(number)),
             Parameter::Value { buffer, member } => {
                 if let Some(value) = self.value_mut(buffer, member.as_deref()) {
@@ -60,6 +60,16 @@ impl Launch {
                 }
             }
         }
+    }
+
+    /// Also in each dispatch that has a value of its own, which would go before the launch's.
+    fn set_override(&mut self, name: &str, number: Json) {
+        for own in
+            self.items_mut("dispatches").filter_map(|dispatch| dispatch.get_mut("overrides")?.get_mut(name))
+        {
+            *own = number.clone();
+        }
+        self.put(Section::Overrides, name, Some(number));
     }
 
     fn value_mut(&mut self, buffer: &str, member: Option<&str>) -> Option<&mut Json> {

@@ -90,6 +90,7 @@ pub(super) struct Declared<M> {
 struct Cache<'a, M> {
     sources: &'a Sources,
     limits: &'a Limits,
+    files: HashMap<String, FileId>,
     declared: HashMap<(FileId, LinkOptions), Rc<Declared<M>>>,
     variants: HashMap<VariantKey, Rc<Variant<M>>>,
 }
@@ -105,16 +106,19 @@ impl<M: Module> Modules<M> {
         limits: &Limits,
     ) -> Result<Self, Vec<Finding>> {
         let options = linking::read(root)?;
-        let mut cache = Cache::<M> { sources, limits, declared: HashMap::new(), variants: HashMap::new() };
+        let mut cache = Cache::<M> {
+            sources,
+            limits,
+            files: HashMap::new(),
+            declared: HashMap::new(),
+            variants: HashMap::new(),
+        };
         let mut dispatches = Vec::new();
         for (index, step) in steps.unwrap_or_default().iter().enumerate() {
             if !transfers::is_transfer(step) {
                 let used = linking::module_of(step, &options)?;
-                dispatches.push((
-                    index,
-                    step,
-                    cache.declare(find::<M>(sources, step, &used)?, used.options)?,
-                ));
+                let file = cache.find(step, &used)?;
+                dispatches.push((index, step, cache.declare(file, used.options)?));
             }
         }
         // The main file may need a define that only its dispatches give.
@@ -164,13 +168,6 @@ impl<M: Module> Modules<M> {
     }
 }
 
-fn find<M: Module>(sources: &Sources, step: &Node, used: &ModuleUse) -> Result<FileId, Finding> {
-    let (Some(name), Some(key)) = (&used.file, step.get("module")) else { return Ok(FileId::MAIN) };
-    M::find(sources, name).ok_or_else(|| {
-        key.unknown("module", name, sources.files().map(|(file, _)| short_name(sources, file)))
-    })
-}
-
 fn short_name(sources: &Sources, file: FileId) -> &str {
     let name = &sources.file(file).name;
     Path::new(name).file_name().and_then(|name| name.to_str()).unwrap_or(name)
@@ -198,6 +195,15 @@ fn name_kernels<M: Module>(
 }
 
 impl<M: Module> Cache<'_, M> {
+    fn find(&mut self, step: &Node, used: &ModuleUse) -> Result<FileId, Finding> {
+        let (Some(name), Some(key)) = (&used.file, step.get("module")) else { return Ok(FileId::MAIN) };
+        let known = self.sources.files().map(|(file, _)| short_name(self.sources, file));
+        let found = self.files.get(name).copied().or_else(|| M::find(self.sources, name));
+        let file = found.ok_or_else(|| key.unknown("module", name, known))?;
+        self.files.insert(name.clone(), file);
+        Ok(file)
+    }
+
     fn declare(&mut self, file: FileId, options: LinkOptions) -> Result<Rc<Declared<M>>, Vec<Finding>> {
         let key = (file, options.clone());
         if let Some(known) = self.declared.get(&key) {

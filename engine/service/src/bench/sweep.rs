@@ -1,13 +1,14 @@
 //! What a sweep can vary in a project, and the project with another value of it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde_json::json;
 use warpscope_base::command::Groups;
 use warpscope_base::limits::Target;
-use warpscope_base::source::Project;
+use warpscope_base::source::{Project, SourceFile};
 use warpscope_base::words::suggest;
-use warpscope_launch::{Launch, Parameter, Section};
+use warpscope_launch::{Launch, Parameter};
 use warpscope_protocol::Failure;
 use warpscope_protocol::bench::{GROUP_SIZE, Parameters};
 use warpscope_script::ir;
@@ -45,7 +46,9 @@ fn parameters(program: &Executable) -> Vec<Parameter> {
             fields.map(|field| Parameter::Field(field.path.clone())).collect()
         }
         Code::Wgsl(launch) => {
-            let overrides = launch.module.reflection.overrides.iter();
+            let declared = launch.modules.iter().flat_map(|module| &module.reflection.overrides);
+            let mut seen = BTreeSet::new();
+            let overrides = declared.filter(|constant| seen.insert(&constant.name));
             let overrides = overrides.map(|constant| Parameter::Override(constant.name.clone()));
             let full = Launch::of(&program.project).unwrap_or_default().completed_by(&launch.defaults);
             overrides.chain(full.buffer_parameters()).collect()
@@ -77,10 +80,13 @@ pub(super) fn vary(
         launch.set_parameter(parameter, value);
     } else {
         let size = group_size(value)?;
-        let source = &project.files[0].text;
-        varied.files[0].text = with_group_size(source, size);
+        let mut kernel_files = 1;
         if let Code::Wgsl(before) = &program.code {
-            regroup(&mut launch, before, source, size);
+            regroup(&mut launch, before, &project.files, size);
+            kernel_files = project.files.len();
+        }
+        for file in &mut varied.files[..kernel_files] {
+            file.text = with_group_size(&file.text, size);
         }
     }
     varied.launch.text = launch.text();
@@ -96,7 +102,7 @@ fn group_size(value: f64) -> Result<u32, Failure> {
 }
 
 /// Gives a launch as many threads as before, in groups whose first side is `size`.
-fn regroup(launch: &mut Launch, before: &WgslLaunch, source: &str, size: u32) {
+fn regroup(launch: &mut Launch, before: &WgslLaunch, files: &[SourceFile], size: u32) {
     let mut entries = launch.dispatches().unwrap_or_default();
     for (entry, step) in entries.iter_mut().zip(&before.steps) {
         if let Some(PlannedDispatch { dispatch, .. }) = step.dispatch()
@@ -108,9 +114,12 @@ fn regroup(launch: &mut Launch, before: &WgslLaunch, source: &str, size: u32) {
     }
     launch.set_dispatches(entries);
     // Where the size is an override that the launch sets, that value would win over the edited source's.
-    for [attribute, _, side] in tokens(source).array_windows() {
-        if attribute.text == "workgroup_size" && launch.entry(Section::Overrides, side.text).is_some() {
-            launch.put(Section::Overrides, side.text, Some(size.into()));
+    let is_set = |name: &str| before.modules.iter().any(|module| module.shader.overrides.contains_key(name));
+    for file in files {
+        for [attribute, _, side] in tokens(&file.text).array_windows() {
+            if attribute.text == "workgroup_size" && is_set(side.text) {
+                launch.set_parameter(&Parameter::Override(side.text.into()), size.into());
+            }
         }
     }
 }

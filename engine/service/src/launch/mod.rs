@@ -1,6 +1,7 @@
 //! A compiled program joined with its launch, in each form.
 
 mod assembly;
+pub(crate) mod reflection;
 mod script;
 mod wgsl;
 

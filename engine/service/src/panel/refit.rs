@@ -14,7 +14,8 @@ use warpscope_script::ir;
 use super::editors::editor;
 use super::state::compile;
 use crate::languages::{Form, front_end};
-use crate::program::{Code, language, shader_alone};
+use crate::launch::reflection;
+use crate::program::{Code, language};
 use crate::{Answer, Service};
 
 /// Each costs another reading of the launch. One with more mistakes is left as it is.
@@ -89,11 +90,11 @@ fn names(service: &mut Service, project: &Project) -> Option<Vec<Name>> {
     let mut declarations = Declarations { project, sources: Sources::new(project) };
     match front_end(project.language()?).form {
         Form::TypedTree(_) => Some(declarations.of_script(compile(service, project).ok()?.ir())),
-        Form::Shader(compile) => {
+        Form::Shader(_) => {
             let program = service.compiler.program(project, &Target::simulator());
             let reflection = match program.as_ref().map(|program| &program.code) {
-                Ok(Code::Wgsl(launch)) => launch.module.reflection.clone(),
-                _ => shader_alone(compile, project).ok()?.reflection,
+                Ok(Code::Wgsl(launch)) => reflection::of_launch(launch),
+                _ => reflection::of_project(project)?,
             };
             // With no entry point there is nothing that a launch could fit.
             if reflection.entries.is_empty() { None } else { Some(declarations.of_shader(&reflection)) }

@@ -1,6 +1,8 @@
 //! WGSL launches, on both devices.
 
 mod forms;
+mod guesses;
+mod pipelines;
 mod playing;
 mod printing;
 mod refusals;

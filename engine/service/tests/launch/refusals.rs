@@ -29,7 +29,7 @@ const LAUNCHES: [&str; 16] = [
     r#"{ "buffers": { "ground": { "texture": { "size": [2, 2] }, "u32": [1] } } }"#,
     r#"{ "dispatches": [{ "entry": "blow" }, { "entry": "glow" }] }"#,
     r#"{ "dispatches": [{ "bind": { "before": "after" } }] }"#,
-    r#"{ "overrides": { "SIDE": 512 } }"#,
+    r#"{ "overrides": { "SIDE": 512 }, "limits": { "maxComputeInvocationsPerWorkgroup": 256 } }"#,
     r#"{ "subgroup_size": 48 }"#,
 ];
 
@@ -86,7 +86,9 @@ fn no_value_anywhere_in_a_launch_panics() {
             "ground": { "texture": { "size": [4, 2, 1], "format": "r8unorm", "levels": 2 }, "f32": [0, 0, 0, 0, 1, 1, 1, 1] },
         },
         "overrides": { "SIDE": 2 }, "limits": { "maxBindGroups": 4 }, "repeat": 1,
-        "dispatches": [{ "workgroups": [1, 1, 1], "bind": { "ground": { "buffer": "ground", "level": 1 } } }, { "indirect": "before" }],
+        "dispatches": [{ "workgroups": [1, 1, 1], "bind": { "ground": { "buffer": "ground", "level": 1 } } }, { "indirect": "before" },
+            { "module": "a.wgsl", "overrides": { "SIDE": 1 }, "bind": { "after": { "buffer": "after", "offset": 0, "size": 32 } } },
+            { "copy": { "from": { "buffer": "before", "offset": 4 }, "to": "spare", "size": 8 } }, { "clear": { "buffer": "after", "size": 4 } }],
     });
     let mut all = Vec::new();
     pointers(&launch, String::new(), &mut all);

@@ -215,7 +215,9 @@ fn guess_buffer(named: &Named, ty: &Type, extent: [u32; 3]) -> Guess {
     let (fill, filled) = fill_of(is_input);
     let Some((start, element, stride)) = ty.runtime_array() else {
         let bytes = named.least_bytes;
-        return if bytes > u64::from(ty.size()).next_multiple_of(4) {
+        let own_bytes = u64::from(ty.size()).next_multiple_of(4);
+        let is_partial_copy = named.variables.is_empty() && (1..own_bytes).contains(&bytes);
+        return if bytes > own_bytes || is_partial_copy {
             Guess::fixed(json!({ "bytes": bytes }), &format!("{bytes} bytes, all zero"))
         } else if is_input && ty.size() <= 1024 && !matches!(ty, Type::Array { .. }) {
             // A small input is most likely the kernel's parameters.

@@ -88,10 +88,12 @@ fn enlarged(request: &Request, named: &Named, overruns: &[Overrun]) -> Option<Gu
     let bound = request.bound.iter().find(|bound| bound.place.name == named.name)?;
     // A shader that asks for a size has no excuse for passing it.
     let is_measured = request.module.usage(request.entry).measured.contains(&bound.variable.name);
+    // No guard on the thread's id would spare the very first thread.
+    let is_certain = taken.is_enlarged || overruns.iter().any(|overrun| overrun.first_of == Some([0; 3]));
     let is_far = |furthest: u64, length: u64, group: u64, threads: u64| {
         let has_idle_tail = threads < length + group;
         let end = if has_idle_tail { length.max(threads) } else { length };
-        !is_measured && (taken.is_enlarged || furthest >= end + end / 4)
+        !is_measured && (is_certain || furthest >= end + end / 4)
     };
     let group = request.entry.group_size.map(u64::from);
     let threads = match request.size {
