@@ -44,11 +44,22 @@ override GAIN: f32;
 const LAUNCH = {
   buffers: { a: { f32: [1, 2] }, picture: { texture: { size: [2, 1], format: "r16float" }, value: [1, 3] } },
   overrides: { GAIN: 10 },
-  dispatches: [{ bind: { source: "a", result: "b" } }, { bind: { source: "b", result: "a" } }],
+  dispatches: [
+    { bind: { source: "a", result: "b" } },
+    { bind: { source: "b", result: "a" } },
+    { copy: { from: "a", to: "kept" } },
+    { clear: { buffer: "kept", offset: 4 } },
+    { module: "count.wgsl", overrides: { STEP: 5 }, bind: { counted: { buffer: "kept", size: 4 } } },
+  ],
 };
+const COUNT = `override STEP: f32;
+@group(0) @binding(0) var<storage, read_write> counted: array<f32>;
+@compute @workgroup_size(1) fn count() { counted[0] += STEP * f32(arrayLength(&counted)); }`;
 
-test("a kernel prints on both devices, and runs in its exported page", async ({ page }) => {
-  await open(page, { files: { "blend.wgsl": TAKEN_AWAY }, launch: LAUNCH });
+test("a pipeline prints on both devices, and runs in its exported page", async ({ page }) => {
+  await open(page, { files: { "blend.wgsl": TAKEN_AWAY, "count.wgsl": COUNT }, launch: LAUNCH });
+  await expect(page.locator(".step-details")).toContainText(["copy a to kept", "clear kept from byte 4", "count.wgsl, STEP = 5"]);
+  await expect(page.getByRole("combobox", { name: "Dispatch 5 entry" }).getByRole("option")).toHaveText(["count"]);
   for (const device of ["GPU", "Simulator"] as const) {
     await run(page, device);
     await showTab(page, "Log");
@@ -56,6 +67,7 @@ test("a kernel prints on both devices, and runs in its exported page", async ({ 
   }
   const exported = await runExported(page);
   await expect(exported.getByRole("region", { name: "a", exact: true }).locator("td")).toHaveText(["122", "222"]);
+  await expect(exported.getByRole("region", { name: "kept" }).locator("td")).toHaveText(["127", "0"]);
   await expect(exported.locator("#log")).toContainText("</script> 222");
   await expect(exported).toHaveTitle("blend.wgsl");
 });

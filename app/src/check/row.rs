@@ -43,6 +43,7 @@ pub fn view(entry: &Entry) -> AnyView {
                     {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({} times)", widgets::grouped(finding.count))}</span> })}
                 </p>
                 {finding.help.as_ref().map(|help| view! { <p class="help">{prose(help)}</p> })}
+                {finding.guess.as_ref().map(|guess| view! { <p class="help">{prose(guess)}</p> })}
             </div>
             <div class="actions">{places} {(!entry.is_stale()).then(|| buttons(entry))}</div>
         </li>

@@ -191,12 +191,14 @@ fn pager(region: &RegionInfo) -> Option<AnyView> {
     let unit = cell::unit(region);
     let element_bytes = region.ty.part(1).map_or(unit, |(offset, _)| offset);
 
+    let start = cell::first_byte(region);
     let first_byte = PLACE.first_byte;
     let earlier = move || first_byte.update(|first| *first = first.saturating_sub(page));
     let later = move || {
         first_byte.update(|first| {
-            if *first + page < bytes {
-                *first += page;
+            let next = start.max(*first) + page;
+            if next < bytes {
+                *first = next;
             }
         });
     };

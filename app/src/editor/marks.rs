@@ -83,7 +83,7 @@ pub fn underline(findings: impl Fn() -> Vec<Finding> + 'static) {
 
 fn marker(sources: &Sources, finding: &Finding) -> Option<Json> {
     let span = finding.span?;
-    let help = finding.help.as_ref().map_or(String::new(), |help| format!("\n{help}"));
+    let help = finding.help.iter().chain(&finding.guess).map(|line| format!("\n{line}")).collect::<String>();
     let marker = json!({
         "severity": finding.kind.severity(),
         "message": format!("{}{help}", finding.message),
