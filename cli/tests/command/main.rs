@@ -2,6 +2,7 @@
 
 mod cases;
 mod contract;
+mod imports;
 mod levels;
 mod record;
 

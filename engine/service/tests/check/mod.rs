@@ -3,6 +3,7 @@
 mod advice;
 mod compare;
 mod cures;
+mod files;
 mod generated;
 mod lessons;
 mod manual;

@@ -3,6 +3,7 @@
 mod calls;
 mod clicks;
 mod expressions;
+mod files;
 mod memory;
 mod pictures;
 mod recordings;

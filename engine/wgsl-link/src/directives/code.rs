@@ -23,16 +23,18 @@ struct Injection<'a> {
 }
 
 impl<'a> Injection<'a> {
-    /// naga_oil's `#{NAME}` and `#NAME`, PlayCanvas's `{NAME}`, `{{NAME}}` and `##NAME##`. None of them is WGSL.
+    /// naga_oil's `#{NAME}` and `#NAME`, PlayCanvas's `{NAME}`, and templates' `${NAME}`, `{{NAME}}` and
+    /// `##NAME##`. None of them is WGSL.
     fn at(tokens: &[Token<'a>], start: usize) -> Option<Self> {
-        const FORMS: [&[&str]; 5] = [
+        const FORMS: [&[&str]; 6] = [
             &["#", "{", "", "}"],
             &["#", ""],
+            &["$", "{", "", "}"],
             &["#", "#", "", "#", "#"],
             &["{", "{", "", "}", "}"],
             &["{", "", "}"],
         ];
-        if !matches!(tokens[start].text, "#" | "{") || follows_separator(tokens, start) {
+        if !matches!(tokens[start].text, "#" | "$" | "{") || follows_separator(tokens, start) {
             return None;
         }
         let fits = |(index, expected): (usize, &&str)| {

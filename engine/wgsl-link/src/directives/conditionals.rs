@@ -128,8 +128,10 @@ impl<'a> Preprocessor<'_, 'a> {
         if test != Test::Expression {
             let whole = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
             let lexemes = lexed(&self.injected(whole.unwrap_or(&text), span)?);
-            let name =
-                lexemes.iter().find(|lexeme| lexeme.text != "(").filter(|name| name.kind == TokenKind::Word);
+            let name = lexemes
+                .iter()
+                .find(|lexeme| lexeme.text != "(")
+                .filter(|name| name.kind != TokenKind::Symbol);
             let name = name.ok_or_else(|| error(span, format!("`#{}` needs a name", directive.keyword)))?;
             return Ok(self.macros.defined.contains_key(&*name.text) == (test == Test::Defined));
         }

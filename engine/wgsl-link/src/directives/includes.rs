@@ -52,7 +52,9 @@ impl<'a> Preprocessor<'_, 'a> {
             let is_module = |file: FileId| {
                 declared_module(&sources.file(file).text).is_some() || text.contains(&format!("{name}::"))
             };
-            self.context.budget.spend(text.len() / 64, span)?;
+            // Both texts are searched, which costs far less than reading them in.
+            let searched = text.len() + file.map_or(0, |file| sources.file(file).text.len());
+            self.context.budget.spend(searched / 16, span)?;
             if let Some(file) = file.filter(|file| !is_module(*file)) {
                 // Declarations are wanted once, however many files ask for them. Statements are wanted each time.
                 let is_wanted = self.open_braces > 0 || !self.read.contains(&file);

@@ -98,7 +98,7 @@ fn values_are_injected_and_declared_names_are_no_macros() {
          fn early() -> u32 { return SIZE + id.x; }
          const SIZE: u32 = {SIZE}u;
          const light{SIZE}_on = #{x} && #{OFF} && {SCALE} >
-             #SIZE + {{ROWS}} * ##ROWS##;
+             #SIZE + {{ROWS}} * ##ROWS## - ${ROWS};
          override UNSEEN: u32;",
         r#"{"defines": {"SIZE": 8, "x": true, "OFF": false, "{ROWS}": 3, "UNSEEN": 1}}"#,
         expect![[r#"
@@ -107,7 +107,7 @@ fn values_are_injected_and_declared_names_are_no_macros() {
             fn early() -> u32 { return SIZE + id.x; }
             const SIZE: u32 = 8u;
             const light8_on = true && false && 2.5 >
-            8 + 3 * 3;
+            8 + 3 * 3 - 3;
             override UNSEEN: u32;
         "#]],
     );
@@ -161,7 +161,7 @@ fn includes_are_found_beside_the_file_and_then_in_the_folders() {
 
 #[test]
 fn every_line_ending_gives_the_same_text_and_places() {
-    let files = "#define TWICE(x) \\\n (2 * x)\n#include \"a.wgsl\"\n--- a.wgsl\n\u{feff}#if 0\nno\n#endif\nlet a = TWICE(b[0]) + c;";
+    let files = "#define TWICE(x) \\\n (2 * x)\n#include \"a.wgsl\"\n--- a.wgsl\n\u{feff}#ifdef 0\nno\n#endif\nlet a = TWICE(b[0]) + c;";
     for ending in ["\n", "\r\n", "\r"] {
         let files = files.replace('\n', ending).replace(&format!("--- a.wgsl{ending}"), "--- a.wgsl\n");
         assert_eq!(outcome(&files, ""), "let a = (2 * b[0]) + c;\n");
