@@ -37,7 +37,8 @@ fn a_race_in_an_imported_file_is_shown_and_cured_there() {
     expect![[r#"
         shared/exchange.wgsl:9:12: data-race: thread 0 reads `slots[7]`, which thread 7 writes on line 7
           put `workgroupBarrier()` after line 7 (tried: the race is gone)
-    "#]].assert_eq(&render(&project, &found));
+    "#]]
+    .assert_eq(&render(&project, &found));
     insert(&mut project.files, &found[0].fix);
     assert!(project.files[1].text.contains("    PUT(i)\n    workgroupBarrier();\n#endif"));
     assert_eq!(render(&project, &faults(&project)), "");

@@ -7,7 +7,8 @@ use warpscope_base::source::{FileId, Span};
 use warpscope_wgsl_syntax::tokens::{Token, tokens};
 
 use super::Preprocessor;
-use super::macros::{Expansion, Following, Lexeme, spelled};
+use super::lexeme::{Lexeme, spelled};
+use super::macros::{Expansion, Following};
 use crate::context::{Result, error};
 use crate::defines::how_to_give;
 use crate::syntax::{

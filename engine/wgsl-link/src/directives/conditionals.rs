@@ -5,8 +5,9 @@ use warpscope_wgsl_syntax::tokens::{Token, TokenKind};
 
 use super::Preprocessor;
 use super::expression::evaluate;
+use super::lexeme::lexed;
 use super::lines::Directive;
-use super::macros::{Expansion, lexed};
+use super::macros::Expansion;
 use crate::context::{Result, error, warning};
 use crate::defines::{how_to_give, is_in_capitals};
 use crate::syntax::{is_word, text_at, text_before};

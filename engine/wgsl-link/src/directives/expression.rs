@@ -1,9 +1,10 @@
 //! The arithmetic of `#if`, once its macros are expanded. WESL's `@if` is a part of it.
 
+use warpscope_base::finding::Finding;
 use warpscope_base::source::Span;
 use warpscope_wgsl_syntax::tokens::TokenKind;
 
-use super::macros::Lexeme;
+use super::lexeme::Lexeme;
 use crate::context::{Result, error, too_deep};
 
 const MOST_NESTED: usize = 100;
@@ -78,7 +79,7 @@ impl<'l> Reader<'l> {
         is_next
     }
 
-    fn expected(&self, what: &str) -> warpscope_base::finding::Finding {
+    fn expected(&self, what: &str) -> Finding {
         let found = if self.rest.is_empty() { "its end".into() } else { format!("`{}`", self.peek()) };
         error(self.span, format!("expected {what} in this condition, and found {found}"))
     }

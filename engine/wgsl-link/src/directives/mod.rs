@@ -6,6 +6,7 @@ mod code;
 mod conditionals;
 mod expression;
 mod includes;
+mod lexeme;
 mod lines;
 mod macros;
 
@@ -20,9 +21,11 @@ use warpscope_base::words::closest;
 
 use self::conditionals::Conditionals;
 pub(crate) use self::expression::evaluate;
+pub(crate) use self::lexeme::Lexeme;
+use self::lexeme::spelled;
 pub(crate) use self::lines::{Directive, Part, declared_module, parts};
-pub(crate) use self::macros::{Lexeme, Macros};
-use self::macros::{Macro, spelled};
+use self::macros::Macro;
+pub(crate) use self::macros::Macros;
 use crate::context::{Context, Result, error, warning};
 use crate::finder::shader_bytes;
 use crate::modules::Import;
