@@ -73,7 +73,8 @@ impl Executable {
         FaultReport::new(self.front_end.advice())
     }
 
-    /// What a browser would refuse for uniformity, beside what its warnings say already.
+    /// What a browser would refuse for uniformity, beside what its warnings say already. A script's WGSL is written to
+    /// break no other rule, so only here, where it is read anyway, is it held to them.
     pub fn uniformity_findings(&self) -> Vec<Finding> {
         let mut found = match &self.code {
             Code::Wgsl(launch) => {
@@ -81,7 +82,13 @@ impl Executable {
             }
             Code::Script(launch) => {
                 let shaders = launch.compiled.shaders();
-                shaders.iter().flat_map(|(shader, _)| warpscope_wgsl::uniformity(shader)).collect()
+                let mut found = Vec::new();
+                for (shader, _) in &shaders {
+                    found.extend(warpscope_wgsl::uniformity(shader));
+                    let warnings = warpscope_wgsl::warnings(shader).into_iter();
+                    found.extend(warnings.filter(|warning| warning.kind == Kind::BrowserRefuses));
+                }
+                found
             }
             Code::Assembly(_) => Vec::new(),
         };
