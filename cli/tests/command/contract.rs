@@ -111,7 +111,7 @@ fn a_script_takes_arguments_and_its_siblings() {
 
 #[test]
 fn a_limit_of_nesting_exits_3() {
-    let deep = DOUBLE.replace("2.0", &format!("{}2.0{}", "(".repeat(100), ")".repeat(100)));
+    let deep = DOUBLE.replace("2.0", &format!("{}2.0{}", "(".repeat(200), ")".repeat(200)));
     let folder = folder(&[("a.wgsl", deep.as_bytes())]);
     for command in ["run", "check"] {
         assert_eq!(warpscope(folder.path(), &[command, "a.wgsl"]).status, 3);

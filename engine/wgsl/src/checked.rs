@@ -78,7 +78,8 @@ pub(crate) fn valid(shader: &Shader) -> Result<Rc<Checked>, Vec<Finding>> {
     if errors.is_empty() { Ok(checked) } else { Err(errors) }
 }
 
-/// What browsers refuse or warn of in a shader that runs here, in the order of the text.
+/// What browsers refuse or warn of in a shader that runs here, in the order of the text. One about
+/// Warpscope's own code has no place.
 pub fn warnings(shader: &Shader) -> Vec<Finding> {
     let Ok(checked) = valid(shader) else { return Vec::new() };
     let module = &checked.module;
@@ -87,8 +88,7 @@ pub fn warnings(shader: &Shader) -> Vec<Finding> {
     for (entry, _) in module.compute_entries() {
         all.extend(pipeline_findings(shader, module, &module.reach(entry)));
     }
-    // What has no place is about Warpscope's own code, which the user cannot change.
-    all.retain(|finding| !finding.is_error() && finding.span.is_some());
+    all.retain(|finding| !finding.is_error());
     all.sort_by_key(|finding| finding.span);
 
     // Several entry points may reach one place.

@@ -66,6 +66,12 @@ impl UserModule {
         let silent = Rc::new(Shader::from_mapped(calls.silent(), overrides.clone()));
         let reflection = reflect(&silent)?;
         let mut warnings = warnings(&silent);
+        // A 64-bit type is reported at its first use alone, which may be in the function that stands for a call.
+        for warning in &mut warnings {
+            warning.span =
+                warning.span.or_else(|| calls.sites.iter().find(|site| site.format.has_long_value())?.span);
+        }
+        warnings.retain(|warning| warning.span.is_some());
         warnings.extend(default_device_refusals(&reflection));
         if calls.sites.is_empty() {
             return Ok(Self { shader: silent.clone(), silent, reflection, warnings, log: None, toy: None });

@@ -86,7 +86,10 @@ impl Executable {
                 for (shader, _) in &shaders {
                     found.extend(warpscope_wgsl::uniformity(shader));
                     let warnings = warpscope_wgsl::warnings(shader).into_iter();
-                    found.extend(warnings.filter(|warning| warning.kind == Kind::BrowserRefuses));
+                    found
+                        .extend(warnings.filter(|warning| {
+                            warning.kind == Kind::BrowserRefuses && warning.span.is_some()
+                        }));
                 }
                 found
             }

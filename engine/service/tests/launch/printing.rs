@@ -94,5 +94,6 @@ fn mistakes_in_a_call_have_their_own_place() {
           take one component, or convert each: `vec2<f32>(...)`
         a.wgsl:6:1: compile-error: `assert` takes a condition, and then may take a format string and its values
         a.wgsl:6:8: compile-error: the `condition` of `assert` must be `bool`, but this is `u32`
+          convert it: `bool(...)`
     "#]].assert_eq(&said);
 }

@@ -54,6 +54,10 @@ impl Format {
         Ok(Self { values, end: text.trim_end_matches('\n').into() })
     }
 
+    pub fn has_long_value(&self) -> bool {
+        self.values.iter().any(|value| value.specifier.is_long)
+    }
+
     /// How many words its values take.
     pub fn words(&self) -> usize {
         self.values.iter().map(|value| value.specifier.scalar().size() as usize / 4).sum()

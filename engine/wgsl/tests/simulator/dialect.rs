@@ -1,9 +1,13 @@
 //! WGSL as browsers take it, and as people save it.
 
+use std::collections::BTreeMap;
+
 use expect_test::expect;
 use warpscope_base::finding::Kind;
+use warpscope_base::mapped::MappedText;
 use warpscope_base::shader::Shader;
 use warpscope_base::source::{Columns, FileId, Project, Sources};
+use warpscope_wgsl::UserModule;
 
 use crate::harness::{OUT, results};
 use crate::plain::taken_by_naga;
@@ -183,4 +187,13 @@ fn a_refusal_gives_the_place_and_the_cause() {
         1:27: Warpscope cannot make a `texture_external`
     "#]]
     .assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
+}
+
+#[test]
+fn a_printed_64_bit_value_is_refused_by_browsers_at_its_call() {
+    let text = kernel("", "debugPrintf(\"%u\", i); debugPrintf(\"%lu\", i);");
+    let module = UserModule::new(&MappedText::of_file(FileId::MAIN, &text), BTreeMap::new()).unwrap();
+    let [warning] = &module.warnings[..] else { panic!("{:?}", module.warnings) };
+    assert_eq!(warning.kind, Kind::BrowserRefuses);
+    assert_eq!(&text[warning.span.unwrap().range()], "debugPrintf(\"%lu\", i)");
 }
