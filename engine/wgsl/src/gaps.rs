@@ -9,8 +9,14 @@ use warpscope_wgsl_syntax::ast::{Block, DeclarationKind, Statement, StatementKin
 use warpscope_wgsl_syntax::parse;
 use warpscope_wgsl_syntax::tokens::{Token, tokens};
 
-/// Empty for a shader that does not parse. A line that is included twice has its gaps once.
-pub fn gaps(shader: &Shader) -> Vec<Gap> {
+/// A line that is included more than once has its gaps once.
+pub fn gaps<'a>(shaders: impl IntoIterator<Item = &'a Shader>) -> Vec<Gap> {
+    let mut seen = BTreeSet::new();
+    shaders.into_iter().flat_map(gaps_of).filter(|gap| seen.insert(gap.after)).collect()
+}
+
+/// Empty for a shader that does not parse.
+fn gaps_of(shader: &Shader) -> Vec<Gap> {
     let Ok(parsed) = parse(&shader.text) else { return Vec::new() };
     let mut finder = Finder { shader, tokens: tokens(&shader.text), found: Vec::new() };
     for declaration in &parsed.module.declarations {
@@ -18,8 +24,6 @@ pub fn gaps(shader: &Shader) -> Vec<Gap> {
             finder.block(&function.body, 0, None);
         }
     }
-    let mut seen = BTreeSet::new();
-    finder.found.retain(|gap| seen.insert(gap.after));
     finder.found
 }
 
@@ -103,7 +107,7 @@ mod tests {
             }";
         let sources = Sources::new(&Project::single("a.wgsl", text));
         let linked = warpscope_wgsl_link::link(&sources, FileId::MAIN, &LinkOptions::default());
-        let found = gaps(&Shader::from_mapped(linked.text, Default::default()));
+        let found = gaps([&Shader::from_mapped(linked.text, Default::default())]);
         let told = |gap: &Gap| (gap.line(&sources), gap.depth, gap.in_loop.is_some(), gap.is_last);
         assert_eq!(
             found.iter().map(told).collect::<Vec<_>>(),

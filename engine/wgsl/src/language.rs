@@ -36,12 +36,6 @@ impl Language for WgslLanguage {
         tokens(text).windows(2).any(|pair| pair[0].text == "@" && pair[1].text == "compute")
     }
 
-    fn gaps(&self, file: FileId, text: &str) -> Option<Vec<warpscope_base::insertion::Gap>> {
-        let silent =
-            crate::printing::Calls::find(&warpscope_base::mapped::MappedText::of_file(file, text)).silent();
-        Some(crate::gaps(&warpscope_base::shader::Shader::from_mapped(silent, Default::default())))
-    }
-
     fn completions(&self, cursor: Cursor) -> Vec<Completion> {
         let completion =
             |item: Item| Completion { label: item.name, symbol: item.kind, detail: item.code, doc: item.doc };

@@ -106,6 +106,10 @@ impl Executable {
 
     /// The places in the user's own files where a statement can be put. `None` where that would change the rest.
     pub fn gaps(&self) -> Option<Vec<Gap>> {
+        // Which of its lines count, and what its macros hold, shows only once WGSL is linked.
+        if let Code::Wgsl(launch) = &self.code {
+            return Some(warpscope_wgsl::gaps(launch.modules.iter().map(|module| &*module.silent)));
+        }
         let has_several_files = self.language().capabilities().has_several_files;
         let own_files = if has_several_files { self.project.files.len() } else { 1 };
         let mut gaps = Vec::new();

@@ -92,6 +92,25 @@ fn each_cause_of_a_race_has_its_own_cure() {
 }
 
 #[test]
+fn a_barrier_is_tried_among_directives() {
+    let text = "#define PUT(at) tile[at] = at;
+        var<workgroup> tile: array<u32, 2>;
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+        #ifdef GUARDED
+            if i < 1 {
+        #else
+            {
+        #endif
+                PUT(i)
+                let other = tile[1 - i];
+            }
+        }";
+    let project = Project::single("k.wgsl", text);
+    let told = support::render(&project, &faults(&project));
+    assert!(told.contains("put `workgroupBarrier()` after line 9 (tried: the race is gone)"), "{told}");
+}
+
+#[test]
 fn each_cause_of_a_bad_index_has_its_own_cure() {
     says(
         case("reports/tail-threads-unguarded"),
