@@ -30,7 +30,8 @@ use warpscope_data::Loaded;
 
 pub use self::buffers::{Contents, Fill};
 use self::completion::Completed;
-pub use self::guess::{Guessed, GuessedVariable, Overrun, Reached};
+use self::guess::Caution;
+pub use self::guess::{Guessed, GuessedVariable, Overrun, Reached, Trial};
 use self::limits::Limits;
 use self::modules::Modules;
 pub use self::modules::{Module, Usage};
@@ -40,7 +41,7 @@ use crate::{Document, Launch, Node, linking};
 
 const KEYS: [&str; 6] = ["buffers", "dispatches", "overrides", "limits", "subgroup_size", "repeat"];
 
-/// How often a guess is tried and corrected, at most. One correction may bring the need for another to light.
+/// How often a guess is tried, at most. One correction may bring the need for another to light.
 const MOST_TRIALS: usize = 6;
 
 pub struct WgslLaunch<M> {
@@ -112,17 +113,18 @@ impl<M> Step<M> {
 struct Reader<'a> {
     project: &'a Project,
     limits: Limits,
+    caution: Caution,
     assumptions: Vec<String>,
     defaults: Json,
     /// By the names that they fill.
     files: BTreeMap<String, InputFile>,
 }
 
-/// `try_out` simulates the start of a launch whose sizes are guessed, and says where it left its buffers.
+/// `try_out` simulates the start of a launch whose sizes are guessed.
 pub fn read<M: Module>(
     project: &Project,
     target: &Target,
-    mut try_out: impl FnMut(&Rc<WgslLaunch<M>>) -> Vec<Overrun>,
+    mut try_out: impl FnMut(&Rc<WgslLaunch<M>>) -> Trial,
 ) -> Result<Rc<WgslLaunch<M>>, Vec<Finding>> {
     let given = Document::parse(&project.launch.text, FileId::LAUNCH)?;
     given.root().only(&[&KEYS[..], &play::KEYS, &linking::KEYS].concat())?;
@@ -130,23 +132,45 @@ pub fn read<M: Module>(
     let completed = Completed::of::<M>(&sources, &given.root())?;
     let document = completed.as_ref().map(|completed| completed.document(&given));
     let root = document.as_ref().unwrap_or(&given).root();
-    let limits = Limits::read(&root, target)?;
     let listed = steps::list(&root)?;
-    let modules = Modules::<M>::compile(&sources, &root, listed.as_deref(), &limits)?;
+    let modules = Modules::<M>::compile(&sources, &root, listed.as_deref(), &Limits::read(&root, target)?)?;
 
-    let mut reader =
-        Reader { project, limits, assumptions: Vec::new(), defaults: json!({}), files: BTreeMap::new() };
-    if let Some(completed) = &completed {
-        reader.assumptions = completed.assumptions.clone();
-        reader.defaults = completed.defaults();
-    }
+    let reader = |caution| {
+        Ok::<_, Finding>(Reader {
+            project,
+            limits: Limits::read(&root, target)?,
+            caution,
+            assumptions: completed.as_ref().map_or(Vec::new(), |completed| completed.assumptions.clone()),
+            defaults: completed.as_ref().map_or(json!({}), Completed::defaults),
+            files: BTreeMap::new(),
+        })
+    };
     if modules.has_nothing_to_run() {
-        let mut launch = plan::assemble(&mut reader, &root, &modules, &[], &Names::default())?;
+        let mut launch =
+            plan::assemble(&mut reader(Caution::None)?, &root, &modules, &[], &Names::default())?;
         launch.warnings.push(nothing_ran());
         return Ok(Rc::new(launch));
     }
-    let mut steps = steps::read(&mut reader, listed.as_deref(), &modules)?;
-    let mut names = Names::collect(&mut reader, &root, &steps, &modules.reflections())?;
+
+    let mut attempt =
+        |caution| read_and_try(reader(caution)?, &root, listed.as_deref(), &modules, &mut try_out);
+    let (launch, trial) = attempt(Caution::None)?;
+    let Some(caution) = trial.remedy() else { return Ok(launch) };
+    // Duller values are worth having only if they cure it.
+    let (duller, second_trial) = attempt(caution)?;
+    Ok(if second_trial.shows_cure(caution) { duller } else { launch })
+}
+
+/// With its guessed sizes corrected, and its last trial.
+fn read_and_try<'a, M: Module>(
+    mut reader: Reader,
+    root: &Node<'a>,
+    listed: Option<&[Node]>,
+    modules: &'a Modules<M>,
+    try_out: &mut impl FnMut(&Rc<WgslLaunch<M>>) -> Trial,
+) -> Result<(Rc<WgslLaunch<M>>, Trial), Finding> {
+    let mut steps = steps::read(&mut reader, listed, modules)?;
+    let mut names = Names::collect(&mut reader, root, &steps, &modules.reflections())?;
     for named in names.iter_mut() {
         if let Some(node) = named.given.clone()
             && !buffers::leaves_members_to_guess(&node)
@@ -156,15 +180,16 @@ pub fn read<M: Module>(
     }
     guess::complete(&mut reader, &mut steps, &mut names)?;
 
-    let mut launch = Rc::new(plan::assemble(&mut reader, &root, &modules, &steps, &names)?);
-    for _ in 0..MOST_TRIALS {
-        let overruns = if guess::is_worth_trying(&launch) { try_out(&launch) } else { Vec::new() };
-        if overruns.is_empty() || !guess::correct(&mut reader, &mut steps, &mut names, &launch, &overruns)? {
-            break;
+    let mut trials = 0;
+    loop {
+        let launch = Rc::new(plan::assemble(&mut reader, root, modules, &steps, &names)?);
+        let trial = if guess::is_worth_trying(&launch) { try_out(&launch) } else { Trial::default() };
+        trials += 1;
+        let is_last = trial.overruns.is_empty() || trials == MOST_TRIALS;
+        if is_last || !guess::correct(&mut reader, &mut steps, &mut names, &launch, &trial.overruns)? {
+            return Ok((launch, trial));
         }
-        launch = Rc::new(plan::assemble(&mut reader, &root, &modules, &steps, &names)?);
     }
-    Ok(launch)
 }
 
 fn nothing_ran() -> Finding {

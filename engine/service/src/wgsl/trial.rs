@@ -1,11 +1,11 @@
-//! Simulates the start of a launch whose sizes are guessed, and notes where it leaves its buffers.
+//! Simulates the start of a launch whose sizes are guessed, and notes what goes wrong.
 
 use std::rc::Rc;
 
 use warpscope_base::driver::Driver;
-use warpscope_base::machine::{LaunchInfo, Machine, Order, Region, Schedule, Until};
+use warpscope_base::machine::{LaunchInfo, Machine, Order, Pause, Region, Schedule, Until};
 use warpscope_base::observer::{Cause, Fault, Observer};
-use warpscope_launch::wgsl::{Overrun, Reached};
+use warpscope_launch::wgsl::{Overrun, Reached, Trial};
 use warpscope_runtime::{Kernels, SimulatedDevice, Simulation};
 
 use super::Player;
@@ -14,7 +14,7 @@ use crate::launch::WgslLaunch;
 /// Some milliseconds, since it is done at every edit.
 const FUEL: Until = Until { position: 150_000, steps: 4_000_000 };
 
-pub(crate) fn try_out(launch: &Rc<WgslLaunch>, kernels: &Rc<Kernels>) -> Vec<Overrun> {
+pub(crate) fn try_out(launch: &Rc<WgslLaunch>, kernels: &Rc<Kernels>) -> Trial {
     // Last threads first, which reach the furthest. A fault tells only of a warp's first thread, so warps are narrow.
     let order = Order::Shuffled { lanes: launch.subgroup_size.max(32), seed: 0 };
     let device = SimulatedDevice::with_kernels(
@@ -23,14 +23,16 @@ pub(crate) fn try_out(launch: &Rc<WgslLaunch>, kernels: &Rc<Kernels>) -> Vec<Ove
     );
     let driver: Box<dyn Driver> = Box::new(Player::new(launch.clone(), &[]));
     let mut listener = Listener::default();
-    // However it ends, the real run reports that.
-    _ = Simulation::new(driver, device).run(FUEL, &mut listener);
+    let mut simulation = Simulation::new(driver, device);
+    // A fault that ends it is for the real run to report.
+    let pause = simulation.run(FUEL, &mut listener);
 
-    let Listener { mut overruns, of_ended_launches, .. } = listener;
+    let Listener { mut overruns, of_ended_launches, has_bad_index, group_start, .. } = listener;
     for overrun in &mut overruns[of_ended_launches..] {
         overrun.first_of = None;
     }
-    overruns
+    let is_stuck = pause == Pause::Stopped && group_start < simulation.clock().position / 2;
+    Trial { overruns, has_bad_index, is_stuck, has_finished: pause == Pause::Finished }
 }
 
 #[derive(Default)]
@@ -39,6 +41,9 @@ struct Listener {
     overruns: Vec<Overrun>,
     /// How many of the first of those.
     of_ended_launches: usize,
+    has_bad_index: bool,
+    /// The position at which the latest workgroup began.
+    group_start: u64,
 }
 
 impl Observer for Listener {
@@ -50,7 +55,13 @@ impl Observer for Listener {
         self.of_ended_launches = self.overruns.len();
     }
 
+    fn group_began(&mut self, position: u64, _: u64) {
+        self.group_start = position;
+    }
+
     fn fault(&mut self, fault: &Fault) {
+        self.has_bad_index |=
+            matches!(fault.cause, Cause::OutOfBounds { .. } | Cause::TexelOutOfBounds { .. });
         self.overruns.extend(self.launch.as_ref().and_then(|launch| overrun(launch, fault)));
     }
 }

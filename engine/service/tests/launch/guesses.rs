@@ -84,6 +84,20 @@ fn a_guessed_buffer_holds_what_the_first_thread_reads() {
 }
 
 #[test]
+fn guessed_values_that_cause_a_fault_give_way_to_zeros() {
+    let position = assumed(&format!(
+        "{OUT} @group(0) @binding(1) var<uniform> row_base: u32; {MAIN} {{ out[row_base + id.x] = 1; }}"
+    ));
+    assert!(position.contains("`row_base` is not given: took 0."), "{position}");
+
+    let links = assumed(&format!(
+        "{OUT} @group(0) @binding(1) var<storage> next: array<u32>;
+        {MAIN} {{ var at = id.x; while at != 0 {{ at = next[at]; }} out[id.x] = 1; }}"
+    ));
+    assert!(links.contains("`next` is not given: took 256 elements, all zero."), "{links}");
+}
+
+#[test]
 fn a_limit_that_the_shader_needs_is_raised_and_warned_of() {
     let text = format!("{OUT} var<workgroup> tile: array<u32, 5000>;
         @compute @workgroup_size(512) fn main(@builtin(local_invocation_index) i: u32) {{ tile[i] = i; out[i] = tile[i]; }}");

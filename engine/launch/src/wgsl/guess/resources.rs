@@ -9,7 +9,8 @@ use warpscope_base::source::FileId;
 use warpscope_base::texture::{Dimension, TextureInfo};
 use warpscope_base::words::{count, joined};
 
-use super::values::{element_count, guess_value};
+use super::Caution;
+use super::values::{element_count, guess_value, zero_positions};
 use crate::wgsl::names::Named;
 use crate::wgsl::{Reader, buffers, moved_to, textures};
 use crate::{Document, Node};
@@ -117,7 +118,7 @@ fn axes(dimension: Dimension) -> usize {
 
 /// Makes it from a guess, in the place of any earlier one.
 pub(super) fn take(reader: &mut Reader, named: &mut Named, guess: Guess) -> Result<(), Finding> {
-    let (entry, in_words) = guess.written_out(!named.is_writable());
+    let (entry, in_words) = guess.written_out(!named.is_writable() && reader.caution < Caution::ZeroInputs);
     let text = json!({ &named.name: entry }).to_string();
     let document = Document::parse(&text, FileId::LAUNCH)?;
     // The text is ours, so a refusal points at the variable instead.
@@ -148,8 +149,8 @@ pub(super) fn guess(reader: &mut Reader, named: &mut Named, extent: [u32; 3]) ->
         (_, None, Some(members)) => {
             return Err(members.error(format!("`{}` is no struct, so it has no `members`", named.name)));
         }
-        (_, Some(ty), None) => guess_buffer(named, ty, extent),
-        (_, None, None) => guess_buffer(named, &Type::array(Type::U32, None), extent),
+        (_, Some(ty), None) => guess_buffer(named, ty, extent, reader.caution),
+        (_, None, None) => guess_buffer(named, &Type::array(Type::U32, None), extent, reader.caution),
     };
     take(reader, named, guess)
 }
@@ -210,9 +211,9 @@ pub(super) fn length_for(extent: [u32; 3], stride: u32) -> u64 {
     threads.min(MOST_BYTES / u64::from(stride)).max(1)
 }
 
-fn guess_buffer(named: &Named, ty: &Type, extent: [u32; 3]) -> Guess {
+fn guess_buffer(named: &Named, ty: &Type, extent: [u32; 3], caution: Caution) -> Guess {
     let is_input = !named.is_writable();
-    let (fill, filled) = fill_of(is_input);
+    let (fill, filled) = fill_of(is_input && caution < Caution::ZeroInputs);
     let Some((start, element, stride)) = ty.runtime_array() else {
         let bytes = named.least_bytes;
         let own_bytes = u64::from(ty.size()).next_multiple_of(4);
@@ -221,8 +222,11 @@ fn guess_buffer(named: &Named, ty: &Type, extent: [u32; 3]) -> Guess {
             Guess::fixed(json!({ "bytes": bytes }), &format!("{bytes} bytes, all zero"))
         } else if is_input && ty.size() <= 1024 && !matches!(ty, Type::Array { .. }) {
             // A small input is most likely the kernel's parameters.
-            let value =
-                guess_value(ty, named.variable().map_or(&named.name, |variable| &variable.name), extent);
+            let name = named.variable().map_or(&named.name, |variable| &variable.name);
+            let mut value = guess_value(ty, name, extent);
+            if caution >= Caution::ZeroPositions {
+                zero_positions(name, &mut value);
+            }
             Guess::fixed(json!({ "value": value }), &in_words(&value))
         } else {
             Guess::fixed(json!({ "fill": fill }), &format!("`{ty}`, {filled}"))

@@ -1,4 +1,4 @@
-//! Corrects guessed sizes by where a trial went out of bounds.
+//! Corrects a guess by what a trial of it did.
 //!
 //! Only what is far off is put down to the guess: several elements for each thread, or whole workgroups too many.
 //! An index just past the end is what a missing guard looks like, so it stays for the checks to report.
@@ -20,6 +20,42 @@ use crate::wgsl::{Reader, WgslLaunch, textures};
 const MOST_BYTES_TRIED: u64 = 16 << 20;
 /// Of one. An index beyond that is no element's.
 const MOST_BYTES_GROWN: u64 = 4 << 20;
+
+/// What the start of a launch did on the simulator.
+#[derive(Default)]
+pub struct Trial {
+    pub overruns: Vec<Overrun>,
+    /// Any index was out of bounds, in any memory.
+    pub has_bad_index: bool,
+    /// One workgroup took most of the fuel, and did not end.
+    pub is_stuck: bool,
+    pub has_finished: bool,
+}
+
+/// How far guessed values are dulled. Each step includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::wgsl) enum Caution {
+    None,
+    /// A parameter whose name may stand for a position is 0.
+    ZeroPositions,
+    /// Inputs are zero too, which most often ends a list of commands or of links.
+    ZeroInputs,
+}
+
+impl Trial {
+    /// What may cure the faults that other sizes have not.
+    pub(in crate::wgsl) fn remedy(&self) -> Option<Caution> {
+        if self.is_stuck {
+            Some(Caution::ZeroInputs)
+        } else {
+            self.has_bad_index.then_some(Caution::ZeroPositions)
+        }
+    }
+
+    pub(in crate::wgsl) fn shows_cure(&self, remedy: Caution) -> bool {
+        self.has_finished && (remedy == Caution::ZeroInputs || !self.has_bad_index)
+    }
+}
 
 /// An access past the end of a buffer or a texture.
 #[derive(Clone, Copy, Debug)]

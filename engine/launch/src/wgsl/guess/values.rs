@@ -39,6 +39,18 @@ pub(super) fn guess_value(ty: &Type, name: &str, extent: [u32; 3]) -> Json {
     }
 }
 
+/// Sets to 0 the numbers whose names may as well stand for a position as for an amount.
+pub(super) fn zero_positions(name: &str, value: &mut Json) {
+    let name = name.to_lowercase();
+    let is_position =
+        ["base", "index", "idx", "axis", "layer", "level"].iter().any(|part| name.contains(part));
+    match value {
+        Json::Object(members) => members.iter_mut().for_each(|(name, member)| zero_positions(name, member)),
+        Json::Number(_) if is_position || name == "dim" => *value = json!(0),
+        _ => {}
+    }
+}
+
 /// `axis` is for a component of a vector. The first rule that fits wins.
 fn guess_number(scalar: Scalar, name: &str, axis: Option<usize>, extent: [u32; 3]) -> Json {
     let name = name.to_lowercase();
