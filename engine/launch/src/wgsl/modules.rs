@@ -52,6 +52,8 @@ pub trait Module {
 pub struct Usage {
     /// Along x, y and z: whether it tells one workgroup from another.
     pub axes: [bool; 3],
+    /// It writes a buffer or a texture other than by atomics.
+    pub stores_plainly: bool,
     pub overrides: Vec<String>,
     /// The overrides' values leave no array without elements, no division by zero and the like.
     pub has_pipeline: bool,

@@ -90,6 +90,7 @@ impl warpscope_launch::wgsl::Module for LaunchedModule {
         };
         Usage {
             axes: flow.axes(),
+            stores_plainly: flow.stores_plainly(),
             overrides: flow.overrides(),
             has_pipeline: flow.has_pipeline(),
             sampled: flow.sampled(),

@@ -98,6 +98,15 @@ fn guessed_values_that_cause_a_fault_give_way_to_zeros() {
 }
 
 #[test]
+fn a_shader_that_only_counts_gets_many_workgroups() {
+    assumed(
+        "@group(0) @binding(0) var<storage, read_write> visits: atomic<u32>;
+        @compute @workgroup_size(4) fn main() { atomicAdd(&visits, 1); }",
+    );
+    assert_eq!(words("visits"), [256]);
+}
+
+#[test]
 fn a_limit_that_the_shader_needs_is_raised_and_warned_of() {
     let text = format!("{OUT} var<workgroup> tile: array<u32, 5000>;
         @compute @workgroup_size(512) fn main(@builtin(local_invocation_index) i: u32) {{ tile[i] = i; out[i] = tile[i]; }}");

@@ -86,6 +86,11 @@ impl<'a> EntryFlow<'a> {
         [0, 1, 2].map(|axis| ids.iter().any(|id| !is_read || self.flow.effective.contains(&id[axis])))
     }
 
+    /// Whether two workgroups that do the same could race.
+    pub fn stores_plainly(&self) -> bool {
+        self.functions().any(|function| function.stores_plainly || !function.is_known)
+    }
+
     pub fn overrides(&self) -> Vec<String> {
         let module = self.flow.module();
         module.reach(self.id).overrides.iter().map(|id| module.overrides[id.0].name.text.clone()).collect()

@@ -24,6 +24,8 @@ pub(super) struct FunctionFlow {
     called: Node,
     /// All that it stores where other threads or the host can see it, where, and whether.
     pub effects: Node,
+    /// Some of those stores are not atomic.
+    pub stores_plainly: bool,
     /// Of an entry point: for each built-in value that differs between workgroups, what differs along x, y and z.
     pub group_ids: Vec<Parts>,
     /// Each statement and each test, with whether it runs.
@@ -228,6 +230,7 @@ impl Walk<'_> {
         let condition = self.graph.join([place.address, self.control]);
         self.store(value, place.cells, condition);
         if is_visible(&assignment.target.ty) {
+            self.own.stores_plainly = true;
             self.store(value, [self.own.effects; 4], condition);
         }
     }
@@ -440,6 +443,7 @@ impl Walk<'_> {
             self.own.measured.push(memory);
         }
         let operands = self.graph.join(others.into_iter().chain([address]));
+        self.own.stores_plainly |= builtin == Builtin::TextureStore;
         if writes {
             self.store([operands; 4], cells, self.control);
             if is_visible(&subject.ty) {

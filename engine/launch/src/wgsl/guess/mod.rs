@@ -87,8 +87,11 @@ fn complete_dispatch(reader: &mut Reader, request: &mut Request, names: &mut Nam
     let extent = problem_extent(request, names)?;
     if let Size::Open = request.size {
         let most = reader.limits.allowed.max_compute_workgroups_per_dimension.min(u32::MAX.into()) as u32;
-        let axes = request.module.usage(request.entry).axes;
-        // Workgroups that the shader cannot tell apart would all do the same, and race.
+        let usage = request.module.usage(request.entry);
+        // Workgroups that the shader cannot tell apart would all do the same, and race. One that only counts may
+        // tell none apart.
+        let only_counts = usage.axes == [false; 3] && !usage.stores_plainly;
+        let axes = usage.axes.map(|is_used| is_used || only_counts);
         let groups = std::array::from_fn(|axis| match axes[axis] {
             true => extent[axis].div_ceil(request.entry.group_size[axis].max(1)).clamp(1, most),
             false => 1,
