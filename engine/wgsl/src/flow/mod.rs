@@ -3,6 +3,7 @@
 //! It takes no account of the order of statements or of who calls a function, so it may name too much, and never
 //! too little.
 
+mod expressions;
 mod graph;
 mod walk;
 
