@@ -85,7 +85,7 @@ test("the texture cases expect what Chromium gives", async ({ page }) => {
   }
 });
 
-test("what Chromium would refuse runs on its GPU, with a warning", async ({ page }) => {
+test("what Chromium would refuse runs on its GPU with a warning, and in its exported page", async ({ page }) => {
   const { project, log } = hardForCompilers();
   await open(page, project);
   await showTab(page, "Findings");
@@ -93,6 +93,7 @@ test("what Chromium would refuse runs on its GPU, with a warning", async ({ page
   await run(page, "GPU");
   await showTab(page, "Log");
   await expect(page.getByRole("tabpanel", { name: "Log" })).toContainText(log);
+  await expect((await runExported(page)).locator("#log")).toContainText(log);
 });
 
 testWithoutGpu("ten thousand chained terms or branches are refused, not fatal", async ({ page }) => {

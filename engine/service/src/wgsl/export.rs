@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use serde_json::{Value as Json, json};
 use warpscope_base::command::{Binding, Command, Dispatch, Groups, Resource};
+use warpscope_base::finding::Kind;
 use warpscope_base::invariant;
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::limits::DeviceLimits;
 use warpscope_base::reflection::{Reflection, SlotKind};
+use warpscope_base::texel::{Purpose, Support};
 use warpscope_base::texture::{Filter, Sampler, TextureInfo};
 use warpscope_launch::wgsl::{Input, Planned, Work};
-use warpscope_wgsl::UserModule;
 use warpscope_wgsl::printing::{Log, SITE_WORDS, Site};
+use warpscope_wgsl::{DeviceCode, Platform, UserModule, device_code};
 
 use super::frames::Frames;
 use crate::launch::{PlannedDispatch, WgslLaunch};
@@ -36,13 +38,14 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
         let mut json = match &step.work {
             Work::Transfer(command) => transfer(command),
             Work::Dispatch(planned) => {
-                let text = planned.module.shader.text.as_str();
-                let number = *numbers.entry(text).or_insert_with(|| {
+                let plain = plain_code(planned);
+                let text = plain.as_ref().map_or(&planned.module.shader.text, |plain| &plain.text);
+                let number = *numbers.entry(text.clone()).or_insert_with(|| {
                     texts.push(template_literal(text));
                     logs.push(planned.module.log.as_ref().map(log));
                     texts.len() - 1
                 });
-                dispatch(planned, number, launch)
+                dispatch(planned, plain.as_ref(), number, launch)
             }
         };
         json["repeat"] = step.repeat.into();
@@ -119,11 +122,36 @@ fn constants(module: &UserModule) -> Json {
     module.shader.overrides.iter().map(|(name, value)| (key(name), *value)).collect()
 }
 
+/// The page is there to be read, so it has the user's own text unless that could not run: browsers refuse it, or it
+/// has an immediate, which the launch binds as a uniform.
+fn plain_code(planned: &PlannedDispatch) -> Option<DeviceCode> {
+    let module = &planned.module;
+    let is_refused = module.warnings.iter().any(|warning| warning.kind == Kind::BrowserRefuses);
+    if !is_refused && !module.reflection.resources.iter().any(|resource| resource.is_immediate) {
+        return None;
+    }
+    device_code(&module.shader, &planned.dispatch.entry, Platform::Browser).ok()
+}
+
 /// `shader` is the number of its text.
-fn dispatch(planned: &PlannedDispatch, shader: usize, launch: &WgslLaunch) -> Json {
+fn dispatch(
+    planned: &PlannedDispatch,
+    plain: Option<&DeviceCode>,
+    shader: usize,
+    launch: &WgslLaunch,
+) -> Json {
     let dispatch = &planned.dispatch;
-    let bindings: Json = dispatch.bindings.iter().map(|bound| binding(bound, dispatch, launch)).collect();
-    let mut json = json!({ "shader": shader, "entry": dispatch.entry, "constants": constants(&planned.module), "bindings": bindings });
+    let (entry, constants) = match plain {
+        Some(plain) => (&plain.entry, plain.constants.iter().cloned().collect()),
+        None => (&dispatch.entry, constants(&planned.module)),
+    };
+    let as_declared = |bound: &Binding| {
+        let slot =
+            plain.and_then(|plain| plain.slot(bound.slot.group, bound.slot.binding)).unwrap_or(bound.slot);
+        binding(&Binding { slot, resource: bound.resource.clone() }, dispatch, launch)
+    };
+    let bindings: Json = dispatch.bindings.iter().map(as_declared).collect();
+    let mut json = json!({ "shader": shader, "entry": entry, "constants": constants, "bindings": bindings });
     match dispatch.groups {
         Groups::Direct(groups) => json["workgroups"] = json!(groups),
         Groups::Indirect { buffer, offset } => {
@@ -211,12 +239,13 @@ fn layout(binding: &Binding, launch: &WgslLaunch) -> Json {
         SlotKind::Texture { dimension, scalar, depth } => {
             let bound =
                 binding.resource.buffer().and_then(|id| launch.buffers.get(id.0 as usize)?.info.texture);
-            let has_wide_floats = bound.is_some_and(|texture| texture.format.name().ends_with("32float"));
+            let filtering =
+                bound.map_or(Support::Always, |texture| texture.format.support(Purpose::Filtered));
             let sample_type = match scalar {
                 _ if depth => "depth",
                 Scalar::U32 => "uint",
                 Scalar::I32 => "sint",
-                _ if has_wide_floats => "unfilterable-float",
+                _ if filtering != Support::Always => "unfilterable-float",
                 _ => "float",
             };
             json!({ "texture": { "sampleType": sample_type, "viewDimension": dimension } })

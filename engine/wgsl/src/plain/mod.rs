@@ -79,6 +79,12 @@ impl DeviceResource {
 }
 
 impl DeviceCode {
+    /// How the text declares what is bound there.
+    pub fn slot(&self, group: u32, binding: u32) -> Option<Slot> {
+        let mut slots = self.resources.iter().map(|resource| resource.slot);
+        slots.find(|slot| slot.group == group && slot.binding == binding)
+    }
+
     /// The bytes of the shader's text that some bytes of this text stand for.
     pub fn origin(&self, bytes: Range<usize>) -> Option<Range<usize>> {
         let Some(lines) = &self.lines else { return Some(bytes) };
