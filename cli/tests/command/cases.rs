@@ -177,10 +177,7 @@ fn wgsl_on_the_simulator() {
 /// A GPU picks its own subgroup width, and tests/cases/README.md says where drivers are wrong.
 #[test]
 fn wgsl_on_the_gpu() {
-    hold("wgsl", "gpu", |name| {
-        name.starts_with("subgroup-")
-            || ["scope-rezero.json", "half-rounding.json", "matrix-products.json"].contains(&name)
-    });
+    hold("wgsl", "gpu", |name| name.starts_with("subgroup-") || name == "half-rounding.json");
 }
 
 #[test]

@@ -171,5 +171,6 @@ fn root_cause(error: &wgpu::Error) -> String {
 fn gist(report: &str) -> &str {
     let mut lines = report.trim().lines().map(str::trim);
     let first = lines.next().unwrap_or_default();
-    lines.filter_map(|line| line.strip_prefix("= ")).next_back().unwrap_or(first)
+    let causes = lines.filter_map(|line| line.strip_prefix("= "));
+    causes.rev().find(|cause| !cause.starts_with("note:")).unwrap_or(first)
 }
