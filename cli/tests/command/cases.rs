@@ -201,6 +201,13 @@ fn imports() {
     hold("imports", "sim", |_| false);
 }
 
+/// On a GPU, a result that is out of bounds is the driver's own.
+#[test]
+fn browsers_on_both_devices() {
+    hold("browsers", "sim", |_| false);
+    hold("browsers", "gpu", |name| name.starts_with("subgroup-") || name.starts_with("faulty-"));
+}
+
 #[test]
 fn hazards() {
     hold("hazards", "sim", |_| false);
