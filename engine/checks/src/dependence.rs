@@ -16,7 +16,7 @@ const MOST_BLAMED: usize = 4;
 
 // Machines do not announce which built-in a statement calls, so that is read from the source. These are how the
 // names of atomics and of subgroup operations start, in every language.
-const ATOMIC_PREFIXES: [&str; 2] = ["atomic", "Interlocked."];
+const ATOMIC_PREFIXES: [&str; 3] = ["atomic", "textureAtomic", "Interlocked."];
 const SUBGROUP_PREFIXES: [&str; 3] = ["subgroup", "quad", "Wave."];
 /// How many bytes before an access the name of its atomic is looked for.
 const ATOMIC_SEARCH_BYTES: usize = 200;
@@ -61,7 +61,7 @@ fn operation(span: Span, sources: &Sources) -> String {
 enum Suspicion {
     /// One overwrites the element or looks at it.
     Strong,
-    /// They are different updates, or unknown ones.
+    /// They are different updates, unknown ones, or sums of floats, which round by their order.
     Weak,
     /// They are one update, which commutes with itself.
     None,
@@ -74,7 +74,7 @@ fn suspicion(conflict: &Conflict, sources: &Sources) -> Suspicion {
     let looks = parties.iter().any(|party| party.class == Class::AtomicRead || party.uses_result);
     if overwrites || looks || first.contains("exchange") || second.contains("exchange") {
         Suspicion::Strong
-    } else if first != second || first.is_empty() {
+    } else if first != second || first.is_empty() || conflict.is_float {
         Suspicion::Weak
     } else {
         Suspicion::None

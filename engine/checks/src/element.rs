@@ -26,6 +26,10 @@ pub fn variable(region: &RegionInfo, address: u32) -> String {
     field
 }
 
+pub fn is_float(region: &RegionInfo, address: u32) -> bool {
+    region.ty.part_at(address, 1).ty.as_scalar().is_some_and(Scalar::is_float)
+}
+
 /// The base-2 logarithm of the bytes in the smallest thing that a thread can access by itself.
 pub fn cell_shift(region: &RegionInfo) -> u32 {
     fn has_f16(ty: &Type) -> bool {

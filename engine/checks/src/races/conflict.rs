@@ -76,6 +76,8 @@ pub struct Conflict {
     pub variable: String,
     /// As the source would name it.
     pub element: String,
+    /// The element is made of floats.
+    pub is_float: bool,
     pub region: Region,
     pub(super) space: Space,
     pub(super) across_groups: bool,

@@ -325,6 +325,7 @@ impl Races {
                     launch: launch.clone(),
                     variable: element::variable(info, addresses[lane]),
                     element: element::name(info, addresses[lane], size),
+                    is_float: element::is_float(info, addresses[lane]),
                     region: info.region,
                     space,
                     across_groups,

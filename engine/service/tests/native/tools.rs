@@ -1,7 +1,7 @@
 //! What Check and the debugger say of them.
 
 use expect_test::{Expect, expect};
-use warpscope_base::finding::Severity;
+use warpscope_base::finding::{Kind, Severity};
 use warpscope_base::source::{FileId, Project};
 use warpscope_protocol::check::Check;
 use warpscope_protocol::debug::{
@@ -36,7 +36,7 @@ fn check_findings(projects: &[Project], expected: Expect) {
         let mut findings =
             ask(Check { recording: project.clone().into(), ..Check::default() }).unwrap().run.findings;
         findings.retain(|finding| {
-            finding.kind.severity() != Severity::Note && finding.kind.name() != "browser-refuses"
+            finding.kind.severity() != Severity::Note && finding.kind != Kind::BrowserRefuses
         });
         findings.iter_mut().for_each(|finding| finding.help = None);
         text += &render(project, &findings);
@@ -79,6 +79,23 @@ fn a_race_on_a_wide_scalar_is_one_finding() {
             a.wgsl:4:44: data-race: thread 3 reads `data[0, 1]`, which thread 0 atomically updates on line 3
         "#]],
     );
+}
+
+#[test]
+fn atomics_that_do_not_commute_are_found_out() {
+    let order_findings = |project: Project| {
+        let findings = ask(Check { recording: project.into(), ..Check::default() }).unwrap().run.findings;
+        let of_order = findings.into_iter().filter(|finding| finding.kind == Kind::OrderDependent);
+        of_order.map(|finding| finding.message.clone()).collect::<Vec<_>>().join("\n")
+    };
+    let small_after_large =
+        order_findings(buffer("atomic<f32>", "atomicAdd(&data, select(1.0, 16777216.0, i == 0));"));
+    assert!(small_after_large.starts_with("floats meet in `data` in any order"), "{small_after_large}");
+    assert_eq!(order_findings(buffer("atomic<f32>", "atomicAdd(&data, 0.25);")), "");
+
+    let mixed = "textureAtomicAdd(data, vec2(0, 0), 1);\ntextureAtomicMax(data, vec2(0, 0), 9 - i);";
+    assert!(order_findings(texture("r32uint", mixed)).contains("`data[0, 0]` ends as"));
+    assert_eq!(order_findings(texture("r32uint", "textureAtomicAdd(data, vec2(0, 0), i);")), "");
 }
 
 #[test]
