@@ -66,7 +66,8 @@ fn a_call_may_stand_in_an_included_file_and_print_any_scalar() {
 debugPrintf(\"%d%f%u\",n,n,n>0); debugPrintf(\"%lx %ld\", u64(n) << 40, -i64(n));
 assert(n<1,\"%g\",n);
 }";
-    let mut project = wgsl(main, json!({ "buffers": { "lift": { "value": 3 } } }));
+    let mut project =
+        wgsl(main, json!({ "buffers": { "lift": { "value": 3 } }, "dispatches": [{ "workgroups": 1 }] }));
     project.files.push(SourceFile::new("say.wgsl", say));
     for device in DEVICES {
         let report = crate::support::try_run(&project, device).unwrap();
