@@ -137,6 +137,16 @@ fn a_channel_is_srgb_with_mip_levels_and_an_assertion_stops_on_its_line() {
 }
 
 #[test]
+fn the_manuals_toy_runs_with_its_launch() {
+    let manual = include_str!("../../../../docs/playing.md");
+    let last_sample = |language: &str| manual.rsplit(&format!("```{language}\n")).next()?.split("```").next();
+    let launch = last_sample("json").unwrap().replace("[800, 450]", "[16, 16]");
+    run(&Project::single("toy.wgsl", last_sample("wgsl").unwrap()).with_launch(&launch), Device::Simulator);
+    let brightest = (0..16).map(|x| 4.0 * (9.0 * f64::from(x) / 16.0).sin().abs()).fold(0.0, f64::max);
+    assert_eq!(words("brightest"), [(brightest * 255.0) as u32]);
+}
+
+#[test]
 fn the_dialect_is_offered_and_a_mistake_in_its_launch_keeps_its_place() {
     let offer = |project: Project| ask(Analyze(project)).unwrap().dialect_offer;
     assert_eq!(offer(wgsl(PASSES, json!({}))), Some(DialectOffer::Use(Dialect::ComputeToys)));
