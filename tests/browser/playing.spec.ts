@@ -39,7 +39,8 @@ test("a toy is offered its dialect, plays with its slider, keys and mouse, and a
   await expectColor(page, [255, 0, 255]);
 
   await picture(page).click({ position: { x: (width * 300.5) / 512, y: (height * 100.5) / 288 } });
-  await expect(status(page)).toContainText(/writes `?screen.* on line 5, in frame \d+/);
+  // The picture may be smaller than its texture, so a click can be a pixel off.
+  await expect(status(page)).toContainText(/Debugging thread \((299|30[01]), (99|10[01])\) on line 5/);
   await expect(button(page, "Step")).toBeVisible();
 
   await page.reload();
