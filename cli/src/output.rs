@@ -24,6 +24,18 @@ impl Output<'_> {
         self.length().saturating_sub(self.limit)
     }
 
+    /// Its first elements alone would flood a terminal, as a struct of long arrays does.
+    pub fn is_too_large(&self) -> bool {
+        const MOST_BYTES: u64 = 64 << 10;
+        let shown_bytes = match &self.info.ty {
+            _ if self.limit == u32::MAX || self.is_raw || self.info.value.is_some() => 0,
+            Some(Type::Array { stride, .. }) => u64::from(*stride) * u64::from(self.length().min(self.limit)),
+            Some(ty) => ty.size().into(),
+            None => 0,
+        };
+        shown_bytes > MOST_BYTES
+    }
+
     /// Of the list that it prints as; 0 for anything else.
     fn length(&self) -> u32 {
         match (&self.info.ty, self.info.texture) {

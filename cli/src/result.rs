@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use warpscope_base::driver::Section;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::OrBroken;
-use warpscope_base::words::suggest;
+use warpscope_base::words::{self, suggest};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Ending, ReadOutput, RunReport, Stats};
 
@@ -168,6 +168,11 @@ fn print_run(engine: &Engine, report: &RunReport, outputs: &[Output]) {
     }
     for output in outputs {
         let name = &output.info.name;
+        if output.is_too_large() {
+            let size = words::bytes(u64::from(output.info.words) * 4);
+            print(&format!("{name} has {size} (`--print {name}` shows all)"));
+            continue;
+        }
         let value = serde_json::to_string(output).ok().or_broken("every output can be written as JSON");
         match output.omitted_elements() {
             0 => print(&format!("{name} = {value}")),

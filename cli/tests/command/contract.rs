@@ -129,3 +129,16 @@ fn an_endless_answer_fails_alone() {
     assert!(result["answers"][0]["reason"].as_str().unwrap().starts_with("limit"), "{result}");
     assert_eq!(result["answers"][1]["passed"], true);
 }
+
+#[test]
+fn text_names_a_struct_of_long_arrays_without_printing_it() {
+    let shader = "struct World { heights: array<u32, 65536> }
+        @group(0) @binding(0) var<storage, read_write> world: World;
+        @compute @workgroup_size(1) fn main() { world.heights[65535] = 7; }";
+    let folder = folder(&[("a.wgsl", shader.as_bytes())]);
+    assert_eq!(
+        warpscope(folder.path(), &["run", "a.wgsl"]).out,
+        "world has 256 KiB (`--print world` shows all)\n"
+    );
+    assert!(warpscope(folder.path(), &["run", "a.wgsl", "--print", "world"]).out.ends_with(",0,7]}\n"));
+}

@@ -10,7 +10,7 @@ use super::prelude::{SAMPLERS, UNUSED_MEMBER};
 use super::settings::{DEFAULT_SCREEN, SCREEN_DEFINES};
 
 /// Of a runtime-sized `#storage`. The site's 128 MiB would leave the debugger no room for checkpoints.
-const STORAGE_BYTES: u64 = 16 << 20;
+const STORAGE_BYTES: u64 = 32 << 20;
 /// A larger screen gets so much for each pixel, up to what the site has.
 const STORAGE_BYTES_PER_PIXEL: u64 = 64;
 const MOST_STORAGE_BYTES: u64 = 128 << 20;
