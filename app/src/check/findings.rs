@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use warpscope_base::finding::{Finding, Kind, Severity};
-use warpscope_base::words::count;
+use warpscope_base::words::{count, joined};
 use warpscope_controller::{Checked, tally};
 use warpscope_protocol::run::Ending;
 
@@ -129,8 +129,7 @@ fn scope(entries: &[Entry]) -> AnyView {
         text += &format!(" Rerun in {} of threads.", count(report.orders.into(), "other order"));
     }
     if !report.widths.is_empty() {
-        let widths: Vec<String> = report.widths.iter().map(u32::to_string).collect();
-        text += &format!(" Rerun with subgroups of {}.", widths.join(", "));
+        text += &format!(" Rerun with subgroups of {}.", joined(&report.widths, ", "));
     }
     let is_thinned = report.run.ending == Ending::Finished && !coverage.left_out.is_empty();
     let rest = is_thinned.then(|| view! { " " <button class="link" on:click=|_| run::intend(Controller::check_all)>"Check all of it"</button> });

@@ -119,7 +119,7 @@ impl<'a> Checker<'a> {
             return Some(&attribute.arguments);
         }
         let name = attribute.name.text;
-        let usage = table::find(name).map_or("", |row| row.signature);
+        let usage = table::find_with_aliases(name).map_or("", |row| row.signature);
         self.error_with(
             attribute.span,
             format!("`{name}` has the wrong arguments"),

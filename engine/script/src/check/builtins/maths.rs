@@ -37,6 +37,11 @@ impl Dialect {
         })
     }
 
+    /// A name such as `LerpUnclamped` asks for the function without Unity's clamping.
+    pub fn for_function(self, name: &str) -> Self {
+        if self == Self::Unity && name.ends_with("Unclamped") { Self::MathF } else { self }
+    }
+
     pub fn of(owner: &str) -> Self {
         Self::of_class(owner).unwrap_or(Self::Hlsl)
     }

@@ -136,6 +136,7 @@ impl<'a> Checker<'a> {
                 result.map(|result| maths::finished(result, name, span))
             }
             Meaning::Formula(formula) => {
+                let dialect = dialect.for_function(name.text);
                 let call = MathCall { dialect, values: self.by_value(call)?, span };
                 formula(self, call).map(|result| maths::finished(result, name, span))
             }
