@@ -79,5 +79,6 @@ testIn("in Firefox WebGPU sums, draws, animates, benchmarks and runs what its co
   await user.opens(project);
   await user.presses("Run");
   await user.sees("[role=status]", "Finished on the GPU");
+  await user.driver.click("//*[@role = 'tab'][starts-with(normalize-space(), 'Log')]");
   await user.sees(".log", log);
 });
