@@ -12,10 +12,10 @@ use warpscope_base::source::{FileId, Sources};
 use warpscope_wgsl_link::link;
 use warpscope_wgsl_link::toys::Passes;
 
-use crate::checked::{valid, warnings};
+use crate::checked::{checked, valid, warnings};
 use crate::default_device::default_device_refusals;
 use crate::printing::{Calls, Log};
-use crate::reflect::{free_bindings, reflect};
+use crate::reflect::{free_bindings, has_stand_in, reflect};
 
 pub struct UserModule {
     /// What a device runs.
@@ -56,6 +56,11 @@ impl UserModule {
                 Err(findings)
             }
         }
+    }
+
+    /// Whether a launch binds one of its variables as something other than what it is declared as.
+    pub fn has_stand_ins(&self) -> bool {
+        checked(&self.silent).module.variables.iter().any(has_stand_in)
     }
 
     pub fn new(text: &MappedText, overrides: BTreeMap<String, f64>) -> Result<Self, Vec<Finding>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::finding::Finding;
 use warpscope_base::layout::Scalar;
 use warpscope_base::reflection::{Entry, Override, Reflection, ResourceVariable, Slot, SlotKind};
 use warpscope_base::shader::Shader;
@@ -111,18 +111,24 @@ fn overrides(module: &Module, places: Places) -> Vec<Override> {
     declared.into_iter().map(describe).collect()
 }
 
-/// Only rendering fills a multisampled texture, and only a video an external one.
-pub(crate) fn can_be_made(ty: &ir::Type) -> bool {
-    use TextureClass::{DepthMultisampled, External, Multisampled};
-    let ir::Type::Texture(texture) = ty else { return true };
-    !matches!(texture.class, Multisampled(_) | DepthMultisampled | External)
+/// The texture that a launch gives for one of this type. Only rendering can fill a multisampled texture, so its
+/// samples are the layers of an array. Only a video can fill an external one, so it is a plain picture.
+pub(crate) fn as_launched(texture: ir::TextureType) -> ir::TextureType {
+    let (dimension, class) = match texture.class {
+        TextureClass::Multisampled(channel) => (ir::Dimension::D2Array, TextureClass::Sampled(channel)),
+        TextureClass::DepthMultisampled => (ir::Dimension::D2Array, TextureClass::Depth),
+        TextureClass::External => (ir::Dimension::D2, TextureClass::Sampled(ir::Scalar::F32)),
+        _ => return texture,
+    };
+    ir::TextureType { dimension, class }
 }
 
-/// For a texture that no launch can give.
-pub(crate) fn unbindable(places: Places, variable: &ir::Variable) -> Finding {
-    let message = format!("Warpscope cannot make a `{}`", variable.ty);
-    Finding::new(Kind::Unsimulated, places.span(variable.name.range), message)
-        .with_help("declare a `texture_2d` in its place")
+/// Whether a launch binds it as something other than what it is declared as.
+pub(crate) fn has_stand_in(variable: &ir::Variable) -> bool {
+    match variable.ty {
+        ir::Type::Texture(texture) => as_launched(texture) != texture,
+        _ => variable.space == AddressSpace::Immediate,
+    }
 }
 
 /// Where and how each variable of a module is bound. A `var<immediate>` becomes a uniform at a free binding.
@@ -158,8 +164,8 @@ fn slot_kind(variable: &ir::Variable) -> Option<SlotKind> {
     }
 }
 
-/// A launch describes a multisampled or an external texture as it does a plain one.
-fn texture_slot(ir::TextureType { dimension, class }: ir::TextureType) -> Option<SlotKind> {
+fn texture_slot(texture: ir::TextureType) -> Option<SlotKind> {
+    let ir::TextureType { dimension, class } = as_launched(texture);
     Some(match class {
         TextureClass::Sampled(channel) | TextureClass::Multisampled(channel) => {
             SlotKind::Texture { dimension, scalar: scalar(channel), depth: false }

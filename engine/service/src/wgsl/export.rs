@@ -122,12 +122,12 @@ fn constants(module: &UserModule) -> Json {
     module.shader.overrides.iter().map(|(name, value)| (key(name), *value)).collect()
 }
 
-/// The page is there to be read, so it has the user's own text unless that could not run: browsers refuse it, or it
-/// has an immediate, which the launch binds as a uniform.
+/// The page is there to be read, so it has the user's own text unless that could not run: browsers refuse it, or the
+/// launch binds a stand-in, such as a uniform for an immediate.
 fn plain_code(planned: &PlannedDispatch) -> Option<DeviceCode> {
     let module = &planned.module;
     let is_refused = module.warnings.iter().any(|warning| warning.kind == Kind::BrowserRefuses);
-    if !is_refused && !module.reflection.resources.iter().any(|resource| resource.is_immediate) {
+    if !is_refused && !module.has_stand_ins() {
         return None;
     }
     device_code(&module.shader, &planned.dispatch.entry, Platform::Browser).ok()

@@ -12,7 +12,6 @@ use crate::checked::Pipeline;
 use crate::lower::pointer::{Pointer, Root};
 use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
-use crate::reflect::{can_be_made, unbindable};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn entry(&mut self, pipeline: &Pipeline, slots: &[Option<Slot>]) -> Result {
@@ -61,8 +60,8 @@ impl<'a> Lowerer<'a> {
 
     /// One that is not a thread's own: workgroup memory, or what a launch binds.
     fn shared_variable(&mut self, variable: &'a Variable, slot: Option<Slot>) -> Result<Lowered> {
-        if !can_be_made(&variable.ty) || (slot.is_none() && variable.space != AddressSpace::Workgroup) {
-            return Err(unbindable(self.places, variable));
+        if slot.is_none() && variable.space != AddressSpace::Workgroup {
+            return Err(Finding::internal("every resource has a slot"));
         }
 
         let known = self.places.name(&variable.name);

@@ -12,6 +12,7 @@ use crate::lower::call::BuiltinCall;
 use crate::lower::expression::scalar_of;
 use crate::lower::value::Value;
 use crate::lower::{Lowered, Lowerer, Result};
+use crate::reflect::as_launched;
 
 /// A call's arguments, by what they are for.
 pub struct Operands<'a> {
@@ -28,7 +29,7 @@ pub struct Operands<'a> {
 impl<'a> Operands<'a> {
     pub fn of(call: &'a BuiltinCall) -> Result<Self> {
         let declared = call.call.arguments.iter().enumerate().find_map(|(at, argument)| match argument.ty {
-            ir::Type::Texture(ty) => Some((at, ty)),
+            ir::Type::Texture(ty) => Some((at, as_launched(ty))),
             _ => None,
         });
         let resource = |at: usize| match call.arguments.get(at) {
@@ -97,7 +98,7 @@ impl Lowerer<'_> {
         }
 
         match call.builtin {
-            B::TextureDimensions | B::TextureNumLayers | B::TextureNumLevels => {}
+            B::TextureDimensions | B::TextureNumLayers | B::TextureNumLevels | B::TextureNumSamples => {}
             B::TextureLoad => {
                 op.action = TextureAction::Load { is_signed: operands.has_signed_coordinates() }
             }
@@ -108,7 +109,7 @@ impl Lowerer<'_> {
         }
         // The instruction gives four results, and the built-in has some of them.
         let first = match call.builtin {
-            B::TextureNumLayers => 2,
+            B::TextureNumLayers | B::TextureNumSamples => 2,
             B::TextureNumLevels => 3,
             _ => 0,
         };

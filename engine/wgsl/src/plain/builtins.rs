@@ -8,6 +8,7 @@ use super::expressions::{Known, Value};
 use super::places::{Place, is_place, seen_type};
 use super::writer::Writer;
 use super::{Platform, needs};
+use crate::reflect::as_launched;
 
 /// What WGSL allows of a sample's offset, in texels.
 const OFFSETS: std::ops::RangeInclusive<i128> = -8..=7;
@@ -98,6 +99,12 @@ impl Writer<'_> {
             self.hide_one(&mut operands);
         }
         let call = match builtin {
+            // A stand-in's layers are the samples, and it has a level to name.
+            Builtin::TextureNumSamples => format!("textureNumLayers({})", operands[0]),
+            Builtin::TextureLoad if matches!(arguments[0].ty, Type::Texture(texture) if as_launched(texture) != texture) =>
+            {
+                format!("textureLoad({}, 0u)", Value::list(&operands))
+            }
             Builtin::Bitcast => format!("bitcast<{}>({})", self.type_name(result), Value::list(&operands)),
             // naga gives the exponent as many bits as the float has, and a device may have no 16-bit integers.
             Builtin::Frexp if arguments[0].ty.scalar() == Some(Scalar::F16) => {

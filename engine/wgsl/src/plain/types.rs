@@ -4,6 +4,7 @@ use warpscope_wgsl_typed::ir::{Access, Member, Scalar, StructType, TextureClass,
 
 use super::needs;
 use super::writer::{Writer, numbered_name};
+use crate::reflect::as_launched;
 
 impl Writer<'_> {
     pub fn type_name(&mut self, ty: &Type) -> String {
@@ -16,6 +17,10 @@ impl Writer<'_> {
                 }
             }
             Type::Struct(structure) => self.struct_name(structure),
+            Type::Texture(texture) => {
+                self.need_features_of(ty);
+                as_launched(*texture).to_string()
+            }
             _ => {
                 self.need_features_of(ty);
                 ty.to_string()

@@ -1,11 +1,11 @@
 //! Declares the module's variables.
 
+use warpscope_base::invariant;
 use warpscope_base::reflection::{Slot, SlotKind};
 use warpscope_wgsl_typed::ir::{AddressSpace, Scalar, StructType, Type, Variable, VariableId};
 
 use super::DeviceResource;
 use super::writer::Writer;
-use crate::reflect::can_be_made;
 
 /// What arrays and structs in a uniform are aligned to, without `uniform_buffer_standard_layout`.
 const UNIFORM_ALIGNMENT: u32 = 16;
@@ -34,9 +34,8 @@ impl Writer<'_> {
     }
 
     fn resource_head(&mut self, id: VariableId, variable: &Variable) -> String {
-        let Some(slot) = self.slots[id.0].filter(|_| can_be_made(&variable.ty)) else {
-            let message = format!("Warpscope cannot make a `{}` on a GPU", variable.ty);
-            self.refuse(message, "declare a `texture_2d` in its place");
+        let Some(slot) = self.slots[id.0] else {
+            invariant::broken("every resource has a slot");
             return "var".into();
         };
         let kind = match slot.kind {

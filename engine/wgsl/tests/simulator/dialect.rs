@@ -159,7 +159,6 @@ fn a_refusal_gives_the_place_and_the_cause() {
         ("var<workgroup> count: atomic<u32>;", "out[i] = count;"),
         ("override size: u32;", "out[i] = size;"),
         ("override A = 0; var<workgroup> tile: array<u32, A>;", "out[i] = tile[0];"),
-        ("@group(1) @binding(0) var image: texture_external;", "out[i] = textureDimensions(image).x;"),
     ];
     expect![[r#"
         5:1: expected `;`, found `}`
@@ -184,7 +183,6 @@ fn a_refusal_gives_the_place_and_the_cause() {
         4:10: `count` is an atomic, which cannot be read plainly
         1:10: the override `size` has no value
         1:49: with these overrides an array's length is 0, and it must be at least 1
-        1:27: Warpscope cannot make a `texture_external`
     "#]]
     .assert_eq(&cases.map(|(head, body)| refusal(&kernel(head, body))).concat());
 }
