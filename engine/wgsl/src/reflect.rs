@@ -46,7 +46,7 @@ pub fn reflect(shader: &Shader) -> Result<Reflection, Vec<Finding>> {
         let reach = module.reach(id);
         for &used in &reach.variables {
             if module.variable(used).binding.is_some() && slots[used.0].is_none() {
-                return Err(unbindable(places, module.variable(used)).into());
+                return Err(Finding::internal("every format that WGSL names can be bound").into());
             }
         }
         reflection.uses_subgroups |= reach.functions.iter().any(|&id| module.function(id).calls_subgroups);
