@@ -29,7 +29,7 @@ pub fn variables(
         .run()?;
     Ok([
         ("WARPSCOPE_TINT", judge.into()),
-        ("WARPSCOPE_FIRST_SEED", first_seed.to_string().into()),
-        ("WARPSCOPE_SEEDS", count.to_string().into()),
+        ("WARPSCOPE_TINT_FIRST_SEED", first_seed.to_string().into()),
+        ("WARPSCOPE_TINT_SEEDS", count.to_string().into()),
     ])
 }

@@ -27,8 +27,8 @@ const EXAMPLES: usize = 5;
 
 fn seeds() -> Range<u64> {
     let number = |name: &str| std::env::var(name).expect(name).parse::<u64>().expect(name);
-    let first = number("WARPSCOPE_FIRST_SEED");
-    first..first + number("WARPSCOPE_SEEDS")
+    let first = number("WARPSCOPE_TINT_FIRST_SEED");
+    first..first + number("WARPSCOPE_TINT_SEEDS")
 }
 
 /// The module, or why browsers would refuse it.
