@@ -45,7 +45,7 @@ pub(super) async fn try_barriers(
     if curable.is_empty() {
         return Ok(());
     }
-    let Some(gaps) = places::gaps(program) else { return Ok(()) };
+    let Some(gaps) = program.gaps() else { return Ok(()) };
 
     let accesses = |race: &Race| [race.worst.earlier, race.worst.later];
     let moments = curable.iter().flat_map(|(race, _)| accesses(race)).map(|access| access.moment).collect();

@@ -1,12 +1,8 @@
 //! The places where a barrier might order two accesses, likeliest first.
 
-use std::collections::BTreeSet;
-
 use warpscope_base::insertion::Gap;
-use warpscope_base::source::{FileId, Sources, Span};
+use warpscope_base::source::{Sources, Span};
 use warpscope_base::words;
-
-use crate::program::{Code, Executable};
 
 /// Places of one kind that are tried for one race.
 const MOST_OF_A_KIND: usize = 4;
@@ -18,21 +14,6 @@ pub(super) struct Candidates {
     pub singles: Vec<Places>,
     /// A step that reads what the next overwrites needs a barrier on both sides of its store.
     pub pairs: Vec<Places>,
-}
-
-/// Where a statement can be put. A shader's files need not be WGSL until they are linked, so its gaps are found in the
-/// linked text.
-pub(super) fn gaps(program: &Executable) -> Option<Vec<Gap>> {
-    let Code::Wgsl(launch) = &program.code else { return program.gaps() };
-    let mut gaps = BTreeSet::new();
-    for shader in launch.modules.iter().map(|module| &module.silent) {
-        let written = |gap: Gap| {
-            let in_loop = gap.in_loop.and_then(|whole| shader.source_span(whole.range()));
-            Some(Gap { after: shader.source_span(gap.after.range())?, in_loop, ..gap })
-        };
-        gaps.extend(program.front_end.gaps(FileId::MAIN, &shader.text)?.into_iter().filter_map(written));
-    }
-    Some(gaps.into_iter().collect())
 }
 
 /// Each stack is an access and the calls that lead to it, outermost first.
