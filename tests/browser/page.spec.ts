@@ -82,13 +82,13 @@ test("a link starts nothing on the GPU, and a lost device is reported and replac
   await expect(cell(page, "3969")).toBeVisible();
 });
 
-test("what only the browser's compiler refuses is underlined too", async ({ page }) => {
+testWithoutGpu("what browsers refuse is underlined, with no GPU to ask", async ({ page }) => {
   const text = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 4>;
 fn set_both(a: ptr<function, u32>, b: ptr<function, u32>) { *a = 1; *b = 2; }
 @compute @workgroup_size(1) fn main() { var x = 0u; set_both(&x, &x); data[0] = x; }`;
   await open(page, { files: { "alias.wgsl": text } });
-  await expect(page.getByRole("tabpanel", { name: "Findings" })).toContainText("alias");
-  await expect(page.locator(".squiggly-error").first()).toBeAttached();
+  await expect(page.getByRole("tabpanel", { name: "Findings" })).toContainText("browsers refuse this: two pointers");
+  await expect(page.locator(".squiggly-warning").first()).toBeAttached();
 });
 
 testWithoutGpu("without WebGPU the page says so, and the main job works on the simulator", async ({ page }) => {

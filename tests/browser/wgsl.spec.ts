@@ -96,11 +96,14 @@ test("what Chromium would refuse runs on its GPU with a warning, and in its expo
   await expect((await runExported(page)).locator("#log")).toContainText(log);
 });
 
-testWithoutGpu("ten thousand chained terms or branches are refused, not fatal", async ({ page }) => {
-  const bodies = [`x = x${" + x".repeat(10_000)};`, `if x == 0 {}${" else if x == 1 {}".repeat(10_000)}`];
-  for (const body of bodies) {
+testWithoutGpu("ten thousand chained terms are refused, and as many branches run", async ({ page }) => {
+  const outcomes = [
+    [`x = x${" + x".repeat(10_000)};`, /line 2: .*(limit|more than)/],
+    [`if x == 0 {}${" else if x == 1 {}".repeat(10_000)}`, /Finished on the simulator/],
+  ] as const;
+  for (const [body, outcome] of outcomes) {
     await open(page, { files: { "a.wgsl": `@compute @workgroup_size(1) fn main() { var x = 1;\n${body} }` } });
     await page.getByRole("button", { name: "Run", exact: true }).click();
-    await expect(page.getByRole("status")).toContainText(/line 2: .*(limit|more than)/);
+    await expect(page.getByRole("status")).toContainText(outcome);
   }
 });
