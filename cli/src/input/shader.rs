@@ -13,6 +13,7 @@ use warpscope_base::link::{Dialect, LinkOptions};
 use warpscope_base::source::{Project, Sources};
 use warpscope_launch::{Launch, Section};
 use warpscope_protocol::Failure;
+use warpscope_service::shader_roots;
 use warpscope_wgsl_link::{Listed, Store, include_folders, needed_files, paths};
 
 use super::read_text;
@@ -100,13 +101,6 @@ fn absolute(path: &str) -> String {
     paths::joined(&std::env::current_dir().unwrap_or_default().to_string_lossy(), path)
 }
 
-/// The main file, and each that a dispatch names as its module.
-fn roots(project: &Project) -> Vec<String> {
-    let main = &project.files[0].name;
-    let modules = warpscope_launch::linking::modules(project).into_iter().filter_map(|module| module.file);
-    [main.clone()].into_iter().chain(modules.map(|name| paths::joined(&paths::parent(main), &name))).collect()
-}
-
 fn folders(project: &Project) -> Vec<String> {
     include_folders(&project.launch.name, &LinkOptions::of(&Sources::new(project)))
 }
@@ -117,8 +111,11 @@ pub fn add_needed_files(project: &mut Project) -> Result<(), Finding> {
     let searched =
         [paths::parent(&project.files[0].name)].into_iter().chain(include.iter().cloned()).collect();
     let disk = Disk { searched, paths: OnceCell::new() };
-    for path in
-        needed_files(&disk, &roots(project), &include).files.iter().skip(1).filter(|path| disk.has(path))
+    for path in needed_files(&disk, &shader_roots(project), &include)
+        .files
+        .iter()
+        .skip(1)
+        .filter(|path| disk.has(path))
     {
         project.files.push(read_text(Path::new(path), SOURCE_BYTES as u64)?);
     }
@@ -167,7 +164,8 @@ pub fn with_short_paths(project: &Project) -> Project {
     loop {
         if let Some(shortened) = named_from(&top, project, &files, &include) {
             let found =
-                needed_files(&Listed::new(&shortened.files), &roots(&shortened), &folders(&shortened)).files;
+                needed_files(&Listed::new(&shortened.files), &shader_roots(&shortened), &folders(&shortened))
+                    .files;
             let is_whole = shortened.files.iter().all(|file| found.contains(&file.name));
             if is_whole || paths::is_top(&top) {
                 return shortened;

@@ -6,13 +6,13 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile, Sources};
 use warpscope_data::folder::{is_zip, unzip};
-use warpscope_launch::{Document, Launch, files, linking};
+use warpscope_launch::{Document, Launch, files};
 use warpscope_protocol::Failure;
 use warpscope_protocol::folder::{OpenFolder, Opened};
-use warpscope_wgsl_link::{Listed, needed_files_and_folders, paths};
+use warpscope_wgsl_link::{Listed, include_folders, needed_files_and_folders, paths};
 
 use crate::languages::front_end;
-use crate::{Answer, Service, linked_siblings};
+use crate::{Answer, Service, linked_siblings, shader_roots};
 
 crate::service::routes!(OpenFolder);
 
@@ -109,9 +109,11 @@ impl Folder {
     fn project(&self, main: &str) -> Result<Project, Failure> {
         let mut project = Project { files: vec![self.text(main)?], ..Project::default() }.with_launch("");
         let launch = self.launch_of(main);
-        let launch_folder = paths::parent(launch.as_deref().unwrap_or(main));
-        if let Some(launch) = launch {
-            project.launch.text = self.text(&launch)?.text;
+        // Without a launch file, its paths start from the program's folder.
+        let launch_path = launch.as_deref().unwrap_or(main);
+        let launch_folder = paths::parent(launch_path);
+        if let Some(launch) = &launch {
+            project.launch.text = self.text(launch)?.text;
         }
 
         // A data file that is missing is for the run to report, at its place in the launch.
@@ -124,7 +126,7 @@ impl Folder {
         }
 
         if project.language().is_some_and(|language| language.capabilities().is_shader) {
-            self.add_imports(&mut project, &launch_folder)?;
+            self.add_imports(&mut project, launch_path)?;
         } else {
             self.add_siblings(&mut project);
         }
@@ -132,14 +134,10 @@ impl Folder {
     }
 
     /// The files keep their paths, so the launch's include folders are written anew, from the top.
-    fn add_imports(&self, project: &mut Project, launch_folder: &str) -> Result<(), Failure> {
-        let main = project.files[0].name.clone();
-        let modules = linking::modules(project).into_iter().filter_map(|module| module.file);
-        let modules = modules.map(|name| paths::joined(&paths::parent(&main), &name));
-        let roots: Vec<String> =
-            [main.clone()].into_iter().chain(modules.filter(|path| self.files.contains_key(path))).collect();
-        let given = LinkOptions::of(&Sources::new(project)).include;
-        let given: Vec<String> = given.iter().map(|folder| paths::joined(launch_folder, folder)).collect();
+    fn add_imports(&self, project: &mut Project, launch_path: &str) -> Result<(), Failure> {
+        let mut roots = shader_roots(project);
+        roots.retain(|path| self.files.contains_key(path));
+        let given = include_folders(launch_path, &LinkOptions::of(&Sources::new(project)));
 
         let needed = needed_files_and_folders(&Listed::new(&self.texts), &roots, &given);
         project.files = needed.files.iter().map(|path| self.text(path)).collect::<Result<_, _>>()?;

@@ -41,5 +41,5 @@ mod native;
 mod router;
 
 pub use platform::Platform;
-pub use program::linked_siblings;
+pub use program::{linked_siblings, shader_roots};
 pub use service::{Answer, Service};

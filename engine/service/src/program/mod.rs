@@ -6,5 +6,5 @@ mod project;
 
 pub(crate) use self::compiler::Compiler;
 pub(crate) use self::executable::{Code, Executable};
-pub use self::project::linked_siblings;
 pub(crate) use self::project::{language, library, shader_alone};
+pub use self::project::{linked_siblings, shader_roots};

@@ -6,6 +6,7 @@ use warpscope_base::limits;
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 use warpscope_base::words;
 use warpscope_wgsl::UserModule;
+use warpscope_wgsl_link::paths;
 
 use crate::languages::{Compile, front_end};
 
@@ -33,6 +34,13 @@ pub fn linked_siblings(main: &SourceFile, siblings: &[SourceFile]) -> Vec<Source
     front_end(id).language.link(&mut sources, &[siblings, &library(id)].concat());
     let linked = sources.files().skip(1).map(|(_, file)| file);
     linked.filter(|file| siblings.contains(file)).cloned().collect()
+}
+
+/// The paths of a shader's main file, and of each that a dispatch names as its module.
+pub fn shader_roots(project: &Project) -> Vec<String> {
+    let main = &project.files[0].name;
+    let modules = warpscope_launch::linking::modules(project).into_iter().filter_map(|module| module.file);
+    [main.clone()].into_iter().chain(modules.map(|name| paths::joined(&paths::parent(main), &name))).collect()
 }
 
 /// A project's shader, whatever its launch holds.
