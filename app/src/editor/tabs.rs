@@ -61,7 +61,9 @@ fn button(FileTab { id, name, path, is_library }: FileTab) -> AnyView {
     // A finding or a step may lead to a file whose tab has scrolled away.
     let tab = NodeRef::<leptos::html::Button>::new();
     Effect::new(move || {
-        if let Some(tab) = tab.get().filter(|_| shown_file() == id) {
+        if let Some(tab) = tab.get()
+            && shown_file() == id
+        {
             scroll_to(&tab);
         }
     });

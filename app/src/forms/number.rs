@@ -41,7 +41,9 @@ impl NumberEditor {
     }
 
     fn text(self) -> String {
-        if let Some(integer) = self.large_integer().filter(|_| self.style.read_value().format.is_empty()) {
+        if let Some(integer) = self.large_integer()
+            && self.style.read_value().format.is_empty()
+        {
             return integer.to_string();
         }
         self.number().map_or(String::new(), |number| number_text::spell(&self.style.read_value(), number))

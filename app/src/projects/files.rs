@@ -280,7 +280,9 @@ fn take_drops() {
         }
     });
     window_event_listener(ev::drop, move |event| {
-        if let Some(transfer) = event.data_transfer().filter(|_| has_files(&event)) {
+        if let Some(transfer) = event.data_transfer()
+            && has_files(&event)
+        {
             event.prevent_default();
             let given = local_files::read_drop(&transfer);
             spawn_local(async { report(given.await.and_then(open)) });

@@ -43,7 +43,9 @@ fn gather(store: &dyn Store, roots: &[String], include: &[String], mut guesses_l
         let mut finder = Finder::new(store, &root, needed.include);
         let mut seen = BTreeSet::from([root.clone()]);
         let mut waiting = vec![root];
-        while let Some(from) = waiting.pop().filter(|_| needed.files.len() <= PROJECT_FILES) {
+        while let Some(from) = waiting.pop()
+            && needed.files.len() <= PROJECT_FILES
+        {
             for request in store.read(&from).map(|text| requests(&from, &text)).unwrap_or_default() {
                 let mut found = request.find(&finder, &from);
                 if found.is_empty() && guesses_left > 0 {

@@ -85,7 +85,10 @@ fn binding_number(variable: &ResourceVariable) -> Option<Finding> {
 }
 
 fn immediate_size(variable: &ResourceVariable) -> Option<Finding> {
-    let size = variable.ty.as_ref().filter(|_| variable.is_immediate)?.size();
+    if !variable.is_immediate {
+        return None;
+    }
+    let size = variable.ty.as_ref()?.size();
     (size > MAX_IMMEDIATE_SIZE).then(|| {
         let what = format!("the immediate `{}` takes {size} bytes", variable.name);
         let needed = u64::from(size).next_multiple_of(4);

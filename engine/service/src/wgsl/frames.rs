@@ -66,7 +66,10 @@ impl Pointer {
         }
         let was_down = self.button.is_some_and(|button| button != 0);
         if mouse.down || mouse.right_down {
-            let start = self.drag.filter(|_| was_down).map_or(mouse.position, |drag| drag.start);
+            let start = match self.drag {
+                Some(drag) if was_down => drag.start,
+                _ => mouse.position,
+            };
             self.drag = Some(Drag { position: mouse.position, start, delta: mouse.delta });
         } else if let Some(drag) = &mut self.drag {
             drag.delta = [0.0; 2];

@@ -108,7 +108,9 @@ impl<'a> Preprocessor<'_, 'a> {
     }
 
     pub(super) fn value(&mut self, name: &str, span: Span) -> Result<String> {
-        if let Some(turn) = self.turn.filter(|_| name == "i") {
+        if let Some(turn) = self.turn
+            && name == "i"
+        {
             return Ok(turn.to_string());
         }
         self.context.defines.note_use(name, span, false);

@@ -185,7 +185,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
         }
         let name = self.next_pending(input).filter(|name| name.kind == TokenKind::Word);
         let is_closed = !has_brackets || self.next_pending(input).is_some_and(|closer| closer.text == ")");
-        let name = name.filter(|_| is_closed);
+        let name = if is_closed { name } else { None };
         let name =
             name.ok_or_else(|| error(self.span, "`defined` takes one name, such as `defined(FAST)`"))?;
         Ok(Lexeme::new(
@@ -267,7 +267,9 @@ impl<'m, 'a> Expansion<'m, 'a> {
                 index += 2;
             }
             let follows_space = body[index].follows_space;
-            let mut part = if let Some(argument) = argument_at(index + 1).filter(|_| is_hash(index)) {
+            let mut part = if let Some(argument) = argument_at(index + 1)
+                && is_hash(index)
+            {
                 index += 1;
                 vec![Lexeme::new(format!("{:?}", spelled(argument)), TokenKind::Text)]
             } else {

@@ -165,7 +165,9 @@ impl<'c, 'a> Linker<'c, 'a> {
         let module = self.modules[from].clone();
         let span = place(&module.text, used.bytes.clone());
         let first = &used.path[0];
-        if let Some(items) = module.declared.get(first).filter(|_| used.path.len() == 1) {
+        if let Some(items) = module.declared.get(first)
+            && used.path.len() == 1
+        {
             if let Some(import) = module.imports.get(first)
                 && self.names_item(from, import)?
             {

@@ -155,7 +155,9 @@ impl<'a> Checker<'a> {
             Diagnostic::error(range, message).with_other(function.name.range)
         };
 
-        if let Some(found @ (word, _)) = limits.only_fragment.filter(|_| !matches!(stage, Stage::Fragment)) {
+        if let Some(found @ (word, _)) = limits.only_fragment
+            && !matches!(stage, Stage::Fragment)
+        {
             return Err(match word {
                 "discard" => lacked(found).with_help("write `return`"),
                 "textureSampleCompare" => lacked(found).with_help("use `textureSampleCompareLevel`"),
@@ -163,10 +165,14 @@ impl<'a> Checker<'a> {
                 _ => lacked(found),
             });
         }
-        if let Some(found) = limits.only_compute.filter(|_| !matches!(stage, Stage::Compute(_))) {
+        if let Some(found) = limits.only_compute
+            && !matches!(stage, Stage::Compute(_))
+        {
             return Err(lacked(found));
         }
-        if let Some(found) = limits.not_vertex.filter(|_| matches!(stage, Stage::Vertex)) {
+        if let Some(found) = limits.not_vertex
+            && matches!(stage, Stage::Vertex)
+        {
             let refusal = lacked(found).with_verdict(Verdict::Refused);
             self.report(refusal);
         }

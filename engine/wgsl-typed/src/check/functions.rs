@@ -56,7 +56,9 @@ impl<'a> Checker<'a> {
         self.attribute_filters(&declaration.attributes)?;
         let stage = self.stage(given, text.name)?;
         let ports = self.signature(text)?;
-        if let Some(must_use) = given.get("must_use").filter(|_| text.result.is_none()) {
+        if let Some(must_use) = given.get("must_use")
+            && text.result.is_none()
+        {
             return Err(Diagnostic::error(
                 must_use.range,
                 "`@must_use` is for a function that returns a value",

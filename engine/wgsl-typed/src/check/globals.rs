@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
             id,
             scalar,
             has_initializer: initializer.is_some(),
-            default: initial.filter(|_| is_constant),
+            default: if is_constant { initial } else { None },
             value: initial.unwrap_or(one(scalar)),
             is_missing: initializer.is_none(),
             uses: self.with_pipeline_diagnostics(uses),

@@ -59,14 +59,16 @@ impl<'a> Checker<'a> {
         }
 
         let has_location = location.is_some();
-        if let Some(attribute) = given.get("interpolate").or(given.get("blend_src")).filter(|_| !has_location)
+        if let Some(attribute) = given.get("interpolate").or(given.get("blend_src"))
+            && !has_location
         {
             return Err(Diagnostic::error(
                 attribute.range,
                 format!("`@{}` needs `@location`", attribute.name.text),
             ));
         }
-        if let Some(attribute) = given.get("invariant").filter(|_| input != Some(Input::Graphics("position")))
+        if let Some(attribute) = given.get("invariant")
+            && input != Some(Input::Graphics("position"))
         {
             return Err(Diagnostic::error(attribute.range, "`@invariant` is for `@builtin(position)`"));
         }

@@ -68,7 +68,9 @@ impl Operations {
         let Some((value, fault)) = evaluate(&expression) else {
             return Ok(expression);
         };
-        if let Some(fault) = fault.filter(|_| !is_reported) {
+        if let Some(fault) = fault
+            && !is_reported
+        {
             let mut fault = fault_diagnostic(fault, &spelled_operation(&expression), expression.range);
             if is_refused_natively(&expression) {
                 fault = fault.with_verdict(Verdict::Error);
@@ -125,7 +127,7 @@ fn evaluate(expression: &Expression) -> Option<(Constant, Option<Fault>)> {
     };
     // An infinite operand has been reported where it arose.
     let is_finite = values.iter().flat_map(|value| &value.numbers).all(|number| number.to_f64().is_finite());
-    Some((value, arithmetic.fault().filter(|_| is_finite)))
+    Some((value, if is_finite { arithmetic.fault() } else { None }))
 }
 
 fn evaluate_numbers(

@@ -205,7 +205,7 @@ impl Words<'_> {
         let is_copied = |at: usize| self.map.copied_span(self.tokens[at].range()).is_some();
         // Linking changes names, and nothing beside them.
         let is_the_users = is_copied(at) || (at > 0 && is_copied(at - 1));
-        self.written(sources, at).filter(|_| is_the_users)
+        if is_the_users { self.written(sources, at) } else { None }
     }
 
     fn declared_in(&self, sources: &Sources, name: TextRange) -> Option<Span> {

@@ -69,7 +69,9 @@ impl View<'_> {
         let mut doc =
             if declaration.is_parameter() || is_inside { String::new() } else { comment_above(above) };
         let value = declaration.place.and_then(|place| self.facts.values.get(&place));
-        if let Some(value) = value.filter(|_| declaration.value.len() > 1) {
+        if let Some(value) = value
+            && declaration.value.len() > 1
+        {
             doc = format!("{doc}\nIts value is {value}.").trim_start().into();
         }
 

@@ -93,7 +93,9 @@ pub fn rename(cursor: Cursor, new_name: &str) -> Result<Vec<Span>, String> {
     let before = Namesakes::of(sources_of(cursor, cursor.files.to_vec()), name);
     let places = before.tied_to(word);
     let is_member = !places.is_disjoint(&before.members) || before.unknown.contains(&word);
-    if let Some(doubt) = before.unknown.first().filter(|_| is_member) {
+    if let Some(doubt) = before.unknown.first()
+        && is_member
+    {
         let sources = &before.facts.sources;
         return Err(format!(
             "`.{name}` on line {} of `{}` may belong to another type, and that code has a mistake or is left out by a \

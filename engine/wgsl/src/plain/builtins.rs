@@ -207,7 +207,10 @@ impl Writer<'_> {
 fn has_far_offset(builtin: Builtin, arguments: &[Expression]) -> bool {
     let samples = builtin.family() == Family::Texture
         && arguments.iter().any(|argument| matches!(argument.ty, Type::Sampler { .. }));
-    let Some(last) = arguments.last().filter(|_| samples) else { return false };
+    if !samples {
+        return false;
+    }
+    let Some(last) = arguments.last() else { return false };
     let is_near = |number: Number| number.integer().is_some_and(|texels| OFFSETS.contains(&texels));
     matches!(last.ty, Type::Vector { scalar: Scalar::I32, .. })
         && !last.constant().is_some_and(|offset| all_numbers(offset, is_near))

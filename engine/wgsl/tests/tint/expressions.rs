@@ -132,7 +132,10 @@ impl<'a> Expressions<'a> {
         if size > 1 {
             return self.vector(kind, size, 0);
         }
-        if let Some(name) = kind.name().filter(|_| self.has_names && self.random.u32(..3) == 0) {
+        if let Some(name) = kind.name()
+            && self.has_names
+            && self.random.u32(..3) == 0
+        {
             return format!("{}_{name}", self.word("private override"));
         }
         let is_hard = self.one_in(6) && !self.is_below_f16;
