@@ -107,7 +107,7 @@ impl FileTarget {
         }
         let Some((name, bytes)) = files.pop() else { return };
         spawn_local(async move {
-            let outcome = self.load(path, DataFile { name, bytes }).await;
+            let outcome = self.load(path, DataFile { name, bytes: bytes.into() }).await;
             self.problem.try_set(outcome.err());
         });
     }

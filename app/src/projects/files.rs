@@ -73,7 +73,7 @@ impl Incoming {
             } else if FileFormat::of(&name).is_ok() {
                 let is_taken = |name: &str| incoming.data.iter().any(|other| other.name == name);
                 let name = files::free_name(&name, is_taken);
-                incoming.data.push(DataFile { name, bytes });
+                incoming.data.push(DataFile { name, bytes: bytes.into() });
             } else if takes_any_text && str::from_utf8(&bytes).is_ok() {
                 incoming.sources.push(as_text(&name, &bytes)?);
             } else {

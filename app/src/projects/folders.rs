@@ -56,7 +56,7 @@ pub fn install() {
 
 /// Each file is a path and its bytes.
 pub fn open(files: Vec<(String, Vec<u8>)>) {
-    ask(files.into_iter().map(|(name, bytes)| DataFile { name, bytes }).collect(), None);
+    ask(files.into_iter().map(|(name, bytes)| DataFile { name, bytes: bytes.into() }).collect(), None);
 }
 
 fn ask(files: Vec<DataFile>, choice: Option<String>) {

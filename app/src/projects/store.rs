@@ -198,7 +198,7 @@ pub async fn load(id: &str) -> Result<Loaded, String> {
         let pair = Array::from(&pair);
         DataFile {
             name: pair.get(0).as_string().unwrap_or_default(),
-            bytes: Uint8Array::new(&pair.get(1)).to_vec(),
+            bytes: Uint8Array::new(&pair.get(1)).to_vec().into(),
         }
     };
     shared.project.data = Array::from(&found.get(1)).iter().map(file).collect();

@@ -144,7 +144,7 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
         match read_bytes(&folder.join(&name), DATA_BYTES) {
             Ok(bytes) => {
                 project.data.retain(|file| file.name != name);
-                project.data.push(DataFile { name, bytes });
+                project.data.push(DataFile { name, bytes: bytes.into() });
             }
             Err(_) if project.data.iter().any(|file| file.name == name) => {}
             Err(mut finding) => {

@@ -5,6 +5,7 @@ pub mod action;
 pub mod command;
 pub mod difference;
 pub mod driver;
+pub mod file_bytes;
 pub mod finding;
 pub mod ide;
 pub mod insertion;

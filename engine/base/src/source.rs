@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::file_bytes::FileBytes;
 use crate::language::LanguageId;
 
 /// A file of [`Sources`]: the project's files in order, then the library files that they need.
@@ -67,8 +68,7 @@ impl SourceFile {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DataFile {
     pub name: String,
-    #[serde(with = "serde_bytes")]
-    pub bytes: Vec<u8>,
+    pub bytes: FileBytes,
 }
 
 /// All that is needed to run a program. The first file is the main one, and its name picks the language.

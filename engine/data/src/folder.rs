@@ -89,7 +89,7 @@ pub fn unzip(bytes: &[u8]) -> Result<Vec<DataFile>, Error> {
         if bytes.len() as u64 != *size {
             return Err(Error::new(format!("it is damaged: `{path}` is not as long as it says")));
         }
-        files.push(DataFile { name: path.clone(), bytes });
+        files.push(DataFile { name: path.clone(), bytes: bytes.into() });
     }
     Ok(files)
 }

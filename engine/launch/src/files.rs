@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn a_file_replaces_its_own_entrys_last_file_and_no_other() {
-        let file = |name: &str, byte: u8| DataFile { name: name.into(), bytes: vec![byte] };
+        let file = |name: &str, byte: u8| DataFile { name: name.into(), bytes: vec![byte].into() };
         let mut project = Project { data: vec![file("spare.csv", 0)], ..Project::default() };
         for (entry, byte) in [("a", 1), ("b", 2), ("a", 3), ("c", 3)] {
             fill_from(&mut project, Section::Set, entry, file("data.csv", byte)).unwrap();

@@ -99,12 +99,12 @@ struct StoredFile {
 
 impl StoredFile {
     fn of_data(file: &DataFile) -> Self {
-        Self { name: file.name.clone(), text: STANDARD.encode(&file.bytes) }
+        Self { name: file.name.clone(), text: STANDARD.encode(&*file.bytes) }
     }
 
     fn into_data(self) -> Result<DataFile, Refusal> {
         match STANDARD.decode(self.text) {
-            Ok(bytes) => Ok(DataFile { name: self.name, bytes }),
+            Ok(bytes) => Ok(DataFile { name: self.name, bytes: bytes.into() }),
             Err(_) => Err(Refusal::Damaged(format!("`{}` is not base64", self.name))),
         }
     }

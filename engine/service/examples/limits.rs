@@ -84,7 +84,8 @@ fn field_list(numbers: u64) -> (Project, Option<u64>) {
 fn csv_rows(rows: u64) -> (Project, Option<u64>) {
     let project =
         script("public float2[] data;").with_launch(r#"{ "set": { "data": { "file": "a.csv" } } }"#);
-    let file = DataFile { name: "a.csv".into(), bytes: "1.5,2.5\n".repeat(rows as usize).into() };
+    let file =
+        DataFile { name: "a.csv".into(), bytes: "1.5,2.5\n".repeat(rows as usize).into_bytes().into() };
     (Project { data: vec![file], ..project }, None)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use warpscope_base::file_bytes::FileBytes;
 use warpscope_base::language::LanguageId;
 use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile, Sources};
@@ -42,7 +43,7 @@ impl Answer for OpenFolder {
 
 struct Folder {
     /// By normalized path.
-    files: BTreeMap<String, Vec<u8>>,
+    files: BTreeMap<String, FileBytes>,
     /// Those that are UTF-8.
     texts: Vec<SourceFile>,
     /// For each program that a launch file names as its `source`, the first such file.
@@ -64,7 +65,7 @@ impl Folder {
         }
 
         let text =
-            |(path, bytes): (&String, &Vec<u8>)| Some(SourceFile::new(path, str::from_utf8(bytes).ok()?));
+            |(path, bytes): (&String, &FileBytes)| Some(SourceFile::new(path, str::from_utf8(bytes).ok()?));
         let texts: Vec<SourceFile> = files.iter().filter_map(text).collect();
         let mut launches = BTreeMap::new();
         for file in texts.iter().filter(|file| file.name.ends_with(".json")) {

@@ -111,7 +111,7 @@ fn store_action(action: Action, project: &Project) -> StoredAction {
             StoredAction { set: Some(path), word: Some(word), bits: Some(bits), ..blank }
         }
         Action::Load { path, file } => {
-            let text = (!project.data.contains(&file)).then(|| STANDARD.encode(&file.bytes));
+            let text = (!project.data.contains(&file)).then(|| STANDARD.encode(&*file.bytes));
             StoredAction { set: Some(path), file: Some(file.name.clone()), text, ..blank }
         }
         Action::Call(method) => StoredAction { call: Some(method), ..blank },
@@ -182,7 +182,7 @@ mod tests {
 
     #[test]
     fn every_kind_of_action_and_the_start_come_back() {
-        let file = |byte| DataFile { name: "a.bin".into(), bytes: vec![byte; 4] };
+        let file = |byte| DataFile { name: "a.bin".into(), bytes: vec![byte; 4].into() };
         let with = |launch, byte| Project {
             data: vec![file(byte)],
             ..Project::single("a.cs", "").with_launch(launch)

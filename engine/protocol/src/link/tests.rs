@@ -19,7 +19,7 @@ fn version_1_opens_for_ever() {
     assert_eq!(shared.project.files[0].name, "double.wgsl");
     assert!(shared.project.files[0].text.starts_with("// Größe × 2\n@group(0)"));
     assert!(shared.project.launch.text.contains(r#""file":"data.bin""#));
-    assert_eq!(shared.project.data[0].bytes, [21, 0, 0, 0, 244, 1, 0, 0]);
+    assert_eq!(*shared.project.data[0].bytes, [21, 0, 0, 0, 244, 1, 0, 0]);
     assert_eq!(shared.extras["note"], serde_json::json!([1, 2]));
     assert_eq!(from_json(FILE_V1), Ok(shared));
 }

@@ -142,7 +142,7 @@ fn hand_written(n: u32, inputs: &[Input]) -> Project {
     });
     let file = |(name, words): &Input| DataFile {
         name: format!("{name}.bin"),
-        bytes: bytemuck::cast_slice(words).to_vec(),
+        bytes: bytemuck::cast_slice::<_, u8>(words).into(),
     };
     Project { data: inputs.iter().map(file).collect(), ..Project::single("overhead.wgsl", HAND_WRITTEN_WGSL) }
         .with_launch(&launch.to_string())

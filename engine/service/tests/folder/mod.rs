@@ -14,7 +14,8 @@ fn kernel(header: &str, body: &str) -> String {
 }
 
 fn open(files: &[(&str, &[u8])], choice: Option<&str>) -> Result<Opened, Failure> {
-    let files = files.iter().map(|(name, bytes)| DataFile { name: (*name).into(), bytes: bytes.to_vec() });
+    let files =
+        files.iter().map(|(name, bytes)| DataFile { name: (*name).into(), bytes: bytes.to_vec().into() });
     ask(OpenFolder { files: files.collect(), choice: choice.map(Into::into) })
 }
 

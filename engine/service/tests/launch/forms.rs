@@ -133,7 +133,7 @@ fn a_flat_buffer_has_the_width_of_the_picture_that_it_or_its_input_came_from() {
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { copy[id.x] = source[id.x]; }";
     let mut project = wgsl(shader, json!({ "buffers": { "source": { "file": "wide.png" } } }));
     let picture = warpscope_data::Picture { width: 100, height: 48, rgba: vec![255; 100 * 48 * 4] };
-    project.data.push(DataFile { name: "wide.png".into(), bytes: picture.to_png().unwrap() });
+    project.data.push(DataFile { name: "wide.png".into(), bytes: picture.to_png().unwrap().into() });
     let report = run(&project, Device::Simulator);
     assert_eq!((report.width_of("source"), report.width_of("copy")), (Some(100), Some(100)));
 }

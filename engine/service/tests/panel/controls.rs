@@ -116,14 +116,14 @@ fn a_launch_fills_arrays_from_files_and_runs_frames() {
         void Update() => clock += Frame;",
     )
     .with_launch(r#"{ "set": { "grid": { "file": "g.csv" } }, "frames": 4 }"#);
-    project.data.push(DataFile { name: "g.csv".into(), bytes: b"1;2;3,5\r\n4;5;6\r\n".into() });
+    project.data.push(DataFile { name: "g.csv".into(), bytes: "1;2;3,5\r\n4;5;6\r\n".into() });
     let report = run(&project, Device::Simulator);
     assert_eq!((value(&report, "corner"), value(&report, "clock")), (json!(203.5), json!(6.0)));
     assert_eq!(floats("grid"), [1.0, 2.0, 3.5, 4.0, 5.0, 6.0]);
     let saved = ask(Save { path: "grid".into(), file_name: "a.csv".into(), width: None }).unwrap();
     assert_eq!(&saved[..], b"1.0,2.0,3.5\n4.0,5.0,6.0\n");
 
-    project.data[0].bytes = b"1,2\n3,x\n".into();
+    project.data[0].bytes = "1,2\n3,x\n".into();
     assert!(
         complaints(&project, Device::Simulator).contains("`g.csv`: line 2: `x` in column 2 is not a number")
     );
