@@ -1,122 +1,17 @@
-//! Findings as rustc prints them, and as JSON.
+//! Prints findings.
 
 use std::io::IsTerminal;
-use std::ops::Range;
 
-use codespan_reporting::diagnostic::{self, Diagnostic, Label};
-use codespan_reporting::files::{Error, Files};
-use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
-use codespan_reporting::term::{self, Chars, Config, DisplayStyle};
-use serde_json::{Value as Json, json};
-use warpscope_base::finding::{Finding, Kind, Severity};
-use warpscope_base::source::{Columns, FileId, Sources, Span};
-
-/// An excerpt of a longer line would fill the screen.
-const LONGEST_EXCERPT: usize = 400;
+use warpscope_base::finding::Finding;
+use warpscope_base::source::Sources;
+use warpscope_report::termcolor::{ColorChoice, StandardStream};
+pub use warpscope_report::{to_json, without_nulls};
 
 /// Prints to standard error.
 pub fn print(sources: &Sources, findings: &[Finding]) {
     let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let out = StandardStream::stderr(colour);
     for finding in findings {
-        let is_on_long_line =
-            |span: Span| sources.line_span(span.file, sources.line(span)).range().len() > LONGEST_EXCERPT;
-        let omits_excerpts = [finding.span, finding.other].into_iter().flatten().any(is_on_long_line);
-        let display_style = if omits_excerpts { DisplayStyle::Medium } else { DisplayStyle::Rich };
-        let config = Config { display_style, chars: Chars::ascii(), ..Config::default() };
-        _ = term::emit_to_write_style(&mut out.lock(), &config, &Excerpts(sources), &diagnostic(finding));
+        warpscope_report::write(&mut out.lock(), sources, finding, &[]);
     }
-}
-
-fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
-    let mut labels = Vec::new();
-    if let Some(span) = finding.span {
-        labels.push(Label::primary(span.file, span.range()));
-    }
-    if let Some(span) = finding.other {
-        labels.push(Label::secondary(span.file, span.range()).with_message(other_label(finding.kind)));
-    }
-
-    let mut notes = Vec::new();
-    if let Some(help) = &finding.help {
-        notes.push(format!("help: {help}"));
-    }
-    if let Some(guess) = &finding.guess {
-        notes.push(format!("note: {guess}"));
-    }
-    if finding.count > 1 {
-        notes.push(format!("note: this happened {} times", finding.count));
-    }
-
-    let severity = match finding.kind.severity() {
-        Severity::Error => diagnostic::Severity::Error,
-        Severity::Warning => diagnostic::Severity::Warning,
-        Severity::Note => diagnostic::Severity::Note,
-    };
-    Diagnostic::new(severity)
-        .with_code(finding.kind.name())
-        .with_message(&finding.message)
-        .with_labels(labels)
-        .with_notes(notes)
-}
-
-fn other_label(kind: Kind) -> &'static str {
-    if matches!(kind, Kind::DataRace | Kind::SameValueRace) { "the other access" } else { "see also" }
-}
-
-pub fn to_json(sources: &Sources, finding: &Finding) -> Json {
-    let place =
-        |span: Option<Span>| span.map(|span| sources.place(span.file, span.start, Columns::Characters));
-    let file = |span: Option<Span>| span.map(|span| &sources.file(span.file).name);
-    let here = place(finding.span);
-    let other = place(finding.other);
-    without_nulls(json!({
-        "kind": finding.kind,
-        "severity": finding.kind.severity(),
-        "file": file(finding.span),
-        "line": here.map(|place| place.line),
-        "column": here.map(|place| place.column),
-        "other_file": file(finding.other),
-        "other_line": other.map(|place| place.line),
-        "other_column": other.map(|place| place.column),
-        "variable": finding.variable,
-        "message": finding.message,
-        "help": finding.help,
-        "guess": finding.guess,
-        "count": finding.count,
-    }))
-}
-
-/// The sources, as codespan reads them. It counts lines from 0.
-struct Excerpts<'a>(&'a Sources);
-
-impl<'a> Files<'a> for Excerpts<'a> {
-    type FileId = FileId;
-    type Name = &'a str;
-    type Source = &'a str;
-
-    fn name(&'a self, file: FileId) -> Result<&'a str, Error> {
-        Ok(&self.0.file(file).name)
-    }
-
-    fn source(&'a self, file: FileId) -> Result<&'a str, Error> {
-        Ok(&self.0.file(file).text)
-    }
-
-    fn line_index(&'a self, file: FileId, byte: usize) -> Result<usize, Error> {
-        Ok(self.0.lines(file).line(byte as u32) as usize - 1)
-    }
-
-    fn line_range(&'a self, file: FileId, index: usize) -> Result<Range<usize>, Error> {
-        let start = |index: usize| self.0.line_span(file, index as u32 + 1).start as usize;
-        Ok(start(index)..start(index + 1))
-    }
-}
-
-/// An object without its members that are `null`.
-pub fn without_nulls(mut json: Json) -> Json {
-    if let Some(object) = json.as_object_mut() {
-        object.retain(|_, value| !value.is_null());
-    }
-    json
 }
