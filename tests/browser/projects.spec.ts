@@ -152,14 +152,14 @@ test("a project of a newer version is refused and left as it is", async ({ page 
 test("a bad link names its fault, and the open project stays", async ({ page }) => {
   await open(page, squares());
   const good = fragment(squares());
-  const many = Object.fromEntries(Array.from({ length: 257 }, (_, index) => [`${index}.cs`, ""]));
+  const many = Object.fromEntries(Array.from({ length: 4097 }, (_, index) => [`${index}.cs`, ""]));
   const faults = {
     "cut short": good.slice(0, -20),
     "newer Warpscope": "#v2.4.AAAA",
     "characters were changed": `${good.slice(0, 40)}AAAA${good.slice(44)}`,
     "limit of 32 MiB": pack(" ".repeat(40 << 20)),
     "limit of 4 MiB": fragment({ files: { "big.cs": " ".repeat(5 << 20) } }),
-    "257 files": fragment({ files: many }),
+    "4097 files": fragment({ files: many }),
   };
   for (const [message, link] of Object.entries(faults)) {
     await page.goto(`./${link}`);

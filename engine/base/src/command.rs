@@ -6,7 +6,8 @@ use crate::memory::{BufferId, BufferInfo};
 use crate::reflection::Slot;
 use crate::shader::Shader;
 use crate::source::Span;
-use crate::texture::Sampler;
+use crate::texel_copy::TexelCopy;
+use crate::texture::{Sampler, TextureView};
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -39,8 +40,24 @@ pub enum Command {
         length: u32,
         cause: Option<Span>,
     },
+    CopyTexels(Rc<TexelCopy>),
     Dispatch(Rc<Dispatch>),
     Free(BufferId),
+}
+
+impl Command {
+    /// The buffers that it makes, or whose contents it can change.
+    pub fn written_buffers(&self) -> Vec<BufferId> {
+        match self {
+            Self::Dispatch(dispatch) => dispatch.written_buffers().collect(),
+            Self::CopyTexels(copy) => vec![copy.to.buffer()],
+            Self::Create { buffer, .. }
+            | Self::Write { buffer, .. }
+            | Self::Copy { to: buffer, .. }
+            | Self::Clear { buffer, .. } => vec![*buffer],
+            Self::Free(_) => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -152,10 +169,9 @@ pub enum Resource {
     },
     /// A uniform that belongs to this dispatch alone. A dispatch has at most one.
     Constants(Rc<[u32]>),
-    /// A texture, seen from this mip level on. A storage texture sees that level alone.
     Texture {
         buffer: BufferId,
-        level: u32,
+        view: TextureView,
     },
     Sampler(Sampler),
 }

@@ -98,6 +98,25 @@ pub struct Details {
     pub count: u64,
     pub moment: Option<Moment>,
     pub other_moment: Option<Moment>,
+    /// Where in a capture it occurs.
+    pub dispatches: Option<Dispatches>,
+}
+
+/// Some of a launch's dispatches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dispatches {
+    /// Their places among all its dispatches, from 0 and ascending. Never empty.
+    pub indices: Vec<u32>,
+    pub first_label: String,
+}
+
+/// "dispatch 3 (`blur`) and 2 more".
+impl std::fmt::Display for Dispatches {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Some((first, others)) = self.indices.split_first() else { return Ok(()) };
+        write!(out, "dispatch {} (`{}`)", first + 1, self.first_label)?;
+        if others.is_empty() { Ok(()) } else { write!(out, " and {} more", others.len()) }
+    }
 }
 
 impl std::ops::Deref for Finding {
@@ -128,6 +147,7 @@ impl Finding {
             count: 1,
             moment: None,
             other_moment: None,
+            dispatches: None,
         }))
     }
 

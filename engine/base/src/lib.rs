@@ -28,6 +28,7 @@ pub mod shader;
 pub mod source;
 pub mod symbols;
 pub mod texel;
+pub mod texel_copy;
 pub mod texture;
 pub mod value;
 pub mod words;

@@ -9,7 +9,7 @@ use crate::words;
 /// Bytes of one source file.
 pub const SOURCE_BYTES: usize = 4 << 20;
 /// Source files in one project.
-pub const PROJECT_FILES: usize = 256;
+pub const PROJECT_FILES: usize = 4096;
 /// Bytes of all the buffers of one run. A 32-bit wasm memory has to hold them, and their checkpoints.
 pub const MEMORY_BYTES: u64 = 2 << 30;
 /// Steps of one run, unless the user gives another figure. A step is one statement run by one thread.

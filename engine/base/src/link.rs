@@ -14,6 +14,8 @@ pub struct LinkOptions {
     /// Folders, named as the project's files are.
     pub include: Vec<String>,
     pub dialect: Option<Dialect>,
+    /// The files are a capture's: plain WGSL as a browser got it, with nothing to join.
+    pub is_verbatim: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,6 +54,7 @@ impl LinkOptions {
             defines: Json,
             include: Json,
             dialect: Json,
+            capture: Json,
         }
         let keys: Keys = serde_json::from_str(&sources.file(FileId::LAUNCH).text).unwrap_or_default();
         let defines = keys.defines.as_object().into_iter().flatten();
@@ -62,6 +65,7 @@ impl LinkOptions {
                 .collect(),
             include: folders.filter_map(Json::as_str).map(String::from).collect(),
             dialect: keys.dialect.as_str().and_then(Dialect::named),
+            is_verbatim: !keys.capture.is_null(),
         }
     }
 }

@@ -79,6 +79,14 @@ pub enum SlotKind {
 }
 
 impl SlotKind {
+    /// `None` unless it is a texture.
+    pub fn dimension(self) -> Option<Dimension> {
+        match self {
+            Self::Texture { dimension, .. } | Self::StorageTexture { dimension, .. } => Some(dimension),
+            Self::Uniform | Self::Storage { .. } | Self::Sampler { .. } => None,
+        }
+    }
+
     pub fn is_writable(self) -> bool {
         matches!(self, Self::Storage { writable: true } | Self::StorageTexture { writable: true, .. })
     }

@@ -41,6 +41,14 @@ impl Format {
         self.encoding().name
     }
 
+    /// The format that differs from it only by `-srgb`. A view may have either.
+    pub fn srgb_twin(self) -> Option<Self> {
+        match self.name().strip_suffix("-srgb") {
+            Some(linear) => Self::named(linear),
+            None => Self::all().find(|format| format.name().strip_suffix("-srgb") == Some(self.name())),
+        }
+    }
+
     pub fn channels(self) -> u32 {
         self.encoding().widths.len() as u32
     }

@@ -206,19 +206,21 @@ fn hold<'a>(context: &'a Context, dispatch: &Dispatch, binding: &Binding) -> Opt
             ..context.constants.as_ref()?.as_entire_buffer_binding()
         }),
         Resource::Sampler(sampler) => Held::Sampler(texture::sampler(&context.gpu.device, sampler)),
-        Resource::Texture { buffer, level } => {
-            let Object::Texture(object, _) = context.objects.get(buffer)? else { return None };
-            let (SlotKind::Texture { dimension, .. } | SlotKind::StorageTexture { dimension, .. }) =
-                binding.slot.kind
-            else {
-                return None;
-            };
+        Resource::Texture { buffer, view } => {
+            let Object::Texture(object, info) = context.objects.get(buffer)? else { return None };
+            let dimension = binding.slot.kind.dimension()?;
+            let is_storage = matches!(binding.slot.kind, SlotKind::StorageTexture { .. });
             // WebGPU lets a dispatch read one level and write another only through views that are apart.
             let is_written = dispatch.written_buffers().any(|written| written == *buffer);
             Held::View(object.create_view(&wgpu::TextureViewDescriptor {
+                format: view.format.map(texture::format),
                 dimension: Some(texture::view_dimension(dimension)),
-                base_mip_level: *level,
-                mip_level_count: is_written.then_some(1),
+                // An sRGB view cannot have its texture's use as storage.
+                usage: (!is_storage).then_some(wgpu::TextureUsages::TEXTURE_BINDING),
+                base_mip_level: view.level,
+                mip_level_count: if is_storage { Some(1) } else { view.levels.or(is_written.then_some(1)) },
+                base_array_layer: view.layer,
+                array_layer_count: Some(view.layer_range(info, dimension).len() as u32),
                 ..Default::default()
             }))
         }

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use warpscope_base::command::{Command, Dispatch, Groups, SubmitLoad};
 use warpscope_base::invariant;
 use warpscope_base::memory::BufferId;
+use warpscope_base::texel_copy::TexelCopy;
 use wgpu::BufferUsages as Usage;
 
 use crate::bindings::{bind_groups, constants, slot_words, upload_constants};
 use crate::context::{Context, Object};
 use crate::pipeline::Pipeline;
-use crate::texture;
+use crate::{texel_copy, texture};
 
 /// WebGPU's limit for one set.
 const MAX_QUERIES: u32 = 4096;
@@ -49,6 +50,7 @@ impl<'a> Batch<'a> {
                     batch.copy(*from, *from_offset, *to, *to_offset, *length);
                 }
                 Command::Clear { buffer, offset, length, .. } => batch.clear(*buffer, *offset, *length),
+                Command::CopyTexels(copy) => batch.copy_texels(copy),
                 Command::Dispatch(dispatch) => match pipelines.next() {
                     Some(pipeline) => batch.dispatch(dispatch, pipeline),
                     None => invariant::broken("every dispatch of a batch has been compiled"),
@@ -130,6 +132,19 @@ impl<'a> Batch<'a> {
             }
             _ => {}
         }
+    }
+
+    fn copy_texels(&mut self, copy: &TexelCopy) {
+        let target = copy.to.buffer();
+        match copy.source() {
+            Some(source) => {
+                self.end_pass();
+                self.used.extend([source.buffer(), target]);
+            }
+            None if self.used.contains(&target) => self.submit(),
+            None => {}
+        }
+        texel_copy::encode(self.context, &mut self.encoder, copy);
     }
 
     /// The offset and the length are in words.

@@ -13,6 +13,7 @@ mod readback;
 pub mod render;
 mod saved;
 mod subgroups;
+mod texel_copy;
 mod texture;
 mod waiting;
 

@@ -44,19 +44,11 @@ pub(crate) struct Saver {
 impl Saver {
     /// Forgets the copies that a command outdates.
     pub fn note(&mut self, command: &Command) {
-        match command {
-            Command::Dispatch(dispatch) => {
-                for written in dispatch.written_buffers() {
-                    self.fresh.remove(&written);
-                }
-            }
-            Command::Create { buffer, .. }
-            | Command::Write { buffer, .. }
-            | Command::Copy { to: buffer, .. }
-            | Command::Clear { buffer, .. }
-            | Command::Free(buffer) => {
-                self.fresh.remove(buffer);
-            }
+        if let Command::Free(buffer) = command {
+            self.fresh.remove(buffer);
+        }
+        for written in command.written_buffers() {
+            self.fresh.remove(&written);
         }
     }
 

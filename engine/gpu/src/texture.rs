@@ -44,6 +44,9 @@ pub(crate) fn create(gpu: &Gpu, name: &str, info: &TextureInfo) -> wgpu::Texture
     let mut usage = Usage::COPY_SRC | Usage::COPY_DST | Usage::TEXTURE_BINDING;
     usage.set(Usage::STORAGE_BINDING, gpu.supports(info.format, Purpose::StorageWrite));
     usage.set(Usage::STORAGE_ATOMIC, gpu.supports(info.format, Purpose::Atomics));
+    let has_views =
+        gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VIEW_FORMATS);
+    let twin = if has_views { info.format.srgb_twin().map(format) } else { None };
     gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some(name),
         size: extent(info.size),
@@ -52,7 +55,7 @@ pub(crate) fn create(gpu: &Gpu, name: &str, info: &TextureInfo) -> wgpu::Texture
         dimension: view_dimension(info.dimension).compatible_texture_dimension(),
         format: format(info.format),
         usage,
-        view_formats: &[],
+        view_formats: twin.as_slice(),
         texture_binding_view_dimension: None,
     })
 }
@@ -114,6 +117,9 @@ pub(crate) fn sampler(device: &wgpu::Device, sampler: &Sampler) -> wgpu::Sampler
             Compare::GreaterEqual => wgpu::CompareFunction::GreaterEqual,
             Compare::Always => wgpu::CompareFunction::Always,
         }),
+        lod_min_clamp: sampler.lod[0].get(),
+        lod_max_clamp: sampler.lod[1].get(),
+        anisotropy_clamp: sampler.max_anisotropy,
         ..Default::default()
     })
 }

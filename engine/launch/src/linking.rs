@@ -50,7 +50,12 @@ pub(crate) fn read(root: &Node) -> Result<LinkOptions, Finding> {
         None => Vec::new(),
     };
     let dialect = root.get("dialect").map(|node| read_dialect(&node)).transpose()?;
-    Ok(LinkOptions { defines: read_defines(root)?, include, dialect })
+    Ok(LinkOptions {
+        defines: read_defines(root)?,
+        include,
+        dialect,
+        is_verbatim: root.get("capture").is_some(),
+    })
 }
 
 fn read_defines(owner: &Node) -> Result<BTreeMap<String, Define>, Finding> {
@@ -112,8 +117,12 @@ mod tests {
         };
         Launch::edit(&mut project, set).unwrap();
         let defines = [("WIDTH".into(), Define::Text("4".into())), ("padded".into(), Define::On)].into();
-        let expected =
-            LinkOptions { defines, include: vec!["shared".into()], dialect: Some(Dialect::ComputeToys) };
+        let expected = LinkOptions {
+            defines,
+            include: vec!["shared".into()],
+            dialect: Some(Dialect::ComputeToys),
+            is_verbatim: false,
+        };
         assert_eq!(options(&project), Ok(expected));
 
         let undo = |launch: &mut Launch| {

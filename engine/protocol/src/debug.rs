@@ -59,6 +59,8 @@ pub enum Entrance {
         /// The cell was picked in the live run, so the replay must give the value that is there.
         is_picked: bool,
     },
+    /// At the first statement of a dispatch, by its index in a [`DispatchList`](crate::capture::DispatchList).
+    Dispatch(u32),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

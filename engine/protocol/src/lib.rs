@@ -2,6 +2,7 @@
 //! no machine, so the page carries neither.
 
 pub mod bench;
+pub mod capture;
 pub mod check;
 pub mod debug;
 pub mod folder;

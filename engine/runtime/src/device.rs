@@ -16,6 +16,7 @@ use warpscope_simt::Launch;
 
 use crate::kernels::Kernels;
 use crate::ledger::Ledger;
+use crate::texel_copy;
 
 /// [`push`](Self::push) commands, [`run`](Self::run) them, and [`read`](Self::read) the buffers.
 pub struct SimulatedDevice {
@@ -193,6 +194,9 @@ impl SimulatedDevice {
                         bytes,
                     });
                 }
+            }
+            Command::CopyTexels(copy) => {
+                texel_copy::apply(&copy, &mut self.memory, position, observer);
             }
             Command::Free(buffer) => {
                 self.memory.buffers.remove(&buffer);

@@ -9,6 +9,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::limits::within_memory;
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::source::Span;
+use warpscope_base::texel_copy::TexelSource;
 
 /// Only a copy with a cause in the source counts as an upload or a download. The others are Warpscope's own.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +54,14 @@ impl Ledger {
                 self.uploads += 1;
                 self.record_transfer(Direction::Upload, *buffer, *cause, bytes);
             }
+            Command::CopyTexels(copy) => match (&copy.from, copy.cause) {
+                (TexelSource::Bytes(bytes), Some(cause)) => {
+                    self.uploads += 1;
+                    self.record_transfer(Direction::Upload, copy.to.buffer(), cause, bytes.len() as u64);
+                }
+                (TexelSource::Place(_), Some(_)) => self.batched_copies += 1,
+                (_, None) => {}
+            },
             Command::Dispatch(dispatch) => {
                 self.dispatches += 1;
                 self.batched.add(dispatch);

@@ -18,6 +18,7 @@ mod mixed;
 mod run;
 mod saved;
 mod simulation;
+mod texel_copy;
 
 pub use budget::Budget;
 pub use device::SimulatedDevice;

@@ -158,6 +158,10 @@ impl Footprint {
                 Command::Write { buffer, .. } | Command::Clear { buffer, .. } => {
                     footprint.written.insert(*buffer);
                 }
+                Command::CopyTexels(copy) => {
+                    footprint.read.extend(copy.source().map(|source| source.buffer()));
+                    footprint.written.insert(copy.to.buffer());
+                }
                 Command::Create { buffer, .. } => {
                     footprint.created.insert(*buffer);
                 }

@@ -44,6 +44,9 @@ pub fn link(sources: &Sources, root: FileId, options: &LinkOptions) -> Linked {
         toy: None,
         defines: DefineLog::default(),
     };
+    if options.is_verbatim {
+        return as_written(Vec::new());
+    }
     if options.dialect.is_none() {
         if let Some(offer) = toys::offer(source, root) {
             return as_written(vec![offer]);

@@ -266,6 +266,9 @@ impl Observer for Finder<'_> {
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.launch = Some(launch.clone());
         self.offer_event(Event::LaunchStart, launch.start);
+        if let Some(place) = launch.span {
+            self.offer_event(Event::LaunchFrom(place), launch.start);
+        }
     }
 
     fn launch_ended(&mut self, _: u64) {

@@ -49,6 +49,8 @@ pub(crate) enum Event {
     BarrierRelease,
     GroupStart,
     LaunchStart,
+    /// Of one that was launched at a place.
+    LaunchFrom(Span),
     FrameStart(u32),
     Nan,
     Fault,

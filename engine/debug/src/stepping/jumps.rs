@@ -2,7 +2,7 @@
 
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::LaunchInfo;
-use warpscope_base::source::Line;
+use warpscope_base::source::{Line, Span};
 
 use super::{Arrival, Direction, StopReason};
 use crate::cell::Workgroup;
@@ -84,6 +84,27 @@ impl Debugger {
             Some(hit) => self.land(hit, &goal, pace).await,
             None => Ok(Arrival::not_found(format!("the recording does not reach frame {frame}"))),
         }
+    }
+
+    pub(super) async fn go_to_launch_from(&mut self, place: Span, pace: &mut dyn Pace) -> Outcome<Arrival> {
+        let known = &self.tape.summary.launches;
+        let positions = match known.iter().find(|launch| launch.info.span == Some(place)) {
+            Some(launch) => launch.positions.clone(),
+            None => {
+                let from = known.last().map_or(0, |launch| launch.positions.start);
+                let goal = self.event_goal(Event::LaunchFrom(place));
+                let hit = search::first_from(&mut self.tape, &goal, from, pace).await?;
+                hit.map_or(0..0, |hit| hit.position..hit.position + 1)
+            }
+        };
+        if !positions.is_empty() {
+            let arrival = self.seek_and_follow(positions.start, pace).await?;
+            // An empty launch starts where the next one does.
+            if self.machine().launch().is_some_and(|launch| launch.span == Some(place)) {
+                return Ok(arrival);
+            }
+        }
+        Ok(Arrival::not_found("this dispatch runs no statement on the simulator"))
     }
 
     pub(super) async fn go_to_line(

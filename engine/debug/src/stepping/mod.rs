@@ -8,7 +8,7 @@ mod steps;
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Moment;
-use warpscope_base::source::Line;
+use warpscope_base::source::{Line, Span};
 
 pub(crate) use self::arrival::line_of;
 pub use self::arrival::{Arrival, StopReason};
@@ -103,6 +103,8 @@ pub enum Move {
     FollowId(String),
     /// To the store that gave a cell its present value.
     Writer(Cell),
+    /// To the first statement of the first launch from a place, such as a step of a launch file.
+    LaunchFrom(Span),
 }
 
 impl Debugger {
@@ -157,6 +159,7 @@ impl Debugger {
                 self.seek(position, pace).await?;
                 self.follow(thread, pace).await
             }
+            Move::LaunchFrom(place) => self.go_to_launch_from(place, pace).await,
             Move::Frame(frame) => self.go_to_frame(frame, pace).await,
             Move::Follow(thread) => self.follow(thread, pace).await,
             Move::FollowId(ref id) => self.follow_id(id, pace).await,

@@ -3,6 +3,7 @@
 use warpscope_base::command::{Binding, Groups, Resource};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::memory::{BufferId, BufferInfo};
+use warpscope_base::texture::TextureView;
 
 use super::limits::Limits;
 use super::names::INDIRECT_BYTES;
@@ -48,7 +49,9 @@ fn resource(bound: &Bound, resources: &Resources, limits: &mut Limits) -> Result
     let (buffer, info) = resources.buffer(place)?;
     check_level(info.texture.map_or(1, |texture| texture.levels))?;
     match info.texture {
-        Some(_) => Ok(Resource::Texture { buffer, level: place.level }),
+        Some(_) => {
+            Ok(Resource::Texture { buffer, view: TextureView { level: place.level, ..Default::default() } })
+        }
         None if place.is_part() => part(bound, buffer, info, limits),
         None => Ok(Resource::Buffer(buffer)),
     }

@@ -292,5 +292,12 @@ pub(super) fn sampler(node: &Node, is_comparison: bool) -> Result<Sampler, Findi
         Some(compare) => Some(compare.parse()?),
         None => is_comparison.then_some(Compare::Less),
     };
-    Ok(Sampler { mag_filter: mag?, min_filter: min?, mipmap_filter: mipmap?, address: [u?, v?, w?], compare })
+    Ok(Sampler {
+        mag_filter: mag?,
+        min_filter: min?,
+        mipmap_filter: mipmap?,
+        address: [u?, v?, w?],
+        compare,
+        ..Sampler::default()
+    })
 }

@@ -79,7 +79,7 @@ fn each_limit_is_named() {
     assert!(refusal(&pack(to_json(&long).as_bytes())).contains("`a.cs` is over the limit of 4 MiB"));
     let mut many = sample();
     many.project.files = vec![SourceFile::default(); PROJECT_FILES + 1];
-    assert!(refusal(&pack(to_json(&many).as_bytes())).contains("257 files"));
+    assert!(refusal(&pack(to_json(&many).as_bytes())).contains("4097 files"));
     assert!(matches!(encode(&many), Err(Refusal::TooLarge(_))));
 }
 

@@ -118,20 +118,7 @@ fn transfers(commands: &[Command]) -> Vec<Command> {
 }
 
 fn written_buffers(commands: &[Command]) -> BTreeSet<BufferId> {
-    let mut written = BTreeSet::new();
-    for command in commands {
-        match command {
-            Command::Dispatch(dispatch) => written.extend(dispatch.written_buffers()),
-            Command::Write { buffer, .. }
-            | Command::Copy { to: buffer, .. }
-            | Command::Clear { buffer, .. }
-            | Command::Create { buffer, .. } => {
-                written.insert(*buffer);
-            }
-            Command::Free(_) => {}
-        }
-    }
-    written
+    commands.iter().flat_map(Command::written_buffers).collect()
 }
 
 async fn wall_time(

@@ -11,7 +11,7 @@ use warpscope_script::ir::{KernelDevice, Role};
 use super::pacer::{Pacer, failure};
 use crate::Service;
 use crate::plan::Plan;
-use crate::program::Executable;
+use crate::program::{Code, Executable};
 use crate::session::Setup;
 
 /// What the simulator does in about a second. A recording that ends by then needs no checkpoint.
@@ -91,6 +91,20 @@ impl<'a> Opening<'a> {
         let debugger = Debugger::new(tape, program.sources.clone(), program.symbols())
             .starting_at(self.starts_at(skipped));
         Ok(Opened { debugger, skipped, arrival: None })
+    }
+
+    pub async fn open_at_dispatch(&self, service: &mut Service, index: u32) -> Result<Opened, Failure> {
+        let Code::Wgsl(launch) = &self.plan.program.code else {
+            return Err(Failure::because("only a WGSL launch lists its dispatches"));
+        };
+        let Some(place) = launch.dispatches().nth(index as usize).and_then(|planned| planned.dispatch.span)
+        else {
+            return Err(Failure::because(format!("the launch has no dispatch {}", u64::from(index) + 1)));
+        };
+        let mut opened = self.open(service, None).await?;
+        let arrival =
+            opened.debugger.go(&Move::LaunchFrom(place), &Stops::default(), &mut Pacer::new(service)).await;
+        Ok(Opened { arrival: Some(arrival.map_err(failure)?), ..opened })
     }
 
     pub async fn open_at_frame(&mut self, service: &mut Service, frame: u32) -> Result<Opened, Failure> {

@@ -23,6 +23,7 @@ impl Answer for StartDebugging {
             }
             Entrance::Again { skipped } => opening.open(service, skipped.map(|count| count as usize)).await?,
             Entrance::Frame(frame) => opening.open_at_frame(service, *frame).await?,
+            Entrance::Dispatch(index) => opening.open_at_dispatch(service, *index).await?,
             Entrance::Writer { output, offset, is_picked } => {
                 writer::open(service, &opening, output, *offset, *is_picked).await?
             }

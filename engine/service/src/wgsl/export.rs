@@ -215,15 +215,15 @@ fn binding(binding: &Binding, dispatch: &Dispatch, launch: &WgslLaunch) -> Json 
             json["buffer"] = buffer.0.into();
             json["part"] = json!({ "offset": offset, "size": bytes });
         }
-        Resource::Texture { buffer, level } => {
+        Resource::Texture { buffer, view } => {
             json["buffer"] = buffer.0.into();
-            json["view"] = json!({ "baseMipLevel": level });
+            json["view"] = json!({ "baseMipLevel": view.level });
             // WebGPU lets no other view see the level that a dispatch stores to.
             if dispatch.written_buffers().any(|written| written == *buffer) {
                 json["view"]["mipLevelCount"] = 1.into();
             }
         }
-        Resource::Sampler(bound) => json["sampler"] = sampler(bound),
+        Resource::Sampler(bound) => json["sampler"] = bound.to_json(),
         Resource::Constants(_) => {}
     }
     json
@@ -268,16 +268,4 @@ fn layout(binding: &Binding, launch: &WgslLaunch) -> Json {
 
 fn filters(sampler: &Sampler) -> bool {
     [sampler.mag_filter, sampler.min_filter, sampler.mipmap_filter].contains(&Filter::Linear)
-}
-
-fn sampler(sampler: &Sampler) -> Json {
-    let [u, v, w] = sampler.address;
-    let mut json = json!({
-        "magFilter": sampler.mag_filter, "minFilter": sampler.min_filter, "mipmapFilter": sampler.mipmap_filter,
-        "addressModeU": u, "addressModeV": v, "addressModeW": w,
-    });
-    if let Some(compare) = sampler.compare {
-        json["compare"] = json!(compare);
-    }
-    json
 }

@@ -9,7 +9,7 @@ use warpscope_base::layout::{Member, StructType, Type};
 use warpscope_base::machine::{Region, RegionInfo};
 use warpscope_base::memory::{BufferId, Memory, PAGE_WORDS};
 use warpscope_base::reflection::Slot;
-use warpscope_base::texture::{Sampler, TextureInfo};
+use warpscope_base::texture::{Dimension, Sampler, TextureInfo, TextureView};
 
 use crate::code::kernel::{KernelIr, Resource};
 
@@ -24,9 +24,16 @@ pub struct BoundResource {
     pub offset: u32,
     /// Of its runtime-sized array.
     pub length: u32,
-    /// With the first mip level that the shader sees.
-    pub texture: Option<(TextureInfo, u32)>,
+    pub texture: Option<BoundTexture>,
     pub sampler: Sampler,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BoundTexture {
+    pub info: TextureInfo,
+    pub view: TextureView,
+    /// The variable's.
+    pub dimension: Dimension,
 }
 
 /// Memory that belongs to the launch: workgroup variables, and the dispatch's constants.
@@ -115,8 +122,11 @@ impl Resources {
                     let buffer = memory.buffers.get(&id).ok_or_else(unbound)?;
                     bound.view = ir.resources.len() + add_buffer(&mut buffers, id, resource.is_written);
                     bound.region = Some(Region::Buffer(id));
-                    if let Some(command::Resource::Texture { level, .. }) = given {
-                        bound.texture = buffer.info.texture.map(|info| (info, *level));
+                    if let Some(&command::Resource::Texture { view, .. }) = given
+                        && let Some(info) = buffer.info.texture
+                        && let Some(dimension) = resource.slot.and_then(|slot| slot.kind.dimension())
+                    {
+                        bound.texture = Some(BoundTexture { info, view, dimension });
                     }
                     bytes = buffer.words.len() as u32 * 4;
                     if let Some(&command::Resource::Part { offset, bytes: part_bytes, .. }) = given {
@@ -135,7 +145,7 @@ impl Resources {
             }
             if let (Some(region), Some(ty)) = (bound.region, ty) {
                 let writable = resource.is_written;
-                let texture = bound.texture.map(|(info, _)| info);
+                let texture = bound.texture.map(|texture| texture.info);
                 let info =
                     RegionInfo { region, name: name.clone(), ty: ty.sized(bytes), bytes, writable, texture };
                 let is_part = matches!(given, Some(command::Resource::Part { .. }));

@@ -6,6 +6,7 @@ use warpscope_base::scalar::{clamp_f32, mix};
 use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
 
 use crate::code::op::{Sampling, Texture};
+use crate::run::resources::BoundTexture;
 
 /// The commonest formats have shortcuts to what [`Format`] does.
 #[derive(Clone, Copy)]
@@ -21,9 +22,8 @@ enum Codec {
 
 /// The mip levels that a shader sees.
 pub struct Levels {
+    /// Of the view, as if it were a texture. Its levels do not lie where this would put them.
     pub info: TextureInfo,
-    /// The texture's level that the shader calls 0.
-    first: u32,
     texel_bytes: u32,
     codec: Codec,
     /// Each one's first byte and size.
@@ -31,10 +31,17 @@ pub struct Levels {
 }
 
 impl Levels {
-    pub fn new(info: TextureInfo, first: u32) -> Self {
-        let levels =
-            (first..info.levels).map(|level| (info.level_offset(level) as u32, info.level_size(level)));
-        let format = info.format;
+    pub fn new(BoundTexture { info: whole, view, dimension }: BoundTexture) -> Self {
+        let format = view.format.unwrap_or(whole.format);
+        let seen_levels = view.level_range(&whole);
+        let layers = view.layer_range(&whole, dimension);
+        let [width, height, depth] = whole.level_size(view.level);
+        let depth = if dimension == Dimension::D3 { depth } else { layers.len() as u32 };
+        let info =
+            TextureInfo { dimension, format, size: [width, height, depth], levels: seen_levels.len() as u32 };
+        let levels = seen_levels.filter_map(|level| {
+            Some((whole.texel_offset(level, [0, 0, layers.start])?, info.level_size(level - view.level)))
+        });
         let codec = match format {
             Format::RGBA8_UNORM => Codec::Rgba8Unorm,
             _ if format.bytes() == format.channels() * 4 => {
@@ -44,7 +51,7 @@ impl Levels {
             _ if format.scalar().is_wide() => Codec::Words { channels: 2, one: 1 },
             _ => Codec::Other,
         };
-        Self { info, first, texel_bytes: format.bytes(), codec, levels: levels.collect() }
+        Self { info, texel_bytes: format.bytes(), codec, levels: levels.collect() }
     }
 
     #[inline]
@@ -54,14 +61,14 @@ impl Levels {
 
     /// Of any level, even one that the texture lacks.
     pub fn size(&self, level: u32) -> [u32; 3] {
-        self.info.level_size(self.first.saturating_add(level))
+        self.info.level_size(level)
     }
 
     /// Width, height, depth or layers, and the number of levels.
     pub fn measure(&self, level: u32) -> [u32; 4] {
         let [width, height, depth] = self.size(level);
         let depth = if self.is_cube() { depth / 6 } else { depth };
-        [width, height, depth, self.info.levels.saturating_sub(self.first)]
+        [width, height, depth, self.info.levels]
     }
 
     #[inline]
@@ -134,6 +141,7 @@ pub fn sample(
     } else {
         f32::from_bits(argument(Texture::LEVEL))
     };
+    let lod = clamp_f32(lod, sampler.lod[0].get(), sampler.lod[1].get());
     let filter = if lod > 0.0 { sampler.min_filter } else { sampler.mag_filter };
     let lod = clamp_f32(lod, 0.0, levels.levels.len() as f32 - 1.0);
     let blended = if sampler.mipmap_filter == Filter::Linear && lod.fract() > 0.0 {
@@ -333,8 +341,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let narrow_formats = Format::all().filter(|format| !format.scalar().is_wide());
         for format in narrow_formats.flat_map(|format| [format; 20]) {
+            let info = TextureInfo { dimension: Dimension::D2, format, size: [2, 1, 1], levels: 1 };
             let levels =
-                Levels::new(TextureInfo { dimension: Dimension::D2, format, size: [2, 1, 1], levels: 1 }, 0);
+                Levels::new(BoundTexture { info, view: Default::default(), dimension: Dimension::D2 });
             let mut words = [(); 8].map(|()| random.u32(..));
             let offset = format.bytes();
             assert_eq!(levels.load(&words, offset).map(u64::from), format.load(&words, offset), "{format:?}");

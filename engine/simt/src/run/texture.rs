@@ -39,13 +39,13 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub fn texture(&mut self, gang: &mut Gang, op: &Texture) {
         // What is bound may be a plain buffer, which reads as an empty texture.
-        let Some((info, first_level)) = self.bound[op.resource as usize].texture else {
+        let Some(texture) = self.bound[op.resource as usize].texture else {
             if !op.is_store() {
                 set_uniform_result(gang, op, [0; 4]);
             }
             return;
         };
-        let levels = Levels::new(info, first_level);
+        let levels = Levels::new(texture);
         if op.action == TextureAction::Measure
             && let Some(level) = gang.registers.uniform(op.arguments[Texture::LEVEL])
         {
