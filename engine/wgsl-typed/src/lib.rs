@@ -7,4 +7,4 @@ mod check;
 pub mod ir;
 mod operations;
 
-pub use crate::check::{Checked, Mention, check};
+pub use crate::check::{Checked, LANGUAGE_EXTENSIONS, Mention, check};

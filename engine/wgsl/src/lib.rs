@@ -10,6 +10,7 @@ mod language;
 mod layout;
 mod lower;
 mod module;
+pub mod outline;
 mod places;
 mod plain;
 pub mod printing;
@@ -23,6 +24,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::shader::Shader;
 use warpscope_simt::Kernel;
 pub use warpscope_wgsl_syntax::tokens::{Token, TokenKind, tokens};
+pub use warpscope_wgsl_typed::LANGUAGE_EXTENSIONS;
 
 pub use crate::checked::warnings;
 pub use crate::default_device::storage_use;

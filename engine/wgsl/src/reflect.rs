@@ -89,7 +89,7 @@ fn resource_indices<'a>(
 }
 
 /// WebGPU counts each workgroup variable as a multiple of 16 bytes.
-fn shared_bytes(module: &Module, used: &BTreeSet<VariableId>) -> u32 {
+pub(crate) fn shared_bytes(module: &Module, used: &BTreeSet<VariableId>) -> u32 {
     let variables = used.iter().map(|&id| module.variable(id));
     variables
         .filter(|variable| variable.space == AddressSpace::Workgroup)

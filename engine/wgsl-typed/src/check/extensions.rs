@@ -20,7 +20,8 @@ const STANDARD: [&str; 7] = [
     "primitive_index",
 ];
 
-const LANGUAGE: [&str; 14] = [
+/// What `requires` can name.
+pub const LANGUAGE: [&str; 14] = [
     "buffer_view",
     "fragment_depth",
     "immediate_address_space",

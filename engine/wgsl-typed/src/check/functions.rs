@@ -83,6 +83,8 @@ impl<'a> Checker<'a> {
             locals,
             parameters,
             result,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
             must_use: given.get("must_use").is_some(),
             body,
             uses,

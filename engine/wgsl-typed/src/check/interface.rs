@@ -9,7 +9,9 @@ use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 use super::attributes::{Given, word};
 use super::functions::Ports;
 use super::{Checker, Result};
-use crate::ir::{ComputeValue, FunctionId, Input, Length, Member, Scalar, Stage, Type};
+use crate::ir::{
+    ComputeValue, FunctionId, Input, Interpolation, Length, Member, Scalar, Stage, Type, Varying,
+};
 
 pub const PORT_ATTRIBUTES: [&str; 5] = ["builtin", "location", "interpolate", "invariant", "blend_src"];
 
@@ -31,9 +33,15 @@ pub struct Port {
     pub input: Option<Input>,
     /// It differs from `input` only in what has both attributes, which no entry point may use.
     location: Option<Input>,
-    is_flat: bool,
+    interpolation: Option<Interpolation>,
     blend_source: Option<u32>,
     range: TextRange,
+}
+
+impl Port {
+    fn is_flat(&self) -> bool {
+        self.interpolation.is_some_and(|interpolation| interpolation.kind == "flat")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,15 +83,15 @@ impl<'a> Checker<'a> {
         if let Some(attribute) = given.get("blend_src") {
             self.needs_extension("dual_source_blending", "@blend_src", attribute.range)?;
         }
-        let is_flat = is_flat(given.arguments("interpolate"))?;
+        let interpolation = interpolation(given.arguments("interpolate"))?;
         if let Some(attribute) = given.get("interpolate")
-            && !is_flat
+            && interpolation.is_none_or(|interpolation| interpolation.kind != "flat")
             && ty.scalar().is_some_and(Scalar::is_integer)
         {
             self.report(Diagnostic::refused(attribute.range, "an integer's interpolation must be `flat`"));
         }
         let blend_source = self.integer_attribute(given, "blend_src")?;
-        Ok(Port { input, location, is_flat, blend_source, range })
+        Ok(Port { input, location, interpolation, blend_source, range })
     }
 
     fn builtin_value(&mut self, name: Name, mode: Option<&Expression>) -> Result<Input> {
@@ -184,6 +192,10 @@ impl<'a> Checker<'a> {
         let mut refusals = check_ports(&inputs, stage, Direction::In)?;
         refusals.extend(check_ports(&outputs, stage, Direction::Out)?);
         self.operations.diagnostics.extend(refusals);
+
+        let function = &mut self.module.functions[id.0];
+        function.inputs = varyings(inputs);
+        function.outputs = varyings(outputs);
         Ok(())
     }
 
@@ -241,26 +253,33 @@ fn type_of_builtin(input: Input, given: &Type) -> Type {
 }
 
 /// Checks the arguments of `@interpolate`.
-fn is_flat(arguments: &[Expression]) -> Result<bool> {
-    let Some(kind) = arguments.first().map(word).transpose()? else { return Ok(false) };
-    let samplings: &[&str] = match kind.text {
-        "flat" => &["first", "either"],
-        "perspective" | "linear" => &["center", "centroid", "sample"],
-        unknown => {
-            return Err(Diagnostic::error(kind.range, format!("unknown interpolation `{unknown}`"))
-                .with_help(words::suggest(unknown, ["perspective", "linear", "flat"])));
-        }
+fn varyings(leaves: Vec<(Port, Type)>) -> Vec<Varying> {
+    let varying = |(port, ty): (Port, Type)| {
+        let Port { input, interpolation, blend_source, .. } = port;
+        Some(Varying { input: input?, ty, interpolation, blend_source })
     };
-    if let Some(sampling) = arguments.get(1).map(word).transpose()?
-        && !samplings.contains(&sampling.text)
-    {
-        return Err(Diagnostic::error(
-            sampling.range,
-            format!("`{}` has no sampling `{}`", kind.text, sampling.text),
-        )
-        .with_help(words::suggest(sampling.text, samplings.iter().copied())));
+    leaves.into_iter().filter_map(varying).collect()
+}
+
+fn interpolation(arguments: &[Expression]) -> Result<Option<Interpolation>> {
+    const KINDS: [&str; 3] = ["perspective", "linear", "flat"];
+    let Some(given) = arguments.first().map(word).transpose()? else { return Ok(None) };
+    let Some(kind) = KINDS.into_iter().find(|kind| *kind == given.text) else {
+        return Err(Diagnostic::error(given.range, format!("unknown interpolation `{}`", given.text))
+            .with_help(words::suggest(given.text, KINDS)));
+    };
+    let Some(given) = arguments.get(1).map(word).transpose()? else {
+        return Ok(Some(Interpolation { kind, sampling: None }));
+    };
+
+    let samplings: &[&str] =
+        if kind == "flat" { &["first", "either"] } else { &["center", "centroid", "sample"] };
+    let sampling = samplings.iter().copied().find(|sampling| *sampling == given.text);
+    if sampling.is_none() {
+        return Err(Diagnostic::error(given.range, format!("`{kind}` has no sampling `{}`", given.text))
+            .with_help(words::suggest(given.text, samplings.iter().copied())));
     }
-    Ok(kind.text == "flat")
+    Ok(Some(Interpolation { kind, sampling }))
 }
 
 fn stage_has(stage: &Stage, direction: Direction, input: Input) -> bool {
@@ -327,7 +346,7 @@ fn check_ports(ports: &[(Port, Type)], stage: &Stage, direction: Direction) -> R
 
         let is_integer_location =
             matches!(input, Input::Location(_)) && ty.scalar().is_some_and(Scalar::is_integer);
-        if is_interpolated && is_integer_location && !port.is_flat {
+        if is_interpolated && is_integer_location && !port.is_flat() {
             refusals.push(Diagnostic::refused(
                 port.range,
                 "an integer that passes between stages needs `@interpolate(flat)`",

@@ -157,6 +157,9 @@ pub struct Function {
     pub locals: Vec<Local>,
     pub parameters: Vec<Parameter>,
     pub result: Option<Type>,
+    /// An entry point's parameters, and its result, with each struct's members in its place.
+    pub inputs: Vec<Varying>,
+    pub outputs: Vec<Varying>,
     pub must_use: bool,
     /// Or why the simulator cannot run it. Then it is taken to write every variable that it names.
     pub body: Result<Block, Diagnostic>,
@@ -195,6 +198,22 @@ pub struct Local {
     /// Of its value. For a `var`, of what it holds.
     pub ty: Type,
     pub is_variable: bool,
+}
+
+/// A value that passes into or out of an entry point.
+#[derive(Debug)]
+pub struct Varying {
+    pub input: Input,
+    pub ty: Type,
+    pub interpolation: Option<Interpolation>,
+    pub blend_source: Option<u32>,
+}
+
+/// The words of `@interpolate`.
+#[derive(Clone, Copy, Debug)]
+pub struct Interpolation {
+    pub kind: &'static str,
+    pub sampling: Option<&'static str>,
 }
 
 /// How a value passes into or out of an entry point.
