@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::insertion::Insertion;
+use crate::machine::Schedule;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -98,6 +99,8 @@ pub struct Details {
     pub count: u64,
     pub moment: Option<Moment>,
     pub other_moment: Option<Moment>,
+    /// That of the run whose turns its moments count, where it is not the debugger's usual one.
+    pub schedule: Option<Schedule>,
     /// Where in a capture it occurs.
     pub dispatches: Option<Dispatches>,
 }
@@ -147,6 +150,7 @@ impl Finding {
             count: 1,
             moment: None,
             other_moment: None,
+            schedule: None,
             dispatches: None,
         }))
     }

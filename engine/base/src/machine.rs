@@ -109,7 +109,15 @@ pub enum Order {
     Warps { lanes: u32 },
     /// The same, with groups and warps in a seeded order. Seed 0 is the exact reverse of `Warps`.
     Shuffled { lanes: u32, seed: u64 },
+    /// Several groups are in progress together, and hand over to each other at atomics in storage. With seed 0 later
+    /// groups overtake earlier ones, with seed 1 they advance abreast, and other seeds choose at random. A kernel with
+    /// no such atomic runs as in `Shuffled`.
+    Overlapped { lanes: u32, seed: u64 },
 }
+
+/// In an [`Order::Overlapped`], the groups of a run's first launch may poll for so many steps in all while others are
+/// stalled. Launches 1 and 2 get half of that each, the next four a quarter, and so on.
+pub const STALL_STEPS: u64 = 1 << 23;
 
 impl Schedule {
     /// What `check` and the debugger share, so that a finding's moment means the same to both.
@@ -153,6 +161,8 @@ pub struct LaunchInfo {
     pub threads: Option<[u32; 3]>,
     /// Threads that take a turn together.
     pub warp_size: u32,
+    /// The most groups that are in progress together. At least 1.
+    pub resident_groups: u32,
     pub stream: u32,
     /// Whether it uses subgroups and leaves their width to the device.
     pub uses_subgroups: bool,
@@ -175,6 +185,13 @@ impl LaunchInfo {
 
     pub fn group_of(&self, thread: u64) -> u64 {
         thread / self.threads_per_group().max(1)
+    }
+
+    /// A number below `resident_groups` that no other group has while this one is in progress.
+    #[inline]
+    pub fn slot_of(&self, group: u64) -> usize {
+        // Most launches are spared the division.
+        if self.resident_groups == 1 { 0 } else { (group % u64::from(self.resident_groups)) as usize }
     }
 
     pub fn group_id(&self, thread: u64) -> [u32; 3] {
@@ -325,7 +342,7 @@ pub trait Machine {
         None
     }
 
-    /// Whether all the groups of a launch are in progress together, and not one after another.
+    /// Whether several groups of a launch may be in progress together, and not one after another.
     fn groups_interleave(&self) -> bool {
         false
     }

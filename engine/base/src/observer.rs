@@ -229,6 +229,27 @@ pub enum Cause<'a> {
     },
 }
 
+/// A group goes round a loop that polls an atomic in storage, and nothing that it does itself will end the loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    /// The loop's statement that polls, or that calls the function which does.
+    pub span: Span,
+    pub group: u64,
+    /// From this position on, the thread that polls has been in the loop.
+    pub since: u64,
+}
+
+/// One thread's atomic access to storage, just before it is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PendingAtomic {
+    pub span: Span,
+    pub region: Region,
+    pub address: u32,
+    pub thread: u64,
+    /// What the element holds now.
+    pub bits: u64,
+}
+
 /// Which of the costly events an observer wants. It is read at the start of each `run`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Interest {
@@ -237,6 +258,8 @@ pub struct Interest {
     /// [`Cause::Nan`], [`Cause::Domain`] and [`Cause::DivisionByZero`]. Other faults are always announced.
     pub arithmetic: bool,
     pub host_accesses: bool,
+    /// [`Observer::overtake`].
+    pub overtakes: bool,
 }
 
 /// What either wants.
@@ -249,6 +272,7 @@ impl std::ops::BitOr for Interest {
             accesses: self.accesses || other.accesses,
             arithmetic: self.arithmetic || other.arithmetic,
             host_accesses: self.host_accesses || other.host_accesses,
+            overtakes: self.overtakes || other.overtakes,
         }
     }
 }
@@ -289,10 +313,17 @@ pub trait Observer {
 
     fn launch_ended(&mut self, _position: u64) {}
 
-    /// A launch's groups run one after another, unless its machine's groups interleave.
+    /// Up to [`LaunchInfo::resident_groups`] are in progress together. Keep a group's state by [`LaunchInfo::slot_of`].
     fn group_began(&mut self, _position: u64, _group: u64) {}
 
     fn group_ended(&mut self, _position: u64, _group: u64) {}
+
+    fn group_waits(&mut self, _: &Wait) {}
+
+    /// `Some` makes the access as if out of order, as relaxed atomics may be: it reads these bits and changes nothing.
+    fn overtake(&mut self, _: &PendingAtomic) -> Option<u64> {
+        None
+    }
 }
 
 /// Nobody.
@@ -379,6 +410,14 @@ macro_rules! forward_events {
 
         fn group_ended(&mut self, position: u64, group: u64) {
             $(self.$field.group_ended(position, group);)+
+        }
+
+        fn group_waits(&mut self, wait: &$crate::observer::Wait) {
+            $(self.$field.group_waits(wait);)+
+        }
+
+        fn overtake(&mut self, atomic: &$crate::observer::PendingAtomic) -> Option<u64> {
+            None$(.or_else(|| self.$field.overtake(atomic)))+
         }
     };
 }

@@ -52,6 +52,7 @@ fn launch(words: u32) -> Rc<LaunchInfo> {
         group_size: [GROUP_SIZE as u32, 1, 1],
         threads: None,
         warp_size: 1,
+        resident_groups: 1,
         stream: 0,
         uses_subgroups: false,
         packed: Vec::new(),

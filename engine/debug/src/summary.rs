@@ -130,7 +130,7 @@ impl Summary {
 impl Observer for Summary {
     fn interest(&self) -> Interest {
         let listens = self.is_in_burst;
-        Interest { statements: listens, accesses: listens, arithmetic: false, host_accesses: listens }
+        Interest { statements: listens, accesses: listens, host_accesses: listens, ..Interest::default() }
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {

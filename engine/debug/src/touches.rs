@@ -102,7 +102,7 @@ impl<'a> Collector<'a> {
 
 impl Observer for Collector<'_> {
     fn interest(&self) -> Interest {
-        Interest { statements: false, accesses: true, arithmetic: true, host_accesses: true }
+        Interest { accesses: true, arithmetic: true, host_accesses: true, ..Interest::default() }
     }
 
     fn access(&mut self, access: &Access) {

@@ -191,6 +191,7 @@ fn launch_info(program: &Assembly, config: &Config) -> LaunchInfo {
         group_size: [config.block_size(), 1, 1],
         threads: None,
         warp_size: 1,
+        resident_groups: config.blocks().max(1),
         stream: 0,
         uses_subgroups: false,
         packed: Vec::new(),

@@ -151,7 +151,7 @@ impl<'a> Collector<'a> {
 
 impl Observer for Collector<'_> {
     fn interest(&self) -> Interest {
-        Interest { statements: true, accesses: true, arithmetic: false, host_accesses: true }
+        Interest { statements: true, accesses: true, host_accesses: true, ..Interest::default() }
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {

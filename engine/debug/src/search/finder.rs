@@ -165,6 +165,7 @@ impl Observer for Finder<'_> {
             accesses: *event == Some(Event::Nan) || !watchpoints.is_empty(),
             arithmetic: matches!(event, Some(Event::Nan | Event::Fault)),
             host_accesses: !watchpoints.is_empty() && stopped_threads.contains(&HOST),
+            ..Interest::default()
         }
     }
 

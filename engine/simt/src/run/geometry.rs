@@ -51,7 +51,9 @@ impl Geometry {
         let lanes = match schedule.order {
             Order::Fastest if is_wide => groups_in_batch * threads,
             Order::Fastest => subgroup_size.max(32),
-            Order::Warps { lanes } | Order::Shuffled { lanes, .. } => lanes.clamp(1, 128) as usize,
+            Order::Warps { lanes } | Order::Shuffled { lanes, .. } | Order::Overlapped { lanes, .. } => {
+                lanes.clamp(1, 128) as usize
+            }
         };
 
         let local_index = (0..threads as u32).collect::<Vec<_>>().repeat(groups_in_batch);

@@ -64,6 +64,7 @@ impl Launch {
             group_size: ir.group_size,
             threads: dispatch.threads,
             warp_size: geometry.lanes as u32,
+            resident_groups: 1,
             stream: dispatch.stream,
             uses_subgroups: ir.uses_subgroups && ir.subgroup_size.is_none(),
             packed: dispatch.packed.clone(),

@@ -15,7 +15,7 @@ struct Transcript<'a> {
 
 impl Observer for Transcript<'_> {
     fn interest(&self) -> Interest {
-        Interest { statements: true, accesses: true, arithmetic: true, host_accesses: false }
+        Interest { statements: true, accesses: true, arithmetic: true, ..Interest::default() }
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {

@@ -211,8 +211,8 @@ impl Observer for Filler<'_> {
         Interest {
             statements: matches!(self.rows, Rows::Threads | Rows::Expressions { .. }),
             accesses: shows_accesses,
-            arithmetic: false,
             host_accesses: shows_accesses,
+            ..Interest::default()
         }
     }
 
