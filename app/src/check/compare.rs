@@ -75,7 +75,7 @@ fn card(comparison: &Comparison) -> AnyView {
         let recording = comparison.recording.clone();
         view! {
             <button class="link place" on:click=move |_| editor::select(span)>{format!("line {}", app().sources.read().line(span))}</button>
-            <button title="Open the debugger at the store that made this element" on:click=move |_| actions::debug_at(&recording, moment)>
+            <button title="Open the debugger at the store that made this element" on:click=move |_| actions::debug_at(&recording, None, moment)>
                 {icon(icons::BUG)} "Go to the store"
             </button>
         }

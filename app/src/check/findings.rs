@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use warpscope_base::finding::{Finding, Kind, Severity};
-use warpscope_base::words::{count, joined};
 use warpscope_controller::{Checked, tally};
 use warpscope_protocol::run::Ending;
 
@@ -125,11 +124,8 @@ fn scope(entries: &[Entry]) -> AnyView {
     if report.run.ending != Ending::Finished {
         text += " The program did not run to its end.";
     }
-    if report.orders > 0 {
-        text += &format!(" Rerun in {} of threads.", count(report.orders.into(), "other order"));
-    }
-    if !report.widths.is_empty() {
-        text += &format!(" Rerun with subgroups of {}.", joined(&report.widths, ", "));
+    for sentence in report.describe_reruns() {
+        text += &format!(" {sentence}");
     }
     let is_thinned = report.run.ending == Ending::Finished && !coverage.left_out.is_empty();
     let rest = is_thinned.then(|| view! { " " <button class="link" on:click=|_| run::intend(Controller::check_all)>"Check all of it"</button> });

@@ -55,7 +55,7 @@ fn figure(
 fn inspect_button(moment: Moment) -> AnyView {
     let open = move |_| {
         if let Some(checked) = run::state().checked.get_untracked() {
-            actions::debug_at(&checked.value.recording, moment);
+            actions::debug_at(&checked.value.recording, None, moment);
         }
     };
     view! { <button class="quiet" on:click=open>{icon(icons::BUG)} "Inspect"</button> }.into_any()

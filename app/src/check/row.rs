@@ -121,7 +121,9 @@ fn debug_button(entry: &Entry, moment: Moment, label: &'static str, title: &'sta
         event.stop_propagation();
         app().finding.set(Some(finding.clone()));
         match run::state().checked.get_untracked() {
-            Some(checked) if is_check => actions::debug_at(&checked.value.recording, moment),
+            Some(checked) if is_check => {
+                actions::debug_at(&checked.value.recording, finding.schedule, moment)
+            }
             // A plain run takes its threads in another order than the debugger, so it has to be found again.
             _ => run::intend(|controller| controller.inspect(finding.clone())),
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use warpscope_base::action::{Action, Frame};
 use warpscope_base::finding::Moment;
-use warpscope_base::machine::HOST;
+use warpscope_base::machine::{HOST, Schedule};
 use warpscope_base::source::Project;
 use warpscope_launch::{Launch, Recording};
 use warpscope_protocol::link::recording;
@@ -40,6 +40,9 @@ struct Stored {
     recording: Option<Json>,
     /// From version 2: the actions before step 0, for a session that starts at a checkpoint.
     skipped: Option<u32>,
+    /// Present for a session of one of Check's reruns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schedule: Option<Schedule>,
     /// In version 1: the buttons pressed and then the frames played, and whether there was more to the run.
     #[serde(skip_serializing)]
     calls: Vec<String>,
@@ -64,6 +67,7 @@ fn store(shared: &Project) -> Option<Json> {
         stored.step = Some(here.point.position);
         stored.thread = Some(here.point.thread).filter(|&thread| thread != HOST);
         stored.skipped = session.skipped;
+        stored.schedule = session.schedule;
         if session.device == Device::Gpu {
             stored.simulated = Some(app().simulated_kernels.get());
         }
@@ -108,6 +112,7 @@ fn restore() {
         recording,
         skipped: stored.skipped,
         device: if stored.simulated.is_some() { Device::Gpu } else { Device::Simulator },
+        schedule: stored.schedule,
         moment: Moment { position, thread: stored.thread.unwrap_or(HOST) },
     };
     if state().is_starting.get() { WAITING.set(Some(bookmark)) } else { open(bookmark) }

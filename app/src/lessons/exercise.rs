@@ -63,7 +63,9 @@ fn grade() {
 /// Makes the input that failed the project's launch, and opens the debugger where it went wrong.
 fn show(flaw: &Flaw, launch: String) {
     app().edit(|project| project.launch.text = launch);
-    app().finding.set(flaw.findings.iter().find(|finding| finding.moment == flaw.moment).cloned());
+    let worst = flaw.findings.iter().find(|finding| finding.moment == flaw.moment);
+    let schedule = worst.and_then(|finding| finding.schedule);
+    app().finding.set(worst.cloned());
     if let Some(span) = flaw.span {
         editor::reveal(span);
     }
@@ -71,7 +73,7 @@ fn show(flaw: &Flaw, launch: String) {
         controller.take_findings(flaw.findings.clone());
         let graded = controller.start();
         match (flaw.moment, flaw.cell.clone()) {
-            (Some(moment), _) => controller.debug_at(Bookmark::simulated(graded, moment)),
+            (Some(moment), _) => controller.debug_at(Bookmark::simulated(graded, schedule, moment)),
             (None, Some((output, offset))) => controller.find_writer(output, offset, Some(graded)),
             (None, None) => {}
         }

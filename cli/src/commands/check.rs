@@ -105,7 +105,9 @@ fn summary(report: &CheckReport) -> String {
     let errors = counted(Severity::Error, "error");
     let warnings = counted(Severity::Warning, "warning");
     let notes = counted(Severity::Note, "note");
-    format!("{}\ncheck: {errors}, {warnings}, {notes}", report.coverage.describe())
+    let mut sentences = vec![report.coverage.describe()];
+    sentences.extend(report.describe_reruns());
+    format!("{}\ncheck: {errors}, {warnings}, {notes}", sentences.join(" "))
 }
 
 fn profile_json(sources: &Sources, profile: &Profile) -> Json {

@@ -94,7 +94,7 @@ pub struct GpuWork<'a> {
     pub commands: &'a [Command],
 }
 
-/// How the simulator divides threads into warps and subgroups, and in which order it runs them.
+/// How the simulator divides threads into warps and subgroups, and in which order it runs them. Links store it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schedule {
     pub order: Order,
@@ -119,7 +119,29 @@ pub enum Order {
 /// stalled. Launches 1 and 2 get half of that each, the next four a quarter, and so on.
 pub const STALL_STEPS: u64 = 1 << 23;
 
+impl Order {
+    /// How it differs from the first run of a check, to follow "when".
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Fastest => "threads run in lockstep",
+            Self::Warps { lanes: 1 } => "threads run one at a time",
+            Self::Warps { .. } => "warps run in order",
+            Self::Shuffled { seed: 0, .. } => "threads run in reverse",
+            Self::Shuffled { .. } => "threads run in a shuffled order",
+            Self::Overlapped { .. } => "workgroups overlap in time",
+        }
+    }
+}
+
 impl Schedule {
+    /// How it differs from the first run of a check: "with subgroups of 8", "when threads run in reverse".
+    pub fn in_words(self) -> String {
+        if self == Self::warps(self.subgroup_size) {
+            return format!("with subgroups of {}", self.subgroup_size);
+        }
+        format!("when {}", self.order.in_words())
+    }
+
     /// What `check` and the debugger share, so that a finding's moment means the same to both.
     pub fn warps(subgroup_size: u32) -> Self {
         Self { order: Order::Warps { lanes: subgroup_size.max(32) }, subgroup_size }
@@ -342,7 +364,12 @@ pub trait Machine {
         None
     }
 
-    /// Whether several groups of a launch may be in progress together, and not one after another.
+    /// Whether each group of a launch ends before the one with the next index begins.
+    fn runs_groups_in_order(&self) -> bool {
+        !self.groups_interleave()
+    }
+
+    /// Whether all the groups of a launch are in progress together.
     fn groups_interleave(&self) -> bool {
         false
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use warpscope_base::finding::Moment;
 use warpscope_base::invariant::OrBroken;
+use warpscope_base::machine::Schedule;
 use warpscope_base::words::{self, capitalized, grouped};
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Change;
@@ -34,6 +35,8 @@ pub struct Session {
     pub has_frames: bool,
     /// The GPU, if some kernels run there.
     pub device: Device,
+    /// For a session of one of Check's reruns.
+    pub schedule: Option<Schedule>,
     /// `None` until the first move has arrived.
     pub here: Option<Arc<Inspection>>,
     /// The stop before this one, for marking what changed.
@@ -67,7 +70,7 @@ impl Session {
         if !matches!(then, Move::Writer(_)) {
             moves.push(then);
         }
-        Opening { recording: None, entrance, device: Some(self.device), moves }
+        Opening { recording: None, entrance, device: Some(self.device), schedule: self.schedule, moves }
     }
 }
 
@@ -77,13 +80,15 @@ pub struct Bookmark {
     pub recording: Recording,
     pub skipped: Option<u32>,
     pub device: Device,
+    /// `None` for the debugger's usual one.
+    pub schedule: Option<Schedule>,
     pub moment: Moment,
 }
 
 impl Bookmark {
     /// A moment of a check, which counts the turns of a run that is wholly on the simulator.
-    pub fn simulated(recording: Recording, moment: Moment) -> Self {
-        Self { recording, skipped: None, device: Device::Simulator, moment }
+    pub fn simulated(recording: Recording, schedule: Option<Schedule>, moment: Moment) -> Self {
+        Self { recording, skipped: None, device: Device::Simulator, schedule, moment }
     }
 }
 
@@ -108,6 +113,7 @@ struct Opening {
     entrance: Entrance,
     /// `None` for the one that the user has chosen.
     device: Option<Device>,
+    schedule: Option<Schedule>,
     /// What to do after the entrance.
     moves: Vec<Move>,
 }
@@ -151,15 +157,17 @@ impl Controller {
             recording: None,
             entrance: Entrance::Start,
             device: None,
+            schedule: None,
             moves: vec![Move::Open],
         });
     }
 
-    pub fn debug_at(&mut self, Bookmark { recording, skipped, device, moment }: Bookmark) {
+    pub fn debug_at(&mut self, Bookmark { recording, skipped, device, schedule, moment }: Bookmark) {
         self.open_session(Opening {
             recording: Some(recording),
             entrance: Entrance::Again { skipped },
             device: Some(device),
+            schedule,
             moves: vec![Move::Moment(moment)],
         });
     }
@@ -170,6 +178,7 @@ impl Controller {
             recording: None,
             entrance: Entrance::Frame(frame),
             device,
+            schedule: None,
             moves: Vec::new(),
         });
     }
@@ -181,6 +190,7 @@ impl Controller {
             recording,
             entrance,
             device: Some(Device::Simulator),
+            schedule: None,
             moves: Vec::new(),
         });
     }
@@ -190,10 +200,11 @@ impl Controller {
         self.enqueue(None, |controller| controller.start_session(opening));
     }
 
-    fn start_session(&mut self, Opening { recording, entrance, device, moves }: Opening) {
+    fn start_session(&mut self, Opening { recording, entrance, device, schedule, moves }: Opening) {
         let question = StartDebugging {
             recording: recording.unwrap_or_else(|| self.recording()),
             entrance,
+            schedule,
             device: device.unwrap_or(self.device()),
             skips_on: self.device(),
             simulated_kernels: self.inputs.simulated_kernels.clone(),
@@ -202,7 +213,7 @@ impl Controller {
         };
         let asked = self.now;
         self.start_job(JobKind::Search, "Recording", question, move |controller, reply| match reply {
-            Ok(started) => controller.enter(started, Claim::Run(asked.run), moves),
+            Ok(started) => controller.enter(started, Claim::Run(asked.run), schedule, moves),
             Err(failure) => {
                 controller.debugging.forget();
                 controller.refuse(&failure, asked.start);
@@ -210,7 +221,7 @@ impl Controller {
         });
     }
 
-    fn enter(&mut self, started: Started, claim: Claim, moves: Vec<Move>) {
+    fn enter(&mut self, started: Started, claim: Claim, schedule: Option<Schedule>, moves: Vec<Move>) {
         let Started { recording, skipped, starts_at, dropped, has_frames, device, arrival, .. } = started;
         self.forget_refusal();
 
@@ -230,6 +241,7 @@ impl Controller {
             starts_at,
             has_frames,
             device,
+            schedule,
             here: None,
             before: None,
             stop_message: None,
@@ -242,6 +254,8 @@ impl Controller {
             Introduction { preface: None, is_at_moment: matches!(moves[..], [Move::Moment(_)]) };
         if !dropped.is_empty() {
             introduction.preface = Some(format!("The program no longer takes {}.", words::list(&dropped)));
+        } else if let Some(schedule) = schedule {
+            introduction.preface = Some(format!("This is what happens {}.", schedule.in_words()));
         }
         match arrival {
             Some(arrival) => self.inspect_entrance(arrival, introduction),
@@ -303,6 +317,7 @@ impl Controller {
                     recording: None,
                     entrance: Entrance::Start,
                     device: Some(Device::Simulator),
+                    schedule: None,
                     moves: vec![to],
                 });
             }

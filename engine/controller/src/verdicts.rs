@@ -140,7 +140,7 @@ impl Controller {
         match again.and_then(|found| Some((found, found.moment?))) {
             Some((found, moment)) => {
                 self.cue(Cue::Inspecting(found.clone()));
-                self.debug_at(Bookmark::simulated(recording.clone(), moment));
+                self.debug_at(Bookmark::simulated(recording.clone(), found.schedule, moment));
             }
             None => self.say(
                 Tone::Warning,

@@ -41,8 +41,25 @@ pub struct CheckReport {
     pub orders: u32,
     /// The subgroup widths of the other reruns.
     pub widths: Vec<u32>,
+    /// Where the program called for reruns that were not made, or not compared: a sentence for each reason.
+    pub reruns_left_out: Vec<String>,
     /// The most that the race check held at once.
     pub shadow_bytes: u64,
+}
+
+impl CheckReport {
+    /// Sentences on the reruns that were made, and those that were not.
+    pub fn describe_reruns(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if self.orders > 0 {
+            sentences.push(format!("Rerun in {} of threads.", count(self.orders.into(), "other order")));
+        }
+        if !self.widths.is_empty() {
+            sentences.push(format!("Rerun with subgroups of {}.", words::joined(&self.widths, ", ")));
+        }
+        sentences.extend(self.reruns_left_out.iter().cloned());
+        sentences
+    }
 }
 
 /// What a check ran. It says nothing of the rest.

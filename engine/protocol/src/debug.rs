@@ -1,6 +1,7 @@
 //! The debugger. The engine holds one session, from [`StartDebugging`] to [`StopDebugging`].
 
 use serde::{Deserialize, Serialize};
+use warpscope_base::machine::Schedule;
 pub use warpscope_base::source::Line;
 use warpscope_base::source::Span;
 pub use warpscope_debug::cell::{self, Cell};
@@ -31,6 +32,8 @@ crate::asks! {
 pub struct StartDebugging {
     pub recording: Recording,
     pub entrance: Entrance,
+    /// That of a check's rerun. `None` for the usual one.
+    pub schedule: Option<Schedule>,
     /// With the GPU, only `[Cpu]` kernels and `simulated_kernels` run on the simulator, where they can be stepped.
     /// If there are none, everything does, and the reply says so.
     pub device: Device,

@@ -23,7 +23,7 @@ pub struct SimulatedDevice {
     pub(crate) memory: Memory,
     pub(crate) state: DeviceState,
     kernels: Rc<Kernels>,
-    schedule: Schedule,
+    pub(crate) schedule: Schedule,
 }
 
 /// All of a device that changes, beside its memory, which is saved page by page.

@@ -30,7 +30,8 @@ impl Debugger {
         };
         // These depend on where the user stands, which the tape is about to leave.
         let cycle = if request.by_cycle { self.machine().cycles() } else { None };
-        let only_group = if self.machine().groups_interleave() { Some(self.followed_group()) } else { None };
+        let groups_overlap = self.nearest_launch().is_some_and(|launch| launch.resident_groups > 1);
+        let only_group = if groups_overlap { Some(self.followed_group()) } else { None };
 
         let (mut chart, rows) = match contents {
             Contents::Threads { texts, expressions } => {

@@ -10,7 +10,7 @@ use crate::debugger::Debugger;
 use crate::search::{self, ALL_THREADS, Event, Goal, Hit, TurnFilter};
 use crate::stops::code_line;
 use crate::tape::{Outcome, Pace};
-use crate::threads::parse_global_id;
+use crate::threads::{group_threads, parse_global_id};
 
 fn none_that_way(noun: &str, direction: Direction) -> Arrival {
     Arrival::not_found(format!("there is no {noun} {} this step", direction.preposition()))
@@ -230,8 +230,8 @@ impl Debugger {
     fn is_in_progress(&self, group: u64) -> bool {
         let machine = self.machine();
         let Some(launch) = machine.launch() else { return false };
-        machine.groups_interleave()
-            || machine.next().is_some_and(|turn| launch.group_of(turn.lanes.first) == group)
+        let is_underway = |thread| machine.thread(thread).span.is_some();
+        machine.groups_interleave() || group_threads(&launch, group).any(is_underway)
     }
 
     pub(super) async fn follow_id(&mut self, id: &str, pace: &mut dyn Pace) -> Outcome<Arrival> {

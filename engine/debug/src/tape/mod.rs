@@ -186,7 +186,7 @@ impl Tape {
 
     /// A position in a group's launch that a search for the group may skip to, where groups run in order.
     pub(crate) fn checkpoint_before_group(&self, group: Workgroup) -> Option<u64> {
-        if self.machine.groups_interleave() {
+        if !self.machine.runs_groups_in_order() {
             return None;
         }
         let is_earlier = |running: Workgroup| running.launch == group.launch && running.index < group.index;

@@ -8,8 +8,8 @@ use warpscope_base::command::Command;
 use warpscope_base::driver::Driver;
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{
-    Clock, Frame, GpuWork, HOST, LaunchInfo, Machine, Pause, Region, RegionInfo, Snapshot, ThreadState,
-    ThreadStatus, Until, Variable,
+    Clock, Frame, GpuWork, HOST, LaunchInfo, Machine, Order, Pause, Region, RegionInfo, Snapshot,
+    ThreadState, ThreadStatus, Until, Variable,
 };
 use warpscope_base::memory::SavedMemory;
 use warpscope_base::observer::{Lanes, Observer, Statement};
@@ -167,6 +167,10 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
 
     fn log(&self) -> &[String] {
         self.driver.log()
+    }
+
+    fn runs_groups_in_order(&self) -> bool {
+        matches!(self.device.schedule.order, Order::Fastest | Order::Warps { .. })
     }
 
     fn gpu_work(&self) -> Option<GpuWork<'_>> {

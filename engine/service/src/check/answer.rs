@@ -107,7 +107,10 @@ pub(crate) async fn check(
     run.stats.seconds = (service.platform.now() - start) / 1e3;
     let profile = first.profiler.profile(&program.sources);
     let shadow_bytes = first.pass.races.shadow_bytes() as u64;
-    Ok((CheckReport { run, coverage, profile, orders, widths, shadow_bytes }, first.session))
+    Ok((
+        CheckReport { run, coverage, profile, orders, widths, reruns_left_out: Vec::new(), shadow_bytes },
+        first.session,
+    ))
 }
 
 /// The run that the checks listened to.

@@ -1,6 +1,7 @@
 //! Starting a session: of the whole of a recording where that is quick, and else from a checkpoint.
 
 use warpscope_base::limits::Target;
+use warpscope_base::machine::{Order, Schedule};
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape};
 use warpscope_protocol::Failure;
@@ -26,6 +27,7 @@ pub(super) struct Opening<'a> {
     setup: Setup<'a>,
     /// It leaves some kernels on the GPU.
     pub is_hybrid: bool,
+    schedule: Schedule,
 }
 
 pub(super) struct Opened {
@@ -62,8 +64,14 @@ impl<'a> Opening<'a> {
             let target = service.gpu.target(Device::Gpu).await?;
             plan = service.plan(recording, &target);
         }
+        let plan = plan?;
+        let schedule = question.schedule.unwrap_or(plan.schedule());
+        if schedule.order == Order::Fastest {
+            return Err(Failure::because("the debugger cannot step a run whose threads are all in lockstep"));
+        }
         Ok(Self {
-            plan: plan?,
+            plan,
+            schedule,
             setup: Setup { device: *skips_on, max_steps: None, simulated_kernels },
             is_hybrid,
         })
@@ -84,8 +92,7 @@ impl<'a> Opening<'a> {
         };
 
         let simulated_kernels = if self.is_hybrid { Some(self.setup.simulated_kernels) } else { None };
-        let machine =
-            self.plan.machine_from(checkpoint.as_deref(), self.plan.schedule(), simulated_kernels).await?;
+        let machine = self.plan.machine_from(checkpoint.as_deref(), self.schedule, simulated_kernels).await?;
         let tape = Tape::new(machine, CHECKPOINT_BYTES, &mut Pacer::new(service)).await.map_err(failure)?;
         let program = &self.plan.program;
         let debugger = Debugger::new(tape, program.sources.clone(), program.symbols())
