@@ -70,6 +70,22 @@ kinds! {
     InternalError "internal-error" Error,
 }
 
+impl Kind {
+    /// Whether its findings are of a suspect value, and have as their second place where that ends up.
+    pub fn follows_a_value(self) -> bool {
+        matches!(
+            self,
+            Self::OutOfBounds
+                | Self::DivisionByZero
+                | Self::Nan
+                | Self::Overflow
+                | Self::IntegerOverflow
+                | Self::Unportable
+                | Self::InactiveLane
+        )
+    }
+}
+
 /// A position of a machine, and a thread to look at there: where the debugger should open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Moment {
@@ -85,7 +101,7 @@ pub struct Finding(Box<Details>);
 pub struct Details {
     pub kind: Kind,
     pub span: Option<Span>,
-    /// The second place involved: the other access of a race, or an earlier definition.
+    /// The second place involved: the other access of a race, where a value ends up, or an earlier definition.
     pub other: Option<Span>,
     pub variable: Option<String>,
     /// What happened. Starts in lower case, has no full stop, and puts code in backticks.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::{Kind, Moment};
 use crate::machine::{HOST, LaunchInfo, Region};
 use crate::source::Span;
 
@@ -178,6 +179,27 @@ pub struct Fault<'a> {
     /// How many threads it happened to.
     pub count: u64,
     pub cause: Cause<'a>,
+    /// Whether it only gave a suspect value, which the machine follows. It then matters only if a [`Use`] comes.
+    pub is_followed: bool,
+}
+
+/// A suspect value has reached a place where it matters. Of the faults of one kind and place, a launch announces only
+/// the first use.
+#[derive(Clone, Copy, Debug)]
+pub struct Use<'a> {
+    /// The one that made the value, as it happened to that one thread.
+    pub fault: Fault<'a>,
+    pub sink: Sink<'a>,
+    pub span: Option<Span>,
+    pub moment: Moment,
+}
+
+/// Where a value matters. The variable is `None` if it is none of the user's, as the log of what is printed is not.
+#[derive(Clone, Copy, Debug)]
+pub enum Sink<'a> {
+    Store(Option<&'a str>),
+    Address(Option<&'a str>),
+    Branch,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -227,6 +249,36 @@ pub enum Cause<'a> {
         arguments: &'a [f64],
         rule: &'a str,
     },
+    /// A shuffle, a broadcast or a quad operation read a `lane` that takes no part, in a subgroup of `size`.
+    InactiveLane {
+        lane: i32,
+        size: u32,
+        why: MissingLane,
+    },
+}
+
+impl Cause<'_> {
+    /// Of the finding that it makes, if it matters.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::OutOfBounds { .. } | Self::ViewOutOfBounds { .. } | Self::TexelOutOfBounds { .. } => {
+                Kind::OutOfBounds
+            }
+            Self::BarrierDivergence { .. } => Kind::BarrierDivergence,
+            Self::DivisionByZero { .. } => Kind::DivisionByZero,
+            Self::Nan { .. } | Self::Domain { .. } => Kind::Nan,
+            Self::InactiveLane { .. } => Kind::InactiveLane,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissingLane {
+    OutsideSubgroup,
+    /// The workgroup's threads do not fill its last subgroup.
+    OutsideWorkgroup,
+    /// Its thread has ended, or is on another path.
+    Idle,
 }
 
 /// A group goes round a loop that polls an atomic in storage, and nothing that it does itself will end the loop.
@@ -255,7 +307,7 @@ pub struct PendingAtomic {
 pub struct Interest {
     pub statements: bool,
     pub accesses: bool,
-    /// [`Cause::Nan`], [`Cause::Domain`] and [`Cause::DivisionByZero`]. Other faults are always announced.
+    /// Faults of arithmetic, and [`Cause::InactiveLane`]. Those of bounds and barriers are always announced.
     pub arithmetic: bool,
     pub host_accesses: bool,
     /// [`Observer::overtake`].
@@ -294,6 +346,8 @@ pub trait Observer {
     fn barrier(&mut self, _: &Barrier) {}
 
     fn fault(&mut self, _: &Fault) {}
+
+    fn used(&mut self, _: &Use) {}
 
     /// The host wrote these bytes of a buffer, between launches.
     fn uploaded(&mut self, _position: u64, _: Region, _bytes: std::ops::Range<u32>, _cause: Option<Span>) {}
@@ -358,6 +412,10 @@ macro_rules! forward_events {
 
         fn fault(&mut self, fault: &$crate::observer::Fault) {
             $(self.$field.fault(fault);)+
+        }
+
+        fn used(&mut self, usage: &$crate::observer::Use) {
+            $(self.$field.used(usage);)+
         }
 
         fn uploaded(

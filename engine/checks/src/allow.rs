@@ -94,9 +94,13 @@ impl Allowed {
         lines_before.next_back().is_some_and(|(_, line)| span.start <= line.end)
     }
 
-    /// Whether a comment at either of its places allows it.
+    /// Whether a comment at either of its places allows it. One where a value ends up is about that line's own faults.
     pub fn silences(&self, finding: &Finding) -> bool {
-        [finding.span, finding.other].into_iter().flatten().any(|span| self.covers(finding.kind, span))
+        let other = if finding.kind.follows_a_value() { None } else { finding.other };
+        [finding.span, other].into_iter().flatten().any(|span| {
+            self.covers(finding.kind, span)
+                || (finding.kind == Kind::DiscardedRead && self.covers(Kind::OutOfBounds, span))
+        })
     }
 }
 

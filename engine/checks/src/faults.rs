@@ -1,27 +1,62 @@
 //! Turns the faults that a machine announces into findings, for `run` and `check` alike.
 //!
+//! A fault that only gives a suspect value counts once the machine says that the value was used. Until then a read is
+//! a note, and the rest are nothing.
+//!
 //! The advice is a guess from the first thread's figures and the shape of the launch.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Findings, Kind, Moment};
 use warpscope_base::language::{Advice, BadIndex};
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
-use warpscope_base::observer::{Cause, Fault, Observer};
+use warpscope_base::observer::{Cause, Fault, MissingLane, Observer, Sink, Use};
+use warpscope_base::source::Span;
 use warpscope_base::words::{count, joined};
 
 #[derive(Clone)]
 pub struct FaultReport {
-    pub findings: Findings,
+    /// The faults that matter in themselves, and those whose value was used.
+    harmful: Findings,
+    followed: BTreeMap<(Kind, Span), Followed>,
     advice: &'static Advice,
     launch: Option<Rc<LaunchInfo>>,
-    /// The index of the launch that made the first NaN.
+    /// The index of the launch that made the first NaN that was used.
     first_nan: Option<u64>,
+}
+
+/// The faults of one kind and place that only gave a suspect value.
+#[derive(Clone)]
+struct Followed {
+    count: u64,
+    /// The first, if they are reads. Other faults are not worth a note.
+    read: Option<Finding>,
+    /// Whether the launch that made the last has yet to end, so that its value may still be used.
+    is_open: bool,
 }
 
 impl FaultReport {
     pub fn new(advice: &'static Advice) -> Self {
-        Self { findings: Findings::default(), advice, launch: None, first_nan: None }
+        Self {
+            harmful: Findings::default(),
+            followed: BTreeMap::new(),
+            advice,
+            launch: None,
+            first_nan: None,
+        }
+    }
+
+    /// Of all that it has heard so far. A count takes in every fault at its place, whether its value was used or not.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.harmful.list().to_vec();
+        for (&(kind, span), followed) in &self.followed {
+            match findings.iter_mut().find(|finding| finding.kind == kind && finding.span == Some(span)) {
+                Some(harmful) => harmful.count += followed.count,
+                None => findings.extend(followed.discarded_read()),
+            }
+        }
+        findings
     }
 
     /// A NaN at a new place, in a later launch than the first NaN's, is mostly that one's echo.
@@ -29,7 +64,38 @@ impl FaultReport {
         let launch = self.launch.as_ref().map_or(0, |launch| launch.index);
         let first_launch = *self.first_nan.get_or_insert(launch);
         let is_here = |finding: &Finding| finding.kind == Kind::Nan && finding.span == Some(fault.span);
-        launch != first_launch && !self.findings.list().iter().any(is_here)
+        launch != first_launch && !self.harmful.list().iter().any(is_here)
+    }
+
+    fn add_harmful(&mut self, fault: &Fault, usage: Option<&Use>) {
+        if matches!(fault.cause, Cause::Nan { .. }) && self.is_echo_of_first_nan(fault) {
+            return;
+        }
+        let other = if let Cause::BarrierDivergence { other, .. } = fault.cause { other } else { None };
+        // One that was followed was counted then.
+        let count = if fault.is_followed { 0 } else { fault.count };
+        let describer = Describer::new(fault, self.launch.as_deref(), self.advice);
+        self.harmful.hit(fault.cause.kind(), (Some(fault.span), other), count, || match usage {
+            Some(usage) => describer.finding_with_use(usage),
+            None => describer.finding().with_other(other),
+        });
+    }
+}
+
+impl Followed {
+    fn discarded_read(&self) -> Option<Finding> {
+        let mut note = self.read.clone()?;
+        note.kind = Kind::DiscardedRead;
+        note.count = self.count;
+        note.message += if self.is_open {
+            ", and had not used the value when the run stopped"
+        } else {
+            ", and discards the value"
+        };
+        Some(note.with_help(
+            "bounds checks make that harmless, though WGSL allows a GPU to end the thread instead: to avoid the \
+             read, test the index with `if` first, or clamp it with `min`",
+        ))
     }
 }
 
@@ -38,34 +104,26 @@ impl Observer for FaultReport {
         self.launch = Some(launch.clone());
     }
 
-    fn fault(&mut self, fault: &Fault) {
-        if matches!(fault.cause, Cause::Nan { .. }) && self.is_echo_of_first_nan(fault) {
-            return;
-        }
-        let (kind, other) = match fault.cause {
-            Cause::OutOfBounds { .. } | Cause::ViewOutOfBounds { .. } | Cause::TexelOutOfBounds { .. } => {
-                (Kind::OutOfBounds, None)
-            }
-            Cause::BarrierDivergence { other, .. } => (Kind::BarrierDivergence, other),
-            Cause::DivisionByZero { .. } => (Kind::DivisionByZero, None),
-            Cause::Nan { .. } | Cause::Domain { .. } => (Kind::Nan, None),
-        };
-        let launch = if fault.thread == HOST { None } else { self.launch.as_deref() };
+    fn launch_ended(&mut self, _: u64) {
+        self.followed.values_mut().for_each(|followed| followed.is_open = false);
+    }
 
-        self.findings.hit(kind, (Some(fault.span), other), fault.count, || {
-            let (message, help) = Describer { fault, launch, advice: self.advice }.describe();
-            let mut finding = Finding::new(kind, fault.span, message)
-                .with_help(help)
-                .with_other(other)
-                .with_moment(Moment { position: fault.position, thread: fault.thread });
-            if let Cause::OutOfBounds { variable, .. }
-            | Cause::ViewOutOfBounds { variable, .. }
-            | Cause::TexelOutOfBounds { variable, .. } = fault.cause
-            {
-                finding.variable = Some(variable.into());
-            }
-            finding
+    fn fault(&mut self, fault: &Fault) {
+        if !fault.is_followed {
+            return self.add_harmful(fault, None);
+        }
+        let kind = fault.cause.kind();
+        let followed = self.followed.entry((kind, fault.span)).or_insert_with(|| {
+            let describer = Describer::new(fault, self.launch.as_deref(), self.advice);
+            let read = if kind == Kind::OutOfBounds { Some(describer.finding()) } else { None };
+            Followed { count: 0, read, is_open: true }
         });
+        followed.count += fault.count;
+        followed.is_open = true;
+    }
+
+    fn used(&mut self, usage: &Use) {
+        self.add_harmful(&usage.fault, Some(usage));
     }
 }
 
@@ -76,7 +134,46 @@ struct Describer<'a> {
     advice: &'a Advice,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    fn new(fault: &'a Fault<'a>, launch: Option<&'a LaunchInfo>, advice: &'a Advice) -> Self {
+        Self { fault, launch: if fault.thread == HOST { None } else { launch }, advice }
+    }
+
+    fn finding(&self) -> Finding {
+        let &Fault { position, span, thread, cause, .. } = self.fault;
+        let (message, help) = self.describe();
+        let mut finding = Finding::new(cause.kind(), span, message)
+            .with_help(help)
+            .with_moment(Moment { position, thread });
+        if let Cause::OutOfBounds { variable, .. }
+        | Cause::ViewOutOfBounds { variable, .. }
+        | Cause::TexelOutOfBounds { variable, .. } = cause
+        {
+            finding.variable = Some(variable.into());
+        }
+        finding
+    }
+
+    /// Also says where the value ends up.
+    fn finding_with_use(&self, usage: &Use) -> Finding {
+        let mut finding = self.finding().with_other(usage.span);
+        let fate = match usage.sink {
+            Sink::Store(Some(variable)) => format!("is stored to `{variable}`"),
+            Sink::Store(None) => "reaches an output".into(),
+            Sink::Address(Some(variable)) => format!("indexes `{variable}`"),
+            Sink::Address(None) => "reaches an address".into(),
+            Sink::Branch => "decides a branch".into(),
+        };
+        finding.message += &format!("; the value {fate}");
+        if usage.moment.thread != self.fault.thread {
+            finding.message += &format!(", in {}", self.name(usage.moment.thread));
+        }
+        if finding.moment != Some(usage.moment) {
+            finding.other_moment = Some(usage.moment);
+        }
+        finding
+    }
+
     fn name(&self, thread: u64) -> String {
         match self.launch {
             _ if thread == HOST => "the CPU code".into(),
@@ -129,6 +226,13 @@ impl Describer<'_> {
                         .into(),
                 )
             }
+            Cause::InactiveLane { lane, size, why } => {
+                let (lack, cure) = missing_lane(size, why);
+                (
+                    format!("{who} reads lane {lane} of its subgroup, {lack}"),
+                    format!("each GPU may give another value there, and the simulator gives 0: {cure}"),
+                )
+            }
             Cause::DivisionByZero { is_float } => {
                 let effect = if is_float {
                     "a GPU may turn the infinity or NaN into any value"
@@ -151,6 +255,26 @@ impl Describer<'_> {
                 domain_advice(function).into(),
             ),
         }
+    }
+}
+
+/// Why a lane gave no value, and the cure.
+fn missing_lane(size: u32, why: MissingLane) -> (String, &'static str) {
+    match why {
+        MissingLane::OutsideSubgroup => (
+            format!("which has lanes 0 to {}", size - 1),
+            "let every thread make the call, then use the result only where that lane exists, by \
+             `subgroup_invocation_id` and `subgroup_size`",
+        ),
+        MissingLane::OutsideWorkgroup => (
+            format!("which has no thread, since the workgroup does not fill a subgroup of {size}"),
+            "make the workgroup's size a multiple of the subgroup's, or use the result only where that lane has \
+             a thread",
+        ),
+        MissingLane::Idle => (
+            "whose thread does not make this call".into(),
+            "make the call outside the branch and before any `return`, where every thread takes part",
+        ),
     }
 }
 

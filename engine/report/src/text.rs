@@ -63,7 +63,11 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
 }
 
 fn other_label(kind: Kind) -> &'static str {
-    if matches!(kind, Kind::DataRace | Kind::SameValueRace) { "the other access" } else { "see also" }
+    match kind {
+        Kind::DataRace | Kind::SameValueRace => "the other access",
+        _ if kind.follows_a_value() => "the value ends up here",
+        _ => "see also",
+    }
 }
 
 /// The sources, as codespan reads them. It counts lines from 0.

@@ -167,6 +167,7 @@ impl<const WATCHED: bool> Thread<'_, WATCHED> {
             span: self.instructions[self.pc as usize].span,
             thread: self.id.into(),
             count: 1,
+            is_followed: false,
             cause: Cause::OutOfBounds {
                 variable,
                 region: Some(region),

@@ -245,7 +245,8 @@ impl Observer for Finder<'_> {
 
     fn fault(&mut self, fault: &Fault) {
         let is_wanted = match self.goal.event {
-            Some(Event::Fault) => true,
+            // Every scan reads lanes that are not there, and drops what it gets.
+            Some(Event::Fault) => !matches!(fault.cause, Cause::InactiveLane { .. }),
             Some(Event::Nan) => matches!(fault.cause, Cause::Nan { .. } | Cause::Domain { .. }),
             _ => false,
         };

@@ -195,6 +195,7 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
             format!("{} texel ({x}, {y}, {z}), outside `{variable}`", verb(is_store))
         }
         Cause::BarrierDivergence { .. } => "waits at a barrier that some of its workgroup never reach".into(),
+        Cause::InactiveLane { lane, .. } => format!("reads lane {lane} of its subgroup, which takes no part"),
         Cause::DivisionByZero { .. } => "divides by zero".into(),
         Cause::Nan { operation, operands } => format!("makes a NaN: `{operation}` of {}", list(operands)),
         Cause::Domain { function, arguments, rule } => {

@@ -32,6 +32,7 @@ pub(super) fn flaw_of(findings: Vec<Finding>) -> Box<Flaw> {
 pub(super) fn advise_a_student(finding: &mut Finding, is_endless: bool) {
     let help = match finding.kind {
         Kind::Limit if is_endless => "look for a loop that never ends",
+        Kind::DiscardedRead => "it is still out of bounds: test the index with `if`, before the read",
         Kind::SameValueRace => "it is still a race: let one thread store the value",
         Kind::OrderDependent => {
             "an output must be the same in any order of threads: use a prefix sum, a tree, or an operation that commutes"

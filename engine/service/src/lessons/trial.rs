@@ -203,6 +203,8 @@ fn fails_an_answer(finding: &Finding, settings: &Settings) -> bool {
     match finding.kind {
         // A compiler's remark on style or on other browsers is no fault.
         Kind::CompileWarning | Kind::BrowserRefuses => false,
+        // Guarding a read is part of what the lessons teach.
+        Kind::DiscardedRead => true,
         kind if kind.severity() == Severity::Note => settings.forbid.contains(&kind),
         _ => true,
     }

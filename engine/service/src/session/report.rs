@@ -88,7 +88,7 @@ impl Session {
     /// What stopped the run comes last, and no comment silences it.
     fn findings(&self) -> Vec<Finding> {
         let mut findings = self.program.warnings.clone();
-        findings.extend(self.faults.findings.list().iter().cloned());
+        findings.extend(self.faults.findings());
         if let Some(driver) = self.run.driver() {
             findings.extend(driver.findings());
         }

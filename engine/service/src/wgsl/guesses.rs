@@ -31,10 +31,12 @@ pub(crate) fn note_guesses(launch: &WgslLaunch, findings: &mut [Finding]) {
 /// What decides a finding of this kind. `None` for one that the code alone decides, or that is no fault.
 fn aspect(kind: Kind) -> Option<Aspect> {
     match kind {
-        Kind::OutOfBounds | Kind::DataRace | Kind::SameValueRace | Kind::UnwrittenRead => {
-            Some(Aspect::Addresses)
-        }
-        Kind::DivisionByZero | Kind::Nan | Kind::Assertion => Some(Aspect::Values),
+        Kind::OutOfBounds
+        | Kind::DiscardedRead
+        | Kind::DataRace
+        | Kind::SameValueRace
+        | Kind::UnwrittenRead => Some(Aspect::Addresses),
+        Kind::DivisionByZero | Kind::Nan | Kind::InactiveLane | Kind::Assertion => Some(Aspect::Values),
         Kind::BarrierDivergence | Kind::Deadlock | Kind::Limit => Some(Aspect::Control),
         _ => None,
     }
@@ -45,7 +47,11 @@ impl<'a> Grounds<'a> {
     fn add(&mut self, planned: &'a PlannedDispatch, finding: &Finding, aspect: Aspect) {
         let Some(flow) = planned.module.flow_of(&planned.dispatch.entry) else { return };
         let Some(mut steering) = finding.span.and_then(|place| flow.steering(place, aspect)) else { return };
-        steering.extend(finding.other.and_then(|place| flow.steering(place, aspect)).into_iter().flatten());
+        if let Some(other) = finding.other
+            && !finding.kind.follows_a_value()
+        {
+            steering.extend(flow.steering(other, aspect).into_iter().flatten());
+        }
 
         let guessed = &planned.guessed;
         for variable in &guessed.variables {
@@ -80,7 +86,7 @@ impl<'a> Grounds<'a> {
 
 fn is_overrun(finding: &Finding, variable: &str) -> bool {
     let accessed = finding.variable.as_deref().and_then(|path| path.split(['.', '[']).next());
-    finding.kind == Kind::OutOfBounds && accessed == Some(variable)
+    matches!(finding.kind, Kind::OutOfBounds | Kind::DiscardedRead) && accessed == Some(variable)
 }
 
 /// Whether the first workgroup alone would not have made it, as far as its threads tell.

@@ -50,6 +50,8 @@ pub enum Op {
         from: [Reg; 2],
         jumps_if: bool,
         target: Label,
+        /// The one that it is part of.
+        statement: Option<u32>,
     },
     Jump(Label),
     /// Where lanes wait for the others. Meanwhile a debugger shows them at `statement`.
@@ -122,6 +124,8 @@ pub struct Address {
     pub variable: Rc<str>,
     /// `None` in hidden code, which announces nothing.
     pub span: Option<Span>,
+    /// The one that it is part of, which in hidden code is a caller's.
+    pub statement: Option<u32>,
     pub offset: u32,
     pub indices: Vec<Index>,
     pub guards: Vec<Guard>,
@@ -134,6 +138,16 @@ pub enum Guard {
     Index { from: Reg, wide: Option<Pair>, is_signed: bool, length: Reg, element_bytes: u32 },
     /// A view of `bytes` at the byte `offset` must not pass the byte `end`.
     View { offset: Reg, is_signed: bool, bytes: Reg, end: Reg },
+}
+
+impl Guard {
+    /// Those that decide whether it holds.
+    pub(crate) fn regs(self) -> [Reg; 3] {
+        match self {
+            Self::Index { from, length, .. } => [from, length, length],
+            Self::View { offset, bytes, end, .. } => [offset, bytes, end],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -273,8 +287,8 @@ pub enum SubgroupOp {
     /// One of the four words of a ballot.
     Ballot(u32),
     BroadcastFirst,
-    /// Each lane takes the value of the lane that `lane` names.
-    Shuffle,
+    /// Each lane takes the value of the lane that `lane` names. The span is `None` in hidden code.
+    Shuffle(Option<Span>),
 }
 
 #[derive(Clone, Debug)]
@@ -296,6 +310,8 @@ pub struct ArithmeticCheck {
     pub is_wide: bool,
     /// For [`Rule::NoNan`] the results. Otherwise `bool`s, true where the rule is broken.
     pub evidence: Vec<Reg>,
+    /// The words of the result. Each piece of evidence speaks for an equal share of them.
+    pub results: Vec<Reg>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -373,7 +389,10 @@ impl Op {
             Self::Subgroup(subgroup) => {
                 (one(&mut subgroup.value), one(&mut subgroup.lane), one(&mut subgroup.to))
             }
-            Self::Check(check) => (&mut check.operands, &mut check.evidence, &mut []),
+            Self::Check(check) => {
+                check.results.iter_mut().for_each(|reg| visit(reg, Use::Read));
+                (&mut check.operands, &mut check.evidence, &mut [])
+            }
             Self::KeepAlive(regs) => (regs, &mut [], &mut []),
             Self::Step { .. }
             | Self::Jump(_)

@@ -205,11 +205,17 @@ impl User<'_> {
             Op::Map { function: Function::AddF, to, from, .. } => {
                 self.multiply_add(Function::MultiplyF, Function::MultiplyAddF, to, from)
             }
-            Op::Branch { comparison: Comparison::NotEqual, from: [test, Reg::ZERO], jumps_if, target } => {
+            Op::Branch {
+                comparison: Comparison::NotEqual,
+                from: [test, Reg::ZERO],
+                jumps_if,
+                target,
+                statement,
+            } => {
                 let producer = self.movable_producer(test)?;
                 let Function::Compare(comparison) = producer.function else { return None };
                 let [a, b, _] = producer.from;
-                Some((producer, Op::Branch { comparison, from: [a, b], jumps_if, target }))
+                Some((producer, Op::Branch { comparison, from: [a, b], jumps_if, target, statement }))
             }
             _ => None,
         }

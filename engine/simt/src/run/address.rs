@@ -2,6 +2,7 @@
 
 use warpscope_base::machine::Region;
 use warpscope_base::observer::Cause;
+use warpscope_base::source::Span;
 use wide::u32x4;
 
 use crate::code::op::{Address, Guard, Index, Reg};
@@ -11,6 +12,7 @@ use crate::run::gang::Gang;
 use crate::run::mask::{MOST_BLOCKS, MOST_LANES, Mask};
 use crate::run::registers::Block;
 use crate::run::simd::pack;
+use crate::run::suspects::Figures;
 
 /// The shift from an address in bytes to one in words.
 pub const WORD_SHIFT: u32 = 2;
@@ -42,26 +44,39 @@ impl Located {
 
 /// What an address is in.
 #[derive(Clone, Copy)]
-pub struct Target {
+pub struct Target<'a> {
     pub region: Option<Region>,
     pub runtime_length: u32,
     /// Offsets and strides are shifted right by this: [`WORD_SHIFT`], or zero.
     pub shift: u32,
-    pub is_store: bool,
+    pub purpose: Purpose<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// Into these registers.
+    Read(&'a [Reg]),
+    Store,
+}
+
+impl Purpose<'_> {
+    pub fn is_store(self) -> bool {
+        matches!(self, Self::Store)
+    }
 }
 
 impl Interpreter<'_> {
     #[inline]
     pub fn locate_in(
         &mut self,
-        gang: &Gang,
+        gang: &mut Gang,
         resource: u32,
         address: &Address,
         shift: u32,
-        is_store: bool,
+        purpose: Purpose,
     ) -> Located {
         let bound = &self.bound[resource as usize];
-        let target = Target { region: bound.region, runtime_length: bound.length, shift, is_store };
+        let target = Target { region: bound.region, runtime_length: bound.length, shift, purpose };
         let start = bound.offset >> shift;
         let mut located = self.locate(gang, address, target);
         located.base = located.base.wrapping_add(start);
@@ -70,7 +85,7 @@ impl Interpreter<'_> {
 
     /// Announces the lanes that are out of bounds, and leaves them out.
     #[inline]
-    pub fn locate(&mut self, gang: &Gang, address: &Address, target: Target) -> Located {
+    pub fn locate(&mut self, gang: &mut Gang, address: &Address, target: Target) -> Located {
         let mut located = Located { base: address.offset >> target.shift, varies: false, in_bounds: None };
         for &guard in &address.guards {
             self.exclude_unguarded(gang, address, guard, target, &mut located);
@@ -115,7 +130,7 @@ impl Interpreter<'_> {
     #[inline(never)]
     fn exclude_unguarded(
         &mut self,
-        gang: &Gang,
+        gang: &mut Gang,
         address: &Address,
         guard: Guard,
         target: Target,
@@ -129,61 +144,99 @@ impl Interpreter<'_> {
                 word(offset, lane).checked_add(word(bytes, lane)).is_none_or(|own| own > word(end, lane))
             }
         });
-        let Some(lane) = outside.lowest() else { return };
+        if outside.is_empty() {
+            return;
+        }
         located.in_bounds = Some(Box::new(in_bounds));
 
-        let Target { region, is_store, .. } = target;
-        let variable = &address.variable;
-        let cause = match guard {
-            Guard::Index { from, wide, is_signed, length, element_bytes: stride } => {
-                let index = index_in_lane(gang, from, wide, is_signed, lane);
-                Cause::OutOfBounds { variable, region, index, length: word(length, lane), stride, is_store }
-            }
-            Guard::View { offset, is_signed, bytes, end } => Cause::ViewOutOfBounds {
-                variable,
-                offset: index_in_lane(gang, offset, None, is_signed, lane) as i64,
-                bytes: word(bytes, lane),
-                end: word(end, lane),
-                is_store,
-            },
-        };
-        self.fault(gang, address.span, &outside, cause);
+        let variable = address.variable.clone();
+        let region = target.region;
+        let is_store = target.purpose.is_store();
+        let mut kept = guard.regs().to_vec();
+        if let Guard::Index { wide: Some(pair), .. } = guard {
+            kept.extend(pair);
+        }
+        self.out_of_bounds(gang, address.span, outside, target.purpose, &kept, move |figures, tell| {
+            let variable = &*variable;
+            tell(match guard {
+                Guard::Index { from, wide, is_signed, length, element_bytes: stride } => {
+                    let index = index_among(figures, from, wide, is_signed);
+                    Cause::OutOfBounds {
+                        variable,
+                        region,
+                        index,
+                        length: figures.word(length),
+                        stride,
+                        is_store,
+                    }
+                }
+                Guard::View { offset, is_signed, bytes, end } => Cause::ViewOutOfBounds {
+                    variable,
+                    offset: index_among(figures, offset, None, is_signed) as i64,
+                    bytes: figures.word(bytes),
+                    end: figures.word(end),
+                    is_store,
+                },
+            });
+        });
     }
 
     #[cold]
     fn exclude_out_of_bounds(
         &mut self,
-        gang: &Gang,
+        gang: &mut Gang,
         address: &Address,
         index: &Index,
         length: u32,
         target: Target,
         located: &mut Located,
     ) {
-        let values = gang.registers.lanewise(index.from);
+        let Index { from, wide, is_signed, element_bytes: stride, .. } = *index;
+        let values = gang.registers.lanewise(from);
         let in_bounds = located.in_bounds.get_or_insert_with(|| Box::new(gang.active.clone()));
         let outside = in_bounds.split_lanes(|lane| values.get(lane) >= length);
-        let Some(lane) = outside.lowest() else { return };
-        let cause = Cause::OutOfBounds {
-            variable: &address.variable,
-            region: target.region,
-            index: index_in_lane(gang, index.from, index.wide, index.is_signed, lane),
-            length,
-            stride: index.element_bytes,
-            is_store: target.is_store,
-        };
-        self.fault(gang, address.span, &outside, cause);
+
+        let variable = address.variable.clone();
+        let region = target.region;
+        let is_store = target.purpose.is_store();
+        let kept = wide.as_ref().map_or(std::slice::from_ref(&from), |pair| pair);
+        self.out_of_bounds(gang, address.span, outside, target.purpose, kept, move |figures, tell| {
+            let index = index_among(figures, from, wide, is_signed);
+            tell(Cause::OutOfBounds { variable: &variable, region, index, length, stride, is_store });
+        });
+    }
+
+    /// A store out of bounds is a fault in itself. What a read gives is suspect. The rest is as for [`Self::suspect`].
+    pub fn out_of_bounds(
+        &mut self,
+        gang: &mut Gang,
+        span: Option<Span>,
+        outside: Mask,
+        purpose: Purpose,
+        figures: &[Reg],
+        explain: impl Fn(&Figures, &mut dyn FnMut(Cause)) + 'static,
+    ) {
+        match (purpose, span) {
+            (Purpose::Read(values), _) => {
+                let results: Vec<(Reg, Mask)> = values.iter().map(|&reg| (reg, outside.clone())).collect();
+                self.suspect(gang, span, &results, figures, explain);
+            }
+            (Purpose::Store, Some(span)) => {
+                self.announce_fault(gang, span, &outside, false, &explain);
+            }
+            (Purpose::Store, None) => {}
+        }
     }
 }
 
 /// As the program has it.
-fn index_in_lane(gang: &Gang, from: Reg, wide: Option<Pair>, is_signed: bool, lane: usize) -> i128 {
-    let word = gang.registers.get(from, lane);
-    match (wide.map(|pair| gang.registers.wide_lanes(pair).get(lane)), is_signed) {
+fn index_among(figures: &Figures, from: Reg, wide: Option<Pair>, is_signed: bool) -> i128 {
+    let bits = wide.map(|[low, high]| u64::from(figures.word(low)) | u64::from(figures.word(high)) << 32);
+    match (bits, is_signed) {
         (Some(bits), true) => (bits as i64).into(),
         (Some(bits), false) => bits.into(),
-        (None, true) => (word as i32).into(),
-        (None, false) => word.into(),
+        (None, true) => (figures.word(from) as i32).into(),
+        (None, false) => figures.word(from).into(),
     }
 }
 

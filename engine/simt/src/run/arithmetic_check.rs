@@ -9,7 +9,7 @@ use crate::run::gang::Gang;
 
 impl Interpreter<'_> {
     #[inline(never)]
-    pub fn check_arithmetic(&mut self, gang: &Gang, check: &ArithmeticCheck) {
+    pub fn check_arithmetic(&mut self, gang: &mut Gang, check: &ArithmeticCheck) {
         let registers = &gang.registers;
         // One test without a branch serves both kinds of evidence. A NaN's bits, less the sign, are above infinity's.
         let (mask, most) =
@@ -26,26 +26,41 @@ impl Interpreter<'_> {
         }
 
         // A NaN is announced where it is made, not at each operation that passes it on.
-        let (scalar, words) = if check.is_wide { (Scalar::F64, 2) } else { (Scalar::F32, 1) };
-        let operands = |lane| {
-            let join = move |bits: u64, &reg: &Reg| bits << 32 | u64::from(registers.get(reg, lane));
-            check.operands.chunks(words).map(move |regs| scalar.number(regs.iter().rfold(0, join)))
-        };
+        let is_wide = check.is_wide;
         let faulty = gang.active.clone().split_lanes(|lane| {
             check.evidence.iter().any(|&reg| shows_fault(registers.get(reg, lane)))
-                && !operands(lane).any(f64::is_nan)
+                && !numbers(&check.operands, is_wide, |reg| registers.get(reg, lane)).any(f64::is_nan)
         });
-        let Some(lane) = faulty.lowest() else { return };
+        if faulty.is_empty() {
+            return;
+        }
 
-        let as_shown = |number| if check.is_wide { number } else { printing_alike(number as f32) };
-        let operands: Vec<f64> = operands(lane).map(as_shown).collect();
-        let cause = match check.rule {
-            Rule::NoNan => Cause::Nan { operation: check.operation, operands: &operands },
-            Rule::NoZeroDivisor { is_float } => Cause::DivisionByZero { is_float },
-            Rule::Domain(rule) => Cause::Domain { function: check.operation, arguments: &operands, rule },
-        };
-        self.fault(gang, Some(check.span), &faulty, cause);
+        let mut results = Vec::new();
+        let share = check.results.len().div_ceil(check.evidence.len());
+        for (&evidence, regs) in check.evidence.iter().zip(check.results.chunks(share)) {
+            let lanes = faulty.clone().split_lanes(|lane| shows_fault(registers.get(evidence, lane)));
+            results.extend(regs.iter().map(|&reg| (reg, lanes.clone())));
+        }
+
+        let &ArithmeticCheck { rule, operation, .. } = check;
+        let regs = check.operands.clone();
+        self.suspect(gang, Some(check.span), &results, &check.operands, move |figures, tell| {
+            let as_shown = |number| if is_wide { number } else { printing_alike(number as f32) };
+            let operands: Vec<f64> = numbers(&regs, is_wide, |reg| figures.word(reg)).map(as_shown).collect();
+            tell(match rule {
+                Rule::NoNan => Cause::Nan { operation, operands: &operands },
+                Rule::NoZeroDivisor { is_float } => Cause::DivisionByZero { is_float },
+                Rule::Domain(rule) => Cause::Domain { function: operation, arguments: &operands, rule },
+            });
+        });
     }
+}
+
+/// The floats that one lane holds in these registers.
+fn numbers(regs: &[Reg], is_wide: bool, word: impl Fn(Reg) -> u32) -> impl Iterator<Item = f64> {
+    let (scalar, words) = if is_wide { (Scalar::F64, 2) } else { (Scalar::F32, 1) };
+    let join = move |regs: &[Reg]| regs.iter().rfold(0, |bits: u64, &reg| bits << 32 | u64::from(word(reg)));
+    regs.chunks(words).map(move |regs| scalar.number(join(regs)))
 }
 
 /// 0.1, and not 0.10000000149011612.

@@ -4,7 +4,7 @@ use warpscope_base::observer::{Access, AccessKind, Lanes};
 
 use crate::code::function::Function;
 use crate::code::op::Atomic;
-use crate::run::address::WORD_SHIFT;
+use crate::run::address::{Purpose, WORD_SHIFT};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::mask::Mask;
@@ -12,7 +12,7 @@ use crate::run::mask::Mask;
 impl Interpreter<'_> {
     #[inline(never)]
     pub fn atomic(&mut self, gang: &mut Gang, atomic: &Atomic) {
-        let located = self.locate_in(gang, atomic.resource, &atomic.address, WORD_SHIFT, true);
+        let located = self.locate_in(gang, atomic.resource, &atomic.address, WORD_SHIFT, Purpose::Store);
         let lanes = located.lanes(&gang.active);
         let view = &mut self.views[self.bound[atomic.resource as usize].view];
         let values = gang.registers.lanewise(atomic.value);

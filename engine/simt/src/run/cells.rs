@@ -2,17 +2,21 @@
 
 use crate::code::function::Function;
 use crate::code::op::{Cells, Reg};
-use crate::run::address::Target;
+use crate::run::address::{Purpose, Target};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::simd::map;
 
-const CELLS: Target = Target { region: None, runtime_length: 0, shift: 0, is_store: false };
+const CELLS: Target = Target { region: None, runtime_length: 0, shift: 0, purpose: Purpose::Store };
 
 impl Interpreter<'_> {
     #[inline(never)]
     pub fn read_cells(&mut self, gang: &mut Gang, read: &Cells) {
-        let located = self.locate(gang, &read.address, CELLS);
+        let located =
+            self.locate(gang, &read.address, Target { purpose: Purpose::Read(&read.values), ..CELLS });
+        if !gang.marks.is_empty() {
+            self.follow_read_of_cells(gang, read, &located);
+        }
         for (offset, &to) in read.values.iter().enumerate() {
             let cells = &read.cells[offset..];
             if !located.varies && located.is_all_in_bounds() {
@@ -32,7 +36,10 @@ impl Interpreter<'_> {
 
     #[inline(never)]
     pub fn write_cells(&mut self, gang: &mut Gang, write: &Cells) {
-        let located = self.locate(gang, &write.address, Target { is_store: true, ..CELLS });
+        let located = self.locate(gang, &write.address, CELLS);
+        if !gang.marks.is_empty() {
+            self.follow_write_to_cells(gang, write, &located);
+        }
         for (offset, &from) in write.values.iter().enumerate() {
             let cells = &write.cells[offset..];
             if !located.varies && located.is_all_in_bounds() {

@@ -42,6 +42,7 @@ impl Interpreter<'_> {
             span,
             thread: first_thread + arrived as u64,
             count: present.iter().filter(|&&is_present| is_present).count() as u64,
+            is_followed: false,
             cause: Cause::BarrierDivergence {
                 absent: first_thread + absent as u64,
                 other: other_barrier(absent),
@@ -75,6 +76,7 @@ impl Interpreter<'_> {
             self.complete_barrier(gangs, fence, takes_part);
         }
         let mut participants: Vec<&mut Gang> = gangs.iter_mut().filter(|gang| takes_part(gang)).collect();
+        self.follow_across_lanes(op, &mut participants);
         run_if_subgroup_op(op, &mut participants, self.geometry);
         for gang in participants {
             gang.pc += 1;

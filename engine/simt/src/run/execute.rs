@@ -1,22 +1,23 @@
 //! Runs one gang until it has to stop.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use warpscope_base::invariant;
 use warpscope_base::machine::Clock;
-use warpscope_base::observer::{Cause, Fault, Interest, Lanes, Observer, Statement};
-use warpscope_base::source::Span;
+use warpscope_base::observer::{Interest, Lanes, Observer, Statement};
 
 use crate::code::kernel::{Code, KernelIr};
 use crate::code::op::{Builtin, Op, SpinWait};
 use crate::run::gang::{Gang, State};
 use crate::run::geometry::{Batch, Geometry};
-use crate::run::mask::{LaneBits, MOST_BLOCKS, Mask};
+use crate::run::mask::{LaneBits, MOST_BLOCKS};
 use crate::run::registers::Block;
 use crate::run::resources::{BoundResource, View};
 use crate::run::simd::{self, Taken};
 use crate::run::subgroup::run_if_subgroup_op;
+use crate::run::suspects::Site;
 
 /// Iterations after which a loop that waits lets other warps run.
 const POLLS_IN_A_ROW: u64 = 16;
@@ -36,6 +37,8 @@ pub struct Interpreter<'a> {
     pub batch: Batch,
     /// Counts the writes that may have changed memory. A spinning gang is worth running again once this has moved.
     pub memory_changes: u64,
+    /// Where a fault has made a value that was then used.
+    pub used_sites: &'a mut BTreeSet<Site>,
     /// Those of the access in progress.
     pub addresses: Box<[Block; MOST_BLOCKS]>,
     /// The lanes that take the branch in progress.
@@ -51,6 +54,9 @@ impl Interpreter<'_> {
         while let Some(op) = ops.get(gang.pc as usize) {
             let at = gang.pc;
             gang.pc += 1;
+            if !gang.marks.is_empty() {
+                self.follow(gang, op);
+            }
             match op {
                 &Op::Step { statement, count } => {
                     if self.clock.is_up()
@@ -71,7 +77,7 @@ impl Interpreter<'_> {
                     gang.registers.set_uniform(to, self.bound[resource as usize].length);
                 }
                 &Op::Builtin { to, builtin } => self.geometry.load_builtin(builtin, self.batch, gang, to),
-                &Op::Branch { comparison, from: [a, b], jumps_if, target } => {
+                &Op::Branch { comparison, from: [a, b], jumps_if, target, .. } => {
                     if let (Some(a), Some(b)) = (gang.registers.uniform(a), gang.registers.uniform(b)) {
                         if comparison.holds(a, b) == jumps_if {
                             gang.jump(target);
@@ -100,6 +106,7 @@ impl Interpreter<'_> {
                 Op::WideAtomic(atomic) => self.atomic_wide(gang, atomic),
                 Op::Texture(texture) => self.texture(gang, texture),
                 Op::Subgroup(_) | Op::WideSubgroup(_) if self.geometry.holds_whole_subgroups() => {
+                    self.follow_across_lanes(op, &mut [gang]);
                     run_if_subgroup_op(op, &mut [gang], self.geometry);
                 }
                 Op::Barrier(fence) if self.geometry.is_wide => self.pass_barrier_alone(gang, fence),
@@ -168,20 +175,6 @@ impl Interpreter<'_> {
     /// Of the turn in progress.
     pub fn position(&self) -> u64 {
         self.clock.position.saturating_sub(1)
-    }
-
-    /// Announces what happened to some lanes, with the figures of the lowest.
-    pub fn fault(&mut self, gang: &Gang, span: Option<Span>, lanes: &Mask, cause: Cause) {
-        // Hidden code has no span, and announces nothing.
-        let Some(span) = span else { return };
-        let Some(lane) = lanes.lowest() else { return };
-        self.observer.fault(&Fault {
-            position: self.position(),
-            span,
-            thread: self.first_thread(gang) + gang.original_lane(lane) as u64,
-            count: lanes.count().into(),
-            cause,
-        });
     }
 }
 

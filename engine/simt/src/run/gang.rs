@@ -12,6 +12,7 @@ use crate::code::kernel::Code;
 use crate::code::op::{Loop, Reg};
 use crate::run::mask::{BLOCK_LANES, LaneBits, MOST_BLOCKS, Mask};
 use crate::run::registers::Registers;
+use crate::run::suspects::Marks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -63,6 +64,8 @@ pub struct Gang {
     /// Those made in the open loops, oldest first.
     swaps: Vec<Swap>,
     pub registers: Registers,
+    /// On the suspect values among them.
+    pub marks: Marks,
     /// The last statement begun.
     pub statement: Option<u32>,
 }
@@ -79,6 +82,7 @@ impl Gang {
             loops: Vec::new(),
             swaps: Vec::new(),
             registers: Registers::new(code, lanes),
+            marks: Marks::default(),
             statement: None,
         }
     }
@@ -90,11 +94,12 @@ impl Gang {
         self.state = State::Ready;
         self.pc = 0;
         self.statement = None;
+        self.marks.clear();
     }
 
     /// The size of a clone.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.waiting) + self.registers.bytes()
+        size_of::<Self>() + size_of_val(&*self.waiting) + self.registers.bytes() + self.marks.bytes()
     }
 
     /// Whether a lane that is not active waits at or before this address.
@@ -216,6 +221,7 @@ impl Gang {
         let swaps = &self.swaps[first..];
         let pairs = || swaps.iter().map(|&(a, b)| (usize::from(a), usize::from(b)));
         for &reg in carried {
+            self.marks.swap_lanes(reg, pairs());
             if self.registers.uniform(reg).is_none() {
                 let row = self.registers.overwrite_lanes(reg);
                 pairs().for_each(|(a, b)| row.swap(a, b));
@@ -238,6 +244,15 @@ impl Gang {
             }
         }
         lane.into()
+    }
+
+    /// Appends a register's row, with each thread's word in the lane in which it started.
+    pub fn append_by_thread(&mut self, reg: Reg, rows: &mut Vec<u32>) {
+        let start = rows.len();
+        rows.extend(&self.registers.filled(reg)[..self.lanes]);
+        for &(a, b) in self.swaps.iter().rev() {
+            rows[start..].swap(a.into(), b.into());
+        }
     }
 
     /// A key that orders gangs as lockstep would: by the iteration of each loop, and then by address.

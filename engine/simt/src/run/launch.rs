@@ -1,5 +1,6 @@
 //! One dispatch in progress.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use warpscope_base::command::Dispatch;
@@ -18,6 +19,7 @@ use crate::run::mask::MOST_BLOCKS;
 use crate::run::registers::splat;
 use crate::run::resources::Resources;
 use crate::run::scheduler::Scheduler;
+use crate::run::suspects::Site;
 
 /// Threads of one group, and bytes of their variables, whatever the device's limits say.
 const MOST_GROUP_THREADS: u64 = 1 << 16;
@@ -33,6 +35,7 @@ pub struct Launch {
     pub(super) scheduler: Scheduler,
     /// [`Interpreter::memory_changes`], between runs.
     memory_changes: u64,
+    used_sites: BTreeSet<Site>,
     has_begun: bool,
     /// How it ended, once it has.
     outcome: Option<Pause>,
@@ -78,6 +81,7 @@ impl Launch {
             resources,
             scheduler,
             memory_changes: 0,
+            used_sites: BTreeSet::new(),
             has_begun: false,
             outcome: None,
         })
@@ -125,6 +129,7 @@ impl Launch {
             // Between batches, the next is set before any gang runs.
             batch: self.scheduler.batch.unwrap_or_default(),
             memory_changes: self.memory_changes,
+            used_sites: &mut self.used_sites,
             addresses: Box::new([splat(0); MOST_BLOCKS]),
             chosen: [0; MOST_BLOCKS],
             scratch: Vec::new(),

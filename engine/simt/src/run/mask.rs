@@ -173,6 +173,56 @@ impl Mask {
         self.count += other.count;
     }
 
+    /// Adds a lane that it does not hold yet.
+    #[inline]
+    pub fn insert(&mut self, lane: usize) {
+        let block = lane / BLOCK_LANES % MOST_BLOCKS;
+        self.bits[block] |= 1 << (lane % BLOCK_LANES);
+        self.occupied |= 1 << block;
+        self.count += 1;
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        Bits(self.occupied & other.occupied).any(|block| self.block(block) & other.block(block) != 0)
+    }
+
+    #[inline]
+    pub fn within(&self, other: &Self) -> Self {
+        self.keeping(|block| other.block(block))
+    }
+
+    #[inline]
+    pub fn without(&self, other: &Self) -> Self {
+        self.keeping(|block| !other.block(block))
+    }
+
+    #[inline]
+    fn keeping(&self, keep: impl Fn(usize) -> u16) -> Self {
+        let mut kept = Self::EMPTY;
+        for block in self.blocks() {
+            let bits = self.block(block) & keep(block);
+            kept.bits[block % MOST_BLOCKS] = bits;
+            kept.occupied |= u64::from(bits != 0) << block;
+            kept.count += bits.count_ones();
+        }
+        kept
+    }
+
+    /// Each key that a lane has, with its lanes.
+    pub fn grouped_by<Key: PartialEq>(&self, key: impl Fn(usize) -> Key) -> Vec<(Key, Self)> {
+        let mut groups: Vec<(Key, Self)> = Vec::new();
+        self.each(|lane| {
+            let key = key(lane);
+            let index = groups.iter().rposition(|(known, _)| *known == key).unwrap_or_else(|| {
+                groups.push((key, Self::EMPTY));
+                groups.len() - 1
+            });
+            groups[index].1.insert(lane);
+        });
+        groups
+    }
+
     pub fn swap_lanes(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
         for (a, b) in pairs {
             // Flipping both bits swaps them, if they differ.

@@ -9,7 +9,7 @@ use warpscope_base::layout::Scalar;
 use warpscope_base::observer::{Access, AccessKind, Lanes};
 
 use crate::code::op::{Index, Reg, Transfer};
-use crate::run::address::{Located, WORD_SHIFT};
+use crate::run::address::{Located, Purpose, WORD_SHIFT};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::gather::{gather, scatter};
@@ -89,7 +89,13 @@ impl Interpreter<'_> {
         }
 
         let shift = transfer.address_shift();
-        let located = self.locate_in(gang, transfer.resource, &transfer.address, shift, false);
+        let located = self.locate_in(
+            gang,
+            transfer.resource,
+            &transfer.address,
+            shift,
+            Purpose::Read(&transfer.values),
+        );
         let words = &*self.views[self.bound[transfer.resource as usize].view].words;
         let Gang { registers, active, .. } = gang;
         let addresses = &*self.addresses;
@@ -136,7 +142,7 @@ impl Interpreter<'_> {
         }
 
         let shift = transfer.address_shift();
-        let located = self.locate_in(gang, transfer.resource, &transfer.address, shift, true);
+        let located = self.locate_in(gang, transfer.resource, &transfer.address, shift, Purpose::Store);
         let view = &mut self.views[self.bound[transfer.resource as usize].view];
         let registers = &mut gang.registers;
         let lanes = located.lanes(&gang.active);

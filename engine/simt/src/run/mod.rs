@@ -21,5 +21,6 @@ mod sampling;
 mod scheduler;
 mod simd;
 mod subgroup;
+mod suspects;
 mod texture;
 mod wide;

@@ -143,7 +143,7 @@ fn run_in_one_subgroup<H: Held>(
                 results.fill(first.value);
             }
         }
-        SubgroupOp::Shuffle => {
+        SubgroupOp::Shuffle(_) => {
             for (lane, input) in active {
                 if let Some(Some(source)) = inputs.get(input.source_lane as usize) {
                     results[lane] = source.value;

@@ -8,6 +8,7 @@ use warpscope_base::texture::Format;
 
 use crate::code::function::Function;
 use crate::code::op::{Sampling, Texture, TextureAction};
+use crate::run::address::Purpose;
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::mask::Mask;
@@ -94,7 +95,7 @@ impl Interpreter<'_> {
 
     fn load_or_store_texels(
         &mut self,
-        gang: &Gang,
+        gang: &mut Gang,
         op: &Texture,
         is_signed: bool,
         levels: &Levels,
@@ -102,18 +103,12 @@ impl Interpreter<'_> {
     ) {
         let view = &mut self.views[self.bound[op.resource as usize].view];
         let arguments = op.arguments.map(|reg| gang.registers.lanewise(reg));
-        let place = |lane| {
-            let [x, y, z, layer, level] =
-                [0, 1, 2, Texture::LAYER, Texture::LEVEL].map(|index| arguments[index].get(lane));
-            // A texture has depth or layers but not both, so one of the two is zero.
-            ([x, y, z | layer], level)
-        };
         let stored = op.is_store().then(|| op.values.map(|reg| gang.registers.lanewise(reg)));
 
         // One pass does the work, and splits off the lanes that are out of bounds.
         let mut inside = gang.active.clone();
         let outside = inside.split_lanes(|lane| {
-            let (at, level) = place(lane);
+            let (at, level) = place(|index| arguments[index].get(lane));
             let Some(offset) = levels.offset(level, at) else { return true };
             if let Some(channels) = &stored {
                 let mut texel = channels.map(|channel| channel.get(lane));
@@ -129,18 +124,45 @@ impl Interpreter<'_> {
             false
         });
 
-        if let Some((at, level)) = outside.lowest().map(place) {
-            let cause = Cause::TexelOutOfBounds {
-                variable: &self.ir.resources[op.resource as usize].name,
-                at: at
-                    .map(|coordinate| if is_signed { (coordinate as i32).into() } else { coordinate.into() }),
-                level: (level as i32).into(),
-                size: levels.size(level),
-                is_store: op.is_store(),
-            };
-            self.fault(gang, op.span, &outside, cause);
+        if !outside.is_empty() {
+            self.texels_out_of_bounds(gang, op, is_signed, levels, outside);
         }
         self.announce_texels(gang, op, levels, &inside, texels);
+    }
+
+    #[cold]
+    fn texels_out_of_bounds(
+        &mut self,
+        gang: &mut Gang,
+        op: &Texture,
+        is_signed: bool,
+        levels: &Levels,
+        outside: Mask,
+    ) {
+        let variable = self.ir.resources[op.resource as usize].name.clone();
+        let info = levels.info;
+        let arguments = op.arguments;
+        let is_store = op.is_store();
+        let purpose = if is_store { Purpose::Store } else { Purpose::Read(&op.values) };
+        self.out_of_bounds(
+            gang,
+            op.span,
+            outside,
+            purpose,
+            &arguments[..=Texture::LEVEL],
+            move |figures, tell| {
+                let (at, level) = place(|index| figures.word(arguments[index]));
+                tell(Cause::TexelOutOfBounds {
+                    variable: &variable,
+                    at: at.map(
+                        |coordinate| if is_signed { (coordinate as i32).into() } else { coordinate.into() },
+                    ),
+                    level: (level as i32).into(),
+                    size: info.level_size(level),
+                    is_store,
+                });
+            },
+        );
     }
 
     /// A sample reads up to 16 texels. The first of every lane make one access, the second the next, and so on.
@@ -191,6 +213,14 @@ impl Interpreter<'_> {
             });
         }
     }
+}
+
+/// A texel's coordinates and level, from the arguments at each index.
+#[inline(always)]
+fn place(argument: impl Fn(usize) -> u32) -> ([u32; 3], u32) {
+    let [x, y, z, layer, level] = [0, 1, 2, Texture::LAYER, Texture::LEVEL].map(argument);
+    // A texture has depth or layers but not both, so one of the two is zero.
+    ([x, y, z | layer], level)
 }
 
 /// What an atomic leaves in a texel of one channel.

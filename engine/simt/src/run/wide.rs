@@ -4,7 +4,7 @@ use warpscope_base::layout::Scalar;
 
 use crate::code::op::Atomic;
 use crate::code::wide::{Pair, WideMap};
-use crate::run::address::WORD_SHIFT;
+use crate::run::address::{Purpose, WORD_SHIFT};
 use crate::run::execute::Interpreter;
 use crate::run::gang::Gang;
 use crate::run::registers::{Lanewise, Registers};
@@ -63,7 +63,7 @@ impl Interpreter<'_> {
     /// Lanes go from the lowest up, as for a word.
     #[inline(never)]
     pub fn atomic_wide(&mut self, gang: &mut Gang, atomic: &Atomic<Pair>) {
-        let located = self.locate_in(gang, atomic.resource, &atomic.address, WORD_SHIFT, true);
+        let located = self.locate_in(gang, atomic.resource, &atomic.address, WORD_SHIFT, Purpose::Store);
         let lanes = located.lanes(&gang.active);
         let view = &mut self.views[self.bound[atomic.resource as usize].view];
         let values = gang.registers.wide_lanes(atomic.value);

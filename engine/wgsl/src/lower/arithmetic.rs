@@ -114,10 +114,17 @@ impl Lowerer<'_> {
 
         if matches!(op, BinaryOperator::Divide | BinaryOperator::Remainder) {
             let is_zero = self.code.compare_with_zero(equality(scalar), right);
-            self.check(range, symbol, Rule::NoZeroDivisor { is_float: scalar.is_float() }, &[], &is_zero);
+            self.check(
+                range,
+                symbol,
+                Rule::NoZeroDivisor { is_float: scalar.is_float() },
+                &[],
+                &is_zero,
+                &result,
+            );
         }
         if scalar.is_float() {
-            self.check(range, symbol, Rule::NoNan, &[left, right], &result);
+            self.check(range, symbol, Rule::NoNan, &[left, right], &result, &result);
         }
         self.code.rounded(result)
     }
@@ -130,6 +137,7 @@ impl Lowerer<'_> {
         rule: Rule,
         operands: &[&Value],
         evidence: &Value,
+        result: &Value,
     ) {
         let mut span = self.places.span(range);
         // A generated helper does the arithmetic of the statement that calls it.
@@ -154,8 +162,9 @@ impl Lowerer<'_> {
         let floats = operands.iter().filter(|operand| operand.scalar().is_float());
         let is_wide = floats.clone().any(|operand| operand.scalar().is_wide());
         let operands = floats.flat_map(|operand| self.code.words(&operand.regs)).collect();
-        let check =
-            ArithmeticCheck { span, operation, rule, operands, is_wide, evidence: evidence.regs.clone() };
+        let evidence = evidence.regs.clone();
+        let results = self.code.words(&result.regs);
+        let check = ArithmeticCheck { span, operation, rule, operands, is_wide, evidence, results };
         self.code.push(Op::Check(Box::new(check)));
     }
 }

@@ -110,13 +110,4 @@ impl Builder {
         self.assign_all(&copies, regs);
         copies
     }
-
-    pub fn branch(&mut self, condition: Reg, jumps_if: bool, target: Label) {
-        self.push(Op::Branch {
-            comparison: Comparison::NotEqual,
-            from: [condition, Reg::ZERO],
-            jumps_if,
-            target,
-        });
-    }
 }

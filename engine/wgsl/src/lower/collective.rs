@@ -49,7 +49,8 @@ impl Lowerer<'_> {
                     return Ok(self.code.rounded(result));
                 }
                 let lane = self.source_lane(call)?;
-                Ok(self.across_lanes(SubgroupOp::Shuffle, argument, lane))
+                let span = self.places.span(call.call.range).or(self.statement_span());
+                Ok(self.across_lanes(SubgroupOp::Shuffle(span), argument, lane))
             }
         }
     }

@@ -15,6 +15,15 @@ impl<'a> Lowerer<'a> {
         Ok(self.value(&test.expression)?.regs[0])
     }
 
+    fn branch(&mut self, condition: Reg, jumps_if: bool, target: Label) {
+        self.branch_on(Comparison::NotEqual, [condition, Reg::ZERO], jumps_if, target);
+    }
+
+    fn branch_on(&mut self, comparison: Comparison, from: [Reg; 2], jumps_if: bool, target: Label) {
+        let statement = self.frame.scope.statement;
+        self.code.push(Op::Branch { comparison, from, jumps_if, target, statement });
+    }
+
     #[inline(never)]
     pub(super) fn if_statement(
         &mut self,
@@ -28,7 +37,7 @@ impl<'a> Lowerer<'a> {
             let header = self.frame.scope.statement;
             let next_arm = self.code.label();
             let end = self.code.label();
-            self.code.branch(condition, false, next_arm);
+            self.branch(condition, false, next_arm);
             self.block(body)?;
             self.code.push(Op::Jump(end));
             self.resume(next_arm, header);
@@ -60,7 +69,7 @@ impl<'a> Lowerer<'a> {
         let result = self.code.copy(&[left]);
         let end = self.code.label();
         let start = self.code.ir.ops.len();
-        self.code.branch(left, is_or, end);
+        self.branch(left, is_or, end);
         let right = self.value(right)?;
 
         // Plain arithmetic is cheaper to do in every lane than to branch round.
@@ -86,7 +95,7 @@ impl<'a> Lowerer<'a> {
         for (case, &target) in cases.iter().zip(&labels) {
             for &value in &case.values {
                 let from = [selector, self.code.constant(value as u32)];
-                self.code.push(Op::Branch { comparison: Comparison::Equal, from, jumps_if: true, target });
+                self.branch_on(Comparison::Equal, from, true, target);
             }
             if case.is_default {
                 default = target;
@@ -146,7 +155,7 @@ impl<'a> Lowerer<'a> {
     fn round(&mut self, looped: &'a Loop, header: Option<u32>) -> Result {
         if let Some(test) = &looped.test {
             let goes_on = self.test(test)?;
-            self.code.branch(goes_on, false, self.frame.break_to);
+            self.branch(goes_on, false, self.frame.break_to);
         }
         let names = self.frame.scope.depth();
         self.statements(&looped.body)?;
@@ -162,7 +171,7 @@ impl<'a> Lowerer<'a> {
         self.statements(&looped.continuing)?;
         if let Some(test) = &looped.break_if {
             let ends = self.test(test)?;
-            self.code.branch(ends, true, self.frame.break_to);
+            self.branch(ends, true, self.frame.break_to);
         }
         self.close_scopes(names);
         Ok(())

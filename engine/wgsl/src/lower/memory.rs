@@ -65,7 +65,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn address(&self, pointer: &Pointer, range: TextRange) -> Address {
-        Address { span: self.places.span(range), ..pointer.address.clone() }
+        Address {
+            span: self.places.span(range),
+            statement: self.frame.scope.statement,
+            ..pointer.address.clone()
+        }
     }
 
     fn cell_access(&mut self, pointer: &Pointer, all: &[Reg], values: Vec<Reg>, range: TextRange) -> Cells {

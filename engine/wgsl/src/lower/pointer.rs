@@ -47,8 +47,14 @@ pub struct Pointer {
 
 impl Pointer {
     pub fn new(name: &str, root: Root, ty: Type) -> Self {
-        let address =
-            Address { variable: name.into(), span: None, offset: 0, indices: Vec::new(), guards: Vec::new() };
+        let address = Address {
+            variable: name.into(),
+            span: None,
+            statement: None,
+            offset: 0,
+            indices: Vec::new(),
+            guards: Vec::new(),
+        };
         let path = vec![(format!("&{name}"), None)];
         Self { root, ty, address, path, vector_bytes: None, buffer_bytes: None, view_length: None }
     }

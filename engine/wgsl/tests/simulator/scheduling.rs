@@ -59,7 +59,7 @@ fn a_barrier_that_some_miss_is_a_fault_in_every_order() {
     for ((body, diverges), order) in bodies.into_iter().flat_map(|case| ORDERS.map(|order| (case, order))) {
         let mut report = FaultReport::new(WgslLanguage.advice());
         assert_eq!(Simulation::new(&kernel(64, "", body), 4, order).run(&mut report), Pause::Finished);
-        let kinds: Vec<Kind> = report.findings.list().iter().map(|finding| finding.kind).collect();
+        let kinds: Vec<Kind> = report.findings().iter().map(|finding| finding.kind).collect();
         assert!(kinds.iter().all(|&kind| kind == Kind::BarrierDivergence));
         assert_eq!(!kinds.is_empty(), diverges, "{order:?}: {body}");
     }
@@ -150,7 +150,7 @@ fn a_fault_names_its_thread_after_lanes_have_changed_places() {
         for (var k = 0u; k < 100u + 900u * u32(id % 50u == 27u); k++) { out[k * u32(id == 377u) * 2u] = k; }";
     let mut report = FaultReport::new(WgslLanguage.advice());
     assert_eq!(Simulation::new(&kernel(64, "", body), 8, Order::Fastest).run(&mut report), Pause::Finished);
-    let finding = &report.findings.list()[0];
+    let finding = &report.findings()[0];
     assert_eq!((finding.moment.unwrap().thread, finding.count), (377, 488));
 }
 

@@ -122,7 +122,7 @@ impl<'a> Trial<'a> {
         let left: BTreeSet<RaceKey> = races.distinct(&program.sources).iter().map(key).collect();
         // A race that only now shows was hidden behind the one that went, so the program is no better.
         let has_new_race = !left.is_subset(&self.races_before);
-        let has_new_fault = faults.findings.list().iter().any(|found| self.is_harm(found, fix));
+        let has_new_fault = faults.findings().iter().any(|found| self.is_harm(found, fix));
         let verdict = if ends_well && !has_new_race && !has_new_fault {
             Verdict::Harmless(left)
         } else {

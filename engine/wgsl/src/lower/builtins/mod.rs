@@ -164,9 +164,11 @@ impl Lowerer<'_> {
         match hazard {
             Hazard::Partial(domain) => {
                 let is_outside = (domain.is_outside)(&mut self.code, arguments);
-                self.check(range, name, Rule::Domain(domain.needs), arguments, &is_outside);
+                self.check(range, name, Rule::Domain(domain.needs), arguments, &is_outside, &result);
             }
-            Hazard::MakesNan if scalar.is_float() => self.check(range, name, Rule::NoNan, arguments, &result),
+            Hazard::MakesNan if scalar.is_float() => {
+                self.check(range, name, Rule::NoNan, arguments, &result, &result)
+            }
             Hazard::MakesNan | Hazard::Safe => {}
         }
         Ok(self.code.rounded(result))

@@ -1,0 +1,173 @@
+//! Subgroup operations carry marks from thread to thread, and a shuffle from a lane that takes no part makes one.
+
+use std::collections::BTreeSet;
+
+use warpscope_base::observer::{Cause, MissingLane};
+use warpscope_base::source::Span;
+
+use super::marks::Mark;
+use crate::code::op::{Op, Reg, SubgroupOp};
+use crate::run::execute::Interpreter;
+use crate::run::gang::Gang;
+use crate::run::mask::Mask;
+
+/// A subgroup operation on scalars of either size.
+struct Exchange<'a> {
+    operation: SubgroupOp,
+    to: &'a [Reg],
+    value: &'a [Reg],
+    source: Reg,
+}
+
+/// A thread that takes part.
+#[derive(Clone, Copy)]
+struct Member {
+    gang: usize,
+    lane: usize,
+    /// The index in the batch of its subgroup's first thread.
+    subgroup: usize,
+    /// Its lane of that subgroup.
+    id: u32,
+}
+
+impl Interpreter<'_> {
+    /// Comes before the operation, with the gangs that take part in it. Any other instruction is left alone.
+    #[inline]
+    pub fn follow_across_lanes(&mut self, op: &Op, gangs: &mut [&mut Gang]) {
+        use std::slice::from_ref as one;
+
+        let exchange = match op {
+            Op::Subgroup(op) => {
+                Exchange { operation: op.operation, to: one(&op.to), value: one(&op.value), source: op.lane }
+            }
+            Op::WideSubgroup(op) => {
+                Exchange { operation: op.operation, to: &op.to, value: &op.value, source: op.lane }
+            }
+            _ => return,
+        };
+        if gangs.iter().any(|gang| !gang.marks.is_empty()) {
+            self.carry_marks(&exchange, gangs);
+        }
+        if let SubgroupOp::Shuffle(span) = exchange.operation
+            && self.interest.arithmetic
+        {
+            self.suspect_missing_lanes(&exchange, span, gangs);
+        }
+    }
+
+    /// In the order of their threads.
+    fn members(&self, gangs: &[&mut Gang]) -> Vec<Member> {
+        let mut members = Vec::with_capacity(gangs.iter().map(|gang| gang.lanes).sum());
+        for (index, gang) in gangs.iter().enumerate() {
+            gang.active.each(|lane| {
+                let thread = gang.first + lane;
+                let id = thread % self.geometry.threads % self.geometry.subgroup_size;
+                members.push(Member { gang: index, lane, subgroup: thread - id, id: id as u32 });
+            });
+        }
+        members
+    }
+
+    #[inline(never)]
+    fn carry_marks(&self, exchange: &Exchange, gangs: &mut [&mut Gang]) {
+        for gang in gangs.iter_mut() {
+            // The lane to read from is like the condition of a `select`: it decides the result.
+            let chosen_by = gang.marks.among(exchange.source, &gang.active);
+            let marks: Vec<Mark> = chosen_by.map(|mark| Mark { bits: u32::MAX, ..mark }).collect();
+            exchange.to.iter().for_each(|&to| gang.marks.replace(to, marks.clone()));
+        }
+
+        let is_marked = |gang: &&mut Gang| exchange.value.iter().any(|&reg| !gang.marks.of(reg).is_empty());
+        if !gangs.iter().any(is_marked) {
+            return;
+        }
+        for subgroup in self.members(gangs).chunk_by(|a, b| a.subgroup == b.subgroup) {
+            match exchange.operation {
+                SubgroupOp::Shuffle(_) => exchange.shuffle(subgroup, gangs),
+                _ => exchange.combine(subgroup, gangs),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn suspect_missing_lanes(&mut self, exchange: &Exchange, span: Option<Span>, gangs: &mut [&mut Gang]) {
+        let source = exchange.source;
+        let mut faulty = vec![Mask::EMPTY; gangs.len()];
+        for subgroup in self.members(gangs).chunk_by(|a, b| a.subgroup == b.subgroup) {
+            let present = subgroup.iter().fold(0, |lanes: u128, member| lanes | 1 << member.id);
+            for member in subgroup {
+                let wanted = gangs[member.gang].registers.get(source, member.lane);
+                if present.unbounded_shr(wanted) & 1 == 0 {
+                    faulty[member.gang].insert(member.lane);
+                }
+            }
+        }
+
+        let threads = self.geometry.threads as u64;
+        let size = self.geometry.subgroup_size as u32;
+        for (gang, lanes) in gangs.iter_mut().zip(faulty).filter(|(_, lanes)| !lanes.is_empty()) {
+            let results: Vec<(Reg, Mask)> = exchange.to.iter().map(|&to| (to, lanes.clone())).collect();
+            self.suspect(gang, span, &results, &[source], move |figures, tell| {
+                let wanted = figures.word(source);
+                let subgroup_start = figures.thread % threads / u64::from(size) * u64::from(size);
+                let why = if wanted >= size {
+                    MissingLane::OutsideSubgroup
+                } else if subgroup_start + u64::from(wanted) >= threads {
+                    MissingLane::OutsideWorkgroup
+                } else {
+                    MissingLane::Idle
+                };
+                tell(Cause::InactiveLane { lane: wanted.cast_signed(), size, why });
+            });
+        }
+    }
+}
+
+impl Exchange<'_> {
+    fn shuffle(&self, subgroup: &[Member], gangs: &mut [&mut Gang]) {
+        for &receiver in subgroup {
+            let wanted = gangs[receiver.gang].registers.get(self.source, receiver.lane);
+            let Ok(index) = subgroup.binary_search_by_key(&wanted, |member| member.id) else { continue };
+            let sender = subgroup[index];
+            for (&value, &to) in self.value.iter().zip(self.to) {
+                for mark in marks_held(sender, value, gangs) {
+                    hand_over(&mark, sender, receiver, to, gangs);
+                }
+            }
+        }
+    }
+
+    /// A reduction, a scan, a ballot or a broadcast of the first. Whoever gets a later lane's value gets an earlier
+    /// one's too, so the first mark of each site is enough.
+    fn combine(&self, subgroup: &[Member], gangs: &mut [&mut Gang]) {
+        let mut sites = BTreeSet::new();
+        for (index, &sender) in subgroup.iter().enumerate() {
+            let receivers = match self.operation {
+                SubgroupOp::InclusiveScan(_) => &subgroup[index..],
+                SubgroupOp::ExclusiveScan { .. } => &subgroup[index + 1..],
+                SubgroupOp::Ballot(word) if sender.id / 32 != word => continue,
+                SubgroupOp::BroadcastFirst if index > 0 => break,
+                _ => subgroup,
+            };
+            let marks: Vec<Mark> =
+                self.value.iter().flat_map(|&reg| marks_held(sender, reg, gangs)).collect();
+            for mark in marks.into_iter().filter(|mark| sites.insert(mark.origin.site)) {
+                let mark = Mark { bits: u32::MAX, ..mark };
+                for &receiver in receivers {
+                    self.to.iter().for_each(|&to| hand_over(&mark, sender, receiver, to, gangs));
+                }
+            }
+        }
+    }
+}
+
+fn marks_held(member: Member, reg: Reg, gangs: &[&mut Gang]) -> Vec<Mark> {
+    gangs[member.gang].marks.of(reg).iter().filter(|mark| mark.lanes.contains(member.lane)).cloned().collect()
+}
+
+fn hand_over(mark: &Mark, sender: Member, receiver: Member, to: Reg, gangs: &mut [&mut Gang]) {
+    let mut lanes = Mask::EMPTY;
+    lanes.insert(receiver.lane);
+    let offset = mark.offset + sender.id.cast_signed() - receiver.id.cast_signed();
+    gangs[receiver.gang].marks.add(to, [Mark { offset, ..mark.narrowed(lanes, mark.bits) }]);
+}
