@@ -2,7 +2,9 @@
 //! programs, devices and tools. Holds no compiler and no machine.
 
 pub mod action;
+pub mod causes;
 pub mod command;
+pub mod coverage;
 pub mod difference;
 pub mod driver;
 pub mod file_bytes;
@@ -10,6 +12,7 @@ pub mod finding;
 pub mod ide;
 pub mod insertion;
 pub mod invariant;
+pub mod inventory;
 pub mod json;
 pub mod json_text;
 pub mod language;

@@ -197,6 +197,12 @@ impl LaunchInfo {
         self.group_size.iter().map(|&size| u64::from(size)).product()
     }
 
+    /// Of one group's workgroup variables.
+    pub fn shared_bytes(&self) -> u32 {
+        let shared = self.regions.iter().filter(|used| matches!(used.region, Region::Shared(_)));
+        shared.map(|used| used.bytes).sum()
+    }
+
     pub fn group_count(&self) -> u64 {
         self.groups.iter().map(|&count| u64::from(count)).product()
     }

@@ -22,6 +22,15 @@ impl Default for Model {
 }
 
 impl Model {
+    /// Workgroup memory serves a wide access in phases, each for as many lanes as the banks have words for: half a
+    /// warp of 32 for 8 bytes, and a quarter for 16. Only the lanes of one phase can conflict.
+    pub fn lanes_per_phase(self, access_bytes: u32) -> u32 {
+        match access_bytes.div_ceil(4) {
+            0 | 1 => self.lanes,
+            words => (self.banks / words.next_power_of_two()).max(1),
+        }
+    }
+
     /// What is wrong with it, if anything.
     pub fn fault(self) -> Option<String> {
         let parts = [
@@ -110,11 +119,21 @@ impl LineProfile {
     }
 }
 
+/// What a workgroup of a kernel takes of a multiprocessor.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Footprint {
+    pub kernel: String,
+    pub threads: u32,
+    pub shared_bytes: u32,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub model: Model,
     /// The lines of kernels that ran, in the order of the source.
     pub lines: Vec<LineProfile>,
+    /// Each that was launched, once.
+    pub footprints: Vec<Footprint>,
 }
 
 impl Profile {

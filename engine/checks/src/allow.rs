@@ -15,12 +15,14 @@ const MARKER: &str = "warpscope:";
 pub struct Allowed {
     /// Each kind with the lines that allow it.
     lines: BTreeSet<(Kind, Span)>,
+    /// Those that are allowed on every line.
+    everywhere: BTreeSet<Kind>,
     /// Comments that were meant to silence something, and do not.
     pub mistakes: Vec<Finding>,
 }
 
 /// What stops a program cannot be allowed.
-fn can_allow(kind: Kind) -> bool {
+pub fn can_allow(kind: Kind) -> bool {
     !matches!(
         kind,
         Kind::CompileError
@@ -33,6 +35,12 @@ fn can_allow(kind: Kind) -> bool {
     )
 }
 
+/// In any letter case, and with `_` for `-`.
+pub fn kind_named(name: &str) -> Option<Kind> {
+    let name = name.replace('_', "-");
+    Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(&name))
+}
+
 impl Allowed {
     pub fn new(sources: &Sources, language: LanguageId) -> Self {
         let mut allowed = Self::default();
@@ -40,6 +48,12 @@ impl Allowed {
             allowed.read_file(sources, file, language);
         }
         allowed
+    }
+
+    /// With these kinds allowed on every line too.
+    pub fn and_everywhere(mut self, kinds: impl IntoIterator<Item = Kind>) -> Self {
+        self.everywhere.extend(kinds.into_iter().filter(|&kind| can_allow(kind)));
+        self
     }
 
     fn read_file(&mut self, sources: &Sources, file: FileId, language: LanguageId) {
@@ -76,9 +90,9 @@ impl Allowed {
         let known = || Kind::ALL.iter().copied().filter(|&kind| can_allow(kind));
         let mut kinds = Vec::new();
         for name in names.split(',').map(str::trim).filter(|name| !name.is_empty()) {
-            match known().find(|kind| kind.name().eq_ignore_ascii_case(&name.replace('_', "-"))) {
-                Some(kind) => kinds.push(kind),
-                None => {
+            match kind_named(name) {
+                Some(kind) if can_allow(kind) => kinds.push(kind),
+                _ => {
                     let message = format!("`{name}` is not a kind of finding that can be allowed");
                     complain(message, suggest(name, known().map(Kind::name)));
                 }
@@ -89,6 +103,9 @@ impl Allowed {
 
     /// Whether the line on which a span starts allows this kind.
     pub fn covers(&self, kind: Kind, span: Span) -> bool {
+        if self.everywhere.contains(&kind) {
+            return true;
+        }
         let file_start = Span { file: span.file, start: 0, end: 0 };
         let mut lines_before = self.lines.range((kind, file_start)..=(kind, Span { end: u32::MAX, ..span }));
         lines_before.next_back().is_some_and(|(_, line)| span.start <= line.end)
@@ -96,6 +113,9 @@ impl Allowed {
 
     /// Whether a comment at either of its places allows it. One where a value ends up is about that line's own faults.
     pub fn silences(&self, finding: &Finding) -> bool {
+        if self.everywhere.contains(&finding.kind) {
+            return true;
+        }
         let other = if finding.kind.follows_a_value() { None } else { finding.other };
         [finding.span, other].into_iter().flatten().any(|span| {
             self.covers(finding.kind, span)
@@ -105,7 +125,7 @@ impl Allowed {
 }
 
 /// A line's code, and the rest from where its first comment opens.
-fn split_at_comment(line: &str, language: LanguageId) -> (&str, &str) {
+pub fn split_at_comment(line: &str, language: LanguageId) -> (&str, &str) {
     let mut start = line.find(language.comment_opener()).unwrap_or(line.len());
     if language.facts().has_block_comments
         && let Some(block) = line.find("/*")

@@ -8,12 +8,14 @@
 pub mod allow;
 pub mod checker;
 pub mod checkers;
+pub mod coverage;
 pub mod dependence;
 mod element;
 pub mod faults;
 pub mod load;
 pub mod outcome;
 pub mod pass;
+pub mod policy;
 pub mod profile;
 pub mod races;
 mod sites;

@@ -6,6 +6,7 @@ mod dependences;
 mod file;
 mod model;
 mod multiprocessors;
+mod occupancy;
 mod outcome;
 mod ranks;
 mod recorder;
@@ -13,6 +14,7 @@ mod trace;
 mod workload;
 
 pub use model::{simulate, simulate_with};
+pub use occupancy::{Occupancy, OccupancyLimit};
 pub use outcome::{Outcome, Placement, Reason, Timing, Waits, stack_placements};
 pub use ranks::Ranks;
 pub use recorder::Recorder;

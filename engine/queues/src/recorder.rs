@@ -185,11 +185,10 @@ impl Observer for Recorder {
     fn launch_began(&mut self, info: &Rc<LaunchInfo>) {
         let named = info.regions.iter().filter(|used| !used.name.is_empty());
         self.names.extend(named.map(|used| (used.region, used.name.clone())));
-        let shared = info.regions.iter().filter(|used| matches!(used.region, Region::Shared(_)));
         let work = Work::Kernel {
             blocks: info.group_count().clamp(1, u32::MAX.into()) as u32,
             threads: info.threads_per_group() as u32,
-            shared_bytes: shared.map(|used| used.bytes).sum(),
+            shared_bytes: info.shared_bytes(),
             block_ms: 0.0,
         };
         self.begin_launch(Launch::new(&info.name, info.stream, work));

@@ -9,6 +9,7 @@ mod gaps;
 mod gpu;
 pub mod ide;
 pub mod instructions;
+mod inventory;
 mod language;
 mod machine;
 mod scanner;

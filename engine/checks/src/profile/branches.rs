@@ -21,6 +21,8 @@ pub struct Split {
     /// Lanes idle, summed over turns.
     pub idle: u64,
     pub count: u64,
+    /// The splits that let every second lane through, or every fourth, and so on.
+    pub strided: u64,
     /// The lanes that came to the first split, and those that went on.
     pub lanes_before: u32,
     pub lanes_after: u32,
@@ -93,6 +95,7 @@ impl Branches {
             kernel: self.kernel,
             idle: 0,
             count: 0,
+            strided: 0,
             lanes_before,
             lanes_after,
             moment: Some(outer.moment),
@@ -100,5 +103,19 @@ impl Branches {
         let split = self.splits.entry(outer.span).or_insert(first);
         split.idle += u64::from(lanes_before - lanes_after) * (self.turns - inner.since);
         split.count += 1;
+        split.strided += u64::from(is_strided(inner.mask, outer.mask));
     }
+}
+
+/// Whether the lanes that go on lie at even gaps, from one end to the other of those that came.
+fn is_strided(going_on: u128, came: u128) -> bool {
+    let first = going_on.trailing_zeros();
+    let after_first = going_on & going_on.wrapping_sub(1);
+    if after_first == 0 {
+        return false;
+    }
+    let stride = after_first.trailing_zeros() - first;
+    let pattern =
+        (first % stride..u128::BITS).step_by(stride as usize).fold(0, |mask, lane| mask | 1 << lane);
+    stride > 1 && going_on == pattern & came
 }

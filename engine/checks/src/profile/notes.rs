@@ -8,6 +8,8 @@ use super::branches::{Kernel, Split};
 
 /// A branch gets a note when it idles this share of its kernel's lanes.
 const IDLE_SHARE: f64 = 0.125;
+/// Less is enough where it picks lanes at a stride, since numbering the threads in another way cures that.
+const IDLE_SHARE_AT_STRIDE: f64 = 0.03;
 
 /// A handful of threads is a test, and nobody tunes that.
 fn is_sizeable(lanes: u32, model: Model) -> bool {
@@ -24,7 +26,13 @@ pub fn bank_conflict(model: Model, span: Span, traffic: Traffic, worst: &Request
         "a warp needs up to {} passes through `{}` where {} would do, in a model of {banks} banks",
         worst.cost, worst.variable, worst.least_cost
     );
+    let phase_lanes = model.lanes_per_phase(worst.size);
     let help = match stride(worst).map(|bytes| bytes / 4) {
+        _ if phase_lanes < model.lanes => format!(
+            "accesses of {} bytes are served {phase_lanes} lanes at a time, and some of those meet in the same banks: \
+             let them take neighbouring elements, or pad each row by one element",
+            worst.size
+        ),
         Some(words) => {
             let cure =
                 if words >= 8 { "pad each row by one element" } else { "let them take neighbouring words" };
@@ -60,7 +68,9 @@ pub fn uncoalesced(model: Model, span: Span, traffic: Traffic, worst: &Request) 
 
 pub fn divergence(model: Model, span: Span, split: &Split, kernel: &Kernel) -> Option<Finding> {
     let share = split.idle as f64 / kernel.lane_turns.max(1) as f64;
-    if share < IDLE_SHARE || !is_sizeable(split.lanes_before, model) {
+    let is_strided = split.strided * 2 >= split.count;
+    let least_share = if is_strided { IDLE_SHARE_AT_STRIDE } else { IDLE_SHARE };
+    if share < least_share || !is_sizeable(split.lanes_before, model) {
         return None;
     }
     let message = format!(
@@ -70,9 +80,13 @@ pub fn divergence(model: Model, span: Span, split: &Split, kernel: &Kernel) -> O
         share * 100.0,
         kernel.name
     );
-    let mut note = Finding::new(Kind::Divergence, span, message).with_help(
-        "a warp runs both sides in turn: give neighbouring threads the same path, so that whole warps skip it",
-    );
+    let help = if is_strided {
+        "the threads that work are spread over all the warps: give the work to the first threads, as in \
+         `if i < stride`, so that whole warps skip it"
+    } else {
+        "a warp runs both sides in turn: give neighbouring threads the same path, so that whole warps skip it"
+    };
+    let mut note = Finding::new(Kind::Divergence, span, message).with_help(help);
     note.count = split.count;
     note.moment = split.moment;
     Some(note)

@@ -1,13 +1,13 @@
 //! Sums the costs of each place in the source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Moment};
 use warpscope_base::machine::{HOST, LaunchInfo, Region, RegionInfo};
 use warpscope_base::observer::{Access, Interest, Observer, Statement};
-use warpscope_base::profile::{LineProfile, Model, Profile, Request, Traffic};
+use warpscope_base::profile::{Footprint, LineProfile, Model, Profile, Request, Traffic};
 use warpscope_base::source::{Line, Sources, Span};
 
 use super::branches::Branches;
@@ -76,6 +76,7 @@ pub struct Profiler {
     model: Model,
     sites: Sites<Site>,
     branches: Branches,
+    footprints: BTreeSet<Footprint>,
     launch: Option<Rc<LaunchInfo>>,
     /// Room for the words of one access, so that none allocates.
     scratch: Vec<u32>,
@@ -87,6 +88,7 @@ impl Profiler {
             model,
             sites: Sites::default(),
             branches: Branches::default(),
+            footprints: BTreeSet::new(),
             launch: None,
             scratch: Vec::new(),
         }
@@ -115,7 +117,8 @@ impl Profiler {
             site.shared.add_to(&mut sum.shared, &mut sum.worst_shared);
             site.global.add_to(&mut sum.global, &mut sum.worst_global);
         }
-        Profile { model: self.model, lines: lines.into_values().collect() }
+        let footprints = self.footprints.iter().cloned().collect();
+        Profile { model: self.model, lines: lines.into_values().collect(), footprints }
     }
 
     /// On the places that cost much more than they need to.
@@ -145,6 +148,11 @@ impl Observer for Profiler {
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.branches.begin(&launch.name);
+        self.footprints.insert(Footprint {
+            kernel: launch.name.clone(),
+            threads: launch.group_size.iter().product(),
+            shared_bytes: launch.shared_bytes(),
+        });
         self.launch = Some(launch.clone());
     }
 
@@ -174,7 +182,7 @@ impl Observer for Profiler {
             // Textures are tiled in ways that differ from GPU to GPU, so the model has no cost for them.
             Cost { actual: 0, least: 0 }
         } else if is_shared {
-            memory::bank_passes(access, self.model.banks, &mut self.scratch)
+            memory::bank_passes(access, self.model, &mut self.scratch)
         } else {
             memory::sectors(access, self.model.sector_bytes, &mut self.scratch)
         };

@@ -217,12 +217,7 @@ impl Emitter<'_, '_> {
         for case in cases {
             let labels = self.labels(case, &value.ty);
             self.line(if case.default { "default {".into() } else { format!("case {labels} {{") });
-            // WGSL's cases end by themselves.
-            let body = match &case.body[..] {
-                [body @ .., Stmt { kind: StmtKind::Break, .. }] => body,
-                body => body,
-            };
-            self.deeper(1, span, |this| this.block(body, span));
+            self.deeper(1, span, |this| this.block(case.without_last_break(), span));
             self.line("}".into());
         }
         if !cases.iter().any(|case| case.default) {

@@ -58,6 +58,16 @@ pub struct Case {
     pub body: Block,
 }
 
+impl Case {
+    /// Its body, for a language whose cases end by themselves.
+    pub fn without_last_break(&self) -> &[Stmt] {
+        match &self.body[..] {
+            [body @ .., Stmt { kind: StmtKind::Break, .. }] => body,
+            body => body,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,

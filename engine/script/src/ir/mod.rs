@@ -15,6 +15,7 @@
 
 mod code;
 mod intrinsic;
+mod inventory;
 mod types;
 mod walk;
 

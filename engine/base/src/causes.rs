@@ -1,0 +1,77 @@
+//! Groups the findings that one change would cure, so that a reader meets each cause once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::finding::{Finding, Kind, Severity};
+use crate::source::{FileId, Line, Sources, Span};
+use crate::words;
+
+/// More notes than this are folded.
+pub const MOST_UNFOLDED_NOTES: usize = 2;
+const MOST_NAMED_LINES: usize = 12;
+
+/// What the findings of a group have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cause<'a> {
+    /// Notes are read by the kind.
+    Note(Kind),
+    /// One mistake with one variable, which has one cure.
+    Variable { kind: Kind, variable: &'a str, cure: Option<&'a str> },
+    /// One mistake in arithmetic, at several places.
+    Cure { kind: Kind, cure: &'a str },
+    /// A compiler's message, or one without a cure, stands alone.
+    Own { kind: Kind, span: Option<Span>, message: &'a str },
+}
+
+impl<'a> Cause<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        let kind = finding.kind;
+        let cure = finding.help.as_deref();
+        let is_from_run = finding.moment.is_some();
+        match (finding.variable.as_deref(), cure) {
+            _ if kind.severity() == Severity::Note => Self::Note(kind),
+            (Some(variable), _) if is_from_run => Self::Variable { kind, variable, cure },
+            (None, Some(cure)) if !finding.is_error() => Self::Cure { kind, cure },
+            _ => Self::Own { kind, span: finding.span, message: &finding.message },
+        }
+    }
+}
+
+/// Errors first, then warnings, then notes. No group is empty. Otherwise the order stays, since an early fault is
+/// often the cause of later ones.
+pub fn grouped<T>(items: &[T], finding_of: impl Fn(&T) -> &Finding) -> Vec<Vec<&T>> {
+    let mut groups: Vec<Vec<&T>> = Vec::new();
+    let mut index = BTreeMap::new();
+    for item in items {
+        let at = *index.entry(Cause::of(finding_of(item))).or_insert(groups.len());
+        match groups.get_mut(at) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups.sort_by_key(|group| finding_of(group[0]).kind.severity());
+    groups
+}
+
+/// "at lines 7, 9 and util.wgsl:3": where each of some findings is, without the name of the file `beside`.
+pub fn places_in_words<'a>(
+    sources: &Sources,
+    findings: impl IntoIterator<Item = &'a Finding>,
+    beside: FileId,
+) -> String {
+    let spans = findings.into_iter().filter_map(|finding| finding.span);
+    let lines: BTreeSet<Line> = spans.map(|span| Line::of(sources, span)).collect();
+    let name = |line: &Line| match line.file {
+        file if file == beside => line.number.to_string(),
+        file => format!("{}:{}", sources.file(file).name, line.number),
+    };
+    let mut named: Vec<String> = lines.iter().take(MOST_NAMED_LINES).map(name).collect();
+    if lines.len() > named.len() {
+        named.push(format!("{} more", lines.len() - named.len()));
+    }
+    match lines.len() {
+        0 => "with no place".into(),
+        1 => format!("at line {}", named[0]),
+        _ => format!("at lines {}", words::list(&named)),
+    }
+}
