@@ -59,6 +59,7 @@ kinds! {
     ForwardProgress "forward-progress" Warning,
     RelaxedOrder "relaxed-order" Warning,
     LostUpload "lost-upload" Warning,
+    UnsubmittedCopy "unsubmitted-copy" Warning,
     CompileWarning "compile-warning" Warning,
     BrowserRefuses "browser-refuses" Warning,
     DiscardedRead "discarded-read" Note,
