@@ -25,6 +25,19 @@ pub struct BufferInfo {
     pub texture: Option<TextureInfo>,
 }
 
+impl BufferInfo {
+    /// Channels of 32 bits are numbers, and narrower ones stay packed.
+    pub fn of_texture(name: String, texture: TextureInfo) -> Self {
+        let format = texture.format;
+        let texel = match (format.bytes() / format.channels(), format.channels()) {
+            (4 | 8, 1) => Type::Scalar(format.scalar()),
+            (4, size) => Type::Vector { scalar: format.scalar(), size },
+            _ => Type::U32,
+        };
+        Self { name, ty: Type::array(texel, None), bytes: texture.bytes() as u32, texture: Some(texture) }
+    }
+}
+
 pub const PAGE_WORDS: usize = 1024;
 
 thread_local!(static SAVED_BYTES: Cell<usize> = const { Cell::new(0) });

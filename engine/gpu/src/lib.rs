@@ -21,4 +21,5 @@ pub use context::Context;
 pub use device::{Gpu, Unavailable};
 pub use pipeline::{ShaderCode, Translate};
 pub use saved::SavedBuffers;
+pub use texture::format as wgpu_format;
 pub use wgpu;

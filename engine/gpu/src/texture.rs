@@ -8,7 +8,7 @@ use wgpu::TextureUsages as Usage;
 use crate::Gpu;
 
 /// In the order of [`Format::all`], which a test holds.
-pub(crate) fn format(format: Format) -> wgpu::TextureFormat {
+pub fn format(format: Format) -> wgpu::TextureFormat {
     use wgpu::TextureFormat::*;
     #[rustfmt::skip]
     let formats = [

@@ -12,6 +12,7 @@ use warpscope_base::limits::DeviceLimits;
 use warpscope_base::machine::{Clock, Pause, Region, Schedule, Until};
 use warpscope_base::memory::{BufferId, Memory};
 use warpscope_base::observer::{Copied, Observer};
+use warpscope_base::source::Span;
 use warpscope_simt::Launch;
 
 use crate::kernels::Kernels;
@@ -72,6 +73,27 @@ impl SimulatedDevice {
     /// A buffer's words as they are now, without what is still queued.
     pub fn read(&self, buffer: BufferId) -> Option<&[u32]> {
         self.memory.buffers.get(&buffer).map(|buffer| &*buffer.words)
+    }
+
+    /// Drops the dispatch in progress and the queue. Gives the statement that would have run next.
+    pub fn abandon(&mut self) -> Option<Span> {
+        self.state.queue.clear();
+        let running = self.state.running.take()?;
+        Some(running.launch.next(self.state.clock.position)?.span)
+    }
+
+    /// For the dispatches that start from now on.
+    pub fn set_schedule(&mut self, schedule: Schedule) {
+        self.schedule = schedule;
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// To save and restore the contents of buffers. Only commands may create and free them.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
     }
 
     pub fn clock(&self) -> Clock {

@@ -31,4 +31,9 @@ impl Kernels {
         self.compiled.borrow_mut().insert(key, kernel.clone());
         Ok(kernel)
     }
+
+    /// Drops all the kernels of the shader with this id.
+    pub fn forget(&self, shader: u64) {
+        self.compiled.borrow_mut().retain(|(id, _), _| *id != shader);
+    }
 }

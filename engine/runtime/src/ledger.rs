@@ -22,6 +22,7 @@ pub struct Ledger {
     pub transfers: Vec<Transfer>,
     /// Those that have been created and not freed.
     pub(crate) buffers: BTreeMap<BufferId, Rc<BufferInfo>>,
+    bytes: u64,
     /// Since the last submit.
     batched: SubmitLoad,
     batched_copies: u32,
@@ -39,7 +40,7 @@ enum Direction {
 impl Ledger {
     /// Of all the buffers.
     pub fn bytes(&self) -> u64 {
-        self.buffers.values().map(|buffer| u64::from(buffer.bytes)).sum()
+        self.bytes
     }
 
     /// Refuses a buffer that would take the run past its memory.
@@ -47,7 +48,9 @@ impl Ledger {
         match command {
             Command::Create { buffer, info } => {
                 within_memory(&info.name, self.bytes() + u64::from(info.bytes), None)?;
-                self.buffers.insert(*buffer, info.clone());
+                let replaced = self.buffers.insert(*buffer, info.clone());
+                self.bytes += u64::from(info.bytes);
+                self.bytes -= replaced.map_or(0, |info| u64::from(info.bytes));
             }
             Command::Write { buffer, runs, cause: Some(cause) } => {
                 let bytes = runs.iter().map(|(_, words)| words.len() as u64 * 4).sum();
@@ -67,7 +70,7 @@ impl Ledger {
                 self.batched.add(dispatch);
             }
             Command::Free(buffer) => {
-                self.buffers.remove(buffer);
+                self.bytes -= self.buffers.remove(buffer).map_or(0, |info| u64::from(info.bytes));
             }
             Command::Copy { cause: Some(_), .. } | Command::Clear { cause: Some(_), .. } => {
                 self.batched_copies += 1

@@ -4,7 +4,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::json::scalar_bits;
 use warpscope_base::json_text::JsonText;
-use warpscope_base::layout::{Scalar, Type};
+use warpscope_base::layout::Scalar;
 use warpscope_base::limits::within_memory;
 use warpscope_base::memory::BufferInfo;
 use warpscope_base::reflection::SlotKind;
@@ -86,11 +86,7 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
             all_levels(reader, name, &info, words).map_err(|message| node.error(message))?.into(),
         ),
     };
-    let ty = Type::array(texel_type(format), None);
-    Ok(Made::Buffer(
-        BufferInfo { name: name.clone(), ty, bytes: info.bytes() as u32, texture: Some(info) },
-        contents,
-    ))
+    Ok(Made::Buffer(BufferInfo::of_texture(name.clone(), info), contents))
 }
 
 /// A file's shape has its width last.
@@ -110,15 +106,6 @@ pub(super) fn most_levels(dimension: Dimension, [width, height, depth]: [u32; 3]
         _ => width.max(height),
     };
     longest.max(1).ilog2() + 1
-}
-
-/// The type of the texture's words as a buffer: channels of 32 bits are numbers, and narrower ones stay packed.
-fn texel_type(format: Format) -> Type {
-    match (format.bytes() / format.channels(), format.channels()) {
-        (4 | 8, 1) => Type::Scalar(format.scalar()),
-        (4, size) => Type::Vector { scalar: format.scalar(), size },
-        _ => Type::U32,
-    }
 }
 
 /// From the words of every mip level, or of the first alone.
