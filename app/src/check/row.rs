@@ -91,8 +91,13 @@ fn buttons(entry: &Entry) -> AnyView {
     let finding = &entry.finding;
     let inspect =
         |moment| debug_button(entry, moment, "Inspect", "Open the debugger at this step, in this thread");
-    let inspect_other =
-        |moment| debug_button(entry, moment, "Other thread", "Open the debugger at the other access");
+    let inspect_other = |moment| {
+        if finding.kind.follows_a_value() {
+            debug_button(entry, moment, "Where it is used", "Open the debugger where the value ends up")
+        } else {
+            debug_button(entry, moment, "Other thread", "Open the debugger at the other access")
+        }
+    };
     view! {
         {fix_button(finding)}
         {finding.moment.map(inspect)}

@@ -35,10 +35,13 @@ pub fn allocate(mut ops: Vec<Op>, ir: &KernelIr, aliases: &[Reg]) -> Code {
 
     // Loops are analysed before renaming, while each register still stands for one value.
     let mut waits_on_atomics = false;
+    let mut polls_storage = false;
     for extent in loop_extents(&ops) {
         let mut info = analyze_loop(&mut ops, extent, &ranges, ir);
         info.state.iter_mut().for_each(rename);
         info.carried.iter_mut().flatten().for_each(rename);
+        info.steering.iter_mut().flat_map(|steering| &mut steering.registers).for_each(rename);
+        polls_storage |= info.steering.is_some();
         waits_on_atomics |= info.wait == SpinWait::OnAtomic;
         ops[extent.start as usize] = Op::Loop(Rc::new(info));
     }
@@ -50,7 +53,9 @@ pub fn allocate(mut ops: Vec<Op>, ir: &KernelIr, aliases: &[Reg]) -> Code {
     // A kernel without statements is all tail.
     let tail = ops.iter().rposition(|op| matches!(op, Op::Step { .. } | Op::Repeat)).unwrap_or(0) as u32;
     let physical = aliases.iter().map(|alias| physical[alias.index()]).collect();
-    Code { ops, rows, constants, physical, tail, waits_on_atomics }
+    let has_storage_atomics =
+        ops.iter().filter_map(Op::memory_access).any(|access| ir.is_storage_atomic(&access));
+    Code { ops, rows, constants, physical, tail, waits_on_atomics, polls_storage, has_storage_atomics }
 }
 
 /// Tells a write how long the value that it replaces is needed by lanes that skip it.

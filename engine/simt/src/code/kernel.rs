@@ -6,7 +6,7 @@ use warpscope_base::layout::Type;
 use warpscope_base::reflection::Slot;
 use warpscope_base::source::Span;
 
-use crate::code::op::{Op, Reg};
+use crate::code::op::{MemoryAccess, Op, Reg};
 use crate::code::{allocate, optimize};
 
 /// What a compiler makes: code over virtual registers and labels, not yet optimised.
@@ -28,6 +28,11 @@ pub struct KernelIr {
 }
 
 impl KernelIr {
+    /// Whether other groups can see it.
+    pub(crate) fn is_storage_atomic(&self, access: &MemoryAccess) -> bool {
+        access.is_atomic && self.resources[access.resource as usize].slot.is_some()
+    }
+
     /// Of one group's workgroup variables.
     pub(crate) fn workgroup_bytes(&self) -> u64 {
         let variables = self.resources.iter().filter(|resource| resource.slot.is_none());
@@ -94,6 +99,9 @@ pub(crate) struct Code {
     /// Lanes that wait at or after this address have no statement left.
     pub tail: u32,
     pub waits_on_atomics: bool,
+    /// Whether an atomic in storage decides when some loop ends.
+    pub polls_storage: bool,
+    pub has_storage_atomics: bool,
 }
 
 impl Code {

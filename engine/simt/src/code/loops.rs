@@ -8,23 +8,26 @@ use std::collections::BTreeSet;
 
 use crate::code::kernel::KernelIr;
 use crate::code::liveness::{LiveRange, LoopExtent};
-use crate::code::op::{Loop, Op, Reg, SpinWait, Use};
+use crate::code::op::{Loop, Op, Reg, SpinWait, Steering, Use};
 
 /// A longer loop is taken not to wait on an atomic, since finding out takes quadratic time.
 const LONGEST_WAIT: usize = 2000;
+/// The same for a wait on another group, whose loop often holds a whole fallback.
+const LONGEST_POLL: usize = 10_000;
 
 /// Labels must have been resolved, and registers not yet allocated.
 pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir: &KernelIr) -> Loop {
     let body = &mut ops[extent.start as usize..extent.end as usize];
     let live_in = LiveIn::of(body, extent.start, ranges, ir);
+    let steering = steering_by_storage(body, extent, &live_in, ir);
 
     if exit_depends_on_atomic(body, extent) {
         // Only what steers the loop or reaches memory is its state. A count of spins that is read after the loop
         // changes for ever, and must not pass for progress.
         let has_effect = |op: &Op| !matches!(op, Op::Map { .. } | Op::WideMap(_) | Op::Check(_));
-        let slice = BackwardSlice::of(body, extent.start, has_effect);
+        let slice = BackwardSlice::of(body, extent.start, Route::Registers, has_effect);
         let state = slice.reads.intersection(&live_in.registers).copied().collect();
-        return Loop { end: extent.end, wait: SpinWait::OnAtomic, state, carried: None };
+        return Loop { end: extent.end, wait: SpinWait::OnAtomic, state, carried: None, steering };
     }
 
     let wait = if !body.iter().any(|op| sees_other_threads(op, ir)) {
@@ -36,7 +39,7 @@ pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir
     };
     let can_compact = !body.iter().any(depends_on_lane_position);
     let carried = can_compact.then(|| live_in.registers.into_iter().collect());
-    Loop { end: extent.end, wait, state: Vec::new(), carried }
+    Loop { end: extent.end, wait, state: Vec::new(), carried, steering }
 }
 
 /// The registers that have a value before a loop, and that the loop names.
@@ -93,9 +96,47 @@ fn exit_depends_on_atomic(body: &mut [Op], extent: LoopExtent) -> bool {
     if body.len() > LONGEST_WAIT || !body.iter().any(reads_atomic) {
         return false;
     }
-    let leaves_loop = |op: &Op| op.target().is_some_and(|target| target > extent.end);
-    let slice = BackwardSlice::of(body, extent.start, leaves_loop);
+    let slice = BackwardSlice::of(body, extent.start, Route::Registers, |op| leaves_loop(op, extent));
     body.iter().zip(slice.holds).any(|(op, is_in_slice)| is_in_slice && reads_atomic(op))
+}
+
+fn leaves_loop(op: &Op, extent: LoopExtent) -> bool {
+    op.target().is_some_and(|target| target > extent.end)
+}
+
+/// `None` unless the loop's exit depends on an atomic in storage. One thread may poll it and tell the others.
+fn steering_by_storage(
+    body: &mut [Op],
+    extent: LoopExtent,
+    live_in: &LiveIn,
+    ir: &KernelIr,
+) -> Option<Steering> {
+    let polls = |op: &Op| {
+        op.memory_access().is_some_and(|access| ir.is_storage_atomic(&access) && !access.results.is_empty())
+    };
+    if body.len() > LONGEST_POLL || !body.iter().any(polls) {
+        return None;
+    }
+    let slice = BackwardSlice::of(body, extent.start, Route::Memory, |op| leaves_loop(op, extent));
+
+    let mut reads = Vec::new();
+    let mut has_poll = false;
+    for ((at, op), is_in_slice) in (extent.start..).zip(&*body).zip(slice.holds) {
+        if is_in_slice && op.memory_access().is_some_and(|access| !access.results.is_empty()) {
+            reads.push(at);
+            has_poll |= polls(op);
+        }
+    }
+    let registers = slice.reads.intersection(&live_in.registers).copied().collect();
+    if has_poll { Some(Steering { registers, reads }) } else { None }
+}
+
+/// By which way one instruction may feed another.
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    Registers,
+    /// Also from a write of a variable in memory to any read of that variable.
+    Memory,
 }
 
 /// Some instructions of a loop, with all that they depend on by value or by branch.
@@ -106,23 +147,32 @@ struct BackwardSlice {
 }
 
 impl BackwardSlice {
-    fn of(body: &mut [Op], start: u32, is_root: impl Fn(&Op) -> bool) -> Self {
+    fn of(body: &mut [Op], start: u32, route: Route, is_root: impl Fn(&Op) -> bool) -> Self {
         let controlled_until = controlled_until(body, start);
         let mut holds: Vec<bool> = body.iter().map(is_root).collect();
         let mut reads = BTreeSet::new();
+        let mut variables_read = BTreeSet::new();
 
         // A value may come round from the previous iteration, so go over the body until nothing is added.
         loop {
-            let reads_before = reads.len();
+            let reads_before = reads.len() + variables_read.len();
             let mut next_in_slice = body.len();
             for (at, op) in body.iter_mut().enumerate().rev() {
                 let controls_slice = next_in_slice < controlled_until[at];
-                let mut feeds_slice = false;
+                let mut feeds_slice = op
+                    .memory_access()
+                    .is_some_and(|access| access.writes && variables_read.contains(&access.resource));
                 op.visit(&mut |reg, how| feeds_slice |= how == Use::Write && reads.contains(reg));
 
                 holds[at] |= controls_slice || feeds_slice;
                 if holds[at] {
                     next_in_slice = at;
+                    if route == Route::Memory
+                        && let Some(access) = op.memory_access()
+                        && !access.results.is_empty()
+                    {
+                        variables_read.insert(access.resource);
+                    }
                     op.visit(&mut |reg, how| {
                         if how == Use::Read {
                             reads.insert(*reg);
@@ -130,7 +180,7 @@ impl BackwardSlice {
                     });
                 }
             }
-            if reads.len() == reads_before {
+            if reads.len() + variables_read.len() == reads_before {
                 return Self { holds, reads };
             }
         }

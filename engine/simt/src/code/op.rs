@@ -103,6 +103,17 @@ pub struct Loop {
     pub(crate) state: Vec<Reg>,
     /// The rows that enter it and that it uses, if its lanes may be compacted.
     pub(crate) carried: Option<Vec<Reg>>,
+    /// Where an atomic in storage decides when it ends, also by way of memory.
+    pub(crate) steering: Option<Steering>,
+}
+
+/// All that a loop's exit depends on.
+#[derive(Clone, Debug)]
+pub(crate) struct Steering {
+    /// Those that enter an iteration.
+    pub registers: Vec<Reg>,
+    /// The addresses of the instructions that read memory, in order.
+    pub reads: Vec<u32>,
 }
 
 /// Whether a loop may be waiting for another thread.
@@ -327,7 +338,41 @@ pub(crate) enum Use {
     Write,
 }
 
+/// What a load, a store and an atomic have in common.
+pub(crate) struct MemoryAccess<'a> {
+    pub resource: u32,
+    pub address: &'a Address,
+    /// The registers that get what it reads.
+    pub results: &'a [Reg],
+    pub writes: bool,
+    pub is_atomic: bool,
+    /// For an atomic: whether it has 64 bits.
+    pub is_wide: bool,
+}
+
 impl Op {
+    pub(crate) fn memory_access(&self) -> Option<MemoryAccess<'_>> {
+        let writes = !matches!(self, Self::Load(_));
+        let atomic = |resource, address, results, is_wide| {
+            Some(MemoryAccess { resource, address, results, writes, is_atomic: true, is_wide })
+        };
+        match self {
+            Self::Load(transfer) | Self::Store(transfer) => Some(MemoryAccess {
+                resource: transfer.resource,
+                address: &transfer.address,
+                results: if writes { &[] } else { &transfer.values },
+                writes,
+                is_atomic: transfer.is_atomic,
+                is_wide: transfer.values.len() == 2,
+            }),
+            Self::Atomic(update) => atomic(update.resource, &update.address, update.old.as_slice(), false),
+            Self::WideAtomic(update) => {
+                atomic(update.resource, &update.address, update.old.as_slice().as_flattened(), true)
+            }
+            _ => None,
+        }
+    }
+
     pub fn map(function: Function, to: Reg, from: [Reg; 3]) -> Self {
         Self::Map { function, to, from, live_until: 0 }
     }

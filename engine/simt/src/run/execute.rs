@@ -18,6 +18,7 @@ use crate::run::resources::{BoundResource, View};
 use crate::run::simd::{self, Taken};
 use crate::run::subgroup::run_if_subgroup_op;
 use crate::run::suspects::Site;
+use crate::run::watch::Watch;
 
 /// Iterations after which a loop that waits lets other warps run.
 const POLLS_IN_A_ROW: u64 = 16;
@@ -37,6 +38,7 @@ pub struct Interpreter<'a> {
     pub batch: Batch,
     /// Counts the writes that may have changed memory. A spinning gang is worth running again once this has moved.
     pub memory_changes: u64,
+    pub watch: Watch,
     /// Where a fault has made a value that was then used.
     pub used_sites: &'a mut BTreeSet<Site>,
     /// Those of the access in progress.
@@ -48,7 +50,7 @@ pub struct Interpreter<'a> {
 
 impl Interpreter<'_> {
     /// Runs a gang until it ends or yields to others. `Break` if the clock or the observer stopped it, before a
-    /// statement.
+    /// statement, or if [`Watch::contact`] has ended its slice.
     pub fn execute(&mut self, gang: &mut Gang) -> ControlFlow<()> {
         let ops = &self.code.ops[..];
         while let Some(op) = ops.get(gang.pc as usize) {
@@ -100,6 +102,9 @@ impl Interpreter<'_> {
                 }
                 Op::ReadCells(cells) => self.read_cells(gang, cells),
                 Op::WriteCells(cells) => self.write_cells(gang, cells),
+                Op::Load(_) | Op::Store(_) | Op::Atomic(_) | Op::WideAtomic(_) if self.watch.is_on => {
+                    self.access_watched(gang, op, at)?;
+                }
                 Op::Load(transfer) => self.load(gang, transfer),
                 Op::Store(transfer) => self.store(gang, transfer),
                 Op::Atomic(atomic) => self.atomic(gang, atomic),
@@ -143,6 +148,14 @@ impl Interpreter<'_> {
             return false;
         }
 
+        let polls_in_vain = self.watch.is_on && self.has_polled_in_vain(gang);
+        self.lets_others_run(gang) || polls_in_vain
+    }
+
+    /// For a gang that has just gone round its innermost loop. It also notices one that spins.
+    #[inline]
+    fn lets_others_run(&self, gang: &mut Gang) -> bool {
+        let Some(open) = gang.loops.last_mut() else { return false };
         match open.info.wait {
             SpinWait::No => return false,
             SpinWait::Perhaps => return open.iterations.is_multiple_of(ITERATIONS_IN_A_ROW),

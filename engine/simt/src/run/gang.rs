@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use crate::code::kernel::Code;
 use crate::code::op::{Loop, Reg};
+use crate::run::cycle::Cycle;
 use crate::run::mask::{BLOCK_LANES, LaneBits, MOST_BLOCKS, Mask};
 use crate::run::registers::Registers;
 use crate::run::suspects::Marks;
@@ -42,6 +43,8 @@ pub struct OpenLoop {
     swaps_before: usize,
     /// A hash of its state when last looked at.
     pub fingerprint: u64,
+    /// For one that polls storage.
+    pub cycle: Cycle,
 }
 
 /// Two lanes whose threads changed places.
@@ -100,6 +103,20 @@ impl Gang {
     /// The size of a clone.
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.waiting) + self.registers.bytes() + self.marks.bytes()
+    }
+
+    pub fn is_spinning(&self) -> bool {
+        matches!(self.state, State::Spinning(_))
+    }
+
+    /// The loop in which it polls storage, and keeps coming round to the same state.
+    pub fn fruitless_loop(&self) -> Option<&OpenLoop> {
+        self.loops.iter().find(|open| open.cycle.is_fruitless())
+    }
+
+    /// The loop that it cannot leave by itself, however that was noticed.
+    pub fn polling_loop(&self) -> Option<&OpenLoop> {
+        if self.is_spinning() { self.loops.last() } else { self.fruitless_loop() }
     }
 
     /// Whether a lane that is not active waits at or before this address.
@@ -165,6 +182,7 @@ impl Gang {
             next_compaction: compaction_interval(start, info),
             swaps_before: self.swaps.len(),
             fingerprint: 0,
+            cycle: Cycle::default(),
         });
     }
 

@@ -11,6 +11,10 @@ use crate::run::mask::MOST_LANES;
 /// Groups share a gang only while their registers and workgroup memory fit in this, and so in a cache.
 const BATCH_BYTES: usize = 512 << 10;
 
+/// The most groups that overlap in time, and the bytes of state above which there are fewer, down to two.
+const RESIDENT_GROUPS: usize = 8;
+const RESIDENT_BYTES: usize = 64 << 20;
+
 /// Consecutive groups that are in progress together.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Batch {
@@ -80,6 +84,18 @@ impl Geometry {
             group_in_batch,
             x_in_batch,
         }
+    }
+
+    /// How many batches are in progress together.
+    pub fn resident_groups(&self, ir: &KernelIr, code: &Code, order: Order) -> u32 {
+        if !matches!(order, Order::Overlapped { .. }) || !code.has_storage_atomics {
+            return 1;
+        }
+        let gangs = self.threads.div_ceil(self.lanes);
+        let gang_bytes = Gang::new(code, 0, self.lanes.min(self.threads)).bytes();
+        let group_bytes = gangs.saturating_mul(gang_bytes).saturating_add(ir.workgroup_bytes() as usize);
+        let fit = (RESIDENT_BYTES / group_bytes).clamp(2, RESIDENT_GROUPS) as u32;
+        self.groups.into_iter().fold(1, u32::saturating_mul).clamp(1, fit)
     }
 
     /// The index in the launch of the thread that started in a gang's first lane.

@@ -30,30 +30,31 @@ impl Launch {
 
     /// The turn that it stands before.
     pub fn next(&self, position: u64) -> Option<Statement> {
-        let gang = self.scheduler.current().filter(|gang| gang.state == State::Ready)?;
+        let crew = self.scheduler.crew();
+        let gang = crew.current().filter(|gang| gang.state == State::Ready)?;
         let &Op::Step { statement, .. } = self.code().ops.get(gang.pc as usize)? else { return None };
-        let first = self.geometry.first_thread(self.scheduler.batch?, gang);
+        let first = self.geometry.first_thread(crew.batch?, gang);
         Some(statement_event(&self.kernel.ir, self.code(), gang, statement, first, position))
     }
 
     /// The gang and lane of a thread whose group is in progress.
     fn lane(&self, thread: u64) -> Option<(&Gang, usize)> {
-        let batch = self.scheduler.batch?;
         let threads = self.geometry.threads as u64;
-        let in_batch = thread.checked_sub(batch.first * threads)?;
-        if in_batch >= batch.count as u64 * threads {
-            return None;
-        }
-        let gang = &self.scheduler.gangs[in_batch as usize / self.geometry.lanes];
+        let crew = self.scheduler.crew_of(thread / threads)?;
+        let in_batch = thread - crew.batch?.first * threads;
+        let gang = &crew.gangs[in_batch as usize / self.geometry.lanes];
         Some((gang, in_batch as usize % self.geometry.lanes))
     }
 
     /// The statement that a gang's active lanes are in or before.
     fn location_of_active(&self, gang: &Gang) -> Location {
-        if let Some(&Op::Step { statement, .. }) = self.code().ops.get(gang.pc as usize) {
+        let op = self.code().ops.get(gang.pc as usize);
+        if let Some(&Op::Step { statement, .. }) = op {
             return Location { statement: Some(statement), has_variables: true };
         }
-        if gang.state == State::AtCollective {
+        // Its group may have been stalled between two atomics of one statement.
+        let is_at_atomic = op.and_then(Op::memory_access).is_some_and(|access| access.is_atomic);
+        if gang.state == State::AtCollective || is_at_atomic {
             return Location { statement: gang.statement, has_variables: true };
         }
         let statement = self.code().next_statement(gang.pc).or(gang.statement);
@@ -72,8 +73,7 @@ impl Launch {
 
     pub fn thread(&self, thread: u64) -> ThreadState {
         let Some((gang, lane)) = self.lane(thread) else {
-            let rank = self.scheduler.groups.rank(thread / self.geometry.threads as u64);
-            let is_done = rank.is_some_and(|rank| rank < self.scheduler.groups_begun);
+            let is_done = self.scheduler.has_ended(thread / self.geometry.threads as u64);
             let status = if is_done { ThreadStatus::Done } else { ThreadStatus::NotStarted };
             return ThreadState { status, span: None };
         };
@@ -83,7 +83,7 @@ impl Launch {
         }
 
         let is_at_barrier = matches!(self.code().ops.get(gang.pc as usize), Some(Op::Barrier(_)));
-        let is_current = self.scheduler.current().is_some_and(|current| std::ptr::eq(current, gang));
+        let is_current = self.scheduler.crew().current().is_some_and(|current| std::ptr::eq(current, gang));
         let status = match gang.state {
             _ if waits_at.is_some() => ThreadStatus::MaskedOff,
             State::AtCollective if is_at_barrier => ThreadStatus::AtBarrier,
@@ -143,9 +143,12 @@ impl Launch {
 
     /// The words of [`Region::Shared`], while that group is in progress.
     pub fn shared(&self, index: u32, group: u64) -> Option<&[u32]> {
-        let batch = self.scheduler.batch?;
-        let copy = group.checked_sub(batch.first).filter(|&copy| copy < batch.count as u64)?;
+        let crew = self.scheduler.crew_of(group)?;
         let variable = self.resources.owned.get(index as usize).filter(|owned| owned.is_shared)?;
+        if !std::ptr::eq(crew, self.scheduler.crew()) {
+            return crew.parked_memory.get(index as usize).map(Vec::as_slice);
+        }
+        let copy = group - crew.batch?.first;
         let words_in_copy = variable.words.len() / self.geometry.groups_in_batch;
         variable.words.chunks(words_in_copy.max(1)).nth(copy as usize)
     }

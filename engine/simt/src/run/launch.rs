@@ -1,6 +1,7 @@
 //! One dispatch in progress.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use warpscope_base::command::Dispatch;
@@ -13,13 +14,13 @@ use warpscope_base::words;
 use crate::code::kernel::{Code, Kernel, KernelIr};
 use crate::code::op::Op;
 use crate::run::execute::Interpreter;
-use crate::run::gang::Gang;
 use crate::run::geometry::Geometry;
 use crate::run::mask::MOST_BLOCKS;
 use crate::run::registers::splat;
 use crate::run::resources::Resources;
 use crate::run::scheduler::Scheduler;
 use crate::run::suspects::Site;
+use crate::run::watch::Watch;
 
 /// Threads of one group, and bytes of their variables, whatever the device's limits say.
 const MOST_GROUP_THREADS: u64 = 1 << 16;
@@ -33,8 +34,9 @@ pub struct Launch {
     pub(super) geometry: Rc<Geometry>,
     pub(super) resources: Resources,
     pub(super) scheduler: Scheduler,
-    /// [`Interpreter::memory_changes`], between runs.
+    /// [`Interpreter::memory_changes`] and [`Watch::storage_changes`], between runs.
     memory_changes: u64,
+    storage_changes: u64,
     used_sites: BTreeSet<Site>,
     has_begun: bool,
     /// How it ended, once it has.
@@ -67,13 +69,15 @@ impl Launch {
             group_size: ir.group_size,
             threads: dispatch.threads,
             warp_size: geometry.lanes as u32,
-            resident_groups: 1,
+            resident_groups: geometry.resident_groups(ir, code, schedule.order),
             stream: dispatch.stream,
             uses_subgroups: ir.uses_subgroups && ir.subgroup_size.is_none(),
             packed: dispatch.packed.clone(),
             regions,
         };
-        let scheduler = Scheduler::new(code, &geometry, &info, schedule.order);
+        let workgroup_views =
+            (0..ir.resources.len()).filter(|&index| resources.owned[index].is_shared).collect();
+        let scheduler = Scheduler::new(code, &geometry, &info, schedule.order, workgroup_views);
         Ok(Self {
             kernel,
             info: Rc::new(info),
@@ -81,6 +85,7 @@ impl Launch {
             resources,
             scheduler,
             memory_changes: 0,
+            storage_changes: 0,
             used_sites: BTreeSet::new(),
             has_begun: false,
             outcome: None,
@@ -98,9 +103,8 @@ impl Launch {
 
     /// The size of a clone.
     pub fn bytes(&self) -> usize {
-        let gangs: usize = self.scheduler.gangs.iter().map(Gang::bytes).sum();
         let owned: usize = self.resources.owned.iter().map(|owned| owned.words.len() * 4).sum();
-        size_of::<Self>() + gangs + owned
+        size_of::<Self>() + self.scheduler.bytes() + owned
     }
 
     /// Goes on until the launch ends, or the clock or the observer stops it before a statement.
@@ -115,28 +119,37 @@ impl Launch {
 
         let is_fast = self.scheduler.is_fast();
         let bound = self.resources.bound.clone();
-        let workgroup_views: Vec<usize> =
-            (0..bound.len()).filter(|&index| self.resources.owned[index].is_shared).collect();
+        let code = self.kernel.code(is_fast);
+        let interest = if is_fast { Interest::default() } else { observer.interest() };
+        let groups_overlap = self.info.resident_groups > 1;
+        let watch = Watch {
+            is_on: !is_fast && (groups_overlap || code.polls_storage || interest.overtakes),
+            groups_overlap,
+            storage_changes: self.storage_changes,
+            contact: None,
+        };
         let mut interpreter = Interpreter {
             ir: &self.kernel.ir,
-            code: self.kernel.code(is_fast),
+            code,
             geometry: &self.geometry,
             bound: &bound,
             views: self.resources.views(memory, !is_fast),
             clock,
-            interest: if is_fast { Interest::default() } else { observer.interest() },
+            interest,
             observer,
             // Between batches, the next is set before any gang runs.
-            batch: self.scheduler.batch.unwrap_or_default(),
+            batch: self.scheduler.crew().batch.unwrap_or_default(),
             memory_changes: self.memory_changes,
+            watch,
             used_sites: &mut self.used_sites,
             addresses: Box::new([splat(0); MOST_BLOCKS]),
             chosen: [0; MOST_BLOCKS],
             scratch: Vec::new(),
         };
-        let pause = run_batches(&mut self.scheduler, &mut interpreter, &workgroup_views, &self.info);
+        let pause = run_batches(&mut self.scheduler, &mut interpreter, &self.info);
 
         self.memory_changes = interpreter.memory_changes;
+        self.storage_changes = interpreter.watch.storage_changes;
         if pause != Pause::Stopped {
             self.outcome = Some(pause.clone());
         }
@@ -144,30 +157,28 @@ impl Launch {
     }
 }
 
-fn run_batches(
-    scheduler: &mut Scheduler,
-    interpreter: &mut Interpreter,
-    workgroup_views: &[usize],
-    info: &LaunchInfo,
-) -> Pause {
+fn run_batches(scheduler: &mut Scheduler, interpreter: &mut Interpreter, info: &LaunchInfo) -> Pause {
     // A kernel without statements uses no fuel, so nothing could stop it on its way through the groups.
     let is_empty = interpreter.code.ops.iter().all(|op| matches!(op, Op::Builtin { .. } | Op::Map { .. }));
+    let stop_position = interpreter.clock.stop_position;
     loop {
-        if scheduler.batch.is_none() {
-            if !scheduler.has_groups_left() || is_empty {
-                interpreter.observer.launch_ended(interpreter.clock.position);
-                return Pause::Finished;
-            }
-            for &view in workgroup_views {
-                interpreter.views[view].words.fill(0);
-            }
-            scheduler.begin_batch(interpreter);
+        if scheduler.crew().batch.is_none() && (is_empty || !scheduler.go_on(interpreter)) {
+            interpreter.observer.launch_ended(interpreter.clock.position);
+            return Pause::Finished;
         }
-        if interpreter.execute(scheduler.current_mut()).is_break() {
-            return Pause::Stopped;
-        }
-        if let Err(deadlock) = scheduler.advance(interpreter, info) {
-            return Pause::Fault(deadlock);
+        let flow = interpreter.execute(scheduler.crew_mut().current_mut());
+        // An atomic ends a slice by moving the clock's stop.
+        let contact = interpreter.watch.contact.take();
+        interpreter.clock.stop_position = stop_position;
+
+        match flow {
+            ControlFlow::Break(()) if contact.is_none() => return Pause::Stopped,
+            ControlFlow::Break(()) => scheduler.offer_handover(contact, interpreter),
+            ControlFlow::Continue(()) => {
+                if let Err(deadlock) = scheduler.advance(contact, interpreter, info) {
+                    return Pause::Fault(deadlock);
+                }
+            }
         }
     }
 }

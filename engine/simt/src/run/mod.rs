@@ -1,11 +1,13 @@
-//! The interpreter. `launch` is its face, `scheduler` picks a gang, and `execute` runs that. The rest are its
-//! instructions, and the state that they work on.
+//! The interpreter. `launch` is its face, `scheduler` picks a group, its `crew` picks a gang, and `execute` runs that.
+//! The rest are its instructions, and the state that they work on.
 
 mod address;
 mod arithmetic_check;
 mod atomic;
 mod cells;
 mod collective;
+mod crew;
+mod cycle;
 mod execute;
 mod gang;
 mod gather;
@@ -15,6 +17,7 @@ pub mod inspect;
 pub mod launch;
 mod mask;
 mod memory;
+mod overlap;
 mod registers;
 mod resources;
 mod sampling;
@@ -23,4 +26,5 @@ mod simd;
 mod subgroup;
 mod suspects;
 mod texture;
+mod watch;
 mod wide;
