@@ -101,6 +101,11 @@ impl Allowed {
         kinds
     }
 
+    /// Whether any line allows this kind.
+    pub fn mentions(&self, kind: Kind) -> bool {
+        self.everywhere.contains(&kind) || self.lines.iter().any(|(allowed, _)| *allowed == kind)
+    }
+
     /// Whether the line on which a span starts allows this kind.
     pub fn covers(&self, kind: Kind, span: Span) -> bool {
         if self.everywhere.contains(&kind) {

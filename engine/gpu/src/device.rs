@@ -125,7 +125,7 @@ fn listen_for_failure(device: &wgpu::Device) -> Arc<OnceLock<String>> {
     broken
 }
 
-fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
+pub fn device_limits(limits: &wgpu::Limits) -> DeviceLimits {
     DeviceLimits {
         max_bind_groups: limits.max_bind_groups.into(),
         max_buffer_size: limits.max_buffer_size,

@@ -18,7 +18,7 @@ mod texture;
 mod waiting;
 
 pub use context::Context;
-pub use device::{Gpu, Unavailable};
+pub use device::{Gpu, Unavailable, device_limits};
 pub use pipeline::{ShaderCode, Translate};
 pub use saved::SavedBuffers;
 pub use texture::format as wgpu_format;
