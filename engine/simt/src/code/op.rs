@@ -52,6 +52,8 @@ pub enum Op {
         target: Label,
         /// The one that it is part of.
         statement: Option<u32>,
+        /// It skips the right side of an `&&` or an `||`, which has no effect, so it does not use its condition.
+        only_saves_work: bool,
     },
     Jump(Label),
     /// Where lanes wait for the others. Meanwhile a debugger shows them at `statement`.
@@ -451,6 +453,17 @@ impl Op {
         }
         for reg in written {
             visit(reg, Use::Write);
+        }
+    }
+
+    /// Whether it does more than give results. A `Step` counts, since in an expression it is that of a called function.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Self::Texture(texture) => texture.is_store(),
+            Self::Step { .. } | Self::Loop(_) | Self::WriteCells(_) | Self::Store(_) => true,
+            Self::Atomic(_) | Self::WideAtomic(_) => true,
+            Self::Barrier(_) | Self::Subgroup(_) | Self::WideSubgroup(_) => true,
+            _ => false,
         }
     }
 

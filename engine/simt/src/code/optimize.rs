@@ -205,17 +205,15 @@ impl User<'_> {
             Op::Map { function: Function::AddF, to, from, .. } => {
                 self.multiply_add(Function::MultiplyF, Function::MultiplyAddF, to, from)
             }
-            Op::Branch {
-                comparison: Comparison::NotEqual,
-                from: [test, Reg::ZERO],
-                jumps_if,
-                target,
-                statement,
-            } => {
+            Op::Branch { comparison: Comparison::NotEqual, from: [test, Reg::ZERO], .. } => {
                 let producer = self.movable_producer(test)?;
-                let Function::Compare(comparison) = producer.function else { return None };
-                let [a, b, _] = producer.from;
-                Some((producer, Op::Branch { comparison, from: [a, b], jumps_if, target, statement }))
+                let Function::Compare(made_by) = producer.function else { return None };
+                let mut fused = self.ops[self.at].clone();
+                if let Op::Branch { comparison, from, .. } = &mut fused {
+                    *comparison = made_by;
+                    *from = [producer.from[0], producer.from[1]];
+                }
+                Some((producer, fused))
             }
             _ => None,
         }

@@ -21,7 +21,7 @@ impl<'a> Lowerer<'a> {
 
     fn branch_on(&mut self, comparison: Comparison, from: [Reg; 2], jumps_if: bool, target: Label) {
         let statement = self.frame.scope.statement;
-        self.code.push(Op::Branch { comparison, from, jumps_if, target, statement });
+        self.code.push(Op::Branch { comparison, from, jumps_if, target, statement, only_saves_work: false });
     }
 
     #[inline(never)]
@@ -66,6 +66,7 @@ impl<'a> Lowerer<'a> {
         right: &'a Expression,
     ) -> Result<Value> {
         let is_or = operator == BinaryOperator::OrElse;
+        let combine = if is_or { Function::Or } else { Function::And };
         let result = self.code.copy(&[left]);
         let end = self.code.label();
         let start = self.code.ir.ops.len();
@@ -76,10 +77,15 @@ impl<'a> Lowerer<'a> {
         let ops = &mut self.code.ir.ops;
         if ops[start + 1..].iter().all(|op| matches!(op, Op::Map { .. })) {
             ops.remove(start);
-            let combine = if is_or { Function::Or } else { Function::And };
             return Ok(Value::single(Scalar::Bool, self.code.apply(combine, &[left, right.regs[0]])));
         }
-        self.code.assign_all(&result, &right.regs);
+        let has_effect = ops[start + 1..].iter().any(Op::has_effect);
+        if let Op::Branch { only_saves_work, .. } = &mut ops[start] {
+            *only_saves_work = !has_effect;
+        }
+        // The left side is known here, but the checks must see that the result rests on it.
+        let both = self.code.apply(combine, &[left, right.regs[0]]);
+        self.code.assign_all(&result, &[both]);
         self.join(end, self.frame.scope.statement);
         Ok(Value::vector(Scalar::Bool, result))
     }

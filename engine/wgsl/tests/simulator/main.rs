@@ -2,6 +2,7 @@
 
 mod dialect;
 mod events;
+mod following;
 mod generated;
 mod harness;
 mod hostile;

@@ -21,6 +21,7 @@ impl Interpreter<'_> {
             &Op::Map { function, to, from, live_until } => follow_map(gang, function, to, from, live_until),
             Op::WideMap(map) => follow_wide_map(gang, map),
             &Op::Builtin { to, .. } => unmark(gang, &[to]),
+            Op::Branch { only_saves_work: true, .. } => {}
             &Op::Branch { from, statement, .. } => {
                 for reg in from {
                     self.reach(gang, reg, Sink::Branch, self.statement_span(statement));
