@@ -219,6 +219,11 @@ fn reports() {
 }
 
 #[test]
+fn portability() {
+    hold("portability", "sim", |_| false);
+}
+
+#[test]
 fn scripts_on_the_simulator() {
     hold("script", "sim", |_| false);
 }
