@@ -93,7 +93,7 @@ fn a_sealed_exercise_holds_no_answer_and_still_grades() {
 }
 
 #[test]
-fn a_comment_does_not_excuse_a_race_and_an_endless_answer_ends() {
+fn a_comment_excuses_no_race_or_unguarded_read_and_an_endless_answer_ends() {
     let model = Exercise::parse(sample()).unwrap().model.unwrap().text;
     let reason = |extra: &str| {
         grade(sample(), &model.replace("given[i];", &format!("given[i];\n{extra}"))).flaw.unwrap().message
@@ -102,6 +102,7 @@ fn a_comment_does_not_excuse_a_race_and_an_endless_answer_ends() {
         reason("doubled[0] = 2.0 * given[0]; // warpscope: allow(data-race, same-value-race)")
             .starts_with("same-value-race")
     );
+    assert!(reason("_ = given[i + 1u]; // warpscope: allow(discarded-read)").starts_with("discarded-read"));
     assert!(reason("while given[0] > 0.0 {}").starts_with("limit"));
     assert!(reason("let").starts_with("compile-error"));
 }

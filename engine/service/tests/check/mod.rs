@@ -4,6 +4,7 @@ mod advice;
 mod compare;
 mod cures;
 mod files;
+mod following;
 mod generated;
 mod lessons;
 mod manual;
