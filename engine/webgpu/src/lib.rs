@@ -20,13 +20,15 @@ pub use warpscope_wgsl::LANGUAGE_EXTENSIONS as LANGUAGE_FEATURES;
 pub use wgpu_core as wgc;
 pub use wgpu_types as wgt;
 
-pub use crate::backend::relabel_buffer;
+pub use crate::backend::{expect_copy, relabel_buffer};
 pub use crate::shaders::{
-    Message, Module, PipelineError, Stage, create_compute_pipeline, invalid_compute_pipeline,
+    Message, Module, PipelineError, Stage, as_project, create_compute_pipeline, invalid_compute_pipeline,
     invalid_render_pipeline,
 };
 pub use crate::simulator::{Listener, Notice, NoticeKind, Options, Rules, Simulator};
-pub use crate::watcher::{Call, MakeWatcher, Origin, OriginKind, Pipeline, Runner, Step, Submit, Watcher};
+pub use crate::watcher::{
+    Call, EarlyRead, MakeWatcher, Origin, OriginKind, Pipeline, Runner, Step, Submit, Watcher,
+};
 
 /// What a mutex holds stays whole here, even where its holder panicked.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -28,7 +28,10 @@ pub trait Watcher {
     /// After a submit's last step, or its fault.
     fn finished(&mut self) {}
 
-    /// After [`Self::finished`]: what the application should hear of that submit.
+    /// Between two submits.
+    fn read_too_early(&mut self, _: &EarlyRead) {}
+
+    /// After [`Self::finished`] or [`Self::read_too_early`]: what the application should hear of that.
     fn take_notices(&mut self) -> Vec<Notice> {
         Vec::new()
     }
@@ -48,6 +51,13 @@ pub struct Submit {
     pub place: Option<Arc<str>>,
     /// A buffer is created just before its first use. wgpu's own filling with zeros is left out.
     pub steps: Vec<Step>,
+}
+
+/// The application has mapped a buffer for reading that nothing has written to, although it recorded a copy into it.
+pub struct EarlyRead {
+    /// The buffer's.
+    pub label: String,
+    pub copy_place: Option<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -73,8 +83,10 @@ pub struct Origin {
 pub enum OriginKind {
     /// Creating and freeing.
     Device,
-    /// `writeBuffer`, `writeTexture`, or the unmapping of a buffer that was mapped at creation.
+    /// `writeBuffer` or `writeTexture`.
     QueueWrite,
+    /// The unmapping of a buffer that was mapped at creation.
+    InitialWrite,
     MappedWrite,
     /// In a command buffer.
     Encoded,

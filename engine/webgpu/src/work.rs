@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use warpscope_base::memory::BufferId;
 use warpscope_base::texture::{Sampler, TextureInfo, TextureView};
 use wgpu_types::TextureFormat;
 
+use crate::locked;
 use crate::shaders::Program;
-use crate::watcher::Origin;
+use crate::watcher::{EarlyRead, Origin};
 
 /// A buffer, or one aspect of a texture. The simulator gets it at its first use, so one that is never used is free.
 #[derive(Debug)]
@@ -19,11 +20,20 @@ pub struct Storage {
     pub bytes: u32,
     pub texture: Option<TextureInfo>,
     is_used: AtomicBool,
+    /// The place of the first copy into it that was recorded.
+    expected_copy: OnceLock<Option<Arc<str>>>,
 }
 
 impl Storage {
     pub fn new(id: BufferId, label: String, bytes: u32, texture: Option<TextureInfo>) -> Self {
-        Self { id, label: Mutex::new(label), bytes, texture, is_used: AtomicBool::new(false) }
+        Self {
+            id,
+            label: Mutex::new(label),
+            bytes,
+            texture,
+            is_used: AtomicBool::new(false),
+            expected_copy: OnceLock::new(),
+        }
     }
 
     /// Whether the simulator may have it. Otherwise it is all zeros.
@@ -33,6 +43,17 @@ impl Storage {
 
     pub fn mark_used(&self) {
         self.is_used.store(true, Ordering::Release);
+    }
+
+    /// `place` is where the application recorded a copy into it.
+    pub fn expect_copy(&self, place: Option<Arc<str>>) {
+        self.expected_copy.get_or_init(|| place);
+    }
+
+    /// What a read of it amounts to while it is not used.
+    pub fn early_read(&self) -> Option<EarlyRead> {
+        let copy_place = self.expected_copy.get()?.clone();
+        Some(EarlyRead { label: locked(&self.label).clone(), copy_place })
     }
 }
 

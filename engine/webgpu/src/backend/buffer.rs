@@ -86,6 +86,10 @@ impl SimulatedBuffer {
     fn read(&self, range: Range<u32>, queue: &Queue) -> Result<HostBytes, DeviceError> {
         let mut contents = HostBytes::zeroed(range.len()).ok_or(DeviceError::OutOfMemory)?;
         if !self.storage.is_used() {
+            if let Some(read) = self.storage.early_read() {
+                let notices = queue.home.call(move |engine| engine.read_too_early(&read));
+                queue.simulator.deliver(notices.ok_or(DeviceError::Lost)?);
+            }
             return Ok(contents);
         }
         let id = self.storage.id;
@@ -100,11 +104,21 @@ impl SimulatedBuffer {
 
 /// Findings name a buffer by the label that it had at its first use.
 pub fn relabel_buffer(buffer: &Arc<wgpu_core::resource::Buffer>, label: &str) {
-    // SAFETY: The buffer is not destroyed through the handle.
-    let handle = unsafe { buffer.clone().as_hal::<Api>() };
-    if let Some(storage) = handle.and_then(|buffer| buffer.storage())
+    if let Some(storage) = storage_of(buffer)
         && !label.is_empty()
     {
         *locked(&storage.label) = label.into();
     }
+}
+
+/// Says that the application has recorded a copy into a buffer. wgpu tells of that only if the encoder is finished.
+pub fn expect_copy(buffer: &Arc<wgpu_core::resource::Buffer>, place: Option<&str>) {
+    if let Some(storage) = storage_of(buffer) {
+        storage.expect_copy(place.map(Arc::from));
+    }
+}
+
+fn storage_of(buffer: &Arc<wgpu_core::resource::Buffer>) -> Option<Arc<Storage>> {
+    // SAFETY: The buffer is not destroyed through the handle.
+    unsafe { buffer.clone().as_hal::<Api>() }?.storage()
 }

@@ -153,10 +153,11 @@ impl hal::CommandEncoder for Recorder {
 
     // Commands run one after another, and need no barriers.
 
-    unsafe fn transition_buffers<'a, T>(&mut self, _: T)
+    unsafe fn transition_buffers<'a, T>(&mut self, barriers: T)
     where
         T: Iterator<Item = hal::BufferBarrier<'a, Buffer>>,
     {
+        barriers.for_each(|barrier| self.barrier(&barrier));
     }
 
     unsafe fn transition_textures<'a, T>(&mut self, _: T)

@@ -24,7 +24,7 @@ use wgpu_hal as hal;
 pub use self::adapter::{Adapter, open};
 use self::binding::{BindGroup, BindGroupLayout, Sampler};
 use self::buffer::Buffer;
-pub use self::buffer::relabel_buffer;
+pub use self::buffer::{expect_copy, relabel_buffer};
 use self::device::Device;
 use self::queue::Queue;
 use self::recorder::Recorder;

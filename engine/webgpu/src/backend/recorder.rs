@@ -17,6 +17,8 @@ pub struct Recorder {
     works: Vec<Work>,
     /// From a marker, for the next command.
     marked: Option<Origin>,
+    /// The next upload is the contents of a buffer that was mapped at creation.
+    is_unmapping: bool,
     /// They outlast a command buffer, since wgpu makes several of each of the application's.
     pub debug_groups: Arc<[String]>,
     pub pass: Pass,
@@ -62,12 +64,14 @@ impl Recorder {
             purpose: Purpose::Application,
             works: Vec::new(),
             marked: None,
+            is_unmapping: false,
             debug_groups: Arc::default(),
             pass: Pass::default(),
         }
     }
 
     pub fn begin(&mut self, label: hal::Label) {
+        self.is_unmapping = false;
         self.purpose = match label {
             Some(UPLOADS) => Purpose::Uploads,
             Some(ZERO_FILLING) => Purpose::ZeroFilling,
@@ -90,16 +94,31 @@ impl Recorder {
         }
     }
 
+    /// A barrier from no use at all, among the uploads, is the only sign of an unmapping. wgpu moves that of a
+    /// buffer's first `write_buffer` to another command buffer.
+    pub fn barrier(&mut self, barrier: &hal::BufferBarrier<Buffer>) {
+        self.is_unmapping = self.purpose == Purpose::Uploads && barrier.usage.from.is_empty();
+    }
+
     /// The actions of one of the application's calls.
     pub fn record(&mut self, actions: impl IntoIterator<Item = Action>) {
         let origin = match self.purpose {
             Purpose::ZeroFilling => return,
+            Purpose::Uploads if std::mem::take(&mut self.is_unmapping) => {
+                self.simulator.origin(OriginKind::InitialWrite)
+            }
             Purpose::Uploads => self.simulator.origin(OriginKind::QueueWrite),
             Purpose::Application => {
                 self.marked.take().unwrap_or_else(|| self.simulator.origin(OriginKind::Encoded))
             }
         };
         for action in actions {
+            if let Action::Copy { to: storage, .. }
+            | Action::CopyTexels { to: Place::Buffer { storage, .. }, .. }
+            | Action::Resolve { to: storage, .. } = &action
+            {
+                storage.expect_copy(origin.place.clone());
+            }
             let is_upload = matches!(action, Action::Write { .. } | Action::WriteTexels { .. });
             if is_upload || self.purpose == Purpose::Application {
                 self.works.push(Work { action, origin: origin.clone() });

@@ -21,7 +21,7 @@ use self::pipelines::Pipelines;
 use self::steps::{Plan, Query};
 use crate::locked;
 use crate::simulator::{Notice, NoticeKind, Simulator};
-use crate::watcher::{Origin, Pipeline, Runner, Submit, Watcher};
+use crate::watcher::{EarlyRead, Origin, Pipeline, Runner, Submit, Watcher};
 use crate::work::{HostBytes, Work};
 
 pub struct Engine {
@@ -133,6 +133,11 @@ impl Engine {
         if let Some(buffer) = self.runner.memory().buffers.get(&buffer) {
             into.words_mut()[..words.len()].copy_from_slice(&buffer.words[words]);
         }
+    }
+
+    pub fn read_too_early(&mut self, read: &EarlyRead) -> Vec<Notice> {
+        self.watcher.read_too_early(read);
+        self.watcher.take_notices()
     }
 
     pub fn retire_pipeline(&mut self, id: u64) {
