@@ -44,7 +44,7 @@ impl Buffer {
         Ok(Self::Staging(Arc::new(Mutex::new(contents))))
     }
 
-    /// `None` for a staging buffer, which wgpu only ever copies from.
+    /// `None` for a staging buffer. What wgpu copies into one is dropped.
     pub fn storage(&self) -> Option<Arc<Storage>> {
         match self {
             Self::Simulated(buffer) => Some(buffer.storage.clone()),

@@ -20,6 +20,9 @@ use crate::shaders::Program;
 use crate::watcher::OriginKind;
 use crate::work::{self, Action, Storage};
 
+/// wgpu fills this buffer on every device. The simulator has no video, and a watcher should not hear of it.
+const VIDEO_PARAMETERS: &str = "(wgpu internal) default external texture params buffer";
+
 #[derive(Debug)]
 pub struct Device {
     queue: Queue,
@@ -68,7 +71,7 @@ impl hal::Device for Device {
     unsafe fn create_buffer(&self, descriptor: &hal::BufferDescriptor) -> Result<(Buffer, u64), DeviceError> {
         let bytes = descriptor.size.next_multiple_of(4);
         let is_staging = descriptor.memory_flags.contains(hal::MemoryFlags::TRANSIENT);
-        if is_staging {
+        if is_staging || descriptor.label == Some(VIDEO_PARAMETERS) {
             return Ok((Buffer::staging(bytes)?, bytes));
         }
         self.reserve(bytes)?;

@@ -87,6 +87,9 @@ impl Module {
         let sources = Sources::new(&as_project(&self.label, &self.text));
         let texts = refusals.iter().map(|refusal| {
             let mut error = refusal.clone();
+            if error.kind == Kind::LaunchError && error.variable.is_some() {
+                error.help = Some("give it a default, or a value in the stage's `constants`".into());
+            }
             error.kind = Kind::CompileError;
             warpscope_report::to_text(&sources, &error, &[])
         });

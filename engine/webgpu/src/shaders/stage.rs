@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,8 +12,8 @@ use warpscope_wgsl::outline::{self, EntryPoint};
 use wgpu_core::binding_model::PipelineLayout;
 use wgpu_core::device::Device;
 use wgpu_core::pipeline::{
-    ComputePipeline, ComputePipelineDescriptor, ProgrammableStageDescriptor, RenderPipeline,
-    RenderPipelineDescriptor, ShaderModuleDescriptor, ShaderModuleSource, VertexState,
+    ComputePipeline, ComputePipelineDescriptor, CreatePipelineError, ProgrammableStageDescriptor,
+    RenderPipeline, RenderPipelineDescriptor, ShaderModuleDescriptor, ShaderModuleSource, VertexState,
 };
 use wgpu_types::ShaderStages;
 use wgpu_types::error::{ErrorFilter, ErrorType, WebGpuError};
@@ -40,8 +41,13 @@ impl PipelineError {
         Self { kind: ErrorType::Validation, message: message.into() }
     }
 
-    fn of_core(error: &(impl WebGpuError + 'static)) -> Self {
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    fn of_core(error: &CreatePipelineError) -> Self {
+        let first: &dyn Error = match error {
+            // Its own words only name the stage, of which there is one.
+            CreatePipelineError::Stage { error, .. } => error,
+            other => other,
+        };
+        let causes = std::iter::successors(Some(first), |&error| error.source());
         let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
         Self { kind: error.webgpu_error_type(), message }
     }
@@ -53,7 +59,7 @@ impl fmt::Display for PipelineError {
     }
 }
 
-impl std::error::Error for PipelineError {}
+impl Error for PipelineError {}
 
 impl WebGpuError for PipelineError {
     fn webgpu_error_type(&self) -> ErrorType {
