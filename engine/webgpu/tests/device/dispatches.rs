@@ -44,11 +44,7 @@ fn dynamic_offsets_and_immediates_reach_each_dispatch() {
     let given = gpu.buffer(&(0..24).collect::<Vec<_>>());
     let out = gpu.buffer(&[0; 12]);
     let part = |buffer, offset| {
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-            buffer,
-            offset,
-            size: NonZeroU64::new(12).map(Into::into),
-        })
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(12) })
     };
     let group = gpu.bind(&pipeline, &[part(&given, 32), part(&out, 0)]);
     gpu.pass(&pipeline, |pass| {
