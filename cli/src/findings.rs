@@ -1,17 +1,55 @@
-//! Prints findings.
+//! Prints findings: the worst first, and each cause once.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 
-use warpscope_base::finding::Finding;
-use warpscope_base::source::Sources;
+use warpscope_base::causes::{self, MOST_UNFOLDED_NOTES};
+use warpscope_base::finding::{Finding, Kind, Severity};
+use warpscope_base::source::{FileId, Sources};
+use warpscope_base::words::count;
 use warpscope_report::termcolor::{ColorChoice, StandardStream};
 pub use warpscope_report::{to_json, without_nulls};
 
-/// Prints to standard error.
+/// Prints each in full to standard error.
 pub fn print(sources: &Sources, findings: &[Finding]) {
-    let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
-    let out = StandardStream::stderr(colour);
     for finding in findings {
-        warpscope_report::write(&mut out.lock(), sources, finding, &[]);
+        warpscope_report::write(&mut standard_error(), sources, finding, &[]);
     }
+}
+
+/// Prints the first of each cause, with the places of the others. Many notes become a line for each kind, unless that
+/// kind `is_wanted`.
+pub fn print_folded(sources: &Sources, findings: &[Finding], is_wanted: impl Fn(Kind) -> bool) {
+    let is_aside = |finding: &Finding| finding.kind.severity() == Severity::Note && !is_wanted(finding.kind);
+    let has_many_notes = findings.iter().filter(|finding| is_aside(finding)).count() > MOST_UNFOLDED_NOTES;
+    let mut out = standard_error();
+    let mut has_folded = false;
+    for group in causes::grouped(findings, |finding| finding) {
+        let (first, others) = (group[0], &group[1..]);
+        let places =
+            |findings: &[&Finding]| causes::places_in_words(sources, findings.iter().copied(), FileId::MAIN);
+        if is_aside(first) && has_many_notes {
+            _ = writeln!(
+                out,
+                "note[{}]: {} {}",
+                first.kind.name(),
+                count(group.len() as u64, "note"),
+                places(&group)
+            );
+            has_folded = true;
+        } else if first.kind.severity() == Severity::Note || others.is_empty() {
+            group.iter().for_each(|finding| warpscope_report::write(&mut out, sources, finding, &[]));
+        } else {
+            let rest = format!("{} more with this cause, {}", others.len(), places(others));
+            warpscope_report::write(&mut out, sources, first, &[rest]);
+            has_folded = true;
+        }
+    }
+    if has_folded {
+        _ = writeln!(out, "`--unfold` shows each finding in full.");
+    }
+}
+
+fn standard_error() -> StandardStream {
+    let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
+    StandardStream::stderr(colour)
 }

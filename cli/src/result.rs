@@ -1,6 +1,7 @@
 //! What a run left, as text or as the JSON object of docs/command.md, and the exit status that goes with it.
 
 use std::io::{BufWriter, Write};
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
@@ -59,6 +60,17 @@ pub fn print(text: &str) {
     _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// Writes a file, unless it is one of those that the command read.
+pub fn save(path: &Path, inputs: &[&Path], text: &str) -> Result<(), Failure> {
+    let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
+    if let Ok(existing) = path.canonicalize()
+        && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+    {
+        return Err(refuse("it is the input".into()));
+    }
+    std::fs::write(path, text).map_err(|error| refuse(error.to_string()))
+}
+
 /// Prints text that a command made, or with `--json` an object that holds it under `key`.
 pub fn print_text(engine: &Engine, key: &str, text: &str) -> Outcome {
     print(&if engine.json { json!({ key: text }).to_string() } else { text.trim_end().to_owned() });
@@ -86,10 +98,14 @@ pub fn refusal(engine: &Engine, failure: Failure) -> Status {
 
 /// Prints the engine's last run. The status is that of its ending alone.
 pub fn report(engine: &mut Engine, args: &ResultArgs, report: &RunReport) -> Outcome {
-    report_with(engine, args, report, &Map::new())
+    let outcome = report_with(engine, args, report, &Map::new())?;
+    if !engine.json {
+        findings::print(&engine.sources, &report.findings);
+    }
+    Ok(outcome)
 }
 
-/// As [`report`], with more members for the JSON object.
+/// As [`report`], with more members for the JSON object. Without `--json`, the findings are left to the caller.
 pub fn report_with(
     engine: &mut Engine,
     args: &ResultArgs,
@@ -114,7 +130,7 @@ pub fn report_with(
             extra,
         });
     } else {
-        print_run(engine, report, &outputs);
+        print_run(report, &outputs);
     }
 
     Ok(match report.ending {
@@ -159,7 +175,7 @@ fn read_outputs<'a>(engine: &mut Engine, args: &ResultArgs, report: &'a RunRepor
     outputs
 }
 
-fn print_run(engine: &Engine, report: &RunReport, outputs: &[Output]) {
+fn print_run(report: &RunReport, outputs: &[Output]) {
     for sentence in &report.assumptions {
         eprintln!("note: {sentence}");
     }
@@ -182,7 +198,6 @@ fn print_run(engine: &Engine, report: &RunReport, outputs: &[Output]) {
     if let Some(cycles) = report.stats.cycles {
         print(&format!("cycles = {cycles}"));
     }
-    findings::print(&engine.sources, &report.findings);
 }
 
 #[derive(Serialize)]

@@ -6,15 +6,12 @@ use warpscope_controller::{Checked, tally};
 use warpscope_protocol::run::Ending;
 
 use super::entries::{self, Entry};
-use super::{actions, compare, row};
+use super::{actions, compare, list};
 use crate::editor::{self, Decoration};
 use crate::run::{self, Controller, Cue};
 use crate::shell::{self, Dock, Tab};
 use crate::state::app;
 use crate::widgets::prose;
-
-/// More than anyone reads, and few enough to draw at every keystroke.
-const MOST_SHOWN: usize = 200;
 
 pub fn install() {
     // A memo, so that the tab comes forward when errors appear, and not each time that they change.
@@ -81,14 +78,6 @@ fn places_of_chosen(entries: Memo<Vec<Entry>>) -> Vec<Decoration> {
 }
 
 fn view(entries: Memo<Vec<Entry>>) -> AnyView {
-    let list = move || {
-        let entries = entries.read();
-        let hidden = entries.len().saturating_sub(MOST_SHOWN);
-        view! {
-            <ul class="findings" aria-label="Findings">{entries.iter().take(MOST_SHOWN).map(row::view).collect_view()}</ul>
-            {(hidden > 0).then(|| view! { <p class="findings-note">{format!("and {hidden} more")}</p> })}
-        }
-    };
     view! {
         <div class="findings-pane">
             <div class="toolbar">
@@ -96,7 +85,7 @@ fn view(entries: Memo<Vec<Entry>>) -> AnyView {
                 {compare::button()}
             </div>
             {compare::view()}
-            {list}
+            {list::view(entries)}
         </div>
     }
     .into_any()
@@ -116,8 +105,9 @@ fn scope(entries: &[Entry]) -> AnyView {
         return format!("Checked with this input: {}.", tally(&findings, false)).into_any();
     };
     let coverage = &report.coverage;
+    let unseen = coverage.never_ran().map_or(String::new(), |unseen| format!("; {unseen}"));
     let mut text = format!(
-        "Checked with this input: {}. {}",
+        "Checked with this input: {}{unseen}. {}",
         tally(&findings, coverage.has_gaps()),
         coverage.describe()
     );

@@ -1,9 +1,12 @@
-//! Check and Compare, the list of every finding, and the profile.
+//! Check and Compare, the list of every finding, coverage, and the profile.
 
 mod actions;
 mod compare;
+mod coverage;
 mod entries;
 mod findings;
+mod list;
+mod occupancy;
 mod pictures;
 mod profile;
 mod row;
@@ -17,6 +20,7 @@ use crate::widgets::{icon, icons};
 pub fn install() {
     findings::install();
     profile::install();
+    coverage::install();
     compare::install();
     Command::new("Check", check_as_asked).keys("Ctrl+Shift+Enter").add();
     shell::add(Slot::BarMiddle, 20, || {

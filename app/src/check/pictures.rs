@@ -61,11 +61,11 @@ fn inspect_button(moment: Moment) -> AnyView {
     view! { <button class="quiet" on:click=open>{icon(icons::BUG)} "Inspect"</button> }.into_any()
 }
 
-/// The lanes that touch each word.
-fn words(request: &Request) -> BTreeMap<u32, Vec<u32>> {
+/// The lanes that touch each word, among some lanes of an access of `size` bytes.
+fn words(addresses: &[(u32, u32)], size: u32) -> BTreeMap<u32, Vec<u32>> {
     let mut words = BTreeMap::<_, Vec<_>>::new();
-    for &(lane, address) in &request.addresses {
-        for part in 0..request.size.div_ceil(4) {
+    for &(lane, address) in addresses {
+        for part in 0..size.div_ceil(4) {
             words.entry(address / 4 + part).or_default().push(lane);
         }
     }
@@ -78,25 +78,33 @@ fn describe(word: u32, lanes: &[u32]) -> String {
 }
 
 fn banks(request: &Request, model: Model) -> AnyView {
-    let mut depths = vec![0; model.banks as usize];
-    let cell = |(word, lanes): (u32, Vec<u32>)| {
-        let bank = word % model.banks;
-        depths[bank as usize] += 1;
-        let pass = depths[bank as usize];
-        let is_extra = pass > request.least_cost;
-        view! {
-            <span class="served" class:extra=is_extra style=format!("grid-area: {} / {}", pass + 1, bank + 1) title=describe(word, &lanes)>
-                {lanes[0]} {(lanes.len() > 1).then_some("+")}
-            </span>
+    let phase_lanes = model.lanes_per_phase(request.size);
+    let mut cells = Vec::new();
+    let mut earlier_passes = 0;
+    for phase in request.addresses.chunk_by(|(one, _), (next, _)| one / phase_lanes == next / phase_lanes) {
+        let words = words(phase, request.size);
+        let least_passes = (words.len() as u32).div_ceil(model.banks);
+        let mut depths = vec![0; model.banks as usize];
+        for (word, lanes) in words {
+            let bank = word % model.banks;
+            depths[bank as usize] += 1;
+            let pass = depths[bank as usize];
+            let is_extra = pass > least_passes;
+            let place = format!("grid-area: {} / {}", earlier_passes + pass + 1, bank + 1);
+            cells.push(view! {
+                <span class="served" class:extra=is_extra style=place title=describe(word, &lanes)>
+                    {lanes[0]} {(lanes.len() > 1).then_some("+")}
+                </span>
+            });
         }
-    };
-    let cells = words(request).into_iter().map(cell).collect_view();
+        earlier_passes += depths.into_iter().fold(0, u32::max);
+    }
     let heads = (0..model.banks).map(|bank| view! { <span class="bank">{bank}</span> }).collect_view();
     view! { <div class="banks" style=format!("--banks: {}", model.banks)>{heads} {cells}</div> }.into_any()
 }
 
 fn sectors(request: &Request, model: Model) -> AnyView {
-    let words = words(request);
+    let words = words(&request.addresses, request.size);
     let length = model.sector_bytes / 4;
     let mut starts: Vec<_> = words.keys().map(|word| word - word % length).collect();
     starts.dedup();

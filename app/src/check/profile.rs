@@ -7,7 +7,7 @@ use warpscope_base::source::{FileId, Sources};
 use warpscope_launch::recording::Change;
 use warpscope_protocol::check::{LineProfile, Model, Profile, Traffic};
 
-use super::pictures;
+use super::{occupancy, pictures};
 use crate::editor::{self, Decoration};
 use crate::run::{self, Controller};
 use crate::shell::{Dock, Tab};
@@ -126,7 +126,7 @@ fn view() -> AnyView {
     let body = || {
         let checked = CURRENT.get()?;
         Some(
-            view! { <div class="profile-table">{table(&checked)}</div> <div class="profile-pictures" tabindex="0">{move || picture(&checked)}</div> },
+            view! { <div class="profile-table">{table(&checked)} {occupancy(&checked)}</div> <div class="profile-pictures" tabindex="0">{move || picture(&checked)}</div> },
         )
     };
     let note = || match CURRENT.read().as_ref().and_then(|profiled| profiled.change) {
@@ -174,6 +174,11 @@ fn table(Profiled { profile, sources, .. }: &Profiled) -> AnyView {
         </table>
     }
     .into_any()
+}
+
+fn occupancy(Profiled { profile, .. }: &Profiled) -> Option<AnyView> {
+    // A machine without warps has no multiprocessors to fill.
+    if profile.model.lanes <= 1 { None } else { Some(occupancy::view(&profile.footprints)) }
 }
 
 fn heading(figure: Figure) -> AnyView {

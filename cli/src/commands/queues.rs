@@ -1,6 +1,6 @@
 //! `warpscope queues`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use warpscope_base::language::LanguageId;
@@ -14,7 +14,7 @@ use warpscope_protocol::queues::{
 
 use crate::engine::Engine;
 use crate::input::{LaunchArgs, read_text};
-use crate::result::{Outcome, Status, print};
+use crate::result::{self, Outcome, Status, print};
 
 const WORKLOAD_BYTES: u64 = 256 << 20;
 /// Launches that text shows.
@@ -47,10 +47,10 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let workload = read_workload(engine, &args)?;
     let outcome = engine.ask(ModelQueues(workload.clone()))?;
     if let Some(path) = &args.trace {
-        save(path, &args.file, &engine.ask(ExportTrace(workload.clone()))?)?;
+        result::save(path, &[&args.file], &engine.ask(ExportTrace(workload.clone()))?)?;
     }
     if let Some(path) = &args.save {
-        save(path, &args.file, &workload.to_file())?;
+        result::save(path, &[&args.file], &workload.to_file())?;
     }
     print(&if engine.json { to_json(&workload, &outcome) } else { to_text(&workload, &outcome) });
     Ok(Status::Ran)
@@ -81,16 +81,6 @@ fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> 
     let text = file.text.clone();
     engine.sources = Sources::new(&Project { files: vec![file], ..Project::default() });
     engine.ask(ReadWorkload { text, device, queues })
-}
-
-fn save(path: &Path, input: &Path, text: &str) -> Result<(), Failure> {
-    let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
-    let is_input =
-        matches!((path.canonicalize(), input.canonicalize()), (Ok(path), Ok(input)) if path == input);
-    if is_input {
-        return Err(refuse("it is the input".into()));
-    }
-    std::fs::write(path, text).map_err(|error| refuse(error.to_string()))
 }
 
 /// A launch at a time, since a tree of them all would take several times the memory.

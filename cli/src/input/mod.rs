@@ -20,7 +20,7 @@ pub use self::shader::LinkArgs;
 use crate::engine::Engine;
 
 /// Bytes of a launch file or a data file.
-const DATA_BYTES: u64 = 256 << 20;
+pub const DATA_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {

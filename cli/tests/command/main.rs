@@ -1,6 +1,7 @@
 //! The built command, driven as a user's script would drive it.
 
 mod cases;
+mod check;
 mod contract;
 mod imports;
 mod levels;

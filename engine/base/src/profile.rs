@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Moment;
 use crate::source::FileId;
+use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Model {
@@ -125,6 +126,19 @@ pub struct Footprint {
     pub kernel: String,
     pub threads: u32,
     pub shared_bytes: u32,
+}
+
+impl Footprint {
+    /// "`blur` (64 threads, 4 KiB of workgroup memory)".
+    pub fn describe(&self) -> String {
+        let threads = words::count(self.threads.into(), "thread");
+        match self.shared_bytes {
+            0 => format!("`{}` ({threads})", self.kernel),
+            bytes => {
+                format!("`{}` ({threads}, {} of workgroup memory)", self.kernel, words::bytes(bytes.into()))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use warpscope_base::source::Sources;
 
 use crate::allow::Allowed;
 use crate::checkers::Checkers;
+use crate::coverage::Visits;
 use crate::races::{RaceKey, Races, Tried};
 use crate::trace::Trace;
 
@@ -19,6 +20,7 @@ pub struct Pass {
     language: &'static dyn Language,
     pub races: Races,
     pub trace: Trace,
+    pub visits: Visits,
     pub launches: LaunchCounts,
     checkers: Checkers,
     arithmetic: AskForArithmeticFaults,
@@ -30,6 +32,7 @@ impl Pass {
             language,
             races: Races::new(language.id(), allowed.clone()),
             trace: Trace::default(),
+            visits: Visits::default(),
             launches: LaunchCounts::default(),
             checkers: Checkers::new(language),
             arithmetic: AskForArithmeticFaults,
@@ -50,7 +53,7 @@ impl Pass {
 }
 
 impl Observer for Pass {
-    warpscope_base::forward_events!(races, checkers, trace, launches, arithmetic);
+    warpscope_base::forward_events!(races, checkers, trace, visits, launches, arithmetic);
 }
 
 /// How often each kernel was launched.

@@ -84,7 +84,7 @@ impl Controller {
         let edited = if self.is_as_run() { None } else { Some(self.inputs.project.clone()) };
         let Inputs { max_steps, model, .. } = self.inputs;
         let question =
-            Check { recording: recording.clone(), max_steps, model, is_quick: false, is_whole, is_aside };
+            Check { recording: recording.clone(), max_steps, model, is_whole, is_aside, ..Check::default() };
         self.start_job(JobKind::Errand, "Checking", question, move |controller, reply| {
             let report = match reply {
                 Ok(report) => report,
@@ -188,7 +188,8 @@ fn verdict(CheckReport { run, coverage, .. }: &CheckReport) -> Status {
                 coverage.idle_in_words().map_or(String::new(), |idle| format!("; {}", idle.replace('`', "")));
             let left_out =
                 coverage.left_out.in_words().map_or(String::new(), |actions| format!("; {actions} left out"));
-            Status::new(tone, format!("Checked on the simulator: {tally}{idle}{left_out}"))
+            let unseen = coverage.never_ran().map_or(String::new(), |unseen| format!("; {unseen}"));
+            Status::new(tone, format!("Checked on the simulator: {tally}{idle}{unseen}{left_out}"))
         }
         Ending::Fault => {
             Status::new(tone, format!("Checked on the simulator, as far as the program got: {tally}"))

@@ -1,10 +1,11 @@
 //! Checking a program on the simulator, and comparing the simulator with the GPU.
 
 use serde::{Deserialize, Serialize};
+use warpscope_base::coverage::CodeCoverage;
 pub use warpscope_base::difference::Difference;
-use warpscope_base::finding::Moment;
-pub use warpscope_base::profile::{LineProfile, Model, Profile, Request, Traffic};
-use warpscope_base::source::Span;
+use warpscope_base::finding::{Kind, Moment};
+pub use warpscope_base::profile::{Footprint, LineProfile, Model, Profile, Request, Traffic};
+use warpscope_base::source::{FileId, Span};
 use warpscope_base::words::{self, count};
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Tally;
@@ -29,6 +30,8 @@ pub struct Check {
     pub is_whole: bool,
     /// The live run stays as it is. Otherwise the check's own run takes its place.
     pub is_aside: bool,
+    /// The kinds to leave out everywhere, as a comment does on its line.
+    pub allowed: Vec<Kind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub struct Coverage {
     pub dropped: Vec<String>,
     /// The program's own kernels that were never launched.
     pub idle_kernels: Vec<String>,
+    /// Of all its runs. A quick check has none.
+    pub code: CodeCoverage,
 }
 
 impl Coverage {
@@ -94,7 +99,17 @@ impl Coverage {
         if let Some(idle) = self.idle_in_words() {
             text += &format!(" {idle}.");
         }
+        if self.code.has_gaps() {
+            text += &format!(" It reached {}.", self.code.shares_in_words());
+        }
         text
+    }
+
+    /// "lines 9-11 and 14 never ran".
+    pub fn never_ran(&self) -> Option<String> {
+        let files = &self.recording.project().files;
+        let name = |file: FileId| files.get(usize::from(file.0)).map_or("", |file| file.name.as_str());
+        Some(format!("{} never ran", self.code.gaps_in_words(name)?))
     }
 
     /// A kernel or an action went unchecked.

@@ -54,3 +54,29 @@ impl Device {
         Occupancy { blocks_per_sm, share, limit }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::workload::PRESETS;
+
+    #[test]
+    fn the_scarcest_resource_is_named() {
+        let [fermi, k20, h100] = PRESETS.map(|preset| preset.device);
+        assert_eq!(k20.occupancy(256, 0).describe(), "100% with 8 workgroups, full");
+        assert_eq!(
+            k20.occupancy(256, 16 << 10).describe(),
+            "38% with 3 workgroups, limited by workgroup memory"
+        );
+        assert_eq!(
+            h100.occupancy(32, 0).describe(),
+            "50% with 32 workgroups, limited by the count of workgroups: make each larger"
+        );
+        assert_eq!(
+            fermi.occupancy(1024, 0).describe(),
+            "67% with 1 workgroup, limited by threads: no further whole workgroup fits"
+        );
+        // Threads are handed out by the warp, and an H100 keeps 1 KiB for each block.
+        assert_eq!(k20.occupancy(129, 0).blocks_per_sm, 12);
+        assert_eq!(h100.occupancy(64, 16 << 10).blocks_per_sm, 13);
+    }
+}

@@ -31,8 +31,8 @@ impl Answer for Check {
         }
         let plan = service.plan(&self.recording, &Target::simulator())?.with_some_frames(UNASKED_FRAMES);
         let Self { max_steps, model, is_quick, is_whole, .. } = self;
-        let (report, session) =
-            check(service, &plan, Options { results: None, max_steps, model, is_quick, is_whole }).await?;
+        let options = Options { results: None, max_steps, model, is_quick, is_whole, allowed: &self.allowed };
+        let (report, session) = check(service, &plan, options).await?;
         if !self.is_aside {
             service.live_run = Some(LiveRun::of(session, report.coverage.recording.clone()));
         }
@@ -49,6 +49,7 @@ pub(crate) struct Options<'a> {
     pub model: Model,
     pub is_quick: bool,
     pub is_whole: bool,
+    pub allowed: &'a [Kind],
 }
 
 /// Also gives the first run, for its buffers. If the user stops a long check, what it has found so far still stands.
@@ -64,7 +65,7 @@ pub(crate) async fn check(
     if !program.language().capabilities().has_warps {
         options.model.lanes = 1;
     }
-    let allowed = Rc::new(program.allowed());
+    let allowed = Rc::new(program.allowed().and_everywhere(options.allowed.iter().copied()));
     let start = service.platform.now();
 
     let mut first = FirstRun::new(service, asked, &allowed, options).await?;
@@ -90,7 +91,8 @@ pub(crate) async fn check(
     let is_users = |note: &Finding| note.span.is_some_and(|span| program.owns(span));
     found.extend(first.profiler.notes().into_iter().filter(is_users));
 
-    let (coverage, idle_notes) = coverage::of(asked, &first.plan, &first.pass.launches.by_kernel);
+    let visits = if options.is_quick { None } else { Some(&first.pass.visits) };
+    let (coverage, idle_notes) = coverage::of(asked, &first.plan, &first.pass.launches.by_kernel, visits);
     // A run that was cut short has its own reason for what it did not reach.
     if first.session.ending() == Ending::Finished {
         found.extend(idle_notes);

@@ -1,9 +1,11 @@
-//! What a check ran, and a note on each kernel that it did not.
+//! What a check ran, and a note on each kernel and branch that it did not.
 
 use std::collections::BTreeMap;
 
+use warpscope_base::coverage::CodeCoverage;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::Span;
+use warpscope_checks::coverage::{self, Visits};
 use warpscope_launch::recording::Tally;
 use warpscope_protocol::check::Coverage;
 use warpscope_script::ir::{self, FunctionId, Role};
@@ -19,9 +21,15 @@ struct Kernel<'a> {
     function: Option<FunctionId>,
 }
 
-/// `launches` counts them by kernel.
-pub(super) fn of(asked: &Plan, ran: &Plan, launches: &BTreeMap<String, u64>) -> (Coverage, Vec<Finding>) {
+/// `launches` counts them by kernel. A quick check has no `visits`.
+pub(super) fn of(
+    asked: &Plan,
+    ran: &Plan,
+    launches: &BTreeMap<String, u64>,
+    visits: Option<&Visits>,
+) -> (Coverage, Vec<Finding>) {
     let program = &*ran.program;
+    let (code, branch_notes) = visits.map(|visits| of_code(program, visits)).unwrap_or_default();
     let mut idle = kernels(program);
     // The standard library's are not the user's to run.
     idle.retain(|kernel| program.owns(kernel.span) && !launches.contains_key(kernel.name));
@@ -44,8 +52,19 @@ pub(super) fn of(asked: &Plan, ran: &Plan, launches: &BTreeMap<String, u64>) -> 
         },
         dropped: asked.dropped.clone(),
         idle_kernels: idle.iter().map(|kernel| kernel.name.to_owned()).collect(),
+        code,
     };
-    (coverage, idle.iter().map(note).collect())
+    (coverage, idle.iter().map(note).chain(branch_notes).collect())
+}
+
+/// Of the user's own files.
+fn of_code(program: &Executable, visits: &Visits) -> (CodeCoverage, Vec<Finding>) {
+    let inventory = program.inventory();
+    let mut code = coverage::measure(&inventory, visits, &program.sources);
+    code.lines.retain(|line| program.owns_file(line.file));
+    let mut notes = coverage::notes(&inventory, visits, &program.sources);
+    notes.retain(|note| note.span.is_some_and(|span| program.owns(span)));
+    (code, notes)
 }
 
 fn kernels(program: &Executable) -> Vec<Kernel<'_>> {

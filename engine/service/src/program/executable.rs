@@ -5,9 +5,10 @@ use std::rc::Rc;
 use warpscope_base::driver::{Driver, StandaloneMachine};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::insertion::Gap;
+use warpscope_base::inventory::Inventory;
 use warpscope_base::language::{Language, LanguageId};
 use warpscope_base::limits::Target;
-use warpscope_base::source::{Project, Sources, Span};
+use warpscope_base::source::{FileId, Project, Sources, Span};
 use warpscope_base::symbols::Symbols;
 use warpscope_checks::allow::Allowed;
 use warpscope_checks::faults::FaultReport;
@@ -53,7 +54,11 @@ impl Executable {
 
     /// Whether a place is in the user's own files, and not in the standard library.
     pub fn owns(&self, span: Span) -> bool {
-        usize::from(span.file.0) < self.project.files.len()
+        self.owns_file(span.file)
+    }
+
+    pub fn owns_file(&self, file: FileId) -> bool {
+        usize::from(file.0) < self.project.files.len()
     }
 
     /// What its `warpscope: allow(...)` comments silence.
@@ -117,6 +122,25 @@ impl Executable {
             gaps.extend(self.front_end.gaps(id, &file.text)?);
         }
         Some(gaps)
+    }
+
+    pub fn inventory(&self) -> Inventory {
+        let mut inventory = Inventory::default();
+        match &self.code {
+            Code::Script(launch) => {
+                let script = launch.compiled.ir();
+                for function in script.function_ids().map(|id| &script[id]) {
+                    function.add_to_inventory(&mut inventory);
+                }
+            }
+            Code::Wgsl(launch) => {
+                for module in &launch.modules {
+                    warpscope_wgsl::add_to_inventory(&mut inventory, &module.shader);
+                }
+            }
+            Code::Assembly(launch) => launch.program.add_to_inventory(&mut inventory),
+        }
+        inventory
     }
 
     pub fn symbols(&self) -> Rc<dyn Symbols> {

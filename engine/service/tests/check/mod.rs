@@ -2,6 +2,7 @@
 
 mod advice;
 mod compare;
+mod coverage;
 mod cures;
 mod files;
 mod following;

@@ -63,3 +63,40 @@ fn a_model_that_makes_no_sense_is_refused() {
         "the model's banks must be a power of two from 1 to 128, not 0"
     );
 }
+
+#[test]
+fn wide_accesses_are_served_in_phases() {
+    let passes = |element: &str, index: &str| {
+        let globals = format!("var<workgroup> tile: array<{element}, 512>;");
+        let report = super::check(&kernel(&globals, 32, &format!("tile[{index}] = {element}();")));
+        let traffic = report.profile.lines[0].shared;
+        (traffic.cost, traffic.least_cost)
+    };
+    assert_eq!(passes("vec2f", "i"), (2, 2));
+    assert_eq!(passes("vec4f", "i"), (4, 4));
+    assert_eq!(passes("vec3f", "i"), (4, 4));
+    // These fill each bank equally, but not within a phase.
+    assert_eq!(passes("vec2f", "(i % 16u) * 2u + i / 16u"), (4, 2));
+    assert_eq!(passes("vec4f", "(i % 8u) * 4u + i / 8u"), (16, 4));
+    // These meet in their banks, but only across phases.
+    assert_eq!(passes("vec4f", "i % 8u + (i / 8u) * 64u"), (4, 4));
+}
+
+#[test]
+fn the_interleaved_reduction_gets_a_note_and_the_packed_one_none() {
+    let has_note = |size: u32, round: &str| {
+        let globals = format!("buffer0 data: array<u32, 256>; var<workgroup> tile: array<u32, {size}>;");
+        let body = format!(
+            "tile[i] = data[i];\nworkgroupBarrier();\nfor (var s = 1u; s < {size}u; s *= 2u) {{\n{round}\n\
+             workgroupBarrier();\n}}\nif i == 0u {{ data[0] = tile[0]; }}"
+        );
+        let findings = super::check(&kernel(&globals, size, &body)).run.findings;
+        findings.iter().any(|finding| finding.kind == warpscope_base::finding::Kind::Divergence)
+    };
+    for size in [64, 128, 256] {
+        assert!(has_note(size, "if i % (2u * s) == 0u {\ntile[i] += tile[i + s];\n}"), "{size}");
+        let packed =
+            format!("let half = {size}u / (2u * s);\nif i < half {{\ntile[i] += tile[i + half];\n}}");
+        assert!(!has_note(size, &packed), "{size}");
+    }
+}
