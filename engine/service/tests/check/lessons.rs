@@ -41,8 +41,8 @@ fn each_model_passes_and_each_starter_and_wrong_answer_fails_for_its_reason() {
           input 2: `fahrenheit[0]` is 32.0, and should be 33.01981
           input 1: the result is right, but one thread makes 64 memory accesses, and a thread's budget is 8
         Guard
-          input 1: out-of-bounds: thread 20 reads index 20 of `sides`, which has 20 elements
-          input 1: out-of-bounds: thread 20 reads index 20 of `sides`, which has 20 elements
+          input 1: out-of-bounds: thread 20 reads index 20 of `sides`, which has 20 elements; the value is stored to `areas`
+          input 1: out-of-bounds: thread 20 reads index 20 of `sides`, which has 20 elements; the value is stored to `areas`
         Two dimensions
           input 1: `table[7]` is 0.0, and should be 1.0
           input 2: data-race: thread (8, 0) (group 1) writes `table[8]`, which thread (3, 1) (group 0) also writes on line 10
@@ -132,7 +132,7 @@ fn a_mistake_in_an_exercise_is_named_with_its_line() {
           did you mean `model`?
         launch-error: the exercise has no `wgsl starter` block
           add a fenced block whose first line ends with `wgsl starter`
-        double.md:27:22: launch-error: the exercise's model answer fails input 1: out-of-bounds: thread 3 reads index 4 of `given`, which has 4 elements
+        double.md:27:22: launch-error: the exercise's model answer fails input 1: out-of-bounds: thread 3 reads index 4 of `given`, which has 4 elements; the value is stored to `doubled`
           keep the index below 4: compare with `<`, not `<=`, before the access; if the index is right, the buffer is too short
         double.md:1:1: launch-error: an exercise starts with its title
           write `# Title` first
