@@ -30,6 +30,26 @@ struct Member {
     id: u32,
 }
 
+/// One thread's result takes in another's value.
+#[derive(Clone, Copy)]
+struct Handover {
+    sender: Member,
+    receiver: Member,
+}
+
+impl Handover {
+    fn distance(self) -> i32 {
+        self.sender.id.cast_signed() - self.receiver.id.cast_signed()
+    }
+
+    /// Whether one mark can stand for both.
+    fn is_parallel_to(&self, other: &Self) -> bool {
+        self.sender.gang == other.sender.gang
+            && self.receiver.gang == other.receiver.gang
+            && self.distance() == other.distance()
+    }
+}
+
 impl Interpreter<'_> {
     /// Comes before the operation, with the gangs that take part in it. Any other instruction is left alone.
     #[inline]
@@ -61,7 +81,7 @@ impl Interpreter<'_> {
         for (index, gang) in gangs.iter().enumerate() {
             gang.active.each(|lane| {
                 let thread = gang.first + lane;
-                let id = thread % self.geometry.threads % self.geometry.subgroup_size;
+                let id = (thread % self.geometry.threads) & (self.geometry.subgroup_size - 1);
                 members.push(Member { gang: index, lane, subgroup: thread - id, id: id as u32 });
             });
         }
@@ -125,14 +145,18 @@ impl Interpreter<'_> {
 
 impl Exchange<'_> {
     fn shuffle(&self, subgroup: &[Member], gangs: &mut [&mut Gang]) {
-        for &receiver in subgroup {
+        let handover_to = |&receiver: &Member| {
             let wanted = gangs[receiver.gang].registers.get(self.source, receiver.lane);
-            let Ok(index) = subgroup.binary_search_by_key(&wanted, |member| member.id) else { continue };
-            let sender = subgroup[index];
+            let index = subgroup.binary_search_by_key(&wanted, |member| member.id).ok()?;
+            Some(Handover { sender: subgroup[index], receiver })
+        };
+        let handovers: Vec<Handover> = subgroup.iter().filter_map(handover_to).collect();
+        for parallel in handovers.chunk_by(Handover::is_parallel_to) {
+            let Handover { sender, receiver } = parallel[0];
             for (&value, &to) in self.value.iter().zip(self.to) {
-                for mark in marks_held(sender, value, gangs) {
-                    hand_over(&mark, sender, receiver, to, gangs);
-                }
+                let marks = gangs[sender.gang].marks.of(value).iter();
+                let handed: Vec<Mark> = marks.filter_map(|mark| handed_over(mark, parallel)).collect();
+                gangs[receiver.gang].marks.add(to, handed);
             }
         }
     }
@@ -149,25 +173,29 @@ impl Exchange<'_> {
                 SubgroupOp::BroadcastFirst if index > 0 => break,
                 _ => subgroup,
             };
+            let held = self.value.iter().flat_map(|&reg| gangs[sender.gang].marks.of(reg));
+            let first_of_sites =
+                held.filter(|mark| mark.lanes.contains(sender.lane) && sites.insert(mark.origin.site));
             let marks: Vec<Mark> =
-                self.value.iter().flat_map(|&reg| marks_held(sender, reg, gangs)).collect();
-            for mark in marks.into_iter().filter(|mark| sites.insert(mark.origin.site)) {
-                let mark = Mark { bits: u32::MAX, ..mark };
+                first_of_sites.map(|mark| Mark { bits: u32::MAX, ..mark.clone() }).collect();
+            for mark in marks {
                 for &receiver in receivers {
-                    self.to.iter().for_each(|&to| hand_over(&mark, sender, receiver, to, gangs));
+                    for &to in self.to {
+                        gangs[receiver.gang]
+                            .marks
+                            .add(to, handed_over(&mark, &[Handover { sender, receiver }]));
+                    }
                 }
             }
         }
     }
 }
 
-fn marks_held(member: Member, reg: Reg, gangs: &[&mut Gang]) -> Vec<Mark> {
-    gangs[member.gang].marks.of(reg).iter().filter(|mark| mark.lanes.contains(member.lane)).cloned().collect()
-}
-
-fn hand_over(mark: &Mark, sender: Member, receiver: Member, to: Reg, gangs: &mut [&mut Gang]) {
+/// The mark that the receivers get, if any of the senders has this one.
+fn handed_over(mark: &Mark, parallel: &[Handover]) -> Option<Mark> {
+    let mut marked = parallel.iter().filter(|handover| mark.lanes.contains(handover.sender.lane)).peekable();
+    let offset = mark.offset + marked.peek()?.distance();
     let mut lanes = Mask::EMPTY;
-    lanes.insert(receiver.lane);
-    let offset = mark.offset + sender.id.cast_signed() - receiver.id.cast_signed();
-    gangs[receiver.gang].marks.add(to, [Mark { offset, ..mark.narrowed(lanes, mark.bits) }]);
+    marked.for_each(|handover| lanes.insert(handover.receiver.lane));
+    Some(Mark { offset, ..mark.narrowed(lanes, mark.bits) })
 }

@@ -3,23 +3,27 @@
 use crate::code::function::Function;
 
 /// One lane's operand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Operand {
     pub value: u32,
     /// The bits that might as well have been others.
     pub suspect: u32,
 }
 
-/// The bits that any suspect bit reaches, for a function that lets it through whatever the operands are.
-pub fn always_reached(function: Function) -> Option<u32> {
+/// The other operands that decide what the one at `index` reaches. [`reached`] looks at no more than these.
+pub fn deciders(function: Function, index: usize) -> &'static [usize] {
     use Function as F;
-    match function {
-        F::Compare(_) => Some(1),
-        F::Move | F::Xor | F::Select | F::And | F::Or | F::Multiply | F::MultiplyAdd => None,
-        F::ShiftLeft | F::ShiftRightU | F::ShiftRightI | F::ExtractBitsU | F::ExtractBitsI => None,
-        // A float times zero is among these, since it may be a NaN or an infinity.
-        _ => Some(u32::MAX),
+    match (function, index) {
+        (F::Select, 1 | 2) | (F::And | F::Or | F::Multiply | F::MultiplyAdd, 1) => &[0],
+        (F::And | F::Or | F::Multiply | F::MultiplyAdd, 0) => &[1],
+        (F::ShiftLeft | F::ShiftRightU | F::ShiftRightI | F::ExtractBitsU | F::ExtractBitsI, 0) => &[1, 2],
+        _ => &[],
     }
+}
+
+/// Whether any bit of the operand at `index` reaches the whole result, whatever the others are.
+pub fn reaches_all(function: Function, index: usize) -> bool {
+    deciders(function, index).is_empty() && reached(function, index, 1, Default::default()) == u32::MAX
 }
 
 /// The bits that these bits of the operand at `index` reach.
@@ -40,7 +44,9 @@ pub fn reached(function: Function, index: usize, bits: u32, operands: [Operand; 
         {
             function.apply([bits, b.value, c.value])
         }
-        _ => always_reached(function).unwrap_or(u32::MAX),
+        (F::Compare(_), _) => 1,
+        // A float times zero is among these, since it may be a NaN or an infinity.
+        _ => u32::MAX,
     }
 }
 
@@ -48,20 +54,19 @@ pub fn reached(function: Function, index: usize, bits: u32, operands: [Operand; 
 mod tests {
     use super::*;
 
-    /// The condition of a `Select` is left certain: once that is suspect, the result is so whatever is chosen.
     #[test]
     fn suspect_bits_change_no_bit_that_they_are_not_said_to_reach() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut word = || [0, 0, 1, 8, 0xff00, u32::MAX, random.u32(..)][random.usize(..7)];
         for &function in Function::PLAIN {
             for _ in 0..500 {
-                let mut operands = [(); 3].map(|()| Operand { value: word(), suspect: word() });
-                if function == Function::Select {
-                    operands[0].suspect = 0;
+                let operands = [(); 3].map(|()| Operand { value: word(), suspect: word() });
+                let mut may_change = 0;
+                for index in (0..3).filter(|&index| operands[index].suspect != 0) {
+                    let mut known = [Operand::default(); 3];
+                    deciders(function, index).iter().for_each(|&other| known[other] = operands[other]);
+                    may_change |= reached(function, index, operands[index].suspect, known);
                 }
-                let suspects = (0..3).filter(|&index| operands[index].suspect != 0);
-                let may_change = suspects
-                    .fold(0, |all, index| all | reached(function, index, operands[index].suspect, operands));
 
                 let result = function.apply(operands.map(|operand| operand.value));
                 let other =

@@ -129,29 +129,43 @@ fn follow_map(gang: &mut Gang, function: Function, to: Reg, from: [Reg; 3], live
         return;
     }
 
-    let operands = |lane| {
-        from.map(|reg| Operand {
-            value: gang.registers.get(reg, lane),
-            suspect: gang.marks.suspect_bits(reg, lane),
-        })
-    };
+    // A sum may gather the marks of hundreds of reads. They stay where they are, and are not copied at each term.
+    let accumulator = (0..3).find(|&index| from[index] == to && bits::reaches_all(function, index));
     let mut result = Vec::new();
-    for (index, &reg) in from.iter().enumerate() {
-        let marks = gang.marks.among(reg, &gang.active);
-        match bits::always_reached(function) {
-            Some(bits) => absorb(&mut result, marks.map(|mark| Mark { bits, ..mark })),
-            None if function == Function::Move => absorb(&mut result, marks),
-            None => {
-                let reached = |bits, lane| bits::reached(function, index, bits, operands(lane));
-                absorb(&mut result, marks.flat_map(|mark| lane_by_lane(mark, reached)));
-            }
-        }
+    for index in (0..3).filter(|&index| Some(index) != accumulator && !gang.marks.of(from[index]).is_empty())
+    {
+        pass_on(gang, function, from, index, &mut result);
     }
 
-    if gang.has_waiting_by(live_until) {
+    if accumulator.is_some() {
+        gang.marks.spread(to, &gang.active);
+        gang.marks.add(to, result);
+    } else if gang.has_waiting_by(live_until) {
         gang.marks.replace_in(to, &gang.active, result);
     } else {
         gang.marks.replace(to, result);
+    }
+}
+
+/// Gives a function's result the marks that reach it from the operand at `index`.
+fn pass_on(gang: &Gang, function: Function, from: [Reg; 3], index: usize, result: &mut Vec<Mark>) {
+    let deciders = bits::deciders(function, index);
+    let reached = |bits, lane| {
+        let mut operands = [Operand::default(); 3];
+        for &other in deciders {
+            let value = gang.registers.get(from[other], lane);
+            operands[other] = Operand { value, suspect: gang.marks.suspect_bits(from[other], lane) };
+        }
+        bits::reached(function, index, bits, operands)
+    };
+
+    let marks = gang.marks.among(from[index], &gang.active);
+    let is_alike_in_all_lanes = |reg| gang.registers.uniform(reg).is_some() && gang.marks.of(reg).is_empty();
+    if deciders.iter().all(|&other| is_alike_in_all_lanes(from[other])) {
+        let passed = marks.map(|mark| Mark { bits: reached(mark.bits, 0), ..mark });
+        absorb(result, passed.filter(|mark| mark.bits != 0));
+    } else {
+        absorb(result, marks.flat_map(|mark| lane_by_lane(mark, reached)));
     }
 }
 

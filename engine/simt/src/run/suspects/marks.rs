@@ -106,6 +106,14 @@ impl Marks {
         self.change(reg, |marks| absorb(marks, new));
     }
 
+    /// Makes every bit suspect, for the marks that are on any of these lanes.
+    pub(super) fn spread(&mut self, reg: Reg, lanes: &Mask) {
+        let marks = self.rows.get_mut(reg.index()).into_iter().flatten();
+        marks
+            .filter(|mark| mark.bits != u32::MAX && mark.lanes.overlaps(lanes))
+            .for_each(|mark| mark.bits = u32::MAX);
+    }
+
     /// For a write to every lane.
     #[inline]
     pub(super) fn replace(&mut self, reg: Reg, new: Vec<Mark>) {
