@@ -87,12 +87,6 @@ static ADVICE: Advice = Advice {
 
 /// A guess from the first thread's figures and the shape of the launch.
 fn advise_on_bad_index(access: &BadIndex) -> Option<String> {
-    if let Some(below) = access.wrapped_by() {
-        return Some(format!(
-            "an unsigned subtraction went {below} below zero and wrapped: test first, with `if` (`select` \
-             evaluates both sides)"
-        ));
-    }
     let (launch, buffer) = access.past_buffer()?;
     if let Some(advice) = advise_on_padding(access, buffer) {
         return Some(advice);

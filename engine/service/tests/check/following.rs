@@ -42,21 +42,30 @@ fn every_run_says(project: Project, expected: Expect) {
 
 #[test]
 fn a_read_is_a_note_until_its_value_is_used() {
-    every_run_says(kernel(BUFFERS, 8, "out[i] = select(0u, a[i], i < 6u);"), expect![[r#"
+    every_run_says(
+        kernel(BUFFERS, 8, "out[i] = select(0u, a[i], i < 6u);"),
+        expect![[r#"
         k.wgsl:3:21: discarded-read: thread 6 reads index 6 of `a`, which has 6 elements, and discards the value
           bounds checks make that harmless, though WGSL allows a GPU to end the thread instead: to avoid the read, test the index with `if` first, or clamp it with `min`
-    "#]]);
+    "#]],
+    );
     // Thread 6 discards its value, so the error is about thread 7.
-    every_run_says(kernel(BUFFERS, 8, "let x = a[i];\nif i != 6u {\nout[i] = x;\n}"), expect![[r#"
+    every_run_says(
+        kernel(BUFFERS, 8, "let x = a[i];\nif i != 6u {\nout[i] = x;\n}"),
+        expect![[r#"
         k.wgsl:3:9: out-of-bounds: thread 7 reads index 7 of `a`, which has 6 elements; the value is stored to `out`
           8 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
           used on line 5 by thread 7
-    "#]]);
-    every_run_says(kernel(BUFFERS, 8, "let x = a[i];\n_ = out[x];"), expect![[r#"
+    "#]],
+    );
+    every_run_says(
+        kernel(BUFFERS, 8, "let x = a[i];\n_ = out[x];"),
+        expect![[r#"
         k.wgsl:3:9: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value indexes `out`
           8 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
           used on line 4 by thread 6
-    "#]]);
+    "#]],
+    );
     let getter = format!("{BUFFERS} fn item(i: u32) -> u32 {{ return a[i]; }}");
     every_run_says(kernel(&getter, 8, "let one = 1u;\nif item(i) > 0u { out[i] = one; }"), expect![[""]]);
 }
@@ -64,41 +73,56 @@ fn a_read_is_a_note_until_its_value_is_used() {
 #[test]
 fn a_value_is_followed_to_another_thread() {
     let body = "let x = subgroupShuffleXor(a[i], 2u);\nif i < 6u { out[i] = x; }";
-    every_run_says(kernel(&format!("enable subgroups; {BUFFERS}"), 8, body), expect![[r#"
+    every_run_says(
+        kernel(&format!("enable subgroups; {BUFFERS}"), 8, body),
+        expect![[r#"
         k.wgsl:3:28: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value is stored to `out`, in thread 4
           8 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
           used on line 4 by thread 4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn texels_are_followed_too() {
     let globals = "buffer0 out: array<f32, 8>; @group(0) @binding(1) var picture: texture_2d<f32>;";
     let texel = "let texel = textureLoad(picture, vec2(i32(i) - 1, 0), 0);";
-    every_run_says(kernel(globals, 2, &format!("{texel}\nif i > 0u {{ out[i] = texel.r; }}")), expect![[r#"
+    every_run_says(
+        kernel(globals, 2, &format!("{texel}\nif i > 0u {{ out[i] = texel.r; }}")),
+        expect![[r#"
         k.wgsl:3:13: discarded-read: thread 0 reads texel (-1, 0) of `picture`, which is 8 x 1, and discards the value
           bounds checks make that harmless, though WGSL allows a GPU to end the thread instead: to avoid the read, test the index with `if` first, or clamp it with `min`
-    "#]]);
-    every_run_says(kernel(globals, 2, &format!("{texel}\nout[i] = texel.a;")), expect![[r#"
+    "#]],
+    );
+    every_run_says(
+        kernel(globals, 2, &format!("{texel}\nout[i] = texel.a;")),
+        expect![[r#"
         k.wgsl:3:13: out-of-bounds: thread 0 reads texel (-1, 0) of `picture`, which is 8 x 1; the value is stored to `out`
           a coordinate went below zero: `clamp` it to the texture, as signed integers
           used on line 4 by thread 0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn printing_and_asserting_use_a_value() {
     let globals = format!("enable wgpu_debug_printf; {BUFFERS}");
-    every_run_says(kernel(&globals, 7, "let x = a[i];\ndebugPrintf(\"%u\", x);"), expect![[r#"
+    every_run_says(
+        kernel(&globals, 7, "let x = a[i];\ndebugPrintf(\"%u\", x);"),
+        expect![[r#"
         k.wgsl:3:9: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value reaches an output
           7 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
           used on line 4 by thread 6
-    "#]]);
-    every_run_says(kernel(&globals, 7, "let x = a[i];\nassert(x < 1000u, \"large\");"), expect![[r#"
+    "#]],
+    );
+    every_run_says(
+        kernel(&globals, 7, "let x = a[i];\nassert(x < 1000u, \"large\");"),
+        expect![[r#"
         k.wgsl:3:9: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value decides a branch
           7 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
           used on line 4 by thread 6
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -112,38 +136,53 @@ fn a_script_gets_the_same() {
         );
         Project::single("pad.cs", &text)
     };
-    says(script("padded[i] = i < 6 && i > 0 ? x + share : 0;"), expect![[r#"
+    says(
+        script("padded[i] = i < 6 && i > 0 ? x + share : 0;"),
+        expect![[r#"
         pad.cs:3:50: discarded-read: thread 6 reads index 6 of `a`, which has 6 elements, and discards the value
           bounds checks make that harmless, though WGSL allows a GPU to end the thread instead: to avoid the read, test the index with `if` first, or clamp it with `min`
-    "#]]);
-    says(script("padded[i] = share; Print(x);"), expect![[r#"
+    "#]],
+    );
+    says(
+        script("padded[i] = share; Print(x);"),
+        expect![[r#"
         pad.cs:3:50: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value reaches an output
           8 threads were dispatched for 6 elements: dispatch fewer, or guard the access
           used on line 4 by thread 6
         pad.cs:3:68: division-by-zero: thread 0 divides by zero; the value is stored to `padded`
           on a GPU `x / 0` is `x` and `x % 0` is 0, with no error: test the divisor first
           used on line 4 by thread 0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn each_way_to_miss_a_lane_has_its_own_cure() {
     let globals = format!("enable subgroups; {BUFFERS}");
-    says(kernel(&globals, 4, "out[i] = subgroupShuffleUp(i, 1u);"), expect![[r#"
+    says(
+        kernel(&globals, 4, "out[i] = subgroupShuffleUp(i, 1u);"),
+        expect![[r#"
         k.wgsl:3:10: inactive-lane: thread 0 reads lane -1 of its subgroup, which has lanes 0 to 31; the value is stored to `out`
           each GPU may give another value there, and the simulator gives 0: let every thread make the call, then use the result only where that lane exists, by `subgroup_invocation_id` and `subgroup_size`
           used on line 3 by thread 0
-    "#]]);
-    says(kernel(&globals, 3, "out[i] = quadSwapX(i);"), expect![[r#"
+    "#]],
+    );
+    says(
+        kernel(&globals, 3, "out[i] = quadSwapX(i);"),
+        expect![[r#"
         k.wgsl:3:10: inactive-lane: thread 2 reads lane 3 of its subgroup, which has no thread, since the workgroup does not fill a subgroup of 32; the value is stored to `out`
           each GPU may give another value there, and the simulator gives 0: make the workgroup's size a multiple of the subgroup's, or use the result only where that lane has a thread
           used on line 3 by thread 2
-    "#]]);
-    says(kernel(&globals, 4, "if i > 0u { out[i] = subgroupBroadcast(i, 0u); }"), expect![[r#"
+    "#]],
+    );
+    says(
+        kernel(&globals, 4, "if i > 0u { out[i] = subgroupBroadcast(i, 0u); }"),
+        expect![[r#"
         k.wgsl:3:22: inactive-lane: thread 1 reads lane 0 of its subgroup, whose thread does not make this call; the value is stored to `out`
           each GPU may give another value there, and the simulator gives 0: make the call outside the branch and before any `return`, where every thread takes part
           used on line 3 by thread 1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -156,14 +195,17 @@ fn a_discarded_nan_hides_no_later_one() {
         @compute @workgroup_size(1) fn second() { out[0] = out[0] % out[1]; }";
     let launch =
         r#"{"dispatches": [{"entry": "first", "workgroups": [1]}, {"entry": "second", "workgroups": [1]}]}"#;
-    says(Project::single("k.wgsl", text).with_launch(launch), expect![[r#"
+    says(
+        Project::single("k.wgsl", text).with_launch(launch),
+        expect![[r#"
         k.wgsl:6:60: division-by-zero: thread 0 divides by zero; the value is stored to `out`
           a GPU may turn the infinity or NaN into any value: test the divisor first
           used on line 6 by thread 0
         k.wgsl:6:60: nan: thread 0 makes a NaN: `%` of 0 and 0; the value is stored to `out`
           it spreads through everything computed from it, and a GPU may give any value instead: clamp or test the operands first
           used on line 6 by thread 0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
