@@ -1,7 +1,7 @@
 //! Puts the static site together, and serves it.
 //!
-//! All but `index.html`, the service worker and the manual lies in one folder that is named after the build,
-//! so that no cache can pair the page of one build with the worker of another.
+//! All but `index.html`, the service worker, the capture script and the manual lies in one folder that is named after
+//! the build, so that no cache can pair the page of one build with the worker of another.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -82,6 +82,9 @@ fn assemble(built_folders: &[PathBuf]) -> Result<()> {
     }
     fs::copy("static/icon.svg", assets.join("icon.svg"))?;
     npm("esbuild", BUNDLE).args(ENTRY_POINTS).arg(format!("--outdir={}", assets.display())).run()?;
+    let capture =
+        "static/ts/capture/main.ts --format=iife --define:IS_ON_SITE=true --outfile=dist/capture.js";
+    npm("esbuild", &format!("{BUNDLE} {capture}")).run()?;
 
     let html = fs::read_to_string("static/index.html")?;
     fs::write(dist.join("index.html"), html.replace("ASSETS", &assets_name))?;
