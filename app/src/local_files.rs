@@ -14,8 +14,10 @@ use web_sys::{DataTransfer, HtmlAnchorElement, HtmlInputElement};
 
 use crate::state::{Tone, app};
 
-/// The largest file that the page reads.
+/// The largest file that the page reads, but for a project.
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// Room for as much data in base64, and for its sources.
+const MAX_PROJECT_BYTES: u64 = 384 << 20;
 /// How long a download's URL stays valid. The browser does not say when it has finished reading it.
 const DOWNLOAD_URL_MS: u32 = 60_000;
 
@@ -120,17 +122,26 @@ async fn read_listing(listing: Promise) -> Result<Vec<(String, Vec<u8>)>, String
 }
 
 async fn read_file(file: &File) -> Result<Vec<u8>, String> {
-    if file.size() > MAX_FILE_BYTES {
-        return Err(format!(
-            "{} is over the limit of {} for a file",
-            file.name(),
-            words::bytes(MAX_FILE_BYTES)
-        ));
+    let name = file.name();
+    if name.to_lowercase().ends_with(".json") {
+        read_project(&name, file.as_ref()).await
+    } else {
+        read_within(&name, file.as_ref(), MAX_FILE_BYTES, "a file").await
+    }
+}
+
+/// The error is a sentence about `name`.
+pub async fn read_project(name: &str, blob: &web_sys::Blob) -> Result<Vec<u8>, String> {
+    read_within(name, blob, MAX_PROJECT_BYTES, "a project or a capture").await
+}
+
+async fn read_within(name: &str, blob: &web_sys::Blob, limit: u64, kind: &str) -> Result<Vec<u8>, String> {
+    if blob.size() > limit as f64 {
+        return Err(format!("{name} is over the limit of {} for {kind}", words::bytes(limit)));
     }
     // Not gloo's reader, which throws on any error but the three that it knows.
-    let blob: &web_sys::Blob = file.as_ref();
     match JsFuture::from(blob.array_buffer()).await {
         Ok(buffer) => Ok(Uint8Array::new(&buffer).to_vec()),
-        Err(_) => Err(format!("The browser could not read {}", file.name())),
+        Err(_) => Err(format!("The browser could not read {name}")),
     }
 }

@@ -14,6 +14,7 @@ mod arrays;
 mod assembly;
 mod bench;
 mod broken_invariants;
+mod capture;
 mod check;
 mod controls;
 mod debug;
@@ -65,6 +66,7 @@ fn main() {
             pictures::install,
             debug::install,
             check::install,
+            capture::install,
             assembly::install,
             wgsl_tools::install,
             queues::install,

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use leptos::prelude::*;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use warpscope_base::finding::Finding;
 use warpscope_base::language::{Capabilities, LanguageId};
@@ -44,6 +46,8 @@ pub struct App {
     /// The project's files, then the library files of the last analysis.
     pub sources: Memo<Arc<Sources>>,
     pub language: Memo<Option<LanguageId>>,
+    /// The project is a record of an application's work. While its launch is not JSON, this stays as it was.
+    pub is_capture: Memo<bool>,
     /// Counts the projects opened, so that a feature can drop what it kept for the one before.
     pub opened: RwSignal<u32>,
     /// What features keep with the project, by feature. It is saved, and travels in links.
@@ -54,7 +58,7 @@ pub struct App {
     pub analysis: RwSignal<Arc<Analysis>>,
 
     pub wants_gpu: RwSignal<bool>,
-    /// False for a stranger's program until the user presses Run. Until then nothing may start on the GPU.
+    /// False for a stranger's program, and for a capture, until the user presses Run. Until then nothing may start on the GPU.
     pub trusted: RwSignal<bool>,
     /// Kernels to simulate in a run on the GPU, each with how many of its first groups.
     pub simulated_kernels: RwSignal<Vec<(String, u32)>>,
@@ -101,6 +105,7 @@ impl App {
             project_to_run: Memo::new(move |_| with_secrets(project.get(), secrets.get())),
             sources,
             language: Memo::new(move |_| project.read().language()),
+            is_capture: Memo::new(move |last| is_capture(&project.read()).or(last.copied()).unwrap_or(false)),
             opened: RwSignal::default(),
             extras: RwSignal::default(),
             secrets,
@@ -191,6 +196,20 @@ pub fn placed(message: &str, span: Option<Span>, sources: &Sources) -> String {
         Some(span) => format!("{}, line {}: {message}", sources.file(span.file).name, sources.line(span)),
         None => message.into(),
     }
+}
+
+/// `None` if its launch speaks of a capture, and is not JSON.
+pub fn is_capture(project: &Project) -> Option<bool> {
+    #[derive(Deserialize)]
+    struct Keys {
+        capture: Option<IgnoredAny>,
+    }
+
+    let launch = &project.launch.text;
+    if !launch.contains("\"capture\"") {
+        return Some(false);
+    }
+    serde_json::from_str::<Keys>(launch).ok().map(|keys| keys.capture.is_some())
 }
 
 fn with_libraries(project: &Project, libraries: &[SourceFile]) -> Arc<Sources> {

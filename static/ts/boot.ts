@@ -1,12 +1,22 @@
 // Starts the page: offers the glue to Rust as `warpscope`, and loads the wasm, then Monaco.
 
+import { receive } from "./capture/hand-over.ts";
 import * as editor from "./editor.ts";
 import * as folders from "./folders.ts";
 import { workOffline } from "./offline.ts";
 import * as store from "./store.ts";
 import { startWorker } from "./workers.ts";
 
-const glue = { editor, folders, startWorker, store, workOffline };
+// At once, so that the application hears from this tab while the wasm loads.
+let handOver = receive();
+
+function takeHandOver(): typeof handOver {
+  const taken = handOver;
+  handOver = undefined;
+  return taken;
+}
+
+const glue = { editor, folders, startWorker, store, takeHandOver, workOffline };
 
 declare global {
   var warpscope: typeof glue;

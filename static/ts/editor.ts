@@ -82,28 +82,36 @@ function uriOf({ id, name }: File): Monaco.Uri {
   return monaco!.Uri.from({ scheme: "file", path: `/${path}`, query: `${project}-${id}` });
 }
 
-function syncModels(): void {
-  if (!monaco) return;
-  const generated = { id: GENERATED, name: "generated.wgsl", text: generatedText, language: "wgsl", readOnly: true };
-  const wanted = generatedHolder ? [...files, generated] : files;
-  for (const [id, { model }] of open) {
-    if (wanted.some((file) => uriOf(file).toString() === model.uri.toString())) continue;
-    model.dispose();
-    open.delete(id);
-  }
-  isSyncing = true;
-  for (const file of wanted) {
-    const known = open.get(file.id)?.model;
-    if (known) {
-      if (known.getLanguageId() !== file.language) monaco.editor.setModelLanguage(known, file.language);
-      if (known.getValue() !== file.text) replaceText(known, file.text);
-      continue;
-    }
+function fileWithId(id: number): File | undefined {
+  if (id !== GENERATED) return files.find((file) => file.id === id);
+  return generatedHolder && { id, name: "generated.wgsl", text: generatedText, language: "wgsl", readOnly: true };
+}
+
+/** A file gets its model when that is first needed, since a capture may have thousands. */
+function opened(id: number): Open | undefined {
+  const file = open.has(id) ? undefined : fileWithId(id);
+  if (monaco && file) {
     const model = monaco.editor.createModel(file.text, file.language, uriOf(file));
     model.setEOL(monaco.editor.EndOfLineSequence.LF);
-    model.onDidChangeContent(() => isSyncing || onEdit(file.id, model.getValue()));
-    open.set(file.id, { model, decorations: new Map() });
-    for (const owner of marks.keys()) applyMarks(owner, file.id);
+    model.onDidChangeContent(() => isSyncing || onEdit(id, model.getValue()));
+    open.set(id, { model, decorations: new Map() });
+    for (const owner of marks.keys()) applyMarks(owner, id);
+  }
+  return open.get(id);
+}
+
+function syncModels(): void {
+  if (!monaco) return;
+  isSyncing = true;
+  for (const [id, { model }] of open) {
+    const file = fileWithId(id);
+    if (!file || uriOf(file).toString() !== model.uri.toString()) {
+      model.dispose();
+      open.delete(id);
+      continue;
+    }
+    if (model.getLanguageId() !== file.language) monaco.editor.setModelLanguage(model, file.language);
+    if (model.getValue() !== file.text) replaceText(model, file.text);
   }
   isSyncing = false;
   show(shown);
@@ -128,7 +136,7 @@ function replaceText(model: Model, text: string): void {
 export function show(file: number): void {
   shown = file;
   const now = view?.getModel();
-  const next = open.get(file);
+  const next = opened(file);
   if (!view || !next || now === next.model) return;
   const leaving = now && open.get(fileOf(now));
   if (leaving) leaving.viewState = view.saveViewState();
@@ -196,7 +204,7 @@ export function setGenerated(holder: HTMLElement | undefined, text: string): voi
     });
     generatedView = created;
   }
-  generatedView.setModel(open.get(GENERATED)!.model);
+  generatedView.setModel(opened(GENERATED)!.model);
 }
 
 function listen(api: typeof Monaco, main: View): void {
@@ -256,7 +264,7 @@ export async function mount(holder: HTMLElement): Promise<void> {
     monaco: api,
     call: async <Reply>(name: string, model: Model, argument: unknown) =>
       fileOf(model) === GENERATED ? null : ((await callAll<Reply>(name, model, argument))[0] ?? null),
-    model: (file) => open.get(file)?.model,
+    model: (file) => opened(file)?.model,
   };
   addJson(api);
   assembly.setUp(host);

@@ -16,5 +16,7 @@ pub fn install() {
     let is_shader = || app().language_can(|can| can.is_shader);
     let has_controls = Memo::new(|_| !model().panel.read().controls.is_empty() || tree::needs_transport());
     let view = move || (move || if is_shader() { wgsl_form::view() } else { tree::view() }).into_any();
-    Tab::new(Dock::Side, 0, tree::TAB, view).when(move || is_shader() || has_controls.get()).add();
+    // A capture has its list of dispatches instead, since a form of thousands of steps would serve nobody.
+    let is_offered = move || !app().is_capture.get() && (is_shader() || has_controls.get());
+    Tab::new(Dock::Side, 0, tree::TAB, view).when(is_offered).add();
 }

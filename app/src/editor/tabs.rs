@@ -1,4 +1,7 @@
-//! A tab for each of the project's files, for its launch, and for each library file that it uses.
+//! A tab for each of the project's files, for its launch, and for each library file that it uses. Where those are too
+//! many, the last few that were shown have tabs, and a list has them all.
+
+use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use warpscope_base::finding::Finding;
@@ -10,6 +13,9 @@ use super::position::{show_file, shown_file};
 use crate::state::app;
 use crate::widgets::{self, icon, icons};
 
+/// How many files keep a tab, of too many.
+const RECENT_FILES: usize = 3;
+
 #[derive(Clone, PartialEq)]
 struct FileTab {
     id: FileId,
@@ -20,24 +26,55 @@ struct FileTab {
 }
 
 pub fn view() -> AnyView {
-    let tabs = Memo::new(|_| file_tabs());
+    let all = Memo::new(|_| file_tabs());
+    let recent = Memo::new(|last: Option<&Vec<FileId>>| recent_files(last.cloned().unwrap_or_default()));
+    let tabs = Memo::new(move |_| {
+        let mut tabs = all.get();
+        if tabs.len() > widgets::MOST_BUTTONS {
+            tabs.retain(|tab| tab.id == FileId::LAUNCH || recent.read().contains(&tab.id));
+        }
+        tabs
+    });
     view! {
         <div class="tabs" role="tablist" aria-label="Files" on:keydown=widgets::move_focus on:wheel=scroll_sideways>
             {move || tabs.get().into_iter().map(button).collect_view()}
         </div>
+        {move || picker(all.get())}
     }
     .into_any()
+}
+
+/// With the one in front among them, and the one that has been there longest first.
+fn recent_files(mut recent: Vec<FileId>) -> Vec<FileId> {
+    let shown = shown_file();
+    if shown != FileId::LAUNCH && !recent.contains(&shown) {
+        recent.push(shown);
+    }
+    recent.split_off(recent.len().saturating_sub(RECENT_FILES))
+}
+
+fn picker(tabs: Vec<FileTab>) -> Option<AnyView> {
+    if tabs.len() <= widgets::MOST_BUTTONS {
+        return None;
+    }
+    let (ids, names): (Vec<FileId>, _) = tabs.into_iter().map(|tab| (tab.id, tab.name)).unzip();
+    let ids = StoredValue::new(ids);
+    let chosen = move || ids.read_value().iter().position(|&id| id == shown_file());
+    Some(widgets::picker("All files", names, chosen, move |place| show_file(ids.read_value()[place])))
 }
 
 fn file_tabs() -> Vec<FileTab> {
     let sources = app().sources.get();
     let own_files = app().project.read().files.len();
     let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
-    let last_parts: Vec<String> = sources.files().map(|(_, file)| last_part(&file.name)).collect();
+    let mut namesakes = BTreeMap::<String, usize>::new();
+    for (_, file) in sources.files() {
+        *namesakes.entry(last_part(&file.name)).or_default() += 1;
+    }
     let tab = |(id, file): (FileId, &SourceFile)| {
         let is_library = usize::from(id.0) >= own_files;
         let short = last_part(&file.name);
-        let is_enough = !is_library && last_parts.iter().filter(|other| **other == short).count() == 1;
+        let is_enough = !is_library && namesakes.get(&short) == Some(&1);
         let name = if is_enough { short } else { file.name.clone() };
         FileTab { id, path: (name != file.name).then(|| file.name.clone()), name, is_library }
     };

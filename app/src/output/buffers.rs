@@ -13,7 +13,7 @@ use crate::fields::settings::is_secret;
 use crate::state::app;
 use crate::{run, widgets};
 
-/// Stands for the fields among the buffers' names, none of which has a space.
+/// Stands for the fields among the buffers' names. Only a script has fields, and none of its names has a space.
 const FIELDS: &str = "All fields";
 /// Of a field's value.
 const MAX_CHARACTERS: usize = 400;
@@ -61,6 +61,17 @@ pub fn view(choices: Choices) -> AnyView {
             </button>
         }
     };
+    let chips = move || {
+        if names.read().len() <= widgets::MOST_BUTTONS {
+            return names.get().into_iter().map(chip).collect_view().into_any();
+        }
+        let chosen = move || {
+            let shown = shown.get()?;
+            names.read().iter().position(|name| *name == shown)
+        };
+        let choose = move |place: usize| choices.name.set(names.read_untracked()[place].clone());
+        widgets::picker("Buffer", names.get(), chosen, choose)
+    };
     let body = move || match (shape.get(), shown.read().is_some(), has_run.get()) {
         (Some(shape), ..) => untrack(|| buffer::view(shape, choices.is_heatmap)),
         (None, true, _) => untrack(fields),
@@ -70,7 +81,7 @@ pub fn view(choices: Choices) -> AnyView {
     view! {
         {assumptions()}
         <div class="toolbar chips" role="group" aria-label="Buffers" hidden=move || names.read().is_empty()>
-            {move || names.get().into_iter().map(chip).collect_view()}
+            {chips}
         </div>
         {body}
     }

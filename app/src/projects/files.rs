@@ -17,12 +17,12 @@ use warpscope_protocol::link::{self, Refusal, Shared};
 
 use super::opening::{self, with_plain_line_ends};
 use super::undo::Undo;
-use super::{current, folders};
+use super::{captures, current, folders};
 use crate::editor;
 use crate::local_files;
 use crate::notices::{self, Notice};
 use crate::shell::{Command, Menu};
-use crate::state::{Tone, app};
+use crate::state::{self, Tone, app};
 
 const NEW_SCRIPT: &str = include_str!("../../../shaders/templates/main.cs");
 const NEW_WGSL: &str = include_str!("../../../shaders/templates/main.wgsl");
@@ -37,7 +37,8 @@ thread_local! {
 }
 
 fn endings() -> Vec<String> {
-    let others = [".json", ".md", ".zip"].into_iter().chain(FileFormat::endings());
+    let others =
+        [".json", ".md", ".zip", captures::INSPECTOR_ENDING].into_iter().chain(FileFormat::endings());
     source_endings().into_iter().chain(others.map(String::from)).collect()
 }
 
@@ -154,7 +155,11 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     };
     refuse_second_program(&incoming.sources, shared.project.language())?;
     incoming.add_to(&mut shared.project)?;
-    opening::open_and_run(shared);
+    if state::is_capture(&shared.project) == Some(false) {
+        opening::open_and_run(shared);
+    } else {
+        captures::open_capture(shared);
+    }
     Ok(())
 }
 
@@ -252,7 +257,12 @@ pub fn download_file(id: FileId) {
     local_files::download(&file.name, file.text.as_bytes());
 }
 
+pub fn open_new_shader() {
+    opening::open_new("Untitled", Project::single("main.wgsl", NEW_WGSL), BTreeMap::new());
+}
+
 pub fn install() {
+    on_files(captures::take_inspector_file);
     let templates = [
         ("New script", "main.cs", NEW_SCRIPT),
         ("New WGSL shader", "main.wgsl", NEW_WGSL),

@@ -13,6 +13,9 @@ use crate::shell::{self, Command, Menu, Slot};
 use crate::state::app;
 use crate::widgets::{self, Dialog, icon_button, icons};
 
+/// Of each kind of file. A capture has thousands.
+const MOST_ROWS: usize = 100;
+
 pub fn install() {
     let is_open = RwSignal::new(false);
     Command::new("Files of this project…", move || is_open.set(true)).menu(Menu::File).add();
@@ -92,14 +95,23 @@ struct Messages {
 fn body(is_open: RwSignal<bool>) -> AnyView {
     let app = app();
     let messages = Messages::default();
+    let filter = RwSignal::<String>::default();
     let sources = move || {
         let project = app.project.get();
-        project.files.iter().enumerate().map(|(index, file)| source_row(index, file, messages)).collect_view()
+        let names = project.files.iter().map(|file| file.name.as_str());
+        rows(names, &filter.read(), |index| source_row(index, &project.files[index], messages))
     };
     let data = move || {
         let project = app.project.get();
-        project.data.iter().enumerate().map(|(index, file)| data_row(index, file, messages)).collect_view()
+        let names = project.data.iter().map(|file| file.name.as_str());
+        rows(names, &filter.read(), |index| data_row(index, &project.data[index], messages))
     };
+    let needs_filter =
+        app.project.with_untracked(|project| project.files.len().max(project.data.len()) > MOST_ROWS);
+    let filter_box = needs_filter.then(|| {
+        let on_input = move |event| filter.set(event_target_value(&event));
+        view! { <input type="search" aria-label="Filter the files" placeholder="Name" on:input=on_input /> }
+    });
     let undo = move || {
         let (name, undo) = messages.removed.get()?;
         Some(super::list::undo_row(format!("Removed {name}."), move || {
@@ -118,6 +130,7 @@ fn body(is_open: RwSignal<bool>) -> AnyView {
         }
     };
     view! {
+        {filter_box}
         <ul class="entries">{sources} {data}</ul>
         <p class="error" role="alert">{messages.problem}</p>
         {undo}
@@ -127,6 +140,22 @@ fn body(is_open: RwSignal<bool>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// For the first files whose names hold the filter, and one that counts the rest.
+fn rows<'a>(
+    names: impl Iterator<Item = &'a str>,
+    filter: &str,
+    row: impl Fn(usize) -> AnyView,
+) -> Vec<AnyView> {
+    let filter = filter.to_lowercase();
+    let mut matching = names.enumerate().filter(|(_, name)| name.to_lowercase().contains(&filter));
+    let mut rows: Vec<AnyView> = matching.by_ref().take(MOST_ROWS).map(|(index, _)| row(index)).collect();
+    let rest = matching.count() as u64;
+    if rest > 0 {
+        rows.push(view! { <li class="dim">{format!("and {} more", words::grouped(rest))}</li> }.into_any());
+    }
+    rows
 }
 
 fn source_row(index: usize, file: &SourceFile, messages: Messages) -> AnyView {

@@ -4,6 +4,7 @@
 //! open, so a reload brings it back and two tabs do not disturb each other.
 
 mod additions;
+mod captures;
 mod current;
 mod files;
 mod files_dialog;
@@ -22,6 +23,8 @@ mod undo;
 use std::sync::LazyLock;
 
 pub use additions::add_to_links;
+pub use captures::open_capture;
+pub use current::download_project;
 pub use files::on_files;
 use leptos::ev;
 use leptos::prelude::*;
@@ -40,6 +43,21 @@ use self::saving::save_if_changed;
 use crate::notices::{self, Notice};
 use crate::shell;
 use crate::state::{Tone, app};
+
+async fn open_at_start() {
+    match captures::open_handed_over().await {
+        None => open_what_the_tab_names().await,
+        Some(Ok(())) => {}
+        Some(Err(problem)) => {
+            // Not the first example, which would run on the GPU.
+            let is_anything_open = app().opened.get_untracked() > 0;
+            if !is_anything_open && open_latest().await != Ok(true) {
+                files::open_new_shader();
+            }
+            notices::notify(Notice::new("link", Tone::Error, problem));
+        }
+    }
+}
 
 /// Opens what the history entry or the address names; failing that, the latest project or the first example.
 async fn open_what_the_tab_names() {
@@ -109,5 +127,5 @@ pub fn install() {
             event.prevent_default();
         }
     });
-    spawn_local(open_what_the_tab_names());
+    spawn_local(open_at_start());
 }

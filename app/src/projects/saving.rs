@@ -47,7 +47,8 @@ pub fn saved_id() -> Option<String> {
 }
 
 pub fn open_entry() -> Entry {
-    Entry::new(snapshot(), app().trusted.get_untracked())
+    let is_trusted = app().trusted.get_untracked() && !app().is_capture.get_untracked();
+    Entry::new(snapshot(), is_trusted)
 }
 
 /// Renames a newly saved project if an older one has its title.

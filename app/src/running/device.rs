@@ -10,7 +10,7 @@ use crate::shell::{self, Slot};
 use crate::state::app;
 use crate::widgets::{self, icon, icons};
 
-const HELD_BACK: &str = "A link's program starts nothing on the GPU until you press Run";
+const HELD_BACK: &str = "A link or a capture starts nothing on the GPU until you press Run";
 const HAD_GPU: &str = "had-gpu";
 
 pub fn install() {

@@ -183,6 +183,16 @@ impl Controller {
         });
     }
 
+    /// At the first statement of one of a launch's dispatches.
+    pub fn debug_dispatch(&mut self, index: u32) {
+        self.open_session(Opening {
+            recording: None,
+            entrance: Entrance::Dispatch(index),
+            device: Some(Device::Simulator),
+            moves: Vec::new(),
+        });
+    }
+
     /// "Who wrote this?", for a byte of an output of the run on the screen, or of another recording.
     pub fn find_writer(&mut self, output: String, offset: u32, recording: Option<Recording>) {
         let entrance = Entrance::Writer { output, offset, is_picked: recording.is_none() };
