@@ -188,6 +188,7 @@ impl Controller {
         self.open_session(Opening {
             recording: None,
             entrance: Entrance::Dispatch(index),
+            schedule: None,
             device: Some(Device::Simulator),
             moves: Vec::new(),
         });

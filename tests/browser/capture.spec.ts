@@ -1,0 +1,115 @@
+// From an application on another origin, through its button, to the page's list of dispatches.
+
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+
+import { transformSync } from "esbuild";
+
+import { SITE } from "./browser.ts";
+import { button, editorText, expect, expectAccessible, menu, type Page, ready, setEditorText, shot, status, test } from "./harness.ts";
+
+const APPLICATION = transformSync(readFileSync("tests/browser/capture/application.ts", "utf8"), { loader: "ts" }).code;
+const HEAD = `<!doctype html><html lang="en"><title>Application</title><link rel="stylesheet" href="hostile.css">`;
+const STRICT = { "content-security-policy": `default-src 'self'; script-src 'self' ${SITE}; require-trusted-types-for 'script'` };
+const ISOLATED = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+
+const FILES: Record<string, () => [type: string, text: string, headers?: object]> = {
+  "/": () => ["html", `${HEAD}<script src="${SITE}capture.js"></script><script type="module" src="application.js"></script>`, STRICT],
+  "/isolated": () => ["html", `${HEAD}<script src="own.js"></script><script>new Worker("worker.js", { type: "module" })</script>`, ISOLATED],
+  "/worker.js": () => ["javascript", `import "./own.js"; import "./application.js";`, ISOLATED],
+  "/own.js": () => ["javascript", readFileSync("dist/capture.js", "utf8")],
+  "/application.js": () => ["javascript", APPLICATION],
+  "/hostile.css": () => ["css", "button, warpscope-capture { display: none !important; } * { font-size: 40px !important; }"],
+};
+
+const server = createServer(({ url }, response) => {
+  const [type, text, headers] = FILES[url!]?.() ?? ["plain", ""];
+  response.writeHead(200, { "content-type": `text/${type}`, ...headers }).end(text);
+});
+const origin = () => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+test.beforeAll(() => new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve)));
+test.afterAll(() => void server.close().closeAllConnections());
+
+const rows = (page: Page) => page.getByRole("grid", { name: "Dispatches" }).locator("tbody tr");
+const news = (page: Page) => page.locator(".debug-news");
+
+test("a capture goes from an application's button to Check, a difference, the debugger and a cut", async ({ page: application }) => {
+  await application.goto(origin());
+  await button(application, "Capture options").click();
+  await application.getByLabel("Submits").fill("2");
+  await button(application, "Capture").click();
+  await expect(application.getByRole("region", { name: "Warpscope" })).toContainText("Captured 6 dispatches");
+
+  const [page] = await Promise.all([application.waitForEvent("popup"), button(application, "Open in Warpscope").click()]);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await ready(page);
+  await expect(application.getByRole("region", { name: "Warpscope" })).toContainText("It is open in Warpscope");
+  await expect(rows(page)).toHaveCount(6);
+  await expect(rows(page).nth(1)).toContainText("<b>mirror</b>");
+  await expect(rows(page).nth(2)).toContainText("numbers → totals");
+  await expect(status(page)).toContainText("ready to run");
+  await expect(page.locator(".project-title")).toContainText(/Capture of 127\.0\.0\.1:\d+\s*saved/);
+  expect([page.url(), await page.evaluate(() => opener)]).toEqual([SITE, null]);
+
+  await button(page, "Check all").click();
+  await expect(rows(page).nth(4)).toContainText("data-race");
+  await page.getByLabel("Filter the dispatches").fill("race");
+  await expect(rows(page)).toHaveText([/^2/, /^5/]);
+  await rows(page).nth(1).click();
+  await shot(page, "capture");
+  await expectAccessible(page);
+  await button(page, "Debug this dispatch").click();
+  await expect(status(page)).toContainText("Debugging thread 0 on line 4");
+  await page.getByLabel("Filter the dispatches").fill("");
+
+  await button(page, "First difference").click();
+  await expect(status(page)).toContainText("agrees with the GPU's recorded results, which cover 6 of 6");
+  await rows(page).nth(2).click();
+  await setEditorText(page, (await editorText(page)).replace("+ 1000", "+ 1000 + u32(i == 9)"));
+  await expect(rows(page).nth(2)).toContainText("edited");
+  await button(page, "First difference").click();
+  await expect(page.getByRole("group", { name: "First difference" })).toContainText("totals[9] is 1010 on the simulator and was 1009 on the GPU");
+  await button(page, "Go to the store").click();
+  await expect(status(page)).toContainText("Debugging thread 9 on line 4");
+  await shot(page, "capture-difference");
+
+  await page.getByRole("table", { name: "Bindings" }).getByRole("button", { name: "numbers" }).click();
+  await button(page, "Who wrote this?").click();
+  await expect(news(page)).toContainText("Thread 0 writes numbers[0] on line 6");
+
+  await button(page, "Cut out").click();
+  await expect(rows(page)).toHaveText([/^1total/]);
+  await button(page, "Replay").click();
+  await expect(status(page)).toContainText("Finished on the simulator");
+  await button(page, "Back to the whole capture").click();
+  await expect(rows(page)).toHaveCount(6);
+});
+
+test("an isolated application downloads its worker's capture, and the page runs nothing of it unasked", async ({ page }) => {
+  await page.goto(`${origin()}/isolated`);
+  await button(page, "Capture options").click();
+  await page.getByLabel("Submits").fill("1");
+  await button(page, "Reload and capture").click();
+  await expect(page.getByRole("region", { name: "Warpscope" })).toContainText(/Captured 3 dispatches.*cross-origin isolated/s);
+  await expect(button(page, "Open in Warpscope")).toHaveCount(0);
+  await expectAccessible(page);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
+  const file = { name: download.suggestedFilename(), mimeType: "application/json", buffer: readFileSync(await download.path()) };
+
+  // No window opened this tab, so none may give it a capture.
+  await page.goto("./?capture");
+  await page.evaluate((text) => postMessage(new Blob([text]), "*"), file.buffer.toString());
+  await ready(page);
+  await expect(page.getByRole("alert")).toContainText("No capture reached this tab");
+  await expect(rows(page)).toHaveCount(0);
+
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), menu(page, "File", "Open…")]);
+  await chooser.setFiles(file);
+  await expect(rows(page)).toHaveCount(3);
+  await expect(status(page)).toContainText("ready to run");
+  await button(page, "Run").click();
+  await expect(status(page)).toContainText("Finished on the GPU");
+  await setEditorText(page, `${await editorText(page)}\n`);
+  await expect(page.locator(".held-back")).toBeVisible();
+});
