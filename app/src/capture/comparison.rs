@@ -55,7 +55,7 @@ fn card(model: Model, compared: Arc<Stamped<CaptureComparison>>) -> AnyView {
     let class = if first.is_some() { "finding is-warning" } else { "finding is-good" };
     let help = first.map(|mismatch| view! { <p class="help">{prose(&help(mismatch))}</p> });
     let store = first.and_then(|mismatch| mismatch.store).map(|(_, moment)| {
-        let place = Bookmark::simulated(comparison.recording.clone(), moment);
+        let place = Bookmark::simulated(comparison.recording.clone(), None, moment);
         view! {
             <button
                 title="Open the debugger at the store that made this element"

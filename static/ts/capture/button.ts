@@ -48,7 +48,8 @@ export class Button {
   private readonly controls = element("div", {});
   private readonly submits = element("input", { type: "number", min: "1", value: String(USUAL_SUBMITS) });
   private readonly ask = recorders((report) => this.hear(report));
-  private state: "resting" | "waiting" | "recording" = "resting";
+  /** "stopped" is before any dispatch was captured, and may yet be told why. */
+  private state: "resting" | "waiting" | "recording" | "stopped" = "resting";
   private isWanted = true;
 
   constructor(private readonly site: () => string | undefined) {
@@ -116,8 +117,12 @@ export class Button {
 
   private stop(): void {
     this.ask({ kind: "stop" });
-    if (this.state === "recording") this.message.textContent = "Reading the results from the GPU…";
-    else this.rest("No dispatch was seen. For work at start-up, use “Reload and capture”, under “…”. A worker must load the script too.");
+    if (this.state === "recording") {
+      this.message.textContent = "Reading the results from the GPU…";
+      return;
+    }
+    this.rest("No dispatch was seen. For work at start-up, use “Reload and capture”, under “…”. A worker must load the script too.");
+    this.state = "stopped";
   }
 
   private reload(): void {

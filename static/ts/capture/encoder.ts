@@ -50,7 +50,8 @@ export function install(): void {
   const { prototype } = GPUCommandEncoder;
   after(prototype, "clearBuffer", (encoder, [buffer, offset, size]) => {
     const region = bufferRegion(buffer, offset, size);
-    logs.get(encoder)?.add(isBindable(buffer) ? { kind: "clear", region } : { kind: "opaque", cause: "a clear", written: () => [region] });
+    const isStep = isBindable(buffer) && region.start < region.end;
+    logs.get(encoder)?.add(isStep ? { kind: "clear", region } : { kind: "opaque", cause: "a clear", written: () => [region] });
   });
   after(prototype, "resolveQuerySet", (encoder, [, , count, buffer, offset]) => {
     const written = () => [bufferRegion(buffer, offset, count * QUERY_BYTES)];
@@ -99,6 +100,7 @@ function encodeCopy(log: CommandLog, copy: Copy, encode: () => void): void {
 function commandOf(copy: Copy): Step | Opaque {
   const resources = [copy.from, copy.to].map(resourceOf);
   const fitsLaunch = (resource: Resource) => isBuffer(resource) || texelBytes(resource) !== undefined;
-  if (resources.some(isBindable) && resources.every(fitsLaunch)) return copy;
-  return { kind: "opaque", cause: "a copy", written: () => [sideRegion(copy, copy.to)] };
+  const isEmpty = [copy.size].flat().includes(0);
+  if (!isEmpty && resources.some(isBindable) && resources.every(fitsLaunch)) return copy;
+  return { kind: "opaque", cause: "a copy", written: () => (isEmpty ? [] : [sideRegion(copy, copy.to)]) };
 }

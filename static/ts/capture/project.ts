@@ -15,11 +15,17 @@ type Entry = Upload | Recorded;
 
 const USUAL_SUBGROUP_SIZE = 32;
 
+export class NothingCaptured extends Error {
+  constructor(readonly notes: string[]) {
+    super(["No dispatch was captured.", ...notes].join(" "));
+  }
+}
+
 export function projectOf(recording: Recording): WarpscopeCapture {
   const { notes } = recording;
   const entries = soundEntries(recording);
   const dispatches = entries.filter((entry): entry is Recorded => entry.kind === "step" && entry.step.kind === "dispatch");
-  if (dispatches.length === 0) throw new Error(["No dispatch was captured.", ...notes].join(" "));
+  if (dispatches.length === 0) throw new NothingCaptured([...notes]);
   keepResultsThatFit(entries, dispatches, notes);
 
   const files = new Files();

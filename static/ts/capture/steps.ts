@@ -54,6 +54,8 @@ export class StepWriter {
     const { shader, entry, overrides } = kernels.get(pipeline)!;
     const path = dispatch.path.filter(Boolean).map((label) => label.toWellFormed());
     const label = (pipeline.label || shader.label).toWellFormed() || path.pop();
+    // They stay set for the pass's later pipelines.
+    const hasImmediates = immediates.length > 0 && /<\s*immediate\b/.test(shader.code);
     const specificEntry = entry === "main" ? undefined : entry;
     return {
       label,
@@ -62,7 +64,7 @@ export class StepWriter {
       entry,
       overrides: Object.keys(overrides).length > 0 ? overrides : undefined,
       ...("buffer" in size ? { indirect: this.buffers.place(size.buffer, size.offset) } : { workgroups: size }),
-      immediates: immediates.length > 0 ? Array.from(immediates, (word = 0) => word) : undefined,
+      immediates: hasImmediates ? Array.from(immediates, (word = 0) => word) : undefined,
       bind: Object.fromEntries(bindingsOf(dispatch).map(({ slot, bound }) => [slot, this.binding(bound)])),
     };
   }

@@ -1,6 +1,7 @@
 // Lets a window's button capture in the workers that have loaded the script too. They talk on a channel of their own,
 // since the application does not expect messages on its.
 
+import { NothingCaptured } from "./project.ts";
 import * as session from "./session.ts";
 
 type Request = { kind: "start"; options: WarpscopeCaptureOptions } | { kind: "stop" };
@@ -23,17 +24,14 @@ function connect(hear: (message: Message) => void): (message: Message) => void {
 function recorder(report: (report: Report) => void): (request: Request) => void {
   let isRecording = false;
   const record = async (options: WarpscopeCaptureOptions) => {
-    let hasSeenWork = false;
-    const onProgress = (dispatches: number) => {
-      hasSeenWork = true;
-      report({ kind: "progress", dispatches });
-    };
+    const onProgress = (dispatches: number) => report({ kind: "progress", dispatches });
     isRecording = true;
     try {
       report({ kind: "captured", capture: await session.start(options, onProgress) });
     } catch (error) {
       // Most windows and workers have no work of their own to capture.
-      if (hasSeenWork) report({ kind: "failed", message: (error as Error).message });
+      const sawNoWork = error instanceof NothingCaptured && error.notes.length === 0;
+      if (!sawNoWork) report({ kind: "failed", message: (error as Error).message });
     }
     isRecording = false;
   };

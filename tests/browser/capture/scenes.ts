@@ -130,12 +130,13 @@ export const scenes = {
     return [await read(device, sums), source.usage, start > 0n && end >= start];
   },
 
+  // WebGPU takes any iterable, although its types ask for arrays.
   async iterators({ device, begin }) {
     const { kernel, source, sums } = adder(device);
     const entries = [source, sums].map((bound, binding) => ({ binding, resource: { buffer: bound } })).values();
-    const group = device.createBindGroup({ layout: kernel.getBindGroupLayout(0), entries });
+    const group = device.createBindGroup({ layout: kernel.getBindGroupLayout(0), entries: entries as never });
     begin();
-    device.queue.submit([encode(device, dispatches(kernel, group))].values());
+    device.queue.submit([encode(device, dispatches(kernel, group))].values() as never);
     return read(device, sums);
   },
 
