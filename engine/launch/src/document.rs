@@ -135,14 +135,18 @@ impl<'a> Node<'a> {
         Self { document: self.document, value, start, keys, members: Rc::default() }
     }
 
+    fn own_members(&self) -> &[Member<'a>] {
+        self.members.get_or_init(|| self.value.members().collect())
+    }
+
     fn children(&self) -> impl Iterator<Item = Self> {
-        let members = self.members.get_or_init(|| self.value.members().collect());
-        members.iter().map(|member| self.child(member.key.clone(), member.start, member.value))
+        self.own_members().iter().map(|member| self.child(member.key.clone(), member.start, member.value))
     }
 
     /// A member that is there and not `null`.
     pub fn get(&self, key: &str) -> Option<Self> {
-        self.children().find(|member| member.key() == key && !member.value.is_null())
+        let member = self.own_members().iter().find(|member| member.key == key && !member.value.is_null())?;
+        Some(self.child(member.key.clone(), member.start, member.value))
     }
 
     pub fn key(&self) -> &str {
@@ -160,10 +164,17 @@ impl<'a> Node<'a> {
 
     /// Refuses what is no object, or has another key.
     pub fn only(&self, known: &[&str]) -> Result<(), Finding> {
-        for member in self.members()? {
-            let is_case_key = self.keys.is_empty() && crate::CASE_KEYS.contains(&member.key());
-            if !known.contains(&member.key()) && !is_case_key {
-                return Err(member.unknown("key", member.key(), known.iter().copied()));
+        if !self.value.is_object() {
+            return Err(self.expected("an object"));
+        }
+        for Member { key, start, value } in self.own_members() {
+            let is_case_key = self.keys.is_empty() && crate::CASE_KEYS.contains(&key.as_str());
+            if !known.contains(&key.as_str()) && !is_case_key {
+                return Err(self.child(key.clone(), *start, *value).unknown(
+                    "key",
+                    key,
+                    known.iter().copied(),
+                ));
             }
         }
         Ok(())
@@ -208,6 +219,16 @@ impl<'a> Node<'a> {
         if let Json::String(text) = self.value.scalar() { Ok(text) } else { Err(self.expected("a string")) }
     }
 
+    /// A member that may be left out.
+    pub fn text_of(&self, key: &str) -> Result<Option<String>, Finding> {
+        self.get(key).as_ref().map(Self::text).transpose()
+    }
+
+    /// A list that may be left out.
+    pub fn texts_of(&self, key: &str) -> Result<Vec<String>, Finding> {
+        self.get(key).map_or(Ok(Vec::new()), |list| list.items().map(|item| item.text()).collect())
+    }
+
     /// `1e6` counts as one.
     pub fn whole_u64(&self, range: RangeInclusive<u64>) -> Result<u64, Finding> {
         let json = self.value.scalar();
@@ -240,8 +261,17 @@ impl<'a> Node<'a> {
 
     /// One to three numbers; those left out are 1.
     pub fn extent(&self, least: u32) -> Result<[u32; 3], Finding> {
+        self.three_numbers(least, 1)
+    }
+
+    /// One to three numbers; those left out are 0.
+    pub fn coordinates(&self) -> Result<[u32; 3], Finding> {
+        self.three_numbers(0, 0)
+    }
+
+    fn three_numbers(&self, least: u32, default: u32) -> Result<[u32; 3], Finding> {
         let items: Vec<Self> = self.items().take(4).collect();
-        let mut extent = [1; 3];
+        let mut extent = [default; 3];
         if !(1..=3).contains(&items.len()) {
             return Err(self.expected("one to three numbers"));
         }

@@ -1,12 +1,14 @@
 //! The data files that a launch names, and their places in its project.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{DataFile, FileId, Project, Span};
 
-use crate::{Document, Launch, Section};
+use crate::{Document, Launch, Node, Section};
 
-/// A launch's entry that is filled from a file.
+/// A launch's entry that is filled from a file, at the start or by a step.
 pub struct FileUse {
     pub entry: String,
     pub file: String,
@@ -21,15 +23,23 @@ pub fn uses(project: &Project) -> Vec<FileUse> {
     let mut uses = Vec::new();
     for section in [Section::Buffers, Section::Set] {
         for entry in root.members_of(section.key()).unwrap_or_default() {
-            if let Some(name) = entry.get("file")
-                && let Ok(file) = name.text()
-            {
-                let span = Span { start: name.value.start() as u32, ..name.span() };
-                uses.push(FileUse { entry: entry.key().into(), file, span });
-            }
+            uses.extend(use_by(&entry, entry.key().into()));
+        }
+    }
+    for step in root.get("dispatches").iter().flat_map(Node::items) {
+        let results = step.get("results");
+        for patch in step.get("write").into_iter().chain(results.iter().flat_map(Node::items)) {
+            let Ok(Some(entry)) = patch.text_of("buffer") else { continue };
+            uses.extend(use_by(&patch, entry));
         }
     }
     uses
+}
+
+fn use_by(owner: &Node, entry: String) -> Option<FileUse> {
+    let name = owner.get("file")?;
+    let span = Span { start: name.value.start() as u32, ..name.span() };
+    Some(FileUse { entry, file: name.text().ok()?, span })
 }
 
 /// "data.csv", or "data (2).csv" if that is taken.
@@ -73,11 +83,11 @@ pub fn fill_from(
 
 /// Changes a launch, and takes out of the project the files that this very change has stopped naming.
 pub fn edit(project: &mut Project, change: impl FnOnce(&mut Launch)) -> Result<(), Finding> {
-    let before = uses(project);
+    let named = |project: &Project| uses(project).into_iter().map(|used| used.file).collect::<BTreeSet<_>>();
+    let before = named(project);
     Launch::edit(project, change)?;
-    let after = uses(project);
-    let names = |uses: &[FileUse], file: &DataFile| uses.iter().any(|used| used.file == file.name);
-    project.data.retain(|file| !names(&before, file) || names(&after, file));
+    let after = named(project);
+    project.data.retain(|file| !before.contains(&file.name) || after.contains(&file.name));
     Ok(())
 }
 

@@ -4,6 +4,7 @@
 //! `script` and `wgsl` read a launch for a run, and refuse its mistakes with their place. [`Launch`] edits one.
 //! Assembly's keys are those of its machine, which checks them itself.
 
+pub mod capture;
 mod document;
 mod edit;
 pub mod files;

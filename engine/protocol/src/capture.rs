@@ -105,7 +105,7 @@ pub struct RecordedMismatch {
     pub buffer: String,
     /// The simulator's value comes first.
     pub difference: Difference,
-    /// The simulator's last store to the element, in that dispatch.
+    /// The simulator's last store to the element in that dispatch, for [`CaptureComparison::first`] alone.
     pub store: Option<(Span, Moment)>,
     pub reason: Reason,
     pub advice: String,
@@ -116,6 +116,8 @@ pub struct RecordedMismatch {
 pub enum Reason {
     /// A shader that led to it is not the one that the GPU ran.
     Edited,
+    /// The capture lacks something that led to it.
+    Incomplete,
     /// The simulator's own result changes with the order of threads, or is the GPU's in another order.
     Order,
     OutOfBounds,

@@ -39,6 +39,8 @@ pub struct Analyze(pub Project);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Analysis {
     pub findings: Vec<Finding>,
+    /// It is a capture that runs, without the steps that its errors are about.
+    pub is_capture: bool,
     /// The standard library's files that the program uses. Their ids follow the project's own.
     pub library_files: Vec<SourceFile>,
     /// For WGSL that compiles.

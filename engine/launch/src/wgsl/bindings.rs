@@ -3,16 +3,16 @@
 use warpscope_base::command::{Binding, Groups, Resource};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::memory::{BufferId, BufferInfo};
-use warpscope_base::texture::TextureView;
+use warpscope_base::reflection::SlotKind;
+use warpscope_base::texture::{Dimension, TextureInfo, TextureView};
+use warpscope_base::words::count;
 
 use super::limits::Limits;
-use super::names::INDIRECT_BYTES;
+use super::names::{INDIRECT_BYTES, family};
+use super::places::Place;
 use super::plan::Resources;
-use super::steps::{Bound, Place, Request};
+use super::steps::{Bound, Request};
 use super::{moved_to, rules};
-
-/// WebGPU's default `minStorageBufferOffsetAlignment` and `minUniformBufferOffsetAlignment`.
-const OFFSET_ALIGNMENT: u32 = 256;
 
 pub(super) fn bind(
     request: &Request,
@@ -22,6 +22,10 @@ pub(super) fn bind(
     let mut bindings = Vec::new();
     for bound in &request.bound {
         bindings.push(Binding { slot: bound.variable.slot, resource: resource(bound, resources, limits)? });
+    }
+    bindings.extend(request.immediates.clone());
+    if limits.is_capture {
+        return Ok(bindings);
     }
     for (index, bound) in request.bound.iter().enumerate() {
         for earlier in request.bound[..index].iter().filter(|earlier| earlier.place.name == bound.place.name)
@@ -37,24 +41,77 @@ fn resource(bound: &Bound, resources: &Resources, limits: &mut Limits) -> Result
     if place.is_part() && bound.variable.ty.is_none() {
         return Err(place.error(format!("`{}` is no buffer, so it takes no `offset` or `size`", place.name)));
     }
-    let check_level = |levels: u32| match place.level < levels {
-        true => Ok(()),
-        false => Err(place.error(format!("`{}` has no level {}: it has {levels}", place.name, place.level))),
+    let variable = bound.variable;
+    let misfit = |what: &str| {
+        place.error(format!(
+            "`{}` is a {what}, and `{}` needs a {}",
+            place.name,
+            variable.name,
+            family(variable)
+        ))
+    };
+    let no_view = |what: &str| {
+        place.error(format!("`{}` is a {what}, so it has no levels, layers or views", place.name))
     };
     if let Some(sampler) = resources.samplers.get(place.name.as_str()) {
-        check_level(1)?;
-        return Ok(Resource::Sampler(*sampler));
+        return match variable.slot.kind {
+            SlotKind::Sampler { .. } if place.is_of_texture() => Err(no_view("sampler")),
+            SlotKind::Sampler { .. } => Ok(Resource::Sampler(*sampler)),
+            _ => Err(misfit("sampler")),
+        };
     }
 
     let (buffer, info) = resources.buffer(place)?;
-    check_level(info.texture.map_or(1, |texture| texture.levels))?;
-    match info.texture {
-        Some(_) => {
-            Ok(Resource::Texture { buffer, view: TextureView { level: place.level, ..Default::default() } })
+    match (info.texture, variable.slot.kind.dimension()) {
+        (Some(texture), Some(dimension)) => {
+            Ok(Resource::Texture { buffer, view: view(bound, &texture, dimension)? })
         }
-        None if place.is_part() => part(bound, buffer, info, limits),
-        None => Ok(Resource::Buffer(buffer)),
+        (Some(_), None) => Err(misfit("texture")),
+        (None, _) if variable.ty.is_none() => Err(misfit("buffer")),
+        (None, _) if place.is_of_texture() => Err(no_view("buffer")),
+        // Elsewhere, a whole buffer has been held to each of its variables where it was read.
+        (None, _) if place.is_part() || limits.is_capture => part(bound, buffer, info, limits),
+        (None, _) => Ok(Resource::Buffer(buffer)),
     }
+}
+
+/// `dimension` is the variable's.
+fn view(bound: &Bound, texture: &TextureInfo, dimension: Dimension) -> Result<TextureView, Finding> {
+    let Bound { variable, place, .. } = bound;
+    let Place { name, view, .. } = place;
+    let refuse = |message: String| Err(place.error(message));
+    rules::texture_fits(name, texture, variable).map_err(|message| place.error(message))?;
+    if place.dimension.is_some_and(|given| given != dimension) {
+        return refuse(format!("this view of `{name}` does not have the dimension of `{}`", variable.name));
+    }
+    if let Some(format) = view.format
+        && format != texture.format
+        && texture.format.srgb_twin() != Some(format)
+    {
+        return refuse(format!(
+            "`{name}` is `{}`, and cannot be viewed as `{}`",
+            texture.format.name(),
+            format.name()
+        ));
+    }
+
+    let last_level = u64::from(view.level) + u64::from(view.levels.unwrap_or(1)) - 1;
+    if last_level >= texture.levels.into() {
+        return refuse(format!("`{name}` has no level {last_level}: it has {}", texture.levels));
+    }
+    let layers = view.layer_range(texture, dimension).len() as u32;
+    let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
+    if layers == 0 || view.layers.is_some_and(|given| given != layers) {
+        let wanted = count(view.layers.unwrap_or(1).into(), "layer");
+        return refuse(format!(
+            "`{}` cannot see {wanted} of `{name}` from layer {}",
+            variable.name, view.layer
+        ));
+    }
+    if is_cube && (texture.size[0] != texture.size[1] || !layers.is_multiple_of(6)) {
+        return refuse(format!("`{}` is a cube, which has six square layers", variable.name));
+    }
+    Ok(*view)
 }
 
 fn part(
@@ -63,11 +120,12 @@ fn part(
     info: &BufferInfo,
     limits: &mut Limits,
 ) -> Result<Resource, Finding> {
-    let Bound { variable, place } = bound;
+    let Bound { variable, place, .. } = bound;
     let offset = place.offset;
-    if !offset.is_multiple_of(OFFSET_ALIGNMENT) {
+    let alignment = limits.offset_alignment(variable.slot.kind)?;
+    if !offset.is_multiple_of(alignment) {
         let message = format!(
-            "`{}` is bound at offset {offset}, and WebGPU needs a multiple of {OFFSET_ALIGNMENT}",
+            "`{}` is bound at offset {offset}, and WebGPU needs a multiple of {alignment}",
             variable.name
         );
         return Err(place
@@ -76,7 +134,11 @@ fn part(
     }
     place.check_within(info.bytes)?;
 
-    let bytes = place.bytes_of(info.bytes);
+    let mut bytes = place.bytes_of(info.bytes);
+    // WebGPU takes a uniform of any size.
+    if limits.is_capture {
+        bytes = bytes.next_multiple_of(4);
+    }
     let subject = format!("the part of `{}` that is bound to `{}`", place.name, variable.name);
     rules::binding_size(&subject, variable, bytes.into(), limits)
         .map_err(|finding| moved_to(place.span, finding))?;
@@ -87,7 +149,16 @@ fn part(
 /// that lies apart.
 fn check_aliasing(request: &Request, first: &Bound, second: &Bound) -> Result<(), Finding> {
     let writes = [first, second].map(|bound| bound.variable.slot.kind.is_writable());
-    if writes == [false; 2] || first.place.level != second.place.level {
+    let layers_end_before = |one: &Bound, other: &Bound| {
+        let view = one.place.view;
+        let is_flat = one.variable.slot.kind.dimension() == Some(Dimension::D2);
+        let layers = if is_flat { Some(1) } else { view.layers };
+        layers.is_some_and(|layers| view.layer.saturating_add(layers) <= other.place.view.layer)
+    };
+    let are_views_apart = first.place.view.level != second.place.view.level
+        || layers_end_before(first, second)
+        || layers_end_before(second, first);
+    if writes == [false; 2] || are_views_apart {
         return Ok(());
     }
     let ends_before = |one: &Place, other: &Place| {

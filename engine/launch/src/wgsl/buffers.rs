@@ -164,7 +164,7 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
     if !node.value.is_object() {
         return Err(node.expected("an object").with_help("to give its contents, write `{ \"value\": ... }`"));
     }
-    node.only(&[&FORMS[..], &["fill", "seed", "members"]].concat())?;
+    node.only(&[&FORMS[..], &["fill", "seed", "members", "label"]].concat())?;
 
     let (bytes, contents) = read_contents(reader, name, &ty, node)?;
     check_size(reader, named, node, bytes)?;
@@ -265,7 +265,7 @@ fn read_contents(
 
 /// The entry has `members` and no contents, so the others are guessed once the launch's sizes are known.
 pub(super) fn leaves_members_to_guess(node: &Node) -> bool {
-    node.members().is_ok_and(|keys| matches!(&keys[..], [only] if only.key() == "members"))
+    node.get("members").is_some() && node.only(&["members", "label"]).is_ok()
 }
 
 /// Writes an entry's `members` over what it holds otherwise.

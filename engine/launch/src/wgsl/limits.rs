@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::{DeviceLimits, Target};
 use warpscope_base::reflection::{Entry, SlotKind};
@@ -25,12 +25,18 @@ const CEILINGS: [(&str, u64); 5] = [
     ("maxTextureArrayLayers", 1 << 16),
 ];
 
+/// They are lowered, and not raised.
+const ALIGNMENTS: [&str; 2] = ["minStorageBufferOffsetAlignment", "minUniformBufferOffsetAlignment"];
+const DEFAULT_ALIGNMENT: u32 = 256;
+
 pub(super) struct Limits {
     /// The defaults, raised by the launch's `limits`.
     pub allowed: DeviceLimits,
     /// The same, by WebGPU's names.
     by_name: Json,
     given: BTreeSet<String>,
+    /// A capture's work has been accepted by its own device, whose rules may be looser.
+    pub is_capture: bool,
     /// Those of the GPU that it is for. The simulator has none of its own.
     device: Option<Json>,
     /// The most that a shader needs of each limit that is raised for it.
@@ -49,21 +55,59 @@ fn ceiling(name: &str) -> u64 {
     CEILINGS.iter().find(|(known, _)| *known == name).map_or(1 << 40, |(_, most)| *most)
 }
 
+fn read_alignment(node: &Node) -> Result<u64, Finding> {
+    let bytes = node.whole(4..=DEFAULT_ALIGNMENT)?;
+    if bytes.is_power_of_two() {
+        Ok(bytes.into())
+    } else {
+        Err(node.expected("a power of two from 4 to 256"))
+    }
+}
+
 impl Limits {
     pub fn read(root: &Node, target: &Target) -> Result<Self, Finding> {
         let mut by_name = json!(DeviceLimits::default());
         let mut given = BTreeSet::new();
+        for name in ALIGNMENTS {
+            by_name[name] = DEFAULT_ALIGNMENT.into();
+        }
+        let is_capture = root.get("capture").is_some();
         for node in root.members_of("limits")? {
+            let name = node.key();
             let known = by_name.as_object().into_iter().flat_map(|object| object.keys().map(String::as_str));
-            let default =
-                by_name[node.key()].as_u64().ok_or_else(|| node.unknown("limit", node.key(), known))?;
-            by_name[node.key()] = node.whole_u64(0..=ceiling(node.key()))?.max(default).into();
-            given.insert(node.key().to_owned());
+            let value = match by_name[name].as_u64() {
+                None if is_capture => continue,
+                None => return Err(node.unknown("limit", name, known)),
+                Some(_) if ALIGNMENTS.contains(&name) => read_alignment(&node)?,
+                Some(default) if is_capture => node.whole_u64(0..=u64::MAX)?.clamp(default, ceiling(name)),
+                Some(default) => node.whole_u64(0..=ceiling(name))?.max(default),
+            };
+            by_name[name] = value.into();
+            given.insert(name.to_owned());
         }
         let allowed =
             serde_json::from_value(by_name.clone()).map_err(|error| root.error(error.to_string()))?;
         let device = if *target == Target::simulator() { None } else { Some(json!(target.limits)) };
-        Ok(Self { allowed, by_name, given, device, raised: BTreeMap::new(), warnings: BTreeMap::new() })
+        Ok(Self {
+            allowed,
+            by_name,
+            given,
+            is_capture,
+            device,
+            raised: BTreeMap::new(),
+            warnings: BTreeMap::new(),
+        })
+    }
+
+    /// Of the offset at which a buffer is bound.
+    pub fn offset_alignment(&self, kind: SlotKind) -> Result<u32, Finding> {
+        let [storage, uniform] = ALIGNMENTS;
+        Ok(self.most(if kind == SlotKind::Uniform { uniform } else { storage })? as u32)
+    }
+
+    /// Those that the launch names.
+    pub fn raised_by_launch(&self) -> Map<String, Json> {
+        self.given.iter().map(|name| (name.clone(), self.by_name[name].clone())).collect()
     }
 
     /// Whether an entry point's workgroups need no limit raised.

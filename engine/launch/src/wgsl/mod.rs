@@ -2,33 +2,38 @@
 
 mod bindings;
 mod buffers;
+mod captured;
 mod completion;
 mod guess;
 mod limits;
 mod modules;
 mod names;
 mod overrides;
+mod patches;
+mod places;
 mod plan;
 mod play;
 mod rules;
 mod steps;
+mod texel_copies;
 mod textures;
 mod transfers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use serde_json::{Value as Json, json};
-use warpscope_base::command::{Command, Dispatch};
+use serde_json::{Map, Value as Json, json};
+use warpscope_base::command::{Command, Dispatch, Resource};
 use warpscope_base::driver::InputFile;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::Target;
 use warpscope_base::memory::BufferInfo;
-use warpscope_base::reflection::SlotKind;
+use warpscope_base::reflection::{Entry, ResourceVariable, SlotKind};
 use warpscope_base::source::{DataFile, FileId, Project, Sources, Span};
 use warpscope_data::Loaded;
 
 pub use self::buffers::{Contents, Fill};
+pub use self::captured::Capture;
 use self::completion::Completed;
 use self::guess::Caution;
 pub use self::guess::{Guessed, GuessedVariable, Overrun, Reached, Trial};
@@ -36,6 +41,7 @@ use self::limits::Limits;
 use self::modules::Modules;
 pub use self::modules::{Module, Usage};
 use self::names::{Made, Named, Names};
+pub use self::patches::{Area, Patch};
 pub use self::play::{Feed, Input, Place, Play};
 use crate::{Document, Launch, Node, linking};
 
@@ -43,6 +49,9 @@ const KEYS: [&str; 6] = ["buffers", "dispatches", "overrides", "limits", "subgro
 
 /// How often a guess is tried, at most. One correction may bring the need for another to light.
 const MOST_TRIALS: usize = 6;
+
+/// Names that a misspelt one is held against. A capture may have thousands of both.
+const MOST_SUGGESTED: usize = 256;
 
 pub struct WgslLaunch<M> {
     /// The main file.
@@ -62,10 +71,14 @@ pub struct WgslLaunch<M> {
     pub assumptions: Vec<String>,
     /// The entries that it took for what the launch leaves out, and all its steps in full.
     pub defaults: Launch,
+    /// Those that the launch itself raises, by WebGPU's names.
+    pub limits: Map<String, Json>,
+    pub capture: Option<Capture>,
 }
 
 pub struct Planned {
     pub info: Rc<BufferInfo>,
+    pub label: Option<String>,
     pub contents: Contents,
     pub file: Option<InputFile>,
     pub is_writable: bool,
@@ -80,16 +93,41 @@ pub struct Step<M> {
     pub is_once: bool,
     /// A copy or a clear that follows each repetition.
     pub then: Option<Command>,
+    /// What a GPU left after it.
+    pub results: Vec<Patch>,
+    pub caption: Caption,
+}
+
+/// What a launch says about a step, beside its work.
+#[derive(Clone)]
+pub struct Caption {
+    /// Its text, or where the launch lists no steps, its entry point.
+    pub span: Span,
+    pub label: Option<String>,
+    pub debug_groups: Vec<String>,
+    /// What a capture does not have of its inputs.
+    pub lacks: Option<String>,
 }
 
 pub enum Work<M> {
     Dispatch(PlannedDispatch<M>),
     /// A copy or a clear.
     Transfer(Command),
+    Upload(Patch),
+    /// A capture's step that cannot run. Its results are written in its place.
+    Skipped(Skipped),
+}
+
+pub struct Skipped {
+    pub is_dispatch: bool,
+    /// A dispatch's module, if the project has it.
+    pub file: Option<FileId>,
+    pub refusal: Finding,
 }
 
 pub struct PlannedDispatch<M> {
     pub module: Rc<M>,
+    pub file: FileId,
     pub dispatch: Rc<Dispatch>,
     pub guessed: Guessed,
 }
@@ -98,20 +136,52 @@ impl<M> WgslLaunch<M> {
     pub fn dispatches(&self) -> impl Iterator<Item = &PlannedDispatch<M>> {
         self.steps.iter().filter_map(Step::dispatch)
     }
+
+    /// The steps that users count as dispatches: with those that are skipped.
+    pub fn listed_dispatches(&self) -> impl Iterator<Item = &Step<M>> {
+        self.steps.iter().filter(|step| step.is_listed_dispatch())
+    }
+}
+
+impl<M: Module> PlannedDispatch<M> {
+    pub fn entry(&self) -> Option<&Entry> {
+        self.module.reflection().entries.iter().find(|entry| entry.name == self.dispatch.entry)
+    }
+
+    /// Each that its entry point uses, with what is bound to it.
+    pub fn variables(&self) -> impl Iterator<Item = (&ResourceVariable, &Resource)> {
+        let used = self.entry().into_iter().flat_map(|entry| &entry.uses);
+        used.filter_map(|&index| {
+            let variable = self.module.reflection().resources.get(index)?;
+            let binding = self.dispatch.bindings.iter().find(|binding| binding.slot == variable.slot)?;
+            Some((variable, &binding.resource))
+        })
+    }
 }
 
 impl<M> Step<M> {
     pub fn dispatch(&self) -> Option<&PlannedDispatch<M>> {
         match &self.work {
             Work::Dispatch(planned) => Some(planned),
-            Work::Transfer(_) => None,
+            Work::Transfer(_) | Work::Upload(_) | Work::Skipped(_) => None,
         }
+    }
+
+    pub fn is_listed_dispatch(&self) -> bool {
+        matches!(self.work, Work::Dispatch(_) | Work::Skipped(Skipped { is_dispatch: true, .. }))
+    }
+
+    /// Its own, or else its kernel's name.
+    pub fn label(&self) -> &str {
+        let kernel = self.dispatch().map(|planned| planned.dispatch.name.as_str());
+        self.caption.label.as_deref().or(kernel).unwrap_or("skipped")
     }
 }
 
 /// What reading a launch needs everywhere, and what it notes on the way.
 struct Reader<'a> {
-    project: &'a Project,
+    /// The project's, by name.
+    data: BTreeMap<&'a str, &'a DataFile>,
     limits: Limits,
     caution: Caution,
     assumptions: Vec<String>,
@@ -120,16 +190,23 @@ struct Reader<'a> {
     files: BTreeMap<String, InputFile>,
 }
 
-/// `try_out` simulates the start of a launch whose sizes are guessed.
+/// `try_out` simulates the start of a launch whose sizes are guessed. `admit` refuses a capture's dispatch that
+/// the device cannot run, which is then skipped.
 pub fn read<M: Module>(
     project: &Project,
     target: &Target,
     mut try_out: impl FnMut(&Rc<WgslLaunch<M>>) -> Trial,
+    admit: impl Fn(&Dispatch) -> Result<(), Finding>,
 ) -> Result<Rc<WgslLaunch<M>>, Vec<Finding>> {
     let given = Document::parse(&project.launch.text, FileId::LAUNCH)?;
-    given.root().only(&[&KEYS[..], &play::KEYS, &linking::KEYS].concat())?;
     let sources = Sources::new(project);
-    let completed = Completed::of::<M>(&sources, &given.root())?;
+    let root = given.root();
+    if let Some(header) = root.get("capture") {
+        let reader = Reader::new(project, Limits::read(&root, target)?);
+        return captured::read(reader, &sources, &root, &header, admit).map(Rc::new);
+    }
+    root.only(&[&KEYS[..], &play::KEYS, &linking::KEYS].concat())?;
+    let completed = Completed::of::<M>(&sources, &root)?;
     let document = completed.as_ref().map(|completed| completed.document(&given));
     let root = document.as_ref().unwrap_or(&given).root();
     let listed = steps::list(&root)?;
@@ -137,12 +214,10 @@ pub fn read<M: Module>(
 
     let reader = |caution| {
         Ok::<_, Finding>(Reader {
-            project,
-            limits: Limits::read(&root, target)?,
             caution,
             assumptions: completed.as_ref().map_or(Vec::new(), |completed| completed.assumptions.clone()),
             defaults: completed.as_ref().map_or(json!({}), Completed::defaults),
-            files: BTreeMap::new(),
+            ..Reader::new(project, Limits::read(&root, target)?)
         })
     };
     if modules.has_nothing_to_run() {
@@ -202,7 +277,26 @@ fn moved_to(span: Span, mut finding: Finding) -> Finding {
     finding
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(project: &'a Project, limits: Limits) -> Self {
+        Self {
+            // Of two that have one name, the first.
+            data: project.data.iter().rev().map(|file| (file.name.as_str(), file)).collect(),
+            limits,
+            caution: Caution::None,
+            assumptions: Vec::new(),
+            defaults: json!({}),
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// The one that a `file` key names.
+    fn file(&self, key: &Node) -> Result<&'a DataFile, Finding> {
+        let wanted = key.text()?;
+        let found = self.data.get(wanted.as_str()).copied();
+        found.ok_or_else(|| key.unknown("file", &wanted, self.data.keys().copied().take(MOST_SUGGESTED)))
+    }
+
     fn resource(&mut self, named: &Named, node: &Node) -> Result<Made, Finding> {
         match named.kind() {
             SlotKind::Uniform | SlotKind::Storage { .. } => buffers::read(self, named, node),
@@ -224,12 +318,8 @@ impl Reader<'_> {
         key: &Node,
         read: impl FnOnce(&DataFile) -> Result<Loaded, warpscope_data::Error>,
     ) -> Result<(Loaded, u64), Finding> {
-        let wanted = key.text()?;
-        let files = &self.project.data;
-        let Some(file) = files.iter().find(|file| file.name == wanted) else {
-            return Err(key.unknown("file", &wanted, files.iter().map(|file| file.name.as_str())));
-        };
-        let loaded = read(file).map_err(|error| key.error(format!("`{wanted}`: {error}")))?;
+        let file = self.file(key)?;
+        let loaded = read(file).map_err(|error| key.error(format!("`{}`: {error}", file.name)))?;
         let input = loaded.origin(file);
         self.assumptions.extend(input.notes.iter().cloned());
         self.files.insert(name.into(), input);

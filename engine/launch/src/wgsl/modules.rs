@@ -11,7 +11,7 @@ use warpscope_base::shader::Shader;
 use warpscope_base::source::{FileId, Sources, Span};
 
 use super::limits::Limits;
-use super::{overrides, transfers};
+use super::{MOST_SUGGESTED, overrides, steps};
 use crate::Node;
 use crate::linking::{self, ModuleUse};
 
@@ -73,12 +73,19 @@ pub(super) struct Variant<M> {
 
 pub(super) struct Modules<M> {
     pub main: Rc<Variant<M>>,
-    /// For each listed step. `None` for a copy or a clear.
+    /// For each listed step. `None` for one that is no dispatch, or that does not compile.
     pub by_step: Vec<Option<Rc<Variant<M>>>>,
     /// The main one first.
     pub distinct: Vec<Rc<Variant<M>>>,
     /// By file and entry point: what reports and the debugger call it, and its place.
     kernels: BTreeMap<(FileId, String), (String, Span)>,
+}
+
+/// Why a step has no module.
+pub(super) struct Uncompiled {
+    /// `None` where the project lacks it.
+    pub file: Option<FileId>,
+    pub findings: Vec<Finding>,
 }
 
 /// A file with its defines, before any override has a value.
@@ -93,9 +100,11 @@ struct Cache<'a, M> {
     sources: &'a Sources,
     limits: &'a Limits,
     files: HashMap<String, FileId>,
-    declared: HashMap<(FileId, LinkOptions), Rc<Declared<M>>>,
-    variants: HashMap<VariantKey, Rc<Variant<M>>>,
+    declared: HashMap<(FileId, LinkOptions), Compiled<Declared<M>>>,
+    variants: HashMap<VariantKey, Compiled<Variant<M>>>,
 }
+
+type Compiled<T> = Result<Rc<T>, Vec<Finding>>;
 
 /// The declared shader's id, and the bits of the given values.
 type VariantKey = (u64, Vec<(String, u64)>);
@@ -104,20 +113,14 @@ impl<M: Module> Modules<M> {
     pub fn compile(
         sources: &Sources,
         root: &Node,
-        steps: Option<&[Node]>,
+        listed: Option<&[Node]>,
         limits: &Limits,
     ) -> Result<Self, Vec<Finding>> {
         let options = linking::read(root)?;
-        let mut cache = Cache::<M> {
-            sources,
-            limits,
-            files: HashMap::new(),
-            declared: HashMap::new(),
-            variants: HashMap::new(),
-        };
+        let mut cache = Cache::<M>::new(sources, limits);
         let mut dispatches = Vec::new();
-        for (index, step) in steps.unwrap_or_default().iter().enumerate() {
-            if !transfers::is_transfer(step) {
+        for (index, step) in listed.unwrap_or_default().iter().enumerate() {
+            if steps::is_dispatch(step) {
                 let used = linking::module_of(step, &options)?;
                 let file = cache.find(step, &used)?;
                 dispatches.push((index, step, cache.declare(file, used.options)?));
@@ -136,16 +139,51 @@ impl<M: Module> Modules<M> {
             declared.flat_map(|declared| &declared.module.reflection().overrides),
         )?;
         let main = cache.specialize(&main.0, &shared, main.1)?;
-        let mut by_step = vec![None; steps.map_or(0, <[Node]>::len)];
+        let mut by_step = vec![None; listed.map_or(0, <[Node]>::len)];
         for (index, step, declared) in &dispatches {
             by_step[*index] = Some(cache.specialize(declared, &shared, Some(step))?);
         }
 
+        Ok(Self::new(sources, main, by_step))
+    }
+
+    /// For a capture, in which a module that does not compile stops only its own steps. Also gives those, by index.
+    pub fn compile_each(
+        sources: &Sources,
+        root: &Node,
+        listed: &[Node],
+        limits: &Limits,
+    ) -> Result<(Self, BTreeMap<usize, Uncompiled>), Vec<Finding>> {
+        let options = linking::read(root)?;
+        let mut cache = Cache::<M>::new(sources, limits);
+        // Its names are the files' own, with no folders to search.
+        cache.files.extend(sources.files().map(|(id, file)| (file.name.clone(), id)));
+        let mut by_step = vec![None; listed.len()];
+        let mut uncompiled = BTreeMap::new();
+        for (index, step) in listed.iter().enumerate().filter(|(_, step)| steps::is_dispatch(step)) {
+            match cache.variant_of(step, &options) {
+                Ok(variant) => by_step[index] = Some(variant),
+                Err(failure) => _ = uncompiled.insert(index, failure),
+            }
+        }
+
+        let main = match (by_step.iter().flatten().next(), uncompiled.values().next()) {
+            (Some(first), _) => first.clone(),
+            (None, Some(failure)) => return Err(failure.findings.clone()),
+            (None, None) => {
+                let declared = cache.declare(FileId::MAIN, options)?;
+                cache.specialize(&declared, &[], None)?
+            }
+        };
+        Ok((Self::new(sources, main, by_step), uncompiled))
+    }
+
+    fn new(sources: &Sources, main: Rc<Variant<M>>, by_step: Vec<Option<Rc<Variant<M>>>>) -> Self {
         let mut seen = BTreeSet::new();
         let all = [&main].into_iter().chain(by_step.iter().flatten());
         let distinct: Vec<_> =
             all.filter(|variant| seen.insert(variant.module.shader().id)).cloned().collect();
-        Ok(Self { kernels: name_kernels(sources, &distinct), main, by_step, distinct })
+        Self { kernels: name_kernels(sources, &distinct), main, by_step, distinct }
     }
 
     /// The program is a library, or has only vertex and fragment functions.
@@ -196,25 +234,39 @@ fn name_kernels<M: Module>(
     kernels
 }
 
-impl<M: Module> Cache<'_, M> {
+impl<'a, M: Module> Cache<'a, M> {
+    fn new(sources: &'a Sources, limits: &'a Limits) -> Self {
+        Self { sources, limits, files: HashMap::new(), declared: HashMap::new(), variants: HashMap::new() }
+    }
+
+    /// For a dispatch that has all its overrides itself.
+    fn variant_of(&mut self, step: &Node, options: &LinkOptions) -> Result<Rc<Variant<M>>, Uncompiled> {
+        let unfound = |finding: Finding| Uncompiled { file: None, findings: vec![finding] };
+        let used = linking::module_of(step, options).map_err(unfound)?;
+        let file = self.find(step, &used).map_err(unfound)?;
+        let variant =
+            self.declare(file, used.options).and_then(|declared| self.specialize(&declared, &[], Some(step)));
+        variant.map_err(|findings| Uncompiled { file: Some(file), findings })
+    }
+
     fn find(&mut self, step: &Node, used: &ModuleUse) -> Result<FileId, Finding> {
         let (Some(name), Some(key)) = (&used.file, step.get("module")) else { return Ok(FileId::MAIN) };
-        let known = self.sources.files().map(|(file, _)| short_name(self.sources, file));
-        let found = self.files.get(name).copied().or_else(|| M::find(self.sources, name));
+        if let Some(&file) = self.files.get(name) {
+            return Ok(file);
+        }
+        let known = self.sources.files().map(|(file, _)| short_name(self.sources, file)).take(MOST_SUGGESTED);
+        let found = if used.options.is_verbatim { None } else { M::find(self.sources, name) };
         let file = found.ok_or_else(|| key.unknown("module", name, known))?;
         self.files.insert(name.clone(), file);
         Ok(file)
     }
 
-    fn declare(&mut self, file: FileId, options: LinkOptions) -> Result<Rc<Declared<M>>, Vec<Finding>> {
-        let key = (file, options.clone());
-        if let Some(known) = self.declared.get(&key) {
-            return Ok(known.clone());
-        }
-        let module = Rc::new(M::compile(self.sources, file, &options, BTreeMap::new())?);
-        let declared = Rc::new(Declared { module, file, options });
-        self.declared.insert(key, declared.clone());
-        Ok(declared)
+    fn declare(&mut self, file: FileId, options: LinkOptions) -> Compiled<Declared<M>> {
+        let declared = self.declared.entry((file, options.clone())).or_insert_with(|| {
+            let module = Rc::new(M::compile(self.sources, file, &options, BTreeMap::new())?);
+            Ok(Rc::new(Declared { module, file, options }))
+        });
+        declared.clone()
     }
 
     /// `shared` are the launch's overrides, and the dispatch's own go before them.
@@ -223,7 +275,7 @@ impl<M: Module> Cache<'_, M> {
         declared: &Declared<M>,
         shared: &[Node],
         dispatch: Option<&Node>,
-    ) -> Result<Rc<Variant<M>>, Vec<Finding>> {
+    ) -> Compiled<Variant<M>> {
         let known = &declared.module.reflection().overrides;
         let own = dispatch.map_or(Ok(Vec::new()), |dispatch| dispatch.members_of("overrides"))?;
         overrides::check_names(&own, known.iter())?;
@@ -232,11 +284,7 @@ impl<M: Module> Cache<'_, M> {
 
         let bits = given.iter().map(|(name, value)| (name.clone(), value.to_bits())).collect();
         let key = (declared.module.shader().id, bits);
-        if let Some(known) = self.variants.get(&key) {
-            return Ok(known.clone());
-        }
-        let variant = Rc::new(overrides::apply(self.sources, declared, given, self.limits)?);
-        self.variants.insert(key, variant.clone());
-        Ok(variant)
+        let compile = || overrides::apply(self.sources, declared, given, self.limits).map(Rc::new);
+        self.variants.entry(key).or_insert_with(compile).clone()
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::layout::Type;
+use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::memory::BufferInfo;
 use warpscope_base::reflection::{Reflection, ResourceVariable, SlotKind};
 use warpscope_base::source::Span;
-use warpscope_base::texture::Sampler;
+use warpscope_base::texture::{Dimension, Sampler};
 use warpscope_base::words::closest;
 
 use super::guess::Taken;
@@ -43,6 +43,11 @@ pub(super) enum Made {
 }
 
 impl<'a> Named<'a> {
+    /// An entry of `buffers`, whatever is bound to it.
+    pub fn of_entry(entry: &Node<'a>) -> Self {
+        Self { name: entry.key().into(), given: Some(entry.clone()), ..Self::default() }
+    }
+
     pub fn span(&self) -> Span {
         let declared = self.variables.first().map(|variable| variable.span);
         self.given.as_ref().map(Node::span).or(declared).or(self.first_use).unwrap_or_default()
@@ -56,7 +61,18 @@ impl<'a> Named<'a> {
     }
 
     pub fn kind(&self) -> SlotKind {
-        self.variable().map_or(SlotKind::Storage { writable: false }, |variable| variable.slot.kind)
+        if let Some(variable) = self.variable() {
+            return variable.slot.kind;
+        }
+        // With no variable, its entry tells.
+        let has = |key| self.given.as_ref().and_then(|entry| entry.get(key));
+        if has("texture").is_some() {
+            SlotKind::Texture { dimension: Dimension::D2Array, scalar: Scalar::F32, depth: false }
+        } else if let Some(sampler) = has("sampler") {
+            SlotKind::Sampler { comparison: sampler.get("compare").is_some() }
+        } else {
+            SlotKind::Storage { writable: false }
+        }
     }
 
     pub fn ty(&self) -> Option<&'a Type> {
@@ -72,7 +88,7 @@ impl<'a> Named<'a> {
     }
 
     fn bind(&mut self, bound: &Bound<'a>, dispatch: Span) -> Result<(), Finding> {
-        let &Bound { variable, ref place } = bound;
+        let &Bound { variable, ref place, .. } = bound;
         if let Some(other) = self.variables.first().filter(|other| family(other) != family(variable)) {
             let describe =
                 |variable: &ResourceVariable| format!("the {} `{}`", family(variable), variable.name);
@@ -100,7 +116,7 @@ impl<'a> Named<'a> {
     }
 }
 
-fn family(variable: &ResourceVariable) -> &'static str {
+pub(super) fn family(variable: &ResourceVariable) -> &'static str {
     match variable.slot.kind {
         SlotKind::Uniform | SlotKind::Storage { .. } => "buffer",
         SlotKind::Texture { .. } | SlotKind::StorageTexture { .. } => "texture",
@@ -119,7 +135,7 @@ impl<'a> Names<'a> {
     pub fn collect(
         reader: &mut Reader,
         root: &Node<'a>,
-        steps: &[Listed<'a>],
+        steps: &[Listed<Job<'a>>],
         modules: &[&'a Reflection],
     ) -> Result<Self, Finding> {
         let mut names = Self::default();
@@ -171,6 +187,14 @@ impl<'a> Names<'a> {
                 }
                 self.find_or_add(&transfer.to.name, transfer.to.span).is_target = true;
             }
+            Job::Texels(transfer) => {
+                self.find_or_add(&transfer.from.place.name, transfer.from.place.span);
+                self.find_or_add(&transfer.to.place.name, transfer.to.place.span).is_target = true;
+            }
+            Job::Upload(patch) => {
+                let end = u64::from(patch.place.offset) + patch.bytes.len() as u64;
+                self.find_or_add(&patch.place.name, patch.place.span).need(end);
+            }
         }
         Ok(())
     }
@@ -204,7 +228,7 @@ impl<'a> Names<'a> {
     }
 
     /// What only copies use is taken to be like what it is copied to or from.
-    fn share_models(&mut self, steps: &[Listed]) {
+    fn share_models(&mut self, steps: &[Listed<Job>]) {
         // Both ways, so that a chain of copies passes its type on to either end.
         for step in steps.iter().chain(steps.iter().rev()) {
             let Job::Transfer(transfer) = &step.job else { continue };

@@ -116,22 +116,30 @@ pub(super) fn texture(
         return Err(format!("{is}, but a cube has six square layers"));
     }
 
-    for variable in variables {
-        let (dimension, format) = super::textures::natural(variable.slot.kind);
-        let fits = match variable.slot.kind {
-            SlotKind::Texture { depth: false, .. } => format.scalar() == info.format.scalar(),
-            _ => format == info.format,
-        };
-        if !fits {
-            let (has, needs) = (info.format.name(), format.name());
-            return Err(format!(
-                "the texture `{name}` is `{has}`, but `{}` needs a format like `{needs}`",
-                variable.name
-            ));
-        }
-        if axes(dimension) != axes(info.dimension) {
-            return Err(format!("the texture `{name}` is bound to variables of different dimensions"));
-        }
+    variables.iter().try_for_each(|variable| texture_fits(name, info, variable))
+}
+
+/// Refuses to bind a variable to a texture of that format or dimension.
+pub(super) fn texture_fits(
+    name: &str,
+    info: &TextureInfo,
+    variable: &ResourceVariable,
+) -> Result<(), String> {
+    let (dimension, format) = super::textures::natural(variable.slot.kind);
+    let fits = match variable.slot.kind {
+        SlotKind::Texture { depth: false, .. } => format.scalar() == info.format.scalar(),
+        SlotKind::Texture { depth: true, .. } => info.format.name().starts_with("depth"),
+        _ => format == info.format,
+    };
+    if !fits {
+        let (has, needs) = (info.format.name(), format.name());
+        return Err(format!(
+            "the texture `{name}` is `{has}`, but `{}` needs a format like `{needs}`",
+            variable.name
+        ));
+    }
+    if axes(dimension) != axes(info.dimension) {
+        return Err(format!("the texture `{name}` is bound to variables of different dimensions"));
     }
     Ok(())
 }

@@ -1,37 +1,46 @@
-//! The steps that a launch asks for: dispatches, copies and clears.
+//! The steps that a launch asks for: dispatches, copies, clears and uploads.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
+use warpscope_base::command::{Binding, Resource};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::reflection::{Entry, Reflection, ResourceVariable};
 use warpscope_base::source::Span;
 
 use super::modules::{Modules, Variant};
+use super::patches::{self, GivenPatch};
+use super::places::{BINDING_KEYS, Place};
+use super::texel_copies::TexelTransfer;
 use super::transfers::{self, Transfer};
-use super::{Module, Node, Reader, overrides};
+use super::{Caption, Module, Node, Reader, buffers, overrides};
 
 /// Longer runs use `repeat`.
-const MOST_STEPS: usize = 4096;
+const MOST_STEPS: usize = 65_536;
 
-const DISPATCH_KEYS: [&str; 8] =
-    ["entry", "workgroups", "indirect", "bind", "module", "overrides", "defines", "then"];
+const DISPATCH_KEYS: [&str; 9] =
+    ["entry", "workgroups", "indirect", "bind", "module", "overrides", "defines", "then", "immediates"];
 /// What any step may have.
-pub(super) const SHARED_KEYS: [&str; 2] = ["repeat", "once"];
+pub(super) const SHARED_KEYS: [&str; 6] = ["repeat", "once", "label", "debug_groups", "results", "lacks"];
 
-pub(super) struct Listed<'a> {
-    pub job: Job<'a>,
+pub(super) struct Listed<J> {
+    pub job: J,
     pub repeat: u32,
     pub is_once: bool,
     /// It is the `then` of the step before it.
     pub is_follower: bool,
-    /// Its own text in the launch.
+    pub results: Vec<GivenPatch>,
+    pub caption: Caption,
+    /// Its own text in the launch, with the guesses at its overrides.
     given: Json,
 }
 
 pub(super) enum Job<'a> {
     Dispatch(Request<'a>),
     Transfer(Transfer),
+    Texels(TexelTransfer),
+    Upload(GivenPatch),
 }
 
 pub(super) struct Request<'a> {
@@ -42,6 +51,8 @@ pub(super) struct Request<'a> {
     pub size: Size,
     /// Each variable that the entry point uses.
     pub bound: Vec<Bound<'a>>,
+    /// Where the step itself gives them. Their variable is then not among the others.
+    pub immediates: Option<Binding>,
     /// No other step has the same.
     pub span: Span,
     /// Those that the entry point uses.
@@ -64,72 +75,22 @@ pub(super) enum Size {
 pub(super) struct Bound<'a> {
     pub variable: &'a ResourceVariable,
     pub place: Place,
+    /// The step names the place. Otherwise it is what has the variable's name.
+    pub is_given: bool,
 }
 
-/// One of the launch's buffers, textures or samplers, or a part of one.
-#[derive(Clone)]
-pub(super) struct Place {
-    pub name: String,
-    /// In bytes, as is `size`.
-    pub offset: u32,
-    /// `None` for all the rest.
-    pub size: Option<u32>,
-    /// A texture's mip level.
-    pub level: u32,
-    pub span: Span,
-}
-
-impl Place {
-    fn whole(name: String, span: Span) -> Self {
-        Self { name, offset: 0, size: None, level: 0, span }
-    }
-
-    /// `"name"`, or an object with `"buffer": "name"` and any of `keys`.
-    pub fn read(node: &Node, keys: &[&str]) -> Result<Self, Finding> {
-        if !node.value.is_object() {
-            return Ok(Self::whole(node.text()?, node.span()));
-        }
-        node.only(&[&["buffer"], keys].concat())?;
-        Ok(Self {
-            name: node.get("buffer").ok_or_else(|| node.error("this needs a `buffer`"))?.text()?,
-            offset: node.whole_or("offset", 0..=u32::MAX, 0)?,
-            size: node.get("size").map(|size| size.whole(0..=u32::MAX)).transpose()?,
-            level: node.whole_or("level", 0..=u32::MAX, 0)?,
-            span: node.span(),
-        })
-    }
-
-    pub fn is_part(&self) -> bool {
-        self.offset > 0 || self.size.is_some()
-    }
-
-    /// How many bytes it is of a buffer that has so many.
-    pub fn bytes_of(&self, buffer_bytes: u32) -> u32 {
-        self.size.unwrap_or(buffer_bytes.saturating_sub(self.offset))
-    }
-
-    pub fn error(&self, message: String) -> Finding {
-        Finding::new(Kind::LaunchError, self.span, message)
-    }
-
-    /// Refuses a part that a buffer of so many bytes does not hold.
-    pub fn check_within(&self, buffer_bytes: u32) -> Result<(), Finding> {
-        let end = u64::from(self.offset) + u64::from(self.bytes_of(buffer_bytes));
-        if end <= buffer_bytes.into() {
-            return Ok(());
-        }
-        let Self { name, offset, .. } = self;
-        let message = match self.size {
-            Some(size) => {
-                format!("{size} bytes from offset {offset} end at {end}, and `{name}` has {buffer_bytes}")
-            }
-            None => format!("the offset is {offset}, and `{name}` has {buffer_bytes} bytes"),
-        };
-        Err(self.error(message).with_help("`offset` and `size` count bytes, not elements"))
+impl Request<'_> {
+    /// Those that are left out are zero. It ignores them if it uses none, or has its own already.
+    pub fn give_immediates(&mut self, mut words: Vec<u32>) {
+        let Some(index) = self.bound.iter().position(|bound| bound.variable.is_immediate) else { return };
+        let variable = self.bound.remove(index).variable;
+        words.resize(variable.ty.as_ref().map_or(0, |ty| ty.size().div_ceil(4)) as usize, 0);
+        self.immediates =
+            Some(Binding { slot: variable.slot, resource: Resource::Constants(Rc::from(words)) });
     }
 }
 
-impl Listed<'_> {
+impl Listed<Job<'_>> {
     pub fn to_json(&self) -> Json {
         let mut json = self.given.clone();
         if let Job::Dispatch(request) = &self.job {
@@ -142,19 +103,23 @@ impl Listed<'_> {
     }
 }
 
+pub(super) fn is_dispatch(step: &Node) -> bool {
+    !transfers::is_transfer(step) && step.get("write").is_none()
+}
+
 /// Each dispatch's `then` comes after it. `None` where the launch lists none.
 pub(super) fn list<'a>(root: &Node<'a>) -> Result<Option<Vec<Node<'a>>>, Finding> {
     let Some(list) = root.get("dispatches") else { return Ok(None) };
     let count = list.value.items().count();
     if count > MOST_STEPS {
-        let message = format!("the launch lists {count} dispatches; the limit is {MOST_STEPS}");
+        let message = format!("the launch lists {count} steps; the limit is {MOST_STEPS}");
         return Err(Finding::new(Kind::Limit, list.span(), message)
             .with_help("use `repeat`, on a dispatch or the launch"));
     }
     let mut steps = Vec::new();
     for step in list.items() {
-        if !transfers::is_transfer(&step) {
-            step.only(&[&DISPATCH_KEYS[..], &SHARED_KEYS, &transfers::KEYS].concat())?;
+        if is_dispatch(&step) {
+            step.only(&[&DISPATCH_KEYS[..], &SHARED_KEYS, &transfers::KEYS, &["write"]].concat())?;
         }
         let follower = step.get("then");
         if let Some(follower) = &follower {
@@ -173,7 +138,7 @@ pub(super) fn read<'a, M: Module>(
     reader: &mut Reader,
     listed: Option<&[Node]>,
     modules: &'a Modules<M>,
-) -> Result<Vec<Listed<'a>>, Finding> {
+) -> Result<Vec<Listed<Job<'a>>>, Finding> {
     // Where all steps run one module, its guesses are the launch's own.
     let is_one_module = modules.distinct.len() == 1;
     if is_one_module {
@@ -183,19 +148,49 @@ pub(super) fn read<'a, M: Module>(
 
     let mut steps = Vec::new();
     for (node, variant) in listed.iter().zip(&modules.by_step) {
-        let job = match variant {
-            Some(variant) => Job::Dispatch(read_dispatch(reader, node, variant, modules)?),
-            None => Job::Transfer(transfers::read(node)?),
-        };
+        let job = read_job(reader, node, variant.as_deref(), modules)?;
         let mut given = node.value.tree();
         if !is_one_module && let Some(variant) = variant {
             add_guessed_overrides(&mut given, variant);
         }
-        let repeat = node.whole_or("repeat", 0..=u32::MAX, 1)?;
-        let is_once = node.get("once").map_or(Ok(false), |once| once.parse())?;
-        steps.push(Listed { job, repeat, is_once, is_follower: node.key() == "then", given });
+        steps.push(Listed { given, ..read_shared(reader, node, job)? });
     }
     Ok(steps)
+}
+
+/// `variant` is a dispatch's module.
+pub(super) fn read_job<'a, M: Module>(
+    reader: &mut Reader,
+    step: &Node,
+    variant: Option<&'a Variant<M>>,
+    modules: &Modules<M>,
+) -> Result<Job<'a>, Finding> {
+    if let Some(variant) = variant {
+        return read_dispatch(reader, step, variant, modules).map(Job::Dispatch);
+    }
+    let Some(write) = step.get("write") else { return transfers::read(step) };
+    step.only(&[&["write"][..], &SHARED_KEYS].concat())?;
+    patches::read(reader, &write).map(Job::Upload)
+}
+
+/// What any step may have, around its job.
+pub(super) fn read_shared<J>(reader: &Reader, step: &Node, job: J) -> Result<Listed<J>, Finding> {
+    let results = step.get("results");
+    let results = results.iter().flat_map(Node::items).map(|result| patches::read(reader, &result));
+    Ok(Listed {
+        job,
+        repeat: step.whole_or("repeat", 0..=u32::MAX, 1)?,
+        is_once: step.get("once").map_or(Ok(false), |once| once.parse())?,
+        is_follower: step.key() == "then",
+        results: results.collect::<Result<_, _>>()?,
+        caption: Caption {
+            span: step.span(),
+            label: step.text_of("label")?,
+            debug_groups: step.texts_of("debug_groups")?,
+            lacks: step.text_of("lacks")?,
+        },
+        given: json!({}),
+    })
 }
 
 fn add_guessed_overrides<M: Module>(owner: &mut Json, variant: &Variant<M>) {
@@ -207,12 +202,20 @@ fn add_guessed_overrides<M: Module>(owner: &mut Json, variant: &Variant<M>) {
 fn each_entry_point<'a, M: Module>(
     reader: &mut Reader,
     modules: &'a Modules<M>,
-) -> Result<Vec<Listed<'a>>, Finding> {
+) -> Result<Vec<Listed<Job<'a>>>, Finding> {
     let entries = &modules.main.module.reflection().entries;
     let mut steps = Vec::new();
     for entry in entries {
         let job = Job::Dispatch(request(reader, entry, &modules.main, modules)?);
-        steps.push(Listed { job, repeat: 1, is_once: false, is_follower: false, given: json!({}) });
+        steps.push(Listed {
+            job,
+            repeat: 1,
+            is_once: false,
+            is_follower: false,
+            results: Vec::new(),
+            caption: Caption { span: entry.span, label: None, debug_groups: Vec::new(), lacks: None },
+            given: json!({}),
+        });
     }
     if entries.len() > 1 {
         let sentence = "No dispatches are listed: each entry point runs once, in the source's order.";
@@ -241,14 +244,18 @@ fn request<'a, M: Module>(
 
     let resources = &variant.module.reflection().resources;
     let variables = entry.uses.iter().filter_map(|&index| resources.get(index));
-    let bound = variables
-        .map(|variable| Bound { variable, place: Place::whole(variable.name.clone(), variable.span) });
+    let bound = variables.map(|variable| Bound {
+        variable,
+        place: Place::whole(variable.name.clone(), variable.span),
+        is_given: false,
+    });
     Ok(Request {
         module: &*variant.module,
         entry,
         name: modules.kernel_name(variant.file, &entry.name)?,
         size: Size::Open,
         bound: bound.collect(),
+        immediates: None,
         span: entry.span,
         guessed_overrides,
     })
@@ -265,21 +272,39 @@ fn read_dispatch<'a, M: Module>(
     let mut request =
         Request { size: read_size(node)?, span: node.span(), ..request(reader, entry, variant, modules)? };
 
-    let mut places = BTreeMap::new();
+    let mut by_name = BTreeMap::new();
+    let mut by_slot = BTreeMap::new();
     for bind in node.members_of("bind")? {
-        if module.resources.iter().all(|variable| variable.name != bind.key()) {
+        if let Some(slot) = slot_named(bind.key()) {
+            by_slot.insert(slot, bind);
+        } else if module.resources.iter().any(|variable| variable.name == bind.key()) {
+            by_name.insert(bind.key().to_owned(), Place::read(&bind, &BINDING_KEYS)?);
+        } else {
             let known = module.resources.iter().map(|variable| variable.name.as_str());
             return Err(bind.unknown("variable", bind.key(), known));
         }
-        places.insert(bind.key().to_owned(), Place::read(&bind, &["offset", "size", "level"])?);
     }
     // What is left over is for variables that this entry point does not use.
     for bound in &mut request.bound {
-        if let Some(place) = places.remove(&bound.variable.name) {
+        let ResourceVariable { name, slot, is_immediate, .. } = bound.variable;
+        // An immediate's slot is Warpscope's own choice.
+        let at_slot = if *is_immediate { None } else { by_slot.get(&(slot.group, slot.binding)) };
+        let at_slot = at_slot.map(|bind| Place::read(bind, &BINDING_KEYS)).transpose()?;
+        if let Some(place) = by_name.remove(name).or(at_slot) {
             bound.place = place;
+            bound.is_given = true;
         }
     }
+    if let Some(list) = node.get("immediates") {
+        request.give_immediates(buffers::raw_words(&list)?);
+    }
     Ok(request)
+}
+
+/// The group and the binding of a key such as `0:2`.
+fn slot_named(key: &str) -> Option<(u32, u32)> {
+    let (group, binding) = key.split_once(':')?;
+    group.parse().ok().zip(binding.parse().ok())
 }
 
 fn read_entry_point<'a>(

@@ -8,7 +8,7 @@ use warpscope_base::layout::Scalar;
 use warpscope_base::limits::within_memory;
 use warpscope_base::memory::BufferInfo;
 use warpscope_base::reflection::SlotKind;
-use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Sampler, TextureInfo};
+use warpscope_base::texture::{Address, Compare, Dimension, Filter, Format, Lod, Sampler, TextureInfo};
 use warpscope_data::Loaded;
 
 use super::buffers::{self, Contents, FORMS, Fill};
@@ -29,18 +29,14 @@ pub(super) fn natural(kind: SlotKind) -> (Dimension, Format) {
 
 pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Made, Finding> {
     let name = &named.name;
-    node.only(&[&FORMS[..], &["texture", "fill", "seed"]].concat())?;
+    node.only(&[&FORMS[..], &["texture", "fill", "seed", "label"]].concat())?;
     let settings = node.get("texture");
     if let Some(settings) = &settings {
-        settings.only(&["size", "format", "levels"])?;
+        settings.only(&["size", "format", "levels", "dimension"])?;
     }
     let setting = |key| settings.as_ref().and_then(|settings| settings.get(key));
-    let (dimension, mut format) = natural(named.kind());
-    if let Some(given) = setting("format") {
-        let text = given.text()?;
-        format = Format::named(&text)
-            .ok_or_else(|| given.unknown("texture format", &text, Format::all().map(Format::name)))?;
-    }
+    let (natural_dimension, natural_format) = natural(named.kind());
+    let format = setting("format").as_ref().map_or(Ok(natural_format), read_format)?;
 
     // A file is read first, since it may give the size.
     let form = buffers::form(node)?;
@@ -59,6 +55,12 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
                 "`{name}` is a texture and needs `\"texture\": {{ \"size\": [width, height] }}`"
             ))
         })?,
+    };
+    let dimension = match setting("dimension").map(|given| given.parse()).transpose()? {
+        None if named.variable().is_some() => natural_dimension,
+        // As in WebGPU, a texture of two dimensions may have layers.
+        None | Some(Dimension::D2) if size[2] > 1 => Dimension::D2Array,
+        given => given.unwrap_or(Dimension::D2),
     };
     let levels = match setting("levels") {
         None => 1,
@@ -87,6 +89,11 @@ pub(super) fn read(reader: &mut Reader, named: &Named, node: &Node) -> Result<Ma
         ),
     };
     Ok(Made::Buffer(BufferInfo::of_texture(name.clone(), info), contents))
+}
+
+pub(super) fn read_format(node: &Node) -> Result<Format, Finding> {
+    let text = node.text()?;
+    Format::named(&text).ok_or_else(|| node.unknown("texture format", &text, Format::all().map(Format::name)))
 }
 
 /// A file's shape has its width last.
@@ -264,9 +271,12 @@ fn with_mips(info: &TextureInfo, mut words: Vec<u32>) -> Vec<u32> {
 pub(super) fn sampler(node: &Node, is_comparison: bool) -> Result<Sampler, Finding> {
     const FILTERS: [&str; 3] = ["magFilter", "minFilter", "mipmapFilter"];
     const ADDRESSES: [&str; 3] = ["addressModeU", "addressModeV", "addressModeW"];
-    node.only(&["sampler"])?;
+    const RANGES: [&str; 3] = ["lodMinClamp", "lodMaxClamp", "maxAnisotropy"];
+    node.only(&["sampler", "label"])?;
     let node = node.get("sampler").unwrap_or(node.clone());
-    node.only(&[&["filter", "address", "compare", "sampler"][..], &FILTERS, &ADDRESSES].concat())?;
+    node.only(
+        &[&["filter", "address", "compare", "sampler", "label"][..], &FILTERS, &ADDRESSES, &RANGES].concat(),
+    )?;
     let setting = |own, shared| node.get(own).or(node.get(shared));
     let [mag, min, mipmap] =
         FILTERS.map(|key| setting(key, "filter").map_or(Ok(Filter::Nearest), |given| given.parse()));
@@ -279,12 +289,23 @@ pub(super) fn sampler(node: &Node, is_comparison: bool) -> Result<Sampler, Findi
         Some(compare) => Some(compare.parse()?),
         None => is_comparison.then_some(Compare::Less),
     };
-    Ok(Sampler {
-        mag_filter: mag?,
-        min_filter: min?,
-        mipmap_filter: mipmap?,
-        address: [u?, v?, w?],
-        compare,
-        ..Sampler::default()
-    })
+    let (mag_filter, min_filter, mipmap_filter) = (mag?, min?, mipmap?);
+    let max_anisotropy = node.whole_or("maxAnisotropy", 1..=u16::MAX.into(), 1)? as u16;
+    if max_anisotropy > 1 && [mag_filter, min_filter, mipmap_filter].contains(&Filter::Nearest) {
+        return Err(node.error("a `maxAnisotropy` over 1 needs all three filters to be `linear`"));
+    }
+    let lod = read_lod(&node)?;
+    Ok(Sampler { mag_filter, min_filter, mipmap_filter, address: [u?, v?, w?], compare, lod, max_anisotropy })
+}
+
+fn read_lod(sampler: &Node) -> Result<[Lod; 2], Finding> {
+    let [least, most] = Sampler::default().lod.map(Lod::get);
+    let least: f32 = sampler.get("lodMinClamp").map_or(Ok(least), |given| given.parse())?;
+    let most: f32 = sampler.get("lodMaxClamp").map_or(Ok(most), |given| given.parse())?;
+    if !(0.0..=most).contains(&least) {
+        return Err(sampler.error(format!(
+            "`lodMinClamp` is {least}, and must be from 0 to `lodMaxClamp`, which is {most}"
+        )));
+    }
+    Ok([least, most].map(Lod::new))
 }

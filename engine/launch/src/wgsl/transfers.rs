@@ -7,7 +7,9 @@ use warpscope_base::source::Span;
 use warpscope_base::words::{count, joined};
 
 use super::Node;
-use super::steps::{Place, SHARED_KEYS};
+use super::places::Place;
+use super::steps::{Job, SHARED_KEYS};
+use super::texel_copies;
 
 pub(super) const KEYS: [&str; 2] = ["copy", "clear"];
 const PART_KEYS: [&str; 2] = ["offset", "size"];
@@ -23,15 +25,18 @@ pub(super) fn is_transfer(step: &Node) -> bool {
     KEYS.iter().any(|key| step.get(key).is_some())
 }
 
-pub(super) fn read(step: &Node) -> Result<Transfer, Finding> {
+pub(super) fn read<'a>(step: &Node) -> Result<Job<'a>, Finding> {
     let span = step.span();
     if let Some(clear) = step.get("clear") {
         step.only(&[&["clear"][..], &SHARED_KEYS].concat())?;
-        return Ok(Transfer { from: None, to: Place::read(&clear, &PART_KEYS)?, span });
+        return Ok(Job::Transfer(Transfer { from: None, to: Place::read(&clear, &PART_KEYS)?, span }));
     }
     step.only(&[&["copy"][..], &SHARED_KEYS].concat())?;
     let copy = step.get("copy").ok_or_else(|| Finding::internal("a transfer is a copy or a clear"))?;
-    copy.only(&["from", "to", "size"])?;
+    if let Some(extent) = copy.get("extent") {
+        return texel_copies::read(&copy, &extent, span).map(Job::Texels);
+    }
+    copy.only(&["from", "to", "size", "extent"])?;
     let side = |key| match copy.get(key) {
         Some(side) => Place::read(&side, &PART_KEYS),
         None => Err(copy.error(format!("a copy needs `{key}`, with a buffer's name"))),
@@ -49,7 +54,7 @@ pub(super) fn read(step: &Node) -> Result<Transfer, Finding> {
         return Err(copy.error(message).with_help("copy through another buffer"));
     }
     (from.size, to.size) = (size, size);
-    Ok(Transfer { from: Some(from), to, span })
+    Ok(Job::Transfer(Transfer { from: Some(from), to, span }))
 }
 
 /// A buffer or a texture of the launch.
@@ -77,7 +82,7 @@ impl Transfer {
         if source.texture != target.texture {
             let message = format!("{} is copied to {}", describe(source), describe(target));
             return Err(Finding::new(Kind::LaunchError, self.span, message)
-                .with_help("a texture is copied to another of the same size, format and levels"));
+                .with_help("a texture is copied to another of the same size, format and levels, unless the copy has an `extent`"));
         }
         check_part(source_place, source)?;
         check_part(&self.to, target)?;
@@ -102,13 +107,7 @@ fn check_part(place: &Place, buffer: &BufferInfo) -> Result<(), Finding> {
     if buffer.texture.is_some() && place.is_part() {
         return Err(place.error(format!("`{}` is a texture, which is copied or cleared whole", place.name)));
     }
-    for (key, bytes) in [("offset", place.offset), ("size", place.size.unwrap_or(0))] {
-        if !bytes.is_multiple_of(4) {
-            let message =
-                format!("the {key} is {bytes} bytes, and WebGPU copies and clears in multiples of 4");
-            return Err(place.error(message).with_help("`offset` and `size` count bytes, not elements"));
-        }
-    }
+    place.check_words()?;
     place.check_within(buffer.bytes)
 }
 

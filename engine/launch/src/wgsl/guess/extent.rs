@@ -47,8 +47,8 @@ pub(super) fn problem_extent(request: &Request, names: &Names) -> Result<[u32; 3
 /// That of the largest texture given. One that is written goes before all that are only read.
 fn texture_extent(bound: &[Pair]) -> Option<[u32; 3]> {
     let ranked = bound.iter().filter_map(|(bound, named)| {
-        let texture = named.info()?.texture.filter(|texture| bound.place.level < texture.levels)?;
-        Some((named.kind().is_writable(), texture.level_size(bound.place.level)))
+        let texture = named.info()?.texture.filter(|texture| bound.place.view.level < texture.levels)?;
+        Some((named.kind().is_writable(), texture.level_size(bound.place.view.level)))
     });
     ranked.max().map(|(_is_written, size)| size)
 }

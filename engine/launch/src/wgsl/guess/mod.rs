@@ -23,6 +23,7 @@ use super::steps::{Job, Listed, Request, Size};
 use super::transfers::Transfer;
 
 /// What the launch left to a guess, of one dispatch.
+#[derive(Default)]
 pub struct Guessed {
     pub workgroups: bool,
     pub variables: Vec<GuessedVariable>,
@@ -59,11 +60,16 @@ impl Guessed {
 }
 
 /// Gives each dispatch a size, and makes each resource that the launch does not give.
-pub(super) fn complete(reader: &mut Reader, steps: &mut [Listed], names: &mut Names) -> Result<(), Finding> {
+pub(super) fn complete(
+    reader: &mut Reader,
+    steps: &mut [Listed<Job>],
+    names: &mut Names,
+) -> Result<(), Finding> {
     for step in steps.iter_mut() {
         match &mut step.job {
             Job::Dispatch(request) => complete_dispatch(reader, request, names)?,
             Job::Transfer(transfer) => fit_target(reader, transfer, names)?,
+            Job::Texels(_) | Job::Upload(_) => {}
         }
     }
     for step in steps.iter().rev() {
@@ -127,7 +133,7 @@ fn describe_size(request: &Request, [x, y, z]: [u32; 3]) -> String {
     format!("`{}` has no size: took {x} × {y} × {z} workgroups.", request.name)
 }
 
-fn fit_targets(reader: &mut Reader, steps: &[Listed], names: &mut Names) -> Result<(), Finding> {
+fn fit_targets(reader: &mut Reader, steps: &[Listed<Job>], names: &mut Names) -> Result<(), Finding> {
     for step in steps {
         if let Job::Transfer(transfer) = &step.job {
             fit_target(reader, transfer, names)?;
@@ -156,7 +162,7 @@ fn fit_source(reader: &mut Reader, transfer: &Transfer, names: &mut Names) -> Re
 }
 
 /// Last, since a sampler may filter only if every texture that it samples can be filtered.
-fn guess_samplers(reader: &mut Reader, steps: &[Listed], names: &mut Names) -> Result<(), Finding> {
+fn guess_samplers(reader: &mut Reader, steps: &[Listed<Job>], names: &mut Names) -> Result<(), Finding> {
     let mut unfiltering = std::collections::BTreeSet::new();
     for step in steps {
         let Job::Dispatch(request) = &step.job else { continue };

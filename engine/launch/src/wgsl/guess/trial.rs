@@ -86,7 +86,7 @@ pub(in crate::wgsl) fn is_worth_trying<M>(launch: &WgslLaunch<M>) -> bool {
 /// Whether it changed anything.
 pub(in crate::wgsl) fn correct<M>(
     reader: &mut Reader,
-    steps: &mut [Listed],
+    steps: &mut [Listed<Job>],
     names: &mut Names,
     tried: &WgslLaunch<M>,
     overruns: &[Overrun],
@@ -155,7 +155,7 @@ fn enlarged(request: &Request, named: &Named, overruns: &[Overrun]) -> Option<Gu
             is_far(furthest, seen.into(), product(group), product(threads))
                 .then(|| Guess::Elements { length: length * times, header: header.clone() })
         }
-        Guess::Texels(info) if bound.place.level == 0 => {
+        Guess::Texels(info) if bound.place.view.level == 0 => {
             let is_far = |axis: usize, furthest: u32, side: u32| {
                 is_far(furthest.into(), side.into(), group[axis], threads[axis])
             };
