@@ -29,7 +29,7 @@ impl Engine {
         for file in analysis.library_files {
             self.sources.add(file);
         }
-        if analysis.findings.iter().any(Finding::is_error) {
+        if !analysis.is_capture && analysis.findings.iter().any(Finding::is_error) {
             return Err(analysis.findings.into());
         }
         Ok(())

@@ -10,6 +10,8 @@ use crate::words;
 pub const SOURCE_BYTES: usize = 4 << 20;
 /// Source files in one project.
 pub const PROJECT_FILES: usize = 4096;
+/// Bytes of a file that holds a whole project or a capture. A project's data takes a third more there, as base64.
+pub const CAPTURE_FILE_BYTES: u64 = 384 << 20;
 /// Bytes of all the buffers of one run. A 32-bit wasm memory has to hold them, and their checkpoints.
 pub const MEMORY_BYTES: u64 = 2 << 30;
 /// Steps of one run, unless the user gives another figure. A step is one statement run by one thread.

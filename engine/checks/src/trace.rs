@@ -118,7 +118,8 @@ impl LastStore {
 
 impl Observer for LastStore {
     fn interest(&self) -> Interest {
-        Interest { accesses: true, ..Interest::default() }
+        // A machine of one launch may ask before it announces that.
+        Interest { accesses: self.is_inside || self.launch == 0, ..Interest::default() }
     }
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {

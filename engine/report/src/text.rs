@@ -46,6 +46,9 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
     if let Some(guess) = &finding.guess {
         notes.push(format!("note: {guess}"));
     }
+    if let Some(dispatches) = &finding.dispatches {
+        notes.push(format!("note: in {dispatches}"));
+    }
     if finding.count > 1 {
         notes.push(format!("note: this happened {} times", finding.count));
     }

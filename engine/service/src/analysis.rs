@@ -9,8 +9,8 @@ use warpscope_base::limits::Target;
 use warpscope_base::link::{Dialect, LinkOptions};
 use warpscope_base::shader::Origin;
 use warpscope_base::source::{FileId, Project, Sources};
-use warpscope_launch::Launch;
 use warpscope_launch::wgsl::Planned;
+use warpscope_launch::{Launch, capture};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Analysis, Analyze, DialectOffer, Emit, Emitted, ExportPage, FORM_BYTES};
 use warpscope_wgsl_link::toys;
@@ -29,6 +29,9 @@ impl Answer for Analyze {
         let target = Target::simulator();
         let form = program::language(&project).ok().map(|id| front_end(id).form);
         let mut analysis = Analysis::default();
+        // Its files have no directives, and its launch is no form's to edit.
+        let is_capture = capture::is_capture(&project);
+        let is_own_shader = matches!(form, Some(Form::Shader(_))) && !is_capture;
 
         // What the code alone says holds even where the launch is refused.
         if let Some(Form::TypedTree(_)) = form {
@@ -38,14 +41,14 @@ impl Answer for Analyze {
                 analysis.kernels = compiled.kernels();
             }
         }
-        if let Some(Form::Shader(_)) = form {
+        if is_own_shader {
             analysis.dialect_offer = dialect_offer(&project);
         }
         match service.compiler.program(&project, &target) {
             Ok(program) => describe(&program, &mut analysis),
             Err(Failure::Refused(findings)) => {
                 analysis.findings = findings;
-                if let Some(Form::Shader(_)) = form {
+                if is_own_shader {
                     analysis.reflection = reflection::of_project(&project);
                     let entries = analysis.reflection.iter().flat_map(|reflection| &reflection.entries);
                     analysis.kernels = entries.map(|entry| entry.name.clone()).collect();
@@ -53,7 +56,7 @@ impl Answer for Analyze {
             }
             Err(cancelled) => return Err(cancelled),
         }
-        if let Some(Form::Shader(_)) = form {
+        if is_own_shader {
             analysis.defines = reflection::defines(&project);
         }
         Ok(analysis)
@@ -77,8 +80,11 @@ fn describe(program: &Executable, analysis: &mut Analysis) {
         Code::Wgsl(launch) => {
             analysis.reflection = Some(reflection::of_launch(launch));
             analysis.kernels = launch.kernels.iter().map(|(name, _)| name.clone()).collect();
-            analysis.defaults = Some(launch.defaults.clone());
-            analysis.values = small_values(launch);
+            analysis.is_capture = launch.capture.is_some();
+            if !analysis.is_capture {
+                analysis.defaults = Some(launch.defaults.clone());
+                analysis.values = small_values(launch);
+            }
             analysis.findings.extend(program.uniformity_findings());
             program.drop_allowed(&mut analysis.findings);
             if let Err(mut finding) = program.compile_kernels() {
@@ -137,7 +143,7 @@ impl Answer for ExportPage {
     async fn answer(self, service: &mut Service) -> Result<String, Failure> {
         let Self(project) = self;
         match &service.compiler.program(&project, &Target::simulator())?.code {
-            Code::Wgsl(launch) => Ok(export_page(&project.files[0].name, launch)),
+            Code::Wgsl(launch) => Ok(export_page(&project.files[0].name, launch)?),
             _ => Err(Failure::because("only a WGSL program can be exported as a page")),
         }
     }

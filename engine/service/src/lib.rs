@@ -25,6 +25,7 @@ mod service;
 // The answers, a module for each feature.
 mod analysis;
 mod bench;
+mod capture;
 mod check;
 mod debug;
 mod folder;

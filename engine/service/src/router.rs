@@ -4,7 +4,7 @@ use std::pin::Pin;
 
 use warpscope_protocol::{Failure, wire};
 
-use crate::{Service, analysis, bench, check, debug, folder, ide, lessons, panel, queues, run};
+use crate::{Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, run};
 
 impl Service {
     /// Answers an encoded question by its `Ask::NAME`, with an encoded `Result<Reply, Failure>`.
@@ -25,7 +25,7 @@ impl Service {
                 }
             )*};
         }
-        offer_to!(analysis, run, bench, check, debug, folder, ide, lessons, panel, queues);
+        offer_to!(analysis, run, bench, capture, check, debug, folder, ide, lessons, panel, queues);
 
         let unknown = Failure::because(format!("the engine knows no question `{name}`; reload the page"));
         wire::encode(&Err::<(), _>(unknown))

@@ -161,9 +161,9 @@ impl DispatchEntry {
         self.0["module"].as_str()
     }
 
-    /// A copy or a clear, and no dispatch.
+    /// A copy, a clear or an upload, and no dispatch.
     pub fn is_transfer(&self) -> bool {
-        !self.0["copy"].is_null() || !self.0["clear"].is_null()
+        ["copy", "clear", "write"].iter().any(|key| !self.0[key].is_null())
     }
 
     /// Each variable that it binds to something of another name, with that name. A copy's two sides stand so for
@@ -195,8 +195,8 @@ impl DispatchEntry {
                 describe_place(&copy["to"])
             ));
         }
-        if !self.0["clear"].is_null() {
-            parts.push(format!("clear {}", describe_place(&self.0["clear"])));
+        for key in ["clear", "write"].into_iter().filter(|key| !self.0[key].is_null()) {
+            parts.push(format!("{key} {}", describe_place(&self.0[key])));
         }
         parts.join(", ")
     }

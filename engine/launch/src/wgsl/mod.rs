@@ -20,6 +20,7 @@ mod textures;
 mod transfers;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde_json::{Map, Value as Json, json};
@@ -140,6 +141,24 @@ impl<M> WgslLaunch<M> {
     /// The steps that users count as dispatches: with those that are skipped.
     pub fn listed_dispatches(&self) -> impl Iterator<Item = &Step<M>> {
         self.steps.iter().filter(|step| step.is_listed_dispatch())
+    }
+
+    /// One of those, with its index among all the steps.
+    pub fn listed_dispatch(&self, index: u32) -> Result<(usize, &Step<M>), Finding> {
+        let mut listed = self.steps.iter().enumerate().filter(|(_, step)| step.is_listed_dispatch());
+        listed.nth(index as usize).ok_or_else(|| {
+            let (number, count) = (u64::from(index) + 1, self.listed_dispatches().count());
+            Finding::new(
+                Kind::LaunchError,
+                None,
+                format!("there is no dispatch {number}: the launch has {count}"),
+            )
+        })
+    }
+
+    /// The ranges of its buffer that a patch's bytes fill, in order.
+    pub fn ranges_of(&self, patch: &Patch) -> Vec<Range<u32>> {
+        patch.ranges(self.buffers[patch.buffer.0 as usize].info.texture.as_ref())
     }
 }
 

@@ -53,13 +53,16 @@ impl Patch {
     }
 
     /// The ranges of its buffer that its bytes fill, in order. `texture` is what that buffer holds.
-    pub fn ranges(&self, texture: Option<&TextureInfo>) -> Vec<Range<u32>> {
+    pub(super) fn ranges(&self, texture: Option<&TextureInfo>) -> Vec<Range<u32>> {
         let (level, origin, size) = match self.area {
             Area::Bytes { offset } => {
                 return Vec::from([Range { start: offset, end: offset + self.bytes.len() as u32 }]);
             }
             Area::Texels { level, origin, size } => (level, origin, size),
         };
+        if size.contains(&0) {
+            return Vec::new();
+        }
         let row_bytes = size[0] * texture.map_or(0, |texture| texture.format.bytes());
         let layout = Texels::Texture { buffer: self.buffer, level, origin }.layout(texture, size);
         let starts = layout.into_iter().flat_map(|layout| layout.row_starts(size));

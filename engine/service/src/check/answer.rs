@@ -106,6 +106,7 @@ pub(crate) async fn check(
     run.findings = joined_by_line(found, &program.sources);
     run.findings.extend(first.stop);
     program.note_guesses(&mut run.findings);
+    first.session.name_dispatches(&mut run.findings);
     run.stats.seconds = (service.platform.now() - start) / 1e3;
     let profile = first.profiler.profile(&program.sources);
     let shadow_bytes = first.pass.races.shadow_bytes() as u64;

@@ -2,7 +2,7 @@
 
 use warpscope_base::command::Dispatch;
 use warpscope_base::difference::Difference;
-use warpscope_base::finding::{Finding, Kind, Moment};
+use warpscope_base::finding::{Kind, Moment};
 use warpscope_base::machine::{Pause, Region, RegionInfo};
 use warpscope_base::memory::BufferId;
 use warpscope_base::source::Span;
@@ -20,12 +20,7 @@ use crate::{Answer, Service};
 
 impl Answer for Compare {
     async fn answer(self, service: &mut Service) -> Result<Comparison, Failure> {
-        if !(0.0..=1.0).contains(&self.tolerance) {
-            return Err(Failure::because(format!(
-                "the tolerance must be from 0 to 1, not {}",
-                self.tolerance
-            )));
-        }
+        check_tolerance(self.tolerance)?;
         let target = service.gpu.target(Device::Gpu).await?;
         let asked = service.plan(&self.recording, &target)?.with_some_frames(UNASKED_FRAMES);
         let program = &asked.program;
@@ -74,7 +69,8 @@ impl Answer for Compare {
             }
             None => None,
         };
-        let advice = advise(&simulated.report().await.findings, &difference);
+        let findings = simulated.report().await.findings;
+        let advice = advise(findings.iter().any(|finding| finding.kind == Kind::OutOfBounds), &difference);
         Ok(Comparison {
             recording,
             dispatches,
@@ -83,8 +79,15 @@ impl Answer for Compare {
     }
 }
 
-fn advise(findings: &[Finding], difference: &Difference) -> &'static str {
-    if findings.iter().any(|finding| finding.kind == Kind::OutOfBounds) {
+pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Failure> {
+    if (0.0..=1.0).contains(&tolerance) {
+        return Ok(());
+    }
+    Err(Failure::because(format!("the tolerance must be from 0 to 1, not {tolerance}")))
+}
+
+pub(crate) fn advise(is_out_of_bounds: bool, difference: &Difference) -> &'static str {
+    if is_out_of_bounds {
         "the program goes out of bounds, where each device does as it likes: Check shows where"
     } else if difference.is_permutation {
         "both hold the same values in another order, which is normal where an atomic counter hands out slots"
@@ -193,7 +196,7 @@ async fn at_the_end(
 }
 
 /// Replays the run as the debugger would, so that the moment means the same there.
-async fn last_store(
+pub(crate) async fn last_store(
     service: &mut Service,
     recording: &Recording,
     max_steps: Option<u64>,

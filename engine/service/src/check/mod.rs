@@ -9,5 +9,6 @@ mod reruns;
 use warpscope_protocol::check::{Check, Compare};
 
 pub(crate) use self::answer::{Options, check};
+pub(crate) use self::compare::{advise, check_tolerance, last_store};
 
 crate::service::routes!(Check, Compare);

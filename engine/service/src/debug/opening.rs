@@ -4,6 +4,7 @@ use warpscope_base::limits::Target;
 use warpscope_base::machine::{Order, Schedule};
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape};
+use warpscope_launch::wgsl::Work;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{Arrival, Move, StartDebugging, Stops};
 use warpscope_protocol::run::Device;
@@ -12,7 +13,7 @@ use warpscope_script::ir::{KernelDevice, Role};
 use super::pacer::{Pacer, failure};
 use crate::Service;
 use crate::plan::Plan;
-use crate::program::{Code, Executable};
+use crate::program::Executable;
 use crate::session::Setup;
 
 /// What the simulator does in about a second. A recording that ends by then needs no checkpoint.
@@ -101,13 +102,11 @@ impl<'a> Opening<'a> {
     }
 
     pub async fn open_at_dispatch(&self, service: &mut Service, index: u32) -> Result<Opened, Failure> {
-        let Code::Wgsl(launch) = &self.plan.program.code else {
-            return Err(Failure::because("only a WGSL launch lists its dispatches"));
-        };
-        let Some(place) = launch.dispatches().nth(index as usize).and_then(|planned| planned.dispatch.span)
-        else {
-            return Err(Failure::because(format!("the launch has no dispatch {}", u64::from(index) + 1)));
-        };
+        let (_, step) = self.plan.program.wgsl_launch()?.listed_dispatch(index)?;
+        if let Work::Skipped(skipped) = &step.work {
+            return Err(skipped.refusal.clone().into());
+        }
+        let place = step.caption.span;
         let mut opened = self.open(service, None).await?;
         let arrival =
             opened.debugger.go(&Move::LaunchFrom(place), &Stops::default(), &mut Pacer::new(service)).await;

@@ -7,4 +7,4 @@ mod wgsl;
 
 pub(crate) use assembly::{AssemblyLaunch, assembly};
 pub(crate) use script::{ScriptLaunch, give_setting, script};
-pub(crate) use wgsl::{PlannedDispatch, WgslLaunch, findings_of_modules};
+pub(crate) use wgsl::{BoundBuffer, PlannedDispatch, Step, WgslLaunch, bound_buffers, findings_of_modules};

@@ -6,7 +6,7 @@ use warpscope_base::limits::Target;
 use warpscope_base::reflection::Reflection;
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 use warpscope_launch::refit::{Aside, Name, Role, pairs};
-use warpscope_launch::{Document, Launch};
+use warpscope_launch::{Document, Launch, capture};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Fit, Refit, Refitted};
 use warpscope_script::ir;
@@ -24,6 +24,10 @@ const MOST_SET_ASIDE: usize = 200;
 impl Answer for Refit {
     async fn answer(self, service: &mut Service) -> Result<Refitted, Failure> {
         let Self { mut project, fit, is_code_edited } = self;
+        // Its launch is a record, which binds by numbers and not by names.
+        if capture::is_capture(&project) {
+            return Ok(Refitted { fit, ..Refitted::default() });
+        }
         let pasted = if is_code_edited { pasted_language(&project)? } else { None };
         if let Some(language) = pasted {
             project.files[0].set_language(language);

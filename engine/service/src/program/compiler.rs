@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use warpscope_base::command::Dispatch;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::Checked;
 use warpscope_base::limits::Target;
@@ -100,7 +101,7 @@ impl Compiler {
         let front_end = front_end(id);
         let mut sources = Sources::new(project);
         let mut warnings;
-        let mut kernels = Rc::default();
+        let mut kernels: Rc<Kernels> = Rc::default();
 
         let code = match front_end.form {
             Form::TypedTree(_) => {
@@ -115,8 +116,18 @@ impl Compiler {
             }
             // A launch's overrides decide a shader's sizes, so reading the launch is what compiles it.
             Form::Shader(_) => {
-                let launch =
-                    warpscope_launch::wgsl::read(project, target, |guessed| try_out(guessed, &kernels))?;
+                let admit = |dispatch: &Dispatch| {
+                    if *target == Target::simulator() {
+                        kernels.get(&dispatch.shader, &dispatch.entry)?;
+                    }
+                    Ok(())
+                };
+                let launch = warpscope_launch::wgsl::read(
+                    project,
+                    target,
+                    |guessed| try_out(guessed, &kernels),
+                    admit,
+                )?;
                 warnings = launch::findings_of_modules(&launch, |module| module.warnings.clone());
                 warnings.extend(launch.warnings.iter().cloned());
                 Code::Wgsl(launch)

@@ -44,6 +44,21 @@ impl Executable {
         if let Code::Script(launch) = &self.code { Some(launch) } else { None }
     }
 
+    pub fn wgsl_launch(&self) -> Result<&Rc<WgslLaunch>, Finding> {
+        match &self.code {
+            Code::Wgsl(launch) => Ok(launch),
+            _ => Err(Finding::new(Kind::LaunchError, None, "only a WGSL launch lists its dispatches")),
+        }
+    }
+
+    /// Its launch, if it is a capture.
+    pub fn capture(&self) -> Option<&WgslLaunch> {
+        match &self.code {
+            Code::Wgsl(launch) if launch.capture.is_some() => Some(launch),
+            _ => None,
+        }
+    }
+
     pub fn takes_frames(&self) -> bool {
         match &self.code {
             Code::Script(launch) => launch.compiled.ir().update.is_some(),

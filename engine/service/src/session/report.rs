@@ -102,7 +102,15 @@ impl Session {
             findings.extend(fatal.iter().cloned());
         }
         self.program.note_guesses(&mut findings);
+        self.name_dispatches(&mut findings);
         findings
+    }
+
+    /// Says which of a capture's dispatches each finding of this run is in.
+    pub fn name_dispatches(&self, findings: &mut [Finding]) {
+        if let Some((launch, starts)) = self.program.capture().zip(self.launch_starts.as_ref()) {
+            starts.name_dispatches(launch, findings);
+        }
     }
 
     async fn describe(&self, output: &Output<'_>) -> OutputInfo {

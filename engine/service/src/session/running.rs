@@ -22,6 +22,7 @@ use super::cpu_side::CpuSide;
 use super::itinerary::Itinerary;
 use crate::platform::PlatformHandle;
 use crate::program::Executable;
+use crate::wgsl::LaunchStarts;
 
 /// For the expressions that a panel shows, which are evaluated several times a second.
 const CONDITION_STEPS: u64 = 5_000_000;
@@ -31,6 +32,8 @@ pub(crate) struct Session {
     max_steps: Option<u64>,
     pub(super) run: Run<CpuSide>,
     pub(super) faults: FaultReport,
+    /// Only a capture's findings name their dispatches.
+    pub(super) launch_starts: Option<LaunchStarts>,
     pub(super) actions_begun: usize,
     /// When it began the last action, or else its launch.
     began: Clock,
@@ -87,6 +90,7 @@ impl Session {
     fn new(program: Rc<Executable>, max_steps: Option<u64>, run: Run<CpuSide>) -> Self {
         Self {
             faults: program.fault_report(),
+            launch_starts: program.capture().map(|_| LaunchStarts::default()),
             program,
             max_steps,
             run,
@@ -264,7 +268,12 @@ impl Session {
                 Err(_) => Until { position: now.position, steps: now.steps },
             };
 
-            match self.run.run_dispatch(until, &mut (&mut *observer, &mut self.faults)).await {
+            let mut observers = (&mut *observer, &mut self.faults);
+            let ran = match &mut self.launch_starts {
+                Some(starts) => self.run.run_dispatch(until, &mut (starts, &mut observers)).await,
+                None => self.run.run_dispatch(until, &mut observers).await,
+            };
+            match ran {
                 Ok(dispatch) => return Ok(Some(dispatch)),
                 Err(Pause::Finished) => return Ok(None),
                 Err(Pause::Fault(finding)) => return Err(finding.into()),

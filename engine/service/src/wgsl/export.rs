@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use serde_json::{Value as Json, json};
 use warpscope_base::command::{Binding, Command, Dispatch, Groups, Resource};
-use warpscope_base::finding::Kind;
-use warpscope_base::invariant;
+use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::limits::DeviceLimits;
 use warpscope_base::reflection::{Reflection, SlotKind};
+use warpscope_base::source::Span;
 use warpscope_base::texel::{Purpose, Support};
 use warpscope_base::texture::{Filter, Sampler, TextureInfo};
 use warpscope_launch::wgsl::{Input, Planned, Work};
@@ -23,7 +23,10 @@ const TEMPLATE: &str = include_str!("export.html");
 /// Scalars of one element that the page's table shows.
 const COLUMNS: usize = 64;
 
-pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
+pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> Result<String, Finding> {
+    if launch.capture.is_some() {
+        return Err(cannot_export(None, "a capture"));
+    }
     let uses =
         |is_used: fn(&Reflection) -> bool| launch.modules.iter().any(|module| is_used(&module.reflection));
     let features =
@@ -35,9 +38,16 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
     let mut logs = Vec::new();
     let mut steps = Vec::new();
     for step in &launch.steps {
+        let place = Some(step.caption.span);
         let mut json = match &step.work {
-            Work::Transfer(command) => transfer(command),
+            Work::Transfer(command) => transfer(command, place)?,
+            Work::Upload(_) | Work::Skipped(_) => {
+                return Err(cannot_export(place, "an upload between dispatches"));
+            }
             Work::Dispatch(planned) => {
+                if let Some(what) = planned.dispatch.bindings.iter().find_map(unexportable) {
+                    return Err(cannot_export(place, what));
+                }
                 let plain = plain_code(planned);
                 let text = plain.as_ref().map_or(&planned.module.shader.text, |plain| &plain.text);
                 let number = *numbers.entry(text.clone()).or_insert_with(|| {
@@ -50,7 +60,7 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
         };
         json["repeat"] = step.repeat.into();
         json["once"] = step.is_once.into();
-        json["then"] = step.then.as_ref().map(transfer).into();
+        json["then"] = step.then.as_ref().map(|command| transfer(command, place)).transpose()?.into();
         steps.push(json);
     }
     let settings = json!({
@@ -68,7 +78,20 @@ pub(crate) fn export_page(file_name: &str, launch: &WgslLaunch) -> String {
     let script = format!("const shaders = [{}];\n\nconst launch = {settings:#};", texts.join(", "));
     // Inside a script element, only `</` and `<!` mean anything to HTML.
     let script = script.replace("</", "\\x3c/").replace("<!", "\\x3c!");
-    TEMPLATE.replacen("/* program */", &script, 1)
+    Ok(TEMPLATE.replacen("/* program */", &script, 1))
+}
+
+fn cannot_export(place: Option<Span>, what: &str) -> Finding {
+    Finding::new(Kind::LaunchError, place, format!("an exported page cannot run {what}"))
+        .with_help("share it as a link or a project file")
+}
+
+fn unexportable(binding: &Binding) -> Option<&'static str> {
+    match &binding.resource {
+        Resource::Constants(_) => Some("a dispatch's own `immediates`"),
+        Resource::Texture { view, .. } if view.format.is_some() => Some("a view with a `format`"),
+        _ => None,
+    }
 }
 
 /// For each of the launch's frames, what it writes first: a buffer, a byte of it, and words.
@@ -98,19 +121,16 @@ fn template_literal(text: &str) -> String {
     format!("`\n{}`", text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${"))
 }
 
-fn transfer(command: &Command) -> Json {
-    match *command {
+fn transfer(command: &Command, place: Option<Span>) -> Result<Json, Finding> {
+    Ok(match *command {
         Command::Copy { from, from_offset, to, to_offset, length, .. } => json!({
             "copy": { "from": from.0, "fromOffset": from_offset * 4, "to": to.0, "toOffset": to_offset * 4, "size": length * 4 },
         }),
         Command::Clear { buffer, offset, length, .. } => {
             json!({ "clear": { "buffer": buffer.0, "offset": offset * 4, "size": length * 4 } })
         }
-        _ => {
-            invariant::broken("a launch's transfer is a copy or a clear");
-            json!({})
-        }
-    }
+        _ => return Err(cannot_export(place, "a copy with an `extent`")),
+    })
 }
 
 /// WebGPU knows an override that has an `@id` by that alone.
@@ -217,10 +237,16 @@ fn binding(binding: &Binding, dispatch: &Dispatch, launch: &WgslLaunch) -> Json 
         }
         Resource::Texture { buffer, view } => {
             json["buffer"] = buffer.0.into();
-            json["view"] = json!({ "baseMipLevel": view.level });
+            json["view"] = json!({ "baseMipLevel": view.level, "baseArrayLayer": view.layer });
+            if let Some(layers) = view.layers {
+                json["view"]["arrayLayerCount"] = layers.into();
+            }
             // WebGPU lets no other view see the level that a dispatch stores to.
             if dispatch.written_buffers().any(|written| written == *buffer) {
                 json["view"]["mipLevelCount"] = 1.into();
+            }
+            if let Some(levels) = view.levels {
+                json["view"]["mipLevelCount"] = levels.into();
             }
         }
         Resource::Sampler(bound) => json["sampler"] = bound.to_json(),

@@ -11,16 +11,16 @@ use warpscope_base::log::LogMeter;
 use warpscope_base::machine::{Clock, Snapshot};
 use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_base::observer::Observer;
-use warpscope_launch::wgsl::{Step, Work};
+use warpscope_launch::wgsl::{Planned, Work};
 use warpscope_wgsl::printing::Log;
 
 use super::frames::Frames;
-use crate::launch::WgslLaunch;
+use crate::launch::{Step, WgslLaunch};
 
 pub(crate) struct Player {
     launch: Rc<WgslLaunch>,
-    /// One for each of the launch's steps. A dispatch is placed on its device.
-    commands: Vec<Command>,
+    /// The kernels that stay off the GPU.
+    simulated: Vec<String>,
     /// Lines past those of `state.log_meter` are those of a future that was stepped back from.
     log: Vec<String>,
     state: State,
@@ -46,25 +46,23 @@ struct State {
 impl Player {
     pub fn new(launch: Rc<WgslLaunch>, simulated: &[(String, u32)]) -> Self {
         // A user's shader cannot skip its first groups, so a kernel runs wholly on one device.
-        let place = |dispatch: &Rc<Dispatch>| {
-            let is_simulated = simulated.iter().any(|(name, groups)| *name == dispatch.name && *groups > 0);
-            if is_simulated {
-                Rc::new(Dispatch { simulated_groups: u32::MAX, ..Dispatch::clone(dispatch) })
-            } else {
-                dispatch.clone()
-            }
-        };
-        let commands = launch.steps.iter().map(|step| match &step.work {
-            Work::Dispatch(planned) => Command::Dispatch(place(&planned.dispatch)),
-            Work::Transfer(command) => command.clone(),
-        });
+        let simulated =
+            simulated.iter().filter(|(_, groups)| *groups > 0).map(|(name, _)| name.clone()).collect();
         let state = State { frames: Frames::new(&launch), ..State::default() };
-        Self { commands: commands.collect(), launch, log: Vec::new(), state }
+        Self { launch, simulated, log: Vec::new(), state }
     }
 
-    /// It follows the launch's own buffers.
-    fn log_buffer(&self) -> BufferId {
-        BufferId(self.launch.buffers.len() as u64)
+    /// Puts a dispatch on its device.
+    fn placed(&self, command: Command) -> Command {
+        match command {
+            Command::Dispatch(dispatch) if self.simulated.contains(&dispatch.name) => {
+                Command::Dispatch(Rc::new(Dispatch {
+                    simulated_groups: u32::MAX,
+                    ..Dispatch::clone(&dispatch)
+                }))
+            }
+            other => other,
+        }
     }
 
     /// That of the step in progress, if it is a dispatch of a module that prints or asserts. Also its group's size.
@@ -76,12 +74,7 @@ impl Player {
     /// Makes the next of the launch's buffers, if one is left.
     fn make_buffer(&mut self, commands: &mut Vec<Command>) -> bool {
         let Some(planned) = self.launch.buffers.get(self.state.buffers_made) else { return false };
-        let buffer = BufferId(self.state.buffers_made as u64);
-        commands.push(Command::Create { buffer, info: planned.info.clone() });
-        let runs = planned.contents.runs(&planned.info);
-        if !runs.is_empty() {
-            commands.push(Command::Write { buffer, runs, cause: Some(planned.span) });
-        }
+        commands.extend(create_buffer(BufferId(self.state.buffers_made as u64), planned));
         self.state.buffers_made += 1;
         true
     }
@@ -92,7 +85,7 @@ impl Player {
         let state = &mut self.state;
         while state.round < self.launch.rounds {
             let is_first_round = state.frames.begun == 1 && state.round == 0;
-            let repeat = |step: &Step<_>| if step.is_once && !is_first_round { 0 } else { step.repeat };
+            let repeat = |step: &Step| if step.is_once && !is_first_round { 0 } else { step.repeat };
             match steps.get(state.step) {
                 Some(step) if state.repeats_done < repeat(step) => return true,
                 Some(_) => state.step += 1,
@@ -128,19 +121,52 @@ impl Player {
         }
         true
     }
+}
 
-    /// Gives the next dispatch an empty log, if the module prints or asserts.
-    fn clear_log(&mut self, commands: &mut Vec<Command>) {
-        let Some((log, _)) = self.step_log() else { return };
-        let info = BufferInfo {
-            name: "(log)".into(),
-            ty: Type::array(Type::U32, None),
-            bytes: log.words() * 4,
-            texture: None,
-        };
-        let buffer = self.log_buffer();
-        commands.extend([Command::Free(buffer), Command::Create { buffer, info: Rc::new(info) }]);
-        self.state.log_is_unread = true;
+/// With what it starts with.
+pub(crate) fn create_buffer(buffer: BufferId, planned: &Planned) -> Vec<Command> {
+    let mut commands = vec![Command::Create { buffer, info: planned.info.clone() }];
+    let runs = planned.contents.runs(&planned.info);
+    if !runs.is_empty() {
+        commands.push(Command::Write { buffer, runs, cause: Some(planned.span) });
+    }
+    commands
+}
+
+/// One repetition of a step. A dispatch that prints or asserts gets an empty log first.
+pub(crate) fn step_commands(launch: &WgslLaunch, step: &Step) -> Vec<Command> {
+    let cause = Some(step.caption.span);
+    let mut commands = Vec::new();
+    match &step.work {
+        Work::Dispatch(planned) => {
+            if let Some(log) = &planned.module.log {
+                let ty = Type::array(Type::U32, None);
+                let info = BufferInfo { name: "(log)".into(), ty, bytes: log.words() * 4, texture: None };
+                let buffer = log_buffer(launch);
+                commands.extend([Command::Free(buffer), Command::Create { buffer, info: Rc::new(info) }]);
+            }
+            commands.push(Command::Dispatch(planned.dispatch.clone()));
+        }
+        Work::Transfer(command) => commands.push(command.clone()),
+        Work::Upload(patch) => commands.push(patch.command(cause)),
+        Work::Skipped(_) => commands.extend(step.results.iter().map(|patch| patch.command(cause))),
+    }
+    commands.extend(step.then.clone());
+    commands
+}
+
+/// It follows the launch's own buffers.
+fn log_buffer(launch: &WgslLaunch) -> BufferId {
+    BufferId(launch.buffers.len() as u64)
+}
+
+/// In thread-steps. A dispatch counts its own.
+fn cost_of(command: &Command) -> u64 {
+    match command {
+        Command::Copy { length, .. } | Command::Clear { length, .. } => u64::from(*length).max(1),
+        Command::Write { runs, .. } => runs.iter().map(|(_, words)| words.len() as u64).sum::<u64>().max(1),
+        Command::CopyTexels(copy) => copy.texel_count().max(1),
+        Command::Create { .. } | Command::Dispatch(_) | Command::Free(_) => 0,
     }
 }
 
@@ -159,7 +185,7 @@ impl Driver for Player {
             return Yield::Dispatched;
         }
         if self.state.log_is_unread {
-            return Yield::Read { buffer: self.log_buffer(), cause: None };
+            return Yield::Read { buffer: log_buffer(&self.launch), cause: None };
         }
         if !self.state.is_in_frame || !self.find_step() {
             // What a frame is given takes effect before its first step is looked for.
@@ -167,24 +193,21 @@ impl Driver for Player {
         }
 
         // A step in which no statement was seen to run counts too, so that a limit ends a loop of them.
-        let command = self.commands[self.state.step].clone();
-        let follower = self.launch.steps[self.state.step].then.clone();
-        let cost_of = |command: &Command| match command {
-            Command::Copy { length, .. } | Command::Clear { length, .. } => u64::from(*length).max(1),
-            _ => u64::from(self.state.steps_at_issue == Some(clock.steps)),
-        };
-        let cost = cost_of(&command) + follower.as_ref().map_or(0, cost_of);
+        let step = &self.launch.steps[self.state.step];
+        let issued = step_commands(&self.launch, step);
+        let is_transfer = matches!(step.work, Work::Transfer(_) | Work::Upload(_));
+        let was_idle = !is_transfer && self.state.steps_at_issue == Some(clock.steps);
+        let cost = u64::from(was_idle) + issued.iter().map(cost_of).sum::<u64>();
         if cost > 0 && clock.steps >= clock.stop_steps {
             return Yield::Paused;
         }
         clock.steps += cost;
         self.state.steps_at_issue = Some(clock.steps);
 
-        self.clear_log(commands);
+        self.state.log_is_unread = self.step_log().is_some();
         self.state.frames.begin_repetition(&self.launch, self.state.repeats_done, commands);
         self.state.repeats_done += 1;
-        commands.push(command);
-        commands.extend(follower);
+        commands.extend(issued.into_iter().map(|command| self.placed(command)));
         Yield::Dispatched
     }
 
