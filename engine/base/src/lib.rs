@@ -23,6 +23,7 @@ pub mod log;
 pub mod machine;
 pub mod mapped;
 pub mod memory;
+pub mod number_fault;
 pub mod observer;
 pub mod profile;
 pub mod reflection;

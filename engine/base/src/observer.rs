@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{Kind, Moment};
 use crate::machine::{HOST, LaunchInfo, Region};
+use crate::number_fault::NumberFault;
 use crate::source::Span;
 
 /// Some threads of one group: thread `first + lane` for each set bit.
@@ -255,6 +256,7 @@ pub enum Cause<'a> {
         size: u32,
         why: MissingLane,
     },
+    Number(&'a NumberFault),
 }
 
 impl Cause<'_> {
@@ -268,6 +270,7 @@ impl Cause<'_> {
             Self::DivisionByZero { .. } => Kind::DivisionByZero,
             Self::Nan { .. } | Self::Domain { .. } => Kind::Nan,
             Self::InactiveLane { .. } => Kind::InactiveLane,
+            Self::Number(fault) => fault.kind(),
         }
     }
 }
@@ -309,6 +312,8 @@ pub struct Interest {
     pub accesses: bool,
     /// Faults of arithmetic, and [`Cause::InactiveLane`]. Those of bounds and barriers are always announced.
     pub arithmetic: bool,
+    /// [`Cause::Number`]. It takes other code, so a launch heeds it only if it is set at the launch's start.
+    pub numbers: bool,
     pub host_accesses: bool,
     /// [`Observer::overtake`].
     pub overtakes: bool,
@@ -323,6 +328,7 @@ impl std::ops::BitOr for Interest {
             statements: self.statements || other.statements,
             accesses: self.accesses || other.accesses,
             arithmetic: self.arithmetic || other.arithmetic,
+            numbers: self.numbers || other.numbers,
             host_accesses: self.host_accesses || other.host_accesses,
             overtakes: self.overtakes || other.overtakes,
         }

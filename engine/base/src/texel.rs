@@ -3,6 +3,8 @@
 mod channel;
 mod formats;
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use self::channel::{Channel, Field};
@@ -65,6 +67,21 @@ impl Format {
             Channel::Uint => Scalar::U32,
             Channel::Sint => Scalar::I32,
             _ => Scalar::F32,
+        }
+    }
+
+    /// What a channel holds, if that is less than a shader can give it and the format is not normalised.
+    pub fn range_of(self, channel: usize) -> Option<RangeInclusive<f64>> {
+        let width = *self.encoding().widths.get(channel)?;
+        if width >= 32 {
+            return None;
+        }
+        let values = f64::from(1u32 << width);
+        match self.encoding().channel {
+            Channel::Uint => Some(0.0..=values - 1.0),
+            Channel::Sint => Some(-values / 2.0..=values / 2.0 - 1.0),
+            Channel::Float => Some(half::f16::MIN.into()..=half::f16::MAX.into()),
+            _ => None,
         }
     }
 

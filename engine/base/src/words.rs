@@ -91,3 +91,8 @@ pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
+
+/// The `f64` that prints as an `f32` does: 0.1, and not 0.10000000149011612.
+pub fn printing_alike(number: f32) -> f64 {
+    format!("{number:e}").parse().unwrap_or(number.into())
+}

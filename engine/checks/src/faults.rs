@@ -11,9 +11,12 @@ use std::rc::Rc;
 use warpscope_base::finding::{Finding, Findings, Kind, Moment};
 use warpscope_base::language::{Advice, BadIndex};
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
+use warpscope_base::number_fault::{NumberFault, Pitfall};
 use warpscope_base::observer::{Cause, Fault, MissingLane, Observer, Sink, Use};
 use warpscope_base::source::Span;
 use warpscope_base::words::{count, joined};
+
+use crate::numbers;
 
 #[derive(Clone)]
 pub struct FaultReport {
@@ -24,6 +27,8 @@ pub struct FaultReport {
     launch: Option<Rc<LaunchInfo>>,
     /// The index of the launch that made the first NaN that was used.
     first_nan: Option<u64>,
+    /// Whether the program has made a NaN itself. One that it then compares is mostly that, and no input.
+    has_made_nan: bool,
 }
 
 /// The faults of one kind and place that only gave a suspect value.
@@ -44,6 +49,7 @@ impl FaultReport {
             advice,
             launch: None,
             first_nan: None,
+            has_made_nan: false,
         }
     }
 
@@ -69,6 +75,11 @@ impl FaultReport {
 
     fn add_harmful(&mut self, fault: &Fault, usage: Option<&Use>) {
         if matches!(fault.cause, Cause::Nan { .. }) && self.is_echo_of_first_nan(fault) {
+            return;
+        }
+        if self.has_made_nan
+            && let Cause::Number(NumberFault::Unportable { pitfall: Pitfall::ComparedNan, .. }) = fault.cause
+        {
             return;
         }
         let other = if let Cause::BarrierDivergence { other, .. } = fault.cause { other } else { None };
@@ -109,6 +120,7 @@ impl Observer for FaultReport {
     }
 
     fn fault(&mut self, fault: &Fault) {
+        self.has_made_nan |= fault.cause.kind() == Kind::Nan;
         if !fault.is_followed {
             return self.add_harmful(fault, None);
         }
@@ -254,6 +266,10 @@ impl<'a> Describer<'a> {
                 ),
                 domain_advice(function).into(),
             ),
+            Cause::Number(fault) => {
+                let (deed, advice) = numbers::describe(fault);
+                (format!("{who} {deed}"), advice)
+            }
         }
     }
 }
@@ -279,12 +295,13 @@ fn missing_lane(size: u32, why: MissingLane) -> (String, &'static str) {
 }
 
 /// One that would take a line of zeros has an exponent.
+pub(crate) fn float(number: f64) -> String {
+    let is_short = number == 0.0 || (1e-9..1e16).contains(&number.abs());
+    if is_short { number.to_string() } else { format!("{number:e}") }
+}
+
 fn floats(numbers: &[f64], separator: &str) -> String {
-    let text = |number: &f64| {
-        let is_short = *number == 0.0 || (1e-9..1e16).contains(&number.abs());
-        if is_short { number.to_string() } else { format!("{number:e}") }
-    };
-    numbers.iter().map(text).collect::<Vec<_>>().join(separator)
+    numbers.iter().copied().map(float).collect::<Vec<_>>().join(separator)
 }
 
 /// What holds in any language.

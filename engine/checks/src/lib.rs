@@ -13,6 +13,7 @@ pub mod dependence;
 mod element;
 pub mod faults;
 pub mod load;
+pub mod numbers;
 pub mod outcome;
 pub mod pass;
 pub mod policy;

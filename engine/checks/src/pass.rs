@@ -68,11 +68,11 @@ impl Observer for LaunchCounts {
     }
 }
 
-/// A machine looks for NaNs and divisions by zero only if somebody asks. The run's own report of faults hears them.
+/// A machine looks for NaNs, overflows and the like only if somebody asks. The run's own report of faults hears them.
 struct AskForArithmeticFaults;
 
 impl Observer for AskForArithmeticFaults {
     fn interest(&self) -> Interest {
-        Interest { arithmetic: true, ..Interest::default() }
+        Interest { arithmetic: true, numbers: true, ..Interest::default() }
     }
 }

@@ -196,6 +196,7 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
         }
         Cause::BarrierDivergence { .. } => "waits at a barrier that some of its workgroup never reach".into(),
         Cause::InactiveLane { lane, .. } => format!("reads lane {lane} of its subgroup, which takes no part"),
+        Cause::Number(_) => "makes a number that a GPU may get wrong".into(),
         Cause::DivisionByZero { .. } => "divides by zero".into(),
         Cause::Nan { operation, operands } => format!("makes a NaN: `{operation}` of {}", list(operands)),
         Cause::Domain { function, arguments, rule } => {

@@ -114,25 +114,32 @@ impl Code {
     }
 }
 
+/// The forms that a kernel's code takes. All give the same results, and count the same steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Variant {
+    /// Counts statements but does not stop at each, and keeps nothing for a debugger.
+    Fast,
+    Stepped,
+    /// Stepped, with [audits](crate::code::audit).
+    Audited,
+}
+
 /// One entry point, ready to run.
 #[derive(Debug)]
 pub struct Kernel {
     pub(crate) ir: KernelIr,
-    // Each is made when a launch first needs it.
-    stepped: OnceCell<Code>,
-    fast: OnceCell<Code>,
+    /// By [`Variant`]. Each is made when a launch first needs it.
+    codes: [OnceCell<Code>; 3],
 }
 
 impl Kernel {
     pub fn new(ir: KernelIr) -> Self {
-        Self { ir, stepped: OnceCell::new(), fast: OnceCell::new() }
+        Self { ir, codes: Default::default() }
     }
 
-    /// Fast code counts statements but does not stop at each, and keeps nothing for a debugger.
-    pub(crate) fn code(&self, is_fast: bool) -> &Code {
-        let code = if is_fast { &self.fast } else { &self.stepped };
-        code.get_or_init(|| {
-            let (ops, aliases) = optimize::optimize(&self.ir, is_fast);
+    pub(crate) fn code(&self, variant: Variant) -> &Code {
+        self.codes[variant as usize].get_or_init(|| {
+            let (ops, aliases) = optimize::optimize(&self.ir, variant);
             allocate::allocate(ops, &self.ir, &aliases)
         })
     }

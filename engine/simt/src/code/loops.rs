@@ -24,7 +24,8 @@ pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir
     if exit_depends_on_atomic(body, extent) {
         // Only what steers the loop or reaches memory is its state. A count of spins that is read after the loop
         // changes for ever, and must not pass for progress.
-        let has_effect = |op: &Op| !matches!(op, Op::Map { .. } | Op::WideMap(_) | Op::Check(_));
+        let has_effect =
+            |op: &Op| !matches!(op, Op::Map { .. } | Op::WideMap(_) | Op::Check(_) | Op::Audit(_));
         let slice = BackwardSlice::of(body, extent.start, Route::Registers, has_effect);
         let state = slice.reads.intersection(&live_in.registers).copied().collect();
         return Loop { end: extent.end, wait: SpinWait::OnAtomic, state, carried: None, steering };
@@ -40,6 +41,13 @@ pub fn analyze_loop(ops: &mut [Op], extent: LoopExtent, ranges: &[LiveRange], ir
     let can_compact = !body.iter().any(depends_on_lane_position);
     let carried = can_compact.then(|| live_in.registers.into_iter().collect());
     Loop { end: extent.end, wait, state: Vec::new(), carried, steering }
+}
+
+impl Loop {
+    /// Whether it may go round again because of what an atomic gave. `start` is its address.
+    pub(crate) fn may_retry(&self, start: u32) -> bool {
+        self.wait == SpinWait::OnAtomic || (self.end - start) as usize > LONGEST_WAIT
+    }
 }
 
 /// The registers that have a value before a loop, and that the loop names.
@@ -93,7 +101,9 @@ fn depends_on_lane_position(op: &Op) -> bool {
 
 /// A loop that merely uses atomics, as a histogram's does, waits for nobody and may still run in a wide gang.
 fn exit_depends_on_atomic(body: &mut [Op], extent: LoopExtent) -> bool {
-    if body.len() > LONGEST_WAIT || !body.iter().any(reads_atomic) {
+    // Audits do not count, so that a loop waits in the same way with and without them.
+    let length = body.iter().filter(|op| !matches!(op, Op::Audit(_))).count();
+    if length > LONGEST_WAIT || !body.iter().any(reads_atomic) {
         return false;
     }
     let slice = BackwardSlice::of(body, extent.start, Route::Registers, |op| leaves_loop(op, extent));

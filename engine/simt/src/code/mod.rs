@@ -8,6 +8,7 @@
 //!   any branch or loop that the value has to outlive. Only a `Map` or a `WriteCells` may write it again.
 
 mod allocate;
+pub mod audit;
 pub mod function;
 pub mod kernel;
 mod liveness;

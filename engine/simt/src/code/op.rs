@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use warpscope_base::source::Span;
 
+use crate::code::audit::Audit;
 use crate::code::function::{Comparison, Function};
 use crate::code::wide::{Pair, WideMap};
 
@@ -78,6 +79,7 @@ pub enum Op {
     WideSubgroup(Box<Subgroup<Pair>>),
     Barrier(Box<Fence>),
     Check(Box<ArithmeticCheck>),
+    Audit(Rc<Audit>),
     /// Does nothing, but holds these registers up to here for a debugger.
     KeepAlive(Box<[Reg]>),
 }
@@ -439,6 +441,9 @@ impl Op {
             Self::Check(check) => {
                 check.results.iter_mut().for_each(|reg| visit(reg, Use::Read));
                 (&mut check.operands, &mut check.evidence, &mut [])
+            }
+            Self::Audit(audit) => {
+                return Rc::make_mut(audit).regs_mut().for_each(|reg| visit(reg, Use::Read));
             }
             Self::KeepAlive(regs) => (regs, &mut [], &mut []),
             Self::Step { .. }

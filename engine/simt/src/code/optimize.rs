@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::code::audit;
 use crate::code::function::{Comparison, Function};
-use crate::code::kernel::KernelIr;
+use crate::code::kernel::{KernelIr, Variant};
 use crate::code::liveness::{LiveRange, live_ranges};
 use crate::code::op::{Label, Op, Reg, Use};
 
@@ -14,11 +15,16 @@ use crate::code::op::{Label, Op, Reg, Use};
 const FUSING_REACH: usize = 48;
 
 /// The code, and for each register the one that now stands for it.
-pub fn optimize(ir: &KernelIr, is_fast: bool) -> (Vec<Op>, Vec<Reg>) {
+pub fn optimize(ir: &KernelIr, variant: Variant) -> (Vec<Op>, Vec<Reg>) {
+    let is_fast = variant == Variant::Fast;
     let registers = ir.registers.len();
     let mut aliases: Vec<Reg> = (0..registers as u32).map(Reg).collect();
     let serves_observers = |op: &Op| matches!(op, Op::Check(_) | Op::KeepAlive(_));
-    let mut ops: Vec<Op> = ir.ops.iter().filter(|op| !(is_fast && serves_observers(op))).cloned().collect();
+    let is_left_out = |op: &Op| matches!(op, Op::Audit(_)) || (is_fast && serves_observers(op));
+    let mut ops: Vec<Op> = match variant {
+        Variant::Audited => audit::choose(ir),
+        Variant::Fast | Variant::Stepped => ir.ops.iter().filter(|op| !is_left_out(op)).cloned().collect(),
+    };
 
     drop_idle_flow(&mut ops);
     if is_fast {

@@ -2,6 +2,7 @@
 
 use warpscope_base::layout::Scalar;
 use warpscope_base::observer::Cause;
+use warpscope_base::words::printing_alike;
 
 use crate::code::op::{ArithmeticCheck, Reg, Rule};
 use crate::run::execute::Interpreter;
@@ -61,9 +62,4 @@ fn numbers(regs: &[Reg], is_wide: bool, word: impl Fn(Reg) -> u32) -> impl Itera
     let (scalar, words) = if is_wide { (Scalar::F64, 2) } else { (Scalar::F32, 1) };
     let join = move |regs: &[Reg]| regs.iter().rfold(0, |bits: u64, &reg| bits << 32 | u64::from(word(reg)));
     regs.chunks(words).map(move |regs| scalar.number(join(regs)))
-}
-
-/// 0.1, and not 0.10000000149011612.
-fn printing_alike(number: f32) -> f64 {
-    format!("{number:e}").parse().unwrap_or(number.into())
 }

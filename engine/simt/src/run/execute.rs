@@ -121,7 +121,8 @@ impl Interpreter<'_> {
                     return ControlFlow::Continue(());
                 }
                 Op::Check(check) if self.interest.arithmetic => self.check_arithmetic(gang, check),
-                Op::Check(_) | Op::KeepAlive(_) => {}
+                Op::Audit(audit) if self.interest.numbers => self.audit(gang, audit),
+                Op::Check(_) | Op::Audit(_) | Op::KeepAlive(_) => {}
             }
         }
         gang.state = State::Done;

@@ -90,6 +90,11 @@ impl Gang {
         }
     }
 
+    /// Gives a gang that has not yet run the registers of other code.
+    pub fn fit(&mut self, code: &Code) {
+        self.registers = Registers::new(code, self.lanes);
+    }
+
     /// With no more lanes than it was made for.
     pub fn restart(&mut self, lanes: usize) {
         self.lanes = lanes;

@@ -25,7 +25,7 @@ struct Location {
 
 impl Launch {
     fn code(&self) -> &Code {
-        self.kernel.code(self.scheduler.is_fast())
+        self.kernel.code(self.variant)
     }
 
     /// The turn that it stands before.

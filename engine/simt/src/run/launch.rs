@@ -11,7 +11,7 @@ use warpscope_base::memory::Memory;
 use warpscope_base::observer::{Interest, Observer};
 use warpscope_base::words;
 
-use crate::code::kernel::{Code, Kernel, KernelIr};
+use crate::code::kernel::{Code, Kernel, KernelIr, Variant};
 use crate::code::op::Op;
 use crate::run::execute::Interpreter;
 use crate::run::geometry::Geometry;
@@ -30,6 +30,7 @@ const MOST_GROUP_BYTES: u64 = 1 << 29;
 #[derive(Clone)]
 pub struct Launch {
     pub(super) kernel: Rc<Kernel>,
+    pub(super) variant: Variant,
     pub(super) info: Rc<LaunchInfo>,
     pub(super) geometry: Rc<Geometry>,
     pub(super) resources: Resources,
@@ -55,7 +56,8 @@ impl Launch {
         memory: &Memory,
     ) -> Result<Self, Finding> {
         let ir = &kernel.ir;
-        let code = kernel.code(schedule.order == Order::Fastest);
+        let variant = if schedule.order == Order::Fastest { Variant::Fast } else { Variant::Stepped };
+        let code = kernel.code(variant);
         check_group_size(ir, code, dispatch)?;
 
         let geometry = Geometry::new(ir, code, groups, schedule);
@@ -80,6 +82,7 @@ impl Launch {
         let scheduler = Scheduler::new(code, &geometry, &info, schedule.order, workgroup_views);
         Ok(Self {
             kernel,
+            variant,
             info: Rc::new(info),
             geometry: Rc::new(geometry),
             resources,
@@ -114,12 +117,16 @@ impl Launch {
         }
         if !self.has_begun {
             self.has_begun = true;
+            if self.variant == Variant::Stepped && observer.interest().numbers {
+                self.variant = Variant::Audited;
+                self.scheduler.fit(self.kernel.code(Variant::Audited));
+            }
             observer.launch_began(&self.info);
         }
 
         let is_fast = self.scheduler.is_fast();
         let bound = self.resources.bound.clone();
-        let code = self.kernel.code(is_fast);
+        let code = self.kernel.code(self.variant);
         let interest = if is_fast { Interest::default() } else { observer.interest() };
         let groups_overlap = self.info.resident_groups > 1;
         let watch = Watch {

@@ -4,6 +4,7 @@
 mod address;
 mod arithmetic_check;
 mod atomic;
+mod audit;
 mod cells;
 mod collective;
 mod crew;

@@ -75,6 +75,11 @@ impl Scheduler {
         }
     }
 
+    /// Takes other code than it was made for, before anything has run.
+    pub fn fit(&mut self, code: &Code) {
+        self.crews.iter_mut().flat_map(|crew| &mut crew.gangs).for_each(|gang| gang.fit(code));
+    }
+
     pub fn is_fast(&self) -> bool {
         self.order == Order::Fastest
     }

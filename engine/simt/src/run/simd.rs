@@ -27,12 +27,12 @@ static LANE_MASKS: [u32x4; 16] = {
 };
 
 #[inline(always)]
-fn float(quad: u32x4) -> f32x4 {
+pub fn float(quad: u32x4) -> f32x4 {
     cast(quad)
 }
 
 #[inline(always)]
-fn signed(quad: u32x4) -> i32x4 {
+pub fn signed(quad: u32x4) -> i32x4 {
     cast(quad)
 }
 

@@ -2,12 +2,14 @@
 
 use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::shader::Origin;
+use warpscope_base::source::Span;
 use warpscope_simt::code::function::{Comparison as C, Function as F};
 use warpscope_simt::code::op::{ArithmeticCheck, Op, Reg, Rule};
 use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_typed::ir::{BinaryOperator, UnaryOperator};
 
 use crate::lower::Lowerer;
+use crate::lower::audit::Done;
 use crate::lower::builder::Builder;
 use crate::lower::value::{Value, by_kind};
 
@@ -97,6 +99,14 @@ impl Lowerer<'_> {
         right: &Value,
         range: TextRange,
     ) -> Value {
+        let start = self.code.ir.ops.len();
+        let result = self.checked_binary(op, left, right, range);
+        let done = Done { range, name: op.symbol(), operands: &[left, right], result: Some(&result) };
+        self.audit_operator(op, done, start);
+        result
+    }
+
+    fn checked_binary(&mut self, op: BinaryOperator, left: &Value, right: &Value, range: TextRange) -> Value {
         let scalar = left.scalar();
         let symbol = op.symbol();
         let function = match operator(op, scalar) {
@@ -129,6 +139,14 @@ impl Lowerer<'_> {
         self.code.rounded(result)
     }
 
+    /// A generated helper does the arithmetic of the statement that calls it. Other hidden code has no place.
+    pub(super) fn arithmetic_span(&self, range: TextRange) -> Option<Span> {
+        match self.places.span(range) {
+            None if matches!(self.places.shader.origin, Origin::Generated(_)) => self.statement_span(),
+            span => span,
+        }
+    }
+
     /// Has an observer told when the evidence shows that the rule was broken.
     pub(super) fn check(
         &mut self,
@@ -139,12 +157,7 @@ impl Lowerer<'_> {
         evidence: &Value,
         result: &Value,
     ) {
-        let mut span = self.places.span(range);
-        // A generated helper does the arithmetic of the statement that calls it.
-        if span.is_none() && matches!(self.places.shader.origin, Origin::Generated(_)) {
-            span = self.statement_span();
-        }
-        let Some(span) = span else { return };
+        let Some(span) = self.arithmetic_span(range) else { return };
 
         // A NaN is still one as an `f32`, and nothing else becomes one.
         let evidence = match evidence.scalar() {

@@ -66,6 +66,7 @@ impl Lowerer<'_> {
         self.code.ir.resources[resource as usize].is_written = true;
         let atomic = Atomic { resource, address, function, value, expected, old: Some(old) };
         self.code.push_atomic(atomic);
+        self.audit_atomic(call, &Value::single(operand.scalar(), value));
 
         let exchanged = expected.map(|expected| self.code.compare(Comparison::Equal, old, expected));
         Ok(Value { ty: self.ty(call.result_type()?)?, regs: [old].into_iter().chain(exchanged).collect() })

@@ -46,7 +46,9 @@ impl Lowerer<'_> {
                 let argument = call.value(0)?;
                 if let Some(operation) = reduction(builtin, argument.scalar()) {
                     let result = self.across_lanes(operation, argument, Reg::ZERO);
-                    return Ok(self.code.rounded(result));
+                    let result = self.code.rounded(result);
+                    self.audit_subgroup(call, argument, &result);
+                    return Ok(result);
                 }
                 let lane = self.source_lane(call)?;
                 let span = self.places.span(call.call.range).or(self.statement_span());

@@ -112,7 +112,9 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Convert(operand) => {
                 let operand = self.value(operand)?;
-                Ok(self.code.convert(&operand, scalar_of(&expression.ty)?))
+                let converted = self.code.convert(&operand, scalar_of(&expression.ty)?);
+                self.audit_conversion(expression.range, &operand, &converted);
+                Ok(converted)
             }
             _ => Err(Finding::internal("this kind of expression is lowered elsewhere")),
         }

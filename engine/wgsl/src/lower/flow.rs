@@ -1,5 +1,7 @@
 //! Control flow: branches, loops, and the operators that skip their right side.
 
+use std::rc::Rc;
+
 use warpscope_base::layout::Scalar;
 use warpscope_simt::code::function::{Comparison, Function};
 use warpscope_simt::code::op::{Label, Op, Reg};
@@ -75,8 +77,13 @@ impl<'a> Lowerer<'a> {
 
         // Plain arithmetic is cheaper to do in every lane than to branch round.
         let ops = &mut self.code.ir.ops;
-        if ops[start + 1..].iter().all(|op| matches!(op, Op::Map { .. })) {
+        if ops[start + 1..].iter().all(|op| matches!(op, Op::Map { .. } | Op::Audit(_))) {
             ops.remove(start);
+            for op in &mut ops[start..] {
+                if let Op::Audit(audit) = op {
+                    Rc::make_mut(audit).guards.push((left, !is_or));
+                }
+            }
             return Ok(Value::single(Scalar::Bool, self.code.apply(combine, &[left, right.regs[0]])));
         }
         let has_effect = ops[start + 1..].iter().any(Op::has_effect);

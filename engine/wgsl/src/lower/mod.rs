@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod atomic;
+mod audit;
 mod buffer;
 mod builder;
 mod builtins;

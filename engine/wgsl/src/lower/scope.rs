@@ -19,6 +19,8 @@ pub struct Scope {
     pub call: u32,
     /// The last of the kernel's locals that is in scope.
     pub locals: Option<u32>,
+    /// The last `source` that was searched for names such as `hash`, and whether it has one.
+    pub wrapping: Option<(TextRange, bool)>,
     open: Vec<OpenName>,
 }
 

@@ -90,6 +90,7 @@ impl Lowerer<'_> {
                     TextureAction::Atomic { is_signed, function: atomic_function(atomic, texel.scalar())? }
                 }
             };
+            self.audit_texel(call, texel);
             let words = self.code.words(&texel.regs);
             op.values = [0, 1, 2, 3].map(|index| words.get(index).copied().unwrap_or(Reg::ZERO));
             self.code.ir.resources[op.resource as usize].is_written = true;

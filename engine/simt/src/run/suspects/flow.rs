@@ -50,6 +50,7 @@ impl Interpreter<'_> {
             | Op::Repeat
             | Op::Barrier(_)
             | Op::Check(_)
+            | Op::Audit(_)
             | Op::KeepAlive(_) => {}
         }
     }

@@ -12,6 +12,7 @@ use warpscope_simt::code::op::Rule;
 use warpscope_wgsl_typed::ir::Builtin;
 
 use self::domain::Domain;
+use crate::lower::audit::Done;
 use crate::lower::builder::Builder;
 use crate::lower::call::BuiltinCall;
 use crate::lower::expression::scalar_of;
@@ -138,11 +139,20 @@ fn row(function: Builtin) -> Option<(Lowering, Hazard)> {
 
 impl Lowerer<'_> {
     pub(super) fn numeric_builtin(&mut self, call: &BuiltinCall) -> Result<Value> {
-        if call.builtin == Builtin::Bitcast {
-            return Ok(self.code.bitcast(call.value(0)?, scalar_of(call.result_type()?)?));
-        }
         let arguments = call.arguments.iter().map(|argument| argument.as_value());
-        let arguments = &arguments.collect::<Result<Vec<&Value>>>()?[..];
+        let operands = &arguments.collect::<Result<Vec<&Value>>>()?[..];
+        let start = self.code.ir.ops.len();
+        let result = match call.builtin {
+            Builtin::Bitcast => self.code.bitcast(call.value(0)?, scalar_of(call.result_type()?)?),
+            _ => self.by_row(call, operands)?,
+        };
+        let done =
+            Done { range: call.call.range, name: call.builtin.name(), operands, result: Some(&result) };
+        self.audit_builtin(call.builtin, done, start);
+        Ok(result)
+    }
+
+    fn by_row(&mut self, call: &BuiltinCall, arguments: &[&Value]) -> Result<Value> {
         let (lowering, hazard) =
             row(call.builtin).ok_or_else(|| Finding::internal("every numeric built-in has a row"))?;
         let scalar = call.value(0)?.scalar();

@@ -19,7 +19,8 @@ impl Builder {
                 self.each(F::And, &[x, &all_but_the_sign])
             }
             Scalar::I32 | Scalar::I64 => self.each(F::AbsI, &[x]),
-            _ => self.each(F::Move, &[x]),
+            // It changes nothing, but unlike a copy it shows the audits that `x` is taken for an amount.
+            _ => self.each_with(F::MaxU, x, 0.0),
         }
     }
 

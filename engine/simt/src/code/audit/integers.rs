@@ -1,0 +1,316 @@
+//! Which wraps of integers are worth a warning, and which are those of hashes, generators and idioms.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use warpscope_base::layout::Scalar;
+
+use crate::code::audit::flow::Traits;
+use crate::code::audit::uses::Uses;
+use crate::code::audit::values::{Computation, Origin, Values};
+use crate::code::audit::{Audit, Facts, Formula, Sides, Source, Term, Test};
+use crate::code::function::{Comparison, Function};
+use crate::code::kernel::KernelIr;
+use crate::code::op::{Op, Reg};
+
+/// A longer formula is judged by itself, and not as a part of the next.
+const MOST_TERMS_OF_A_PART: usize = 8;
+
+/// Whether a constant is large and has no pattern, in binary or in decimal, as those of hashes are.
+pub fn looks_random(word: u32) -> bool {
+    let is_plain = |number: u32| number < 1 << 24 || number.is_multiple_of(1000);
+    !is_plain(word) && !is_plain(word.wrapping_neg()) && (word ^ word >> 1).count_ones() >= 8
+}
+
+/// A scale is even, small, or one less than a power of two. A factor that stirs bits is none of those.
+fn stirs_bits(factor: u32) -> bool {
+    let size = factor.cast_signed().unsigned_abs();
+    size % 2 == 1 && size > 256 && !(size + 1).is_power_of_two()
+}
+
+/// One operation on integers.
+struct Step<'a> {
+    audit: &'a Audit,
+    function: Function,
+    is_meant: bool,
+    /// For each operand, whether it is a step that is judged with this one.
+    takes_in: [bool; 2],
+    /// Itself, and those that it takes in.
+    terms: usize,
+}
+
+/// The operations on integers, by the register of each result.
+pub struct Formulas<'a> {
+    values: &'a Values<'a>,
+    steps: BTreeMap<Reg, Step<'a>>,
+    /// Each variable, with each value that is assigned to it.
+    assignments: BTreeSet<(Reg, Reg)>,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn of(ir: &'a KernelIr, values: &'a Values<'a>) -> Self {
+        let mut formulas = Self { values, steps: BTreeMap::new(), assignments: BTreeSet::new() };
+        for op in &ir.ops {
+            match op {
+                Op::Audit(audit) => {
+                    if let Test::Integer { function, is_meant } = audit.test {
+                        formulas.add(audit, function, is_meant);
+                    }
+                }
+                &Op::Map { function: Function::Move, to, from: [from, ..], .. }
+                    if formulas.step(from).is_some() =>
+                {
+                    formulas.assignments.insert((to, values.original(from)));
+                }
+                _ => {}
+            }
+        }
+        formulas
+    }
+
+    fn add(&mut self, audit: &'a Audit, function: Function, is_meant: bool) {
+        let terms_of = |index: usize| match self.step(audit.operand(index)) {
+            Some(part) if is_remainder(part.function) || (is_remainder(function) && index == 1) => 0,
+            Some(part) if part.audit.scalar == audit.scalar && part.terms <= MOST_TERMS_OF_A_PART => {
+                part.terms
+            }
+            _ => 0,
+        };
+        let parts = [0, 1].map(terms_of);
+        let takes_in = parts.map(|terms| terms > 0);
+        let step = Step { audit, function, is_meant, takes_in, terms: 1 + parts[0] + parts[1] };
+        self.steps.insert(audit.outcome(), step);
+    }
+
+    fn step(&self, reg: Reg) -> Option<&Step<'a>> {
+        self.steps.get(&self.values.original(reg))
+    }
+
+    pub fn is_part_of(&self, whole: Reg, operand: Reg) -> bool {
+        self.step(whole)
+            .is_some_and(|step| (0..2).any(|at| step.takes_in[at] && step.audit.operand(at) == operand))
+    }
+
+    pub fn is_signed(&self, reg: Reg) -> bool {
+        self.step(reg).is_some_and(|step| is_signed(step.audit.scalar))
+    }
+
+    /// Whether the operation that makes it shows so by itself.
+    pub fn is_meant_to_wrap(&self, reg: Reg) -> bool {
+        let Some(step) = self.step(reg) else { return false };
+        let constants = [0, 1].map(|index| self.values.constant(step.audit.operand(index)));
+        let is_unsigned = !is_signed(step.audit.scalar);
+        let flips_top_bit = is_unsigned && constants.contains(&Some(1 << 31));
+        step.is_meant
+            || match step.function {
+                Function::Multiply => constants.into_iter().flatten().any(stirs_bits),
+                Function::Subtract => flips_top_bit || (is_unsigned && constants[0] == Some(0)),
+                Function::Add => flips_top_bit || self.is_polynomial_hash(step),
+                _ => false,
+            }
+    }
+
+    /// `h = h * 31 + x`, in a loop or twice over. The factor may also be a parameter, as a generator's is.
+    fn is_polynomial_hash(&self, sum: &Step) -> bool {
+        let Some((state, factor)) = self.horner_step(sum) else { return false };
+        let is_in_loop = matches!(self.values.origin(state),
+            Origin::Variable(variable) if self.assignments.contains(&(variable, sum.audit.outcome())));
+        let before = self.step(state).and_then(|before| self.horner_step(before));
+        let is_repeated =
+            before.is_some_and(|(_, earlier)| self.values.constant(factor).is_some() && earlier == factor);
+        is_in_loop || is_repeated
+    }
+
+    /// The `h` and the `31` of `h * 31 + x`.
+    fn horner_step(&self, sum: &Step) -> Option<(Reg, Reg)> {
+        let is_factor = |reg: Reg| match self.values.constant(reg) {
+            Some(factor) => factor % 2 == 1 && factor >= 17,
+            None => matches!(self.values.origin(reg), Origin::Loaded { has_fixed_address: true, .. }),
+        };
+        if sum.function != Function::Add {
+            return None;
+        }
+        let products = (0..2).filter_map(|at| self.values.made_by(Function::Multiply, sum.audit.operand(at)));
+        let mut orders = products.flat_map(|[a, b, _]| [(a, b), (b, a)]);
+        orders
+            .find(|&(_, factor)| is_factor(factor))
+            .map(|(state, factor)| (state, self.values.original(factor)))
+    }
+
+    /// The result that this tests for having wrapped: the sum in `a + b < a`, or the product in `a * b / a`.
+    pub fn checked_for_wrapping(&self, made: Computation) -> Option<Reg> {
+        use Comparison::{LessEqualI, LessEqualU, LessI, LessU};
+        let [a, b, _] = made.from;
+        let is_made_from = |result: Reg, function: Function, operand: Reg| {
+            let is_operand = |reg: &Reg| self.values.first(*reg) == self.values.first(operand);
+            self.values.made_by(function, result).is_some_and(|from| from[..2].iter().any(is_operand))
+        };
+        match made.function {
+            Function::Compare(LessU | LessEqualU | LessI | LessEqualI) => [(a, b), (b, a)]
+                .into_iter()
+                .find(|&(sum, operand)| is_made_from(sum, Function::Add, operand))
+                .map(|(sum, _)| sum),
+            Function::DivideU | Function::DivideI if is_made_from(a, Function::Multiply, b) => Some(a),
+            _ => None,
+        }
+    }
+}
+
+fn is_remainder(function: Function) -> bool {
+    matches!(function, Function::RemainderU | Function::RemainderI)
+}
+
+fn is_signed(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::I32 | Scalar::I64)
+}
+
+/// An unsigned number below zero is harmless where it is range-checked, stored as a delta or added to again.
+pub fn minds_below_zero(uses: Uses) -> bool {
+    uses.contains(Uses::AMOUNT) && !uses.intersects(Uses::RANGE_CHECKED | Uses::CALCULATED)
+}
+
+impl Facts<'_> {
+    pub(super) fn exact(&self, audit: &Audit) -> Option<Audit> {
+        let result = audit.outcome();
+        let step = self.formulas.step(result)?;
+        let uses = self.flow.uses(result);
+        let (whole, modulus, sides) = if is_remainder(step.function) {
+            let is_by_power_of_two = self.values.constant(audit.operand(1)).is_some_and(u32::is_power_of_two);
+            if !step.takes_in[0] || is_by_power_of_two || uses.is_empty() {
+                return None;
+            }
+            (self.formulas.step(audit.operand(0))?, Some(audit.operands[1]), Sides::BOTH)
+        } else {
+            let above = uses.contains(Uses::WHOLE);
+            let below = if is_signed(audit.scalar) { above } else { minds_below_zero(uses) };
+            (step, None, Sides { below, above })
+        };
+        if !sides.any() || self.flow.wraps_on_purpose(whole.audit.outcome()) {
+            return None;
+        }
+
+        let mut terms = Vec::new();
+        self.add_terms(whole, &mut terms);
+        let is_idiom = self.is_half_of_wide_product(&terms, result)
+            || (modulus.is_none() && (self.is_count(&terms) || self.is_ring_position(&terms, result)));
+        if is_idiom {
+            return None;
+        }
+        Some(Audit {
+            operands: Vec::new(),
+            ..audit.with_test(Test::Exact(Formula { terms, modulus, sides }))
+        })
+    }
+
+    /// Gives the index of the step's own. The depth is at most [`MOST_TERMS_OF_A_PART`].
+    fn add_terms(&self, step: &Step, terms: &mut Vec<Term>) -> usize {
+        let audit = step.audit;
+        let sources = [0, 1].map(|index| {
+            let operand = audit.operand(index);
+            match self.formulas.step(operand) {
+                Some(part) if step.takes_in[index] => Source::Term(self.add_terms(part, terms)),
+                _ if self.flow.traits(operand).contains(Traits::MAYBE_NEGATIVE) => Source::MaybeNegative,
+                _ => Source::Plain,
+            }
+        });
+        let operands = [audit.operands[0], audit.operands[1]];
+        terms.push(Term {
+            span: audit.span,
+            operation: audit.operation,
+            function: step.function,
+            operands,
+            sources,
+        });
+        terms.len() - 1
+    }
+
+    /// Adding one wraps only from all ones, which is a counter's last value or stands for -1. An input may mean it.
+    fn is_count(&self, terms: &[Term]) -> bool {
+        let [Term { function: Function::Add, operands: [[a, _], [b, _]], .. }] = *terms else { return false };
+        [(a, b), (b, a)]
+            .iter()
+            .any(|&(count, one)| self.values.constant(one) == Some(1) && !self.values.is_input(count))
+    }
+
+    /// A sum whose low bits are taken before or after, as a ring's head or a folded checksum.
+    fn is_ring_position(&self, terms: &[Term], result: Reg) -> bool {
+        let is_masked = |reg: Reg| self.flow.uses_anywhere(reg).contains(Uses::MASKED);
+        let is_stored_position =
+            |reg: Reg| matches!(self.values.origin(reg), Origin::Loaded { .. }) && is_masked(reg);
+        terms.iter().all(|term| term.function == Function::Add)
+            && (is_masked(result) || terms.iter().any(|term| is_stored_position(term.operands[0][0])))
+    }
+
+    /// The low word of a product whose high word is worked out from halves of the factors.
+    fn is_half_of_wide_product(&self, terms: &[Term], result: Reg) -> bool {
+        let is_split = |reg: Reg| {
+            self.values.constant(reg).is_none()
+                && self.flow.uses_anywhere(reg).contains(Uses::HIGH_HALF | Uses::MASKED)
+        };
+        let mut products = terms.iter().filter(|term| term.function == Function::Multiply);
+        products.any(|product| is_split(result) || product.operands.iter().any(|factor| is_split(factor[0])))
+    }
+
+    /// `atomic` is the instruction before the audit.
+    pub(super) fn atomic_sum(&self, audit: &Audit, atomic: Option<&Op>) -> Option<Audit> {
+        let (resource, offset, old) = match atomic? {
+            Op::Atomic(atomic) => (atomic.resource, atomic.address.offset, atomic.old),
+            Op::WideAtomic(atomic) => (atomic.resource, atomic.address.offset, atomic.old.map(|old| old[0])),
+            _ => return None,
+        };
+        if audit.scalar.is_float() {
+            return Some(audit.clone());
+        }
+        let added = audit.operand(0);
+        let (uses, traits) = self.flow.of_memory(resource, offset);
+        if uses.contains(Uses::MIXED)
+            || traits.contains(Traits::BITS)
+            || self.values.constant(added) == Some(1)
+        {
+            return None;
+        }
+        if self.flow.is_cast_signed(added) {
+            return Some(Audit { scalar: Scalar::I32, ..audit.clone() });
+        }
+        // A program that looks at the old value is taking a ticket, or finding the carry.
+        let looks_at_old = old.is_some_and(|old| !self.flow.uses(old).is_empty());
+        if !is_signed(audit.scalar) && (looks_at_old || traits.contains(Traits::MAYBE_NEGATIVE)) {
+            return None;
+        }
+        Some(audit.clone())
+    }
+
+    pub(super) fn subgroup_sum(&self, audit: &Audit) -> Option<Audit> {
+        let result = audit.outcome();
+        let uses = self.flow.uses(result);
+        let matters = if audit.scalar.is_float() {
+            uses.intersects(Uses::SHOWS_EITHER | Uses::DIVISOR)
+        } else {
+            let may_be_negative =
+                !is_signed(audit.scalar) && self.flow.traits(result).contains(Traits::MAYBE_NEGATIVE);
+            uses.contains(Uses::WHOLE) && !self.flow.wraps_on_purpose(result) && !may_be_negative
+        };
+        if matters { Some(audit.clone()) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_constants_of_hashes_are_told_from_scales_and_limits() {
+        for constant in [0x9e37_79b9, 2_166_136_261, 2_891_336_453, 1_013_904_223, 374_761_393] {
+            assert!(looks_random(constant), "{constant}");
+        }
+        for constant in [4_000_000_000, 0x7fff_ffff, 0xffff_0000, 12_345, (-2_000_000_000i32).cast_unsigned()]
+        {
+            assert!(!looks_random(constant), "{constant}");
+        }
+        for factor in [1973, 16_807, 69_069, 1_664_525, 16_777_619, 2_654_435_761] {
+            assert!(stirs_bits(factor), "{factor}");
+        }
+        for factor in [3, 10, 255, 1000, 44_100, 65_535, 65_536, u32::MAX] {
+            assert!(!stirs_bits(factor), "{factor}");
+        }
+    }
+}

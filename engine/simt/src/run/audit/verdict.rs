@@ -1,0 +1,180 @@
+//! Whether one thread fails an audit, and with which figures.
+
+use std::ops::RangeInclusive;
+
+use warpscope_base::layout::Scalar;
+use warpscope_base::number_fault::{NumberFault, Operation, Pitfall};
+use warpscope_base::source::Span;
+
+use crate::code::audit::{Audit, Formula, Sides, Source, Test};
+use crate::code::function::Function;
+use crate::code::op::Reg;
+use crate::code::wide::Pair;
+
+/// `exp(-x)` overflows below this, and `exp(2 * x)` above it.
+const SAFE_TANH: RangeInclusive<f64> = -88.0..=44.0;
+/// `exp(x)` overflows an `f16` from here on.
+pub const LARGE_HALF_TANH: f64 = 11.0;
+/// Neighbouring `f32`s are about 0.01 apart here, so reducing the angle in `f32` loses as much.
+pub const LARGE_ANGLE: f64 = 1e5;
+
+/// Reads one thread's registers.
+#[derive(Clone, Copy)]
+pub struct Thread<'a>(pub &'a dyn Fn(Reg) -> u32);
+
+impl Thread<'_> {
+    pub fn bits(self, [low, high]: Pair) -> u64 {
+        u64::from(self.0(low)) | u64::from(self.0(high)) << 32
+    }
+
+    pub fn number(self, pair: Pair, scalar: Scalar) -> f64 {
+        let held = if scalar == Scalar::F16 { Scalar::F32 } else { scalar };
+        held.number(self.bits(pair))
+    }
+}
+
+/// What bits stand for as an integer of this type.
+pub fn integer(bits: u64, scalar: Scalar) -> i128 {
+    scalar.integer(bits).unwrap_or(bits.into())
+}
+
+/// The nearest that a type comes to an integer, by wrapping.
+pub fn wrapped(exact: i128, scalar: Scalar) -> i128 {
+    integer(scalar.wrap(exact), scalar)
+}
+
+/// An unsigned integer in the top sixteenth of its range, as the negative number that it may stand for.
+pub fn as_maybe_negative(number: i128, scalar: Scalar) -> i128 {
+    let modulus = 1i128 << (8 * scalar.size());
+    if number >= modulus - modulus / 16 { number - modulus } else { number }
+}
+
+impl Sides {
+    fn include(self, is_below: bool) -> bool {
+        if is_below { self.below } else { self.above }
+    }
+}
+
+impl Audit {
+    /// Whether the thread was to do the operation at all.
+    pub(super) fn concerns(&self, thread: Thread) -> bool {
+        self.guards.iter().all(|&(guard, wanted)| (thread.0(guard) != 0) == wanted)
+    }
+
+    /// Where it went wrong, and how. Sums across threads are judged elsewhere.
+    pub(super) fn verdict(&self, thread: Thread) -> Option<(Span, NumberFault)> {
+        if !self.concerns(thread) {
+            return None;
+        }
+        if let Test::Exact(formula) = &self.test {
+            return formula.verdict(thread, self.scalar);
+        }
+
+        let operands = self.operands.iter().map(|&pair| thread.number(pair, self.scalar));
+        let operation =
+            || Operation { name: self.operation, scalar: self.scalar, operands: operands.clone().collect() };
+        let result_as = |scalar| self.result.map_or(0.0, |pair| thread.number(pair, scalar));
+        let fault = match self.test {
+            Test::Finite { result, sides } => {
+                let number = result_as(result);
+                // `1 / 0` and `pow(0, -1)` are other faults.
+                let is_pole = self.operands.len() <= 2 && operands.clone().any(|operand| operand == 0.0);
+                let overflows = number.is_infinite() && operands.clone().all(f64::is_finite) && !is_pole;
+                if !overflows || !sides.include(number < 0.0) {
+                    return None;
+                }
+                NumberFault::Infinite { operation: operation(), result }
+            }
+            Test::Fits { holder, ref range, slack, sides } => {
+                let number = operands.clone().next()?;
+                let is_below = range.start() - number >= slack;
+                let is_above = number - range.end() > slack;
+                if !number.is_finite() || !(is_below || is_above) || !sides.include(is_below) {
+                    return None;
+                }
+                NumberFault::OutOfRange { operation: operation(), holder, range: range.clone() }
+            }
+            Test::Portable(pitfall) => {
+                let mut numbers = operands.clone();
+                let numbers = [(); 3].map(|()| numbers.next().unwrap_or(0.0));
+                let pitfall = met(pitfall, numbers, result_as(self.scalar), self.scalar)?;
+                NumberFault::Unportable { operation: operation(), pitfall }
+            }
+            _ => return None,
+        };
+        Some((self.span, fault))
+    }
+}
+
+/// The pitfall that these operands fall into, when the audit looks out for `pitfall`.
+fn met(pitfall: Pitfall, [x, y, z]: [f64; 3], result: f64, scalar: Scalar) -> Option<Pitfall> {
+    let is_whole = |number: f64| number.fract() == 0.0;
+    let is_met = match pitfall {
+        Pitfall::InfinityTest if x.is_nan() || y.is_nan() => return Some(Pitfall::ComparedNan),
+        Pitfall::InfinityTest => x.is_infinite() || y.is_infinite(),
+        Pitfall::ComparedNan => x.is_nan() || y.is_nan(),
+        Pitfall::SelfComparison | Pitfall::WeakExchange => true,
+        Pitfall::LargeTanh if scalar == Scalar::F16 => x.abs() > LARGE_HALF_TANH,
+        Pitfall::LargeTanh => !x.is_nan() && !SAFE_TANH.contains(&x),
+        Pitfall::Compensation => result.is_finite() && result != z,
+        Pitfall::LargeAngle => x.is_finite() && x.abs() > LARGE_ANGLE,
+        Pitfall::AngleOfOrigin => x == 0.0 && y == 0.0,
+        // The median of the three is otherwise the upper bound too.
+        Pitfall::CrossedClamp => y > z && x > z,
+        Pitfall::Subnormal => (x as f32).is_subnormal(),
+        // The logarithm of a power of two is exact.
+        Pitfall::WholePower => is_whole(result) && result > 1.0 && !is_whole(x.log2()),
+        Pitfall::WholeQuotient => {
+            let by_reciprocal = f64::from(x as f32 * (y as f32).recip());
+            is_whole(x) && is_whole(y) && is_whole(x / y) && by_reciprocal.abs() < (x / y).abs()
+        }
+        // A count that wrapped below zero is beyond `i32`, where the shifted value is one.
+        Pitfall::LongShift => !(0.0..32.0).contains(&y),
+    };
+    if is_met { Some(pitfall) } else { None }
+}
+
+fn apply(function: Function, [a, b]: [i128; 2]) -> i128 {
+    match function {
+        Function::Add => a.saturating_add(b),
+        Function::Subtract => a.saturating_sub(b),
+        _ => a.saturating_mul(b),
+    }
+}
+
+impl Formula {
+    /// If the whole is wrong, the first of its terms to wrap is to blame.
+    fn verdict(&self, thread: Thread, scalar: Scalar) -> Option<(Span, NumberFault)> {
+        if self.modulus.is_some_and(|modulus| thread.bits(modulus).is_power_of_two()) {
+            return None;
+        }
+        let mut exact: Vec<i128> = Vec::with_capacity(self.terms.len());
+        let mut culprit = None;
+        for term in &self.terms {
+            let held = term.operands.map(|pair| integer(thread.bits(pair), scalar));
+            let meant = [0, 1].map(|index| match term.sources[index] {
+                Source::Term(earlier) => exact[earlier],
+                Source::Plain => held[index],
+                Source::MaybeNegative => as_maybe_negative(held[index], scalar),
+            });
+            exact.push(apply(term.function, meant));
+
+            let own = apply(term.function, held);
+            if culprit.is_none() && wrapped(own, scalar) != own {
+                culprit = Some((term, held));
+            }
+        }
+
+        let whole = *exact.last()?;
+        let (term, held) = culprit?;
+        if wrapped(whole, scalar) == whole || !self.sides.include(whole < 0) {
+            return None;
+        }
+        let bits = term.function.apply_wide([scalar.wrap(held[0]), scalar.wrap(held[1]), 0]);
+        let result = wrapped(bits.into(), scalar);
+        Some((
+            term.span,
+            NumberFault::Wrapped { operation: term.operation, operands: held.into(), result, scalar },
+        ))
+    }
+}
