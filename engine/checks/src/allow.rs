@@ -50,6 +50,12 @@ impl Allowed {
         allowed
     }
 
+    /// With this kind allowed in these spans too.
+    pub fn and_in(mut self, kind: Kind, spans: impl IntoIterator<Item = Span>) -> Self {
+        self.lines.extend(spans.into_iter().map(|span| (kind, span)));
+        self
+    }
+
     /// With these kinds allowed on every line too.
     pub fn and_everywhere(mut self, kinds: impl IntoIterator<Item = Kind>) -> Self {
         self.everywhere.extend(kinds.into_iter().filter(|&kind| can_allow(kind)));

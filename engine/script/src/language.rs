@@ -6,7 +6,7 @@ use warpscope_base::language::{Advice, BadIndex, BarrierNames, Checked, Language
 use warpscope_base::source::{FileId, SourceFile, Sources, Span};
 
 use crate::syntax::lexer;
-use crate::{gaps, ide, ir};
+use crate::{gaps, ide, ir, unchecked};
 
 pub struct ScriptLanguage;
 
@@ -38,6 +38,10 @@ impl Language for ScriptLanguage {
 
     fn gaps(&self, file: FileId, text: &str) -> Option<Vec<Gap>> {
         Some(gaps::gaps(file, text))
+    }
+
+    fn unchecked_spans(&self, file: FileId, text: &str) -> Vec<Span> {
+        unchecked::spans(file, text)
     }
 
     fn completions(&self, cursor: Cursor) -> Vec<Completion> {

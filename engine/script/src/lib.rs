@@ -11,6 +11,7 @@ mod language;
 mod link;
 mod lower;
 mod syntax;
+mod unchecked;
 
 use std::collections::HashSet;
 

@@ -71,6 +71,11 @@ pub trait Language {
         None
     }
 
+    /// The code in a file that says that its integers are meant to wrap. The spans do not overlap.
+    fn unchecked_spans(&self, _file: FileId, _text: &str) -> Vec<Span> {
+        Vec::new()
+    }
+
     /// What could be typed at the cursor, the nearest first.
     fn completions(&self, _cursor: Cursor) -> Vec<Completion> {
         Vec::new()

@@ -76,9 +76,11 @@ impl Executable {
         usize::from(file.0) < self.project.files.len()
     }
 
-    /// What its `warpscope: allow(...)` comments silence.
+    /// What its `warpscope: allow(...)` comments silence, and its `unchecked`s.
     pub fn allowed(&self) -> Allowed {
-        Allowed::new(&self.sources, self.language())
+        let unchecked =
+            self.sources.files().flat_map(|(id, file)| self.front_end.unchecked_spans(id, &file.text));
+        Allowed::new(&self.sources, self.language()).and_in(Kind::IntegerOverflow, unchecked)
     }
 
     pub fn drop_allowed(&self, findings: &mut Vec<Finding>) {

@@ -9,6 +9,7 @@ mod following;
 mod generated;
 mod lessons;
 mod manual;
+mod numbers;
 mod profile;
 mod recordings;
 
