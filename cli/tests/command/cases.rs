@@ -144,8 +144,9 @@ impl Case<'_> {
 
         for want in wanted {
             let lines = list(&want["lines"]);
-            let is_there =
-                |finding: &Json| lines.contains(&finding["line"]) || lines.contains(&finding["other_line"]);
+            let is_there = |finding: &Json| {
+                lines.is_empty() || lines.contains(&finding["line"]) || lines.contains(&finding["other_line"])
+            };
             let is_found = found.iter().any(|finding| finding["kind"] == want["kind"] && is_there(finding));
             self.demand(is_found, &format!("no {want}"));
         }
