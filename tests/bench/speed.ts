@@ -14,11 +14,9 @@ import { button, expect, fragment, ready, status } from "../browser/harness.ts";
 import { runWorker } from "../browser/programs.ts";
 import serve from "../browser/server.ts";
 import { installStopwatch, timeQuestions } from "./support/stopwatch.ts";
+import { COMMAND, FOLDER, WORKLOADS } from "./support/workloads.ts";
 
-/** The work of each large case, in small cases. */
-const WORKLOADS = { "vector-add": 176, "matmul-tiled": 512, "reduce-tree": 128, collatz: 256, "histogram-atomic": 256 };
 const ROUNDS = 3;
-const FOLDER = "tests/cases/speed";
 
 interface Launch {
   buffers: Record<string, { bytes: number }>;
@@ -52,9 +50,8 @@ function onPeer(source: string, { buffers, dispatches }: Launch): Timed {
 }
 
 function natively(name: string): Timed {
-  const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
   const words = `run ${FOLDER}/${name}.wgsl --launch ${FOLDER}/${name}.large.json --print check --raw --json`;
-  const { stats, buffers } = JSON.parse(execFileSync(command, words.split(" "), { encoding: "utf8" }));
+  const { stats, buffers } = JSON.parse(execFileSync(COMMAND, words.split(" "), { encoding: "utf8" }));
   return { seconds: stats.seconds, check: buffers.check };
 }
 

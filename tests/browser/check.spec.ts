@@ -75,6 +75,33 @@ testWithoutGpu("the profile shows heat and the banks, under a model that can be 
   await expectAccessible(page);
   await page.getByRole("combobox", { name: "Banks" }).selectOption("64");
   await expect(page.getByRole("img", { name: /needs 1 pass, the least possible/ })).toBeVisible();
+  await expect(page.getByRole("table", { name: "Occupancy" })).toContainText("50% with 32 workgroups, limited by the count");
+});
+
+testWithoutGpu("each cause is listed once, and what never ran is marked until the program changes", async ({ page }) => {
+  const skipped = [1, 2, 3].map((value) => `  if i > 99u {\n    data[i] = ${value}u;\n  }\n`).join("");
+  const text = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 64>;
+@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
+  data[i] = 10u / i;
+  data[i] += 20u / i;
+${skipped}}`;
+  await open(page, { files: { "gaps.wgsl": text } });
+  await check(page);
+  await expect(status(page)).toContainText("lines 6, 9 and 12 never ran");
+  await expect(page.locator(".monaco-editor .never-ran")).toHaveCount(3);
+  await expect(findings(page)).toHaveText([/division-by-zero/, "1 more with this cause, at line 4", "not-run: 3 notes at lines 6, 9 and 12"]);
+
+  const notes = button(page, "not-run: 3 notes at lines 6, 9 and 12");
+  await notes.press("Enter");
+  await expect(findings(page).last()).toContainText("the condition on line 11 was never true");
+  await expect(notes).toBeFocused();
+  await expectAccessible(page);
+
+  await selectText(page, "99u");
+  await page.keyboard.insertText("9u");
+  await expect(page.locator(".monaco-editor .never-ran")).toHaveCount(0);
+  await check(page);
+  await expect(page.locator(".monaco-editor .never-ran")).toHaveCount(2);
 });
 
 test("Compare names the first element that differs, and goes to its store", async ({ page }) => {
