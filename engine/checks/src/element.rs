@@ -26,6 +26,11 @@ pub fn variable(region: &RegionInfo, address: u32) -> String {
     field
 }
 
+/// The bits of the scalar at an address, as a number.
+pub fn value(region: &RegionInfo, address: u32, bits: u64) -> String {
+    region.ty.part_at(address, 1).ty.as_scalar().map_or(bits.to_string(), |scalar| scalar.text(bits))
+}
+
 pub fn is_float(region: &RegionInfo, address: u32) -> bool {
     region.ty.part_at(address, 1).ty.as_scalar().is_some_and(Scalar::is_float)
 }

@@ -160,6 +160,11 @@ impl Outcome {
         }
     }
 
+    /// Of the buffers, only these.
+    pub fn keep_regions(&mut self, regions: &[Region]) {
+        self.buffers.retain(|(info, _)| regions.contains(&info.region));
+    }
+
     /// With these buffers and fields alone.
     pub fn only(mut self, names: &[String]) -> Self {
         self.buffers.retain(|(info, _)| names.contains(&info.name));

@@ -13,6 +13,7 @@ use crate::allow::Allowed;
 use crate::checkers::Checkers;
 use crate::coverage::Visits;
 use crate::races::{RaceKey, Races, Tried};
+use crate::reruns;
 use crate::trace::Trace;
 
 /// The checks that a plain run does not make. Faults are not among them: every run reports those.
@@ -30,7 +31,7 @@ impl Pass {
     pub fn new(language: &'static dyn Language, allowed: &Rc<Allowed>) -> Self {
         Self {
             language,
-            races: Races::new(language.id(), allowed.clone()),
+            races: Races::new(allowed.clone()),
             trace: Trace::default(),
             visits: Visits::default(),
             launches: LaunchCounts::default(),
@@ -42,6 +43,11 @@ impl Pass {
     /// The part that a quick check listens with. The rest then hears nothing, and finds nothing.
     pub fn races_only(&mut self) -> impl Observer + use<'_> {
         (&mut self.races, &mut self.launches)
+    }
+
+    /// Whether another order of threads, or another width of subgroups, could show anything new.
+    pub fn calls_for_reruns(&self, sources: &Sources) -> bool {
+        self.trace.uses_subgroups || !reruns::order_suspects(self.races.conflicts(), sources).is_empty()
     }
 
     /// `tried` says what came of the barriers that were tried against its races.

@@ -41,8 +41,12 @@ impl<T> Sites<T> {
         &mut self[index]
     }
 
+    pub fn number_of(&self, span: Span) -> Option<usize> {
+        self.index.get(&span).copied()
+    }
+
     pub fn get(&self, span: Span) -> Option<&T> {
-        self.index.get(&span).map(|&index| &self[index])
+        self.number_of(span).map(|index| &self[index])
     }
 
     pub fn span(&self, index: usize) -> Span {

@@ -26,6 +26,12 @@ fn first_thread(lanes: Lanes) -> u64 {
     lanes.threads().next().unwrap_or(0)
 }
 
+fn add_once(regions: &mut Vec<Region>, region: Region) {
+    if !regions.contains(&region) {
+        regions.push(region);
+    }
+}
+
 /// All the stores of one place in the source.
 struct Stores {
     first: Moment,
@@ -40,7 +46,10 @@ pub struct Trace {
     stores: Sites<Stores>,
     /// The regions that a kernel stored to.
     pub written: Vec<Region>,
+    /// Those, and the ones that a kernel might have stored to in another run.
+    pub writable: Vec<Region>,
     pub uses_subgroups: bool,
+    pub has_several_groups: bool,
 }
 
 impl Trace {
@@ -68,6 +77,10 @@ impl Observer for Trace {
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
         self.uses_subgroups |= launch.uses_subgroups;
+        self.has_several_groups |= launch.group_count() > 1;
+        for info in launch.regions.iter().filter(|info| info.writable) {
+            add_once(&mut self.writable, info.region);
+        }
     }
 
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
@@ -79,18 +92,15 @@ impl Observer for Trace {
     }
 
     fn copied(&mut self, copy: &Copied) {
-        if !self.written.contains(&copy.to) {
-            self.written.push(copy.to);
-        }
+        add_once(&mut self.written, copy.to);
+        add_once(&mut self.writable, copy.to);
     }
 
     fn access(&mut self, access: &Access) {
         if !access.kind.writes() || access.lanes.first == HOST {
             return;
         }
-        if !self.written.contains(&access.region) {
-            self.written.push(access.region);
-        }
+        add_once(&mut self.written, access.region);
         // Only other subgroup widths are compared by their stores.
         if self.uses_subgroups && !access.kind.is_atomic() {
             let moment = Moment { position: access.position, thread: first_thread(access.lanes) };

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use warpscope_base::finding::Kind;
-use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::machine::{LaunchInfo, Region, RegionInfo};
 use warpscope_base::memory::BufferId;
@@ -13,7 +12,7 @@ use warpscope_base::source::{FileId, Span};
 use warpscope_checks::races::{Conflict, Races};
 
 const GROUP_SIZE: u64 = 3;
-const GROUPS: u64 = 3;
+const GROUPS: u64 = 4;
 const REGIONS: [Region; 2] = [Region::Shared(0), Region::Buffer(BufferId(0))];
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +32,7 @@ enum Event {
     GroupBegan(u64),
 }
 
-fn launch(words: u32) -> Rc<LaunchInfo> {
+fn launch(words: u32, resident_groups: u32) -> Rc<LaunchInfo> {
     let ty = Type::array(Type::U32, Some(words));
     let info = |region| RegionInfo {
         region,
@@ -52,7 +51,7 @@ fn launch(words: u32) -> Rc<LaunchInfo> {
         group_size: [GROUP_SIZE as u32, 1, 1],
         threads: None,
         warp_size: 1,
-        resident_groups: 1,
+        resident_groups,
         stream: 0,
         uses_subgroups: false,
         packed: Vec::new(),
@@ -60,9 +59,9 @@ fn launch(words: u32) -> Rc<LaunchInfo> {
     })
 }
 
-fn observe(events: &[Event], language: LanguageId, words: u32) -> Races {
-    let mut races = Races::new(language, Rc::default());
-    races.launch_began(&launch(words));
+fn observe(events: &[Event], resident_groups: u32, words: u32) -> Races {
+    let mut races = Races::new(Rc::default());
+    races.launch_began(&launch(words, resident_groups));
     for (index, event) in events.iter().enumerate() {
         let position = index as u64;
         let span = Span::new(FileId::MAIN, index..index + 1);
@@ -101,7 +100,7 @@ struct RacingPair {
     kind: Kind,
 }
 
-/// Every pair of events that races, by looking at every pair.
+/// Every pair of events that races or, being atomics, may come in either order, by looking at every pair.
 fn reference(events: &[Event]) -> Vec<RacingPair> {
     let mut races = Vec::new();
     for (second, later) in events.iter().enumerate() {
@@ -122,11 +121,16 @@ fn reference(events: &[Event]) -> Vec<RacingPair> {
                 }
                 _ => false,
             };
-            let conflict =
-                (a_kind.writes() || b_kind.writes()) && !(a_kind.is_atomic() && b_kind.is_atomic());
+            let conflict = a_kind.writes() || b_kind.writes();
             if same_memory && a != b && conflict && !events[first..second].iter().any(orders) {
                 let is_benign = (a_kind, b_kind, value) == (AccessKind::Write, AccessKind::Write, b_value);
-                let kind = if is_benign { Kind::SameValueRace } else { Kind::DataRace };
+                let kind = if a_kind.is_atomic() && b_kind.is_atomic() {
+                    Kind::OrderDependent
+                } else if is_benign {
+                    Kind::SameValueRace
+                } else {
+                    Kind::DataRace
+                };
                 races.push(RacingPair { first, second, kind });
             }
         }
@@ -134,56 +138,56 @@ fn reference(events: &[Event]) -> Vec<RacingPair> {
     races
 }
 
-fn generate(random: &mut fastrand::Rng, interleaves: bool) -> Vec<Event> {
-    let rare = [
-        AccessKind::Write,
-        AccessKind::Write,
-        AccessKind::AtomicWrite,
-        AccessKind::AtomicUpdate { result_used: false },
-        AccessKind::AtomicRead,
-    ];
-    let usual = if random.u8(..4) == 0 { rare[random.usize(..5)] } else { AccessKind::Read };
-    let mut events = Vec::new();
-    for turn in 0..GROUPS {
-        events.push(Event::GroupBegan(turn));
-        for _ in 0..random.usize(..10) {
-            let group = if interleaves { random.u64(..GROUPS) } else { turn };
-            events.push(match random.u8(..16) {
-                0 if interleaves => Event::Barrier { group: None, orders: [true; 2] },
-                0..4 => Event::Barrier { group: Some(group), orders: [random.bool(), random.bool()] },
-                roll => Event::Access {
-                    thread: group * GROUP_SIZE + random.u64(..GROUP_SIZE),
-                    region: random.usize(..2),
-                    word: random.u32(..2),
-                    kind: if roll < 6 { rare[random.usize(..5)] } else { usual },
-                    value: u32::from(random.u8(..6) == 0),
-                },
-            });
-        }
+/// Each slot runs its groups in turn, and the slots take turns at random.
+fn generate(random: &mut fastrand::Rng, resident_groups: u32) -> Vec<Event> {
+    let atomics =
+        [AccessKind::AtomicWrite, AccessKind::AtomicUpdate { result_used: false }, AccessKind::AtomicRead];
+    let plain = [AccessKind::Write; 2];
+    let rare = if random.u8(..4) == 0 { atomics.to_vec() } else { [&plain[..], &atomics].concat() };
+    let usual = if random.u8(..3) == 0 { rare[random.usize(..rare.len())] } else { AccessKind::Read };
+
+    let slots = u64::from(resident_groups);
+    let mut residents: Vec<u64> = (0..slots).collect();
+    let mut events: Vec<Event> = residents.iter().copied().map(Event::GroupBegan).collect();
+    for _ in 0..random.usize(..40) {
+        let group = &mut residents[random.usize(..slots as usize)];
+        events.push(match random.u8(..18) {
+            0 | 1 if *group + slots < GROUPS => {
+                *group += slots;
+                Event::GroupBegan(*group)
+            }
+            0 if slots == GROUPS => Event::Barrier { group: None, orders: [true; 2] },
+            0..6 => Event::Barrier { group: Some(*group), orders: [random.bool(), random.bool()] },
+            roll => Event::Access {
+                thread: *group * GROUP_SIZE + random.u64(..GROUP_SIZE),
+                region: random.usize(..2),
+                word: random.u32(..2),
+                kind: if roll < 8 { rare[random.usize(..rare.len())] } else { usual },
+                value: u32::from(random.u8(..6) == 0),
+            },
+        });
     }
     events
 }
 
+/// `RACE_STREAMS=1000000` makes it a longer run.
 #[test]
 fn finds_every_racing_word_and_only_real_races() {
+    let streams: u32 = std::env::var("RACE_STREAMS").map_or(20_000, |count| count.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(4);
     let mut racy = 0;
-    for round in 0..20_000 {
-        let language = if round % 2 == 0 { LanguageId::Wgsl } else { LanguageId::Tgpu };
-        let events = generate(&mut random, language.capabilities().groups_interleave);
+    let mut unordered = 0;
+    for stream in 0..streams {
+        let resident_groups = 1 + stream % GROUPS as u32;
+        let events = generate(&mut random, resident_groups);
         let expected = reference(&events);
-        let races = observe(&events, language, 2);
+        let races = observe(&events, resident_groups, 2);
         let as_pair = |conflict: &Conflict| RacingPair {
             first: conflict.earlier.span.start as usize,
             second: conflict.later.span.start as usize,
             kind: conflict.kind,
         };
-        let found: Vec<_> = races
-            .conflicts()
-            .iter()
-            .filter(|conflict| conflict.kind != Kind::OrderDependent)
-            .map(as_pair)
-            .collect();
+        let found: Vec<_> = races.conflicts().iter().map(as_pair).collect();
 
         for &RacingPair { first, second, .. } in &found {
             assert!(
@@ -191,27 +195,30 @@ fn finds_every_racing_word_and_only_real_races() {
                 "{first} and {second} do not race in {events:#?}"
             );
         }
-        let words = |races: &[RacingPair], worst: Kind| {
+        let words = |races: &[RacingPair], kinds: &[Kind]| {
             let word = |race: &RacingPair| match events[race.first] {
                 Event::Access { region, word, .. } => (region, word),
                 _ => unreachable!(),
             };
-            races.iter().filter(|race| race.kind <= worst).map(word).collect::<BTreeSet<_>>()
+            races.iter().filter(|race| kinds.contains(&race.kind)).map(word).collect::<BTreeSet<_>>()
         };
-        for worst in [Kind::DataRace, Kind::SameValueRace] {
-            assert_eq!(words(&found, worst), words(&expected, worst), "{worst:?} in {events:#?}");
+        for kinds in [&[Kind::DataRace][..], &[Kind::DataRace, Kind::SameValueRace], &[Kind::OrderDependent]]
+        {
+            assert_eq!(words(&found, kinds), words(&expected, kinds), "{kinds:?} in {events:#?}");
         }
-        racy += usize::from(!expected.is_empty());
+        racy += u32::from(expected.iter().any(|race| race.kind != Kind::OrderDependent));
+        unordered += u32::from(expected.iter().any(|race| race.kind == Kind::OrderDependent));
     }
-    assert!((4000..16_000).contains(&racy), "{racy} of the streams race, which tests little");
+    let counts = format!("of {streams} streams, {racy} race and {unordered} have unordered atomics");
+    println!("{counts}");
+    assert!((streams / 5..streams * 4 / 5).contains(&racy) && unordered > streams / 10, "{counts}");
 }
 
 #[test]
 fn shadow_memory_grows_with_what_is_touched_and_not_with_the_buffer() {
     let store = |word| Event::Access { thread: 0, region: 1, word, kind: AccessKind::Write, value: 0 };
-    let bytes = |touched: u32, words| {
-        observe(&(0..touched).map(store).collect::<Vec<_>>(), LanguageId::Wgsl, words).shadow_bytes()
-    };
+    let bytes =
+        |touched: u32, words| observe(&(0..touched).map(store).collect::<Vec<_>>(), 1, words).shadow_bytes();
     assert_eq!(bytes(1024, 1024), bytes(1024, 1 << 25));
     assert_eq!(bytes(8192, 1 << 25), 8 * bytes(1024, 1 << 25));
 }
@@ -223,14 +230,14 @@ fn whole_warps_race_where_their_lanes_do_one_by_one() {
     let mut racy = 0;
     let mut listed = 0;
     for _ in 0..5000 {
-        let [mut whole, mut apart] = [(); 2].map(|()| Races::new(LanguageId::Wgsl, Rc::default()));
+        let [mut whole, mut apart] = [(); 2].map(|()| Races::new(Rc::default()));
         let stride = random.u32(1..4);
         let start = random.u32(1..3);
         let mut position = 0;
         let mut story = Vec::new();
         for _ in 0..2 {
-            whole.launch_began(&launch(64));
-            apart.launch_began(&launch(64));
+            whole.launch_began(&launch(64, 1));
+            apart.launch_began(&launch(64, 1));
             for (group, step) in (0..GROUPS).flat_map(|group| (0..3).map(move |step| (group, step))) {
                 position += 1;
                 let span = Span::new(FileId::MAIN, position as usize..position as usize + 1);
@@ -239,7 +246,7 @@ fn whole_warps_race_where_their_lanes_do_one_by_one() {
                 let own = |thread: u64| 4 * ((start + thread as u32) * stride + member);
                 let mut addresses = [0, 1, 2].map(|lane| own(first + lane));
                 match random.u8(..40) {
-                    0 => addresses[random.usize(..3)] = own(random.u64(..9)),
+                    0 => addresses[random.usize(..3)] = own(random.u64(..GROUPS * GROUP_SIZE)),
                     1 => addresses = addresses.map(|address| address - 4),
                     2 => addresses = addresses.map(|address| address + 4),
                     _ => {}

@@ -13,7 +13,6 @@ use crate::element;
 
 pub struct UnwrittenReads {
     findings: Findings,
-    groups_interleave: bool,
     /// The language's word for a group.
     group: &'static str,
     launch: Option<Rc<LaunchInfo>>,
@@ -28,17 +27,17 @@ struct Variable {
     /// A cell has `1 << shift` bytes.
     shift: u32,
     cells: usize,
-    /// For each cell of each group that is in progress.
+    /// For each cell of each of the launch's slots.
     written: Vec<bool>,
     /// How many of those are false. At zero there is nothing left to find.
     unwritten: usize,
 }
 
 impl Variable {
-    fn new(index: usize, info: &RegionInfo, groups: usize) -> Self {
+    fn new(index: usize, info: &RegionInfo, slots: usize) -> Self {
         let shift = element::cell_shift(info);
         let cells = (info.bytes >> shift) as usize;
-        let unwritten = cells.saturating_mul(groups);
+        let unwritten = cells.saturating_mul(slots);
         Self { index, region: info.region, shift, cells, written: vec![false; unwritten], unwritten }
     }
 }
@@ -47,7 +46,6 @@ impl Checker for UnwrittenReads {
     fn new(language: &dyn Language) -> Self {
         Self {
             findings: Findings::default(),
-            groups_interleave: language.id().capabilities().groups_interleave,
             group: language.advice().group,
             launch: None,
             variables: Vec::new(),
@@ -74,23 +72,22 @@ impl Observer for UnwrittenReads {
     }
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
-        let groups = if self.groups_interleave { launch.group_count() as usize } else { 1 };
         self.variables.clear();
         for (index, info) in launch.regions.iter().enumerate() {
             if let Region::Shared(_) = info.region {
-                self.variables.push(Variable::new(index, info, groups));
+                self.variables.push(Variable::new(index, info, launch.resident_groups as usize));
             }
         }
         self.launch = Some(launch.clone());
     }
 
-    fn group_began(&mut self, _position: u64, _group: u64) {
-        if self.groups_interleave {
-            return;
-        }
+    fn group_began(&mut self, _position: u64, group: u64) {
+        let Some(launch) = &self.launch else { return };
+        let slot = launch.slot_of(group);
         for variable in &mut self.variables {
-            variable.written.fill(false);
-            variable.unwritten = variable.cells;
+            let own = &mut variable.written[slot * variable.cells..][..variable.cells];
+            variable.unwritten += own.iter().filter(|written| **written).count();
+            own.fill(false);
         }
     }
 
@@ -99,14 +96,14 @@ impl Observer for UnwrittenReads {
             |variable: &&mut Variable| variable.region == access.region && variable.unwritten > 0;
         let Some(variable) = self.variables.iter_mut().find(is_watched) else { return };
         let Some(launch) = &self.launch else { return };
-        let group = if self.groups_interleave { launch.group_of(access.lanes.first) as usize } else { 0 };
+        let slot = launch.slot_of(launch.group_of(access.lanes.first));
         let reads = !matches!(access.kind, AccessKind::Write | AccessKind::AtomicWrite);
         let length = (access.size >> variable.shift).max(1) as usize;
 
         let mut first_lane = None;
         let mut count = 0;
         for lane in access.lanes.lanes() {
-            let start = group * variable.cells + (access.addresses[lane] >> variable.shift) as usize;
+            let start = slot * variable.cells + (access.addresses[lane] >> variable.shift) as usize;
             let Some(cells) = variable.written.get_mut(start..start + length) else { continue };
             let unwritten = cells.iter().filter(|written| !**written).count();
             if unwritten > 0 && reads {

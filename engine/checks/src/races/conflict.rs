@@ -8,6 +8,8 @@ use warpscope_base::machine::{LaunchInfo, Region};
 use warpscope_base::observer::AccessKind;
 use warpscope_base::source::{Sources, Span};
 
+use crate::mention;
+
 /// The kinds of access that the memory model tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
@@ -80,7 +82,7 @@ pub struct Conflict {
     pub is_float: bool,
     pub region: Region,
     pub(super) space: Space,
-    pub(super) across_groups: bool,
+    pub(crate) across_groups: bool,
     /// A barrier for another address space lies between the two.
     pub(super) wrong_barrier: bool,
 }
@@ -95,17 +97,23 @@ impl Conflict {
         self.earlier.spilled || self.later.spilled
     }
 
+    /// Its two accesses, and first the one that only reads, if either does.
+    pub(crate) fn reader_first(&self) -> (&Party, &Party) {
+        if self.earlier.class.writes() { (&self.later, &self.earlier) } else { (&self.earlier, &self.later) }
+    }
+
+    /// Where another group writes what this place reads, if that is what it is about.
+    pub(crate) fn foreign_write_for(&self, read: Span) -> Option<Span> {
+        let pairs = [(self.earlier, self.later), (self.later, self.earlier)];
+        let (_, write) = pairs.into_iter().find(|(own, other)| own.span == read && other.class.writes())?;
+        if self.across_groups { Some(write.span) } else { None }
+    }
+
     /// Says who did what, and gives no advice.
     pub fn finding(&self, language: &dyn Language, sources: &Sources) -> Finding {
         let Self { earlier, later, element, launch, .. } = self;
-        let who = |party: &Party| {
-            let thread = party.moment.thread;
-            let name = launch.thread_name(thread);
-            if self.across_groups {
-                format!("thread {name} ({} {})", language.advice().group, launch.group_of(thread))
-            } else {
-                format!("thread {name}")
-            }
+        let who = |party: &Party, other: &Party| {
+            mention::thread(party.moment.thread, other.moment.thread, launch, language)
         };
         let verb = |party: &Party| match party.class {
             Class::Read => "reads",
@@ -124,11 +132,11 @@ impl Conflict {
 
         let message = format!(
             "{} {} `{element}`, which {} {also}{} {}{same}",
-            who(later),
+            who(later, earlier),
             verb(later),
-            who(earlier),
+            who(earlier, later),
             verb(earlier),
-            place(earlier.span, later.span, sources),
+            mention::place(earlier.span, later.span, sources),
         );
         let mut finding = Finding::new(self.kind, later.span, message)
             .with_other(earlier.span)
@@ -137,14 +145,5 @@ impl Conflict {
         finding.other_moment = Some(earlier.moment);
         finding.count = self.count;
         finding
-    }
-}
-
-fn place(span: Span, seen_from: Span, sources: &Sources) -> String {
-    let line = sources.line(span);
-    if span.file == seen_from.file {
-        format!("on line {line}")
-    } else {
-        format!("on line {line} of {}", sources.file(span.file).name)
     }
 }

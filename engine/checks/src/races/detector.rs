@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::{Kind, Moment};
-use warpscope_base::language::LanguageId;
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::machine::{HOST, LaunchInfo, Region, RegionInfo};
 use warpscope_base::observer::{Access, AccessKind, Barrier, Cause, Fault, Interest, Observer};
 use warpscope_base::source::Span;
@@ -84,8 +84,33 @@ struct Conflicts {
     index: BTreeMap<Key, usize>,
 }
 
+impl Conflicts {
+    fn remove(&mut self, indices: &[usize]) {
+        let is_kept = |at: &usize| indices.binary_search(at).is_err();
+        let listed = std::mem::take(&mut self.list).into_iter().enumerate();
+        self.list = listed.filter(|(at, _)| is_kept(at)).map(|(_, conflict)| conflict).collect();
+        self.index.retain(|_, at| is_kept(at));
+        self.index.values_mut().for_each(|at| *at = index_after_removal(*at, indices));
+    }
+}
+
+/// `removed` is in order.
+fn index_after_removal(index: usize, removed: &[usize]) -> usize {
+    index - removed.partition_point(|&gone| gone < index)
+}
+
+/// A group that is in progress.
+#[derive(Clone, Default)]
+struct Resident {
+    /// The time of its last barrier for each [`Space`].
+    fences: [u64; 3],
+    /// The indices of the conflicts that it has found since its last barrier.
+    unsettled: Vec<usize>,
+    /// Its threads have missed each other at a barrier.
+    has_diverged: bool,
+}
+
 pub struct Races {
-    groups_interleave: bool,
     allowed: Rc<Allowed>,
     launch: Option<Rc<LaunchInfo>>,
     group_size: u64,
@@ -99,24 +124,19 @@ pub struct Races {
     last_access: u64,
     /// Every access before this time is ordered before every later one.
     floor: u64,
-    /// The time of the last barrier for each [`Space`]: of each group that is in progress.
-    fences: Vec<[u64; 3]>,
+    /// By slot.
+    residents: Vec<Resident>,
     peak_bytes: usize,
     /// Where shadow memory first ran out.
     pub(super) overflow: Option<Span>,
     /// It has run out in the launch in progress.
     is_full: bool,
     accesses: u32,
-    /// The conflicts known when the group in progress began or last passed a barrier.
-    settled: usize,
-    /// Its threads have missed each other at a barrier.
-    has_diverged: bool,
 }
 
 impl Races {
-    pub fn new(language: LanguageId, allowed: Rc<Allowed>) -> Self {
+    pub fn new(allowed: Rc<Allowed>) -> Self {
         Self {
-            groups_interleave: language.capabilities().groups_interleave,
             allowed,
             launch: None,
             group_size: 1,
@@ -127,13 +147,11 @@ impl Races {
             time: 1,
             last_access: 0,
             floor: 1,
-            fences: Vec::new(),
+            residents: vec![Resident::default()],
             peak_bytes: 0,
             overflow: None,
             is_full: false,
             accesses: 0,
-            settled: 0,
-            has_diverged: false,
         }
     }
 
@@ -156,12 +174,9 @@ impl Races {
         self.time
     }
 
-    fn fences_of(&mut self, group: u64) -> &mut [u64; 3] {
-        let slot = if self.groups_interleave { group as usize } else { 0 };
-        if slot >= self.fences.len() {
-            self.fences.resize(slot + 1, [0; 3]);
-        }
-        &mut self.fences[slot]
+    fn resident(&mut self, group: u64) -> &mut Resident {
+        let slot = self.launch.as_ref().map(|launch| launch.slot_of(group));
+        &mut self.residents[slot.or_broken("a group belongs to a launch")]
     }
 }
 
@@ -175,6 +190,7 @@ impl Observer for Races {
         self.floor = self.next_time();
         self.is_full = false;
         self.group = 0;
+        self.residents = vec![Resident::default(); launch.resident_groups as usize];
         self.group_size = launch.threads_per_group().max(1);
 
         let mut earlier = std::mem::take(&mut self.watched);
@@ -192,32 +208,37 @@ impl Observer for Races {
     }
 
     fn group_began(&mut self, _: u64, group: u64) {
-        self.settled = self.conflicts.list.len();
-        self.has_diverged = false;
-        if !self.groups_interleave {
-            let now = self.next_time();
-            *self.fences_of(group) = [now; 3];
-        }
+        let now = self.next_time();
+        *self.resident(group) = Resident { fences: [now; 3], ..Resident::default() };
     }
 
     /// The races around a barrier that only some threads reach are that fault's echoes.
     fn fault(&mut self, fault: &Fault) {
-        if let Cause::BarrierDivergence { .. } = fault.cause {
-            self.has_diverged = true;
-            self.conflicts.list.truncate(self.settled);
-            self.conflicts.index.retain(|_, at| *at < self.settled);
+        if !matches!(fault.cause, Cause::BarrierDivergence { .. }) {
+            return;
+        }
+        let resident = self.resident(fault.thread / self.group_size);
+        resident.has_diverged = true;
+        let echoes = std::mem::take(&mut resident.unsettled);
+        if echoes.is_empty() {
+            return;
+        }
+        self.conflicts.remove(&echoes);
+        for at in self.residents.iter_mut().flat_map(|resident| &mut resident.unsettled) {
+            *at = index_after_removal(*at, &echoes);
         }
     }
 
     fn barrier(&mut self, barrier: &Barrier) {
-        self.settled = self.conflicts.list.len();
         let now = self.next_time();
         let Some(group) = barrier.group else {
             self.floor = now;
             return;
         };
+        let resident = self.resident(group);
+        resident.unsettled.clear();
         let orders = [barrier.orders_shared, barrier.orders_storage, barrier.orders_textures];
-        for (fence, is_ordered) in self.fences_of(group).iter_mut().zip(orders) {
+        for (fence, is_ordered) in resident.fences.iter_mut().zip(orders) {
             if is_ordered {
                 *fence = now;
             }
@@ -225,7 +246,7 @@ impl Observer for Races {
     }
 
     fn access(&mut self, access: &Access) {
-        let Some(slot) = self.watched.iter().position(|watched| watched.region == access.region) else {
+        let Some(region) = self.watched.iter().position(|watched| watched.region == access.region) else {
             return;
         };
         let site = self.sites.number(access.span, || Site {
@@ -246,27 +267,28 @@ impl Observer for Races {
             self.is_full = true;
             self.overflow.get_or_insert(access.span);
         }
-        if !self.is_full && !self.has_diverged {
+        // A division costs as much as several lanes, and the group seldom changes.
+        if access.lanes.first.wrapping_sub(self.group * self.group_size) >= self.group_size {
+            self.group = access.lanes.first / self.group_size;
+        }
+        if !self.is_full && !self.resident(self.group).has_diverged {
             self.time = self.time.max(access.position * TICKS);
             self.last_access = self.time;
-            self.watch(access, slot, site);
+            self.watch(access, region, site);
         }
     }
 }
 
 impl Races {
-    /// `slot` is the region's index in `watched`.
-    fn watch(&mut self, access: &Access, slot: usize, site: usize) {
-        let Self { groups_interleave: interleaves, group_size, .. } = *self;
-        // A division costs as much as several lanes, and the group seldom changes.
-        if access.lanes.first.wrapping_sub(self.group * group_size) >= group_size {
-            self.group = access.lanes.first / group_size;
-        }
-        let group = self.group;
-        let fences = *self.fences_of(group);
-        let Self { watched, sites, conflicts, launch: Some(launch), .. } = self else { return };
+    /// `region` is an index of `watched`.
+    fn watch(&mut self, access: &Access, region: usize, site: usize) {
+        let Self { group, group_size, .. } = *self;
+        let Self { watched, sites, conflicts, residents, launch: Some(launch), .. } = self else { return };
+        let interleaves = launch.resident_groups > 1;
+        let resident = &mut residents[launch.slot_of(group)];
+        let fences = resident.fences;
         let Watched { space, shift, cells: region_cells, index, ref mut history, ref mut own_cells, .. } =
-            watched[slot];
+            watched[region];
 
         let fence = Mark::stamp(fences[space as usize], 0);
         let floor = Mark::stamp(self.floor, 0);
@@ -295,7 +317,7 @@ impl Races {
 
         let (addresses, size) = access.whole_vector.unwrap_or((access.addresses, access.size));
         // Groups that are in progress together each need shadow memory for their own workgroup memory.
-        let base = if interleaves && is_shared { group as usize * region_cells } else { 0 };
+        let base = if is_shared { launch.slot_of(group) * region_cells } else { 0 };
         let class = Class::of(access.kind);
         history.add(access, Cells::of(access, base, shift), stamp, &horizon, &mut |clash: &Clash| {
             let &Clash { kind, other, earlier, later, across_groups, lane, count } = clash;
@@ -331,6 +353,7 @@ impl Races {
                     across_groups,
                     wrong_barrier: !across_groups && fences.iter().any(|&fence| fence > earlier.time()),
                 });
+                resident.unsettled.push(conflicts.list.len() - 1);
                 conflicts.list.len() - 1
             });
             conflicts.list[at].count += count;

@@ -13,13 +13,14 @@ use warpscope_checks::allow::Allowed;
 use warpscope_checks::pass::Pass;
 use warpscope_checks::profile::Profiler;
 use warpscope_checks::races::{RaceKey, Tried};
+use warpscope_checks::reruns::Report;
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::{Check, CheckReport};
 use warpscope_protocol::run::{Ending, RunReport};
 
 use super::coverage;
 use super::cures::{self, RacyRun};
-use super::reruns::Reruns;
+use super::reruns::{self, Rerunner};
 use crate::plan::{Plan, UNASKED_FRAMES};
 use crate::session::{Itinerary, LiveRun, Session};
 use crate::{Answer, Service};
@@ -74,15 +75,8 @@ pub(crate) async fn check(
     found.extend(first.pass.findings(&program.sources, &tried));
     found.retain(|finding| !allowed.silences(finding));
 
-    let mut reruns = Reruns::new(&first.plan, &allowed, &first.pass, &found, options.results);
-    // After an error the result means nothing, so there is nothing to compare.
-    if !options.is_quick && first.report.ending == Ending::Finished && !found.iter().any(Finding::is_error) {
-        match reruns.run(service, &mut first.session).await {
-            Err(Failure::Cancelled) => first.report.ending = Ending::Stopped,
-            more => found.extend(more?),
-        }
-    }
-    let Reruns { orders, widths, .. } = reruns;
+    let mut reruns = first.rerun(service, &allowed, &found, options).await?;
+    found.append(&mut reruns.findings);
 
     if !options.is_quick && !first.has_profile && first.report.ending == Ending::Finished {
         first.profile_apart(service, options).await?;
@@ -110,10 +104,8 @@ pub(crate) async fn check(
     run.stats.seconds = (service.platform.now() - start) / 1e3;
     let profile = first.profiler.profile(&program.sources);
     let shadow_bytes = first.pass.races.shadow_bytes() as u64;
-    Ok((
-        CheckReport { run, coverage, profile, orders, widths, reruns_left_out: Vec::new(), shadow_bytes },
-        first.session,
-    ))
+    let Report { orders, widths, left_out: reruns_left_out, .. } = reruns;
+    Ok((CheckReport { run, coverage, profile, orders, widths, reruns_left_out, shadow_bytes }, first.session))
 }
 
 /// The run that the checks listened to.
@@ -202,6 +194,36 @@ impl FirstRun {
             outcome => outcome?,
         }
         Ok(tried)
+    }
+
+    /// `found` is what this run has found.
+    async fn rerun(
+        &mut self,
+        service: &Service,
+        allowed: &Rc<Allowed>,
+        found: &[Finding],
+        options: Options<'_>,
+    ) -> Result<Report, Failure> {
+        if options.is_quick {
+            return Ok(reruns::left_out("the check was quick"));
+        }
+        if self.report.ending == Ending::Stopped {
+            return Ok(reruns::left_out("the check was stopped"));
+        }
+        let mut rerunner = Rerunner {
+            platform: &service.platform,
+            plan: &self.plan,
+            allowed,
+            first: &self.pass,
+            results: options.results,
+            on_pass: &mut |_| {},
+        };
+        let (report, result) = rerunner.rerun(&mut self.session, found, self.stop.clone()).await;
+        match result {
+            Err(Failure::Cancelled) => self.report.ending = Ending::Stopped,
+            result => result?,
+        }
+        Ok(report)
     }
 
     /// Runs the program again for the profiler alone, with the model's warps.

@@ -7,9 +7,9 @@ use warpscope_base::finding::Kind;
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::value::Value;
 use warpscope_checks::allow::Allowed;
-use warpscope_checks::dependence::order_suspects;
 use warpscope_checks::outcome::is_close;
 use warpscope_checks::races::Races;
+use warpscope_checks::reruns::order_suspects;
 use warpscope_debug::writer::{Disagreement, Traced};
 use warpscope_launch::recording::{Change, Identity};
 use warpscope_protocol::Failure;
@@ -173,7 +173,7 @@ fn may_be_rounding(Disagreement { picked, replayed }: &Disagreement) -> bool {
 async fn hazard(service: &mut Service, plan: &Plan) -> Result<Option<String>, Failure> {
     let sources = &plan.program.sources;
     // A race that a comment allows changes values as much as any other.
-    let mut races = Races::new(plan.program.language(), Rc::new(Allowed::default()));
+    let mut races = Races::new(Rc::new(Allowed::default()));
     let (session, _) = plan.observe_in_time(&service.platform, None, &mut races).await?;
     if session.ending() == Ending::Stopped {
         return Err(Failure::Cancelled);

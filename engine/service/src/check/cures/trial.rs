@@ -95,7 +95,7 @@ impl<'a> Trial<'a> {
             return Ok((Verdict::Harmful, 0));
         }
 
-        let mut races = Races::new(program.language(), Rc::new(program.allowed()));
+        let mut races = Races::new(Rc::new(program.allowed()));
         let mut faults = program.fault_report();
         let mut groups = self.groups.clone();
         // Waiting at a barrier takes steps, and a script's kernel that gains one runs whole groups.

@@ -1,0 +1,187 @@
+//! A place that counts on an order between atomics, the trial that takes that order away, and the finding.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::language::Language;
+use warpscope_base::machine::{LaunchInfo, Region};
+use warpscope_base::observer::{Interest, Observer, PendingAtomic};
+use warpscope_base::source::{Sources, Span};
+
+use super::departure::Departure;
+use super::history::{Element, Flag, Touch};
+use crate::{element, mention};
+
+/// The most accesses of one place that a trial reorders.
+const MOST_REORDERED: usize = 1 << 16;
+
+/// What seems to order two atomics.
+#[derive(Clone, Copy)]
+pub enum Link {
+    Flag(Flag),
+    /// One that orders other memory.
+    Barrier(Span),
+}
+
+/// What becomes of an access when it changes places with a write.
+#[derive(Clone, Copy)]
+pub enum Slip {
+    StaleRead,
+    LostWrite,
+    EarlyRead,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reordering {
+    pub slip: Slip,
+    pub element: Element,
+    pub access: Touch,
+    pub write: Touch,
+    pub link: Link,
+    /// What the access found in the element, and what it may find instead.
+    pub found: u64,
+    pub instead: u64,
+}
+
+/// One thread's accesses to one element in one launch.
+#[derive(PartialEq, Eq, Hash)]
+struct Series {
+    launch: u64,
+    thread: u64,
+    region: Region,
+    address: u32,
+}
+
+#[derive(Default)]
+struct Plan {
+    /// By the number of an access in its series: what it finds.
+    overtakes: FxHashMap<u32, u64>,
+    /// Those that the trial has made.
+    accesses: u32,
+}
+
+/// It is also the observer of its trial, which repeats the run in which it was found.
+pub struct Handoff {
+    /// The first, which the finding tells of.
+    example: Reordering,
+    launch: Rc<LaunchInfo>,
+    plans: FxHashMap<Series, Plan>,
+    /// The index of the launch that its trial is in.
+    launch_in_trial: u64,
+}
+
+impl Handoff {
+    pub fn new(example: Reordering, launch: Rc<LaunchInfo>) -> Self {
+        Self { example, launch, plans: FxHashMap::default(), launch_in_trial: 0 }
+    }
+
+    pub fn span(&self) -> Span {
+        self.example.access.span
+    }
+
+    pub fn add(&mut self, reordering: &Reordering, launch: u64) {
+        if self.plans.len() < MOST_REORDERED {
+            let Reordering { element: Element { region, address, .. }, access, instead, .. } = *reordering;
+            let series = Series { launch, thread: access.moment.thread, region, address };
+            self.plans.entry(series).or_default().overtakes.entry(access.number).or_insert(instead);
+        }
+    }
+
+    /// `departure` is that of its trial.
+    pub fn finding(
+        &self,
+        departure: &Departure,
+        language: &dyn Language,
+        sources: &Sources,
+    ) -> Option<Finding> {
+        let Reordering { slip, element, access, write, found, instead, .. } = self.example;
+        let info = self.launch.regions.iter().find(|info| info.region == element.region)?;
+        let name = element::name(info, element.address, 1);
+        let [found, instead] = [found, instead].map(|bits| element::value(info, element.address, bits));
+        let who = mention::thread(access.moment.thread, write.moment.thread, &self.launch, language);
+        let writer = mention::thread(write.moment.thread, access.moment.thread, &self.launch, language);
+        let place = mention::place(write.span, access.span, sources);
+
+        let slip = match slip {
+            Slip::StaleRead => {
+                format!(
+                    "{who} may read `{name}` as {instead}, and miss the {found} that {writer} writes {place}"
+                )
+            }
+            Slip::LostWrite => {
+                format!(
+                    "{who} may change `{name}` before {writer} stores {found} to it {place}, which undoes that"
+                )
+            }
+            Slip::EarlyRead => {
+                format!(
+                    "{who} may read `{name}` as {instead} instead of {found}, which {writer} writes later {place}"
+                )
+            }
+        };
+        let message =
+            format!("{slip}, although {}: then {}", self.link_in_words(sources)?, departure.describe());
+        let mut finding = Finding::new(Kind::RelaxedOrder, access.span, message)
+            .with_help(self.cure(language))
+            .with_other(write.span)
+            .with_variable(element::variable(info, element.address))
+            .with_moment(access.moment);
+        finding.other_moment = Some(write.moment);
+        Some(finding)
+    }
+
+    fn link_in_words(&self, sources: &Sources) -> Option<String> {
+        let place = |span| mention::place(span, self.span(), sources);
+        match self.example.link {
+            Link::Barrier(span) => Some(format!("the barrier {} lies between them", place(span))),
+            Link::Flag(Flag { element, write, read }) => {
+                let info = self.launch.regions.iter().find(|info| info.region == element.region)?;
+                let flag = element::name(info, element.address, 1);
+                Some(format!(
+                    "`{flag}` is written after that {} and read first {}",
+                    place(write.span),
+                    place(read.span)
+                ))
+            }
+        }
+    }
+
+    fn cure(&self, language: &dyn Language) -> String {
+        let Reordering { element, access, write, link, .. } = self.example;
+        let advice = language.advice();
+        let barrier = if element.owner.is_some() { advice.barriers.shared } else { advice.barriers.storage };
+        let cure = match link {
+            Link::Barrier(_) => {
+                format!("each barrier orders only its own memory, so put `{barrier}` there too")
+            }
+            Link::Flag(_) if access.group == write.group => {
+                format!("put `{barrier}` between the two, or pack the flag and the value into one atomic")
+            }
+            Link::Flag(_) => format!(
+                "no barrier reaches another {}, so pack the flag and the value into one atomic, or read the value in \
+                 a second dispatch",
+                advice.group
+            ),
+        };
+        format!("atomics are relaxed: any GPU may reorder them, if seldom, and AMD's are known to; {cure}")
+    }
+}
+
+impl Observer for Handoff {
+    fn interest(&self) -> Interest {
+        Interest { overtakes: true, ..Interest::default() }
+    }
+
+    fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
+        self.launch_in_trial = launch.index;
+    }
+
+    fn overtake(&mut self, atomic: &PendingAtomic) -> Option<u64> {
+        let PendingAtomic { span, region, address, thread, .. } = *atomic;
+        let is_its_place = span == self.span();
+        let plan = self.plans.get_mut(&Series { launch: self.launch_in_trial, thread, region, address })?;
+        plan.accesses += 1;
+        if is_its_place { plan.overtakes.get(&plan.accesses).copied() } else { None }
+    }
+}
