@@ -164,6 +164,9 @@ fn extra_json(
     tally: Option<Tally>,
 ) -> Map<String, Json> {
     let mut extra = Map::new();
+    let reruns =
+        json!({ "orders": report.orders, "widths": report.widths, "left_out": report.reruns_left_out });
+    extra.insert("reruns".into(), reruns);
     if args.coverage {
         extra.insert("coverage".into(), coverage::to_json(sources, &report.coverage.code));
     }

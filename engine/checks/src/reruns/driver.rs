@@ -165,7 +165,7 @@ impl<'a> Reruns<'a> {
         let observer: &mut dyn Observer =
             if may_signal { &mut (&mut waits, &mut handoffs) } else { &mut waits };
         let rerun = self.rerun(subject, schedule, purpose, observer).await?;
-        subject.take_note(&rerun.pass);
+        self.report.visits.add_unseen(&rerun.pass.visits);
 
         let finished = if self.first.outcome.is_ok() { self.first_pass.races.conflicts() } else { &[] };
         for wait in waits.findings(finished, self.language, self.sources) {
@@ -234,7 +234,7 @@ impl<'a> Reruns<'a> {
             self.report.widths.push(width);
             self.report.widths.sort_unstable();
             let rerun = self.rerun(subject, schedule, format!("subgroups of {width}"), &mut ()).await?;
-            subject.take_note(&rerun.pass);
+            self.report.visits.add_unseen(&rerun.pass.visits);
 
             match self.departure_from_first(&rerun, ROUNDING) {
                 // Another width is another order too, so it says nothing of a result that depends on order.

@@ -20,8 +20,8 @@ use warpscope_base::observer::Observer;
 
 pub use self::dependence::order_suspects;
 pub use self::driver::Reruns;
+use crate::coverage::Visits;
 use crate::outcome::Outcome;
-use crate::pass::Pass;
 
 /// What can be run again from its start.
 pub trait Subject {
@@ -36,9 +36,6 @@ pub trait Subject {
         purpose: String,
         observer: &mut dyn Observer,
     ) -> impl Future<Output = Result<Ended, Self::Interruption>>;
-
-    /// The checks that listened to a rerun, for whoever adds up what all runs reached.
-    fn take_note(&mut self, _pass: &Pass) {}
 }
 
 /// How a run ended.
@@ -59,4 +56,6 @@ pub struct Report {
     pub widths: Vec<u32>,
     /// A sentence for each reason why a rerun was not made, or not compared.
     pub left_out: Vec<String>,
+    /// The code that they reached.
+    pub visits: Visits,
 }

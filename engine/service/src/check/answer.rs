@@ -216,13 +216,13 @@ impl FirstRun {
             allowed,
             first: &self.pass,
             results: options.results,
-            on_pass: &mut |_| {},
         };
         let (report, result) = rerunner.rerun(&mut self.session, found, self.stop.clone()).await;
         match result {
             Err(Failure::Cancelled) => self.report.ending = Ending::Stopped,
             result => result?,
         }
+        self.pass.visits.add_unseen(&report.visits);
         Ok(report)
     }
 

@@ -24,8 +24,6 @@ pub(super) struct Rerunner<'a> {
     pub first: &'a Pass,
     /// All that is compared, if not everything is.
     pub results: Option<&'a [String]>,
-    /// It is shown the checks of each rerun.
-    pub on_pass: &'a mut dyn FnMut(&Pass),
 }
 
 /// For a check that makes none.
@@ -91,9 +89,5 @@ impl Subject for Rerunner<'_> {
         let mut report = session.report().await;
         let fault = if report.ending == Ending::Fault { report.findings.pop() } else { None };
         Ok(self.ended(&mut session, report.findings, fault))
-    }
-
-    fn take_note(&mut self, pass: &Pass) {
-        (self.on_pass)(pass);
     }
 }

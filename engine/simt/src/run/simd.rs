@@ -422,6 +422,8 @@ mod tests {
             physical: vec![],
             tail: 0,
             waits_on_atomics: false,
+            polls_storage: false,
+            has_storage_atomics: false,
         };
         let mut random = fastrand::Rng::with_seed(1);
         let from = [Reg(0), Reg(1), Reg(2)];
