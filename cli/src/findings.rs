@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use warpscope_base::causes::{self, MOST_UNFOLDED_NOTES};
 use warpscope_base::finding::{Finding, Kind, Severity};
-use warpscope_base::source::{FileId, Sources};
+use warpscope_base::source::Sources;
 use warpscope_base::words::count;
 use warpscope_report::termcolor::{ColorChoice, StandardStream};
 pub use warpscope_report::{to_json, without_nulls};
@@ -25,8 +25,7 @@ pub fn print_folded(sources: &Sources, findings: &[Finding], is_wanted: impl Fn(
     let mut has_folded = false;
     for group in causes::grouped(findings, |finding| finding) {
         let (first, others) = (group[0], &group[1..]);
-        let places =
-            |findings: &[&Finding]| causes::places_in_words(sources, findings.iter().copied(), FileId::MAIN);
+        let places = |findings: &[&Finding]| causes::places_in_words(sources, findings.iter().copied());
         if is_aside(first) && has_many_notes {
             _ = writeln!(
                 out,

@@ -1,6 +1,5 @@
 //! Marks in the gutter for the lines and branches that the last check never reached.
 
-use leptos::prelude::*;
 use warpscope_base::coverage::LineCoverage;
 use warpscope_base::words::capitalized;
 

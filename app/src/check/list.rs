@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use warpscope_base::causes::{self, MOST_UNFOLDED_NOTES};
 use warpscope_base::finding::{Kind, Severity};
-use warpscope_base::source::{FileId, Span};
+use warpscope_base::source::Span;
 use warpscope_base::words::count;
 
 use super::entries::Entry;
@@ -49,7 +49,7 @@ fn rows<'a>(entries: &'a [Entry], opened: &BTreeSet<Fold>) -> Vec<Row<'a>> {
     let is_note = |entry: &&Entry| entry.finding.kind.severity() == Severity::Note;
     let has_many_notes = entries.iter().filter(is_note).count() > MOST_UNFOLDED_NOTES;
     let places = |group: &[&Entry]| {
-        causes::places_in_words(&group[0].sources, group.iter().map(|entry| &entry.finding), FileId::MAIN)
+        causes::places_in_words(&group[0].sources, group.iter().map(|entry| &entry.finding))
     };
 
     let mut rows = Vec::new();

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::{Finding, Kind, Severity};
-use crate::source::{FileId, Line, Sources, Span};
-use crate::words;
+use crate::line_list::{self, Stretch};
+use crate::source::{Line, Sources, Span};
 
 /// More notes than this are folded.
 pub const MOST_UNFOLDED_NOTES: usize = 2;
-const MOST_NAMED_LINES: usize = 12;
 
 /// What the findings of a group have in common.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -53,25 +52,14 @@ pub fn grouped<T>(items: &[T], finding_of: impl Fn(&T) -> &Finding) -> Vec<Vec<&
     groups
 }
 
-/// "at lines 7, 9 and util.wgsl:3": where each of some findings is, without the name of the file `beside`.
-pub fn places_in_words<'a>(
-    sources: &Sources,
-    findings: impl IntoIterator<Item = &'a Finding>,
-    beside: FileId,
-) -> String {
+/// "at lines 7 and 9": where each of some findings is.
+pub fn places_in_words<'a>(sources: &Sources, findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let spans = findings.into_iter().filter_map(|finding| finding.span);
     let lines: BTreeSet<Line> = spans.map(|span| Line::of(sources, span)).collect();
-    let name = |line: &Line| match line.file {
-        file if file == beside => line.number.to_string(),
-        file => format!("{}:{}", sources.file(file).name, line.number),
-    };
-    let mut named: Vec<String> = lines.iter().take(MOST_NAMED_LINES).map(name).collect();
-    if lines.len() > named.len() {
-        named.push(format!("{} more", lines.len() - named.len()));
+    if lines.is_empty() {
+        return "with no place".into();
     }
-    match lines.len() {
-        0 => "with no place".into(),
-        1 => format!("at line {}", named[0]),
-        _ => format!("at lines {}", words::list(&named)),
-    }
+    let stretch = |line: Line| Stretch { file: line.file, first: line.number, last: line.number };
+    let stretches: Vec<Stretch> = lines.into_iter().map(stretch).collect();
+    format!("at {}", line_list::in_words(&stretches, |file| &sources.file(file).name))
 }

@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::inventory::Choice;
+use crate::line_list::{self, Stretch};
 use crate::source::FileId;
 use crate::words;
-
-/// A sentence names no more runs of lines than this.
-const MOST_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodeCoverage {
@@ -108,7 +106,7 @@ impl CodeCoverage {
         self.lines.iter().any(|line| line.gap().is_some())
     }
 
-    /// "lines 9-11 and 14, and part of line 20". `name` is asked about the files beside the main one.
+    /// "lines 9-11 and 14, and part of line 20".
     pub fn gaps_in_words<'a>(&self, name: impl Fn(FileId) -> &'a str) -> Option<String> {
         let never = self.lines_in_words(|line| line.executions == 0, &name);
         let partly = self.lines_in_words(|line| line.executions > 0 && line.missed_statements > 0, &name);
@@ -126,26 +124,16 @@ impl CodeCoverage {
     ) -> Option<String> {
         let runs =
             self.lines.chunk_by(|one, next| one.file == next.file && is_wanted(one) == is_wanted(next));
-        let runs: Vec<&[LineCoverage]> = runs.filter(|run| is_wanted(&run[0])).collect();
-        let describe = |run: &&[LineCoverage]| {
-            let numbers = match run {
-                [first, .., last] => format!("{}-{}", first.line, last.line),
-                _ => run[0].line.to_string(),
-            };
-            match run[0].file {
-                FileId::MAIN => numbers,
-                file => format!("{}:{numbers}", name(file)),
-            }
+        let stretch = |run: &[LineCoverage]| Stretch {
+            file: run[0].file,
+            first: run[0].line,
+            last: run[run.len() - 1].line,
         };
-        let mut named: Vec<String> = runs.iter().take(MOST_NAMED).map(describe).collect();
-        let unnamed: usize = runs.iter().skip(MOST_NAMED).map(|run| run.len()).sum();
-        if unnamed > 0 {
-            named.push(format!("{unnamed} more"));
-        }
-        match runs[..] {
-            [] => None,
-            [[_]] => Some(format!("line {}", named[0])),
-            _ => Some(format!("lines {}", words::list(&named))),
+        let stretches: Vec<Stretch> = runs.filter(|run| is_wanted(&run[0])).map(stretch).collect();
+        match stretches.len() {
+            0 => None,
+            1..=line_list::MOST_NAMED => Some(line_list::in_words(&stretches, name)),
+            _ => Some(words::count(self.lines.iter().filter(|line| is_wanted(line)).count() as u64, "line")),
         }
     }
 }

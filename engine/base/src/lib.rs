@@ -18,6 +18,7 @@ pub mod json_text;
 pub mod language;
 pub mod layout;
 pub mod limits;
+pub mod line_list;
 pub mod link;
 pub mod log;
 pub mod machine;

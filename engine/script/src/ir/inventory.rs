@@ -1,14 +1,20 @@
-//! The statements and branches of a function, for coverage. It lists the steps that both back ends make.
+//! The statements and branches of a program, for coverage. It lists the steps that both back ends make.
+
+use std::collections::BTreeSet;
 
 use warpscope_base::inventory::{Choice, Inventory, Way};
 use warpscope_base::source::Span;
 
-use super::{Case, Expr, ExprKind, Function, Stmt, StmtKind};
+use super::{Case, Expr, ExprKind, FunctionId, Program, Stmt, StmtKind};
 
-impl Function {
+impl Program {
     pub fn add_to_inventory(&self, inventory: &mut Inventory) {
-        let walk = Walk { is_on_gpu: self.gpu };
-        inventory.add_function(|inventory| walk.block(inventory, &self.body));
+        // An attribute is not a statement to its author.
+        let of_attributes: BTreeSet<FunctionId> = self.attribute_functions().collect();
+        for function in self.function_ids().filter(|id| !of_attributes.contains(id)).map(|id| &self[id]) {
+            let walk = Walk { is_on_gpu: function.gpu };
+            inventory.add_function(|inventory| walk.block(inventory, &function.body));
+        }
     }
 }
 

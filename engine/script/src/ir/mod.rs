@@ -82,6 +82,14 @@ impl Program {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
+    /// Those that attributes have made, and that the panel calls.
+    pub fn attribute_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let of_fields = self.globals.iter().map(|global| &global.attributes);
+        let of_methods = self.functions.iter().map(|function| &function.attributes);
+        let of_instances = self.instances.iter().map(|instance| &instance.attributes);
+        of_fields.chain(of_methods).chain(of_instances).flat_map(Attributes::functions)
+    }
+
     pub fn global_named(&self, path: &str) -> Option<GlobalId> {
         self.global_ids().find(|id| self[*id].path == path && !self[*id].generated)
     }

@@ -128,17 +128,9 @@ impl Sides {
         };
         let entry_points = [program.initialise].into_iter().chain(program.start).chain(program.update);
         let host_methods = program.function_ids().filter(is_host_method);
-        let cpu = graph.reach(attribute_functions(program).chain(entry_points).chain(host_methods));
+        let cpu = graph.reach(program.attribute_functions().chain(entry_points).chain(host_methods));
         Self { cpu, kernels, draws, gpu, syncing, gpu_only }
     }
-}
-
-/// Those that the panel calls.
-fn attribute_functions(program: &Program) -> impl Iterator<Item = FunctionId> {
-    let of_fields = program.globals.iter().map(|global| &global.attributes);
-    let of_methods = program.functions.iter().map(|function| &function.attributes);
-    let of_instances = program.instances.iter().map(|instance| &instance.attributes);
-    of_fields.chain(of_methods).chain(of_instances).flat_map(Attributes::functions)
 }
 
 struct Problem {

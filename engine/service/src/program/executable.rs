@@ -144,12 +144,7 @@ impl Executable {
     pub fn inventory(&self) -> Inventory {
         let mut inventory = Inventory::default();
         match &self.code {
-            Code::Script(launch) => {
-                let script = launch.compiled.ir();
-                for function in script.function_ids().map(|id| &script[id]) {
-                    function.add_to_inventory(&mut inventory);
-                }
-            }
+            Code::Script(launch) => launch.compiled.ir().add_to_inventory(&mut inventory),
             Code::Wgsl(launch) => {
                 for module in &launch.modules {
                     warpscope_wgsl::add_to_inventory(&mut inventory, &module.shader);

@@ -50,7 +50,7 @@ fn a_shader_counts_each_way_through_calls_loops_and_barriers() {
 #[test]
 fn a_script_counts_its_cpu_side_and_its_kernels() {
     let text = "public class Mix : Script {
-        int[] data = new int[10];
+        int[] data = new int[10]; [OnChange(Press)] public int setting = 1;
         int Pick(int i) {
             switch (i % 2) {
                 case 0: i += 1; break;
