@@ -75,6 +75,7 @@ testWithoutGpu("the profile shows heat and the banks, under a model that can be 
   await expectAccessible(page);
   await page.getByRole("combobox", { name: "Banks" }).selectOption("64");
   await expect(page.getByRole("img", { name: /needs 1 pass, the least possible/ })).toBeVisible();
+  await showTab(page, "Occupancy");
   await expect(page.getByRole("table", { name: "Occupancy" })).toContainText("50% with 32 workgroups, limited by the count");
 });
 

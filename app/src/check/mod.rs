@@ -20,6 +20,7 @@ use crate::widgets::{icon, icons};
 pub fn install() {
     findings::install();
     profile::install();
+    occupancy::install();
     coverage::install();
     compare::install();
     Command::new("Check", check_as_asked).keys("Ctrl+Shift+Enter").add();

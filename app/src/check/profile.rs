@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use leptos::prelude::*;
 use warpscope_base::source::{FileId, Sources};
 use warpscope_launch::recording::Change;
-use warpscope_protocol::check::{LineProfile, Model, Profile, Traffic};
+use warpscope_protocol::check::{Footprint, LineProfile, Model, Profile, Traffic};
 
-use super::{occupancy, pictures};
+use super::pictures;
 use crate::editor::{self, Decoration};
 use crate::run::{self, Controller};
 use crate::shell::{Dock, Tab};
@@ -105,6 +105,21 @@ pub fn install() {
     editor::decorate(heat_in_gutter);
 }
 
+/// The last check's kernels. A machine without warps has no multiprocessors for them to fill.
+pub(super) fn footprints() -> Vec<Footprint> {
+    match &*CURRENT.read() {
+        Some(Profiled { profile, .. }) if profile.model.lanes > 1 => profile.footprints.clone(),
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn caveat() -> String {
+    match CURRENT.read().as_ref().and_then(|profiled| profiled.change) {
+        Some(change) => format!("{}.", change.since_it_was("checked")),
+        None => "A model, not a measurement.".into(),
+    }
+}
+
 fn heat_in_gutter() -> Vec<Decoration> {
     let Some(Profiled { profile, change: None, .. }) = &CURRENT.get() else { return Vec::new() };
     // The debugger has marks of its own there.
@@ -126,17 +141,13 @@ fn view() -> AnyView {
     let body = || {
         let checked = CURRENT.get()?;
         Some(
-            view! { <div class="profile-table">{table(&checked)} {occupancy(&checked)}</div> <div class="profile-pictures" tabindex="0">{move || picture(&checked)}</div> },
+            view! { <div class="profile-table">{table(&checked)}</div> <div class="profile-pictures" tabindex="0">{move || picture(&checked)}</div> },
         )
-    };
-    let note = || match CURRENT.read().as_ref().and_then(|profiled| profiled.change) {
-        Some(change) => format!("{}.", change.since_it_was("checked")),
-        None => "A model, not a measurement.".into(),
     };
     view! {
         <div class="profile-pane">
             <div class="toolbar">
-                <span>{note}</span>
+                <span>{caveat}</span>
                 {move || has_warps().then(|| view! {
                     {setting("Lanes", &[4, 8, 16, 32, 64, 128], |model| &mut model.lanes)}
                     {setting("Banks", &[8, 16, 32, 64], |model| &mut model.banks)}
@@ -174,11 +185,6 @@ fn table(Profiled { profile, sources, .. }: &Profiled) -> AnyView {
         </table>
     }
     .into_any()
-}
-
-fn occupancy(Profiled { profile, .. }: &Profiled) -> Option<AnyView> {
-    // A machine without warps has no multiprocessors to fill.
-    if profile.model.lanes <= 1 { None } else { Some(occupancy::view(&profile.footprints)) }
 }
 
 fn heading(figure: Figure) -> AnyView {

@@ -84,7 +84,25 @@ fn a_baseline_survives_moved_lines_and_hides_nothing_new() {
 fn each_cause_is_shown_once_and_many_notes_are_folded() {
     let skipped = "  if i > 99u {\n    data[i] = 1u;\n  }\n".repeat(3);
     let folder = Folder::with(&[DIVISION, DIVISION, DIVISION, &skipped].concat());
-    expect![[r#""#]].assert_eq(&folder.check("k.wgsl").err);
+    expect![[r#"
+        note: `main` has no size: took 1 × 1 × 1 workgroups.
+        note: `data` is not given: took `array<u32, 64>`, all zero.
+        warning[division-by-zero]: thread 0 divides by zero; the value is stored to `data`
+          --> k.wgsl:4:13
+          |
+        4 |   data[i] = 100u / i;
+          |   -------   ^^^^^^^^
+          |   |          
+          |   the value ends up here
+          |
+          = help: on a GPU `x / 0` is `x` and `x % 0` is 0, with no error: test the divisor first
+          = note: 2 more with this cause, at lines 5 and 6
+
+        note[not-run]: 3 notes at lines 8, 11 and 14
+        `--unfold` shows each finding in full.
+        It ran the program: 1 kernel launch. It reached 6 of 9 lines and 3 of 6 branches.
+        check: 0 errors, 3 warnings, 3 notes; lines 8, 11 and 14 never ran
+    "#]].assert_eq(&folder.check("k.wgsl").err);
     let unfolded = folder.check("k.wgsl --unfold").err;
     assert_eq!(unfolded.matches("warning[division-by-zero]").count(), 3);
     assert_eq!(unfolded.matches("note[not-run]").count(), 3);
@@ -97,7 +115,24 @@ fn coverage_is_a_table_and_a_tracefile() {
     );
     let answer = folder.check("k.wgsl --coverage --lcov k.info --print last");
     expect![[r#""#]].assert_eq(&answer.out);
-    expect![[r#""#]].assert_eq(&folder.read("k.info"));
+    expect![[r#"
+        TN:
+        SF:k.wgsl
+        BRDA:4,0,0,0
+        BRDA:4,0,1,64
+        BRDA:5,0,0,-
+        BRDA:5,0,1,-
+        BRDA:7,0,0,3
+        BRDA:7,0,1,61
+        BRF:6
+        BRH:3
+        DA:4,64
+        DA:5,0
+        DA:7,64
+        LF:3
+        LH:2
+        end_of_record
+    "#]].assert_eq(&folder.read("k.info"));
     assert!(
         answer.err.ends_with("check: 0 errors, 0 warnings, 1 note; line 5 never ran\n"),
         "{}",
