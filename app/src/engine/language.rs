@@ -4,12 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use futures_channel::oneshot;
-use warpscope_protocol::{Ask, Failure, wire};
+use warpscope_protocol::wire::{self, Encoded};
+use warpscope_protocol::{Ask, Failure};
 
 use super::watching::{Receiver, Watched, keep_asking, watched};
 use super::worker::{Message, Worker};
 
-type EncodedReply = Result<Vec<u8>, Failure>;
+type EncodedReply = Result<Encoded, Failure>;
 
 #[derive(Default)]
 struct Questions {
@@ -26,8 +27,8 @@ thread_local! {
 pub fn ask<A: Ask>(question: A) -> impl Future<Output = Result<A::Reply, Failure>> {
     let receiver = send(A::NAME, &wire::encode(&question));
     async move {
-        let bytes = receiver.await.unwrap_or(Err(Failure::Cancelled))?;
-        wire::decode(&bytes)?
+        let reply = receiver.await.unwrap_or(Err(Failure::Cancelled))?;
+        wire::decode(&reply)?
     }
 }
 
@@ -46,7 +47,7 @@ pub fn watch_with<A: Ask>(question: impl Fn() -> Option<A> + 'static, receive: i
     keep_asking(question, async |question| Some(ask(question).await), receive);
 }
 
-fn send(name: &str, question: &[u8]) -> oneshot::Receiver<EncodedReply> {
+fn send(name: &str, question: &Encoded) -> oneshot::Receiver<EncodedReply> {
     let (sender, receiver) = oneshot::channel();
     let id = QUESTIONS.with_borrow_mut(|questions| {
         questions.last_id += 1;

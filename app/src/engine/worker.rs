@@ -1,9 +1,12 @@
 //! A worker that runs the engine. Its messages are described in `app/worker/src/main.rs`.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use js_sys::{Array, Uint8Array};
-use warpscope_protocol::{Failure, Progress, wire};
+use warpscope_protocol::transport::Asker;
+use warpscope_protocol::wire::{self, Encoded};
+use warpscope_protocol::{Failure, Progress};
 use wasm_bindgen::prelude::*;
 
 use crate::notices::{self, Notice};
@@ -29,7 +32,7 @@ extern "C" {
 
 /// From a worker. The number is that of the question.
 pub enum Message {
-    Reply(u32, Vec<u8>),
+    Reply(u32, Encoded),
     Progress(u32, Progress),
     /// The next question starts another worker.
     Crash(Failure),
@@ -39,17 +42,24 @@ pub enum Message {
 pub struct Worker {
     name: &'static str,
     receive: fn(Message),
-    channel: RefCell<Option<Channel>>,
+    connection: RefCell<Option<Connection>>,
+}
+
+struct Connection {
+    channel: Channel,
+    asker: Rc<RefCell<Asker>>,
 }
 
 impl Worker {
     pub const fn new(name: &'static str, receive: fn(Message)) -> Self {
-        Self { name, receive, channel: RefCell::new(None) }
+        Self { name, receive, connection: RefCell::new(None) }
     }
 
-    pub fn ask(&self, id: u32, name: &str, question: &[u8]) {
-        let bytes = Uint8Array::from(question);
-        self.post(&["ask".into(), id.into(), name.into(), bytes.clone().into()], &[bytes.buffer().into()]);
+    pub fn ask(&self, id: u32, name: &str, question: &Encoded) {
+        let blocks = self.connected(|connection| connection.asker.borrow_mut().pack_question(question));
+        let buffers: Vec<JsValue> =
+            blocks.iter().map(|block| Uint8Array::from(&block[..]).buffer().into()).collect();
+        self.post(&["ask".into(), id.into(), name.into(), Array::from_iter(&buffers).into()], &buffers);
     }
 
     /// Makes it give up this question and those before it.
@@ -63,30 +73,47 @@ impl Worker {
     }
 
     pub fn terminate(&self) {
-        if let Some(channel) = self.channel.take() {
-            channel.terminate();
+        if let Some(connection) = self.connection.take() {
+            connection.channel.terminate();
         }
     }
 
     fn post(&self, parts: &[JsValue], transfer: &[JsValue]) {
-        let mut channel = self.channel.borrow_mut();
-        let channel = channel.get_or_insert_with(|| self.start());
-        channel.post(&parts.iter().collect(), &transfer.iter().collect());
+        self.connected(|connection| {
+            connection.channel.post(&parts.iter().collect(), &transfer.iter().collect())
+        });
     }
 
-    fn start(&self) -> Channel {
+    fn connected<T>(&self, work: impl FnOnce(&Connection) -> T) -> T {
+        work(self.connection.borrow_mut().get_or_insert_with(|| self.start()))
+    }
+
+    fn start(&self) -> Connection {
         let receive = self.receive;
+        let asker = Rc::new(RefCell::new(Asker::default()));
+        // The listener outlives its worker, and must not keep that worker's files.
+        let live_asker = Rc::downgrade(&asker);
         let listener = move |kind: String, id: u32, body: JsValue| match kind.as_str() {
-            "reply" => receive(Message::Reply(id, Uint8Array::new(&body).to_vec())),
+            "reply" => {
+                let Some(asker) = live_asker.upgrade() else { return };
+                let blocks = body.unchecked_into::<Array>();
+                let reply = asker.borrow_mut().unpack_reply(blocks.iter().map(|block| bytes_of(&block)));
+                receive(Message::Reply(id, reply));
+            }
             "progress" => {
-                if let Ok(progress) = wire::decode(&Uint8Array::new(&body).to_vec()) {
+                if let Ok(progress) = wire::decode(&bytes_of(&body).into()) {
                     receive(Message::Progress(id, progress));
                 }
             }
             _ => receive(Message::Crash(announce_crash(&body))),
         };
-        start_worker(self.name, &Closure::<dyn Fn(String, u32, JsValue)>::new(listener).into_js_value())
+        let listener = Closure::<dyn Fn(String, u32, JsValue)>::new(listener).into_js_value();
+        Connection { channel: start_worker(self.name, &listener), asker }
     }
+}
+
+fn bytes_of(buffer: &JsValue) -> Vec<u8> {
+    Uint8Array::new(buffer).to_vec()
 }
 
 /// Tells the user, and gives the failure of the questions that were on their way.

@@ -1,7 +1,8 @@
 //! The engine in a web worker.
 //!
-//! Messages are arrays. In: `["ask", id, name, bytes]`, `["cancel", last id]` and `["keep", 0, name, object]`.
-//! Out: `["reply", id, bytes]`, `["progress", id, bytes]` and `["crash", 0, cause]`.
+//! Messages are arrays. In: `["ask", id, name, blocks]`, `["cancel", last id]` and `["keep", 0, name, object]`.
+//! Out: `["reply", id, blocks]`, `["progress", id, bytes]` and `["crash", 0, cause]`. Blocks are an array of
+//! `ArrayBuffer`s, as `warpscope_protocol::transport` packs them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use js_sys::{Array, Promise, Reflect, Uint8Array};
+use warpscope_protocol::transport::Answerer;
 use warpscope_protocol::{Progress, wire};
 use warpscope_service::{Platform, Service};
 use wasm_bindgen::prelude::*;
@@ -47,7 +49,8 @@ impl Platform for Browser {
     fn progress(&self, progress: Progress) {
         if self.now() - self.last_progress.get() >= PROGRESS_MS {
             self.last_progress.set(self.now());
-            post("progress", self.question.get(), &wire::encode(&progress));
+            let body = buffer_of(&wire::encode(&progress).body);
+            post("progress", self.question.get(), &body, &Array::of1(&body));
         }
     }
 }
@@ -55,6 +58,7 @@ impl Platform for Browser {
 struct Worker {
     browser: Rc<Browser>,
     queue: RefCell<VecDeque<Array>>,
+    answerer: RefCell<Answerer>,
     /// Taken while it answers.
     service: Cell<Option<Service>>,
 }
@@ -66,10 +70,15 @@ impl Worker {
         while let Some(message) = self.next() {
             let id = id_of(&message);
             let name = message.get(2).as_string().unwrap_or_default();
-            let question = Uint8Array::new(&message.get(3)).to_vec();
+            // Taken out of the message, so that they do not stay in memory twice while it is answered.
+            let blocks = message.pop().unchecked_into::<Array>().into_iter();
+            let blocks = blocks.map(|block| Uint8Array::new(&block).to_vec());
+            let question = self.answerer.borrow_mut().unpack_question(blocks);
             self.browser.question.set(id);
             let reply = service.ask_encoded(&name, &question).await;
-            post("reply", id, &reply);
+            let blocks: Array =
+                self.answerer.borrow().pack_reply(&reply).iter().map(|block| buffer_of(block)).collect();
+            post("reply", id, &blocks, &blocks);
         }
         self.service.set(Some(service));
     }
@@ -99,10 +108,12 @@ fn id_of(message: &Array) -> u32 {
     message.get(1).as_f64().unwrap_or(0.0) as u32
 }
 
-fn post(kind: &str, id: u32, body: &[u8]) {
-    let body = Uint8Array::from(body);
-    let message = Array::of3(&kind.into(), &id.into(), &body);
-    _ = scope().post_message_with_transfer(&message, &Array::of1(&body.buffer()));
+fn buffer_of(bytes: &[u8]) -> JsValue {
+    Uint8Array::from(bytes).buffer().into()
+}
+
+fn post(kind: &str, id: u32, body: &JsValue, transfer: &Array) {
+    _ = scope().post_message_with_transfer(&Array::of3(&kind.into(), &id.into(), body), transfer);
 }
 
 fn main() -> Result<(), JsValue> {
@@ -119,7 +130,8 @@ fn main() -> Result<(), JsValue> {
         last_progress: Cell::new(0.0),
     });
     let service = Cell::new(Some(Service::new(browser.clone())));
-    let worker = Rc::new(Worker { browser, queue: RefCell::default(), service });
+    let worker =
+        Rc::new(Worker { browser, queue: RefCell::default(), answerer: RefCell::default(), service });
     let receive =
         move |event: &Event| worker.receive(event.unchecked_ref::<MessageEvent>().data().unchecked_into());
     EventListener::new(&scope(), "message", receive).forget();

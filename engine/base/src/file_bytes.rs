@@ -1,23 +1,57 @@
 //! The contents of a data file.
 //!
-//! The page copies, compares and hashes its project at every keystroke, and a capture's data has hundreds of
-//! megabytes. So the bytes are shared, and hashed once.
+//! The page copies, compares, hashes and sends its project at every keystroke, and a capture's data has hundreds of
+//! megabytes. So the bytes are shared and hashed once, and a message can leave them [`aside`].
 
+use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// It can be serialised only within [`aside`].
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileBytes(Arc<Hashed>);
 
-/// The hash comes first, since it tells most files apart at once. It travels to the worker, and is never stored.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The hash comes first, since it tells most files apart at once.
+#[derive(Debug, PartialEq, Eq)]
 struct Hashed {
     hash: u64,
-    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
+}
+
+thread_local! {
+    /// Serde passes no context to what it serialises.
+    static ASIDE: RefCell<Option<Vec<FileBytes>>> = const { RefCell::new(None) };
+}
+
+/// Within `work`, contents are serialised as their place in `files`, to which they are added, and deserialised from
+/// there.
+pub fn aside<T>(files: &mut Vec<FileBytes>, work: impl FnOnce() -> T) -> T {
+    let outer = ASIDE.replace(Some(std::mem::take(files)));
+    let result = work();
+    files.extend(ASIDE.replace(outer).into_iter().flatten());
+    result
+}
+
+impl Serialize for FileBytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let place = ASIDE.with_borrow_mut(|files| {
+            let files = files.as_mut()?;
+            files.push(self.clone());
+            Some(files.len() - 1)
+        });
+        place.ok_or_else(|| ser::Error::custom("a data file has no place to go"))?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for FileBytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let place = usize::deserialize(deserializer)?;
+        let file = ASIDE.with_borrow(|files| files.as_ref()?.get(place).cloned());
+        file.ok_or_else(|| de::Error::custom("a data file is missing"))
+    }
 }
 
 impl From<Vec<u8>> for FileBytes {

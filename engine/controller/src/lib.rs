@@ -61,7 +61,7 @@ pub enum Order {
     Ask {
         ticket: Ticket,
         name: &'static str,
-        question: Vec<u8>,
+        question: warpscope_protocol::wire::Encoded,
     },
     /// Tell the worker to give up this question and those before it.
     Cancel(Ticket),

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use warpscope_protocol::{Ask, Failure, Progress, wire};
+use warpscope_protocol::wire::{self, Encoded};
+use warpscope_protocol::{Ask, Failure, Progress};
 
 use crate::{Controller, Order, Session};
 
@@ -13,8 +14,8 @@ const UNNOTICED_MS: f64 = 500.0;
 
 /// Names a question. Later ones have greater numbers.
 pub type Ticket = u32;
-type Encoded = Result<Vec<u8>, Failure>;
-type Then = Box<dyn FnOnce(&mut Controller, Encoded)>;
+type Reply = Result<Encoded, Failure>;
+type Then = Box<dyn FnOnce(&mut Controller, Reply)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JobKind {
@@ -65,7 +66,7 @@ struct Read {
     subject: Subject,
     /// The number of the run or session that it was asked of.
     generation: u32,
-    then: Box<dyn FnOnce(Encoded)>,
+    then: Box<dyn FnOnce(Reply)>,
 }
 
 #[derive(Default)]
@@ -84,7 +85,7 @@ pub struct Busy {
     pub is_frame: bool,
 }
 
-fn decode<A: Ask>(reply: Encoded) -> Result<A::Reply, Failure> {
+fn decode<A: Ask>(reply: Reply) -> Result<A::Reply, Failure> {
     wire::decode(&reply?)?
 }
 
@@ -163,7 +164,7 @@ impl Controller {
         }
     }
 
-    pub fn receive(&mut self, ticket: Ticket, reply: Vec<u8>) {
+    pub fn receive(&mut self, ticket: Ticket, reply: Encoded) {
         if let Some(read) = self.worker.reads.remove(&ticket) {
             if self.generation(read.subject) == Some(read.generation) {
                 (read.then)(Ok(reply));

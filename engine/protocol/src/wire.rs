@@ -5,6 +5,7 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use warpscope_base::file_bytes::{self, FileBytes};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::OrBroken;
 
@@ -72,12 +73,28 @@ pub struct Progress {
     pub fraction: Option<f64>,
 }
 
-pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(message).ok().or_broken("every message of the protocol can be written by postcard")
+/// A message, with the contents of its data files beside it, where they need not be copied.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded {
+    pub body: Vec<u8>,
+    pub files: Vec<FileBytes>,
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Failure> {
-    postcard::from_bytes(bytes).map_err(|error| {
+/// One without files.
+impl From<Vec<u8>> for Encoded {
+    fn from(body: Vec<u8>) -> Self {
+        Self { body, files: Vec::new() }
+    }
+}
+
+pub fn encode(message: &impl Serialize) -> Encoded {
+    let mut files = Vec::new();
+    let body = file_bytes::aside(&mut files, || postcard::to_allocvec(message));
+    Encoded { body: body.ok().or_broken("every message of the protocol can be written by postcard"), files }
+}
+
+pub fn decode<T: DeserializeOwned>(message: &Encoded) -> Result<T, Failure> {
+    file_bytes::aside(&mut message.files.clone(), || postcard::from_bytes(&message.body)).map_err(|error| {
         Failure::because(format!("the page and its engine do not match ({error}); reload the page"))
     })
 }

@@ -2,7 +2,8 @@
 
 use std::pin::Pin;
 
-use warpscope_protocol::{Failure, wire};
+use warpscope_protocol::Failure;
+use warpscope_protocol::wire::{self, Encoded};
 
 use crate::{Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, run};
 
@@ -12,12 +13,12 @@ impl Service {
     pub fn ask_encoded<'a>(
         &'a mut self,
         name: &'a str,
-        question: &'a [u8],
-    ) -> Pin<Box<dyn Future<Output = Vec<u8>> + 'a>> {
+        question: &'a Encoded,
+    ) -> Pin<Box<dyn Future<Output = Encoded> + 'a>> {
         Box::pin(self.route(name, question))
     }
 
-    async fn route(&mut self, name: &str, question: &[u8]) -> Vec<u8> {
+    async fn route(&mut self, name: &str, question: &Encoded) -> Encoded {
         macro_rules! offer_to {
             ($($feature:ident),*) => {$(
                 if let Some(reply) = $feature::route(self, name, question).await {

@@ -10,7 +10,8 @@ use warpscope_debug::Debugger;
 use warpscope_gpu::render::Renderer;
 use warpscope_launch::Recording;
 use warpscope_protocol::run::Device;
-use warpscope_protocol::{Ask, Failure, Progress, wire};
+use warpscope_protocol::wire::{self, Encoded};
+use warpscope_protocol::{Ask, Failure, Progress};
 
 use crate::gpu::GpuSlot;
 use crate::plan::Plan;
@@ -62,7 +63,7 @@ impl Service {
         self.answer(question).await
     }
 
-    pub(crate) async fn answer_encoded<A: Answer>(&mut self, question: &[u8]) -> Vec<u8> {
+    pub(crate) async fn answer_encoded<A: Answer>(&mut self, question: &Encoded) -> Encoded {
         match wire::decode::<A>(question) {
             Ok(question) => wire::encode(&self.answer(question).await),
             Err(failure) => wire::encode(&Err::<(), _>(failure)),
@@ -184,7 +185,11 @@ impl Service {
 /// Lists the questions that a feature answers. It makes the feature's `route`, for `router` to call.
 macro_rules! routes {
     ($($ask:ty),* $(,)?) => {
-        pub(crate) async fn route(service: &mut $crate::Service, name: &str, question: &[u8]) -> Option<Vec<u8>> {
+        pub(crate) async fn route(
+            service: &mut $crate::Service,
+            name: &str,
+            question: &warpscope_protocol::wire::Encoded,
+        ) -> Option<warpscope_protocol::wire::Encoded> {
             $(if name == <$ask as warpscope_protocol::Ask>::NAME {
                 // Boxed, so that the router's future is not as large as the largest answer's.
                 return Some(Box::pin(service.answer_encoded::<$ask>(question)).await);

@@ -43,7 +43,7 @@ pub struct Page {
     status: Status,
     worker: Rc<Worker>,
     service: Service,
-    inbox: VecDeque<(Ticket, &'static str, Vec<u8>)>,
+    inbox: VecDeque<(Ticket, &'static str, warpscope_protocol::wire::Encoded)>,
     cancelled_up_to: Ticket,
 }
 

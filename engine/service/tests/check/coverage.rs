@@ -116,7 +116,8 @@ fn a_script_counts_its_cpu_side_and_its_kernels() {
 
 #[test]
 fn assembly_counts_its_branches() {
-    let text = "NOP\nBNE R7, 0, skip\nSET R1, 5\nskip: BEQ R7, 99, never\nJMP end\nnever: SET R1, 6\nend: SET R2, 1";
+    let text =
+        "NOP\nBNE R7, 0, skip\nSET R1, 5\nskip: BEQ R7, 99, never\nJMP end\nnever: SET R1, 6\nend: SET R2, 1";
     let project = Project::single("k.tgpu", text).with_launch(r#"{"threads": 4}"#);
     expect![[r#"
         1: 4
