@@ -1,6 +1,6 @@
 //! Everything that Warpscope tells a user about their program, from a syntax error to a race.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -118,6 +118,9 @@ pub struct Details {
     pub other_moment: Option<Moment>,
     /// That of the run whose turns its moments count, where it is not the debugger's usual one.
     pub schedule: Option<Schedule>,
+    /// The places that launched the kernels in which it was seen. A check that does not keep them leaves it empty, and
+    /// then `moment` tells of one.
+    pub launched_at: BTreeSet<Span>,
     /// Where in a capture it occurs.
     pub dispatches: Option<Dispatches>,
 }
@@ -168,6 +171,7 @@ impl Finding {
             moment: None,
             other_moment: None,
             schedule: None,
+            launched_at: BTreeSet::new(),
             dispatches: None,
         }))
     }
@@ -229,7 +233,7 @@ impl Findings {
         places: (Option<Span>, Option<Span>),
         count: u64,
         describe: impl FnOnce() -> Finding,
-    ) {
+    ) -> &mut Finding {
         let (one, other) = places;
         let key = (kind, one.min(other), one.max(other));
         let at = *self.index.entry(key).or_insert_with(|| {
@@ -239,6 +243,7 @@ impl Findings {
             self.list.len() - 1
         });
         self.list[at].count += count;
+        &mut self.list[at]
     }
 
     pub fn add(&mut self, finding: Finding) {
