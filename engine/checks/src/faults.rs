@@ -5,7 +5,7 @@
 //!
 //! The advice is a guess from the first thread's figures and the shape of the launch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Findings, Kind, Moment};
@@ -35,6 +35,7 @@ pub struct FaultReport {
 #[derive(Clone)]
 struct Followed {
     count: u64,
+    launched_at: BTreeSet<Span>,
     /// The first, if they are reads. Other faults are not worth a note.
     read: Option<Finding>,
     /// Whether the launch that made the last has yet to end, so that its value may still be used.
@@ -86,10 +87,12 @@ impl FaultReport {
         // One that was followed was counted then.
         let count = if fault.is_followed { 0 } else { fault.count };
         let describer = Describer::new(fault, self.launch.as_deref(), self.advice);
-        self.harmful.hit(fault.cause.kind(), (Some(fault.span), other), count, || match usage {
-            Some(usage) => describer.finding_with_use(usage),
-            None => describer.finding().with_other(other),
-        });
+        let finding =
+            self.harmful.hit(fault.cause.kind(), (Some(fault.span), other), count, || match usage {
+                Some(usage) => describer.finding_with_use(usage),
+                None => describer.finding().with_other(other),
+            });
+        finding.launched_at.extend(describer.launch.and_then(|launch| launch.span));
     }
 }
 
@@ -98,6 +101,7 @@ impl Followed {
         let mut note = self.read.clone()?;
         note.kind = Kind::DiscardedRead;
         note.count = self.count;
+        note.launched_at.clone_from(&self.launched_at);
         note.message += if self.is_open {
             ", and had not used the value when the run stopped"
         } else {
@@ -128,9 +132,10 @@ impl Observer for FaultReport {
         let followed = self.followed.entry((kind, fault.span)).or_insert_with(|| {
             let describer = Describer::new(fault, self.launch.as_deref(), self.advice);
             let read = if kind == Kind::OutOfBounds { Some(describer.finding()) } else { None };
-            Followed { count: 0, read, is_open: true }
+            Followed { count: 0, launched_at: BTreeSet::new(), read, is_open: true }
         });
         followed.count += fault.count;
+        followed.launched_at.extend(self.launch.as_ref().and_then(|launch| launch.span));
         followed.is_open = true;
     }
 

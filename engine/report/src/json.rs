@@ -23,7 +23,7 @@ pub fn to_json(sources: &Sources, finding: &Finding) -> Json {
         "message": finding.message,
         "help": finding.help,
         "guess": finding.guess,
-        "dispatch": finding.dispatches.as_ref().and_then(|dispatches| Some(dispatches.indices.first()? + 1)),
+        "dispatches": finding.dispatches.as_ref().map(|dispatches| Vec::from_iter(dispatches.indices.iter().map(|index| index + 1))),
         "dispatch_label": finding.dispatches.as_ref().map(|dispatches| &dispatches.first_label),
         "count": finding.count,
     }))

@@ -118,7 +118,8 @@ impl Observer for UnwrittenReads {
 
         if let Some(lane) = first_lane {
             let describe = || describe(access, lane, launch, &launch.regions[variable.index], self.group);
-            self.findings.hit(Kind::UnwrittenRead, (Some(access.span), None), count, describe);
+            let finding = self.findings.hit(Kind::UnwrittenRead, (Some(access.span), None), count, describe);
+            finding.launched_at.extend(launch.span);
         }
     }
 }

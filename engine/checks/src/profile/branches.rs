@@ -1,8 +1,9 @@
 //! Charges the lanes that stand idle to the branch that switched them off.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use warpscope_base::finding::Moment;
+use warpscope_base::machine::LaunchInfo;
 use warpscope_base::observer::Statement;
 use warpscope_base::source::Span;
 
@@ -27,6 +28,7 @@ pub struct Split {
     pub lanes_before: u32,
     pub lanes_after: u32,
     pub moment: Option<Moment>,
+    pub launched_at: BTreeSet<Span>,
 }
 
 pub struct Kernel {
@@ -41,6 +43,7 @@ pub struct Branches {
     pub kernels: Vec<Kernel>,
     /// The one in progress.
     kernel: usize,
+    launched_at: Option<Span>,
     /// The first thread of the warp in progress.
     warp: u64,
     levels: Vec<Level>,
@@ -48,7 +51,9 @@ pub struct Branches {
 }
 
 impl Branches {
-    pub fn begin(&mut self, name: &str) {
+    pub fn begin(&mut self, launch: &LaunchInfo) {
+        let name = launch.name.as_str();
+        self.launched_at = launch.span;
         self.kernel = self.kernels.iter().position(|kernel| kernel.name == name).unwrap_or_else(|| {
             self.kernels.push(Kernel { name: name.into(), lane_turns: 0 });
             self.kernels.len() - 1
@@ -99,10 +104,12 @@ impl Branches {
             lanes_before,
             lanes_after,
             moment: Some(outer.moment),
+            launched_at: BTreeSet::new(),
         };
         let split = self.splits.entry(outer.span).or_insert(first);
         split.idle += u64::from(lanes_before - lanes_after) * (self.turns - inner.since);
         split.count += 1;
+        split.launched_at.extend(self.launched_at);
         split.strided += u64::from(is_strided(inner.mask, outer.mask));
     }
 }

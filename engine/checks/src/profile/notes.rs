@@ -89,6 +89,7 @@ pub fn divergence(model: Model, span: Span, split: &Split, kernel: &Kernel) -> O
     let mut note = Finding::new(Kind::Divergence, span, message).with_help(help);
     note.count = split.count;
     note.moment = split.moment;
+    note.launched_at.clone_from(&split.launched_at);
     Some(note)
 }
 

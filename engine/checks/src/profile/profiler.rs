@@ -31,6 +31,8 @@ struct Site {
 struct Requests {
     traffic: Traffic,
     worst: Option<Request>,
+    /// Where the kernels were launched in which one cost more than the least.
+    wasteful_launches: BTreeSet<Span>,
 }
 
 impl Requests {
@@ -60,6 +62,12 @@ impl Requests {
                 }),
             });
         }
+    }
+
+    /// Makes a note on them say where they were wasteful.
+    fn place(&self, mut note: Finding) -> Finding {
+        note.launched_at.clone_from(&self.wasteful_launches);
+        note
     }
 
     /// Adds them to the figures of their line.
@@ -126,10 +134,16 @@ impl Profiler {
         let mut found = Vec::new();
         for (span, Site { shared, global, .. }) in self.sites.iter() {
             if let Some(worst) = &shared.worst {
-                found.extend(notes::bank_conflict(self.model, span, shared.traffic, worst));
+                found.extend(
+                    notes::bank_conflict(self.model, span, shared.traffic, worst)
+                        .map(|note| shared.place(note)),
+                );
             }
             if let Some(worst) = &global.worst {
-                found.extend(notes::uncoalesced(self.model, span, global.traffic, worst));
+                found.extend(
+                    notes::uncoalesced(self.model, span, global.traffic, worst)
+                        .map(|note| global.place(note)),
+                );
             }
         }
         for (span, split) in &self.branches.splits {
@@ -147,7 +161,7 @@ impl Observer for Profiler {
     }
 
     fn launch_began(&mut self, launch: &Rc<LaunchInfo>) {
-        self.branches.begin(&launch.name);
+        self.branches.begin(launch);
         self.footprints.insert(Footprint {
             kernel: launch.name.clone(),
             threads: launch.group_size.iter().product(),
@@ -189,5 +203,8 @@ impl Observer for Profiler {
         let site = self.sites.entry(access.span, Site::default);
         let requests = if is_shared { &mut site.shared } else { &mut site.global };
         requests.add(access, info, cost);
+        if cost.actual > cost.least {
+            requests.wasteful_launches.extend(launch.span);
+        }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Advice names a place for a barrier only where somebody has put one there and run the program again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::insertion::Insertion;
@@ -34,6 +34,7 @@ pub struct Race<'a> {
     /// The one whose cure is also that of the others.
     pub worst: &'a Conflict,
     count: u64,
+    launched_at: BTreeSet<Span>,
 }
 
 /// What came of putting barriers in.
@@ -66,7 +67,9 @@ impl Races {
                 && !says_nothing_new(key, worst, &by_race)
             {
                 let count = conflicts.iter().map(|conflict| conflict.count).sum();
-                races.push(Race { key: key.clone(), worst, count });
+                let launched_at =
+                    conflicts.iter().flat_map(|conflict| &conflict.launched_at).copied().collect();
+                races.push(Race { key: key.clone(), worst, count, launched_at });
             }
         }
         races
@@ -81,13 +84,14 @@ impl Races {
     ) -> Vec<Finding> {
         let adviser = Adviser { conflicts: self.conflicts(), language, sources };
         let mut findings = Vec::new();
-        for Race { key, worst, count } in self.distinct(sources) {
+        for Race { key, worst, count, launched_at } in self.distinct(sources) {
             let tried = tried.get(&key);
             let mut finding = worst.finding(language, sources).with_help(adviser.cure(worst, tried));
             if let Some(Tried::Cures { fix, .. }) = tried {
                 finding.fix.clone_from(fix);
             }
             finding.count = count;
+            finding.launched_at = launched_at;
             findings.push(finding);
         }
 

@@ -1,5 +1,6 @@
 //! Two accesses that nothing orders.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use warpscope_base::finding::{Finding, Kind, Moment};
@@ -75,6 +76,8 @@ pub struct Conflict {
     pub later: Party,
     pub count: u64,
     pub launch: Rc<LaunchInfo>,
+    /// Of them all.
+    pub(super) launched_at: BTreeSet<Span>,
     pub variable: String,
     /// As the source would name it.
     pub element: String,
@@ -144,6 +147,7 @@ impl Conflict {
             .with_moment(later.moment);
         finding.other_moment = Some(earlier.moment);
         finding.count = self.count;
+        finding.launched_at.clone_from(&self.launched_at);
         finding
     }
 }

@@ -1,6 +1,6 @@
 //! The observer: it keeps the time of each barrier, and hands each access to the history of its region.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use warpscope_base::finding::{Kind, Moment};
@@ -345,6 +345,7 @@ impl Races {
                     later: party(class, later),
                     count: 0,
                     launch: launch.clone(),
+                    launched_at: BTreeSet::new(),
                     variable: element::variable(info, addresses[lane]),
                     element: element::name(info, addresses[lane], size),
                     is_float: element::is_float(info, addresses[lane]),
@@ -357,6 +358,7 @@ impl Races {
                 conflicts.list.len() - 1
             });
             conflicts.list[at].count += count;
+            conflicts.list[at].launched_at.extend(launch.span);
         });
     }
 }

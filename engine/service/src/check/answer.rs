@@ -216,6 +216,7 @@ impl FirstRun {
             allowed,
             first: &self.pass,
             results: options.results,
+            launch_starts: Vec::new(),
         };
         let (report, result) = rerunner.rerun(&mut self.session, found, self.stop.clone()).await;
         match result {
@@ -266,7 +267,10 @@ fn joined_by_line(findings: Vec<Finding>, sources: &Sources) -> Vec<Finding> {
         };
         let at = *index.entry(likeness).or_insert(joined.len());
         match joined.get_mut(at) {
-            Some(first) => first.count += finding.count,
+            Some(first) => {
+                first.count += finding.count;
+                first.launched_at.extend(&finding.launched_at);
+            }
             None => joined.push(finding),
         }
     }

@@ -15,6 +15,7 @@ use warpscope_protocol::{Failure, Progress};
 use crate::plan::Plan;
 use crate::platform::PlatformHandle;
 use crate::session::Session;
+use crate::wgsl::LaunchStarts;
 
 pub(super) struct Rerunner<'a> {
     pub platform: &'a PlatformHandle,
@@ -24,6 +25,8 @@ pub(super) struct Rerunner<'a> {
     pub first: &'a Pass,
     /// All that is compared, if not everything is.
     pub results: Option<&'a [String]>,
+    /// Of each rerun of a capture. It starts empty.
+    pub launch_starts: Vec<(Schedule, LaunchStarts)>,
 }
 
 /// For a check that makes none.
@@ -53,6 +56,13 @@ impl Rerunner<'_> {
         let result = reruns.run(self).await;
         if result.is_err() {
             reruns.report.left_out.push("The reruns were stopped before their end.".into());
+        }
+        for finding in &mut reruns.report.findings {
+            let of_its_run =
+                self.launch_starts.iter().find(|(schedule, _)| Some(*schedule) == finding.schedule);
+            if let Some((_, starts)) = of_its_run {
+                starts.place(finding);
+            }
         }
         (reruns.report, result)
     }
@@ -86,6 +96,7 @@ impl Subject for Rerunner<'_> {
     ) -> Result<Ended, Failure> {
         self.platform.progress(Progress { text: purpose, fraction: None });
         let mut session = self.plan.observe(self.platform, schedule, Some(max_steps), observer).await?;
+        self.launch_starts.extend(session.launch_starts().map(|starts| (schedule, starts.clone())));
         let mut report = session.report().await;
         let fault = if report.ending == Ending::Fault { report.findings.pop() } else { None };
         Ok(self.ended(&mut session, report.findings, fault))

@@ -13,6 +13,7 @@ use warpscope_protocol::run::{OutputInfo, RunReport, Stats};
 
 use super::running::Session;
 use crate::program::Code;
+use crate::wgsl::LaunchStarts;
 
 impl Session {
     pub fn outputs(&self) -> Vec<Output<'_>> {
@@ -104,6 +105,11 @@ impl Session {
         self.program.note_guesses(&mut findings);
         self.name_dispatches(&mut findings);
         findings
+    }
+
+    /// For a capture.
+    pub fn launch_starts(&self) -> Option<&LaunchStarts> {
+        self.launch_starts.as_ref()
     }
 
     /// Says which of a capture's dispatches each finding of this run is in.

@@ -29,12 +29,17 @@ impl Observer for LaunchStarts {
 }
 
 impl LaunchStarts {
-    fn step_at(&self, position: u64) -> Option<Span> {
-        let begun = self.starts.partition_point(|(start, _)| *start <= position);
-        self.starts[..begun].last().map(|(_, step)| *step)
+    /// For a finding whose moment counts this run's turns. It gets that moment's step, unless its check has kept all.
+    pub fn place(&self, finding: &mut Finding) {
+        if finding.launched_at.is_empty()
+            && let Some(moment) = finding.moment
+        {
+            let begun = self.starts.partition_point(|(start, _)| *start <= moment.position);
+            finding.launched_at.extend(self.starts[..begun].last().map(|(_, step)| *step));
+        }
     }
 
-    /// A finding of the run gets the dispatch in which it was first seen. One about the code gets all that run its module.
+    /// A finding of a run gets the dispatches in which it was seen. One about the code gets all that run its module.
     pub fn name_dispatches(&self, launch: &WgslLaunch, findings: &mut [Finding]) {
         let steps: Vec<&Step> = launch.listed_dispatches().collect();
         let mut by_step = BTreeMap::new();
@@ -56,8 +61,13 @@ impl LaunchStarts {
         }
 
         for finding in findings.iter_mut().filter(|finding| finding.kind != Kind::NotRun) {
-            let indices = if let Some(moment) = finding.moment {
-                self.step_at(moment.position).and_then(|step| by_step.get(&step)).map(|&index| vec![index])
+            if finding.schedule.is_none() {
+                self.place(finding);
+            }
+            let seen_in: Vec<u32> =
+                finding.launched_at.iter().filter_map(|step| by_step.get(step)).copied().collect();
+            let indices = if !seen_in.is_empty() {
+                Some(seen_in)
             } else if let Some(refused) = by_refusal.get(&(finding.span, &finding.message)) {
                 Some(refused.clone())
             } else if matches!(finding.kind, Kind::CompileError | Kind::CompileWarning | Kind::BrowserRefuses)
