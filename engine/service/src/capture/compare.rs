@@ -43,7 +43,9 @@ impl Answer for CompareCapture {
             Err(Failure::Refused(_)) if !comparer.found.is_empty() => {}
             outcome => outcome?,
         }
-        let Comparer { mut found, differing, compared, dispatches, .. } = comparer;
+        let Comparer { mut found, differing, compared, dispatches, replay, reversed, .. } = comparer;
+        // Each holds all the buffers, and so will the search for the store.
+        drop((replay, reversed));
 
         let first = found.iter().position(|found| found.mismatch.reason != Reason::Order).unwrap_or(0);
         if let Some(Found { mismatch, search }) = found.get_mut(first)

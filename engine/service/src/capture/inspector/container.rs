@@ -2,16 +2,19 @@
 //! at a multiple of eight and which that JSON's `payloadTable` places.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::limits::CAPTURE_FILE_BYTES;
+use warpscope_base::source::DataFile;
 use warpscope_base::words;
 
 const MAGIC: &[u8] = b"WGPUCAP ";
 const VERSION: u64 = 1;
 const LONGEST_HEADER: usize = 64;
-const MOST_JSON_BYTES: usize = 64 << 20;
+const MOST_JSON_BYTES: u64 = 64 << 20;
 
 pub(super) struct Container<'a> {
     pub metadata: Metadata,
@@ -72,56 +75,78 @@ pub(super) fn id_of(reference: &Json) -> Option<String> {
     }
 }
 
-impl<'a> Container<'a> {
-    /// An error completes "This file …".
-    pub fn read(file: &'a [u8]) -> Result<Self, String> {
-        if file.len() as u64 > CAPTURE_FILE_BYTES {
-            return Err(format!("is over the limit of {} for a capture", words::bytes(CAPTURE_FILE_BYTES)));
-        }
-        if !file.starts_with(MAGIC) {
-            let help =
-                if file.starts_with(b"{") { ": load it in WebGPU Inspector, and save it again" } else { "" };
-            return Err(format!("does not start with `WGPUCAP`, as WebGPU Inspector's captures do{help}"));
-        }
-        let bad_header = || "is damaged: its first line is not `WGPUCAP`, a version and a length".to_owned();
-        let line_end =
-            file.iter().take(LONGEST_HEADER).position(|&byte| byte == b'\n').ok_or_else(bad_header)?;
-        let line = str::from_utf8(&file[MAGIC.len()..line_end]).map_err(|_| bad_header())?;
-        if line.ends_with('\r') {
-            return Err("is damaged: its line endings were changed, as if it were text".into());
-        }
-        let (version, length) = line.split_once(' ').ok_or_else(bad_header)?;
-        let version: u64 = version.parse().map_err(|_| bad_header())?;
-        if version > VERSION {
-            return Err(format!(
-                "comes from a newer WebGPU Inspector (format {version}; this reads up to {VERSION})"
-            ));
-        }
-        let length: usize = length.parse().map_err(|_| bad_header())?;
+/// `problem` follows the file's name.
+pub(super) fn refusal(file: &DataFile, problem: impl std::fmt::Display) -> Finding {
+    Finding::new(Kind::LaunchError, None, format!("`{}` {problem}", file.name))
+}
 
-        let rest = &file[line_end + 1..];
-        let Some(json) = rest.get(..length) else {
-            return Err(format!(
-                "was cut short: it has {} of the {length} bytes that describe it",
-                rest.len()
-            ));
-        };
-        if length > MOST_JSON_BYTES {
-            return Err(format!(
-                "lists its work in over the limit of {}",
-                words::bytes(MOST_JSON_BYTES as u64)
-            ));
-        }
-        let metadata: Metadata =
-            serde_json::from_slice(json).map_err(|error| format!("is damaged: {error}"))?;
-        let payloads = file.get((line_end + 1 + length).next_multiple_of(8)..).unwrap_or_default();
+/// Refuses a file that has too many bytes of something.
+pub(super) fn check_size(file: &DataFile, what: &str, bytes: u64, limit: u64) -> Result<(), Finding> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!("`{}` is over the limit of {} for {what}", file.name, words::bytes(limit));
+    Err(Finding::new(Kind::Limit, None, message)
+        .with_help("capture fewer frames or passes, or give the Inspector a smaller size for buffers"))
+}
+
+/// The range of the JSON. An error follows the file's name.
+fn read_header(file: &[u8]) -> Result<Range<usize>, String> {
+    if !file.starts_with(MAGIC) {
+        let help =
+            if file.starts_with(b"{") { ": load it in WebGPU Inspector, and save it again" } else { "" };
+        return Err(format!("does not start with `WGPUCAP`, as WebGPU Inspector's captures do{help}"));
+    }
+    let bad_header = || "is damaged: its first line is not `WGPUCAP`, a version and a length".to_owned();
+    let line_end = file.iter().take(LONGEST_HEADER).position(|&byte| byte == b'\n').ok_or_else(bad_header)?;
+    let line = str::from_utf8(&file[MAGIC.len()..line_end]).map_err(|_| bad_header())?;
+    if line.ends_with('\r') {
+        return Err("is damaged: its line endings were changed, as if it were text".into());
+    }
+    let (version, length) = line.split_once(' ').ok_or_else(bad_header)?;
+    let version: u64 = version.parse().map_err(|_| bad_header())?;
+    if version > VERSION {
+        return Err(format!(
+            "comes from a newer WebGPU Inspector (format {version}; this reads up to {VERSION})"
+        ));
+    }
+
+    let length: usize = length.parse().map_err(|_| bad_header())?;
+    let start = line_end + 1;
+    let rest = file.len() - start;
+    if length > rest {
+        return Err(format!("was cut short: it has {rest} of the {length} bytes that describe it"));
+    }
+    Ok(start..start + length)
+}
+
+impl<'a> Container<'a> {
+    pub fn read(file: &'a DataFile) -> Result<Self, Finding> {
+        check_size(file, "a capture", file.bytes.len() as u64, CAPTURE_FILE_BYTES)?;
+        let json = read_header(&file.bytes).map_err(|problem| refusal(file, problem))?;
+        check_size(file, "its list of objects and calls", json.len() as u64, MOST_JSON_BYTES)?;
+        let payloads = file.bytes.get(json.end.next_multiple_of(8)..).unwrap_or_default();
+        let metadata: Metadata = serde_json::from_slice(&file.bytes[json])
+            .map_err(|error| refusal(file, format!("is damaged: {error}")))?;
+
         let ends =
             metadata.payload_table.iter().flatten().map(|[offset, length]| offset.saturating_add(*length));
         let needed = ends.fold(0, usize::max);
         if needed > payloads.len() {
-            return Err(format!("was cut short: it has {} of its {needed} bytes of data", payloads.len()));
+            let problem = format!("was cut short: it has {} of its {needed} bytes of data", payloads.len());
+            return Err(refusal(file, problem));
         }
-        Ok(Self { metadata, payloads })
+        let container = Self { metadata, payloads };
+        // Any number of them could name one payload.
+        check_size(file, "its snapshots", container.snapshot_bytes(), CAPTURE_FILE_BYTES)?;
+        Ok(container)
+    }
+
+    fn snapshot_bytes(&self) -> u64 {
+        let of_buffers = self.metadata.commands.iter().flatten().flat_map(|call| &call.buffer_data);
+        let of_textures = self.metadata.objects.values().flat_map(|object| &object.mip_data);
+        let payloads = of_buffers.chain(of_textures).filter_map(|snapshot| self.bytes(snapshot));
+        payloads.map(|bytes| bytes.len() as u64).sum()
     }
 
     /// `None` for one that was left out.

@@ -19,7 +19,7 @@ use warpscope_base::words::count;
 use warpscope_protocol::capture::ImportCapture;
 use warpscope_protocol::{Failure, link};
 
-use self::container::{Call, Container, id_of};
+use self::container::{Call, Container, check_size, id_of, refusal};
 use self::descriptors::{extent, number, number_or};
 use self::passes::Modules;
 use self::resources::Resources;
@@ -28,10 +28,13 @@ use crate::{Answer, Service};
 const NOTE: &str = "WebGPU Inspector keeps no uploads, each buffer only as it was after a pass, and each texture as it \
                     was at one moment. The results of a pass are those after its last dispatch.";
 
+/// Of the project that it makes, whose own file must open again.
+const MOST_DATA_BYTES: u64 = 256 << 20;
+
 impl Answer for ImportCapture {
     async fn answer(self, _: &mut Service) -> Result<Project, Failure> {
-        let refuse = |problem: String| Failure::because(format!("`{}` {problem}", self.file.name));
-        let container = Container::read(&self.file.bytes).map_err(refuse)?;
+        let file = &self.file;
+        let container = Container::read(file)?;
         let mut importer = Importer {
             container: &container,
             resources: Resources::new(&container),
@@ -52,8 +55,11 @@ impl Answer for ImportCapture {
         }
         let nothing =
             if left_out > 0 { "whose pipeline and resources it describes" } else { "that was submitted" };
-        let project = builder.finish().ok_or_else(|| refuse(format!("has no compute dispatch {nothing}")))?;
-        link::check_size(&project).map_err(|refusal| refuse(refusal.to_string()))?;
+        let project =
+            builder.finish().ok_or_else(|| refusal(file, format!("has no compute dispatch {nothing}")))?;
+        link::check_size(&project).map_err(|problem| refusal(file, problem))?;
+        let data_bytes = project.data.iter().map(|data| data.bytes.len() as u64).sum();
+        check_size(file, "a capture's data", data_bytes, MOST_DATA_BYTES)?;
         Ok(project)
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a pass of an Inspector capture into uploads, dispatches and results.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -240,10 +241,21 @@ impl<'a> Importer<'a> {
             }
         }
 
+        // What each input lacks. Thousands of dispatches may share a large snapshot, which is gone through once.
+        let mut given = HashMap::new();
         for launched in launches {
             let mut lacking = BTreeSet::new();
             for used in &launched.uses {
-                lacking.extend(self.give_input(used, written.get(&used.buffer))?);
+                let lack = match given.entry((
+                    used.buffer,
+                    used.bytes.clone(),
+                    used.snapshot.as_ptr(),
+                    used.is_read,
+                )) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(self.give_input(used, written.get(&used.buffer))?),
+                };
+                lacking.extend(lack.clone());
             }
             self.add_dispatch(pass_label, launched, &Vec::from_iter(lacking))?;
         }
