@@ -1,0 +1,80 @@
+//! The project of a submit that had new findings.
+
+use warpscope_base::command::Command;
+use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::source::Project;
+use warpscope_checks::policy::Policy;
+use warpscope_launch::capture::text_hash;
+use warpscope_protocol::link::{self, Shared};
+use warpscope_webgpu::{Runner, Step};
+
+use crate::projects::{Before, project};
+use crate::whole_check;
+
+#[derive(Clone, Debug)]
+pub struct CapturedProject {
+    /// It holds a hash of the contents, so that several processes can share a folder.
+    pub file_name: String,
+    pub json: String,
+}
+
+/// A dispatch that gave new errors or warnings.
+pub struct FaultyDispatch {
+    /// With its own inputs.
+    pub alone: Result<Project, Finding>,
+    /// Never empty.
+    pub findings: Vec<Finding>,
+}
+
+/// Follows a submit.
+#[derive(Default)]
+pub struct Capture {
+    pub before: Before,
+    pub faulty: Vec<FaultyDispatch>,
+    /// The messages of its new lost uploads.
+    pub lost_uploads: Vec<String>,
+}
+
+impl Capture {
+    /// `steps` are those that ran. An error is the reason why there is no project.
+    pub fn finish(
+        self,
+        steps: &[Step],
+        runner: &Runner,
+        policy: &Policy,
+    ) -> Vec<Result<CapturedProject, Finding>> {
+        let dispatches = steps.iter().filter(|step| matches!(step.command, Command::Dispatch(_))).count();
+        if dispatches == 0 || (self.faulty.is_empty() && self.lost_uploads.is_empty()) {
+            return Vec::new();
+        }
+        let note =
+            |message| format!("In the application, {message}. The steps are in the order in which they ran.");
+        let whole = project(steps, &self.before, runner, self.lost_uploads.iter().map(note).collect());
+        let Some(first) = self.faulty.first() else {
+            return vec![whole.map(|whole| file(whole, Kind::LostUpload))];
+        };
+        if let Ok(whole) = whole
+            && (dispatches == 1 || self.is_reproduced_by(&whole, runner, policy))
+        {
+            return vec![Ok(file(whole, first.findings[0].kind))];
+        }
+        let alone = |faulty: FaultyDispatch| Ok(file(faulty.alone?, faulty.findings[0].kind));
+        self.faulty.into_iter().map(alone).collect()
+    }
+
+    /// Check makes no reruns after an error, and reports NaNs in one dispatch only, so one dispatch can hide another's.
+    fn is_reproduced_by(&self, whole: &Project, runner: &Runner, policy: &Policy) -> bool {
+        let Ok(found) = whole_check::check(whole.clone(), policy, runner.max_steps()) else { return false };
+        let bytes = |finding: &Finding| finding.span.map(|span| span.range());
+        let is_found = |wanted: &Finding| {
+            found.iter().any(|finding| finding.kind == wanted.kind && bytes(finding) == bytes(wanted))
+        };
+        self.faulty.iter().flat_map(|faulty| &faulty.findings).all(is_found)
+    }
+}
+
+fn file(project: Project, kind: Kind) -> CapturedProject {
+    let title = kind.name().to_owned();
+    let json = link::to_json(&Shared { title, ..project.into() });
+    CapturedProject { file_name: format!("{}-{:08x}.warpscope.json", kind.name(), text_hash(&json)), json }
+}

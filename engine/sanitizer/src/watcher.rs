@@ -1,0 +1,252 @@
+//! Follows one device's submits, and sends each step through the checks.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use warpscope_base::command::{Command, Dispatch, Groups, Resource};
+use warpscope_base::finding::{Finding, Kind, Severity};
+use warpscope_base::invariant;
+use warpscope_base::memory::{BufferId, Memory};
+use warpscope_webgpu::{EarlyRead, Pipeline, Runner, Step, Submit, Watcher};
+
+use crate::capture::{Capture, FaultyDispatch};
+use crate::listening::{Heard, listen};
+use crate::log::{Subject, exact_key, hash};
+use crate::projects::{Before, project};
+use crate::reported::{Reported, Scene};
+use crate::sanitizer::{Sanitizer, is_of_the_profile};
+use crate::shaders::Shaders;
+use crate::uploads::{self, Loss, Uploads};
+use crate::whole_check;
+
+pub struct DeviceWatcher {
+    sanitizer: Sanitizer,
+    shaders: Shaders,
+    uploads: Uploads,
+    submit: Progress,
+}
+
+/// Of the submit in progress.
+#[derive(Default)]
+struct Progress {
+    place: Option<Arc<str>>,
+    steps_left: usize,
+    /// Those that have run, if a lost upload or a capture may need them.
+    steps: Vec<Step>,
+    capture: Option<Capture>,
+}
+
+impl Watcher for DeviceWatcher {
+    fn submitted(&mut self, submit: &Submit) {
+        self.uploads.submitted(&submit.steps);
+        let has_dispatch = submit.steps.iter().any(|step| step.call.is_some());
+        self.submit = Progress {
+            place: submit.place.clone(),
+            steps_left: submit.steps.len(),
+            steps: Vec::new(),
+            capture: if self.sanitizer.settings().capture && has_dispatch {
+                Some(Capture::default())
+            } else {
+                None
+            },
+        };
+    }
+
+    fn run(&mut self, step: &Step, runner: &mut Runner) -> Result<(), Finding> {
+        self.uploads.begin_step(self.submit.steps.len(), step, runner.memory());
+        if let Some(capture) = &mut self.submit.capture {
+            capture.before.keep(&step.command, runner.memory_mut());
+        }
+        if self.submit.capture.is_some() || self.uploads.has_suspects() {
+            self.submit.steps.push(step.clone());
+        }
+
+        let outcome = match (&step.command, &step.call) {
+            (Command::Dispatch(dispatch), Some(call)) => {
+                self.dispatch(step, dispatch, &call.pipeline, runner)
+            }
+            _ => self.transfer(step, runner),
+        };
+        self.uploads.end_step(step, runner.memory());
+        self.submit.steps_left -= 1;
+        if self.submit.steps_left == 0 || outcome.is_err() {
+            self.end_submit(runner);
+        }
+        outcome
+    }
+
+    fn read_too_early(&mut self, read: &EarlyRead) {
+        if self.sanitizer.settings().policy.allows(Kind::UnsubmittedCopy) {
+            return;
+        }
+        let buffer =
+            if read.label.is_empty() { "a buffer".into() } else { format!("the buffer {:?}", read.label) };
+        let message = format!("{buffer} is mapped for reading, but the copy into it has not been submitted");
+        let finding = Finding::new(Kind::UnsubmittedCopy, None, message)
+            .with_help("it holds only zeros: finish the encoder and submit it, and then map the buffer");
+        let subject = Subject {
+            sources: &Reported::no_sources(),
+            hash: hash((&read.label, &read.copy_place)),
+            label: "",
+        };
+        self.sanitizer
+            .log()
+            .add(finding, subject, || Scene { place: read.copy_place.clone(), ..Scene::default() });
+    }
+}
+
+impl DeviceWatcher {
+    pub fn new(sanitizer: Sanitizer) -> Self {
+        Self {
+            sanitizer,
+            shaders: Shaders::default(),
+            uploads: Uploads::default(),
+            submit: Progress::default(),
+        }
+    }
+
+    fn transfer(&mut self, step: &Step, runner: &mut Runner) -> Result<(), Finding> {
+        let replaced = self.uploads.replaced_by(step, runner.memory());
+        runner.run(step.command.clone(), &mut ())?;
+        if let Some(replaced) = replaced {
+            self.uploads.uploaded(step, replaced, runner.memory());
+        }
+        Ok(())
+    }
+
+    fn dispatch(
+        &mut self,
+        step: &Step,
+        dispatch: &Dispatch,
+        pipeline: &Pipeline,
+        runner: &mut Runner,
+    ) -> Result<(), Finding> {
+        let settings = self.sanitizer.settings();
+        let shader = self.shaders.get(pipeline, &settings.policy);
+        let subject = shader.subject(pipeline);
+        let mut before = Before::default();
+        before.keep(&step.command, runner.memory_mut());
+        let heard = listen(&step.command, &shader, &before, runner, &mut self.uploads);
+
+        let alone = || project(std::slice::from_ref(step), &before, runner, Vec::new());
+        let mut findings = Vec::new();
+        if self.needs_whole_check(&heard, subject) {
+            let key = shader_and_size(dispatch, runner.memory());
+            if self.sanitizer.log().begin_whole_check(key) {
+                let checked =
+                    alone().and_then(|alone| whole_check::check(alone, &settings.policy, runner.max_steps()));
+                findings = checked.unwrap_or_else(|reason| vec![not_rerun(pipeline, reason)]);
+                findings.retain(|finding| settings.shows(finding.kind) || !is_of_the_profile(finding.kind));
+                findings.retain(|finding| !shader.allowed.silences(finding));
+                if !findings.is_empty() {
+                    self.sanitizer.log().note_faulty(key);
+                }
+            }
+        }
+        // Check's own wording goes first, since it knows which barrier helps.
+        let known: HashSet<u64> = findings.iter().map(|finding| exact_key(finding, subject)).collect();
+        findings.extend(
+            heard.findings.into_iter().filter(|finding| !known.contains(&exact_key(finding, subject))),
+        );
+
+        let mut log = self.sanitizer.log();
+        log.dispatches += 1;
+        let scene = || Scene::of(step, runner.memory(), self.submit.place.clone());
+        let mut new = log.add_all(findings, subject, scene);
+        drop(log);
+        new.retain(|finding| finding.kind.severity() != Severity::Note);
+        if let Some(capture) = &mut self.submit.capture
+            && !new.is_empty()
+        {
+            capture.faulty.push(FaultyDispatch { alone: alone(), findings: new });
+        }
+        heard.outcome
+    }
+
+    fn needs_whole_check(&self, heard: &Heard, subject: Subject) -> bool {
+        let is_new_race = |finding: &Finding| {
+            matches!(finding.kind, Kind::DataRace | Kind::SameValueRace)
+                && self.sanitizer.log().is_new(finding, subject)
+        };
+        // After an error, Check makes no reruns.
+        let would_rerun = heard.calls_for_reruns && !heard.findings.iter().any(Finding::is_error);
+        let is_wanted = would_rerun
+            || self.sanitizer.settings().wants_profile()
+            || heard.findings.iter().any(is_new_race);
+        is_wanted && heard.outcome.is_ok()
+    }
+
+    fn end_submit(&mut self, runner: &Runner) {
+        let mut submit = std::mem::take(&mut self.submit);
+        for (buffer, loss) in self.uploads.take_losses() {
+            let new = self.report_loss(buffer, &loss, &submit, runner.memory());
+            if let Some(capture) = &mut submit.capture {
+                capture.lost_uploads.extend(new);
+            }
+        }
+        if let Some(capture) = submit.capture {
+            self.sanitizer.add_captured(capture.finish(
+                &submit.steps,
+                runner,
+                &self.sanitizer.settings().policy,
+            ));
+        }
+    }
+
+    /// Gives its message if it is new.
+    fn report_loss(
+        &mut self,
+        buffer: BufferId,
+        loss: &Loss,
+        submit: &Progress,
+        memory: &Memory,
+    ) -> Option<String> {
+        let (Some(reader), Some(target)) = (submit.steps.get(loss.reader.step), memory.buffers.get(&buffer))
+        else {
+            invariant::broken("a lost upload has a step and a buffer");
+            return None;
+        };
+        let policy = &self.sanitizer.settings().policy;
+        let finding = uploads::describe(loss, reader, buffer, &target.info);
+        let message = finding.message.clone();
+        let scene =
+            || Scene { upload_place: loss.place.clone(), ..Scene::of(reader, memory, submit.place.clone()) };
+
+        let is_new = if let Some(call) = &reader.call {
+            let shader = self.shaders.get(&call.pipeline, policy);
+            !shader.allowed.silences(&finding)
+                && self.sanitizer.log().add(finding, shader.subject(&call.pipeline), scene)
+        } else {
+            let subject =
+                Subject { sources: &Reported::no_sources(), hash: hash((&message, &loss.place)), label: "" };
+            !policy.allows(finding.kind) && self.sanitizer.log().add(finding, subject, scene)
+        };
+        if is_new { Some(message) } else { None }
+    }
+}
+
+/// Equal for dispatches of one entry point with the same overrides, workgroups and sizes of bindings.
+fn shader_and_size(dispatch: &Dispatch, memory: &Memory) -> u64 {
+    let words = |buffer| memory.buffers.get(&buffer).map(|buffer| &*buffer.words);
+    let groups = match dispatch.groups {
+        Groups::Direct(groups) => Some(groups),
+        Groups::Indirect { buffer, offset } => {
+            words(buffer).and_then(|words| words.get(offset as usize / 4..)?.first_chunk().copied())
+        }
+    };
+    let size = |resource: &Resource| match *resource {
+        Resource::Part { bytes, .. } => Some(bytes as usize),
+        _ => Some(size_of_val(words(resource.buffer()?)?)),
+    };
+    let sizes: Vec<_> = dispatch.bindings.iter().map(|binding| size(&binding.resource)).collect();
+    hash((dispatch.shader.id, &dispatch.entry, groups, sizes))
+}
+
+fn not_rerun(pipeline: &Pipeline, reason: Finding) -> Finding {
+    if reason.kind == Kind::InternalError {
+        return reason;
+    }
+    let message =
+        format!("`{}` was checked in one run, with no reruns or trials of barriers", pipeline.entry);
+    Finding::new(Kind::NotRun, None, message).with_help(reason.message.clone())
+}
