@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::memory::{BufferId, BufferInfo};
+use crate::limits::DeviceLimits;
+use crate::memory::{BufferId, BufferInfo, Memory};
 use crate::reflection::Slot;
 use crate::shader::Shader;
 use crate::source::Span;
@@ -150,6 +151,25 @@ pub enum Groups {
         buffer: BufferId,
         offset: u32,
     },
+}
+
+impl Groups {
+    /// `None` where they lie outside their buffer.
+    pub fn counts(self, memory: &Memory) -> Option<[u32; 3]> {
+        match self {
+            Self::Direct(counts) => Some(counts),
+            Self::Indirect { buffer, offset } => {
+                memory.buffers.get(&buffer)?.words.get(offset as usize / 4..)?.first_chunk().copied()
+            }
+        }
+    }
+
+    /// WebGPU skips an indirect dispatch that is over the limit.
+    pub fn are_skipped(self, memory: &Memory) -> bool {
+        let limit = DeviceLimits::default().max_compute_workgroups_per_dimension;
+        let is_over = |counts: [u32; 3]| counts.iter().any(|&count| u64::from(count) > limit);
+        matches!(self, Self::Indirect { .. }) && self.counts(memory).is_some_and(is_over)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

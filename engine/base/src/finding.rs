@@ -60,6 +60,7 @@ kinds! {
     RelaxedOrder "relaxed-order" Warning,
     LostUpload "lost-upload" Warning,
     UnsubmittedCopy "unsubmitted-copy" Warning,
+    SkippedDispatch "skipped-dispatch" Warning,
     CompileWarning "compile-warning" Warning,
     BrowserRefuses "browser-refuses" Warning,
     DiscardedRead "discarded-read" Note,

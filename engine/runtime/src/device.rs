@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use warpscope_base::command::{Command, Dispatch, Groups};
 use warpscope_base::finding::Finding;
-use warpscope_base::limits::DeviceLimits;
 use warpscope_base::machine::{Clock, Pause, Region, Schedule, Until};
 use warpscope_base::memory::{BufferId, Memory};
 use warpscope_base::observer::{Copied, Observer};
@@ -252,17 +251,9 @@ impl SimulatedDevice {
     }
 
     fn group_counts(&self, groups: Groups) -> [u32; 3] {
-        match groups {
-            Groups::Direct(counts) => counts,
-            // WebGPU skips an indirect dispatch that is over the limit.
-            Groups::Indirect { buffer, offset } => self.indirect_counts(buffer, offset).unwrap_or([0; 3]),
+        match groups.counts(&self.memory) {
+            Some(counts) if !groups.are_skipped(&self.memory) => counts,
+            _ => [0; 3],
         }
-    }
-
-    /// `None` where they lie outside the buffer, or one is over the limit.
-    fn indirect_counts(&self, buffer: BufferId, byte_offset: u32) -> Option<[u32; 3]> {
-        let counts: [u32; 3] = *self.read(buffer)?.get(byte_offset as usize / 4..)?.first_chunk()?;
-        let limit = DeviceLimits::default().max_compute_workgroups_per_dimension;
-        counts.iter().all(|&count| u64::from(count) <= limit).then_some(counts)
     }
 }

@@ -5,7 +5,8 @@
 //! - Every dispatch runs in place, under the observers of Check's first run (`listening`).
 //! - Where Check would go on to reruns or barrier trials, the dispatch becomes a project (`projects`) and Check itself
 //!   is asked (`whole_check`), once for each shader and size.
-//! - `uploads` finds the queue's writes that did not do what the order of the calls suggests.
+//! - `uploads` finds the queue's writes that did not do what the order of the calls suggests, and `misuse` has the
+//!   API's simpler faults.
 //!
 //! Nothing here prints, writes a file or reads a clock.
 
@@ -15,6 +16,7 @@ mod reported;
 
 // The checks.
 mod listening;
+mod misuse;
 mod projects;
 mod shaders;
 mod uploads;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use warpscope_base::command::{Command, Dispatch, Groups, Resource};
+use warpscope_base::command::{Command, Dispatch, Resource};
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::invariant;
 use warpscope_base::memory::{BufferId, Memory};
@@ -12,6 +12,7 @@ use warpscope_webgpu::{EarlyRead, Pipeline, Runner, Step, Submit, Watcher};
 use crate::capture::{Capture, FaultyDispatch};
 use crate::listening::{Heard, listen};
 use crate::log::{Subject, exact_key, hash};
+use crate::misuse;
 use crate::projects::{Before, project};
 use crate::reported::{Reported, Scene};
 use crate::sanitizer::{Sanitizer, is_of_the_profile};
@@ -79,11 +80,7 @@ impl Watcher for DeviceWatcher {
         if self.sanitizer.settings().policy.allows(Kind::UnsubmittedCopy) {
             return;
         }
-        let buffer =
-            if read.label.is_empty() { "a buffer".into() } else { format!("the buffer {:?}", read.label) };
-        let message = format!("{buffer} is mapped for reading, but the copy into it has not been submitted");
-        let finding = Finding::new(Kind::UnsubmittedCopy, None, message)
-            .with_help("it holds only zeros: finish the encoder and submit it, and then map the buffer");
+        let finding = misuse::unsubmitted_copy(read);
         let subject = Subject {
             sources: &Reported::no_sources(),
             hash: hash((&read.label, &read.copy_place)),
@@ -124,6 +121,7 @@ impl DeviceWatcher {
         let settings = self.sanitizer.settings();
         let shader = self.shaders.get(pipeline, &settings.policy);
         let subject = shader.subject(pipeline);
+        let skipped = misuse::skipped_dispatch(dispatch, pipeline, runner.memory());
         let mut before = Before::default();
         before.keep(&step.command, runner.memory_mut());
         let heard = listen(&step.command, &shader, &before, runner, &mut self.uploads);
@@ -149,6 +147,8 @@ impl DeviceWatcher {
             heard.findings.into_iter().filter(|finding| !known.contains(&exact_key(finding, subject))),
         );
 
+        findings.extend(skipped.filter(|finding| !shader.allowed.silences(finding)));
+
         let mut log = self.sanitizer.log();
         log.dispatches += 1;
         let scene = || Scene::of(step, runner.memory(), self.submit.place.clone());
@@ -168,12 +168,13 @@ impl DeviceWatcher {
             matches!(finding.kind, Kind::DataRace | Kind::SameValueRace)
                 && self.sanitizer.log().is_new(finding, subject)
         };
-        // After an error, Check makes no reruns.
-        let would_rerun = heard.calls_for_reruns && !heard.findings.iter().any(Finding::is_error);
-        let is_wanted = would_rerun
+        if let Err(fault) = &heard.outcome {
+            // A rerun may tell which workgroup it waits for.
+            return fault.kind == Kind::Deadlock;
+        }
+        heard.calls_for_reruns
             || self.sanitizer.settings().wants_profile()
-            || heard.findings.iter().any(is_new_race);
-        is_wanted && heard.outcome.is_ok()
+            || heard.findings.iter().any(is_new_race)
     }
 
     fn end_submit(&mut self, runner: &Runner) {
@@ -227,19 +228,12 @@ impl DeviceWatcher {
 
 /// Equal for dispatches of one entry point with the same overrides, workgroups and sizes of bindings.
 fn shader_and_size(dispatch: &Dispatch, memory: &Memory) -> u64 {
-    let words = |buffer| memory.buffers.get(&buffer).map(|buffer| &*buffer.words);
-    let groups = match dispatch.groups {
-        Groups::Direct(groups) => Some(groups),
-        Groups::Indirect { buffer, offset } => {
-            words(buffer).and_then(|words| words.get(offset as usize / 4..)?.first_chunk().copied())
-        }
-    };
     let size = |resource: &Resource| match *resource {
         Resource::Part { bytes, .. } => Some(bytes as usize),
-        _ => Some(size_of_val(words(resource.buffer()?)?)),
+        _ => Some(size_of_val(&*memory.buffers.get(&resource.buffer()?)?.words)),
     };
     let sizes: Vec<_> = dispatch.bindings.iter().map(|binding| size(&binding.resource)).collect();
-    hash((dispatch.shader.id, &dispatch.entry, groups, sizes))
+    hash((dispatch.shader.id, &dispatch.entry, dispatch.groups.counts(memory), sizes))
 }
 
 fn not_rerun(pipeline: &Pipeline, reason: Finding) -> Finding {

@@ -6,6 +6,7 @@ use warpscope_base::memory::{BufferId, BufferInfo};
 use warpscope_webgpu::Step;
 
 use super::history::{Cause, Loss};
+use crate::misuse::labelled;
 use crate::reported::variable_at;
 
 /// `reader` is the step that was misled.
@@ -14,10 +15,9 @@ pub fn describe(loss: &Loss, reader: &Step, buffer: BufferId, info: &BufferInfo)
         if info.texture.is_some() { ("writeTexture", "texture") } else { ("writeBuffer", "buffer") };
     let command = if reader.call.is_some() { "dispatch" } else { "copy" };
     let variable = variable(loss, reader, buffer);
-    let target = match (variable, info.name.as_str()) {
-        (Some(variable), _) => format!("`{variable}`"),
-        (None, "") => format!("a {noun}"),
-        (None, label) => format!("the {noun} {label:?}"),
+    let target = match variable {
+        Some(variable) => format!("`{variable}`"),
+        None => labelled(noun, &info.name),
     };
 
     let message = match loss.cause {

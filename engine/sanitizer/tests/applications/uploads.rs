@@ -206,3 +206,20 @@ fn a_readback_whose_copy_was_not_submitted_is_told_of() {
     assert_eq!(app.map(&readback), [0]);
     expect![[""]].assert_eq(&app.sanitizer.take_new().text);
 }
+
+#[test]
+fn an_indirect_dispatch_over_the_limit_is_told_of() {
+    let app = App::new();
+    let pipeline = app.pipeline("idle", "@compute @workgroup_size(1) fn main() {}");
+    let dispatch = |counts: [u32; 3]| {
+        let counts = app.buffer("counts", &counts);
+        app.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.dispatch_workgroups_indirect(&counts, 0);
+        });
+        app.sanitizer.take_new().text
+    };
+    assert_eq!(dispatch([65_535, 0, 1]), "");
+    expect![[""]].assert_eq(&dispatch([1, 65_536, 1]));
+}

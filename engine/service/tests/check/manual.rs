@@ -20,6 +20,7 @@ fn each_kind_has_a_sample_that_shows_it_and_one_that_cures_it() {
         // The package's tests run the samples of the API's faults.
         Kind::LostUpload,
         Kind::UnsubmittedCopy,
+        Kind::SkippedDispatch,
     ];
     for &kind in Kind::ALL.iter().filter(|kind| !elsewhere.contains(kind)) {
         let (_, section) =
