@@ -62,7 +62,7 @@ impl Capture {
         self.faulty.into_iter().map(alone).collect()
     }
 
-    /// Check makes no reruns after an error, and reports NaNs in one dispatch only, so one dispatch can hide another's.
+    /// Check compares no reruns after a race, and reports NaNs in one dispatch only, so one dispatch can hide another's.
     fn is_reproduced_by(&self, whole: &Project, runner: &Runner, policy: &Policy) -> bool {
         let Ok(found) = whole_check::check(whole.clone(), policy, runner.max_steps()) else { return false };
         let bytes = |finding: &Finding| finding.span.map(|span| span.range());

@@ -94,9 +94,16 @@ impl Log {
             finding,
             scene: scene(),
             commands: 1,
+            is_fatal: false,
             sources: subject.sources.clone(),
         });
         true
+    }
+
+    pub fn mark_fatal(&mut self, fault: &Finding, subject: Subject) {
+        if let Some(index) = self.find(fault, subject) {
+            self.entries[index].is_fatal = true;
+        }
     }
 
     /// Whether [`Self::add`] would keep it.

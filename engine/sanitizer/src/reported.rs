@@ -22,6 +22,8 @@ pub struct Reported {
     pub scene: Scene,
     /// The dispatches, or other commands, that gave it.
     pub commands: u64,
+    /// It lost its device, whose own notice tells of it.
+    pub(crate) is_fatal: bool,
     pub(crate) sources: Arc<Sources>,
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn is_of_the_profile(kind: Kind) -> bool {
 /// What has come since it was last taken.
 #[derive(Debug, Default)]
 pub struct News {
-    /// For standard error. Empty, or whole lines.
+    /// For standard error. Empty, or whole lines. A fault that lost a device is left to the simulator's notice.
     pub text: String,
     /// One of its findings fails the check.
     pub has_failure: bool,
@@ -73,7 +73,9 @@ impl Sanitizer {
         let mut news = News::default();
         let mut log = self.log();
         for reported in log.entries[log.told..].iter().filter(|reported| settings.shows(reported.kind())) {
-            news.text += &reported.text();
+            if !reported.is_fatal {
+                news.text += &reported.text();
+            }
             news.has_failure |= settings.policy.fails(reported.kind());
         }
         log.told = log.entries.len();

@@ -153,6 +153,9 @@ impl DeviceWatcher {
         log.dispatches += 1;
         let scene = || Scene::of(step, runner.memory(), self.submit.place.clone());
         let mut new = log.add_all(findings, subject, scene);
+        if let Err(fault) = &heard.outcome {
+            log.mark_fatal(fault, subject);
+        }
         drop(log);
         new.retain(|finding| finding.kind.severity() != Severity::Note);
         if let Some(capture) = &mut self.submit.capture

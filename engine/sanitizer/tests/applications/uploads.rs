@@ -129,6 +129,7 @@ fn a_texture_loses_only_the_texels_that_are_read() {
         format: wgpu::TextureFormat::R8Uint,
         usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     let view = texture.create_view(&Default::default());
     let total = app.buffer("sum", &[0]);
