@@ -175,16 +175,19 @@ impl Emitter<'_, '_> {
         self.module.declare(Section::Functions, "bounded_tanh", &text)
     }
 
-    /// CPU code's twin of this is `scalar::script_pow`.
+    /// CPU code's twin of this is `scalar::script_pow`. It does not branch on the base, which would count as a use of a
+    /// suspect one.
     fn power(&mut self, ty: &Type) -> String {
         let text = format!(
             "// As in C#, a negative base may have a whole exponent, and anything to the power of 0 is 1.\n\
              fn {OWN_NAME}(x: f32, y: f32) -> f32 {{\n\
              if y == 0.0 {{ return 1.0; }}\n\
-             if y == 1.0 || (x == 0.0 && y > 0.0) {{ return x; }}\n\
+             if y == 1.0 {{ return x; }}\n\
              if y == 2.0 {{ return x * x; }}\n\
-             if x < 0.0 && y == floor(y) {{ return select(1.0, -1.0, y % 2.0 != 0.0) * pow(-x, y); }}\n\
-             return pow(x, y);\n}}"
+             let flips = x < 0.0 && y == floor(y);\n\
+             let size = pow(select(x, -x, flips), y);\n\
+             let is_odd = y * 0.5 != floor(y * 0.5);\n\
+             return select(select(size, -size, flips && is_odd), x, x == 0.0 && y > 0.0);\n}}"
         );
         let power = self.module.declare(Section::Functions, "power", &text);
         let Type::Vector(_, size) = *ty else { return power };
