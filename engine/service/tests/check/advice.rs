@@ -126,7 +126,13 @@ fn each_cause_of_a_bad_index_has_its_own_cure() {
               the buffer's 48 bytes would be 4 elements of 12 bytes, but an array of `vec3<f32>` has a stride of 16 bytes: pad each element on the host, or declare a flat array of scalars
         "#]],
     );
-    says(kernel(DATA, 1, "data[1] = data[i - 1u];"), expect![""]);
+    says(
+        kernel(DATA, 1, "data[1] = data[i - 1u];"),
+        expect![[r#"
+        k.wgsl:3:11: out-of-bounds: thread 0 reads index 4294967295 of `data`, which has 64 elements; the value is stored to `data`
+          an unsigned subtraction went 1 below zero and wrapped: test first, with `if`
+    "#]],
+    );
     says(
         groups(kernel(DATA, 16, "data[g.x] = 1u;"), 64),
         expect![[r#"

@@ -67,7 +67,14 @@ fn a_read_is_a_note_until_its_value_is_used() {
     "#]],
     );
     let getter = format!("{BUFFERS} fn item(i: u32) -> u32 {{ return a[i]; }}");
-    every_run_says(kernel(&getter, 8, "let one = 1u;\nif item(i) > 0u { out[i] = one; }"), expect![[""]]);
+    every_run_says(
+        kernel(&getter, 8, "let one = 1u;\nif item(i) > 0u { out[i] = one; }"),
+        expect![[r#"
+        k.wgsl:1:165: out-of-bounds: thread 6 reads index 6 of `a`, which has 6 elements; the value decides a branch
+          8 threads run for 6 elements, and no guard stops the spare ones: do the access only `if index < arrayLength(&a)` (`<`, not `<=`)
+          used on line 4 by thread 6
+    "#]],
+    );
 }
 
 #[test]
@@ -143,6 +150,9 @@ fn a_script_gets_the_same() {
           bounds checks make that harmless, though WGSL allows a GPU to end the thread instead: to avoid the read, test the index with `if` first, or clamp it with `min`
     "#]],
     );
+    // The branches inside `pow` are not the author's.
+    let powers = check(&script("float cube = pow(x - 2f, 3f); if (i < 6) padded[i] = (int)round(cube);"));
+    assert!(powers.run.findings.iter().any(|finding| finding.kind == Kind::DiscardedRead));
     says(
         script("padded[i] = share; Print(x);"),
         expect![[r#"
@@ -205,6 +215,21 @@ fn a_discarded_nan_hides_no_later_one() {
           it spreads through everything computed from it, and a GPU may give any value instead: clamp or test the operands first
           used on line 6 by thread 0
     "#]],
+    );
+}
+
+#[test]
+fn an_atomic_sum_can_make_a_nan() {
+    let globals = "@group(0) @binding(0) var<storage, read_write> sum: atomic<f32>;";
+    says(
+        kernel(globals, 4, "let huge = exp(200.0 + f32(i));\natomicAdd(&sum, select(huge, -huge, i == 2u));"),
+        expect![[r#"
+            k.wgsl:3:12: overflow: thread 0 overflows a 32-bit float: `exp` of 200; the value is stored to `sum`
+              it holds at most about 3.4e38, and beyond that any GPU may give an infinity or any other value: subtract the largest argument first, as a softmax does, or clamp the argument
+              used on line 4 by thread 0
+            k.wgsl:4:12: nan: thread 2 makes a NaN: `+` of inf and -inf
+              it spreads through everything computed from it, and a GPU may give any value instead: clamp or test the operands first
+        "#]],
     );
 }
 

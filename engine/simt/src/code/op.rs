@@ -331,8 +331,13 @@ pub struct ArithmeticCheck {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
-    NoNan,
-    NoZeroDivisor { is_float: bool },
+    /// If it is componentwise, each operand has as many components as the result.
+    NoNan {
+        is_componentwise: bool,
+    },
+    NoZeroDivisor {
+        is_float: bool,
+    },
     Domain(&'static str),
 }
 

@@ -122,6 +122,7 @@ fn share_values(ops: &mut Vec<Op>, aliases: &mut [Reg]) {
     let ranges = live_ranges(ops, aliases.len());
     let is_unchanged = |reg: Reg, from: u32, until: u32| !ranges[reg.index()].is_written_in(from..until);
     let writes_cells: Vec<bool> = ops.iter().map(|op| matches!(op, Op::WriteCells(_))).collect();
+    let checked = checked_results(ops);
     // What this basic block has computed: the register that holds each result, and its instruction's address.
     let mut computed: BTreeMap<(Function, [Reg; 3]), (Reg, u32)> = BTreeMap::new();
 
@@ -133,7 +134,7 @@ fn share_values(ops: &mut Vec<Op>, aliases: &mut [Reg]) {
         let Op::Map { function, to, from, .. } = *op else { continue };
         let range = &ranges[to.index()];
         // A variable holds several values in turn, so no other register can stand for it.
-        if range.writes.len() != 1 {
+        if range.writes.len() != 1 || checked.contains(&to) {
             continue;
         }
 
@@ -159,6 +160,17 @@ fn share_values(ops: &mut Vec<Op>, aliases: &mut [Reg]) {
         }
     }
     drop_nops(ops);
+}
+
+/// A check may mark these as suspect, so each needs a register of its own.
+fn checked_results(ops: &[Op]) -> BTreeSet<Reg> {
+    let mut results = BTreeSet::new();
+    for op in ops {
+        if let Op::Check(check) = op {
+            results.extend(&check.results);
+        }
+    }
+    results
 }
 
 /// Folds a result that is used once into its user: a copy, a sum or a branch.

@@ -62,6 +62,9 @@ impl Interpreter<'_> {
         if let Some(old) = atomic.old {
             gang.registers.overwrite_lanes(old)[..width].copy_from_slice(old_values);
         }
+        if self.interest.arithmetic && atomic.function == Function::AddF {
+            self.check_atomic_sum(gang, atomic, lanes);
+        }
         if self.interest.accesses && !lanes.is_empty() {
             self.announce_atomic(gang, atomic, lanes, 1);
         }

@@ -114,27 +114,19 @@ impl Lowerer<'_> {
             Operator::CompareReversed(comparison) => return self.code.compare_each(comparison, right, left),
             Operator::Apply(function) => function,
         };
-        let result = if op == BinaryOperator::Multiply
-            && let Some(product) = self.code.matrix_product(left, right)
-        {
-            product
-        } else {
-            self.code.each(function, &[left, right])
-        };
+        let product =
+            if op == BinaryOperator::Multiply { self.code.matrix_product(left, right) } else { None };
+        let is_componentwise = product.is_none();
+        let mut result = product.unwrap_or_else(|| self.code.each(function, &[left, right]));
 
         if matches!(op, BinaryOperator::Divide | BinaryOperator::Remainder) {
             let is_zero = self.code.compare_with_zero(equality(scalar), right);
-            self.check(
-                range,
-                symbol,
-                Rule::NoZeroDivisor { is_float: scalar.is_float() },
-                &[],
-                &is_zero,
-                &result,
-            );
+            let rule = Rule::NoZeroDivisor { is_float: scalar.is_float() };
+            result = self.checked(range, symbol, rule, &[], &is_zero, &result);
         }
         if scalar.is_float() {
-            self.check(range, symbol, Rule::NoNan, &[left, right], &result, &result);
+            let rule = Rule::NoNan { is_componentwise };
+            result = self.checked(range, symbol, rule, &[left, right], &result, &result);
         }
         self.code.rounded(result)
     }
@@ -147,8 +139,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Has an observer told when the evidence shows that the rule was broken.
-    pub(super) fn check(
+    /// Has an observer told when the evidence shows that the rule was broken. Gives the result to go on with.
+    pub(super) fn checked(
         &mut self,
         range: TextRange,
         operation: &'static str,
@@ -156,28 +148,39 @@ impl Lowerer<'_> {
         operands: &[&Value],
         evidence: &Value,
         result: &Value,
-    ) {
-        let Some(span) = self.arithmetic_span(range) else { return };
+    ) -> Value {
+        let mut result = result.clone();
+        let Some(span) = self.arithmetic_span(range) else { return result };
 
         // A NaN is still one as an `f32`, and nothing else becomes one.
         let evidence = match evidence.scalar() {
-            Scalar::F64 => &self.code.convert(evidence, Scalar::F32),
-            _ => evidence,
+            Scalar::F64 => self.code.convert(evidence, Scalar::F32).regs,
+            _ => evidence.regs.clone(),
         };
         let is_known_to_hold = |&reg: &Reg| match rule {
-            Rule::NoNan => self.code.known(reg).is_some_and(|bits| !f32::from_bits(bits).is_nan()),
+            Rule::NoNan { .. } => self.code.known(reg).is_some_and(|bits| !f32::from_bits(bits).is_nan()),
             Rule::NoZeroDivisor { .. } | Rule::Domain(_) => reg == Reg::ZERO,
         };
-        if evidence.regs.iter().all(is_known_to_hold) {
-            return;
+        if evidence.iter().all(is_known_to_hold) {
+            return result;
+        }
+        // What is made of a constant is worked out at once, so a faulty one could not be followed to its use.
+        if evidence.iter().any(|reg| self.code.known(*reg).is_some() && !is_known_to_hold(reg)) {
+            result.regs = self.code.copy(&result.regs);
         }
 
         let floats = operands.iter().filter(|operand| operand.scalar().is_float());
         let is_wide = floats.clone().any(|operand| operand.scalar().is_wide());
-        let operands = floats.flat_map(|operand| self.code.words(&operand.regs)).collect();
-        let evidence = evidence.regs.clone();
+        let components = |operand: &Value| match rule {
+            Rule::NoNan { is_componentwise: true } => {
+                (0..evidence.len()).map(|index| operand.component(index)).collect()
+            }
+            _ => operand.regs.clone(),
+        };
+        let operands = floats.flat_map(|operand| self.code.words(&components(operand))).collect();
         let results = self.code.words(&result.regs);
         let check = ArithmeticCheck { span, operation, rule, operands, is_wide, evidence, results };
         self.code.push(Op::Check(Box::new(check)));
+        result
     }
 }

@@ -20,6 +20,7 @@ fn kernel(body: &str) -> String {
         var<private> kept: Pair;
         var<workgroup> tile: array<u32, 12>;
         fn either(is_first: bool, first: u32, second: u32) -> u32 {{ if is_first {{ return first; }} return second; }}
+        fn share(whole: f32, parts: f32) -> f32 {{ return select(0.0, whole / parts, parts != 0.0); }}
         @compute @workgroup_size(12)
         fn main(@builtin(local_invocation_index) i: u32, @builtin(subgroup_invocation_id) lane: u32) {{
             let ok = i < 10u;
@@ -81,6 +82,7 @@ fn reads_that_are_discarded() {
         "out[i] = select(0u, subgroupInclusiveAdd(a[i]), ok);",
         "out[i] = select(0u, subgroupExclusiveAdd(a[i]), i < 11u);",
         "out[i] = subgroupBroadcastFirst(a[i]);",
+        "out[i] = select(0u, countOneBits(subgroupBallot(a[i] > 0u).x & ((1u << lane) - 1u)), i < 11u);",
         "out[i] = subgroupShuffle(a[i], 1u);",
     ];
     assert_kinds(&ORDERS, &bodies, &[Kind::DiscardedRead]);
@@ -113,6 +115,7 @@ fn reads_that_are_used() {
         "let sum = subgroupAdd(a[i]); if ok { out[i] = sum; }",
         "out[i] = select(0u, subgroupInclusiveAdd(a[i]), i < 11u);",
         "out[i] = select(0u, subgroupBallot(a[i] > 0u).x, ok);",
+        "out[i] = subgroupBallot(a[i] > 0u).x & 8u;",
         "out[i] = select(0u, subgroupShuffle(a[i], 3u), ok);",
         "out[i] = subgroupShuffle(i, a[i]);",
     ];
@@ -135,6 +138,9 @@ fn arithmetic_and_shuffles_count_only_where_they_are_used() {
         "out[i] = u32(select(0.0, log(f32(i)), i > 0u));",
         "let n = normalize(vec2(f32(i))); if i > 0u { out[i] = u32(n.y); }",
         "let x = f32(i); out[i] = u32(select(1.0, sin(x) / x, x != 0.0));",
+        "out[i] = u32(share(0.0, 0.0));",
+        "let zero = 0.0; out[i] = u32(select(0.0, zero * log(zero), zero > 0.0));",
+        "let zero = 0lu; out[i] = u32(select(0lu, 12lu / zero, zero > 0lu));",
         "var x = i; for (var d = 1u; d < 8u; d *= 2u) { let y = subgroupShuffleUp(x, d); if lane >= d { x += y; } }
          out[i] = x;",
         "var x = i; for (var d = 2u; d > 0u; d /= 2u) { x += subgroupShuffleDown(x, d); }
@@ -144,6 +150,15 @@ fn arithmetic_and_shuffles_count_only_where_they_are_used() {
     assert_kinds(orders, &["out[i] = (vec2(12u) % vec2(i, 1u)).x;"], &[Kind::DivisionByZero]);
     assert_kinds(orders, &["let zero = 0u; out[i] = 12u / zero;"], &[Kind::DivisionByZero]);
     assert_kinds(orders, &["out[i] = u32(normalize(vec2(f32(i))).y);"], &[Kind::Nan]);
+    let two_alike = "let spare = select(0u, 12u / i, i > 0u);\nout[i] = spare + 12u / i;";
+    assert_kinds(orders, &[two_alike], &[Kind::DivisionByZero]);
+    let nans = [
+        "let below = -1.0; if sqrt(below) > 0.0 { out[i] = 1u; }",
+        // The NaN that is discarded must not hide the one beside it.
+        "let huge = exp(200.0 + f32(i)); out[i] = u32((vec2(sqrt(-huge), huge) - huge).y);",
+        "let huge = exp(200.0 + f32(i)); out[i] = u32(dot(vec2(sqrt(-huge), huge), vec2(1.0, 0.0)));",
+    ];
+    assert_kinds(orders, &nans, &[Kind::Nan]);
     let from_missing_lanes = [
         "out[i] = subgroupShuffleUp(i, 1u);",
         "out[i] = subgroupShuffleXor(i, 4u);",

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use warpscope_base::observer::{Cause, MissingLane};
 use warpscope_base::source::Span;
 
+use super::Site;
 use super::marks::Mark;
 use crate::code::op::{Op, Reg, SubgroupOp};
 use crate::run::execute::Interpreter;
@@ -109,9 +110,18 @@ impl Interpreter<'_> {
         }
     }
 
-    #[inline(never)]
-    fn suspect_missing_lanes(&mut self, exchange: &Exchange, span: Option<Span>, gangs: &mut [&mut Gang]) {
-        let source = exchange.source;
+    /// For each gang, the lanes whose `source` names a lane that takes no part.
+    fn lanes_that_miss(&self, source: Reg, gangs: &[&mut Gang]) -> Vec<Mask> {
+        let size = self.geometry.subgroup_size;
+        // Mostly every lane of every subgroup takes part.
+        if let [gang] = gangs
+            && [gang.first, gang.lanes, self.geometry.threads].iter().all(|count| count & (size - 1) == 0)
+            && gang.active.count() as usize == gang.lanes
+        {
+            let wanted = gang.registers.lanewise(source);
+            return vec![gang.active.clone().split_lanes(|lane| wanted.get(lane) as usize >= size)];
+        }
+
         let mut faulty = vec![Mask::EMPTY; gangs.len()];
         for subgroup in self.members(gangs).chunk_by(|a, b| a.subgroup == b.subgroup) {
             let present = subgroup.iter().fold(0, |lanes: u128, member| lanes | 1 << member.id);
@@ -122,7 +132,13 @@ impl Interpreter<'_> {
                 }
             }
         }
+        faulty
+    }
 
+    #[inline(never)]
+    fn suspect_missing_lanes(&mut self, exchange: &Exchange, span: Option<Span>, gangs: &mut [&mut Gang]) {
+        let source = exchange.source;
+        let faulty = self.lanes_that_miss(source, gangs);
         let threads = self.geometry.threads as u64;
         let size = self.geometry.subgroup_size as u32;
         for (gang, lanes) in gangs.iter_mut().zip(faulty).filter(|(_, lanes)| !lanes.is_empty()) {
@@ -147,8 +163,7 @@ impl Exchange<'_> {
     fn shuffle(&self, subgroup: &[Member], gangs: &mut [&mut Gang]) {
         let handover_to = |&receiver: &Member| {
             let wanted = gangs[receiver.gang].registers.get(self.source, receiver.lane);
-            let index = subgroup.binary_search_by_key(&wanted, |member| member.id).ok()?;
-            Some(Handover { sender: subgroup[index], receiver })
+            Some(Handover { sender: member_with(wanted, subgroup)?, receiver })
         };
         let handovers: Vec<Handover> = subgroup.iter().filter_map(handover_to).collect();
         for parallel in handovers.chunk_by(Handover::is_parallel_to) {
@@ -176,8 +191,9 @@ impl Exchange<'_> {
             let held = self.value.iter().flat_map(|&reg| gangs[sender.gang].marks.of(reg));
             let first_of_sites =
                 held.filter(|mark| mark.lanes.contains(sender.lane) && sites.insert(mark.origin.site));
+            let reached = |mark: &Mark| self.bits_reached(mark.origin.site, subgroup, gangs);
             let marks: Vec<Mark> =
-                first_of_sites.map(|mark| Mark { bits: u32::MAX, ..mark.clone() }).collect();
+                first_of_sites.map(|mark| Mark { bits: reached(mark), ..mark.clone() }).collect();
             for mark in marks {
                 for &receiver in receivers {
                     for &to in self.to {
@@ -188,6 +204,25 @@ impl Exchange<'_> {
                 }
             }
         }
+    }
+
+    /// The bits of a combined result that the values of one site reach. In a ballot each lane has one to itself.
+    fn bits_reached(&self, site: Site, subgroup: &[Member], gangs: &[&mut Gang]) -> u32 {
+        let SubgroupOp::Ballot(word) = self.operation else { return u32::MAX };
+        let has_suspect_vote = |member: &&Member| {
+            let mut marks = self.value.iter().flat_map(|&reg| gangs[member.gang].marks.of(reg));
+            member.id / 32 == word
+                && marks.any(|mark| mark.origin.site == site && mark.lanes.contains(member.lane))
+        };
+        subgroup.iter().filter(has_suspect_vote).fold(0, |bits, member| bits | 1 << (member.id % 32))
+    }
+}
+
+fn member_with(id: u32, subgroup: &[Member]) -> Option<Member> {
+    match subgroup.get(id as usize) {
+        // So it is wherever no earlier lane is idle.
+        Some(&member) if member.id == id => Some(member),
+        _ => Some(subgroup[subgroup.binary_search_by_key(&id, |member| member.id).ok()?]),
     }
 }
 

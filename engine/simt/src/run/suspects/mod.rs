@@ -100,7 +100,7 @@ impl Interpreter<'_> {
         for (_, lanes) in results {
             faulty.merge(&lanes.without(&faulty));
         }
-        // A result that was folded to a constant shares its register with every other use of that number.
+        // An audited result that was folded to a constant shares its register with every other use of that number.
         let is_followed = results.iter().all(|(reg, lanes)| reg.index() < self.code.rows || lanes.is_empty());
         let Some(kind) = self.announce_fault(gang, span, &faulty, is_followed, &explain) else { return };
         let site = Site { span, kind };

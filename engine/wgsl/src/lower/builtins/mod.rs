@@ -34,15 +34,17 @@ enum Lowering {
 /// What a check reports of a built-in.
 enum Hazard {
     Safe,
-    /// It takes any argument, but can make a NaN of infinities.
+    /// It takes any argument, but can make a NaN of infinities, component by component.
     MakesNan,
+    /// The same, where a result takes in several components.
+    CombinesToNan,
     /// WGSL leaves its result undefined outside a domain.
     Partial(Domain),
 }
 
 /// `None` for `bitcast`, which needs its result's type, and for the built-ins of other families.
 fn row(function: Builtin) -> Option<(Lowering, Hazard)> {
-    use Hazard::{MakesNan, Partial, Safe};
+    use Hazard::{CombinesToNan, MakesNan, Partial, Safe};
     use Lowering::{ByKind, Each, Four, One, Three, Two};
     use Scalar::{I32, U32};
     use {Builtin as B, Function as F};
@@ -97,16 +99,16 @@ fn row(function: Builtin) -> Option<(Lowering, Hazard)> {
         B::Radians => (One(|code, x| code.scaled(x, 1f64.to_radians())), Safe),
         B::Degrees => (One(|code, x| code.scaled(x, 1f64.to_degrees())), Safe),
 
-        B::Dot => (Two(Builder::dot), MakesNan),
-        B::Cross => (Two(Builder::cross), MakesNan),
+        B::Dot => (Two(Builder::dot), CombinesToNan),
+        B::Cross => (Two(Builder::cross), CombinesToNan),
         B::Length => (One(Builder::length), Safe),
-        B::Distance => (Two(Builder::distance), MakesNan),
+        B::Distance => (Two(Builder::distance), CombinesToNan),
         B::Normalize => (One(Builder::normalize), Partial(domain::NONZERO_LENGTH)),
         B::FaceForward => (Three(Builder::face_forward), Safe),
-        B::Reflect => (Two(Builder::reflect), MakesNan),
-        B::Refract => (Three(Builder::refract), MakesNan),
+        B::Reflect => (Two(Builder::reflect), CombinesToNan),
+        B::Refract => (Three(Builder::refract), CombinesToNan),
         B::Transpose => (One(|_, matrix| geometry::transpose(matrix)), Safe),
-        B::Determinant => (One(Builder::determinant), MakesNan),
+        B::Determinant => (One(Builder::determinant), CombinesToNan),
 
         B::CountOneBits => (Each(F::CountOnes), Safe),
         B::CountLeadingZeros => (Each(F::LeadingZeros), Safe),
@@ -171,16 +173,17 @@ impl Lowerer<'_> {
 
         let name = call.builtin.name();
         let range = call.call.range;
-        match hazard {
+        let result = match hazard {
             Hazard::Partial(domain) => {
                 let is_outside = (domain.is_outside)(&mut self.code, arguments);
-                self.check(range, name, Rule::Domain(domain.needs), arguments, &is_outside, &result);
+                self.checked(range, name, Rule::Domain(domain.needs), arguments, &is_outside, &result)
             }
-            Hazard::MakesNan if scalar.is_float() => {
-                self.check(range, name, Rule::NoNan, arguments, &result, &result)
+            Hazard::MakesNan | Hazard::CombinesToNan if scalar.is_float() => {
+                let rule = Rule::NoNan { is_componentwise: matches!(hazard, Hazard::MakesNan) };
+                self.checked(range, name, rule, arguments, &result, &result)
             }
-            Hazard::MakesNan | Hazard::Safe => {}
-        }
+            Hazard::MakesNan | Hazard::CombinesToNan | Hazard::Safe => result,
+        };
         Ok(self.code.rounded(result))
     }
 }
