@@ -6,6 +6,9 @@ use serde_json::{Value as Json, json};
 
 use crate::{Answer, cases, warpscope};
 
+/// Like an error, none of these warnings may be given where a case does not list it.
+const NUMBER_KINDS: [&str; 3] = ["overflow", "integer-overflow", "unportable"];
+
 /// An object may have more members than are wanted.
 fn close(got: &Json, want: &Json, tolerance: f64) -> bool {
     match (got, want) {
@@ -151,7 +154,9 @@ impl Case<'_> {
             self.demand(is_found, &format!("no {want}"));
         }
         for finding in found {
-            let is_stray = is_error(finding) && wanted.iter().all(|want| want["kind"] != finding["kind"]);
+            let is_of_numbers = NUMBER_KINDS.iter().any(|&kind| finding["kind"] == kind);
+            let is_stray = (is_error(finding) || is_of_numbers)
+                && wanted.iter().all(|want| want["kind"] != finding["kind"]);
             self.demand(
                 !is_stray && !absent_kinds.contains(&finding["kind"]),
                 &format!("false alarm {finding}"),

@@ -27,7 +27,7 @@ pub struct FaultReport {
     launch: Option<Rc<LaunchInfo>>,
     /// The index of the launch that made the first NaN that was used.
     first_nan: Option<u64>,
-    /// Whether the program has made a NaN itself. One that it then compares is mostly that, and no input.
+    /// Whether the program has made a NaN itself. One that it then meets is mostly that, and no input.
     has_made_nan: bool,
 }
 
@@ -79,7 +79,8 @@ impl FaultReport {
             return;
         }
         if self.has_made_nan
-            && let Cause::Number(NumberFault::Unportable { pitfall: Pitfall::ComparedNan, .. }) = fault.cause
+            && let Cause::Number(NumberFault::Unportable { pitfall, .. }) = fault.cause
+            && matches!(pitfall, Pitfall::ComparedNan | Pitfall::ConvertedNan)
         {
             return;
         }

@@ -109,6 +109,7 @@ fn out_of_range(operation: &Operation, holder: Holder, value: &str, holds: &str)
 fn wrapped(operation: &str, operands: &[i128], result: i128, scalar: Scalar) -> (String, String) {
     let what = match operands {
         [left, right] if matches!(operation, "+" | "-" | "*") => format!("{left} {operation} {right}"),
+        [old, added] if operation == "atomicSub" => format!("`{operation}` of {old} and {}", -added),
         [old, added] => format!("`{operation}` of {old} and {added}"),
         _ => format!("`{operation}` of numbers that add up to {}", operands.iter().sum::<i128>()),
     };

@@ -27,13 +27,13 @@ const NAN_BY_BITS: &str =
 pub const TABLE: &[Row] = &[
     Row {
         pitfall: Pitfall::LargeTanh,
-        when: "`tanh` above 44 or below -88; for an `f16`, beyond 11",
+        when: "`tanh` above 43 or below -88; for an `f16`, beyond 11",
         deed: "takes `tanh` of {operands}",
-        effect: "Metal and some Vulkan drivers, such as Mali's, work it out from `exp`, which overflows, and give NaN",
+        effect: "Metal and some Vulkan drivers, such as Mali's, work it out from `exp`, which overflows, and give 0 or NaN",
         cure: "write `tanh(clamp(x, -10, 10))`, which is as exact",
         sources: &[
             ("gpuweb 4458", "https://github.com/gpuweb/gpuweb/issues/4458"),
-            ("TVM 16438", "https://github.com/apache/tvm/pull/16438"),
+            ("Burn 520", "https://github.com/tracel-ai/burn/pull/520"),
             ("ExecuTorch 22323", "https://github.com/pytorch/executorch/issues/22323"),
         ],
     },
@@ -54,6 +54,17 @@ pub const TABLE: &[Row] = &[
         sources: &[("gpuweb 1711", "https://github.com/gpuweb/gpuweb/issues/1711"), FINITE_MATH],
     },
     Row {
+        pitfall: Pitfall::ConvertedNan,
+        when: "a NaN from the input is converted to an integer",
+        deed: "converts {operands} to an integer",
+        effect: "WGSL lets any GPU give any integer",
+        cure: NAN_BY_BITS,
+        sources: &[(
+            "WGSL, Floating Point Conversion",
+            "https://www.w3.org/TR/WGSL/#floating-point-conversion",
+        )],
+    },
+    Row {
         pitfall: Pitfall::InfinityTest,
         when: "an infinity is compared with a constant that is the greatest float, or infinite",
         deed: "tests for an infinity: `{operation}` of {operands}",
@@ -63,9 +74,9 @@ pub const TABLE: &[Row] = &[
     },
     Row {
         pitfall: Pitfall::WeakExchange,
-        when: "`atomicCompareExchangeWeak` outside any loop that an atomic's result ends",
+        when: "`atomicCompareExchangeWeak` that no loop tries again",
         deed: "tries only once to put {operands} in with `{operation}`",
-        effect: "it may fail although the values are equal, and on Metal it becomes an exchange that is weak too",
+        effect: "it may fail although the values are equal, on Metal above all, which has only a weak exchange",
         cure: "repeat it in a loop, until `exchanged` is true or `old_value` is not the one expected",
         sources: &[
             ("WGSL, atomicCompareExchangeWeak", "https://www.w3.org/TR/WGSL/#atomic-compare-exchange-weak"),
@@ -112,12 +123,20 @@ pub const TABLE: &[Row] = &[
         ],
     },
     Row {
+        pitfall: Pitfall::LongHalfVector,
+        when: "`length`, `distance` or `normalize` of `f16`s whose squares add up to more than 65504",
+        deed: "takes `{operation}` of 16-bit floats whose squares add up to {operands}",
+        effect: "any GPU may add the squares in 16 bits, which overflows from a length of 256",
+        cure: "convert the vector to `f32` first, or scale it down",
+        sources: &[ACCURACY],
+    },
+    Row {
         pitfall: Pitfall::Subnormal,
         when: "an `f32` below 1.2e-38 is a divisor, or goes to `log`, `log2` or `inverseSqrt`",
         deed: "needs the subnormal number {operands} not to be zero, in `{operation}`",
         effect: "any GPU may flush it to zero, which makes an infinity or a NaN here",
         cure: "use a larger epsilon, such as `max(x, 1e-30)`, or work with logarithms",
-        sources: &[("gpuweb 4623", "https://github.com/gpuweb/gpuweb/issues/4623"), FINITE_MATH],
+        sources: &[("gpuweb 4149", "https://github.com/gpuweb/gpuweb/issues/4149"), FINITE_MATH],
     },
     Row {
         pitfall: Pitfall::WholePower,

@@ -36,7 +36,13 @@ fn aspect(kind: Kind) -> Option<Aspect> {
         | Kind::DataRace
         | Kind::SameValueRace
         | Kind::UnwrittenRead => Some(Aspect::Addresses),
-        Kind::DivisionByZero | Kind::Nan | Kind::InactiveLane | Kind::Assertion => Some(Aspect::Values),
+        Kind::DivisionByZero
+        | Kind::Nan
+        | Kind::Overflow
+        | Kind::IntegerOverflow
+        | Kind::Unportable
+        | Kind::InactiveLane
+        | Kind::Assertion => Some(Aspect::Values),
         Kind::BarrierDivergence | Kind::Deadlock | Kind::Limit => Some(Aspect::Control),
         _ => None,
     }

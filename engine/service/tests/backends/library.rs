@@ -25,7 +25,7 @@ fn on_both(project: &Project, verify: impl Fn(&RunReport)) {
 }
 
 fn passes_check(project: &Project) {
-    assert_eq!(checked(project, true), "");
+    assert_eq!(checked(project, false), "");
 }
 
 /// Runs a script whose `data` takes each size in turn, and checks the last.

@@ -80,6 +80,18 @@ fn each_model_passes_and_each_starter_and_wrong_answer_fails_for_its_reason() {
 }
 
 #[test]
+fn no_model_answer_gets_a_warning() {
+    for file in ask(Course).unwrap() {
+        let exercise = Exercise::parse(&file.text).unwrap();
+        let model = exercise.project(&exercise.model.as_ref().unwrap().text);
+        for input in 0..exercise.settings.inputs.len() {
+            let project = model.clone().with_launch(&exercise.launch(input));
+            assert_eq!(render(&project, &super::faults(&project)), "", "{}", exercise.title);
+        }
+    }
+}
+
+#[test]
 fn a_sealed_exercise_holds_no_answer_and_still_grades() {
     let model = Exercise::parse(sample()).unwrap().model.unwrap().text;
     for text in [sample().to_owned(), format!("\u{feff}{}", sample().replace('\n', "  \r\n"))] {

@@ -5,8 +5,9 @@ use warpscope_base::finding::Kind;
 use warpscope_base::source::Project;
 use warpscope_checks::numbers::pitfalls::TABLE;
 use warpscope_protocol::check::Check;
+use warpscope_protocol::debug::{Go, Move, StartDebugging, Stops};
 
-use super::faults;
+use super::{faults, kernel};
 use crate::support;
 
 /// The type of `x`, `y`, `z` and `out`; what the second of two threads has in those three; and statements.
@@ -27,7 +28,7 @@ fn project((ty, given, body): Case) -> Project {
          let x = given[3 * i]; let y = given[3 * i + 1]; let z = given[3 * i + 2];\n{body}\n}}"
     );
     let launch = format!(
-        r#"{{"buffers": {{"given": {{"{ty}": [1, 1, 1, {given}]}}}}, "dispatches": [{{"workgroups": [1]}}]}}"#
+        r#"{{"buffers": {{"given": {{"value": [1, 1, 1, {given}]}}}}, "dispatches": [{{"workgroups": [1]}}]}}"#
     );
     Project::single("k.wgsl", &text).with_launch(&launch)
 }
@@ -60,6 +61,7 @@ fn numbers_that_do_not_fit_overflow() {
         ("f32", "70000, 0, 0", "out[i] = f32(f16(x));"),
         ("u32", "70000, 0, 0", "out[i] = u32(f16(x));"),
         ("f32", "9000, 0, 0", "var sum = 0h; for (var k = 0; k < 8; k++) { sum += f16(x); } out[i] = f32(sum);"),
+        ("f32", "-9000, 0, 0", "var sum = 0h; for (var k = 0; k < 8; k++) { sum += f16(x); } out[i] = f32(max(sum, 0));"),
         ("f32", "300, 0, 0", "let v = vec2h(f16(x)); out[i] = f32(inverseSqrt(dot(v, v)));"),
         ("f32", "0, 0, 0", "out[i] = f32(subgroupAdd(f16(x) + 40000h));"),
         ("f32", "-1, 0, 0", "out[i] = f32(u32(x));"),
@@ -119,6 +121,10 @@ fn integers_that_wrap_by_mistake_are_reported() {
         ("u32", "3, 5, 0", "out[i] = max(x - y, 0);"),
         ("u32", "0, 0, 0", "out[i] = clamp(x - 1, 0, 9);"),
         ("u32", "3, 5, 0", "if x - y > 0 { out[i] = 1; }"),
+        ("u32", "3, 0, 0", "out[i] = x - i * 4;"),
+        ("u32", "0, 0, 0", "if i < x - 1 { out[i] = 1; }"),
+        ("u32", "0, 0, 0", "for (var k = 0u; k < x - 1; k++) { if k == 9 { break; } out[i]++; }"),
+        ("u32", "2, 0, 0", "for (var k = x; k >= 0; k--) { if out[i] == 9 { break; } out[i]++; }"),
         ("u32", "0, 10, 0", "out[i] = (x - 1) % y;"),
         ("u32", "65536, 65536, 1", "out[i] = given[x * y + z];"),
         ("f32", "0, 0, 0", "atomicAdd(&charge, i32((x + 20000) * 65536));"),
@@ -135,6 +141,9 @@ fn hashes_and_generators_are_quiet() {
     all_give(None, &[
         ("u32", "77, 0, 0", "let s = x * 747796405 + 2891336453; let w = ((s >> ((s >> 28) + 4)) ^ s) * 277803737; out[i] = w;"),
         ("u32", "3000000000, 0, 0", "out[i] = x * 1664525 + 1013904223;"),
+        ("u32", "1664525, 3000000000, 0", "out[i] = y * given[3] + 12345;"),
+        ("u32", "3000000000, 2000000000, 0", "out[i] = x + y; atomicXor(&total, x ^ y);"),
+        ("u32", "3000000000, 0, 0", "let square = x * x; out[i] = (square >> 16) | (square << 16);"),
         ("u32", "3000000000, 0, 0", "out[i] = x * 16807 % 2147483647;"),
         ("u32", "3000000000, 0, 0", "var s = x; s ^= s << 13; s ^= s >> 17; s ^= s << 5; out[i] = s + x;"),
         ("u32", "3000000000, 0, 0", "var s = (x ^ 61) ^ (x >> 16); s *= 9; out[i] = s;"),
@@ -166,6 +175,10 @@ fn idioms_that_wrap_are_quiet() {
         ("u32", "0, 8, 0", "out[i] = (x - 1) % y;"),
         ("u32", "0, 10, 0", "var at = x - 1; if i == 1 { at += y; } out[i] = at / 2;"),
         ("u32", "3, 5, 0", "out[i] = x - y;"),
+        ("u32", "3, 0, 0", "atomicStore(&charge, i32(x - 5));"),
+        ("u32", "3, 0, 0", "let taken = y + 5 * i; out[i] = x - taken; atomicAdd(&total, u32(x < taken));"),
+        ("u32", "3, 0, 0", "if x - 5 >= 0 && x - 5 < 6 { out[i] = 1; }"),
+        ("u32", "0, 0, 0", "if i - 1 < x { out[i] = 1; }"),
         ("u32", "3, 5, 0", "out[i] = u32(abs(i32(x - y)));"),
         ("u32", "3, 5, 0", "out[i] = u32(f32((x - y) * (x - y)));"),
         ("u32", "3, 5, 0", "out[i] = select(x - y, y - x, y > x) / 2;"),
@@ -175,6 +188,7 @@ fn idioms_that_wrap_are_quiet() {
         ("u32", "3, 0, 0", "out[i] = given[x + 0xffffffff];"),
         ("u32", "3000000000, 2000000000, 0", "let low = x + y; out[i] = low; atomicAdd(&total, u32(low < x));"),
         ("u32", "3000000000, 2000000000, 0", "let sum = x + y; out[i] = select(sum, 0xffffffff, sum < x);"),
+        ("u32", "3000000000, 2000000000, 0", "atomicAdd(&total, u32(x > ~y)); out[i] = x + y;"),
         ("u32", "100000, 100000, 0", "let product = x * y; out[i] = select(0, product, product / x == y);"),
         ("u32", "100000, 100000, 0", "out[i] = x * y; atomicAdd(&total, (x >> 16) * (y >> 16) + (((x & 0xffff) * (y >> 16)) >> 16));"),
         ("u32", "4294967290, 10, 0", "out[i] = given[(x + y) & 3];"),
@@ -192,12 +206,14 @@ const PITFALLS: &[Case] = &[
     ("f32", "50, 0, 0", "out[i] = tanh(x);"),
     ("f32", "2, 0, 0", "if given[i] != given[i] { out[i] = 1; }"),
     ("u32", "2143289344, 0, 0", "out[i] = u32(!(bitcast<f32>(x) < 1.0));"),
+    ("u32", "2143289344, 0, 0", "out[i] = u32(bitcast<f32>(x));"),
     ("u32", "2139095040, 0, 0", "out[i] = u32(abs(bitcast<f32>(x)) > 3.4028234e38);"),
     ("u32", "1, 0, 0", "if i == 1 { atomicCompareExchangeWeak(&total, 0, x); }"),
     ("f32", "1e8, 1, 0", "var sum = x; var lost = 0.0; for (var k = 0; k < 4; k++) { let term = y - lost; let next = sum + term; lost = (next - sum) - term; sum = next; } out[i] = sum;"),
     ("f32", "1e7, 0, 0", "out[i] = sin(x);"),
     ("f32", "0, 0, 0", "out[i] = atan2(y, x);"),
     ("f32", "20, 46, 6", "out[i] = clamp(x, y, z);"),
+    ("f32", "200, 200, 0", "out[i] = f32(normalize(vec2h(f16(x), f16(y))).x);"),
     ("f32", "0, 0, 0", "out[i] = x / (y + 1e-40);"),
     ("f32", "10, 2, 0", "out[i] = floor(pow(x, y));"),
     ("f32", "41, 41, 0", "out[i] = x % y;"),
@@ -241,6 +257,7 @@ fn the_cures_of_pitfalls_and_their_harmless_kin_are_quiet() {
         ("u32", "2139095040, 0, 0", "out[i] = u32(f32(y) < bitcast<f32>(x));"),
         ("f32", "2, 0, 0", "var v = x; let before = v; v += y; out[i] = f32(v != before);"),
         ("u32", "1, 0, 0", "loop { let old = atomicLoad(&total); if atomicCompareExchangeWeak(&total, old, old + x).exchanged { break; } }"),
+        ("u32", "1, 0, 0", "var got = atomicCompareExchangeWeak(&total, 0, x); while !got.exchanged { got = atomicCompareExchangeWeak(&total, got.old_value, got.old_value + x); }"),
         ("f32", "1e8, 1, 0", "let next = x + y; out[i] = next - x;"),
         ("f32", "1e7, 0, 0", "out[i] = fract(sin(x) * 43758.5453);"),
         ("f32", "0, 0, 0", "out[i] = select(atan2(y, x), 0.0, x == 0 && y == 0);"),
@@ -281,12 +298,42 @@ fn scripts_are_audited_but_not_for_what_their_compiler_guards() {
             int side = sides[i];
             sides[i] = side * side;
             results[i] = tanh(big[i]) + (float.IsNaN(big[i]) ? 1 : 0) + clamp(big[i], side, 2f);
+            results[i] += side < float.PositiveInfinity ? 1 : 0;
             results[i] += unchecked(side * side);
         }
         void Start() => Dispatch(Work, 2);
     }";
     let project = Project::single("numbers.cs", text);
     expect![[r#""#]].assert_eq(&support::render(&project, &faults(&project)));
+}
+
+#[test]
+fn a_finding_says_which_guess_it_rests_on() {
+    let project = kernel("buffer0 data: array<f32, 2>;", 2, "data[i] = atan2(data[i], 0);");
+    let guesses: Vec<Option<String>> = faults(&project).into_iter().map(|finding| finding.guess).collect();
+    assert!(matches!(&guesses[..], [Some(guess)] if guess.contains("`data`")), "{guesses:?}");
+}
+
+/// The debugger runs code that has no audits, and must still count the same turns.
+#[test]
+fn inspect_opens_where_the_value_is_made_and_where_it_is_used() {
+    let body = "var product = 1u;
+        for (var k = 1u; k <= x; k++) {
+            product *= k;
+        }
+        out[i] = product;";
+    let project = project(("u32", "14, 0, 0", body));
+    let finding = faults(&project).remove(0);
+    let places = [finding.moment, finding.other_moment].map(|moment| {
+        support::ask(StartDebugging { recording: project.clone().into(), ..StartDebugging::default() })
+            .unwrap();
+        let watches = vec!["product".into()];
+        let (_, here) =
+            support::ask(Go { to: Move::Moment(moment.unwrap()), stops: Stops::default(), watches }).unwrap();
+        let product = &here.watches[0].as_ref().unwrap().value;
+        format!("{} on line {}, with {product}", here.who, here.calls[0].line.number)
+    });
+    assert_eq!(places, ["thread 1 on line 12, with 479001600", "thread 1 on line 14, with 1278945280"]);
 }
 
 #[test]

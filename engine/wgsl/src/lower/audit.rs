@@ -7,7 +7,7 @@ use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::number_fault::{Holder, Pitfall};
 use warpscope_base::source::Span;
 use warpscope_base::texel::Format;
-use warpscope_simt::code::audit::{Audit, Sides, Summed, Test, speaks_of_wrapping};
+use warpscope_simt::code::audit::{Audit, MOST_HALF, Sides, Summed, Test, speaks_of_wrapping};
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::op::{Op, Reg};
 use warpscope_simt::code::wide::{Pair, WideFunction};
@@ -18,7 +18,6 @@ use crate::lower::Lowerer;
 use crate::lower::call::BuiltinCall;
 use crate::lower::value::Value;
 
-const MOST_HALF: f64 = 65504.0;
 /// What is less than this beyond the greatest `f16` is rounded to it.
 const HALF_SLACK: f64 = 16.0;
 /// A normalised field is given a little more than 1 by rounding, and nothing is lost by clamping that.
@@ -88,6 +87,9 @@ impl Lowerer<'_> {
             }
             B::Exp | B::Exp2 | B::Sinh | B::Cosh | B::Fma | B::Mix | B::Degrees => self.audit_finite(done),
             B::Ldexp => self.audit_finite(first_operand),
+            B::Length | B::Distance | B::Normalize if scalar == Scalar::F16 => {
+                self.audit_squares(done, start)
+            }
             B::Dot | B::Cross | B::Length | B::Distance | B::Determinant | B::Reflect => {
                 self.audit_whole(done)
             }
@@ -115,6 +117,8 @@ impl Lowerer<'_> {
             if from != to && from != Scalar::Bool && (to == Scalar::F16 || from == Scalar::F64) {
                 self.audit_finite(done);
             }
+        } else if (from, to) == (Scalar::U32, Scalar::I32) {
+            self.audit_each(Done { result: None, ..done }, &Test::Bitcast);
         } else if to.is_integer()
             && (from.is_float() || from.size() > to.size() || (from, to) == (Scalar::I32, Scalar::U32))
         {
@@ -175,6 +179,18 @@ impl Lowerer<'_> {
             result: Some(result),
         };
         self.audit_each(done, &Test::SubgroupSum(summed));
+    }
+
+    /// The simulator adds the squares of `f16`s in 32 bits, and takes the root of that.
+    fn audit_squares(&mut self, done: Done, start: usize) {
+        let squares = self.code.ir.ops[start..].iter().find_map(|op| match *op {
+            Op::Map { function: Function::Sqrt, from: [squares, ..], .. } => Some(squares),
+            _ => None,
+        });
+        if let Some(squares) = squares {
+            let operands = &[&Value::single(Scalar::F32, squares)];
+            self.look_out(Done { operands, ..done }, Pitfall::LongHalfVector);
+        }
     }
 
     /// One for each instruction that it took, since a `dot` takes several.

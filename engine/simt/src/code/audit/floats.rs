@@ -3,11 +3,11 @@
 use warpscope_base::layout::Scalar;
 use warpscope_base::number_fault::{Holder, Pitfall};
 
-use crate::code::audit::flow::Traits;
 use crate::code::audit::integers::minds_below_zero;
+use crate::code::audit::traits::Traits;
 use crate::code::audit::uses::Uses;
 use crate::code::audit::values::{Computation, Origin};
-use crate::code::audit::{Audit, Facts, Sides, Test};
+use crate::code::audit::{Audit, Facts, Sides, Test, is_at_limit};
 use crate::code::function::{Comparison, Function};
 use crate::code::op::Reg;
 
@@ -23,9 +23,13 @@ impl Facts<'_> {
         let uses = self.flow.uses(audit.outcome());
         // `1 / (1 + exp(-x))` is 0 for an infinity, as it should be. A length that overflows spoils its quotient.
         let divides = uses.contains(Uses::DIVISOR) && !self.is_exponential(audit.outcome());
+        // A running sum never comes back from an infinity, though its later terms would have brought it down.
+        let is_running_sum = result == Scalar::F16
+            && audit.operands.iter().any(|operand| self.values.is_carried(operand[0], audit.outcome()));
+        let always_shows = divides || is_running_sum;
         let sides = Sides {
-            below: divides || uses.contains(Uses::SHOWS_MINUS_INFINITY),
-            above: divides || uses.contains(Uses::SHOWS_INFINITY),
+            below: always_shows || uses.contains(Uses::SHOWS_MINUS_INFINITY),
+            above: always_shows || uses.contains(Uses::SHOWS_INFINITY),
         };
         let is_folded = self.values.constant(audit.outcome()).is_some();
         if !sides.any() || (is_folded && !self.is_constant_infinity(audit, result)) {
@@ -156,9 +160,12 @@ impl Facts<'_> {
                     || self.values.made_by(Function::RemainderF, audit.outcome()).is_some()
             }
             Pitfall::LongShift => self.counts_on_shifting_all_out(audit),
-            Pitfall::LargeTanh | Pitfall::AngleOfOrigin | Pitfall::WeakExchange | Pitfall::Compensation => {
-                true
-            }
+            Pitfall::LargeTanh
+            | Pitfall::ConvertedNan
+            | Pitfall::AngleOfOrigin
+            | Pitfall::LongHalfVector
+            | Pitfall::WeakExchange
+            | Pitfall::Compensation => true,
         };
         if can_happen { Some(audit.clone()) } else { None }
     }
@@ -172,13 +179,12 @@ impl Facts<'_> {
             return Pitfall::SelfComparison;
         }
 
-        let is_limit = |[low, high]: [Reg; 2]| match audit.scalar {
-            Scalar::F64 => self
-                .values
-                .constant(high)
-                .is_some_and(|high| f64::from_bits(u64::from(high) << 32).abs() >= 1.7e308),
-            Scalar::F16 => self.values.float_constant(low).is_some_and(|limit| limit.abs() >= 65504.0),
-            _ => self.values.float_constant(low).is_some_and(|limit| limit.abs() >= 3.4e38),
+        let is_limit = |[low, high]: [Reg; 2]| {
+            let constant = match audit.scalar {
+                Scalar::F64 => self.values.constant(high).map(|high| f64::from_bits(u64::from(high) << 32)),
+                _ => self.values.float_constant(low).map(f64::from),
+            };
+            constant.is_some_and(|constant| is_at_limit(constant, audit.scalar))
         };
         if is_limit(left) || is_limit(right) { Pitfall::InfinityTest } else { Pitfall::ComparedNan }
     }

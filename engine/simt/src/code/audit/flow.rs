@@ -3,31 +3,19 @@
 
 use std::collections::BTreeMap;
 
+use bitflags::Flags;
 use warpscope_base::layout::Scalar;
 use warpscope_base::number_fault::Holder;
 
-use crate::code::audit::integers::{Formulas, looks_random};
+use crate::code::audit::formulas::Formulas;
+use crate::code::audit::traits::{Traits, constant_traits, is_never_negative, made_traits, passed_on};
 use crate::code::audit::uses::{Role, Uses, roles};
 use crate::code::audit::values::{Computation, Origin, Values, computation, placed_values};
 use crate::code::audit::{Audit, Test, speaks_of_wrapping};
-use crate::code::function::Function;
+use crate::code::function::{Comparison, Function};
 use crate::code::kernel::KernelIr;
-use crate::code::op::{Address, Cells, Op, Reg};
+use crate::code::op::{Address, Builtin, Cells, Op, Reg};
 use crate::code::wide::WideFunction;
-
-bitflags::bitflags! {
-    /// What a value may have come from.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u8 {
-        /// It is a pattern of bits and not an amount: a hash, a mask or a carry.
-        const BITS = 1;
-        /// If it is unsigned, it may be a negative number that wrapped.
-        const MAYBE_NEGATIVE = 1 << 1;
-    }
-}
-
-/// The least word that is taken for a negative constant. 4,000,000,000 is below it.
-const NEGATIVE_CONSTANTS: u32 = 0xf000_0000;
 
 /// A register's index, or a place's after them.
 type Node = usize;
@@ -84,7 +72,9 @@ impl<'a> Flow<'a> {
                 None => flow.add_other(op),
             }
         }
-        flow.spread();
+        flow.spread_traits();
+        flow.mark_bounds();
+        flow.spread_uses();
         for reg in (0..registers as u32).map(Reg) {
             let uses = flow.uses(reg);
             flow.shared_uses[values.first(reg).index()] |= uses;
@@ -174,10 +164,10 @@ impl<'a> Flow<'a> {
             };
             // A part of a formula is judged with the whole.
             let role = if formulas.is_part_of(to, operand) { Role::bitwise(Uses::CALCULATED) } else { role };
-            self.link(self.node(operand), to.index(), role, self.passed_on(made, index));
+            self.link(self.node(operand), to.index(), role, passed_on(made, index, self.values));
         }
 
-        let traits = self.made_traits(to, made, formulas);
+        let traits = made_traits(to, made, self.values, formulas);
         self.traits[to.index()] |= traits;
         if formulas.is_meant_to_wrap(to) {
             self.mark(to, Uses::MIXED);
@@ -189,37 +179,13 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// The traits that a result takes from one of its operands.
-    fn passed_on(&self, made: Computation, operand: usize) -> Traits {
-        match made.function {
-            Function::Multiply if self.is_square(made) => Traits::BITS,
-            Function::Select if operand == 0 => Traits::BITS,
-            Function::Move | Function::Select | Function::Add | Function::Subtract | Function::Multiply => {
-                Traits::all()
-            }
-            Function::Or => Traits::BITS,
-            _ => Traits::empty(),
-        }
-    }
-
-    fn is_square(&self, made: Computation) -> bool {
-        made.function == Function::Multiply
-            && self.values.first(made.from[0]) == self.values.first(made.from[1])
-    }
-
-    fn made_traits(&self, to: Reg, made: Computation, formulas: &Formulas) -> Traits {
-        use Function as F;
-        match made.function {
-            F::Xor | F::ReverseBits | F::FirstLeadingBitU | F::FirstTrailingBit => Traits::BITS,
-            // `1u << n` is an amount.
-            F::ShiftLeft if self.values.constant(made.from[0]).is_none() => Traits::BITS,
-            F::Subtract if !formulas.is_signed(to) => Traits::MAYBE_NEGATIVE,
-            _ => Traits::empty(),
-        }
-    }
-
     fn add_other(&mut self, op: &Op) {
         match op {
+            Op::Builtin {
+                builtin: Builtin::Length(_) | Builtin::GroupCount(_) | Builtin::SubgroupSize,
+                ..
+            } => {}
+            Op::Builtin { to, .. } => self.traits[to.index()] |= Traits::POSITION,
             Op::Branch { from, .. } => from.iter().for_each(|&reg| self.mark(reg, Uses::WHOLE)),
             Op::WideMap(map) => {
                 let WideFunction::Convert { from, to } = map.function else { return };
@@ -288,16 +254,26 @@ impl<'a> Flow<'a> {
         any_cell
     }
 
+    fn is_buffer(&self, resource: u32) -> bool {
+        self.ir.resources[resource as usize].slot.is_some()
+    }
+
     /// Workgroup memory is too small for a wrapped index to land in it unnoticed.
     fn add_address(&mut self, resource: u32, address: &Address) {
-        if self.ir.resources[resource as usize].slot.is_some() {
+        if self.is_buffer(resource) {
             address.indices.iter().for_each(|index| self.mark(index.from, Uses::WHOLE));
         }
     }
 
     fn add_store(&mut self, value: Reg, resource: u32, offset: u32) {
         let memory = self.memory(resource, offset);
-        self.link(self.node(value), memory, Role::bitwise(Uses::ANY | Uses::STORED), Traits::all());
+        let stored = if self.is_buffer(resource) { Uses::STORED } else { Uses::empty() };
+        self.link(
+            self.node(value),
+            memory,
+            Role::bitwise(Uses::ANY | stored),
+            Traits::all() - Traits::POSITION,
+        );
     }
 
     fn add_atomic(&mut self, resource: u32, address: &Address, value: Reg, old: Option<Reg>) {
@@ -326,58 +302,61 @@ impl<'a> Flow<'a> {
         if is_bitcast && audit.scalar.is_float() {
             self.traits[node] |= Traits::BITS;
             self.uses[node] |= Uses::SHOWS_EITHER;
+        } else if is_bitcast && audit.scalar == Scalar::U32 {
+            // Reading it as signed undoes a wrap below zero.
+            self.uses[node] |= Uses::CALCULATED;
         } else if audit.scalar == Scalar::I32
             && (is_bitcast || is_to_unsigned)
-            && !self.is_never_negative(operand)
+            && !is_never_negative(operand, self.values)
         {
             self.traits[node] |= Traits::MAYBE_NEGATIVE;
             self.is_cast_signed[node] |= is_bitcast;
         }
     }
 
-    fn is_never_negative(&self, reg: Reg) -> bool {
-        matches!(self.values.origin(reg), Origin::Computed(made) if made.function == Function::AbsI || self.is_square(made))
+    /// Of a position and something else that are compared, the other is the bound. In a range check such as
+    /// `i - 1u < n`, it is the position that may wrap.
+    fn mark_bounds(&mut self) {
+        for (_, made) in self.ir.ops.iter().filter_map(computation) {
+            let Function::Compare(Comparison::LessU | Comparison::LessEqualU) = made.function else {
+                continue;
+            };
+            let [a, b, _] = made.from;
+            if [a, b].iter().any(|&reg| self.values.constant(reg) == Some(0)) {
+                continue;
+            }
+            for (side, other) in [(a, b), (b, a)] {
+                let is_bound = self.traits(other).contains(Traits::POSITION)
+                    && !self.traits(side).contains(Traits::POSITION);
+                self.mark(side, if is_bound { Uses::TAKEN_FOR_SIGNED } else { Uses::RANGE_CHECKED });
+            }
+        }
     }
 
-    /// Each node can only gain flags, so it is visited a bounded number of times.
-    fn spread(&mut self) {
-        let mut edges = std::mem::take(&mut self.edges);
-        let nodes = self.uses.len();
+    fn spread_uses(&mut self) {
+        let steps = self.edges.iter().map(|edge| (edge.to, edge.from, edge.inherits));
+        spread(&mut self.uses, steps.collect());
+    }
 
-        edges.sort_by_key(|edge| edge.to);
-        let mut changed: Vec<Node> = (0..nodes).collect();
-        while let Some(node) = changed.pop() {
-            let first = edges.partition_point(|edge| edge.to < node);
-            for edge in edges[first..].iter().take_while(|edge| edge.to == node) {
-                let inherited = (edge.inherits)(self.uses[node]);
-                if !self.uses[edge.from].contains(inherited) {
-                    self.uses[edge.from] |= inherited;
-                    changed.push(edge.from);
-                }
-            }
-        }
-
-        edges.sort_by_key(|edge| edge.from);
-        let mut changed: Vec<Node> = (0..nodes).rev().collect();
-        while let Some(node) = changed.pop() {
-            let first = edges.partition_point(|edge| edge.from < node);
-            for edge in edges[first..].iter().take_while(|edge| edge.from == node) {
-                let passed = self.traits[node] & edge.passes;
-                if !self.traits[edge.to].contains(passed) {
-                    self.traits[edge.to] |= passed;
-                    changed.push(edge.to);
-                }
-            }
-        }
+    fn spread_traits(&mut self) {
+        let steps = self.edges.iter().map(|edge| (edge.from, edge.to, |traits| traits & edge.passes));
+        spread(&mut self.traits, steps.collect());
     }
 }
 
-fn constant_traits(word: u32) -> Traits {
-    if looks_random(word) {
-        Traits::BITS
-    } else if word >= NEGATIVE_CONSTANTS {
-        Traits::MAYBE_NEGATIVE
-    } else {
-        Traits::empty()
+/// Each step gives its second node what its function makes of the first's flags. A node can only gain flags, so it
+/// is visited a bounded number of times.
+fn spread<F: Flags + Copy>(flags: &mut [F], mut steps: Vec<(Node, Node, impl Fn(F) -> F)>) {
+    steps.sort_by_key(|&(from, ..)| from);
+    let mut changed: Vec<Node> = (0..flags.len()).collect();
+    while let Some(node) = changed.pop() {
+        let first = steps.partition_point(|&(from, ..)| from < node);
+        for (_, to, pass) in steps[first..].iter().take_while(|&&(from, ..)| from == node) {
+            let passed = pass(flags[node]);
+            if !flags[*to].contains(passed) {
+                flags[*to].insert(passed);
+                changed.push(*to);
+            }
+        }
     }
 }

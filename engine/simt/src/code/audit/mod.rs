@@ -6,8 +6,11 @@
 
 mod floats;
 mod flow;
+mod formulas;
 mod integers;
 mod names;
+mod retries;
+mod traits;
 mod uses;
 mod values;
 
@@ -19,13 +22,17 @@ use warpscope_base::number_fault::{Holder, Pitfall};
 use warpscope_base::source::Span;
 
 use self::flow::Flow;
-use self::integers::Formulas;
+use self::formulas::Formulas;
+pub(crate) use self::formulas::stirs_bits;
 pub use self::names::speaks_of_wrapping;
+use self::retries::Retries;
 use self::values::Values;
 use crate::code::function::Function;
 use crate::code::kernel::KernelIr;
 use crate::code::op::{Op, Reg};
 use crate::code::wide::Pair;
+
+pub const MOST_HALF: f64 = 65504.0;
 
 /// Looks at the operation just done. A scalar of 32 bits has [`Reg::ZERO`] for its high word.
 #[derive(Clone, Debug)]
@@ -68,9 +75,19 @@ pub enum Test {
     AtomicSum,
     /// Nor did the subgroup's sum before it, which takes these lanes.
     SubgroupSum(Summed),
-    /// Tests nothing. It tells [`choose`] that the operand is taken for its bits, which takes no instruction.
+    /// Tests nothing. It tells [`choose`] that the operand's bits are read as another type, which takes no instruction.
     Bitcast,
     Portable(Pitfall),
+}
+
+/// Whether a float is about the greatest of its type, or infinite, as one is that tests for an infinity.
+pub(crate) fn is_at_limit(number: f64, scalar: Scalar) -> bool {
+    let limit = match scalar {
+        Scalar::F16 => MOST_HALF,
+        Scalar::F64 => 1.7e308,
+        _ => 3.399e38,
+    };
+    number.abs() >= limit
 }
 
 /// Which ends of a range it matters to pass.
@@ -123,6 +140,8 @@ pub(crate) enum Source {
     Plain,
     /// It is unsigned, but a very large value is a negative number in disguise.
     MaybeNegative,
+    /// It is read from a fixed place in memory, and may be what another program has as a constant.
+    Parameter,
 }
 
 impl Audit {
@@ -165,8 +184,10 @@ pub(crate) fn choose(ir: &KernelIr) -> Vec<Op> {
     let flow = Flow::of(ir, &values, &formulas);
     let facts = Facts { values: &values, formulas: &formulas, flow: &flow };
 
+    let retries = Retries::of(ir);
+
     let mut ops: Vec<Op> = Vec::with_capacity(ir.ops.len());
-    for op in &ir.ops {
+    for (at, op) in ir.ops.iter().enumerate() {
         let Op::Audit(audit) = op else {
             ops.push(op.clone());
             continue;
@@ -177,6 +198,7 @@ pub(crate) fn choose(ir: &KernelIr) -> Vec<Op> {
             Test::Integer { .. } => [facts.exact(audit), None],
             Test::AtomicSum => [facts.atomic_sum(audit, ops.last()), None],
             Test::SubgroupSum(_) => [facts.subgroup_sum(audit), None],
+            Test::Portable(Pitfall::WeakExchange) if retries.follow(&ir.ops[..at]) => continue,
             &Test::Portable(pitfall) => [facts.portable(audit, pitfall), None],
             Test::Bitcast | Test::Exact(_) => continue,
         };

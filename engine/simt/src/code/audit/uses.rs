@@ -10,6 +10,7 @@ bitflags::bitflags! {
     pub struct Uses: u32 {
         /// All of it counts, and not only its low bits.
         const WHOLE = 1;
+        /// In a buffer or a texture.
         const STORED = 1 << 1;
         /// It is taken for an unsigned amount: made a float, divided, or the greater of two.
         const AMOUNT = 1 << 2;
@@ -35,6 +36,11 @@ bitflags::bitflags! {
         const AMPLIFIED = 1 << 15;
         /// It is divided by about 2^32: it was a fraction of a turn, or a random word.
         const NORMALIZED = 1 << 16;
+
+        /// It is unsigned, and compared as if it could be negative: `k >= 0u`, or the bound in `k < n - 1u`.
+        const TAKEN_FOR_SIGNED = 1 << 17;
+        /// It is taken from all ones, which gives how much can be added to it.
+        const COMPLEMENTED = 1 << 18;
 
         const SHOWS_EITHER = Self::SHOWS_INFINITY.bits() | Self::SHOWS_MINUS_INFINITY.bits();
         /// By something that is not looked into.
@@ -104,8 +110,12 @@ fn compared(comparison: Comparison, [a, b, _]: [Reg; 3], values: &Values) -> Vec
     let uses = match comparison {
         C::Equal | C::NotEqual => Uses::WHOLE,
         // `a - b > 0u` takes the difference for one that can be negative.
+        C::LessU if values.constant(b) == Some(0) => Uses::WHOLE | Uses::TAKEN_FOR_SIGNED,
+        C::LessEqualU if values.constant(a) == Some(0) => Uses::WHOLE | Uses::TAKEN_FOR_SIGNED,
         C::LessU | C::LessEqualU if is_with_zero => Uses::WHOLE | Uses::AMOUNT,
-        C::LessU | C::LessEqualU | C::LessI | C::LessEqualI => Uses::WHOLE | Uses::RANGE_CHECKED,
+        // Which side is checked against which takes the whole flow to tell.
+        C::LessU | C::LessEqualU => Uses::WHOLE,
+        C::LessI | C::LessEqualI => Uses::WHOLE | Uses::RANGE_CHECKED,
         C::EqualF | C::NotEqualF | C::LessF | C::LessEqualF => Uses::empty(),
     };
     vec![Role::ends(uses); 2]
@@ -123,12 +133,19 @@ fn integer_roles(
         inherits: |uses| if uses.contains(Uses::NORMALIZED) { Uses::MIXED } else { Uses::empty() },
     };
     let right = values.constant(b);
+    let takes_all_ones = [a, b].iter().any(|&reg| values.constant(reg) == Some(u32::MAX));
+    let complemented = if takes_all_ones && matches!(function, F::Subtract | F::Xor) {
+        Uses::COMPLEMENTED
+    } else {
+        Uses::empty()
+    };
     Some(match function {
         F::Add | F::Subtract | F::Multiply | F::MultiplyAdd => {
-            vec![Role { direct: Uses::CALCULATED, inherits: |uses| uses & (Uses::MIXED | Uses::WHOLE) }; 3]
+            let direct = Uses::CALCULATED | complemented;
+            vec![Role { direct, inherits: |uses| uses & (Uses::MIXED | Uses::WHOLE) }; 3]
         }
         // These two are also a float's `-` and `abs`.
-        F::Xor => vec![Role { direct: Uses::MIXED, inherits: falling }; 2],
+        F::Xor => vec![Role { direct: Uses::MIXED | complemented, inherits: falling }; 2],
         F::And => {
             // A test of the lowest bit is no mask.
             let is_parity = right == Some(1) || values.constant(a) == Some(1);

@@ -1,6 +1,6 @@
 //! Which registers hold the same value, and what made each. A scalar of 64 bits is known by its low word.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::code::function::Function;
 use crate::code::kernel::KernelIr;
@@ -53,6 +53,8 @@ pub struct Values<'a> {
     /// For each original, the first that is known to be equal to it.
     firsts: Vec<Reg>,
     origins: Vec<Origin>,
+    /// Each variable, with each value that is assigned to it.
+    assignments: BTreeSet<(Reg, Reg)>,
 }
 
 /// What holds only until lanes that came another way join in.
@@ -66,7 +68,8 @@ impl<'a> Values<'a> {
     pub fn of(ir: &'a KernelIr) -> Self {
         let all: Vec<Reg> = (0..ir.registers.len() as u32).map(Reg).collect();
         let origins = vec![Origin::Unknown; all.len()];
-        let mut values = Self { ir, originals: all.clone(), firsts: all, origins };
+        let mut values =
+            Self { ir, originals: all.clone(), firsts: all, origins, assignments: BTreeSet::new() };
         let is_variable = variables(ir);
         let mut computed = BTreeMap::new();
         let mut recent = Recent::default();
@@ -97,6 +100,7 @@ impl<'a> Values<'a> {
 
     fn note_move(&mut self, to: Reg, from: Reg, is_variable: &[bool], recent: &mut Recent) {
         if is_variable[to.index()] {
+            self.assignments.insert((to, self.original(from)));
             if is_variable[from.index()] {
                 recent.held_by_variable.remove(&to);
             } else {
@@ -144,6 +148,16 @@ impl<'a> Values<'a> {
             Origin::Computed(made) if made.function == function => Some(made.from),
             _ => None,
         }
+    }
+
+    /// Whether `before` is read from a variable that is then given `after`, as by the body of a loop.
+    pub fn is_carried(&self, before: Reg, after: Reg) -> bool {
+        matches!(self.origin(before), Origin::Variable(variable)
+            if self.assignments.contains(&(variable, self.original(after))))
+    }
+
+    pub fn is_parameter(&self, reg: Reg) -> bool {
+        matches!(self.origin(reg), Origin::Loaded { has_fixed_address: true, .. })
     }
 
     /// Whether it is a copy of something that a kernel never changes.

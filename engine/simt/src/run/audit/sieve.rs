@@ -5,7 +5,7 @@ use warpscope_base::layout::Scalar;
 use warpscope_base::number_fault::Pitfall;
 use wide::{f32x4, i32x4, u32x4};
 
-use crate::code::audit::{Audit, Term, Test};
+use crate::code::audit::{Audit, MOST_HALF, Term, Test};
 use crate::code::function::Function;
 use crate::code::op::Reg;
 use crate::run::audit::verdict::{LARGE_ANGLE, LARGE_HALF_TANH};
@@ -41,7 +41,7 @@ pub fn may_fail(gang: &Gang, audit: &Audit) -> bool {
             let [low, high] = [*range.start(), *range.end()];
             if audit.scalar.is_float() {
                 let [low, high] = [low, high].map(|bound| f32x4::splat(bound as f32));
-                any_lane(gang, [operand(0)], |[x]| cast(float(x).simd_lt(low) | float(x).simd_gt(high)))
+                any_lane(gang, [operand(0)], |[x]| cast(!(float(x).simd_ge(low) & float(x).simd_le(high))))
             } else {
                 // A large unsigned number is negative here, and so below its range.
                 let [low, high] = [low, high].map(|bound| i32x4::splat(bound as i32));
@@ -59,7 +59,10 @@ fn may_meet(gang: &Gang, pitfall: Pitfall, [a, b, c]: [Reg; 3], result: Reg) -> 
     match pitfall {
         Pitfall::LargeTanh => exceeds(LARGE_HALF_TANH),
         Pitfall::LargeAngle => exceeds(LARGE_ANGLE),
-        Pitfall::ComparedNan => any_lane(gang, [a, b], |[x, y]| cast(float(x).is_nan() | float(y).is_nan())),
+        Pitfall::LongHalfVector => exceeds(MOST_HALF),
+        Pitfall::ComparedNan | Pitfall::ConvertedNan => {
+            any_lane(gang, [a, b], |[x, y]| cast(float(x).is_nan() | float(y).is_nan()))
+        }
         Pitfall::InfinityTest => {
             any_lane(gang, [a, b], |[x, y]| cast(!(float(x).is_finite() & float(y).is_finite())))
         }

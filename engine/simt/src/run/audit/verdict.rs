@@ -3,16 +3,16 @@
 use std::ops::RangeInclusive;
 
 use warpscope_base::layout::Scalar;
-use warpscope_base::number_fault::{NumberFault, Operation, Pitfall};
+use warpscope_base::number_fault::{Holder, NumberFault, Operation, Pitfall};
 use warpscope_base::source::Span;
 
-use crate::code::audit::{Audit, Formula, Sides, Source, Test};
+use crate::code::audit::{Audit, Formula, MOST_HALF, Sides, Source, Term, Test, is_at_limit, stirs_bits};
 use crate::code::function::Function;
 use crate::code::op::Reg;
 use crate::code::wide::Pair;
 
-/// `exp(-x)` overflows below this, and `exp(2 * x)` above it.
-const SAFE_TANH: RangeInclusive<f64> = -88.0..=44.0;
+/// `exp(-x)` overflows below this. Above it, `exp(2 * x)` is soon too large to divide by.
+const SAFE_TANH: RangeInclusive<f64> = -88.0..=43.0;
 /// `exp(x)` overflows an `f16` from here on.
 pub const LARGE_HALF_TANH: f64 = 11.0;
 /// Neighbouring `f32`s are about 0.01 apart here, so reducing the angle in `f32` loses as much.
@@ -85,6 +85,9 @@ impl Audit {
                 }
                 NumberFault::Infinite { operation: operation(), result }
             }
+            Test::Fits { holder: Holder::Scalar(_), .. } if operands.clone().any(f64::is_nan) => {
+                NumberFault::Unportable { operation: operation(), pitfall: Pitfall::ConvertedNan }
+            }
             Test::Fits { holder, ref range, slack, sides } => {
                 let number = operands.clone().next()?;
                 let is_below = range.start() - number >= slack;
@@ -111,8 +114,11 @@ fn met(pitfall: Pitfall, [x, y, z]: [f64; 3], result: f64, scalar: Scalar) -> Op
     let is_whole = |number: f64| number.fract() == 0.0;
     let is_met = match pitfall {
         Pitfall::InfinityTest if x.is_nan() || y.is_nan() => return Some(Pitfall::ComparedNan),
-        Pitfall::InfinityTest => x.is_infinite() || y.is_infinite(),
-        Pitfall::ComparedNan => x.is_nan() || y.is_nan(),
+        // The constant is at the limit anyway.
+        Pitfall::InfinityTest => {
+            (x.is_infinite() || y.is_infinite()) && is_at_limit(x, scalar) && is_at_limit(y, scalar)
+        }
+        Pitfall::ComparedNan | Pitfall::ConvertedNan => x.is_nan() || y.is_nan(),
         Pitfall::SelfComparison | Pitfall::WeakExchange => true,
         Pitfall::LargeTanh if scalar == Scalar::F16 => x.abs() > LARGE_HALF_TANH,
         Pitfall::LargeTanh => !x.is_nan() && !SAFE_TANH.contains(&x),
@@ -121,6 +127,7 @@ fn met(pitfall: Pitfall, [x, y, z]: [f64; 3], result: f64, scalar: Scalar) -> Op
         Pitfall::AngleOfOrigin => x == 0.0 && y == 0.0,
         // The median of the three is otherwise the upper bound too.
         Pitfall::CrossedClamp => y > z && x > z,
+        Pitfall::LongHalfVector => x.is_finite() && x > MOST_HALF,
         Pitfall::Subnormal => (x as f32).is_subnormal(),
         // The logarithm of a power of two is exact.
         Pitfall::WholePower => is_whole(result) && result > 1.0 && !is_whole(x.log2()),
@@ -142,6 +149,19 @@ fn apply(function: Function, [a, b]: [i128; 2]) -> i128 {
     }
 }
 
+impl Term {
+    /// A generator may be given its multiplier as a parameter.
+    fn is_generator(&self, held: [i128; 2]) -> bool {
+        let factor = match self.sources {
+            [Source::Parameter, Source::Parameter] => return false,
+            [Source::Parameter, _] => held[0],
+            [_, Source::Parameter] => held[1],
+            _ => return false,
+        };
+        self.function == Function::Multiply && stirs_bits(factor as u32)
+    }
+}
+
 impl Formula {
     /// If the whole is wrong, the first of its terms to wrap is to blame.
     fn verdict(&self, thread: Thread, scalar: Scalar) -> Option<(Span, NumberFault)> {
@@ -154,7 +174,7 @@ impl Formula {
             let held = term.operands.map(|pair| integer(thread.bits(pair), scalar));
             let meant = [0, 1].map(|index| match term.sources[index] {
                 Source::Term(earlier) => exact[earlier],
-                Source::Plain => held[index],
+                Source::Plain | Source::Parameter => held[index],
                 Source::MaybeNegative => as_maybe_negative(held[index], scalar),
             });
             exact.push(apply(term.function, meant));
@@ -167,7 +187,7 @@ impl Formula {
 
         let whole = *exact.last()?;
         let (term, held) = culprit?;
-        if wrapped(whole, scalar) == whole || !self.sides.include(whole < 0) {
+        if wrapped(whole, scalar) == whole || !self.sides.include(whole < 0) || term.is_generator(held) {
             return None;
         }
         let bits = term.function.apply_wide([scalar.wrap(held[0]), scalar.wrap(held[1]), 0]);
