@@ -102,7 +102,8 @@ fn each_cause_is_shown_once_and_many_notes_are_folded() {
         `--unfold` shows each finding in full.
         It ran the program: 1 kernel launch. It reached 6 of 9 lines and 3 of 6 branches.
         check: 0 errors, 3 warnings, 3 notes; lines 8, 11 and 14 never ran
-    "#]].assert_eq(&folder.check("k.wgsl").err);
+    "#]]
+    .assert_eq(&folder.check("k.wgsl").err);
     let unfolded = folder.check("k.wgsl --unfold").err;
     assert_eq!(unfolded.matches("warning[division-by-zero]").count(), 3);
     assert_eq!(unfolded.matches("note[not-run]").count(), 3);
@@ -113,8 +114,17 @@ fn coverage_is_a_table_and_a_tracefile() {
     let folder = Folder::with(
         "  if i > 99u {\n    if i > 200u { data[i] = 1u; }\n  }\n  if i < 3u { data[i] = 2u; }\n",
     );
-    let answer = folder.check("k.wgsl --coverage --lcov k.info --print last");
-    expect![[r#""#]].assert_eq(&answer.out);
+    let answer = folder.check("k.wgsl --coverage --lcov k.info");
+    let table: Vec<&str> = answer.out.lines().skip_while(|line| line.starts_with("data")).collect();
+    assert_eq!(
+        table,
+        [
+            " line    executions  k.wgsl",
+            "    4            64  if i > 99u {    <- never true",
+            "    5             0  if i > 200u { data[i] = 1u; }    <- never ran",
+            "    7            64  if i < 3u { data[i] = 2u; }",
+        ]
+    );
     expect![[r#"
         TN:
         SF:k.wgsl
@@ -132,7 +142,8 @@ fn coverage_is_a_table_and_a_tracefile() {
         LF:3
         LH:2
         end_of_record
-    "#]].assert_eq(&folder.read("k.info"));
+    "#]]
+    .assert_eq(&folder.read("k.info"));
     assert!(
         answer.err.ends_with("check: 0 errors, 0 warnings, 1 note; line 5 never ran\n"),
         "{}",

@@ -60,7 +60,8 @@ fn a_shader_counts_each_way_through_calls_loops_and_barriers() {
           the condition on line 7 was never true: check with an input that goes this way too
         k.wgsl:13:22: not-run: this never ran, so it has not been checked
           the `switch` on line 11 never chose it: check with an input that goes this way too
-    "#]].assert_eq(&table(&kernel(globals, 64, body)));
+    "#]]
+    .assert_eq(&table(&kernel(globals, 64, body)));
 
     let rounds = "for (var k = 0u; k < 3u; k++) {\nworkgroupBarrier();\nif i < k { data[i] = k; }\n}";
     expect![[r#"
@@ -68,7 +69,8 @@ fn a_shader_counts_each_way_through_calls_loops_and_barriers() {
         4: 192
         5: 192 True=3 False=189
 
-    "#]].assert_eq(&table(&kernel("buffer0 data: array<u32, 64>;", 64, rounds)));
+    "#]]
+    .assert_eq(&table(&kernel("buffer0 data: array<u32, 64>;", 64, rounds)));
 }
 
 #[test]
@@ -111,7 +113,8 @@ fn a_script_counts_its_cpu_side_and_its_kernels() {
           the `switch` on line 4 never chose it: check with an input that goes this way too
         mix.cs:17:21: not-run: this never ran, so it has not been checked
           the condition on line 16 was never true: check with an input that goes this way too
-    "#]].assert_eq(&table(&Project::single("mix.cs", text)));
+    "#]]
+    .assert_eq(&table(&Project::single("mix.cs", text)));
 }
 
 #[test]
@@ -130,5 +133,6 @@ fn assembly_counts_its_branches() {
         line 6 never ran
         k.tgpu:6:8: not-run: this never ran, so it has not been checked
           the condition on line 4 was never true: check with an input that goes this way too
-    "#]].assert_eq(&table(&project));
+    "#]]
+    .assert_eq(&table(&project));
 }
