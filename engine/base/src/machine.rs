@@ -115,7 +115,7 @@ pub enum Order {
     Overlapped { lanes: u32, seed: u64 },
 }
 
-/// In an [`Order::Overlapped`], the groups of a run's first launch may poll for so many steps in all while others are
+/// In an [`Order::Overlapped`], the groups of a run's first launch may poll for at most so many steps while others are
 /// stalled. Launches 1 and 2 get half of that each, the next four a quarter, and so on.
 pub const STALL_STEPS: u64 = 1 << 23;
 

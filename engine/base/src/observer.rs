@@ -298,6 +298,8 @@ pub struct Wait {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PendingAtomic {
     pub span: Span,
+    /// Its place in the kernel's code, which differs for each call of the function that holds it.
+    pub instruction: u32,
     pub region: Region,
     pub address: u32,
     pub thread: u64,

@@ -160,11 +160,6 @@ impl Outcome {
         }
     }
 
-    /// Of the buffers, only these.
-    pub fn keep_regions(&mut self, regions: &[Region]) {
-        self.buffers.retain(|(info, _)| regions.contains(&info.region));
-    }
-
     /// With these buffers and fields alone.
     pub fn only(mut self, names: &[String]) -> Self {
         self.buffers.retain(|(info, _)| names.contains(&info.name));
@@ -172,15 +167,17 @@ impl Outcome {
         Self { log: Vec::new(), ..self }
     }
 
-    /// The weightiest way in which another run of the same program ended differently.
-    pub fn difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
-        self.buffer_difference(other, tolerance)
+    /// The weightiest way in which another run of the same program ended differently. Of the buffers, only those in
+    /// `regions` count.
+    pub fn difference(&self, other: &Self, regions: &[Region], tolerance: f64) -> Option<Difference> {
+        self.buffer_difference(other, regions, tolerance)
             .or_else(|| self.field_difference(other, tolerance))
             .or_else(|| self.log_difference(other, tolerance))
     }
 
-    fn buffer_difference(&self, other: &Self, tolerance: f64) -> Option<Difference> {
-        let differences = self.buffers.iter().filter_map(|(info, words)| {
+    fn buffer_difference(&self, other: &Self, regions: &[Region], tolerance: f64) -> Option<Difference> {
+        let compared = self.buffers.iter().filter(|(info, _)| regions.contains(&info.region));
+        let differences = compared.filter_map(|(info, words)| {
             let (_, other_words) = other.buffers.iter().find(|(theirs, _)| theirs.region == info.region)?;
             difference(info, words, other_words, tolerance)
         });

@@ -94,11 +94,12 @@ impl Blame<'_> {
             self.open_at_error(&mut finding);
             finding
         };
-        order_suspects(self.first.races.conflicts(), self.sources)
-            .iter()
-            .take(MOST_BLAMED)
-            .map(blame)
-            .collect()
+        let mut suspects = order_suspects(self.first.races.conflicts(), self.sources);
+        let keeps_order_of_groups = matches!(self.schedule.order, Order::Warps { .. });
+        if keeps_order_of_groups && suspects.iter().any(|conflict| !conflict.across_groups) {
+            suspects.retain(|conflict| !conflict.across_groups);
+        }
+        suspects.iter().take(MOST_BLAMED).map(blame).collect()
     }
 
     /// `conflict` is the rerun's. The finding stands at the code that only the overlap reached, if there is any.
@@ -125,13 +126,14 @@ impl Blame<'_> {
         let who = |party: &Party, other: &Party| {
             mention::thread(party.moment.thread, other.moment.thread, &conflict.launch, self.language)
         };
-        let news = if matches!(self.departure, Departure::Finding(_)) {
-            ""
-        } else {
-            ", and only then does this run"
+        let opening = match self.departure {
+            Departure::Finding(_) => effect.to_owned(),
+            departure => {
+                format!("this runs only {}, and then {}", self.schedule.in_words(), departure.describe())
+            }
         };
         finding.message = format!(
-            "{effect}{news}: nothing orders {} {} and {} {} at `{}`",
+            "{opening}; nothing orders {} {} and {} {} at `{}`",
             who(load, write),
             place(load),
             who(write, load),
@@ -210,9 +212,11 @@ fn explain_order(
     let element = &conflict.element;
     let Departure::Result(difference) = departure else {
         finding.message += &format!(", in either order: {effect}");
-        return finding.with_help(
-            "a GPU promises no order, and need not run one workgroup while another waits: use a second dispatch",
-        );
+        return finding.with_help(if conflict.across_groups {
+            "a GPU promises no order, and need not run one workgroup while another waits: use a second dispatch"
+        } else {
+            "a GPU promises no order, even within a warp: put a barrier between the two"
+        });
     };
 
     if difference.is_rounding {

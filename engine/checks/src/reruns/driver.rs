@@ -1,20 +1,22 @@
 //! Makes the reruns that a first run calls for, and holds each against it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::language::Language;
-use warpscope_base::machine::{Order, STALL_STEPS, Schedule};
+use warpscope_base::machine::{Order, Region, STALL_STEPS, Schedule};
 use warpscope_base::observer::Observer;
-use warpscope_base::source::{Sources, Span};
+use warpscope_base::source::Sources;
 use warpscope_base::words::grouped;
 
 use super::departure::Departure;
 use super::dependence::{self, Blame};
 use super::handoffs::{Handoffs, MOST_ATOMICS};
 use super::orders::{self, ALL_WIDTHS, MOST_ORDERS, ORDERS_FOR_SIGNALS, OVERTAKING};
-use super::relaxed::Handoff;
+use super::relaxed::{Handoff, Place};
+use super::rerun::Rerun;
 use super::waits::Waits;
 use super::{Ended, Report, Subject};
 use crate::allow::Allowed;
@@ -31,35 +33,19 @@ pub struct Reruns<'a> {
     first_pass: &'a Pass,
     first: Ended,
     subgroup_size: u32,
-    /// The places that have had their trial.
-    tried: BTreeSet<Span>,
+    untried: Vec<Untried>,
+    /// The places that have met a write with no flag or barrier between, in any rerun.
+    unannounced: FxHashSet<Place>,
     /// What it has found so far, which stands if it is interrupted.
     pub report: Report,
 }
 
-struct Rerun {
+/// The handoffs of one rerun, with what their trials are held against.
+struct Untried {
+    handoffs: Vec<Handoff>,
     schedule: Schedule,
-    pass: Pass,
-    /// Its findings are those that no earlier run had.
-    ended: Ended,
-}
-
-impl Rerun {
-    /// What it left, unless it met an error of its own.
-    fn outcome(&self) -> Result<&Outcome, Departure> {
-        match (&self.ended.outcome, self.ended.findings.iter().find(|finding| finding.is_error())) {
-            (Err(fault), _) if fault.kind == Kind::Limit => Err(Departure::Endless),
-            (Err(error), _) | (Ok(_), Some(error)) => Err(Departure::Finding(error.clone())),
-            (Ok(outcome), None) => Ok(outcome),
-        }
-    }
-
-    fn departure_from(&self, other: &Outcome, tolerance: f64) -> Option<Departure> {
-        match self.outcome() {
-            Ok(outcome) => other.difference(outcome, tolerance).map(Departure::Result),
-            Err(failure) => Some(failure),
-        }
-    }
+    outcome: Outcome,
+    written: Vec<Region>,
 }
 
 impl<'a> Reruns<'a> {
@@ -72,8 +58,17 @@ impl<'a> Reruns<'a> {
         first: Ended,
         subgroup_size: u32,
     ) -> Self {
-        let report = Report::default();
-        Self { language, sources, allowed, first_pass, first, subgroup_size, tried: BTreeSet::new(), report }
+        Self {
+            language,
+            sources,
+            allowed,
+            first_pass,
+            first,
+            subgroup_size,
+            untried: Vec::new(),
+            unannounced: FxHashSet::default(),
+            report: Report::default(),
+        }
     }
 
     pub async fn run<S: Subject>(&mut self, subject: &mut S) -> Result<(), S::Interruption> {
@@ -81,7 +76,9 @@ impl<'a> Reruns<'a> {
             if fault.kind == Kind::Deadlock && self.first_pass.trace.has_several_groups {
                 // With more groups in progress, the one that it waits for may show itself.
                 self.leave_out("It did not run to its end, so no rerun was compared with it.");
-                self.try_order(subject, OVERTAKING, true).await?;
+                let (rerun, handoffs) = self.try_order(subject, OVERTAKING, true).await?;
+                self.keep_for_trial(handoffs, rerun);
+                self.try_handoffs(subject, true).await?;
             } else {
                 self.leave_out(
                     "It did not run to its end, so it was not rerun in other orders or subgroup widths.",
@@ -126,44 +123,41 @@ impl<'a> Reruns<'a> {
             self.leave_out("The run is long, so fewer orders of threads were tried than for a short one.");
         }
 
-        let mut change = None;
+        let mut has_changed = false;
         for (index, order) in orders.into_iter().enumerate() {
-            let compares = !is_racy && change.is_none();
-            if !compares && (!may_signal || index >= ORDERS_FOR_SIGNALS) {
+            let compares = !is_racy && !has_changed;
+            let seeks_handoffs = may_signal && index < ORDERS_FOR_SIGNALS;
+            if !compares && !seeks_handoffs {
                 break;
             }
-            let rerun = self.try_order(subject, order, may_signal).await?;
-            if compares && let Some(departure) = self.departure_from_first(&rerun, 0.0) {
-                let is_deadlock =
-                    matches!(&departure, Departure::Finding(found) if found.kind == Kind::Deadlock);
-                // A wait is the better account of a deadlock.
-                if !(is_deadlock && self.has_found(Kind::ForwardProgress)) {
-                    change = Some(rerun.schedule);
-                    let findings = self.blame(&rerun, &departure).order_findings();
-                    self.report.findings.extend(findings);
-                }
+            let order = if compares { order } else { orders::in_whole_warps(order) };
+            let (rerun, handoffs) = self.try_order(subject, order, seeks_handoffs).await?;
+            if compares {
+                has_changed = self.report_change(&rerun);
             }
             if !is_racy {
-                self.add_warnings(rerun);
+                self.add_warnings(&rerun);
             }
+            self.keep_for_trial(handoffs, rerun);
         }
-        Ok(change.is_some())
+        self.try_handoffs(subject, is_racy || has_changed).await?;
+        Ok(has_changed)
     }
 
-    /// Also reports the waits that it meets, and with `may_signal` the handoffs.
+    /// Also reports the waits that it meets.
     async fn try_order<S: Subject>(
         &mut self,
         subject: &mut S,
         order: Order,
-        may_signal: bool,
-    ) -> Result<Rerun, S::Interruption> {
+        seeks_handoffs: bool,
+    ) -> Result<(Rerun, Vec<Handoff>), S::Interruption> {
         self.report.orders += 1;
         let purpose = format!("order {}", self.report.orders);
         let schedule = Schedule { order, subgroup_size: self.subgroup_size };
         let mut waits = Waits::default();
         let mut handoffs = Handoffs::new(self.sources);
         let observer: &mut dyn Observer =
-            if may_signal { &mut (&mut waits, &mut handoffs) } else { &mut waits };
+            if seeks_handoffs { &mut (&mut waits, &mut handoffs) } else { &mut waits };
         let rerun = self.rerun(subject, schedule, purpose, observer).await?;
         self.report.visits.add_unseen(&rerun.pass.visits);
 
@@ -177,35 +171,65 @@ impl<'a> Reruns<'a> {
                 "Only the first {most} atomics of a launch were checked for `relaxed-order`."
             ));
         }
-        for handoff in handoffs.into_found() {
-            self.try_handoff(subject, handoff, &rerun).await?;
-        }
-        Ok(rerun)
+        self.unannounced.extend(handoffs.unannounced());
+        Ok((rerun, handoffs.into_found()))
     }
 
-    /// Repeats a rerun with the accesses of one place out of order.
-    async fn try_handoff<S: Subject>(
+    /// False if another order of threads has changed nothing.
+    fn report_change(&mut self, rerun: &Rerun) -> bool {
+        let Some(departure) = self.departure_from_first(rerun, 0.0) else { return false };
+        // A wait is the better account of a deadlock.
+        let is_deadlock = matches!(&departure, Departure::Finding(found) if found.kind == Kind::Deadlock);
+        if is_deadlock && self.has_found(Kind::ForwardProgress) {
+            return false;
+        }
+        let findings = self.blame(rerun, &departure).order_findings();
+        self.report.findings.extend(findings);
+        true
+    }
+
+    fn keep_for_trial(&mut self, handoffs: Vec<Handoff>, rerun: Rerun) {
+        if !handoffs.is_empty()
+            && rerun.outcome().is_ok()
+            && let Ok(outcome) = rerun.ended.outcome
+        {
+            let written = rerun.pass.trace.written;
+            self.untried.push(Untried { handoffs, schedule: rerun.schedule, outcome, written });
+        }
+    }
+
+    /// Repeats reruns, each with the accesses of one place out of order.
+    ///
+    /// Where the result may depend on the order of threads anyway, any stale read is likely to change it. A place must
+    /// then have been announced in every rerun, so that none is blamed which met a flag by chance.
+    async fn try_handoffs<S: Subject>(
         &mut self,
         subject: &mut S,
-        mut handoff: Handoff,
-        in_order: &Rerun,
+        may_depend_on_order: bool,
     ) -> Result<(), S::Interruption> {
-        let Ok(expected) = in_order.outcome() else { return Ok(()) };
-        if self.tried.contains(&handoff.span()) || self.allowed.covers(Kind::RelaxedOrder, handoff.span()) {
-            return Ok(());
-        }
-        if self.tried.len() == MOST_TRIALS {
-            self.leave_out(&format!("The atomics of only {MOST_TRIALS} places were tried out of order."));
-            return Ok(());
-        }
-        self.tried.insert(handoff.span());
-
-        let purpose = format!("atomics out of order, {}", self.tried.len());
-        let trial = self.rerun(subject, in_order.schedule, purpose, &mut handoff).await?;
-        if let Some(departure) = trial.departure_from(expected, ROUNDING)
-            && let Some(finding) = handoff.finding(&departure, self.language, self.sources)
-        {
-            self.add(finding, in_order.schedule);
+        let mut tried = FxHashSet::default();
+        for Untried { handoffs, schedule, outcome, written } in std::mem::take(&mut self.untried) {
+            for mut handoff in handoffs {
+                let place = handoff.place;
+                let is_by_chance = may_depend_on_order && self.unannounced.contains(&place);
+                if is_by_chance || self.allowed.covers(Kind::RelaxedOrder, place.span) || !tried.insert(place)
+                {
+                    continue;
+                }
+                if tried.len() > MOST_TRIALS {
+                    self.leave_out(&format!(
+                        "The atomics of only {MOST_TRIALS} places were tried out of order."
+                    ));
+                    return Ok(());
+                }
+                let purpose = format!("atomics out of order, {}", tried.len());
+                let trial = self.rerun(subject, schedule, purpose, &mut handoff).await?;
+                if let Some(departure) = trial.departure_from(&outcome, &written, ROUNDING)
+                    && let Some(finding) = handoff.finding(&departure, self.language, self.sources)
+                {
+                    self.add(finding, schedule);
+                }
+            }
         }
         Ok(())
     }
@@ -246,13 +270,13 @@ impl<'a> Reruns<'a> {
                 }
                 _ => {}
             }
-            self.add_warnings(rerun);
+            self.add_warnings(&rerun);
         }
         Ok(())
     }
 
     fn departure_from_first(&self, rerun: &Rerun, tolerance: f64) -> Option<Departure> {
-        rerun.departure_from(self.first.outcome.as_ref().ok()?, tolerance)
+        rerun.departure_from(self.first.outcome.as_ref().ok()?, &self.first_pass.trace.written, tolerance)
     }
 
     fn blame<'b>(&'b self, rerun: &'b Rerun, departure: &'b Departure) -> Blame<'b> {
@@ -267,12 +291,13 @@ impl<'a> Reruns<'a> {
     }
 
     /// What follows from an error is not worth a warning of its own.
-    fn add_warnings(&mut self, rerun: Rerun) {
+    fn add_warnings(&mut self, rerun: &Rerun) {
         if rerun.outcome().is_err() {
             return;
         }
-        for mut finding in rerun.ended.findings {
+        for finding in &rerun.ended.findings {
             if finding.kind.severity() == Severity::Warning {
+                let mut finding = finding.clone();
                 finding.message = format!("{}, {}", rerun.schedule.in_words(), finding.message);
                 self.add(finding, rerun.schedule);
             }
@@ -326,10 +351,6 @@ impl<'a> Reruns<'a> {
 
         ended.findings.extend(pass.findings(self.sources, &BTreeMap::new()));
         ended.findings.retain(|finding| !self.is_known(finding) && !self.allowed.silences(finding));
-        if let Ok(outcome) = &mut ended.outcome {
-            // The rest hold what they did, or are Warpscope's own.
-            outcome.keep_regions(&[&self.first_pass.trace.written[..], &pass.trace.written].concat());
-        }
         Ok(Rerun { schedule, pass, ended })
     }
 }

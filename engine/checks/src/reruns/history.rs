@@ -1,12 +1,9 @@
-//! Who has touched each atomic of a launch, and what then makes one access seem to come after another.
+//! Who has touched each atomic of a launch, and which of those accesses the memory model orders.
 
 use rustc_hash::FxHashMap;
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::Region;
 use warpscope_base::source::Span;
-
-/// How many of the writes that a place makes after some data are tried as its flag.
-const FLAGS_TRIED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Element {
@@ -20,6 +17,8 @@ pub struct Element {
 #[derive(Clone, Copy)]
 pub struct Touch {
     pub span: Span,
+    /// Numbers the places of the code, with one for each call of a function.
+    pub site: usize,
     pub moment: Moment,
     pub group: u64,
     /// Counts the launch's atomics, from 1.
@@ -68,41 +67,12 @@ impl Barriers {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Actor {
-    Thread(u64),
-    Group(u64),
-}
-
-/// A change of an element, as a possible flag for what was written before it.
-struct Signal {
-    element: Element,
-    touch: Touch,
-    /// The time of its group's last barrier before it.
-    barrier_time: u64,
-}
-
-/// Those of one place, in the order of time.
-struct Signals {
-    span: Span,
-    list: Vec<Signal>,
-}
-
-/// A flag that was written after some data, and read before it.
-#[derive(Clone, Copy)]
-pub struct Flag {
-    pub element: Element,
-    pub write: Touch,
-    pub read: Touch,
-}
-
 #[derive(Default)]
 pub struct History {
     pub contents: FxHashMap<Element, Contents>,
     last_touches: FxHashMap<(Element, u64), Touch>,
-    /// A thread's last read. A group's first since the element last changed.
-    reads: FxHashMap<(Element, Actor), Touch>,
-    signals: FxHashMap<Actor, Vec<Signals>>,
+    /// By element and group: its first read since the element last changed.
+    first_reads: FxHashMap<(Element, u64), Touch>,
 }
 
 impl History {
@@ -116,64 +86,18 @@ impl History {
 
     /// `changed` is the time at which the element last did.
     pub fn add_read(&mut self, element: Element, touch: Touch, changed: u64) {
-        self.reads.insert((element, Actor::Thread(touch.moment.thread)), touch);
-        let first = self.reads.entry((element, Actor::Group(touch.group))).or_insert(touch);
+        let first = self.first_reads.entry((element, touch.group)).or_insert(touch);
         if first.time < changed {
             *first = touch;
-        }
-    }
-
-    pub fn add_change(&mut self, element: Element, touch: Touch, barriers: &Barriers) {
-        for actor in [Actor::Thread(touch.moment.thread), Actor::Group(touch.group)] {
-            let places = self.signals.entry(actor).or_default();
-            let signal = Signal { element, touch, barrier_time: barriers.time };
-            match places.iter_mut().find(|signals| signals.span == touch.span) {
-                Some(signals) => signals.list.push(signal),
-                None => places.push(Signals { span: touch.span, list: vec![signal] }),
-            }
         }
     }
 
     /// Whether the memory model has an access come after a write of its element. `barriers` are its group's.
     pub fn orders(&self, write: &Touch, access: &Touch, element: Element, barriers: &Barriers) -> bool {
         let is_since = |touch: &Touch| touch.time >= write.time;
-        let read_by_group = self.reads.get(&(element, Actor::Group(access.group)));
+        let read_by_group = self.first_reads.get(&(element, access.group));
         self.last_touch(element, access.moment.thread).is_some_and(is_since)
             || (write.group == access.group && barriers.order(write, element))
             || read_by_group.is_some_and(|read| is_since(read) && barriers.order(read, element))
-    }
-
-    /// The flag that would order an access after a write of `data`, if atomics released and acquired. `is_told` says
-    /// whether another thread of the access's group can have passed on what it read.
-    ///
-    /// A place does not signal for itself: that is a structure whose elements each speak for themselves.
-    pub fn flag_between(
-        &self,
-        write: &Touch,
-        access: &Touch,
-        data: Element,
-        is_told: impl Fn(&Touch) -> bool,
-    ) -> Option<Flag> {
-        let by_writer = self.signals_after(Actor::Thread(write.moment.thread), write);
-        let by_its_group = self.signals_after(Actor::Group(write.group), write);
-        by_writer.chain(by_its_group).filter(|signal| signal.element != data).find_map(|signal| {
-            let own = self.reads.get(&(signal.element, Actor::Thread(access.moment.thread)));
-            let passed_on = self.reads.get(&(signal.element, Actor::Group(access.group)));
-            let mut reads = own.into_iter().chain(passed_on.filter(|read| is_told(read)));
-            let read = reads.find(|read| read.time > signal.touch.time && read.span != access.span)?;
-            Some(Flag { element: signal.element, write: signal.touch, read: *read })
-        })
-    }
-
-    /// The first few of each other place. A group's come after a write only across a barrier.
-    fn signals_after(&self, actor: Actor, write: &Touch) -> impl Iterator<Item = &Signal> {
-        let places = self.signals.get(&actor).into_iter().flatten();
-        places.filter(|signals| signals.span != write.span).flat_map(move |signals| {
-            let first = signals.list.partition_point(|signal| match actor {
-                Actor::Thread(_) => signal.touch.time < write.time,
-                Actor::Group(_) => signal.barrier_time < write.time,
-            });
-            signals.list[first..].iter().take(FLAGS_TRIED)
-        })
     }
 }

@@ -2,9 +2,10 @@
 //!
 //! `driver` makes the runs that `orders` lists, through a [`Subject`], and `dependence` words what they change. Beside
 //! the usual checks, `waits` listens for a group that waits for another, and `handoffs` for places that count on an
-//! order between atomics, which `relaxed` then puts to a trial.
+//! order between atomics, by way of `history` and `chain`. `relaxed` then puts those to a trial.
 
 mod atomics;
+mod chain;
 mod departure;
 mod dependence;
 mod driver;
@@ -12,6 +13,7 @@ mod handoffs;
 mod history;
 mod orders;
 mod relaxed;
+mod rerun;
 mod waits;
 
 use warpscope_base::finding::Finding;

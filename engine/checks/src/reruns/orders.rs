@@ -44,6 +44,16 @@ pub fn orders(steps: u64, conflicts: &[Conflict]) -> Vec<Order> {
     }
 }
 
+/// For a rerun that only listens for waits and handoffs. Those show in warps too, which run much faster.
+pub fn in_whole_warps(order: Order) -> Order {
+    match order {
+        Order::Fastest => Order::Fastest,
+        Order::Warps { lanes } => Order::Warps { lanes: lanes.max(32) },
+        Order::Shuffled { lanes, seed } => Order::Shuffled { lanes: lanes.max(32), seed },
+        Order::Overlapped { lanes, seed } => Order::Overlapped { lanes: lanes.max(32), seed },
+    }
+}
+
 pub fn widths(steps: u64) -> &'static [u32] {
     if steps > LARGE_RUN { &[64, 8] } else { &ALL_WIDTHS }
 }

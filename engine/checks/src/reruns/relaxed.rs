@@ -9,12 +9,20 @@ use warpscope_base::machine::{LaunchInfo, Region};
 use warpscope_base::observer::{Interest, Observer, PendingAtomic};
 use warpscope_base::source::{Sources, Span};
 
+use super::chain::{Flag, Meeting};
 use super::departure::Departure;
-use super::history::{Element, Flag, Touch};
+use super::history::{Element, Touch};
 use crate::{element, mention};
 
 /// The most accesses of one place that a trial reorders.
 const MOST_REORDERED: usize = 1 << 16;
+
+/// An atomic in the source, as one call of its function makes it. It is the same in every run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub span: Span,
+    pub instruction: u32,
+}
 
 /// What seems to order two atomics.
 #[derive(Clone, Copy)]
@@ -63,6 +71,7 @@ struct Plan {
 
 /// It is also the observer of its trial, which repeats the run in which it was found.
 pub struct Handoff {
+    pub place: Place,
     /// The first, which the finding tells of.
     example: Reordering,
     launch: Rc<LaunchInfo>,
@@ -72,12 +81,8 @@ pub struct Handoff {
 }
 
 impl Handoff {
-    pub fn new(example: Reordering, launch: Rc<LaunchInfo>) -> Self {
-        Self { example, launch, plans: FxHashMap::default(), launch_in_trial: 0 }
-    }
-
-    pub fn span(&self) -> Span {
-        self.example.access.span
+    pub fn new(place: Place, example: Reordering, launch: Rc<LaunchInfo>) -> Self {
+        Self { place, example, launch, plans: FxHashMap::default(), launch_in_trial: 0 }
     }
 
     pub fn add(&mut self, reordering: &Reordering, launch: u64) {
@@ -132,17 +137,21 @@ impl Handoff {
     }
 
     fn link_in_words(&self, sources: &Sources) -> Option<String> {
-        let place = |span| mention::place(span, self.span(), sources);
+        let place = |span| mention::place(span, self.place.span, sources);
         match self.example.link {
             Link::Barrier(span) => Some(format!("the barrier {} lies between them", place(span))),
-            Link::Flag(Flag { element, write, read }) => {
+            Link::Flag(Flag { element, meeting, first, second }) => {
                 let info = self.launch.regions.iter().find(|info| info.region == element.region)?;
                 let flag = element::name(info, element.address, 1);
-                Some(format!(
-                    "`{flag}` is written after that {} and read first {}",
-                    place(write.span),
-                    place(read.span)
-                ))
+                let [first, second] = [first.span, second.span].map(place);
+                Some(match meeting {
+                    Meeting::Seen => {
+                        format!("`{flag}` is written after that {first} and read first {second}")
+                    }
+                    Meeting::Missed => {
+                        format!("a read of `{flag}` after that {first} has missed the write {second}")
+                    }
+                })
             }
         }
     }
@@ -155,6 +164,9 @@ impl Handoff {
             Link::Barrier(_) => {
                 format!("each barrier orders only its own memory, so put `{barrier}` there too")
             }
+            Link::Flag(Flag { meeting: Meeting::Missed, .. }) => {
+                "keep the flags in one atomic, and decide by what its update returns".into()
+            }
             Link::Flag(_) if access.group == write.group => {
                 format!("put `{barrier}` between the two, or pack the flag and the value into one atomic")
             }
@@ -164,7 +176,7 @@ impl Handoff {
                 advice.group
             ),
         };
-        format!("atomics are relaxed: any GPU may reorder them, if seldom, and AMD's are known to; {cure}")
+        format!("atomics are relaxed: any GPU may reorder them, though seldom enough to pass a test; {cure}")
     }
 }
 
@@ -178,8 +190,8 @@ impl Observer for Handoff {
     }
 
     fn overtake(&mut self, atomic: &PendingAtomic) -> Option<u64> {
-        let PendingAtomic { span, region, address, thread, .. } = *atomic;
-        let is_its_place = span == self.span();
+        let PendingAtomic { span, instruction, region, address, thread, .. } = *atomic;
+        let is_its_place = Place { span, instruction } == self.place;
         let plan = self.plans.get_mut(&Series { launch: self.launch_in_trial, thread, region, address })?;
         plan.accesses += 1;
         if is_its_place { plan.overtakes.get(&plan.accesses).copied() } else { None }

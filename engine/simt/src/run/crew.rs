@@ -141,8 +141,11 @@ impl Crew {
         let standstill = self.standstill(interpreter)?;
         let polls = |gang: &Gang| gang.fruitless_loop().is_some_and(|open| open.cycle.poll.is_some());
         let poller = self.gangs.iter().position(polls)?;
+        if self.last_standstill.replace(standstill) == Some(standstill) {
+            return Some(poller);
+        }
         self.recount_polls();
-        if self.last_standstill.replace(standstill) == Some(standstill) { Some(poller) } else { None }
+        None
     }
 
     /// A hash of the gangs' loops, if each gang goes round one in vain or is held up by those that do.

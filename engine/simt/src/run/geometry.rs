@@ -95,7 +95,9 @@ impl Geometry {
         let gang_bytes = Gang::new(code, 0, self.lanes.min(self.threads)).bytes();
         let group_bytes = gangs.saturating_mul(gang_bytes).saturating_add(ir.workgroup_bytes() as usize);
         let fit = (RESIDENT_BYTES / group_bytes).clamp(2, RESIDENT_GROUPS) as u32;
-        self.groups.into_iter().fold(1, u32::saturating_mul).clamp(1, fit)
+        let groups = self.groups.into_iter().fold(1, u32::saturating_mul).max(1);
+        // Groups of one slot never overlap, and those that share a lock are often a power of two apart.
+        if groups <= fit { groups } else { fit.min(RESIDENT_GROUPS as u32 - 1) }
     }
 
     /// The index in the launch of the thread that started in a gang's first lane.

@@ -8,6 +8,8 @@ use warpscope_base::machine::STALL_STEPS;
 
 /// With a seed that chooses at random, a group hands over at one atomic in so many.
 const ATOMICS_PER_HANDOVER: u32 = 3;
+/// Long spins run out where groups overtake. The other styles poll for this fraction of that time.
+const IMPATIENCE: u64 = 64;
 
 /// An atomic in storage that a group has just run.
 #[derive(Clone, Copy)]
@@ -22,6 +24,8 @@ pub struct Contact {
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     /// Groups start from the highest down, and one that draws a ticket or takes a lock is stalled there.
+    /// The last to come there leads: it runs to its end, so the others meet all that it has published.
+    /// The first is held while any other can run.
     Overtaking,
     /// No group goes on from an atomic before the others have come to it too.
     Abreast,
@@ -32,6 +36,8 @@ enum Style {
 enum Status {
     NotStarted,
     Ready,
+    /// It could run, and is left behind by the others.
+    Held,
     /// It waits until the count of changes to storage is no longer this.
     Waiting(u64),
 }
@@ -45,6 +51,7 @@ struct Slot {
     last_ran: u64,
     /// The addresses of the atomics that its group has run.
     passed: Vec<u32>,
+    leads: bool,
 }
 
 #[derive(Clone)]
@@ -54,6 +61,7 @@ pub struct Overlap {
     slots: Vec<Slot>,
     current: usize,
     handovers: u64,
+    has_held_one: bool,
     /// Steps that groups may still poll for while others are stalled. After that, every poll hands over.
     patience: u64,
     /// The clock's steps at the last poll since the last handover.
@@ -64,18 +72,21 @@ pub struct Overlap {
 impl Overlap {
     /// `launch` is the launch's index in its run.
     pub fn new(groups: u64, slots: u32, seed: u64, launch: u64) -> Self {
-        let slot = |group| Slot { group, status: Status::NotStarted, last_ran: 0, passed: Vec::new() };
+        let slot =
+            |group| Slot { group, status: Status::NotStarted, last_ran: 0, passed: Vec::new(), leads: false };
+        let (style, patience) = match seed {
+            0 => (Style::Overtaking, STALL_STEPS),
+            1 => (Style::Abreast, STALL_STEPS / IMPATIENCE),
+            _ => (Style::Random, STALL_STEPS / IMPATIENCE),
+        };
         Self {
-            style: match seed {
-                0 => Style::Overtaking,
-                1 => Style::Abreast,
-                _ => Style::Random,
-            },
+            style,
             groups,
             slots: (0..slots.into()).map(slot).collect(),
             current: 0,
             handovers: 0,
-            patience: STALL_STEPS >> launch.saturating_add(1).ilog2(),
+            has_held_one: false,
+            patience: patience >> launch.saturating_add(1).ilog2(),
             last_poll: None,
             random: fastrand::Rng::with_seed(seed ^ launch << 32),
         }
@@ -100,6 +111,7 @@ impl Overlap {
         slot.group += stride;
         slot.status = Status::NotStarted;
         slot.passed.clear();
+        slot.leads = false;
     }
 
     /// `changes` is the count of changes to storage, here and below.
@@ -114,7 +126,7 @@ impl Overlap {
         {
             return Some(slot);
         }
-        // The group that was stalled last goes on first, so the first is stalled for longest.
+        // The group that was stalled last goes on first.
         let stalled = self.with_status(Status::Ready).max_by_key(|&slot| self.slots[slot].last_ran);
         let beyond_window = || self.with_status(Status::NotStarted).min_by_key(|&slot| self.group_in(slot));
         stalled.or_else(|| self.next_to_start()).or_else(|| self.longest_idle(changes)).or_else(beyond_window)
@@ -129,13 +141,13 @@ impl Overlap {
             return Some(slot);
         }
 
-        let passed = &mut self.slots[self.current].passed;
+        let Slot { passed, leads, .. } = &mut self.slots[self.current];
         let stops_here = match self.style {
             Style::Random if self.random.u32(..ATOMICS_PER_HANDOVER) == 0 => {
                 return self.any_available(changes);
             }
             Style::Random => false,
-            Style::Overtaking => contact.reads && contact.has_changed,
+            Style::Overtaking => contact.reads && contact.has_changed && !*leads,
             Style::Abreast => true,
         };
         if !stops_here || passed.contains(&contact.address) {
@@ -145,7 +157,13 @@ impl Overlap {
 
         let is_behind = |&slot: &usize| !self.slots[slot].passed.contains(&contact.address);
         let behind = self.with_status(Status::Ready).filter(is_behind);
-        self.next_to_start().or_else(|| behind.max_by_key(|&slot| self.slots[slot].last_ran))
+        let next = self.next_to_start().or_else(|| behind.max_by_key(|&slot| self.slots[slot].last_ran));
+        self.slots[self.current].leads = next.is_none();
+        if self.style == Style::Overtaking && next.is_some() && !self.has_held_one {
+            self.has_held_one = true;
+            self.slots[self.current].status = Status::Held;
+        }
+        next
     }
 
     /// The same after a look at memory, in a loop that may be waiting.
@@ -161,11 +179,12 @@ impl Overlap {
         slots.filter(move |&slot| self.slots[slot].status == status && self.group_in(slot) < self.groups)
     }
 
-    /// The slots whose groups could run. None starts far ahead of the lowest group that has yet to end.
+    /// The slots whose groups could run. None starts far ahead of the lowest group that has yet to end, unless
+    /// that is held.
     fn available(&self, changes: u64) -> impl Iterator<Item = usize> {
         (0..self.slots.len()).filter(move |&slot| match self.slots[slot].status {
             Status::NotStarted => self.may_start(slot),
-            Status::Ready => true,
+            Status::Ready | Status::Held => true,
             Status::Waiting(since) => since != changes,
         })
     }
@@ -173,7 +192,8 @@ impl Overlap {
     fn may_start(&self, slot: usize) -> bool {
         let group = self.group_in(slot);
         let window = self.slots.len() as u64;
-        group < self.groups && self.slots.iter().all(|other| group < other.group + window)
+        let is_near = |other: &Slot| other.status == Status::Held || group < other.group + window;
+        group < self.groups && self.slots.iter().all(is_near)
     }
 
     fn next_to_start(&self) -> Option<usize> {

@@ -248,6 +248,8 @@ impl Scheduler {
             let poller = &self.crew().gangs[poller];
             let start = poller.polling_loop().map_or(poller.pc, |open| open.start);
             return Err(deadlock(poller, start, interpreter, info).with_help(SPLIT_THE_WORK));
+        } else {
+            self.crew_mut().forget_polls();
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ impl Interpreter<'_> {
 
         let changes_before = self.memory_changes;
         if self.interest.overtakes && access.is_atomic {
-            self.access_out_of_order(gang, op, &access);
+            self.access_out_of_order(gang, op, at, &access);
         } else {
             self.access_memory(gang, op);
         }
@@ -113,10 +113,10 @@ impl Interpreter<'_> {
     }
 
     /// The lanes that the observer picks get its bits, and take no part in the access.
-    fn access_out_of_order(&mut self, gang: &mut Gang, op: &Op, access: &MemoryAccess) {
+    fn access_out_of_order(&mut self, gang: &mut Gang, op: &Op, at: u32, access: &MemoryAccess) {
         let mut overtaking = Vec::new();
         for lane in (0..gang.lanes).filter(|&lane| gang.active.contains(lane)) {
-            if let Some(pending) = self.pending_atomic(gang, access, lane)
+            if let Some(pending) = self.pending_atomic(gang, at, access, lane)
                 && let Some(bits) = self.observer.overtake(&pending)
             {
                 overtaking.push((lane, bits));
@@ -140,12 +140,19 @@ impl Interpreter<'_> {
     }
 
     /// `None` for one that is out of bounds, or hidden.
-    fn pending_atomic(&self, gang: &Gang, access: &MemoryAccess, lane: usize) -> Option<PendingAtomic> {
+    fn pending_atomic(
+        &self,
+        gang: &Gang,
+        at: u32,
+        access: &MemoryAccess,
+        lane: usize,
+    ) -> Option<PendingAtomic> {
         let bound = &self.bound[access.resource as usize];
         let address = bound.offset.checked_add(byte_in_lane(gang, access.address, bound.length, lane)?)?;
         let scalar = if access.is_wide { Scalar::U64 } else { Scalar::U32 };
         Some(PendingAtomic {
             span: access.address.span?,
+            instruction: at,
             region: bound.region?,
             address,
             thread: self.first_thread(gang) + lane as u64,
