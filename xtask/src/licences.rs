@@ -1,4 +1,4 @@
-//! The site's `licences.txt`: a list of its crates with their licences, then ours and Monaco's in full.
+//! The `licences.txt` of the site and of the npm package: a list of the crates with their licences, then some in full.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,16 +9,21 @@ use crate::process::Run;
 use crate::tools::WasmToolchain;
 use crate::wasm;
 
-const FULL_TEXTS: [&str; 4] = [
-    "LICENSE-MIT",
-    "LICENSE-APACHE",
-    "node_modules/monaco-editor/LICENSE",
-    "node_modules/monaco-editor/ThirdPartyNotices.txt",
-];
+const OURS: [&str; 2] = ["LICENSE-MIT", "LICENSE-APACHE"];
+const MONACOS: [&str; 2] =
+    ["node_modules/monaco-editor/LICENSE", "node_modules/monaco-editor/ThirdPartyNotices.txt"];
 
-pub fn text(toolchain: &WasmToolchain) -> Result<String> {
-    let mut text = format!("The Rust crates in this site:\n\n{}\n", crates(toolchain)?.join("\n"));
-    for file in FULL_TEXTS {
+pub fn of_site(toolchain: &WasmToolchain) -> Result<String> {
+    text("site", &crates(toolchain, &wasm::SITE)?, &[OURS, MONACOS].concat())
+}
+
+pub fn of_package(toolchain: &WasmToolchain) -> Result<String> {
+    text("package", &crates(toolchain, &[wasm::NODE])?, &OURS)
+}
+
+fn text(product: &str, crates: &[String], full_texts: &[&str]) -> Result<String> {
+    let mut text = format!("The Rust crates in this {product}:\n\n{}\n", crates.join("\n"));
+    for file in full_texts {
         let title = file.trim_start_matches("node_modules/");
         text += &format!("\n==== {title}\n\n{}", fs::read_to_string(file)?);
     }
@@ -26,8 +31,8 @@ pub fn text(toolchain: &WasmToolchain) -> Result<String> {
 }
 
 /// A line for each of the others' crates: its name, version, licence and repository.
-fn crates(toolchain: &WasmToolchain) -> Result<Vec<String>> {
-    let words = format!("tree {} --edges normal,no-proc-macro --prefix none", wasm::cargo_selection());
+fn crates(toolchain: &WasmToolchain, packages: &[&str]) -> Result<Vec<String>> {
+    let words = format!("tree {} --edges normal,no-proc-macro --prefix none", wasm::cargo_selection(packages));
     let tree = toolchain.cargo(&words)?.args(["--format", "{p}: {l} {r}"]).read();
     // cargo marks a crate that it has listed before with a star.
     let tree = tree.context("cannot list the crates")?.replace(" (*)", "");

@@ -4,6 +4,7 @@ mod bench;
 mod files;
 mod licences;
 mod manual;
+mod package;
 mod process;
 mod site;
 mod testing;
@@ -37,9 +38,15 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Writes the npm package to .build/warpscope.tgz
+    Package {
+        /// Then installs it in an empty folder, and runs its tests there
+        #[arg(long)]
+        test: bool,
+    },
     /// Installs the tools and browsers now, instead of when they are first needed
     Setup,
-    /// Runs every test: native, then in browsers against the release build
+    /// Runs every test: native, then of the npm package, then in browsers against the release build
     Test,
     /// Runs rustfmt, clippy for both targets, oxlint and tsc
     Lint,
@@ -79,6 +86,10 @@ fn main() -> Result<()> {
         }
         Task::Dist { quick: true } => site::build(Build::Quick, system),
         Task::Dist { quick: false } => site::release(system),
+        Task::Package { test } => {
+            package::build(system)?;
+            if test { package::test() } else { Ok(()) }
+        }
         Task::Setup => tools::install_all(system),
         Task::Test => testing::test(system),
         Task::Tint { count, seed } => tint::run(seed, count, system),

@@ -35,7 +35,7 @@ pub fn build(build: Build, system: SystemPackages) -> Result<()> {
     let glue_tool = wasm::compile_glue_tool()?;
 
     stages.start("Compiling the page and its engine. The first time, this is most of the wait");
-    wasm::compile(&toolchain, build)?;
+    wasm::compile(&toolchain, build, &wasm::SITE)?;
 
     stages.start("Binding the wasm to JavaScript");
     let [page, worker] = wasm::bind_both(&glue_tool, build)?;
@@ -43,7 +43,7 @@ pub fn build(build: Build, system: SystemPackages) -> Result<()> {
     stages.start("Putting the site together");
     assemble(&[page, worker, bundle_monaco(&npm_folder)?])?;
     if build == Build::Release {
-        fs::write("dist/licences.txt", licences::text(&toolchain)?)?;
+        fs::write("dist/licences.txt", licences::of_site(&toolchain)?)?;
     }
     announce(&format!("The site is in dist/, after {}", stages.elapsed()));
     Ok(())

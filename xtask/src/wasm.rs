@@ -1,4 +1,4 @@
-//! Compiles the page and its worker to wasm, and gives each its JavaScript glue.
+//! Compiles the page, its worker and the npm package's engine to wasm, and gives each its JavaScript glue.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,13 @@ use crate::tools::{self, WASM_TARGET, WasmToolchain, npm};
 
 const PAGE: &str = "warpscope-app";
 const WORKER: &str = "warpscope-worker";
+pub const NODE: &str = "warpscope-node";
 
-/// Always built together, so that they share one build of each dependency.
-pub fn cargo_selection() -> String {
-    format!("--package {PAGE} --package {WORKER} --target {WASM_TARGET}")
+pub const SITE: [&str; 2] = [PAGE, WORKER];
+pub const ALL: [&str; 3] = [PAGE, WORKER, NODE];
+
+pub fn cargo_selection(packages: &[&str]) -> String {
+    format!("--package {} --target {WASM_TARGET}", packages.join(" --package "))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,8 +38,11 @@ impl Build {
     }
 }
 
-pub fn compile(toolchain: &WasmToolchain, build: Build) -> Result<()> {
-    toolchain.cargo(&format!("build {} --profile {}", cargo_selection(), build.profile()))?.run()
+pub fn compile(toolchain: &WasmToolchain, build: Build, programs: &[&str]) -> Result<()> {
+    // The selection decides the features. With the same one, the site and the package share each dependency's build.
+    let selection = cargo_selection(if build == Build::Release { &ALL } else { &SITE });
+    let words = format!("build {selection} --bin {} --profile {}", programs.join(" --bin "), build.profile());
+    toolchain.cargo(&words)?.run()
 }
 
 /// Like the other tools it is kept in the cache, so that it outlives `cargo clean`. Returns the program.
@@ -49,15 +55,15 @@ pub fn compile_glue_tool() -> Result<PathBuf> {
 /// Returns the folders that hold the two modules and their glue.
 pub fn bind_both(glue_tool: &Path, build: Build) -> Result<[PathBuf; 2]> {
     together(|| bind(glue_tool, PAGE, build), || bind(glue_tool, WORKER, build))?;
-    Ok([PAGE, WORKER].map(|package| bound_folder(package, build)))
+    Ok(SITE.map(|package| bound_folder(package, build)))
 }
 
-fn bound_folder(package: &str, build: Build) -> PathBuf {
+pub fn bound_folder(package: &str, build: Build) -> PathBuf {
     format!(".build/{}/{package}", build.profile()).into()
 }
 
 /// Runs wasm-bindgen, unless the wasm is as it was the last time.
-fn bind(glue_tool: &Path, package: &str, build: Build) -> Result<()> {
+pub fn bind(glue_tool: &Path, package: &str, build: Build) -> Result<()> {
     let target = std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
     let wasm = target.join(format!("{WASM_TARGET}/{}/{package}.wasm", build.profile()));
     let folder = bound_folder(package, build);

@@ -1,0 +1,2 @@
+// Importing this module sets `navigator.gpu` and WebGPU's globals.
+export {};

@@ -1,0 +1,95 @@
+//! Puts the npm package together, and tests it as a user would have it: installed from its tarball in an empty folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::files::{clear, files_in};
+use crate::process::{Run, Stages, announce, command};
+use crate::tools::{self, SystemPackages, WasmToolchain, npm};
+use crate::wasm::{self, Build, NODE};
+use crate::licences;
+
+const TARBALL: &str = ".build/warpscope.tgz";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// CommonJS alone, which ES modules can import and Jest can load, so that a process never has two sets of classes.
+const BUNDLE: &str = "--bundle --platform=node --target=node20 --format=cjs --log-level=warning";
+
+/// wasm-bindgen's glue holds one instance for good. Made into a function, it can start another after a crash.
+/// A test runner's imitation of a browser may lack the two classes.
+const GLUE_BANNER: &str =
+    "const { TextDecoder, TextEncoder } = require('node:util'); module.exports = () => {";
+const GLUE_FOOTER: &str = "return glue; };";
+
+/// From the checkout, to their names in the package.
+const COPIED: [(&str, &str); 6] = [
+    ("npm/package.json", "package.json"),
+    ("npm/README.md", "README.md"),
+    ("npm/index.d.ts", "index.d.ts"),
+    ("npm/register.d.ts", "register.d.ts"),
+    ("static/ts/capture/global.d.ts", "capture.d.ts"),
+    ("docs/applications.md", "applications.md"),
+];
+
+pub fn build(system: SystemPackages) -> Result<()> {
+    let mut stages = Stages::new(4);
+    stages.start("Finding the tools");
+    tools::npm_packages(system)?;
+    let toolchain = WasmToolchain::find_or_install()?;
+    let glue_tool = wasm::compile_glue_tool()?;
+
+    stages.start("Compiling the package's engine");
+    wasm::compile(&toolchain, Build::Release, &[NODE])?;
+
+    stages.start("Binding the wasm to JavaScript");
+    wasm::bind(&glue_tool, NODE, Build::Release)?;
+
+    stages.start("Putting the package together");
+    let folder = Path::new(".build/package");
+    assemble(&wasm::bound_folder(NODE, Build::Release), folder)?;
+    fs::write(folder.join("licences.txt"), licences::of_package(&toolchain)?)?;
+    command("npm", &format!("pkg set version={VERSION}")).current_dir(folder).run()?;
+    command("npm", "pack --silent").current_dir(folder).run()?;
+    fs::rename(folder.join(format!("warpscope-{VERSION}.tgz")), TARBALL)?;
+    announce(&format!("The package is {TARBALL}, after {}", stages.elapsed()));
+    Ok(())
+}
+
+fn assemble(bound: &Path, folder: &Path) -> Result<()> {
+    let output = |name: &str| format!("--outfile={}", folder.join(name).display());
+    clear(folder)?;
+    for (file, name) in COPIED {
+        fs::copy(file, folder.join(name))?;
+    }
+    fs::copy(bound.join(format!("{NODE}_bg.wasm")), folder.join("warpscope.wasm"))?;
+    npm("esbuild", "--format=iife --global-name=glue --define:import.meta.url=undefined --log-level=warning")
+        .arg(bound.join(format!("{NODE}.js")))
+        .args([format!("--banner:js={GLUE_BANNER}"), format!("--footer:js={GLUE_FOOTER}"), output("glue.cjs")])
+        .run()?;
+    for name in ["index", "register"] {
+        let words = format!("npm/src/{name}.ts {BUNDLE} --external:*.cjs");
+        npm("esbuild", &words).arg(output(&format!("{name}.cjs"))).run()?;
+    }
+    let words = "static/ts/capture/main.ts --bundle --format=iife --target=es2022 --log-level=warning";
+    npm("esbuild", words).arg(output("capture.js")).run()
+}
+
+/// Of the tarball that [`build`] wrote.
+pub fn test() -> Result<()> {
+    let folder = Path::new(".build/package-tests");
+    clear(folder)?;
+    // Without one of its own, npm would install into the checkout.
+    fs::write(folder.join("package.json"), "{}")?;
+    let install = "install --offline --no-audit --no-fund --silent";
+    command("npm", install).arg(fs::canonicalize(TARBALL)?).current_dir(folder).run()?;
+
+    let is_test = |file: &PathBuf| file.to_string_lossy().ends_with(".test.ts");
+    let words = "--bundle --packages=external --platform=node --format=esm --out-extension:.js=.mjs --log-level=warning";
+    npm("esbuild", words)
+        .args(files_in("tests/package").into_iter().filter(is_test))
+        .arg(format!("--outdir={}", folder.display()))
+        .run()?;
+    command("node", "--test --test-reporter=spec").current_dir(folder).run()
+}
