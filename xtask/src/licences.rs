@@ -32,7 +32,8 @@ fn text(product: &str, crates: &[String], full_texts: &[&str]) -> Result<String>
 
 /// A line for each of the others' crates: its name, version, licence and repository.
 fn crates(toolchain: &WasmToolchain, packages: &[&str]) -> Result<Vec<String>> {
-    let words = format!("tree {} --edges normal,no-proc-macro --prefix none", wasm::cargo_selection(packages));
+    let words =
+        format!("tree {} --edges normal,no-proc-macro --prefix none", wasm::cargo_selection(packages));
     let tree = toolchain.cargo(&words)?.args(["--format", "{p}: {l} {r}"]).read();
     // cargo marks a crate that it has listed before with a star.
     let tree = tree.context("cannot list the crates")?.replace(" (*)", "");

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::files::{clear, files_in};
+use crate::licences;
 use crate::process::{Run, Stages, announce, command};
 use crate::tools::{self, SystemPackages, WasmToolchain, npm};
 use crate::wasm::{self, Build, NODE};
-use crate::licences;
 
 const TARBALL: &str = ".build/warpscope.tgz";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -66,7 +66,11 @@ fn assemble(bound: &Path, folder: &Path) -> Result<()> {
     fs::copy(bound.join(format!("{NODE}_bg.wasm")), folder.join("warpscope.wasm"))?;
     npm("esbuild", "--format=iife --global-name=glue --define:import.meta.url=undefined --log-level=warning")
         .arg(bound.join(format!("{NODE}.js")))
-        .args([format!("--banner:js={GLUE_BANNER}"), format!("--footer:js={GLUE_FOOTER}"), output("glue.cjs")])
+        .args([
+            format!("--banner:js={GLUE_BANNER}"),
+            format!("--footer:js={GLUE_FOOTER}"),
+            output("glue.cjs"),
+        ])
         .run()?;
     for name in ["index", "register"] {
         let words = format!("npm/src/{name}.ts {BUNDLE} --external:*.cjs");

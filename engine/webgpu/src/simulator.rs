@@ -67,6 +67,7 @@ pub struct Simulator(Arc<Shared>);
 struct Shared {
     options: Options,
     notices: Mutex<Vec<Notice>>,
+    refusal: Mutex<Option<String>>,
     has_skipped_rendering: AtomicBool,
     place: Mutex<Option<Arc<str>>>,
     time: AtomicU64,
@@ -83,6 +84,7 @@ impl Simulator {
         Self(Arc::new(Shared {
             options,
             notices: Mutex::default(),
+            refusal: Mutex::default(),
             has_skipped_rendering: AtomicBool::new(false),
             place: Mutex::default(),
             time: AtomicU64::new(0),
@@ -122,6 +124,16 @@ impl Simulator {
 
     pub fn take_notices(&self) -> Vec<Notice> {
         std::mem::take(&mut locked(&self.0.notices))
+    }
+
+    /// Why a browser would refuse the encoder that was just finished, where wgpu takes it. A back end has no way to
+    /// raise a validation error, so that is left to the caller.
+    pub fn take_refusal(&self) -> Option<String> {
+        locked(&self.0.refusal).take()
+    }
+
+    pub(crate) fn refuse(&self, reason: String) {
+        locked(&self.0.refusal).get_or_insert(reason);
     }
 
     /// Where the application is, for the writes, unmaps and submits that follow.

@@ -191,6 +191,8 @@ pub struct ComputePipeline {
     pub id: u64,
     pub label: String,
     pub program: Arc<Program>,
+    /// Those that its layout has.
+    pub bind_groups: Vec<u32>,
 }
 
 #[derive(Debug)]

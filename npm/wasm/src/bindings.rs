@@ -83,7 +83,8 @@ impl GroupLayout {
         let storage_textures = self.entries.iter().filter_map(|entry| entry.storage_texture.as_ref());
         require_formats(device, storage_textures.map(|layout| layout.format))?;
         let entries: Vec<_> = self.entries.into_iter().map(LayoutEntry::into_core).collect();
-        let descriptor = model::BindGroupLayoutDescriptor { label: Some(self.label.into()), entries: entries.into() };
+        let descriptor =
+            model::BindGroupLayoutDescriptor { label: Some(self.label.into()), entries: entries.into() };
         Ok(device.create_bind_group_layout(&descriptor))
     }
 }
@@ -97,9 +98,11 @@ impl LayoutEntry {
             buffer: self.buffer.map(BufferLayout::into_core),
             sampler: self.sampler.map(|layout| model::SamplerBindingLayout { ty: layout.r#type }),
             texture: self.texture.map(TextureLayout::into_core),
-            storage_texture: self.storage_texture.map(|StorageTextureLayout { access, format, view_dimension }| {
-                model::StorageTextureBindingLayout { access, format, view_dimension }
-            }),
+            storage_texture: self.storage_texture.map(
+                |StorageTextureLayout { access, format, view_dimension }| {
+                    model::StorageTextureBindingLayout { access, format, view_dimension }
+                },
+            ),
             external_texture: self.external_texture.map(|_| model::ExternalTextureBindingLayout),
             acceleration_structure: None,
             count: None,
@@ -178,7 +181,8 @@ enum Resource {
 
 impl Group {
     pub fn create(self, device: &Arc<Device>) -> Arc<BindGroup> {
-        let into_core = |Entry { binding, resource }| model::BindGroupEntry { binding, resource: resource.into_core() };
+        let into_core =
+            |Entry { binding, resource }| model::BindGroupEntry { binding, resource: resource.into_core() };
         device.create_bind_group(&model::BindGroupDescriptor {
             label: Some(self.label.into()),
             layout: self.layout.0,

@@ -39,11 +39,23 @@ impl Descriptor {
 #[serde(rename_all = "camelCase")]
 pub enum Call {
     /// Maps at once. Gives why not, if it fails.
-    Map { mode: u32, offset: u64, size: u64 },
-    Refuse { message: String },
-    WriteMapped { offset: u64 },
-    Unmap { place: Option<String> },
-    Relabel { label: String },
+    Map {
+        mode: u32,
+        offset: u64,
+        size: u64,
+    },
+    Refuse {
+        message: String,
+    },
+    WriteMapped {
+        offset: u64,
+    },
+    Unmap {
+        place: Option<String>,
+    },
+    Relabel {
+        label: String,
+    },
     Destroy {},
 }
 

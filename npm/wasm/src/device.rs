@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use warpscope_webgpu::wgc::resource::QuerySet;
 use warpscope_webgpu::wgt::error::ErrorFilter;
-use warpscope_webgpu::wgt::{self, CommandEncoderDescriptor, QuerySetDescriptor};
+use warpscope_webgpu::wgt::{self, QuerySetDescriptor};
 
+use crate::encoder::Encoder;
 use crate::objects::Context;
 use crate::queue::DeviceAndQueue;
 use crate::reply::{self, Outcome, TypeError};
@@ -21,19 +22,30 @@ pub enum Call {
     CreateBuffer(buffer::Descriptor),
     CreateTexture(textures::Descriptor),
     CreateSampler(textures::Sampler),
-    CreateQuerySet { label: String, r#type: QueryType, count: u32 },
+    CreateQuerySet {
+        label: String,
+        r#type: QueryType,
+        count: u32,
+    },
     CreateBindGroupLayout(bindings::GroupLayout),
     CreatePipelineLayout(bindings::PipelineLayout),
     CreateBindGroup(bindings::Group),
-    CreateShaderModule { label: String, code: String },
+    CreateShaderModule {
+        label: String,
+        code: String,
+    },
     CreateComputePipeline(pipelines::Compute),
     CreateRenderPipeline(pipelines::Render),
     /// Gives the error, and raises none.
     CreateComputePipelineAsync(pipelines::Compute),
     CreateRenderPipelineAsync(pipelines::Render),
-    CreateCommandEncoder { label: String },
+    CreateCommandEncoder {
+        label: String,
+    },
     CreateRenderBundleEncoder(render::BundleEncoder),
-    PushErrorScope { filter: Filter },
+    PushErrorScope {
+        filter: Filter,
+    },
     PopErrorScope {},
     Destroy {},
 }
@@ -64,19 +76,23 @@ impl Call {
             Self::CreateSampler(descriptor) => context.create(descriptor.create(device)),
             Self::CreateQuerySet { label, r#type, count } => {
                 let ty = query_type(r#type, *device.features())?;
-                context.create(device.create_query_set(&QuerySetDescriptor { label: Some(label.into()), ty, count }))
+                context.create(device.create_query_set(&QuerySetDescriptor {
+                    label: Some(label.into()),
+                    ty,
+                    count,
+                }))
             }
             Self::CreateBindGroupLayout(descriptor) => context.create(descriptor.create(device)?),
             Self::CreatePipelineLayout(descriptor) => context.create(descriptor.create(device)),
             Self::CreateBindGroup(descriptor) => context.create(descriptor.create(device)),
-            Self::CreateShaderModule { label, code } => pipelines::create_module(context, device, &label, &code),
+            Self::CreateShaderModule { label, code } => {
+                pipelines::create_module(context, device, &label, &code)
+            }
             Self::CreateComputePipeline(descriptor) => context.create(descriptor.create_or_raise(device)),
             Self::CreateRenderPipeline(descriptor) => context.create(descriptor.create_or_raise(device)?),
             Self::CreateComputePipelineAsync(descriptor) => descriptor.create_or_give_error(context, device),
             Self::CreateRenderPipelineAsync(descriptor) => descriptor.create_or_give_error(context, device),
-            Self::CreateCommandEncoder { label } => {
-                context.create(device.create_command_encoder(&CommandEncoderDescriptor { label: Some(label.into()) }))
-            }
+            Self::CreateCommandEncoder { label } => context.create(Rc::new(Encoder::new(device, label))),
             Self::CreateRenderBundleEncoder(descriptor) => context.create(descriptor.create(device)?),
             Self::PushErrorScope { filter } => {
                 device.push_error_scope(match filter {
@@ -103,10 +119,12 @@ impl Call {
 fn query_type(given: QueryType, features: wgt::Features) -> Result<wgt::QueryType, TypeError> {
     match given {
         QueryType::Occlusion => Ok(wgt::QueryType::Occlusion),
-        QueryType::Timestamp if features.contains(wgt::Features::TIMESTAMP_QUERY) => Ok(wgt::QueryType::Timestamp),
-        QueryType::Timestamp => {
-            Err(TypeError("a timestamp query needs \"timestamp-query\" in the device's requiredFeatures".into()))
+        QueryType::Timestamp if features.contains(wgt::Features::TIMESTAMP_QUERY) => {
+            Ok(wgt::QueryType::Timestamp)
         }
+        QueryType::Timestamp => Err(TypeError(
+            "a timestamp query needs \"timestamp-query\" in the device's requiredFeatures".into(),
+        )),
     }
 }
 

@@ -64,7 +64,11 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn new(options: Options) -> Result<Self, String> {
-        let settings = Settings { policy: Policy::parse(&options.allow, &options.deny)?, notes: options.notes, capture: options.capture };
+        let settings = Settings {
+            policy: Policy::parse(&options.allow, &options.deny)?,
+            notes: options.notes,
+            capture: options.capture,
+        };
         let sanitizer = if options.check { Some(Sanitizer::new(settings)) } else { None };
         let simulator = Simulator::new(warpscope_webgpu::Options {
             schedule: options.schedule(),
@@ -115,7 +119,11 @@ pub enum Call {
     LanguageFeatures {},
     Results {},
     /// Limits that are not asked for have their defaults.
-    RequestDevice { label: String, features: Vec<String>, limits: Box<Limits> },
+    RequestDevice {
+        label: String,
+        features: Vec<String>,
+        limits: Box<Limits>,
+    },
 }
 
 impl Call {
@@ -129,7 +137,9 @@ impl Call {
             }
             Self::LanguageFeatures {} => Ok(json!(LANGUAGE_FEATURES)),
             Self::Results {} => Ok(gpu.results()),
-            Self::RequestDevice { label, features, limits } => request_device(context, label, &features, *limits),
+            Self::RequestDevice { label, features, limits } => {
+                request_device(context, label, &features, *limits)
+            }
         }
     }
 }
@@ -142,7 +152,8 @@ fn request_device(context: &Context, label: String, features: &[String], mut lim
         adapter.limits().max_buffers_and_acceleration_structures_per_shader_stage;
     let mut required_features = Features::empty();
     for name in features {
-        required_features |= name.parse::<Features>().map_err(|()| TypeError(format!("no feature is \"{name}\"")))?;
+        required_features |=
+            name.parse::<Features>().map_err(|()| TypeError(format!("no feature is \"{name}\"")))?;
     }
     let descriptor = DeviceDescriptor {
         label: Some(label.into()),

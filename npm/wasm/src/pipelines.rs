@@ -145,7 +145,10 @@ impl Render {
         require_formats(device, self.depth_stencil.as_ref().map(|state| state.format))
     }
 
-    fn descriptor(&self, device: &Arc<Device>) -> Result<pipeline::RenderPipelineDescriptor<'_>, PipelineError> {
+    fn descriptor(
+        &self,
+        device: &Arc<Device>,
+    ) -> Result<pipeline::RenderPipelineDescriptor<'_>, PipelineError> {
         let buffers = self.vertex.buffers.iter().map(|buffer| buffer.as_ref().map(VertexBuffer::to_core));
         let vertex = pipeline::VertexState {
             stage: self.vertex.stage().for_render(device, ShaderStages::VERTEX)?,
@@ -155,7 +158,11 @@ impl Render {
             None => None,
             Some(fragment) => Some(pipeline::FragmentState {
                 stage: fragment.stage().for_render(device, ShaderStages::FRAGMENT)?,
-                targets: fragment.targets.iter().map(|target| target.as_ref().map(ColorTarget::to_core)).collect(),
+                targets: fragment
+                    .targets
+                    .iter()
+                    .map(|target| target.as_ref().map(ColorTarget::to_core))
+                    .collect(),
             }),
         };
         Ok(pipeline::RenderPipelineDescriptor {

@@ -38,7 +38,8 @@ impl Call {
     pub fn run(self, context: &Context) -> Outcome {
         let target: Rc<DeviceAndQueue> = context.target()?;
         let Context { gpu, bytes, .. } = context;
-        let (Self::Submit { place, .. } | Self::WriteBuffer { place, .. } | Self::WriteTexture { place, .. }) = &self;
+        let (Self::Submit { place, .. } | Self::WriteBuffer { place, .. } | Self::WriteTexture { place, .. }) =
+            &self;
         gpu.simulator.set_place(place.as_deref());
         match self {
             Self::Submit { command_buffers, .. } => {

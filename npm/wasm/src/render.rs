@@ -105,7 +105,9 @@ impl Call {
             Self::SetViewport { area: [x, y, width, height], depths: [near, far] } => {
                 pass.set_viewport(x, y, width, height, near, far);
             }
-            Self::SetScissorRect { area: [x, y, width, height] } => pass.set_scissor_rect(x, y, width, height),
+            Self::SetScissorRect { area: [x, y, width, height] } => {
+                pass.set_scissor_rect(x, y, width, height)
+            }
             Self::SetBlendConstant { color } => pass.set_blend_constant(color),
             Self::SetStencilReference { reference } => pass.set_stencil_reference(reference),
             Self::BeginOcclusionQuery { index } => pass.begin_occlusion_query(index),
@@ -124,7 +126,8 @@ impl Call {
             Self::PushDebugGroup { label } => bundle.push_debug_group(&label),
             Self::InsertDebugMarker { label } => bundle.insert_debug_marker(&label),
             Self::Finish { label } => {
-                return context.create(bundle.finish(&command::RenderBundleDescriptor { label: Some(label.into()) }));
+                return context
+                    .create(bundle.finish(&command::RenderBundleDescriptor { label: Some(label.into()) }));
             }
             _ => return Err(TypeError("a bundle's encoder has no such method".into())),
         }
@@ -241,7 +244,10 @@ pub struct BundleEncoder {
 
 impl BundleEncoder {
     pub fn create(self, device: &Arc<Device>) -> Result<Rc<RefCell<Recorder>>, TypeError> {
-        require_formats(device, self.color_formats.iter().flatten().copied().chain(self.depth_stencil_format))?;
+        require_formats(
+            device,
+            self.color_formats.iter().flatten().copied().chain(self.depth_stencil_format),
+        )?;
         let encoder = device.create_render_bundle_encoder(&command::RenderBundleEncoderDescriptor {
             label: Some(self.label.into()),
             color_formats: self.color_formats.into(),

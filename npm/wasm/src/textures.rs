@@ -12,7 +12,10 @@ use crate::objects::{Context, Object};
 use crate::reply::{Outcome, TypeError};
 
 /// To name a format whose feature the device lacks is a TypeError, as it is in a browser that does not know the format.
-pub fn require_formats(device: &Device, formats: impl IntoIterator<Item = TextureFormat>) -> Result<(), TypeError> {
+pub fn require_formats(
+    device: &Device,
+    formats: impl IntoIterator<Item = TextureFormat>,
+) -> Result<(), TypeError> {
     for format in formats {
         let missing = format.required_features().difference(*device.features());
         if missing.is_empty() {
@@ -22,7 +25,9 @@ pub fn require_formats(device: &Device, formats: impl IntoIterator<Item = Textur
         let is_webgpus = wgt::Features::all_webgpu_mask().contains(missing);
         let feature = if is_webgpus { missing.as_str() } else { None }.unwrap_or("texture-formats-tier1");
         let format = serde_json::json!(format);
-        return Err(TypeError(format!("the format {format} needs \"{feature}\" in the device's requiredFeatures")));
+        return Err(TypeError(format!(
+            "the format {format} needs \"{feature}\" in the device's requiredFeatures"
+        )));
     }
     Ok(())
 }
@@ -173,6 +178,15 @@ pub struct PlaceInTexture {
     aspect: wgt::TextureAspect,
 }
 
+impl PlaceInTexture {
+    /// A mip level of a volume is one subresource, however far apart two places in it are.
+    pub fn shares_volume_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.texture.0, &other.texture.0)
+            && self.texture.0.descriptor().dimension == wgt::TextureDimension::D3
+            && self.mip_level == other.mip_level
+    }
+}
+
 impl From<PlaceInTexture> for wgt::TexelCopyTextureInfo<Arc<Texture>> {
     fn from(PlaceInTexture { texture, mip_level, origin, aspect }: PlaceInTexture) -> Self {
         Self { texture: texture.0, mip_level, origin, aspect }
@@ -204,6 +218,9 @@ pub struct RowsInBuffer {
 
 impl From<RowsInBuffer> for wgt::TexelCopyBufferInfo<Arc<Buffer>> {
     fn from(RowsInBuffer { buffer, offset, bytes_per_row, rows_per_image }: RowsInBuffer) -> Self {
-        Self { buffer: buffer.0, layout: wgt::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image } }
+        Self {
+            buffer: buffer.0,
+            layout: wgt::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image },
+        }
     }
 }

@@ -53,11 +53,25 @@ fn compare(function: wgt::CompareFunction) -> Compare {
 
 /// By binding.
 #[derive(Debug)]
-pub struct BindGroupLayout(BTreeMap<u32, BindingType>);
+pub struct BindGroupLayout(BTreeMap<u32, wgt::BindGroupLayoutEntry>);
 
 impl BindGroupLayout {
     pub fn new(descriptor: &hal::BindGroupLayoutDescriptor) -> Self {
-        Self(descriptor.entries.iter().map(|entry| (entry.binding, entry.ty)).collect())
+        Self(descriptor.entries.iter().map(|entry| (entry.binding, *entry)).collect())
+    }
+}
+
+#[derive(Debug)]
+pub struct PipelineLayout {
+    /// Those that have any bindings.
+    pub bind_groups: Vec<u32>,
+}
+
+impl PipelineLayout {
+    pub fn new(descriptor: &hal::PipelineLayoutDescriptor<BindGroupLayout>) -> Self {
+        let groups = (0..).zip(descriptor.bind_group_layouts);
+        let filled = groups.filter(|(_, layout)| layout.is_some_and(|layout| !layout.0.is_empty()));
+        Self { bind_groups: filled.map(|(index, _)| index).collect() }
     }
 }
 
@@ -70,6 +84,7 @@ struct Entry {
     binding: u32,
     resource: Bound,
     has_dynamic_offset: bool,
+    is_writable_in_compute: bool,
 }
 
 pub type BindGroupDescriptor<'a> =
@@ -94,12 +109,17 @@ impl BindGroup {
             Binding { group, binding: entry.binding, resource }
         })
     }
+
+    pub fn writable_bindings(&self, group: u32, dynamic_offsets: &[u32]) -> impl Iterator<Item = Binding> {
+        let all = self.bindings(group, dynamic_offsets).zip(self.0.iter());
+        all.filter(|(_, entry)| entry.is_writable_in_compute).map(|(binding, _)| binding)
+    }
 }
 
 impl Entry {
     fn new(descriptor: &BindGroupDescriptor, entry: &hal::BindGroupEntry) -> Option<Self> {
         let index = entry.resource_index as usize;
-        let ty = descriptor.layout.0.get(&entry.binding)?;
+        let wgt::BindGroupLayoutEntry { ty, visibility, .. } = descriptor.layout.0.get(&entry.binding)?;
         let resource = match ty {
             BindingType::Buffer { .. } => {
                 let part = descriptor.buffers.get(index)?;
@@ -114,6 +134,16 @@ impl Entry {
             BindingType::ExternalTexture => descriptor.external_textures.get(index)?.planes[0].view.bound(),
             BindingType::AccelerationStructure { .. } => return None,
         };
-        Some(Self { binding: entry.binding, resource, has_dynamic_offset: ty.has_dynamic_offset() })
+        let is_writable = match ty {
+            BindingType::Buffer { ty, .. } => *ty == wgt::BufferBindingType::Storage { read_only: false },
+            BindingType::StorageTexture { access, .. } => *access != wgt::StorageTextureAccess::ReadOnly,
+            _ => false,
+        };
+        Some(Self {
+            binding: entry.binding,
+            resource,
+            has_dynamic_offset: ty.has_dynamic_offset(),
+            is_writable_in_compute: is_writable && visibility.contains(wgt::ShaderStages::COMPUTE),
+        })
     }
 }

@@ -11,7 +11,7 @@ use warpscope_base::texture::TextureInfo;
 use wgpu_hal::{self as hal, DeviceError, PipelineError};
 use wgpu_types as wgt;
 
-use super::binding::BindGroupDescriptor;
+use super::binding::{BindGroupDescriptor, PipelineLayout};
 use super::{
     Api, BindGroup, BindGroupLayout, Buffer, ComputePipeline, Fence, QuerySet, Queue, Recorder, Sampler,
     ShaderModule, Texture, Unused, View, ignored,
@@ -140,9 +140,9 @@ impl hal::Device for Device {
 
     unsafe fn create_pipeline_layout(
         &self,
-        _: &hal::PipelineLayoutDescriptor<BindGroupLayout>,
-    ) -> Result<Unused, DeviceError> {
-        Ok(Unused)
+        descriptor: &hal::PipelineLayoutDescriptor<BindGroupLayout>,
+    ) -> Result<PipelineLayout, DeviceError> {
+        Ok(PipelineLayout::new(descriptor))
     }
 
     unsafe fn create_bind_group(&self, descriptor: &BindGroupDescriptor) -> Result<BindGroup, DeviceError> {
@@ -164,12 +164,13 @@ impl hal::Device for Device {
 
     unsafe fn create_compute_pipeline(
         &self,
-        descriptor: &hal::ComputePipelineDescriptor<Unused, ShaderModule, Unused>,
+        descriptor: &hal::ComputePipelineDescriptor<PipelineLayout, ShaderModule, Unused>,
     ) -> Result<ComputePipeline, PipelineError> {
         let pipeline = Arc::new(work::ComputePipeline {
             id: self.pipelines_made.fetch_add(1, Ordering::Relaxed),
             label: descriptor.label.unwrap_or("").into(),
             program: descriptor.stage.module.0.clone(),
+            bind_groups: descriptor.layout.bind_groups.clone(),
         });
         Ok(ComputePipeline { pipeline, subgroup_size: self.queue.simulator.options().schedule.subgroup_size })
     }
@@ -181,7 +182,7 @@ impl hal::Device for Device {
 
     unsafe fn create_render_pipeline(
         &self,
-        _: &hal::RenderPipelineDescriptor<Unused, ShaderModule, Unused>,
+        _: &hal::RenderPipelineDescriptor<PipelineLayout, ShaderModule, Unused>,
     ) -> Result<Unused, PipelineError> {
         Ok(Unused)
     }
@@ -236,7 +237,7 @@ impl hal::Device for Device {
         destroy_texture_view(View);
         destroy_sampler(Sampler);
         destroy_bind_group_layout(BindGroupLayout);
-        destroy_pipeline_layout(Unused);
+        destroy_pipeline_layout(PipelineLayout);
         destroy_bind_group(BindGroup);
         destroy_shader_module(ShaderModule);
         destroy_render_pipeline(Unused);
@@ -252,7 +253,7 @@ impl hal::Device for Device {
 
     unsafe fn create_ray_tracing_pipeline(
         &self,
-        _: &hal::RayTracingPipelineDescriptor<Unused, ShaderModule, Unused>,
+        _: &hal::RayTracingPipelineDescriptor<PipelineLayout, ShaderModule, Unused>,
     ) -> Result<Unused, PipelineError> {
         Err(DeviceError::Unexpected.into())
     }

@@ -7,8 +7,8 @@ use wgpu_types as wgt;
 
 use super::recorder::{buffer_to_buffer, buffer_to_texture, texture_to_buffer, texture_to_texture};
 use super::{
-    Api, BindGroup, Buffer, CommandBuffer, ComputePipeline, QuerySet, Recorder, Texture, Unused, View,
-    ignored,
+    Api, BindGroup, Buffer, CommandBuffer, ComputePipeline, PipelineLayout, QuerySet, Recorder, Texture,
+    Unused, View, ignored,
 };
 use crate::work::{Action, Groups};
 
@@ -121,11 +121,17 @@ impl hal::CommandEncoder for Recorder {
         self.pass.pipeline = Some(pipeline.pipeline.clone());
     }
 
-    unsafe fn set_bind_group(&mut self, _: &Unused, index: u32, group: &BindGroup, dynamic_offsets: &[u32]) {
+    unsafe fn set_bind_group(
+        &mut self,
+        _: &PipelineLayout,
+        index: u32,
+        group: &BindGroup,
+        dynamic_offsets: &[u32],
+    ) {
         self.pass.bind_groups[index as usize] = Some((group.clone(), dynamic_offsets.to_vec()));
     }
 
-    unsafe fn set_immediates(&mut self, _: &Unused, offset: u32, words: &[u32]) {
+    unsafe fn set_immediates(&mut self, _: &PipelineLayout, offset: u32, words: &[u32]) {
         self.pass.set_immediates(offset, words);
     }
 

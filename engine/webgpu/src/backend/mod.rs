@@ -6,6 +6,7 @@
 #![expect(unsafe_code)]
 
 mod adapter;
+mod aliasing;
 mod binding;
 mod buffer;
 mod capabilities;
@@ -22,7 +23,7 @@ use std::sync::atomic::AtomicU64;
 use wgpu_hal as hal;
 
 pub use self::adapter::{Adapter, open};
-use self::binding::{BindGroup, BindGroupLayout, Sampler};
+use self::binding::{BindGroup, BindGroupLayout, PipelineLayout, Sampler};
 use self::buffer::Buffer;
 pub use self::buffer::{expect_copy, relabel_buffer};
 use self::device::Device;
@@ -57,7 +58,7 @@ impl hal::Api for Api {
     type PipelineCache = Unused;
     type BindGroupLayout = BindGroupLayout;
     type BindGroup = BindGroup;
-    type PipelineLayout = Unused;
+    type PipelineLayout = PipelineLayout;
     type ShaderModule = ShaderModule;
     type RenderPipeline = Unused;
     type RayTracingPipeline = Unused;
@@ -123,8 +124,9 @@ resources! {
     Fence: [DynFence],
     BindGroupLayout: [DynBindGroupLayout],
     BindGroup: [DynBindGroup],
+    PipelineLayout: [DynPipelineLayout],
     ShaderModule: [DynShaderModule],
-    Unused: [DynAccelerationStructure, DynPipelineCache, DynPipelineLayout, DynRenderPipeline, DynRayTracingPipeline],
+    Unused: [DynAccelerationStructure, DynPipelineCache, DynRenderPipeline, DynRayTracingPipeline],
 }
 
 /// Functions of a trait that have nothing to do here, by the types of their parameters.

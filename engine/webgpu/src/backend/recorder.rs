@@ -5,8 +5,8 @@ use std::sync::Arc;
 use warpscope_base::invariant;
 use wgpu_hal as hal;
 
-use super::{BindGroup, Buffer, QuerySet, Texture, View};
-use crate::simulator::Simulator;
+use super::{BindGroup, Buffer, QuerySet, Texture, View, aliasing};
+use crate::simulator::{Rules, Simulator};
 use crate::watcher::{Origin, OriginKind};
 use crate::work::{Action, ComputePipeline, Dispatch, Groups, Place, Work};
 
@@ -153,6 +153,9 @@ impl Recorder {
         let Some(pipeline) = self.pass.pipeline.clone() else {
             return invariant::broken("wgpu dispatches only with a pipeline");
         };
+        if self.simulator.options().rules == Rules::Browser {
+            self.refuse_aliases(&pipeline);
+        }
         let mut bindings = Vec::new();
         for (index, set) in (0..).zip(&self.pass.bind_groups) {
             if let Some((group, dynamic_offsets)) = set {
@@ -168,6 +171,18 @@ impl Recorder {
             debug_groups: self.debug_groups.clone(),
         };
         self.record([Action::Dispatch(Box::new(dispatch))]);
+    }
+
+    fn refuse_aliases(&self, pipeline: &ComputePipeline) {
+        let mut writable = Vec::new();
+        for &index in &pipeline.bind_groups {
+            if let Some((group, dynamic_offsets)) = &self.pass.bind_groups[index as usize] {
+                writable.extend(group.writable_bindings(index, dynamic_offsets));
+            }
+        }
+        if let Some(reason) = aliasing::refusal(&writable) {
+            self.simulator.refuse(reason);
+        }
     }
 }
 
