@@ -43,7 +43,8 @@ function chooseFrame<Frame>(frames: Frame[], fileOf: (frame: Frame) => string | 
   let inLibrary: Frame | undefined;
   for (const frame of frames) {
     const file = fileOf(frame);
-    if (!file || file === __filename || file.startsWith("node:")) continue;
+    // Code from `eval` is in no file that the user can open.
+    if (!file || file === __filename || file.startsWith("node:") || file.startsWith("eval at ")) continue;
     if (!file.includes("node_modules")) return frame;
     inLibrary ??= frame;
   }

@@ -99,6 +99,27 @@ test("a dispatch needs all that its pipeline binds, and no more", async () => {
   assert.deepEqual(await read(out), [1]);
 });
 
+test("writable bindings may share a buffer, but not its bytes", async () => {
+  const entries = [{ binding: 0, visibility: GPUShaderStage.COMPUTE, buffer: { type: "storage", hasDynamicOffset: true } }];
+  const layout = device.createBindGroupLayout({ entries });
+  const pipelineWith = (...bindGroupLayouts) => pipelineOf(COUNT, { layout: device.createPipelineLayout({ bindGroupLayouts }) });
+  const [ofOne, ofTwo] = [pipelineWith(layout), pipelineWith(layout, layout)];
+  const shared = device.createBuffer({ size: 1024, usage: GPUBufferUsage.STORAGE | COPY_SRC });
+  const group = groupOf(layout, [{ buffer: shared, size: 512 }]);
+  const dispatch = (offset, pipeline) => () =>
+    compute((pass) => {
+      pass.setPipeline(ofTwo);
+      pass.setBindGroup(0, group, [0]);
+      pass.setBindGroup(1, group, [offset]);
+      pass.setPipeline(pipeline);
+      pass.dispatchWorkgroups(1);
+    });
+  await assertAccepted(dispatch(512, ofTwo));
+  await assertRefused(dispatch(256, ofTwo));
+  await assertAccepted(dispatch(256, ofOne));
+  assert.equal((await read(shared))[0], 2);
+});
+
 test("what is finished, ended or submitted cannot be used again", async () => {
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginComputePass();
@@ -162,4 +183,5 @@ test("timestamps do not go back", async () => {
   }, on);
   const [start, end] = await read(times, BigUint64Array, on);
   assert.ok(end > 0n && end >= start, `${start}, ${end}`);
+  await assertRefused(() => submit((encoder) => encoder.resolveQuerySet(querySet, 2, 0, times, 0), on), on);
 });

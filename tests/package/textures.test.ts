@@ -65,6 +65,25 @@ test("a kernel stores to a texture, and the next samples it", async () => {
   await assertRefused(() => device.createSampler({ lodMinClamp: 2, lodMaxClamp: 1 }));
 });
 
+test("a subresource is not written through two bindings, nor copied to itself", async () => {
+  const descriptor = { size: [4, 4, 4], mipLevelCount: 2, format: "r32uint", usage: STORAGE_BINDING | COPIES };
+  const layered = device.createTexture(descriptor);
+  const view = (baseMipLevel, baseArrayLayer) =>
+    layered.createView({ dimension: "2d", baseMipLevel, mipLevelCount: 1, baseArrayLayer });
+  const pipeline = pipelineOf(`
+    @group(0) @binding(0) var first: texture_storage_2d<r32uint, write>;
+    @group(0) @binding(1) var second: texture_storage_2d<r32uint, write>;
+    @compute @workgroup_size(1) fn main() { _ = first; _ = second; }`);
+  await assertAccepted(() => run(pipeline, [view(0, 1), view(0, 2)]));
+  await assertAccepted(() => run(pipeline, [view(0, 1), view(1, 1)]));
+  await assertRefused(() => run(pipeline, [view(0, 1), view(0, 1)]));
+
+  const copyDeeper = (texture) => () =>
+    submit((encoder) => encoder.copyTextureToTexture({ texture }, { texture, origin: [0, 0, 2] }, [1]));
+  await assertAccepted(copyDeeper(layered));
+  await assertRefused(copyDeeper(device.createTexture({ ...descriptor, dimension: "3d" })));
+});
+
 test("render pipelines, passes and bundles are validated", async () => {
   const module = device.createShaderModule({
     code: `@vertex fn corner(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }
