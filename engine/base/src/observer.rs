@@ -305,6 +305,8 @@ pub struct PendingAtomic {
     pub thread: u64,
     /// What the element holds now.
     pub bits: u64,
+    /// What an update is given. 0 for a load or a store.
+    pub operand: u64,
 }
 
 /// Which of the costly events an observer wants. It is read at the start of each `run`.

@@ -7,7 +7,7 @@ use warpscope_base::language::Language;
 use warpscope_base::machine::{Order, Schedule};
 use warpscope_base::source::{Sources, Span};
 
-use super::atomics::operation;
+use super::atomics::operation_name;
 use super::departure::Departure;
 use crate::mention;
 use crate::pass::Pass;
@@ -32,7 +32,7 @@ enum Suspicion {
 
 fn suspicion(conflict: &Conflict, sources: &Sources) -> Suspicion {
     let parties = [conflict.earlier, conflict.later];
-    let [first, second] = parties.map(|party| operation(party.span, sources));
+    let [first, second] = parties.map(|party| operation_name(party.span, sources));
     let overwrites = parties.iter().any(|party| party.class == Class::AtomicWrite);
     let looks = parties.iter().any(|party| party.class == Class::AtomicRead || party.uses_result);
     if overwrites || looks || first.contains("exchange") || second.contains("exchange") {
@@ -227,8 +227,9 @@ fn explain_order(
         );
     }
 
-    let counts =
-        |party: &Party| matches!(&*operation(party.span, sources), "add" | "sub" | "increment" | "decrement");
+    let counts = |party: &Party| {
+        matches!(&*operation_name(party.span, sources), "add" | "sub" | "increment" | "decrement")
+    };
     if counts(&conflict.earlier) && counts(&conflict.later) {
         let same = if difference.is_permutation { " (the same values, in another order)" } else { "" };
         finding.message = format!(

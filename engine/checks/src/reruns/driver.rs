@@ -3,24 +3,23 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::language::Language;
-use warpscope_base::machine::{Order, Region, STALL_STEPS, Schedule};
+use warpscope_base::machine::{Order, STALL_STEPS, Schedule};
 use warpscope_base::observer::Observer;
 use warpscope_base::source::Sources;
 use warpscope_base::words::grouped;
 
 use super::departure::Departure;
 use super::dependence::{self, Blame};
+use super::evidence::{Evidence, Untried};
 use super::handoffs::{Handoffs, MOST_ATOMICS};
 use super::orders::{self, ALL_WIDTHS, MOST_ORDERS, ORDERS_FOR_SIGNALS, OVERTAKING};
-use super::relaxed::{Handoff, Place};
 use super::rerun::Rerun;
 use super::waits::Waits;
 use super::{Ended, Report, Subject};
 use crate::allow::Allowed;
-use crate::outcome::{Outcome, ROUNDING};
+use crate::outcome::ROUNDING;
 use crate::pass::Pass;
 
 /// The most places whose atomics are reordered, in a run each.
@@ -33,19 +32,8 @@ pub struct Reruns<'a> {
     first_pass: &'a Pass,
     first: Ended,
     subgroup_size: u32,
-    untried: Vec<Untried>,
-    /// The places that have met a write with no flag or barrier between, in any rerun.
-    unannounced: FxHashSet<Place>,
     /// What it has found so far, which stands if it is interrupted.
     pub report: Report,
-}
-
-/// The handoffs of one rerun, with what their trials are held against.
-struct Untried {
-    handoffs: Vec<Handoff>,
-    schedule: Schedule,
-    outcome: Outcome,
-    written: Vec<Region>,
 }
 
 impl<'a> Reruns<'a> {
@@ -58,17 +46,7 @@ impl<'a> Reruns<'a> {
         first: Ended,
         subgroup_size: u32,
     ) -> Self {
-        Self {
-            language,
-            sources,
-            allowed,
-            first_pass,
-            first,
-            subgroup_size,
-            untried: Vec::new(),
-            unannounced: FxHashSet::default(),
-            report: Report::default(),
-        }
+        Self { language, sources, allowed, first_pass, first, subgroup_size, report: Report::default() }
     }
 
     pub async fn run<S: Subject>(&mut self, subject: &mut S) -> Result<(), S::Interruption> {
@@ -77,8 +55,9 @@ impl<'a> Reruns<'a> {
                 // With more groups in progress, the one that it waits for may show itself.
                 self.leave_out("It did not run to its end, so no rerun was compared with it.");
                 let (rerun, handoffs) = self.try_order(subject, OVERTAKING, true).await?;
-                self.keep_for_trial(handoffs, rerun);
-                self.try_handoffs(subject, true).await?;
+                let mut evidence = Evidence::new(self.first_pass.races.conflicts());
+                evidence.add(handoffs, rerun);
+                self.try_handoffs(subject, evidence.into_trials(true)).await?;
             } else {
                 self.leave_out(
                     "It did not run to its end, so it was not rerun in other orders or subgroup widths.",
@@ -124,23 +103,27 @@ impl<'a> Reruns<'a> {
         }
 
         let mut has_changed = false;
+        let mut evidence = Evidence::new(conflicts);
         for (index, order) in orders.into_iter().enumerate() {
             let compares = !is_racy && !has_changed;
-            let seeks_handoffs = may_signal && index < ORDERS_FOR_SIGNALS;
-            if !compares && !seeks_handoffs {
-                break;
+            let shows_signals = may_signal && index < ORDERS_FOR_SIGNALS;
+            let seeks_handoffs = shows_signals && evidence.has_suspects();
+            let seeks_waits = shows_signals && matches!(order, Order::Overlapped { .. });
+            if !(compares || seeks_handoffs || seeks_waits) {
+                continue;
             }
             let order = if compares { order } else { orders::in_whole_warps(order) };
             let (rerun, handoffs) = self.try_order(subject, order, seeks_handoffs).await?;
             if compares {
                 has_changed = self.report_change(&rerun);
             }
-            if !is_racy {
+            // What follows from a race, or from a changed result, is not worth a warning of its own.
+            if !is_racy && !has_changed {
                 self.add_warnings(&rerun);
             }
-            self.keep_for_trial(handoffs, rerun);
+            evidence.add(handoffs, rerun);
         }
-        self.try_handoffs(subject, is_racy || has_changed).await?;
+        self.try_handoffs(subject, evidence.into_trials(is_racy || has_changed)).await?;
         Ok(has_changed)
     }
 
@@ -150,7 +133,7 @@ impl<'a> Reruns<'a> {
         subject: &mut S,
         order: Order,
         seeks_handoffs: bool,
-    ) -> Result<(Rerun, Vec<Handoff>), S::Interruption> {
+    ) -> Result<(Rerun, Handoffs<'a>), S::Interruption> {
         self.report.orders += 1;
         let purpose = format!("order {}", self.report.orders);
         let schedule = Schedule { order, subgroup_size: self.subgroup_size };
@@ -166,13 +149,12 @@ impl<'a> Reruns<'a> {
             self.add(wait, schedule);
         }
         if handoffs.has_overflowed {
-            let most = grouped(MOST_ATOMICS);
+            let most = grouped(MOST_ATOMICS as u64);
             self.leave_out(&format!(
                 "Only the first {most} atomics of a launch were checked for `relaxed-order`."
             ));
         }
-        self.unannounced.extend(handoffs.unannounced());
-        Ok((rerun, handoffs.into_found()))
+        Ok((rerun, handoffs))
     }
 
     /// False if another order of threads has changed nothing.
@@ -188,41 +170,24 @@ impl<'a> Reruns<'a> {
         true
     }
 
-    fn keep_for_trial(&mut self, handoffs: Vec<Handoff>, rerun: Rerun) {
-        if !handoffs.is_empty()
-            && rerun.outcome().is_ok()
-            && let Ok(outcome) = rerun.ended.outcome
-        {
-            let written = rerun.pass.trace.written;
-            self.untried.push(Untried { handoffs, schedule: rerun.schedule, outcome, written });
-        }
-    }
-
     /// Repeats reruns, each with the accesses of one place out of order.
-    ///
-    /// Where the result may depend on the order of threads anyway, any stale read is likely to change it. A place must
-    /// then have been announced in every rerun, so that none is blamed which met a flag by chance.
     async fn try_handoffs<S: Subject>(
         &mut self,
         subject: &mut S,
-        may_depend_on_order: bool,
+        trials: Vec<Untried>,
     ) -> Result<(), S::Interruption> {
-        let mut tried = FxHashSet::default();
-        for Untried { handoffs, schedule, outcome, written } in std::mem::take(&mut self.untried) {
+        let mut count = 0;
+        for Untried { mut handoffs, schedule, outcome, written } in trials {
+            handoffs.retain(|handoff| !self.allowed.covers(Kind::RelaxedOrder, handoff.place.span));
             for mut handoff in handoffs {
-                let place = handoff.place;
-                let is_by_chance = may_depend_on_order && self.unannounced.contains(&place);
-                if is_by_chance || self.allowed.covers(Kind::RelaxedOrder, place.span) || !tried.insert(place)
-                {
-                    continue;
-                }
-                if tried.len() > MOST_TRIALS {
+                if count == MOST_TRIALS {
                     self.leave_out(&format!(
                         "The atomics of only {MOST_TRIALS} places were tried out of order."
                     ));
                     return Ok(());
                 }
-                let purpose = format!("atomics out of order, {}", tried.len());
+                count += 1;
+                let purpose = format!("atomics out of order, {count}");
                 let trial = self.rerun(subject, schedule, purpose, &mut handoff).await?;
                 if let Some(departure) = trial.departure_from(&outcome, &written, ROUNDING)
                     && let Some(finding) = handoff.finding(&departure, self.language, self.sources)

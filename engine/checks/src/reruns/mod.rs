@@ -2,13 +2,15 @@
 //!
 //! `driver` makes the runs that `orders` lists, through a [`Subject`], and `dependence` words what they change. Beside
 //! the usual checks, `waits` listens for a group that waits for another, and `handoffs` for places that count on an
-//! order between atomics, by way of `history` and `chain`. `relaxed` then puts those to a trial.
+//! order between atomics, by way of `history` and `chain`. `evidence` weighs those,
+//! and `relaxed` puts them to a trial.
 
 mod atomics;
 mod chain;
 mod departure;
 mod dependence;
 mod driver;
+mod evidence;
 mod handoffs;
 mod history;
 mod orders;

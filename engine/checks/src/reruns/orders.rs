@@ -23,7 +23,7 @@ pub fn may_signal(conflicts: &[Conflict]) -> bool {
     unordered_atomics(conflicts).any(|conflict| conflict.earlier.span != conflict.later.span)
 }
 
-fn unordered_atomics(conflicts: &[Conflict]) -> impl Iterator<Item = &Conflict> {
+pub fn unordered_atomics(conflicts: &[Conflict]) -> impl Iterator<Item = &Conflict> {
     conflicts.iter().filter(|conflict| conflict.kind == Kind::OrderDependent)
 }
 

@@ -11,7 +11,7 @@ use warpscope_base::source::{Sources, Span};
 
 use super::chain::{Flag, Meeting};
 use super::departure::Departure;
-use super::history::{Element, Touch};
+use super::history::{Element, Event};
 use crate::{element, mention};
 
 /// The most accesses of one place that a trial reorders.
@@ -25,9 +25,9 @@ pub struct Place {
 }
 
 /// What seems to order two atomics.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Link {
-    Flag(Flag),
+    Flag(Box<Flag>),
     /// One that orders other memory.
     Barrier(Span),
 }
@@ -40,15 +40,13 @@ pub enum Slip {
     EarlyRead,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Reordering {
     pub slip: Slip,
-    pub element: Element,
-    pub access: Touch,
-    pub write: Touch,
+    pub access: Event,
+    pub write: Event,
     pub link: Link,
-    /// What the access found in the element, and what it may find instead.
-    pub found: u64,
+    /// What the access may find in the element.
     pub instead: u64,
 }
 
@@ -87,7 +85,8 @@ impl Handoff {
 
     pub fn add(&mut self, reordering: &Reordering, launch: u64) {
         if self.plans.len() < MOST_REORDERED {
-            let Reordering { element: Element { region, address, .. }, access, instead, .. } = *reordering;
+            let Reordering { access, instead, .. } = *reordering;
+            let Element { region, address, .. } = access.element;
             let series = Series { launch, thread: access.moment.thread, region, address };
             self.plans.entry(series).or_default().overtakes.entry(access.number).or_insert(instead);
         }
@@ -100,10 +99,12 @@ impl Handoff {
         language: &dyn Language,
         sources: &Sources,
     ) -> Option<Finding> {
-        let Reordering { slip, element, access, write, found, instead, .. } = self.example;
+        let Reordering { slip, access, write, instead, .. } = self.example;
+        let element = access.element;
         let info = self.launch.regions.iter().find(|info| info.region == element.region)?;
         let name = element::name(info, element.address, 1);
-        let [found, instead] = [found, instead].map(|bits| element::value(info, element.address, bits));
+        let [found, instead] =
+            [access.before, instead].map(|bits| element::value(info, element.address, bits));
         let who = mention::thread(access.moment.thread, write.moment.thread, &self.launch, language);
         let writer = mention::thread(write.moment.thread, access.moment.thread, &self.launch, language);
         let place = mention::place(write.span, access.span, sources);
@@ -111,7 +112,7 @@ impl Handoff {
         let slip = match slip {
             Slip::StaleRead => {
                 format!(
-                    "{who} may read `{name}` as {instead}, and miss the {found} that {writer} writes {place}"
+                    "{who} may read `{name}` as {instead} instead of {found}, and miss what {writer} writes {place}"
                 )
             }
             Slip::LostWrite => {
@@ -140,7 +141,9 @@ impl Handoff {
         let place = |span| mention::place(span, self.place.span, sources);
         match self.example.link {
             Link::Barrier(span) => Some(format!("the barrier {} lies between them", place(span))),
-            Link::Flag(Flag { element, meeting, first, second }) => {
+            Link::Flag(ref flag) => {
+                let Flag { meeting, first, second } = **flag;
+                let element = first.element;
                 let info = self.launch.regions.iter().find(|info| info.region == element.region)?;
                 let flag = element::name(info, element.address, 1);
                 let [first, second] = [first.span, second.span].map(place);
@@ -157,14 +160,15 @@ impl Handoff {
     }
 
     fn cure(&self, language: &dyn Language) -> String {
-        let Reordering { element, access, write, link, .. } = self.example;
+        let Reordering { access, write, link, .. } = &self.example;
         let advice = language.advice();
-        let barrier = if element.owner.is_some() { advice.barriers.shared } else { advice.barriers.storage };
+        let barrier =
+            if access.element.owner.is_some() { advice.barriers.shared } else { advice.barriers.storage };
         let cure = match link {
             Link::Barrier(_) => {
                 format!("each barrier orders only its own memory, so put `{barrier}` there too")
             }
-            Link::Flag(Flag { meeting: Meeting::Missed, .. }) => {
+            Link::Flag(flag) if flag.meeting == Meeting::Missed => {
                 "keep the flags in one atomic, and decide by what its update returns".into()
             }
             Link::Flag(_) if access.group == write.group => {

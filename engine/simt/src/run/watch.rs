@@ -116,7 +116,7 @@ impl Interpreter<'_> {
     fn access_out_of_order(&mut self, gang: &mut Gang, op: &Op, at: u32, access: &MemoryAccess) {
         let mut overtaking = Vec::new();
         for lane in (0..gang.lanes).filter(|&lane| gang.active.contains(lane)) {
-            if let Some(pending) = self.pending_atomic(gang, at, access, lane)
+            if let Some(pending) = self.pending_atomic(gang, op, at, access, lane)
                 && let Some(bits) = self.observer.overtake(&pending)
             {
                 overtaking.push((lane, bits));
@@ -143,6 +143,7 @@ impl Interpreter<'_> {
     fn pending_atomic(
         &self,
         gang: &Gang,
+        op: &Op,
         at: u32,
         access: &MemoryAccess,
         lane: usize,
@@ -157,7 +158,17 @@ impl Interpreter<'_> {
             address,
             thread: self.first_thread(gang) + lane as u64,
             bits: scalar.load(self.views[bound.view].words, address),
+            operand: operand_in_lane(gang, op, lane),
         })
+    }
+}
+
+fn operand_in_lane(gang: &Gang, op: &Op, lane: usize) -> u64 {
+    let word = |reg| u64::from(gang.registers.get(reg, lane));
+    match op {
+        Op::Atomic(update) => word(update.value),
+        Op::WideAtomic(update) => word(update.value[0]) | word(update.value[1]) << 32,
+        _ => 0,
     }
 }
 
