@@ -2,17 +2,19 @@
 
 mod shader;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::LanguageId;
-use warpscope_base::limits::SOURCE_BYTES;
+use warpscope_base::limits::{CAPTURE_FILE_BYTES, SOURCE_BYTES};
 use warpscope_base::source::{Columns, DataFile, LineIndex, Project, SourceFile, Sources};
 use warpscope_base::words;
 use warpscope_launch::files::{self, FileUse};
 use warpscope_launch::{Launch, Section};
+use warpscope_protocol::capture::ImportCapture;
 use warpscope_protocol::{Failure, link};
 use warpscope_wgsl_link::paths;
 
@@ -24,7 +26,7 @@ pub const DATA_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// A script (.cs), WGSL (.wgsl, .wesl), assembly (.tgpu) or a project (.warpscope.json)
+    /// A script (.cs), WGSL (.wgsl, .wesl), assembly (.tgpu), a project (.warpscope.json) or a capture (.wgpuc)
     pub file: PathBuf,
     #[command(flatten)]
     pub launch: LaunchArgs,
@@ -61,8 +63,12 @@ impl LaunchArgs {
 
     /// Reads a program with this launch, right or wrong.
     pub fn read(&self, engine: &mut Engine, file: &Path) -> Result<Project, Failure> {
-        let is_whole = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        let mut project = if is_whole {
+        let has_ending = |wanted| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
+        let is_whole = has_ending("json") || has_ending("wgpuc");
+        let mut project = if has_ending("wgpuc") {
+            let bytes = read_whole(file)?.into();
+            engine.ask(ImportCapture { file: DataFile { name: file.display().to_string(), bytes } })?
+        } else if is_whole {
             read_project(file)?
         } else {
             Project { files: vec![read_text(file, SOURCE_BYTES as u64)?], ..Project::default() }
@@ -124,8 +130,16 @@ impl LaunchArgs {
 }
 
 fn read_project(path: &Path) -> Result<Project, Failure> {
-    let shared = link::from_json(&read_bytes(path, DATA_BYTES)?);
+    let shared = link::from_json(&read_whole(path)?);
     Ok(shared.map_err(|refusal| Failure::because(format!("`{}` {refusal}", path.display())))?.project)
+}
+
+/// A file that holds a whole project, with its data.
+fn read_whole(path: &Path) -> Result<Vec<u8>, Finding> {
+    read_bytes(path, CAPTURE_FILE_BYTES).map_err(|finding| match finding.kind {
+        Kind::Limit => finding.with_help("capture fewer submits, or use less data; this limit is fixed"),
+        _ => finding,
+    })
 }
 
 /// Gives a project its launch file, and the data files which that names, from the same folder.
@@ -140,7 +154,12 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
 
     // What is wrong with the launch itself is the engine's to say, with the place.
     let folder = path.with_file_name("");
+    let mut seen = BTreeSet::new();
     for FileUse { file: name, span, .. } in files::uses(project) {
+        // Many steps may name one file.
+        if !seen.insert(name.clone()) {
+            continue;
+        }
         match read_bytes(&folder.join(&name), DATA_BYTES) {
             Ok(bytes) => {
                 project.data.retain(|file| file.name != name);
@@ -174,11 +193,15 @@ fn siblings(file: &Path) -> Vec<SourceFile> {
 fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
     let failed =
         |error| Finding::new(Kind::LaunchError, None, format!("cannot read `{}`: {error}", path.display()));
+    let file = std::fs::File::open(path).map_err(failed)?;
+    // A pipe has no length, and is known to be too long only once that much has been read.
+    let length = file.metadata().map_err(failed)?.len();
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(failed)?;
-    if bytes.len() as u64 > limit {
+    if length <= limit {
+        bytes.reserve_exact(length as usize);
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
+    }
+    if length.max(bytes.len() as u64) > limit {
         let message =
             format!("`{}` is over the size limit of {} for such a file", path.display(), words::bytes(limit));
         return Err(Finding::new(Kind::Limit, None, message)

@@ -1,5 +1,6 @@
 //! The built command, driven as a user's script would drive it.
 
+mod captures;
 mod cases;
 mod check;
 mod contract;

@@ -1,6 +1,7 @@
 //! `warpscope check`.
 
 mod baseline;
+mod comparison;
 mod coverage;
 mod profile;
 
@@ -14,10 +15,11 @@ use warpscope_base::words::{self, count};
 use warpscope_checks::allow::can_allow;
 use warpscope_checks::policy::Policy;
 use warpscope_protocol::Failure;
-use warpscope_protocol::check::{Check, CheckReport, Compare, Comparison, Model};
+use warpscope_protocol::check::{Check, CheckReport, Compare, Model};
 use warpscope_protocol::run::Ending;
 
 use self::baseline::{Baseline, Tally};
+use self::comparison::Comparison;
 use crate::engine::Engine;
 use crate::findings;
 use crate::input::ProgramArgs;
@@ -68,7 +70,7 @@ pub struct Args {
     /// The model's bytes in a memory transaction
     #[arg(long, value_name = "N", default_value_t = Model::default().sector_bytes)]
     sector_bytes: u32,
-    /// Also run on the GPU, and fail at the first element that differs from the simulator's
+    /// Also run on the GPU, or take a capture's results, and fail at the first element that differs from the simulator's
     #[arg(long)]
     compare: bool,
     /// How far two floats may differ, relative to the larger of them and 1
@@ -92,7 +94,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     })?;
     let comparison = if args.compare && report.run.ending == Ending::Finished {
         let recording = report.coverage.recording.clone();
-        Some(engine.ask(Compare { recording, max_steps, tolerance: args.tolerance })?)
+        Some(Comparison::make(engine, Compare { recording, max_steps, tolerance: args.tolerance })?)
     } else {
         None
     };
@@ -110,7 +112,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     if !engine.json {
         print_text(&args, &policy, &engine.sources, &report);
         if let Some(comparison) = &comparison {
-            print_comparison(&engine.sources, comparison);
+            comparison.print(&engine.sources);
         }
         eprintln!("{}", summary(&policy, &report, tally));
     }
@@ -174,7 +176,7 @@ fn extra_json(
         extra.insert("profile".into(), profile::to_json(sources, &report.profile));
     }
     if let Some(comparison) = comparison {
-        extra.insert("comparison".into(), comparison_json(sources, comparison));
+        extra.insert("comparison".into(), comparison.to_json(sources));
     }
     if let Some(tally) = tally {
         extra.insert("baseline".into(), json!(tally));
@@ -233,32 +235,4 @@ fn summary(policy: &Policy, report: &CheckReport, tally: Option<Tally>) -> Strin
 
 fn excerpt(sources: &Sources, file: FileId, number: u32) -> String {
     Line { file, number }.text(sources).trim().chars().take(EXCERPT_LENGTH).collect()
-}
-
-fn comparison_json(sources: &Sources, comparison: &Comparison) -> Json {
-    let mismatch = comparison.mismatch.as_ref().map(|mismatch| {
-        json!({
-            "kernel": mismatch.kernel,
-            "element": mismatch.difference.element,
-            "simulator": mismatch.difference.values[0],
-            "gpu": mismatch.difference.values[1],
-            "count": mismatch.difference.count,
-            "line": mismatch.store.map(|(span, _)| sources.line(span)),
-        })
-    });
-    json!({ "dispatches": comparison.dispatches, "mismatch": mismatch })
-}
-
-fn print_comparison(sources: &Sources, comparison: &Comparison) {
-    eprintln!("compare: {}", comparison.summary());
-    let Some(mismatch) = &comparison.mismatch else { return };
-    if let Some((span, _)) = mismatch.store {
-        eprintln!(
-            "  stored at {}:{}: {}",
-            sources.file(span.file).name,
-            sources.line(span),
-            sources.text(span)
-        );
-    }
-    eprintln!("  help: {}", mismatch.advice);
 }
