@@ -6,6 +6,7 @@
  * - `check` checks every dispatch. `allow=KINDS` and `deny=KINDS` take comma-separated kinds, and `notes` prints notes.
  * - `subgroup-size=N` takes a power of two from 4 to 128. The default is 32.
  * - `order=fastest`, `warps`, `reversed`, `shuffled[:SEED]` or `overlapped[:SEED]` sets the order of threads.
+ * - `max-steps=N` sets the most steps of a dispatch.
  */
 export function create(flags?: Iterable<string>): GPU;
 

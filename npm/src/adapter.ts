@@ -27,6 +27,8 @@ export class GPU {
     forbidConstruction(key);
     this.#options = options;
     this.#run = run;
+    // Only the engine knows the kinds. Were a wrong one left to `requestAdapter`, a library would fall back to its CPU.
+    if (options.allow.length > 0 || options.deny.length > 0) this.#simulator();
   }
 
   async requestAdapter(options: unknown = {}): Promise<GPUAdapter | null> {

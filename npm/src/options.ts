@@ -8,6 +8,8 @@ type Order = "fastest" | "warps" | { shuffled: number } | { overlapped: number }
 export interface Options {
   subgroupSize: number;
   order: Order;
+  /** Of a dispatch. `undefined` for the default limit. */
+  maxSteps: number | undefined;
   check: boolean;
   /** Kinds of finding. The engine knows their names. */
   allow: string[];
@@ -46,6 +48,7 @@ export function readOptions(flags: unknown): Options {
   return {
     subgroupSize: read("subgroup-size", parseSubgroupSize) ?? 32,
     order: read("order", parseOrder) ?? "fastest",
+    maxSteps: read("max-steps", parseCount),
     check: given.has("check") ? read("check", parseSwitch)! : readRunSettings() !== undefined,
     allow: read("allow", parseList) ?? [],
     deny: read("deny", parseList) ?? [],
@@ -61,6 +64,12 @@ function parseSwitch(text: string, name: string): boolean {
   if (text === "1" || text === "true") return true;
   if (text === "0" || text === "false") return false;
   throw new TypeError(`${name} is "${text}", and must be 1 or 0`);
+}
+
+function parseCount(text: string, name: string): number {
+  const count = Number(text);
+  if (Number.isSafeInteger(count) && count > 0) return count;
+  throw new TypeError(`${name} is "${text}", and must be a whole number from 1 to ${Number.MAX_SAFE_INTEGER}`);
 }
 
 function parseSubgroupSize(text: string, name: string): number {

@@ -79,6 +79,25 @@ test("flags and variables set the subgroup's size and the order of threads", () 
   assert.match(node({ "app.mjs": SOUND }, { env: { WARPSCOPE_ORDER: "any" } }).stderr, /WARPSCOPE_ORDER is "any"/);
 });
 
+test("a wrong kind stops the process before its application starts", () => {
+  const { status, stdout, stderr } = node({ "app.mjs": "console.log(1);" }, { env: { ...CHECK, WARPSCOPE_ALLOW: "racy" } });
+  assert.deepEqual([status, stdout], [1, ""]);
+  assert.match(stderr, /`racy` is not a kind/);
+});
+
+test("a kernel that reaches the limit on steps loses its device, and fails a checked run", () => {
+  const app = `${START}\nawait run(device, "while out[0] == 0 {}").catch((error) => console.log(error.name));
+    console.log((await device.lost).reason);`;
+  const { status, stdout, stderr } = node({ "app.mjs": app }, { env: { ...CHECK, WARPSCOPE_MAX_STEPS: "1000" } });
+  assert.deepEqual([status, stdout], [1, "AbortError\nunknown\n"]);
+  assert.equal(stderr.match(/limit of 1,?000 steps/g).length, 1, stderr);
+});
+
+test("the capture script is in the package", () => {
+  const app = `import "warpscope/capture"; console.log(typeof warpscopeCapture);`;
+  assert.equal(node({ "app.mjs": app }).stdout, "object\n");
+});
+
 test("a race is told once with the application's line, reported and captured, also through process.exit", () => {
   const env = { ...CHECK, WARPSCOPE_REPORT: "out/report.json", WARPSCOPE_CAPTURE: "captures" };
   const { status, stderr, folder, readJson } = node({ "app.mjs": `${RACE}\nprocess.exit(0);` }, { env });

@@ -23,6 +23,7 @@ use crate::reply::{self, Outcome, Reply, TypeError};
 pub struct Options {
     subgroup_size: u32,
     order: ThreadOrder,
+    max_steps: Option<u64>,
     check: bool,
     capture: bool,
     allow: Vec<String>,
@@ -72,6 +73,7 @@ impl Gpu {
         let sanitizer = if options.check { Some(Sanitizer::new(settings)) } else { None };
         let simulator = Simulator::new(warpscope_webgpu::Options {
             schedule: options.schedule(),
+            max_steps: options.max_steps,
             watcher: sanitizer.as_ref().map(Sanitizer::watcher),
             ..Default::default()
         });
