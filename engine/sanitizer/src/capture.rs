@@ -31,8 +31,8 @@ pub struct FaultyDispatch {
 pub struct Capture {
     pub before: Before,
     pub faulty: Vec<FaultyDispatch>,
-    /// The messages of its new lost uploads.
-    pub lost_uploads: Vec<String>,
+    /// Its new faults of the API. A project has no such calls, so it tells of them in its notes.
+    pub misuses: Vec<Finding>,
 }
 
 impl Capture {
@@ -43,20 +43,23 @@ impl Capture {
         runner: &Runner,
         policy: &Policy,
     ) -> Vec<Result<CapturedProject, Finding>> {
-        let dispatches = steps.iter().filter(|step| matches!(step.command, Command::Dispatch(_))).count();
-        if dispatches == 0 || (self.faulty.is_empty() && self.lost_uploads.is_empty()) {
+        let dispatches = steps.iter().filter(|step| step.call.is_some()).count();
+        let mut found = self.faulty.iter().flat_map(|faulty| &faulty.findings).chain(&self.misuses);
+        let Some(kind) = found.next().map(|first| first.kind) else { return Vec::new() };
+        if dispatches == 0 {
             return Vec::new();
         }
+
         let note =
-            |message| format!("In the application, {message}. The steps are in the order in which they ran.");
-        let whole = project(steps, &self.before, runner, self.lost_uploads.iter().map(note).collect());
-        let Some(first) = self.faulty.first() else {
-            return vec![whole.map(|whole| file(whole, Kind::LostUpload))];
-        };
+            |misuse: &Finding| format!("{}: in the application, {}.", misuse.kind.name(), misuse.message);
+        let whole = project(steps, &self.before, runner, self.misuses.iter().map(note).collect());
+        if self.faulty.is_empty() {
+            return vec![whole.map(|whole| file(whole, kind))];
+        }
         if let Ok(whole) = whole
             && (dispatches == 1 || self.is_reproduced_by(&whole, runner, policy))
         {
-            return vec![Ok(file(whole, first.findings[0].kind))];
+            return vec![Ok(file(whole, kind))];
         }
         let alone = |faulty: FaultyDispatch| Ok(file(faulty.alone?, faulty.findings[0].kind));
         self.faulty.into_iter().map(alone).collect()

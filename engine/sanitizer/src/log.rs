@@ -49,12 +49,13 @@ pub struct Log {
 
 impl Log {
     /// Adds those of one dispatch, and gives the new ones.
-    pub fn add_all(
+    pub fn add_dispatch(
         &mut self,
         findings: Vec<Finding>,
         subject: Subject,
         scene: impl Fn() -> Scene,
     ) -> Vec<Finding> {
+        self.dispatches += 1;
         // Several on one line are one, and their dispatch counts once.
         let mut joined: Vec<Finding> = Vec::new();
         let mut indices = HashMap::new();

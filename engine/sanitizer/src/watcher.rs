@@ -15,7 +15,7 @@ use crate::log::{Subject, exact_key, hash};
 use crate::misuse;
 use crate::projects::{Before, project};
 use crate::reported::{Reported, Scene};
-use crate::sanitizer::{Sanitizer, is_of_the_profile};
+use crate::sanitizer::Sanitizer;
 use crate::shaders::Shaders;
 use crate::uploads::{self, Loss, Uploads};
 use crate::whole_check;
@@ -77,18 +77,10 @@ impl Watcher for DeviceWatcher {
     }
 
     fn read_too_early(&mut self, read: &EarlyRead) {
-        if self.sanitizer.settings().policy.allows(Kind::UnsubmittedCopy) {
-            return;
-        }
-        let finding = misuse::unsubmitted_copy(read);
-        let subject = Subject {
-            sources: &Reported::no_sources(),
-            hash: hash((&read.label, &read.copy_place)),
-            label: "",
-        };
-        self.sanitizer
-            .log()
-            .add(finding, subject, || Scene { place: read.copy_place.clone(), ..Scene::default() });
+        let hash = hash((&read.label, &read.copy_place));
+        let subject = Subject { sources: &Reported::no_sources(), hash, label: "" };
+        let scene = Scene { place: read.copy_place.clone(), ..Scene::default() };
+        self.submit.report_misuse(&self.sanitizer, misuse::unsubmitted_copy(read), subject, scene);
     }
 }
 
@@ -118,45 +110,39 @@ impl DeviceWatcher {
         pipeline: &Pipeline,
         runner: &mut Runner,
     ) -> Result<(), Finding> {
-        let settings = self.sanitizer.settings();
-        let shader = self.shaders.get(pipeline, &settings.policy);
+        let shader = self.shaders.get(pipeline, &self.sanitizer.settings().policy);
         let subject = shader.subject(pipeline);
-        let skipped = misuse::skipped_dispatch(dispatch, pipeline, runner.memory());
+        if let Some(skipped) = misuse::skipped_dispatch(dispatch, pipeline, runner.memory())
+            && !shader.allowed.silences(&skipped)
+        {
+            let scene = Scene::of(step, runner.memory(), self.submit.place.clone());
+            self.submit.report_misuse(&self.sanitizer, skipped, subject, scene);
+        }
+
+        let size_key = shader_and_size(dispatch, runner.memory());
         let mut before = Before::default();
         before.keep(&step.command, runner.memory_mut());
         let heard = listen(&step.command, &shader, &before, runner, &mut self.uploads);
-
         let alone = || project(std::slice::from_ref(step), &before, runner, Vec::new());
+
+        // Check's own wording goes first, since it knows which barrier helps.
         let mut findings = Vec::new();
-        if self.needs_whole_check(&heard, subject) {
-            let key = shader_and_size(dispatch, runner.memory());
-            if self.sanitizer.log().begin_whole_check(key) {
-                let checked =
-                    alone().and_then(|alone| whole_check::check(alone, &settings.policy, runner.max_steps()));
-                findings = checked.unwrap_or_else(|reason| vec![not_rerun(pipeline, reason)]);
-                findings.retain(|finding| settings.shows(finding.kind) || !is_of_the_profile(finding.kind));
-                findings.retain(|finding| !shader.allowed.silences(finding));
-                if !findings.is_empty() {
-                    self.sanitizer.log().note_faulty(key);
-                }
+        if self.needs_whole_check(&heard, subject) && self.sanitizer.log().begin_whole_check(size_key) {
+            findings = whole_check::further_findings(alone(), pipeline, self.sanitizer.settings(), runner);
+            findings.retain(|finding| !shader.allowed.silences(finding));
+            if !findings.is_empty() {
+                self.sanitizer.log().note_faulty(size_key);
             }
         }
-        // Check's own wording goes first, since it knows which barrier helps.
         let known: HashSet<u64> = findings.iter().map(|finding| exact_key(finding, subject)).collect();
-        findings.extend(
-            heard.findings.into_iter().filter(|finding| !known.contains(&exact_key(finding, subject))),
-        );
+        let is_unknown = |finding: &Finding| !known.contains(&exact_key(finding, subject));
+        findings.extend(heard.findings.into_iter().filter(is_unknown));
 
-        findings.extend(skipped.filter(|finding| !shader.allowed.silences(finding)));
-
-        let mut log = self.sanitizer.log();
-        log.dispatches += 1;
         let scene = || Scene::of(step, runner.memory(), self.submit.place.clone());
-        let mut new = log.add_all(findings, subject, scene);
+        let mut new = self.sanitizer.log().add_dispatch(findings, subject, scene);
         if let Err(fault) = &heard.outcome {
-            log.mark_fatal(fault, subject);
+            self.sanitizer.log().mark_fatal(fault, subject);
         }
-        drop(log);
         new.retain(|finding| finding.kind.severity() != Severity::Note);
         if let Some(capture) = &mut self.submit.capture
             && !new.is_empty()
@@ -181,51 +167,46 @@ impl DeviceWatcher {
     }
 
     fn end_submit(&mut self, runner: &Runner) {
-        let mut submit = std::mem::take(&mut self.submit);
         for (buffer, loss) in self.uploads.take_losses() {
-            let new = self.report_loss(buffer, &loss, &submit, runner.memory());
-            if let Some(capture) = &mut submit.capture {
-                capture.lost_uploads.extend(new);
-            }
+            self.report_loss(buffer, &loss, runner.memory());
         }
+        let submit = std::mem::take(&mut self.submit);
         if let Some(capture) = submit.capture {
-            self.sanitizer.add_captured(capture.finish(
-                &submit.steps,
-                runner,
-                &self.sanitizer.settings().policy,
-            ));
+            let projects = capture.finish(&submit.steps, runner, &self.sanitizer.settings().policy);
+            self.sanitizer.add_captured(projects);
         }
     }
 
-    /// Gives its message if it is new.
-    fn report_loss(
-        &mut self,
-        buffer: BufferId,
-        loss: &Loss,
-        submit: &Progress,
-        memory: &Memory,
-    ) -> Option<String> {
-        let (Some(reader), Some(target)) = (submit.steps.get(loss.reader.step), memory.buffers.get(&buffer))
-        else {
-            invariant::broken("a lost upload has a step and a buffer");
-            return None;
+    fn report_loss(&mut self, buffer: BufferId, loss: &Loss, memory: &Memory) {
+        let reader = self.submit.steps.get(loss.reader.step).cloned();
+        let (Some(reader), Some(target)) = (reader, memory.buffers.get(&buffer)) else {
+            return invariant::broken("a lost upload has a step and a buffer");
         };
-        let policy = &self.sanitizer.settings().policy;
-        let finding = uploads::describe(loss, reader, buffer, &target.info);
-        let message = finding.message.clone();
-        let scene =
-            || Scene { upload_place: loss.place.clone(), ..Scene::of(reader, memory, submit.place.clone()) };
+        let finding = uploads::describe(loss, &reader, buffer, &target.info);
+        let mut scene = Scene::of(&reader, memory, self.submit.place.clone());
+        scene.upload_place = loss.place.clone();
 
-        let is_new = if let Some(call) = &reader.call {
-            let shader = self.shaders.get(&call.pipeline, policy);
-            !shader.allowed.silences(&finding)
-                && self.sanitizer.log().add(finding, shader.subject(&call.pipeline), scene)
+        if let Some(call) = &reader.call {
+            let shader = self.shaders.get(&call.pipeline, &self.sanitizer.settings().policy);
+            if !shader.allowed.silences(&finding) {
+                self.submit.report_misuse(&self.sanitizer, finding, shader.subject(&call.pipeline), scene);
+            }
         } else {
-            let subject =
-                Subject { sources: &Reported::no_sources(), hash: hash((&message, &loss.place)), label: "" };
-            !policy.allows(finding.kind) && self.sanitizer.log().add(finding, subject, scene)
-        };
-        if is_new { Some(message) } else { None }
+            let hash = hash((&finding.message, &loss.place));
+            let subject = Subject { sources: &Reported::no_sources(), hash, label: "" };
+            self.submit.report_misuse(&self.sanitizer, finding, subject, scene);
+        }
+    }
+}
+
+impl Progress {
+    fn report_misuse(&mut self, sanitizer: &Sanitizer, finding: Finding, subject: Subject, scene: Scene) {
+        if !sanitizer.settings().policy.allows(finding.kind)
+            && sanitizer.log().add(finding.clone(), subject, || scene)
+            && let Some(capture) = &mut self.capture
+        {
+            capture.misuses.push(finding);
+        }
     }
 }
 
@@ -237,13 +218,4 @@ fn shader_and_size(dispatch: &Dispatch, memory: &Memory) -> u64 {
     };
     let sizes: Vec<_> = dispatch.bindings.iter().map(|binding| size(&binding.resource)).collect();
     hash((dispatch.shader.id, &dispatch.entry, dispatch.groups.counts(memory), sizes))
-}
-
-fn not_rerun(pipeline: &Pipeline, reason: Finding) -> Finding {
-    if reason.kind == Kind::InternalError {
-        return reason;
-    }
-    let message =
-        format!("`{}` was checked in one run, with no reruns or trials of barriers", pipeline.entry);
-    Finding::new(Kind::NotRun, None, message).with_help(reason.message.clone())
 }

@@ -8,6 +8,9 @@ use warpscope_checks::policy::Policy;
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::Check;
 use warpscope_service::{Platform, Service};
+use warpscope_webgpu::{Pipeline, Runner};
+
+use crate::sanitizer::{Settings, is_of_the_profile};
 
 /// The application waits for its submit, so nobody is yielded to and nothing is timed.
 struct Uninterrupted;
@@ -15,6 +18,27 @@ struct Uninterrupted;
 impl Platform for Uninterrupted {
     fn now(&self) -> f64 {
         0.0
+    }
+}
+
+/// What Check finds in the project of one dispatch, or else a note that says why it was not asked.
+pub fn further_findings(
+    project: Result<Project, Finding>,
+    pipeline: &Pipeline,
+    settings: &Settings,
+    runner: &Runner,
+) -> Vec<Finding> {
+    match project.and_then(|project| check(project, &settings.policy, runner.max_steps())) {
+        Ok(mut findings) => {
+            findings.retain(|finding| settings.shows(finding.kind) || !is_of_the_profile(finding.kind));
+            findings
+        }
+        Err(reason) if reason.kind == Kind::InternalError => vec![reason],
+        Err(reason) => {
+            let entry = &pipeline.entry;
+            let message = format!("`{entry}` was checked in one run, with no reruns or trials of barriers");
+            vec![Finding::new(Kind::NotRun, None, message).with_help(reason.message.clone())]
+        }
     }
 }
 

@@ -54,6 +54,7 @@ impl Calls {
 
 impl Uploads {
     pub fn submitted(&mut self, steps: &[Step]) {
+        self.suspects.clear();
         let mut by_buffer: BTreeMap<BufferId, Calls> = BTreeMap::new();
         for Step { command, origin, .. } in steps {
             match origin.kind {

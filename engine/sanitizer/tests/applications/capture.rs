@@ -60,3 +60,21 @@ fn dispatches_that_would_hide_each_others_findings_get_a_project_each() {
         app.sanitizer.take_new().projects.iter().flat_map(|project| checked(project).1).collect();
     assert_eq!(found, ["data-race", "order-dependent"]);
 }
+
+#[test]
+fn a_project_tells_of_a_lost_upload_in_its_notes() {
+    let app = capturing();
+    let copy = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(1) fn main() { data[1] += data[0]; }";
+    let pipeline = app.pipeline("copy", copy);
+    let data = app.buffer("data", &[0; 2]);
+    app.submit(|encoder| {
+        for step in [1, 2] {
+            app.write(&data, 0, &[step]);
+            app.record(encoder, &pipeline, &[data.as_entire_binding()]);
+        }
+    });
+    let [project] = &app.sanitizer.take_new().projects[..] else { panic!("not one project") };
+    assert!(project.json.contains("lost-upload: in the application, `writeBuffer` overwrites `data`"));
+    assert_eq!(checked(project), (2, Vec::new()));
+}

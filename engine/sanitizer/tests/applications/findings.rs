@@ -136,3 +136,24 @@ fn what_only_a_browser_refuses_is_told_once() {
     assert_eq!(app.kinds(), ["non-uniform-barrier"]);
     assert_eq!(app.sanitizer.findings()[0].finding.count, 1);
 }
+
+#[test]
+fn a_fault_that_loses_the_device_fails_the_check_and_is_left_to_its_notice() {
+    let app = App::new();
+    let waits = "@group(0) @binding(0) var<storage, read_write> flag: atomic<u32>;
+        @compute @workgroup_size(1) fn main() { while atomicLoad(&flag) == 0u {} }";
+    app.run("waits", waits, &[0]);
+    assert_eq!(app.kinds(), ["deadlock"]);
+    let news = app.sanitizer.take_new();
+    assert_eq!((news.has_failure, news.text.as_str()), (true, ""));
+}
+
+#[test]
+fn a_branch_that_one_dispatch_does_not_take_is_worth_no_note() {
+    let app = App::with(Settings { notes: true, ..Settings::default() });
+    let idle = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(1) fn main() { if data[0] == 1u { data[0] = 2u; } }
+        @compute @workgroup_size(1) fn other() {}";
+    app.run("idle", idle, &[0]);
+    assert_eq!(app.sanitizer.take_new().text, "");
+}

@@ -80,7 +80,7 @@ impl App {
             label: Some(&format!("{label} pipeline")),
             layout: None,
             module: &module,
-            entry_point: None,
+            entry_point: Some("main"),
             compilation_options: Default::default(),
             cache: None,
         })

@@ -105,6 +105,34 @@ fn correct_orders_are_quiet_with_or_without_the_times_of_recording() {
 }
 
 #[test]
+fn a_pool_may_hand_a_buffer_on_once_its_work_is_submitted_or_as_an_output() {
+    let app = App::new();
+    let pipeline = app.pipeline(
+        "double",
+        "@group(0) @binding(0) var<storage> input: u32;
+         @group(0) @binding(1) var<storage, read_write> output: u32;
+         @compute @workgroup_size(1) fn main() { output = input * 2u; }",
+    );
+    let mut pool = ["a", "b", "c"].map(|label| app.buffer(label, &[0]));
+    for value in 1..5 {
+        let [first, scratch, second] = &pool;
+        let double = |encoder: &mut CommandEncoder, input: &Buffer, output: &Buffer| {
+            app.record(encoder, &pipeline, &[input.as_entire_binding(), output.as_entire_binding()])
+        };
+        app.submit(|encoder| {
+            app.write(first, 0, &[value]);
+            double(encoder, first, scratch);
+            app.write(second, 0, &[value + 10]);
+            double(encoder, second, first);
+            double(encoder, first, second);
+        });
+        assert_eq!(app.read(second), [(value + 10) * 4]);
+        pool.rotate_left(1);
+    }
+    assert_eq!(app.sanitizer.take_new().text, "");
+}
+
+#[test]
 fn without_the_times_of_recording_two_uploads_and_two_readers_are_the_sign() {
     let mut app = App::new();
     app.has_markers = false;
