@@ -1,6 +1,5 @@
 //! The project of a submit that had new findings.
 
-use warpscope_base::command::Command;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::Project;
 use warpscope_checks::policy::Policy;

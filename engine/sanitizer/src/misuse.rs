@@ -10,8 +10,10 @@ use warpscope_webgpu::{EarlyRead, Pipeline};
 pub fn unsubmitted_copy(read: &EarlyRead) -> Finding {
     let buffer = labelled("buffer", &read.label);
     let message = format!("{buffer} is mapped for reading, but the copy into it has not been submitted");
-    Finding::new(Kind::UnsubmittedCopy, None, message)
-        .with_help("it holds only zeros: finish the encoder and submit it, and then map the buffer")
+    Finding::new(Kind::UnsubmittedCopy, None, message).with_help(
+        "it holds only zeros: submit the copy before you map the buffer, or mend the validation error that kept \
+         it from running",
+    )
 }
 
 /// Call it before the dispatch runs.

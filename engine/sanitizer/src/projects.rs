@@ -6,11 +6,13 @@ use std::ops::Range;
 use serde_json::{Map, Value as Json, json};
 use warpscope_base::command::{Command, Groups, Resource};
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::memory::{Buffer, BufferId, Memory, SavedWords, Words};
+use warpscope_base::memory::{Buffer, BufferId, BufferInfo, Memory, SavedWords, Words};
 use warpscope_base::source::Project;
 use warpscope_base::words;
 use warpscope_launch::capture::{CaptureBuilder, CapturedDispatch};
 use warpscope_webgpu::{Runner, Step};
+
+use crate::reported::variable_at;
 
 /// Of a project's buffers. Check and a project's file each hold several copies of them.
 const MOST_BYTES: u64 = 128 << 20;
@@ -78,8 +80,15 @@ pub fn project(
         buffers.push((id, buffer.ok_or_else(|| Finding::internal("a step's buffer outlasts it"))?, bytes));
     }
     within_limit(buffers.iter().map(|(_, buffer, _)| u64::from(buffer.info.bytes)).sum())?;
+    let variables = first_variables(steps);
     for (id, buffer, bytes) in buffers {
-        builder.push(&Command::Create { buffer: id, info: buffer.info.clone() })?;
+        let mut info = BufferInfo::clone(&buffer.info);
+        if let Some(&variable) = variables.get(&id)
+            && info.name.is_empty()
+        {
+            info.name = variable.into();
+        }
+        builder.push(&Command::Create { buffer: id, info: info.into() })?;
         let used = bytes.start as usize / 4..bytes.end.min(buffer.info.bytes).div_ceil(4) as usize;
         if let Some(write) = before.contents(id, buffer, used) {
             builder.push(&write)?;
@@ -90,6 +99,22 @@ pub fn project(
         add_step(&mut builder, step)?;
     }
     builder.finish().ok_or_else(|| Finding::internal("a project is made of steps with a dispatch"))
+}
+
+/// The first variable that each buffer is bound to, which names one that has no label.
+fn first_variables(steps: &[Step]) -> BTreeMap<BufferId, &str> {
+    let mut variables = BTreeMap::new();
+    for step in steps {
+        let (Command::Dispatch(dispatch), Some(call)) = (&step.command, &step.call) else { continue };
+        for binding in &dispatch.bindings {
+            if let Some(buffer) = binding.resource.buffer()
+                && let Some(variable) = variable_at(&call.pipeline, binding)
+            {
+                variables.entry(buffer).or_insert(variable);
+            }
+        }
+    }
+    variables
 }
 
 fn add_step(builder: &mut CaptureBuilder, step: &Step) -> Result<(), Finding> {

@@ -68,5 +68,9 @@ pub fn check(project: Project, policy: &Policy, max_steps: Option<u64>) -> Resul
     findings.retain(|finding| {
         finding.kind != Kind::NotRun && finding.span.is_some_and(|span| span.file != FileId::LAUNCH)
     });
+    for finding in &mut findings {
+        // Those are the project's, and the application has its own names for them.
+        finding.dispatches = None;
+    }
     Ok(findings)
 }

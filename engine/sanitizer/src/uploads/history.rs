@@ -83,8 +83,16 @@ struct Page {
     read: u128,
     /// By a command, so that they no longer hold an upload.
     rewritten: u128,
-    /// Those of them whose last upload was meant to come after that command.
-    clobbered: u128,
+    /// Those of them with an upload that was meant to come after that command. No byte is in two.
+    clobbers: Vec<Clobber>,
+    /// As the latest of those commands left it.
+    contents: Vec<u8>,
+}
+
+/// The bytes of a page that one command wrote.
+struct Clobber {
+    time: u64,
+    mask: u128,
 }
 
 #[derive(Default)]
@@ -119,7 +127,7 @@ impl History {
             let Some(page) = self.pages.get_mut(&number) else { continue };
             page.read |= mask;
             let follows_uploads = reader.is_time_exact && page.ends_before(reader.time, &self.uploads);
-            if follows_uploads && page.clobbered & mask == 0 && self.doubts.is_empty() {
+            if follows_uploads && page.clobbered_at(mask).is_none() && self.doubts.is_empty() {
                 continue;
             }
             for byte in bytes_of(number, mask) {
@@ -133,7 +141,7 @@ impl History {
             let Some(page) = self.pages.get_mut(&number) else { continue };
             page.rewritten |= mask;
             if page.ends_before(writer.time, &self.uploads) {
-                page.clobbered &= !mask;
+                page.forget_clobbers(mask);
                 continue;
             }
             self.unsettled.insert(number);
@@ -143,25 +151,21 @@ impl History {
                 let has_own_upload = covering(before, byte, &self.uploads).next().is_some();
                 // A late upload that has been read was the input of this work, unless that had one before.
                 if comes_later && (has_own_upload || page.read & bit(byte) == 0) {
-                    page.clobbered |= bit(byte);
+                    page.clobber(writer.time, bit(byte));
                 } else if !comes_later {
-                    page.clobbered &= !bit(byte);
+                    page.forget_clobbers(bit(byte));
                 }
             }
         }
     }
 
-    /// After a command. A byte to which it wrote what the upload had put there has lost nothing.
+    /// After a command, with all of the buffer.
     pub fn settle(&mut self, contents: &[u8]) {
         for number in std::mem::take(&mut self.unsettled) {
-            let Some(page) = self.pages.get_mut(&number) else { continue };
-            for byte in bytes_of(number, u128::MAX) {
-                if page.clobbered & bit(byte) != 0
-                    && let Some(last) = covering(&page.uploads, byte, &self.uploads).next_back()
-                    && contents.get(byte as usize) == Some(&self.uploads[last].new_at(byte))
-                {
-                    page.clobbered &= !bit(byte);
-                }
+            if let Some(page) = self.pages.get_mut(&number)
+                && let Some(bytes) = contents.chunks(PAGE_BYTES as usize).nth(number as usize)
+            {
+                page.contents = bytes.to_vec();
             }
         }
     }
@@ -204,8 +208,7 @@ impl History {
         let Some(page) = self.pages.get(&(byte / PAGE_BYTES)) else { return Verdict::Sound };
         let Some(last) = covering(&page.uploads, byte, uploads).next_back() else { return Verdict::Sound };
         if page.rewritten & bit(byte) != 0 {
-            let wanted_the_upload = page.clobbered & bit(byte) != 0 && uploads[last].time < reader.time;
-            return if wanted_the_upload { Verdict::Lost(Cause::LandedEarly, last) } else { Verdict::Sound };
+            return self.judge_rewritten(page, reader, byte);
         }
 
         let (before, after) = page.around(reader.time, uploads);
@@ -226,6 +229,19 @@ impl History {
         }
     }
 
+    /// A command that wrote what the upload had put there has lost nothing.
+    fn judge_rewritten(&self, page: &Page, reader: Recorded, byte: u32) -> Verdict {
+        let (before, _) = page.around(reader.time, &self.uploads);
+        if let Some(written_at) = page.clobbered_at(bit(byte))
+            && let Some(wanted) = covering(before, byte, &self.uploads).next_back()
+            && self.uploads[wanted].time > written_at
+            && page.contents.get((byte % PAGE_BYTES) as usize) != Some(&self.uploads[wanted].new_at(byte))
+        {
+            return Verdict::Lost(Cause::LandedEarly, wanted);
+        }
+        Verdict::Sound
+    }
+
     /// Whether the first upload of a byte, or the one before the last, had the last one's range and another value.
     fn repeats(&self, page: &Page, last: usize, byte: u32) -> bool {
         let mut earlier = covering(&page.uploads, byte, &self.uploads).filter(|&index| index != last);
@@ -239,6 +255,26 @@ impl History {
 }
 
 impl Page {
+    /// When a command that clobbered one of these bytes was recorded.
+    fn clobbered_at(&self, mask: u128) -> Option<u64> {
+        Some(self.clobbers.iter().find(|clobber| clobber.mask & mask != 0)?.time)
+    }
+
+    fn clobber(&mut self, time: u64, mask: u128) {
+        self.forget_clobbers(mask);
+        match self.clobbers.last_mut() {
+            Some(last) if last.time == time => last.mask |= mask,
+            _ => self.clobbers.push(Clobber { time, mask }),
+        }
+    }
+
+    fn forget_clobbers(&mut self, mask: u128) {
+        self.clobbers.retain_mut(|clobber| {
+            clobber.mask &= !mask;
+            clobber.mask != 0
+        });
+    }
+
     /// Its uploads before a time, and those after.
     fn around(&self, time: u64, uploads: &[Upload]) -> (&[usize], &[usize]) {
         self.uploads.split_at(self.uploads.partition_point(|&index| uploads[index].time < time))

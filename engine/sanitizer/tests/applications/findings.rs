@@ -15,8 +15,52 @@ fn a_finding_has_the_applications_names_and_a_barrier_that_was_tried() {
     app.run("reverse", RACE, &[0; 64]);
     let news = app.sanitizer.take_new();
     assert!(news.has_failure && app.sanitizer.has_failed());
-    expect![[""]].assert_eq(&news.text);
-    expect![[""]].assert_eq(&serde_json::to_string_pretty(&app.sanitizer.to_json()).unwrap());
+    expect![[r#"
+        error[data-race]: thread 32 writes `tile[32]`, which thread 31 reads on line 5
+          --> reverse:4:3
+          |
+        4 |   tile[i] = i + 1u;
+          |   ^^^^^^^
+        5 |   data[i] = tile[63u - i];
+          |             ------------- the other access
+          |
+          = help: put `workgroupBarrier()` after line 4 (tried: the race is gone)
+          = note: this happened 64 times
+          = note: in `main`, shader "reverse", pipeline "reverse pipeline"
+          = note: `data` is "values"
+          = note: dispatched at app.js:20:3
+
+    "#]]
+    .assert_eq(&news.text);
+    expect![[r#"
+        {
+          "findings": [
+            {
+              "kind": "data-race",
+              "severity": "error",
+              "file": "reverse",
+              "line": 4,
+              "column": 3,
+              "other_file": "reverse",
+              "other_line": 5,
+              "other_column": 13,
+              "variable": "tile",
+              "message": "thread 32 writes `tile[32]`, which thread 31 reads on line 5",
+              "help": "put `workgroupBarrier()` after line 4 (tried: the race is gone)",
+              "count": 64,
+              "source": "tile[i] = i + 1u;",
+              "shader": "reverse",
+              "entry": "main",
+              "pipeline": "reverse pipeline",
+              "buffers": {
+                "data": "values"
+              },
+              "recorded_at": "app.js:20:3",
+              "commands": 1
+            }
+          ]
+        }"#]]
+    .assert_eq(&serde_json::to_string_pretty(&app.sanitizer.to_json()).unwrap());
 }
 
 #[test]
@@ -36,6 +80,16 @@ fn it_is_told_once_whatever_the_module_the_size_or_the_label() {
 
     app.run("unrelated", &format!("// Not the same shader.\n{RACE}"), &[0; 64]);
     assert_eq!(app.kinds(), ["data-race", "data-race"]);
+}
+
+#[test]
+fn a_buffer_without_a_label_is_given_none() {
+    let app = App::new();
+    let data = app.buffer("", &[0; 64]);
+    app.submit(|encoder| app.record(encoder, &app.pipeline("last", LAST_WINS), &[data.as_entire_binding()]));
+    let reported = &app.sanitizer.findings()[0];
+    assert_eq!(reported.scene.buffers, []);
+    assert!(reported.finding.message.contains("`data[0]` ends as"), "{}", reported.text());
 }
 
 #[test]
@@ -141,7 +195,10 @@ fn what_only_a_browser_refuses_is_told_once() {
 fn a_fault_that_loses_the_device_fails_the_check_and_is_left_to_its_notice() {
     let app = App::new();
     let waits = "@group(0) @binding(0) var<storage, read_write> flag: atomic<u32>;
-        @compute @workgroup_size(1) fn main() { while atomicLoad(&flag) == 0u {} }";
+        @compute @workgroup_size(4) fn main() {
+          while atomicExchange(&flag, 1u) == 1u {}
+          atomicStore(&flag, 0u);
+        }";
     app.run("waits", waits, &[0]);
     assert_eq!(app.kinds(), ["deadlock"]);
     let news = app.sanitizer.take_new();

@@ -60,7 +60,22 @@ const CLASSIC: &[Call] = &[Write(0, 1), Dispatch(0), Write(0, 2), Dispatch(0)];
 fn a_lost_upload_names_the_read_and_both_calls() {
     let app = App::new();
     play(&app, 0, &[Write(0, 1), Dispatch(0), Write(0, 2), Dispatch(0), Write(0, 3), Dispatch(0)]);
-    expect![[""]].assert_eq(&app.sanitizer.take_new().text);
+    expect![[r#"
+        warning[lost-upload]: `writeBuffer` overwrites `params` after this dispatch was recorded to read it, before their submit
+          --> add:4:12
+          |
+        4 |   total += params.x;
+          |            ^^^^^^^^
+          |
+          = help: all of a queue's writes land before the first command of the next submit: submit before you write again, or give each upload its own buffer or range
+          = note: this happened 2 times
+          = note: in `main`, shader "add", pipeline "add pipeline"
+          = note: `params` is "step" and `total` is "sum"
+          = note: uploaded at app.js:10:3
+          = note: dispatched at app.js:20:3
+          = note: that is the first of 2 dispatches
+
+    "#]].assert_eq(&app.sanitizer.take_new().text);
 }
 
 #[test]
@@ -233,7 +248,12 @@ fn a_readback_whose_copy_was_not_submitted_is_told_of() {
     encoder.copy_buffer_to_buffer(&data, 0, &readback, 0, None);
     encoder.finish();
     assert_eq!(app.map(&readback), [0]);
-    expect![[""]].assert_eq(&app.sanitizer.take_new().text);
+    expect![[r#"
+        warning[unsubmitted-copy]: the buffer "readback" is mapped for reading, but the copy into it has not been submitted
+         = help: it holds only zeros: submit the copy before you map the buffer, or mend the validation error that kept it from running
+         = note: recorded at app.js:30:3
+
+    "#]].assert_eq(&app.sanitizer.take_new().text);
 }
 
 #[test]
@@ -250,5 +270,15 @@ fn an_indirect_dispatch_over_the_limit_is_told_of() {
         app.sanitizer.take_new().text
     };
     assert_eq!(dispatch([65_535, 0, 1]), "");
-    expect![[""]].assert_eq(&dispatch([1, 65_536, 1]));
+    expect![[r#"
+        warning[skipped-dispatch]: an indirect dispatch of `main` is skipped: the buffer "counts" asks for 1 x 65536 x 1 workgroups, and the limit for a dimension is 65,535
+          --> idle:1:32
+          |
+        1 | @compute @workgroup_size(1) fn main() {}
+          |                                ^^^^
+          |
+          = help: count workgroups and not threads, spread them over two dimensions, or let each workgroup loop over more items
+          = note: in `main`, shader "idle", pipeline "idle pipeline"
+
+    "#]].assert_eq(&dispatch([1, 65_536, 1]));
 }

@@ -49,12 +49,7 @@ impl Device {
     /// Its bytes have been reserved.
     fn storage(&self, label: hal::Label, bytes: u64, texture: Option<TextureInfo>) -> Arc<Storage> {
         let id = self.storages_made.fetch_add(1, Ordering::Relaxed);
-        let label = match (label, texture) {
-            (Some(label), _) if !label.is_empty() => label.into(),
-            (_, Some(_)) => format!("texture {id}"),
-            (_, None) => format!("buffer {id}"),
-        };
-        Arc::new(Storage::new(BufferId(id), label, bytes as u32, texture))
+        Arc::new(Storage::new(BufferId(id), label.unwrap_or("").into(), bytes as u32, texture))
     }
 
     fn free(&self, storage: &Arc<Storage>) {
