@@ -15,23 +15,9 @@ fn a_finding_has_the_applications_names_and_a_barrier_that_was_tried() {
     app.run("reverse", RACE, &[0; 64]);
     let news = app.sanitizer.take_new();
     assert!(news.has_failure && app.sanitizer.has_failed());
-    expect![[r#"
-        error[data-race]: thread 32 writes `tile[32]`, which thread 31 reads on line 5
-          --> reverse:4:3
-          |
-        4 |   tile[i] = i + 1u;
-          |   ^^^^^^^
-        5 |   data[i] = tile[63u - i];
-          |             ------------- the other access
-          |
-          = help: put `workgroupBarrier()` after line 4 (tried: the race is gone)
-          = note: this happened 64 times
-          = note: in `main`, shader "reverse", pipeline "reverse pipeline"
-          = note: `data` is "values"
-          = note: dispatched at app.js:20:3
-
-    "#]]
-    .assert_eq(&news.text);
+    let manual = include_str!("../../../../docs/applications.md");
+    let (_, section) = manual.split_once("\n## Checking\n").unwrap();
+    assert_eq!(section.split("```").nth(1).unwrap(), format!("text\n{}\n", news.text.trim_end()));
     expect![[r#"
         {
           "findings": [
