@@ -6,6 +6,7 @@ use gloo::timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use warpscope_base::limits::CAPTURE_FILE_BYTES;
 use warpscope_base::words;
 use warpscope_data::folder::{self, Listed};
 use wasm_bindgen::prelude::*;
@@ -14,10 +15,10 @@ use web_sys::{DataTransfer, HtmlAnchorElement, HtmlInputElement};
 
 use crate::state::{Tone, app};
 
-/// The largest file that the page reads, but for a project.
+/// Of a capture that WebGPU Inspector has saved.
+pub const INSPECTOR_ENDING: &str = ".wgpuc";
+/// The largest file that the page reads, but for a project or a capture.
 const MAX_FILE_BYTES: u64 = 256 << 20;
-/// Room for as much data in base64, and for its sources.
-const MAX_PROJECT_BYTES: u64 = 384 << 20;
 /// How long a download's URL stays valid. The browser does not say when it has finished reading it.
 const DOWNLOAD_URL_MS: u32 = 60_000;
 
@@ -123,7 +124,7 @@ async fn read_listing(listing: Promise) -> Result<Vec<(String, Vec<u8>)>, String
 
 async fn read_file(file: &File) -> Result<Vec<u8>, String> {
     let name = file.name();
-    if name.to_lowercase().ends_with(".json") {
+    if [".json", INSPECTOR_ENDING].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
         read_project(&name, file.as_ref()).await
     } else {
         read_within(&name, file.as_ref(), MAX_FILE_BYTES, "a file").await
@@ -132,7 +133,7 @@ async fn read_file(file: &File) -> Result<Vec<u8>, String> {
 
 /// The error is a sentence about `name`.
 pub async fn read_project(name: &str, blob: &web_sys::Blob) -> Result<Vec<u8>, String> {
-    read_within(name, blob, MAX_PROJECT_BYTES, "a project or a capture").await
+    read_within(name, blob, CAPTURE_FILE_BYTES, "a project or a capture").await
 }
 
 async fn read_within(name: &str, blob: &web_sys::Blob, limit: u64, kind: &str) -> Result<Vec<u8>, String> {

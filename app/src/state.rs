@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use leptos::prelude::*;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use warpscope_base::finding::Finding;
 use warpscope_base::language::{Capabilities, LanguageId};
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 pub use warpscope_controller::{Status, Tone};
+use warpscope_launch::capture::is_capture;
 use warpscope_launch::{Launch, Section};
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::Model;
@@ -46,7 +45,7 @@ pub struct App {
     /// The project's files, then the library files of the last analysis.
     pub sources: Memo<Arc<Sources>>,
     pub language: Memo<Option<LanguageId>>,
-    /// The project is a record of an application's work. While its launch is not JSON, this stays as it was.
+    /// The project is a record of an application's work.
     pub is_capture: Memo<bool>,
     /// Counts the projects opened, so that a feature can drop what it kept for the one before.
     pub opened: RwSignal<u32>,
@@ -105,7 +104,7 @@ impl App {
             project_to_run: Memo::new(move |_| with_secrets(project.get(), secrets.get())),
             sources,
             language: Memo::new(move |_| project.read().language()),
-            is_capture: Memo::new(move |last| is_capture(&project.read()).or(last.copied()).unwrap_or(false)),
+            is_capture: Memo::new(move |last| is_still_capture(&project.read(), last == Some(&true))),
             opened: RwSignal::default(),
             extras: RwSignal::default(),
             secrets,
@@ -198,18 +197,9 @@ pub fn placed(message: &str, span: Option<Span>, sources: &Sources) -> String {
     }
 }
 
-/// `None` if its launch speaks of a capture, and is not JSON.
-pub fn is_capture(project: &Project) -> Option<bool> {
-    #[derive(Deserialize)]
-    struct Keys {
-        capture: Option<IgnoredAny>,
-    }
-
-    let launch = &project.launch.text;
-    if !launch.contains("\"capture\"") {
-        return Some(false);
-    }
-    serde_json::from_str::<Keys>(launch).ok().map(|keys| keys.capture.is_some())
+/// One whose launch is being typed in stays a capture, although that is not JSON just then.
+fn is_still_capture(project: &Project, was_capture: bool) -> bool {
+    project.launch.text.contains("\"capture\"") && (was_capture || is_capture(project))
 }
 
 fn with_libraries(project: &Project, libraries: &[SourceFile]) -> Arc<Sources> {

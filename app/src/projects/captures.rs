@@ -14,8 +14,6 @@ use crate::notices::{self, Notice};
 use crate::state::{Tone, app};
 use crate::{engine, local_files};
 
-pub const INSPECTOR_ENDING: &str = ".wgpuc";
-
 const NOTHING_CAME: &str = "No capture reached this tab. An application with cross-origin isolation or an opener \
     policy cannot hand one over: press Download there, and drop the file here.";
 
@@ -58,7 +56,8 @@ async fn open_received(received: &JsValue) -> Result<(), String> {
 
 /// Takes the first `.wgpuc` out of some files, and opens it.
 pub fn take_inspector_file(files: &mut Vec<(String, Vec<u8>)>) {
-    let is_inspectors = |(name, _): &(String, Vec<u8>)| name.to_lowercase().ends_with(INSPECTOR_ENDING);
+    let is_inspectors =
+        |(name, _): &(String, Vec<u8>)| name.to_lowercase().ends_with(local_files::INSPECTOR_ENDING);
     let Some(index) = files.iter().position(is_inspectors) else { return };
     let (name, bytes) = files.remove(index);
     app().say(Tone::Plain, format!("Reading {name}…"));

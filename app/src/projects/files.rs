@@ -12,6 +12,7 @@ use warpscope_base::source::{DataFile, FileId, Project, SourceFile};
 use warpscope_base::words;
 use warpscope_data::FileFormat;
 use warpscope_data::folder::is_zip;
+use warpscope_launch::capture::is_capture;
 use warpscope_launch::files;
 use warpscope_protocol::link::{self, Refusal, Shared};
 
@@ -22,7 +23,7 @@ use crate::editor;
 use crate::local_files;
 use crate::notices::{self, Notice};
 use crate::shell::{Command, Menu};
-use crate::state::{self, Tone, app};
+use crate::state::{Tone, app};
 
 const NEW_SCRIPT: &str = include_str!("../../../shaders/templates/main.cs");
 const NEW_WGSL: &str = include_str!("../../../shaders/templates/main.wgsl");
@@ -38,7 +39,7 @@ thread_local! {
 
 fn endings() -> Vec<String> {
     let others =
-        [".json", ".md", ".zip", captures::INSPECTOR_ENDING].into_iter().chain(FileFormat::endings());
+        [".json", ".md", ".zip", local_files::INSPECTOR_ENDING].into_iter().chain(FileFormat::endings());
     source_endings().into_iter().chain(others.map(String::from)).collect()
 }
 
@@ -155,10 +156,10 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     };
     refuse_second_program(&incoming.sources, shared.project.language())?;
     incoming.add_to(&mut shared.project)?;
-    if state::is_capture(&shared.project) == Some(false) {
-        opening::open_and_run(shared);
-    } else {
+    if is_capture(&shared.project) {
         captures::open_capture(shared);
+    } else {
+        opening::open_and_run(shared);
     }
     Ok(())
 }

@@ -36,7 +36,7 @@ export function projectOf(recording: Recording): WarpscopeCapture {
   const devices = [...new Set(dispatches.map(({ device }) => device))];
   const subgroupSize = subgroupSizeOf(devices, dispatches, notes);
   const adapter = [...new Set(devices.map(adapterName))].join("; ");
-  const capture = { adapter: adapter || undefined, modules: files.moduleHashes(), notes: Array.from(notes, (note) => note.toWellFormed()) };
+  const capture = { adapter: adapter || undefined, modules: files.moduleHashes(), notes: [...notes] };
   const launch = launchText({ capture, subgroup_size: subgroupSize, limits: limitsOf(devices) }, buffers.entries, steps);
   const title = globalThis.location?.host ? `Capture of ${location.host}` : "Capture";
   return { file: files.project(title, launch), dispatches: dispatches.length, notes: capture.notes };

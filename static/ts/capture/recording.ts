@@ -38,6 +38,8 @@ export interface Recorded {
   step: Step;
   device: GPUDevice;
   results: Data[];
+  /** An input of its that is missing, as "what the buffer “a” held". */
+  lacks?: string;
 }
 
 export interface Submit {
@@ -147,10 +149,10 @@ export class Recording {
     this.last = undefined;
     if (command.kind === "dispatch" && !isKnown(command)) return this.skipUnknownWork(draft, log);
     const { inputs, outputs } = accessOf(command);
-    const isTaken = hasBegun && this.admits(command) && inputs.every((region) => this.supply(region, draft, log));
+    const recorded: Recorded = { kind: "step", step: command, device: draft.device, results: [] };
+    const isTaken = hasBegun && this.admits(command) && inputs.every((region) => this.supply(recorded, region, draft, log));
     if (!isTaken) return this.skip(outputs, command.kind === "dispatch" ? LEFT_OUT : `a ${command.kind}`, draft, log);
 
-    const recorded: Recorded = { kind: "step", step: command, device: draft.device, results: [] };
     draft.submit.entries.push(recorded);
     this.steps += 1;
     for (const region of outputs) {
@@ -189,10 +191,11 @@ export class Recording {
   }
 
   /** Uploads what the launch lacks of a step's input. False at the limit. */
-  private supply(input: Region, draft: Draft, log: CommandLog): boolean {
+  private supply(recorded: Recorded, input: Region, draft: Draft, log: CommandLog): boolean {
     for (const gap of this.known.gaps(input)) {
       if (!isReadable(gap.resource)) {
         this.noteUnreadable(gap.resource);
+        recorded.lacks = `what ${describe(gap.resource)} held`;
         continue;
       }
       const cause = this.lastCause.get(gap.resource);
@@ -287,5 +290,5 @@ export class Recording {
 
 function describe(resource: Resource): string {
   const kind = isBuffer(resource) ? "buffer" : "texture";
-  return resource.label ? `the ${kind} “${resource.label}”` : `a ${kind} with no label`;
+  return resource.label ? `the ${kind} “${resource.label.toWellFormed()}”` : `a ${kind} with no label`;
 }

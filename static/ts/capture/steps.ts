@@ -18,11 +18,11 @@ export class StepWriter {
 
   write(entry: Upload | Recorded): object {
     if (entry.kind === "upload") return this.upload(entry);
-    const { step, results } = entry;
+    const { step, results, lacks } = entry;
     if (step.kind === "clear") return { clear: this.range(step.region) };
-    if (step.kind === "copy") return { copy: this.copy(step) };
+    if (step.kind === "copy") return { copy: this.copy(step), lacks };
     const recorded = results.map(({ region, contents }) => this.data(region, contents as Bytes));
-    return { ...this.dispatch(step), results: recorded.length > 0 ? recorded : undefined };
+    return { ...this.dispatch(step), lacks, results: recorded.length > 0 ? recorded : undefined };
   }
 
   private upload({ region, contents, cause }: Upload): object {
