@@ -19,6 +19,8 @@ use crate::state::{Tone, app};
 pub const INSPECTOR_ENDING: &str = ".wgpuc";
 /// The largest file that the page reads, but for a project or a capture.
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// The user is told while a project of this size is read.
+const SLOW_BYTES: f64 = 16e6;
 /// How long a download's URL stays valid. The browser does not say when it has finished reading it.
 const DOWNLOAD_URL_MS: u32 = 60_000;
 
@@ -133,7 +135,15 @@ async fn read_file(file: &File) -> Result<Vec<u8>, String> {
 
 /// The error is a sentence about `name`.
 pub async fn read_project(name: &str, blob: &web_sys::Blob) -> Result<Vec<u8>, String> {
-    read_within(name, blob, CAPTURE_FILE_BYTES, "a project or a capture").await
+    let reading = read_within(name, blob, CAPTURE_FILE_BYTES, "a project or a capture");
+    if blob.size() < SLOW_BYTES {
+        return reading.await;
+    }
+    app().say(Tone::Plain, format!("Reading {}…", words::bytes(blob.size() as u64)));
+    let outcome = reading.await;
+    // The screen keeps the line above while the caller parses the bytes.
+    app().say(Tone::Plain, "Ready");
+    outcome
 }
 
 async fn read_within(name: &str, blob: &web_sys::Blob, limit: u64, kind: &str) -> Result<Vec<u8>, String> {

@@ -33,6 +33,20 @@ test.afterAll(() => void server.close().closeAllConnections());
 
 const rows = (page: Page) => page.getByRole("grid", { name: "Dispatches" }).locator("tbody tr");
 const news = (page: Page) => page.locator(".debug-news");
+const notices = (page: Page) => page.getByRole("region", { name: "Notices" });
+const selected = (page: Page) => page.getByRole("region", { name: "Selected dispatch" }).getByRole("heading");
+
+/** Drops a file of spaces on the page. */
+const drop = (page: Page, name: string, mebibytes: number) =>
+  page.evaluate(
+    (file) => {
+      const piece = new Blob([" ".repeat(2 ** 20)]);
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(Array.from({ length: file.mebibytes }, () => piece), file.name));
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    },
+    { name, mebibytes },
+  );
 
 test("a capture goes from an application's button to Check, a difference, the debugger and a cut", async ({ page: application }) => {
   await application.goto(origin());
@@ -47,13 +61,14 @@ test("a capture goes from an application's button to Check, a difference, the de
   await expect(application.getByRole("region", { name: "Warpscope" })).toContainText("It is open in Warpscope");
   await expect(rows(page)).toHaveCount(6);
   await expect(rows(page).nth(1)).toContainText("<b>mirror</b>");
-  await expect(rows(page).nth(2)).toContainText("numbers → totals");
+  await expect(rows(page).nth(2)).toContainText("totals ← numbers");
   await expect(status(page)).toContainText("ready to run");
   await expect(page.locator(".project-title")).toContainText(/Capture of 127\.0\.0\.1:\d+\s*saved/);
   expect([page.url(), await page.evaluate(() => opener)]).toEqual([SITE, null]);
 
   await button(page, "Check all").click();
   await expect(rows(page).nth(4)).toContainText("data-race");
+  await expect(page.getByRole("list", { name: "Findings" })).toContainText("in dispatch 2 (<b>mirror</b>) and 1 more");
   await page.getByLabel("Filter the dispatches").fill("race");
   await expect(rows(page)).toHaveText([/^2/, /^5/]);
   await rows(page).nth(1).click();
@@ -76,14 +91,19 @@ test("a capture goes from an application's button to Check, a difference, the de
 
   await page.getByRole("table", { name: "Bindings" }).getByRole("button", { name: "numbers" }).click();
   await button(page, "Who wrote this?").click();
-  await expect(news(page)).toContainText("Thread 0 writes numbers[0] on line 6");
+  await expect(news(page)).toContainText(/thread 0 writes numbers\[0\] on line 6/i);
+  await expect(selected(page)).toHaveText("5. <b>mirror</b>");
 
+  await rows(page).nth(2).click();
   await button(page, "Cut out").click();
   await expect(rows(page)).toHaveText([/^1total/]);
+  await button(page, "Share").click();
+  await expect(notices(page)).toContainText("Link copied. It holds the application's shaders");
   await button(page, "Replay").click();
   await expect(status(page)).toContainText("Finished on the simulator");
   await button(page, "Back to the whole capture").click();
   await expect(rows(page)).toHaveCount(6);
+  await expect(rows(page).nth(5)).toContainText("edited");
 });
 
 test("an isolated application downloads its worker's capture, and the page runs nothing of it unasked", async ({ page }) => {
@@ -101,8 +121,13 @@ test("an isolated application downloads its worker's capture, and the page runs 
   await page.goto("./?capture");
   await page.evaluate((text) => postMessage(new Blob([text]), "*"), file.buffer.toString());
   await ready(page);
-  await expect(page.getByRole("alert")).toContainText("No capture reached this tab");
+  await expect(notices(page)).toContainText("No capture reached this tab");
   await expect(rows(page)).toHaveCount(0);
+
+  await drop(page, "blank.wgpuc", 1);
+  await expect(notices(page)).toContainText("The capture cannot be opened: blank.wgpuc");
+  await drop(page, "huge.warpscope.json", 385);
+  await expect(notices(page)).toContainText("huge.warpscope.json is over the limit of 384 MiB");
 
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), menu(page, "File", "Open…")]);
   await chooser.setFiles(file);

@@ -18,7 +18,7 @@ pub fn replay() {
 
 pub fn check_all() {
     shell::show_tab("Findings");
-    run::intend(Controller::check);
+    run::intend(Controller::check_all);
 }
 
 pub fn debug(index: u32) {
@@ -53,7 +53,7 @@ pub fn cut(index: u32, label: String) {
             Err(failure) => return app().say_failure(&failure),
         };
         let whole = projects::saved_id();
-        let title = format!("{label}, dispatch {}", index + 1);
+        let title = format!("Dispatch {} ({label})", index + 1);
         projects::open_capture(Shared { title, ..project.into() });
 
         let text =

@@ -70,9 +70,13 @@ fn details(model: Model, index: u32, row: DispatchRow) -> AnyView {
 }
 
 fn work_view(DispatchWork { workgroups, workgroup_size, bindings, .. }: DispatchWork) -> AnyView {
-    let groups = workgroups.map_or("Indirect".into(), extent);
+    let groups = match workgroups {
+        Some([1, 1, 1]) => "1 workgroup".into(),
+        Some(sides) => format!("{} workgroups", extent(sides)),
+        None => "Indirect workgroups".into(),
+    };
     view! {
-        <p class="dim">{format!("{groups} workgroups of {} threads", extent(workgroup_size))}</p>
+        <p class="dim">{format!("{groups} of {} threads", extent(workgroup_size))}</p>
         <table aria-label="Bindings"><tbody>{bindings.into_iter().map(binding).collect_view()}</tbody></table>
     }
     .into_any()
@@ -90,12 +94,14 @@ fn binding(BindingRow { variable, buffer, label, offset, bytes, is_written }: Bi
         part += &format!(" at {}", words::grouped(offset.into()));
     }
     let name = buffer.clone();
+    let hint = "Show it as the last dispatch leaves it. Debug shows it as this one finds it";
+    let hint = label.map_or(hint.into(), |label| format!("{label}. {hint}"));
     view! {
         <tr>
             <th scope="row">{variable}</th>
             <td class="dim" title=if is_written { "It may write" } else { "It only reads" }>{if is_written { "→" } else { "←" }}</td>
             <td>
-                <button class="link" title=label on:click=move |_| actions::show_buffer(buffer.clone(), offset)>{name}</button>
+                <button class="link" title=hint on:click=move |_| actions::show_buffer(buffer.clone(), offset)>{name}</button>
             </td>
             <td class="dim size">{part}</td>
         </tr>

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use warpscope_base::finding::Finding;
+use warpscope_base::finding::{Dispatches, Finding};
 use warpscope_launch::Recording;
 use warpscope_launch::recording::Actions;
 use warpscope_protocol::Failure;
@@ -41,24 +41,55 @@ impl Model {
             filter: RwSignal::default(),
         };
         Effect::watch(|| app().opened.get(), move |_, _, _| model.forget(), false);
-        let question = || {
-            let project = app().fitted.get();
-            let is_wanted = app().is_capture.get();
-            is_wanted.then(|| {
-                (
-                    app().opened.get(),
-                    ListDispatches { recording: Recording::new(project, Actions::default()) },
-                )
-            })
+        model.keep_listing();
+        model.follow_the_debugger();
+        model.follow_the_chosen_finding();
+        model
+    }
+
+    fn keep_listing(self) {
+        let capture = || {
+            app().opened.track();
+            if app().is_capture.get() { Some(app().fitted.get()) } else { None }
         };
-        engine::follow(question, move |question| async move {
-            let Some((opened, question)) = question else { return };
-            let reply = engine::ask(question).await;
+        engine::follow(capture, move |capture| async move {
+            let Some(project) = capture else { return };
+            let opened = app().opened.get_untracked();
+            let recording = Recording::new(project, Actions::default());
+            let reply = engine::ask(ListDispatches { recording }).await;
             if opened == app().opened.get_untracked() {
-                model.receive(reply);
+                self.receive(reply);
             }
         });
-        model
+    }
+
+    /// Each move selects the dispatch that it ends in.
+    fn follow_the_debugger(self) {
+        Effect::new(move || {
+            let Some(here) = run::state().here.get() else { return };
+            let Some(step) = here.launch.as_ref().and_then(|launch| launch.span) else { return };
+            let index = self.list.read_untracked().dispatches.iter().position(|row| row.step == step);
+            if let Some(index) = index {
+                self.select(index as u32);
+            }
+        });
+    }
+
+    fn follow_the_chosen_finding(self) {
+        Effect::new(move || {
+            let Some(finding) = app().finding.get() else { return };
+            let Some(Dispatches { indices, .. }) = &finding.dispatches else { return };
+            let is_in_selected = self.selected.get_untracked().is_some_and(|index| indices.contains(&index));
+            if !is_in_selected && let Some(&first) = indices.first() {
+                self.select(first);
+            }
+        });
+    }
+
+    pub fn select(self, index: u32) {
+        if self.selected.get_untracked() != Some(index) {
+            self.selected.set(Some(index));
+        }
     }
 
     pub fn row(self, index: u32) -> Option<DispatchRow> {
@@ -80,7 +111,11 @@ impl Model {
     fn receive(self, reply: Result<DispatchList, Failure>) {
         match reply {
             Ok(list) => {
+                let length = list.dispatches.len();
                 self.list.set(list);
+                if self.selected.get_untracked().is_none_or(|index| index as usize >= length) {
+                    self.select(0);
+                }
                 self.problem.set(None);
             }
             Err(failure) => self.problem.set(Some(failure.summary().into())),

@@ -42,6 +42,7 @@ pub fn view(entry: &Entry) -> AnyView {
                     <b class="kind">{finding.kind.name()}</b> " " {prose(&finding.message)}
                     {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({} times)", widgets::grouped(finding.count))}</span> })}
                 </p>
+                {dispatches(finding)}
                 {finding.help.as_ref().map(|help| view! { <p class="help">{prose(help)}</p> })}
                 {finding.guess.as_ref().map(|guess| view! { <p class="help">{prose(guess)}</p> })}
             </div>
@@ -49,6 +50,15 @@ pub fn view(entry: &Entry) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+/// In a capture one line serves many dispatches, so it does not tell where a finding is.
+fn dispatches(finding: &Finding) -> Option<AnyView> {
+    if !app().is_capture.get() {
+        return None;
+    }
+    let text = format!("in {}", finding.dispatches.as_ref()?);
+    Some(view! { <p class="help">{prose(&text)}</p> }.into_any())
 }
 
 /// Marks it in the editor, and in an open debugger follows its thread.

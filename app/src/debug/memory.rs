@@ -21,7 +21,7 @@ use super::session::{here, select_cell, show_cell};
 use super::{export, timeline};
 use crate::run::{self, Subject, state};
 use crate::state::{MemoryCell, app};
-use crate::widgets::{Plot, Zoom, icon_button, icons};
+use crate::widgets::{self, Plot, Zoom, icon_button, icons};
 
 const SHOWN_TOUCHES: usize = 6;
 const TIMELINE_ICON: &str = "M2 13.5h12M2 4h4M5 7h5M9 10h5";
@@ -56,6 +56,10 @@ fn bring_selected_cell_into_view() {
 /// A cell that is picked among the run's buffers is here that of the array that has the name at this position.
 fn select_cell_picked_in_run() {
     let Some(MemoryCell { buffer, offset }) = app().cell.get() else { return };
+    // There a variable of that name is most often bound to another buffer.
+    if app().is_capture.get_untracked() {
+        return;
+    }
     if let Some(region) =
         find_region(|region| region.name == buffer && matches!(region.region, Region::Buffer(_)))
     {
@@ -136,7 +140,7 @@ fn regions() -> AnyView {
     let level = RwSignal::new(0);
     let picture = Signal::derive(move || View::Memory(shown_label(), level.get()));
 
-    let tabs = move || regions.get().into_iter().map(|region| region_tab(&region, shown)).collect_view();
+    let tabs = move || region_tabs(&regions.read(), shown);
     let tools = move || shown.get().map(|region| (level_list(&region, level), pager(&region)));
     let show_over_time = move || timeline::show(View::Values(untrack(shown_label)));
     let exported = move || Panel::Chart(Request { view: picture.get(), window: None, by_cycle: true });
@@ -158,13 +162,32 @@ fn regions() -> AnyView {
     .into_any()
 }
 
+/// Of too many, only the launch's own have tabs, and a list has them all.
+fn region_tabs(regions: &[RegionInfo], shown: Memo<Option<RegionInfo>>) -> AnyView {
+    let tabs = |some: &[RegionInfo]| some.iter().map(|region| region_tab(region, shown)).collect_view();
+    if regions.len() <= widgets::MOST_BUTTONS {
+        return tabs(regions).into_any();
+    }
+    let own =
+        untrack(|| here(|here| here.launch.as_ref().map_or(Vec::new(), |launch| launch.regions.clone())));
+    let labels = StoredValue::new(regions.iter().map(cell::label).collect::<Vec<_>>());
+    let chosen = move || {
+        let shown = shown.read().as_ref().map(cell::label)?;
+        labels.try_read_value()?.iter().position(|label| *label == shown)
+    };
+    let choose = move |place: usize| show_region(labels.read_value()[place].clone());
+    view! { {widgets::picker("All memory", labels.get_value(), chosen, choose)} {tabs(&own)} }.into_any()
+}
+
+fn show_region(label: String) {
+    PLACE.region.set(Some(label));
+    PLACE.first_byte.set(0);
+}
+
 fn region_tab(region: &RegionInfo, shown: Memo<Option<RegionInfo>>) -> AnyView {
     let label = StoredValue::new(cell::label(region));
     let is_shown = Memo::new(move |_| shown.read().as_ref().map(cell::label) == label.try_get_value());
-    let show = move |_| {
-        PLACE.region.set(Some(label.get_value()));
-        PLACE.first_byte.set(0);
-    };
+    let show = move |_| show_region(label.get_value());
     let title = match (region.texture, region.region) {
         (Some(texture), _) => format!("{} texture", texture.format.name()),
         (None, Region::Shared(_)) => format!("{}, workgroup memory", region.ty),

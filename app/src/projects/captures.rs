@@ -67,7 +67,7 @@ pub fn take_inspector_file(files: &mut Vec<(String, Vec<u8>)>) {
             Ok(project) => open_capture(Shared { title: name, ..project.into() }),
             Err(failure) => {
                 app().say(Tone::Plain, "Ready");
-                let text = format!("{name} cannot be opened: {}.", failure.summary());
+                let text = format!("The capture cannot be opened: {}.", failure.summary());
                 notices::notify(Notice::new("files", Tone::Error, text));
             }
         }

@@ -21,6 +21,8 @@ pub enum Saving {
     #[default]
     Done,
     Underway,
+    /// With data files, which can take long enough to be worth showing.
+    UnderwayWithData,
     Failed,
 }
 

@@ -26,6 +26,7 @@ pub fn install() {
     shell::add(Slot::BarLeft, 90, move || {
         let state = || match (OPEN.saving.get(), OPEN.mismatch.get()) {
             (Saving::Failed, _) => "not saved",
+            (Saving::UnderwayWithData, _) => "saving…",
             (_, Some(reason)) => reason,
             (_, None) if OPEN.id.read().is_some() => "saved",
             (_, None) => "",

@@ -22,6 +22,10 @@ pub fn hide_fields(is_secret: fn(&str) -> bool, was_secret: fn(&str) -> bool) {
 
 pub fn hidden_in(project: &Project) -> Project {
     let mut project = project.clone();
+    // A shader has no fields, and a capture's launch is too long to read at every key for nothing.
+    if project.language().is_some_and(|language| language.capabilities().is_shader) {
+        return project;
+    }
     // A launch that cannot be read is the user's own text, and the panel has put nothing into it.
     _ = Launch::edit(&mut project, |launch| {
         launch.retain(Section::Set, |path| !(SECRETS.get().is_secret)(path))

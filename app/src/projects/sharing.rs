@@ -88,7 +88,9 @@ fn fragment_of(shared: &Shared) -> Option<Fragment> {
     match link::encode(shared) {
         Ok(text) => Some(Fragment { text, additions: None }),
         Err(refusal) => {
-            let text = format!("A link to this project {refusal}. Send it as a file.");
+            let is_capture = app().is_capture.get_untracked();
+            let other_way = if is_capture { ", or cut out one dispatch" } else { "" };
+            let text = format!("A link to this project {refusal}. Send it as a file{other_way}.");
             let notice = Notice::new("link", Tone::Error, text);
             notices::notify(notice.action("Download project", current::download_project));
             None
@@ -115,8 +117,13 @@ fn share_program_alone() {
 
 fn copy_link(Fragment { text, additions }: Fragment) {
     let remarks: Vec<Remark> = REMARKS.with_borrow(Vec::clone).into_iter().filter_map(untrack).collect();
+    let holds = if app().is_capture.get_untracked() {
+        "It holds the application's shaders, and what was captured of its buffers and textures."
+    } else {
+        "It holds the program, its launch and the controls' values."
+    };
     spawn_local(async move {
-        let mut sentences = vec!["It holds the program, its launch and the controls' values."];
+        let mut sentences = vec![holds];
         sentences.extend(additions.as_deref());
         sentences.extend(remarks.iter().map(|remark| remark.sentence));
         let mut notice = copy(&text, &sentences.join(" ")).await;

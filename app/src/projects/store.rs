@@ -70,8 +70,8 @@ impl Loaded {
     pub fn take_up(self) -> Entry {
         if let Some(revision) = self.revision {
             STORE.with_borrow_mut(|store| {
-                store.revisions.insert(self.id, revision);
-                store.last_saved = None;
+                store.revisions.insert(self.id.clone(), revision);
+                store.last_saved = Some((self.id, Rc::new(self.entry.clone())));
             });
         }
         self.entry
@@ -223,11 +223,13 @@ pub async fn erase(id: &str) -> Result<(), String> {
 }
 
 pub fn save(id: String, entry: Entry) {
+    let data = &entry.shared.project.data;
+    let has_new_data = !data.is_empty() && !is_stored_with(&id, data);
     let was_writing = STORE.with_borrow_mut(|store| {
         store.unsaved.insert(id, Rc::new(entry));
         std::mem::replace(&mut store.is_writing, true)
     });
-    OPEN.saving.set(Saving::Underway);
+    OPEN.saving.set(if has_new_data { Saving::UnderwayWithData } else { Saving::Underway });
     if !was_writing {
         spawn_local(write_all());
     }

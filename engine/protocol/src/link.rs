@@ -184,6 +184,10 @@ fn too_long(limit: usize) -> Refusal {
 /// The fragment, with its `#`. Refuses what [`decode`] or a browser would.
 pub fn encode(shared: &Shared) -> Result<String, Refusal> {
     check_size(&shared.project)?;
+    // Before a capture's hundreds of megabytes are written out.
+    if shared.project.data.iter().map(|file| file.bytes.len()).sum::<usize>() > INFLATED_BYTES {
+        return Err(inflates_too_far());
+    }
     let json = to_json(shared);
     if json.len() > INFLATED_BYTES {
         return Err(inflates_too_far());
