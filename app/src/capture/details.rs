@@ -70,22 +70,21 @@ fn details(model: Model, index: u32, row: DispatchRow) -> AnyView {
 }
 
 fn work_view(DispatchWork { workgroups, workgroup_size, bindings, .. }: DispatchWork) -> AnyView {
-    let groups = match workgroups {
-        Some([1, 1, 1]) => "1 workgroup".into(),
-        Some(sides) => format!("{} workgroups", extent(sides)),
-        None => "Indirect workgroups".into(),
-    };
+    let groups = workgroups.map_or("Indirect workgroups".into(), |sides| extent(sides, "workgroup"));
     view! {
-        <p class="dim">{format!("{groups} of {} threads", extent(workgroup_size))}</p>
+        <p class="dim">{format!("{groups} of {}", extent(workgroup_size, "thread"))}</p>
         <table aria-label="Bindings"><tbody>{bindings.into_iter().map(binding).collect_view()}</tbody></table>
     }
     .into_any()
 }
 
-/// "16 × 16", without the ones at its end.
-fn extent(sides: [u32; 3]) -> String {
+/// "16 × 16 threads", without the ones at its end.
+fn extent(sides: [u32; 3], noun: &str) -> String {
     let length = sides.iter().rposition(|&side| side != 1).map_or(1, |last| last + 1);
-    sides.map(|side| words::grouped(side.into()))[..length].join(" × ")
+    if length == 1 {
+        return words::count(sides[0].into(), noun);
+    }
+    format!("{} {noun}s", sides.map(|side| side.to_string())[..length].join(" × "))
 }
 
 fn binding(BindingRow { variable, buffer, label, offset, bytes, is_written }: BindingRow) -> AnyView {

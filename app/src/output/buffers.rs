@@ -121,6 +121,8 @@ fn assumptions() -> AnyView {
         let number = sentences.read().len() as u64;
         if has_host_code() {
             format!("{} on its data files", count(number, "note"))
+        } else if app().is_capture.get() {
+            format!("{} on what the capture lacks", count(number, "note"))
         } else {
             format!("The launch leaves something out: {} taken", count(number, "default"))
         }
