@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use leptos::prelude::*;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use warpscope_base::finding::Finding;
 use warpscope_base::language::{Capabilities, LanguageId};
@@ -199,7 +200,11 @@ pub fn placed(message: &str, span: Option<Span>, sources: &Sources) -> String {
 
 /// One whose launch is being typed in stays a capture, although that is not JSON just then.
 fn is_still_capture(project: &Project, was_capture: bool) -> bool {
-    project.launch.text.contains("\"capture\"") && (was_capture || is_capture(project))
+    let text = &project.launch.text;
+    if !text.contains("\"capture\"") {
+        return false;
+    }
+    is_capture(project) || (was_capture && serde_json::from_str::<IgnoredAny>(text).is_err())
 }
 
 fn with_libraries(project: &Project, libraries: &[SourceFile]) -> Arc<Sources> {

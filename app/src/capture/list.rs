@@ -37,7 +37,7 @@ pub fn view(model: Model) -> AnyView {
             rows=Signal::derive(move || shown.read().len())
             row=cells
             selected=selected_cell(model, shown)
-            on_click=move |(place, _): (usize, usize)| pick(model, shown, place)
+            on_click=Callback::new(move |(place, _): (usize, usize)| pick(model, shown, place))
         />
     }
     .into_any()
@@ -90,7 +90,7 @@ fn pick(model: Model, shown: Memo<Vec<u32>>, place: usize) {
     }
 }
 
-/// The indices of the dispatches that have every word of the filter. "#12" is had by the twelfth.
+/// The indices of the dispatches that have every word of the filter. The twelfth has "#12".
 fn matching(model: Model) -> Vec<u32> {
     let filter = model.filter.read().to_lowercase();
     let words: Vec<&str> = filter.split_whitespace().collect();
