@@ -23,13 +23,9 @@ impl Facts<'_> {
         let uses = self.flow.uses(audit.outcome());
         // `1 / (1 + exp(-x))` is 0 for an infinity, as it should be. A length that overflows spoils its quotient.
         let divides = uses.contains(Uses::DIVISOR) && !self.is_exponential(audit.outcome());
-        // A running sum never comes back from an infinity, though its later terms would have brought it down.
-        let is_running_sum = result == Scalar::F16
-            && audit.operands.iter().any(|operand| self.values.is_carried(operand[0], audit.outcome()));
-        let always_shows = divides || is_running_sum;
         let sides = Sides {
-            below: always_shows || uses.contains(Uses::SHOWS_MINUS_INFINITY),
-            above: always_shows || uses.contains(Uses::SHOWS_INFINITY),
+            below: divides || uses.contains(Uses::SHOWS_MINUS_INFINITY),
+            above: divides || uses.contains(Uses::SHOWS_INFINITY),
         };
         let is_folded = self.values.constant(audit.outcome()).is_some();
         if !sides.any() || (is_folded && !self.is_constant_infinity(audit, result)) {

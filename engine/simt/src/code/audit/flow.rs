@@ -235,6 +235,8 @@ impl<'a> Flow<'a> {
             }
             Op::Subgroup(subgroup) => self.add_across_lanes(subgroup.value, subgroup.to),
             Op::WideSubgroup(subgroup) => self.add_across_lanes(subgroup.value[0], subgroup.to[0]),
+            // It never comes back from an infinity, though later terms or a division would have brought it down.
+            Op::Audit(audit) if self.is_running_half(audit) => self.mark(audit.outcome(), Uses::SHOWS_EITHER),
             Op::Audit(audit) => self.add_cast(audit),
             _ => {}
         }
@@ -288,6 +290,12 @@ impl<'a> Flow<'a> {
     fn add_across_lanes(&mut self, value: Reg, to: Reg) {
         let role = Role { direct: Uses::CALCULATED, ..Role::COPIED };
         self.link(self.node(value), to.index(), role, Traits::all());
+    }
+
+    /// Whether it is a step of a running sum or product of `f16`s.
+    fn is_running_half(&self, audit: &Audit) -> bool {
+        matches!(audit.test, Test::Finite { result: Scalar::F16, .. })
+            && audit.operands.iter().any(|operand| self.values.is_carried(operand[0], audit.outcome()))
     }
 
     /// A cast within one width takes no instruction, so only its audit shows it.

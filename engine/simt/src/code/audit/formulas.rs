@@ -12,6 +12,7 @@ use crate::code::op::{Op, Reg};
 
 /// A longer formula is judged by itself, and not as a part of the next.
 const MOST_TERMS_OF_A_PART: usize = 8;
+pub const MOST_TERMS: usize = 2 * MOST_TERMS_OF_A_PART + 1;
 
 /// Whether a constant is large and has no pattern, in binary or in decimal, as those of hashes are.
 pub fn looks_random(word: u32) -> bool {

@@ -23,7 +23,7 @@ use warpscope_base::source::Span;
 
 use self::flow::Flow;
 use self::formulas::Formulas;
-pub(crate) use self::formulas::stirs_bits;
+pub(crate) use self::formulas::{MOST_TERMS, stirs_bits};
 pub use self::names::speaks_of_wrapping;
 use self::retries::Retries;
 use self::values::Values;

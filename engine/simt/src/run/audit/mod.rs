@@ -34,23 +34,23 @@ impl Interpreter<'_> {
     #[inline(never)]
     fn judge_lanes(&mut self, gang: &mut Gang, audit: &Rc<Audit>) {
         // The lanes of one formula may go wrong at different places.
-        let mut failed: Vec<(usize, Span)> = Vec::new();
-        gang.active.each(|lane| {
+        let places = gang.active.grouped_by(|lane| {
             let verdict = audit.verdict(Thread(&|reg| gang.registers.get(reg, lane)));
-            failed.extend(verdict.map(|(span, _)| (lane, span)));
+            verdict.map(|verdict| audit.span_of(verdict))
         });
-        while let Some(&(_, span)) = failed.first() {
-            let lanes = gang.active.clone().split_lanes(|lane| failed.contains(&(lane, span)));
-            failed.retain(|&(_, other)| other != span);
-            self.report(gang, audit, span, lanes);
+        for (span, lanes) in places {
+            if let Some(span) = span {
+                self.report(gang, audit, span, lanes);
+            }
         }
     }
 
     fn report(&mut self, gang: &mut Gang, audit: &Rc<Audit>, span: Span, lanes: Mask) {
         let kept = audit.clone();
         let explain = move |figures: &Figures, tell: &mut dyn FnMut(Cause)| {
-            if let Some((_, fault)) = kept.verdict(Thread(&|reg| figures.word(reg))) {
-                tell(Cause::Number(&fault));
+            let thread = Thread(&|reg| figures.word(reg));
+            if let Some(verdict) = kept.verdict(thread) {
+                tell(Cause::Number(&kept.fault(verdict, thread)));
             }
         };
         let Some(result) = audit.result else {

@@ -6,7 +6,9 @@ use warpscope_base::layout::Scalar;
 use warpscope_base::number_fault::{Holder, NumberFault, Operation, Pitfall};
 use warpscope_base::source::Span;
 
-use crate::code::audit::{Audit, Formula, MOST_HALF, Sides, Source, Term, Test, is_at_limit, stirs_bits};
+use crate::code::audit::{
+    Audit, Formula, MOST_HALF, MOST_TERMS, Sides, Source, Term, Test, is_at_limit, stirs_bits,
+};
 use crate::code::function::Function;
 use crate::code::op::Reg;
 use crate::code::wide::Pair;
@@ -55,57 +57,88 @@ impl Sides {
     }
 }
 
-impl Audit {
-    /// Whether the thread was to do the operation at all.
-    pub(super) fn concerns(&self, thread: Thread) -> bool {
-        self.guards.iter().all(|&(guard, wanted)| (thread.0(guard) != 0) == wanted)
-    }
+/// How a thread failed an audit. It holds no figures, since most are never shown.
+#[derive(Clone, Copy)]
+pub enum Verdict<'a> {
+    Infinite { result: Scalar },
+    OutOfRange { holder: Holder, range: &'a RangeInclusive<f64> },
+    Wrapped(&'a Term),
+    Unportable(Pitfall),
+}
 
-    /// Where it went wrong, and how. Sums across threads are judged elsewhere.
-    pub(super) fn verdict(&self, thread: Thread) -> Option<(Span, NumberFault)> {
-        if !self.concerns(thread) {
+impl Audit {
+    /// Sums across threads are judged elsewhere.
+    pub(super) fn verdict(&self, thread: Thread) -> Option<Verdict<'_>> {
+        let was_to_do_it = self.guards.iter().all(|&(guard, wanted)| (thread.0(guard) != 0) == wanted);
+        if !was_to_do_it {
             return None;
         }
-        if let Test::Exact(formula) = &self.test {
-            return formula.verdict(thread, self.scalar);
-        }
 
-        let operands = self.operands.iter().map(|&pair| thread.number(pair, self.scalar));
-        let operation =
-            || Operation { name: self.operation, scalar: self.scalar, operands: operands.clone().collect() };
+        let mut operands = self.operands.iter().map(|&pair| thread.number(pair, self.scalar));
         let result_as = |scalar| self.result.map_or(0.0, |pair| thread.number(pair, scalar));
-        let fault = match self.test {
+        match self.test {
+            Test::Exact(ref formula) => formula.culprit(thread, self.scalar).map(Verdict::Wrapped),
             Test::Finite { result, sides } => {
                 let number = result_as(result);
+                if !number.is_infinite() || !sides.include(number < 0.0) {
+                    return None;
+                }
                 // `1 / 0` and `pow(0, -1)` are other faults.
                 let is_pole = self.operands.len() <= 2 && operands.clone().any(|operand| operand == 0.0);
-                let overflows = number.is_infinite() && operands.clone().all(f64::is_finite) && !is_pole;
-                if !overflows || !sides.include(number < 0.0) {
-                    return None;
+                if operands.all(f64::is_finite) && !is_pole {
+                    Some(Verdict::Infinite { result })
+                } else {
+                    None
                 }
-                NumberFault::Infinite { operation: operation(), result }
-            }
-            Test::Fits { holder: Holder::Scalar(_), .. } if operands.clone().any(f64::is_nan) => {
-                NumberFault::Unportable { operation: operation(), pitfall: Pitfall::ConvertedNan }
             }
             Test::Fits { holder, ref range, slack, sides } => {
-                let number = operands.clone().next()?;
+                let number = operands.next()?;
+                if number.is_nan() && matches!(holder, Holder::Scalar(_)) {
+                    return Some(Verdict::Unportable(Pitfall::ConvertedNan));
+                }
                 let is_below = range.start() - number >= slack;
                 let is_above = number - range.end() > slack;
-                if !number.is_finite() || !(is_below || is_above) || !sides.include(is_below) {
-                    return None;
-                }
-                NumberFault::OutOfRange { operation: operation(), holder, range: range.clone() }
+                let fails = number.is_finite() && (is_below || is_above) && sides.include(is_below);
+                if fails { Some(Verdict::OutOfRange { holder, range }) } else { None }
+            }
+            Test::Portable(pitfall @ (Pitfall::SelfComparison | Pitfall::WeakExchange)) => {
+                Some(Verdict::Unportable(pitfall))
             }
             Test::Portable(pitfall) => {
-                let mut numbers = operands.clone();
-                let numbers = [(); 3].map(|()| numbers.next().unwrap_or(0.0));
-                let pitfall = met(pitfall, numbers, result_as(self.scalar), self.scalar)?;
-                NumberFault::Unportable { operation: operation(), pitfall }
+                let numbers = [(); 3].map(|()| operands.next().unwrap_or(0.0));
+                met(pitfall, numbers, result_as(self.scalar), self.scalar).map(Verdict::Unportable)
             }
-            _ => return None,
-        };
-        Some((self.span, fault))
+            Test::AtomicSum | Test::SubgroupSum(_) | Test::Integer { .. } | Test::Bitcast => None,
+        }
+    }
+
+    pub(super) fn span_of(&self, verdict: Verdict) -> Span {
+        if let Verdict::Wrapped(term) = verdict { term.span } else { self.span }
+    }
+
+    /// The verdict, with the thread's figures.
+    pub(super) fn fault(&self, verdict: Verdict, thread: Thread) -> NumberFault {
+        let scalar = self.scalar;
+        let operands = self.operands.iter().map(|&pair| thread.number(pair, scalar)).collect();
+        let operation = Operation { name: self.operation, scalar, operands };
+        match verdict {
+            Verdict::Infinite { result } => NumberFault::Infinite { operation, result },
+            Verdict::OutOfRange { holder, range } => {
+                NumberFault::OutOfRange { operation, holder, range: range.clone() }
+            }
+            Verdict::Unportable(pitfall) => NumberFault::Unportable { operation, pitfall },
+            Verdict::Wrapped(term) => {
+                let [left, right] = term.held(thread, scalar);
+                let bits = term.function.apply_wide([scalar.wrap(left), scalar.wrap(right), 0]);
+                let result = wrapped(bits.into(), scalar);
+                NumberFault::Wrapped {
+                    operation: term.operation,
+                    operands: vec![left, right],
+                    result,
+                    scalar,
+                }
+            }
+        }
     }
 }
 
@@ -150,6 +183,10 @@ fn apply(function: Function, [a, b]: [i128; 2]) -> i128 {
 }
 
 impl Term {
+    fn held(&self, thread: Thread, scalar: Scalar) -> [i128; 2] {
+        self.operands.map(|pair| integer(thread.bits(pair), scalar))
+    }
+
     /// A generator may be given its multiplier as a parameter.
     fn is_generator(&self, held: [i128; 2]) -> bool {
         let factor = match self.sources {
@@ -164,37 +201,32 @@ impl Term {
 
 impl Formula {
     /// If the whole is wrong, the first of its terms to wrap is to blame.
-    fn verdict(&self, thread: Thread, scalar: Scalar) -> Option<(Span, NumberFault)> {
+    fn culprit(&self, thread: Thread, scalar: Scalar) -> Option<&Term> {
         if self.modulus.is_some_and(|modulus| thread.bits(modulus).is_power_of_two()) {
             return None;
         }
-        let mut exact: Vec<i128> = Vec::with_capacity(self.terms.len());
+        let mut exact = [0; MOST_TERMS];
         let mut culprit = None;
-        for term in &self.terms {
-            let held = term.operands.map(|pair| integer(thread.bits(pair), scalar));
+        for (at, term) in self.terms.iter().enumerate() {
+            let held = term.held(thread, scalar);
             let meant = [0, 1].map(|index| match term.sources[index] {
                 Source::Term(earlier) => exact[earlier],
                 Source::Plain | Source::Parameter => held[index],
                 Source::MaybeNegative => as_maybe_negative(held[index], scalar),
             });
-            exact.push(apply(term.function, meant));
+            exact[at] = apply(term.function, meant);
 
             let own = apply(term.function, held);
             if culprit.is_none() && wrapped(own, scalar) != own {
-                culprit = Some((term, held));
+                if term.is_generator(held) {
+                    return None;
+                }
+                culprit = Some(term);
             }
         }
 
-        let whole = *exact.last()?;
-        let (term, held) = culprit?;
-        if wrapped(whole, scalar) == whole || !self.sides.include(whole < 0) || term.is_generator(held) {
-            return None;
-        }
-        let bits = term.function.apply_wide([scalar.wrap(held[0]), scalar.wrap(held[1]), 0]);
-        let result = wrapped(bits.into(), scalar);
-        Some((
-            term.span,
-            NumberFault::Wrapped { operation: term.operation, operands: held.into(), result, scalar },
-        ))
+        let whole = exact[self.terms.len() - 1];
+        let is_wrong = wrapped(whole, scalar) != whole && self.sides.include(whole < 0);
+        if is_wrong { culprit } else { None }
     }
 }
