@@ -311,7 +311,8 @@ fn scripts_are_audited_but_not_for_what_their_compiler_guards() {
 #[test]
 fn a_finding_says_which_guess_it_rests_on() {
     let project = kernel("buffer0 data: array<f32, 2>;", 2, "data[i] = atan2(data[i], 0);");
-    let guesses: Vec<Option<String>> = faults(&project).into_iter().map(|finding| finding.guess).collect();
+    let guesses: Vec<Option<String>> =
+        faults(&project).into_iter().map(|finding| finding.guess.clone()).collect();
     assert!(matches!(&guesses[..], [Some(guess)] if guess.contains("`data`")), "{guesses:?}");
 }
 
