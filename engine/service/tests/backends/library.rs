@@ -25,7 +25,7 @@ fn on_both(project: &Project, verify: impl Fn(&RunReport)) {
 }
 
 fn passes_check(project: &Project) {
-    assert_eq!(checked(project, false), "");
+    assert_eq!(checked(project, true), "");
 }
 
 /// Runs a script whose `data` takes each size in turn, and checks the last.
@@ -316,14 +316,17 @@ fn fourier_transform() {
     }
 }
 
+fn packed(text: &str) -> Vec<u32> {
+    let words = text.as_bytes().chunks(4);
+    words.map(|bytes| bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte))).collect()
+}
+
 fn parsing(text: &str, chunk_bytes: u32) -> Project {
-    let words: Vec<u32> = text
-        .as_bytes()
-        .chunks(4)
-        .map(|bytes| bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)))
-        .collect();
     let start = format!("void Start() {{ parser.chunkBytes = {chunk_bytes}; parser.Parse(text); }}");
-    with(&format!("public uint[] text; NumberParser parser = new(); {start}"), json!({ "text": words }))
+    with(
+        &format!("public uint[] text; NumberParser parser = new(); {start}"),
+        json!({ "text": packed(text) }),
+    )
 }
 
 #[test]
@@ -372,6 +375,37 @@ fn parsing_reports_the_first_bad_token_with_its_line() {
             assert!(found.contains(&format!("line 5: `{token}` is not a number")), "{found}");
         }
     }
+}
+
+/// The other tests make only the quick check, which is silent on numbers and on the order of threads.
+#[test]
+fn no_class_gets_a_warning_from_the_full_check() {
+    let members = "const uint N = 300; public uint[] text;
+        float[] real = new float[N], other = new float[N], rows = new float[15], square = new float[225];
+        float3[] points = new float3[N]; float2[] signal = new float2[256];
+        uint[] whole = new uint[N], places = new uint[N], odd; int[] keys = new int[N]; float sum; uint most;
+        class Odd : Compact<uint> { protected override bool Keep(uint item) => item % 2 == 1; }
+        RandomNumbers random = new(); Reduce<float> reals = new(); Reduce<uint> wholes = new(); Scan<uint> scan = new();
+        Odd compact = new(); Append<uint> list = new(); RadixSort<float> byReal = new(); RadixSort<int> byKey = new();
+        Histogram bins = new(); MatrixVector vector = new(); MatrixProduct product = new(); Fft fft = new();
+        NumberParser parser = new();
+        [Kernel] void Fill(uint i) {
+            whole[i] = new Rng(7, i).NextUint() % 1000; keys[i] = asint(real[i]); list.Add(1);
+            if (i < 256) signal[i] = float2(real[i], other[i]);
+        }
+        void Start() {
+            random.Gaussian(real); random.Uniform(other); random.InSphere(points); random.OnSphere(points);
+            list.Clear(N / 2); Dispatch(Fill, N);
+            sum = reals.Sum(real); most = wholes.Max(whole); scan.Exclusive(whole, places); odd = compact.Run(whole);
+            bins.Run(real, -1f, 1f, 8); bins.Run(whole, 500); byReal.Sort(real, places); byKey.Sort(keys);
+            var x = new float[20]; Array.Fill(x, -0.5f);
+            vector.Multiply(real, x, rows); vector.MultiplyScaled(real, x, rows, 1000);
+            product.Multiply(real, other, square, 15, 20, 15);
+            fft.Forward(signal, 128); fft.Inverse(signal, 128); parser.Parse(text);
+        }";
+    let text = "3.5e38 inf -Infinity NaN 1e99999999999 7e-46 1.1754942e-38 0e999 4294967295.5 \
+        0 -1.5e-3 16777217 3.4028235e38 1e-45 123456789012345678901234567890 0.1234567890123456789";
+    assert_eq!(checked(&with(members, json!({ "text": packed(text) })), false), "");
 }
 
 #[test]
