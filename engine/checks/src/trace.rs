@@ -26,9 +26,10 @@ fn first_thread(lanes: Lanes) -> u64 {
     lanes.threads().next().unwrap_or(0)
 }
 
+/// Keeps them sorted, since a capture has thousands.
 fn add_once(regions: &mut Vec<Region>, region: Region) {
-    if !regions.contains(&region) {
-        regions.push(region);
+    if let Err(at) = regions.binary_search(&region) {
+        regions.insert(at, region);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Memory cells, by the names that the source gives them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -99,10 +100,9 @@ impl Cell {
 /// The regions of a machine, those of its launch first and under the launch's names.
 pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
     let mut regions = machine.launch().map(|launch| launch.regions.clone()).unwrap_or_default();
+    let mut listed: BTreeSet<_> = regions.iter().map(|info| (info.region, info.name.clone())).collect();
     for region in machine.regions() {
-        let is_listed =
-            regions.iter().any(|listed| listed.region == region.region && listed.name == region.name);
-        if !is_listed {
+        if listed.insert((region.region, region.name.clone())) {
             regions.push(region);
         }
     }

@@ -20,6 +20,8 @@ pub struct Ledger {
     /// Those that held a dispatch. The simulator counts those that the GPU would get.
     pub submits: u64,
     pub transfers: Vec<Transfer>,
+    /// Into those, by direction, cause and name.
+    transfer_indices: BTreeMap<(Direction, Span, String), usize>,
     /// Those that have been created and not freed.
     pub(crate) buffers: BTreeMap<BufferId, Rc<BufferInfo>>,
     bytes: u64,
@@ -31,7 +33,7 @@ pub struct Ledger {
 /// Of the user's copies and clears, so that a long loop of them needs no more memory than a short one.
 const MOST_COPIES_IN_A_SUBMIT: u32 = 8192;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Direction {
     Upload,
     Download,
@@ -103,15 +105,11 @@ impl Ledger {
     fn record_transfer(&mut self, direction: Direction, buffer: BufferId, cause: Span, bytes: u64) {
         let is_upload = direction == Direction::Upload;
         let name = self.buffers.get(&buffer).map_or("", |info| &info.name);
-        let earlier = self.transfers.iter_mut().find(|transfer| {
-            transfer.is_upload == is_upload && transfer.cause == cause && transfer.name == name
+        let index = *self.transfer_indices.entry((direction, cause, name.into())).or_insert_with(|| {
+            self.transfers.push(Transfer { is_upload, name: name.into(), cause, count: 0, bytes: 0 });
+            self.transfers.len() - 1
         });
-        match earlier {
-            Some(transfer) => {
-                transfer.count += 1;
-                transfer.bytes += bytes;
-            }
-            None => self.transfers.push(Transfer { is_upload, name: name.into(), cause, count: 1, bytes }),
-        }
+        self.transfers[index].count += 1;
+        self.transfers[index].bytes += bytes;
     }
 }

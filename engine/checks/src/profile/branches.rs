@@ -41,6 +41,7 @@ pub struct Kernel {
 pub struct Branches {
     pub splits: BTreeMap<Span, Split>,
     pub kernels: Vec<Kernel>,
+    kernels_by_name: BTreeMap<String, usize>,
     /// The one in progress.
     kernel: usize,
     launched_at: Option<Span>,
@@ -54,7 +55,7 @@ impl Branches {
     pub fn begin(&mut self, launch: &LaunchInfo) {
         let name = launch.name.as_str();
         self.launched_at = launch.span;
-        self.kernel = self.kernels.iter().position(|kernel| kernel.name == name).unwrap_or_else(|| {
+        self.kernel = *self.kernels_by_name.entry(name.into()).or_insert_with(|| {
             self.kernels.push(Kernel { name: name.into(), lane_turns: 0 });
             self.kernels.len() - 1
         });

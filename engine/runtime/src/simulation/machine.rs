@@ -1,6 +1,7 @@
 //! A simulation as a [`Machine`]: the thread [`HOST`] is the driver, and the others are of the dispatch in progress.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::DerefMut;
 use std::rc::Rc;
 
@@ -122,16 +123,22 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
         let mut regions = launch.as_ref().map_or(Vec::new(), |launch| launch.regions.clone());
         // A kernel's expressions must not find the locals of the method that launched it.
         let with_locals = launch.is_none();
-        regions.extend(self.driver.arrays(with_locals));
+        let arrays = self.driver.arrays(with_locals);
+        // A launch file may bind a variable to one buffer, and give its name to another.
+        let names_can_clash = arrays.is_empty();
+        regions.extend(arrays);
+        let named: BTreeSet<Region> = regions.iter().map(|info| info.region).collect();
+        let names: BTreeSet<String> = regions.iter().map(|info| info.name.clone()).collect();
 
         // Any other buffer goes by the name that it was created with.
         for (id, buffer) in &self.device.memory.buffers {
             let region = Region::Buffer(*id);
-            if regions.iter().all(|named| named.region != region) {
+            if !named.contains(&region) {
                 let info = &buffer.info;
+                let is_hidden = names_can_clash && names.contains(&info.name);
                 regions.push(RegionInfo {
                     region,
-                    name: info.name.clone(),
+                    name: if is_hidden { format!("{} (buffer)", info.name) } else { info.name.clone() },
                     ty: info.ty.sized(info.bytes),
                     bytes: info.bytes,
                     writable: true,

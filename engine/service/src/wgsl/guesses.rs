@@ -18,10 +18,11 @@ struct Grounds<'a> {
 }
 
 pub(crate) fn note_guesses(launch: &WgslLaunch, findings: &mut [Finding]) {
+    let guessed: Vec<_> = launch.dispatches().filter(|planned| !planned.guessed.is_empty()).collect();
     for finding in findings.iter_mut().filter(|finding| finding.guess.is_none()) {
         let Some(aspect) = aspect(finding.kind) else { continue };
         let mut grounds = Grounds::default();
-        for planned in launch.dispatches().filter(|planned| !planned.guessed.is_empty()) {
+        for planned in &guessed {
             grounds.add(planned, finding, aspect);
         }
         finding.guess = grounds.in_words();

@@ -135,12 +135,13 @@ impl Launch {
             storage_changes: self.storage_changes,
             contact: None,
         };
+        let mut buffers = self.resources.take_buffers(memory);
         let mut interpreter = Interpreter {
             ir: &self.kernel.ir,
             code,
             geometry: &self.geometry,
             bound: &bound,
-            views: self.resources.views(memory, !is_fast),
+            views: self.resources.views(&mut buffers, !is_fast),
             clock,
             interest,
             observer,
@@ -157,6 +158,7 @@ impl Launch {
 
         self.memory_changes = interpreter.memory_changes;
         self.storage_changes = interpreter.watch.storage_changes;
+        memory.buffers.extend(buffers);
         if pause != Pause::Stopped {
             self.outcome = Some(pause.clone());
         }

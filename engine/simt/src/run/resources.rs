@@ -7,7 +7,7 @@ use warpscope_base::command::{self, Dispatch};
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::{Member, StructType, Type};
 use warpscope_base::machine::{Region, RegionInfo};
-use warpscope_base::memory::{BufferId, Memory, PAGE_WORDS};
+use warpscope_base::memory::{Buffer, BufferId, Memory, PAGE_WORDS};
 use warpscope_base::reflection::Slot;
 use warpscope_base::texture::{Dimension, Sampler, TextureInfo, TextureView};
 
@@ -157,15 +157,20 @@ impl Resources {
         Ok((Self { bound: all_bound.into(), owned, buffers }, regions))
     }
 
+    /// Takes its buffers out of the memory, which is the way to borrow several at once without going through all. The
+    /// caller puts them back.
+    pub fn take_buffers(&self, memory: &mut Memory) -> Vec<(BufferId, Buffer)> {
+        self.buffers.iter().filter_map(|bound| memory.buffers.remove_entry(&bound.id)).collect()
+    }
+
     /// Unless `is_precise`, every page that the kernel could write counts as changed.
-    pub fn views<'a>(&'a mut self, memory: &'a mut Memory, is_precise: bool) -> Vec<View<'a>> {
+    pub fn views<'a>(&'a mut self, taken: &'a mut [(BufferId, Buffer)], is_precise: bool) -> Vec<View<'a>> {
         let first_buffer = self.owned.len();
         let mut views: Vec<View> =
             self.owned.iter_mut().map(|owned| View { words: &mut owned.words, dirty: &mut [] }).collect();
         views.resize_with(first_buffer + self.buffers.len(), View::default);
 
-        // Going through all the buffers is the way to borrow several of them at once.
-        for (id, buffer) in &mut memory.buffers {
+        for (id, buffer) in taken {
             let Some(index) = self.buffers.iter().position(|bound| bound.id == *id) else { continue };
             let (words, mut dirty) = buffer.words.words_and_dirty_flags();
             if !is_precise && self.buffers[index].is_written {
