@@ -1,12 +1,13 @@
 //! Where the user stands in a run, and whom they follow.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Finding;
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, RegionInfo};
-use warpscope_base::source::Sources;
+use warpscope_base::source::{Sources, Span};
 use warpscope_base::symbols::Symbols;
 
 use crate::cell::{self, Cell};
@@ -44,6 +45,8 @@ pub struct Debugger {
     pub(crate) symbols: Rc<dyn Symbols>,
     /// What the run had done before the tape starts, if anything: "frame 12".
     pub(crate) starts_at: Option<String>,
+    /// What the user calls the launches from a place, where their kernel's name does not tell them apart.
+    pub(crate) launch_names: BTreeMap<Span, String>,
     pub(crate) position: u64,
     /// The followed thread.
     pub(crate) thread: u64,
@@ -53,7 +56,15 @@ impl Debugger {
     /// Stands where the tape is: for a new one, before the first statement.
     pub fn new(tape: Tape, sources: Sources, symbols: Rc<dyn Symbols>) -> Self {
         let position = tape.position();
-        let mut debugger = Self { tape, sources, symbols, starts_at: None, position, thread: 0 };
+        let mut debugger = Self {
+            tape,
+            sources,
+            symbols,
+            starts_at: None,
+            launch_names: BTreeMap::new(),
+            position,
+            thread: 0,
+        };
         debugger.follow_turn();
         debugger
     }
@@ -61,6 +72,10 @@ impl Debugger {
     /// For a tape that holds only the later part of a run: `place` completes "the recording starts at".
     pub fn starting_at(self, place: Option<String>) -> Self {
         Self { starts_at: place, ..self }
+    }
+
+    pub fn naming_launches(self, launch_names: BTreeMap<Span, String>) -> Self {
+        Self { launch_names, ..self }
     }
 
     pub fn tape(&self) -> &Tape {
@@ -196,10 +211,10 @@ impl Debugger {
 
     /// Those that exist now, then those of other launches. A leading `_` marks one that the compiler made.
     pub(crate) fn known_regions(&self) -> Vec<RegionInfo> {
-        let mut known: Vec<RegionInfo> = Vec::new();
+        let mut known = Vec::new();
+        let mut labels = BTreeSet::new();
         for region in cell::regions(self.machine()).iter().chain(&self.tape.summary.regions) {
-            let is_new = known.iter().all(|other| cell::label(other) != cell::label(region));
-            if is_new && !region.name.starts_with('_') {
+            if !region.name.starts_with('_') && labels.insert(cell::label(region)) {
                 known.push(region.clone());
             }
         }

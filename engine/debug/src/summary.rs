@@ -1,6 +1,7 @@
 //! What recording keeps beside checkpoints, in bounded memory: the launches, and short bursts of turns spread evenly
 //! over the run. Timelines too long to replay are drawn from it.
 
+use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use warpscope_base::machine::{HOST, LaunchInfo, Region, RegionInfo};
 use warpscope_base::observer::{
     Access, AccessKind, Copied, HostAccess, HostDeed, Interest, Observer, Statement,
 };
+use warpscope_base::source::Span;
 
 use crate::cell::label;
 
@@ -63,8 +65,10 @@ pub(crate) struct Summary {
     pub bursts: Vec<Burst>,
     /// The first [`MOST_LAUNCHES`] of the run.
     pub launches: Vec<LaunchRecord>,
-    /// The first [`MOST_COPIES`] copies and clears. Those before the first turn can be heard only once.
+    /// The first [`MOST_COPIES`] copies, clears and uploading steps. Those before the first turn can be heard only once.
     pub copies: Vec<Copied>,
+    /// The causes of those that are uploads. Like a clear, they have no source.
+    pub upload_steps: BTreeSet<Span>,
     /// The position of the first that there was no room for.
     pub copies_end: Option<u64>,
     /// The first region of each name that a launch has used.
@@ -79,6 +83,10 @@ pub(crate) struct Summary {
 impl Summary {
     pub const MOST_BYTES: usize =
         MOST_BURSTS * BURST_BYTES + MOST_LAUNCHES * LAUNCH_BYTES + MOST_COPIES * size_of::<Copied>();
+
+    pub fn new(upload_steps: BTreeSet<Span>) -> Self {
+        Self { upload_steps, ..Self::default() }
+    }
 
     /// Turns from one burst to the next.
     pub fn gap(&self) -> u64 {
@@ -165,6 +173,14 @@ impl Observer for Summary {
                 moment: Moment { position: access.position, thread: HOST },
                 bytes: access.bytes.start..=access.bytes.end - 1,
             });
+        }
+    }
+
+    fn uploaded(&mut self, position: u64, to: Region, bytes: Range<u32>, cause: Option<Span>) {
+        if let Some(cause) = cause
+            && self.upload_steps.contains(&cause)
+        {
+            self.copied(&Copied { position, cause, from: None, to, bytes });
         }
     }
 

@@ -1,7 +1,8 @@
 //! "Who wrote this?": the last store to a cell, by a thread or by the CPU.
 //!
 //! A cell belongs to an array, not to a name, so it is followed through swaps. A copy between the CPU and the
-//! device only carries a value, and is never the answer. A launch's own copy is followed back to its source.
+//! device only carries a value, and is never the answer. A launch's own copy is followed back to its source,
+//! and its own upload is an answer.
 
 use std::ops::Range;
 
@@ -140,8 +141,10 @@ impl Debugger {
             let Some((region, start)) = copy.from else {
                 self.seek_and_follow(copy.position, pace).await?;
                 let place = line_of(&self.sources, copy.cause);
+                let is_upload = self.tape.summary.upload_steps.contains(&copy.cause);
+                let verb = if is_upload { "uploads" } else { "clears" };
                 let mut message =
-                    format!("the launch clears `{}` on {place}, just before this step", trail.name);
+                    format!("the launch {verb} `{}` on {place}, just before this step", trail.name);
                 message += &trail.in_words(name, &self.sources);
                 message += if unknown_from.is_some() { TOO_MANY_COPIES } else { "" };
                 return Ok(Some(Arrival {
@@ -179,7 +182,11 @@ impl Debugger {
         let Some(hit) = search::backward(&mut self.tape, &goal, turns, pace).await?.hit else {
             return Ok(None);
         };
-        let arrival = self.land(hit, &goal, pace).await?;
+        let mut arrival = self.land(hit, &goal, pace).await?;
+        let launched_at = self.machine().launch().and_then(|launch| launch.span);
+        if let Some(launch) = launched_at.and_then(|place| self.launch_names.get(&place)) {
+            arrival.message = arrival.message.map(|message| format!("in {launch}, {message}"));
+        }
         Ok(Some(Arrival { cell: Some(cell), ..arrival }))
     }
 }

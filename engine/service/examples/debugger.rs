@@ -82,7 +82,7 @@ fn record(project: &Project, rounds: usize) -> Recorded {
 
         let machine = new_machine();
         recording_ms = recording_ms.min(milliseconds(|| {
-            let mut tape = block_on(Tape::new(machine, CHECKPOINT_BYTES, &mut Unpaced)).unwrap();
+            let mut tape = block_on(Tape::new(machine, CHECKPOINT_BYTES, [].into(), &mut Unpaced)).unwrap();
             while !tape.is_at_end() {
                 block_on(tape.play(tape.position() + TURNS_PER_SAMPLE, &mut (), &mut Unpaced)).unwrap();
                 peak_bytes = peak_bytes.max(tape.bytes());

@@ -109,7 +109,11 @@ impl Debugger {
         let mut collector = Collector::new(cell, &region, &self.sources, around, self.tape.machine());
         // No replay reaches back before the first turn.
         for copy in self.tape.summary.copies.iter().take_while(|copy| copy.position == 0) {
-            collector.copied(copy);
+            if self.tape.summary.upload_steps.contains(&copy.cause) {
+                collector.uploaded(0, copy.to, copy.bytes.clone(), Some(copy.cause));
+            } else {
+                collector.copied(copy);
+            }
         }
         self.tape.play(self.tape.recorded(), &mut collector, pace).await?;
 

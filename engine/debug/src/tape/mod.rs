@@ -6,10 +6,13 @@
 mod checkpoints;
 mod pace;
 
+use std::collections::BTreeSet;
+
 use warpscope_base::finding::Finding;
 use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::machine::{Machine, Pause, Until};
 use warpscope_base::observer::Observer;
+use warpscope_base::source::Span;
 
 use self::checkpoints::{Checkpoint, Checkpoints};
 pub use self::pace::{Interruption, Outcome, Pace, Unpaced, Waiting};
@@ -40,12 +43,18 @@ pub struct Tape {
 }
 
 impl Tape {
-    /// `budget` bounds [`Self::checkpoint_bytes`].
-    pub async fn new(machine: Box<dyn Machine>, budget: usize, pace: &mut dyn Pace) -> Outcome<Self> {
+    /// `budget` bounds [`Self::checkpoint_bytes`]. `upload_steps` are the causes of the uploads that give a cell a
+    /// value of their own, where any other only carries what the CPU has stored.
+    pub async fn new(
+        machine: Box<dyn Machine>,
+        budget: usize,
+        upload_steps: BTreeSet<Span>,
+        pace: &mut dyn Pace,
+    ) -> Outcome<Self> {
         let mut tape = Self {
             machine,
             checkpoints: Checkpoints::new(budget),
-            summary: Summary::default(),
+            summary: Summary::new(upload_steps),
             recorded: 0,
             recorded_cycles: None,
             ending: None,

@@ -1,7 +1,11 @@
 //! Starting a session: of the whole of a recording where that is quick, and else from a checkpoint.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use warpscope_base::finding::Dispatches;
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{Order, Schedule};
+use warpscope_base::source::Span;
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::{CHECKPOINT_BYTES, Tape};
 use warpscope_launch::wgsl::Work;
@@ -13,7 +17,7 @@ use warpscope_script::ir::{KernelDevice, Role};
 use super::pacer::{Pacer, failure};
 use crate::Service;
 use crate::plan::Plan;
-use crate::program::Executable;
+use crate::program::{Code, Executable};
 use crate::session::Setup;
 
 /// What the simulator does in about a second. A recording that ends by then needs no checkpoint.
@@ -49,6 +53,25 @@ fn has_cpu_kernel(program: &Executable) -> bool {
     let Some(script) = program.script() else { return false };
     let is_marked = |role| matches!(role, Role::Kernel { on, .. } if on != KernelDevice::Default);
     script.compiled.ir().functions.iter().any(|function| is_marked(function.role))
+}
+
+/// A skipped step uploads its results.
+fn upload_steps(program: &Executable) -> BTreeSet<Span> {
+    let Code::Wgsl(launch) = &program.code else { return BTreeSet::new() };
+    let uploads = launch.steps.iter().filter(|step| matches!(step.work, Work::Upload(_) | Work::Skipped(_)));
+    uploads.map(|step| step.caption.span).collect()
+}
+
+/// Those of a capture, by their steps.
+fn dispatch_names(program: &Executable) -> BTreeMap<Span, String> {
+    let mut names = BTreeMap::new();
+    for (index, step) in
+        (0..).zip(program.capture().into_iter().flat_map(|launch| launch.listed_dispatches()))
+    {
+        let dispatch = Dispatches { indices: vec![index], first_label: step.label().into() };
+        names.insert(step.caption.span, dispatch.to_string());
+    }
+    names
 }
 
 impl<'a> Opening<'a> {
@@ -94,10 +117,13 @@ impl<'a> Opening<'a> {
 
         let simulated_kernels = if self.is_hybrid { Some(self.setup.simulated_kernels) } else { None };
         let machine = self.plan.machine_from(checkpoint.as_deref(), self.schedule, simulated_kernels).await?;
-        let tape = Tape::new(machine, CHECKPOINT_BYTES, &mut Pacer::new(service)).await.map_err(failure)?;
         let program = &self.plan.program;
+        let tape = Tape::new(machine, CHECKPOINT_BYTES, upload_steps(program), &mut Pacer::new(service))
+            .await
+            .map_err(failure)?;
         let debugger = Debugger::new(tape, program.sources.clone(), program.symbols())
-            .starting_at(self.starts_at(skipped));
+            .starting_at(self.starts_at(skipped))
+            .naming_launches(dispatch_names(program));
         Ok(Opened { debugger, skipped, arrival: None })
     }
 

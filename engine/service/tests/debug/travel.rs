@@ -112,7 +112,7 @@ fn seeking_equals_running(project: &Project, tight_budget: usize) {
 
     let mut sizes = Vec::new();
     for budget in [CHECKPOINT_BYTES, tight_budget] {
-        let mut tape = block_on(Tape::new(new_machine(), budget, &mut Unpaced)).unwrap();
+        let mut tape = block_on(Tape::new(new_machine(), budget, [].into(), &mut Unpaced)).unwrap();
         random.shuffle(&mut expected);
         for (position, expected) in &expected {
             block_on(tape.seek(*position, &mut Unpaced)).unwrap();
