@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use warpscope_base::finding::{Dispatches, Finding, Kind};
+use warpscope_base::finding::{Dispatches, Finding, Kind, Severity};
 use warpscope_base::machine::LaunchInfo;
 use warpscope_base::observer::Observer;
 use warpscope_base::source::{FileId, Span};
-use warpscope_launch::wgsl::Work;
+use warpscope_launch::wgsl::{Skipped, Work};
 
 use crate::launch::{Step, WgslLaunch};
 
@@ -39,51 +39,66 @@ impl LaunchStarts {
         }
     }
 
-    /// A finding of a run gets the dispatches in which it was seen. One about the code gets all that run its module.
+    /// Says in which dispatches each finding is.
     pub fn name_dispatches(&self, launch: &WgslLaunch, findings: &mut [Finding]) {
-        let steps: Vec<&Step> = launch.listed_dispatches().collect();
-        let mut by_step = BTreeMap::new();
-        let mut by_file: BTreeMap<FileId, Vec<u32>> = BTreeMap::new();
-        let mut by_refusal: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-        for (index, step) in (0..).zip(&steps) {
-            by_step.insert(step.caption.span, index);
-            let file = match &step.work {
-                Work::Skipped(skipped) => {
-                    by_refusal
-                        .entry((skipped.refusal.span, &skipped.refusal.message))
-                        .or_default()
-                        .push(index);
-                    skipped.file
-                }
-                _ => step.dispatch().map(|planned| planned.file),
-            };
-            by_file.entry(file.unwrap_or(FileId::LAUNCH)).or_default().push(index);
-        }
-
+        let index = DispatchIndex::of(launch);
         for finding in findings.iter_mut().filter(|finding| finding.kind != Kind::NotRun) {
             if finding.schedule.is_none() {
                 self.place(finding);
             }
-            let seen_in: Vec<u32> =
-                finding.launched_at.iter().filter_map(|step| by_step.get(step)).copied().collect();
-            let indices = if !seen_in.is_empty() {
-                Some(seen_in)
-            } else if let Some(refused) = by_refusal.get(&(finding.span, &finding.message)) {
-                Some(refused.clone())
-            } else if matches!(finding.kind, Kind::CompileError | Kind::CompileWarning | Kind::BrowserRefuses)
-            {
-                finding
-                    .span
-                    .filter(|span| span.file != FileId::LAUNCH)
-                    .and_then(|span| by_file.get(&span.file))
-                    .cloned()
-            } else {
-                None
-            };
-            finding.dispatches = indices.map(|indices| Dispatches {
-                first_label: steps[indices[0] as usize].label().into(),
-                indices,
-            });
+            let indices = index.dispatches_with(finding);
+            let Some(first) = indices.first().map(|&first| index.steps[first as usize]) else { continue };
+            let is_fault_of_run = finding.moment.is_some() && finding.kind.severity() != Severity::Note;
+            if is_fault_of_run && let Some(lacks) = &first.caption.lacks {
+                finding.guess =
+                    Some(format!("the capture lacks {lacks}, so this may not happen in the application"));
+            }
+            finding.dispatches = Some(Dispatches { indices, first_label: first.label().into() });
+        }
+    }
+}
+
+/// A launch's listed dispatches, and ways to their indices.
+#[derive(Default)]
+struct DispatchIndex<'a> {
+    steps: Vec<&'a Step>,
+    by_step: BTreeMap<Span, u32>,
+    by_module: BTreeMap<FileId, Vec<u32>>,
+    /// Those that are skipped, by the place and the message of the reason.
+    by_refusal: BTreeMap<(Option<Span>, &'a str), Vec<u32>>,
+}
+
+impl<'a> DispatchIndex<'a> {
+    fn of(launch: &'a WgslLaunch) -> Self {
+        let mut all = Self::default();
+        for (index, step) in (0..).zip(launch.listed_dispatches()) {
+            all.steps.push(step);
+            all.by_step.insert(step.caption.span, index);
+            let mut module = step.dispatch().map(|planned| planned.file);
+            if let Work::Skipped(Skipped { file, refusal, .. }) = &step.work {
+                all.by_refusal.entry((refusal.span, &refusal.message)).or_default().push(index);
+                module = *file;
+            }
+            if let Some(module) = module {
+                all.by_module.entry(module).or_default().push(index);
+            }
+        }
+        all
+    }
+
+    /// A finding of a run is in those in which it was seen. One about the code is in all that run its module.
+    fn dispatches_with(&self, finding: &Finding) -> Vec<u32> {
+        if !finding.launched_at.is_empty() {
+            return finding.launched_at.iter().filter_map(|step| self.by_step.get(step)).copied().collect();
+        }
+        if let Some(refused) = self.by_refusal.get(&(finding.span, finding.message.as_str())) {
+            return refused.clone();
+        }
+        match (finding.kind, finding.span) {
+            (Kind::CompileError | Kind::CompileWarning | Kind::BrowserRefuses, Some(span)) => {
+                self.by_module.get(&span.file).cloned().unwrap_or_default()
+            }
+            _ => Vec::new(),
         }
     }
 }

@@ -28,6 +28,9 @@ use crate::{Answer, Service};
 const NOTE: &str = "WebGPU Inspector keeps no uploads, each buffer only as it was after a pass, and each texture as it \
                     was at one moment. The results of a pass are those after its last dispatch.";
 
+const SHORT_NOTE: &str = "It has only the start of some buffers, or nothing of them, and the rest shows as zeros. \
+                          WebGPU Inspector keeps more with a larger `maxBufferSize`.";
+
 /// Of the project that it makes, whose own file must open again.
 const MOST_DATA_BYTES: u64 = 256 << 20;
 
@@ -40,13 +43,17 @@ impl Answer for ImportCapture {
             resources: Resources::new(&container),
             modules: Modules::default(),
             left_out: 0,
+            has_short_snapshot: false,
         };
         importer.describe_device();
         importer.follow_queue()?;
 
-        let Importer { resources, left_out, .. } = importer;
+        let Importer { resources, left_out, has_short_snapshot, .. } = importer;
         let mut builder = resources.builder;
         builder.notes.push(NOTE.into());
+        if has_short_snapshot {
+            builder.notes.push(SHORT_NOTE.into());
+        }
         if left_out > 0 {
             let calls = count(left_out, "call");
             builder.notes.push(format!(
@@ -80,6 +87,8 @@ struct Importer<'a> {
     modules: Modules,
     /// Dispatches, copies and clears.
     left_out: u64,
+    /// It ends before what a dispatch binds, and nothing else tells the rest.
+    has_short_snapshot: bool,
 }
 
 impl<'a> Importer<'a> {

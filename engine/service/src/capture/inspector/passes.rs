@@ -301,6 +301,7 @@ impl<'a> Importer<'a> {
         let pieces = written.map_or(vec![(snapped.clone(), None)], |written| written.pieces(snapped.clone()));
 
         let mut is_incomplete = !self.resources.unknown(used.buffer, snapped.end..bytes.end).is_empty();
+        self.has_short_snapshot |= is_incomplete;
         for (part, is_written) in pieces {
             // The pass's result is the nearest thing to an unknown start, and right for what is only written.
             let parts =
