@@ -129,9 +129,20 @@ test("an isolated application downloads its worker's capture, and the page runs 
   await drop(page, "huge.warpscope.json", 385);
   await expect(notices(page)).toContainText("huge.warpscope.json is over the limit of 384 MiB");
 
+  // A store that takes its time, as it does with a large capture.
+  const slowStore = await page.evaluateHandle(() => {
+    const { store } = warpscope;
+    let finish!: () => void;
+    const finished = new Promise<void>((resolve) => (finish = resolve));
+    warpscope.store = { ...store, save: (json, files) => finished.then(() => store.save(json, files)) };
+    return { finish };
+  });
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), menu(page, "File", "Open…")]);
   await chooser.setFiles(file);
   await expect(rows(page)).toHaveCount(3);
+  await expect(page.locator(".project-title small")).toHaveText("saving…");
+  await slowStore.evaluate(({ finish }) => finish());
+  await expect(page.locator(".project-title small")).toHaveText("saved");
   await expect(status(page)).toContainText("ready to run");
   await button(page, "Run").click();
   await expect(status(page)).toContainText("Finished on the GPU");

@@ -23,7 +23,7 @@ var<workgroup> tile: array<u32, 64>;
 };
 
 const device = await (await navigator.gpu.requestAdapter())!.requestDevice();
-const buffers = ["numbers", "totals"].map((label) => device.createBuffer({ label, size: 256, usage: GPUBufferUsage.STORAGE }));
+const buffers = ["numbers", "totals"].map((label) => device.createBuffer({ label, size: 512, usage: GPUBufferUsage.STORAGE }));
 const stages = Object.entries(shaders).map(([label, code]) => {
   const pipeline = device.createComputePipeline({ label, layout: "auto", compute: { module: device.createShaderModule({ code }) } });
   const entries = buffers.slice(0, label === "total" ? 2 : 1).map((buffer, binding) => ({ binding, resource: { buffer } }));
