@@ -94,7 +94,7 @@ fn what_browsers_refuse_is_an_error_at_its_place() {
 
 #[test]
 fn a_pipeline_is_refused_for_its_overrides_and_for_the_limits() {
-    let wgsl = "override width: u32; override length = 1;
+    let wgsl = "override width: u32; override length = 1; override unused = 1u;
 var<workgroup> tile: array<f32, length>;
 @compute @workgroup_size(width) fn main() { tile[0] = 1; }";
     let browser = Browser::new(Features::empty());
@@ -103,6 +103,7 @@ var<workgroup> tile: array<f32, length>;
         &[][..],
         &[("widht", 1.0)],
         &[("width", -1.0)],
+        &[("width", 1.0), ("unused", -2.0)],
         &[("width", 257.0)],
         &[("width", 1.0), ("length", 0.0)],
         &[("width", 1.0), ("length", 4097.0)],
@@ -112,6 +113,7 @@ var<workgroup> tile: array<f32, length>;
         error[compile-error]: the override `width` has no value
         the module has no override with the key `widht`; did you mean `width`?
         error[compile-error]: the override `width` is `u32`, which cannot hold -1
+        error[compile-error]: the override `unused` is `u32`, which cannot hold -2
         Workgroup size [257, 1, 1] (257 total invocations) must be less or equal to the per-dimension limit `Limits::max_compute_workgroup_size_*` of [256, 256, 64] and the total invocation limit `Limits::max_compute_invocations_per_workgroup` of 256
         error[compile-error]: browsers refuse this: the index 0 is outside `array<f32, 0>`
         Workgroup storage size 16400 must be less than or equal to `Limits::max_compute_workgroup_storage_size` (16384)"#]].assert_eq(&refusals.join("\n"));

@@ -65,10 +65,21 @@ pub fn outline(shader: &Shader, entry: &str) -> Result<String, Vec<Finding>> {
     let id = FunctionId(index.ok_or_else(|| Finding::internal("an outline is of a known entry point"))?);
 
     let reach = module.reach(id);
-    let mut refusals = pipeline_findings(shader, module, &reach);
+    let mut refusals = unfit_values(shader, module);
+    if refusals.is_empty() {
+        refusals = pipeline_findings(shader, module, &reach);
+    }
     refusals.retain(is_refusal);
     if !refusals.is_empty() {
         return Err(refusals);
     }
     Ok(text::write(module, id, &reach))
+}
+
+/// A given value must fit its override's type, even where the entry point does not use that override.
+fn unfit_values(shader: &Shader, module: &ir::Module) -> Vec<Finding> {
+    let given = module.overrides.iter().filter(|declared| shader.overrides.contains_key(&declared.name.text));
+    // The initializer's own are gone, since the value replaces it.
+    let diagnostics = given.flat_map(|declared| &declared.uses.pipeline_diagnostics);
+    diagnostics.map(|diagnostic| finding(shader, diagnostic)).collect()
 }
