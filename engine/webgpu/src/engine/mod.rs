@@ -72,19 +72,18 @@ impl Engine {
     pub fn submit(&mut self, lists: &[Arc<[Work]>], place: Option<Arc<str>>) -> Outcome {
         let mut outcome = std::mem::take(&mut self.unheard);
         let works = lists.iter().flat_map(|list| list.iter());
-        let result = Plan::new(works, self.runner.memory(), &mut self.pipelines).and_then(|plan| {
-            if plan.skips_rendering {
-                outcome.notices.extend(self.simulator.note_of_rendering());
-            }
-            let submit = Submit { number: self.submits, place, steps: plan.steps };
-            self.submits += 1;
-            self.watcher.submitted(&submit);
-            let result = self.run(submit, plan.queries);
-            self.watcher.finished();
-            outcome.notices.extend(self.watcher.take_notices());
-            result
-        });
-        if let Err(text) = result {
+        let plan = Plan::new(works, self.runner.memory(), &mut self.pipelines);
+        if plan.skips_rendering {
+            outcome.notices.extend(self.simulator.note_of_rendering());
+        }
+
+        let submit = Submit { number: self.submits, place, steps: plan.steps };
+        self.submits += 1;
+        self.watcher.submitted(&submit);
+        let result = self.run(submit, plan.queries);
+        self.watcher.finished();
+        outcome.notices.extend(self.watcher.take_notices());
+        if let Some(text) = result.err().or(plan.fault) {
             outcome.add_fault(text);
         }
         outcome

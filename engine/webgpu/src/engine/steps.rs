@@ -24,6 +24,9 @@ pub struct Plan {
     /// Each with the index of the step that it comes before.
     pub queries: Vec<(usize, Query)>,
     pub skips_rendering: bool,
+    /// The text of the fault that ends it early. The steps before that still run, since the uploads among them may
+    /// be another thread's.
+    pub fault: Option<String>,
 }
 
 /// What depends on the work before it.
@@ -40,18 +43,21 @@ pub enum Query {
 }
 
 impl Plan {
-    /// Fails with the text of a fault.
     pub fn new<'a>(
         works: impl Iterator<Item = &'a Work>,
         memory: &Memory,
         pipelines: &mut Pipelines,
-    ) -> Result<Self, String> {
+    ) -> Self {
         let mut plan = Self::default();
         let mut created = BTreeSet::new();
         for Work { action, origin } in works {
-            Planner { plan: &mut plan, memory, created: &mut created, origin }.add(action, pipelines)?;
+            let mut planner = Planner { plan: &mut plan, memory, created: &mut created, origin };
+            if let Err(fault) = planner.add(action, pipelines) {
+                plan.fault = Some(fault);
+                break;
+            }
         }
-        Ok(plan)
+        plan
     }
 }
 
@@ -106,6 +112,8 @@ impl Planner<'_> {
                     cause: None,
                 }
             }
+            // A fault came before the step that would have created it.
+            Action::Free(storage) if !self.memory.buffers.contains_key(&storage.id) => return Ok(()),
             Action::Free(storage) => Command::Free(storage.id),
             Action::Dispatch(dispatch) => return self.dispatch(dispatch, pipelines),
             Action::Timestamp { queries, index } => {
