@@ -284,7 +284,18 @@ fn a_finding_names_the_thread_the_values_the_gpus_and_the_cure() {
         ("f32", "50.1, 0, 0", "out[i] = tanh(x);"),
     ];
     let texts = cases.map(project).map(|project| support::render(&project, &faults(&project)));
-    expect![[r#""#]].assert_eq(&texts.concat());
+    expect![[r#"
+        k.wgsl:10:14: overflow: thread 1 overflows a 16-bit float: `*` of 300 and 300; the value is stored to `out`
+          it holds at most 65504, and beyond that any GPU may give an infinity or any other value: work in `f32`, and convert only the result
+        k.wgsl:10:14: overflow: thread 1 converts -3 to a 32-bit unsigned integer, which holds 0 to 4294967295; the value is stored to `out`
+          every GPU gives the nearest end of that range instead: convert to a signed integer, or clamp it first if 0 is meant
+        k.wgsl:10:10: integer-overflow: thread 1 overflows a 32-bit unsigned integer: 100000 * 100000 gives 1410065408; the value is stored to `out`
+          it wraps on every GPU, with no error: divide or take the remainder before multiplying, or work in floats or in two words
+        k.wgsl:10:1: integer-overflow: thread 1 overflows a 32-bit unsigned integer: `atomicAdd` of 3000000001 and 3000000000 gives 1705032705
+          it wraps on every GPU, with no error: use a smaller scale, test against the limit first, or carry into a second word
+        k.wgsl:10:10: unportable: thread 1 takes `tanh` of 50.1; the value is stored to `out`
+          Metal and some Vulkan drivers, such as Mali's, work it out from `exp`, which overflows, and give 0 or NaN (https://github.com/gpuweb/gpuweb/issues/4458): write `tanh(clamp(x, -10, 10))`, which is as exact
+    "#]].assert_eq(&texts.concat());
 }
 
 #[test]
@@ -305,7 +316,12 @@ fn scripts_are_audited_but_not_for_what_their_compiler_guards() {
         void Start() => Dispatch(Work, 2);
     }";
     let project = Project::single("numbers.cs", text);
-    expect![[r#""#]].assert_eq(&support::render(&project, &faults(&project)));
+    expect![[r#"
+        numbers.cs:7:13: overflow: thread 1 overflows a 32-bit float: `+` of 3e38 and 3e38; the value is stored to `total`
+          it holds at most about 3.4e38, and beyond that any GPU may give an infinity or any other value: scale the numbers down first, or clamp them
+        numbers.cs:9:24: integer-overflow: thread 1 overflows a 32-bit signed integer: 70000 * 70000 gives 605032704; the value is stored to `sides`
+          it wraps on every GPU, with no error: divide or take the remainder before multiplying, or work in floats or in two words
+    "#]].assert_eq(&support::render(&project, &faults(&project)));
 }
 
 #[test]
