@@ -133,6 +133,10 @@ pub(crate) fn create_buffer(buffer: BufferId, planned: &Planned) -> Vec<Command>
     commands
 }
 
+pub(crate) fn buffer_data(buffer: BufferId, planned: &Planned) -> OutputData<'static> {
+    OutputData::Device { ty: planned.info.ty.clone(), buffer, words: 0..planned.info.bytes / 4 }
+}
+
 /// One repetition of a step. A dispatch that prints or asserts gets an empty log first.
 pub(crate) fn step_commands(launch: &WgslLaunch, step: &Step) -> Vec<Command> {
     let cause = Some(step.caption.span);
@@ -251,11 +255,7 @@ impl Driver for Player {
             section: if planned.is_writable { Section::Buffer } else { Section::Input },
             texture: planned.info.texture,
             file: planned.file.clone(),
-            data: OutputData::Device {
-                ty: planned.info.ty.clone(),
-                buffer: BufferId(id),
-                words: 0..planned.info.bytes / 4,
-            },
+            data: buffer_data(BufferId(id), planned),
         })
         .collect()
     }
