@@ -3,6 +3,7 @@
 mod assembly;
 mod backends;
 mod bench;
+mod capture;
 mod check;
 mod debug;
 mod folder;

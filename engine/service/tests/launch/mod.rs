@@ -8,6 +8,7 @@ mod printing;
 mod refusals;
 mod textures;
 mod toys;
+mod uploads;
 
 use warpscope_base::source::Project;
 

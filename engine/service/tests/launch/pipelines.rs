@@ -160,7 +160,7 @@ fn a_wrong_step_gets_its_place_and_cause() {
         launch.json:1:17: launch-error: the offset is 2 bytes, and WebGPU copies and clears in multiples of 4
           `offset` and `size` count bytes, not elements
         launch.json:1:31: launch-error: there is no key `workgroups`
-          choose from `clear`, `repeat`, `once`
+          choose from `clear`, `repeat`, `once`, `label`, `debug_groups`, `results`, `lacks`
         launch.json:1:17: launch-error: there is no module `b.wgsl`
           did you mean `a.wgsl`?
         launch.json:1:30: launch-error: there is no override `BASE`
