@@ -267,7 +267,7 @@ impl<'a> Describer<'a> {
             ),
             Cause::Domain { function, arguments, rule } => (
                 format!(
-                    "{who} calls `{function}({})`, whose result is not defined: {rule}",
+                    "{who} calls `{function}({})`, whose result is not defined: it needs {rule}",
                     floats(arguments, ", ")
                 ),
                 domain_advice(function).into(),

@@ -99,7 +99,7 @@ impl Coverage {
         if let Some(idle) = self.idle_in_words() {
             text += &format!(" {idle}.");
         }
-        if self.code.has_gaps() {
+        if self.code.has_gaps() && self.code.line_share().ran > 0 {
             text += &format!(" It reached {}.", self.code.shares_in_words());
         }
         text

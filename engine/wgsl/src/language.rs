@@ -104,7 +104,8 @@ fn advise_on_bad_index(access: &BadIndex) -> Option<String> {
             joined(&needed, ", ")
         ));
     }
-    if threads > length {
+    // An index beyond the count of threads is not a spare thread's own number.
+    if threads > length && access.index < i128::from(threads) {
         let bound = match buffer.ty {
             Type::Array { .. } => format!("arrayLength(&{})", access.variable),
             _ => length.to_string(),

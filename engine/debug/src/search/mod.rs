@@ -200,7 +200,7 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
         Cause::DivisionByZero { .. } => "divides by zero".into(),
         Cause::Nan { operation, operands } => format!("makes a NaN: `{operation}` of {}", list(operands)),
         Cause::Domain { function, arguments, rule } => {
-            format!("calls `{function}({})`, which is not defined: {rule}", list(arguments))
+            format!("calls `{function}({})`, which is not defined: it needs {rule}", list(arguments))
         }
     }
 }

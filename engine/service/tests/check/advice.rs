@@ -111,6 +111,13 @@ fn a_barrier_is_tried_among_directives() {
 }
 
 #[test]
+fn spare_threads_are_not_blamed_for_an_index_that_is_none_of_theirs() {
+    let project = kernel("buffer0 data: array<u32, 4>;", 8, "if i == 1u { data[i * 200u] = 1u; }");
+    let told = support::render(&project, &faults(&project));
+    assert!(told.contains("writes index 200") && !told.contains("spare"), "{told}");
+}
+
+#[test]
 fn each_cause_of_a_bad_index_has_its_own_cure() {
     says(
         case("reports/tail-threads-unguarded"),

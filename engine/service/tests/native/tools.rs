@@ -113,7 +113,7 @@ fn faults_show_every_digit() {
             a.wgsl:3:1: out-of-bounds: thread 1 writes index 4294967296 of `data`, which has 4 elements
             a.wgsl:3:38: out-of-bounds: thread 1 reads index -5000000000 of `own`, which has 2 elements; the value is stored to `data`
             a.wgsl:3:11: division-by-zero: thread 0 divides by zero; the value is stored to `data`
-            a.wgsl:3:11: nan: thread 0 calls `sqrt(-1e-300)`, whose result is not defined: an argument of zero or more; the value is stored to `data`
+            a.wgsl:3:11: nan: thread 0 calls `sqrt(-1e-300)`, whose result is not defined: it needs an argument of zero or more; the value is stored to `data`
             a.wgsl:4:27: overflow: thread 1 overflows a 64-bit float: `*` of 1e300 and 1e300; the value is stored to `data`
             a.wgsl:4:27: nan: thread 1 makes a NaN: `*` of inf and 0; the value is stored to `data`
             a.wgsl:3:1: out-of-bounds: thread 2 writes texel (2, 0) of `data`, which is 2 x 2
