@@ -4,7 +4,6 @@ import * as descriptors from "./descriptors.ts";
 import { GPUDevice } from "./device.ts";
 import { FEATURE_NAMES, LIMIT_NAMES } from "./enums.ts";
 import { Handle } from "./handle.ts";
-import { nextTurn } from "./host.ts";
 import { INTERNAL, forbidConstruction, operationError } from "./idl.ts";
 import type { Options } from "./options.ts";
 import type { Run } from "./run.ts";
@@ -33,7 +32,6 @@ export class GPU {
 
   async requestAdapter(options: unknown = {}): Promise<GPUAdapter | null> {
     const { featureLevel } = descriptors.adapterOptions(options, "options");
-    await nextTurn();
     if (featureLevel !== "core" && featureLevel !== "compatibility") return null;
     const simulator = this.#simulator();
     const capabilities = simulator.handle.call<Capabilities>("capabilities");
@@ -104,7 +102,6 @@ export class GPUAdapter {
 
   async requestDevice(descriptor: unknown = {}): Promise<GPUDevice> {
     const { label, requiredFeatures, requiredLimits, defaultQueue } = descriptors.device(descriptor, "descriptor");
-    await nextTurn();
     const missing = requiredFeatures.find((feature) => !this.#features.has(feature));
     if (missing !== undefined) throw new TypeError(`the adapter lacks the feature "${missing}"`);
     if (this.#isConsumed) throw operationError("an adapter gives one device; request another adapter");
