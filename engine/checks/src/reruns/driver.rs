@@ -55,7 +55,7 @@ impl<'a> Reruns<'a> {
                 // With more groups in progress, the one that it waits for may show itself.
                 self.leave_out("It did not run to its end, so no rerun was compared with it.");
                 let (rerun, handoffs) = self.try_order(subject, OVERTAKING, true).await?;
-                let mut evidence = Evidence::new(self.first_pass.races.conflicts());
+                let mut evidence = Evidence::new(self.first_pass.races.conflicts(), self.sources);
                 evidence.add(handoffs, rerun);
                 self.try_handoffs(subject, evidence.into_trials(true)).await?;
             } else {
@@ -103,7 +103,7 @@ impl<'a> Reruns<'a> {
         }
 
         let mut has_changed = false;
-        let mut evidence = Evidence::new(conflicts);
+        let mut evidence = Evidence::new(conflicts, self.sources);
         for (index, order) in orders.into_iter().enumerate() {
             let compares = !is_racy && !has_changed;
             let shows_signals = may_signal && index < ORDERS_FOR_SIGNALS;

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashSet;
 use warpscope_base::machine::{Region, Schedule};
-use warpscope_base::source::Span;
+use warpscope_base::source::{Sources, Span};
 
+use super::atomics::operation_name;
 use super::handoffs::Handoffs;
 use super::orders;
 use super::relaxed::{Handoff, Place};
 use super::rerun::Rerun;
 use crate::outcome::Outcome;
-use crate::races::{Class, Conflict};
+use crate::races::{Class, Conflict, Party};
 
 /// The handoffs of one rerun, with what their trials are held against.
 pub struct Untried {
@@ -29,11 +30,11 @@ pub struct Evidence {
 
 impl Evidence {
     /// `conflicts` are the first run's.
-    pub fn new(conflicts: &[Conflict]) -> Self {
+    pub fn new(conflicts: &[Conflict], sources: &Sources) -> Self {
         let mut suspects = FxHashSet::default();
         for Conflict { earlier, later, .. } in orders::unordered_atomics(conflicts) {
             for (own, other) in [(earlier, later), (later, earlier)] {
-                if own.class == Class::AtomicRead || own.uses_result || other.class == Class::AtomicWrite {
+                if could_miss(own, other, sources) {
                     suspects.insert(own.span);
                 }
             }
@@ -71,4 +72,12 @@ impl Evidence {
         }
         self.untried
     }
+}
+
+/// Any atomic could come before an overwrite. One that looks could miss an update too, unless it compares as it writes.
+fn could_miss(own: &Party, other: &Party, sources: &Sources) -> bool {
+    let is_overwritten =
+        other.class == Class::AtomicWrite || operation_name(other.span, sources) == "exchange";
+    let looks = own.class == Class::AtomicRead || own.uses_result;
+    is_overwritten || (looks && !operation_name(own.span, sources).starts_with("compare"))
 }

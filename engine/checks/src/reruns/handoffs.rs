@@ -120,16 +120,14 @@ impl<'a> Handoffs<'a> {
             (_, Some(change)) if only_looks(access, history.at(change)) => *history.at(change),
             _ => return None,
         };
-        let is_ordered = history.orders(&write, access, barriers);
-        let last_own = history.touches(access.element, access.moment.thread).last;
-        let has_touched_since = last_own >= write.time;
-        if write.operation == Operation::Accumulate && (is_ordered || has_touched_since) {
-            return self.missed_part(write, access, barriers);
+        if write.operation == Operation::Accumulate && write.commutes() {
+            return self.missed_parts(write, access, barriers);
         }
-        if is_ordered {
+        if history.orders(&write, access, barriers) {
             return None;
         }
-        if !has_touched_since {
+        let last_own = history.touches(access.element, access.moment.thread).last;
+        if last_own < write.time {
             return Some(Miss { write, instead: write.before });
         }
         // Its own candidate for a minimum or a maximum may have come first.
@@ -138,21 +136,22 @@ impl<'a> Handoffs<'a> {
         if is_weaker { Some(Miss { write, instead: own.operand }) } else { None }
     }
 
-    /// A thread must see its own part of a sum, but an earlier part may have come later. `last` is the last part.
-    fn missed_part(&mut self, last: Event, access: &Event, barriers: &Barriers) -> Option<Miss> {
+    /// A thread must see its own parts of a sum, but the others' may all come later. `last` is the last part.
+    fn missed_parts(&mut self, last: Event, access: &Event, barriers: &Barriers) -> Option<Miss> {
         if access.element.owner.is_some() && barriers.order(&last) {
             return None;
         }
         let history = &self.history;
         let changes = std::iter::successors(Some(&last), |change| Some(history.at(change.last_change?)));
+        let mut miss = None;
         for part in changes.take_while(|change| change.commutes() && change.operation == last.operation) {
             self.sites[access.site].effort += 1;
             if !history.orders(part, access, barriers) {
-                let instead = access.before.wrapping_sub(part.after).wrapping_add(part.before);
-                return Some(Miss { write: *part, instead });
+                let Miss { instead, .. } = miss.get_or_insert(Miss { write: *part, instead: access.before });
+                *instead = instead.wrapping_sub(part.after).wrapping_add(part.before);
             }
         }
-        None
+        miss
     }
 
     /// Looks for what makes an atomic seem to come after a write that it could miss.
