@@ -58,6 +58,17 @@ fn kinds_can_be_allowed_and_denied() {
 }
 
 #[test]
+fn the_reruns_that_were_left_out_are_named() {
+    let folder = Folder::with(&["  data[i] = subgroupAdd(i);\n", RACE].concat());
+    let shader = format!("enable subgroups;\n{}", folder.read("k.wgsl"));
+    fs::write(folder.0.path().join("k.wgsl"), shader).unwrap();
+    let reruns = &folder.check("k.wgsl --json").json()["reruns"];
+    assert_eq!(reruns["widths"].to_string(), "[4,8,16]");
+    let reason = reruns["left_out"][0].as_str().unwrap();
+    assert!(reason.contains("subgroup widths were not tried") && folder.check("k.wgsl").err.contains(reason));
+}
+
+#[test]
 fn a_baseline_survives_moved_lines_and_hides_nothing_new() {
     let folder = Folder::with(&[RACE, DIVISION].concat());
     assert!(folder.check("k.wgsl --baseline known.json").err.contains("`--update-baseline` makes it"));

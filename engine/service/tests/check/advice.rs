@@ -272,9 +272,9 @@ fn waiting_for_another_workgroup_is_a_deadlock_or_luck() {
     says(
         wait_in(1),
         expect![[r#"
-        k.wgsl:3:22: order-dependent: thread 1 (group 1) atomically loads `flag`, which thread 0 (group 0) atomically stores to on line 4, in either order: when threads run in reverse, thread 1 waits in this loop for a value that no running thread will write
-          a GPU promises no order, and need not run one workgroup while another waits: use a second dispatch
-    "#]],
+            k.wgsl:3:16: forward-progress: thread 1 waits in this loop while `flag` is 0, for a group that has not started to change it on line 4
+              nothing promises that one group runs while another waits, and Apple's and mobile GPUs hang or time out here: split the work into two dispatches, or give up after some tries and compute the value instead
+        "#]],
     );
     is_clean(kernel(flag, 1, "for (var turn = 0; turn < 30000; turn++) { atomicLoad(&flag); }"));
 }

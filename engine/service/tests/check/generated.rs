@@ -31,6 +31,8 @@ enum Step {
     Barrier {
         storage: bool,
     },
+    /// An atomic whose result does not matter. Reruns then let the groups overlap, and hand over there.
+    Draw,
 }
 
 struct Plan {
@@ -73,6 +75,7 @@ impl Plan {
             Step::Barrier { storage } => {
                 if storage { "storageBarrier();" } else { "workgroupBarrier();" }.into()
             }
+            Step::Draw => "if i == 0u { sum += atomicAdd(&draws, 1u) / 1000u; }".into(),
             Step::Access { array, writes, stride, shift, every, strays } => {
                 let start = if array == STORAGE && !strays { "g.x - i + " } else { "" };
                 let element = format!("{}[{start}(i * {stride}u + {shift}u) % {SIZE}u]", ARRAYS[array]);
@@ -93,6 +96,7 @@ impl Plan {
         let all = SIZE * GROUPS;
         let globals = format!(
             "buffer0 data: array<u32, {all}>; buffer1 sums: array<u32, {all}>; \
+             @group(0) @binding(2) var<storage, read_write> draws: atomic<u32>; \
              var<workgroup> left: array<u32, {SIZE}>; var<workgroup> right: array<u32, {SIZE}>;"
         );
         groups(kernel(&globals, SIZE, &body), GROUPS)
@@ -114,7 +118,7 @@ impl Plan {
                             .or_default()
                             .push(Touch { group, thread: i, epoch, writes, line });
                     }
-                    Step::Access { .. } => {}
+                    Step::Access { .. } | Step::Draw => {}
                 }
             }
         }
@@ -163,6 +167,9 @@ fn correct_plan(random: &mut Rng) -> Plan {
         steps.extend([access(random, array, true), barrier]);
         steps.extend((0..random.usize(1..3)).map(|_| access(random, array, false)));
         steps.push(barrier);
+    }
+    if random.bool() {
+        steps.insert(random.usize(..steps.len()), Step::Draw);
     }
     Plan { steps, rounds: random.u32(1..3) }
 }

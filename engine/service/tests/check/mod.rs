@@ -7,9 +7,11 @@ mod cures;
 mod files;
 mod following;
 mod generated;
+mod generated_atomics;
 mod lessons;
 mod manual;
 mod numbers;
+mod orders;
 mod profile;
 mod recordings;
 

@@ -240,7 +240,7 @@ fn every_order_gives_the_results_and_the_steps_of_one_thread_at_a_time() {
         // Each thread takes one step in `main`.
         let mut steps = u64::from(size * groups);
         let expected: Vec<u32> = (0..size * groups).map(|id| call(&functions, 1, id, &mut steps)).collect();
-        for order in [ORDERS[0], ORDERS[1 + seed as usize % 5]] {
+        for order in [ORDERS[0], ORDERS[1 + seed as usize % (ORDERS.len() - 1)]] {
             let mut simulation = Simulation::new(&shader, groups, order);
             assert_eq!(simulation.run(&mut ()), Pause::Finished);
             assert!(simulation.out()[..expected.len()] == expected, "seed {seed}, {order:?}: {shader}");

@@ -11,13 +11,15 @@ use warpscope_base::observer::Observer;
 use warpscope_base::shader::Shader;
 use warpscope_simt::Launch;
 
-pub const ORDERS: [Order; 6] = [
+pub const ORDERS: [Order; 8] = [
     Order::Fastest,
     Order::Warps { lanes: 32 },
     Order::Warps { lanes: 1 },
     Order::Warps { lanes: 128 },
     Order::Shuffled { lanes: 3, seed: 0 },
     Order::Shuffled { lanes: 8, seed: 5 },
+    Order::Overlapped { lanes: 32, seed: 0 },
+    Order::Overlapped { lanes: 4, seed: 2 },
 ];
 
 /// The buffer that [`Simulation::out`] reads.

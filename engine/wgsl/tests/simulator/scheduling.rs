@@ -134,6 +134,29 @@ fn a_lock_released_inside_its_loop_works() {
 }
 
 #[test]
+fn groups_that_overlap_keep_their_own_memory_and_can_be_stopped_anywhere() {
+    let body = "tile[i] += group.x * 10u + i; workgroupBarrier();
+        let ticket = atomicAdd(&flag, 1u) + atomicAdd(&flag, 0u); workgroupBarrier();
+        out[group.x * 8u + i] = tile[7u - i]; out[512u + group.x * 8u + i] = ticket;";
+    let text = kernel(8, &format!("{FLAG} var<workgroup> tile: array<u32, 8>;"), body);
+    let expected: Vec<u32> = (0..160).map(|thread| thread / 8 * 10 + 7 - thread % 8).collect();
+    assert_eq!(results(&text, 20, 160), expected);
+
+    for seed in 0..4 {
+        let order = Order::Overlapped { lanes: 4, seed };
+        let mut whole = Simulation::new(&text, 20, order);
+        assert_eq!(whole.run(&mut ()), Pause::Finished);
+        let mut stepped = Simulation::new(&text, 20, order);
+        stepped.clock.stop_position = 0;
+        while stepped.run(&mut ()) == Pause::Stopped {
+            assert!(stepped.launch.next(stepped.clock.position).is_some());
+            stepped.clock.stop_position += 1;
+        }
+        assert_eq!(stepped.out(), whole.out(), "{order:?}");
+    }
+}
+
+#[test]
 fn an_endless_loop_stops_when_its_fuel_ends() {
     for body in ["loop {}", "for (;;) { {} }", "while out[0] == 0u {}", "while atomicLoad(&flag) == 0u {}"] {
         for order in ORDERS {
