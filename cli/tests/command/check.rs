@@ -156,7 +156,7 @@ fn coverage_is_a_table_and_a_tracefile() {
     "#]]
     .assert_eq(&folder.read("k.info"));
     assert!(
-        answer.err.ends_with("check: 0 errors, 0 warnings, 1 note; line 5 never ran\n"),
+        answer.err.ends_with("check: 0 errors, 0 warnings, 2 notes; line 5 never ran\n"),
         "{}",
         answer.err
     );

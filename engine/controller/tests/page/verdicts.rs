@@ -62,7 +62,7 @@ fn a_kernel_that_did_not_run_is_not_called_clean() {
     page.does(Controller::check);
     assert_eq!(
         page.status(),
-        "Checked on the simulator: nothing wrong in what ran, 2 notes; Sum and Tick did not run"
+        "Checked on the simulator: nothing wrong in what ran, 2 notes; Sum and Tick did not run; lines 2-4 never ran"
     );
 }
 

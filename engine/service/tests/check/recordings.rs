@@ -82,7 +82,11 @@ fn each_kernel_that_did_not_run_is_named_with_the_way_to_run_it() {
           `Update` did not launch it in the frames that ran: play on until it does, and check again
         a.cs:6:23: not-run: `Orphan` did not run, so it has not been checked
           no button, `Start` or `Update` launches it
-        It ran the program, then 3 frames: 0 kernel launches in all. `Clash`, `Resize`, `Maybe`, `Late` and `Orphan` did not run."#]]
+        a.cs:9:36: not-run: this never ran, so it has not been checked
+          the condition on line 9 was never true: check with an input that goes this way too
+        a.cs:10:42: not-run: this never ran, so it has not been checked
+          the condition on line 10 was never true: check with an input that goes this way too
+        It ran the program, then 3 frames: 0 kernel launches in all. `Clash`, `Resize`, `Maybe`, `Late` and `Orphan` did not run. It reached 3 of 10 lines and 2 of 4 branches."#]]
         .assert_eq(&(render(&project, &report.run.findings) + &report.coverage.describe()));
     assert!(kinds(&check(&project, &[press("Press")])).contains(&Kind::DataRace));
 
