@@ -3,7 +3,7 @@
 import { constants } from "node:buffer";
 import { FLAGS } from "./enums.ts";
 import { GPUObjectBase, handleOf, type Handle } from "./handle.ts";
-import { detach, nextTurn } from "./host.ts";
+import { detach, roundTrip } from "./host.ts";
 import { operationError, optional, u32, u64, withDefault } from "./idl.ts";
 import { placeIfChecked } from "./place.ts";
 
@@ -83,7 +83,7 @@ export class GPUBuffer extends GPUObjectBase {
     const request = {};
     this.#pending = request;
     this.#listAsMapped();
-    await nextTurn();
+    await roundTrip();
     if (this.#pending !== request) throw abortError("the buffer was unmapped or destroyed before it was mapped");
     if (handle.owner.isLost || refusal) {
       this.unmap();

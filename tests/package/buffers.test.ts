@@ -74,6 +74,17 @@ test("onSubmittedWorkDone comes after the maps before it", async () => {
   assert.equal(buffer.mapState, "mapped");
 });
 
+test("a timer of no delay comes before a map, as it does on a GPU", async () => {
+  for (let round = 0; round < 20; round++) {
+    const buffer = bufferOf([1], MAP_READ);
+    const order = [];
+    const mapped = buffer.mapAsync(GPUMapMode.READ).then(() => order.push("map"));
+    setTimeout(() => order.push("timer"));
+    await Promise.all([mapped, device.queue.onSubmittedWorkDone().then(() => order.push("done"))]);
+    assert.deepEqual(order, ["timer", "map", "done"]);
+  }
+});
+
 test("an invalid buffer can still be mapped at creation", async () => {
   await assertRefused(() => {
     const buffer = device.createBuffer({ size: 8, usage: MAP_READ | STORAGE, mappedAtCreation: true });
