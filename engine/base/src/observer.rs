@@ -25,8 +25,10 @@ impl Lanes {
         Self { first: thread, mask: 1 }
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
-        self.mask.count_ones()
+        // Most warps fit in one word, and the portable count takes a dozen instructions for each.
+        u64::try_from(self.mask).map_or_else(|_| self.mask.count_ones(), u64::count_ones)
     }
 
     pub fn contains(self, thread: u64) -> bool {

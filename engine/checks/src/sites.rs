@@ -11,13 +11,13 @@ const RECENT: usize = 512;
 pub struct Sites<T> {
     entries: Vec<(Span, T)>,
     index: BTreeMap<Span, usize>,
-    /// The index last found for each hash. A kernel's inner loop never gets past it.
-    recent: Box<[usize; RECENT]>,
+    /// The span last found for each hash, and its index. A kernel's inner loop never gets past it.
+    recent: Box<[Option<(Span, u32)>; RECENT]>,
 }
 
 impl<T> Default for Sites<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), index: BTreeMap::new(), recent: Box::new([0; RECENT]) }
+        Self { entries: Vec::new(), index: BTreeMap::new(), recent: Box::new([None; RECENT]) }
     }
 }
 
@@ -25,14 +25,22 @@ impl<T> Sites<T> {
     /// The span's number. `make` gives its value the first time.
     #[inline]
     pub fn number(&mut self, span: Span, make: impl FnOnce() -> T) -> usize {
-        let recent = &mut self.recent[(span.start ^ (span.end << 3)) as usize % RECENT];
-        if self.entries.get(*recent).is_none_or(|(known, _)| *known != span) {
-            *recent = *self.index.entry(span).or_insert_with(|| {
-                self.entries.push((span, make()));
-                self.entries.len() - 1
-            });
+        let hash = (span.start ^ (span.end << 3)) as usize % RECENT;
+        match self.recent[hash] {
+            Some((known, index)) if known == span => index as usize,
+            _ => self.look_up(span, hash, make),
         }
-        *recent
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look_up(&mut self, span: Span, hash: usize, make: impl FnOnce() -> T) -> usize {
+        let index = *self.index.entry(span).or_insert_with(|| {
+            self.entries.push((span, make()));
+            self.entries.len() - 1
+        });
+        self.recent[hash] = Some((span, index as u32));
+        index
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use warpscope_base::machine::{HOST, LaunchInfo};
-use warpscope_base::observer::{Interest, Observer, Statement};
+use warpscope_base::observer::{Interest, Lanes, Observer, Statement};
 use warpscope_base::source::Span;
 
 use crate::sites::Sites;
@@ -74,6 +74,7 @@ impl Visits {
         }
     }
 
+    #[inline(never)]
     fn switch_to(&mut self, warp: u64) {
         let resumed = self.waiting.remove(&warp).unwrap_or_default();
         let left = std::mem::replace(&mut self.places, resumed);
@@ -81,6 +82,16 @@ impl Visits {
             self.waiting.insert(self.warp, left);
         }
         self.warp = warp;
+    }
+
+    /// Lanes that leave a loop one by one all wait after its test, and would each keep a place to be searched.
+    fn merge_last_places(&mut self) {
+        if let [.., earlier, last] = &mut self.places[..]
+            && (earlier.site, earlier.depth) == (last.site, last.depth)
+        {
+            earlier.mask |= last.mask;
+            self.places.pop();
+        }
     }
 
     /// Forgets the places of threads that have ended.
@@ -131,13 +142,14 @@ impl Observer for Visits {
         }
 
         for place in self.places.iter_mut().filter(|place| place.depth >= depth) {
-            let moved = place.mask & lanes.mask;
-            if moved != 0 && place.depth == depth {
-                self.sites[place.site].add_successor(span, moved.count_ones().into());
+            let moved = Lanes { mask: place.mask & lanes.mask, ..lanes };
+            if moved.mask != 0 && place.depth == depth {
+                self.sites[place.site].add_successor(span, moved.count().into());
             }
-            place.mask &= !moved;
+            place.mask &= !moved.mask;
         }
         self.places.retain(|place| place.mask != 0);
+        self.merge_last_places();
         self.places.push(Place { site, mask: lanes.mask, depth });
         ControlFlow::Continue(())
     }

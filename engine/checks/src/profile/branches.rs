@@ -1,15 +1,20 @@
 //! Charges the lanes that stand idle to the branch that switched them off.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use warpscope_base::finding::Moment;
 use warpscope_base::machine::LaunchInfo;
 use warpscope_base::observer::Statement;
 use warpscope_base::source::Span;
 
+use crate::sites::Sites;
+
 /// A set of lanes that the warp in progress has run with, inside the set of the level before.
 struct Level {
     mask: u128,
+    /// How many they are.
+    lanes: u32,
     /// The last statement that exactly these lanes ran: the branch, if a deeper level follows.
     span: Span,
     moment: Moment,
@@ -39,7 +44,7 @@ pub struct Kernel {
 
 #[derive(Default)]
 pub struct Branches {
-    pub splits: BTreeMap<Span, Split>,
+    pub splits: Sites<Split>,
     pub kernels: Vec<Kernel>,
     kernels_by_name: BTreeMap<String, usize>,
     /// The one in progress.
@@ -67,7 +72,8 @@ impl Branches {
         }
     }
 
-    pub fn turn(&mut self, statement: &Statement) {
+    /// `active` is how many lanes take it.
+    pub fn turn(&mut self, statement: &Statement, active: u32) {
         let Statement { lanes, span, position, .. } = *statement;
         if lanes.first != self.warp {
             self.end();
@@ -83,11 +89,11 @@ impl Branches {
                 level.span = span;
                 level.moment = moment;
             }
-            _ => self.levels.push(Level { mask: lanes.mask, span, moment, since: self.turns }),
+            _ => self.levels.push(Level { mask: lanes.mask, lanes: active, span, moment, since: self.turns }),
         }
         self.turns += 1;
         if let Some(kernel) = self.kernels.get_mut(self.kernel) {
-            kernel.lane_turns += u64::from(self.levels[0].mask.count_ones());
+            kernel.lane_turns += u64::from(self.levels[0].lanes);
         }
     }
 
@@ -95,20 +101,17 @@ impl Branches {
         let Some(inner) = self.levels.pop() else { return };
         // The outermost level follows no branch.
         let Some(outer) = self.levels.last() else { return };
-        let lanes_before = outer.mask.count_ones();
-        let lanes_after = inner.mask.count_ones();
-        let first = Split {
+        let split = self.splits.entry(outer.span, || Split {
             kernel: self.kernel,
             idle: 0,
             count: 0,
             strided: 0,
-            lanes_before,
-            lanes_after,
+            lanes_before: outer.lanes,
+            lanes_after: inner.lanes,
             moment: Some(outer.moment),
             launched_at: BTreeSet::new(),
-        };
-        let split = self.splits.entry(outer.span).or_insert(first);
-        split.idle += u64::from(lanes_before - lanes_after) * (self.turns - inner.since);
+        });
+        split.idle += u64::from(outer.lanes - inner.lanes) * (self.turns - inner.since);
         split.count += 1;
         split.launched_at.extend(self.launched_at);
         split.strided += u64::from(is_strided(inner.mask, outer.mask));
@@ -117,13 +120,17 @@ impl Branches {
 
 /// Whether the lanes that go on lie at even gaps, from one end to the other of those that came.
 fn is_strided(going_on: u128, came: u128) -> bool {
-    let first = going_on.trailing_zeros();
     let after_first = going_on & going_on.wrapping_sub(1);
-    if after_first == 0 {
+    let has_neighbours = going_on & (going_on >> 1) != 0;
+    if after_first == 0 || has_neighbours {
         return false;
     }
+    let first = going_on.trailing_zeros();
     let stride = after_first.trailing_zeros() - first;
-    let pattern =
-        (first % stride..u128::BITS).step_by(stride as usize).fold(0, |mask, lane| mask | 1 << lane);
-    stride > 1 && going_on == pattern & came
+    going_on == (EVERY_NTH_LANE[stride as usize] << (first % stride)) & came
 }
+
+/// By `n`, from lane 0 on.
+static EVERY_NTH_LANE: LazyLock<[u128; u128::BITS as usize]> = LazyLock::new(|| {
+    std::array::from_fn(|n| (0..u128::BITS).step_by(n.max(1)).fold(0, |mask, lane| mask | 1 << lane))
+});

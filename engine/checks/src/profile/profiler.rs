@@ -109,8 +109,8 @@ impl Profiler {
                 worst.moment = moment_at(span);
             }
         }
-        for (span, split) in &mut self.branches.splits {
-            split.moment = moment_at(*span);
+        for (span, split) in self.branches.splits.iter_mut() {
+            split.moment = moment_at(span);
         }
     }
 
@@ -146,9 +146,9 @@ impl Profiler {
                 );
             }
         }
-        for (span, split) in &self.branches.splits {
+        for (span, split) in self.branches.splits.iter() {
             if let Some(kernel) = self.branches.kernels.get(split.kernel) {
-                found.extend(notes::divergence(self.model, *span, split, kernel));
+                found.extend(notes::divergence(self.model, span, split, kernel));
             }
         }
         found
@@ -177,9 +177,10 @@ impl Observer for Profiler {
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
         if statement.lanes.first != HOST {
             let site = self.sites.entry(statement.span, Site::default);
-            site.executions += u64::from(statement.lanes.count());
+            let active = statement.lanes.count();
+            site.executions += u64::from(active);
             site.turns += 1;
-            self.branches.turn(statement);
+            self.branches.turn(statement, active);
         }
         ControlFlow::Continue(())
     }
