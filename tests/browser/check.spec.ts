@@ -60,6 +60,22 @@ testWithoutGpu("a plain run's fault opens the debugger too, and Allow silences a
   expect(await editorText(page)).toContain("    // warpscope: allow(same-value-race)\n    found = 1u;");
 });
 
+testWithoutGpu("Inspect opens a warning in the rerun that found it, and a value where it is used", async ({ page }) => {
+  await open(page, sample("portability/waits-for-earlier-group"));
+  await check(page);
+  await button(page, "Inspect").click();
+  await expect(status(page)).toContainText("Debugging thread 6 on line 9");
+  await expect(page.locator(".debug-news")).toHaveText("This is what happens when workgroups overlap in time.");
+
+  await open(page, sample("portability/unsigned-wraps-in-sequence"));
+  await expect.poll(() => editorText(page)).not.toContain("tickets");
+  await check(page);
+  await button(page, "Inspect").click();
+  await expect(status(page)).toContainText("Debugging thread 1 on line 12");
+  await button(page, "Where it is used").click();
+  await expect(status(page)).toContainText("Debugging thread 1 on line 8");
+});
+
 testWithoutGpu("the profile shows heat and the banks, under a model that can be changed", async ({ page }) => {
   const text = `var<workgroup> tile: array<u32, 64>;
 @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {
