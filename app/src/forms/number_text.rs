@@ -63,8 +63,10 @@ pub fn large_integer_to_json(style: &NumberStyle, integer: i128) -> Result<Json,
     let [least, most] = style.limits;
     let most = if most > i64::MAX as f64 { i128::from(most as u64) } else { i128::from(most as i64) };
     let least = least as i128;
-    let number = serde_json::Number::from_i128(integer).filter(|_| (least..=most).contains(&integer));
-    number.map(Json::Number).ok_or_else(|| format!("`{integer}` must be from {least} to {most}"))
+    match serde_json::Number::from_i128(integer) {
+        Some(number) if (least..=most).contains(&integer) => Ok(Json::Number(number)),
+        _ => Err(format!("`{integer}` must be from {least} to {most}")),
+    }
 }
 
 /// The value of what was typed, or why it is refused.

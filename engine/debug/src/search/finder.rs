@@ -224,9 +224,10 @@ impl Observer for Finder<'_> {
     }
 
     fn copied(&mut self, copy: &Copied) {
-        let Some(turn_before) = copy.position.checked_sub(1).filter(|_| !self.goal.skips_copies) else {
+        if self.goal.skips_copies {
             return;
-        };
+        }
+        let Some(turn_before) = copy.position.checked_sub(1) else { return };
         for (index, watchpoint) in self.goal.watchpoints.iter().enumerate() {
             if watchpoint.cell.lies_in(copy.to, &copy.bytes) {
                 self.offer(turn_before, None, || Trigger::Watchpoint(index, CellEvent::Replaced(copy.cause)));

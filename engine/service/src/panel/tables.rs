@@ -94,7 +94,10 @@ async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
         OutputData::Host { ty, .. } | OutputData::Device { ty, .. } => {
             let ty = &ty.sized(words.len() as u32 * 4);
             let is_light = format == SaveFormat::Png && session.holds_light(name);
-            let encoded = output.texture.filter(|_| is_light).map(|info| light_to_srgb(&info, words));
+            let encoded = match &output.texture {
+                Some(info) if is_light => Some(light_to_srgb(info, words)),
+                _ => None,
+            };
             let (texture, words) = match &encoded {
                 Some((info, texels)) => (Some(info), texels),
                 None => (output.texture.as_ref(), words),

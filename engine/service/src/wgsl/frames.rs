@@ -215,7 +215,10 @@ impl Frames {
 
 /// What a feed of one number goes on from, if it keeps its start.
 fn starting_number(launch: &WgslLaunch, feed: &Feed) -> Option<f64> {
-    let scalar = feed.place.ty.as_scalar().filter(|_| feed.keeps_start)?;
+    if !feed.keeps_start {
+        return None;
+    }
+    let scalar = feed.place.ty.as_scalar()?;
     let planned = &launch.buffers[feed.place.buffer.0 as usize];
     Some(scalar.number(scalar.load(&planned.contents.words(&planned.info), feed.place.offset)))
 }

@@ -79,7 +79,10 @@ impl<'a> Preprocessor<'_, 'a> {
         if let Some(test) = Test::of(keyword) {
             let state = if open.is_active() { State::Waiting } else { State::Done };
             let mut names = directive.arguments.iter().filter(|token| is_name(token));
-            let subject = names.next().filter(|_| names.next().is_none()).map(|token| token.text);
+            let subject = match (names.next(), names.next()) {
+                (Some(only_name), None) => Some(only_name.text),
+                _ => None,
+            };
             let state = self.branch(state, test, directive, span)?;
             open.0.push(Conditional { span, state, has_else: false, subject });
             return Ok(true);

@@ -110,7 +110,10 @@ struct Lines<'t, 'a> {
 
 impl Lines<'_, '_> {
     fn starts_line(&self, index: usize) -> bool {
-        let Some(token) = self.tokens.get(index).filter(|_| index > 0) else { return true };
+        if index == 0 {
+            return true;
+        }
+        let Some(token) = self.tokens.get(index) else { return true };
         self.text[self.tokens[index - 1].end()..token.start].contains(['\n', '\r'])
     }
 

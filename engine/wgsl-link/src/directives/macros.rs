@@ -41,8 +41,10 @@ impl<'a> Macro<'a> {
             || error(span, "a macro's parameters are names between commas, such as `#define MIX(a, b)`");
         let close = tokens.iter().position(|token| token.text == ")").ok_or_else(wrong)?;
         let mut parameters = Vec::new();
-        for parameter in tokens[2..close].split(|token| token.text == ",").filter(|_| close > 2) {
+        let list = &tokens[2..close];
+        for parameter in list.split(|token| token.text == ",") {
             match parameter {
+                [] if list.is_empty() => {}
                 [name] if is_word(parameter, 0) => parameters.push(name.text),
                 [_, _, _] if parameter.iter().all(|token| token.text == ".") => parameters.push(REST),
                 _ => return Err(wrong()),

@@ -61,11 +61,15 @@ impl Import {
                 index += 2;
                 continue;
             }
-            let mut name = path.last().filter(|_| segment != "*").map_or("*", String::as_str);
+            let mut name = match path.last() {
+                Some(last) if segment != "*" => last.as_str(),
+                _ => "*",
+            };
             if text_at(tokens, index) == "as" {
-                name = Some(text_at(tokens, index + 1))
-                    .filter(|_| is_word(tokens, index + 1))
-                    .ok_or_else(|| expected("a name", index + 1))?;
+                if !is_word(tokens, index + 1) {
+                    return Err(expected("a name", index + 1));
+                }
+                name = text_at(tokens, index + 1);
                 index += 2;
             } else if is_word(tokens, index) && prefixes == [0] {
                 // naga_oil's older `#import module one, other`.

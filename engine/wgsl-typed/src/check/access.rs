@@ -51,7 +51,8 @@ impl Checker<'_> {
             let ty = member.ty.clone();
             return Ok(part_at(base, number, ty, range));
         }
-        let Some(part) = whole.part(0).filter(|_| !matches!(whole, Type::Struct(_))) else {
+        let element = if matches!(whole, Type::Struct(_)) { None } else { whole.part(0) };
+        let Some(part) = element else {
             let message = format!(
                 "{} is {}, which cannot be indexed",
                 self.quoted(base.range, "this"),

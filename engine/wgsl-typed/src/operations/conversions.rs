@@ -71,8 +71,9 @@ impl Operations {
         if value.ty == *to {
             return Ok(value);
         }
-        let Some(known) = value.constant().filter(|_| Self::converts(&value.ty, to)) else {
-            return Err(wrong_type("the value", to, &value));
+        let known = match value.constant() {
+            Some(known) if Self::converts(&value.ty, to) => known,
+            _ => return Err(wrong_type("the value", to, &value)),
         };
         let converted =
             self.convert_constant(known, &value.ty, to, Place { range: value.range, of_overflow })?;
@@ -141,8 +142,9 @@ impl Operations {
         to: &Type,
         place: Place,
     ) -> Result<Constant> {
-        let Some(scalar) = leaf_scalar(to).filter(|_| !self.is_skipped) else {
-            return Ok(Constant::Zero);
+        let scalar = match leaf_scalar(to) {
+            Some(scalar) if !self.is_skipped => scalar,
+            _ => return Ok(Constant::Zero),
         };
         let key = (elements.as_ptr(), scalar);
         if let Some((_, converted)) = self.converted_arrays.get(&key) {

@@ -156,8 +156,9 @@ fn resolve(
     range: TextRange,
 ) -> Result<Overload> {
     let group = Group::of(operator);
-    let scalar_of = |ty: &Type| {
-        ty.scalar().filter(|_| group.takes_type(ty)).ok_or_else(|| wrong_operand(operator, ty, range))
+    let scalar_of = |ty: &Type| match ty.scalar() {
+        Some(scalar) if group.takes_type(ty) => Ok(scalar),
+        _ => Err(wrong_operand(operator, ty, range)),
     };
     let left_scalar = scalar_of(left)?;
     let right_scalar = scalar_of(right)?;
