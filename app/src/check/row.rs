@@ -29,6 +29,7 @@ pub fn view(entry: &Entry) -> AnyView {
         let finding = finding.clone();
         move || app().finding.read().as_ref() == Some(&finding)
     };
+    let at_least = if finding.is_count_partial() { "at least " } else { "" };
     let is_at_cursor = move || app().line.get().is_some_and(|line| lines.contains(&Some(line)));
     let on_click = {
         let entry = entry.clone();
@@ -40,7 +41,7 @@ pub fn view(entry: &Entry) -> AnyView {
             <div class="what">
                 <p>
                     <b class="kind">{finding.kind.name()}</b> " " {prose(&finding.message)}
-                    {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({} times)", widgets::grouped(finding.count))}</span> })}
+                    {(finding.count > 1).then(|| view! { <span class="times">{format!(" ({at_least}{} times)", widgets::grouped(finding.count))}</span> })}
                 </p>
                 {dispatches(finding)}
                 {finding.help.as_ref().map(|help| view! { <p class="help">{prose(help)}</p> })}

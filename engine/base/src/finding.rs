@@ -8,6 +8,9 @@ use crate::insertion::Insertion;
 use crate::machine::Schedule;
 use crate::source::Span;
 
+/// Telling which lanes overflow is slow, so a launch stops counting for an operation that is known to so often.
+pub const MOST_COUNTED_NUMBER_FAULTS: u64 = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -206,6 +209,12 @@ impl Finding {
     pub fn with_moment(mut self, moment: Moment) -> Self {
         self.moment = Some(moment);
         self
+    }
+
+    /// Whether it may have happened more often than its count says.
+    pub fn is_count_partial(&self) -> bool {
+        matches!(self.kind, Kind::Overflow | Kind::IntegerOverflow | Kind::Unportable)
+            && self.count >= MOST_COUNTED_NUMBER_FAULTS
     }
 
     pub fn is_error(&self) -> bool {

@@ -50,7 +50,8 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
         notes.push(format!("note: in {dispatches}"));
     }
     if finding.count > 1 {
-        notes.push(format!("note: this happened {} times", finding.count));
+        let at_least = if finding.is_count_partial() { "at least " } else { "" };
+        notes.push(format!("note: this happened {at_least}{} times", finding.count));
     }
 
     let severity = match finding.kind.severity() {

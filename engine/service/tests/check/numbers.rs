@@ -7,7 +7,7 @@ use warpscope_checks::numbers::pitfalls::TABLE;
 use warpscope_protocol::check::Check;
 use warpscope_protocol::debug::{Go, Move, StartDebugging, Stops};
 
-use super::{faults, kernel};
+use super::{faults, groups, kernel};
 use crate::support;
 
 /// The type of `x`, `y`, `z` and `out`; what the second of two threads has in those three; and statements.
@@ -352,6 +352,21 @@ fn inspect_opens_where_the_value_is_made_and_where_it_is_used() {
         format!("{} on line {}, with {product}", here.who, here.calls[0].line.number)
     });
     assert_eq!(places, ["thread 1 on line 12, with 479001600", "thread 1 on line 14, with 1278945280"]);
+}
+
+#[test]
+fn counting_ends_only_after_a_value_is_used_and_then_says_so() {
+    // Every square overflows, and only the thread given stores one.
+    let overflow = |storing_thread: u32| {
+        let body = format!(
+            "let big = f32(g.x + 1u) * 1e20; let square = big * big; if g.x == {storing_thread}u {{ out = square; }}"
+        );
+        let found = faults(&groups(kernel("buffer0 out: f32;", 64, &body), 400));
+        assert_eq!(found.iter().map(|finding| finding.kind).collect::<Vec<_>>(), [Kind::Overflow]);
+        (found[0].count, found[0].is_count_partial())
+    };
+    assert_eq!(overflow(0), (10_048, true));
+    assert_eq!(overflow(25_599), (25_600, true));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Runs one gang until it has to stop.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
@@ -41,6 +41,8 @@ pub struct Interpreter<'a> {
     pub watch: Watch,
     /// Where a fault has made a value that was then used.
     pub used_sites: &'a mut BTreeSet<Site>,
+    /// By an audit's place in the code: its faults since they were known to matter.
+    pub audit_repeats: &'a mut BTreeMap<u32, u64>,
     /// Those of the access in progress.
     pub addresses: Box<[Block; MOST_BLOCKS]>,
     /// The lanes that take the branch in progress.
@@ -121,7 +123,7 @@ impl Interpreter<'_> {
                     return ControlFlow::Continue(());
                 }
                 Op::Check(check) if self.interest.arithmetic => self.check_arithmetic(gang, check),
-                Op::Audit(audit) if self.interest.numbers => self.audit(gang, audit),
+                Op::Audit(audit) if self.interest.numbers => self.audit(gang, audit, at),
                 Op::Check(_) | Op::Audit(_) | Op::KeepAlive(_) => {}
             }
         }

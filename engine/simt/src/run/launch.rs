@@ -1,6 +1,6 @@
 //! One dispatch in progress.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -39,6 +39,7 @@ pub struct Launch {
     memory_changes: u64,
     storage_changes: u64,
     used_sites: BTreeSet<Site>,
+    audit_repeats: BTreeMap<u32, u64>,
     has_begun: bool,
     /// How it ended, once it has.
     outcome: Option<Pause>,
@@ -90,6 +91,7 @@ impl Launch {
             memory_changes: 0,
             storage_changes: 0,
             used_sites: BTreeSet::new(),
+            audit_repeats: BTreeMap::new(),
             has_begun: false,
             outcome: None,
         })
@@ -150,6 +152,7 @@ impl Launch {
             memory_changes: self.memory_changes,
             watch,
             used_sites: &mut self.used_sites,
+            audit_repeats: &mut self.audit_repeats,
             addresses: Box::new([splat(0); MOST_BLOCKS]),
             chosen: [0; MOST_BLOCKS],
             scratch: Vec::new(),

@@ -74,7 +74,7 @@ impl Origin {
 
 impl Interpreter<'_> {
     /// Announces a fault that has made these lanes of these registers suspect, and follows them from here on.
-    /// `figures` are the registers that `explain` reads.
+    /// `figures` are the registers that `explain` reads. True if it is known to matter, and so needs no following.
     pub fn suspect(
         &mut self,
         gang: &mut Gang,
@@ -82,10 +82,8 @@ impl Interpreter<'_> {
         results: &[(Reg, Mask)],
         figures: &[Reg],
         explain: impl Fn(&Figures, &mut dyn FnMut(Cause)) + 'static,
-    ) {
-        if let Some(span) = span {
-            self.begin_following(gang, span, results, figures, Box::new(explain));
-        }
+    ) -> bool {
+        span.is_some_and(|span| self.begin_following(gang, span, results, figures, Box::new(explain)))
     }
 
     fn begin_following(
@@ -95,17 +93,19 @@ impl Interpreter<'_> {
         results: &[(Reg, Mask)],
         figures: &[Reg],
         explain: Box<dyn Explain>,
-    ) {
+    ) -> bool {
         let mut faulty = Mask::EMPTY;
         for (_, lanes) in results {
             faulty.merge(&lanes.without(&faulty));
         }
         // An audited result that was folded to a constant shares its register with every other use of that number.
         let is_followed = results.iter().all(|(reg, lanes)| reg.index() < self.code.rows || lanes.is_empty());
-        let Some(kind) = self.announce_fault(gang, span, &faulty, is_followed, &explain) else { return };
+        let Some(kind) = self.announce_fault(gang, span, &faulty, is_followed, &explain) else {
+            return false;
+        };
         let site = Site { span, kind };
         if !is_followed || self.used_sites.contains(&site) {
-            return;
+            return true;
         }
 
         let mut rows = Vec::with_capacity(figures.len() * gang.lanes);
@@ -127,6 +127,7 @@ impl Interpreter<'_> {
                 [Mark { origin: origin.clone(), lanes: lanes.clone(), bits: u32::MAX, offset: 0 }],
             );
         }
+        false
     }
 
     /// Announces what happened to some lanes, with the figures of the lowest. Gives its kind, if there is a lane.
