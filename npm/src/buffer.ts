@@ -3,7 +3,7 @@
 import { constants } from "node:buffer";
 import { FLAGS } from "./enums.ts";
 import { GPUObjectBase, handleOf, type Handle } from "./handle.ts";
-import { detach, roundTrip } from "./host.ts";
+import { detach, nextTurn } from "./host.ts";
 import { operationError, optional, u32, u64, withDefault } from "./idl.ts";
 import { placeIfChecked } from "./place.ts";
 
@@ -41,8 +41,8 @@ export class GPUBuffer extends GPUObjectBase {
   readonly #mappedBuffers: MappedBuffers;
   #reference: WeakRef<GPUBuffer> | undefined;
   #mapping: Mapping | undefined;
-  /** Stands for the call of `mapAsync` that is waiting. */
-  #pending: object | undefined;
+  /** Rejects the call of `mapAsync` that is waiting. */
+  #abortPending: (() => void) | undefined;
 
   constructor(handle: Handle, descriptor: Descriptor, mappedBuffers: MappedBuffers) {
     super(handle, descriptor?.label);
@@ -66,7 +66,7 @@ export class GPUBuffer extends GPUObjectBase {
 
   get mapState(): string {
     if (this.#mapping) return "mapped";
-    return this.#pending ? "pending" : "unmapped";
+    return this.#abortPending ? "pending" : "unmapped";
   }
 
   async mapAsync(mode: unknown, offset?: unknown, size?: unknown): Promise<void> {
@@ -80,18 +80,23 @@ export class GPUBuffer extends GPUObjectBase {
     }
 
     const refusal = handle.call<string>("map", { mode: flags, offset: start, size: end - start });
-    const request = {};
-    this.#pending = request;
-    this.#listAsMapped();
-    await roundTrip();
-    if (this.#pending !== request) throw abortError("the buffer was unmapped or destroyed before it was mapped");
-    if (handle.owner.isLost || refusal) {
-      this.unmap();
-      throw handle.owner.isLost ? abortError("the device is lost") : operationError(refusal!);
-    }
-    this.#pending = undefined;
     const isWritten = flags === FLAGS.GPUMapMode.WRITE;
-    this.#mapping = { start, end, isWritten, isZero: false, ranges: [], emptyRanges: [] };
+    this.#listAsMapped();
+    await new Promise<void>((resolve, reject) => {
+      const abort = () => reject(abortError("the buffer was unmapped or destroyed before it was mapped"));
+      this.#abortPending = abort;
+      void nextTurn().then(() => {
+        if (this.#abortPending !== abort) return;
+        if (handle.owner.isLost || refusal) {
+          reject(handle.owner.isLost ? abortError("the device is lost") : operationError(refusal!));
+          this.unmap();
+          return;
+        }
+        this.#abortPending = undefined;
+        this.#mapping = { start, end, isWritten, isZero: false, ranges: [], emptyRanges: [] };
+        resolve();
+      });
+    });
   }
 
   getMappedRange(offset?: unknown, size?: unknown): ArrayBuffer {
@@ -155,7 +160,8 @@ export class GPUBuffer extends GPUObjectBase {
     }
     for (const data of this.#mapping?.emptyRanges ?? []) detach(data);
     this.#mapping = undefined;
-    this.#pending = undefined;
+    this.#abortPending?.();
+    this.#abortPending = undefined;
     if (this.#reference) this.#mappedBuffers.delete(this.#reference);
   }
 }

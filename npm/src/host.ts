@@ -8,7 +8,7 @@ import { runInThisContext } from "node:vm";
 export const realProcess: NodeJS.Process = runInThisContext("process");
 
 const realStructuredClone: typeof structuredClone = runInThisContext("structuredClone");
-const { setImmediate, setTimeout } = timers;
+const { setImmediate } = timers;
 
 /**
  * Resolves in a later turn of the event loop, in the order of the calls. The work is done by then, but an application
@@ -16,15 +16,6 @@ const { setImmediate, setTimeout } = timers;
  */
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
-}
-
-/**
- * As {@link nextTurn}, and also after any timer of no delay that was set beside the call. A GPU's answer takes longer than
- * such a timer, and applications come to rely on that. Where no timer is set, there is no millisecond to wait.
- */
-export async function roundTrip(): Promise<void> {
-  await nextTurn();
-  if (realProcess.getActiveResourcesInfo().includes("Timeout")) await new Promise((resolve) => setTimeout(resolve));
 }
 
 export function detach(buffer: ArrayBuffer): void {

@@ -2,7 +2,7 @@
 
 import * as descriptors from "./descriptors.ts";
 import { GPUObjectBase, handleOf, object, type Handle } from "./handle.ts";
-import { roundTrip } from "./host.ts";
+import { nextTurn } from "./host.ts";
 import { bufferSource, sequence, u64, wordsOf } from "./idl.ts";
 import { placeIfChecked } from "./place.ts";
 
@@ -34,7 +34,7 @@ export class GPUQueue extends GPUObjectBase {
   }
 
   async onSubmittedWorkDone(): Promise<void> {
-    await roundTrip();
+    await nextTurn();
   }
 
   writeBuffer(buffer: unknown, bufferOffset: unknown, data: unknown, dataOffset?: unknown, size?: unknown): void {

@@ -74,14 +74,13 @@ test("onSubmittedWorkDone comes after the maps before it", async () => {
   assert.equal(buffer.mapState, "mapped");
 });
 
-test("a timer of no delay comes before a map, as it does on a GPU", async () => {
-  for (let round = 0; round < 20; round++) {
+test("unmap and destroy reject a waiting map at once", async () => {
+  for (const end of ["unmap", "destroy"] as const) {
     const buffer = bufferOf([1], MAP_READ);
-    const order = [];
-    const mapped = buffer.mapAsync(GPUMapMode.READ).then(() => order.push("map"));
-    setTimeout(() => order.push("timer"));
-    await Promise.all([mapped, device.queue.onSubmittedWorkDone().then(() => order.push("done"))]);
-    assert.deepEqual(order, ["timer", "map", "done"]);
+    const mapped = buffer.mapAsync(GPUMapMode.READ);
+    const laterTurn = new Promise((resolve) => process.nextTick(resolve));
+    buffer[end]();
+    await assert.rejects(Promise.race([mapped, laterTurn]), ABORT);
   }
 });
 
