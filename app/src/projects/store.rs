@@ -343,9 +343,14 @@ async fn fork(id: &str) {
 }
 
 fn cause(error: &JsValue) -> String {
-    let name = js_sys::Reflect::get(error, &"name".into()).ok().and_then(|name| name.as_string());
-    match name.as_deref() {
+    let text_of = |key: &str| js_sys::Reflect::get(error, &key.into()).ok().and_then(|text| text.as_string());
+    match text_of("name").as_deref() {
         Some("QuotaExceededError") => "The browser's storage is full".into(),
+        // Only the message tells more, such as that a private window takes no record so large.
+        Some("UnknownError") => {
+            let message = text_of("message").unwrap_or_default();
+            format!("The browser's storage failed ({})", message.trim_end_matches('.'))
+        }
         name => format!("The browser blocks its storage ({})", name.unwrap_or("no reason given")),
     }
 }
