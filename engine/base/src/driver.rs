@@ -71,6 +71,10 @@ pub trait Driver {
     /// Its buffers and fields, as they are now.
     fn outputs(&self) -> Vec<Output<'_>>;
 
+    fn output_named(&self, name: &str) -> Option<Output<'_>> {
+        self.outputs().into_iter().find(|output| output.name == name)
+    }
+
     /// The host's calls, innermost first. Empty where there is no host code, or none is running.
     fn stack(&self) -> Vec<Frame> {
         Vec::new()

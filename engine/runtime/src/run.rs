@@ -113,6 +113,14 @@ impl<D: DerefMut<Target = dyn Driver> + 'static> Run<D> {
         }
     }
 
+    pub fn output_named(&self, name: &str) -> Option<Output<'_>> {
+        match self {
+            Self::Simulated(simulation) => simulation.driver.output_named(name),
+            Self::Gpu(run) => run.driver.output_named(name),
+            Self::Standalone(machine) => machine.outputs().into_iter().find(|output| output.name == name),
+        }
+    }
+
     /// Some words of a buffer, cut short at its end. It counts as no transfer.
     pub async fn read(&self, buffer: BufferId, words: Range<u32>) -> Result<Vec<u32>, Finding> {
         match self {

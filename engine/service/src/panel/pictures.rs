@@ -50,8 +50,7 @@ async fn show_texture(
     level: u32,
     layer: u32,
 ) -> Result<Shown, Failure> {
-    let output = session.outputs().into_iter().find(|output| output.name == path);
-    let Some(info) = output.and_then(|output| output.texture) else {
+    let Some(info) = session.output_named(path).and_then(|output| output.texture) else {
         return Err(Failure::because(format!("`{path}` is no picture")));
     };
     if let Some((context, pixels)) = buffer_on_gpu(session, path) {
@@ -121,7 +120,7 @@ fn buffer_on_gpu<'a>(session: &'a mut Session, path: &str) -> Option<(&'a Contex
 }
 
 fn device_buffer(session: &Session, path: &str) -> Option<BufferId> {
-    match session.outputs().into_iter().find(|output| output.name == path)?.data {
+    match session.output_named(path)?.data {
         OutputData::Device { buffer, words, .. } if words.start == 0 => Some(buffer),
         _ => None,
     }

@@ -87,7 +87,7 @@ async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
         width = session.report().await.width_of(name);
     }
 
-    let output = session.outputs().into_iter().find(|output| output.name == *name);
+    let output = session.output_named(name);
     let output =
         output.ok_or_else(|| Finding::internal("an output that can be read is among the outputs"))?;
     let file = match &output.data {

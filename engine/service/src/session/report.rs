@@ -9,15 +9,19 @@ use warpscope_base::memory::BufferId;
 use warpscope_base::words::suggest;
 use warpscope_data::Alpha;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{Ending, OutputInfo, RunReport, Stats};
+use warpscope_protocol::run::{OutputInfo, RunReport, Stats};
 
 use super::running::Session;
 use crate::program::Code;
-use crate::wgsl::{LaunchStarts, buffer_data};
+use crate::wgsl::LaunchStarts;
 
 impl Session {
     pub fn outputs(&self) -> Vec<Output<'_>> {
         self.run.outputs()
+    }
+
+    pub fn output_named(&self, name: &str) -> Option<Output<'_>> {
+        self.run.output_named(name)
     }
 
     /// What becomes of the alpha of its pictures, when they are shown or saved.
@@ -40,16 +44,8 @@ impl Session {
 
     /// Some words of an output, cut short at its end.
     pub async fn read_output(&self, name: &str, wanted: Range<u32>) -> Result<Vec<u32>, Failure> {
-        // A capture has thousands of outputs, and to read each by way of the list of all would take minutes.
-        if let Some(launch) = self.program.capture()
-            && self.ending() == Ending::Finished
-            && let Some(index) = launch.buffers.iter().position(|planned| planned.info.name == name)
-        {
-            let data = buffer_data(BufferId(index as u64), &launch.buffers[index]);
-            return Ok(self.run.read_output(&data, wanted).await?);
-        }
-        let outputs = self.outputs();
-        let Some(output) = outputs.iter().find(|output| output.name == name) else {
+        let Some(output) = self.output_named(name) else {
+            let outputs = self.outputs();
             let advice = suggest(name, outputs.iter().map(|output| output.name.as_str()));
             return Err(Failure::because(format!("the program has no buffer or field `{name}`: {advice}")));
         };

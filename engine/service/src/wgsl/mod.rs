@@ -10,7 +10,7 @@ mod whereabouts;
 
 pub(crate) use export::export_page;
 pub(crate) use guesses::note_guesses;
-pub(crate) use player::{Player, buffer_data, create_buffer, step_commands};
+pub(crate) use player::{Player, create_buffer, step_commands};
 pub(crate) use symbols::LaunchSymbols;
 pub(crate) use trial::try_out;
 pub(crate) use whereabouts::LaunchStarts;

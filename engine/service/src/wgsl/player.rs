@@ -133,8 +133,14 @@ pub(crate) fn create_buffer(buffer: BufferId, planned: &Planned) -> Vec<Command>
     commands
 }
 
-pub(crate) fn buffer_data(buffer: BufferId, planned: &Planned) -> OutputData<'static> {
-    OutputData::Device { ty: planned.info.ty.clone(), buffer, words: 0..planned.info.bytes / 4 }
+fn output_of(buffer: BufferId, planned: &Planned) -> Output<'static> {
+    Output {
+        name: planned.info.name.clone(),
+        section: if planned.is_writable { Section::Buffer } else { Section::Input },
+        texture: planned.info.texture,
+        file: planned.file.clone(),
+        data: OutputData::Device { ty: planned.info.ty.clone(), buffer, words: 0..planned.info.bytes / 4 },
+    }
 }
 
 /// One repetition of a step. A dispatch that prints or asserts gets an empty log first.
@@ -250,14 +256,14 @@ impl Driver for Player {
 
     fn outputs(&self) -> Vec<Output<'_>> {
         let made = (0..).zip(&self.launch.buffers[..self.state.buffers_made]);
-        made.map(|(id, planned)| Output {
-            name: planned.info.name.clone(),
-            section: if planned.is_writable { Section::Buffer } else { Section::Input },
-            texture: planned.info.texture,
-            file: planned.file.clone(),
-            data: buffer_data(BufferId(id), planned),
-        })
-        .collect()
+        made.map(|(id, planned)| output_of(BufferId(id), planned)).collect()
+    }
+
+    /// A capture has thousands of outputs, and to read each by way of the list of all would take minutes.
+    fn output_named(&self, name: &str) -> Option<Output<'_>> {
+        let made = &self.launch.buffers[..self.state.buffers_made];
+        let index = made.iter().position(|planned| planned.info.name == name)?;
+        Some(output_of(BufferId(index as u64), &made[index]))
     }
 
     fn snapshot(&mut self) -> Snapshot {
