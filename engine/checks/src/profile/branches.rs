@@ -72,8 +72,7 @@ impl Branches {
         }
     }
 
-    /// `active` is how many lanes take it.
-    pub fn turn(&mut self, statement: &Statement, active: u32) {
+    pub fn turn(&mut self, statement: &Statement) {
         let Statement { lanes, span, position, .. } = *statement;
         if lanes.first != self.warp {
             self.end();
@@ -89,7 +88,13 @@ impl Branches {
                 level.span = span;
                 level.moment = moment;
             }
-            _ => self.levels.push(Level { mask: lanes.mask, lanes: active, span, moment, since: self.turns }),
+            _ => self.levels.push(Level {
+                mask: lanes.mask,
+                lanes: lanes.count(),
+                span,
+                moment,
+                since: self.turns,
+            }),
         }
         self.turns += 1;
         if let Some(kernel) = self.kernels.get_mut(self.kernel) {

@@ -177,10 +177,9 @@ impl Observer for Profiler {
     fn statement(&mut self, statement: &Statement) -> ControlFlow<()> {
         if statement.lanes.first != HOST {
             let site = self.sites.entry(statement.span, Site::default);
-            let active = statement.lanes.count();
-            site.executions += u64::from(active);
+            site.executions += u64::from(statement.lanes.count());
             site.turns += 1;
-            self.branches.turn(statement, active);
+            self.branches.turn(statement);
         }
         ControlFlow::Continue(())
     }
