@@ -41,7 +41,7 @@ export class GPUBuffer extends GPUObjectBase {
   readonly #mappedBuffers: MappedBuffers;
   #reference: WeakRef<GPUBuffer> | undefined;
   #mapping: Mapping | undefined;
-  /** Rejects the call of `mapAsync` that is waiting. */
+  /** Stands for the call of `mapAsync` that is waiting, and ends its wait at once. */
   #abortPending: (() => void) | undefined;
 
   constructor(handle: Handle, descriptor: Descriptor, mappedBuffers: MappedBuffers) {
@@ -80,23 +80,18 @@ export class GPUBuffer extends GPUObjectBase {
     }
 
     const refusal = handle.call<string>("map", { mode: flags, offset: start, size: end - start });
-    const isWritten = flags === FLAGS.GPUMapMode.WRITE;
+    const aborted = new Promise<void>((resolve) => (this.#abortPending = resolve));
+    const request = this.#abortPending;
     this.#listAsMapped();
-    await new Promise<void>((resolve, reject) => {
-      const abort = () => reject(abortError("the buffer was unmapped or destroyed before it was mapped"));
-      this.#abortPending = abort;
-      void nextTurn().then(() => {
-        if (this.#abortPending !== abort) return;
-        if (handle.owner.isLost || refusal) {
-          reject(handle.owner.isLost ? abortError("the device is lost") : operationError(refusal!));
-          this.unmap();
-          return;
-        }
-        this.#abortPending = undefined;
-        this.#mapping = { start, end, isWritten, isZero: false, ranges: [], emptyRanges: [] };
-        resolve();
-      });
-    });
+    await Promise.race([nextTurn(), aborted]);
+    if (this.#abortPending !== request) throw abortError("the buffer was unmapped or destroyed before it was mapped");
+    if (handle.owner.isLost || refusal) {
+      this.unmap();
+      throw handle.owner.isLost ? abortError("the device is lost") : operationError(refusal!);
+    }
+    this.#abortPending = undefined;
+    const isWritten = flags === FLAGS.GPUMapMode.WRITE;
+    this.#mapping = { start, end, isWritten, isZero: false, ranges: [], emptyRanges: [] };
   }
 
   getMappedRange(offset?: unknown, size?: unknown): ArrayBuffer {
