@@ -8,6 +8,7 @@ import {
   fromFile,
   open,
   type Page,
+  ready,
   run,
   selectText,
   showTab,
@@ -67,6 +68,14 @@ testWithoutGpu("Inspect opens a warning in the rerun that found it, and a value 
   await expect(status(page)).toContainText("Debugging thread 6 on line 9");
   await expect(page.locator(".debug-news")).toHaveText("This is what happens when workgroups overlap in time.");
 
+  await button(page, "Share").click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("#v1.");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await expect(status(page)).toContainText("Debugging thread 6 on line 9");
+  await expect(page.locator(".monaco-editor")).toContainText(/mine\s=\s1/);
+
   await open(page, sample("portability/unsigned-wraps-in-sequence"));
   await expect.poll(() => editorText(page)).not.toContain("tickets");
   await check(page);
@@ -119,6 +128,36 @@ ${skipped}}`;
   await expect(page.locator(".monaco-editor .never-ran")).toHaveCount(0);
   await check(page);
   await expect(page.locator(".monaco-editor .never-ran")).toHaveCount(2);
+});
+
+testWithoutGpu("coverage and warnings follow a moved control, and a reload shows none until it is checked", async ({ page }) => {
+  const text = `class Filler : Script { public bool huge;
+float[] data = new float[20000];
+[Kernel] void Fill(int i) {
+  if (huge) {
+    data[i] = (i + 2) * 3e38f;
+  }
+}
+void Start() => Dispatch(Fill, 20000);
+public void Again() => Dispatch(Fill, 20000); }`;
+  const marks = page.locator(".monaco-editor .never-ran");
+  await open(page, { files: { "fill.cs": text } });
+  await check(page);
+  await expect(status(page)).toContainText("lines 5 and 9 never ran");
+  await expect(marks).toHaveCount(2);
+
+  await page.getByRole("checkbox", { name: "huge" }).check();
+  await button(page, "Again").click();
+  await expect(marks).toHaveCount(0);
+  await check(page);
+  await expect(findings(page).first()).toContainText(/^overflow .*\(at least 20,096 times\)/);
+  await expect(status(page)).not.toContainText("never ran");
+
+  await page.reload();
+  await ready(page);
+  await expect(status(page)).not.toContainText("Checked");
+  await expect(marks).toHaveCount(0);
+  await expect(findings(page)).toHaveCount(0);
 });
 
 test("Compare names the first element that differs, and goes to its store", async ({ page }) => {
