@@ -16,6 +16,7 @@ import {
   test,
   testWithoutGpu,
 } from "./harness.ts";
+import { share } from "./programs.ts";
 
 const sample = (name: string) => fromFile(`tests/cases/${name}.wgsl`, readFileSync(`tests/cases/${name}.json`, "utf8"));
 const findings = (page: Page) => page.getByRole("list", { name: "Findings" }).getByRole("listitem");
@@ -68,9 +69,8 @@ testWithoutGpu("Inspect opens a warning in the rerun that found it, and a value 
   await expect(status(page)).toContainText("Debugging thread 6 on line 9");
   await expect(page.locator(".debug-news")).toHaveText("This is what happens when workgroups overlap in time.");
 
-  await button(page, "Share").click();
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("#v1.");
-  const link = await page.evaluate(() => navigator.clipboard.readText());
+  const link = await share(page);
+  expect(link).toContain("#v1.");
   await page.goto("about:blank");
   await page.goto(link);
   await expect(status(page)).toContainText("Debugging thread 6 on line 9");

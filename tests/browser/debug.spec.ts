@@ -18,6 +18,7 @@ import {
   test as testWithGpu,
   testWithoutGpu as test,
 } from "./harness.ts";
+import { share } from "./programs.ts";
 
 const exchange: Project = {
   files: {
@@ -149,10 +150,10 @@ test("a breakpoint with a condition, a watch and a hover; a link opens exactly t
 
   const place = await status(page).innerText();
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await button(page, "Share").click();
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("#v1.");
+  const link = await share(page);
+  expect(link).toContain("#v1.");
   const other = await context.newPage();
-  await other.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await other.goto(link);
   await ready(other);
   await expect(status(other)).toHaveText(place);
   await showTab(other, "Breakpoints");
