@@ -7,7 +7,8 @@ import type { AddressInfo } from "node:net";
 import { transformSync } from "esbuild";
 
 import { SITE } from "./browser.ts";
-import { button, editorText, expect, expectAccessible, menu, type Page, ready, setEditorText, shot, status, test } from "./harness.ts";
+import { button, editorText, expect, expectAccessible, menu, open, type Page, ready, setEditorText, shot, status, test } from "./harness.ts";
+import { saved } from "./programs.ts";
 
 const APPLICATION = transformSync(readFileSync("tests/browser/capture/application.ts", "utf8"), { loader: "ts" }).code;
 const HEAD = `<!doctype html><html lang="en"><title>Application</title><link rel="stylesheet" href="hostile.css">`;
@@ -148,4 +149,53 @@ test("an isolated application downloads its worker's capture, and the page runs 
   await expect(status(page)).toContainText("Finished on the GPU");
   await setEditorText(page, `${await editorText(page)}\n`);
   await expect(page.locator(".held-back")).toBeVisible();
+});
+
+/** One pass that doubles 1, 2, 3 and 4, laid out as WebGPU Inspector saves it. */
+function inspectorFile(): Buffer {
+  const code = `@group(0) @binding(0) var<storage, read> given: array<u32>;
+@group(0) @binding(1) var<storage, read_write> doubled: array<u32>;
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { doubled[i] = given[i] * 2; }`;
+  const entries = [1, 2].map((__id, binding) => ({ binding, resource: { buffer: { __id } } }));
+  const bufferData = [0, 1].map((index) => ({ entryIndex: index, __payloadId: index }));
+  const description = JSON.stringify({
+    objects: {
+      1: { type: "Buffer", label: "given", descriptor: { size: 16 } },
+      2: { type: "Buffer", label: "doubled", descriptor: { size: 16 } },
+      3: { type: "ShaderModule", label: "double", descriptor: { code } },
+      4: { type: "ComputePipeline", descriptor: { compute: { module: { __id: 3 } } } },
+      5: { type: "BindGroup", descriptor: { entries } },
+    },
+    commands: [
+      { object: 20, method: "createCommandEncoder", args: [], result: "encoder" },
+      { object: "encoder", method: "beginComputePass", args: [{ label: "twice" }], result: "pass" },
+      { object: "pass", method: "setPipeline", args: [{ __id: 4 }] },
+      { object: "pass", method: "setBindGroup", args: [0, { __id: 5 }], bufferData },
+      { object: "pass", method: "dispatchWorkgroups", args: [1] },
+      { object: "pass", method: "end", args: [] },
+      { object: "encoder", method: "finish", args: [], result: "commands" },
+      { object: 21, method: "submit", args: [[{ __id: "commands" }]] },
+    ],
+    payloadTable: [[0, 16], [16, 16]],
+  });
+  const head = `WGPUCAP 1 ${description.length}\n${description}`;
+  const payloads = new Uint32Array([1, 2, 3, 4, 2, 4, 6, 8]);
+  return Buffer.concat([Buffer.from(head.padEnd(Math.ceil(head.length / 8) * 8, "\n")), Buffer.from(payloads.buffer)]);
+}
+
+test("WebGPU Inspector's file opens as a capture, which keeps an edit and its results through a reload", async ({ page }) => {
+  await open(page);
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), menu(page, "File", "Open…")]);
+  await chooser.setFiles({ name: "frame.wgpuc", mimeType: "application/octet-stream", buffer: inspectorFile() });
+  await expect(rows(page)).toHaveText([/twice/]);
+  await button(page, "First difference").click();
+  await expect(status(page)).toContainText("agrees with the GPU's recorded results");
+
+  await setEditorText(page, (await editorText(page)).replace("* 2", "* 3"));
+  await expect(rows(page)).toContainText("edited");
+  await saved(page);
+  await page.reload();
+  await ready(page);
+  await button(page, "First difference").click();
+  await expect(page.getByRole("group", { name: "First difference" })).toContainText("doubled[0] is 3 on the simulator and was 2 on the GPU");
 });

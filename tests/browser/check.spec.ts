@@ -11,12 +11,13 @@ import {
   ready,
   run,
   selectText,
+  setEditorText,
   showTab,
   status,
   test,
   testWithoutGpu,
 } from "./harness.ts";
-import { share } from "./programs.ts";
+import { saved, share } from "./programs.ts";
 
 const sample = (name: string) => fromFile(`tests/cases/${name}.wgsl`, readFileSync(`tests/cases/${name}.json`, "utf8"));
 const findings = (page: Page) => page.getByRole("list", { name: "Findings" }).getByRole("listitem");
@@ -84,6 +85,28 @@ testWithoutGpu("Inspect opens a warning in the rerun that found it, and a value 
   await button(page, "Where it is used").click();
   await expect(status(page)).toContainText("Debugging thread 1 on line 8");
 });
+
+for (const { name, kind, line } of [
+  { name: "flag-and-data", kind: "relaxed-order", line: 9 },
+  { name: "tanh-of-large", kind: "unportable", line: 7 },
+  { name: "read-is-discarded", kind: "discarded-read", line: 4 },
+]) {
+  testWithoutGpu(`Inspect opens ${kind} on its line, also after an edit and a reload`, async ({ page }) => {
+    const inspect = findings(page).filter({ hasText: kind }).getByRole("button", { name: "Inspect" });
+    await open(page, sample(`portability/${name}`));
+    await check(page);
+    await inspect.click();
+    await expect(status(page)).toContainText(new RegExp(`Debugging thread \\d+ on line ${line}`));
+
+    await setEditorText(page, `// moved down\n${await editorText(page)}`);
+    await saved(page);
+    await page.reload();
+    await ready(page);
+    await check(page);
+    await inspect.click();
+    await expect(status(page)).toContainText(new RegExp(`Debugging thread \\d+ on line ${line + 1}`));
+  });
+}
 
 testWithoutGpu("the profile shows heat and the banks, under a model that can be changed", async ({ page }) => {
   const text = `var<workgroup> tile: array<u32, 64>;
