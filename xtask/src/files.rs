@@ -10,6 +10,11 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
+/// Where cargo builds.
+pub fn target_folder() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from)
+}
+
 /// Ten hexadecimal digits, to name a folder after what it was made from.
 pub fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();

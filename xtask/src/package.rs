@@ -1,15 +1,15 @@
 //! Puts the npm package together, and tests it as a user would have it: installed from its tarball in an empty folder.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
-use crate::files::{clear, files_in};
-use crate::licences;
+use crate::files::clear;
 use crate::process::{Run, Stages, announce, command};
 use crate::tools::{self, SystemPackages, WasmToolchain, npm};
 use crate::wasm::{self, Build, NODE};
+use crate::{licences, testing};
 
 const TARBALL: &str = ".build/warpscope.tgz";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -89,11 +89,5 @@ pub fn test() -> Result<()> {
     let install = "install --offline --no-audit --no-fund --silent";
     command("npm", install).arg(fs::canonicalize(TARBALL)?).current_dir(folder).run()?;
 
-    let is_test = |file: &PathBuf| file.to_string_lossy().ends_with(".test.ts");
-    let words = "--bundle --packages=external --platform=node --format=esm --out-extension:.js=.mjs --log-level=warning";
-    npm("esbuild", words)
-        .args(files_in("tests/package").into_iter().filter(is_test))
-        .arg(format!("--outdir={}", folder.display()))
-        .run()?;
-    command("node", "--test --test-reporter=spec").current_dir(folder).run()
+    testing::node_tests("tests/package", folder)?.current_dir(folder).run()
 }

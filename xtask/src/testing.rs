@@ -1,7 +1,12 @@
 //! The lints and the tests.
 
-use anyhow::Result;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
 
+use anyhow::{Context, Result};
+
+use crate::files::{clear, files_in, target_folder};
 use crate::package;
 use crate::process::{Run, announce, command, together};
 use crate::site;
@@ -30,7 +35,7 @@ pub fn lint(system: SystemPackages) -> Result<()> {
 }
 
 pub fn test(system: SystemPackages) -> Result<()> {
-    tools::browsers_and_driver(system)?;
+    tools::programs_for_tests(system)?;
     announce("Native tests, and the release builds of the site and the npm package");
     // `--tests` leaves out the benchmarks under examples/, which the lints compile. The site is built beside the
     // tests because linking it keeps only one core busy.
@@ -41,8 +46,35 @@ pub fn test(system: SystemPackages) -> Result<()> {
         package::build(system)
     };
     together(releases, || tests.run())?;
+    announce("The two servers, with real clients");
+    editors()?;
     announce("The npm package's tests");
     package::test()?;
     announce("Browser tests");
     npm("playwright", "test").run()
+}
+
+/// Runs tests/editors against the native command.
+fn editors() -> Result<()> {
+    let folder = Path::new(".build/editor-tests");
+    clear(folder)?;
+    node_tests("tests/editors", folder)?.run()
+}
+
+/// Compiles the `.test.ts` files of one folder into another, and gives the command that runs them. They find the native
+/// command in `WARPSCOPE`, and start in the checkout.
+pub fn node_tests(sources: &str, folder: &Path) -> Result<Command> {
+    let mut tests = files_in(sources);
+    tests.retain(|file| file.to_string_lossy().ends_with(".test.ts"));
+    let words = "--bundle --packages=external --platform=node --format=esm --out-extension:.js=.mjs --log-level=warning";
+    npm("esbuild", words).args(&tests).arg(format!("--outdir={}", folder.display())).run()?;
+
+    let native = target_folder().join(format!("debug/warpscope{}", std::env::consts::EXE_SUFFIX));
+    let native = fs::canonicalize(native).context("the tests need the native command: run `cargo build`")?;
+    let mut node = command("node", "--test --test-reporter=spec");
+    for test in tests {
+        node.arg(std::path::absolute(folder.join(test.strip_prefix(sources)?).with_extension("mjs"))?);
+    }
+    node.env("WARPSCOPE", native);
+    Ok(node)
 }

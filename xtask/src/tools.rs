@@ -44,8 +44,8 @@ fn lock(name: &str) -> Result<fs::File> {
 pub fn install_all(system: SystemPackages) -> Result<()> {
     let toolchain = || WasmToolchain::find_or_install().map(drop);
     let packages = || npm_packages(system).and_then(|_| dawn()).map(drop);
-    let browsers = || browsers_and_driver(system);
-    together(toolchain, || together(packages, browsers))
+    let programs = || programs_for_tests(system);
+    together(toolchain, || together(packages, programs))
 }
 
 /// Rust with its library for wasm.
@@ -98,7 +98,7 @@ pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
     // npm writes this file last.
     if !packages.join(".package-lock.json").exists() {
         if !is_on_path("node") {
-            require_system_packages("nodejs npm", system)?;
+            require_system_packages(&["nodejs", "npm"], system)?;
         }
         announce("Installing the npm packages");
         fs::create_dir_all(&folder)?;
@@ -111,15 +111,19 @@ pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Installs Dawn for Node, and returns its folder in the cache. It is large, and only tests need it, so it is not among
-/// the npm packages.
+/// Installs Dawn for Node, which only tests need, and returns its folder in the cache.
 pub fn dawn() -> Result<PathBuf> {
-    let _lock = lock("dawn")?;
-    let folder = cache()?.join(DAWN_PACKAGE);
+    npm_package_apart("dawn", DAWN_PACKAGE)
+}
+
+/// Installs a package that is too large to be among those that every task waits for.
+fn npm_package_apart(name: &str, package: &str) -> Result<PathBuf> {
+    let _lock = lock(name)?;
+    let folder = cache()?.join(package);
     if !folder.join("node_modules/.package-lock.json").exists() {
-        announce("Installing Dawn for Node");
+        announce(&format!("Installing {package}"));
         fs::create_dir_all(&folder)?;
-        command("npm", "install --no-audit --no-fund --prefix").arg(&folder).arg(DAWN_PACKAGE).run()?;
+        command("npm", "install --no-audit --no-fund --prefix").arg(&folder).arg(package).run()?;
     }
     Ok(folder)
 }
@@ -147,6 +151,20 @@ pub fn npm(program: &str, words: &str) -> Command {
 pub fn browsers_and_driver(system: SystemPackages) -> Result<()> {
     // Halfway through another task's installation, a browser is on `PATH` and does not work yet.
     let _lock = lock("browsers")?;
+    require_system_packages(&missing_browsers_and_driver(), system)
+}
+
+/// The browsers and the driver, and Neovim as a client of the language server.
+pub fn programs_for_tests(system: SystemPackages) -> Result<()> {
+    let _lock = lock("browsers")?;
+    let mut missing = missing_browsers_and_driver();
+    if !is_on_path("nvim") {
+        missing.push("neovim");
+    }
+    require_system_packages(&missing, system)
+}
+
+fn missing_browsers_and_driver() -> Vec<&'static str> {
     let mut missing = Vec::new();
     if !has_browser("CHROME", &["chromium", "chromium-browser", "google-chrome"]) {
         missing.push("chromium");
@@ -163,14 +181,18 @@ pub fn browsers_and_driver(system: SystemPackages) -> Result<()> {
             missing.push("mesa-vulkan-drivers libvulkan1");
         }
     }
-    if missing.is_empty() { Ok(()) } else { require_system_packages(&missing.join(" "), system) }
+    missing
 }
 
 fn has_browser(variable: &str, programs: &[&str]) -> bool {
     std::env::var_os(variable).is_some() || programs.iter().any(|program| is_on_path(program))
 }
 
-fn require_system_packages(names: &str, system: SystemPackages) -> Result<()> {
+fn require_system_packages(missing: &[&str], system: SystemPackages) -> Result<()> {
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(" ");
     let can_install = is_on_path("apt-get") && command("id", "-u").read().as_deref() == Some("0");
     if system == SystemPackages::OnlyName || !can_install {
         bail!(
@@ -193,7 +215,7 @@ mod tests {
 
     #[test]
     fn without_leave_a_missing_package_is_named_and_not_installed() {
-        let refusal = require_system_packages("no-such-package", SystemPackages::OnlyName).unwrap_err();
+        let refusal = require_system_packages(&["no-such-package"], SystemPackages::OnlyName).unwrap_err();
         assert!(refusal.to_string().contains("sudo apt-get install no-such-package"), "{refusal}");
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::files::{clear, digest};
+use crate::files::{clear, digest, target_folder};
 use crate::process::{Run, announce, command, together};
 use crate::tools::{self, WASM_TARGET, WasmToolchain, npm};
 
@@ -64,8 +64,7 @@ pub fn bound_folder(package: &str, build: Build) -> PathBuf {
 
 /// Runs wasm-bindgen, unless the wasm is as it was the last time.
 pub fn bind(glue_tool: &Path, package: &str, build: Build) -> Result<()> {
-    let target = std::env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
-    let wasm = target.join(format!("{WASM_TARGET}/{}/{package}.wasm", build.profile()));
+    let wasm = target_folder().join(format!("{WASM_TARGET}/{}/{package}.wasm", build.profile()));
     let folder = bound_folder(package, build);
     let stamp = digest(fs::metadata(&wasm)?.modified()?);
     let stamp_file = folder.with_extension("stamp");
