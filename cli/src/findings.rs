@@ -1,13 +1,14 @@
 //! Prints findings: the worst first, and each cause once.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
 use warpscope_base::causes::{self, MOST_UNFOLDED_NOTES};
 use warpscope_base::finding::{Finding, Kind, Severity};
 use warpscope_base::source::Sources;
 use warpscope_base::words::count;
-use warpscope_report::termcolor::{ColorChoice, StandardStream};
+use warpscope_report::termcolor::{Ansi, NoColor, WriteColor};
 pub use warpscope_report::{to_json, without_nulls};
+use warpscope_system::streams::Stream;
 
 /// Prints each in full to standard error.
 pub fn print(sources: &Sources, findings: &[Finding]) {
@@ -48,7 +49,7 @@ pub fn print_folded(sources: &Sources, findings: &[Finding], is_wanted: impl Fn(
     }
 }
 
-fn standard_error() -> StandardStream {
-    let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
-    StandardStream::stderr(colour)
+fn standard_error() -> Box<dyn WriteColor> {
+    let out = std::io::BufWriter::new(Stream::Error);
+    if Stream::Error.has_colours() { Box::new(Ansi::new(out)) } else { Box::new(NoColor::new(out)) }
 }

@@ -9,10 +9,12 @@ use warpscope_base::driver::Section;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::words::{self, suggest};
+use warpscope_local::Engine;
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{Ending, ReadOutput, RunReport, Stats};
+use warpscope_system::files;
+use warpscope_system::streams::Stream;
 
-use crate::engine::Engine;
 use crate::findings;
 use crate::findings::without_nulls;
 use crate::output::{ByName, Output};
@@ -57,18 +59,23 @@ pub struct ResultArgs {
 
 /// Writes to standard output. A reader that has gone away is no error.
 pub fn print(text: &str) {
-    _ = writeln!(std::io::stdout(), "{text}");
+    Stream::Output.write_line(text);
+}
+
+/// Writes to standard error.
+pub fn remark(text: &str) {
+    Stream::Error.write_line(text);
 }
 
 /// Writes a file, unless it is one of those that the command read.
-pub fn save(path: &Path, inputs: &[&Path], text: &str) -> Result<(), Failure> {
+pub fn save(path: &Path, inputs: &[&Path], contents: impl AsRef<[u8]>) -> Result<(), Failure> {
     let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
-    if let Ok(existing) = path.canonicalize()
-        && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+    if let Ok(existing) = files::canonical(path)
+        && inputs.iter().any(|input| files::canonical(input).is_ok_and(|input| input == existing))
     {
         return Err(refuse("it is the input".into()));
     }
-    std::fs::write(path, text).map_err(|error| refuse(error.to_string()))
+    files::write(path, contents.as_ref()).map_err(|error| refuse(error.to_string()))
 }
 
 /// Prints text that a command made, or with `--json` an object that holds it under `key`.
@@ -177,7 +184,7 @@ fn read_outputs<'a>(engine: &mut Engine, args: &ResultArgs, report: &'a RunRepor
 
 fn print_run(report: &RunReport, outputs: &[Output]) {
     for sentence in &report.assumptions {
-        eprintln!("note: {sentence}");
+        remark(&format!("note: {sentence}"));
     }
     for line in &report.log {
         print(line);
@@ -217,7 +224,7 @@ fn findings_json(engine: &Engine, found: &[Finding]) -> Vec<Json> {
 }
 
 fn print_json(result: &JsonResult) {
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut out = BufWriter::new(Stream::Output);
     _ = serde_json::to_writer(&mut out, result);
     _ = writeln!(out);
 }

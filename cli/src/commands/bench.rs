@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use warpscope_data::number::parse_positive;
+use warpscope_local::Engine;
+use warpscope_local::input::LaunchArgs;
 use warpscope_protocol::Failure;
 use warpscope_protocol::bench::{
     Case, Measure, MeasureWorkload, ROOF_WORKLOADS, Results, Timing, Work, Workloads,
@@ -10,8 +12,6 @@ use warpscope_protocol::bench::{
 use warpscope_protocol::run::{Device, FindGpu};
 
 use super::run::On;
-use crate::engine::Engine;
-use crate::input::LaunchArgs;
 use crate::result::{Outcome, Status, print};
 
 #[derive(clap::Args)]

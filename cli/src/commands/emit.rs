@@ -1,9 +1,9 @@
 //! `warpscope emit`.
 
+use warpscope_local::Engine;
+use warpscope_local::input::ProgramArgs;
 use warpscope_protocol::run::Emit;
 
-use crate::engine::Engine;
-use crate::input::ProgramArgs;
 use crate::result::{Outcome, print_text};
 
 pub type Args = ProgramArgs;

@@ -1,9 +1,9 @@
 //! `warpscope export`.
 
+use warpscope_local::Engine;
+use warpscope_local::input::{ProgramArgs, without_folders};
 use warpscope_protocol::run::ExportPage;
 
-use crate::engine::Engine;
-use crate::input::{ProgramArgs, without_folders};
 use crate::result::{Outcome, print_text};
 
 pub type Args = ProgramArgs;

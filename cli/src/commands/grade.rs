@@ -1,20 +1,22 @@
 //! `warpscope grade`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
+use warpscope_base::finding::Kind;
 use warpscope_base::language::LanguageId;
 use warpscope_base::limits::SOURCE_BYTES;
-use warpscope_base::source::{Project, SourceFile, Sources};
+use warpscope_base::source::{FileId, Project, SourceFile, Sources};
 use warpscope_base::words::{count, suggest};
+use warpscope_local::Engine;
+use warpscope_local::pool::Pool;
 use warpscope_protocol::Failure;
-use warpscope_protocol::lessons::{Course, Exercise, Seal};
+use warpscope_protocol::lessons::{Course, Exercise, Grade, Grading, Seal};
 use warpscope_protocol::link;
+use warpscope_system::files;
 
-use super::grade_one::{Flaw, Row, grade_apart};
-use crate::engine::Engine;
-use crate::input::read_text;
 use crate::result::{self, Outcome, Status};
 
 /// How far down a folder is searched: a class, its students, their own folders.
@@ -65,7 +67,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     }
 
     let timeout = Duration::from_secs(args.timeout);
-    let rows: Vec<Row> = paths.iter().map(|path| grade_apart(&sealed, path, timeout)).collect();
+    let rows: Vec<Row> = grade_all(engine, &sealed, &paths, timeout);
     if engine.json {
         print_json(&exercise, &rows);
     } else {
@@ -74,9 +76,76 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     Ok(if rows.iter().all(Row::has_passed) { Status::Ran } else { Status::Fault })
 }
 
+/// How one answer did.
+struct Row {
+    file: String,
+    inputs_passed: usize,
+    flaw: Option<Flaw>,
+}
+
+/// Why an answer failed.
+struct Flaw {
+    reason: String,
+    line: Option<u32>,
+}
+
+impl Row {
+    fn graded(answer: SourceFile, grading: Grading) -> Self {
+        let file = answer.name.clone();
+        let sources = Sources::new(&Project { files: vec![answer], ..Project::default() });
+        let flaw = grading.flaw.map(|flaw| {
+            let line = flaw.span.filter(|span| span.file == FileId::MAIN).map(|span| sources.line(span));
+            Flaw { reason: flaw.message, line }
+        });
+        Self { file, inputs_passed: grading.passed.len(), flaw }
+    }
+
+    fn failed(file: String, reason: String) -> Self {
+        Self { file, inputs_passed: 0, flaw: Some(Flaw { reason, line: None }) }
+    }
+
+    fn has_passed(&self) -> bool {
+        self.flaw.is_none()
+    }
+}
+
+/// Each in a process of its own, so that whatever an answer does ends no other's grading.
+fn grade_all(engine: &Engine, exercise: &str, paths: &[PathBuf], timeout: Duration) -> Vec<Row> {
+    let mut rows = BTreeMap::new();
+    let mut pool = Pool::new(warpscope_system::cores(), timeout);
+    let mut waiting = paths.iter().enumerate();
+    while rows.len() < paths.len() {
+        while pool.has_room()
+            && let Some((index, path)) = waiting.next()
+        {
+            match engine.disk.read_text(path, SOURCE_BYTES as u64) {
+                Ok(answer) => {
+                    let question = Grade { exercise: exercise.into(), answer: vec![answer.clone()] };
+                    pool.ask((index, answer), &question);
+                }
+                Err(finding) => {
+                    rows.insert(index, Row::failed(path.display().to_string(), finding.message.clone()));
+                }
+            }
+        }
+        let Some(((index, answer), reply)) = pool.next_reply(Duration::from_millis(100)) else { continue };
+        let row = match reply {
+            Ok(grading) => Row::graded(answer, grading),
+            Err(failure) => Row::failed(answer.name, why_ungraded(&failure)),
+        };
+        rows.insert(index, row);
+    }
+    rows.into_values().collect()
+}
+
+fn why_ungraded(failure: &Failure) -> String {
+    let is_late = matches!(failure, Failure::Refused(findings) if findings[0].kind == Kind::Limit);
+    format!("it could not be graded: {}{}", failure.summary(), if is_late { " (`--timeout`)" } else { "" })
+}
+
 fn exercise_file(engine: &mut Engine, path: &Path) -> Result<SourceFile, Failure> {
-    if path.is_file() || path.extension().is_some() {
-        return Ok(read_text(path, SOURCE_BYTES as u64)?);
+    if files::is_file(path) || path.extension().is_some() {
+        return Ok(engine.disk.read_text(path, SOURCE_BYTES as u64)?);
     }
 
     let course = engine.ask(Course)?;
@@ -100,28 +169,25 @@ fn find_answers(
     depth: u32,
     found: &mut Vec<PathBuf>,
 ) -> Result<(), Failure> {
-    if path.is_file() {
+    if files::is_file(path) {
         found.push(path.into());
         return Ok(());
     }
 
-    let entries = path
-        .read_dir()
+    let entries = files::list(path)
         .map_err(|error| Failure::because(format!("cannot read `{}`: {error}", path.display())))?;
-    let mut entries: Vec<_> = entries
-        .flatten()
-        .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
-        .collect();
-    entries.sort();
+    let mut names: Vec<String> = entries.into_iter().map(|entry| entry.name).collect();
+    names.sort();
 
-    for (name, path) in entries {
+    for name in names {
+        let path = path.join(&name);
         // Archives made on a Mac hold a hidden twin of each file.
         if name.starts_with('.') {
             continue;
         }
-        if path.is_dir() && depth > 0 {
+        if files::is_folder(&path) && depth > 0 {
             find_answers(&path, language, depth - 1, found)?;
-        } else if path.is_file() && LanguageId::of(&name) == Some(language) {
+        } else if files::is_file(&path) && LanguageId::of(&name) == Some(language) {
             found.push(path);
         }
     }

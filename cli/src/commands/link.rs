@@ -1,10 +1,10 @@
 //! `warpscope link`.
 
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_local::Engine;
+use warpscope_local::input::{ProgramArgs, without_folders};
 use warpscope_protocol::link::{self, Shared};
 
-use crate::engine::Engine;
-use crate::input::{ProgramArgs, without_folders};
 use crate::result::{Outcome, print_text};
 
 pub type Args = ProgramArgs;

@@ -5,7 +5,6 @@ pub mod check;
 pub mod emit;
 pub mod export;
 pub mod grade;
-pub mod grade_one;
 pub mod link;
 pub mod queues;
 pub mod record;

@@ -6,14 +6,14 @@ use serde_json::{Value as Json, json};
 use warpscope_base::language::LanguageId;
 use warpscope_base::source::{Project, Sources};
 use warpscope_base::words::count;
+use warpscope_local::Engine;
+use warpscope_local::input::LaunchArgs;
 use warpscope_protocol::Failure;
 use warpscope_protocol::queues::{
     ExportTrace, Launch, ModelQueues, Outcome as Modelled, Part, Preset, ReadWorkload, Reason,
     RecordWorkload, Timing, Workload,
 };
 
-use crate::engine::Engine;
-use crate::input::{LaunchArgs, read_text};
 use crate::result::{self, Outcome, Status, print};
 
 const WORKLOAD_BYTES: u64 = 256 << 20;
@@ -77,7 +77,7 @@ fn read_workload(engine: &mut Engine, args: &Args) -> Result<Workload, Failure> 
             "`--launch`, `--set`, `--call`, `-D` and `-I` are for a program, and this is a workload file",
         ));
     }
-    let file = read_text(&args.file, WORKLOAD_BYTES)?;
+    let file = engine.disk.read_text(&args.file, WORKLOAD_BYTES)?;
     let text = file.text.clone();
     engine.sources = Sources::new(&Project { files: vec![file], ..Project::default() });
     engine.ask(ReadWorkload { text, device, queues })

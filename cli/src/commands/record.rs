@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::words::{count, suggest};
+use warpscope_local::Engine;
+use warpscope_local::input::ProgramArgs;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::chart::{Request, View, Window};
 use warpscope_protocol::debug::export::{Animation, Export, Panel};
 use warpscope_protocol::debug::{Direction, ExportPicture, Go, Move, StartDebugging, Started, Stops};
 
-use crate::engine::Engine;
 use crate::findings;
-use crate::input::ProgramArgs;
 use crate::result::{self, Outcome, Status};
 
 #[derive(clap::Args)]
@@ -135,7 +135,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         by_cycle,
         animation: is_animated.then_some(animation),
     }))?;
-    std::fs::write(&args.output, &picture.bytes)
+    warpscope_system::files::write(&args.output, &picture.bytes)
         .map_err(|error| Failure::because(format!("cannot write `{}`: {error}", args.output.display())))?;
 
     let mut found = Vec::from_iter(at_end.point.fault);

@@ -1,10 +1,10 @@
 //! `warpscope run`.
 
 use warpscope_base::finding::Kind;
+use warpscope_local::Engine;
+use warpscope_local::input::ProgramArgs;
 use warpscope_protocol::run::{Device, Run};
 
-use crate::engine::Engine;
-use crate::input::ProgramArgs;
 use crate::result::{self, Outcome, ResultArgs};
 
 #[derive(clap::Args)]

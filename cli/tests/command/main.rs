@@ -4,9 +4,14 @@ mod captures;
 mod cases;
 mod check;
 mod contract;
+mod dap;
 mod imports;
 mod levels;
+mod lsp;
+mod many;
+mod open;
 mod record;
+mod saving;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

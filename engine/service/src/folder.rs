@@ -69,10 +69,8 @@ impl Folder {
         let texts: Vec<SourceFile> = files.iter().filter_map(text).collect();
         let mut launches = BTreeMap::new();
         for file in texts.iter().filter(|file| file.name.ends_with(".json")) {
-            if let Some(source) = named_source(&file.text) {
-                launches
-                    .entry(paths::joined(&paths::parent(&file.name), &source))
-                    .or_insert(file.name.clone());
+            if let Some(source) = source_of(file) {
+                launches.entry(source).or_insert(file.name.clone());
             }
         }
         Ok(Self { files, texts, launches })
@@ -92,12 +90,8 @@ impl Folder {
     }
 
     fn launch_of(&self, main: &str) -> Option<String> {
-        let stem = main.rsplit_once('.').map_or(main, |(stem, _)| stem);
-        let by_name = [format!("{stem}.json"), paths::joined(&paths::parent(main), "launch.json")];
-        self.launches
-            .get(main)
-            .cloned()
-            .or_else(|| by_name.into_iter().find(|path| self.files.contains_key(path)))
+        let by_name = || usual_launches(main).into_iter().find(|path| self.files.contains_key(path));
+        self.launches.get(main).cloned().or_else(by_name)
     }
 
     fn text(&self, path: &str) -> Result<SourceFile, Failure> {
@@ -164,6 +158,14 @@ impl Folder {
     }
 }
 
-fn named_source(json: &str) -> Option<String> {
-    Document::parse(json, FileId::LAUNCH).ok()?.root().get("source")?.text().ok()
+/// The path of the program that a launch file names as its `source`.
+pub fn source_of(launch: &SourceFile) -> Option<String> {
+    let source = Document::parse(&launch.text, FileId::LAUNCH).ok()?.root().get("source")?.text().ok()?;
+    Some(paths::joined(&paths::parent(&launch.name), &source))
+}
+
+/// Where a program's launch file is looked for, in order, if none names it as its `source`.
+pub fn usual_launches(program: &str) -> [String; 2] {
+    let stem = program.rsplit_once('.').map_or(program, |(stem, _)| stem);
+    [format!("{stem}.json"), paths::joined(&paths::parent(program), "launch.json")]
 }

@@ -41,6 +41,7 @@ mod run;
 mod native;
 mod router;
 
+pub use folder::{source_of, usual_launches};
 pub use platform::Platform;
 pub use program::{linked_siblings, shader_roots};
 pub use service::{Answer, Service};

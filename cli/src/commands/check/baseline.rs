@@ -11,10 +11,10 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::LanguageId;
 use warpscope_base::source::{FileId, Line, Sources, Span};
 use warpscope_checks::allow::{can_allow, split_at_comment};
+use warpscope_local::disk::{Disk, absolute};
+use warpscope_local::input::DATA_BYTES;
 use warpscope_protocol::Failure;
 use warpscope_wgsl_link::paths;
-
-use crate::input::{self, DATA_BYTES};
 
 const VERSION: u32 = 1;
 /// On a longer line, such as a minified shader's, only the code at the finding itself counts.
@@ -81,7 +81,7 @@ pub struct Tally {
 
 impl Baseline {
     pub fn open(path: &Path, program: &Path, may_be_new: bool) -> Result<Self, Failure> {
-        let stored = match path.exists() {
+        let stored = match warpscope_system::files::exists(path) {
             true => read(path)?,
             false if may_be_new => Stored { version: VERSION, programs: BTreeMap::new() },
             false => {
@@ -91,11 +91,8 @@ impl Baseline {
                 )));
             }
         };
-        let absolute = |path: &Path| match std::path::absolute(path) {
-            Ok(absolute) => Ok(paths::normalized(&absolute.to_string_lossy())),
-            Err(error) => Err(Failure::because(format!("cannot find `{}`: {error}", path.display()))),
-        };
-        let program = paths::relative(&paths::parent(&absolute(path)?), &absolute(program)?);
+        let folder = paths::parent(&absolute(&path.to_string_lossy()));
+        let program = paths::relative(&folder, &absolute(&program.to_string_lossy()));
         Ok(Self { path: path.into(), stored, program })
     }
 
@@ -105,7 +102,7 @@ impl Baseline {
         entries.sort();
         self.stored.programs.insert(self.program.clone(), entries);
         self.stored.programs.retain(|_, entries| !entries.is_empty());
-        crate::result::save(&self.path, &[], &format!("{:#}\n", serde_json::json!(self.stored)))
+        crate::result::save(&self.path, &[], format!("{:#}\n", serde_json::json!(self.stored)))
     }
 
     /// Takes out the findings that it knows. An entry stands for one, so a new copy of a faulty line is reported.
@@ -129,7 +126,7 @@ impl Baseline {
 fn read(path: &Path) -> Result<Stored, Failure> {
     let refusal =
         |cause: String| Failure::because(format!("`{}` is not a baseline: {cause}", path.display()));
-    let text = input::read_text(path, DATA_BYTES)?.text;
+    let text = Disk::default().read_text(path, DATA_BYTES)?.text;
     let stored: Stored = serde_json::from_str(&text).map_err(|error| refusal(error.to_string()))?;
     if stored.version != VERSION {
         return Err(refusal(format!("it has version {}, and this release reads {VERSION}", stored.version)));

@@ -5,11 +5,12 @@ use warpscope_base::difference::Difference;
 use warpscope_base::finding::Moment;
 use warpscope_base::source::{Sources, Span};
 use warpscope_launch::capture::is_capture;
+use warpscope_local::Engine;
 use warpscope_protocol::Failure;
 use warpscope_protocol::capture::CompareCapture;
 use warpscope_protocol::check::Compare;
 
-use crate::engine::Engine;
+use crate::result;
 
 pub struct Comparison {
     summary: String,
@@ -72,16 +73,16 @@ impl Comparison {
     }
 
     pub fn print(&self, sources: &Sources) {
-        eprintln!("compare: {}", self.summary);
+        result::remark(&format!("compare: {}", self.summary));
         let Some(mismatch) = &self.mismatch else { return };
         if let Some((span, _)) = mismatch.store {
-            eprintln!(
+            result::remark(&format!(
                 "  stored at {}:{}: {}",
                 sources.file(span.file).name,
                 sources.line(span),
                 sources.text(span)
-            );
+            ));
         }
-        eprintln!("  help: {}", mismatch.advice);
+        result::remark(&format!("  help: {}", mismatch.advice));
     }
 }

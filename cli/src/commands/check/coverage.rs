@@ -1,7 +1,7 @@
-//! Which lines and branches ran: as a table, as JSON and as an lcov tracefile.
+//! Which lines and branches ran: as a table and as JSON.
 
 use serde_json::{Value as Json, json};
-use warpscope_base::coverage::{CodeCoverage, LineCoverage, Share};
+use warpscope_base::coverage::{CodeCoverage, LineCoverage};
 use warpscope_base::source::Sources;
 
 use super::excerpt;
@@ -33,37 +33,6 @@ pub fn to_json(sources: &Sources, coverage: &CodeCoverage) -> Json {
         "branch_count": coverage.branch_share(),
         "lines": lines.collect::<Vec<_>>(),
     })
-}
-
-/// The format of geninfo(1), in which a decision is a block, and a branch whose test never ran has the count `-`.
-pub fn to_lcov(sources: &Sources, coverage: &CodeCoverage) -> String {
-    let mut records = Vec::new();
-    for lines in by_file(coverage) {
-        let name = sources.file(lines[0].file).name.replace(['\n', '\r'], " ");
-        records.extend(["TN:".into(), format!("SF:{name}")]);
-        for line in lines {
-            records.extend(branch_records(line));
-        }
-        let branches = Share::of(lines.iter().flat_map(LineCoverage::branches).map(|branch| branch.taken));
-        records.extend([format!("BRF:{}", branches.total), format!("BRH:{}", branches.ran)]);
-
-        records.extend(lines.iter().map(|line| format!("DA:{},{}", line.line, line.executions)));
-        let share = Share::of(lines.iter().map(|line| line.executions));
-        records.extend([format!("LF:{}", share.total), format!("LH:{}", share.ran), "end_of_record".into()]);
-    }
-    records.into_iter().map(|record| record + "\n").collect()
-}
-
-fn branch_records(line: &LineCoverage) -> Vec<String> {
-    let mut records = Vec::new();
-    for (block, branches) in line.decisions.iter().enumerate() {
-        let was_tested = branches.iter().any(|branch| branch.taken > 0);
-        for (number, branch) in branches.iter().enumerate() {
-            let taken = if was_tested { branch.taken.to_string() } else { "-".into() };
-            records.push(format!("BRDA:{},{block},{number},{taken}", line.line));
-        }
-    }
-    records
 }
 
 fn by_file(coverage: &CodeCoverage) -> impl Iterator<Item = &[LineCoverage]> {

@@ -14,15 +14,16 @@ use warpscope_base::source::{FileId, Line, Sources};
 use warpscope_base::words::{self, count};
 use warpscope_checks::allow::can_allow;
 use warpscope_checks::policy::Policy;
+use warpscope_local::Engine;
+use warpscope_local::input::ProgramArgs;
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::{Check, CheckReport, Compare, Model};
 use warpscope_protocol::run::Ending;
 
 use self::baseline::{Baseline, Tally};
 use self::comparison::Comparison;
-use crate::engine::Engine;
 use crate::findings;
-use crate::input::ProgramArgs;
+use crate::lcov::Tracefile;
 use crate::result::{self, Outcome, ResultArgs, Status};
 
 /// The characters of a line that a table shows.
@@ -114,7 +115,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         if let Some(comparison) = &comparison {
             comparison.print(&engine.sources);
         }
-        eprintln!("{}", summary(&policy, &report, tally));
+        result::remark(&summary(&policy, &report, tally));
     }
 
     for finding in report.run.findings.iter().filter(|finding| policy.fails(finding.kind)) {
@@ -144,7 +145,7 @@ fn apply_baseline(
         };
         baseline.update(&findings.iter().filter(is_worth_keeping).collect::<Vec<_>>(), sources)?;
     } else if args.update_baseline {
-        eprintln!("note: the program did not run to its end, so the baseline is left as it was");
+        result::remark("note: the program did not run to its end, so the baseline is left as it was");
     }
     let tally = baseline.sift(findings, sources);
     findings.extend(stop);
@@ -155,7 +156,7 @@ fn save_lcov(path: &Path, sources: &Sources, report: &CheckReport) -> Result<(),
     let project = report.coverage.recording.project();
     let inputs: Vec<&Path> =
         project.files.iter().chain([&project.launch]).map(|file| Path::new(&file.name)).collect();
-    result::save(path, &inputs, &coverage::to_lcov(sources, &report.coverage.code))
+    result::save(path, &inputs, Tracefile::of(sources, &report.coverage.code).text())
 }
 
 fn extra_json(

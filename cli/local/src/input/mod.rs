@@ -3,23 +3,22 @@
 mod shader;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::LanguageId;
 use warpscope_base::limits::{CAPTURE_FILE_BYTES, SOURCE_BYTES};
-use warpscope_base::source::{Columns, DataFile, LineIndex, Project, SourceFile, Sources};
-use warpscope_base::words;
+use warpscope_base::source::{DataFile, Project, SourceFile, Sources};
 use warpscope_launch::files::{self, FileUse};
 use warpscope_launch::{Launch, Section};
 use warpscope_protocol::capture::ImportCapture;
 use warpscope_protocol::{Failure, link};
+use warpscope_service::{source_of, usual_launches};
 use warpscope_wgsl_link::paths;
 
 pub use self::shader::LinkArgs;
-use crate::engine::Engine;
+use crate::Engine;
+use crate::disk::Disk;
 
 /// Bytes of a launch file or a data file.
 pub const DATA_BYTES: u64 = 256 << 20;
@@ -32,7 +31,7 @@ pub struct ProgramArgs {
     pub launch: LaunchArgs,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct LaunchArgs {
     /// A JSON file with the program's data, sizes and settings
     #[arg(long, value_name = "L.json")]
@@ -66,12 +65,12 @@ impl LaunchArgs {
         let has_ending = |wanted| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
         let is_whole = has_ending("json") || has_ending("wgpuc");
         let mut project = if has_ending("wgpuc") {
-            let bytes = read_whole(file)?.into();
+            let bytes = read_whole(&engine.disk, file)?.into();
             engine.ask(ImportCapture { file: DataFile { name: file.display().to_string(), bytes } })?
         } else if is_whole {
-            read_project(file)?
+            read_project(&engine.disk, file)?
         } else {
-            Project { files: vec![read_text(file, SOURCE_BYTES as u64)?], ..Project::default() }
+            Project { files: vec![engine.disk.read_text(file, SOURCE_BYTES as u64)?], ..Project::default() }
                 .with_launch("")
         };
         let capabilities = project.language().map(LanguageId::capabilities);
@@ -92,9 +91,11 @@ impl LaunchArgs {
             self.link.add_to(&mut project)?;
         }
         if is_shader && !is_whole {
-            shader::add_needed_files(&mut project)?;
+            shader::add_needed_files(&engine.disk, &mut project)?;
         } else if !is_whole && capabilities.is_some_and(|can| can.has_several_files) {
-            project.files.extend(warpscope_service::linked_siblings(&project.files[0], &siblings(file)));
+            project
+                .files
+                .extend(warpscope_service::linked_siblings(&project.files[0], &siblings(&engine.disk, file)));
         }
 
         if self.has_script_arguments() {
@@ -129,14 +130,14 @@ impl LaunchArgs {
     }
 }
 
-fn read_project(path: &Path) -> Result<Project, Failure> {
-    let shared = link::from_json(&read_whole(path)?);
+fn read_project(disk: &Disk, path: &Path) -> Result<Project, Failure> {
+    let shared = link::from_json(&read_whole(disk, path)?);
     Ok(shared.map_err(|refusal| Failure::because(format!("`{}` {refusal}", path.display())))?.project)
 }
 
 /// A file that holds a whole project, with its data.
-fn read_whole(path: &Path) -> Result<Vec<u8>, Finding> {
-    read_bytes(path, CAPTURE_FILE_BYTES).map_err(|finding| match finding.kind {
+fn read_whole(disk: &Disk, path: &Path) -> Result<Vec<u8>, Finding> {
+    disk.read_bytes(path, CAPTURE_FILE_BYTES).map_err(|finding| match finding.kind {
         Kind::Limit => finding.with_help("capture fewer submits, or use less data; this limit is fixed"),
         _ => finding,
     })
@@ -144,7 +145,7 @@ fn read_whole(path: &Path) -> Result<Vec<u8>, Finding> {
 
 /// Gives a project its launch file, and the data files which that names, from the same folder.
 fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> Result<(), Failure> {
-    project.launch = read_text(path, DATA_BYTES)?;
+    project.launch = engine.disk.read_text(path, DATA_BYTES)?;
     if project.launch.text.trim().is_empty() {
         return Err(Failure::because(format!(
             "the launch file `{}` is empty; write `{{}}` for the defaults",
@@ -160,7 +161,7 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
         if !seen.insert(name.clone()) {
             continue;
         }
-        match read_bytes(&folder.join(&name), DATA_BYTES) {
+        match engine.disk.read_bytes(&folder.join(&name), DATA_BYTES) {
             Ok(bytes) => {
                 project.data.retain(|file| file.name != name);
                 project.data.push(DataFile { name, bytes: bytes.into() });
@@ -177,53 +178,26 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
 }
 
 /// The other files of its language in a file's folder. One that cannot be read is not part of this program.
-fn siblings(file: &Path) -> Vec<SourceFile> {
-    let folder = file.with_file_name("");
-    // The folder of a bare file name is empty, which `read_dir` does not take for the current one.
-    let entries = std::fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
-    let language = LanguageId::of(&file.to_string_lossy());
-    let is_sibling = |name: &OsString| {
-        LanguageId::of(&name.to_string_lossy()) == language && file.file_name() != Some(name)
+fn siblings(disk: &Disk, file: &Path) -> Vec<SourceFile> {
+    let main = paths::normalized(&file.to_string_lossy());
+    let is_sibling = |path: &String| LanguageId::of(path) == LanguageId::of(&main) && *path != main;
+    let read =
+        |path: String| disk.read_text(&file.with_file_name(paths::name(&path)), SOURCE_BYTES as u64).ok();
+    disk.files_in(&paths::parent(&main)).into_iter().filter(is_sibling).filter_map(read).collect()
+}
+
+/// The launch file that goes with a program, as the page picks it in a folder.
+pub fn find_launch(disk: &Disk, program: &str) -> Option<String> {
+    let program = paths::normalized(program);
+    let folder = paths::parent(&program);
+    let mut candidates = disk.files_in(&folder);
+    candidates.retain(|path| path.ends_with(".json"));
+    let names_program = |path: &&String| {
+        let launch = disk.read_text(Path::new(path), DATA_BYTES).ok();
+        launch.and_then(|launch| source_of(&launch)).is_some_and(|source| source == program)
     };
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).filter(is_sibling).collect();
-    names.sort();
-    names.iter().filter_map(|name| read_text(&folder.join(name), SOURCE_BYTES as u64).ok()).collect()
-}
-
-fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
-    let failed =
-        |error| Finding::new(Kind::LaunchError, None, format!("cannot read `{}`: {error}", path.display()));
-    let file = std::fs::File::open(path).map_err(failed)?;
-    // A pipe has no length, and is known to be too long only once that much has been read.
-    let length = file.metadata().map_err(failed)?.len();
-    let mut bytes = Vec::new();
-    if length <= limit {
-        bytes.reserve_exact(length as usize);
-        file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
-    }
-    if length.max(bytes.len() as u64) > limit {
-        let message =
-            format!("`{}` is over the size limit of {} for such a file", path.display(), words::bytes(limit));
-        return Err(Finding::new(Kind::Limit, None, message)
-            .with_help("split it, or move its data to a `.bin` file; this limit is fixed"));
-    }
-    Ok(bytes)
-}
-
-/// UTF-8, or UTF-16 with a byte-order mark. The file's name is its path as given.
-pub fn read_text(path: &Path, limit: u64) -> Result<SourceFile, Finding> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-
-    // U+FFFD marks what could not be decoded, but a sound file may hold one too. NUL suggests UTF-16 with no mark.
-    if (is_damaged || text.contains('\0'))
-        && let Some(at) = text.find(['\u{fffd}', '\0'])
-    {
-        let place = LineIndex::new(&text).place(&text, at as u32, Columns::Characters);
-        let message = format!("`{}:{}:{}` is not UTF-8 text", path.display(), place.line, place.column);
-        return Err(Finding::new(Kind::LaunchError, None, message).with_help("save the file as UTF-8"));
-    }
-    Ok(SourceFile::new(path.display().to_string(), &text))
+    let by_name = || usual_launches(&program).into_iter().find(|path| candidates.contains(path));
+    candidates.iter().find(names_program).cloned().or_else(by_name)
 }
 
 /// The project as others should get it: its files' names say nothing of this machine's folders.

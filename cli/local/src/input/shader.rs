@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use serde_json::{Map, Value as Json, json};
-use walkdir::{DirEntry, WalkDir};
 use warpscope_base::finding::Finding;
 use warpscope_base::json_text::JsonText;
 use warpscope_base::limits::SOURCE_BYTES;
@@ -16,23 +15,22 @@ use warpscope_protocol::Failure;
 use warpscope_service::shader_roots;
 use warpscope_wgsl_link::{Listed, Store, include_folders, needed_files, paths};
 
-use super::read_text;
+use crate::disk::{Disk, absolute, files_under};
 
-/// How much of a folder is searched for a module that names itself, or for a chunk.
+/// How many files of a folder are searched for a module that names itself, or for a chunk.
 const SEARCHED_ENTRIES: usize = 50_000;
-const UNSEARCHED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct LinkArgs {
     /// Define a name for WGSL's #if, macros and @if
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = define)]
-    defines: Vec<(String, Json)>,
+    pub defines: Vec<(String, Json)>,
     /// Look here too for what WGSL includes and imports
     #[arg(short = 'I', long, value_name = "DIR")]
-    include: Vec<String>,
+    pub include: Vec<String>,
     /// Read WGSL with a site's directives and prelude: compute.toys
     #[arg(long, value_name = "NAME", value_parser = dialect)]
-    dialect: Option<Dialect>,
+    pub dialect: Option<Dialect>,
 }
 
 fn define(argument: &str) -> Result<(String, Json), String> {
@@ -97,63 +95,51 @@ fn put_member(text: &mut String, key: &str, value: &Json) {
     text.replace_range(bytes, &new);
 }
 
-fn absolute(path: &str) -> String {
-    paths::joined(&std::env::current_dir().unwrap_or_default().to_string_lossy(), path)
-}
-
 fn folders(project: &Project) -> Vec<String> {
     include_folders(&project.launch.name, &LinkOptions::of(&Sources::new(project)))
 }
 
 /// Adds every file that the program may need under some defines. One that is not there is the engine's to report.
-pub fn add_needed_files(project: &mut Project) -> Result<(), Finding> {
+pub fn add_needed_files(disk: &Disk, project: &mut Project) -> Result<(), Finding> {
     let include = folders(project);
     let searched =
         [paths::parent(&project.files[0].name)].into_iter().chain(include.iter().cloned()).collect();
-    let disk = Disk { searched, paths: OnceCell::new() };
-    for path in needed_files(&disk, &shader_roots(project), &include)
+    let store = DiskStore { disk, searched, paths: OnceCell::new() };
+    for path in needed_files(&store, &shader_roots(project), &include)
         .files
         .iter()
         .skip(1)
-        .filter(|path| disk.has(path))
+        .filter(|path| store.has(path))
     {
-        project.files.push(read_text(Path::new(path), SOURCE_BYTES as u64)?);
+        project.files.push(disk.read_text(Path::new(path), SOURCE_BYTES as u64)?);
     }
     Ok(())
 }
 
-struct Disk {
+struct DiskStore<'a> {
+    disk: &'a Disk,
     searched: Vec<String>,
     paths: OnceCell<Vec<String>>,
 }
 
-impl Store for Disk {
+impl Store for DiskStore<'_> {
     fn has(&self, path: &str) -> bool {
-        Path::new(path).is_file()
+        self.disk.has(Path::new(path))
     }
 
     fn read(&self, path: &str) -> Option<Cow<'_, str>> {
         self.has(path)
-            .then(|| read_text(Path::new(path), SOURCE_BYTES as u64).ok())?
+            .then(|| self.disk.read_text(Path::new(path), SOURCE_BYTES as u64).ok())?
             .map(|file| file.text.into())
     }
 
     fn paths(&self) -> Vec<String> {
         self.paths
-            .get_or_init(|| self.searched.iter().flat_map(|folder| files_under(folder)).collect())
+            .get_or_init(|| {
+                self.searched.iter().flat_map(|folder| files_under(folder).take(SEARCHED_ENTRIES)).collect()
+            })
             .clone()
     }
-}
-
-fn files_under(folder: &str) -> impl Iterator<Item = String> {
-    let is_searched = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || UNSEARCHED_FOLDERS.contains(&&*name))
-    };
-    let entries =
-        WalkDir::new(Path::new(".").join(folder)).sort_by_file_name().into_iter().filter_entry(is_searched);
-    let files = entries.take(SEARCHED_ENTRIES).flatten().filter(|entry| !entry.file_type().is_dir());
-    files.map(|entry| paths::normalized(&entry.path().to_string_lossy()))
 }
 
 /// Names a program's files from the deepest folder in which they still find each other.

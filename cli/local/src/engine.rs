@@ -1,25 +1,34 @@
 //! The service as the commands use it: blocking, and with the sources that its findings point into.
 
+use std::rc::Rc;
+
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{Project, Sources};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::Analyze;
 use warpscope_service::{Answer, Service};
 
+use crate::disk::Disk;
+use crate::progress::Terminal;
+
 pub struct Engine {
     pub service: Service,
     pub sources: Sources,
     /// Whether `--json` was given.
     pub json: bool,
+    pub disk: Disk,
+    terminal: Rc<Terminal>,
 }
 
 impl Engine {
     pub fn new(json: bool) -> Self {
-        Self { service: Service::native(), sources: Sources::new(&Project::default()), json }
+        let terminal = Rc::new(Terminal::default());
+        let sources = Sources::new(&Project::default());
+        Self { service: Service::new(terminal.clone()), sources, json, disk: Disk::default(), terminal }
     }
 
     pub fn ask<A: Answer>(&mut self, question: A) -> Result<A::Reply, Failure> {
-        pollster::block_on(self.service.ask(question))
+        self.terminal.showing_progress(|| pollster::block_on(self.service.ask(question)))
     }
 
     /// Makes a project the one that findings point into, and refuses it if it or its launch is wrong.
