@@ -1,14 +1,16 @@
 //! The debugger. The engine holds one session, from [`StartDebugging`] to [`StopDebugging`].
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use warpscope_base::machine::Schedule;
 pub use warpscope_base::source::Line;
-use warpscope_base::source::Span;
+use warpscope_base::source::{Project, Span};
 pub use warpscope_debug::cell::{self, Cell};
-pub use warpscope_debug::expression::Evaluated;
+pub use warpscope_debug::expression::{Evaluated, tree};
 pub use warpscope_debug::history::{self, History};
 pub use warpscope_debug::inspect::{self, CellValue, Inspection};
-pub use warpscope_debug::stepping::{Arrival, Depth, Direction, Move, StopReason, Unit};
+pub use warpscope_debug::stepping::{Arrival, Depth, Direction, Leg, Move, StopReason, Unit};
 pub use warpscope_debug::stops::{self, Breakpoint, Stops, Watchpoint};
 pub use warpscope_debug::{ExecutionPoint, chart, export, touches};
 use warpscope_launch::Recording;
@@ -21,6 +23,11 @@ crate::asks! {
     Go => (Arrival, Inspection),
     Inspect => Inspection,
     Hover => Option<String>,
+    ListThreads => Vec<inspect::Entry>,
+    ReadCalls => Vec<inspect::Call>,
+    Browse => Result<tree::Listing, String>,
+    ReadLog => Vec<String>,
+    ListStatements => Vec<Span>,
     ReadCells => Vec<CellValue>,
     ReadHistory => History,
     MakeChart => chart::Chart,
@@ -108,6 +115,36 @@ pub struct Hover {
     pub frame: usize,
     pub at: Span,
 }
+
+/// A short list that covers the launch in progress, and the CPU.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ListThreads;
+
+/// The calls of a thread that need not be the followed one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadCalls {
+    pub thread: u64,
+}
+
+/// A variable, with a window of its parts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Browse {
+    pub thread: u64,
+    /// An index of that thread's [`ReadCalls`].
+    pub call: usize,
+    pub path: tree::Path,
+    pub window: Range<u32>,
+}
+
+/// What has been printed so far, from a line on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadLog {
+    pub from: usize,
+}
+
+/// All that a breakpoint can stop at, in order. It needs no session.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ListStatements(pub Project);
 
 /// A page of a region's cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod operand;
 mod operators;
 mod parse;
+pub mod tree;
 
 use std::cell::OnceCell;
 
@@ -155,8 +156,10 @@ impl<'a> Scope<'a> {
         {
             return Ok(found);
         }
+        self.member_of(self.operand(base)?, member)
+    }
 
-        let base = self.operand(base)?;
+    fn member_of(&self, base: Operand<'a>, member: &str) -> Result<Operand<'a>, String> {
         if let Some(found) = base.member_unread(member) {
             return Ok(found);
         }
@@ -189,18 +192,33 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Memory comes before the globals, where an array may stand too, since only memory has a cell to go to.
     fn find(&self, name: &str) -> Option<Operand<'a>> {
-        let among = |variables: &[Variable]| {
-            // A later declaration hides an earlier one.
-            let variable = variables.iter().rfind(|variable| variable.name == name)?;
-            Some(Operand::Value(variable.value.clone()))
-        };
-        among(&self.locals)
+        self.local(name)
             .or_else(|| self.symbols.constant(name, self.place).map(Operand::Value))
-            .or_else(|| find_memory(self.regions, name).map(Operand::of))
-            .or_else(|| among(self.globals()))
+            .or_else(|| self.global(name))
             .or_else(|| self.id(name).map(Operand::Value))
+    }
+
+    /// An array of the CPU is memory too, where no other array has its name.
+    fn local(&self, name: &str) -> Option<Operand<'a>> {
+        let value = value_named(&self.locals, name)?;
+        if self.thread == HOST
+            && let Value::Composite { parts, total } = value
+            && parts.first().is_some_and(|(part, _)| part == "[0]")
+            && self.regions.iter().filter(|region| region.name == name).count() == 1
+            && self.globals().iter().all(|global| global.name != name)
+            && let Some(memory) = find_memory(self.regions, name)
+            && memory.ty.part_count() == *total
+        {
+            return Some(Operand::of(memory));
+        }
+        Some(Operand::Value(value.clone()))
+    }
+
+    /// Memory comes before the globals, where an array may stand too, since only memory has a cell to go to.
+    fn global(&self, name: &str) -> Option<Operand<'a>> {
+        let in_memory = find_memory(self.regions, name).map(Operand::of);
+        in_memory.or_else(|| value_named(self.globals(), name).cloned().map(Operand::Value))
     }
 
     fn globals(&self) -> &[Variable] {
@@ -234,4 +252,9 @@ impl<'a> Scope<'a> {
             _ => return None,
         })
     }
+}
+
+/// A later declaration hides an earlier one.
+fn value_named<'a>(variables: &'a [Variable], name: &str) -> Option<&'a Value> {
+    variables.iter().rfind(|variable| variable.name == name).map(|variable| &variable.value)
 }

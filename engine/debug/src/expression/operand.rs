@@ -6,10 +6,12 @@ use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::machine::RegionInfo;
 use warpscope_base::texture::TextureInfo;
 use warpscope_base::value::Value;
+use warpscope_base::words;
 
 use crate::cell;
 
 /// A part of a buffer.
+#[derive(Clone)]
 pub struct Memory<'a> {
     pub region: &'a RegionInfo,
     pub offset: u32,
@@ -39,6 +41,7 @@ impl Memory<'_> {
 }
 
 /// A texture with its first coordinates: `image[x][y]` is a texel.
+#[derive(Clone)]
 pub(super) struct Texels<'a> {
     pub region: &'a RegionInfo,
     texture: TextureInfo,
@@ -46,6 +49,19 @@ pub(super) struct Texels<'a> {
 }
 
 impl Texels<'_> {
+    /// The length of the axis that the next coordinate picks along. `None` once they name one texel.
+    pub fn next_axis(&self) -> Option<u32> {
+        let [_, _, depth] = self.texture.size;
+        let axes = if depth > 1 { 3 } else { 2 };
+        self.texture.size[..axes].get(self.coordinates.len()).copied()
+    }
+
+    /// "64 × 32 × 1 rgba8unorm", or after a first coordinate "32 × 1 rgba8unorm".
+    pub fn summary(&self) -> String {
+        let sides = &self.texture.size[self.coordinates.len()..];
+        format!("{} {}", words::joined(sides, " × "), self.texture.format.name())
+    }
+
     /// Coordinates that are left out are zero, but there must be one.
     pub fn offset(&self) -> Result<u32, String> {
         let [width, height, depth] = self.texture.size;
@@ -60,6 +76,7 @@ impl Texels<'_> {
     }
 }
 
+#[derive(Clone)]
 pub(super) enum Operand<'a> {
     Value(Value),
     Memory(Memory<'a>),

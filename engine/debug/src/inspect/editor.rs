@@ -8,7 +8,7 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::machine::{Frame, ThreadStatus, Variable};
 use warpscope_base::source::{FileId, Line, Span};
 
-use super::StackEntry;
+use super::{OUTSIDE_ALL_CALLS, StackEntry};
 use crate::cell;
 use crate::debugger::Debugger;
 use crate::expression::expression_at;
@@ -19,8 +19,6 @@ use crate::threads::group_threads;
 const MOST_MARKED_THREADS: usize = 1024;
 /// How far above the current line values are shown.
 const INLINE_LINES: u32 = 60;
-/// A depth at which no thread has a frame, so that a scope there has no locals.
-const OUTSIDE_ALL_CALLS: usize = usize::MAX;
 
 /// The warps in progress that stand on one line in one state. On a machine without warps, each thread is one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +42,7 @@ impl Debugger {
     }
 
     fn hover_here(&self, chosen_call: usize, at: Span) -> Option<String> {
-        let stack = self.stack();
+        let stack = self.stack(self.thread);
         let function = self.symbols.function_around(at);
         let is_its_call = |entry: &&StackEntry| self.symbols.function_around(entry.frame.span) == function;
         let (thread, depth) = match stack.get(chosen_call).into_iter().chain(&stack).find(is_its_call) {

@@ -1,7 +1,10 @@
 //! What there is to see at one position: calls, variables, warps and memory. Always a window, never a whole launch.
 
 mod editor;
+mod roster;
 mod table;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::machine::{Frame, HOST, LaunchInfo, RegionInfo, ThreadStatus, Variable};
@@ -9,15 +12,19 @@ use warpscope_base::source::{Line, Span};
 use warpscope_base::value::Value;
 
 pub use self::editor::WarpMark;
+pub use self::roster::Entry;
 pub use self::table::{Row, TABLE_ROWS, Table};
 use crate::cell::{self, Cell, Workgroup};
 use crate::debugger::{Debugger, ExecutionPoint};
 use crate::expression::Evaluated;
+use crate::expression::tree::{Listing, Path};
 use crate::tape::{Outcome, Pace};
 use crate::touches::Touches;
 
 const MOST_CALLS: usize = 64;
 const LOG_LINES: usize = 200;
+/// A depth at which no thread has a frame, so that a scope there has no locals.
+const OUTSIDE_ALL_CALLS: usize = usize::MAX;
 /// The cells of one answer to [`Debugger::cells`], with padding counted.
 pub const MEMORY_PAGE: u32 = 64;
 
@@ -88,7 +95,7 @@ impl Debugger {
         let point = self.execution_point(pace).await?;
         let machine = self.machine();
         let regions = cell::regions(machine);
-        let stack = self.stack();
+        let stack = self.stack(self.thread);
 
         // There is no such call at the end of a run, where the CPU's fields are all that is left to see.
         let chosen = stack.get(call);
@@ -113,6 +120,36 @@ impl Debugger {
             log: log[log.len().saturating_sub(LOG_LINES)..].to_vec(),
             has_registers: machine.has_registers(),
         })
+    }
+
+    /// Those of any thread, as [`Inspection::calls`] has the followed one's. Empty unless it is in progress.
+    pub async fn calls(&mut self, thread: u64, pace: &mut dyn Pace) -> Outcome<Vec<Call>> {
+        self.here(pace).await?;
+        let stack = self.stack(thread);
+        let is_in_progress = stack.first().is_some_and(|innermost| innermost.thread == thread);
+        Ok(if is_in_progress { stack.iter().map(|entry| self.call(entry)).collect() } else { Vec::new() })
+    }
+
+    /// A window of a variable's parts, as a thread sees it in one of its [`Self::calls`]. With no such call, it sees
+    /// what lies outside them all.
+    pub async fn browse(
+        &mut self,
+        thread: u64,
+        call: usize,
+        path: &Path,
+        window: Range<u32>,
+        pace: &mut dyn Pace,
+    ) -> Outcome<Result<Listing, String>> {
+        let regions = cell::regions(self.here(pace).await?);
+        let stack = self.stack(thread);
+        let (thread, depth) =
+            stack.get(call).map_or((thread, OUTSIDE_ALL_CALLS), |entry| (entry.thread, entry.depth));
+        Ok(self.scope(&regions, thread, depth).list(path, window))
+    }
+
+    /// What has been printed so far, from a line on.
+    pub async fn log(&mut self, from: usize, pace: &mut dyn Pace) -> Outcome<Vec<String>> {
+        Ok(self.here(pace).await?.log().iter().skip(from).cloned().collect())
     }
 
     /// A page of a region's cells from a byte offset on, without padding. Empty where it does not exist now.
@@ -159,21 +196,21 @@ impl Debugger {
         }
     }
 
-    /// The followed thread's frames, innermost first, and then the CPU's.
-    fn stack(&self) -> Vec<StackEntry> {
+    /// A thread's frames, innermost first, and then the CPU's.
+    fn stack(&self, thread: u64) -> Vec<StackEntry> {
         let machine = self.machine();
         let entries_of = |thread| {
             let frames = machine.stack(thread).into_iter().enumerate();
             frames.map(move |(depth, frame)| StackEntry { thread, depth, frame })
         };
-        let mut stack: Vec<StackEntry> = entries_of(self.thread).collect();
-        if self.thread != HOST {
+        let mut stack: Vec<StackEntry> = entries_of(thread).collect();
+        if thread != HOST {
             stack.extend(entries_of(HOST));
         }
         stack.truncate(MOST_CALLS);
 
         // A thread that is masked off is shown where its warp is, or steps by warp would seem not to move.
-        let state = machine.thread(self.thread);
+        let state = machine.thread(thread);
         if state.status == ThreadStatus::MaskedOff
             && let Some(span) = state.span
             && let Some(innermost) = stack.first_mut()

@@ -1,10 +1,10 @@
 //! Moves that may go far: to an event, a line, a breakpoint or another thread.
 
 use warpscope_base::finding::Moment;
-use warpscope_base::machine::LaunchInfo;
+use warpscope_base::machine::{HOST, LaunchInfo};
 use warpscope_base::source::{Line, Span};
 
-use super::{Arrival, Direction, StopReason};
+use super::{Arrival, Direction, Leg, StopReason};
 use crate::cell::Workgroup;
 use crate::debugger::Debugger;
 use crate::search::{self, ALL_THREADS, Event, Goal, Hit, TurnFilter};
@@ -144,6 +144,23 @@ impl Debugger {
         Ok(arrival)
     }
 
+    pub(super) async fn continue_leg(
+        &mut self,
+        leg: Leg,
+        stops: Goal<'_>,
+        pace: &mut dyn Pace,
+    ) -> Outcome<Arrival> {
+        let event = leg.stops_at_faults.then_some(Event::Fault);
+        let stops = Goal { event, preferred_thread: leg.preferred_thread, ..stops };
+        let here = self.position;
+        if leg.counts_here
+            && let Some(hit) = search::forward(&mut self.tape, &stops, here, here..here + 1, pace).await?.hit
+        {
+            return self.land(hit, &stops, pace).await;
+        }
+        self.continue_to(leg.direction.advance(here, leg.turns), stops, pace).await
+    }
+
     /// Continues, either way, to a breakpoint, a watchpoint or position `limit`.
     pub(super) async fn continue_to(
         &mut self,
@@ -151,7 +168,7 @@ impl Debugger {
         stops: Goal<'_>,
         pace: &mut dyn Pace,
     ) -> Outcome<Arrival> {
-        if stops.has_stops() {
+        if stops.has_stops() || stops.event.is_some() {
             // Both ways, a stop at the limit counts, and one where the user stands does not.
             let here = self.position;
             let found = if limit > here {
@@ -203,6 +220,10 @@ impl Debugger {
     }
 
     pub(super) async fn follow(&mut self, thread: u64, pace: &mut dyn Pace) -> Outcome<Arrival> {
+        if thread == HOST && !self.machine().stack(HOST).is_empty() {
+            self.thread = HOST;
+            return Ok(Arrival::default());
+        }
         let Some(launch) = self.nearest_launch().filter(|launch| thread < launch.thread_count()) else {
             return Ok(Arrival::not_found("this launch has no such thread"));
         };

@@ -105,6 +105,21 @@ pub enum Move {
     Writer(Cell),
     /// To the first statement of the first launch from a place, such as a step of a launch file.
     LaunchFrom(Span),
+    Leg(Leg),
+}
+
+/// A part of a long [`Move::Continue`], for a caller that has other things to do on the way. It is over where it
+/// [halts](Arrival::halts).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leg {
+    pub direction: Direction,
+    pub turns: u64,
+    /// A breakpoint where the user stands counts, as on a run's first statement.
+    pub counts_here: bool,
+    /// It also stops where [`Move::Fault`] does.
+    pub stops_at_faults: bool,
+    /// The thread to stop in, where several would do: the one that was followed before the first leg.
+    pub preferred_thread: u64,
 }
 
 impl Debugger {
@@ -112,7 +127,8 @@ impl Debugger {
     pub async fn go(&mut self, to: &Move, stops: &Stops, pace: &mut dyn Pace) -> Outcome<Arrival> {
         let armed =
             stops.breakpoints.iter().map(|breakpoint| ArmedBreakpoint::new(breakpoint, &self.sources));
-        let relies_on_breakpoints = matches!(to, Move::Continue(_) | Move::Play(..) | Move::Open);
+        let relies_on_breakpoints =
+            matches!(to, Move::Continue(_) | Move::Play(..) | Move::Open | Move::Leg(_));
         let breakpoints: Vec<ArmedBreakpoint> = match armed.collect() {
             Ok(breakpoints) => breakpoints,
             Err(problem) if relies_on_breakpoints => return Ok(Arrival::new(StopReason::Refused, problem)),
@@ -152,6 +168,7 @@ impl Debugger {
                 let limit = self.position_after(direction, count, pace).await?;
                 self.continue_to(limit, stops, pace).await
             }
+            Move::Leg(leg) => self.continue_leg(leg, stops, pace).await,
             Move::Open => self.open(stops, pace).await,
             Move::Seek(position) => self.seek(position, pace).await,
             Move::Moment(moment) => self.go_to_moment(moment, pace).await,

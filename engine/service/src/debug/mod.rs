@@ -5,11 +5,13 @@ mod pacer;
 mod start;
 mod writer;
 
+use warpscope_base::limits::Target;
 use warpscope_debug::Debugger;
 use warpscope_debug::tape::Outcome;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{
-    ExportPicture, Go, Hover, Inspect, MakeChart, ReadCells, ReadHistory, StartDebugging, StopDebugging,
+    Browse, ExportPicture, Go, Hover, Inspect, ListStatements, ListThreads, MakeChart, ReadCalls, ReadCells,
+    ReadHistory, ReadLog, StartDebugging, StopDebugging,
 };
 
 use self::pacer::{Pacer, failure};
@@ -21,6 +23,11 @@ crate::service::routes!(
     Go,
     Inspect,
     Hover,
+    ListThreads,
+    ReadCalls,
+    Browse,
+    ReadLog,
+    ListStatements,
     ReadCells,
     ReadHistory,
     MakeChart,
@@ -72,6 +79,45 @@ impl Answer for Inspect {
 impl Answer for Hover {
     async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
         with_debugger(service, async |debugger, pacer| debugger.hover(self.frame, self.at, pacer).await).await
+    }
+}
+
+impl Answer for ListThreads {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.roster(pacer).await).await
+    }
+}
+
+impl Answer for ReadCalls {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.calls(self.thread, pacer).await).await
+    }
+}
+
+impl Answer for Browse {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        let Self { thread, call, path, window } = self;
+        with_debugger(service, async |debugger, pacer| {
+            debugger.browse(thread, call, &path, window, pacer).await
+        })
+        .await
+    }
+}
+
+impl Answer for ReadLog {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        with_debugger(service, async |debugger, pacer| debugger.log(self.from, pacer).await).await
+    }
+}
+
+impl Answer for ListStatements {
+    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
+        let Self(project) = self;
+        let inventory = service.compiler.program(&project, &Target::simulator())?.inventory();
+        let mut statements: Vec<_> = inventory.statements.iter().map(|statement| statement.span).collect();
+        statements.sort();
+        statements.dedup();
+        Ok(statements)
     }
 }
 
