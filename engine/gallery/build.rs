@@ -1,5 +1,7 @@
 //! Lists shaders/examples/LANGUAGE/NAME.ENDING, each with its launch NAME.json if it has one.
 
+#![allow(clippy::disallowed_macros, clippy::disallowed_methods, reason = "a build script is native")]
+
 use std::error::Error;
 use std::fmt::Write;
 use std::path::PathBuf;

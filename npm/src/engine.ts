@@ -1,18 +1,7 @@
-// The wasm engine: loading it, calling it, and what is left to do if it crashes. npm/wasm is the other side.
+// The wasm engine: calling it, and what is left to do if it crashes. npm/wasm is the other side.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { print } from "./host.ts";
-
-/** What wasm-bindgen made of npm/wasm/src/main.rs. */
-interface Glue {
-  initSync(options: { module: WebAssembly.Module }): void;
-  start(id: number, options: string): string | undefined;
-  call(request: string, bytes: Uint8Array): string;
-  readMapped(buffer: number, offset: number, into: Uint8Array): void;
-  release(id: number): void;
-  panicMessage(): string | undefined;
-}
+import { type Glue, causeOfCrash, compiledWasm, instantiate } from "./wasm.ts";
 
 /** The numbers are ids of objects. */
 interface Request {
@@ -45,7 +34,6 @@ export interface Reply {
 
 const NO_BYTES = new Uint8Array();
 
-let compiled: WebAssembly.Module | undefined;
 let current: Engine | undefined;
 
 export class Engine {
@@ -62,10 +50,7 @@ export class Engine {
   }
 
   private constructor() {
-    compiled ??= new WebAssembly.Module(readFileSync(join(__dirname, "warpscope.wasm")));
-    const makeGlue: () => Glue = require("./glue.cjs");
-    this.#glue = makeGlue();
-    this.#glue.initSync({ module: compiled });
+    this.#glue = instantiate(compiledWasm());
     this.crashed = new Promise((resolve) => (this.#announceCrash = resolve));
   }
 
@@ -97,8 +82,7 @@ export class Engine {
   }
 
   #stop(trap: unknown): Reply {
-    // A failed allocation traps without a panic.
-    const cause = this.#glue.panicMessage() ?? `${trap}; it may have run out of memory`;
+    const cause = causeOfCrash(this.#glue, trap);
     this.crash = `Warpscope's engine crashed, so its devices are lost. Please report this: ${cause}`;
     print(`error: ${this.crash}\n`);
     this.#announceCrash(this.crash);

@@ -22,16 +22,29 @@ export function detach(buffer: ArrayBuffer): void {
   realStructuredClone(null, { transfer: [buffer] });
 }
 
-/** Writes to standard error before it returns. A worker's `process.stderr` would lose text at `process.exit()`. */
-export function print(text: string): void {
-  let unwritten = Buffer.from(text);
+export function sleep(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/** Writes before it returns. A worker's `process.stdout` and `stderr` would lose text at `process.exit()`. */
+export function writeAll(descriptor: number, bytes: Uint8Array): void {
+  let unwritten = bytes;
   while (unwritten.length > 0) {
     try {
-      unwritten = unwritten.subarray(writeSync(2, unwritten));
+      unwritten = unwritten.subarray(writeSync(descriptor, unwritten));
     } catch (error) {
       const isPipeFull = (error as NodeJS.ErrnoException).code === "EAGAIN";
-      // Otherwise nobody reads it any more.
-      if (!isPipeFull) return;
+      if (!isPipeFull) throw error;
+      sleep(1);
     }
+  }
+}
+
+/** To standard error. */
+export function print(text: string): void {
+  try {
+    writeAll(2, Buffer.from(text));
+  } catch {
+    // Nobody reads it any more.
   }
 }

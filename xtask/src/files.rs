@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::process::{Run, announce, command};
+
 pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
@@ -51,4 +53,11 @@ pub fn clear(folder: &Path) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     Ok(fs::create_dir_all(folder)?)
+}
+
+/// Writes a `.tar.gz` that unpacks to one folder, which now lies in `.build`.
+pub fn archive(folder_name: &str, file: &str) -> Result<()> {
+    command("tar", &format!("-czf {file} -C .build {folder_name}")).run()?;
+    announce(&format!("Its archive is {file}"));
+    Ok(())
 }

@@ -1,9 +1,11 @@
 //! The project's build tasks: `cargo xtask --help`. Each finds or installs the tools that it needs.
 
 mod bench;
+mod extension;
 mod files;
 mod licences;
 mod manual;
+mod native;
 mod package;
 mod process;
 mod site;
@@ -12,11 +14,16 @@ mod tint;
 mod tools;
 mod wasm;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use clap::Parser;
 
+use crate::process::{Run, command};
 use crate::tools::SystemPackages;
 use crate::wasm::Build;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -44,9 +51,17 @@ enum Task {
         #[arg(long)]
         test: bool,
     },
+    /// Writes the VS Code extension to .build/warpscope.vsix
+    Extension,
+    /// Writes the native command for this system, with the site beside it, to .build/warpscope-SYSTEM-CPU.tar.gz
+    Command {
+        /// Takes the site from this folder of the checkout, instead of building it
+        #[arg(long, value_name = "FOLDER")]
+        site: Option<PathBuf>,
+    },
     /// Installs the tools and browsers now, instead of when they are first needed
     Setup,
-    /// Runs every test: native, then of the npm package, then in browsers against the release build
+    /// Runs every test: native, of the two servers, of the npm package, then in browsers against the release build
     Test,
     /// Runs rustfmt, clippy for both targets, oxlint and tsc
     Lint,
@@ -85,10 +100,24 @@ fn main() -> Result<()> {
             site::serve(port)
         }
         Task::Dist { quick: true } => site::build(Build::Quick, system),
-        Task::Dist { quick: false } => site::release(system),
+        Task::Dist { quick: false } => {
+            site::build(Build::Release, system)?;
+            site::pack()
+        }
         Task::Package { test } => {
             package::build(system)?;
-            if test { package::test() } else { Ok(()) }
+            if test {
+                // Its tests hold its output to the native command's.
+                command("cargo", "build --package warpscope").run()?;
+                package::test()?;
+            }
+            Ok(())
+        }
+        Task::Extension => extension::build(system),
+        Task::Command { site: Some(site) } => native::pack(&site),
+        Task::Command { site: None } => {
+            site::build(Build::Release, system)?;
+            native::pack(Path::new("dist"))
         }
         Task::Setup => tools::install_all(system),
         Task::Test => testing::test(system),

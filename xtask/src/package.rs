@@ -5,22 +5,24 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::files::clear;
+use crate::files::{clear, copy_folder};
 use crate::process::{Run, Stages, announce, command};
 use crate::tools::{self, SystemPackages, WasmToolchain, npm};
 use crate::wasm::{self, Build, NODE};
-use crate::{licences, testing};
+use crate::{VERSION, licences, site, testing};
 
+/// What the tarball holds.
+pub const FOLDER: &str = ".build/package";
 const TARBALL: &str = ".build/warpscope.tgz";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// CommonJS alone, which ES modules can import and Jest can load, so that a process never has two sets of classes.
-const BUNDLE: &str = "--bundle --platform=node --target=node20 --format=cjs --log-level=warning";
+pub const BUNDLE: &str = "--bundle --platform=node --target=node20 --format=cjs --log-level=warning";
 
 /// wasm-bindgen's glue holds one instance for good. Made into a function, it can start another after a crash.
+/// cli/system calls the function's parameter.
 /// A test runner's imitation of a browser may lack the two classes.
 const GLUE_BANNER: &str =
-    "const { TextDecoder, TextEncoder } = require('node:util'); module.exports = () => {";
+    "const { TextDecoder, TextEncoder } = require('node:util'); module.exports = (nodeSystem) => {";
 const GLUE_FOOTER: &str = "return glue; };";
 
 /// From the checkout, to their names in the package.
@@ -34,20 +36,24 @@ const COPIED: [(&str, &str); 6] = [
 ];
 
 pub fn build(system: SystemPackages) -> Result<()> {
-    let mut stages = Stages::new(4);
+    let mut stages = Stages::new(5);
     stages.start("Finding the tools");
     tools::npm_packages(system)?;
     let toolchain = WasmToolchain::find_or_install()?;
     let glue_tool = wasm::compile_glue_tool()?;
 
-    stages.start("Compiling the package's engine");
-    wasm::compile(&toolchain, Build::Release, &[NODE])?;
+    // In one go, since linking each keeps only one core busy.
+    stages.start("Compiling the package's engine, and the page that it carries");
+    wasm::compile(&toolchain, Build::Release, &wasm::ALL)?;
+
+    stages.start("Making the site");
+    site::build(Build::Release, system)?;
 
     stages.start("Binding the wasm to JavaScript");
     wasm::bind(&glue_tool, NODE, Build::Release)?;
 
     stages.start("Putting the package together");
-    let folder = Path::new(".build/package");
+    let folder = Path::new(FOLDER);
     assemble(&wasm::bound_folder(NODE, Build::Release), folder)?;
     fs::write(folder.join("licences.txt"), licences::of_package(&toolchain)?)?;
     command("npm", &format!("pkg set version={VERSION}")).current_dir(folder).run()?;
@@ -72,8 +78,9 @@ fn assemble(bound: &Path, folder: &Path) -> Result<()> {
             output("glue.cjs"),
         ])
         .run()?;
-    for name in ["index", "register"] {
-        let words = format!("npm/src/{name}.ts {BUNDLE} --external:*.cjs");
+    copy_folder(Path::new("dist"), &folder.join("site"))?;
+    for (source, name) in [("index", "index"), ("register", "register"), ("command/main", "command")] {
+        let words = format!("npm/src/{source}.ts {BUNDLE} --external:*.cjs");
         npm("esbuild", &words).arg(output(&format!("{name}.cjs"))).run()?;
     }
     let words = "static/ts/capture/main.ts --bundle --format=iife --target=es2022 --log-level=warning";

@@ -10,8 +10,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files::{clear, copy_folder, digest, files_in, has_extension};
-use crate::process::{Run, Stages, announce, command};
+use crate::files::{archive, clear, copy_folder, digest, files_in, has_extension};
+use crate::process::{Run, Stages, announce};
 use crate::tools::{self, SystemPackages, WasmToolchain, npm};
 use crate::wasm::{self, Build};
 use crate::{licences, manual};
@@ -49,16 +49,12 @@ pub fn build(build: Build, system: SystemPackages) -> Result<()> {
     Ok(())
 }
 
-/// The release build, and an archive of it.
-pub fn release(system: SystemPackages) -> Result<()> {
-    build(Build::Release, system)?;
+/// Makes an archive of what [`build`] wrote.
+pub fn pack() -> Result<()> {
     let folder = Path::new(".build/warpscope");
-    let archive = ".build/warpscope-site.tar.gz";
     clear(folder)?;
     copy_folder(Path::new("dist"), folder)?;
-    command("tar", &format!("-czf {archive} -C .build warpscope")).run()?;
-    announce(&format!("Its archive is {archive}"));
-    Ok(())
+    archive("warpscope", ".build/warpscope-site.tar.gz")
 }
 
 /// Monaco's bundle is kept beside the packages that it is made from.

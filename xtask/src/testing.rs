@@ -20,7 +20,7 @@ pub fn lint(system: SystemPackages) -> Result<()> {
     command("cargo", "fmt --all --check").run()?;
 
     announce("oxlint and tsc");
-    npm("oxlint", "--deny-warnings static npm tests playwright.config.ts").run()?;
+    npm("oxlint", "--deny-warnings static npm editors tests playwright.config.ts").run()?;
     npm("tsc", "").run()?;
 
     announce("clippy, native");
@@ -31,7 +31,8 @@ pub fn lint(system: SystemPackages) -> Result<()> {
     // In the release's profile, so that the two share their procedural macros.
     let profile = Build::Release.profile();
     let words = format!("clippy {} --profile {profile} -- -D warnings", wasm::cargo_selection(&wasm::ALL));
-    WasmToolchain::find_or_install()?.cargo(&words)?.run()
+    let settings = std::path::absolute("xtask/wasm-lints")?;
+    WasmToolchain::find_or_install()?.cargo(&words)?.env("CLIPPY_CONF_DIR", settings).run()
 }
 
 pub fn test(system: SystemPackages) -> Result<()> {
@@ -42,8 +43,8 @@ pub fn test(system: SystemPackages) -> Result<()> {
     let mut tests = command("cargo", "test --tests -- --include-ignored");
     tests.envs(tint::variables(0, tint::SHORT_RUN, system)?);
     let releases = || {
-        site::release(system)?;
-        package::build(system)
+        package::build(system)?;
+        site::pack()
     };
     together(releases, || tests.run())?;
     announce("The two servers, with real clients");

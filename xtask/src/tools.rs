@@ -11,6 +11,8 @@ use crate::process::{Run, announce, command, is_on_path, path_folders, together}
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const DAWN_PACKAGE: &str = "webgpu@0.6.2";
+/// The last that runs on Node 20.
+const VSCE_PACKAGE: &str = "@vscode/vsce@3.9.2";
 const CONDA_PACKAGES: &str = "rust=1.96 rust-std-wasm32-unknown-unknown=1.96";
 
 /// What to do about missing packages of the operating system, which, unlike the cache, change the whole machine.
@@ -114,6 +116,11 @@ pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
 /// Installs Dawn for Node, which only tests need, and returns its folder in the cache.
 pub fn dawn() -> Result<PathBuf> {
     npm_package_apart("dawn", DAWN_PACKAGE)
+}
+
+/// Installs Microsoft's packer of VS Code extensions, and returns the program.
+pub fn vsce() -> Result<PathBuf> {
+    Ok(npm_package_apart("vsce", VSCE_PACKAGE)?.join("node_modules/.bin/vsce"))
 }
 
 /// Installs a package that is too large to be among those that every task waits for.

@@ -3,7 +3,8 @@
 //! The command is built natively, and as wasm for Node, where `std` has no files, clock or processes. So the rest of it
 //! asks here, and only `platform` differs between the two. Every call blocks.
 
-#[path = "native/mod.rs"]
+#[cfg_attr(not(target_family = "wasm"), path = "native/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "node/mod.rs")]
 mod platform;
 
 pub mod children;

@@ -31,8 +31,20 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// Wasm reaches one only through a browser. Node's `navigator.gpu`, if any, is no use to the command, which cannot
+    /// wait for a promise.
+    pub fn can_be_reached() -> bool {
+        #[cfg(target_family = "wasm")]
+        return browser::IS_SECURE_CONTEXT.with(Option::is_some);
+        #[cfg(not(target_family = "wasm"))]
+        true
+    }
+
     /// The fastest adapter, with all its limits and every feature that a program may need.
     pub async fn open(translate: Translate) -> Result<Self, Unavailable> {
+        if !Self::can_be_reached() {
+            return Err(Unavailable::NoAdapter);
+        }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -108,6 +120,16 @@ impl Gpu {
         self.queue.on_submitted_work_done(move || _ = done.send(()));
         self.wait_for(wait).await;
         self.health()
+    }
+}
+
+#[cfg(target_family = "wasm")]
+mod browser {
+    #[wasm_bindgen::prelude::wasm_bindgen]
+    extern "C" {
+        /// Every window and worker has it, be it true or false.
+        #[wasm_bindgen(thread_local_v2, js_name = isSecureContext)]
+        pub static IS_SECURE_CONTEXT: Option<bool>;
     }
 }
 

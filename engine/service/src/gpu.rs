@@ -18,6 +18,10 @@ pub(crate) struct GpuSlot {
 
 impl GpuSlot {
     pub async fn get(&mut self) -> Result<Rc<Gpu>, Failure> {
+        if !Gpu::can_be_reached() {
+            let refusal = Finding::new(Kind::LaunchError, None, "under Node the command has no GPU");
+            return Err(refusal.with_help("run on the simulator, or use the native command").into());
+        }
         self.open().await.map_err(|reason| {
             Finding::new(Kind::LaunchError, None, reason.message()).with_help("run on the simulator").into()
         })

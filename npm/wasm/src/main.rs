@@ -2,7 +2,9 @@
 //!
 //! npm/src converts a call's arguments as WebIDL says, fills in the defaults, and sends them here as JSON, with an id for
 //! each object. wgpu validates the call. One [`Reply`] holds all that it gave or caused, so the wasm never calls
-//! JavaScript, and is never entered twice.
+//! JavaScript back, and is never entered twice.
+//!
+//! The command is here too, since it is mostly the same code. It gets an instance of its own.
 
 #![allow(clippy::arc_with_non_send_sync, reason = "wasm has one thread")]
 
@@ -39,6 +41,12 @@ fn main() {
 #[wasm_bindgen(js_name = panicMessage)]
 pub fn panic_message() -> Option<String> {
     PANIC.take()
+}
+
+/// Does what the command line says, and gives the exit status.
+#[wasm_bindgen(js_name = runCommand)]
+pub fn run_command() -> u8 {
+    warpscope::run()
 }
 
 #[derive(Deserialize)]
