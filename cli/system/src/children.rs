@@ -1,4 +1,5 @@
 //! Further processes of this same command, which it talks to through their standard input and output.
+//! None outlives its parent.
 
 pub use crate::platform::children::Children;
 

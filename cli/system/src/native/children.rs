@@ -6,6 +6,10 @@ use std::time::Duration;
 
 use crate::children::{ChildId, Event};
 
+/// Set for a child, which then ends with its input: in the middle of a long question it would outlive a parent that was
+/// killed.
+pub(super) const CHILD_VARIABLE: &str = "WARPSCOPE_CHILD";
+
 /// Dropping it ends them all.
 pub struct Children {
     running: BTreeMap<ChildId, Child>,
@@ -27,7 +31,7 @@ impl Children {
     pub fn start(&mut self, subcommand: &str) -> io::Result<ChildId> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(subcommand).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn()?;
+        let mut child = command.env(CHILD_VARIABLE, "1").spawn()?;
         let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         self.started += 1;
         let id = ChildId(self.started);

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use terminal_size::{Width, terminal_size_of};
 
+use super::children::CHILD_VARIABLE;
 use crate::streams::Stream;
 
 /// For a terminal that does not say.
@@ -31,7 +32,12 @@ pub struct Input(Receiver<Vec<u8>>);
 impl Input {
     pub fn open() -> Self {
         let (sender, chunks) = mpsc::sync_channel(16);
-        std::thread::spawn(move || super::read_chunks(io::stdin(), |chunk| sender.send(chunk).is_ok()));
+        std::thread::spawn(move || {
+            super::read_chunks(io::stdin(), |chunk| sender.send(chunk).is_ok());
+            if super::variable(CHILD_VARIABLE).is_some() {
+                std::process::exit(0);
+            }
+        });
         Self(chunks)
     }
 
