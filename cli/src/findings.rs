@@ -26,27 +26,31 @@ pub fn print_folded(sources: &Sources, findings: &[Finding], is_wanted: impl Fn(
     let mut has_folded = false;
     for group in causes::grouped(findings, |finding| finding) {
         let (first, others) = (group[0], &group[1..]);
-        let places = |findings: &[&Finding]| causes::places_in_words(sources, findings.iter().copied());
         if is_aside(first) && has_many_notes {
             _ = writeln!(
                 out,
                 "note[{}]: {} {}",
                 first.kind.name(),
                 count(group.len() as u64, "note"),
-                places(&group)
+                causes::places_in_words(sources, group.iter().copied())
             );
             has_folded = true;
         } else if first.kind.severity() == Severity::Note || others.is_empty() {
             group.iter().for_each(|finding| warpscope_report::write(&mut out, sources, finding, &[]));
         } else {
-            let rest = format!("{} more with this cause, {}", others.len(), places(others));
-            warpscope_report::write(&mut out, sources, first, &[rest]);
+            warpscope_report::write(&mut out, sources, first, others_in_words(sources, others).as_slice());
             has_folded = true;
         }
     }
     if has_folded {
         _ = writeln!(out, "`--unfold` shows each finding in full.");
     }
+}
+
+/// For the findings that share a cause with one that is shown.
+pub fn others_in_words(sources: &Sources, others: &[&Finding]) -> Option<String> {
+    let places = causes::places_in_words(sources, others.iter().copied());
+    (!others.is_empty()).then(|| format!("{} more with this cause, {places}", others.len()))
 }
 
 fn standard_error() -> Box<dyn WriteColor> {

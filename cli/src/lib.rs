@@ -2,22 +2,24 @@
 
 mod commands;
 mod findings;
-mod lcov;
 mod output;
 mod result;
 
 use std::io::Write;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use warpscope_local::{Engine, pool};
 use warpscope_protocol::Failure;
 use warpscope_system::streams::Stream;
 
 use crate::result::Status;
 
+const NAME: &str = "warpscope";
+
 /// Run, check and time GPU programs: scripts (.cs), WGSL (.wgsl) and TinyGPU assembly (.tgpu).
 #[derive(Parser)]
-#[command(name = "warpscope", version)]
+#[command(name = NAME, version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -30,8 +32,12 @@ struct Arguments {
 enum Command {
     /// Run a program on the simulator or the GPU
     Run(commands::run::Args),
-    /// Simulate a program with every check on
+    /// Simulate programs with every check on
     Check(commands::check::Args),
+    /// Run test cases and `[Test]` methods, and check each
+    Test(commands::test::Args),
+    /// Show a program in the page, and follow it as it is saved
+    Open(commands::open::Args),
     /// Print the WGSL that a program compiles or links to
     Emit(commands::emit::Args),
     /// Print the fragment (#...) that opens a program in the page
@@ -54,6 +60,8 @@ enum Command {
     },
     /// Serve a debugger: the Debug Adapter Protocol, on standard input and output
     Dap,
+    /// Print a shell's completions for this command
+    Completions { shell: Shell },
     #[command(name = pool::WORKER, hide = true)]
     Worker,
 }
@@ -68,6 +76,8 @@ pub fn run() -> u8 {
     let outcome = match arguments.command {
         Command::Run(args) => commands::run::main(engine, args),
         Command::Check(args) => commands::check::main(engine, args),
+        Command::Test(args) => commands::test::main(engine, args),
+        Command::Open(args) => commands::open::main(engine, args),
         Command::Emit(args) => commands::emit::main(engine, args),
         Command::Link(args) => commands::link::main(engine, args),
         Command::Export(args) => commands::export::main(engine, args),
@@ -77,9 +87,21 @@ pub fn run() -> u8 {
         Command::Grade(args) => commands::grade::main(engine, args),
         Command::Lsp { stdio: _ } => return warpscope_lsp::serve(),
         Command::Dap => return warpscope_dap::serve(),
+        Command::Completions { shell } => result::print_text(engine, "completions", &completions(shell)),
         Command::Worker => pool::serve(engine).map(|()| Status::Ran),
     };
     outcome.unwrap_or_else(|failure| result::refusal(engine, failure)) as u8
+}
+
+fn completions(shell: Shell) -> String {
+    // The generators offer hidden subcommands too.
+    let all = Arguments::command();
+    let offered = all.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()).cloned();
+    let mut command = clap::Command::new(NAME).version(env!("CARGO_PKG_VERSION"));
+    command = command.args(all.get_arguments().cloned()).subcommands(offered);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, NAME, &mut script);
+    String::from_utf8_lossy(&script).into()
 }
 
 /// Prints the help or the version that was asked for, or what is wrong with the arguments.

@@ -41,7 +41,7 @@ impl Output<'_> {
         match (&self.info.ty, self.info.texture) {
             _ if self.info.value.is_some() => 0,
             _ if self.is_raw => self.info.words,
-            (_, Some(texture)) => texel_offsets(texture).count() as u32,
+            (_, Some(texture)) => texture.texel_offsets().count() as u32,
             (Some(ty @ Type::Array { .. }), _) => ty.part_count(),
             _ => 0,
         }
@@ -59,7 +59,7 @@ impl Serialize for Output<'_> {
             return out.collect_seq(words.iter().take(limit));
         }
         if let Some(texture) = self.info.texture {
-            let offsets = texel_offsets(texture).take(limit);
+            let offsets = texture.texel_offsets().take(limit);
             return out.collect_seq(offsets.map(|offset| texel_json(texture, words, offset)));
         }
         match &self.info.ty {
@@ -70,15 +70,6 @@ impl Serialize for Output<'_> {
             None => out.serialize_none(),
         }
     }
-}
-
-/// In bytes, mip level after mip level.
-fn texel_offsets(texture: TextureInfo) -> impl Iterator<Item = u32> {
-    (0..texture.levels).flat_map(move |level| {
-        let start = texture.level_offset(level) as u32;
-        (0..texture.level_size(level).iter().product())
-            .map(move |index: u32| start + index * texture.format.bytes())
-    })
 }
 
 /// A number, or a list of them where the format has several channels.

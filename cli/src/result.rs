@@ -1,13 +1,14 @@
 //! What a run left, as text or as the JSON object of docs/command.md, and the exit status that goes with it.
 
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 use warpscope_base::driver::Section;
-use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::finding::Finding;
 use warpscope_base::invariant::OrBroken;
+use warpscope_base::source::Project;
 use warpscope_base::words::{self, suggest};
 use warpscope_local::Engine;
 use warpscope_protocol::Failure;
@@ -36,10 +37,23 @@ pub type Outcome = Result<Status, Failure>;
 impl Status {
     /// For the error that ended the work.
     pub fn of(finding: &Finding) -> Self {
-        match finding.kind {
-            Kind::Limit => Self::Limit,
-            Kind::CompileError | Kind::LaunchError | Kind::Unsimulated => Self::Refused,
+        match finding.exit_status() {
+            3 => Self::Limit,
+            2 => Self::Refused,
             _ => Self::Fault,
+        }
+    }
+
+    /// For work that these findings kept from starting.
+    pub fn of_refusal(findings: &[Finding]) -> Self {
+        findings.iter().find(|finding| finding.is_error()).map_or(Self::Refused, Self::of)
+    }
+
+    /// For a run's ending alone.
+    pub fn of_run(report: &RunReport) -> Self {
+        match report.ending {
+            Ending::Finished => Self::Ran,
+            Ending::Fault | Ending::Stopped => report.findings.last().map_or(Self::Fault, Self::of),
         }
     }
 }
@@ -67,8 +81,13 @@ pub fn remark(text: &str) {
     Stream::Error.write_line(text);
 }
 
+/// The paths of its sources and its launch.
+pub fn files_of(project: &Project) -> Vec<PathBuf> {
+    project.files.iter().chain([&project.launch]).map(|file| PathBuf::from(&file.name)).collect()
+}
+
 /// Writes a file, unless it is one of those that the command read.
-pub fn save(path: &Path, inputs: &[&Path], contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+pub fn save(path: &Path, inputs: &[PathBuf], contents: impl AsRef<[u8]>) -> Result<(), Failure> {
     let refuse = |cause: String| Failure::because(format!("cannot write `{}`: {cause}", path.display()));
     if let Ok(existing) = files::canonical(path)
         && inputs.iter().any(|input| files::canonical(input).is_ok_and(|input| input == existing))
@@ -86,7 +105,7 @@ pub fn print_text(engine: &Engine, key: &str, text: &str) -> Outcome {
 
 /// Prints why a command could not do its work.
 pub fn refusal(engine: &Engine, failure: Failure) -> Status {
-    let found = if let Failure::Refused(findings) = failure { findings } else { Vec::new() };
+    let found = failure.into_findings();
     if engine.json {
         print_json(&JsonResult {
             buffers: ByName::default(),
@@ -100,20 +119,12 @@ pub fn refusal(engine: &Engine, failure: Failure) -> Status {
     } else {
         findings::print(&engine.sources, &found);
     }
-    found.iter().find(|finding| finding.is_error()).map_or(Status::Refused, Status::of)
+    Status::of_refusal(&found)
 }
 
-/// Prints the engine's last run. The status is that of its ending alone.
-pub fn report(engine: &mut Engine, args: &ResultArgs, report: &RunReport) -> Outcome {
-    let outcome = report_with(engine, args, report, &Map::new())?;
-    if !engine.json {
-        findings::print(&engine.sources, &report.findings);
-    }
-    Ok(outcome)
-}
-
-/// As [`report`], with more members for the JSON object. Without `--json`, the findings are left to the caller.
-pub fn report_with(
+/// Prints the engine's last run, with more members for the JSON object. Without `--json`, the findings are left to the
+/// caller. The status is that of the run's ending alone.
+pub fn report(
     engine: &mut Engine,
     args: &ResultArgs,
     report: &RunReport,
@@ -140,10 +151,7 @@ pub fn report_with(
         print_run(report, &outputs);
     }
 
-    Ok(match report.ending {
-        Ending::Finished => Status::Ran,
-        Ending::Fault | Ending::Stopped => report.findings.last().map_or(Status::Fault, Status::of),
-    })
+    Ok(Status::of_run(report))
 }
 
 fn check_printed_names(args: &ResultArgs, report: &RunReport) -> Result<(), Failure> {

@@ -25,7 +25,7 @@ interface Outline {
   children: Outline[];
 }
 
-const LANGUAGES = ["csharp", "wgsl", "tgpu"];
+export const LANGUAGES = ["csharp", "wgsl", "tgpu"];
 /** These also start an index or a comparison, where a list would be in the way. */
 const AMBIGUOUS = /\S\s*\[$|(?<!var|ptr)<$/;
 
@@ -88,7 +88,7 @@ export function setUp(host: Host): void {
     provideDefinition: (model, position) => locate("definition", model, position),
   });
 
-  languages.registerReferenceProvider(["csharp", "wgsl"], {
+  languages.registerReferenceProvider(LANGUAGES, {
     provideReferences: (model, position) => locate("references", model, position),
   });
 
@@ -102,7 +102,7 @@ export function setUp(host: Host): void {
       selectionRange: span,
       children: symbols(children),
     }));
-  languages.registerDocumentSymbolProvider(["csharp", "wgsl"], {
+  languages.registerDocumentSymbolProvider(LANGUAGES, {
     provideDocumentSymbols: async (model) => symbols((await host.call<Outline[]>("outline", model, null)) ?? []),
   });
 }

@@ -1,6 +1,7 @@
 // F2. A rename is one action: Monaco keeps a history for each file, so Undo in one is carried to the others here.
 
 import { type Host, type Location, type Model, type Monaco, place } from "./host.ts";
+import { LANGUAGES } from "./ide.ts";
 
 /** A rename's share of one file. */
 interface Share {
@@ -13,7 +14,7 @@ interface Share {
 
 export function setUp(host: Host): void {
   const { languages } = host.monaco;
-  languages.registerRenameProvider(["csharp", "wgsl"], {
+  languages.registerRenameProvider(LANGUAGES, {
     async provideRenameEdits(model, position, text) {
       const version = model.getVersionId();
       const found = await host.call<Location[] | string>("rename", model, [place(position), text]);

@@ -2,8 +2,8 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use warpscope_base::finding::{Finding, Kind, Moment, Severity};
-use warpscope_base::insertion::{Insertion, insert};
+use warpscope_base::finding::{Finding, Moment, Severity};
+use warpscope_base::insertion::{Insertion, allow_comment, insert};
 use warpscope_base::source::{FileId, Span};
 use warpscope_protocol::debug::Move;
 
@@ -128,7 +128,10 @@ fn fix_button(finding: &Finding) -> Option<AnyView> {
         edit_and_check(&fix);
     };
     let title = "Put in what the advice names, and check again";
-    Some(view! { <button class="primary" title=title on:click=press>"Add the barrier"</button> }.into_any())
+    Some(
+        view! { <button class="primary" title=title on:click=press>{Insertion::FIX_TITLE}</button> }
+            .into_any(),
+    )
 }
 
 fn debug_button(entry: &Entry, moment: Moment, label: &'static str, title: &'static str) -> AnyView {
@@ -147,31 +150,16 @@ fn debug_button(entry: &Entry, moment: Moment, label: &'static str, title: &'sta
     view! { <button title=title on:click=open>{icon(icons::BUG)} {label}</button> }.into_any()
 }
 
-/// Offered for what may be intended: warnings, notes and races, in the user's own files.
+/// Offered for what may be intended, in the user's own files.
 fn allow_button(entry: &Entry) -> Option<AnyView> {
-    let kind = entry.finding.kind;
-    let span = entry.finding.span?;
-    let may_be_intended =
-        kind == Kind::DataRace || (!entry.finding.is_error() && kind != Kind::CompileWarning);
-    let is_in_own_file = usize::from(span.file.0) < app().project.read_untracked().files.len();
-    if !(entry.is_check && may_be_intended && is_in_own_file) {
+    let comment = allow_comment(&entry.finding, app().language.get_untracked()?, &entry.sources)?;
+    let is_in_own_file = usize::from(comment.file.0) < app().project.read_untracked().files.len();
+    if !(entry.is_check && is_in_own_file) {
         return None;
     }
+    let allow = move |_| edit_and_check(std::slice::from_ref(&comment));
     let title = "It is intended: silence it with a comment";
-    Some(
-        view! { <button class="quiet" title=title on:click=move |_| allow(kind, span)>"Allow"</button> }
-            .into_any(),
-    )
-}
-
-fn allow(kind: Kind, span: Span) {
-    let Some(language) = app().language.get_untracked() else { return };
-    let sources = app().sources.get_untracked();
-    let line = sources.line_span(span.file, sources.line(span));
-    let text = sources.text(line);
-    let indent = &text[..text.len() - text.trim_start().len()];
-    let comment = format!("{indent}{} warpscope: allow({})\n", language.comment_opener(), kind.name());
-    edit_and_check(&[Insertion { file: span.file, at: line.start, text: comment }]);
+    Some(view! { <button class="quiet" title=title on:click=allow>"Allow"</button> }.into_any())
 }
 
 fn edit_and_check(insertions: &[Insertion]) {

@@ -1,8 +1,8 @@
 //! A script's `[Heatmap]`: an array of numbers as colours, between axes.
 
 use leptos::prelude::*;
-use warpscope_base::layout::{Scalar, Type};
-use warpscope_protocol::panel::{Extent, Figure, Subject};
+use warpscope_base::layout::Scalar;
+use warpscope_protocol::panel::{Extent, Figure, Subject, heatmap_size};
 
 use super::frame::frame;
 use super::grid::{CellData, Grid};
@@ -61,7 +61,7 @@ pub fn view(
             scalar: numbers.get()?.scalar,
             size: size.get(),
             range: ends.get()?,
-            colors: palette(),
+            colors: Ramp::palette(),
         })
     };
 
@@ -83,26 +83,11 @@ pub fn view(
     frame("image", label, tools.into_any(), grid.fitted(Margins::AXES, inner.into_any()))
 }
 
-/// The width is the attribute's, or else that of a nested array's rows, or else that of a square.
 fn grid_size(path: &str, count: u32, width_expression: Option<u32>, last_width: Option<u32>) -> [u32; 2] {
-    let declared = match output(path).and_then(|output| output.ty) {
-        Some(Type::Array { element, .. }) if matches!(*element, Type::Array { .. }) => {
-            Some(element.part_count())
-        }
-        _ => None,
-    };
     // While the expression has no usable value, the picture keeps its shape.
     let given = width_expression
         .and_then(|expression| model().expression(expression).filter(|&width| width > 0).or(last_width));
-    let square = (count - 1).isqrt() + 1;
-    let width = given.or(declared).unwrap_or(square).clamp(1, count);
-    [width, count.div_ceil(width)]
-}
-
-/// 256 colours from low to high, and then the one for NaN and the infinities.
-fn palette() -> Vec<[u8; 4]> {
-    let ramp = Ramp { low: 0.0, high: 255.0 };
-    (0..256).map(|step| ramp.rgba(step.into())).chain([Ramp::NOT_FINITE]).collect()
+    heatmap_size(output(path).and_then(|output| output.ty).as_ref(), count, given)
 }
 
 fn axes(label: &str, size: Memo<[u32; 2]>) -> AnyView {

@@ -1,19 +1,15 @@
-//! An array as curves. A `float2` is a point. Any other element gives a curve for each of its numbers, over its index.
+//! A script's `[Plot]`: an array as curves.
 
 use leptos::prelude::*;
-use warpscope_base::layout::{Leaf, Type};
+use warpscope_base::layout::Type;
 use warpscope_protocol::panel::Figure;
 use warpscope_protocol::run::ReadOutput;
 
 use super::frame::frame;
 use crate::fields::elements;
 use crate::forms::units;
-use crate::widgets::{Chart, LineChart, Series};
+use crate::widgets::{Chart, LineChart};
 use crate::{arrays, run};
-
-const MAX_CURVES: usize = 8;
-/// Of one curve.
-const MAX_POINTS: u32 = 1 << 20;
 
 /// `x_title` is empty where the script gives none.
 pub fn view(figure: Figure, x_title: String) -> AnyView {
@@ -23,7 +19,10 @@ pub fn view(figure: Figure, x_title: String) -> AnyView {
     let words = run::watch(run::Subject::Run, move || {
         run::state().screens.track();
         let words_per_element = element.get()?.stride() / 4;
-        Some(ReadOutput { name: path.get_value(), words: 0..MAX_POINTS.saturating_mul(words_per_element) })
+        Some(ReadOutput {
+            name: path.get_value(),
+            words: 0..Chart::MOST_POINTS.saturating_mul(words_per_element),
+        })
     });
     let chart = Signal::derive(move || match (element.get(), words.get()) {
         (Some(element), Some(Ok(words))) => chart(&figure, &x_title, &element, &words.0),
@@ -35,33 +34,13 @@ pub fn view(figure: Figure, x_title: String) -> AnyView {
     frame("curves", label, tools.into_any(), body.into_any())
 }
 
+/// In the units that the user has chosen.
 fn chart(figure: &Figure, x_title: &str, element: &Type, words: &[u32]) -> Chart {
-    let mut y_leaves = element.leaves(MAX_CURVES);
-    let is_point = matches!(element, Type::Vector { size: 2, .. });
-    let x_leaf = if is_point { Some(y_leaves.remove(0)) } else { None };
-
+    let mut chart = Chart::of_array(&figure.label, x_title, element, words);
     // Every conversion of units is a straight line, so two values give it for all the points.
     let [zero, one] = [0.0, 1.0].map(|number| units::shown_value(number, &figure.unit));
-    let curve = |y_leaf: &Leaf| {
-        let point = |(index, element_words): (u32, &[u32])| {
-            let read = |leaf: &Leaf| leaf.scalar.number(leaf.scalar.load(element_words, leaf.offset));
-            let x = x_leaf.as_ref().map_or(index.into(), read);
-            (x, zero + read(y_leaf) * (one - zero))
-        };
-        let name = if y_leaves.len() == 1 { &figure.label } else { y_leaf.path.trim_start_matches('.') };
-        let points = (0..).zip(words.chunks(element.stride() as usize / 4)).map(point).collect();
-        Series { name: name.into(), points }
-    };
-
-    let x_title = match x_title {
-        "" if is_point => "x",
-        "" => "index",
-        given => given,
-    };
-    Chart {
-        series: y_leaves.iter().map(curve).collect(),
-        x_title: x_title.into(),
-        y_title: units::with_unit(&figure.label, &figure.unit),
-        ..Chart::default()
+    for (_, y) in chart.series.iter_mut().flat_map(|series| &mut series.points) {
+        *y = zero + *y * (one - zero);
     }
+    Chart { y_title: units::with_unit(&figure.label, &figure.unit), ..chart }
 }

@@ -2,28 +2,25 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::io::{BufRead, Write};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
+use warpscope_local::framing::{self, Frames};
 use warpscope_service::Platform;
 use warpscope_system::milliseconds;
-use warpscope_system::streams::{Input, Stream};
 
-use crate::framing::{Frames, framed};
 use crate::messages::{Refusal, Reply, Request};
 
 /// A move is not interrupted sooner, so a client may send its next request without waiting for a quick one to stop.
 const UNDISTURBED_MS: f64 = 200.0;
 /// Looking at the input costs a system call.
 const POLL_MS: f64 = 10.0;
+const LONG_WAIT: Duration = Duration::from_secs(3600);
 const ENDS_A_MOVE: [&str; 3] = ["pause", "terminate", "disconnect"];
 
 struct Inbox {
-    input: Input,
     frames: Frames,
     requests: VecDeque<Request>,
-    has_ended: bool,
 }
 
 pub struct Connection {
@@ -39,12 +36,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn open() -> Self {
-        let inbox = Inbox {
-            input: Input::open(),
-            frames: Frames::default(),
-            requests: VecDeque::new(),
-            has_ended: false,
-        };
+        let inbox = Inbox { frames: Frames::open(), requests: VecDeque::new() };
         Self {
             inbox: inbox.into(),
             last_sequence: Cell::new(0),
@@ -58,26 +50,21 @@ impl Connection {
     /// Waits for it. `None` once the client has gone.
     pub fn next_request(&self) -> Option<Request> {
         let mut inbox = self.inbox.borrow_mut();
-        while inbox.requests.is_empty() && !inbox.has_ended {
-            self.read_chunk(&mut inbox);
+        while inbox.requests.is_empty() && !inbox.frames.has_ended() {
+            self.read_request(&mut inbox, LONG_WAIT);
         }
         inbox.requests.pop_front()
     }
 
-    fn read_chunk(&self, inbox: &mut Inbox) {
-        let chunk = inbox.input.fill_buf().unwrap_or_default();
-        let length = chunk.len();
-        inbox.frames.push(chunk);
-        inbox.input.consume(length);
-        inbox.has_ended = length == 0;
-
-        while let Some(body) = inbox.frames.next_body() {
-            match body.and_then(|body| Request::parse(&body)) {
-                Ok(request) => inbox.requests.extend(request),
-                // It has no number to answer.
-                Err(problem) => self.say(&format!("A message was ignored: {problem}")),
-            }
+    /// Says whether a message came.
+    fn read_request(&self, inbox: &mut Inbox, wait: Duration) -> bool {
+        let Some(body) = inbox.frames.next_body(wait) else { return false };
+        match body.and_then(|body| Request::parse(&body)) {
+            Ok(request) => inbox.requests.extend(request),
+            // It has no number to answer.
+            Err(problem) => self.say(&format!("A message was ignored: {problem}")),
         }
+        true
     }
 
     pub fn begin_move(&self) {
@@ -90,10 +77,8 @@ impl Connection {
             return false;
         }
         let mut inbox = self.inbox.borrow_mut();
-        while !inbox.has_ended && inbox.input.is_ready(Duration::ZERO) {
-            self.read_chunk(&mut inbox);
-        }
-        let is_wanted = inbox.has_ended || !inbox.requests.is_empty();
+        while self.read_request(&mut inbox, Duration::ZERO) {}
+        let is_wanted = inbox.frames.has_ended() || !inbox.requests.is_empty();
         if !is_wanted {
             self.next_poll.set(milliseconds() + POLL_MS);
         }
@@ -165,8 +150,7 @@ impl Connection {
     fn send(&self, mut message: Json) {
         self.last_sequence.update(|sequence| sequence + 1);
         message["seq"] = self.last_sequence.get().into();
-        // A client that has gone closes the input too, which ends the adapter.
-        _ = Stream::Output.write_all(framed(&message.to_string()).as_bytes());
+        framing::send(&message);
     }
 }
 
@@ -187,6 +171,7 @@ impl Platform for Connection {
             }
             !asks_for_threads
         });
-        inbox.has_ended || inbox.requests.iter().any(|request| ENDS_A_MOVE.contains(&&*request.command))
+        inbox.frames.has_ended()
+            || inbox.requests.iter().any(|request| ENDS_A_MOVE.contains(&&*request.command))
     }
 }

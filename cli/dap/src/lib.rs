@@ -7,7 +7,6 @@ mod adapter;
 mod breakpoints;
 mod connection;
 mod console;
-mod framing;
 mod handles;
 mod messages;
 mod moving;

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
+use warpscope_local::input::LinkSettings;
 use warpscope_protocol::Failure;
 
 /// The body of a response.
@@ -74,9 +75,8 @@ pub struct Launch {
     pub stop_on_entry: Option<bool>,
     pub no_debug: Option<bool>,
     pub cwd: Option<String>,
-    pub defines: Option<Map<String, Json>>,
-    pub include: Option<Vec<String>>,
-    pub dialect: Option<String>,
+    #[serde(flatten)]
+    pub link: LinkSettings,
 }
 
 #[derive(Clone, Default, PartialEq, Deserialize)]

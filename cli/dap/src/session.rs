@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::json;
-use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::link::Dialect;
+use warpscope_base::finding::Finding;
 use warpscope_base::source::{Columns, Project, Sources, Span};
-use warpscope_base::words::suggest;
 use warpscope_local::Engine;
 use warpscope_local::disk::absolute;
-use warpscope_local::input::{LaunchArgs, LinkArgs};
+use warpscope_local::input::LaunchArgs;
 use warpscope_protocol::Failure;
 use warpscope_protocol::debug::{ExecutionPoint, ListStatements, StartDebugging};
-use warpscope_protocol::run::Analyze;
+use warpscope_protocol::run::{Analyze, refusal_to_run};
 use warpscope_service::Service;
 use warpscope_wgsl_link::paths;
 
@@ -91,18 +89,10 @@ fn launch_arguments(arguments: &Launch, folder: &str) -> Reply<LaunchArgs> {
     if arguments.program.trim().is_empty() {
         return Err("`program` must name the file to debug".into());
     }
-    let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-    let dialect = |name: String| {
-        let advice = suggest(&name, Dialect::ALL.iter().map(|dialect| dialect.name()));
-        Dialect::named(&name).ok_or_else(|| format!("there is no dialect `{name}`: {advice}"))
-    };
+    let launch = arguments.launch.as_ref().filter(|path| !path.trim().is_empty());
     Ok(LaunchArgs {
-        launch: given(&arguments.launch).map(|path| PathBuf::from(paths::joined(folder, &path))),
-        link: LinkArgs {
-            defines: arguments.defines.clone().into_iter().flatten().collect(),
-            include: arguments.include.iter().flatten().map(|path| paths::joined(folder, path)).collect(),
-            dialect: given(&arguments.dialect).map(dialect).transpose()?,
-        },
+        launch: launch.map(|path| PathBuf::from(paths::joined(folder, path))),
+        link: arguments.link.to_arguments(folder)?,
         ..LaunchArgs::default()
     })
 }
@@ -115,9 +105,7 @@ fn start(
 ) -> Result<(Project, Vec<Span>, ExecutionPoint), Failure> {
     let project = launch.open(engine, Path::new(program))?;
     let analysis = engine.ask(Analyze(project.clone()))?;
-    if let Some(note) = analysis.findings.iter().find(|finding| finding.kind == Kind::NotRun) {
-        let mut refusal = note.clone();
-        refusal.kind = Kind::LaunchError;
+    if let Some(refusal) = refusal_to_run(&analysis.findings) {
         return Err(refusal.into());
     }
     print_findings(connection, &engine.sources, &analysis.findings);

@@ -1,5 +1,6 @@
 //! The files of this machine, as an editor sees them: with the texts that it has not saved yet.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -9,15 +10,34 @@ use warpscope_base::words;
 use warpscope_system::files;
 use warpscope_wgsl_link::paths;
 
+use crate::watch::Seen;
+
 const UNSEARCHED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
 #[derive(Default)]
 pub struct Disk {
     /// By absolute path.
     unsaved: BTreeMap<String, String>,
+    /// While it is watching.
+    seen: RefCell<Option<Seen>>,
 }
 
 impl Disk {
+    /// From now on it notes each file and folder that it is asked about.
+    pub fn start_watching(&mut self) {
+        self.seen.replace(Some(Seen::default()));
+    }
+
+    pub fn stop_watching(&mut self) -> Seen {
+        self.seen.take().unwrap_or_default()
+    }
+
+    fn note(&self, path: &Path) {
+        if let Some(seen) = &mut *self.seen.borrow_mut() {
+            seen.note(path);
+        }
+    }
+
     /// Makes a path read as a text, whether there is such a file or not. `None` gives it back to the disk.
     pub fn set_unsaved(&mut self, path: &str, text: Option<String>) {
         match text {
@@ -31,12 +51,13 @@ impl Disk {
     }
 
     pub fn has(&self, path: &Path) -> bool {
+        self.note(path);
         self.unsaved_text(path).is_some() || files::is_file(path)
     }
 
     /// The paths of the files in a folder, in order. One that cannot be read has none.
     pub fn files_in(&self, folder: &str) -> Vec<String> {
-        let saved = entries(folder).into_iter().filter(|entry| !entry.is_folder).map(|entry| entry.name);
+        let saved = self.entries(folder).into_iter().filter(|entry| !entry.is_folder).map(|entry| entry.name);
         let whole_folder = absolute(folder);
         let unsaved = self.unsaved.keys().filter(|path| paths::parent(path) == whole_folder);
         let mut names: Vec<String> = saved.chain(unsaved.map(|path| paths::name(path).into())).collect();
@@ -45,7 +66,35 @@ impl Disk {
         names.iter().map(|name| paths::joined(folder, name)).collect()
     }
 
+    /// The paths of the saved files in a folder and below, in order, without what is hidden, installed or built.
+    pub fn files_under(&self, folder: &str) -> impl Iterator<Item = String> + use<'_> {
+        let mut pending = vec![(paths::normalized(folder), true)];
+        std::iter::from_fn(move || {
+            loop {
+                let (path, is_folder) = pending.pop()?;
+                if !is_folder {
+                    return Some(path);
+                }
+                let mut found = self.entries(&path);
+                found.retain(|entry| {
+                    !entry.name.starts_with('.') && !UNSEARCHED_FOLDERS.contains(&&*entry.name)
+                });
+                found.sort_by(|one, other| other.name.cmp(&one.name));
+                pending
+                    .extend(found.iter().map(|entry| (paths::joined(&path, &entry.name), entry.is_folder)));
+            }
+        })
+    }
+
+    fn entries(&self, folder: &str) -> Vec<files::Entry> {
+        // The folder of a bare file name is empty, which the system does not take for the current one.
+        let folder = Path::new(if folder.is_empty() { "." } else { folder });
+        self.note(folder);
+        files::list(folder).unwrap_or_default()
+    }
+
     pub fn read_bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, Finding> {
+        self.note(path);
         let failed = |error| {
             Finding::new(Kind::LaunchError, None, format!("cannot read `{}`: {error}", path.display()))
         };
@@ -89,26 +138,4 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<SourceFile, Finding> {
 /// With forward slashes, and no `.` or `..`.
 pub fn absolute(path: &str) -> String {
     paths::joined(&files::current_folder().unwrap_or_default().to_string_lossy(), path)
-}
-
-/// The paths of the saved files in a folder and below, in order, without what is hidden, installed or built.
-pub fn files_under(folder: &str) -> impl Iterator<Item = String> + use<> {
-    let mut pending = vec![(paths::normalized(folder), true)];
-    std::iter::from_fn(move || {
-        loop {
-            let (path, is_folder) = pending.pop()?;
-            if !is_folder {
-                return Some(path);
-            }
-            let mut found = entries(&path);
-            found.retain(|entry| !entry.name.starts_with('.') && !UNSEARCHED_FOLDERS.contains(&&*entry.name));
-            found.sort_by(|one, other| other.name.cmp(&one.name));
-            pending.extend(found.iter().map(|entry| (paths::joined(&path, &entry.name), entry.is_folder)));
-        }
-    })
-}
-
-fn entries(folder: &str) -> Vec<files::Entry> {
-    // The folder of a bare file name is empty, which the system does not take for the current one.
-    files::list(Path::new(if folder.is_empty() { "." } else { folder })).unwrap_or_default()
 }

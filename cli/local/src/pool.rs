@@ -18,9 +18,11 @@ use warpscope_system::children::{ChildId, Children, Event};
 use warpscope_system::milliseconds;
 use warpscope_system::streams::{Input, Stream};
 
-use crate::Engine;
+use crate::{Engine, StatusLine};
 
 pub const WORKER: &str = "worker";
+/// How often the status line and the deadlines are looked at.
+const POLL: Duration = Duration::from_millis(100);
 const LENGTH_BYTES: usize = size_of::<u64>();
 
 /// Questions of one type in progress, each with a tag of the asker's.
@@ -129,6 +131,70 @@ impl<A: Ask, Tag> Pool<A, Tag> {
                     Finding::new(Kind::InternalError, None, format!("Warpscope crashed on it ({how})"));
                 Some((self.busy.remove(&child)?.tag, Err(crash.into())))
             }
+        }
+    }
+}
+
+/// One of many questions.
+pub struct Errand<A: Ask, Tag> {
+    /// For the status line.
+    pub name: String,
+    pub tag: Tag,
+    pub work: Work<A>,
+}
+
+pub enum Work<A: Ask> {
+    Ask(A),
+    /// Its reply is known already, and only has to come in its turn.
+    Done(Result<A::Reply, Failure>),
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// Run so many at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> usize {
+        self.jobs.map_or_else(warpscope_system::cores, usize::from)
+    }
+}
+
+/// Asks them all, so many at once, and hands on the replies in the order of the questions. It takes each errand only
+/// when there is room for it.
+pub fn ask_all<A: Ask, Tag>(
+    errands: impl ExactSizeIterator<Item = Errand<A, Tag>>,
+    size: usize,
+    timeout: Duration,
+    mut take: impl FnMut(Tag, Result<A::Reply, Failure>),
+) {
+    let total = errands.len();
+    let mut waiting = errands.enumerate();
+    let mut pool = Pool::new(size, timeout);
+    let mut answered = BTreeMap::new();
+    let mut taken = 0;
+    let status = StatusLine::start();
+    while taken < total {
+        while pool.has_room()
+            && let Some((index, Errand { name, tag, work })) = waiting.next()
+        {
+            match work {
+                Work::Ask(question) => pool.ask((index, name, tag), &question),
+                Work::Done(reply) => _ = answered.insert(index, (tag, reply)),
+            }
+        }
+        if !pool.is_idle() {
+            let names: Vec<&str> = pool.in_progress().map(|(_, name, _)| name.as_str()).collect();
+            status.show(&format!("{} of {total} done; {}", taken + answered.len(), names.join(", ")));
+            if let Some(((index, _, tag), reply)) = pool.next_reply(POLL) {
+                answered.insert(index, (tag, reply));
+            }
+        }
+        while let Some((tag, reply)) = answered.remove(&taken) {
+            take(tag, reply);
+            taken += 1;
         }
     }
 }

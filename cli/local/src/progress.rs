@@ -43,11 +43,13 @@ impl Drop for StatusLine {
 pub(crate) struct Terminal {
     line: RefCell<Option<StatusLine>>,
     text: RefCell<String>,
+    place: RefCell<String>,
 }
 
 impl Terminal {
     pub fn showing_progress<T>(&self, work: impl FnOnce() -> T) -> T {
         self.text.replace("working".into());
+        self.place.take();
         self.line.replace(Some(StatusLine::start()));
         let result = work();
         self.line.take();
@@ -56,7 +58,7 @@ impl Terminal {
 
     fn draw(&self) {
         if let Some(line) = &*self.line.borrow() {
-            line.show(&self.text.borrow());
+            line.show(&format!("{}{}", self.text.borrow(), self.place.borrow()));
         }
     }
 }
@@ -74,6 +76,11 @@ impl Platform for Terminal {
     fn progress(&self, Progress { text, fraction }: Progress) {
         let percent = fraction.map_or(String::new(), |fraction| format!(", {:.0}%", fraction * 100.0));
         self.text.replace(text + &percent);
+        self.place.take();
         self.draw();
+    }
+
+    fn run_is_at(&self, place: String) {
+        self.place.replace(format!(": {place}"));
     }
 }

@@ -1,6 +1,5 @@
 //! `warpscope grade`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use warpscope_base::limits::SOURCE_BYTES;
 use warpscope_base::source::{FileId, Project, SourceFile, Sources};
 use warpscope_base::words::{count, suggest};
 use warpscope_local::Engine;
-use warpscope_local::pool::Pool;
+use warpscope_local::pool::{self, Errand};
 use warpscope_protocol::Failure;
 use warpscope_protocol::lessons::{Course, Exercise, Grade, Grading, Seal};
 use warpscope_protocol::link;
@@ -111,31 +110,24 @@ impl Row {
 
 /// Each in a process of its own, so that whatever an answer does ends no other's grading.
 fn grade_all(engine: &Engine, exercise: &str, paths: &[PathBuf], timeout: Duration) -> Vec<Row> {
-    let mut rows = BTreeMap::new();
-    let mut pool = Pool::new(warpscope_system::cores(), timeout);
-    let mut waiting = paths.iter().enumerate();
-    while rows.len() < paths.len() {
-        while pool.has_room()
-            && let Some((index, path)) = waiting.next()
-        {
-            match engine.disk.read_text(path, SOURCE_BYTES as u64) {
-                Ok(answer) => {
-                    let question = Grade { exercise: exercise.into(), answer: vec![answer.clone()] };
-                    pool.ask((index, answer), &question);
-                }
-                Err(finding) => {
-                    rows.insert(index, Row::failed(path.display().to_string(), finding.message.clone()));
-                }
+    let errands = paths.iter().map(|path| {
+        let answer = engine.disk.read_text(path, SOURCE_BYTES as u64);
+        let question = answer.clone().map(|answer| Grade { exercise: exercise.into(), answer: vec![answer] });
+        let name = path.display().to_string();
+        let work = question.map_or_else(|refusal| pool::Work::Done(Err(refusal.into())), pool::Work::Ask);
+        Errand { tag: (name.clone(), answer.ok()), name, work }
+    });
+    let mut rows = Vec::new();
+    pool::ask_all(errands, warpscope_system::cores(), timeout, |(file, answer), reply| {
+        rows.push(match (answer, reply) {
+            (Some(answer), Ok(grading)) => Row::graded(answer, grading),
+            (Some(_), Err(failure)) => Row::failed(file, why_ungraded(&failure)),
+            (None, unread) => {
+                Row::failed(file, unread.err().map_or(String::new(), |failure| failure.summary().into()))
             }
-        }
-        let Some(((index, answer), reply)) = pool.next_reply(Duration::from_millis(100)) else { continue };
-        let row = match reply {
-            Ok(grading) => Row::graded(answer, grading),
-            Err(failure) => Row::failed(answer.name, why_ungraded(&failure)),
-        };
-        rows.insert(index, row);
-    }
-    rows.into_values().collect()
+        });
+    });
+    rows
 }
 
 fn why_ungraded(failure: &Failure) -> String {

@@ -6,6 +6,8 @@ pub mod emit;
 pub mod export;
 pub mod grade;
 pub mod link;
+pub mod open;
 pub mod queues;
 pub mod record;
 pub mod run;
+pub mod test;

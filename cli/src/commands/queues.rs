@@ -47,10 +47,10 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let workload = read_workload(engine, &args)?;
     let outcome = engine.ask(ModelQueues(workload.clone()))?;
     if let Some(path) = &args.trace {
-        result::save(path, &[&args.file], &engine.ask(ExportTrace(workload.clone()))?)?;
+        result::save(path, std::slice::from_ref(&args.file), &engine.ask(ExportTrace(workload.clone()))?)?;
     }
     if let Some(path) = &args.save {
-        result::save(path, &[&args.file], &workload.to_file())?;
+        result::save(path, std::slice::from_ref(&args.file), &workload.to_file())?;
     }
     print(&if engine.json { to_json(&workload, &outcome) } else { to_text(&workload, &outcome) });
     Ok(Status::Ran)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::insertion::Insertion;
 use crate::machine::Schedule;
 use crate::source::Span;
+use crate::words::count;
 
 /// Telling which lanes overflow is slow, so a launch stops counting for an operation that is known to so often.
 pub const MOST_COUNTED_NUMBER_FAULTS: u64 = 10_000;
@@ -17,6 +18,16 @@ pub enum Severity {
     Error,
     Warning,
     Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
 }
 
 macro_rules! kinds {
@@ -88,6 +99,15 @@ impl Kind {
                 | Self::Unportable
                 | Self::InactiveLane
         )
+    }
+
+    /// What the second place of such a finding is.
+    pub fn other_label(self) -> &'static str {
+        match self {
+            Self::DataRace | Self::SameValueRace => "the other access",
+            _ if self.follows_a_value() => "the value ends up here",
+            _ => "see also",
+        }
     }
 }
 
@@ -211,10 +231,25 @@ impl Finding {
         self
     }
 
+    /// Its help and its guess, each as a line to follow its message.
+    pub fn advice(&self) -> Vec<String> {
+        let help = self.help.iter().map(|help| format!("help: {help}"));
+        help.chain(self.guess.iter().map(|guess| format!("note: {guess}"))).collect()
+    }
+
     /// Whether it may have happened more often than its count says.
     pub fn is_count_partial(&self) -> bool {
         matches!(self.kind, Kind::Overflow | Kind::IntegerOverflow | Kind::Unportable)
             && self.count >= MOST_COUNTED_NUMBER_FAULTS
+    }
+
+    /// The command's, where this error ends its work.
+    pub fn exit_status(&self) -> u8 {
+        match self.kind {
+            Kind::Limit => 3,
+            Kind::CompileError | Kind::LaunchError | Kind::Unsimulated => 2,
+            _ => 1,
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -226,6 +261,14 @@ impl From<Finding> for Vec<Finding> {
     fn from(finding: Finding) -> Self {
         vec![finding]
     }
+}
+
+/// "1 error, 0 warnings, 2 notes".
+pub fn counts_in_words(kinds: impl Iterator<Item = Kind> + Clone) -> String {
+    let counted = |severity: Severity| {
+        count(kinds.clone().filter(|kind| kind.severity() == severity).count() as u64, severity.name())
+    };
+    [Severity::Error, Severity::Warning, Severity::Note].map(counted).join(", ")
 }
 
 /// Findings in the order first seen, each once per kind and pair of places.

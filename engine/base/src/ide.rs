@@ -1,7 +1,10 @@
 //! The editor's view of a program, as plain data. Every language answers in these types, and the protocol carries them.
 
+mod layout;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::layout::{Layout, Row, Size};
 use crate::source::{FileId, SourceFile, Span};
 
 /// Why a rename is refused where the cursor is on no name of the user's.
@@ -106,12 +109,16 @@ pub fn as_markdown(comment: &str) -> String {
     markdown.trim_end().into()
 }
 
-/// A hover's Markdown: a declaration as a block of code, and then those of the paragraphs that are not empty.
-pub fn hover_card(editor_mode: &str, code: &str, paragraphs: &[&str]) -> String {
+/// A hover's Markdown: a declaration as a block of code, those of the paragraphs that are not empty, and its layout.
+pub fn hover_card(editor_mode: &str, code: &str, paragraphs: &[&str], layout: Option<&Layout>) -> String {
     let mut card = format!("```{editor_mode}\n{}\n```", code.replace("```", "'''"));
     for paragraph in paragraphs.iter().filter(|paragraph| !paragraph.is_empty()) {
         card += "\n\n";
         card += &as_markdown(paragraph);
+    }
+    if let Some(layout) = layout {
+        card += "\n\n";
+        card += &layout.to_markdown();
     }
     card
 }

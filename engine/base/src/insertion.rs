@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::{Finding, Kind};
 use crate::language::LanguageId;
 use crate::source::{Columns, FileId, SourceFile, Sources, Span};
 
@@ -27,6 +28,11 @@ pub struct Insertion {
     pub text: String,
 }
 
+impl Insertion {
+    /// What a finding's fix is called where it is offered.
+    pub const FIX_TITLE: &str = "Add the barrier";
+}
+
 impl Gap {
     /// The line on which what it follows ends.
     pub fn line(&self, sources: &Sources) -> u32 {
@@ -44,13 +50,11 @@ impl Gap {
             ];
         }
 
-        let text = &sources.file(file).text;
-        let newline = ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
+        let newline = line_ending(&sources.file(file).text);
         let line_end = sources.line_span(file, self.line(sources)).end;
         let rest = sources.text(Span { file, start: self.after.end, end: line_end }).trim_start();
         if rest.is_empty() || rest.starts_with(language.comment_opener()) {
-            let first_line = sources.text(sources.line_span(file, sources.line(self.after)));
-            let indentation = &first_line[..first_line.len() - first_line.trim_start().len()];
+            let indentation = indentation(sources, self.after);
             return vec![insertion(line_end, format!("{newline}{indentation}{statement}"))];
         }
 
@@ -63,6 +67,34 @@ impl Gap {
         }
         vec![insertion(self.after.end, inserted)]
     }
+}
+
+/// The comment that silences a finding, for those that may be intended: warnings, notes and races.
+pub fn allow_comment(finding: &Finding, language: LanguageId, sources: &Sources) -> Option<Insertion> {
+    let kind = finding.kind;
+    let may_be_intended = kind == Kind::DataRace || (!finding.is_error() && kind != Kind::CompileWarning);
+    let span = finding.span.filter(|span| may_be_intended && span.file != FileId::LAUNCH)?;
+    let indentation = indentation(sources, span);
+    let newline = line_ending(&sources.file(span.file).text);
+    Some(Insertion {
+        file: span.file,
+        at: sources.line_span(span.file, sources.line(span)).start,
+        text: format!(
+            "{indentation}{} warpscope: allow({}){newline}",
+            language.comment_opener(),
+            kind.name()
+        ),
+    })
+}
+
+fn line_ending(text: &str) -> &'static str {
+    ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n")
+}
+
+/// Of the line on which a span starts.
+fn indentation(sources: &Sources, span: Span) -> &str {
+    let line = sources.text(sources.line_span(span.file, sources.line(span)));
+    &line[..line.len() - line.trim_start().len()]
 }
 
 /// Makes insertions whose places are those of the files as they are now. One outside its file is left out.

@@ -34,6 +34,11 @@ impl<'a> JsonText<'a> {
         self.start
     }
 
+    /// Its place in the text that it is a part of.
+    pub fn bytes(self) -> std::ops::Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+
     pub fn is_object(self) -> bool {
         self.text.starts_with('{')
     }

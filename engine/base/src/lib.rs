@@ -17,6 +17,7 @@ pub mod json;
 pub mod json_text;
 pub mod language;
 pub mod layout;
+pub mod lcov;
 pub mod limits;
 pub mod line_list;
 pub mod link;

@@ -16,6 +16,22 @@ pub struct LinkOptions {
     pub dialect: Option<Dialect>,
     /// The files are a capture's: plain WGSL as a browser got it, with nothing to join.
     pub is_verbatim: bool,
+    /// Those of a test case, which get kernels of their own.
+    pub calls: Vec<Call>,
+}
+
+/// A key of a case's `expect.returns`: an expression, after any statements that it needs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Call {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Call {
+    /// The name of the kernel that makes a case's call of this index.
+    pub fn entry(index: usize) -> String {
+        format!("warpscope_call_{}", index + 1)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,7 +62,7 @@ pub struct DefineUse {
 }
 
 impl LinkOptions {
-    /// From a project's launch. What is ill-formed is left out: reading the launch as a whole reports it.
+    /// From a project's launch, without its calls. What is ill-formed is left out: reading the launch as a whole reports it.
     pub fn of(sources: &Sources) -> Self {
         #[derive(Default, Deserialize)]
         #[serde(default)]
@@ -66,6 +82,7 @@ impl LinkOptions {
             include: folders.filter_map(Json::as_str).map(String::from).collect(),
             dialect: keys.dialect.as_str().and_then(Dialect::named),
             is_verbatim: !keys.capture.is_null(),
+            calls: Vec::new(),
         }
     }
 }

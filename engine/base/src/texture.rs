@@ -77,6 +77,15 @@ impl TextureInfo {
         let [width, height, _] = self.level_size(level);
         (level, [index % width, index / width % height, index / width / height])
     }
+
+    /// In bytes, mip level after mip level.
+    pub fn texel_offsets(self) -> impl Iterator<Item = u32> {
+        (0..self.levels).flat_map(move |level| {
+            let start = self.level_offset(level) as u32;
+            (0..self.level_size(level).iter().product())
+                .map(move |index: u32| start + index * self.format.bytes())
+        })
+    }
 }
 
 /// What a shader sees of a texture. Its dimension is that of the variable that it is bound to.

@@ -75,6 +75,12 @@ impl Ramp {
         Self::over_finite(numbers).unwrap_or_default()
     }
 
+    /// 256 colours from low to high, and then the one for NaN and the infinities.
+    pub fn palette() -> Vec<Rgba> {
+        let ramp = Self { low: 0.0, high: 255.0 };
+        (0..256).map(|step| ramp.rgba(step.into())).chain([Self::NOT_FINITE]).collect()
+    }
+
     /// 0 for `low`, and 1 for `high`.
     pub(crate) fn share(self, number: f64) -> f64 {
         if self.high > self.low { (number - self.low) / (self.high - self.low) } else { 0.0 }

@@ -1,15 +1,21 @@
 //! A line chart.
 
+use warpscope_base::layout::{Leaf, Type};
+
 use crate::color::Ramp;
-use crate::geometry::{Point, Rect, Viewport};
+use crate::geometry::{Margins, Point, Rect, Viewport};
+use crate::legend::{self, Swatch};
 use crate::numbers::short_number;
 use crate::painter::{Axis, Painter};
+use crate::raster::Raster;
 use crate::surface::Pen;
+use crate::theme::Theme;
 
 /// Curves differ by their dashes too, so that colour is never the only sign.
 const DASHES: [&[f64]; 4] = [&[], &[7.0, 3.0], &[2.0, 3.0], &[9.0, 3.0, 2.0, 3.0]];
 /// A curve with more points shows none of them.
 const MOST_MARKED_POINTS: usize = 48;
+const MOST_CURVES: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
@@ -27,6 +33,51 @@ pub struct Chart {
 }
 
 impl Chart {
+    /// Of an array's curve.
+    pub const MOST_POINTS: u32 = 1 << 20;
+
+    /// A `float2` is a point. Any other element gives a curve for each of its numbers, over its index. `x_title` may be
+    /// empty.
+    pub fn of_array(label: &str, x_title: &str, element: &Type, words: &[u32]) -> Self {
+        let mut y_leaves = element.leaves(MOST_CURVES);
+        let is_point = matches!(element, Type::Vector { size: 2, .. });
+        let x_leaf = if is_point { Some(y_leaves.remove(0)) } else { None };
+
+        let curve = |y_leaf: &Leaf| {
+            let point = |(index, element_words): (u32, &[u32])| {
+                let read = |leaf: &Leaf| leaf.scalar.number(leaf.scalar.load(element_words, leaf.offset));
+                (x_leaf.as_ref().map_or(index.into(), read), read(y_leaf))
+            };
+            let name = if y_leaves.len() == 1 { label } else { y_leaf.path.trim_start_matches('.') };
+            let points = (0..).zip(words.chunks(element.stride() as usize / 4)).map(point).collect();
+            Series { name: name.into(), points }
+        };
+
+        let x_title = match x_title {
+            "" if is_point => "x",
+            "" => "index",
+            given => given,
+        };
+        let series = y_leaves.iter().map(curve).collect();
+        Self { series, x_title: x_title.into(), y_title: label.into(), ..Self::default() }
+    }
+
+    /// All of it, above its legend.
+    pub fn to_raster(&self, size: [u32; 2], theme: Theme) -> Raster {
+        let mut raster = Raster::new(size, theme.background);
+        let bounds = Rect::sized(size[0].into(), size[1].into());
+        let room = legend::room_in(bounds);
+        let area = Rect { bottom: room.top, ..bounds }.shrunk_by(Margins::AXES);
+        let painter = &mut Painter { surface: &mut raster, theme, view: self.extent(), area };
+        self.draw(painter);
+        let swatch = |(index, series): (usize, &Series)| Swatch {
+            color: theme.series(index),
+            label: series.name.clone(),
+        };
+        legend::draw_swatches(painter, &self.series.iter().enumerate().map(swatch).collect::<Vec<_>>(), room);
+        raster
+    }
+
     /// Where a point is drawn: on a logarithmic axis, at its exponent.
     fn scaled(&self, (x, y): Point) -> Point {
         (if self.log_x { x.log10() } else { x }, if self.log_y { y.log10() } else { y })

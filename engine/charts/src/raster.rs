@@ -36,6 +36,19 @@ impl Raster {
         Self { size: [width, height], pixels: vec![color; (width * height) as usize], clips: Vec::new() }
     }
 
+    /// From rows of four bytes a pixel. What is translucent is laid over black.
+    pub fn of_rgba(width: u32, rgba: &[u8]) -> Self {
+        let over_black = |&[red, green, blue, alpha]: &Rgba| {
+            [red, green, blue].map(|channel| (u16::from(channel) * u16::from(alpha) / 255) as u8)
+        };
+        let pixels: Vec<Rgb> = rgba.as_chunks().0.iter().map(over_black).collect();
+        Self { size: [width, pixels.len() as u32 / width.max(1)], pixels, clips: Vec::new() }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
     /// What may be drawn on.
     fn clip(&self) -> Rect {
         let [width, height] = self.size;

@@ -26,7 +26,7 @@ use warpscope_base::words;
 use crate::elements::{Elements, Numbers};
 pub use crate::photo::read_png;
 pub use crate::picture::{Alpha, Picture, light_to_srgb};
-pub use crate::save::{Contents, SaveFormat, extent, save, save_json, save_rows};
+pub use crate::save::{Contents, SaveFormat, extent, picture, save, save_json, save_rows};
 pub use crate::texture::{load_image, load_texture};
 
 /// Bytes of one data file, and of the buffer that it fills.

@@ -21,8 +21,8 @@ impl SaveFormat {
 
     /// The format that a file name's ending picks.
     pub fn of(file_name: &str) -> Result<Self, Error> {
-        let found =
-            Self::ALL.into_iter().find(|format| file_name.rsplit('.').next() == Some(format.ending()));
+        let ending = file_name.rsplit('.').next().unwrap_or_default();
+        let found = Self::ALL.into_iter().find(|format| ending.eq_ignore_ascii_case(format.ending()));
         found.ok_or_else(|| Error::new("this kind of file cannot be written: use .csv, .npy, .bin or .png"))
     }
 
@@ -51,20 +51,25 @@ pub struct Contents<'a> {
 pub fn save(format: SaveFormat, contents: Contents) -> Result<Vec<u8>, Error> {
     match (format, contents.texture) {
         (SaveFormat::Raw, _) => Ok(bytemuck::cast_slice(contents.words).into()),
-        (SaveFormat::Png, Some(info)) => {
-            let [width, height, layers] = info.size;
-            let rgba = (0..layers)
-                .flat_map(|layer| Picture::of_texture(info, contents.words, 0, layer, contents.alpha).rgba);
-            Picture { width, height: height * layers, rgba: rgba.collect() }.to_png()
-        }
+        (SaveFormat::Png, _) => picture(contents)?.to_png(),
         (_, Some(info)) => save_texels(format, contents, info),
         (SaveFormat::Csv, None) => Grid::of(contents)?.csv(contents.name),
-        (SaveFormat::Png, None) => Grid::of(contents)?.picture()?.with_alpha(contents.alpha).to_png(),
         (SaveFormat::Npy, None) => {
             let grid = Grid::of(contents)?;
             npy::write(&grid.elements, &grid.shape, grid.scalars())
         }
     }
+}
+
+/// What a PNG file of it shows.
+pub fn picture(contents: Contents) -> Result<Picture, Error> {
+    let Some(info) = contents.texture else {
+        return Ok(Grid::of(contents)?.picture()?.with_alpha(contents.alpha));
+    };
+    let [width, height, layers] = info.size;
+    let rgba = (0..layers)
+        .flat_map(|layer| Picture::of_texture(info, contents.words, 0, layer, contents.alpha).rgba);
+    Ok(Picture { width, height: height * layers, rgba: rgba.collect() })
 }
 
 /// Saves a texture as the grid of the values that a shader reads from it.

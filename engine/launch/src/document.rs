@@ -310,6 +310,16 @@ impl<'a> Node<'a> {
         (self.value.start() + self.value.as_str().len()).min(self.document.text.trim_end().len())
     }
 
+    /// Of a member: its key, with the quotes.
+    pub fn key_span(&self) -> Span {
+        if let Some(completion) = &self.document.completion {
+            return completion.given.root().descend(&self.keys).key_span();
+        }
+        let key =
+            self.document.text[self.start..self.value.start()].trim_end().trim_end_matches(':').trim_end();
+        Span::new(self.document.file, self.start..self.start + key.len())
+    }
+
     /// From its key, if it has one, to the end of its first line.
     pub fn span(&self) -> Span {
         if let Some(completion) = &self.document.completion {

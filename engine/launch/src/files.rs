@@ -6,7 +6,7 @@ use serde_json::json;
 use warpscope_base::finding::Finding;
 use warpscope_base::source::{DataFile, FileId, Project, Span};
 
-use crate::{Document, Launch, Node, Section};
+use crate::{Document, Launch, Node, Section, case};
 
 /// A launch's entry that is filled from a file, at the start or by a step.
 pub struct FileUse {
@@ -36,9 +36,9 @@ pub fn uses(project: &Project) -> Vec<FileUse> {
     uses
 }
 
-fn use_by(owner: &Node, entry: String) -> Option<FileUse> {
+pub(crate) fn use_by(owner: &Node, entry: String) -> Option<FileUse> {
     let name = owner.get("file")?;
-    let span = Span { start: name.value.start() as u32, ..name.span() };
+    let span = Span::new(FileId::LAUNCH, name.value.bytes());
     Some(FileUse { entry, file: name.text().ok()?, span })
 }
 
@@ -81,12 +81,16 @@ pub fn fill_from(
     Ok(file)
 }
 
-/// Changes a launch, and takes out of the project the files that this very change has stopped naming.
+/// Changes a launch, and takes out of the project the files that this very change has stopped naming, unless a
+/// test case names them.
 pub fn edit(project: &mut Project, change: impl FnOnce(&mut Launch)) -> Result<(), Finding> {
     let named = |project: &Project| uses(project).into_iter().map(|used| used.file).collect::<BTreeSet<_>>();
     let before = named(project);
     Launch::edit(project, change)?;
-    let after = named(project);
+    let mut after = named(project);
+    if !before.is_subset(&after) {
+        after.extend(case::files_of_cases(project));
+    }
     project.data.retain(|file| !before.contains(&file.name) || after.contains(&file.name));
     Ok(())
 }

@@ -5,6 +5,7 @@
 //! Assembly's keys are those of its machine, which checks them itself.
 
 pub mod capture;
+pub mod case;
 mod document;
 mod edit;
 pub mod files;
@@ -23,7 +24,7 @@ pub const DEFAULT_SUBGROUP_SIZE: u32 = 32;
 /// That a launch can ask for.
 const MOST_FRAMES: u32 = 100_000;
 
-/// Keys that make a launch file a test case. A run ignores them.
+/// Keys that make a launch file a test case. A run judges nothing by them.
 const CASE_KEYS: [&str; 3] = ["about", "source", "expect"];
 
 fn subgroup_size(root: &Node) -> Result<u32, Finding> {

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 use warpscope_base::finding::Finding;
-use warpscope_base::link::{Define, Dialect, LinkOptions};
+use warpscope_base::link::{Call, Define, Dialect, LinkOptions};
 use warpscope_base::source::{FileId, Project, Span};
 
 use crate::{Document, Launch, Node, Section};
 
 /// They decide what the code is, so they are never set aside to make a launch fit it.
 pub(crate) const KEYS: [&str; 3] = ["defines", "include", "dialect"];
+
+/// Each is a kernel with a buffer of its own.
+const MOST_CALLS: usize = 1000;
 
 /// A module that a dispatch names, or the main file with a dispatch's own defines.
 pub struct ModuleUse {
@@ -55,7 +58,20 @@ pub(crate) fn read(root: &Node) -> Result<LinkOptions, Finding> {
         include,
         dialect,
         is_verbatim: root.get("capture").is_some(),
+        calls: read_calls(root)?,
     })
+}
+
+/// The one part of a case's `expect` that says what runs.
+fn read_calls(root: &Node) -> Result<Vec<Call>, Finding> {
+    let Some(returns) = root.get("expect").and_then(|expect| expect.get("returns")) else {
+        return Ok(Vec::new());
+    };
+    let calls = returns.members()?;
+    if calls.len() > MOST_CALLS {
+        return Err(returns.error(format!("a case makes at most {MOST_CALLS} calls, not {}", calls.len())));
+    }
+    Ok(calls.iter().map(|call| Call { text: call.key().into(), span: call.key_span() }).collect())
 }
 
 fn read_defines(owner: &Node) -> Result<BTreeMap<String, Define>, Finding> {
@@ -121,7 +137,7 @@ mod tests {
             defines,
             include: vec!["shared".into()],
             dialect: Some(Dialect::ComputeToys),
-            is_verbatim: false,
+            ..LinkOptions::default()
         };
         assert_eq!(options(&project), Ok(expected));
 

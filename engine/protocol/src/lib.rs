@@ -12,6 +12,7 @@ pub mod link;
 pub mod panel;
 pub mod queues;
 pub mod run;
+pub mod testing;
 pub mod transport;
 pub mod wire;
 

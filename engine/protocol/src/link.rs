@@ -36,6 +36,17 @@ pub struct Shared {
     pub extras: BTreeMap<String, Json>,
 }
 
+impl Shared {
+    /// After its main file, without the folders.
+    pub fn titled_by_name(project: Project) -> Self {
+        let mut shared = Self::from(project);
+        if let Some((_, name)) = shared.title.rsplit_once('/') {
+            shared.title = name.into();
+        }
+        shared
+    }
+}
+
 impl From<Project> for Shared {
     fn from(project: Project) -> Self {
         let title = project.files.first().map(|file| file.name.clone()).unwrap_or_default();

@@ -2,20 +2,22 @@
 
 mod controls;
 mod pictures;
+mod projection;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use controls::{Control, ControlKind, Editor, Field, NumberStyle, Panel, Part, Shows};
-pub use pictures::{Camera, Figure, FigureKind, Shape, ShapeKind, Shown, Subject};
+pub use pictures::{Camera, Figure, FigureKind, Shape, ShapeKind, Shown, Subject, heatmap_size};
+pub use projection::{Projected, SCENE_BACKGROUND};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use serde_json::Value as Json;
 use warpscope_base::action::Action;
-use warpscope_base::layout::Scalar;
+use warpscope_base::layout::{Scalar, Type};
 use warpscope_base::source::{Project, SourceFile};
 
-use crate::run::{Ending, RunReport};
+use crate::run::{Ending, OutputInfo, RunReport};
 use crate::wire::WordBlock;
 
 crate::asks! {
@@ -28,6 +30,7 @@ crate::asks! {
     Survey => SceneSurvey,
     Show => Shown,
     Save => ByteBuf,
+    ReadPixels => Pixels,
 }
 
 /// The panel that a script's files declare.
@@ -96,6 +99,24 @@ pub struct Acted {
     pub seconds: f64,
 }
 
+/// An array of any rank, as one list.
+#[derive(Clone, PartialEq)]
+pub struct Elements {
+    pub ty: Type,
+    pub count: u32,
+}
+
+impl Elements {
+    /// `None` for what has no layout.
+    pub fn of(output: &OutputInfo) -> Option<Self> {
+        let mut ty = output.ty.as_ref()?;
+        while let Type::Array { element, .. } = ty {
+            ty = element;
+        }
+        Some(Self { count: output.words / (ty.stride() / 4).max(1), ty: ty.clone() })
+    }
+}
+
 /// Some elements of an array of the live run, in an order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
@@ -159,4 +180,16 @@ pub struct Save {
     pub file_name: String,
     /// Elements in a row, where the buffer is a grid.
     pub width: Option<u32>,
+}
+
+/// What [`Save`] would put in a PNG file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadPixels {
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pixels {
+    pub width: u32,
+    pub rgba: ByteBuf,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 pub use warpscope_base::driver::Transfer;
 use warpscope_base::driver::{InputFile, Section};
-use warpscope_base::finding::Finding;
+use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::LanguageId;
 use warpscope_base::layout::Type;
 use warpscope_base::limits::Target;
@@ -55,6 +55,8 @@ pub struct Analysis {
     pub assumptions: Vec<String>,
     /// The kernels' names, as dispatches give them.
     pub kernels: Vec<String>,
+    /// A script's `[Test]` methods.
+    pub tests: Vec<String>,
     pub dialect_offer: Option<DialectOffer>,
     /// For WGSL, whether it compiles or not: the defines that its files test or use.
     pub defines: Vec<DefineUse>,
@@ -196,7 +198,18 @@ pub struct OutputInfo {
     pub value: Option<serde_json::Value>,
 }
 
+/// A file with no entry point can be checked, but to run it is a mistake.
+pub fn refusal_to_run(findings: &[Finding]) -> Option<Finding> {
+    let mut refusal = findings.iter().find(|finding| finding.kind == Kind::NotRun)?.clone();
+    refusal.kind = Kind::LaunchError;
+    Some(refusal)
+}
+
 impl RunReport {
+    pub fn refusal_to_run(&self) -> Option<Finding> {
+        refusal_to_run(&self.findings)
+    }
+
     /// The elements in a row of a flat buffer that came from a picture or a grid, or is as long as one that did.
     pub fn width_of(&self, name: &str) -> Option<u32> {
         let output = self.outputs.iter().find(|output| output.name == name)?;

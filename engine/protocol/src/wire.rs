@@ -41,6 +41,10 @@ impl Failure {
         Finding::new(Kind::LaunchError, None, message).into()
     }
 
+    pub fn into_findings(self) -> Vec<Finding> {
+        if let Self::Refused(findings) = self { findings } else { Vec::new() }
+    }
+
     /// One line for a status bar.
     pub fn summary(&self) -> &str {
         match self {

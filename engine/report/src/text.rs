@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic::{self, Diagnostic, Label};
 use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::termcolor::{NoColor, WriteColor};
 use codespan_reporting::term::{self, Chars, Config, DisplayStyle};
-use warpscope_base::finding::{Finding, Kind, Severity};
+use warpscope_base::finding::{Finding, Severity};
 use warpscope_base::source::{FileId, Sources, Span};
 
 /// An excerpt of a longer line would fill the screen.
@@ -36,16 +36,10 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
         labels.push(Label::primary(span.file, span.range()));
     }
     if let Some(span) = finding.other {
-        labels.push(Label::secondary(span.file, span.range()).with_message(other_label(finding.kind)));
+        labels.push(Label::secondary(span.file, span.range()).with_message(finding.kind.other_label()));
     }
 
-    let mut notes = Vec::new();
-    if let Some(help) = &finding.help {
-        notes.push(format!("help: {help}"));
-    }
-    if let Some(guess) = &finding.guess {
-        notes.push(format!("note: {guess}"));
-    }
+    let mut notes = finding.advice();
     if let Some(dispatches) = &finding.dispatches {
         notes.push(format!("note: in {dispatches}"));
     }
@@ -64,14 +58,6 @@ fn diagnostic(finding: &Finding) -> Diagnostic<FileId> {
         .with_message(&finding.message)
         .with_labels(labels)
         .with_notes(notes)
-}
-
-fn other_label(kind: Kind) -> &'static str {
-    match kind {
-        Kind::DataRace | Kind::SameValueRace => "the other access",
-        _ if kind.follows_a_value() => "the value ends up here",
-        _ => "see also",
-    }
 }
 
 /// The sources, as codespan reads them. It counts lines from 0.

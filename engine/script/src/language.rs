@@ -50,7 +50,12 @@ impl Language for ScriptLanguage {
 
     fn hover(&self, cursor: Cursor) -> Option<String> {
         let hover = ide::hover(cursor)?;
-        Some(hover_card(self.id().facts().editor_mode, &hover.code, &[&hover.doc, &hover.side]))
+        Some(hover_card(
+            self.id().facts().editor_mode,
+            &hover.code,
+            &[&hover.doc, &hover.side],
+            hover.layout.as_ref(),
+        ))
     }
 
     fn signatures(&self, cursor: Cursor) -> Option<Signatures> {

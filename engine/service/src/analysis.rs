@@ -39,6 +39,8 @@ impl Answer for Analyze {
             analysis.library_files = script.library_files.clone();
             if let Some(compiled) = &script.compiled {
                 analysis.kernels = compiled.kernels();
+                let tests = compiled.ir().functions.iter().filter(|function| function.attributes.test);
+                analysis.tests = tests.filter(|test| test.callable).map(|test| test.path.clone()).collect();
             }
         }
         if is_own_shader {

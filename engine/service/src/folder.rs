@@ -1,4 +1,4 @@
-//! Makes a project out of a folder's files: a program, its launch, and what those two name.
+//! Makes a project out of a folder's files: a program, its launch and its test cases, and what those name.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile, Sources};
 use warpscope_data::folder::{is_zip, unzip};
-use warpscope_launch::{Document, Launch, files};
+use warpscope_launch::{Document, Launch, case};
 use warpscope_protocol::Failure;
 use warpscope_protocol::folder::{OpenFolder, Opened};
 use warpscope_wgsl_link::{Listed, include_folders, needed_files_and_folders, paths};
@@ -78,11 +78,8 @@ impl Folder {
 
     /// Where no file is plainly a program, any source file may be meant.
     fn programs(&self) -> Vec<String> {
-        let is_program = |file: &&SourceFile| {
-            LanguageId::of(&file.name).is_some_and(|id| front_end(id).language.recognizes(&file.text))
-        };
         let programs: Vec<String> =
-            self.texts.iter().filter(is_program).map(|file| file.name.clone()).collect();
+            self.texts.iter().filter(|file| is_program(file)).map(|file| file.name.clone()).collect();
         if !programs.is_empty() {
             return programs;
         }
@@ -101,9 +98,22 @@ impl Folder {
         Ok(self.texts[index].clone())
     }
 
+    /// With every test case that names it.
     fn project(&self, main: &str) -> Result<Project, Failure> {
+        let mut project = self.launched(main, self.launch_of(main))?;
+        let is_its_case = |file: &&SourceFile| {
+            file.name.ends_with(".json")
+                && case::is_case(&file.text)
+                && source_of(file).is_some_and(|source| source == main)
+        };
+        for file in self.texts.iter().filter(is_its_case) {
+            case::adopt(&mut project, &file.name, self.launched(main, Some(file.name.clone()))?);
+        }
+        Ok(project)
+    }
+
+    fn launched(&self, main: &str, launch: Option<String>) -> Result<Project, Failure> {
         let mut project = Project { files: vec![self.text(main)?], ..Project::default() }.with_launch("");
-        let launch = self.launch_of(main);
         // Without a launch file, its paths start from the program's folder.
         let launch_path = launch.as_deref().unwrap_or(main);
         let launch_folder = paths::parent(launch_path);
@@ -112,7 +122,7 @@ impl Folder {
         }
 
         // A data file that is missing is for the run to report, at its place in the launch.
-        for used in files::uses(&project) {
+        for used in case::named_files(&project.launch.text) {
             if let Some(bytes) = self.files.get(&paths::joined(&launch_folder, &used.file))
                 && project.data.iter().all(|file| file.name != used.file)
             {
@@ -156,6 +166,11 @@ impl Folder {
             file.name = paths::name(&file.name).into();
         }
     }
+}
+
+/// Whether a file is plainly a program in the language of its ending, and not a part of one.
+pub fn is_program(file: &SourceFile) -> bool {
+    LanguageId::of(&file.name).is_some_and(|id| front_end(id).language.recognizes(&file.text))
 }
 
 /// The path of the program that a launch file names as its `source`.

@@ -35,13 +35,14 @@ mod panel;
 mod passwords;
 mod queues;
 mod run;
+mod testing;
 
 // The ways in.
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod router;
 
-pub use folder::{source_of, usual_launches};
+pub use folder::{is_program, source_of, usual_launches};
 pub use platform::Platform;
 pub use program::{linked_siblings, shader_roots};
 pub use service::{Answer, Service};

@@ -22,6 +22,9 @@ pub trait Platform {
     }
 
     fn progress(&self, _: Progress) {}
+
+    /// Where the run in progress is, such as "dispatch 3 (`blur`), 40,000 steps". It comes before a yield.
+    fn run_is_at(&self, _place: String) {}
 }
 
 /// How long the engine works before it lets its host read messages.
@@ -52,9 +55,20 @@ impl PlatformHandle {
         self.platform.progress(progress);
     }
 
+    /// Call before [`Self::yield_now`]. The place is worked out only if that will yield.
+    pub fn run_is_at(&self, place: impl FnOnce() -> String) {
+        if self.is_yield_due() {
+            self.platform.run_is_at(place());
+        }
+    }
+
+    fn is_yield_due(&self) -> bool {
+        self.now() - self.last_yield.get() >= SLICE_MS
+    }
+
     /// Call between slices of long work: it yields when one is due, and fails once the user has stopped.
     pub async fn yield_now(&self) -> Result<(), Failure> {
-        if self.now() - self.last_yield.get() >= SLICE_MS {
+        if self.is_yield_due() {
             self.platform.yield_now().await;
             self.last_yield.set(self.now());
         }

@@ -5,7 +5,9 @@ use std::pin::Pin;
 use warpscope_protocol::Failure;
 use warpscope_protocol::wire::{self, Encoded};
 
-use crate::{Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, run};
+use crate::{
+    Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, run, testing,
+};
 
 impl Service {
     /// Answers an encoded question by its `Ask::NAME`, with an encoded `Result<Reply, Failure>`.
@@ -26,7 +28,7 @@ impl Service {
                 }
             )*};
         }
-        offer_to!(analysis, run, bench, capture, check, debug, folder, ide, lessons, panel, queues);
+        offer_to!(analysis, run, bench, capture, check, debug, folder, ide, lessons, panel, queues, testing);
 
         let unknown = Failure::because(format!("the engine knows no question `{name}`; reload the page"));
         wire::encode(&Err::<(), _>(unknown))

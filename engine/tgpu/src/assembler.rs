@@ -202,7 +202,7 @@ impl<'a> Assembler<'a> {
 }
 
 /// Decimal, or the 32 bits after `0x`.
-fn number(word: Word) -> Result<Option<i32>, Finding> {
+pub(crate) fn number(word: Word) -> Result<Option<i32>, Finding> {
     let unsigned = word.text.strip_prefix(['-', '+']).unwrap_or(word.text);
     let (digits, radix) = match unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")) {
         Some(digits) => (digits, 16),

@@ -1,8 +1,11 @@
 //! What an editor asks about assembly. It works on text that does not assemble. Offsets are bytes.
 
-use warpscope_base::ide::{Completion, Signature, Signatures, Symbol};
-use warpscope_base::source::Span;
+use std::collections::HashSet;
 
+use warpscope_base::ide::{Completion, NOTHING_TO_RENAME, Outline, Signature, Signatures, Symbol};
+use warpscope_base::source::{FileId, Span};
+
+use crate::assembler::number;
 use crate::instructions::{Definition, Shape, TABLE};
 use crate::scanner::{Word, lines, separates};
 
@@ -98,6 +101,90 @@ pub fn hover(text: &str, offset: u32) -> Option<String> {
 pub fn definition(text: &str, offset: u32) -> Option<Span> {
     let (word, _) = word_at(text, offset)?;
     Some(label_named(text, word.text)?.word.span)
+}
+
+/// Every mention of the label or the register at an offset.
+pub fn references(text: &str, offset: u32) -> Vec<Span> {
+    let mentions = mentions(text);
+    let Some(&(_, named)) = mentions.iter().find(|(span, _)| span.start <= offset && offset <= span.end)
+    else {
+        return Vec::new();
+    };
+    mentions.into_iter().filter(|(_, other)| *other == named).map(|(span, _)| span).collect()
+}
+
+/// The places to write a new name for the label at an offset, or why not.
+pub fn rename(text: &str, offset: u32, name: &str) -> Result<Vec<Span>, String> {
+    let places = references(text, offset);
+    if places.is_empty() {
+        return Err(NOTHING_TO_RENAME.into());
+    }
+    if !labels(text).iter().any(|label| places.contains(&label.word.span)) {
+        return Err("a register keeps its name; only a label can be renamed".into());
+    }
+    let is_one_word = !name.contains(|character| separates(character) || matches!(character, ':' | ';'));
+    let is_register = Word { text: name, span: Span::default() }.register().is_some();
+    let starts_as_a_name =
+        name.starts_with(|first: char| !first.is_ascii_digit() && !matches!(first, '+' | '-'));
+    if !is_one_word || !starts_as_a_name || is_register {
+        return Err(format!("`{name}` cannot be a label"));
+    }
+    if label_named(text, name).is_some_and(|label| !places.contains(&label.word.span)) {
+        return Err(format!("`{name}` would clash with another label"));
+    }
+    Ok(places)
+}
+
+/// The labels, each with the instructions up to the next.
+pub fn outline(file: FileId, text: &str) -> Vec<Outline> {
+    let mut entries: Vec<Outline> = Vec::new();
+    for line in lines(text) {
+        for label in line.labels {
+            let span = Span { file, ..label.span };
+            let name = label.text.into();
+            entries.push(Outline {
+                name,
+                symbol: Symbol::Function,
+                span,
+                extent: span,
+                children: Vec::new(),
+            });
+        }
+        if let (Some(entry), Some(last)) = (entries.last_mut(), line.words.last()) {
+            entry.extent.end = last.span.end;
+        }
+    }
+    entries
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Named<'a> {
+    Label(&'a str),
+    Register(u32),
+}
+
+/// The words that name a label or a register, as the assembler reads them.
+fn mentions(text: &str) -> Vec<(Span, Named<'_>)> {
+    let defined: HashSet<&str> = labels(text).iter().map(|label| label.word.text).collect();
+    let mut found = Vec::new();
+    for line in lines(text) {
+        found.extend(line.labels.iter().map(|label| (label.span, Named::Label(label.text))));
+        let Some((name, operands)) = line.words.split_first() else { continue };
+        let branches =
+            Definition::named(name.text).is_some_and(|definition| definition.shape == Shape::Branches);
+        for (index, word) in operands.iter().enumerate() {
+            let is_label = defined.contains(word.text) && matches!(number(*word), Ok(None));
+            let is_target = branches && index + 1 == operands.len();
+            match word.register() {
+                Some(register) if !(is_label && is_target) => {
+                    found.push((word.span, Named::Register(register)))
+                }
+                _ if is_label => found.push((word.span, Named::Label(word.text))),
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 fn register_help(number: u32) -> String {

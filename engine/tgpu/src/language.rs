@@ -1,6 +1,6 @@
 //! Assembly as one of Warpscope's languages.
 
-use warpscope_base::ide::{Completion, Cursor, Signatures};
+use warpscope_base::ide::{Completion, Cursor, Outline, Signatures};
 use warpscope_base::insertion::Gap;
 use warpscope_base::language::{Advice, BadIndex, BarrierNames, Checked, Language, LanguageId};
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
@@ -51,6 +51,18 @@ impl Language for TgpuLanguage {
 
     fn definition(&self, cursor: Cursor) -> Option<Span> {
         ide::definition(cursor.text(), cursor.offset)
+    }
+
+    fn references(&self, cursor: Cursor) -> Vec<Span> {
+        ide::references(cursor.text(), cursor.offset)
+    }
+
+    fn rename(&self, cursor: Cursor, name: &str) -> Result<Vec<Span>, String> {
+        ide::rename(cursor.text(), cursor.offset, name)
+    }
+
+    fn outline(&self, file: FileId, text: &str) -> Vec<Outline> {
+        ide::outline(file, text)
     }
 }
 

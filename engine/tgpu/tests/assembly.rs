@@ -9,7 +9,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json::decode;
 use warpscope_base::machine::{Machine, Pause, Until};
 use warpscope_base::observer::{Access, Barrier, Fault, Interest, Observer, Statement};
-use warpscope_base::source::{Project, Sources};
+use warpscope_base::source::{FileId, Project, Sources, Span};
 use warpscope_tgpu::instructions::{Definition, TABLE};
 use warpscope_tgpu::{Config, TinyGpu, assemble, ide, wgsl};
 
@@ -275,6 +275,23 @@ fn the_editor_gets_what_fits_the_place() {
 }
 
 #[test]
+fn the_editor_finds_labels_and_registers_and_renames_labels() {
+    let text = "top: ADD R0, r0, top ; top\nR1: BNE R1, 4, R1\nend: JMP top";
+    let starts = |spans: Vec<Span>| spans.iter().map(|span| span.start).collect::<Vec<_>>();
+    assert_eq!(starts(ide::references(text, 1)), [0, 17, 54]);
+    assert_eq!(starts(ide::references(text, 9)), [9, 13]);
+    // A label that is spelt like a register is meant only where a branch goes.
+    assert_eq!(starts(ide::references(text, 27)), [27, 42]);
+    assert_eq!(ide::rename(text, 55, "again").map(starts), Ok(vec![0, 17, 54]));
+    for (offset, name) in [(0, "end"), (0, "R2"), (0, "7"), (0, "a b"), (0, ""), (9, "sum"), (6, "PLUS")] {
+        assert!(ide::rename(text, offset, name).is_err(), "{name}");
+    }
+    let outline = ide::outline(FileId::MAIN, text);
+    assert_eq!(&text[outline[0].extent.range()], "top: ADD R0, r0, top");
+    assert_eq!(outline.len(), 3);
+}
+
+#[test]
 fn the_manual_lists_every_instruction() {
     for form in TABLE.iter().map(Definition::form) {
         assert!(include_str!("../../../docs/assembly.md").contains(&format!("| `{form}` |")), "{form}");
@@ -319,6 +336,7 @@ fn no_mutation_of_a_program_panics() {
         ide::completions(&text, offset);
         ide::hover(&text, offset);
         ide::definition(&text, offset);
+        _ = ide::rename(&text, offset, "next");
 
         let sources = sources(&text);
         match assemble(&sources) {

@@ -3,6 +3,7 @@
 //! A file goes through `directives` (all that starts with `#`) and then `modules` (WESL's conditions, and the
 //! imports of WESL and naga_oil). Both know their dialects from the text. compute.toys's has a pass of its own.
 
+pub mod calls;
 mod context;
 mod defines;
 mod directives;
@@ -51,7 +52,7 @@ pub fn link(sources: &Sources, root: FileId, options: &LinkOptions) -> Linked {
         if let Some(offer) = toys::offer(source, root) {
             return as_written(vec![offer]);
         }
-        if options.defines.is_empty() && syntax::is_plain(source) {
+        if options.defines.is_empty() && options.calls.is_empty() && syntax::is_plain(source) {
             return as_written(Vec::new());
         }
     }
@@ -60,8 +61,10 @@ pub fn link(sources: &Sources, root: FileId, options: &LinkOptions) -> Linked {
     let mut context = Context::new(sources, &files, root, options);
     let joined = match options.dialect {
         Some(Dialect::ComputeToys) => {
-            toys::link(sources, root, options, |name, from| context.find_file(name, from))
-                .map(|toy| (toy.text, Some(toy.passes)))
+            toys::link(sources, root, options, |name, from| context.find_file(name, from)).map(|mut toy| {
+                calls::append(&mut toy.text, &options.calls);
+                (toy.text, Some(toy.passes))
+            })
         }
         None => join(&mut context, root).map(|text| (text, None)),
     };
@@ -88,7 +91,8 @@ fn listed(sources: &Sources) -> Listed<'_> {
 
 fn join(context: &mut Context, root: FileId) -> Result<MappedText, Finding> {
     let given = given_macros(context.options);
-    let preprocessed = preprocess(context, root, &given)?;
+    let mut preprocessed = preprocess(context, root, &given)?;
+    calls::append(&mut preprocessed.text, &context.options.calls);
     let declared = preprocessed.macros.declared.clone();
     let text = modules::link(context, root, preprocessed, given);
 

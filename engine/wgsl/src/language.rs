@@ -44,7 +44,7 @@ impl Language for WgslLanguage {
 
     fn hover(&self, cursor: Cursor) -> Option<String> {
         let item = ide::item_at(cursor)?;
-        Some(hover_card(self.id().facts().editor_mode, &item.code, &[&item.doc]))
+        Some(hover_card(self.id().facts().editor_mode, &item.code, &[&item.doc], item.layout.as_ref()))
     }
 
     fn signatures(&self, cursor: Cursor) -> Option<Signatures> {
@@ -65,8 +65,7 @@ impl Language for WgslLanguage {
     }
 
     fn outline(&self, file: FileId, text: &str) -> Vec<Outline> {
-        let entry = |(name, symbol, span)| Outline { name, symbol, span, extent: span, children: Vec::new() };
-        ide::outline(file, text).into_iter().map(entry).collect()
+        ide::outline(file, text)
     }
 }
 

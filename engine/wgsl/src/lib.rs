@@ -16,6 +16,7 @@ mod places;
 mod plain;
 pub mod printing;
 mod reflect;
+mod returns;
 mod symbols;
 mod uniformity;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpscope_base::finding::Finding;
-use warpscope_base::link::LinkOptions;
+use warpscope_base::link::{Call, LinkOptions};
 use warpscope_base::mapped::MappedText;
 use warpscope_base::reflection::{Reflection, Slot, SlotKind};
 use warpscope_base::shader::Shader;
@@ -16,6 +16,7 @@ use crate::checked::{checked, valid, warnings};
 use crate::default_device::default_device_refusals;
 use crate::printing::{Calls, Log};
 use crate::reflect::{free_bindings, has_stand_in, reflect};
+use crate::returns::Returns;
 
 pub struct UserModule {
     /// What a device runs.
@@ -44,7 +45,7 @@ impl UserModule {
         if linked.has_error() {
             return Err(linked.findings);
         }
-        match Self::new(&linked.text, overrides) {
+        match Self::with_calls(&linked.text, &options.calls, overrides) {
             Ok(module) => {
                 let warnings = [linked.findings, module.warnings].concat();
                 Ok(Self { warnings, toy: linked.toy, ..module })
@@ -56,6 +57,22 @@ impl UserModule {
                 Err(findings)
             }
         }
+    }
+
+    /// The types that a test case's calls return are known only once it has compiled, so it is compiled twice.
+    fn with_calls(
+        text: &MappedText,
+        calls: &[Call],
+        overrides: BTreeMap<String, f64>,
+    ) -> Result<Self, Vec<Finding>> {
+        let module = Self::new(text, overrides.clone())?;
+        if calls.is_empty() {
+            return Ok(module);
+        }
+        let returns = Returns::add(text, &module.silent, calls)?;
+        let mut module = Self::new(&returns.text, overrides)?;
+        returns.show_as_calls(&mut module.reflection);
+        Ok(module)
     }
 
     /// Whether a launch binds one of its variables as something other than what it is declared as.

@@ -10,13 +10,12 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::limits::{CAPTURE_FILE_BYTES, SOURCE_BYTES};
 use warpscope_base::source::{DataFile, Project, SourceFile, Sources};
 use warpscope_launch::files::{self, FileUse};
-use warpscope_launch::{Launch, Section};
+use warpscope_launch::{Launch, Section, case};
 use warpscope_protocol::capture::ImportCapture;
 use warpscope_protocol::{Failure, link};
-use warpscope_service::{source_of, usual_launches};
 use warpscope_wgsl_link::paths;
 
-pub use self::shader::LinkArgs;
+pub use self::shader::{LinkArgs, LinkSettings};
 use crate::Engine;
 use crate::disk::Disk;
 
@@ -112,6 +111,12 @@ impl LaunchArgs {
         Ok(project)
     }
 
+    /// For one of many programs, where `-D`, `-I` and `--dialect` are meant for the shaders alone.
+    pub fn fitted_to(&self, file: &str) -> Self {
+        let is_shader = LanguageId::of(file).is_some_and(|language| language.capabilities().is_shader);
+        Self { link: if is_shader { self.link.clone() } else { LinkArgs::default() }, ..self.clone() }
+    }
+
     /// Whether `--set` or `--call` was given.
     pub fn has_script_arguments(&self) -> bool {
         !self.set.is_empty() || !self.call.is_empty()
@@ -177,6 +182,19 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
     Ok(())
 }
 
+/// Adds the files of values that its launch expects. One that is missing is the engine's to report, or to write.
+pub fn add_expected_files(disk: &Disk, project: &mut Project) -> Result<(), Finding> {
+    let folder = Path::new(&project.launch.name).with_file_name("");
+    for used in case::expected_files(project) {
+        let path = folder.join(&used.file);
+        if disk.has(&path) {
+            let bytes = disk.read_bytes(&path, DATA_BYTES)?.into();
+            case::put_data(project, DataFile { name: used.file, bytes });
+        }
+    }
+    Ok(())
+}
+
 /// The other files of its language in a file's folder. One that cannot be read is not part of this program.
 fn siblings(disk: &Disk, file: &Path) -> Vec<SourceFile> {
     let main = paths::normalized(&file.to_string_lossy());
@@ -184,20 +202,6 @@ fn siblings(disk: &Disk, file: &Path) -> Vec<SourceFile> {
     let read =
         |path: String| disk.read_text(&file.with_file_name(paths::name(&path)), SOURCE_BYTES as u64).ok();
     disk.files_in(&paths::parent(&main)).into_iter().filter(is_sibling).filter_map(read).collect()
-}
-
-/// The launch file that goes with a program, as the page picks it in a folder.
-pub fn find_launch(disk: &Disk, program: &str) -> Option<String> {
-    let program = paths::normalized(program);
-    let folder = paths::parent(&program);
-    let mut candidates = disk.files_in(&folder);
-    candidates.retain(|path| path.ends_with(".json"));
-    let names_program = |path: &&String| {
-        let launch = disk.read_text(Path::new(path), DATA_BYTES).ok();
-        launch.and_then(|launch| source_of(&launch)).is_some_and(|source| source == program)
-    };
-    let by_name = || usual_launches(&program).into_iter().find(|path| candidates.contains(path));
-    candidates.iter().find(names_program).cloned().or_else(by_name)
 }
 
 /// The project as others should get it: its files' names say nothing of this machine's folders.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 use warpscope_base::finding::Finding;
 use warpscope_base::json_text::JsonText;
@@ -15,7 +16,7 @@ use warpscope_protocol::Failure;
 use warpscope_service::shader_roots;
 use warpscope_wgsl_link::{Listed, Store, include_folders, needed_files, paths};
 
-use crate::disk::{Disk, absolute, files_under};
+use crate::disk::{Disk, absolute};
 
 /// How many files of a folder are searched for a module that names itself, or for a chunk.
 const SEARCHED_ENTRIES: usize = 50_000;
@@ -49,6 +50,27 @@ fn define(argument: &str) -> Result<(String, Json), String> {
 fn dialect(name: &str) -> Result<Dialect, String> {
     let known: Vec<&str> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
     Dialect::named(name).ok_or_else(|| format!("the dialects to name are {}", known.join(", ")))
+}
+
+/// The same, as an editor's settings have them.
+#[derive(Default, Deserialize)]
+pub struct LinkSettings {
+    defines: Option<Map<String, Json>>,
+    include: Option<Vec<String>>,
+    dialect: Option<String>,
+}
+
+impl LinkSettings {
+    /// Paths start from `folder`. An editor's form leaves a text that is not wanted blank.
+    pub fn to_arguments(&self, folder: &str) -> Result<LinkArgs, String> {
+        let name = self.dialect.as_deref().filter(|name| !name.trim().is_empty());
+        let named = |name| dialect(name).map_err(|advice| format!("there is no dialect `{name}`: {advice}"));
+        Ok(LinkArgs {
+            defines: self.defines.clone().into_iter().flatten().collect(),
+            include: self.include.iter().flatten().map(|path| paths::joined(folder, path)).collect(),
+            dialect: name.map(named).transpose()?,
+        })
+    }
 }
 
 impl LinkArgs {
@@ -136,7 +158,10 @@ impl Store for DiskStore<'_> {
     fn paths(&self) -> Vec<String> {
         self.paths
             .get_or_init(|| {
-                self.searched.iter().flat_map(|folder| files_under(folder).take(SEARCHED_ENTRIES)).collect()
+                self.searched
+                    .iter()
+                    .flat_map(|folder| self.disk.files_under(folder).take(SEARCHED_ENTRIES))
+                    .collect()
             })
             .clone()
     }

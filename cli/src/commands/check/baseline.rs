@@ -80,7 +80,7 @@ pub struct Tally {
 }
 
 impl Baseline {
-    pub fn open(path: &Path, program: &Path, may_be_new: bool) -> Result<Self, Failure> {
+    pub fn open(path: &Path, program: &str, may_be_new: bool) -> Result<Self, Failure> {
         let stored = match warpscope_system::files::exists(path) {
             true => read(path)?,
             false if may_be_new => Stored { version: VERSION, programs: BTreeMap::new() },
@@ -92,7 +92,7 @@ impl Baseline {
             }
         };
         let folder = paths::parent(&absolute(&path.to_string_lossy()));
-        let program = paths::relative(&folder, &absolute(&program.to_string_lossy()));
+        let program = paths::relative(&folder, &absolute(program));
         Ok(Self { path: path.into(), stored, program })
     }
 

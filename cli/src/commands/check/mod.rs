@@ -3,36 +3,52 @@
 mod baseline;
 mod comparison;
 mod coverage;
+mod formats;
+mod inputs;
+mod many;
 mod profile;
+mod verdict;
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 
-use serde_json::{Map, Value as Json, json};
-use warpscope_base::finding::{Finding, Kind, Severity};
+use warpscope_base::lcov::Tracefile;
 use warpscope_base::source::{FileId, Line, Sources};
-use warpscope_base::words::{self, count};
-use warpscope_checks::allow::can_allow;
 use warpscope_checks::policy::Policy;
 use warpscope_local::Engine;
-use warpscope_local::input::ProgramArgs;
+use warpscope_local::input::{DATA_BYTES, LaunchArgs};
+use warpscope_local::pool::Jobs;
+use warpscope_local::programs::{Program, Survey};
 use warpscope_protocol::Failure;
-use warpscope_protocol::check::{Check, CheckReport, Compare, Model};
-use warpscope_protocol::run::Ending;
+use warpscope_protocol::check::{Compare, Model};
+use warpscope_system::files;
 
-use self::baseline::{Baseline, Tally};
-use self::comparison::Comparison;
-use crate::findings;
-use crate::lcov::Tracefile;
-use crate::result::{self, Outcome, ResultArgs, Status};
+use self::formats::Format;
+use self::many::Memory;
+use self::verdict::{Rules, Verdict};
+use crate::result::{self, Outcome, ResultArgs};
 
 /// The characters of a line that a table shows.
 const EXCERPT_LENGTH: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Programs, projects, captures, test cases, folders to search for them, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
-    program: ProgramArgs,
+    launch: LaunchArgs,
+    /// The path of the program on standard input, which picks its language and where its other files are
+    #[arg(long, value_name = "PATH")]
+    stdin_name: Option<String>,
+    /// How findings are printed. All but `text` go to standard output
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+    /// Check again whenever a file changes, until Ctrl+C
+    #[arg(short, long, conflicts_with = "update_baseline")]
+    watch: bool,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     result: ResultArgs,
     /// Leave out the findings of a kind, or all `warnings` or `notes`
@@ -79,159 +95,112 @@ pub struct Args {
     tolerance: f64,
 }
 
-pub fn main(engine: &mut Engine, args: Args) -> Outcome {
+pub fn main(engine: &mut Engine, mut args: Args) -> Outcome {
     let policy = Policy::parse(&args.allow, &args.deny).map_err(Failure::because)?;
-    let open_baseline = |path: &PathBuf| Baseline::open(path, &args.program.file, args.update_baseline);
-    let baseline = args.baseline.as_ref().map(open_baseline).transpose()?;
-    let project = args.program.open(engine)?;
-    let max_steps = args.result.max_steps;
-    let mut report = engine.ask(Check {
-        recording: project.into(),
-        max_steps,
-        model: Model { lanes: args.lanes, banks: args.banks, sector_bytes: args.sector_bytes },
-        is_quick: args.quick,
-        allowed: policy.allowed().collect(),
-        ..Check::default()
-    })?;
-    let comparison = if args.compare && report.run.ending == Ending::Finished {
-        let recording = report.coverage.recording.clone();
-        Some(Comparison::make(engine, Compare { recording, max_steps, tolerance: args.tolerance })?)
-    } else {
-        None
-    };
+    refuse_conflicts(engine, &args)?;
+    if args.reads_standard_input() {
+        let name = inputs::read_standard_input(engine, args.stdin_name.as_deref())?;
+        for path in args.paths.iter_mut().filter(|path| *path == inputs::STANDARD_INPUT) {
+            *path = PathBuf::from(&name);
+        }
+    }
 
-    let tally = match baseline {
-        Some(baseline) => Some(apply_baseline(baseline, &args, &policy, &mut report, &engine.sources)?),
-        None => None,
+    let rules = Rules { args: &args, policy };
+    if args.watch {
+        watch(engine, &rules);
+    }
+    let survey = inputs::survey(engine, &args);
+    check(engine, &rules, &survey, &mut Memory::default())
+}
+
+impl Args {
+    fn reads_standard_input(&self) -> bool {
+        self.paths.iter().any(|path| path == inputs::STANDARD_INPUT)
+    }
+
+    /// Then its results are printed too.
+    fn is_for_one_program(&self) -> bool {
+        self.format == Format::Text && self.paths.len() == 1 && !files::is_folder(&self.paths[0])
+    }
+}
+
+fn refuse_conflicts(engine: &Engine, args: &Args) -> Result<(), Failure> {
+    let is_for_tools = args.format != Format::Text;
+    let prints_results = args.result.raw || !args.result.print.is_empty();
+    let conflict = if is_for_tools && (engine.json || args.coverage || args.profile) {
+        "`--format` takes standard output for itself, so it cannot go with `--json`, `--coverage` or `--profile`"
+    } else if prints_results && !args.is_for_one_program() {
+        "`--print` and `--raw` are for one program, without `--format`"
+    } else if args.watch && args.reads_standard_input() {
+        "`--watch` cannot follow standard input"
+    } else if args.stdin_name.is_some() && !args.reads_standard_input() {
+        "`--stdin-name` needs `-` among the paths"
+    } else {
+        return Ok(());
     };
+    Err(Failure::because(conflict))
+}
+
+fn check(engine: &mut Engine, rules: &Rules, survey: &Survey, memory: &mut Memory) -> Outcome {
+    match survey.programs.as_slice() {
+        [program] if rules.args.is_for_one_program() => check_one(engine, rules, program),
+        _ => many::check(engine, rules, survey, memory),
+    }
+}
+
+fn check_one(engine: &mut Engine, rules: &Rules, program: &Program) -> Outcome {
+    let args = rules.args;
+    let baseline = rules.baseline(&program.file)?;
+    let project = program.read(engine, &args.launch)?;
+    engine.open(&project)?;
+    let inputs = result::files_of(&project);
+    let sources = engine.sources.clone();
+
+    let report = engine.ask(rules.question(project))?;
+    let verdict = Verdict::of(engine, rules, baseline, &sources, report)?;
     if let Some(path) = &args.lcov {
-        save_lcov(path, &engine.sources, &report)?;
+        result::save(path, &inputs, Tracefile::of(&sources, &verdict.report.coverage.code).text())?;
     }
 
-    let extra = extra_json(&args, &engine.sources, &report, comparison.as_ref(), tally);
-    let mut status = result::report_with(engine, &args.result, &report.run, &extra)?;
+    result::report(engine, &args.result, &verdict.report.run, &verdict.extra_json(args, &sources))?;
     if !engine.json {
-        print_text(&args, &policy, &engine.sources, &report);
-        if let Some(comparison) = &comparison {
-            comparison.print(&engine.sources);
+        verdict.print(rules, &sources);
+        result::remark(&format!("{}\ncheck: {}", verdict.account(&rules.policy), verdict.summary()));
+    }
+    Ok(verdict.status(rules))
+}
+
+fn watch(engine: &mut Engine, rules: &Rules) -> ! {
+    let mut memory = Memory::default();
+    let mut checked = None;
+    loop {
+        engine.disk.start_watching();
+        let survey = inputs::survey(engine, rules.args);
+        // A folder also changes when an editor writes its own files there.
+        let inputs = Some(fingerprint(engine, rules, &survey));
+        if inputs != checked {
+            checked = inputs;
+            if let Err(failure) = check(engine, rules, &survey, &mut memory) {
+                result::refusal(engine, failure);
+            }
+            result::remark("Watching for changes; Ctrl+C ends this.\n");
         }
-        result::remark(&summary(&policy, &report, tally));
-    }
-
-    for finding in report.run.findings.iter().filter(|finding| policy.fails(finding.kind)) {
-        status = status.max(Status::of(finding));
-    }
-    if comparison.is_some_and(|comparison| comparison.mismatch.is_some()) {
-        status = status.max(Status::Fault);
-    }
-    Ok(status)
-}
-
-fn apply_baseline(
-    mut baseline: Baseline,
-    args: &Args,
-    policy: &Policy,
-    report: &mut CheckReport,
-    sources: &Sources,
-) -> Result<Tally, Failure> {
-    // What stopped the program is last, and no file excuses it.
-    let stop = if report.run.ending == Ending::Fault { report.run.findings.pop() } else { None };
-    let findings = &mut report.run.findings;
-    // A run that was cut short would drop the entries that it did not reach.
-    if args.update_baseline && report.run.ending == Ending::Finished {
-        let is_worth_keeping = |finding: &&Finding| {
-            can_allow(finding.kind)
-                && (finding.kind.severity() != Severity::Note || policy.fails(finding.kind))
-        };
-        baseline.update(&findings.iter().filter(is_worth_keeping).collect::<Vec<_>>(), sources)?;
-    } else if args.update_baseline {
-        result::remark("note: the program did not run to its end, so the baseline is left as it was");
-    }
-    let tally = baseline.sift(findings, sources);
-    findings.extend(stop);
-    Ok(tally)
-}
-
-fn save_lcov(path: &Path, sources: &Sources, report: &CheckReport) -> Result<(), Failure> {
-    let project = report.coverage.recording.project();
-    let inputs: Vec<&Path> =
-        project.files.iter().chain([&project.launch]).map(|file| Path::new(&file.name)).collect();
-    result::save(path, &inputs, Tracefile::of(sources, &report.coverage.code).text())
-}
-
-fn extra_json(
-    args: &Args,
-    sources: &Sources,
-    report: &CheckReport,
-    comparison: Option<&Comparison>,
-    tally: Option<Tally>,
-) -> Map<String, Json> {
-    let mut extra = Map::new();
-    let reruns =
-        json!({ "orders": report.orders, "widths": report.widths, "left_out": report.reruns_left_out });
-    extra.insert("reruns".into(), reruns);
-    if args.coverage {
-        extra.insert("coverage".into(), coverage::to_json(sources, &report.coverage.code));
-    }
-    if args.profile {
-        extra.insert("profile".into(), profile::to_json(sources, &report.profile));
-    }
-    if let Some(comparison) = comparison {
-        extra.insert("comparison".into(), comparison.to_json(sources));
-    }
-    if let Some(tally) = tally {
-        extra.insert("baseline".into(), json!(tally));
-    }
-    extra
-}
-
-fn print_text(args: &Args, policy: &Policy, sources: &Sources, report: &CheckReport) {
-    if args.unfold {
-        findings::print(sources, &report.run.findings);
-    } else {
-        let is_wanted = |kind: Kind| match kind {
-            _ if policy.fails(kind) => true,
-            Kind::BankConflict | Kind::Uncoalesced | Kind::Divergence => args.profile,
-            _ => false,
-        };
-        findings::print_folded(sources, &report.run.findings, is_wanted);
-    }
-    if args.coverage {
-        coverage::print(sources, &report.coverage.code);
-    }
-    if args.profile {
-        profile::print(sources, &report.profile);
+        engine.disk.stop_watching().wait_for_change();
     }
 }
 
-/// What was checked, what was left out, and last the counts, with what never ran.
-fn summary(policy: &Policy, report: &CheckReport, tally: Option<Tally>) -> String {
-    let mut sentences = vec![report.coverage.describe()];
-    sentences.extend(report.describe_reruns());
-    if let Some(Tally { known, gone }) = tally {
-        sentences.push(format!("The baseline hid {}.", count(known as u64, "known finding")));
-        if gone > 0 {
-            sentences
-                .push(format!("It has {gone} more that did not occur, which `--update-baseline` drops."));
-        }
+/// Of all that a check would read.
+fn fingerprint(engine: &mut Engine, rules: &Rules, survey: &Survey) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    survey.unused.hash(&mut hasher);
+    for program in &survey.programs {
+        let read = program.read(engine, &rules.args.launch.fitted_to(&program.file));
+        read.map_err(|failure| format!("{failure:?}")).hash(&mut hasher);
     }
-    let kinds = report.run.findings.iter().map(|finding| finding.kind);
-    let denied: BTreeSet<Kind> =
-        kinds.filter(|kind| kind.severity() != Severity::Error && policy.fails(*kind)).collect();
-    if !denied.is_empty() {
-        let names: Vec<String> = denied.iter().map(|kind| format!("`{}`", kind.name())).collect();
-        sentences.push(format!("It fails on {}, because of `--deny`.", words::list(&names)));
+    if let Some(baseline) = &rules.args.baseline {
+        engine.disk.read_bytes(baseline, DATA_BYTES).ok().hash(&mut hasher);
     }
-
-    let counted = |severity, noun| {
-        let findings = report.run.findings.iter().filter(|finding| finding.kind.severity() == severity);
-        count(findings.count() as u64, noun)
-    };
-    let errors = counted(Severity::Error, "error");
-    let warnings = counted(Severity::Warning, "warning");
-    let notes = counted(Severity::Note, "note");
-    let unseen = report.coverage.never_ran().map_or(String::new(), |unseen| format!("; {unseen}"));
-    format!("{}\ncheck: {errors}, {warnings}, {notes}{unseen}", sentences.join(" "))
+    hasher.finish()
 }
 
 fn excerpt(sources: &Sources, file: FileId, number: u32) -> String {

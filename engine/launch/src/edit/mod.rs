@@ -12,6 +12,7 @@ use warpscope_base::source::{FileId, Project};
 
 pub use self::entries::{DispatchEntry, ResourceEntry};
 pub use self::parameters::Parameter;
+pub(crate) use self::text::{one_line, section};
 use crate::Document;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

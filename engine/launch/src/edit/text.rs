@@ -8,7 +8,7 @@ pub(super) fn write(members: &Map<String, Json>) -> String {
     format!("{{\n  {}\n}}\n", lines.join(",\n  "))
 }
 
-fn section(value: &Json) -> String {
+pub(crate) fn section(value: &Json) -> String {
     match value {
         Json::Object(members) if !members.is_empty() => {
             format!("{{\n    {}\n  }}", parts(value).join(",\n    "))
@@ -20,7 +20,7 @@ fn section(value: &Json) -> String {
     }
 }
 
-fn one_line(value: &Json) -> String {
+pub(crate) fn one_line(value: &Json) -> String {
     match value {
         Json::Object(_) => format!("{{{}}}", parts(value).join(", ")),
         Json::Array(_) => format!("[{}]", parts(value).join(", ")),

@@ -1,9 +1,10 @@
-//! Fills in a launch with what its dialect implies, before it is read as any other.
+//! Fills in a launch with what its dialect or its calls imply, before it is read as any other.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 use warpscope_base::finding::Finding;
+use warpscope_base::link::Call;
 use warpscope_base::source::{FileId, Sources, Span};
 
 use super::Module;
@@ -18,11 +19,15 @@ pub(super) struct Completed {
 }
 
 impl Completed {
-    /// `None` for a launch that has no dialect.
+    /// `None` for a launch that has neither.
     pub fn of<M: Module>(sources: &Sources, root: &Node) -> Result<Option<Self>, Vec<Finding>> {
         let options = linking::read(root)?;
-        if options.dialect.is_none() {
+        if options.dialect.is_none() && options.calls.is_empty() {
             return Ok(None);
+        }
+        if let Some(dispatches) = root.get("dispatches").filter(|_| !options.calls.is_empty()) {
+            let both = dispatches.error("a case with `returns` runs its calls, and no dispatches");
+            return Err(both.with_help("put the dispatches in a case of their own").into());
         }
         let module = M::compile(sources, FileId::MAIN, &options, BTreeMap::new())?;
         let mut launch = root.value.tree();
@@ -35,6 +40,18 @@ impl Completed {
         }
         for (index, entry) in reflection.entries.iter().enumerate() {
             places.insert(["dispatches".into(), index.to_string()], entry.span);
+        }
+        if !options.calls.is_empty() {
+            // Refuses a `buffers` that is no object, which could not take the entries below.
+            root.members_of("buffers")?;
+            let mut dispatches = Vec::new();
+            for (index, call) in options.calls.iter().enumerate() {
+                dispatches
+                    .push(json!({ "entry": Call::entry(index), "workgroups": [1], "label": call.text }));
+                places.insert(["dispatches".into(), index.to_string()], call.span);
+                launch["buffers"][&call.text] = json!({ "fill": "zero" });
+            }
+            launch["dispatches"] = dispatches.into();
         }
         Ok(Some(Self { text: launch.to_string(), launch, places, assumptions }))
     }

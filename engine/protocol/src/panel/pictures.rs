@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpscope_base::layout::Scalar;
+use warpscope_base::layout::{Scalar, Type};
 
 use crate::wire::WordBlock;
 
@@ -27,6 +27,21 @@ pub enum FigureKind {
         width: Option<u32>,
         range: Option<[f64; 2]>,
     },
+}
+
+/// For an array of `count` numbers. The width is the given one, or else that of a nested array's rows, or else that
+/// of a square.
+pub fn heatmap_size(ty: Option<&Type>, count: u32, given_width: Option<u32>) -> [u32; 2] {
+    let count = count.max(1);
+    let declared = match ty {
+        Some(Type::Array { element, .. }) if matches!(**element, Type::Array { .. }) => {
+            Some(element.part_count())
+        }
+        _ => None,
+    };
+    let square = (count - 1).isqrt() + 1;
+    let width = given_width.or(declared).unwrap_or(square).clamp(1, count);
+    [width, count.div_ceil(width)]
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

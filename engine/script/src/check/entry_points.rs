@@ -1,12 +1,20 @@
-//! Finds the script, and warns of a `Start` or an `Update` that would not run.
+//! Finds the script, and tells of a `Start`, an `Update` or a test that would not run.
 
 use warpscope_base::source::{FileId, Span};
 
 use super::Checker;
 use super::classes::ClassId;
-use crate::syntax::ast::Member;
+use crate::syntax::ast::{Member, Method};
 
 const ENTRY_POINTS: [&str; 2] = ["Start", "Update"];
+
+fn can_be_test(member: &Member) -> bool {
+    let is_plain = |method: &Method| {
+        method.result.as_ref().is_none_or(|result| result.is("void")) && method.type_parameters.is_empty()
+    };
+    let is_kernel = member.attribute("Kernel").is_some() || member.attribute("Draw").is_some();
+    member.takes_nothing() && member.method().is_some_and(is_plain) && !is_kernel
+}
 
 impl Checker<'_> {
     /// The first class that derives from `Script` and is not itself a base. `declared` starts with the project's root.
@@ -35,7 +43,31 @@ impl Checker<'_> {
         for entry_point in ENTRY_POINTS {
             self.warn_of_misspelling(script, entry_point);
         }
+        self.refuse_idle_tests(script, declared);
         Some(script)
+    }
+
+    /// A test that never ran would be taken for one that passed.
+    fn refuse_idle_tests(&mut self, script: ClassId, declared: &[ClassId]) {
+        let of_script: Vec<Span> = self.all_members(script).iter().map(|owned| owned.member.span).collect();
+        // Another file's script has its tests when that file is the main one.
+        let is_another_script = |class: &ClassId| self.class(*class).is_script && *class != script;
+        let classes = declared.iter().filter(|class| !is_another_script(class));
+        let members: Vec<&Member> = classes.flat_map(|class| self.class(*class).members.clone()).collect();
+        for member in members {
+            let Some(test) = member.attribute("Test") else { continue };
+            if !of_script.contains(&member.span) {
+                let help = "move it to the class that derives from `Script`";
+                self.error_with(test.span, "`Test` belongs on a method of the script", help);
+            } else if member.method().is_some() && !can_be_test(member) {
+                let help = "write `[Test] void Name() { Assert(...); }`";
+                self.error_with(
+                    test.span,
+                    "a test is a CPU method that takes nothing and returns nothing",
+                    help,
+                );
+            }
+        }
     }
 
     /// One in another file is no error: the first file's script is the one that runs.

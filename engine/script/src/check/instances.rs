@@ -258,7 +258,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.program[id].callable = true;
-        self.facts[id.0 as usize].button = member.modifiers.public;
+        self.facts[id.0 as usize].button = member.modifiers.public || member.attribute("Test").is_some();
         match member.name.text {
             "Start" if instance == SCRIPT => self.program.start = Some(id),
             "Update" if instance == SCRIPT => self.program.update = Some(id),

@@ -13,7 +13,7 @@
 //! | statements | `statements`, `variables`, `loops`, `switches`, `parallel`, `parallel_for`, `parallel_pragma` |
 //! | expressions | `expressions`, `names`, `members`, `indexing`, `operators`, `convert`, `assignment`, `patterns`, `text` |
 //! | calls and `new` | `calls`, `overloads`, `builtins`, `creation`, `arrays`, `values` |
-//! | findings, and the editor's questions | `report`, `probe`, `offers`, `signature_help`, `documentation` |
+//! | findings, and the editor's questions | `report`, `probe`, `offers`, `signature_help`, `documentation`, `layouts` |
 
 mod arrays;
 mod assignment;
@@ -35,6 +35,7 @@ mod indexing;
 mod inheritance;
 mod instances;
 mod kernels;
+mod layouts;
 mod local_functions;
 mod loops;
 mod members;

@@ -1,6 +1,6 @@
 //! Notes, while the checker runs, what each name refers to and what is known of the one under the cursor.
 
-use warpscope_base::ide::{Completion, Signatures};
+use warpscope_base::ide::{Completion, Layout, Signatures};
 use warpscope_base::source::Span;
 
 use super::Checker;
@@ -44,11 +44,12 @@ pub struct Hover {
     pub doc: String,
     /// A sentence on where it runs.
     pub side: String,
+    pub layout: Option<Layout>,
 }
 
 impl Hover {
     fn new(name: Name, code: String) -> Self {
-        Self { span: name.span, code, doc: String::new(), side: String::new() }
+        Self { span: name.span, code, doc: String::new(), side: String::new(), layout: None }
     }
 }
 

@@ -53,6 +53,9 @@ impl<'a> Checker<'a> {
         }
         self.complete_from(reached.instances);
         let structs_are_sound = self.check_struct_sizes();
+        if structs_are_sound {
+            self.add_layout_to_hover();
+        }
         let is_complete = self.queue.is_empty() && !self.is_full();
         if self.is_out_of_work() {
             let message = format!(

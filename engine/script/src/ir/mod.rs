@@ -250,6 +250,7 @@ pub struct Attributes {
     /// `Heatmap(width)`: takes nothing and returns `uint`.
     pub heatmap_width: Option<FunctionId>,
     pub file: bool,
+    pub test: bool,
 }
 
 impl Attributes {

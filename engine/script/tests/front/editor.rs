@@ -103,6 +103,29 @@ fn hover_gives_the_type_the_comment_and_the_side() {
 }
 
 #[test]
+fn hover_lays_out_what_a_kernel_can_hold() {
+    let layout = |text: &str| at(text, ide::hover).unwrap().layout.map(|layout| layout.to_markdown());
+    let table = "```text
+offset     size  align  member
+     0       12     16  float3 at
+    12        4      4  float hidden
+```";
+    let of_struct = layout(&SCRIPT.replace("struct Body", "struct §Body"));
+    assert_eq!(of_struct.unwrap(), format!("Size 16 bytes, alignment 16.\n\n{table}"));
+    let of_array = layout(&SCRIPT.replace("bodies[i]", "§bodies[i]"));
+    assert_eq!(of_array.unwrap(), format!("Size 16 × n bytes, alignment 16, stride 16.\n\n{table}"));
+    assert_eq!(
+        layout(&SCRIPT.replace("hidden", "§hidden")).unwrap(),
+        "Offset 12, size 4 bytes, alignment 4."
+    );
+
+    for member in ["class §Node { int a; }", "struct §Named { string a; }", "struct §Ring { Ring next; }"]
+    {
+        assert_eq!(layout(&SCRIPT.replace("MEMBER", member)), None, "{member}");
+    }
+}
+
+#[test]
 fn signatures_follow_the_innermost_open_call() {
     let parameter = |typed: &str| {
         let found = at(&SCRIPT.replace("STATEMENT", typed), ide::signatures)?;

@@ -3,6 +3,7 @@
 mod opening;
 mod pacer;
 mod start;
+mod stores;
 mod writer;
 
 use warpscope_base::limits::Target;
@@ -15,6 +16,7 @@ use warpscope_protocol::debug::{
 };
 
 use self::pacer::{Pacer, failure};
+pub(crate) use self::stores::trace_stores;
 use crate::{Answer, Service};
 
 crate::service::routes!(

@@ -5,18 +5,21 @@ mod describe;
 mod editors;
 mod pictures;
 mod refit;
+mod saving;
 mod scene;
 mod state;
 mod tables;
 
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Act, Acted, Describe, Extent, Inspect, Preview, Rows, Save, Show, Survey};
+use warpscope_protocol::panel::{
+    Act, Acted, Describe, Extent, Inspect, Preview, ReadPixels, Rows, Save, Show, Survey,
+};
 use warpscope_protocol::run::Refit;
 
 pub(crate) use self::state::starting_values;
 use crate::{Answer, Service};
 
-crate::service::routes!(Describe, Preview, Inspect, Act, Rows, Extent, Survey, Show, Save, Refit);
+crate::service::routes!(Describe, Preview, Inspect, Act, Rows, Extent, Survey, Show, Save, ReadPixels, Refit);
 
 impl Answer for Act {
     async fn answer(self, service: &mut Service) -> Result<Acted, Failure> {

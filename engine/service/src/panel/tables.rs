@@ -1,12 +1,9 @@
-//! Arrays of the live run as sorted windows of rows, and as files.
+//! Arrays of the live run as sorted windows of rows.
 
 use std::ops::Range;
 
-use warpscope_base::driver::OutputData;
-use warpscope_base::finding::Finding;
-use warpscope_data::{Contents, SaveFormat, light_to_srgb};
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Extent, RowWindow, Rows, Save};
+use warpscope_protocol::panel::{Extent, RowWindow, Rows};
 use warpscope_protocol::wire::WordBlock;
 
 use crate::session::Session;
@@ -67,47 +64,4 @@ impl Answer for Extent {
         let words = service.with_live_session(read).await?;
         Ok(warpscope_data::extent(words.into_iter().map(|bits| self.scalar.number(bits.into()))))
     }
-}
-
-impl Answer for Save {
-    async fn answer(self, service: &mut Service) -> Result<Self::Reply, Failure> {
-        let file = service.with_live_session(async |_, session| save(session, &self).await).await?;
-        Ok(file.into())
-    }
-}
-
-async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
-    let Save { path: name, file_name, .. } = question;
-    let refused =
-        |error: warpscope_data::Error| Failure::because(format!("`{file_name}` cannot be saved: {error}"));
-    let format = SaveFormat::of(file_name).map_err(refused)?;
-    let words = &session.read_output(name, 0..u32::MAX).await?;
-    let mut width = question.width;
-    if width.is_none() && format == SaveFormat::Png {
-        width = session.report().await.width_of(name);
-    }
-
-    let output = session.output_named(name);
-    let output =
-        output.ok_or_else(|| Finding::internal("an output that can be read is among the outputs"))?;
-    let file = match &output.data {
-        OutputData::Host { ty, .. } | OutputData::Device { ty, .. } => {
-            let ty = &ty.sized(words.len() as u32 * 4);
-            let is_light = format == SaveFormat::Png && session.holds_light(name);
-            let encoded = match &output.texture {
-                Some(info) if is_light => Some(light_to_srgb(info, words)),
-                _ => None,
-            };
-            let (texture, words) = match &encoded {
-                Some((info, texels)) => (Some(info), texels),
-                None => (output.texture.as_ref(), words),
-            };
-            warpscope_data::save(format, Contents { name, ty, words, texture, width, alpha: session.alpha() })
-        }
-        OutputData::Json(json) if format == SaveFormat::Csv => warpscope_data::save_json(name, json),
-        OutputData::Json(_) => {
-            return Err(Failure::because(format!("`{name}` has no layout in GPU memory: save it as CSV")));
-        }
-    };
-    file.map_err(refused)
 }

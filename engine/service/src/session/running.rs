@@ -8,6 +8,7 @@ use warpscope_base::command::Dispatch;
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{Clock, Machine, Order, Pause, Schedule, Until};
 use warpscope_base::observer::Observer;
+use warpscope_base::words;
 use warpscope_checks::faults::FaultReport;
 use warpscope_gpu::{Context, Gpu};
 use warpscope_host::Host;
@@ -257,6 +258,7 @@ impl Session {
         observer: &mut dyn Observer,
     ) -> Result<Option<Rc<Dispatch>>, Failure> {
         loop {
+            platform.run_is_at(|| self.place_in_words());
             platform.yield_now().await?;
             let now = self.clock();
             let slice = budget.slice(now, None);
@@ -285,6 +287,16 @@ impl Session {
             if let Err(limit) = slice {
                 return Err(self.at_next_statement(limit));
             }
+        }
+    }
+
+    fn place_in_words(&mut self) -> String {
+        let steps = format!("{} steps", words::grouped(self.clock().steps));
+        let launch = self.machine().and_then(|machine| machine.launch());
+        match (self.run.ledger().map_or(0, |ledger| ledger.dispatches), launch) {
+            (0, _) => steps,
+            (_, Some(launch)) => format!("dispatch {} (`{}`), {steps}", launch.index + 1, launch.name),
+            (dispatches, None) => format!("after {}, {steps}", words::count(dispatches, "dispatch")),
         }
     }
 

@@ -43,11 +43,12 @@ impl<'a> Checker<'a> {
             let given = self.attributes(&field.attributes, &allowed, "a struct's member")?;
             let ty = self.member_type(field, index as usize + 1 == fields.len())?;
             let size = self.member_size(given, &ty)?;
-            let offset = placer.place(size, self.member_alignment(given, &ty)?);
+            let align = self.member_alignment(given, &ty)?;
+            let offset = placer.place(size, align);
             let port = self.port(given, &ty, field.name.range)?;
 
             facts.members_at_any_depth += 1 + self.members_within(&ty);
-            members.push(Member { name: owned(field.name), ty, offset, input: port.input });
+            members.push(Member { name: owned(field.name), ty, offset, align, input: port.input });
             facts.ports.push(port);
         }
 

@@ -161,6 +161,8 @@ pub struct Member {
     pub name: Name,
     pub ty: Type,
     pub offset: u32,
+    /// Its type's, or what `@align` says.
+    pub align: u32,
     pub input: Option<Input>,
 }
 

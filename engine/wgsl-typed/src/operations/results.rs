@@ -49,6 +49,7 @@ fn pair(name: String, [first, second]: [(&str, Type); 2]) -> Type {
 
     let members = [(first, 0), (second, second_offset)].map(|((name, ty), offset)| Member {
         name: named(name.into()),
+        align: ty.align(),
         ty,
         offset,
         input: None,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use warpscope_base::ide::Layout;
 use warpscope_base::link::LinkOptions;
 use warpscope_base::mapped::{MappedText, TextMap};
 use warpscope_base::source::{FileId, Sources, Span};
@@ -9,9 +10,10 @@ use warpscope_wgsl_link::toys::Passes;
 use warpscope_wgsl_link::{imports, link};
 use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_syntax::tokens::{Token, TokenKind, tokens};
-use warpscope_wgsl_typed::ir::{Number, Type};
+use warpscope_wgsl_typed::ir::{Name, Number, Type};
 use warpscope_wgsl_typed::{Checked, check};
 
+use super::layouts;
 use super::repair::without_broken_statements;
 use crate::printing::Calls;
 
@@ -26,12 +28,20 @@ pub struct Facts {
     pub macro_meanings: HashMap<(String, bool), BTreeSet<Span>>,
     /// By the declared name. A function's is that of its result.
     pub types: HashMap<Span, String>,
+    /// The types of the structs and of the module's variables, which hovers give layouts for.
+    placed: HashMap<Span, Placed>,
     /// Of the scalar constants.
     pub values: HashMap<Span, String>,
     /// Declarations for the structs that built-in functions give.
     pub result_structs: BTreeSet<String>,
     /// By root.
     errors: BTreeMap<FileId, usize>,
+}
+
+struct Placed {
+    ty: Type,
+    /// It is this member of the struct `ty`.
+    member: Option<usize>,
 }
 
 /// A root file, linked.
@@ -52,6 +62,7 @@ impl Facts {
             meanings: HashMap::new(),
             macro_meanings: HashMap::new(),
             types: HashMap::new(),
+            placed: HashMap::new(),
             values: HashMap::new(),
             result_structs: BTreeSet::new(),
             errors: BTreeMap::new(),
@@ -83,6 +94,16 @@ impl Facts {
         self.programs.iter().find(|program| program.files.contains(&file))
     }
 
+    /// Of the struct, the member or the variable that is declared there.
+    pub fn layout(&self, declared: Span) -> Option<Layout> {
+        match self.placed.get(&declared)? {
+            Placed { ty: Type::Struct(structure), member: Some(index) } => {
+                layouts::of_member(&structure.members[*index])
+            }
+            Placed { ty, .. } => layouts::of_type(ty),
+        }
+    }
+
     /// In some root that both have checked.
     pub fn more_errors_than(&self, other: &Self) -> bool {
         self.errors.iter().any(|(root, errors)| other.errors.get(root).is_some_and(|others| errors > others))
@@ -108,6 +129,7 @@ impl Facts {
         let words = Words { map: silent.map(), tokens: &tokens(&readable) };
         self.note_meanings(&words, &checked, errors == 0);
         self.note_types(&words, &checked);
+        self.note_placed(&words, &checked);
         self.programs.push(program);
     }
 
@@ -128,6 +150,24 @@ impl Facts {
                 let is_member = at > 0 && words.tokens[at - 1].text == ".";
                 let name = words.map.written_name(token.text).to_owned();
                 self.macro_meanings.entry((name, is_member)).or_default().insert(declared);
+            }
+        }
+    }
+
+    fn note_placed(&mut self, words: &Words, checked: &Checked) {
+        let mut note = |name: &Name, ty: &Type, member| {
+            if let Some(place) = words.declared_in(&self.sources, name.range) {
+                self.placed.entry(place).or_insert_with(|| Placed { ty: ty.clone(), member });
+            }
+        };
+        for variable in &checked.module.variables {
+            note(&variable.name, &variable.ty, None);
+        }
+        for ty in &checked.module.structs {
+            let Type::Struct(structure) = ty else { continue };
+            note(&structure.name, ty, None);
+            for (index, member) in structure.members.iter().enumerate() {
+                note(&member.name, ty, Some(index));
             }
         }
     }

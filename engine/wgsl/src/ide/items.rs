@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use warpscope_base::ide::Symbol;
+use warpscope_base::ide::{Layout, Symbol};
 use warpscope_wgsl_syntax::tokens::TokenKind;
 use warpscope_wgsl_syntax::words::KEYWORDS;
 
@@ -15,7 +15,7 @@ use super::{Item, macros};
 impl View<'_> {
     pub fn item(&self, at: usize) -> Option<Item> {
         if let Some(declaration) = self.shown_declaration(at) {
-            return Some(self.describe(declaration));
+            return Some(Item { layout: self.layout(declaration), ..self.describe(declaration) });
         }
         let name = self.scan.word(at);
         match Context::of(&self.scan, at) {
@@ -82,7 +82,16 @@ impl View<'_> {
             code: map.with_written_names(&code),
             doc,
             declared: declaration.place,
+            layout: None,
         }
+    }
+
+    fn layout(&self, declaration: &Declaration) -> Option<Layout> {
+        let mut layout = self.facts.layout(declaration.place?)?;
+        for member in &mut layout.members {
+            member.declaration = self.text.map().with_written_names(&member.declaration);
+        }
+        Some(layout)
     }
 
     /// At a byte of the file.

@@ -8,6 +8,7 @@ mod declarations;
 mod facts;
 mod inference;
 mod items;
+mod layouts;
 mod macros;
 mod references;
 mod repair;
@@ -17,11 +18,11 @@ mod signatures;
 mod tests;
 mod view;
 
-use warpscope_base::ide::{Cursor, Symbol};
+use warpscope_base::ide::{Cursor, Layout, Outline, Symbol};
 use warpscope_base::source::{FileId, Project, SourceFile, Sources, Span};
 use warpscope_wgsl_link::directive_lines;
 
-use self::declarations::{Home, Part, Scan};
+use self::declarations::{Declaration, Home, Part, Scan};
 use self::facts::Facts;
 pub use self::references::{references, rename};
 use self::view::{Surroundings, View};
@@ -35,11 +36,12 @@ pub struct Item {
     pub doc: String,
     /// Of its name, if the user declares it.
     pub declared: Option<Span>,
+    pub layout: Option<Layout>,
 }
 
 impl Item {
     fn undeclared(name: &str, kind: Symbol, code: &str, doc: &str) -> Self {
-        Self { name: name.into(), kind, code: code.into(), doc: doc.into(), declared: None }
+        Self { name: name.into(), kind, code: code.into(), doc: doc.into(), declared: None, layout: None }
     }
 }
 
@@ -68,16 +70,31 @@ pub fn call_at(cursor: Cursor) -> Option<(Item, Vec<String>, u32)> {
     ask(cursor, |view| view.call_at(cursor.offset))
 }
 
-/// What a file declares outside its functions and structs: each name, its kind and its place.
-pub fn outline(file: FileId, text: &str) -> Vec<(String, Symbol, Span)> {
+/// What a file declares at module scope, with the members of its structs.
+pub fn outline(file: FileId, text: &str) -> Vec<Outline> {
     let source = SourceFile { name: String::new(), text: text.into() };
     let directives = directive_lines(&source).into_iter().map(|line| line.bytes).collect();
     let parts = [Part { bytes: 0..text.len(), directives, ..Part::default() }];
-    let declarations = Scan::new(text, &parts).declarations.into_iter();
-    declarations
-        .filter(|declaration| declaration.home == Home::Module)
-        .map(|declaration| {
-            (declaration.name.text.into(), declaration.kind, Span::new(file, declaration.name.range()))
-        })
-        .collect()
+    let scan = Scan::new(text, &parts);
+    let entry = |declaration: &Declaration| Outline {
+        name: declaration.name.text.into(),
+        symbol: declaration.kind,
+        span: Span::new(file, declaration.name.range()),
+        extent: Span::new(file, scan.extent(declaration)),
+        children: Vec::new(),
+    };
+
+    let mut entries: Vec<Outline> = Vec::new();
+    for declaration in &scan.declarations {
+        match (declaration.home, entries.last_mut()) {
+            (Home::Module, _) => entries.push(entry(declaration)),
+            (Home::Struct(name), Some(structure)) if structure.name == name => {
+                let member = entry(declaration);
+                structure.extent = structure.extent.to(member.extent);
+                structure.children.push(member);
+            }
+            _ => {}
+        }
+    }
+    entries
 }

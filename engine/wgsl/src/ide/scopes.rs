@@ -1,6 +1,7 @@
 //! Which of a scan's declarations a name means. The cursor is in the scan's last part.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use warpscope_base::ide::Symbol;
 use warpscope_base::source::FileId;
@@ -40,6 +41,19 @@ impl<'a> Scan<'a> {
     pub fn of_file(&self, file: FileId) -> impl Iterator<Item = &Declaration<'a>> {
         let globals = self.declarations.iter().filter(|declaration| declaration.home == Home::Module);
         globals.filter(move |declaration| declaration.part.file == Some(file))
+    }
+
+    /// The bytes of a declaration from its keyword on, with its body or its value.
+    pub fn extent(&self, declaration: &Declaration) -> Range<usize> {
+        let end = declaration.head.end.max(declaration.value.end);
+        let last = match self.word(end) {
+            "{" if self.word(self.partners[end]) == "}" => self.partners[end],
+            // The body is still being typed.
+            "{" => self.partners[end] - 1,
+            ";" => end,
+            _ => end.min(self.tokens.len()) - 1,
+        };
+        self.byte(declaration.head.start)..self.tokens[last.max(declaration.at)].end()
     }
 
     /// What can be named at a byte and by which name, the nearest first.

@@ -120,6 +120,58 @@ fn hover_and_signatures_give_declarations_types_and_comments() {
 }
 
 #[test]
+fn hover_lays_out_structs_members_and_buffers() {
+    let text = "struct §Body { id: u32, §at: vec3f, @align(32) §mass: f32 }
+        struct World { count: u32, bodies: array<Body> }
+        @group(0) @binding(0) var<storage> §world: World;
+        var<workgroup> §tile: array<vec3f, 4>;
+        @group(0) @binding(1) var §picture: texture_2d<f32>;";
+    let mut told = String::new();
+    for (at, _) in text.match_indices('§') {
+        let marked = format!("{}§{}", text[..at].replace('§', ""), text[at..].replace('§', ""));
+        let item = alone(&marked, item_at).unwrap();
+        told +=
+            &format!("{}: {}\n", item.name, item.layout.map_or("none".into(), |layout| layout.to_markdown()));
+    }
+    expect![[r#"
+        Body: Size 64 bytes, alignment 32.
+
+        ```text
+        offset     size  align  member
+             0        4      4  id: u32
+             4       12         (padding)
+            16       12     16  at: vec3<f32>
+            28        4         (padding)
+            32        4     32  mass: f32
+            36       28         (padding)
+        ```
+        at: Offset 16, size 12 bytes, alignment 16.
+        mass: Offset 32, size 4 bytes, alignment 32.
+        world: Size 32 + 64 × n bytes, alignment 32.
+
+        ```text
+        offset     size  align  member
+             0        4      4  count: u32
+             4       28         (padding)
+            32   64 × n     32  bodies: array<Body>
+        ```
+        tile: Size 64 bytes, alignment 16, stride 16.
+        picture: none
+    "#]]
+    .assert_eq(&told);
+}
+
+#[test]
+fn the_outline_has_members_and_whole_declarations() {
+    let text = "struct Body { at: vec3f, mass: f32 }\nconst N = 4;\nfn f() -> u32 { let a = 1u; return a; }\nfn g() { let";
+    let extents =
+        |entries: &[Outline]| entries.iter().map(|entry| &text[entry.extent.range()]).collect::<Vec<_>>();
+    let entries = outline(FileId::MAIN, text);
+    assert_eq!(extents(&entries), text.lines().collect::<Vec<_>>());
+    assert_eq!(extents(&entries[0].children), ["at: vec3f", "mass: f32"]);
+}
+
+#[test]
 fn hover_works_through_includes_macros_and_conditions() {
     let main = "#include \"cell.wgsl\"
         #if §WIDE\n#define REAL f32\n#else\n#define REAL i32\n#endif
@@ -352,7 +404,8 @@ fn every_cut_of_a_shader_gets_an_answer() {
                 assert!(
                     outline(cursor.file, cursor.text())
                         .iter()
-                        .all(|(name, _, span)| cursor.text()[span.range()] == *name)
+                        .all(|entry| cursor.text()[entry.span.range()] == entry.name
+                            && entry.extent.contains(entry.span))
                 );
             });
         }

@@ -60,6 +60,8 @@ pub static ROWS: &[Row] = {
             "Memory that each group has for itself."),
         row("Draw", Place::Method, Effect::None,
             "Makes a method draw one item. `Render(Method, count)` shows them all."),
+        row("Test", Place::Method, Flag(|control| &mut control.test),
+            "Makes a method a test. It runs after `Start()`, and passes if no `Assert` fails and Check finds no error."),
         row("Label(\"name\")", Place::Anywhere, Text(|control| &mut control.label),
             "The control's name."),
         row("Tooltip(\"text\")", Place::Anywhere, Text(|control| &mut control.tooltip),

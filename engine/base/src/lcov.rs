@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use warpscope_base::coverage::{CodeCoverage, Share};
-use warpscope_base::source::Sources;
+use crate::coverage::{CodeCoverage, Share};
+use crate::line_list::{self, Stretch};
+use crate::source::{FileId, Sources};
 
 /// Files in the order first seen, each with its lines by their numbers.
 #[derive(Default)]
@@ -14,6 +15,27 @@ struct Counts {
     executions: u64,
     /// For each decision on the line, how often each of its branches was taken.
     decisions: BTreeMap<usize, BTreeMap<usize, u64>>,
+}
+
+/// How much of one file ran.
+pub struct FileShare<'a> {
+    pub name: &'a str,
+    pub lines: Share,
+    pub branches: Share,
+    counts: &'a BTreeMap<u32, Counts>,
+}
+
+impl FileShare<'_> {
+    /// "lines 9-11 and 14".
+    pub fn unrun_in_words(&self) -> Option<String> {
+        let lines: Vec<(u32, bool)> =
+            self.counts.iter().map(|(line, counts)| (*line, counts.executions > 0)).collect();
+        let unrun = lines.chunk_by(|one, next| one.1 == next.1).filter(|run| !run[0].1);
+        let stretches: Vec<Stretch> = unrun
+            .map(|run| Stretch { file: FileId::MAIN, first: run[0].0, last: run[run.len() - 1].0 })
+            .collect();
+        (!stretches.is_empty()).then(|| line_list::in_words(&stretches, |_| self.name))
+    }
 }
 
 impl Tracefile {
@@ -47,21 +69,18 @@ impl Tracefile {
         &mut self.0[index].1
     }
 
-    /// Each file's name, and its shares of lines and of branches.
-    pub fn shares(&self) -> impl Iterator<Item = (&str, Share, Share)> {
-        self.0.iter().map(|(name, lines)| {
-            let branches = lines.values().flat_map(|line| line.decisions.values().flat_map(BTreeMap::values));
-            (
-                name.as_str(),
-                Share::of(lines.values().map(|line| line.executions)),
-                Share::of(branches.copied()),
-            )
+    pub fn files(&self) -> impl Iterator<Item = FileShare<'_>> {
+        self.0.iter().map(|(name, counts)| {
+            let lines = Share::of(counts.values().map(|line| line.executions));
+            let branches =
+                counts.values().flat_map(|line| line.decisions.values().flat_map(BTreeMap::values));
+            FileShare { name, lines, branches: Share::of(branches.copied()), counts }
         })
     }
 
     pub fn text(&self) -> String {
         let mut records = Vec::new();
-        for ((name, line_share, branch_share), (_, lines)) in self.shares().zip(&self.0) {
+        for FileShare { name, lines: line_share, branches: branch_share, counts: lines } in self.files() {
             records.extend(["TN:".into(), format!("SF:{}", name.replace(['\n', '\r'], " "))]);
             for (&line, counts) in lines {
                 records.extend(branch_records(line, counts));
