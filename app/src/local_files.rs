@@ -93,38 +93,45 @@ pub fn pick_folder() -> impl Future<Output = Result<Vec<(String, Vec<u8>)>, Stri
     read_listing(pick_folder_listing())
 }
 
-/// Loose files are all read. Of a folder's, only those that a program can need are.
 async fn read_listing(listing: Promise) -> Result<Vec<(String, Vec<u8>)>, String> {
-    let pairs: Array =
-        JsFuture::from(listing).await.map_err(|_| "The browser could not list that folder.")?.into();
-    let mut listed = Vec::new();
-    let mut handles = Vec::new();
-    for pair in pairs.iter().map(JsCast::unchecked_into::<Array>) {
-        let handle = File::from(pair.get(1).unchecked_into::<web_sys::File>());
-        listed.push(Listed {
-            path: pair.get(0).as_string().unwrap_or_else(|| handle.name()),
-            bytes: handle.size(),
-        });
-        handles.push(handle);
-    }
+    let pairs = JsFuture::from(listing).await.map_err(|_| "The browser could not list that folder.")?;
+    read_listed(listed(pairs)).await
+}
 
-    let are_loose = !listed.is_empty() && listed.iter().all(|file| !file.path.contains('/'));
-    let wanted = if are_loose {
-        (0..listed.len()).collect()
-    } else {
-        folder::worth_reading(&listed).map_err(|error| format!("That folder cannot be opened: {error}."))?
+/// The paths and the files of a `Listed[]` of `static/ts/folders.ts`.
+pub fn listed(pairs: JsValue) -> Vec<(String, File)> {
+    let convert = |pair: Array| {
+        let file = File::from(pair.get(1).unchecked_into::<web_sys::File>());
+        (pair.get(0).as_string().unwrap_or_else(|| file.name()), file)
     };
-    if wanted.is_empty() {
-        return Err("That folder holds no program.".into());
-    }
+    Array::from(&pairs).iter().map(JsCast::unchecked_into).map(convert).collect()
+}
+
+pub async fn read_listed(listed: Vec<(String, File)>) -> Result<Vec<(String, Vec<u8>)>, String> {
     let mut files = Vec::new();
-    for index in wanted {
-        files.push((listed[index].path.clone(), read_file(&handles[index]).await?));
+    for (path, file) in worth_reading(listed)? {
+        files.push((path, read_file(&file).await?));
     }
     Ok(files)
 }
 
-async fn read_file(file: &File) -> Result<Vec<u8>, String> {
+/// Loose files all are. Of a folder's, only those that a program can need are.
+pub fn worth_reading(files: Vec<(String, File)>) -> Result<Vec<(String, File)>, String> {
+    let are_loose = !files.is_empty() && files.iter().all(|(path, _)| !path.contains('/'));
+    if are_loose {
+        return Ok(files);
+    }
+    let listed: Vec<Listed> =
+        files.iter().map(|(path, file)| Listed { path: path.clone(), bytes: file.size() }).collect();
+    let wanted =
+        folder::worth_reading(&listed).map_err(|error| format!("That folder cannot be opened: {error}."))?;
+    if wanted.is_empty() {
+        return Err("That folder holds no program.".into());
+    }
+    Ok(wanted.into_iter().map(|index| files[index].clone()).collect())
+}
+
+pub async fn read_file(file: &File) -> Result<Vec<u8>, String> {
     let name = file.name();
     if [".json", INSPECTOR_ENDING].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
         read_project(&name, file.as_ref()).await

@@ -3,6 +3,7 @@
 import { receive } from "./capture/hand-over.ts";
 import * as editor from "./editor.ts";
 import * as folders from "./folders.ts";
+import * as following from "./following.ts";
 import { workOffline } from "./offline.ts";
 import * as store from "./store.ts";
 import { startWorker } from "./workers.ts";
@@ -16,7 +17,7 @@ function takeHandOver(): typeof handOver {
   return taken;
 }
 
-const glue = { editor, folders, startWorker, store, takeHandOver, workOffline };
+const glue = { editor, folders, following, startWorker, store, takeHandOver, workOffline };
 
 declare global {
   var warpscope: typeof glue;

@@ -42,7 +42,7 @@ function tell(message: "wrote" | "left"): void {
 /** Asks the browser not to clear the store by itself, and says whether it agreed. */
 export const persist = async (): Promise<boolean> => (await navigator.storage?.persist?.()) ?? false;
 
-function done<T>(request: IDBRequest<T>): Promise<T> {
+export function done<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     request.addEventListener("success", () => resolve(request.result));
     request.addEventListener("error", () => reject(request.error));

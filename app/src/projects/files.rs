@@ -18,7 +18,7 @@ use warpscope_protocol::link::{self, Refusal, Shared};
 
 use super::opening::{self, with_plain_line_ends};
 use super::undo::Undo;
-use super::{captures, current, folders};
+use super::{captures, current, folders, following};
 use crate::editor;
 use crate::local_files;
 use crate::notices::{self, Notice};
@@ -276,6 +276,7 @@ pub fn install() {
     let pick = || local_files::pick_files(&endings().join(","), true, |given| report(open(given)));
     Command::new("Open…", pick).keys("Ctrl+O").menu(Menu::File).starts_group(true).add();
     folders::install();
+    following::install();
     Command::new("Download this file", || download_file(untrack(editor::shown_file))).menu(Menu::File).add();
     Command::new("Download project", current::download_project).menu(Menu::File).add();
     take_drops();

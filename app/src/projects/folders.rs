@@ -9,6 +9,7 @@ use warpscope_base::words;
 use warpscope_protocol::folder::{OpenFolder, Opened};
 use warpscope_protocol::link::{self, Shared};
 
+use super::following::{self, FolderKey, Followed, Origin};
 use super::opening;
 use crate::notices::{self, Notice};
 use crate::shell::{self, Command, Menu, Slot};
@@ -23,6 +24,8 @@ const MAX_LINES: usize = 200;
 struct Choice {
     files: Vec<DataFile>,
     programs: Vec<String>,
+    /// If the chosen one is to be followed.
+    followed: Option<FolderKey>,
 }
 
 thread_local! {
@@ -45,6 +48,9 @@ pub fn install() {
         });
     };
     Command::new("Open a folder…", pick).menu(Menu::File).add();
+    if following::can_pick_folder() {
+        Command::new("Open a folder and follow it…", pick_to_follow).menu(Menu::File).add();
+    }
     Command::new("Open another of its programs…", move || is_choosing.set(true))
         .enabled(move || choice.read().is_some())
         .menu(Menu::File)
@@ -54,21 +60,38 @@ pub fn install() {
     });
 }
 
-/// Each file is a path and its bytes.
-pub fn open(files: Vec<(String, Vec<u8>)>) {
-    ask(files.into_iter().map(|(name, bytes)| DataFile { name, bytes: bytes.into() }).collect(), None);
+fn pick_to_follow() {
+    spawn_local(async {
+        match following::pick_folder().await {
+            Ok(Some((key, files))) => ask(as_data(files), None, Some(key)),
+            Ok(None) => {}
+            Err(problem) => refuse(problem),
+        }
+    });
 }
 
-fn ask(files: Vec<DataFile>, choice: Option<String>) {
-    let reply = engine::ask(OpenFolder { files: files.clone(), choice });
+/// Each file is a path and its bytes.
+pub fn open(files: Vec<(String, Vec<u8>)>) {
+    ask(as_data(files), None, None);
+}
+
+fn as_data(files: Vec<(String, Vec<u8>)>) -> Vec<DataFile> {
+    files.into_iter().map(|(name, bytes)| DataFile { name, bytes: bytes.into() }).collect()
+}
+
+fn ask(files: Vec<DataFile>, choice: Option<String>, followed: Option<FolderKey>) {
+    let reply = engine::ask(OpenFolder { files: files.clone(), choice: choice.clone() });
     spawn_local(async move {
         match reply.await {
             Ok(Opened::Project(project)) => match link::check_size(&project) {
-                Ok(()) => opening::open_and_run(titled(project)),
+                Ok(()) => match followed.zip(choice.or_else(|| main_path(&files, &project))) {
+                    Some((key, main)) => following::start(Followed::new(Origin::Folder { key, main })),
+                    None => opening::open_and_run(Shared::titled_by_name(project)),
+                },
                 Err(refusal) => refuse(format!("The project {refusal}.")),
             },
             Ok(Opened::Programs(programs)) => {
-                CHOICE.with(|choice| choice.set(Some(Arc::new(Choice { files, programs }))));
+                CHOICE.with(|choice| choice.set(Some(Arc::new(Choice { files, programs, followed }))));
                 IS_CHOOSING.with(|is_choosing| is_choosing.set(true));
             }
             Err(failure) => refuse(format!("{}.", words::capitalized(&failure.summary().replace('`', "")))),
@@ -76,13 +99,14 @@ fn ask(files: Vec<DataFile>, choice: Option<String>) {
     });
 }
 
-/// After its main file, without the folders.
-fn titled(project: Project) -> Shared {
-    let mut shared = Shared::from(project);
-    if let Some((_, name)) = shared.title.rsplit_once('/') {
-        shared.title = name.into();
-    }
-    shared
+/// A script's project names its files without their folders.
+fn main_path(files: &[DataFile], project: &Project) -> Option<String> {
+    let main = project.files.first()?;
+    let is_main = |file: &&DataFile| {
+        let has_name = file.name == main.name || file.name.ends_with(&format!("/{}", main.name));
+        has_name && file.bytes.ends_with(main.text.as_bytes())
+    };
+    Some(files.iter().find(is_main)?.name.clone())
 }
 
 fn refuse(problem: String) {
@@ -102,7 +126,7 @@ fn chooser(choice: Arc<Choice>) -> AnyView {
     let line = move |path: String| {
         let label = path.clone();
         let choose = move |_| {
-            ask(choice.read_value().files.clone(), Some(path.clone()));
+            ask(choice.read_value().files.clone(), Some(path.clone()), choice.read_value().followed);
             IS_CHOOSING.with(|is_choosing| is_choosing.set(false));
         };
         view! { <li><button class="quiet program" on:click=choose>{label}</button></li> }

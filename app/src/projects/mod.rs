@@ -9,6 +9,7 @@ mod current;
 mod files;
 mod files_dialog;
 mod folders;
+mod following;
 mod history;
 mod list;
 mod opening;
@@ -37,6 +38,7 @@ pub use sharing::{Remark, copy_link_to, remark_on_links};
 use warpscope_protocol::link;
 
 use self::current::OPEN;
+use self::following::Followed;
 use self::history::{Unsaved, tab_state};
 use self::opening::{open_first_example, open_unsaved};
 use self::saving::save_if_changed;
@@ -61,7 +63,15 @@ async fn open_at_start() {
 
 /// Opens what the history entry or the address names; failing that, the latest project or the first example.
 async fn open_what_the_tab_names() {
-    let named = open_named().await;
+    // To open a project makes the tab forget what it followed.
+    let followed = Followed::named_by_tab();
+    let opened_before = app().opened.get_untracked();
+    let mut named = open_named().await;
+    if let Some(followed) = followed {
+        let has_its_project = app().opened.get_untracked() > opened_before;
+        let resumed = following::follow(if has_its_project { followed } else { followed.afresh() }).await;
+        named = named.and(resumed);
+    }
     let is_anything_open = app().opened.get_untracked() > 0;
     let mut problem = named.err();
     if !is_anything_open {

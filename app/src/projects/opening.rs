@@ -80,10 +80,7 @@ pub fn show(id: Option<String>, entry: Entry) {
     // The last keystroke in the project that is leaving may not have reached the store yet.
     save_if_changed();
 
-    // The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
-    for file in project.files.iter_mut().chain([&mut project.launch]) {
-        file.text = with_plain_line_ends(&file.text);
-    }
+    make_line_ends_plain(&mut project);
     let recording = recording::take(&mut extras, &project);
     let status = format!("Opened “{title}”, ready to run");
 
@@ -120,6 +117,13 @@ fn forget_the_last_project() {
     app.simulated_kernels.set(Vec::new());
     app.cell.set(None);
     app.finding.set(None);
+}
+
+/// The editor has one kind of line ending, and offsets must mean the same to it and to the engine.
+pub fn make_line_ends_plain(project: &mut Project) {
+    for file in project.files.iter_mut().chain([&mut project.launch]) {
+        file.text = with_plain_line_ends(&file.text);
+    }
 }
 
 pub fn with_plain_line_ends(text: &str) -> String {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::current::{self, OPEN};
+use super::following::{self, Followed};
 use super::store::{self, ForeignChange};
 use super::{opening, saving};
 use crate::notices::{self, Notice};
@@ -44,7 +45,11 @@ async fn follow(takes_up_changes: bool) -> Result<(), String> {
         Some(ForeignChange::Edited) if takes_up_changes => {
             let loaded = store::load(&id).await?;
             if is_undisturbed() && !loaded.peek().binned {
+                let followed = Followed::now();
                 opening::show_saved(id, loaded.take_up());
+                if let Some(followed) = followed {
+                    following::start(followed);
+                }
             }
         }
         Some(ForeignChange::Edited) if is_undisturbed() && OPEN.mismatch.get_untracked().is_none() => {
