@@ -1,11 +1,10 @@
 // Which C# files the VS Code extension takes for scripts.
 
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { isScript } from "../../editors/vscode/src/is-script.ts";
+import { folderOf } from "./files.ts";
 
 const SCRIPT = "public class Sum : Script { }";
 const FILES = {
@@ -16,12 +15,7 @@ const FILES = {
   "game/source/Player.cs": SCRIPT,
 };
 
-const root = mkdtempSync(join(tmpdir(), "warpscope-"));
-after(() => rmSync(root, { recursive: true }));
-for (const [name, text] of Object.entries(FILES)) {
-  mkdirSync(dirname(join(root, name)), { recursive: true });
-  writeFileSync(join(root, name), text);
-}
+const root = folderOf(FILES);
 
 test("a script is one, and so is a file beside it", async () => {
   assert.equal(await isScript(join(root, "shaders/Sum.cs"), root), true);

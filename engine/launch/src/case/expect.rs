@@ -114,8 +114,8 @@ impl<'a> Expect<'a> {
         self.node.value.members().all(|member| member.key == "tolerance")
     }
 
-    /// A count of cycles fixes the one order in which TinyGPU's threads run, and so what comes of each race.
-    pub fn fixes_the_order(&self) -> bool {
+    /// A count of cycles makes it a test of TinyGPU itself, which has one order of threads and wraps its addresses.
+    pub fn tests_the_machine(&self) -> bool {
         self.cycles.is_some() && self.node.get("findings").is_none()
     }
 

@@ -88,8 +88,8 @@ pub struct TestReport {
     pub findings: Vec<Finding>,
     /// Check's other warnings.
     pub warnings: u64,
-    /// Those that do not fail it, since its `cycles` fix the order of the threads.
-    pub settled_races: u64,
+    /// Races and accesses out of bounds that do not fail it, since it is a test of what TinyGPU does with them.
+    pub excused: u64,
     /// The numbers and lines of text that were compared.
     pub compared: u64,
     /// Check ran the program. It cannot run one that is refused, or a workload.
@@ -169,8 +169,8 @@ impl TestReport {
         let mut parts = nonzero_counts(&[(self.compared, "value")]);
         parts.push(if self.is_checked { "checked" } else { "nothing to check" }.into());
         parts.extend(nonzero_counts(&[(self.warnings, "warning")]));
-        if self.settled_races > 0 {
-            parts.push(format!("{} in the order that `cycles` fixes", count(self.settled_races, "race")));
+        if self.excused > 0 {
+            parts.push(format!("{} that `cycles` excuses", count(self.excused, "finding")));
         }
         parts.join(", ")
     }

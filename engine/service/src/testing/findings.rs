@@ -53,8 +53,8 @@ pub(super) async fn judge(
         let is_fault = finding.is_error() || test.denied.contains(&kind);
         if expect.absent.contains(&kind) {
             report.findings.push(finding);
-        } else if kind == Kind::DataRace && expect.fixes_the_order() {
-            report.settled_races += 1;
+        } else if matches!(kind, Kind::DataRace | Kind::OutOfBounds) && expect.tests_the_machine() {
+            report.excused += 1;
         } else if is_fault && !is_expected {
             report.findings.push(finding);
         } else if kind.severity() == Severity::Warning && !is_expected {

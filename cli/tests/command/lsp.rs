@@ -1,1 +1,0 @@
-//! `warpscope lsp`.
