@@ -37,6 +37,7 @@ mod run;
 mod running;
 mod shell;
 mod state;
+mod testing;
 mod wgsl_form;
 mod wgsl_tools;
 mod widgets;
@@ -66,6 +67,7 @@ fn main() {
             pictures::install,
             debug::install,
             check::install,
+            testing::install,
             capture::install,
             assembly::install,
             wgsl_tools::install,

@@ -1,7 +1,7 @@
 //! The lints and the tests.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -52,7 +52,7 @@ pub fn test(system: SystemPackages) -> Result<()> {
     announce("The npm package's tests");
     package::test()?;
     announce("Browser tests");
-    npm("playwright", "test").run()
+    npm("playwright", "test").env("WARPSCOPE", native_command()?).run()
 }
 
 /// Runs tests/editors against the native command.
@@ -70,12 +70,15 @@ pub fn node_tests(sources: &str, folder: &Path) -> Result<Command> {
     let words = "--bundle --packages=external --platform=node --format=esm --out-extension:.js=.mjs --log-level=warning";
     npm("esbuild", words).args(&tests).arg(format!("--outdir={}", folder.display())).run()?;
 
-    let native = target_folder().join(format!("debug/warpscope{}", std::env::consts::EXE_SUFFIX));
-    let native = fs::canonicalize(native).context("the tests need the native command: run `cargo build`")?;
     let mut node = command("node", "--test --test-reporter=spec");
     for test in tests {
         node.arg(std::path::absolute(folder.join(test.strip_prefix(sources)?).with_extension("mjs"))?);
     }
-    node.env("WARPSCOPE", native);
+    node.env("WARPSCOPE", native_command()?);
     Ok(node)
+}
+
+fn native_command() -> Result<PathBuf> {
+    let native = target_folder().join(format!("debug/warpscope{}", std::env::consts::EXE_SUFFIX));
+    fs::canonicalize(native).context("the tests need the native command: run `cargo build`")
 }

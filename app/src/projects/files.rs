@@ -13,7 +13,7 @@ use warpscope_base::words;
 use warpscope_data::FileFormat;
 use warpscope_data::folder::is_zip;
 use warpscope_launch::capture::is_capture;
-use warpscope_launch::files;
+use warpscope_launch::{case, files};
 use warpscope_protocol::link::{self, Refusal, Shared};
 
 use super::opening::{self, with_plain_line_ends};
@@ -60,6 +60,7 @@ struct Incoming {
     whole: Option<Shared>,
     sources: Vec<SourceFile>,
     launch: Option<String>,
+    cases: Vec<SourceFile>,
     data: Vec<DataFile>,
 }
 
@@ -82,21 +83,37 @@ impl Incoming {
                 return Err(format!("Warpscope cannot open {name}. It takes {}.", endings().join(", ")));
             }
         }
+        incoming.launch_lone_case();
         Ok(incoming)
     }
 
-    /// A whole project, or a launch.
+    /// A whole project, a test case, or a launch.
     fn take_json(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
         match link::from_json(bytes) {
             Ok(shared) => self.whole = Some(shared),
-            Err(Refusal::NotOurs) => self.launch = Some(as_text(name, bytes)?.text),
+            Err(Refusal::NotOurs) => self.take_launch(as_text(name, bytes)?),
             // A launch with a slip in it is mended in the editor, which shows where.
             Err(Refusal::Damaged(_)) if !as_text(name, bytes)?.text.contains("\"warpscope\"") => {
-                self.launch = Some(as_text(name, bytes)?.text);
+                self.take_launch(as_text(name, bytes)?);
             }
             Err(refusal) => return Err(format!("{name} {refusal}.")),
         }
         Ok(())
+    }
+
+    fn take_launch(&mut self, file: SourceFile) {
+        if case::is_case(&file.text) {
+            self.cases.push(file);
+        } else {
+            self.launch = Some(file.text);
+        }
+    }
+
+    /// A case is a launch too, so one that comes alone is run as well as kept.
+    fn launch_lone_case(&mut self) {
+        if let ([case], None) = (&self.cases[..], &self.launch) {
+            self.launch = Some(case.text.clone());
+        }
     }
 
     /// Files replace those of the same name.
@@ -108,10 +125,10 @@ impl Incoming {
             }
         }
         for file in self.data {
-            match project.data.iter_mut().find(|old| old.name == file.name) {
-                Some(old) => *old = file,
-                None => project.data.push(file),
-            }
+            case::put_data(project, file);
+        }
+        for file in &self.cases {
+            case::keep(project, file);
         }
         if let Some(launch) = self.launch {
             project.launch.text = launch;
@@ -151,7 +168,10 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     incoming.sources.sort_by_key(|file| !holds_script(file));
     let mut shared = match (incoming.whole.take(), incoming.sources.first()) {
         (Some(shared), _) => shared,
-        (None, Some(main)) => Shared::from(Project::single(&main.name, "")),
+        (None, Some(main)) => {
+            let first_case = incoming.cases.first().map_or("", |case| &case.text);
+            Shared::from(Project::single(&main.name, "").with_launch(first_case))
+        }
         (None, None) => return add_to_open_project(incoming),
     };
     refuse_second_program(&incoming.sources, shared.project.language())?;
@@ -191,8 +211,9 @@ fn refuse_second_program(sources: &[SourceFile], language: Option<LanguageId>) -
 fn add_to_open_project(incoming: Incoming) -> Result<(), String> {
     let mut project = Project::clone(&app().project.read_untracked());
     let known = names_of(&project.files, &project.data);
+    let names = [names_of(&incoming.sources, &incoming.data), names_of(&incoming.cases, &[])].concat();
     let (mut replaced, mut added): (Vec<_>, Vec<_>) =
-        names_of(&incoming.sources, &incoming.data).into_iter().partition(|name| known.contains(name));
+        names.into_iter().partition(|name| known.contains(name));
     if incoming.launch.is_some() {
         if project.launch.text.trim().is_empty() {
             added.push("the launch".into());
@@ -203,8 +224,9 @@ fn add_to_open_project(incoming: Incoming) -> Result<(), String> {
     let mut unused = names_of(&[], &incoming.data);
 
     incoming.add_to(&mut project)?;
-    let uses = files::uses(&project);
-    unused.retain(|name| uses.iter().all(|used| used.file != *name));
+    let mut used = case::files_of_cases(&project);
+    used.extend(files::uses(&project).into_iter().map(|used| used.file));
+    unused.retain(|name| !used.contains(name));
 
     let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
     let notice = Notice::new("files", tone, describe_addition(&added, &replaced, &unused));

@@ -33,8 +33,9 @@ use leptos::task::spawn_local;
 pub use opening::{on_open, open_example, open_new, open_saved};
 pub use recording::store_recording;
 pub use saving::saved_id;
-pub use secrets::hide_fields;
+pub use secrets::{hidden_in, hide_fields};
 pub use sharing::{Remark, copy_link_to, remark_on_links};
+pub use undo::Undo;
 use warpscope_protocol::link;
 
 use self::current::OPEN;

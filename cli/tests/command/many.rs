@@ -51,7 +51,11 @@ fn sarif_has_a_rule_and_a_place_for_each_result() {
     for result in run["results"].as_array().unwrap() {
         assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]));
         let place = &result["locations"][0]["physicalLocation"];
-        results.push(json!([result["ruleId"], place["artifactLocation"]["uri"], place["region"]["startLine"]]));
+        results.push(json!([
+            result["ruleId"],
+            place["artifactLocation"]["uri"],
+            place["region"]["startLine"]
+        ]));
     }
     expect![[]].assert_eq(&json!(results).to_string());
 }
@@ -68,10 +72,16 @@ fn a_folders_program_is_checked_with_the_launch_beside_it() {
 #[test]
 fn standard_input_is_checked_under_its_name_with_what_that_includes() {
     let typed = format!("#include \"slot.wgsl\"\n{}", kernel("data[slot(i)] = i;"));
-    let files = Files::new(&[("lib/slot.wgsl", "fn slot(i: u32) -> u32 { return i / 2u; }"), ("typed", &typed)]);
+    let files =
+        Files::new(&[("lib/slot.wgsl", "fn slot(i: u32) -> u32 { return i / 2u; }"), ("typed", &typed)]);
     let arguments = ["check", "-", "--stdin-name", "lib/main.wgsl", "--format", "short"];
-    let answer = answer_of(command(files.path(), &arguments).stdin(File::open(files.path().join("typed")).unwrap()));
-    assert!(answer.status == 1 && answer.out.starts_with("lib/main.wgsl:4:3: error[data-race]"), "{}", answer.out);
+    let answer =
+        answer_of(command(files.path(), &arguments).stdin(File::open(files.path().join("typed")).unwrap()));
+    assert!(
+        answer.status == 1 && answer.out.starts_with("lib/main.wgsl:4:3: error[data-race]"),
+        "{}",
+        answer.out
+    );
 }
 
 #[test]

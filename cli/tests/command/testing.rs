@@ -10,9 +10,10 @@ const DOUBLE: &str = "@group(0) @binding(0) var<storage, read_write> data: array
   if data[id.x] < 100.0 {
     data[id.x] *= 2.0;
   } else {
-    data[id.x] = 0.0;
+    data[id.x] = nothing();
   }
 }
+fn nothing() -> f32 { return 0.0; }
 ";
 const RACE: &str = "@group(0) @binding(0) var<storage, read_write> last: u32;
 @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { last = i; }
@@ -41,7 +42,8 @@ fn a_failure_names_the_first_elements_and_the_store_of_each() {
 #[test]
 fn each_tolerance_admits_what_is_within_it_and_no_more() {
     let holds = |value: f64, tolerance: &str| {
-        let expect = format!(r#"{{ "buffers": {{ "data": [2, 4, {value}, 0] }}, "tolerance": {tolerance} }}"#);
+        let expect =
+            format!(r#"{{ "buffers": {{ "data": [2, 4, {value}, 0] }}, "tolerance": {tolerance} }}"#);
         with_case(&expect).run("test").status == 0
     };
     let floats_above = |steps: u32| f64::from(f32::from_bits(6f32.to_bits() + steps));
@@ -153,12 +155,15 @@ fn reports_hold_every_test_and_the_coverage_of_all_together() {
     let small = case(r#"{ "buffers": { "data": [2, 4, 6, 9] } }"#).replace("1000.5", "4");
     let files = Files::new(&[("double.wgsl", DOUBLE), ("small <&>.json", &small)]);
     let answer = files.run("test --coverage");
-    assert!(answer.out.contains("double.wgsl (line 6 never ran)"), "{}", answer.out);
+    assert!(answer.out.contains("double.wgsl (lines 6-9 never ran)"), "{}", answer.out);
 
     files.write("large.json", case(r#"{ "buffers": { "data": [2, 4, 6, 0] } }"#));
     assert_eq!(files.run("test --junit junit.xml --lcov lcov.info").status, 1);
     let junit = files.text("junit.xml");
-    assert!(junit.contains(r#"tests="2" failures="1""#) && junit.contains("small &lt;&amp;&gt;.json"), "{junit}");
+    assert!(
+        junit.contains(r#"tests="2" failures="1""#) && junit.contains("small &lt;&amp;&gt;.json"),
+        "{junit}"
+    );
     let lcov = files.text("lcov.info");
     assert!(lcov.contains("DA:4,7\nDA:6,1\n") && lcov.contains("BRF:2\nBRH:2\n"), "{lcov}");
 }
@@ -167,7 +172,10 @@ fn reports_hold_every_test_and_the_coverage_of_all_together() {
 fn any_number_of_jobs_prints_the_same() {
     let files = Files::new(&[("double.wgsl", DOUBLE)]);
     for last in 0..6 {
-        files.write(&format!("{last}.json"), case(&format!(r#"{{ "buffers": {{ "data": [2, 4, 6, {last}] }} }}"#)));
+        files.write(
+            &format!("{last}.json"),
+            case(&format!(r#"{{ "buffers": {{ "data": [2, 4, 6, {last}] }} }}"#)),
+        );
     }
     let alone = files.run("test -j 1");
     assert!(alone.out.ends_with("1 passed, 5 failed\n"));

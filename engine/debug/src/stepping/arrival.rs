@@ -38,11 +38,13 @@ pub struct Arrival {
     pub message: Option<String>,
     /// The cell that it is about.
     pub cell: Option<Cell>,
+    /// Of a store to that. The step may be another statement's: a `return` also makes its caller's store.
+    pub store: Option<Span>,
 }
 
 impl Arrival {
     pub(crate) fn new(reason: StopReason, message: impl Into<String>) -> Self {
-        Self { reason, message: Some(message.into()), cell: None }
+        Self { reason, message: Some(message.into()), cell: None, store: None }
     }
 
     pub(crate) fn not_found(message: impl Into<String>) -> Self {
@@ -123,10 +125,11 @@ impl Debugger {
                 };
                 Arrival::new(StopReason::Breakpoint, message)
             }
-            Trigger::Watchpoint(index, event) => Arrival::new(
-                StopReason::Watchpoint,
-                self.describe_cell_event(&goal.watchpoints[index], event),
-            ),
+            Trigger::Watchpoint(index, event) => {
+                let message = self.describe_cell_event(&goal.watchpoints[index], event);
+                let store = if let CellEvent::Store(span) = event { Some(span) } else { None };
+                Arrival { store, ..Arrival::new(StopReason::Watchpoint, message) }
+            }
             Trigger::Fault(what) => Arrival::new(StopReason::Fault, format!("{who} {what}")),
         })
     }

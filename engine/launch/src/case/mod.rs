@@ -26,6 +26,10 @@ pub fn is_case(text: &str) -> bool {
     root.get("expect").is_some() || (root.get("source").is_some() && expect::misspelt(&root).is_some())
 }
 
+pub fn has_source(text: &str) -> bool {
+    Document::parse(text, FileId::LAUNCH).is_ok_and(|document| document.root().get("source").is_some())
+}
+
 /// Those that a project keeps.
 pub fn cases(project: &Project) -> Vec<SourceFile> {
     let as_case = |file: &DataFile| {

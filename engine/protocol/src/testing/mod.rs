@@ -51,16 +51,15 @@ impl Test {
     /// `methods` are the script's, from its analysis.
     pub fn all_of(project: &Project, methods: &[String]) -> Vec<Self> {
         let kept = case::cases(project);
-        let of_methods =
-            methods.iter().map(|method| Self::new(method, case::of_method(method), Home::Method));
-        let mut tests: Vec<Self> =
-            kept.into_iter().map(|file| Self::new(&file.name, file.text, Home::File)).collect();
-        tests.extend(of_methods);
-
         let SourceFile { name, text } = &project.launch;
-        if case::is_case(text) && tests.iter().all(|test| test.launch != *text) {
-            tests.insert(0, Self::new(name, text.clone(), Home::Launch));
+        // A launch that came from a case file is for trying things out, once the cases themselves are kept.
+        let is_copy = !kept.is_empty() && case::has_source(text);
+        let mut tests = Vec::new();
+        if case::is_case(text) && !is_copy {
+            tests.push(Self::new(name, text.clone(), Home::Launch));
         }
+        tests.extend(kept.into_iter().map(|file| Self::new(&file.name, file.text, Home::File)));
+        tests.extend(methods.iter().map(|method| Self::new(method, case::of_method(method), Home::Method)));
         tests
     }
 

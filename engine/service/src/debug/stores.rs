@@ -48,6 +48,11 @@ async fn trace(
         debugger.go(&Move::Seek(moment.position.saturating_sub(1)), &Stops::default(), pacer).await?;
         store = here(debugger, pacer).await?;
     }
+    if let (Some(store), Some(span)) = (&mut store, traced.arrival.store)
+        && span.file != FileId::LAUNCH
+    {
+        store.span = span;
+    }
     element.store = store;
     element.remark = traced.disagreement.map(|disagreement| {
         format!("that is in a replay on the simulator, which leaves {}", disagreement.replayed)
