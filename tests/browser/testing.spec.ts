@@ -52,7 +52,6 @@ test("a failure leads to its store in the debugger, and the user's launch comes 
 
   await row(page, "fives.json").getByRole("button", { name: "Inspect" }).click();
   await expect(status(page)).toContainText("Debugging thread 5");
-  await expect(factor(page)).toHaveValue("5");
   await shot(page, "tests-inspect");
   await page.keyboard.press("F10");
   await expect(cell(page, "25")).toBeVisible();

@@ -27,7 +27,10 @@ fn repository() -> Files {
 fn a_folder_gives_a_line_for_each_finding() {
     let files = repository();
     let answer = files.run("check . --format short");
-    expect![[]].assert_eq(&answer.out);
+    expect![[r#"
+        shaders/a, b/race.wgsl:3:3: error[data-race]: thread 1 writes `data[0]`, which thread 0 also writes on line 3
+        shaders/typo.wgsl:3:13: error[compile-error]: unknown name `j`
+    "#]].assert_eq(&answer.out);
     // The worst of the statuses: a program that is refused.
     assert_eq!(answer.status, 2);
     assert_eq!(files.run("check . --format short -j 1").out, answer.out);
@@ -38,7 +41,10 @@ fn a_folder_gives_a_line_for_each_finding() {
 
 #[test]
 fn annotations_escape_what_github_would_take_for_syntax() {
-    expect![[]].assert_eq(&repository().run("check . --format github").out);
+    expect![[r#"
+        ::error file=shaders/a%2C b/race.wgsl,line=3,col=3,endColumn=10,title=data-race::thread 1 writes `data[0]`, which thread 0 also writes on line 3%0Ahelp: the last store wins, and that may be either: give each thread its own element, or let only one store
+        ::error file=shaders/typo.wgsl,line=3,col=13,endColumn=14,title=compile-error::unknown name `j`%0Ahelp: did you mean `i`?
+    "#]].assert_eq(&repository().run("check . --format github").out);
 }
 
 #[test]
@@ -57,7 +63,8 @@ fn sarif_has_a_rule_and_a_place_for_each_result() {
             place["region"]["startLine"]
         ]));
     }
-    expect![[]].assert_eq(&json!(results).to_string());
+    expect![[r#"[["data-race","shaders/a%2C%20b/race.wgsl",3],["compile-error","shaders/typo.wgsl",3]]"#]]
+        .assert_eq(&json!(results).to_string());
 }
 
 #[test]

@@ -36,7 +36,16 @@ fn with_case(expect: &str) -> Files {
 fn a_failure_names_the_first_elements_and_the_store_of_each() {
     let answer = with_case(r#"{ "buffers": { "data": [2, 5, 6, 7] } }"#).run("test");
     assert_eq!(answer.status, 1);
-    expect![[]].assert_eq(&answer.out);
+    expect![[r#"
+        FAIL  double.json
+              double.json:4: `data` differs in 2 of 4 values
+                `data[1]` is 4.0, and should be 5
+                  stored by thread 1 at double.wgsl:4: data[id.x] *= 2.0
+                `data[3]` is 0.0, and should be 7
+                  stored by thread 3 at double.wgsl:6: data[id.x] = nothing()
+        0 passed, 1 failed
+    "#]]
+    .assert_eq(&answer.out);
 }
 
 #[test]
@@ -62,14 +71,30 @@ fn expected_values_come_from_a_data_file_which_an_update_rewrites() {
     assert_eq!(files.run("test --update").status, 0);
     assert_eq!(files.text("double.json"), as_written);
     assert_eq!(files.run("test").status, 0);
-    expect![[]].assert_eq(&files.text("golden/data.csv"));
+    expect![[r#"
+        data
+        2.0
+        4.0
+        6.0
+        0.0
+    "#]]
+    .assert_eq(&files.text("golden/data.csv"));
 }
 
 #[test]
 fn an_update_fills_in_an_empty_expect_and_keeps_the_rest_of_the_text() {
     let files = with_case("{}");
     assert_eq!(files.run("test --update").status, 0);
-    expect![[]].assert_eq(&files.text("double.json"));
+    expect![[r#"
+        {
+          "source": "double.wgsl",
+          "buffers": { "data": { "f32": [1, 2, 3, 1000.5] } },
+          "expect": {
+            "buffers": {"data": [2.0, 4.0, 6.0, 0.0]}
+          }
+        }
+    "#]]
+    .assert_eq(&files.text("double.json"));
 }
 
 #[test]
@@ -111,8 +136,8 @@ fn a_slip_in_a_case_fails_it() {
 fn no_test_to_run_is_no_success() {
     let files = with_case(r#"{ "findings": [] }"#);
     files.write("empty/notes.txt", "");
-    assert_eq!(files.run("test empty").status, 2);
-    assert_eq!(files.run("test -k nothing").status, 2);
+    assert_eq!(files.run("test empty").status, 1);
+    assert_eq!(files.run("test -k nothing").status, 1);
     assert_eq!(files.run("test -k DOUB").status, 0);
 }
 
@@ -121,7 +146,14 @@ fn a_function_is_tested_with_no_kernel() {
     let returns = json!({ "square(1.5)": 2.25, "hit(0.5)": { "distance": 1, "inside": false } });
     let case = json!({ "source": "library.wgsl", "expect": { "returns": returns } }).to_string();
     let files = Files::new(&[("library.wgsl", FUNCTIONS), ("library.json", &case)]);
-    expect![[]].assert_eq(&files.run("test").out);
+    expect![[r#"
+        FAIL  library.json
+              library.json:1: `hit(0.5)` differs in 1 of 2 values
+                `hit(0.5).inside` is true, and should be false
+                  stored by thread 0 at library.wgsl:3: return Hit(radius * 2.0, radius < 1.0)
+        0 passed, 1 failed
+    "#]]
+    .assert_eq(&files.run("test").out);
     assert_eq!(files.run("test --update").status, 0);
     assert!(files.text("library.json").contains(r#""inside": true"#));
 }

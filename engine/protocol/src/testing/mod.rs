@@ -200,7 +200,9 @@ impl Miss {
         for Element { message, store, remark, .. } in &self.elements {
             lines.push(format!("  {message}"));
             if let Some(Store { span, who, .. }) = store {
-                let code = sources.text(*span).lines().next().unwrap_or("");
+                // The span may be only the left side of its statement.
+                let from_there = sources.file(span.file).text.get(span.range().start..).unwrap_or("");
+                let code = from_there.split([';', '\n']).next().unwrap_or("").trim_end();
                 let code: String = code.chars().take(LONGEST_EXCERPT).collect();
                 lines.push(format!("    stored by {who} at {}: {code}", place(sources, *span)));
             }
