@@ -5,7 +5,6 @@ import { done } from "./store.ts";
 
 /** With the parts of the File System Access API that only some browsers have. */
 interface Folder extends FileSystemDirectoryHandle {
-  values(): AsyncIterable<Folder | FileSystemFileHandle>;
   queryPermission(): Promise<PermissionState>;
   requestPermission(): Promise<PermissionState>;
 }
@@ -88,7 +87,7 @@ async function folderWith(key: number): Promise<Folder> {
 export async function listFolder(key: number, skippedFolders: string[], most: number): Promise<Listed[]> {
   const top = await folderWith(key);
   const listed: Listed[] = [];
-  const waiting = [{ path: top.name, folder: top }];
+  const waiting: { path: string; folder: FileSystemDirectoryHandle }[] = [{ path: top.name, folder: top }];
   for (let next = waiting.pop(); next && listed.length <= most; next = waiting.pop()) {
     const files: Promise<Listed[]>[] = [];
     try {

@@ -53,13 +53,14 @@ test("a failure leads to its store in the debugger, and the user's launch comes 
   await row(page, "fives.json").getByRole("button", { name: "Inspect" }).click();
   await expect(status(page)).toContainText("Debugging thread 5");
   await shot(page, "tests-inspect");
-  await page.keyboard.press("F10");
-  await expect(cell(page, "25")).toBeVisible();
+  await expect(page.getByText("writes out[5] = 0 → 25")).toBeVisible();
+  await button(page, "Step back").click();
+  await expect(status(page)).toContainText("Debugging thread 5 on line 5");
 
   await saved(page);
   await page.reload();
   await ready(page);
-  await showTab(page, "Tests");
+  await button(page, "Launch: fives.json").click();
   await expect(tally(page)).toHaveText("2 tests");
   await button(page, "Back to your launch").click();
   await expect(factor(page)).toHaveValue("100");

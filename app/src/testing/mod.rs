@@ -10,7 +10,8 @@ mod row;
 
 use leptos::prelude::*;
 
-use crate::shell::{Command, Dock, Tab};
+use self::opened::Opened;
+use crate::shell::{self, Command, Dock, Slot, Tab};
 use crate::state::app;
 
 pub fn install() {
@@ -19,4 +20,13 @@ pub fn install() {
     let has_tests = || !app().is_capture.get();
     Tab::new(Dock::Bottom, 15, actions::TESTS_TAB, pane::view).when(has_tests).badge(results::failures).add();
     Command::new("Run tests", actions::run_all).enabled(has_tests).add();
+    shell::add(Slot::StatusBar, 55, || reminder);
+}
+
+/// That the controls are a test's must show from every tab.
+fn reminder() -> Option<AnyView> {
+    let label = format!("Launch: {}", Opened::now()?.test);
+    let title = "A test is open in place of your own launch";
+    let show = |_| shell::show_tab(actions::TESTS_TAB);
+    Some(view! { <button class="link" title=title on:click=show>{label}</button> }.into_any())
 }

@@ -50,7 +50,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         result::save(path, std::slice::from_ref(&args.file), &engine.ask(ExportTrace(workload.clone()))?)?;
     }
     if let Some(path) = &args.save {
-        result::save(path, std::slice::from_ref(&args.file), &workload.to_file())?;
+        result::save(path, std::slice::from_ref(&args.file), workload.to_file())?;
     }
     print(&if engine.json { to_json(&workload, &outcome) } else { to_text(&workload, &outcome) });
     Ok(Status::Ran)
