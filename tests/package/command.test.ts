@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { RACE, SOUND, folderOf, kernel, run, runBoth, runNative, start } from "./command.ts";
@@ -40,6 +40,29 @@ test("saved files are the native command's", () => {
   assert.equal(run(folder, "record square.tgpu -o node.png").status, 0);
   assert.equal(runNative(folder, "record square.tgpu -o native.png").status, 0);
   assert.deepEqual(readFileSync(join(folder, "node.png")), readFileSync(join(folder, "native.png")));
+});
+
+test("tests and a folder's checks run side by side, as the native command's do", () => {
+  const caseOf = (out) => JSON.stringify({ source: "sound.wgsl", expect: { buffers: { out } } });
+  const folder = folderOf({ "sound.wgsl": SOUND, "a/race.wgsl": RACE, "good.json": caseOf([0, 2, 4, 6]), "bad.json": caseOf([0, 2, 5, 6]) });
+  assert.match(runBoth(folder, "test -j 2 --coverage").stdout, /stored by thread 2[^]*1 passed, 1 failed/);
+  assert.match(runBoth(folder, "check . -j 2 --format short").stdout, /^a\/race.wgsl:3:3: error\[data-race]/);
+  assert.equal(run(folder, "test --update").status, 0);
+  assert.equal(runNative(folder, "test").status, 0);
+});
+
+test("a watch sees a save, and so does the page that `open` serves", async (test) => {
+  const folder = folderOf({ "main.wgsl": RACE });
+  const watch = start(test, folder, "check main.wgsl --watch --format short");
+  await watch.printed(/data-race/);
+  const [, origin, token] = await start(test, folder, "open main.wgsl --no-browser --port 0").printed(/(http:.*)\/#follow=(\w+)\n/);
+  const get = async (path) => (await fetch(origin + path, { headers: { Authorization: `Bearer ${token}` } })).text();
+  assert.match(await get("/"), /<title>/);
+
+  writeFileSync(join(folder, "main.wgsl"), kernel("out[x + 1u] = x;"));
+  await watch.printed(/out-of-bounds/);
+  await get("/follow/state");
+  assert.match(await get("/follow/project"), /x \+ 1u/);
 });
 
 test("a GPU is refused, also where the package stands in for one", () => {

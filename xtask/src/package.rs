@@ -13,6 +13,8 @@ use crate::{VERSION, licences, site, testing};
 
 /// What the tarball holds.
 pub const FOLDER: &str = ".build/package";
+/// A project that has installed it.
+pub const TEST_FOLDER: &str = ".build/package-tests";
 const TARBALL: &str = ".build/warpscope.tgz";
 
 /// CommonJS alone, which ES modules can import and Jest can load, so that a process never has two sets of classes.
@@ -89,7 +91,7 @@ fn assemble(bound: &Path, folder: &Path) -> Result<()> {
 
 /// Of the tarball that [`build`] wrote.
 pub fn test() -> Result<()> {
-    let folder = Path::new(".build/package-tests");
+    let folder = Path::new(TEST_FOLDER);
     clear(folder)?;
     // Without one of its own, npm would install into the checkout.
     fs::write(folder.join("package.json"), "{}")?;

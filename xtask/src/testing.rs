@@ -47,19 +47,22 @@ pub fn test(system: SystemPackages) -> Result<()> {
         site::pack()
     };
     together(releases, || tests.run())?;
-    announce("The two servers, with real clients");
-    editors()?;
     announce("The npm package's tests");
     package::test()?;
+    announce("The two servers, with real clients");
+    editors()?;
     announce("Browser tests");
     npm("playwright", "test").env("WARPSCOPE", native_command()?).run()
 }
 
-/// Runs tests/editors against the native command.
+/// Runs tests/editors against the native command, and against the package's, which the extension carries.
 fn editors() -> Result<()> {
     let folder = Path::new(".build/editor-tests");
     clear(folder)?;
-    node_tests("tests/editors", folder)?.run()
+    let mut tests = node_tests("tests/editors", folder)?;
+    tests.run()?;
+    let installed = Path::new(package::TEST_FOLDER).join("node_modules/.bin/warpscope");
+    tests.env("WARPSCOPE", std::path::absolute(installed)?).run()
 }
 
 /// Compiles the `.test.ts` files of one folder into another, and gives the command that runs them. They find the native
