@@ -76,7 +76,8 @@ test("an edit in the page is never written to disk, nor lost to a save", async (
 });
 
 test("the page says when a file is gone, and when the command has ended", async ({ page, served }) => {
-  await page.goto(served.address);
+  // As an editor may pass it on.
+  await page.goto(served.address.replace("=", "%3D"));
   await expect(cell(page, "300")).toBeVisible();
   rmSync(served.path("main.wgsl"));
   await expect(notice(page)).toContainText("keeps the last version");

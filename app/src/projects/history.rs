@@ -90,9 +90,11 @@ pub fn followed() -> Option<String> {
 /// The address from its `#` on, unless that is the command's.
 pub fn fragment() -> String {
     let fragment = window().location().hash().unwrap_or_default();
-    if fragment.starts_with(COMMAND_FRAGMENT) { String::new() } else { fragment }
+    if command_token().is_some() { String::new() } else { fragment }
 }
 
 pub fn command_token() -> Option<String> {
-    Some(window().location().hash().ok()?.strip_prefix(COMMAND_FRAGMENT)?.into())
+    // An editor that opens the address may escape its `=`.
+    let hash = String::from(js_sys::decode_uri_component(&window().location().hash().ok()?).ok()?);
+    Some(hash.strip_prefix(COMMAND_FRAGMENT)?.into())
 }

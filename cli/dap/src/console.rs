@@ -80,7 +80,6 @@ impl Session {
     pub fn who_wrote(&mut self, arguments: &Evaluate, breakpoints: &Breakpoints) -> Reply {
         let Jump { message, has_arrived } =
             self.go_to_writer(&arguments.expression, arguments.frame_id, breakpoints)?;
-        self.connection.say(&message);
         Ok(json!({ "found": has_arrived, "message": message }))
     }
 

@@ -66,6 +66,8 @@ fn it_refuses_another_page_and_any_change() {
     let Server { host, token, .. } = &server;
     for request in ["GET /follow/project", "GET /follow/state"] {
         assert_eq!(server.send(request, host, token).0, 200);
+        assert_eq!(server.send(request, "localhost:9000", token).0, 200);
+        assert_eq!(server.send(request, "localhost.elsewhere.test", token).0, 403);
         assert_eq!(server.send(request, host, "").0, 403);
         assert_eq!(server.send(request, host, &"0".repeat(token.len())).0, 403);
         assert_eq!(server.send(request, &host.replace("127.0.0.1", "elsewhere.test"), token).0, 403);

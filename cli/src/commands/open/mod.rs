@@ -57,14 +57,13 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         result::remark(&format!("note: no browser could be started ({error}), so open the address yourself"));
     }
 
-    let mut routes = Routes { port: server.port(), token, site, project };
+    let mut routes = Routes { token, site, project };
     loop {
         server.serve_next(Duration::from_secs(3600), |request| routes.answer(engine, request));
     }
 }
 
 struct Routes {
-    port: u16,
     token: String,
     site: Site,
     project: FollowedProject,
@@ -73,9 +72,8 @@ struct Routes {
 impl Routes {
     fn answer(&mut self, engine: &mut Engine, request: &Request) -> Response {
         // Another site can point a name of its own at this address, and would then count as the page's origin.
-        let is_own_name = |host: &str| {
-            ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port)).contains(&host.into())
-        };
+        // The port may be any, since a tunnel to a remote machine has one of its own.
+        let is_own_name = |host: &str| matches!(host.split(':').next(), Some("127.0.0.1" | "localhost"));
         if !request.header("host").is_some_and(is_own_name) {
             return refusal(403, "This server answers only as 127.0.0.1 or localhost.");
         }
