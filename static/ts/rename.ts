@@ -23,14 +23,6 @@ export function setUp(host: Host): void {
       return { edits: [] };
     },
   });
-  languages.registerRenameProvider("tgpu", {
-    provideRenameEdits: () => null,
-    resolveRenameLocation: (_, position) => ({
-      range: host.monaco.Range.fromPositions(position),
-      text: "",
-      rejectReason: "Names in assembly cannot be renamed.",
-    }),
-  });
 }
 
 function apply(host: Host, places: Location[], newName: string): void {

@@ -83,6 +83,27 @@ testWithoutGpu("a script has hover, completion, signatures, rename, definitions 
   await expect.poll(() => editorText(page)).toBe(BODY.replace("mass", "weight"));
 });
 
+testWithoutGpu("a hover lays out a struct, also after an edit", async ({ page }) => {
+  const text = "struct Body { id: u32, at: vec3f }\n@compute @workgroup_size(1) fn main() {}";
+  await open(page, { files: { "body.wgsl": text } });
+  await expect(await hoverAt(page, 1, 9)).toContainText(/Size 32 bytes, alignment 16.*\(padding\)/s);
+  await page.mouse.move(0, 0);
+  await setEditorText(page, text.replace("vec3f", "f32"));
+  await expect(await hoverAt(page, 1, 9)).toContainText("Size 8 bytes, alignment 4");
+});
+
+testWithoutGpu("assembly has rename and an outline", async ({ page }) => {
+  await open(page, { files: { "skip.tgpu": "JMP done\nMUL R0, R7, R7\ndone: ST R7, R0\n" } });
+  await selectText(page, "done");
+  await page.keyboard.press("F2");
+  await expect(page.locator(".rename-box input")).toBeFocused();
+  await page.keyboard.type("store");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => editorText(page)).toBe("JMP store\nMUL R0, R7, R7\nstore: ST R7, R0\n");
+  await page.keyboard.press("Control+Shift+O");
+  await expect(page.locator(".quick-input-list")).toContainText("store");
+});
+
 testWithoutGpu("WGSL has hover, rename and completion, across its files", async ({ page }) => {
   const text = `@compute @workgroup_size(1) fn main(@builtin(local_invocation_id) id: vec3u) {
   workgroupBarrier();
