@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 import { button, editorText, expect, menu, open, ready, shot, showTab, status, testWithoutGpu, type Page } from "./harness.ts";
-import { cell, notice, type } from "./programs.ts";
+import { cell, notice, saved, type } from "./programs.ts";
 
 const scale = (factor: number) => `fn scale(x: u32) -> u32 { return x * ${factor}u; }\n`;
 const MAIN = `#include "scale.wgsl"
@@ -107,6 +107,20 @@ test("the page follows a folder that it was given, until it is told to stop", as
   for (const [name, text] of Object.entries(FILES)) await save(name, text);
   await menu(page, "File", "Open a folder and follow it");
   await expect(cell(page, "300")).toBeVisible();
+  await save("scale.wgsl", scale(200));
+  await expect(cell(page, "600")).toBeVisible();
+
+  await page.getByLabel("offset", { exact: true }).fill("7");
+  await page.keyboard.press("Enter");
+  await type(page, "// mine");
+  await saved(page);
+  await page.reload();
+  await ready(page);
+  await save("scale.wgsl", scale(300));
+  await expect(cell(page, "907")).toBeVisible();
+  expect(await editorText(page)).toContain("// mine");
+  await menu(page, "File", "Go back to the files on disk");
+  await expect(cell(page, "900")).toBeVisible();
   await save("scale.wgsl", scale(200));
   await expect(cell(page, "600")).toBeVisible();
 

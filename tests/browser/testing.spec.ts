@@ -107,6 +107,29 @@ test("a test is added, travels in a link, is updated, and is removed with its da
   await expect(other.getByRole("dialog")).not.toContainText("squares.test");
 });
 
+test("the filter picks what runs, and coverage is that of those tests", async ({ page }) => {
+  const call = (x: number) => [`call-${x}.json`, Buffer.from(caseOf({ returns: { [`scaled(${x})`]: 10 * x } }))];
+  await open(page, { ...PROJECT, data: { ...PROJECT.data, ...Object.fromEntries([1, 2, 3].map(call)) } });
+  await showTab(page, "Tests");
+  await page.getByRole("searchbox", { name: "Filter the tests" }).fill("CALL");
+  await runTests(page, "3 passed, 0 failed");
+  await expect(page.getByText("scale.wgsl: the tests ran 1 of 2 lines; line 5 never ran.")).toBeVisible();
+  const download = page.waitForEvent("download");
+  await button(page, "Coverage").click();
+  expect(readFileSync(await (await download).path(), "utf8")).toContain("DA:3,3\nDA:5,0\n");
+
+  await page.getByRole("searchbox", { name: "Filter the tests" }).clear();
+  await expect(tally(page)).toHaveText("3 passed, 0 failed, 2 not run");
+});
+
+test("a race fails a test, and opens in the debugger", async ({ page }) => {
+  await open(page, { files: { "scale.wgsl": SCALE.replace("out[i]", "out[0]") }, data: { "clean.json": Buffer.from(caseOf({ findings: [] })) } });
+  await runTests(page, "0 passed, 1 failed");
+  await expect(row(page, "clean.json")).toContainText("data-race");
+  await button(page, "Inspect").click();
+  await expect(status(page)).toContainText("Debugging thread 1");
+});
+
 test("a launch with a race does not become a test", async ({ page }) => {
   await open(page, { files: { "scale.wgsl": SCALE.replace("out[i]", "out[0]") } });
   await showTab(page, "Tests");
