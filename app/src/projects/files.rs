@@ -230,8 +230,7 @@ fn add_to_open_project(incoming: Incoming) -> Result<(), String> {
 
     let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
     let notice = Notice::new("files", tone, describe_addition(&added, &replaced, &unused));
-    let undo = Undo::replace_project(project);
-    notices::notify(notice.action("Undo", move || undo.apply()));
+    Undo::replace_project(project).offer(notice);
     Ok(())
 }
 

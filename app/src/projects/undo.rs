@@ -23,6 +23,11 @@ impl Undo {
         undo
     }
 
+    /// Shows a notice, with an Undo button.
+    pub fn offer(self, notice: Notice) {
+        notices::notify(notice.action("Undo", move || self.apply()));
+    }
+
     /// A file that has been edited since stays as it is, and the page says so.
     pub fn apply(&self) {
         let Self { before, after } = self;

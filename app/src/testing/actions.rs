@@ -176,7 +176,6 @@ fn free_name(project: &Project) -> String {
 }
 
 fn replace_project(project: Project, what_happened: String) {
-    let undo = Undo::replace_project(project);
+    Undo::replace_project(project).offer(Notice::new(TOPIC, Tone::Good, what_happened));
     app().say(Tone::Plain, "Ready");
-    notices::notify(Notice::new(TOPIC, Tone::Good, what_happened).action("Undo", move || undo.apply()));
 }

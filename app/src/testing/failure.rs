@@ -62,10 +62,11 @@ impl Failure<'_> {
         // A fault on the CPU, such as a failed assertion, has no moment of its own: it is where the run ends.
         let end = (self.report.is_checked && finding.is_error())
             .then_some(Moment { position: u64::MAX, thread: HOST });
-        let inspect = finding.moment.or(end).map(|moment| {
-            let actions = self.report.checked_run.as_ref().map(|run| run.actions().clone());
-            self.inspect_button(actions.unwrap_or_default(), finding.schedule, moment)
-        });
+        let actions = &self.report.checked_actions;
+        let inspect = finding
+            .moment
+            .or(end)
+            .map(|moment| self.inspect_button(actions.clone(), finding.schedule, moment));
         view! {
             <li>
                 <p><b class="kind">{finding.kind.name()}</b> " " {prose(&finding.message)}</p>

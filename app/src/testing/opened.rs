@@ -52,10 +52,15 @@ pub fn open(test: &Test) {
     if test.home == Home::Launch {
         return close();
     }
-    let own_launch = projects::hidden_in(&with_own_launch()).launch.text;
     offer_edits_back();
-    Opened { test: test.name.clone(), as_kept: test.launch.clone(), own_launch }.store();
-    set_launch(&test.launch);
+    show(&test.name, &test.launch, &test.launch);
+}
+
+/// `text` becomes the launch. It differs from `as_kept` by the user's edits.
+fn show(test: &str, as_kept: &str, text: &str) {
+    let own_launch = projects::hidden_in(&with_own_launch()).launch.text;
+    Opened { test: test.into(), as_kept: as_kept.into(), own_launch }.store();
+    set_launch(text);
 }
 
 pub fn close() {
@@ -95,10 +100,6 @@ fn offer_edits_back() {
     let Some(opened) = Opened::now().filter(Opened::is_edited) else { return };
     let edited = app().project.read().launch.text.clone();
     let text = format!("Your changes to {} were not saved.", opened.test);
-    let restore = move || {
-        let own_launch = projects::hidden_in(&with_own_launch()).launch.text;
-        Opened { own_launch, ..opened.clone() }.store();
-        set_launch(&edited);
-    };
+    let restore = move || show(&opened.test, &opened.as_kept, &edited);
     notices::notify(Notice::new(TOPIC, Tone::Warning, text).action("Bring them back", restore));
 }

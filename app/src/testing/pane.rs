@@ -1,13 +1,14 @@
 //! The Tests tab.
 
 use leptos::prelude::*;
-use warpscope_base::lcov::Tracefile;
+use warpscope_base::coverage::shares_in_words;
+use warpscope_base::lcov::{FileShare, Tracefile};
 use warpscope_base::words::{count, nonzero_counts};
 use warpscope_protocol::testing::junit::Junit;
 use warpscope_protocol::testing::{Home, Tally};
 
 use super::opened::{self, Opened};
-use super::results::{self, Entry, TESTING};
+use super::results::{self, Entry, Outcome, TESTING};
 use super::{actions, row};
 use crate::local_files;
 use crate::run;
@@ -111,32 +112,39 @@ fn advice() -> &'static str {
 
 /// What the tests that are up to date have run between them, and their reports to take away.
 fn reports(entries: &[Entry]) -> Option<AnyView> {
-    let (mut coverage, mut junit) = (Tracefile::default(), Junit::default());
-    let mut current = entries.iter().filter_map(|entry| Some((&entry.test, entry.current()?))).peekable();
-    current.peek()?;
-    for (test, outcome) in current {
-        let sources = outcome.report.sources(&outcome.project);
-        coverage.add(&sources, &outcome.report.coverage);
-        junit.add(&test.name, &outcome.project.files.first()?.name, &outcome.report, &sources);
+    entries.iter().find_map(Entry::current)?;
+    let mut coverage = Tracefile::default();
+    for Outcome { report, project, .. } in entries.iter().filter_map(Entry::current) {
+        coverage.add(&report.sources(project), &report.coverage);
     }
 
-    let sentences = coverage.files().map(|file| {
-        let [lines, branches] = [file.lines, file.branches].map(|share| format!("{} of {}", share.ran, share.total));
+    let sentence = |file: FileShare| {
+        let shares = shares_in_words(file.lines, file.branches);
         let unrun = file.unrun_in_words().map_or(String::new(), |lines| format!("; {lines} never ran"));
-        view! { <p>{format!("{}: the tests ran {lines} lines and {branches} branches{unrun}.", file.name)}</p> }
-    });
-    let download = |label: &'static str, name: &'static str, text: String| {
-        let press = move |_| local_files::download(name, text.as_bytes());
-        view! { <button class="quiet" on:click=press>{icon(icons::DOWNLOAD)} {label}</button> }
+        view! { <p>{format!("{}: the tests ran {shares}{unrun}.", file.name)}</p> }
     };
+    let sentences = coverage.files().map(sentence).collect_view();
+    let entries = entries.to_vec();
+    let download_junit = move |_| local_files::download("junit.xml", junit(&entries).text().as_bytes());
+    let download_lcov = move |_| local_files::download("lcov.info", coverage.text().as_bytes());
     let row = view! {
         <li class="finding test-reports">
-            <div class="what">{sentences.collect_view()}</div>
+            <div class="what">{sentences}</div>
             <div class="actions">
-                {download("JUnit XML", "junit.xml", junit.text())}
-                {download("Coverage", "lcov.info", coverage.text())}
+                <button class="quiet" on:click=download_junit>{icon(icons::DOWNLOAD)} "JUnit XML"</button>
+                <button class="quiet" on:click=download_lcov>{icon(icons::DOWNLOAD)} "Coverage"</button>
             </div>
         </li>
     };
     Some(row.into_any())
+}
+
+fn junit(entries: &[Entry]) -> Junit {
+    let mut junit = Junit::default();
+    for entry in entries {
+        let Some(Outcome { report, project, .. }) = entry.current() else { continue };
+        let file = project.files.first().map_or("", |main| &main.name);
+        junit.add(&entry.test.name, file, report, &report.sources(project));
+    }
+    junit
 }

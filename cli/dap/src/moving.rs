@@ -3,7 +3,7 @@
 //! A continue goes in legs, between which the log is sent and requests are answered.
 
 use serde_json::{Value as Json, json};
-use warpscope_base::finding::Kind;
+use warpscope_base::finding::Finding;
 use warpscope_protocol::debug::{
     Arrival, Depth, Direction, Go, Inspection, Leg, Move, ReadLog, StopReason, Stops, Unit,
 };
@@ -217,11 +217,7 @@ impl Session {
 
     /// With the status that `warpscope run` has.
     fn exit(&mut self) {
-        let code = match &self.point.fault {
-            None => 0,
-            Some(fault) if fault.kind == Kind::Limit => 3,
-            Some(_) => 1,
-        };
+        let code = self.point.fault.as_ref().map_or(0, Finding::exit_status);
         self.connection.announce("exited", json!({ "exitCode": code }));
         self.terminate();
     }

@@ -115,16 +115,14 @@ fn grade_all(engine: &Engine, exercise: &str, paths: &[PathBuf], timeout: Durati
         let question = answer.clone().map(|answer| Grade { exercise: exercise.into(), answer: vec![answer] });
         let name = path.display().to_string();
         let work = question.map_or_else(|refusal| pool::Work::Done(Err(refusal.into())), pool::Work::Ask);
-        Errand { tag: (name.clone(), answer.ok()), name, work }
+        Errand { tag: (name.clone(), answer), name, work }
     });
     let mut rows = Vec::new();
     pool::ask_all(errands, warpscope_system::cores(), timeout, |(file, answer), reply| {
         rows.push(match (answer, reply) {
-            (Some(answer), Ok(grading)) => Row::graded(answer, grading),
-            (Some(_), Err(failure)) => Row::failed(file, why_ungraded(&failure)),
-            (None, unread) => {
-                Row::failed(file, unread.err().map_or(String::new(), |failure| failure.summary().into()))
-            }
+            (Ok(answer), Ok(grading)) => Row::graded(answer, grading),
+            (Ok(_), Err(failure)) => Row::failed(file, why_ungraded(&failure)),
+            (Err(unread), _) => Row::failed(file, unread.message.clone()),
         });
     });
     rows

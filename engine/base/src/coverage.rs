@@ -51,6 +51,14 @@ impl Share {
     }
 }
 
+/// "17 of 20 lines and 5 of 8 branches".
+pub fn shares_in_words(lines: Share, branches: Share) -> String {
+    let in_words =
+        |share: Share, noun| format!("{} of {}", share.ran, words::count(share.total as u64, noun));
+    let lines = in_words(lines, "line");
+    if branches.total == 0 { lines } else { format!("{lines} and {}", in_words(branches, "branch")) }
+}
+
 impl LineCoverage {
     pub fn branches(&self) -> impl Iterator<Item = &Branch> {
         self.decisions.iter().flatten()
@@ -91,15 +99,8 @@ impl CodeCoverage {
         Share::of(self.lines.iter().flat_map(LineCoverage::branches).map(|branch| branch.taken))
     }
 
-    /// "17 of 20 lines and 5 of 8 branches".
     pub fn shares_in_words(&self) -> String {
-        let in_words =
-            |share: Share, noun| format!("{} of {}", share.ran, words::count(share.total as u64, noun));
-        let lines = in_words(self.line_share(), "line");
-        match self.branch_share() {
-            Share { total: 0, .. } => lines,
-            branches => format!("{lines} and {}", in_words(branches, "branch")),
-        }
+        shares_in_words(self.line_share(), self.branch_share())
     }
 
     pub fn has_gaps(&self) -> bool {

@@ -4,12 +4,13 @@
 //! there. Where both sides changed the same thing the disk wins, and the caller is told what gave way.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use warpscope_base::source::{Project, SourceFile};
 use warpscope_launch::Launch;
+use warpscope_launch::recording::hash;
 
 /// The version on disk that the page took last. It is small, since the tab's history entry holds it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -120,12 +121,6 @@ impl Base {
         // The user's own layout stays wherever it can.
         if merged == disk_entries { disk.into() } else { Launch::from_json(merged.into()).text() }
     }
-}
-
-fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn other_files(project: &Project) -> &[SourceFile] {

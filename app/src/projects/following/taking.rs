@@ -69,11 +69,7 @@ pub fn update(base: &Base, mut disk: Project) -> Base {
 
 /// Drops all that was changed in the page, moved controls too.
 pub fn revert() {
-    let disk = ON_DISK.with_borrow(Project::clone);
-    move_breakpoints(&app().project.read_untracked(), &disk);
-    let undo = Undo::replace_project(disk);
-    let notice = Notice::new(TOPIC, Tone::Plain, "The project is now as it is on disk.");
-    notices::notify(notice.action("Undo", move || undo.apply()));
+    replace_project(ON_DISK.with_borrow(Project::clone), "The project is now as it is on disk.");
     rerun();
 }
 
@@ -99,14 +95,18 @@ fn keep_a_copy(replaced: &[String]) {
         );
         store::save(store::new_id(), entry.clone());
         let bring_back = move || {
-            move_breakpoints(&app().project.read_untracked(), &entry.shared.project);
-            let undo = Undo::replace_project(entry.shared.project.clone());
-            let notice =
-                Notice::new(TOPIC, Tone::Plain, "Your version is back. The files on disk are untouched.");
-            notices::notify(notice.action("Undo", move || undo.apply()));
+            replace_project(
+                entry.shared.project.clone(),
+                "Your version is back. The files on disk are untouched.",
+            );
         };
         notices::notify(Notice::new(TOPIC, Tone::Warning, text).action("Bring mine back", bring_back));
     });
+}
+
+fn replace_project(project: Project, what_happened: &str) {
+    move_breakpoints(&app().project.read_untracked(), &project);
+    Undo::replace_project(project).offer(Notice::new(TOPIC, Tone::Plain, what_happened));
 }
 
 /// A breakpoint knows its file by number, and those after a file that goes are renumbered.

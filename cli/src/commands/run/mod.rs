@@ -55,7 +55,8 @@ impl From<On> for Device {
 
 pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let mut project = args.program.open(engine)?;
-    let launch = Launch::of(&project)?;
+    // A launch may list millions of numbers, so it is read again only where it may have the key.
+    let is_case = project.launch.text.contains("expect") && Launch::of(&project)?.machine("expect").is_some();
     targets::check_files(&args.save, &args.program, &project)?;
     let mut savings = Saving::prepare(engine, &args.save, &project)?;
 
@@ -63,6 +64,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let is_filmed = savings.iter().any(Saving::is_gif);
     let mut filmed_frames = 0;
     if (is_filmed || args.frames.is_some()) && takes_frames(engine, &project)? {
+        let launch = Launch::of(&project)?;
         let of_launch =
             launch.machine("frames").and_then(|frames| frames.as_f64()).map(|frames| frames as u32);
         let frames = args.frames.or(of_launch).unwrap_or(1);
@@ -80,7 +82,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
         report = film(engine, filmed_frames, &mut savings)?;
     }
     let status = save_and_print(engine, &args.result, report, savings)?;
-    if launch.machine("expect").is_some() {
+    if is_case {
         result::remark("note: `run` does not judge the launch's `expect`; `warpscope test` does");
     }
     Ok(status)

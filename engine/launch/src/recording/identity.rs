@@ -14,7 +14,7 @@ pub struct Identity {
     actions: u64,
 }
 
-pub(super) fn hash(value: &impl Hash) -> u64 {
+pub fn hash(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -14,8 +14,7 @@ use warpscope_base::action::Action;
 use warpscope_base::source::Project;
 
 pub use self::actions::{Actions, Tally};
-use self::identity::hash;
-pub use self::identity::{Change, Identity};
+pub use self::identity::{Change, Identity, hash};
 pub use self::journal::Journal;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

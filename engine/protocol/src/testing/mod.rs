@@ -7,7 +7,8 @@ use warpscope_base::coverage::CodeCoverage;
 use warpscope_base::finding::{Finding, Kind, Moment};
 use warpscope_base::source::{DataFile, Project, SourceFile, Sources, Span};
 use warpscope_base::words::{count, nonzero_counts};
-use warpscope_launch::{Recording, case};
+use warpscope_launch::case;
+use warpscope_launch::recording::Actions;
 
 use crate::run::Device;
 
@@ -94,8 +95,8 @@ pub struct TestReport {
     /// Check ran the program. It cannot run one that is refused, or a workload.
     pub is_checked: bool,
     pub coverage: CodeCoverage,
-    /// The run that the moments of `findings` are in. Those of the stores are in the case's own.
-    pub checked_run: Option<Recording>,
+    /// Those of the run that the moments of `findings` are in. The moments of the stores are in a run with none.
+    pub checked_actions: Actions,
     /// The last lines that the program printed.
     pub log: Vec<String>,
     pub update: Option<Update>,

@@ -34,7 +34,7 @@ pub(super) async fn judge(
             }
             report.is_checked = checked.coverage.launches > 0 || checked.coverage.code.line_share().ran > 0;
             report.coverage = checked.coverage.code;
-            report.checked_run = Some(checked.coverage.recording);
+            report.checked_actions = checked.coverage.recording.actions().clone();
             report.log = last_lines(&checked.run.log);
             (checked.run.findings, plan.program.sources.clone())
         }
@@ -61,8 +61,6 @@ pub(super) async fn judge(
             report.warnings += 1;
         }
     }
-    // It holds all the project's data, which is not worth sending for nothing.
-    report.checked_run.take_if(|_| report.findings.is_empty());
     Ok(report)
 }
 
