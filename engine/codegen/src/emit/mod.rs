@@ -8,6 +8,7 @@ mod assignment;
 mod atomic;
 mod body;
 mod call;
+mod drawing;
 mod entry;
 mod expression;
 mod intrinsic;

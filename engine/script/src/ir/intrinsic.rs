@@ -2,7 +2,7 @@
 //!
 //! Both back ends match these without a fallback, so a new variant does not compile until each has given it a meaning.
 
-use super::FunctionId;
+use super::{FunctionId, Mouse, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -102,35 +102,6 @@ pub enum Wave {
     ShuffleXor,
     ShuffleUp,
     ShuffleDown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mouse {
-    /// `float2`, in the pixels of the image under it.
-    Position,
-    /// `float2`, since the last frame.
-    Delta,
-    /// `bool`
-    Down,
-    /// `bool`
-    RightDown,
-    /// `float` notches since the last frame.
-    Wheel,
-}
-
-/// Points are `float3`, sizes `float` and colours `float4`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// `(position, colour, pixels)`
-    Point,
-    /// `(centre, radius, colour)`
-    Sphere,
-    /// `(from, to, colour, pixels)`
-    Line,
-    /// `(from, to, colour)`
-    Arrow,
-    /// `(a, b, c, d, colour)`
-    Quad,
 }
 
 /// Declares an enum together with the list of its variants, so that the two cannot differ.

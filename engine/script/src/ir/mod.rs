@@ -16,11 +16,13 @@
 mod code;
 mod intrinsic;
 mod inventory;
+mod scene;
 mod types;
 mod walk;
 
 pub use code::*;
 pub use intrinsic::*;
+pub use scene::*;
 pub use types::*;
 pub use walk::*;
 use warpscope_base::source::Span;

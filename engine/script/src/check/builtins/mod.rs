@@ -5,6 +5,7 @@
 
 mod arrays;
 mod bits;
+mod drawing;
 mod gpu;
 mod launch;
 mod maths;

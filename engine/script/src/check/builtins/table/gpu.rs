@@ -5,7 +5,7 @@ use super::Side::*;
 use super::{Row, row};
 use crate::check::builtins::gpu;
 use crate::ir::Scalar::{Bool, Uint};
-use crate::ir::{Atomic, Intrinsic, Shape, Wave};
+use crate::ir::{Atomic, Intrinsic, Wave};
 
 #[rustfmt::skip]
 pub const GROUP: &[Row] = &[
@@ -82,17 +82,4 @@ pub const INTERLOCKED: &[Row] = &[
         "Keeps the lesser. Gives the old value."),
     row("T Max(ref T place, T value)", Both, Interlocked(Atomic::Max),
         "Keeps the greater. Gives the old value."),
-];
-
-#[rustfmt::skip]
-pub const DRAW: &[Row] = &[
-    row("void Point(float3 at, float4 color = white, float pixels = 4)", Draw, Drawing(Shape::Point),
-        "A dot of a fixed size on the screen."),
-    row("void Sphere(float3 center, float radius, float4 color = white)", Draw, Drawing(Shape::Sphere),
-        "A shaded sphere."),
-    row("void Line(float3 from, float3 to, float4 color = white, float pixels = 1.5)", Draw, Drawing(Shape::Line),
-        "A line of a fixed width on the screen."),
-    row("void Arrow(float3 from, float3 to, float4 color = white)", Draw, Drawing(Shape::Arrow), "An arrow."),
-    row("void Quad(float3 a, float3 b, float3 c, float3 d, float4 color = white)", Draw, Drawing(Shape::Quad),
-        "A four-sided face, with its corners in order."),
 ];

@@ -3,6 +3,7 @@
 
 mod gpu;
 mod maths;
+mod scene;
 mod system;
 
 use std::collections::HashMap;
@@ -25,8 +26,6 @@ const SECTIONS: &[(&str, &[Row])] = &[
     ("Group", gpu::GROUP),
     ("Wave", gpu::WAVE),
     ("Interlocked", gpu::INTERLOCKED),
-    ("Draw", gpu::DRAW),
-    ("Mouse", system::MOUSE),
     ("Parallel", system::PARALLEL),
     ("Array", system::ARRAY_CLASS),
     ("Console", system::CONSOLE),
@@ -193,7 +192,7 @@ impl Table {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
-    for &(owner, rows) in SECTIONS {
+    for &(owner, rows) in SECTIONS.iter().chain(scene::SECTIONS) {
         for row in rows {
             table.add(owner, row);
         }

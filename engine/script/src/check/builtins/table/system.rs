@@ -4,8 +4,8 @@ use super::Meaning::*;
 use super::Side::*;
 use super::{Row, row};
 use crate::check::builtins::{arrays, launch, maths, system};
-use crate::ir::Scalar::{Bool, Float, Uint};
-use crate::ir::{Intrinsic, Mouse};
+use crate::ir::Intrinsic;
+use crate::ir::Scalar::{Float, Uint};
 
 #[rustfmt::skip]
 pub const CLASSES: &[Row] = &[
@@ -16,8 +16,6 @@ pub const CLASSES: &[Row] = &[
     row("class Group", Kernel, Class, "The threads that run together and share memory."),
     row("class Wave", Kernel, Class, "The threads of a group that run in step: a warp, or a subgroup."),
     row("class Interlocked", Both, Class, "Atomic changes to a field or an array's element."),
-    row("class Draw", Draw, Class, "The shapes that a `[Draw]` method can show."),
-    row("class Mouse", Both, Class, "The mouse, over the picture."),
     row("class Math", Both, Class,
         "Maths in .NET's spelling. In code that the GPU runs, it works on `float`."),
     row("class MathF", Both, Class, "Maths on `float`, in .NET's spelling."),
@@ -42,20 +40,6 @@ pub const GLOBALS: &[Row] = &[
     row("void Print(string text)", Both, Values(system::print), "Adds a line to the log."),
     row("void Assert(bool condition, string message = \"\")", Both, Values(system::assert),
         "Reports an error if the condition is false. On the CPU it stops the run."),
-];
-
-#[rustfmt::skip]
-pub const MOUSE: &[Row] = &[
-    row("float2 Position", Both, Property(Intrinsic::Mouse(Mouse::Position), Float, 2),
-        "Where it is, in the pixels of the image under it."),
-    row("float2 Delta", Both, Property(Intrinsic::Mouse(Mouse::Delta), Float, 2),
-        "How far it has moved since the last frame."),
-    row("bool Down", Both, Property(Intrinsic::Mouse(Mouse::Down), Bool, 1),
-        "Whether the left button is held."),
-    row("bool RightDown", Both, Property(Intrinsic::Mouse(Mouse::RightDown), Bool, 1),
-        "Whether the right button is held."),
-    row("float Wheel", Both, Property(Intrinsic::Mouse(Mouse::Wheel), Float, 1),
-        "The notches that the wheel has turned since the last frame; up is positive."),
 ];
 
 #[rustfmt::skip]
