@@ -88,3 +88,11 @@ fn next_record(compiled: &Compiled, words: &mut impl Iterator<Item = u32>) -> Op
     }
     Some(Record { thread, span: site.span, text })
 }
+
+impl Compiled {
+    /// The text of a `Draw.Text`, from its site and its values: a record of the log without a thread.
+    pub fn label(&self, site: u32, values: &[u32]) -> Option<String> {
+        let mut words = [site, 0, 0, 0].into_iter().chain(values.iter().copied());
+        Some(next_record(self, &mut words)?.text)
+    }
+}

@@ -75,7 +75,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Adds the bits of each scalar of a place.
-    fn flatten(&mut self, place: Place, span: Span, words: &mut Vec<Value>) {
+    pub(super) fn flatten(&mut self, place: Place, span: Span, words: &mut Vec<Value>) {
         if self.part_count(&place.ty) == 0 {
             let value = self.load(&place, span);
             return words.push(match place.ty {
