@@ -106,7 +106,7 @@ impl Grid {
                 on:keydown=move |event| self.on_key(&event)
                 on:keyup=|event| keys::release(&event)
             >
-                {screen::view(subject)}
+                {screen::view(subject, drop)}
                 {move || self.cursor_mark()}
             </div>
         }
@@ -144,7 +144,7 @@ impl Grid {
     }
 
     fn on_key(self, event: &KeyboardEvent) {
-        if keys::press(event) {
+        if keys::press(event) || keys::press_for_script(event) {
             return;
         }
         let (axis, direction) = match event.key().as_str() {

@@ -1,20 +1,63 @@
-//! The keys that are held over a picture, for a program that reads them while it plays.
+//! The keys, for a program that reads them while it plays. A shader is told of those that are held over its picture. A
+//! script's frames hold all that no other part of the page has a use for.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use warpscope_base::action::Action;
+use gloo::events::{EventListener, EventListenerOptions};
+use leptos::prelude::*;
+use warpscope_base::action::{Action, Keys};
 use warpscope_protocol::panel::HELD_KEYS;
-use web_sys::KeyboardEvent;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, KeyboardEvent};
 
 use super::animation;
-use crate::run;
+use crate::run::{self, Controller};
 
 thread_local! {
     static HELD: RefCell<BTreeSet<u8>> = RefCell::default();
 }
 
-/// Says whether the program took it. Shortcuts, and the keys that leave the picture, stay the page's.
+pub fn install() {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&window(), "keydown", options, |event| {
+        if !event.default_prevented() && !is_for_focused_element(event.unchecked_ref()) {
+            press_for_script(event.unchecked_ref());
+        }
+    })
+    .forget();
+    EventListener::new(&window(), "keyup", |event| {
+        if let Some(keys) = Keys::of_code(&event.unchecked_ref::<KeyboardEvent>().code())
+            && animation::current().reads_keys
+        {
+            run::intend(|controller| controller.release_keys(keys));
+        }
+    })
+    .forget();
+    // The page will not hear of their release.
+    EventListener::new(&window(), "blur", |_| run::intend(Controller::release_all_keys)).forget();
+}
+
+fn is_for_focused_element(event: &KeyboardEvent) -> bool {
+    let Some(target) = event.target().and_then(|target| target.dyn_into::<Element>().ok()) else {
+        return false;
+    };
+    let is_within = |selector| matches!(target.closest(selector), Ok(Some(_)));
+    let is_press = [" ", "Enter"].contains(&event.key().as_str()) && is_within("button, summary, a");
+    is_press || is_within("input, textarea, select, dialog, .menu, .monaco-editor")
+}
+
+/// Says whether the script took it.
+pub fn press_for_script(event: &KeyboardEvent) -> bool {
+    let is_shortcut = event.ctrl_key() || event.meta_key() || event.alt_key();
+    let is_read = animation::current().reads_keys && run::state().is_playing.get_untracked();
+    let Some(keys) = Keys::of_code(&event.code()).filter(|_| is_read && !is_shortcut) else { return false };
+    event.prevent_default();
+    run::intend(|controller| controller.press_keys(keys));
+    true
+}
+
+/// Says whether a shader took it. Shortcuts, and the keys that leave the picture, stay the page's.
 pub fn press(event: &KeyboardEvent) -> bool {
     let is_for_page = event.ctrl_key()
         || event.meta_key()

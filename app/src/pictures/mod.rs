@@ -11,7 +11,6 @@ mod plot;
 mod pointer;
 mod scene;
 mod screen;
-mod shapes;
 
 pub use animation::{can_play, transport};
 use leptos::prelude::*;
@@ -25,6 +24,7 @@ use crate::shell::{Dock, Tab};
 use crate::state::app;
 
 pub fn install() {
+    keys::install();
     let has_any = Memo::new(|_| has_any());
     Tab::new(Dock::Output, -10, "Picture", view).when(move || has_any.get()).add();
 }

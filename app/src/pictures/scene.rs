@@ -2,20 +2,25 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use warpscope_protocol::panel::{Camera, Subject, Survey};
+use warpscope_base::words::count;
+use warpscope_charts::scene::{Camera, Label};
+use warpscope_protocol::panel::{SceneView, ShownScene, Subject, Survey};
+use warpscope_protocol::run::Device;
 use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 
-use super::camera::{AXIS_COLORS, Axes, along, orbit, pan, zoom};
+use super::camera::{orbit, pan, zoom};
 use super::frame::frame;
-use super::{pointer, screen};
+use super::{animation, keys, pointer, screen};
 use crate::run;
-use crate::widgets::{self, grouped, icon_button, icons};
+use crate::widgets::{self, css, grouped, icon_button, icons};
 
 /// An arrow key counts as a drag of so many pixels, in a view of the second size.
 const KEY_DRAG: f32 = 20.0;
 const KEY_VIEW_SIDE: f32 = 400.0;
 /// Denser screens gain little, and cost much to fill.
 const MAX_PIXEL_RATIO: f64 = 2.0;
+/// With no GPU, a larger picture is painted coarser and stretched.
+const MAX_PAINTED_PIXELS: f32 = 1.5e6;
 
 pub fn view() -> AnyView {
     let scene = Scene::new();
@@ -30,7 +35,7 @@ pub fn view() -> AnyView {
     });
 
     let tools = view! {
-        <span class="readout dim">{move || scene.counts.get().in_words()}</span>
+        <span class="readout dim">{move || scene.caption()}</span>
         <button
             class="quiet"
             aria-pressed=move || scene.shows_axes.get().to_string()
@@ -61,11 +66,17 @@ pub fn view() -> AnyView {
             on:contextmenu=|event| event.prevent_default()
             on:keydown=move |event| scene.on_key(&event)
         >
-            {screen::view(move || scene.subject())}
-            {move || [0, 1, 2].map(|axis| scene.axis_label(axis))}
+            {screen::view(move || scene.subject(), move |shown| scene.shown.set(shown))}
+            {move || scene.shown.read().labels.iter().map(label_view).collect_view()}
         </div>
     };
     frame("image", "Scene".into(), tools.into_any(), body.into_any())
+}
+
+fn label_view(label: &Label) -> impl IntoView + use<> {
+    let [left, top] = label.at.map(|share| share * 100.0);
+    let style = format!("left:{left}%;top:{top}%;color:{}", css(label.color));
+    view! { <span class=if label.is_of_axis { "axis" } else { "text" } style=style>{label.text.clone()}</span> }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,8 +99,9 @@ struct Scene {
     camera: RwSignal<Camera>,
     /// The camera is to frame the shapes, as soon as there are any.
     needs_framing: RwSignal<bool>,
-    /// The user has moved the camera, so a new run leaves it where it is.
-    is_steered: StoredValue<bool>,
+    /// The user has moved the camera, so a new run leaves it where it is, unless the script has its own.
+    is_steered: RwSignal<bool>,
+    shown: RwSignal<ShownScene>,
     /// In CSS pixels.
     size: RwSignal<[f32; 2]>,
     shows_axes: RwSignal<bool>,
@@ -100,9 +112,10 @@ struct Scene {
 impl Scene {
     fn new() -> Self {
         Self {
-            camera: RwSignal::new(Camera::framing(([0.0; 3], 1.0))),
+            camera: RwSignal::default(),
             needs_framing: RwSignal::new(true),
-            is_steered: StoredValue::new(false),
+            is_steered: RwSignal::new(false),
+            shown: RwSignal::default(),
             size: RwSignal::default(),
             shows_axes: RwSignal::new(true),
             counts: RwSignal::default(),
@@ -112,11 +125,12 @@ impl Scene {
 
     /// Counts the shapes of each frame, and frames those of each new run.
     fn follow_run(self) {
-        Effect::watch(
-            || run::state().runs.get(),
-            move |_, _, _| self.needs_framing.set(!self.is_steered.get_value()),
-            false,
-        );
+        let begin = move || {
+            if self.has_script_camera() || !self.is_steered.get_untracked() {
+                self.fit();
+            }
+        };
+        Effect::watch(|| run::state().runs.get(), move |_, _, _| begin(), false);
         let survey = move || {
             run::state().screens.track();
             Some(Survey(self.needs_framing.get()))
@@ -127,43 +141,62 @@ impl Scene {
             if self.needs_framing.get_untracked()
                 && let Some(ball) = survey.ball
             {
-                self.camera.set(Camera::framing(ball));
+                if !self.is_steered.get_untracked() {
+                    self.camera.set(Camera::framing(ball));
+                }
                 self.needs_framing.set(false);
             }
         });
     }
 
+    fn how_seen(self) -> SceneView {
+        SceneView {
+            camera: Some(self.camera.get()),
+            is_steered: self.is_steered.get(),
+            has_axes: self.shows_axes.get(),
+        }
+    }
+
     /// `None` until the view has a size.
     fn subject(self) -> Option<Subject> {
-        let camera = self.camera.get();
-        let pixel_ratio = window().device_pixel_ratio().min(MAX_PIXEL_RATIO) as f32;
-        let size = self.size.get().map(|side| (side * pixel_ratio).round() as u32);
-        let guides = if self.shows_axes.get() { Axes::fitting(&camera).shapes() } else { Vec::new() };
-        (size[0] > 0 && size[1] > 0).then_some(Subject::Scene { camera, size, pixel_ratio, guides })
-    }
-
-    /// An axis's name and length, just past its arrow. `None` where that is behind the camera.
-    fn axis_label(self, axis: usize) -> Option<impl IntoView> {
-        if !self.shows_axes.get() {
-            return None;
+        let [width, height] = self.size.get();
+        let mut pixel_ratio = window().device_pixel_ratio().min(MAX_PIXEL_RATIO) as f32;
+        if run::state().screen.get_untracked()?.report.device == Device::Simulator {
+            pixel_ratio = pixel_ratio.min((MAX_PAINTED_PIXELS / (width * height)).sqrt());
         }
-        let camera = self.camera.get();
-        let length = Axes::fitting(&camera).length;
-        let ([x, y], _) = camera.projection(self.size.get())(along(axis, length * 1.1))?;
-
-        let [red, green, blue, _] = AXIS_COLORS[axis];
-        let style = format!("left:{x}px;top:{y}px;color:rgb({red},{green},{blue})");
-        let text = format!("{} {}", ["x", "y", "z"][axis], widgets::short_number(length.into()));
-        Some(view! { <span class="axis" style=style>{text}</span> })
+        let size = [width, height].map(|side| (side * pixel_ratio).round() as u32);
+        let view = self.how_seen();
+        (size[0] > 0 && size[1] > 0).then_some(Subject::Scene { view, size, pixel_ratio })
     }
 
+    fn caption(self) -> String {
+        let shapes = self.counts.get().in_words();
+        match self.shown.read().labels_left_out {
+            0 => shapes,
+            left_out => format!("{shapes}; {} left out", count(left_out.into(), "label")),
+        }
+    }
+
+    fn has_script_camera(self) -> bool {
+        self.shown.read_untracked().has_script_camera
+    }
+
+    /// A script that has a camera and reads the mouse is taken to steer the one with the other.
+    fn is_mouse_for_script(self) -> bool {
+        self.has_script_camera() && animation::current().reads_mouse
+    }
+
+    /// It takes over from the script's camera, where that stands.
     fn steer(self, change: impl FnOnce(&mut Camera)) {
-        self.is_steered.set_value(true);
+        if !self.is_steered.get_untracked() && self.has_script_camera() {
+            self.camera.set(self.shown.read_untracked().camera);
+        }
+        self.is_steered.set(true);
         self.camera.update(change);
     }
 
     fn fit(self) {
-        self.is_steered.set_value(false);
+        self.is_steered.set(false);
         self.needs_framing.set(true);
     }
 
@@ -177,7 +210,7 @@ impl Scene {
         self.last_pointer.set_value(here);
 
         let is_drag = event.type_() == "pointermove" && event.buttons() != 0;
-        if !is_drag {
+        if !is_drag || self.is_mouse_for_script() {
             return;
         }
         if event.buttons() == pointer::LEFT_BUTTON && !event.shift_key() {
@@ -190,10 +223,15 @@ impl Scene {
     fn on_wheel(self, event: &WheelEvent) {
         event.prevent_default();
         pointer::report_wheel(event);
-        self.steer(|camera| zoom(camera, pointer::notches(event)));
+        if !self.is_mouse_for_script() {
+            self.steer(|camera| zoom(camera, pointer::notches(event)));
+        }
     }
 
     fn on_key(self, event: &KeyboardEvent) {
+        if keys::press_for_script(event) {
+            return;
+        }
         let drag = |moved: [f32; 2]| {
             if event.shift_key() {
                 self.steer(|camera| pan(camera, moved, KEY_VIEW_SIDE));

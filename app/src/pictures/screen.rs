@@ -8,12 +8,11 @@ use std::cell::RefCell;
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Show, Shown, Subject};
+use warpscope_protocol::panel::{Pixels, Show, Shown, ShownScene, Subject};
 use warpscope_protocol::run::Device;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-use super::shapes;
 use crate::{run, widgets};
 
 thread_local! {
@@ -37,13 +36,15 @@ fn reserve_name() -> String {
     format!("picture{number}")
 }
 
-/// Shows a subject, again after every frame. It fills its parent.
-pub fn view(subject: impl Fn() -> Option<Subject> + 'static) -> AnyView {
+/// Shows a subject, again after every frame. It fills its parent. `on_scene` gets what a scene has beside its pixels.
+pub fn view(
+    subject: impl Fn() -> Option<Subject> + 'static,
+    on_scene: impl Fn(ShownScene) + Clone + 'static,
+) -> AnyView {
     let gpu_canvas = NodeRef::<Canvas>::new();
     let page_canvas = NodeRef::<Canvas>::new();
     let name = reserve_name();
     let is_handed_over = StoredValue::new(false);
-    let asked_for = StoredValue::new(None);
     let question = move || {
         run::state().changes.track();
         let is_on_gpu = run::state().screen.get_untracked()?.report.device == Device::Gpu;
@@ -52,23 +53,22 @@ pub fn view(subject: impl Fn() -> Option<Subject> + 'static) -> AnyView {
             run::transfer(&name, &canvas.transfer_control_to_offscreen().ok()?.into());
             is_handed_over.set_value(true);
         }
-        asked_for.set_value(subject());
-        Some(Show {
-            subject: asked_for.get_value()?,
-            canvas: is_handed_over.get_value().then(|| name.clone()),
-        })
+        Some(Show { subject: subject()?, canvas: is_handed_over.get_value().then(|| name.clone()) })
     };
 
     let is_drawn_by_gpu = RwSignal::new(false);
     let problem = RwSignal::new(None);
     run::watch_with(run::Subject::Run, question, move |reply| match reply {
-        Some(Ok(shown)) => {
+        Some(Ok(Shown { pixels, scene })) => {
             problem.set(None);
-            is_drawn_by_gpu.set(shown == Shown::Presented);
-            if let Some(subject) = asked_for.get_value()
+            is_drawn_by_gpu.set(pixels.is_none());
+            if let Some(pixels) = pixels
                 && let Some(canvas) = page_canvas.get_untracked()
             {
-                paint(&canvas, shown, subject);
+                paint(&canvas, &pixels);
+            }
+            if let Some(scene) = scene {
+                on_scene(scene);
             }
         }
         Some(Err(failure @ Failure::Refused(_))) => problem.set(Some(failure.summary().to_owned())),
@@ -82,19 +82,10 @@ pub fn view(subject: impl Fn() -> Option<Subject> + 'static) -> AnyView {
     .into_any()
 }
 
-/// `None` if there was nothing for the page to paint, or the browser refused.
-fn paint(canvas: &HtmlCanvasElement, shown: Shown, subject: Subject) -> Option<()> {
-    match (shown, subject) {
-        (Shown::Pixels { width, rgba }, _) => {
-            let pixels = ImageData::new_with_u8_clamped_array(Clamped(&rgba), width).ok()?;
-            resized(canvas, [width, pixels.height()])?.put_image_data(&pixels, 0.0, 0.0).ok()
-        }
-        (Shown::Shapes(words), Subject::Scene { camera, size, pixel_ratio, guides }) => {
-            shapes::paint(&resized(canvas, size)?, &words.0, guides, &camera, size, pixel_ratio);
-            Some(())
-        }
-        _ => None,
-    }
+/// `None` if the browser refused.
+fn paint(canvas: &HtmlCanvasElement, Pixels { width, rgba }: &Pixels) -> Option<()> {
+    let pixels = ImageData::new_with_u8_clamped_array(Clamped(rgba), *width).ok()?;
+    resized(canvas, [*width, pixels.height()])?.put_image_data(&pixels, 0.0, 0.0).ok()
 }
 
 fn resized(canvas: &HtmlCanvasElement, [width, height]: [u32; 2]) -> Option<CanvasRenderingContext2d> {

@@ -54,16 +54,17 @@ pub struct Frame {
     /// How long it lasts. A whole number adds up exactly, and takes little room in a link.
     pub ticks: u16,
     pub mouse: Mouse,
+    pub keys: Keys,
 }
 
 impl Frame {
     pub const TICKS_PER_SECOND: u16 = 6000;
 }
 
-/// A sixtieth of a second, with the mouse at rest.
+/// A sixtieth of a second, with the mouse at rest and no key down.
 impl Default for Frame {
     fn default() -> Self {
-        Self { ticks: Self::TICKS_PER_SECOND / 60, mouse: Mouse::default() }
+        Self { ticks: Self::TICKS_PER_SECOND / 60, mouse: Mouse::default(), keys: Keys::default() }
     }
 }
 
@@ -82,5 +83,44 @@ impl Hash for Mouse {
         // Adding zero makes -0 the 0 that it equals.
         [x, y, dx, dy, wheel].map(|number| (number + 0.0).to_bits()).hash(hasher);
         [down, right_down].hash(hasher);
+    }
+}
+
+/// The keys that are down, a bit each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Keys(u64);
+
+impl Keys {
+    /// As browsers name a key's place on the keyboard, in the order of the standard library's `Key`.
+    #[rustfmt::skip]
+    pub const CODES: [&str; 59] = [
+        "KeyA", "KeyB", "KeyC", "KeyD", "KeyE", "KeyF", "KeyG", "KeyH", "KeyI", "KeyJ", "KeyK", "KeyL",
+        "KeyM", "KeyN", "KeyO", "KeyP", "KeyQ", "KeyR", "KeyS", "KeyT", "KeyU", "KeyV", "KeyW", "KeyX",
+        "KeyY", "KeyZ", "Digit0", "Digit1", "Digit2", "Digit3", "Digit4", "Digit5", "Digit6", "Digit7",
+        "Digit8", "Digit9", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space", "Enter", "Escape",
+        "Backspace", "Delete", "ShiftLeft", "ShiftRight", "Home", "End", "PageUp", "PageDown", "Minus",
+        "Equal", "Comma", "Period", "Slash", "Semicolon", "BracketLeft", "BracketRight",
+    ];
+
+    /// `None` for a key that scripts cannot read.
+    pub fn of_code(code: &str) -> Option<Self> {
+        Self::CODES.iter().position(|known| *known == code).map(|bit| Self(1 << bit))
+    }
+
+    pub fn codes(self) -> impl Iterator<Item = &'static str> {
+        (0..).zip(Self::CODES).filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, code)| code)
+    }
+
+    pub fn with(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// The low word first.
+    pub fn words(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
     }
 }

@@ -1,4 +1,4 @@
-//! Draws charts, for the page and for exports.
+//! Draws charts and scenes, for the page and for exports.
 //!
 //! A chart is plain data that draws itself with a [`Painter`], which maps the data's units to the pixels of a
 //! [`Surface`]. The page's canvas is one surface and a [`Raster`] is the other, so an export shows what the page shows.
@@ -15,6 +15,7 @@ pub mod listing;
 mod numbers;
 mod painter;
 mod raster;
+pub mod scene;
 pub mod sheet;
 mod surface;
 mod text;

@@ -22,6 +22,8 @@ impl Input {
             Self::Mouse(Mouse::Down) => "Mouse.Down",
             Self::Mouse(Mouse::RightDown) => "Mouse.RightDown",
             Self::Mouse(Mouse::Wheel) => "Mouse.Wheel",
+            Self::Mouse(Mouse::KeysDown) => "Keyboard.IsDown",
+            Self::Mouse(Mouse::KeysPressed) => "Keyboard.WasPressed",
         }
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
-use warpscope_script::ir::{self, Expr, ExprKind, FunctionId, Intrinsic, Node, Piece, Program, Type};
+use warpscope_script::ir::{self, Expr, ExprKind, FunctionId, Intrinsic, Node, Piece, Program, Shape, Type};
 
 /// For failures and then prints: the words used; then, for each, the records offered.
 pub const HEADER_WORDS: usize = 4;
@@ -16,7 +16,7 @@ pub const FAILURE_WORDS: usize = 4 << 10;
 pub const PRINT_WORDS: usize = 60 << 10;
 pub const LOG_WORDS: usize = HEADER_WORDS + FAILURE_WORDS + PRINT_WORDS;
 
-/// A `Print` or an `Assert` in GPU code.
+/// A `Print`, an `Assert` or a `Draw.Text` in GPU code.
 pub struct Site {
     pub span: Span,
     pub pieces: Vec<Piece>,
@@ -33,13 +33,16 @@ impl Sites {
         let mut sites = Self::default();
         for id in program.function_ids().filter(|id| program[*id].gpu) {
             ir::walk(&program[id].body, &mut |node| {
-                if let Node::Expr(call) = node
-                    && let ExprKind::Intrinsic(Intrinsic::Print | Intrinsic::Assert, arguments) = &call.kind
-                    && let Some(message) = arguments.last()
-                {
-                    sites.numbers.insert((id, call.span), sites.list.len() as u32);
-                    sites.list.push(Site { span: call.span, pieces: pieces(program, message) });
-                }
+                let Node::Expr(call) = node else { return };
+                let ExprKind::Intrinsic(intrinsic, arguments) = &call.kind else { return };
+                let Some(message) = arguments.last() else { return };
+                let span = match intrinsic {
+                    Intrinsic::Print | Intrinsic::Assert => call.span,
+                    Intrinsic::Draw(Shape::Text) => message.span,
+                    _ => return,
+                };
+                sites.numbers.insert((id, span), sites.list.len() as u32);
+                sites.list.push(Site { span, pieces: pieces(program, message) });
             });
         }
         sites

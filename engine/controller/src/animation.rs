@@ -1,6 +1,7 @@
-//! The frames of a script that has `Update`, or of a WGSL program: play, pause, single frames, the rate and the mouse.
+//! The frames of a script that has `Update`, or of a WGSL program: play, pause, single frames, the rate, the mouse
+//! and the keys.
 
-use warpscope_base::action::{Action, Frame, Mouse};
+use warpscope_base::action::{Action, Frame, Keys, Mouse};
 use warpscope_protocol::panel::{Act, Acted, Animation};
 
 use crate::worker::JobKind;
@@ -30,6 +31,9 @@ pub(crate) struct Playback {
     /// A button that was pressed and let go between two frames still counts for one.
     was_left_pressed: bool,
     was_right_pressed: bool,
+    held_keys: Keys,
+    /// Since the last frame. Like a button, each counts for one even if it has been let go.
+    pressed_keys: Keys,
     next_number: u32,
     /// Taken at the last screen, while it plays.
     reading: Option<Reading>,
@@ -75,20 +79,24 @@ impl Playback {
         self.reading = None;
     }
 
-    fn next_frame(&mut self, refresh: f64, reads_mouse: bool) -> Frame {
+    fn next_frame(&mut self, refresh: f64, animation: Animation) -> Frame {
         let mut frame = Frame::default();
         if let Some(last) = self.last_refresh {
             let seconds = (refresh - last).min(LONGEST_FRAME_MS) / 1e3;
             frame.ticks = (seconds * f64::from(Frame::TICKS_PER_SECOND)).round() as u16;
         }
-        if reads_mouse {
+        if animation.reads_mouse {
             frame.mouse = Mouse {
                 down: self.mouse.down || self.was_left_pressed,
                 right_down: self.mouse.right_down || self.was_right_pressed,
                 ..self.mouse
             };
         }
+        if animation.reads_keys {
+            frame.keys = self.held_keys.with(self.pressed_keys);
+        }
 
+        self.pressed_keys = Keys::default();
         self.last_refresh = self.wants_to_play.then_some(refresh);
         self.forget_mouse_events();
         self.single_frames = self.single_frames.saturating_sub(1);
@@ -163,6 +171,19 @@ impl Controller {
         }
     }
 
+    pub fn press_keys(&mut self, keys: Keys) {
+        self.playback.held_keys = self.playback.held_keys.with(keys);
+        self.playback.pressed_keys = self.playback.pressed_keys.with(keys);
+    }
+
+    pub fn release_keys(&mut self, keys: Keys) {
+        self.playback.held_keys = self.playback.held_keys.without(keys);
+    }
+
+    pub fn release_all_keys(&mut self) {
+        self.playback.held_keys = Keys::default();
+    }
+
     fn wants_frame(&self) -> bool {
         (self.playback.wants_to_play || self.playback.single_frames > 0) && self.animation().is_some()
     }
@@ -197,7 +218,7 @@ impl Controller {
         self.playback.refresh = None;
         self.playback.has_frame_since_action = true;
 
-        let action = Action::Frame(self.playback.next_frame(refresh, animation.reads_mouse));
+        let action = Action::Frame(self.playback.next_frame(refresh, animation));
         let number = self.playback.next_number;
         let label = format!("Running frame {number}");
         self.start_job(JobKind::Frame, label, Act(action.clone()), move |controller, reply| {

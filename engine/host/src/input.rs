@@ -4,7 +4,7 @@ use warpscope_base::action::Frame;
 use warpscope_codegen::Input;
 use warpscope_script::ir::Mouse;
 
-pub const INPUT_WORDS: usize = 10;
+pub const INPUT_WORDS: usize = 14;
 
 /// The word at which an input starts.
 pub fn address(input: Input) -> usize {
@@ -17,6 +17,8 @@ pub fn address(input: Input) -> usize {
         Input::Mouse(Mouse::Wheel) => 5,
         Input::Mouse(Mouse::Position) => 6,
         Input::Mouse(Mouse::Delta) => 8,
+        Input::Mouse(Mouse::KeysDown) => 10,
+        Input::Mouse(Mouse::KeysPressed) => 12,
     }
 }
 
@@ -31,6 +33,10 @@ pub struct FrameInput {
 impl FrameInput {
     pub fn store(&self, memory: &mut [u32]) {
         let seconds = |ticks: u64| ((ticks as f64 / f64::from(Frame::TICKS_PER_SECOND)) as f32).to_bits();
+        // The memory still holds the frame before.
+        let down = self.frame.keys.words();
+        let pressed = [0, 1].map(|word| down[word] & !memory[address(Input::Mouse(Mouse::KeysDown)) + word]);
+
         let mut put = |input, words: &[u32]| memory[address(input)..][..words.len()].copy_from_slice(words);
         let mouse = self.frame.mouse;
         put(Input::Time, &[seconds(self.ticks_before)]);
@@ -41,5 +47,7 @@ impl FrameInput {
         put(Input::Mouse(Mouse::Wheel), &[mouse.wheel.to_bits()]);
         put(Input::Mouse(Mouse::Position), &mouse.position.map(f32::to_bits));
         put(Input::Mouse(Mouse::Delta), &mouse.delta.map(f32::to_bits));
+        put(Input::Mouse(Mouse::KeysDown), &down);
+        put(Input::Mouse(Mouse::KeysPressed), &pressed);
     }
 }

@@ -2,14 +2,12 @@
 
 mod controls;
 mod pictures;
-mod projection;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use controls::{Control, ControlKind, Editor, Field, NumberStyle, Panel, Part, Shows};
-pub use pictures::{Camera, Figure, FigureKind, Shape, ShapeKind, Shown, Subject, heatmap_size};
-pub use projection::{Projected, SCENE_BACKGROUND};
+pub use pictures::{Figure, FigureKind, Pixels, SceneView, Shown, ShownScene, Subject, heatmap_size};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use serde_json::Value as Json;
@@ -67,7 +65,9 @@ pub struct Animation {
     pub plays_at_once: bool,
     /// Otherwise its frames need not keep the mouse, and take far less room.
     pub reads_mouse: bool,
-    /// It reads the mouse's button and not its movement, so a click on a picture is meant for it.
+    /// A script that reads `Keyboard`, whose frames keep the keys.
+    pub reads_keys: bool,
+    /// A click on a picture is meant for it: it reads the mouse's button and not its movement, or the keys.
     pub takes_clicks: bool,
     pub takes_wheel: bool,
     /// It is to be told of [`HELD_KEYS`].
@@ -186,10 +186,4 @@ pub struct Save {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReadPixels {
     pub path: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pixels {
-    pub width: u32,
-    pub rgba: ByteBuf,
 }

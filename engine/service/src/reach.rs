@@ -36,17 +36,17 @@ impl Reach {
         reach
     }
 
-    /// Anywhere: a button's method sees the mouse of the last frame.
-    pub fn reads_mouse(program: &ir::Program) -> bool {
-        let mut reads_mouse = false;
+    /// Whether any method uses such a built-in.
+    pub fn uses_anywhere(program: &ir::Program, is_wanted: impl Fn(&Intrinsic) -> bool) -> bool {
+        let mut is_used = false;
         for function in &program.functions {
             ir::walk(&function.body, &mut |node| {
-                if let Node::Expr(expression) = node {
-                    reads_mouse |= matches!(expression.kind, ExprKind::Intrinsic(Intrinsic::Mouse(_), _));
+                if let Node::Expr(ir::Expr { kind: ExprKind::Intrinsic(intrinsic, _), .. }) = node {
+                    is_used |= is_wanted(intrinsic);
                 }
             });
         }
-        reads_mouse
+        is_used
     }
 
     fn note_assignment(&mut self, statement: &ir::Stmt) {

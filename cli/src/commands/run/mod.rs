@@ -2,7 +2,6 @@
 
 mod pictures;
 mod saving;
-mod scene;
 mod targets;
 
 use serde_json::Map;

@@ -3,16 +3,15 @@
 use warpscope_base::finding::Finding;
 use warpscope_base::source::Project;
 use warpscope_charts::curves::Chart;
+use warpscope_charts::scene::Camera;
 use warpscope_charts::{Ramp, Raster, Theme};
 use warpscope_local::Engine;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{
-    Camera, Describe, Elements, Extent, Figure, FigureKind, Inspect, Pixels, ReadPixels, Screen, Show, Shown,
-    Subject, Survey, heatmap_size,
+    Describe, Elements, Extent, Figure, FigureKind, Inspect, Pixels, ReadPixels, SceneView, Screen, Show,
+    Shown, Subject, Survey, heatmap_size,
 };
 use warpscope_protocol::run::{OutputInfo, ReadOutput};
-
-use super::scene;
 
 /// What `--save` calls a script's scene, unless a field has that name.
 pub const SCENE: &str = "scene";
@@ -125,20 +124,22 @@ fn draw_scene(engine: &mut Engine, camera: &mut Option<Camera>) -> Result<Raster
     if camera.is_none() {
         *camera = engine.ask(Survey(true))?.ball.map(Camera::framing);
     }
-    let camera = camera.unwrap_or(Camera::framing(([0.0; 3], 1.0)));
-    let subject =
-        Subject::Scene { camera, size: SCENE_SIZE, pixel_ratio: scene::PIXEL_RATIO, guides: Vec::new() };
-    match engine.ask(Show { subject, canvas: None })? {
-        Shown::Shapes(words) => Ok(scene::paint(&words.0, &camera, SCENE_SIZE)),
-        shown => pixels(shown),
-    }
+    let view = SceneView { camera: *camera, ..SceneView::default() };
+    pixels(
+        engine.ask(Show {
+            subject: Subject::Scene { view, size: SCENE_SIZE, pixel_ratio: 1.0 },
+            canvas: None,
+        })?,
+    )
 }
 
-fn pixels(shown: Shown) -> Result<Raster, Failure> {
-    match shown {
-        Shown::Pixels { width, rgba } => Ok(Raster::of_rgba(width, &rgba)),
-        Shown::Presented | Shown::Shapes(_) => {
-            Err(Finding::internal("a picture with no canvas is read back").into())
-        }
+fn pixels(Shown { pixels, scene }: Shown) -> Result<Raster, Failure> {
+    let Pixels { width, rgba } =
+        pixels.ok_or_else(|| Finding::internal("a picture with no canvas is read back"))?;
+    let mut raster = Raster::of_rgba(width, &rgba);
+    let size = raster.size();
+    for label in scene.iter().flat_map(|scene| &scene.labels) {
+        label.draw(&mut raster, size);
     }
+    Ok(raster)
 }

@@ -12,9 +12,10 @@ use warpscope_base::action::{Action, Frame};
 use warpscope_base::driver::Section;
 use warpscope_base::language::Capabilities;
 use warpscope_charts::color::stepped_gradient;
+use warpscope_charts::scene::Camera;
 use warpscope_data::Picture;
 use warpscope_gallery::{EXAMPLES, Example};
-use warpscope_protocol::panel::{Act, Camera, Describe, Inspect, Show, Shown, Subject, Survey};
+use warpscope_protocol::panel::{Act, Describe, Inspect, Pixels, SceneView, Show, Subject, Survey};
 use warpscope_protocol::queues::{ModelQueues, Reason, RecordWorkload, Workload};
 use warpscope_protocol::run::{Device, OutputInfo, RunReport};
 
@@ -107,17 +108,16 @@ fn result(example: &Example) -> Canvas {
         outputs.max_by_key(|output| (output.texture.is_some(), is_figure(output), output.words)).unwrap();
     let subject = match ask(Survey(true)).ok().and_then(|survey| survey.ball) {
         Some((centre, radius)) => {
-            let camera = Camera::framing((centre, radius * 0.6));
-            Subject::Scene { camera, size: [WIDTH * 2, HEIGHT * 2], pixel_ratio: 1.0, guides: Vec::new() }
+            let view =
+                SceneView { camera: Some(Camera::framing((centre, radius * 0.6))), ..SceneView::default() };
+            Subject::Scene { view, size: [WIDTH * 2, HEIGHT * 2], pixel_ratio: 1.0 }
         }
         None if output.texture.is_some() => {
             Subject::Texture { path: output.name.clone(), level: 0, layer: 0 }
         }
         None => return numbers(output),
     };
-    let Shown::Pixels { width, rgba } = ask(Show { subject, canvas: None }).unwrap() else {
-        panic!("no pixels")
-    };
+    let Pixels { width, rgba } = ask(Show { subject, canvas: None }).unwrap().pixels.unwrap();
     Canvas::covered_by(&Picture { width, height: rgba.len() as u32 / 4 / width, rgba: rgba.into_vec() })
 }
 

@@ -1,5 +1,6 @@
 //! Draws pictures from buffers that stay on the GPU: images, textures, heatmaps, and the shapes of a scene.
 
+mod scene;
 mod target;
 mod texture;
 
@@ -10,6 +11,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::Scalar;
 use wgpu::BufferUsages as Usage;
 
+pub use self::scene::Scene;
 use self::target::{Drawn, Target};
 pub use self::texture::TextureLayer;
 use crate::{Context, Gpu};
@@ -17,12 +19,6 @@ use crate::{Context, Gpu};
 /// Of a picture that is read back.
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-/// A shape is a rectangle, and an arrow has a triangle besides.
-const SHAPE_VERTICES: u32 = 9;
-/// Of the arguments of one indirect draw: vertices, instances, the first vertex and the first instance.
-const DRAW_BYTES: u64 = 16;
-/// Of a layer's header and one shape. A shorter layer cannot be bound.
-const LEAST_LAYER_BYTES: u64 = 80;
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.043, g: 0.055, b: 0.082, a: 1.0 };
 
 pub enum Drawing<'a> {
@@ -31,18 +27,24 @@ pub enum Drawing<'a> {
     /// Opaque, whatever its alpha holds.
     Texture(TextureLayer<'a>),
     /// A scalar for each pixel. The last of the colours is for what is not finite.
-    Heatmap { cells: &'a wgpu::Buffer, scalar: Scalar, range: [f32; 2], colors: &'a [[u8; 4]] },
-    /// Each layer is a count, three words of padding, and the shapes of `scene.wgsl`; so are the guides.
-    Scene { layers: Vec<&'a wgpu::Buffer>, guides: &'a [u32], view: View },
+    Heatmap {
+        cells: &'a wgpu::Buffer,
+        scalar: Scalar,
+        range: [f32; 2],
+        colors: &'a [[u8; 4]],
+    },
+    Scene(Scene<'a>),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    /// From the world to the camera: rightward, upward, and depth.
-    pub rows: [[f32; 4]; 3],
-    pub focal_length: f32,
-    pub near: f32,
-    pub pixel_ratio: f32,
+/// What becomes of the pixel under one that a pipeline draws.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Overlap {
+    Replaced,
+    Blended,
+    /// Blended, unless it is nearer.
+    Veiled,
+    /// The same, and what is drawn behind the new pixel later is hidden.
+    Hidden,
 }
 
 /// What the cells of a grid are. The numbers are those of `grid.wgsl`.
@@ -59,7 +61,9 @@ pub struct Renderer {
     /// Each by the format that it draws.
     grid_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
     texture_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
-    scene_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    volume_pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    shape_pipelines: HashMap<(wgpu::TextureFormat, Overlap), wgpu::RenderPipeline>,
+    labels_pipeline: Option<wgpu::ComputePipeline>,
     depth: Option<wgpu::Texture>,
     canvases: target::Canvases,
 }
@@ -70,7 +74,9 @@ impl Renderer {
             gpu,
             grid_pipelines: HashMap::new(),
             texture_pipelines: HashMap::new(),
-            scene_pipelines: HashMap::new(),
+            shape_pipelines: HashMap::new(),
+            volume_pipelines: HashMap::new(),
+            labels_pipeline: None,
             depth: None,
             canvases: Default::default(),
         }
@@ -130,9 +136,7 @@ impl Renderer {
                 };
                 self.draw_grid(&mut encoder, target, cells, mode, *range, colors)
             }
-            Drawing::Scene { layers, guides, view } => {
-                self.draw_scene(&mut encoder, target, layers, guides, view)
-            }
+            Drawing::Scene(scene) => self.draw_scene(&mut encoder, target, scene),
         };
         self.gpu.queue.submit([encoder.finish()]);
         scratch.iter().for_each(wgpu::Buffer::destroy);
@@ -148,10 +152,9 @@ impl Renderer {
         colors: &[[u8; 4]],
     ) -> Vec<wgpu::Buffer> {
         let gpu = &self.gpu;
-        let pipeline = self
-            .grid_pipelines
-            .entry(target.format())
-            .or_insert_with(|| create_pipeline(gpu, include_str!("grid.wgsl"), target.format(), false));
+        let pipeline = self.grid_pipelines.entry(target.format()).or_insert_with(|| {
+            create_pipeline(gpu, include_str!("grid.wgsl"), target.format(), Overlap::Replaced)
+        });
 
         // The shader's `Settings`.
         let mut words = vec![mode as u32, low.to_bits(), high.to_bits(), target.width()];
@@ -159,60 +162,12 @@ impl Renderer {
         words.push(0);
         let settings = buffer_with(gpu, &words, Usage::STORAGE);
 
-        let mut pass = begin_pass(encoder, target, None);
+        let mut pass = begin_pass(encoder, target, None, Some(BACKGROUND));
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bind(gpu, pipeline, [&settings, cells]), &[]);
+        let resources = [settings.as_entire_binding(), cells.as_entire_binding()];
+        pass.set_bind_group(0, &bind(gpu, &pipeline.get_bind_group_layout(0), resources), &[]);
         pass.draw(0..3, 0..1);
         vec![settings]
-    }
-
-    fn draw_scene(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::Texture,
-        layers: &[&wgpu::Buffer],
-        guides: &[u32],
-        view: &View,
-    ) -> Vec<wgpu::Buffer> {
-        let gpu = &self.gpu;
-        let pipeline = self
-            .scene_pipelines
-            .entry(target.format())
-            .or_insert_with(|| create_pipeline(gpu, include_str!("scene.wgsl"), target.format(), true));
-        if let Some(outgrown) = self.depth.take_if(|depth| depth.size() != target.size()) {
-            outgrown.destroy();
-        }
-        let size = [target.width(), target.height()];
-        let depth = self.depth.get_or_insert_with(|| target::texture(gpu, DEPTH, size));
-        let view = buffer_with(gpu, &view.words(size), Usage::UNIFORM);
-        let guides = buffer_with(gpu, guides, Usage::STORAGE);
-        // The guides are translucent, so they come last.
-        let layers: Vec<_> = layers.iter().copied().chain([&guides]).collect();
-
-        // The GPU counted the shapes, so each layer's count is copied to the instances of an indirect draw.
-        let draws = buffer_with(gpu, &[SHAPE_VERTICES, 0, 0, 0].repeat(layers.len()), Usage::INDIRECT);
-        for (index, layer) in (0..).zip(&layers) {
-            encoder.copy_buffer_to_buffer(layer, 0, &draws, index * DRAW_BYTES + 4, 4);
-        }
-
-        let mut pass = begin_pass(encoder, target, Some(depth));
-        pass.set_pipeline(pipeline);
-        for (index, layer) in (0..).zip(layers) {
-            if layer.size() >= LEAST_LAYER_BYTES {
-                pass.set_bind_group(0, &bind(gpu, pipeline, [&view, layer]), &[]);
-                pass.draw_indirect(&draws, index * DRAW_BYTES);
-            }
-        }
-        vec![view, guides, draws]
-    }
-}
-
-impl View {
-    /// The `View` of `scene.wgsl`, for a picture of this size.
-    fn words(&self, [width, height]: [u32; 2]) -> Vec<u32> {
-        let focal_pixels = self.focal_length * width.min(height) as f32 / 2.0;
-        let lens = [width as f32, height as f32, focal_pixels, self.near, self.pixel_ratio, 0.0, 0.0, 0.0];
-        self.rows.as_flattened().iter().chain(&lens).map(|float| float.to_bits()).collect()
     }
 }
 
@@ -227,38 +182,37 @@ fn buffer_with(gpu: &Gpu, words: &[u32], usage: Usage) -> wgpu::Buffer {
     buffer
 }
 
-fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, buffers: [&wgpu::Buffer; 2]) -> wgpu::BindGroup {
-    let entry = |binding: u32| wgpu::BindGroupEntry {
-        binding,
-        resource: buffers[binding as usize].as_entire_binding(),
-    };
-    let layout = &pipeline.get_bind_group_layout(0);
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout,
-        entries: &[0, 1].map(entry),
-    })
+/// In the order of their bindings.
+fn bind<const N: usize>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: [wgpu::BindingResource; N],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
+/// With no `background`, it goes on with what the pass before has left.
 fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     target: &wgpu::Texture,
     depth: Option<&wgpu::Texture>,
+    background: Option<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
     let depth = depth.map(|depth| depth.create_view(&Default::default()));
+    let store = wgpu::StoreOp::Store;
+    let load_depth = if background.is_some() { wgpu::LoadOp::Clear(0.0) } else { wgpu::LoadOp::Load };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: &target.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(BACKGROUND), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations { load: background.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store },
         })],
         depth_stencil_attachment: depth.as_ref().map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear(0.0),
-                store: wgpu::StoreOp::Discard,
-            }),
+            depth_ops: Some(wgpu::Operations { load: load_depth, store }),
             stencil_ops: None,
         }),
         ..Default::default()
@@ -269,11 +223,11 @@ fn create_pipeline(
     gpu: &Gpu,
     source: &str,
     format: wgpu::TextureFormat,
-    has_depth: bool,
+    overlap: Overlap,
 ) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let blend = has_depth.then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let blend = (overlap != Overlap::Replaced).then_some(wgpu::BlendState::ALPHA_BLENDING);
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("picture"),
         layout: None,
@@ -291,12 +245,14 @@ fn create_pipeline(
         }),
         primitive: Default::default(),
         // Depth is `near / distance`, which a float holds well at any distance.
-        depth_stencil: has_depth.then(|| wgpu::DepthStencilState {
-            format: DEPTH,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-            stencil: Default::default(),
-            bias: Default::default(),
+        depth_stencil: matches!(overlap, Overlap::Veiled | Overlap::Hidden).then(|| {
+            wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(overlap == Overlap::Hidden),
+                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }
         }),
         multisample: Default::default(),
         multiview_mask: None,

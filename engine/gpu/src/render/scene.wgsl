@@ -1,49 +1,30 @@
 // Draws one shape an instance. A sphere is a square that faces the eye, in which each pixel casts a ray.
 
-const POINT = 0u;
-const SPHERE = 1u;
-const LINE = 2u;
-const ARROW = 3u;
-const QUAD = 4u;
+// The kind of an arrow's head, which is neither lit nor soft at its edge.
+const HEAD = 8u;
 
 // Towards the light, as the camera sees it.
 const LIGHT = vec3f(-0.42, 0.64, -0.64);
 
-struct View {
-    rows: mat3x4f,
-    size: vec2f,
-    // Pixels to a unit, at a depth of one.
-    focal: f32,
-    near: f32,
-    pixel_ratio: f32,
-}
-
 struct Shape {
     a: vec3f,
-    kind: u32,
     b: vec3f,
+    kind: u32,
     size: f32,
-    c: vec3f,
-    color: u32,
-    d: vec3f,
-}
-
-struct Layer {
-    count: u32,
-    shapes: array<Shape>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage> layer: Layer;
 
 struct Corner {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat) kind: u32,
-    @location(1) @interpolate(flat) color: vec4f,
+    @location(1) color: vec4f,
     // A sphere's centre and radius; for a point or a line, `w` is half its width in pixels.
     @location(2) @interpolate(flat) ball: vec4f,
     // Pixels from a point's centre, or from a line's middle.
     @location(3) @interpolate(linear) offset: vec2f,
+    // Of a face, as the camera sees it.
+    @location(4) normal: vec3f,
 }
 
 fn to_camera(point: vec3f) -> vec3f {
@@ -78,7 +59,7 @@ fn stroke(shape: Shape, vertex: u32, corner: vec2f, out: ptr<function, Corner>) 
     if vertex >= 6u {
         let back = across * (f32(vertex) * 2.0 - 15.0) * head * 0.45 - along * head;
         (*out).position = project(tip, select(back, vec2f(), vertex == 6u));
-        (*out).kind = QUAD;
+        (*out).kind = HEAD;
         return;
     }
     let half = select(shape.size, 1.5, shape.kind == ARROW) * view.pixel_ratio / 2.0;
@@ -88,13 +69,36 @@ fn stroke(shape: Shape, vertex: u32, corner: vec2f, out: ptr<function, Corner>) 
     (*out).position = select(project(tail, shift), project(tip, shift - along * head * 0.9), corner.x > 0.0);
 }
 
+fn turned(direction: vec3f) -> vec3f {
+    return vec4f(direction, 0.0) * view.rows;
+}
+
+// Zero stays zero.
+fn normalized(vector: vec3f) -> vec3f {
+    return vector / max(length(vector), 1e-30);
+}
+
+fn triangle(index: u32, vertex: u32, out: ptr<function, Corner>) {
+    let a = corner_of(index, 0u);
+    let own = cross(corner_of(index, 1u) - a, corner_of(index, 2u) - a);
+    let packed = layer.shapes[index][3][vertex];
+    (*out).normal = turned(normalized(select(unpack4x8snorm(packed).xyz, own, packed == 0u)));
+    (*out).color = unpack4x8unorm(layer.shapes[index][vertex + 1u].w);
+    (*out).position = project(to_camera(corner_of(index, vertex)), vec2f());
+}
+
 @vertex
 fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Corner {
     var out: Corner;
-    // Outside the clip volume: a vertex that stays there draws nothing.
-    out.position = vec4f(2.0, 2.0, 2.0, 1.0);
-    let shape = layer.shapes[index];
-    if index >= arrayLength(&layer.shapes) || (vertex >= 6u && shape.kind != ARROW) {
+    out.position = NOWHERE;
+    let words = layer.shapes[index];
+    let shape = Shape(corner_of(index, 0u), corner_of(index, 1u), words[0].w, bitcast<f32>(words[1].w));
+    let vertices = select(select(6u, 3u, shape.kind == TRIANGLE), 9u, shape.kind == ARROW);
+    if index >= arrayLength(&layer.shapes) || vertex >= vertices || shape.kind >= TEXT {
+        return out;
+    }
+    let colors = select(vec3u(words[2].w), vec3u(words[1].w, words[2].w, words[3].w), shape.kind == TRIANGLE);
+    if shape.kind >= QUAD && all(vec3f(colors >> vec3u(24u)) / 255.0 > vec3f(view.alphas.y)) {
         return out;
     }
     // Two triangles: the bits say which vertices are at the right, and which at the top.
@@ -102,13 +106,16 @@ fn place(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32
     let corner = select(vec2f(-1.0), vec2f(1.0), is_far);
     let centre = to_camera(shape.a);
     out.kind = shape.kind;
-    out.color = unpack4x8unorm(shape.color);
+    out.color = unpack4x8unorm(words[2].w);
     if shape.kind == LINE || shape.kind == ARROW {
         stroke(shape, vertex, corner, &out);
+    } else if shape.kind == TRIANGLE {
+        triangle(index, vertex, &out);
     } else if shape.kind == QUAD {
-        let normal = normalize(vec4f(cross(shape.c - shape.a, shape.d - shape.b), 0.0) * view.rows);
-        out.color = vec4f(out.color.rgb * (0.45 + 0.55 * abs(dot(normal, LIGHT))), out.color.a);
-        let point = select(select(shape.a, shape.b, is_far.x), select(shape.d, shape.c, is_far.x), is_far.y);
+        let c = corner_of(index, 2u);
+        let d = corner_of(index, 3u);
+        out.normal = turned(normalized(cross(c - shape.a, d - shape.b)));
+        let point = select(select(shape.a, shape.b, is_far.x), select(d, c, is_far.x), is_far.y);
         out.position = project(to_camera(point), vec2f());
     } else if shape.kind == POINT || shape.size * view.focal < 1.5 * centre.z {
         // A sphere of a pixel or two would flicker, so it is drawn as a point.
@@ -148,10 +155,12 @@ fn shade(corner: Corner) -> Pixel {
         let gloss = 0.35 * pow(max(dot(normal, normalize(LIGHT - ray)), 1e-4), 48.0);
         let cover = saturate((radius - miss) * view.focal / centre.z + 0.5);
         out = Pixel(vec4f(corner.color.rgb * diffuse + gloss, corner.color.a * cover), saturate(view.near / hit.z));
-    } else if corner.kind != QUAD {
+    } else if corner.kind == QUAD || corner.kind == TRIANGLE {
+        out.color = vec4f(out.color.rgb * (0.45 + 0.55 * abs(dot(normalized(corner.normal), LIGHT))), out.color.a);
+    } else if corner.kind != HEAD {
         out.color.a *= saturate(corner.ball.w + 0.5 - length(corner.offset));
     }
-    if out.color.a < 0.02 {
+    if out.color.a <= view.alphas.x || out.color.a > view.alphas.y {
         discard;
     }
     return out;

@@ -5,7 +5,7 @@ use warpscope_base::memory::BufferId;
 use warpscope_base::texture::{Dimension, TextureInfo};
 use wgpu::BufferUsages as Usage;
 
-use super::{Renderer, begin_pass, buffer_with, create_pipeline};
+use super::{BACKGROUND, Overlap, Renderer, begin_pass, buffer_with, create_pipeline};
 use crate::Context;
 use crate::context::Object;
 
@@ -44,10 +44,9 @@ impl Renderer {
         shown: &TextureLayer,
     ) -> Vec<wgpu::Buffer> {
         let gpu = &self.gpu;
-        let pipeline = self
-            .texture_pipelines
-            .entry(target.format())
-            .or_insert_with(|| create_pipeline(gpu, include_str!("texture.wgsl"), target.format(), false));
+        let pipeline = self.texture_pipelines.entry(target.format()).or_insert_with(|| {
+            create_pipeline(gpu, include_str!("texture.wgsl"), target.format(), Overlap::Replaced)
+        });
 
         // The shader's `Settings`.
         let is_grey = shown.info.format.channels() == 1;
@@ -65,7 +64,7 @@ impl Renderer {
             ],
         });
 
-        let mut pass = begin_pass(encoder, target, None);
+        let mut pass = begin_pass(encoder, target, None, Some(BACKGROUND));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bindings, &[]);
         pass.draw(0..3, 0..1);

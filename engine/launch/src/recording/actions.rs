@@ -1,7 +1,7 @@
 //! A list of actions. An animation adds sixty frames a second for hours, so a frame takes two bytes.
 
 use serde::{Deserialize, Serialize};
-use warpscope_base::action::{Action, Frame, Mouse};
+use warpscope_base::action::{Action, Frame, Keys, Mouse};
 use warpscope_base::words;
 
 use super::identity::hash;
@@ -21,6 +21,7 @@ enum Stretch {
     One(Action),
     Frames {
         mouse: Mouse,
+        keys: Keys,
         ticks: Vec<u16>,
     },
 }
@@ -29,8 +30,8 @@ impl Stretch {
     fn get(&self, index: usize) -> Option<Action> {
         match self {
             Self::One(action) => (index == 0).then(|| action.clone()),
-            Self::Frames { mouse, ticks } => {
-                Some(Action::Frame(Frame { ticks: *ticks.get(index)?, mouse: *mouse }))
+            Self::Frames { mouse, keys, ticks } => {
+                Some(Action::Frame(Frame { ticks: *ticks.get(index)?, mouse: *mouse, keys: *keys }))
             }
         }
     }
@@ -56,14 +57,16 @@ impl Actions {
     pub fn push(&mut self, action: Action) {
         self.hash = chained(self.hash, &action);
         let end = self.len() + 1;
-        // A frame with the same mouse as the last lengthens that stretch, whose end is then pushed anew.
+        // A frame with the same mouse and keys as the last lengthens that stretch, whose end is then pushed anew.
         match (action, self.stretches.last_mut()) {
-            (Action::Frame(frame), Some(Stretch::Frames { mouse, ticks })) if *mouse == frame.mouse => {
+            (Action::Frame(frame), Some(Stretch::Frames { mouse, keys, ticks }))
+                if *mouse == frame.mouse && *keys == frame.keys =>
+            {
                 ticks.push(frame.ticks);
                 self.ends.pop();
             }
-            (Action::Frame(Frame { mouse, ticks }), _) => {
-                self.stretches.push(Stretch::Frames { mouse, ticks: vec![ticks] });
+            (Action::Frame(Frame { mouse, keys, ticks }), _) => {
+                self.stretches.push(Stretch::Frames { mouse, keys, ticks: vec![ticks] });
             }
             (action, _) => self.stretches.push(Stretch::One(action)),
         }
@@ -174,7 +177,11 @@ mod tests {
     use super::*;
 
     fn frame(ticks: u16, x: f32) -> Action {
-        Action::Frame(Frame { ticks, mouse: Mouse { position: [x, 0.0], ..Mouse::default() } })
+        Action::Frame(Frame {
+            ticks,
+            mouse: Mouse { position: [x, 0.0], ..Mouse::default() },
+            ..Frame::default()
+        })
     }
 
     fn set(path: &str, value: u32) -> Action {

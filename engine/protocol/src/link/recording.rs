@@ -4,7 +4,8 @@
 //! start and `data` the files that it had then, each only where the project's own differ. An action is one of
 //! `{ "set": path, "value": … }`, `{ "set": path, "word": index, "bits": … }`, `{ "set": path, "file": name }` with
 //! `"text"` unless the project has that file, `{ "call": method }`, and `{ "frames": [ticks, …] }` with `"mouse"`
-//! unless that is at rest. A tick is 1/6000 of a second. Fields may be added, and none may change its meaning.
+//! unless that is at rest, and `"keys"`, the browser's codes of any that are down. A tick is 1/6000 of a second. Fields
+//! may be added, and none may change its meaning.
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use warpscope_base::action::{Action, Frame, Mouse};
+use warpscope_base::action::{Action, Frame, Keys, Mouse};
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Project;
 use warpscope_launch::Recording;
@@ -56,6 +57,8 @@ struct StoredAction {
     frames: Vec<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mouse: Option<StoredMouse>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    keys: Vec<String>,
 }
 
 /// Stored as a list: the position, the movement, the wheel, and whether the left and the right button are down.
@@ -75,9 +78,12 @@ impl From<StoredMouse> for Mouse {
 }
 
 impl StoredAction {
-    /// Frames in a row with the same mouse are stored as one action.
+    /// Frames in a row with the same mouse and keys are stored as one action.
     fn can_take_frames_of(&self, next: &Self) -> bool {
-        !self.frames.is_empty() && !next.frames.is_empty() && self.mouse == next.mouse
+        !self.frames.is_empty()
+            && !next.frames.is_empty()
+            && self.mouse == next.mouse
+            && self.keys == next.keys
     }
 }
 
@@ -115,9 +121,14 @@ fn store_action(action: Action, project: &Project) -> StoredAction {
             StoredAction { set: Some(path), file: Some(file.name.clone()), text, ..blank }
         }
         Action::Call(method) => StoredAction { call: Some(method), ..blank },
-        Action::Frame(Frame { ticks, mouse }) => {
+        Action::Frame(Frame { ticks, mouse, keys }) => {
             let mouse = (mouse != Mouse::default()).then(|| mouse.into());
-            StoredAction { frames: vec![ticks], mouse, ..blank }
+            StoredAction {
+                frames: vec![ticks],
+                mouse,
+                keys: keys.codes().map(String::from).collect(),
+                ..blank
+            }
         }
     }
 }
@@ -145,12 +156,20 @@ pub fn restore(json: &Json, project: &Project) -> Result<Recording, Refusal> {
             actions.push(restore_action(action, project)?);
         } else {
             let mouse = action.mouse.map(Mouse::from).unwrap_or_default();
+            let keys = restore_keys(&action.keys)?;
             for ticks in action.frames {
-                actions.push(Action::Frame(Frame { ticks, mouse }));
+                actions.push(Action::Frame(Frame { ticks, mouse, keys }));
             }
         }
     }
     Ok(Recording::new(Arc::new(start), actions))
+}
+
+fn restore_keys(codes: &[String]) -> Result<Keys, Refusal> {
+    let unknown = || Refusal::Damaged("its recording has a key of no known name".into());
+    codes
+        .iter()
+        .try_fold(Keys::default(), |keys, code| Ok(keys.with(Keys::of_code(code).ok_or_else(unknown)?)))
 }
 
 fn restore_action(stored: StoredAction, project: &Project) -> Result<Action, Refusal> {
@@ -192,7 +211,8 @@ mod tests {
         let actions = [
             Action::Frame(Frame::default()),
             Action::Frame(Frame { ticks: 7, ..Frame::default() }),
-            Action::Frame(Frame { ticks: 9, mouse }),
+            Action::Frame(Frame { ticks: 9, mouse, ..Frame::default() }),
+            Action::Frame(Frame { ticks: 9, mouse, keys: Keys::of_code("ArrowUp").unwrap() }),
             Action::Set { path: "rows".into(), value: Json::Null },
             Action::SetWord { path: "rows".into(), word: 3, bits: 4 },
             load(2),
@@ -203,7 +223,8 @@ mod tests {
         let project = with("{}", 3);
         let stored = store(&recording, &project);
         assert_eq!(stored["actions"][0], json!({ "frames": [100, 7] }));
-        assert_eq!(stored["actions"][5], json!({ "set": "rows", "file": "a.bin" }));
+        assert_eq!(stored["actions"][2]["keys"], json!(["ArrowUp"]));
+        assert_eq!(stored["actions"][6], json!({ "set": "rows", "file": "a.bin" }));
         assert_eq!(restore(&stored, &project), Ok(recording));
     }
 
@@ -211,9 +232,13 @@ mod tests {
     fn what_cannot_be_read_is_refused() {
         let refusal = |json| restore(&json, &Project::default()).unwrap_err();
         assert_eq!(refusal(json!({ "version": 2, "actions": 1 })), Refusal::Newer(2));
-        for actions in
-            [json!(1), json!([{}]), json!([{ "frames": [-1] }]), json!([{ "set": "a", "file": "b" }])]
-        {
+        for actions in [
+            json!(1),
+            json!([{}]),
+            json!([{ "frames": [-1] }]),
+            json!([{ "frames": [1], "keys": ["Any"] }]),
+            json!([{ "set": "a", "file": "b" }]),
+        ] {
             assert!(matches!(refusal(json!({ "version": 1, "actions": actions })), Refusal::Damaged(_)));
         }
     }

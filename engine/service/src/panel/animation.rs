@@ -2,7 +2,7 @@
 
 use warpscope_launch::wgsl::{Input, Play};
 use warpscope_protocol::panel::Animation;
-use warpscope_script::ir::{self, Mouse};
+use warpscope_script::ir::{self, Intrinsic, Mouse};
 
 use crate::program::{Code, Executable};
 use crate::reach::Reach;
@@ -20,11 +20,21 @@ pub(super) fn of(program: &Executable) -> Option<Animation> {
 fn of_script(script: &ir::Program) -> Animation {
     let update = Reach::of(script, script.update);
     let reads = |part| update.mouse.contains(&part);
+    // A button's method sees the mouse and the keys of the last frame.
+    let reads_anywhere = |is_of_keyboard: bool| {
+        Reach::uses_anywhere(
+            script,
+            |used| matches!(used, Intrinsic::Mouse(part) if part.is_of_keyboard() == is_of_keyboard),
+        )
+    };
+    let reads_keys = reads_anywhere(true);
     Animation {
         plays_at_once: true,
-        reads_mouse: Reach::reads_mouse(script),
-        // A program that follows drags has no use for a plain click, which then opens the debugger.
-        takes_clicks: reads(Mouse::Down) && !reads(Mouse::Delta),
+        reads_mouse: reads_anywhere(false),
+        reads_keys,
+        // A program that follows drags has no use for a plain click, which then opens the debugger. But to one
+        // that reads keys, a click is the way to take the focus from the editor.
+        takes_clicks: (reads(Mouse::Down) && !reads(Mouse::Delta)) || reads_keys,
         takes_wheel: reads(Mouse::Wheel),
         takes_keys: false,
     }
@@ -35,6 +45,7 @@ fn of_shader(play: &Play) -> Animation {
     Animation {
         plays_at_once: play.is_animation,
         reads_mouse: follows_drags || play.feeds(&[Input::Mouse, Input::Button, Input::Zoom]),
+        reads_keys: false,
         takes_clicks: play.feeds(&[Input::Button]) && !follows_drags,
         takes_wheel: play.feeds(&[Input::Zoom]),
         takes_keys: play.feeds(&[Input::Keys]),

@@ -5,7 +5,7 @@ use warpscope_base::action::{Action, Frame, Mouse};
 use warpscope_base::link::Dialect;
 use warpscope_base::source::Project;
 use warpscope_protocol::debug::{Entrance, StartDebugging};
-use warpscope_protocol::panel::{HELD_KEYS, Show, Shown, Subject};
+use warpscope_protocol::panel::{HELD_KEYS, Show, Subject};
 use warpscope_protocol::run::{Analyze, Device, DialectOffer};
 
 use super::wgsl;
@@ -42,9 +42,7 @@ const PASSES: &str = "#storage digits uint
 fn passes_run_in_order_and_the_screen_shows_as_light() {
     let last_pixel = || {
         let subject = Subject::Texture { path: "screen".into(), level: 0, layer: 0 };
-        let Shown::Pixels { rgba, .. } = ask(Show { subject, canvas: None }).unwrap() else {
-            panic!("no pixels")
-        };
+        let rgba = ask(Show { subject, canvas: None }).unwrap().pixels.unwrap().rgba;
         rgba[28..].to_vec()
     };
     for device in DEVICES {

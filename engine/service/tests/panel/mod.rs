@@ -2,8 +2,10 @@
 
 mod controls;
 mod files;
+mod keyboard;
 mod pictures;
 mod refit;
+mod scenes;
 
 use warpscope_base::source::Project;
 

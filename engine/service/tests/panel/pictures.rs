@@ -1,17 +1,14 @@
 use warpscope_base::action::{Action, Frame};
 use warpscope_base::layout::Scalar;
 use warpscope_base::source::Project;
-use warpscope_protocol::panel::{Camera, Shape, Show, Shown, Subject, Survey};
+use warpscope_protocol::panel::{Show, Subject, Survey};
 use warpscope_protocol::run::Device;
 
 use super::{act, script};
 use crate::support::{DEVICES, ask, run};
 
 fn pixels(subject: Subject) -> Vec<[u8; 4]> {
-    let Shown::Pixels { rgba, .. } = ask(Show { subject, canvas: None }).unwrap() else {
-        panic!("no pixels")
-    };
-    rgba.as_chunks().0.into()
+    ask(Show { subject, canvas: None }).unwrap().pixels.unwrap().rgba.as_chunks().0.into()
 }
 
 #[test]
@@ -42,61 +39,6 @@ fn both_devices_colour_an_image_and_a_heatmap_alike() {
             colors
         );
     }
-}
-
-#[test]
-fn the_gpu_draws_each_shape_where_the_camera_puts_it() {
-    let project = script(
-        "[Draw] void Show(uint i) {
-            Draw.Sphere(float3(0, 0, 0), 1, float3(1, 0, 0));
-            Draw.Sphere(float3(0.9f, 0, -2), 1, float3(0, 0, 1));
-            Draw.Point(float3(-2, 2, 0), float3(0, 1, 0), 6);
-            Draw.Line(float3(-3, -2, 0), float3(-1, -2, 0), float3(1, 1, 0), 4);
-            Draw.Arrow(float3(-3, 0, 0), float3(-1.5f, 0, 0), float3(0, 1, 1));
-            Draw.Quad(float3(1, 2, 0), float3(3, 2, 0), float3(3, 3, 0), float3(1, 3, 0), float3(1, 0, 1));
-        }
-        void Start() => Render(Show, 1);",
-    );
-    run(&project, Device::Gpu);
-    let camera = Camera { target: [0.0; 3], yaw: 0.0, pitch: 0.0, distance: 10.0 };
-    let picture = pixels(Subject::Scene { camera, size: [200, 160], pixel_ratio: 1.0, guides: Vec::new() });
-    for (point, expected) in [
-        ([0.7, 0.0, 0.0], [true, false, false]),
-        ([1.6, 0.0, -2.0], [false, false, true]),
-        ([-2.0, 2.0, 0.0], [false, true, false]),
-        ([-2.0, -2.0, 0.0], [true, true, false]),
-        ([-1.85, 0.1, 0.0], [false, true, true]),
-        ([1.2, 2.8, 0.0], [true, false, true]),
-        ([2.8, 2.2, 0.0], [true, false, true]),
-        ([0.85, -0.85, 0.0], [false; 3]),
-    ] {
-        let ([x, y], _) = camera.projection([200.0, 160.0])(point).unwrap();
-        let [red, green, blue, _] = picture[y as usize * 200 + x as usize];
-        assert_eq!(
-            [red, green, blue].map(|channel| channel > 60),
-            expected,
-            "{point:?} is {red}, {green}, {blue}"
-        );
-    }
-
-    run(&project, Device::Simulator);
-    let subject = Subject::Scene { camera, size: [200, 160], pixel_ratio: 1.0, guides: Vec::new() };
-    let Shown::Shapes(words) = ask(Show { subject, canvas: None }).unwrap() else { panic!("no shapes") };
-    assert_eq!(
-        Shape::read_all(&words.0).map(|shape| shape.kind as u32).collect::<Vec<_>>(),
-        [1, 1, 0, 2, 3, 4]
-    );
-}
-
-#[test]
-fn a_scene_says_how_many_shapes_had_no_room() {
-    let project = script(
-        "[Draw] void Show(uint i) { for (int k = 0; k < 70000; k++) Draw.Point(float3(k, 0, 0)); }
-        void Start() => Render(Show, 1);",
-    );
-    run(&project, Device::Simulator);
-    let survey = ask(Survey(false)).unwrap();
-    assert_eq!((survey.drawn, survey.dropped), (50_000, 20_000));
 }
 
 #[test]
