@@ -150,7 +150,11 @@ impl Search<'_> {
     }
 
     fn expression(&mut self, expr: &Expr) {
-        if let ExprKind::Intrinsic(Intrinsic::Print | Intrinsic::Assert, arguments) = &expr.kind {
+        if let ExprKind::Intrinsic(
+            Intrinsic::Print | Intrinsic::Assert | Intrinsic::Draw(Shape::Text),
+            arguments,
+        ) = &expr.kind
+        {
             // The one place where the GPU can have text.
             for argument in arguments {
                 match argument.kind {
