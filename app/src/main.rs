@@ -33,6 +33,7 @@ mod pictures;
 mod projects;
 mod queues;
 mod refit;
+mod results;
 mod run;
 mod running;
 mod shell;
@@ -65,6 +66,7 @@ fn main() {
             arrays::install,
             controls::install,
             pictures::install,
+            results::install,
             debug::install,
             check::install,
             testing::install,

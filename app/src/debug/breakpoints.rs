@@ -148,7 +148,7 @@ fn form(line: Line) -> AnyView {
         close(Some(untrack(typed)));
     };
     view! {
-        <form class="stack debug-form" on:submit=submit>
+        <form class="stack labels-above" on:submit=submit>
             <code>{format!("{}: {}", line.number, line.text(&app().sources.read_untracked()).trim())}</code>
             <label>"Condition" <input autofocus placeholder="always, or such as: stride < 8 && tile[t] > 100" bind:value=condition /></label>
             <label>"Threads" <input placeholder="all, or such as: 5, 32-63, (4, 2)" bind:value=threads /></label>

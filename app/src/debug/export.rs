@@ -14,7 +14,7 @@ use crate::local_files;
 use crate::run;
 use crate::shell::{self, Slot};
 use crate::state::{Tone, app};
-use crate::widgets::{Dialog, icon_button, icons, theme};
+use crate::widgets::{Dialog, icon_button, icons, theme, whole_number};
 
 /// The dialog, and the view that it is for.
 struct Asked {
@@ -41,17 +41,8 @@ pub fn install() {
     );
 }
 
-fn number(label: &'static str, value: RwSignal<u64>, least: u64, most: u64) -> AnyView {
-    let change = move |event| {
-        if let Ok(number) = event_target_value(&event).parse() {
-            value.set(number);
-        }
-    };
-    view! { <label>{label} <input type="number" required min=least max=most value=value.get_untracked() on:input=change /></label> }.into_any()
-}
-
 fn bounded(label: &'static str, value: RwSignal<u64>, range: RangeInclusive<u32>) -> AnyView {
-    number(label, value, (*range.start()).into(), (*range.end()).into())
+    whole_number(label, value, (*range.start()).into(), (*range.end()).into())
 }
 
 /// The part of the run that a GIF plays.
@@ -96,7 +87,7 @@ impl Stretch {
                 .into_any();
         }
         let [from, to] = if self.by_cycle { ["From cycle", "To cycle"] } else { ["From step", "To step"] };
-        (number(from, self.from, 0, self.length), number(to, self.to, 0, self.length)).into_any()
+        (whole_number(from, self.from, 0, self.length), whole_number(to, self.to, 0, self.length)).into_any()
     }
 }
 
@@ -131,7 +122,7 @@ fn form() -> AnyView {
         spawn_local(download(export));
     };
     view! {
-        <form class="stack debug-form" on:submit=save>
+        <form class="stack labels-above" on:submit=save>
             <div class="row">{bounded("Width", width, SIDES)} {bounded("Height", height, SIDES)}</div>
             <div class="row">{bounded("Frames a second", rate, RATES)} {bounded("Most frames", frames, FRAMES)}</div>
             <div class="row">{stretch.fields()}</div>

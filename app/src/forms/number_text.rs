@@ -3,40 +3,16 @@
 use serde_json::Value as Json;
 use warpscope_data::number::{MAX_EXACT, read_large_integer};
 use warpscope_data::units::parse_quantity;
-use warpscope_dotnet::{self as dotnet, Number};
 use warpscope_protocol::panel::NumberStyle;
 
-use super::units::{shown_unit, shown_value};
+use super::units::{self, shown_unit};
 
-/// The significant digits of a number that was converted to another unit.
-const CONVERTED_DIGITS: usize = 6;
-/// How far, relative to its size, rounding to those digits can move a number.
+/// How far, relative to its size, the rounding of a converted number can move it.
 const CONVERTED_ERROR: f64 = 1e-5;
-
-/// Rounds to so many significant digits, in decimal.
-pub fn significant(number: f64, digits: usize) -> f64 {
-    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
-}
 
 /// As the box shows it, without the unit.
 pub fn spell(style: &NumberStyle, number: f64) -> String {
-    let shown = shown_value(number, &style.unit);
-    let number = if shown != number {
-        Number::Double(significant(shown, CONVERTED_DIGITS))
-    } else if style.is_whole && style.limits[0] == f64::from(i32::MIN) {
-        // In hexadecimal or binary, a negative `int` has 32 bits.
-        Number::Int(number as i32)
-    } else if style.is_whole && style.limits[1] > i64::MAX as f64 {
-        Number::Unsigned(number as u64)
-    } else if style.is_whole {
-        Number::Long(number as i64)
-    } else if style.is_single {
-        Number::Single(number as f32)
-    } else {
-        Number::Double(number)
-    };
-    // A format for whole numbers does not suit one that was converted.
-    dotnet::number(number, &style.format).or_else(|_| dotnet::number(number, "")).unwrap_or_default()
+    style.spell(number, units::system())
 }
 
 pub fn to_json(style: &NumberStyle, number: f64) -> Json {

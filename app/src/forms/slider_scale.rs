@@ -2,7 +2,7 @@
 
 use warpscope_protocol::panel::NumberStyle;
 
-use super::number_text::significant;
+use warpscope_data::number::significant;
 
 /// The positions of a logarithmic slider.
 const LOG_STEPS: f64 = 200.0;

@@ -9,6 +9,10 @@ use super::line::Line;
 
 static CHOSEN: LazyLock<ArcRwSignal<System>> = LazyLock::new(ArcRwSignal::default);
 
+pub fn system() -> System {
+    CHOSEN.get()
+}
+
 /// The unit that is shown for one that the program names.
 pub fn shown_unit(unit: &str) -> String {
     units::shown_in(unit, CHOSEN.get())
@@ -16,12 +20,12 @@ pub fn shown_unit(unit: &str) -> String {
 
 /// A value in `unit`, in the unit that is shown for it. One in a unit that is not known stays as it is.
 pub fn shown_value(number: f64, unit: &str) -> f64 {
-    units::convert(number, unit, &shown_unit(unit)).unwrap_or(number)
+    units::shown_value(number, unit, CHOSEN.get())
 }
 
 /// "speed (m/s)".
 pub fn with_unit(label: &str, unit: &str) -> String {
-    if unit.is_empty() { label.into() } else { format!("{label} ({})", shown_unit(unit)) }
+    units::with_unit(label, unit, CHOSEN.get())
 }
 
 /// Whether the choice makes any difference to this unit.

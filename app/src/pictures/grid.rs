@@ -144,7 +144,7 @@ impl Grid {
     }
 
     fn on_key(self, event: &KeyboardEvent) {
-        if keys::press(event) || keys::press_for_script(event) {
+        if keys::press(event) || keys::for_script(event).is_some() {
             return;
         }
         let (axis, direction) = match event.key().as_str() {

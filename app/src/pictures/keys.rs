@@ -21,8 +21,13 @@ thread_local! {
 pub fn install() {
     let options = EventListenerOptions::enable_prevent_default();
     EventListener::new_with_options(&window(), "keydown", options, |event| {
-        if !event.default_prevented() && !is_for_focused_element(event.unchecked_ref()) {
-            press_for_script(event.unchecked_ref());
+        let event: &KeyboardEvent = event.unchecked_ref();
+        if let Some(keys) = for_script(event)
+            && !event.default_prevented()
+            && !is_for_focused_element(event)
+        {
+            event.prevent_default();
+            run::intend(|controller| controller.press_keys(keys));
         }
     })
     .forget();
@@ -47,14 +52,12 @@ fn is_for_focused_element(event: &KeyboardEvent) -> bool {
     is_press || is_within("input, textarea, select, dialog, .menu, .monaco-editor")
 }
 
-/// Says whether the script took it.
-pub fn press_for_script(event: &KeyboardEvent) -> bool {
+/// The key, if the script is to have it. A picture leaves such an event to the window, where the shortcuts of controls
+/// come first.
+pub fn for_script(event: &KeyboardEvent) -> Option<Keys> {
     let is_shortcut = event.ctrl_key() || event.meta_key() || event.alt_key();
     let is_read = animation::current().reads_keys && run::state().is_playing.get_untracked();
-    let Some(keys) = Keys::of_code(&event.code()).filter(|_| is_read && !is_shortcut) else { return false };
-    event.prevent_default();
-    run::intend(|controller| controller.press_keys(keys));
-    true
+    Keys::of_code(&event.code()).filter(|_| is_read && !is_shortcut)
 }
 
 /// Says whether a shader took it. Shortcuts, and the keys that leave the picture, stay the page's.

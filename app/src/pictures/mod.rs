@@ -14,13 +14,14 @@ mod screen;
 
 pub use animation::{can_play, transport};
 use leptos::prelude::*;
+pub use scene::scene_view;
 use warpscope_base::driver::Section;
 use warpscope_protocol::panel::{Figure, FigureKind};
-use warpscope_protocol::run::OutputInfo;
+use warpscope_protocol::results::Picture;
 
 use crate::fields::{model, output};
 use crate::run;
-use crate::shell::{Dock, Tab};
+use crate::shell::{self, Dock, Slot, Tab};
 use crate::state::app;
 
 pub fn install() {
@@ -32,6 +33,12 @@ pub fn install() {
 /// Whether the run on the screen has anything to show. It is tracked.
 pub fn has_any() -> bool {
     model().has_scene() || !figures().is_empty()
+}
+
+/// In the order in which the tab shows them. It is tracked.
+pub fn all() -> Vec<Picture> {
+    let scene = model().has_scene().then(|| Picture::Scene(scene_view()));
+    scene.into_iter().chain(figures().into_iter().map(Picture::Figure)).collect()
 }
 
 fn figures() -> Vec<Figure> {
@@ -51,14 +58,7 @@ fn textures() -> Vec<Figure> {
     let Some(report) = run::state().report() else { return Vec::new() };
     let mut textures: Vec<_> = report.outputs.iter().filter(|output| output.texture.is_some()).collect();
     textures.sort_by_key(|texture| (texture.section == Section::Input, texture.name != "screen"));
-    let figure = |texture: &OutputInfo| Figure {
-        path: texture.name.clone(),
-        label: texture.name.clone(),
-        unit: String::new(),
-        show_if: None,
-        kind: FigureKind::Image,
-    };
-    textures.into_iter().map(figure).collect()
+    textures.into_iter().map(|texture| Figure::plain(&texture.name)).collect()
 }
 
 fn view() -> AnyView {
@@ -72,7 +72,7 @@ fn view() -> AnyView {
     });
     let toolbar = move || {
         let chooser = move || texture_chooser(&choices.read(), chosen);
-        view! { <div class="toolbar">{transport()} {chooser}</div> }
+        view! { <div class="toolbar">{transport()} <span class="spacer"></span> {chooser} {shell::slot(Slot::PictureTools)}</div> }
     };
     let has_scene = Memo::new(|_| model().has_scene());
     let can_play = Memo::new(|_| can_play());
@@ -102,7 +102,7 @@ fn texture_chooser(choices: &[Figure], chosen: RwSignal<String>) -> Option<AnyVi
     };
     let options = choices.iter().map(option).collect_view();
     let choose = move |event| chosen.set(event_target_value(&event));
-    Some(view! { <span class="spacer"></span> <select aria-label="Texture" on:change=choose>{options}</select> }.into_any())
+    Some(view! { <select aria-label="Texture" on:change=choose>{options}</select> }.into_any())
 }
 
 fn figure_view(figure: Figure) -> AnyView {

@@ -1,5 +1,7 @@
 //! The shapes of `Render`, under an orbit camera with axes.
 
+use std::cell::Cell;
+
 use leptos::html::Div;
 use leptos::prelude::*;
 use warpscope_base::words::count;
@@ -22,8 +24,19 @@ const MAX_PIXEL_RATIO: f64 = 2.0;
 /// With no GPU, a larger picture is painted coarser and stretched.
 const MAX_PAINTED_PIXELS: f32 = 1.5e6;
 
+thread_local!(static ON_SCREEN: Cell<Option<Scene>> = const { Cell::new(None) });
+
+/// As the user sees the scene, or would on opening its tab.
+pub fn scene_view() -> SceneView {
+    match ON_SCREEN.get().filter(|scene| !scene.camera.is_disposed()) {
+        Some(scene) => untrack(|| scene.how_seen()),
+        None => SceneView { has_axes: true, ..SceneView::default() },
+    }
+}
+
 pub fn view() -> AnyView {
     let scene = Scene::new();
+    ON_SCREEN.set(Some(scene));
     scene.follow_run();
 
     let area = NodeRef::<Div>::new();
@@ -229,7 +242,7 @@ impl Scene {
     }
 
     fn on_key(self, event: &KeyboardEvent) {
-        if keys::press_for_script(event) {
+        if keys::for_script(event).is_some() {
             return;
         }
         let drag = |moved: [f32; 2]| {

@@ -82,3 +82,8 @@ pub fn download_project() {
     let shared = snapshot();
     local_files::download(&format!("{}.warpscope.json", shared.title), link::to_json(&shared).as_bytes());
 }
+
+/// It is tracked.
+pub fn title() -> String {
+    OPEN.title.get()
+}

@@ -25,7 +25,7 @@ use std::sync::LazyLock;
 
 pub use additions::add_to_links;
 pub use captures::open_capture;
-pub use current::download_project;
+pub use current::{download_project, title};
 pub use files::on_files;
 use leptos::ev;
 use leptos::prelude::*;

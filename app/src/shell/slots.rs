@@ -13,6 +13,8 @@ pub enum Slot {
     BarRight,
     /// At the right of the file tabs.
     EditorTools,
+    /// At the right of the bar above an animation.
+    PictureTools,
     /// The full width under the bar.
     UnderBar,
     StatusBar,

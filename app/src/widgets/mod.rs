@@ -12,6 +12,7 @@ mod plot;
 mod table;
 mod text;
 pub mod theme;
+mod whole_number;
 
 pub use browser::{
     copy_text, debounced, is_remembered_for_visit, move_focus, on_resize, remember, remember_for_visit,
@@ -28,3 +29,4 @@ pub use text::{empty, prose};
 pub use warpscope_base::words::grouped;
 pub use warpscope_charts::curves::{Chart, Series};
 pub use warpscope_charts::{Axis, Margins, Painter, Ramp, Viewport, short_number};
+pub use whole_number::whole_number;

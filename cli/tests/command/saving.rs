@@ -1,4 +1,4 @@
-//! `run --save`.
+//! `run --save` and `run --report`.
 
 use serde_json::json;
 
@@ -63,4 +63,40 @@ fn a_slip_is_refused_and_no_input_is_written_over() {
         assert!(answer.status == 2 && answer.err.contains(cause), "{target}: {}", answer.err);
     }
     assert_eq!(files.text("in.csv"), "1,1,1,1");
+}
+
+#[test]
+fn a_report_is_one_file_and_its_name_is_checked_before_the_run() {
+    let files = Files::new(&[("Fade.cs", FADE)]);
+    let answer = files.run("run Fade.cs --frames 3 --report fade.html --json");
+    let html = files.text("fade.html");
+    assert_eq!(answer.json()["report"], json!({ "file": "fade.html", "bytes": html.len(), "left_out": [] }));
+    assert!(
+        html.contains("<h1>Fade</h1>")
+            && html.contains("3 frames")
+            && html.contains("data:image/png;base64,")
+    );
+
+    for (file, cause) in [("Fade.cs", "must end in .html"), ("gone/fade.html", "its folder does not exist")] {
+        let answer = files.run(&format!("run Fade.cs --report {file}"));
+        assert!(answer.status == 2 && answer.err.contains(cause) && answer.out.is_empty(), "{}", answer.err);
+    }
+}
+
+#[test]
+fn a_scenes_picture_has_its_labels() {
+    let script = r#"class Sign : Script {
+        [Draw] void Show(uint i) => Draw.Text(float3(0), $"{i + 88}", float3(1, 0, 0));
+        void Start() => Render(Show, 1);
+    }"#;
+    let files = Files::new(&[("Sign.cs", script)]);
+    assert_eq!(files.run("run Sign.cs --save scene=sign.png").status, 0);
+    let mut png = png::Decoder::new(std::io::Cursor::new(files.bytes("sign.png"))).read_info().unwrap();
+    let mut pixels = vec![0; png.output_buffer_size().unwrap()];
+    png.next_frame(&mut pixels).unwrap();
+    let red: Vec<usize> = (0..800 * 600).filter(|pixel| pixels[3 * pixel] == 255).collect();
+    assert!(
+        red.len() > 20
+            && red.iter().all(|pixel| (pixel % 800).abs_diff(400) < 8 && (pixel / 800).abs_diff(300) < 8)
+    );
 }

@@ -8,14 +8,13 @@ use crate::legend::{self, Swatch};
 use crate::numbers::short_number;
 use crate::painter::{Axis, Painter};
 use crate::raster::Raster;
-use crate::surface::Pen;
+use crate::surface::{Pen, Surface};
 use crate::theme::Theme;
 
 /// Curves differ by their dashes too, so that colour is never the only sign.
 const DASHES: [&[f64]; 4] = [&[], &[7.0, 3.0], &[2.0, 3.0], &[9.0, 3.0, 2.0, 3.0]];
 /// A curve with more points shows none of them.
 const MOST_MARKED_POINTS: usize = 48;
-const MOST_CURVES: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
@@ -35,11 +34,12 @@ pub struct Chart {
 impl Chart {
     /// Of an array's curve.
     pub const MOST_POINTS: u32 = 1 << 20;
+    pub const MOST_CURVES: usize = 8;
 
     /// A `float2` is a point. Any other element gives a curve for each of its numbers, over its index. `x_title` may be
     /// empty.
     pub fn of_array(label: &str, x_title: &str, element: &Type, words: &[u32]) -> Self {
-        let mut y_leaves = element.leaves(MOST_CURVES);
+        let mut y_leaves = element.leaves(Self::MOST_CURVES);
         let is_point = matches!(element, Type::Vector { size: 2, .. });
         let x_leaf = if is_point { Some(y_leaves.remove(0)) } else { None };
 
@@ -63,18 +63,22 @@ impl Chart {
     }
 
     /// All of it, above its legend.
-    pub fn to_raster(&self, size: [u32; 2], theme: Theme) -> Raster {
-        let mut raster = Raster::new(size, theme.background);
+    pub fn draw_whole(&self, surface: &mut dyn Surface, size: [u32; 2], theme: Theme) {
         let bounds = Rect::sized(size[0].into(), size[1].into());
         let room = legend::room_in(bounds);
         let area = Rect { bottom: room.top, ..bounds }.shrunk_by(Margins::AXES);
-        let painter = &mut Painter { surface: &mut raster, theme, view: self.extent(), area };
+        let painter = &mut Painter { surface, theme, view: self.extent(), area };
         self.draw(painter);
         let swatch = |(index, series): (usize, &Series)| Swatch {
             color: theme.series(index),
             label: series.name.clone(),
         };
         legend::draw_swatches(painter, &self.series.iter().enumerate().map(swatch).collect::<Vec<_>>(), room);
+    }
+
+    pub fn to_raster(&self, size: [u32; 2], theme: Theme) -> Raster {
+        let mut raster = Raster::new(size, theme.background);
+        self.draw_whole(&mut raster, size, theme);
         raster
     }
 

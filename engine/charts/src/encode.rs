@@ -1,4 +1,6 @@
-//! Rasters as PNG and animated GIF files. An error is the encoder's own message.
+//! Rasters as PNG and animated GIF files. An error says what is wrong, or is the encoder's own message.
+
+use warpscope_base::words;
 
 use crate::color::Rgb;
 use crate::raster::Raster;
@@ -13,14 +15,70 @@ fn message(error: impl ToString) -> String {
 }
 
 pub fn png(raster: &Raster) -> Result<Vec<u8>, String> {
-    let [width, height] = raster.size;
+    png_of(raster.size, png::ColorType::Rgb, raster.pixels.as_flattened())
+}
+
+pub(crate) fn png_of(
+    [width, height]: [u32; 2],
+    channels: png::ColorType,
+    data: &[u8],
+) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(channels);
     let mut writer = encoder.write_header().map_err(message)?;
-    writer.write_image_data(raster.pixels.as_flattened()).map_err(message)?;
+    writer.write_image_data(data).map_err(message)?;
     writer.finish().map_err(message)?;
     Ok(bytes)
+}
+
+/// A GIF of pictures whose size is known only from the first.
+pub struct Film {
+    frames_per_second: u32,
+    begun: Option<(Gif, [u32; 2])>,
+}
+
+impl Film {
+    const MOST_BYTES: usize = 256 << 20;
+    const LONGEST_SIDE: u32 = u16::MAX as u32;
+
+    pub fn new(frames_per_second: u32) -> Self {
+        Self { frames_per_second, begun: None }
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.begun.as_ref().map_or(0, |(gif, _)| gif.frames as u32)
+    }
+
+    pub fn add_frame(&mut self, raster: Raster) -> Result<(), String> {
+        let size = raster.size;
+        let in_words = |size: [u32; 2]| words::joined(&size, " × ");
+        if size.iter().any(|side| !(1..=Self::LONGEST_SIDE).contains(side)) {
+            return Err(format!(
+                "it is {}, and a GIF's sides are 1 to {}",
+                in_words(size),
+                Self::LONGEST_SIDE
+            ));
+        }
+        let (gif, first_size) = match &mut self.begun {
+            Some(begun) => begun,
+            none => none.insert((Gif::new(size, self.frames_per_second)?, size)),
+        };
+        if size != *first_size {
+            return Err(format!("it changes its size from {} to {}", in_words(*first_size), in_words(size)));
+        }
+        gif.add_frame(raster)?;
+        if gif.bytes() > Self::MOST_BYTES {
+            let limit = words::bytes(Self::MOST_BYTES as u64);
+            return Err(format!("it passes the limit of {limit} at frame {}", gif.frames));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>, String> {
+        let (gif, _) = self.begun.ok_or("it has no frame")?;
+        gif.finish()
+    }
 }
 
 /// An animation that repeats for ever.

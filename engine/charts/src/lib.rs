@@ -1,7 +1,8 @@
 //! Draws charts and scenes, for the page and for exports.
 //!
 //! A chart is plain data that draws itself with a [`Painter`], which maps the data's units to the pixels of a
-//! [`Surface`]. The page's canvas is one surface and a [`Raster`] is the other, so an export shows what the page shows.
+//! [`Surface`]. The page's canvas is one surface, and a [`Raster`] and an SVG are the others, so an export shows
+//! what the page shows.
 //! Knows threads, accesses and source lines as `base` does; knows no debugger, no machine and no DOM.
 
 pub mod arrows;
@@ -18,6 +19,7 @@ mod raster;
 pub mod scene;
 pub mod sheet;
 mod surface;
+pub mod svg;
 mod text;
 mod theme;
 mod ticks;

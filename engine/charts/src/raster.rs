@@ -10,7 +10,7 @@ use embedded_graphics::prelude::{Dimensions, DrawTarget, Drawable, Pixel, Primit
 use embedded_graphics::primitives::{Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Baseline, Text};
 
-use crate::color::{Rgb, Rgba};
+use crate::color::{Rgb, Rgba, opaque};
 use crate::geometry::{Point, Rect};
 use crate::surface::{Align, Pen, Surface, TextStyle};
 use crate::text::text_width;
@@ -47,6 +47,18 @@ impl Raster {
 
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// Row by row.
+    pub fn to_rgba(&self) -> Vec<Rgba> {
+        self.pixels.iter().copied().map(opaque).collect()
+    }
+
+    /// Each pixel takes the colour that was under its centre.
+    pub fn resized(&self, size: [u32; 2]) -> Self {
+        let mut resized = Self::new(size, [0; 3]);
+        resized.image(&self.to_rgba(), self.size[0], resized.clip());
+        resized
     }
 
     /// What may be drawn on.

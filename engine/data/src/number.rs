@@ -182,6 +182,11 @@ fn is_well_grouped(whole: &str, separator: char) -> bool {
         && is_regular
 }
 
+/// Rounds to so many significant digits, in decimal.
+pub fn significant(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,7 @@ mod tables;
 use self::tables::{CELSIUS, COUNTERPARTS, Dimensions, FAHRENHEIT, METRIC, OTHERS, PREFIXES};
 use crate::number;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum System {
     /// Each unit as the program gives it.
     #[default]
@@ -159,6 +159,16 @@ pub fn shown_in(unit: &str, system: System) -> String {
     }
     shown += rest;
     if convert(1.0, unit, &shown).is_ok() { shown } else { unit.into() }
+}
+
+/// A value in `unit`, in the unit that a system shows for it. One in a unit that is not known stays as it is.
+pub fn shown_value(number: f64, unit: &str, system: System) -> f64 {
+    convert(number, unit, &shown_in(unit, system)).unwrap_or(number)
+}
+
+/// "speed (m/s)".
+pub fn with_unit(label: &str, unit: &str, system: System) -> String {
+    if unit.is_empty() { label.into() } else { format!("{label} ({})", shown_in(unit, system)) }
 }
 
 /// What was typed into a box that shows `shown`, in the unit `wanted`: `2`, or `2 in`.

@@ -11,6 +11,7 @@ pub mod lessons;
 pub mod link;
 pub mod panel;
 pub mod queues;
+pub mod results;
 pub mod run;
 pub mod testing;
 pub mod transport;

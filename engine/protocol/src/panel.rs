@@ -87,6 +87,17 @@ pub struct State {
     pub has_scene: bool,
 }
 
+impl State {
+    /// What a heatmap's expression gave, if it has one and that is a width.
+    pub fn heatmap_width(&self, expression: Option<u32>) -> Option<u32> {
+        self.expressions.get(&expression?).copied().filter(|&width| width > 0)
+    }
+
+    pub fn is_shown(&self, show_if: Option<u32>) -> bool {
+        show_if.is_none_or(|expression| self.expressions.get(&expression) != Some(&0))
+    }
+}
+
 /// Goes on with the live run. An action that is refused leaves it as it was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Act(pub Action);

@@ -28,13 +28,12 @@ impl GpuSlot {
     }
 
     pub async fn adapter(&mut self) -> Result<Adapter, NoGpu> {
-        let gpu = self.open().await?;
-        Ok(Adapter {
-            name: gpu.name.clone(),
-            is_software: gpu.is_software,
-            has_timestamps: gpu.has_timestamps(),
-            target: gpu.target.clone(),
-        })
+        Ok(adapter_of(&*self.open().await?))
+    }
+
+    /// It opens none, so it tells of one that has been lost too.
+    pub fn last_adapter(&self) -> Option<Adapter> {
+        self.last_opened.as_deref().map(adapter_of)
     }
 
     /// What a program is compiled for, to run on a device.
@@ -75,5 +74,14 @@ impl GpuSlot {
             Unavailable::NoDevice(why) => NoGpu::Refused(why),
         })?;
         Ok(self.last_opened.insert(Rc::new(gpu)).clone())
+    }
+}
+
+fn adapter_of(gpu: &Gpu) -> Adapter {
+    Adapter {
+        name: gpu.name.clone(),
+        is_software: gpu.is_software,
+        has_timestamps: gpu.has_timestamps(),
+        target: gpu.target.clone(),
     }
 }

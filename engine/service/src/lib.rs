@@ -34,6 +34,7 @@ mod lessons;
 mod panel;
 mod passwords;
 mod queues;
+mod results;
 mod run;
 mod testing;
 

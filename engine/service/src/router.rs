@@ -6,7 +6,8 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::wire::{self, Encoded};
 
 use crate::{
-    Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, run, testing,
+    Service, analysis, bench, capture, check, debug, folder, ide, lessons, panel, queues, results, run,
+    testing,
 };
 
 impl Service {
@@ -28,7 +29,10 @@ impl Service {
                 }
             )*};
         }
-        offer_to!(analysis, run, bench, capture, check, debug, folder, ide, lessons, panel, queues, testing);
+        offer_to!(
+            analysis, run, bench, capture, check, debug, folder, ide, lessons, panel, queues, results,
+            testing
+        );
 
         let unknown = Failure::because(format!("the engine knows no question `{name}`; reload the page"));
         wire::encode(&Err::<(), _>(unknown))

@@ -1,8 +1,11 @@
 //! `warpscope run`.
 
 mod pictures;
+mod report;
 mod saving;
 mod targets;
+
+use std::path::PathBuf;
 
 use serde_json::Map;
 use warpscope_base::action::{Action, Frame};
@@ -15,6 +18,7 @@ use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Act, Describe, Inspect};
 use warpscope_protocol::run::{Device, Ending, Run, RunReport};
 
+use self::report::Report;
 use self::saving::{Saved, Saving};
 use self::targets::Target;
 use crate::findings;
@@ -30,6 +34,9 @@ pub struct Args {
     /// Save a buffer, array or picture as .npy, .csv, .bin or .png, or its frames as .gif
     #[arg(long, value_name = "NAME=FILE", value_parser = Target::parse)]
     save: Vec<Target>,
+    /// Save the run's settings, pictures, tables and log as one HTML file
+    #[arg(long, value_name = "FILE.html", value_parser = report::parse_file)]
+    report: Option<PathBuf>,
     /// Play so many frames, in place of the launch file's `frames`
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
     frames: Option<u32>,
@@ -56,7 +63,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     let mut project = args.program.open(engine)?;
     // A launch may list millions of numbers, so it is read again only where it may have the key.
     let is_case = project.launch.text.contains("expect") && Launch::of(&project)?.machine("expect").is_some();
-    targets::check_files(&args.save, &args.program, &project)?;
+    targets::check_files(&args.save, args.report.as_deref(), &args.program, &project)?;
     let mut savings = Saving::prepare(engine, &args.save, &project)?;
 
     // A GIF looks at the run after each frame, so the command plays them, and not the launch.
@@ -80,7 +87,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     if filmed_frames > 0 && report.ending == Ending::Finished {
         report = film(engine, filmed_frames, &mut savings)?;
     }
-    let status = save_and_print(engine, &args.result, report, savings)?;
+    let status = save_and_print(engine, &args, report, savings)?;
     if is_case {
         result::remark("note: `run` does not judge the launch's `expect`; `warpscope test` does");
     }
@@ -124,12 +131,7 @@ fn film(engine: &mut Engine, frames: u32, savings: &mut [Saving]) -> Result<RunR
 }
 
 /// A file that cannot be saved keeps neither the other files nor the results from the user.
-fn save_and_print(
-    engine: &mut Engine,
-    args: &ResultArgs,
-    mut report: RunReport,
-    savings: Vec<Saving>,
-) -> Outcome {
+fn save_and_print(engine: &mut Engine, args: &Args, mut report: RunReport, savings: Vec<Saving>) -> Outcome {
     let mut saved = Vec::new();
     let mut refusals: Vec<Finding> = Vec::new();
     for saving in savings {
@@ -140,18 +142,29 @@ fn save_and_print(
         }
     }
 
+    let mut written_report = None;
+    match args.report.as_ref().map(|file| Report::write(engine, &args.program.file, file)).transpose() {
+        Ok(written) => written_report = written,
+        Err(Failure::Refused(findings)) => refusals.extend(findings),
+        Err(Failure::Cancelled) => return Err(Failure::Cancelled),
+    }
+
     let mut extra = Map::new();
+    if let Some(written) = &written_report {
+        extra.insert("report".into(), written.to_json());
+    }
     if !saved.is_empty() {
         extra.insert("saved".into(), saved.iter().map(Saved::to_json).collect());
     }
     let status_of_saving = if refusals.is_empty() { Status::Ran } else { Status::Refused };
     // What ended the run stays the last finding.
     report.findings.splice(0..0, refusals);
-    let status = result::report(engine, args, &report, &extra)?;
+    let status = result::report(engine, &args.result, &report, &extra)?;
 
     if !engine.json {
         findings::print(&engine.sources, &report.findings);
         saved.iter().for_each(|file| result::remark(&file.in_words()));
+        written_report.iter().for_each(|written| result::remark(&written.in_words()));
     }
     if !saved.is_empty() && report.ending != Ending::Finished {
         result::remark("note: the run did not finish, so what was saved is its state when it stopped");

@@ -46,28 +46,44 @@ impl Target {
     }
 }
 
-pub fn check_files(targets: &[Target], program: &ProgramArgs, project: &Project) -> Result<(), Failure> {
+pub fn check_files(
+    targets: &[Target],
+    report: Option<&Path>,
+    program: &ProgramArgs,
+    project: &Project,
+) -> Result<(), Failure> {
     let inputs: Vec<PathBuf> =
         inputs(program, project).iter().filter_map(|path| files::canonical(path).ok()).collect();
+    if let Some(file) = report
+        && let Some(cause) = obstacle(file, &inputs)
+    {
+        return Err(Failure::because(format!("cannot save the report as `{}`: {cause}", file.display())));
+    }
     let mut taken = Vec::new();
     for target in targets {
+        if let Some(cause) = obstacle(&target.file, &inputs) {
+            return Err(target.refusal(cause));
+        }
         let path = PathBuf::from(absolute(&target.file.to_string_lossy()));
-        let folder = target.file.with_file_name(".");
-        if files::canonical(&target.file).is_ok_and(|existing| inputs.contains(&existing)) {
-            return Err(target.refusal("the program reads that file"));
-        }
-        if files::is_folder(&target.file) {
-            return Err(target.refusal("that is a folder"));
-        }
-        if !files::is_folder(&folder) {
-            return Err(target.refusal("its folder does not exist"));
-        }
         if taken.contains(&path) {
             return Err(target.refusal("another `--save` writes that file"));
         }
         taken.push(path);
     }
     Ok(())
+}
+
+/// Why a file cannot be written.
+fn obstacle(file: &Path, inputs: &[PathBuf]) -> Option<&'static str> {
+    if files::canonical(file).is_ok_and(|existing| inputs.contains(&existing)) {
+        Some("the program reads that file")
+    } else if files::is_folder(file) {
+        Some("that is a folder")
+    } else if !files::is_folder(&file.with_file_name(".")) {
+        Some("its folder does not exist")
+    } else {
+        None
+    }
 }
 
 fn inputs(program: &ProgramArgs, project: &Project) -> Vec<PathBuf> {

@@ -123,28 +123,27 @@ impl Layer {
     }
 }
 
-/// The centre and radius of a ball around nearly all the shapes.
+/// The centre and radius of a ball around nearly all the shapes of each layer.
 pub fn bounding_ball(layers: &[Layer]) -> Option<([f32; 3], f32)> {
-    let shapes = || layers.iter().flat_map(|layer| &layer.shapes);
-    // Two corners among thousands would pass for strays.
-    let volume_corners =
-        || shapes().filter(|shape| shape.kind() == ShapeKind::Volume).flat_map(Shape::corners);
-
     let mut centre = [0.0; 3];
     for (axis, middle) in centre.iter_mut().enumerate() {
-        let trimmed = trimmed_range(shapes().flat_map(Shape::corners).map(|corner| corner[axis]))?;
-        let widen = |(low, high): (f32, f32), corner: Vector| (low.min(corner[axis]), high.max(corner[axis]));
-        let (low, high) = volume_corners().fold(trimmed, widen);
+        let range = |layer: &Layer| {
+            trimmed_range(layer.shapes.iter().flat_map(Shape::corners).map(|corner| corner[axis]))
+        };
+        let joined =
+            |(low, high): (f32, f32), (other_low, other_high)| (low.min(other_low), high.max(other_high));
+        let (low, high) = layers.iter().filter_map(range).reduce(joined)?;
         *middle = low.midpoint(high);
     }
 
-    let from_centre = move |corner| length(difference(corner, centre));
-    let reaches = shapes().flat_map(|shape| {
-        let own_radius = if shape.kind() == ShapeKind::Sphere { shape.size() } else { 0.0 };
-        shape.corners().map(move |corner| from_centre(corner) + own_radius)
-    });
-    let (_, reach) = trimmed_range(reaches)?;
-    let reach = volume_corners().map(from_centre).fold(reach, f32::max);
+    let reach_of = |layer: &Layer| {
+        let reaches = layer.shapes.iter().flat_map(|shape| {
+            let own_radius = if shape.kind() == ShapeKind::Sphere { shape.size() } else { 0.0 };
+            shape.corners().map(move |corner| length(difference(corner, centre)) + own_radius)
+        });
+        trimmed_range(reaches).map(|(_, farthest)| farthest)
+    };
+    let reach = layers.iter().filter_map(reach_of).reduce(f32::max)?;
     let radius = if reach > 0.0 { reach * MARGIN } else { 1.0 };
     Some((centre, radius))
 }

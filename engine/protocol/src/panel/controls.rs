@@ -3,11 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use warpscope_base::layout::{Scalar, Type};
+use warpscope_data::number::significant;
+use warpscope_data::units::{System, shown_value};
+use warpscope_dotnet::{self as dotnet, Number};
 
 use super::Figure;
 
 /// A larger array within a value is shown, and not edited.
 const EDITED_ARRAY_BYTES: u32 = 512;
+/// The significant digits of a number that was converted to another unit.
+const CONVERTED_DIGITS: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
@@ -182,6 +187,27 @@ impl NumberStyle {
         };
         let is_single = matches!(scalar, Scalar::F32 | Scalar::F16);
         Self { is_whole: !scalar.is_float(), is_single, limits, ..Self::default() }
+    }
+
+    /// In its format and a system of units, without the unit.
+    pub fn spell(&self, number: f64, system: System) -> String {
+        let shown = shown_value(number, &self.unit, system);
+        let number = if shown != number {
+            Number::Double(significant(shown, CONVERTED_DIGITS))
+        } else if self.is_whole && self.limits[0] == f64::from(i32::MIN) {
+            // In hexadecimal or binary, a negative `int` has 32 bits.
+            Number::Int(number as i32)
+        } else if self.is_whole && self.limits[1] > i64::MAX as f64 {
+            Number::Unsigned(number as u64)
+        } else if self.is_whole {
+            Number::Long(number as i64)
+        } else if self.is_single {
+            Number::Single(number as f32)
+        } else {
+            Number::Double(number)
+        };
+        // A format for whole numbers does not suit one that was converted.
+        dotnet::number(number, &self.format).or_else(|_| dotnet::number(number, "")).unwrap_or_default()
     }
 
     /// Why a number cannot be the value. `spell` writes a number as the box does.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use warpscope_base::layout::{Scalar, Type};
+use warpscope_charts::curves::Chart;
 use warpscope_charts::scene::{Camera, Label};
+use warpscope_data::units::{self, System};
 
 /// How a script wants one of its arrays shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +15,30 @@ pub struct Figure {
     pub unit: String,
     pub show_if: Option<u32>,
     pub kind: FigureKind,
+}
+
+impl Figure {
+    /// A texture as it is, or an array's numbers as shades of grey.
+    pub fn plain(path: &str) -> Self {
+        Self {
+            path: path.into(),
+            label: path.into(),
+            unit: String::new(),
+            show_if: None,
+            kind: FigureKind::Image,
+        }
+    }
+
+    /// Its array as curves. `x_title` is empty where the script gives none.
+    pub fn chart(&self, x_title: &str, element: &Type, words: &[u32], system: System) -> Chart {
+        let mut chart = Chart::of_array(&self.label, x_title, element, words);
+        // Every conversion of units is a straight line, so two values give it for all the points.
+        let [zero, one] = [0.0, 1.0].map(|number| units::shown_value(number, &self.unit, system));
+        for (_, y) in chart.series.iter_mut().flat_map(|series| &mut series.points) {
+            *y = zero + *y * (one - zero);
+        }
+        Chart { y_title: units::with_unit(&self.label, &self.unit, system), ..chart }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -28,11 +28,7 @@ impl Answer for Show {
     }
 }
 
-pub(crate) async fn show(
-    service: &mut Service,
-    session: &mut Session,
-    question: Show,
-) -> Result<Shown, Failure> {
+async fn show(service: &mut Service, session: &mut Session, question: Show) -> Result<Shown, Failure> {
     let screen = Screen { service, canvas: question.canvas.as_deref() };
     let pixels = match question.subject {
         Subject::Texture { path, level, layer } => show_texture(screen, session, &path, level, layer).await?,

@@ -25,7 +25,7 @@ impl Answer for Survey {
     }
 }
 
-pub(crate) async fn survey(session: &mut Session, wants_ball: bool) -> Result<SceneSurvey, Failure> {
+pub(super) async fn survey(session: &mut Session, wants_ball: bool) -> Result<SceneSurvey, Failure> {
     let mut survey = SceneSurvey::default();
     for layer in layers(session)? {
         let offered = shapes_offered(session, layer).await?;

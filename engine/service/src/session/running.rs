@@ -31,6 +31,7 @@ const CONDITION_STEPS: u64 = 5_000_000;
 pub(crate) struct Session {
     pub program: Rc<Executable>,
     max_steps: Option<u64>,
+    simulated_kernels: Vec<(String, u32)>,
     pub(super) run: Run<CpuSide>,
     pub(super) faults: FaultReport,
     /// Only a capture's findings name their dispatches.
@@ -85,7 +86,8 @@ impl Session {
         let platform = platform.clone();
         let now = Box::new(move || platform.now());
         let run = GpuRun::new(driver, gpu, fastest_schedule(&program), program.kernels.clone(), now);
-        Self::new(program, setup.max_steps, Run::Gpu(Box::new(run)))
+        let session = Self::new(program, setup.max_steps, Run::Gpu(Box::new(run)));
+        Self { simulated_kernels: setup.simulated_kernels.to_vec(), ..session }
     }
 
     fn new(program: Rc<Executable>, max_steps: Option<u64>, run: Run<CpuSide>) -> Self {
@@ -94,6 +96,7 @@ impl Session {
             launch_starts: program.capture().map(|_| LaunchStarts::default()),
             program,
             max_steps,
+            simulated_kernels: Vec::new(),
             run,
             actions_begun: 0,
             began: Clock::default(),
@@ -122,6 +125,11 @@ impl Session {
     /// The buffers of a run on the GPU.
     pub fn context(&mut self) -> Option<&mut Context> {
         if let Run::Gpu(run) = &mut self.run { Some(&mut run.context) } else { None }
+    }
+
+    /// What opens another like it.
+    pub fn setup(&self) -> Setup<'_> {
+        Setup { device: self.device(), max_steps: self.max_steps, simulated_kernels: &self.simulated_kernels }
     }
 
     pub fn device(&self) -> Device {

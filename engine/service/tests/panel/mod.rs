@@ -5,6 +5,7 @@ mod files;
 mod keyboard;
 mod pictures;
 mod refit;
+mod results;
 mod scenes;
 
 use warpscope_base::source::Project;

@@ -1,9 +1,10 @@
 //! What `Draw` and `Camera` show, on both devices.
 
 use expect_test::expect;
-use warpscope_base::source::Project;
+use warpscope_base::source::{FileId, Project};
 use warpscope_charts::scene::Camera;
 use warpscope_protocol::Failure;
+use warpscope_protocol::ide::{Complete, Cursor, Hover};
 use warpscope_protocol::panel::{SceneView, Show, Shown, ShownScene, Subject, Survey};
 use warpscope_protocol::run::{Analyze, Device};
 
@@ -273,6 +274,39 @@ fn a_scripts_own_names_come_first() {
     assert_eq!(ask(Survey(false)).unwrap().drawn, 6);
     assert!(!look_from(FRONT).scene.has_script_camera);
     assert_eq!(ask(Analyze(project)).unwrap().kernels, ["Show"]);
+}
+
+#[test]
+fn the_editor_offers_and_explains_the_names() {
+    let at = |statement: &str| {
+        let Project { mut files, launch, .. } =
+            script(&format!("Image image; void Update() {{ {statement} }}"));
+        let offset = files[0].text.find('‸').unwrap();
+        files[0].text.remove(offset);
+        Cursor { files, launch, file: FileId::MAIN, offset: offset as u32 }
+    };
+    for (statement, wanted) in [
+        ("Draw.‸", "Isosurface"),
+        ("Cam‸", "Camera"),
+        ("Camera.‸", "LookAt"),
+        ("Keyboard.‸", "WasPressed"),
+        ("Keyboard.IsDown(Key.‸);", "Left"),
+        ("image.‸", "Sample"),
+    ] {
+        assert!(
+            ask(Complete(at(statement))).unwrap().iter().any(|offer| offer.label == wanted),
+            "{statement}"
+        );
+    }
+    for (statement, wanted) in [
+        ("Draw.Vol‸ume(new float[2, 2, 2]);", "A cloud"),
+        ("Print(image.Sam‸ple(float2(0)));", "four nearest pixels"),
+        ("Print(Keyboard.Is‸Down(Key.A));", "bool IsDown(Key key)"),
+        ("Camera.Posi‸tion = float3(1);", "Where the eye is"),
+    ] {
+        let hover = ask(Hover(at(statement))).unwrap().unwrap();
+        assert!(hover.contains(wanted) && !hover.contains("_BuiltIn"), "{hover}");
+    }
 }
 
 #[test]
