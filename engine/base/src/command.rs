@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::layout::Type;
 use crate::limits::DeviceLimits;
 use crate::memory::{BufferId, BufferInfo, Memory};
 use crate::reflection::Slot;
@@ -81,10 +82,27 @@ pub struct Dispatch {
     /// The word of the dispatch's [`Resource::Constants`] that makes the shader skip that many of its first
     /// groups. Without one, a dispatch runs wholly on one device.
     pub skip_groups_word: Option<u32>,
-    pub packed: Vec<Packed>,
+    pub sharing: Rc<Sharing>,
+    /// Earlier dispatches that its stream was told to wait for, each by how many dispatches ago it was.
+    pub waits_for: Vec<u32>,
 }
 
-/// A buffer that shares a binding with others. It is copied into their pack before a dispatch, and back after it.
+/// What a dispatch's buffers hold, where its shader does not say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sharing {
+    pub packed: Vec<Packed>,
+    pub views: Vec<View>,
+}
+
+/// A buffer in the user's terms. One with no name is a struct, and goes by its members.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub buffer: BufferId,
+    pub name: String,
+    pub ty: Type,
+}
+
+/// An array that shares a binding with others. During the dispatch, its fresh copy is in their pack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Packed {
     pub buffer: BufferId,

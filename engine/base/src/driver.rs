@@ -11,8 +11,9 @@ use crate::layout::Type;
 use crate::machine::{Clock, Frame, Machine, RegionInfo, Snapshot, Variable};
 use crate::memory::{BufferId, Memory};
 use crate::observer::Observer;
-use crate::source::Span;
+use crate::source::{DataFile, Span};
 use crate::texture::TextureInfo;
+use crate::value::Value;
 
 /// Why [`Driver::advance`] returned. Its commands take effect first, whatever the reason.
 #[must_use]
@@ -76,8 +77,13 @@ pub trait Driver {
     }
 
     /// The host's calls, innermost first. Empty where there is no host code, or none is running.
-    fn stack(&self) -> Vec<Frame> {
+    fn stack(&self, _device: &Memory) -> Vec<Frame> {
         Vec::new()
+    }
+
+    /// The array or object that a kernel's [handle](Type::handle) leads to.
+    fn referent(&self, _handle: u32, _device: &Memory) -> Option<Value> {
+        None
     }
 
     /// A script's fields. Those that a kernel wrote last are read from the device's memory.
@@ -90,9 +96,14 @@ pub trait Driver {
         Vec::new()
     }
 
-    /// A buffer's words as the program would read them, given the device's copy if there is one.
-    fn read_latest<'a>(&'a self, _: BufferId, on_device: Option<&'a [u32]>) -> Option<Cow<'a, [u32]>> {
-        on_device.map(Cow::Borrowed)
+    /// A buffer's words as the program would read them.
+    fn read_latest<'a>(&'a self, buffer: BufferId, device: &'a Memory) -> Option<Cow<'a, [u32]>> {
+        Some(Cow::Borrowed(&device.buffers.get(&buffer)?.words))
+    }
+
+    /// The files that the program has written, by their paths.
+    fn files(&self) -> Vec<DataFile> {
+        Vec::new()
     }
 
     /// The frame of an animation that is in progress.
@@ -178,6 +189,6 @@ pub enum OutputData<'a> {
     Device { ty: Type, buffer: BufferId, words: std::ops::Range<u32> },
     /// The fresh copy is on the CPU side.
     Host { ty: Type, words: Cow<'a, [u32]> },
-    /// What has no layout: strings, `double`s, `long`s.
+    /// What has no layout: strings and objects.
     Json(serde_json::Value),
 }

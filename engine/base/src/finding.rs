@@ -84,6 +84,7 @@ kinds! {
     Divergence "divergence" Note,
     NotRun "not-run" Note,
     InternalError "internal-error" Error,
+    Emulated "emulated" Note,
 }
 
 impl Kind {

@@ -56,7 +56,9 @@ pub fn scalar_json(scalar: Scalar, bits: u64) -> Json {
         Scalar::Bool => (bits != 0).into(),
         Scalar::I32 => (bits as i32).into(),
         Scalar::I64 => (bits as i64).into(),
-        Scalar::U32 | Scalar::U64 => bits.into(),
+        Scalar::I16 => (bits as i16).into(),
+        Scalar::I8 => (bits as i8).into(),
+        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => bits.into(),
         Scalar::F16 | Scalar::F64 => float_json(scalar.number(bits)),
         // A whole number keeps all its digits.
         Scalar::F32 if scalar.number(bits) % 1.0 == 0.0 && scalar.number(bits).abs() < 1e15 => {
@@ -187,6 +189,10 @@ pub fn scalar_bits(scalar: Scalar, json: &Json) -> Result<u64, &'static str> {
         Scalar::Bool => "true or false",
         Scalar::I32 => "a whole number from -2147483648 to 2147483647",
         Scalar::U32 => "a whole number from 0 to 4294967295",
+        Scalar::I16 => "a whole number from -32768 to 32767",
+        Scalar::U16 => "a whole number from 0 to 65535",
+        Scalar::I8 => "a whole number from -128 to 127",
+        Scalar::U8 => "a whole number from 0 to 255",
         Scalar::F32 => "a number within ±3.4e38",
         Scalar::F16 => "a number within ±65504",
         Scalar::I64 => "a whole number from -9223372036854775808 to 9223372036854775807",

@@ -82,6 +82,8 @@ pub struct Leaf {
 }
 
 pub const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+/// No program can spell it: see [`Type::handle`].
+pub const HANDLE_MEMBER: &str = "(reference)";
 
 fn round_up(size: u32, align: u32) -> u32 {
     size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
@@ -141,6 +143,11 @@ impl Type {
         }
         let (size, align) = (placer.size(), placer.align());
         Self::Struct(Arc::new(StructType { name: name.into(), members: placed, size, align }))
+    }
+
+    /// A word that stands for one of a script's arrays or objects.
+    pub fn handle() -> Self {
+        Self::structure("reference", [(HANDLE_MEMBER.to_owned(), Self::U32)])
     }
 
     pub fn align(&self) -> u32 {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::command::{Command, Packed};
+use crate::command::{Command, Sharing};
 use crate::finding::Finding;
 use crate::invariant;
 use crate::layout::Type;
@@ -189,7 +189,10 @@ pub struct LaunchInfo {
     /// Whether it uses subgroups and leaves their width to the device.
     pub uses_subgroups: bool,
     pub regions: Vec<RegionInfo>,
-    pub packed: Vec<Packed>,
+    #[serde(skip)]
+    pub sharing: Rc<Sharing>,
+    /// See [`crate::command::Dispatch::waits_for`].
+    pub waits_for: Vec<u32>,
 }
 
 impl LaunchInfo {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{Scalar, Type};
+use crate::layout::{HANDLE_MEMBER, Scalar, Type};
 
 /// Elements of an array that a [`Value`] holds. Longer arrays are read as memory.
 pub const SHOWN_ELEMENTS: u32 = 256;
@@ -42,6 +42,19 @@ impl Value {
         Self::Composite {
             parts: (0..SHOWN_ELEMENTS).zip(ty.parts()).map(part).collect(),
             total: ty.part_count(),
+        }
+    }
+
+    /// Puts what each [handle](Type::handle) in it leads to in its place.
+    pub fn follow_handles(&mut self, referent: &dyn Fn(u32) -> Option<Self>) {
+        let Self::Composite { parts, .. } = self else { return };
+        match &mut parts[..] {
+            [(name, Self::Scalar(_, handle))] if name.strip_prefix('.') == Some(HANDLE_MEMBER) => {
+                if let Some(value) = referent(*handle as u32) {
+                    *self = value;
+                }
+            }
+            parts => parts.iter_mut().for_each(|(_, part)| part.follow_handles(referent)),
         }
     }
 

@@ -54,7 +54,8 @@ fn launch(words: u32, resident_groups: u32) -> Rc<LaunchInfo> {
         resident_groups,
         stream: 0,
         uses_subgroups: false,
-        packed: Vec::new(),
+        sharing: Default::default(),
+        waits_for: Vec::new(),
         regions: REGIONS.map(info).into(),
     })
 }

@@ -17,7 +17,7 @@ pub const PARAMETERS_SLOT: Slot = Slot { group: 0, binding: 0, kind: SlotKind::U
 pub const SHAPES_HEADER_WORDS: u32 = 4;
 pub const SHAPE_WORDS: u32 = 16;
 
-/// Arrays that share a binding, each with its length, so that its bounds stay exact.
+/// Arrays that share a binding, each with its [stored elements](Source::stored_element), so that its bounds stay exact.
 pub type Pack = Vec<(Source, u32)>;
 
 /// What one launch needs that the kernel's plain module lacks.

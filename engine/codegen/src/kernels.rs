@@ -157,7 +157,7 @@ impl Kernels {
             return Vec::new();
         }
         let alone = |(source, length): (Source, u32)| {
-            let element = source.ty(&self.program, kernel).element_or_self();
+            let element = source.stored_element(&self.program, kernel);
             let stride = self.program.gpu_layout(&element).stride() / 4;
             Binding { words: u64::from(stride) * u64::from(length), arrays: vec![(source, length)] }
         };

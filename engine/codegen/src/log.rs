@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
-use warpscope_script::ir::{self, Expr, ExprKind, FunctionId, Intrinsic, Node, Piece, Program, Shape, Type};
+use warpscope_script::ir::{self, Expr, ExprKind, Intrinsic, Node, Piece, Program, Shape, Type};
 
 /// For failures and then prints: the words used; then, for each, the records offered.
 pub const HEADER_WORDS: usize = 4;
@@ -25,7 +25,8 @@ pub struct Site {
 #[derive(Default)]
 pub struct Sites {
     list: Vec<Site>,
-    numbers: BTreeMap<(FunctionId, Span), u32>,
+    /// By the address of the message in the program. Code that the compiler makes may have two with one span.
+    numbers: BTreeMap<*const Expr, u32>,
 }
 
 impl Sites {
@@ -37,19 +38,22 @@ impl Sites {
                 let ExprKind::Intrinsic(intrinsic, arguments) = &call.kind else { return };
                 let Some(message) = arguments.last() else { return };
                 let span = match intrinsic {
-                    Intrinsic::Print | Intrinsic::Assert => call.span,
+                    Intrinsic::Print | Intrinsic::Assert | Intrinsic::Throw => call.span,
                     Intrinsic::Draw(Shape::Text) => message.span,
                     _ => return,
                 };
-                sites.numbers.insert((id, span), sites.list.len() as u32);
+                sites.numbers.insert(message, sites.list.len() as u32);
                 sites.list.push(Site { span, pieces: pieces(program, message) });
             });
         }
         sites
     }
 
-    pub(crate) fn number(&self, function: FunctionId, span: Span) -> u32 {
-        self.numbers.get(&(function, span)).copied().or_broken("every message in GPU code has a site")
+    pub(crate) fn number(&self, message: &Expr) -> u32 {
+        self.numbers
+            .get(&std::ptr::from_ref(message))
+            .copied()
+            .or_broken("every message in GPU code has a site")
     }
 
     pub fn get(&self, number: u32) -> Option<&Site> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use warpscope_base::layout;
 use warpscope_base::shader::SourceMap;
-use warpscope_script::ir::{Program, Scalar, StructId, Type};
+use warpscope_script::ir::{Program, Scalar, Struct, StructId, StructKind, Type};
 
 use crate::text::{self, OWN_NAME, ShownName};
 use crate::{PARAMETERS_SLOT, Parameter, names};
@@ -31,13 +31,25 @@ pub enum Form {
 fn scalar_text(scalar: Scalar, form: Form) -> &'static str {
     match (scalar, form) {
         (Scalar::Int, Form::Atomic) => "atomic<i32>",
+        (Scalar::Long, Form::Atomic) => "atomic<i64>",
+        (Scalar::Ulong | Scalar::Double, Form::Atomic) => "atomic<u64>",
         (_, Form::Atomic) => "atomic<u32>",
         (Scalar::Bool, Form::Plain) => "bool",
+        (Scalar::Bool | Scalar::Uint, _) => "u32",
         (Scalar::Int, _) => "i32",
         (Scalar::Float, _) => "f32",
-        // The checker keeps numbers of 64 bits out of GPU code.
-        (Scalar::Bool | Scalar::Uint | Scalar::Long | Scalar::Ulong | Scalar::Double, _) => "u32",
+        (Scalar::Long, _) => "i64",
+        (Scalar::Ulong, _) => "u64",
+        (Scalar::Double, _) => "f64",
     }
+}
+
+/// Tuples that differ only in their names are one type, so their members go by number.
+fn field_names(declared: &Struct) -> impl Iterator<Item = String> {
+    let is_tuple = declared.kind == StructKind::Tuple;
+    (1..)
+        .zip(&declared.fields)
+        .map(move |(number, field)| if is_tuple { format!("Item{number}") } else { field.name.clone() })
 }
 
 /// Of a struct that is to be declared.
@@ -111,7 +123,12 @@ impl<'a> Module<'a> {
 
     /// Gives the name that takes the place of [`OWN_NAME`] in the text.
     pub fn declare(&mut self, section: Section, wanted: &str, text: &str) -> String {
-        let (name, is_new) = self.claim(format!("{wanted} {text}"), wanted);
+        self.declare_as("", section, wanted, text)
+    }
+
+    /// `identity` tells apart two that look alike.
+    pub fn declare_as(&mut self, identity: &str, section: Section, wanted: &str, text: &str) -> String {
+        let (name, is_new) = self.claim(format!("{identity} {wanted} {text}"), wanted);
         if is_new {
             self.sections[section as usize].push(text.replace(OWN_NAME, &name));
         }
@@ -172,8 +189,8 @@ impl<'a> Module<'a> {
 
     pub fn member_name(&self, id: StructId, index: u32) -> String {
         // A member's name depends on those before it.
-        let fields = &self.program[id].fields[..=index as usize];
-        names::members(fields.iter().map(|field| field.name.as_str())).swap_remove(index as usize)
+        let wanted: Vec<String> = field_names(&self.program[id]).take(index as usize + 1).collect();
+        names::members(wanted.iter().map(String::as_str)).swap_remove(index as usize)
     }
 
     pub fn type_text(&mut self, ty: &Type, form: Form) -> String {
@@ -182,7 +199,11 @@ impl<'a> Module<'a> {
             Type::Vector(scalar, size) if form == Form::Atomic => {
                 format!("array<{}, {size}>", scalar_text(scalar, form))
             }
+            Type::Small(small) => scalar_text(small.carrier(), form).into(),
             Type::Vector(Scalar::Bool, size) if form == Form::Plain => format!("vec{size}<bool>"),
+            Type::Vector(scalar, size) if scalar.is_wide() => {
+                format!("vec{size}<{}>", scalar_text(scalar, form))
+            }
             Type::Vector(scalar, size) => format!("vec{size}{}", &scalar_text(scalar, form)[..1]),
             Type::Matrix(rows, columns) if form == Form::Atomic => {
                 format!("array<{}, {rows}>", self.element_text(&Type::Vector(Scalar::Float, columns), form))
@@ -190,24 +211,35 @@ impl<'a> Module<'a> {
             Type::Matrix(rows, columns) => format!("mat{rows}x{columns}f"),
             Type::Struct(id) => self.struct_name(id, form),
             Type::Enum(_) => scalar_text(Scalar::Int, form).into(),
-            // A stand-in, in code that has been refused.
-            Type::Void | Type::Array(..) | Type::Image | Type::String | Type::Unknown => "i32".into(),
+            Type::Inline(ref element, length) => {
+                let form = if form == Form::Atomic { form } else { Form::Stored };
+                format!("array<{}, {length}>", self.element_text(element, form))
+            }
+            // A handle; or a stand-in, in code that has been refused.
+            Type::Array(..) | Type::Image | Type::String | Type::Void | Type::Unknown => {
+                scalar_text(Scalar::Uint, form).into()
+            }
         }
     }
 
     /// A struct has one form for variables and for memory, so that it is copied between them whole.
     fn struct_name(&mut self, id: StructId, form: Form) -> String {
         let declared = &self.program[id];
+        let name = if declared.kind == StructKind::Tuple { "Tuple" } else { &declared.name };
         let (wanted, form) = match form {
-            Form::Atomic => (format!("{}_atomic", declared.name), Form::Atomic),
-            Form::Plain | Form::Stored => (declared.name.clone(), Form::Stored),
+            Form::Atomic => (format!("{name}_atomic"), Form::Atomic),
+            Form::Plain | Form::Stored => (name.to_owned(), Form::Stored),
         };
         let key = format!("struct {} {form:?}", id.0);
         if let Some(name) = self.declared.get(&key) {
             return name.clone();
         }
-        let members: Vec<_> =
-            declared.fields.iter().map(|field| Member { name: &field.name, ty: &field.ty, form }).collect();
+        let names: Vec<String> = field_names(declared).collect();
+        let members: Vec<_> = names
+            .iter()
+            .zip(&declared.fields)
+            .map(|(name, field)| Member { name, ty: &field.ty, form })
+            .collect();
         let name = self.structure(&wanted, &members);
         self.declared.insert(key, name.clone());
         name
@@ -223,8 +255,8 @@ impl<'a> Module<'a> {
 
     /// What keeps the atomic form of a type at the offset of its plain form.
     pub fn alignment(&self, ty: &Type, form: Form) -> String {
-        match self.program.layout(ty).map(|layout| layout.align()) {
-            Some(align) if form == Form::Atomic && align > 4 => format!("@align({align}) "),
+        match (form == Form::Atomic).then(|| self.program.gpu_layout(ty).align()) {
+            Some(align @ 8..) => format!("@align({align}) "),
             _ => String::new(),
         }
     }

@@ -23,7 +23,8 @@ const RESERVED: &str = "alias break case const const_assert continue continuing 
     union unless unorm unsafe unsized use using varying virtual volatile wgsl where with writeonly yield";
 
 /// The predeclared names that generated code uses, beside those of maths.
-const PREDECLARED: &str = "bool i32 u32 f32 f16 array atomic ptr function private workgroup uniform storage read \
+const PREDECLARED: &str = "bool i32 u32 f32 f16 i64 u64 f64 extractBits pack2x16float unpack2x16float ldexp \
+    array atomic ptr function private workgroup uniform storage read \
     write read_write vec2 vec3 vec4 vec2i vec3i vec4i vec2u vec3u vec4u vec2f vec3f vec4f mat2x2f mat2x3f mat2x4f \
     mat3x2f mat3x3f mat3x4f mat4x2f mat4x3f mat4x4f bitcast arrayLength pack4x8unorm storageBarrier \
     workgroupBarrier workgroupUniformLoad atomicLoad atomicStore atomicAdd atomicMax \

@@ -5,6 +5,7 @@ use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::layout::Type;
 use warpscope_base::shader::{MappedName, Mapping, Role, SourceMap};
 use warpscope_base::source::{FileId, Span};
+use warpscope_script::ir::Stmt;
 
 /// Starts a mapping. Its role, file, start and end follow, then [`END_OF_MARK`], then the text up to a [`CLOSE`].
 const OPEN: char = '\u{1}';
@@ -22,7 +23,7 @@ pub fn open(role: Role, span: Span) -> String {
 }
 
 pub fn marked(role: Role, span: Span, text: &str) -> String {
-    format!("{}{text}{CLOSE}", open(role, span))
+    if span == Stmt::HIDDEN { text.into() } else { format!("{}{text}{CLOSE}", open(role, span)) }
 }
 
 /// Goes just before a name that is being declared. `index` is into the list that [`finish`] gets.

@@ -119,16 +119,6 @@ fn condition(statement: &Stmt) -> Option<&Expr> {
     }
 }
 
-fn blocks(statement: &Stmt) -> Vec<&[Stmt]> {
-    match &statement.kind {
-        StmtKind::Block(block) => vec![block],
-        StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
-        StmtKind::Loop { body, step, .. } => vec![body, step],
-        StmtKind::Switch { cases, .. } => cases.iter().map(|case| &case.body[..]).collect(),
-        _ => Vec::new(),
-    }
-}
-
 /// Throughout, `control` is the dependence of whether the code at hand runs.
 struct Analysis<'a> {
     program: &'a Program,
@@ -184,10 +174,11 @@ impl Analysis<'_> {
     fn global(&self, id: GlobalId) -> Dependence {
         let global = &self.program[id];
         let memory = if global.ty.is_array() { Memory::Array(Source::Field(id)) } else { Memory::Field(id) };
-        if global.group_shared.is_some() || (self.is_writable)(memory) {
-            Dependence::Memory
-        } else {
-            Dependence::None
+        match Memory::on_device(self.program, id) {
+            Some(Memory::Thread(_)) => Dependence::Thread,
+            Some(_) => Dependence::Memory,
+            None if (self.is_writable)(memory) => Dependence::Memory,
+            None => Dependence::None,
         }
     }
 
@@ -252,7 +243,7 @@ impl Analysis<'_> {
                 // Threads that break or continue meet again after the loop.
                 if may_return(statement) { jumps } else { Dependence::None }
             }
-            StmtKind::Block(_) | StmtKind::If { .. } | StmtKind::Switch { .. } => {
+            StmtKind::Block(_) | StmtKind::If { .. } | StmtKind::Switch { .. } | StmtKind::Try { .. } => {
                 self.inside(statement, control)
             }
         }
@@ -264,7 +255,7 @@ impl Analysis<'_> {
             control = control.max(self.value(condition, control));
         }
         let mut jumps = Dependence::None;
-        for block in blocks(statement) {
+        for block in statement.kind.blocks() {
             jumps = jumps.max(self.block(block, control));
         }
         jumps
@@ -312,7 +303,7 @@ impl Analysis<'_> {
 
     fn mark_inside(&mut self, statement: &Stmt, skips: Skips) -> bool {
         let mut jumps_past = false;
-        for block in blocks(statement) {
+        for block in statement.kind.blocks() {
             jumps_past |= self.mark(block, skips);
         }
         jumps_past

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpscope_script::ir::{FunctionId, GlobalId, Program, Type};
+use warpscope_script::ir::{FunctionId, Global, GlobalId, Program, StandIn, Type};
 
 /// Where a launch finds an array or a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +13,14 @@ pub enum Source {
 }
 
 impl Source {
+    /// An element of its buffer. Small numbers lie packed in words.
+    pub fn stored_element(self, program: &Program, kernel: FunctionId) -> Type {
+        match self.ty(program, kernel).element_or_self() {
+            Type::Small(_) => Type::UINT,
+            element => element,
+        }
+    }
+
     pub fn name(self, program: &Program, kernel: FunctionId) -> &str {
         match self {
             Self::Field(id) => &program[id].path,
@@ -35,6 +43,19 @@ pub enum Memory {
     /// A field that is no array.
     Field(GlobalId),
     Shared(GlobalId),
+    /// Not shared after all: what a thread makes with `new`, which all its methods may reach.
+    Thread(GlobalId),
+}
+
+impl Memory {
+    /// `None` for a global that the host has.
+    pub(crate) fn on_device(program: &Program, id: GlobalId) -> Option<Self> {
+        match program[id] {
+            Global { stands_for: Some(StandIn::Thread(_)), .. } => Some(Self::Thread(id)),
+            Global { group_shared: Some(_), .. } => Some(Self::Shared(id)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,7 +84,7 @@ impl Usage {
     pub fn arrays(&self) -> impl Iterator<Item = (Source, Access)> {
         self.memory.iter().filter_map(|(memory, access)| match memory {
             Memory::Array(source) => Some((*source, *access)),
-            Memory::Field(_) | Memory::Shared(_) => None,
+            Memory::Field(_) | Memory::Shared(_) | Memory::Thread(_) => None,
         })
     }
 

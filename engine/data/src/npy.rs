@@ -210,6 +210,10 @@ pub fn write(
     let plain = |scalar: Scalar| {
         let name = match scalar {
             Scalar::Bool => "|b1",
+            Scalar::U8 => "|u1",
+            Scalar::I8 => "|i1",
+            Scalar::U16 => "<u2",
+            Scalar::I16 => "<i2",
             Scalar::I32 => "<i4",
             Scalar::U32 => "<u4",
             Scalar::F32 => "<f4",

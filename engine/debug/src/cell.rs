@@ -74,7 +74,7 @@ impl Cell {
 
     /// Where a launch's threads find it. A kernel with more arrays than bindings gets several in one buffer, a *pack*.
     fn packed_in(self, launch: &LaunchInfo) -> Self {
-        match launch.packed.iter().find(|packed| self.region == Region::Buffer(packed.buffer)) {
+        match launch.sharing.packed.iter().find(|packed| self.region == Region::Buffer(packed.buffer)) {
             Some(packed) => {
                 Self { region: Region::Buffer(packed.pack), offset: packed.offset + self.offset, ..self }
             }
@@ -85,7 +85,7 @@ impl Cell {
     /// The reverse: a cell of a launch's pack, in the buffer that it belongs to.
     pub(crate) fn unpacked_from(self, launch: &LaunchInfo) -> Self {
         let mut in_its_pack =
-            launch.packed.iter().filter(|packed| self.region == Region::Buffer(packed.pack));
+            launch.sharing.packed.iter().filter(|packed| self.region == Region::Buffer(packed.pack));
         match in_its_pack.find(|packed| self.overlaps(packed.offset, packed.bytes)) {
             Some(packed) => Self {
                 region: Region::Buffer(packed.buffer),

@@ -1,4 +1,4 @@
-//! Rounding and writing on decimal digits, where .NET takes a half away from zero and Rust would take it to even.
+//! Rounding and writing on decimal digits. .NET takes a half away from zero, but in a float's standard formats to even.
 
 /// The value `0.digits × 10^point`. Zero has no digits.
 #[derive(Clone)]
@@ -7,25 +7,33 @@ pub struct Decimal {
     /// In ASCII, with no zero at the end.
     digits: Vec<u8>,
     pub point: i32,
+    pub halves_go_to_even: bool,
 }
 
 impl Decimal {
-    pub const ZERO: Self = Self { negative: false, digits: Vec::new(), point: 0 };
+    pub const ZERO: Self = Self { negative: false, digits: Vec::new(), point: 0, halves_go_to_even: false };
 
     /// From what Rust's `{:e}` writes for a finite number.
     pub fn parse(scientific: &str) -> Self {
         let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
         let digits = mantissa.trim_end_matches(['0', '.']).bytes().filter(u8::is_ascii_digit).collect();
-        Self { negative: mantissa.starts_with('-'), digits, point: exponent.parse().unwrap_or(0) + 1 }
+        Self {
+            negative: mantissa.starts_with('-'),
+            digits,
+            point: exponent.parse().unwrap_or(0) + 1,
+            halves_go_to_even: false,
+        }
     }
 
     pub fn is_zero(&self) -> bool {
         self.digits.is_empty()
     }
 
-    /// Keeps so many significant digits. A half goes away from zero.
+    /// Keeps so many significant digits.
     pub fn significant(mut self, count: i32) -> Self {
-        let rounds_up = self.digit(count) >= b'5';
+        let is_half = self.digit(count) == b'5' && self.digits.len() as i32 == count + 1;
+        let stays_even = is_half && self.halves_go_to_even && self.digit(count - 1).is_multiple_of(2);
+        let rounds_up = self.digit(count) >= b'5' && !stays_even;
         self.digits.truncate(count.max(0) as usize);
         if !rounds_up {
             while self.digits.pop_if(|digit| *digit == b'0').is_some() {}

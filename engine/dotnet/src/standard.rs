@@ -8,14 +8,19 @@ pub fn standard(value: Number, letter: char, precision: Option<usize>) -> Result
     let sign = if shortest.negative { "-" } else { "" };
     let decimals = precision.unwrap_or(2);
     let width = precision.unwrap_or(1);
+    let exact = || {
+        let mut digits = value.exact();
+        digits.halves_go_to_even = value.float().is_some();
+        digits
+    };
 
     let magnitude = match (letter.to_ascii_uppercase(), value.bits()) {
-        ('C', _) => format!("${}", value.exact().fixed(decimals, true)),
-        ('E', _) => value.exact().scientific(precision.unwrap_or(6), exponent_letter, 3),
-        ('F', _) => value.exact().fixed(decimals, false),
-        ('N', _) => value.exact().fixed(decimals, true),
-        ('P', _) => value.exact().times_ten_to(2).fixed(decimals, true) + "%",
-        ('G', _) if precision > Some(0) => value.exact().general(width, exponent_letter),
+        ('C', _) => format!("${}", exact().fixed(decimals, true)),
+        ('E', _) => exact().scientific(precision.unwrap_or(6), exponent_letter, 3),
+        ('F', _) => exact().fixed(decimals, false),
+        ('N', _) => exact().fixed(decimals, true),
+        ('P', _) => exact().times_ten_to(2).fixed(decimals, true) + "%",
+        ('G', _) if precision > Some(0) => exact().general(width, exponent_letter),
         ('G' | 'R', _) => {
             // The digits that tell any two floats apart.
             let precision = value.sure_digits() + 2;

@@ -7,12 +7,21 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use warpscope_base::memory::{BufferId, SavedWords, Words};
-use warpscope_script::ir::Type;
+use warpscope_base::memory::{BufferId, Memory, SavedWords, Words};
+use warpscope_script::ir::{Small, StructId, Type};
+
+use crate::small;
 
 /// Two runs with fewer unchanged words between them travel as one. With very many runs, wider gaps close too.
 const GAP_WORDS: usize = 16;
 const MANY_RUNS: usize = 1024;
+
+/// Where an array starts on the device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Location {
+    pub buffer: BufferId,
+    pub word: u32,
+}
 
 #[derive(Clone)]
 pub struct Header {
@@ -21,12 +30,17 @@ pub struct Header {
     pub lengths: [u32; 3],
     pub rank: u8,
     pub count: u32,
-    /// In words.
+    /// In *cells*: words, or in an array that is packed, its elements.
     pub stride: u32,
+    pub packed: Option<Small>,
     pub holds_handles: bool,
     /// Its buffer, once it is on the device. No other array of the run has the same.
     pub id: BufferId,
-    pub is_on_device: bool,
+    pub has_own_buffer: bool,
+    /// The room that a pool keeps for it.
+    pub slot: Option<Location>,
+    /// The device's copy is in that slot, whether or not it has a buffer of its own too.
+    pub is_pooled: bool,
     pub is_stale: bool,
     /// Either side may have stored to it since it was filled from a file.
     pub is_altered: bool,
@@ -35,8 +49,28 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn buffer(&self) -> Option<BufferId> {
-        self.is_on_device.then_some(self.id)
+    pub fn own_buffer(&self) -> Option<BufferId> {
+        self.has_own_buffer.then_some(self.id)
+    }
+
+    /// The struct of its elements, which for an object is its class.
+    #[inline]
+    pub fn class(&self) -> Option<StructId> {
+        match &self.ty {
+            Type::Array(element, _) if let Type::Struct(id) = **element => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Of the device's copy, if it has one.
+    pub fn location(&self) -> Option<Location> {
+        if self.is_pooled { self.slot } else { self.own_buffer().map(|buffer| Location { buffer, word: 0 }) }
+    }
+
+    /// The words that hold some cells.
+    pub fn words_of(&self, cells: Range<usize>) -> Range<usize> {
+        let Some(small) = self.packed else { return cells };
+        cells.start / small::per_word(small)..cells.end.div_ceil(small::per_word(small))
     }
 
     pub fn length(&self, dimension: Option<u8>) -> u32 {
@@ -58,15 +92,19 @@ impl Array {
         let rank = ty.element().map_or(1, |(_, rank)| rank);
         // Its size has been held to a limit, so only a product with a zero still to come can wrap.
         let count = lengths.into_iter().fold(1, u32::wrapping_mul);
+        let packed = if let Type::Small(small) = ty.element_or_self() { Some(small) } else { None };
         let header = Header {
             ty,
+            packed,
             lengths,
             rank,
             count,
             stride,
             holds_handles,
             id: BufferId(0),
-            is_on_device: false,
+            has_own_buffer: false,
+            slot: None,
+            is_pooled: false,
             is_stale: false,
             is_altered: false,
             changed_within: 0..0,
@@ -75,7 +113,28 @@ impl Array {
     }
 
     pub fn word_count(&self) -> usize {
+        self.header.words_of(0..self.cell_count()).end
+    }
+
+    pub fn cell_count(&self) -> usize {
         self.header.count as usize * self.header.stride as usize
+    }
+
+    /// Those of a buffer's words that are its own.
+    pub fn on_device<'m>(&self, device: &'m Memory) -> Option<&'m [u32]> {
+        let Location { buffer, word } = self.header.location()?;
+        device.buffers.get(&buffer)?.words.get(word as usize..)?.get(..self.word_count())
+    }
+
+    /// Some cells of the array, from all its words.
+    pub fn cells_in<'w>(&self, words: &'w [u32], cells: Range<usize>) -> Cow<'w, [u32]> {
+        match (self.header.packed, words.get(self.header.words_of(cells.clone()))) {
+            (_, None) => vec![0; cells.len()].into(),
+            (None, Some(words)) => words.into(),
+            (Some(small), Some(_)) => cells
+                .map(|index| small::unpack(small, words[index / small::per_word(small)], index))
+                .collect(),
+        }
     }
 
     fn allocate(&mut self) {
@@ -143,6 +202,37 @@ impl Array {
         self.words.range_mut(range)
     }
 
+    /// As [`Self::read`], of one element of an array that is packed.
+    #[inline]
+    pub fn read_packed(&mut self, small: Small, index: usize) -> Option<u32> {
+        let word = index / small::per_word(small);
+        Some(small::unpack(small, self.read(word..word + 1)?[0], index))
+    }
+
+    /// Also to an array that is packed. Then it fails, with no effect, if only the device knows a neighbour's bits.
+    pub fn write_cells(&mut self, start: usize, values: &[u32]) -> Option<()> {
+        let range = self.header.words_of(start..start + values.len());
+        let Some(small) = self.header.packed else {
+            self.write(range).copy_from_slice(values);
+            return Some(());
+        };
+        let per_word = small::per_word(small);
+        let end = start + values.len();
+        let is_cut = |edge: usize| !edge.is_multiple_of(per_word) && edge < self.cell_count();
+        if [start, end]
+            .into_iter()
+            .any(|edge| is_cut(edge) && !self.is_fresh(edge / per_word..edge / per_word + 1))
+        {
+            return None;
+        }
+        let first = range.start;
+        let words = self.write(range);
+        for (index, value) in (start..).zip(values) {
+            small::pack(small, &mut words[index / per_word - first], index, *value);
+        }
+        Some(())
+    }
+
     #[inline]
     fn mark_changed(&mut self, range: Range<usize>) {
         let mut word = range.start;
@@ -182,7 +272,7 @@ impl Array {
         runs
     }
 
-    /// What the device lacks, which then counts as sent.
+    /// What the device lacks, by its place in the device's buffer. It then counts as sent.
     pub fn take_changes(&mut self) -> Vec<(u32, Rc<[u32]>)> {
         if self.header.changed_within.is_empty() {
             return Vec::new();
@@ -198,7 +288,14 @@ impl Array {
         }
         let within = std::mem::take(&mut self.header.changed_within);
         self.changed.range_mut(within.start / 32..within.end.div_ceil(32)).fill(0);
-        runs.into_iter().map(|run| (run.start as u32, self.words[run].into())).collect()
+        let start = self.header.location().map_or(0, |location| location.word);
+        runs.into_iter().map(|run| (start + run.start as u32, self.words[run].into())).collect()
+    }
+
+    /// A kernel is about to use the device's copy.
+    pub fn note_use(&mut self, writes: bool) {
+        self.header.is_stale |= writes && self.header.count > 0;
+        self.header.is_altered |= writes;
     }
 
     pub fn download(&mut self, words: Vec<u32>) {

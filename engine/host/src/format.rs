@@ -1,9 +1,9 @@
 //! Values as C# prints them.
 
 use warpscope_dotnet::Number;
-use warpscope_script::ir::{Program, Scalar, Type};
+use warpscope_script::ir::{Enum, Program, Scalar, Type};
 
-use crate::layout::{read_wide, row_stride};
+use crate::layout::{read_wide, row_stride, scalar_words};
 
 /// A scalar, an enum, a vector or a matrix.
 pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> String {
@@ -13,13 +13,14 @@ pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> Strin
         format!("({})", parts.collect::<Vec<_>>().join(", "))
     };
     let number = match *ty {
-        Type::Vector(scalar, size) => return list(Type::Scalar(scalar), size, 1),
+        Type::Small(small) => return numbers(program, &Type::Scalar(small.carrier()), words, spec),
+        Type::Vector(scalar, size) => return list(Type::Scalar(scalar), size, scalar_words(scalar) as usize),
         Type::Matrix(rows, size) => {
             return list(Type::Vector(Scalar::Float, size), rows, row_stride(size) as usize);
         }
         Type::BOOL => return if words[0] == 0 { "False" } else { "True" }.into(),
-        Type::Enum(id) => match program[id].name_of(words[0] as i32) {
-            Some(name) if ["", "G", "g", "F", "f"].contains(&spec) => return name.into(),
+        Type::Enum(id) => match member_names(&program[id], words[0] as i32) {
+            Some(names) if ["", "G", "g", "F", "f"].contains(&spec) => return names,
             _ => Number::Int(words[0] as i32),
         },
         Type::INT => Number::Int(words[0] as i32),
@@ -34,4 +35,23 @@ pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> Strin
     warpscope_dotnet::number(number, spec)
         .or_else(|_| warpscope_dotnet::number(number, ""))
         .unwrap_or_default()
+}
+
+/// The member with this value; or for flags, those that make it up.
+fn member_names(declared: &Enum, value: i32) -> Option<String> {
+    if let Some(name) = declared.name_of(value) {
+        return Some(name.into());
+    }
+    let mut members: Vec<_> =
+        declared.variants.iter().filter(|(_, bits)| declared.is_flags && *bits != 0).collect();
+    members.sort_by_key(|(_, bits)| *bits as u32);
+    let mut rest = value;
+    let mut names = Vec::new();
+    for (name, bits) in members.into_iter().rev() {
+        if rest & bits == *bits {
+            rest &= !bits;
+            names.insert(0, name.as_str());
+        }
+    }
+    (rest == 0 && value != 0).then(|| names.join(", "))
 }

@@ -10,7 +10,7 @@ use warpscope_base::memory::BufferId;
 use crate::array::{Array, SavedArray};
 
 /// The first handle: the buffer of the fields that kernels write, kept as an array of one struct.
-pub const FIELDS: u32 = 0x7f90_0000;
+pub const FIELDS: u32 = warpscope_script::ir::FIRST_HANDLE;
 
 /// What an object costs beside its contents.
 const OBJECT_BYTES: u64 = 256;
@@ -120,6 +120,12 @@ impl Heap {
             .filter_map(|object| if let Object::Array(array) = object { Some(&mut **array) } else { None })
     }
 
+    /// Of the arrays that pass a test.
+    pub fn handles(&self, test: impl Fn(&Array) -> bool) -> Vec<u32> {
+        let all = (FIELDS..).take(self.objects.len());
+        all.filter(|handle| self.array(*handle).is_some_and(&test)).collect()
+    }
+
     pub fn array_with_id(&self, id: BufferId) -> Option<&Array> {
         self.objects.iter().find_map(|object| match object {
             Object::Array(array) if array.header.id == id => Some(&**array),
@@ -141,8 +147,8 @@ impl Heap {
     }
 
     /// Drops what the roots do not lead to, and gives the buffers that went with it.
-    pub fn collect(&mut self, roots: &[u32]) -> Vec<BufferId> {
-        let live = self.reachable(roots);
+    pub fn collect(&mut self, roots: &[&[u32]]) -> Vec<BufferId> {
+        let live = self.reachable(&[roots, &[&[FIELDS]]].concat());
         let mut buffers = Vec::new();
         for ((at, object), is_live) in (0..).zip(&mut self.objects).zip(live) {
             if is_live || matches!(object, Object::Free) {
@@ -151,17 +157,26 @@ impl Heap {
             self.accounts.bytes -= object.bytes();
             self.accounts.free.push(at);
             if let Object::Array(array) = std::mem::replace(object, Object::Free) {
-                buffers.extend(array.header.buffer());
+                buffers.extend(array.header.own_buffer());
             }
         }
         self.accounts.bytes_after_collection = self.accounts.bytes;
         buffers
     }
 
+    /// The handles of the stale arrays that the roots lead to.
+    pub fn stale_from(&self, roots: &[u32]) -> Vec<u32> {
+        let reached = self.reachable(&[roots]);
+        self.handles(|array| array.header.is_stale)
+            .into_iter()
+            .filter(|handle| reached[index(*handle)])
+            .collect()
+    }
+
     /// For each object, whether the roots lead to it.
-    fn reachable(&self, roots: &[u32]) -> Vec<bool> {
+    fn reachable(&self, roots: &[&[u32]]) -> Vec<bool> {
         let mut live = vec![false; self.objects.len()];
-        let mut pending = vec![roots, &[FIELDS]];
+        let mut pending = roots.to_vec();
         while let Some(words) = pending.pop() {
             for &word in words {
                 let Some(is_live @ false) = live.get_mut(index(word)) else { continue };

@@ -80,7 +80,11 @@ fn next_record(compiled: &Compiled, words: &mut impl Iterator<Item = u32>) -> Op
                 let layout = program.gpu_layout(&value.ty);
                 let mut laid_out = vec![0; layout.size() as usize / 4];
                 for leaf in layout.leaves(usize::MAX) {
-                    laid_out[leaf.offset as usize / 4] = words.next()?;
+                    for word in
+                        &mut laid_out[leaf.offset as usize / 4..][..if value.ty.is_wide() { 2 } else { 1 }]
+                    {
+                        *word = words.next()?;
+                    }
                 }
                 text += &Piece::padded(format::numbers(program, &value.ty, &laid_out, format), *width);
             }

@@ -1,10 +1,10 @@
 //! How the host machine lays values out in words: as WGSL does, so that an array moves with no conversion.
-//! A 64-bit number is two words, low first. A string or an array is one word, a handle. WGSL has neither, which is why
-//! these are not [`warpscope_base::layout`]'s types; the rules of placing are that module's.
+//! A 64-bit number is two words, low first. A string or a reference is one word, a handle. The rules of placing are
+//! those of [`warpscope_base::layout`], whose types would be too slow to make for every use.
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::{StructPlacer, vector_alignment};
-use warpscope_script::ir::{Program, StructId, Type};
+use warpscope_script::ir::{Program, Scalar, StructId, Type};
 
 const LARGEST_STRUCT_WORDS: u32 = 16 << 10;
 
@@ -23,6 +23,10 @@ pub struct Layouts(Vec<StructLayout>);
 /// The 64-bit number at the start of these words.
 pub fn read_wide(words: &[u32]) -> u64 {
     u64::from(words[0]) | u64::from(words[1]) << 32
+}
+
+pub fn scalar_words(scalar: Scalar) -> u32 {
+    if scalar.is_wide() { 2 } else { 1 }
 }
 
 /// The words from one row of a matrix to the next.
@@ -55,7 +59,8 @@ impl Layouts {
         let mut offsets = Vec::new();
         let mut holds_handles = false;
         for field in &program[id].fields {
-            if let Type::Struct(inner) = field.ty {
+            let part = if let Type::Inline(element, _) = &field.ty { element } else { &field.ty };
+            if let Type::Struct(inner) = *part {
                 self.place(program, inner);
             }
             offsets.push(placer.place(self.size(&field.ty), self.align(&field.ty)));
@@ -67,7 +72,10 @@ impl Layouts {
 
     fn align(&self, ty: &Type) -> u32 {
         match *ty {
-            Type::Vector(_, size) | Type::Matrix(_, size) => vector_alignment(size.into()),
+            Type::Scalar(scalar) => scalar_words(scalar),
+            Type::Vector(scalar, size) => vector_alignment(size.into()) * scalar_words(scalar),
+            Type::Matrix(_, columns) => row_stride(columns),
+            Type::Inline(ref element, _) => self.align(element),
             Type::Struct(id) => self.of(id).align,
             _ => 1,
         }
@@ -76,16 +84,16 @@ impl Layouts {
     pub fn size(&self, ty: &Type) -> u32 {
         match *ty {
             Type::Void => 0,
-            Type::Scalar(scalar) if scalar.is_wide() => 2,
-            Type::Vector(_, size) => size.into(),
+            Type::Scalar(scalar) => scalar_words(scalar),
+            Type::Vector(scalar, size) => u32::from(size) * scalar_words(scalar),
+            Type::Inline(ref element, length) => {
+                self.stride(element).saturating_mul(length).min(LARGEST_STRUCT_WORDS + 1)
+            }
             Type::Matrix(rows, columns) => u32::from(rows) * row_stride(columns),
             Type::Struct(id) => self.of(id).size,
-            Type::Scalar(_)
-            | Type::Enum(_)
-            | Type::Array(..)
-            | Type::Image
-            | Type::String
-            | Type::Unknown => 1,
+            Type::Small(_) | Type::Enum(_) | Type::Array(..) | Type::Image | Type::String | Type::Unknown => {
+                1
+            }
         }
     }
 
@@ -97,9 +105,22 @@ impl Layouts {
         &self.of(id).offsets
     }
 
+    /// The word at which a part starts, by the positions of the fields that lead to it.
+    pub fn offset_within<'p>(&self, program: &'p Program, mut ty: &'p Type, path: &[u32]) -> usize {
+        let mut word = 0;
+        for &index in path {
+            if let Type::Struct(id) = *ty {
+                word += self.offsets(id)[index as usize] as usize;
+                ty = &program[id].fields[index as usize].ty;
+            }
+        }
+        word
+    }
+
     pub fn holds_handles(&self, ty: &Type) -> bool {
         match *ty {
             Type::Struct(id) => self.of(id).holds_handles,
+            Type::Inline(ref element, _) => self.holds_handles(element),
             _ => ty.is_array() || *ty == Type::String,
         }
     }

@@ -12,7 +12,10 @@ mod input;
 mod kernel_log;
 mod layout;
 mod machine;
+mod small;
 mod symbols;
+mod world;
 
 pub use compiled::Compiled;
 pub use machine::Host;
+pub use world::World;

@@ -27,6 +27,8 @@ pub struct Recorder {
     names: BTreeMap<Region, String>,
     /// Each copy's launch and buffer. The buffer's name is known only once a kernel has used it.
     copied: Vec<(usize, Region)>,
+    /// The launch of each dispatch.
+    dispatches: Vec<u32>,
     dependences: Dependences,
     /// What the host has spent since it issued the last launch.
     host_ns: u64,
@@ -88,7 +90,8 @@ impl Recorder {
         let Current { all_blocks_ns, .. } = std::mem::take(&mut self.current);
         let needed = self.dependences.end_launch();
         let Some((launch, earlier)) = self.launches.split_last_mut() else { return };
-        launch.after = needed;
+        launch.after.extend(needed);
+        launch.after.sort_unstable();
 
         match &mut launch.work {
             Work::Kernel { blocks, block_ms, .. } => {
@@ -191,7 +194,11 @@ impl Observer for Recorder {
             shared_bytes: info.shared_bytes(),
             block_ms: 0.0,
         };
-        self.begin_launch(Launch::new(&info.name, info.stream, work));
+        let earlier =
+            |ago: &u32| self.dispatches.get(self.dispatches.len().checked_sub(*ago as usize)?).copied();
+        let after = info.waits_for.iter().filter_map(earlier).collect();
+        self.dispatches.push(self.launches.len() as u32);
+        self.begin_launch(Launch { after, ..Launch::new(&info.name, info.stream, work) });
     }
 
     fn group_ended(&mut self, _: u64, _: u64) {

@@ -9,6 +9,7 @@ use warpscope_base::driver::{Driver, Yield};
 use warpscope_base::finding::Finding;
 use warpscope_base::machine::{Clock, Pause, Schedule, Snapshot, Until};
 use warpscope_base::memory::BufferId;
+use warpscope_base::memory::Memory;
 use warpscope_base::observer::Observer;
 use warpscope_base::source::Span;
 use warpscope_gpu::{Context, Gpu};
@@ -105,7 +106,7 @@ impl<D: DerefMut<Target = dyn Driver>> GpuRun<D> {
     pub fn next_span(&self) -> Option<Span> {
         match self.pending.as_ref().and_then(|pending| pending.simulator.as_ref()?.launch()) {
             Some(launch) => launch.next(self.clock.position).map(|statement| statement.span),
-            None => self.driver.stack().first().map(|frame| frame.span),
+            None => self.driver.stack(&Memory::default()).first().map(|frame| frame.span),
         }
     }
 

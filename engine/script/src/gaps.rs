@@ -65,7 +65,11 @@ fn inside(statement: &Stmt, depth: u32, found: &mut Vec<Gap>) {
                 in_block(&section.body, depth, None, found);
             }
         }
-        StmtKind::Declare(_)
+        StmtKind::Using(_, body) => inside(body, depth, found),
+        StmtKind::Try(_)
+        | StmtKind::Yield(_)
+        | StmtKind::Atomic(_)
+        | StmtKind::Declare(_)
         | StmtKind::Expr(_)
         | StmtKind::Break
         | StmtKind::Continue

@@ -2,20 +2,43 @@
 //!
 //! It works on tokens, before anything is parsed or checked, so it may link a file too many. That costs only time.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use warpscope_base::source::{FileId, SourceFile, Sources};
 
 use crate::syntax::lexer::{self, Token, TokenKind};
 
+macro_rules! system_files {
+    ($($name:literal),*) => {
+        [$((concat!("System.", $name, ".cs"), include_str!(concat!("../system/", $name, ".cs")))),*]
+    };
+}
+
 /// The parts of .NET that are written in the script language itself.
-const SYSTEM: [(&str, &str); 4] = [
-    ("System.Arrays.cs", include_str!("../system/Arrays.cs")),
-    ("System.Collections.cs", include_str!("../system/Collections.cs")),
-    ("System.Random.cs", include_str!("../system/Random.cs")),
-    ("System.Text.cs", include_str!("../system/Text.cs")),
+const SYSTEM: [(&str, &str); 14] = system_files![
+    "Arrays",
+    "Collections",
+    "Core",
+    "Dictionary",
+    "Exceptions",
+    "Files",
+    "Linq",
+    "Maths",
+    "Numerics",
+    "Parsing",
+    "Random",
+    "Span",
+    "Text",
+    "Time"
 ];
 
+pub fn is_system_file(name: &str) -> bool {
+    SYSTEM.iter().any(|(own, _)| *own == name)
+}
+
+const MOST_TYPE_PARAMETERS: isize = 8;
 const TYPE_WORDS: [&str; 5] = ["class", "struct", "enum", "interface", "record"];
 
 /// What one file can want of another.
@@ -24,19 +47,21 @@ enum Symbol<'t> {
     Type(&'t str),
     /// An extension method.
     Method(&'t str),
+    /// What the system library adds to a built-in class or type.
+    Member(&'t str, &'t str),
 }
 
 impl<'t> Symbol<'t> {
     fn name(self) -> &'t str {
-        let (Self::Type(name) | Self::Method(name)) = self;
+        let (Self::Type(name) | Self::Method(name) | Self::Member(_, name)) = self;
         name
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Symbols<'t> {
     /// Its outermost types, and its extension methods.
-    offered: Vec<Symbol<'t>>,
+    offered: HashSet<Symbol<'t>>,
     /// All the types that it declares.
     declared: HashSet<Symbol<'t>>,
     /// In the order of the text, which decides the order of the linked files.
@@ -65,20 +90,46 @@ impl<'t> Context<'_, 't> {
         self.token(1).is_some_and(|next| next.kind == TokenKind::Word)
     }
 
+    /// In `delegate Result Name(` or `delegate Result Name<`, where the result is one word.
+    fn names_delegate(self) -> bool {
+        self.text(-2) == "delegate" && matches!(self.text(1), "(" | "<")
+    }
+
     fn is_member_of(self, owners: &[&str]) -> bool {
         self.text(-1) == "." && owners.contains(&self.text(-2))
     }
 
+    /// What the checker will want for a word or a sign of the language itself.
+    fn implied(self) -> Option<Symbol<'t>> {
+        let starts_var = self.text(-3) == "var" && self.text(-1) == "=";
+        Some(match (self.text(0), self.text(1)) {
+            ("yield", _) => Symbol::Type("_Iterator"),
+            ("object", _) => Symbol::Type("Object"),
+            ("try", _) | ("using", "(" | "var") => Symbol::Type("Exception"),
+            ("using", _) if self.text(3) == "=" => Symbol::Type("Exception"),
+            ("Span" | "ReadOnlySpan", "<") => Symbol::Type("_Span"),
+            ("from", _) if self.text(2) == "in" || self.text(3) == "in" => Symbol::Type("Enumerable"),
+            ("..", _) if matches!(self.text(-1), "[" | ",") => Symbol::Type("List"),
+            ("string", "(") if self.text(-1) == "new" => Symbol::Member("string", "New"),
+            // A lambda or a method, which may have no type but the one that it implies.
+            ("(" | "static" | "delegate", _) | (_, ";") if starts_var => Symbol::Type("Func"),
+            _ => return None,
+        })
+    }
+
     fn may_name_type(self) -> bool {
         matches!(self.text(-1), "new" | ":" | "static" | "<")
-            || matches!(self.text(1), "." | "<")
+            || matches!(self.text(1), "." | "<" | "?" | ">")
+            || matches!((self.text(-1), self.text(1)), ("(" | ",", ")" | ",") | ("is" | "as", _))
             || (self.text(1) == "[" && matches!(self.text(2), "]" | ","))
             || self.is_before_word()
     }
 
-    /// At the `this` of `Name(this` or of `Name<T>(this`.
+    /// At the `this` of `Name(this` or of `Name<T, R>(this`.
     fn extension_name(self) -> &'t str {
-        if self.text(-2) == ">" { self.text(-5) } else { self.text(-2) }
+        let open =
+            (3..2 * MOST_TYPE_PARAMETERS + 3).find(|back| self.text(-2) == ">" && self.text(-back) == "<");
+        self.text(-open.unwrap_or(1) - 1)
     }
 }
 
@@ -90,8 +141,19 @@ impl<'t> Symbols<'t> {
         // The braces of a namespace do not count.
         let mut depth = 0_usize;
         let mut is_in_namespace_head = false;
+        // The `Owner` of the `_Owner` that the token is in.
+        let mut added_to = None;
         for (index, token) in tokens.iter().enumerate() {
             let context = Context { tokens: &tokens, index };
+            symbols.wanted.extend(context.implied().filter(|symbol| used.insert(*symbol)));
+            if token.kind == TokenKind::Word && context.text(-1) == "." {
+                symbols.wanted.extend(
+                    Some(member_symbol(context.text(-2), token.text)).filter(|symbol| used.insert(*symbol)),
+                );
+            }
+            if let Some(owner) = added_to.filter(|_| depth == 1 && token.kind == TokenKind::Word) {
+                symbols.offered.insert(Symbol::Member(owner, token.text));
+            }
             match token.text {
                 "namespace" => is_in_namespace_head = true,
                 ";" => is_in_namespace_head = false,
@@ -100,25 +162,32 @@ impl<'t> Symbols<'t> {
                 "}" => depth = depth.saturating_sub(1),
                 "Script" if context.text(-1) == ":" => symbols.has_script = true,
                 "this" if context.text(-1) == "(" && context.is_before_word() => {
-                    symbols.offered.push(Symbol::Method(context.extension_name()));
-                }
-                // The checker makes a call of this from `new string('-', 20)`.
-                "string" if context.text(-1) == "new" && context.text(1) == "(" => {
-                    symbols.wanted.push(Symbol::Method("Repeated"));
+                    symbols.offered.insert(Symbol::Method(context.extension_name()));
                 }
                 text if token.kind == TokenKind::String && text.starts_with(['$', '@']) => {
                     symbols.wanted.extend(interpolated_symbols(text));
                 }
                 word if token.kind != TokenKind::Word || crate::syntax::is_keyword(word) => {}
-                name if TYPE_WORDS.contains(&context.text(-1)) => {
+                name if TYPE_WORDS.contains(&context.text(-1)) || context.names_delegate() => {
                     symbols.declared.insert(Symbol::Type(name));
                     if depth == 0 {
-                        symbols.offered.push(Symbol::Type(name));
+                        added_to = name.strip_prefix('_');
+                        symbols.offered.insert(Symbol::Type(name));
                     }
                 }
                 // `Math.Max` is built in, and must not link the `Max` of arrays.
                 _ if context.is_member_of(&["Math", "MathF", "Wave", "Interlocked"]) => {}
-                name if context.is_member_of(&["System", "Text", "Generic"]) => {
+                name if context.is_member_of(&[
+                    "System",
+                    "Text",
+                    "Generic",
+                    "Numerics",
+                    "Diagnostics",
+                    "IO",
+                    "Linq",
+                    "Globalization",
+                ]) =>
+                {
                     symbols.wanted.push(Symbol::Type(name))
                 }
                 name => {
@@ -135,7 +204,7 @@ impl<'t> Symbols<'t> {
 }
 
 fn used_symbol<'t>(name: &'t str, context: Context) -> Option<Symbol<'t>> {
-    if context.text(-1) == "." && context.text(1) == "(" {
+    if context.text(-1) == "." && matches!(context.text(1), "(" | "<") {
         Some(Symbol::Method(name))
     } else if context.may_name_type() {
         Some(Symbol::Type(name))
@@ -144,50 +213,85 @@ fn used_symbol<'t>(name: &'t str, context: Context) -> Option<Symbol<'t>> {
     }
 }
 
+/// An owner's other spellings lead to the same class.
+fn member_symbol<'t>(owner: &'t str, name: &'t str) -> Symbol<'t> {
+    let owner = match owner {
+        "MathF" | "Mathf" | "math" => "Math",
+        "String" => "string",
+        "Char" => "char",
+        "Int32" => "int",
+        "Int64" => "long",
+        "Single" => "float",
+        "Double" => "double",
+        "Boolean" => "bool",
+        "Vector3" => "float3",
+        other => other,
+    };
+    Symbol::Member(owner, name)
+}
+
 fn ends_word(character: char) -> bool {
     !lexer::is_word_character(character)
 }
 
-/// The words before and after each dot in an interpolated string, which is one token.
+/// An interpolated string is one token. Any word in it may be a type, and any after a dot a member.
 fn interpolated_symbols(text: &str) -> impl Iterator<Item = Symbol<'_>> {
-    text.match_indices('.').flat_map(|(dot, _)| {
+    let members = text.match_indices('.').flat_map(|(dot, _)| {
         let owner = text[..dot].rsplit(ends_word).next().unwrap_or("");
         let member = text[dot + 1..].split(ends_word).next().unwrap_or("");
-        [Symbol::Type(owner), Symbol::Method(member)]
-    })
+        [Symbol::Type(owner), Symbol::Method(member), member_symbol(owner, member)]
+    });
+    let made = text
+        .match_indices("new ")
+        .flat_map(|(start, word)| text[start + word.len()..].split(ends_word).next());
+    members.chain(
+        made.map(|name| if name == "string" { Symbol::Member("string", "New") } else { Symbol::Type(name) }),
+    )
 }
+
+/// Those of [`SYSTEM`], which never change.
+static SYSTEM_SYMBOLS: LazyLock<Vec<Symbols>> =
+    LazyLock::new(|| SYSTEM.iter().map(|(_, text)| Symbols::of(text)).collect());
 
 /// A file that may be linked.
 struct Candidate<'t> {
     name: &'t str,
     text: &'t str,
     /// Most files are not needed, and this superset of what it offers costs less than its tokens.
-    likely_names: HashSet<&'t str>,
-    symbols: Option<Symbols<'t>>,
+    likely_names: Option<HashSet<&'t str>>,
+    symbols: Option<Cow<'t, Symbols<'t>>>,
     is_linked: bool,
 }
 
 impl<'t> Candidate<'t> {
-    fn new((name, text): (&'t str, &'t str)) -> Self {
+    fn new(file: &'t SourceFile) -> Self {
+        let text = file.text.as_str();
         let mut likely_names = HashSet::new();
         for word in TYPE_WORDS {
             for (start, _) in text.match_indices(word) {
                 likely_names.extend(text[start + word.len()..].trim_start().split(ends_word).next());
             }
         }
-        // In `Name<T>(this`, the name is the third piece from the end.
-        for (start, _) in text.match_indices("(this ") {
-            likely_names.extend(text[..start].rsplit(ends_word).take(3));
+        for (start, word) in text.match_indices("delegate ") {
+            likely_names.extend(text[start + word.len()..].split(ends_word).take(2));
         }
-        Self { name, text, likely_names, symbols: None, is_linked: false }
+        // In `Name<T, R>(this`, the name is a few pieces from the end.
+        for (start, _) in text.match_indices("(this ") {
+            likely_names.extend(text[..start].rsplit(ends_word).take(2 * MOST_TYPE_PARAMETERS as usize + 1));
+        }
+        Self { name: &file.name, text, likely_names: Some(likely_names), symbols: None, is_linked: false }
+    }
+
+    fn of_system(((name, text), symbols): ((&'t str, &'t str), &'t Symbols<'t>)) -> Self {
+        Self { name, text, likely_names: None, symbols: Some(Cow::Borrowed(symbols)), is_linked: false }
     }
 
     fn symbols(&mut self) -> &Symbols<'t> {
-        self.symbols.get_or_insert_with(|| Symbols::of(self.text))
+        self.symbols.get_or_insert_with(|| Cow::Owned(Symbols::of(self.text)))
     }
 
     fn offers(&mut self, symbol: Symbol<'t>) -> bool {
-        self.likely_names.contains(symbol.name())
+        self.likely_names.as_ref().is_none_or(|names| names.contains(symbol.name()))
             && !self.symbols().has_script
             && self.symbols().offered.contains(&symbol)
     }
@@ -206,8 +310,8 @@ fn needed_files(sources: &Sources, library: &[SourceFile]) -> Vec<SourceFile> {
     let is_lacking = |symbol: &Symbol| !own.iter().any(|file| file.declared.contains(symbol));
     let mut wanted: Vec<Symbol> =
         own.iter().flat_map(|file| &file.wanted).copied().filter(is_lacking).collect();
-    let files = library.iter().map(|file| (file.name.as_str(), file.text.as_str())).chain(SYSTEM);
-    let mut candidates: Vec<Candidate> = files.map(Candidate::new).collect();
+    let system = SYSTEM.into_iter().zip(SYSTEM_SYMBOLS.iter()).map(Candidate::of_system);
+    let mut candidates: Vec<Candidate> = library.iter().map(Candidate::new).chain(system).collect();
 
     let mut needed = Vec::new();
     let mut asked = HashSet::new();
@@ -261,20 +365,33 @@ pub fn offered_types(library: &[SourceFile]) -> Vec<OfferedType> {
 
 /// A leading `_` marks a type as the library's own.
 fn public_type_in(line: &str) -> Option<&str> {
-    let name =
-        line.split(ends_word).skip_while(|word| !matches!(*word, "class" | "struct" | "enum")).nth(1)?;
+    let name = line
+        .split(ends_word)
+        .skip_while(|word| !matches!(*word, "class" | "struct" | "enum" | "interface"))
+        .nth(1)?;
     if name.starts_with('_') || line.contains(": Script") { None } else { Some(name) }
 }
 
-/// The extension methods that .NET has for `string` or `T[]`, for the editor.
+/// The extension methods that .NET has for `string`, `T[]`, `IEnumerable<T>` or `Image`, for the editor.
 pub fn system_extensions(receiver: &str) -> impl Iterator<Item = &'static str> {
-    // These two stand for `string.Join` and `new string`.
-    let is_public = |line: &&str| !line.contains(" Join") && !line.contains(" Repeated");
-    SYSTEM.into_iter().flat_map(|(_, text)| text.lines()).filter(is_public).filter_map(move |line| {
+    SYSTEM.into_iter().flat_map(|(_, text)| text.lines()).filter_map(move |line| {
         let (head, parameters) = line.split_once("(this ")?;
-        if parameters.split(' ').next() != Some(receiver) {
-            return None;
-        }
-        head.trim_end_matches("<T>").rsplit(' ').next()
+        let without_type_parameters =
+            head.strip_suffix('>').map_or(head, |head| head.rsplit_once('<').map_or(head, |(name, _)| name));
+        without_type_parameters.rsplit(' ').next().filter(|_| parameters.split(' ').next() == Some(receiver))
+    })
+}
+
+/// The static members that the system library adds to a built-in class or type, for the editor.
+pub fn system_additions(owner: &str) -> impl Iterator<Item = &'static str> {
+    let head = format!("static class _{owner}");
+    let class = SYSTEM
+        .into_iter()
+        .flat_map(|(_, text)| text.lines())
+        .skip_while(move |line| *line != head)
+        .take_while(|line| *line != "}");
+    class.filter_map(|line| {
+        let (head, _) = line.trim_start().strip_prefix("public static ")?.split_once(['(', '<'])?;
+        head.rsplit(' ').next().filter(|name| !name.is_empty() && *name != "New")
     })
 }

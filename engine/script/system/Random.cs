@@ -3,6 +3,8 @@ public class Random
 {
     ulong state;
 
+    public static Random Shared { get; } = new();
+
     public Random(int seed = 0) => state = (ulong)seed;
 
     // SplitMix64.

@@ -80,7 +80,8 @@ impl GpuDriver {
             stream: 0,
             simulated_groups: 0,
             skip_groups_word: None,
-            packed: Vec::new(),
+            sharing: Default::default(),
+            waits_for: Vec::new(),
         });
         Self { program, config, dispatch, state: State::default() }
     }

@@ -194,7 +194,8 @@ fn launch_info(program: &Assembly, config: &Config) -> LaunchInfo {
         resident_groups: config.blocks().max(1),
         stream: 0,
         uses_subgroups: false,
-        packed: Vec::new(),
+        sharing: Default::default(),
+        waits_for: Vec::new(),
         regions: regions.into_iter().filter(|(_, _, count)| *count > 0).map(region).collect(),
     }
 }

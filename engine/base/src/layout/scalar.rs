@@ -15,16 +15,23 @@ pub enum Scalar {
     I64,
     U64,
     F64,
+    /// These four are elements of scripts' arrays. WGSL has none of them.
+    U8,
+    I8,
+    U16,
+    I16,
 }
 
 impl Scalar {
+    /// Those of WGSL.
     pub const ALL: [Self; 8] =
         [Self::Bool, Self::I32, Self::U32, Self::F32, Self::F16, Self::I64, Self::U64, Self::F64];
 
     #[inline]
     pub fn size(self) -> u32 {
         match self {
-            Self::F16 => 2,
+            Self::U8 | Self::I8 => 1,
+            Self::F16 | Self::U16 | Self::I16 => 2,
             Self::Bool | Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
@@ -41,7 +48,7 @@ impl Scalar {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self, Self::I32 | Self::U32 | Self::I64 | Self::U64)
+        !self.is_float() && self != Self::Bool
     }
 
     pub fn name(self) -> &'static str {
@@ -54,6 +61,10 @@ impl Scalar {
             Self::I64 => "i64",
             Self::U64 => "u64",
             Self::F64 => "f64",
+            Self::U8 => "u8",
+            Self::I8 => "i8",
+            Self::U16 => "u16",
+            Self::I16 => "i16",
         }
     }
 
@@ -62,6 +73,7 @@ impl Scalar {
     pub fn load(self, words: &[u32], offset: u32) -> u64 {
         let word = |index: usize| u64::from(words.get(offset as usize / 4 + index).copied().unwrap_or(0));
         match self.size() {
+            1 => (word(0) >> ((offset & 3) * 8)) & 0xff,
             2 => (word(0) >> ((offset & 2) * 8)) & 0xffff,
             4 => word(0),
             _ => word(0) | word(1) << 32,
@@ -72,6 +84,10 @@ impl Scalar {
     #[inline]
     pub fn store(self, words: &mut [u32], offset: u32, bits: u64) {
         match (self.size(), words.get_mut(offset as usize / 4..)) {
+            (1, Some([word, ..])) => {
+                let shift = (offset & 3) * 8;
+                *word = *word & !(0xff << shift) | (bits as u32) << shift;
+            }
             (2, Some([word, ..])) => {
                 let shift = (offset & 2) * 8;
                 *word = *word & !(0xffff << shift) | (bits as u32) << shift;
@@ -91,7 +107,9 @@ impl Scalar {
         match self {
             Self::Bool => f64::from(bits != 0),
             Self::I32 => f64::from(bits as i32),
-            Self::U32 => f64::from(bits as u32),
+            Self::U32 | Self::U16 | Self::U8 => f64::from(bits as u32),
+            Self::I16 => f64::from(bits as i16),
+            Self::I8 => f64::from(bits as i8),
             Self::F32 => f64::from(f32::from_bits(bits as u32)),
             Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
             Self::I64 => bits as i64 as f64,
@@ -107,6 +125,10 @@ impl Scalar {
             Self::Bool => (number != 0.0).into(),
             Self::I32 => (number as i32 as u32).into(),
             Self::U32 => (number as u32).into(),
+            Self::U16 => (number as u16).into(),
+            Self::I16 => (number as i16 as u16).into(),
+            Self::U8 => (number as u8).into(),
+            Self::I8 => (number as i8 as u8).into(),
             Self::F32 => (number as f32).to_bits().into(),
             Self::F16 => half::f16::from_f64(number).to_bits().into(),
             Self::I64 => number as i64 as u64,
@@ -121,7 +143,9 @@ impl Scalar {
             Self::Bool => Some((bits != 0).into()),
             Self::I32 => Some((bits as i32).into()),
             Self::I64 => Some((bits as i64).into()),
-            Self::U32 | Self::U64 => Some(bits.into()),
+            Self::I16 => Some((bits as i16).into()),
+            Self::I8 => Some((bits as i8).into()),
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some(bits.into()),
             Self::F16 | Self::F32 | Self::F64 => None,
         }
     }

@@ -40,8 +40,8 @@ pub(crate) fn describe(fault: &NumberFault) -> (String, String) {
 fn type_name(scalar: Scalar) -> String {
     let kind = match scalar {
         Scalar::F16 | Scalar::F32 | Scalar::F64 => "float",
-        Scalar::I32 | Scalar::I64 => "signed integer",
-        Scalar::U32 | Scalar::U64 | Scalar::Bool => "unsigned integer",
+        Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => "signed integer",
+        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 | Scalar::Bool => "unsigned integer",
     };
     format!("a {}-bit {kind}", 8 * scalar.size())
 }

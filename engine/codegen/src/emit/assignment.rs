@@ -4,6 +4,7 @@ use warpscope_base::layout::COMPONENTS;
 use warpscope_script::ir::{BinaryOp, Expr};
 
 use super::Emitter;
+use super::expression::is_exact_remainder;
 use super::place::Place;
 use crate::module::Form;
 use crate::value::{Value, Volatility};
@@ -23,13 +24,15 @@ impl Emitter<'_, '_> {
         let (whole, components) = target.split_swizzle();
         let place = self.place(whole);
         // WGSL's own assignment serves where nothing is converted on the way to memory.
-        let is_direct = self.form_of(&place) != Form::Atomic && !target.ty.holds_bools();
+        let is_direct = self.form_of(&place) != Form::Atomic
+            && !target.ty.holds_bools()
+            && self.packed_element(&place).is_none();
         let (lines, value) = self.aside(|this| this.value(source));
         let right = RightSide { lines, value };
 
         match op {
             _ if !components.is_empty() => self.assign_components(place, components, target, op, right),
-            Some(op) if is_direct && right.lines.is_empty() => {
+            Some(op) if is_direct && right.lines.is_empty() && !is_exact_remainder(op, &target.ty) => {
                 let value = self.right_operand(op, right.value);
                 let target = self.target(&place, target.span);
                 self.line(format!("{target} {}= {};", op.symbol(), value.text));

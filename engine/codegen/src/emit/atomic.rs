@@ -6,6 +6,7 @@ use warpscope_script::ir::{Atomic, BinaryOp, Expr, Type};
 
 use super::Emitter;
 use super::place::{Place, Root};
+use crate::Memory;
 use crate::value::{Value, Volatility};
 
 /// What a compare-exchange loop stores.
@@ -16,17 +17,30 @@ enum Update {
     IfEqual,
 }
 
-fn from_bits(bits: Value, ty: &Type) -> Value {
-    if *ty == Type::FLOAT { Value::call("bitcast<f32>", &[bits]) } else { bits }
+pub fn from_atomic_bits(bits: Value, ty: &Type) -> Value {
+    match ty.carrier() {
+        Type::FLOAT => Value::call("bitcast<f32>", &[bits]),
+        Type::DOUBLE => Value::call("bitcast<f64>", &[bits]),
+        _ => bits,
+    }
 }
 
 impl Emitter<'_, '_> {
+    /// A scalar as an atomic holds it.
+    pub(super) fn atomic_bits(&mut self, value: Value, ty: &Type) -> Value {
+        match ty.carrier() {
+            Type::FLOAT => Value::call("bitcast<u32>", &[self.opaque(value)]),
+            Type::DOUBLE => Value::call("bitcast<u64>", &[self.opaque(value)]),
+            _ => value,
+        }
+    }
+
     pub(super) fn atomic(&mut self, op: Atomic, arguments: &[Expr], span: Span) -> Value {
         let mut place = self.place(&arguments[0]);
         let place_complete_at = self.body.lines.len();
         let values = self.values(&arguments[1..]);
         self.protect(place.values(), place_complete_at);
-        if matches!(place.root, Root::Variable { .. } | Root::Value(_)) {
+        if matches!(place.root, Root::Variable { .. } | Root::Value(_) | Root::Memory(Memory::Thread(_))) {
             let message = "`Interlocked` needs a field or an array's element in GPU code";
             let help = "other threads cannot see a local variable, so plain arithmetic will do";
             self.refuse(arguments[0].span, message, help);
@@ -34,7 +48,7 @@ impl Emitter<'_, '_> {
         self.for_writing(&place, true);
 
         // WGSL has no atomic floats, and its compare-exchange may fail for no reason: both take a loop.
-        let is_float = place.ty == Type::FLOAT;
+        let is_float = matches!(place.ty, Type::FLOAT | Type::DOUBLE);
         let update = match op {
             Atomic::Add if is_float => Update::Combine(|a, b| Value::binary(BinaryOp::Add, &a, &b)),
             Atomic::Min if is_float => Update::Combine(|a, b| Value::call("min", &[a, b])),
@@ -55,7 +69,7 @@ impl Emitter<'_, '_> {
         let pointer = self.reference(place).unary("&");
         let bits = self.atomic_bits(operand.clone(), &place.ty);
         let call = Value::call(function, &[pointer, bits]).marked(Role::Expression, span);
-        from_bits(self.effect(call), &place.ty)
+        from_atomic_bits(self.effect(call), &place.ty)
     }
 
     fn compare_exchange_loop(
@@ -81,7 +95,7 @@ impl Emitter<'_, '_> {
             Update::Combine(combine) => {
                 let loaded =
                     Value::call("atomicLoad", std::slice::from_ref(&pointer)).marked(Role::Expression, span);
-                (loaded, combine(from_bits(seen.clone(), &place.ty), values[0].clone()), String::new())
+                (loaded, combine(from_atomic_bits(seen.clone(), &place.ty), values[0].clone()), String::new())
             }
         };
         let new = self.atomic_bits(new, &place.ty);
@@ -92,6 +106,6 @@ impl Emitter<'_, '_> {
              if {attempt}.exchanged{or_gives_up} {{ break; }}\n}}",
             expected.text, exchange.text
         ));
-        from_bits(seen, &place.ty)
+        from_atomic_bits(seen, &place.ty)
     }
 }

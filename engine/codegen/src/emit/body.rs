@@ -133,11 +133,19 @@ impl Emitter<'_, '_> {
         result
     }
 
+    /// Says whether a debugger stops at the statement being written.
+    pub(super) fn statement_role(&self) -> Role {
+        let is_passed_over = self.body.inside_expression || self.program[self.body.function].is_system;
+        if is_passed_over { Role::Expression } else { Role::Statement }
+    }
+
     /// Marks the lines that `write` makes as one statement of the source.
     pub(super) fn one_statement(&mut self, span: Span, write: impl FnOnce(&mut Self)) {
-        let role = if self.body.inside_expression { Role::Expression } else { Role::Statement };
+        let role = self.statement_role();
         let (mut lines, ()) = self.aside(write);
-        if let Some(last) = lines.last_mut() {
+        if let Some(last) = lines.last_mut()
+            && span != ir::Stmt::HIDDEN
+        {
             last.push(text::CLOSE);
             lines[0].insert_str(0, &text::open(role, span));
         }
@@ -146,11 +154,8 @@ impl Emitter<'_, '_> {
 
     /// Counts a `var` of so many values of a type towards the function's limit.
     pub(super) fn count_variable(&mut self, ty: &Type, count: u64) {
-        // A type without a layout is one that gets the kernel refused.
-        let each = self
-            .program
-            .layout(ty)
-            .map_or(0, |layout| if count == 1 { layout.size() } else { layout.stride() });
+        let layout = self.program.gpu_layout(ty);
+        let each = if count == 1 { layout.size() } else { layout.stride() };
         self.body.variable_bytes += count * u64::from(each);
         let most = self.usage.variable_bytes.entry(self.body.function).or_default();
         *most = self.body.variable_bytes.max(*most);

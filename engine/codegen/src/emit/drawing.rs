@@ -129,10 +129,8 @@ impl Emitter<'_, '_> {
         let mut values = self.values([at, color].into_iter().chain(shown.clone()));
         self.pin_all(values.iter_mut().collect());
 
-        let mut words = vec![
-            Value::call("pack4x8unorm", &values[1..2]),
-            Value::uint(self.context.sites.number(self.body.function, message.span)),
-        ];
+        let mut words =
+            vec![Value::call("pack4x8unorm", &values[1..2]), Value::uint(self.context.sites.number(message))];
         for (value, expr) in values.drain(2..).zip(shown) {
             self.flatten(Place::value(value, &expr.ty), message.span, &mut words);
         }

@@ -106,7 +106,7 @@ impl Emitter<'_, '_> {
         let value = self.value(operand);
         match op {
             // The negative of the least `int` wraps, which WGSL refuses of a constant.
-            UnaryOp::Negate if matches!(operand.ty.shape(), Some((Scalar::Int, _))) => {
+            UnaryOp::Negate if matches!(operand.ty.shape(), Some((Scalar::Int | Scalar::Long, _))) => {
                 self.opaque(value).unary("-")
             }
             UnaryOp::Negate => value.unary("-"),
@@ -120,7 +120,7 @@ impl Emitter<'_, '_> {
             Type::Scalar(Scalar::Bool) => Value::constant("false", 0.0),
             Type::Scalar(Scalar::Uint) => Value::uint(0),
             Type::Scalar(Scalar::Float) => Value::constant("0.0", 0.0),
-            Type::Scalar(_) | Type::Enum(_) => self.literal(&ir::Value::Int(0), ty),
+            Type::Scalar(Scalar::Int) | Type::Enum(_) => self.literal(&ir::Value::Int(0), ty),
             _ => Value::constant(self.module.type_text(ty, Form::Plain) + "()", 0.0),
         }
     }
@@ -135,10 +135,19 @@ impl Emitter<'_, '_> {
             }
             ir::Value::Uint(number) => Value::uint(number),
             ir::Value::Float(number) => self.float_literal(number),
-            // The checker keeps these out of GPU code, but for messages, which are not written as values.
-            ir::Value::Long(_) | ir::Value::Ulong(_) | ir::Value::Double(_) | ir::Value::String(_) => {
-                Value::placeholder()
+            ir::Value::Long(i64::MIN) => {
+                Value::constant(format!("({}li - 1li)", i64::MIN + 1), i64::MIN as f64)
             }
+            ir::Value::Long(number) => Value::constant(format!("{number}li"), number as f64),
+            ir::Value::Ulong(number) => Value::constant(format!("{number}lu"), number as f64),
+            ir::Value::Double(number) if number.is_finite() => {
+                Value::constant(format!("{number:?}lf"), number)
+            }
+            ir::Value::Double(number) => {
+                self.real_from_bits(&Type::DOUBLE, format!("{:#x}lu", number.to_bits()))
+            }
+            // The checker keeps strings out of GPU code, but for messages, which are not written as values.
+            ir::Value::String(_) => Value::placeholder(),
         }
     }
 
@@ -156,11 +165,7 @@ impl Emitter<'_, '_> {
 
     fn float_literal(&mut self, number: f32) -> Value {
         if !number.is_finite() {
-            let function = format!(
-                "// WGSL has no constant infinity or NaN.\nfn {OWN_NAME}(bits: u32) -> f32 {{\nreturn bitcast<f32>(bits);\n}}"
-            );
-            let function = self.module.declare(Section::Functions, "float_from_bits", &function);
-            return Value::name(format!("{function}({:#x}u)", number.to_bits()), Volatility::Stable);
+            return self.real_from_bits(&Type::FLOAT, format!("{:#x}u", number.to_bits()));
         }
         // WGSL reads a literal as 64 bits first, and refuses one above the largest `f32`.
         let short = format!("{number:?}");
@@ -190,6 +195,9 @@ impl Emitter<'_, '_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: &Type) -> Value {
         let mut operands = [left, self.right_operand(op, right)];
         self.unfoldable(&mut operands);
+        if is_exact_remainder(op, ty) {
+            return self.exact_remainder(&operands);
+        }
         let [mut left, right] = operands;
         // A bare literal has no type of its own for the shift to work in.
         if op.shifts() && left.is_constant() && *ty == Type::INT {
@@ -243,7 +251,7 @@ impl Emitter<'_, '_> {
         let condition = self.value(condition);
         let name = self.fresh("chosen");
         let zero = self.zero(&then.ty);
-        self.count_variable(&then.ty, 1);
+        self.count_variable(&if then.ty == Type::Void { Type::UINT } else { then.ty.clone() }, 1);
         self.line(format!("var {name} = {};", zero.text));
         for (head, side) in [(format!("if {} {{", condition.text), then), ("} else {".into(), otherwise)] {
             let (lines, value) = self.nested(side.span, |this| this.last_value(side));
@@ -272,7 +280,7 @@ impl Emitter<'_, '_> {
 
     fn construct(&mut self, parts: &[Expr], ty: &Type) -> Value {
         let mut values = self.values(parts);
-        if matches!(ty, Type::Struct(_)) {
+        if matches!(ty, Type::Struct(_) | Type::Inline(..)) {
             values =
                 values.into_iter().zip(parts).map(|(value, part)| self.stored(value, &part.ty)).collect();
         }
@@ -282,6 +290,11 @@ impl Emitter<'_, '_> {
         };
         Value { known, ..Value::call(&self.module.type_text(ty, Form::Plain), &values) }
     }
+}
+
+/// Whether WGSL's operator would not give C#'s result. That for `double` does.
+pub fn is_exact_remainder(op: BinaryOp, ty: &Type) -> bool {
+    op == BinaryOp::Remainder && *ty == Type::FLOAT
 }
 
 /// The scalar that a vector repeats, if it is written so.

@@ -36,7 +36,11 @@ impl Emitter<'_, '_> {
             Intrinsic::Print => self.only_effect(|this| this.record(&arguments[0], List::Prints, span)),
             Intrinsic::Assert => self.only_effect(|this| this.assert(&arguments[0], &arguments[1], span)),
             Intrinsic::Draw(shape) => self.only_effect(|this| this.draw(shape, arguments)),
-            Intrinsic::Dispatch(_)
+            Intrinsic::Throw => self.only_effect(|this| this.record(&arguments[1], List::Failures, span)),
+            Intrinsic::ClassOf
+            | Intrinsic::IsA(_)
+            | Intrinsic::Host(_)
+            | Intrinsic::Dispatch(_)
             | Intrinsic::Render(_)
             | Intrinsic::ArrayCopy
             | Intrinsic::ArrayFill
@@ -63,7 +67,7 @@ impl Emitter<'_, '_> {
     /// the storage that the kernel writes is first reached after its last barrier.
     fn barrier(&mut self) {
         let shares_storage = |(memory, access): (&Memory, &Access)| {
-            !matches!(memory, Memory::Shared(_)) && access.written && access.before_barrier
+            matches!(memory, Memory::Array(_) | Memory::Field(_)) && access.written && access.before_barrier
         };
         if self.usage.memory.iter().any(shares_storage) {
             self.line("storageBarrier();".into());

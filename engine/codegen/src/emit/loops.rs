@@ -1,7 +1,7 @@
 //! Loops: a `for` or a `while` where the parts fit one, and otherwise WGSL's general `loop`.
 
 use warpscope_base::invariant;
-use warpscope_base::shader::Role;
+
 use warpscope_base::source::Span;
 use warpscope_script::ir::{Expr, Stmt, StmtKind};
 
@@ -85,7 +85,7 @@ impl Emitter<'_, '_> {
         match header_step {
             Some(step) => {
                 let start = header_start.unwrap_or_default();
-                let test = text::marked(Role::Statement, parts.test.span, &parts.test.value.text);
+                let test = text::marked(self.statement_role(), parts.test.span, &parts.test.value.text);
                 if start.is_empty() && step.is_empty() {
                     self.line(format!("while {test} {{"));
                 } else {

@@ -5,9 +5,10 @@ use warpscope_script::ir::{BinaryOp, Expr, Math, Scalar, Type};
 
 use super::Emitter;
 use super::expression::splatted;
+use super::reals::Width;
 use crate::module::{Form, Section};
 use crate::text::OWN_NAME;
-use crate::value::Value;
+use crate::value::{Value, Volatility};
 
 /// How WGSL spells an operation.
 enum Spelling {
@@ -19,7 +20,7 @@ enum Spelling {
     Composed(Write),
 }
 
-/// From the operands and the type of the result.
+/// From the operands and the type of the first; for a `Bitcast`, that of the result.
 type Write = fn(&mut Emitter, Vec<Value>, &Type) -> Value;
 
 fn spelling(math: Math) -> Spelling {
@@ -56,7 +57,7 @@ fn spelling(math: Math) -> Spelling {
         Math::Saturate => Builtin("saturate"),
         Math::Mix => Builtin("mix"),
         Math::Step => Builtin("step"),
-        Math::Fma => Builtin("fma"),
+        Math::Fma | Math::FusedMultiplyAdd => Builtin("fma"),
         Math::Length => Builtin("length"),
         Math::Distance => Builtin("distance"),
         Math::Normalize => Builtin("normalize"),
@@ -79,6 +80,16 @@ fn spelling(math: Math) -> Spelling {
         Math::Pow => Guarded("pow", pow),
         Math::Tanh => Guarded("tanh", tanh),
         Math::Log10 => Composed(log10),
+        Math::StrictMin => Composed(|emitter, values, ty| emitter.strict("min", &values, ty)),
+        Math::StrictMax => Composed(|emitter, values, ty| emitter.strict("max", &values, ty)),
+        Math::RoundToHalf => Composed(|emitter, values, _| emitter.round_to_half(&values)),
+        Math::Fmod => Composed(|emitter, values, _| {
+            Value::binary(
+                BinaryOp::Remainder,
+                &values[0],
+                &emitter.right_operand(BinaryOp::Remainder, values[1].clone()),
+            )
+        }),
         Math::IsNan => {
             Composed(|emitter, values, ty| emitter.compare_with_infinity(BinaryOp::Greater, &values, ty))
         }
@@ -122,14 +133,30 @@ fn smoothstep(emitter: &mut Emitter, mut values: Vec<Value>, _: &Type) -> Value 
 
 fn pow(emitter: &mut Emitter, values: Vec<Value>, ty: &Type) -> Value {
     let has_positive_base = values[0].known.is_some_and(|base| base > 0.0);
-    if has_positive_base { Value::call("pow", &values) } else { Value::call(&emitter.power(ty), &values) }
+    if has_positive_base || ty.is_wide() {
+        Value::call("pow", &values)
+    } else {
+        Value::call(&emitter.power(ty), &values)
+    }
 }
 
 fn tanh(emitter: &mut Emitter, values: Vec<Value>, ty: &Type) -> Value {
-    Value::call(&emitter.bounded_tanh(ty), &values)
+    if ty.is_wide() { Value::call("tanh", &values) } else { Value::call(&emitter.bounded_tanh(ty), &values) }
 }
 
-fn log10(_: &mut Emitter, values: Vec<Value>, _: &Type) -> Value {
+fn log10(emitter: &mut Emitter, mut values: Vec<Value>, ty: &Type) -> Value {
+    match *ty {
+        Type::DOUBLE => return emitter.wide_log10(&values),
+        Type::Vector(Scalar::Double, size) => {
+            emitter.pin_all(vec![&mut values[0]]);
+            let parts: Vec<Value> = COMPONENTS[..size.into()]
+                .iter()
+                .map(|axis| emitter.wide_log10(&[values[0].dot(axis)]))
+                .collect();
+            return Value::call(&emitter.module.type_text(ty, Form::Plain), &parts);
+        }
+        _ => {}
+    }
     let factor = Value::constant(std::f32::consts::LOG10_2.to_string(), std::f64::consts::LOG10_2);
     Value::binary(BinaryOp::Multiply, &Value::call("log2", &values), &factor)
 }
@@ -148,18 +175,27 @@ impl Emitter<'_, '_> {
             _ => self.values(arguments),
         };
         self.unfoldable(&mut values);
+        let given = &arguments[0].ty;
         match spelling(math) {
+            // WGSL counts the bits of a 64-bit number in 64 bits.
+            Spelling::Builtin(name) if given.is_wide() && !ty.is_wide() => {
+                Value::call(&self.module.type_text(ty, Form::Plain), &[Value::call(name, &values)])
+            }
             Spelling::Builtin(name) => Value::call(name, &values),
-            Spelling::Guarded(_, write) | Spelling::Composed(write) => write(self, values, ty),
+            Spelling::Guarded(_, write) | Spelling::Composed(write) => {
+                write(self, values, if math == Math::Bitcast { ty } else { given })
+            }
         }
     }
 
     /// By its bits, since a GPU's compiler may assume that `x != x` never holds.
     fn compare_with_infinity(&mut self, op: BinaryOp, values: &[Value], ty: &Type) -> Value {
         let size = ty.shape().map_or(1, |(_, size)| size);
-        let bits = self.module.type_text(&Type::numbers(Scalar::Uint, size), Form::Plain);
-        let all_but_sign = Value::constant(format!("{bits}(0x7fffffffu)"), 0x7fff_ffff.into());
-        let infinity = Value::constant(format!("{bits}(0x7f800000u)"), 0x7f80_0000.into());
+        let scalar = if ty.is_wide() { Scalar::Ulong } else { Scalar::Uint };
+        let bits = self.module.type_text(&Type::numbers(scalar, size), Form::Plain);
+        let Width { all_but_sign, infinity, .. } = Width::of(ty);
+        let [all_but_sign, infinity] =
+            [all_but_sign, infinity].map(|mask| Value::name(format!("{bits}({mask})"), Volatility::Constant));
         let magnitude =
             Value::binary(BinaryOp::And, &Value::call(&format!("bitcast<{bits}>"), values), &all_but_sign);
         Value::binary(op, &magnitude, &infinity)

@@ -3,7 +3,7 @@
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::layout;
 use warpscope_base::reflection::{Slot, SlotKind};
-use warpscope_script::ir::{GlobalId, Type};
+use warpscope_script::ir::{GlobalId, StandIn, Type};
 
 use super::Emitter;
 use crate::interface::fields_layout;
@@ -37,7 +37,7 @@ impl Emitter<'_, '_> {
                     None => self.is_written(Memory::Array(source)),
                 }
             }
-            Memory::Field(id) | Memory::Shared(id) => {
+            Memory::Field(id) | Memory::Shared(id) | Memory::Thread(id) => {
                 let fields = self.context.device_fields;
                 fields.contains(&id) && fields.iter().any(|field| self.is_written(Memory::Field(*field)))
             }
@@ -56,7 +56,8 @@ impl Emitter<'_, '_> {
                 None => self.array_variable(source),
             },
             Memory::Field(id) => self.field_variable(id),
-            Memory::Shared(id) => self.shared_variable(id),
+            Memory::Shared(id) => self.own_variable(id, memory, "workgroup"),
+            Memory::Thread(id) => self.own_variable(id, memory, "private"),
         };
         self.variables.insert(memory, text.clone());
         text
@@ -78,16 +79,16 @@ impl Emitter<'_, '_> {
         name
     }
 
-    fn array_layout(&self, element: &Type, length: Option<u32>) -> Option<layout::Type> {
-        self.program.layout(element).map(|layout| layout::Type::array(layout, length))
+    fn array_layout(&self, element: &Type, length: Option<u32>) -> layout::Type {
+        layout::Type::array(self.program.gpu_layout(element), length)
     }
 
     fn array_variable(&mut self, source: Source) -> String {
         let name = source.name(self.program, self.kernel);
-        let element = source.ty(self.program, self.kernel).element_or_self();
+        let element = source.stored_element(self.program, self.kernel);
         let memory = Memory::Array(source);
         let ty = format!("array<{}>", self.module.element_text(&element, self.form(memory)));
-        let mark = self.module.show(name, self.array_layout(&element, None));
+        let mark = self.module.show(name, Some(self.array_layout(&element, None)));
         self.bind(Bound::Array(source), name, &mark, &ty, self.is_written(memory))
     }
 
@@ -100,12 +101,12 @@ impl Emitter<'_, '_> {
         let mut text = format!("struct {OWN_NAME} {{\n");
         let mut layouts = Vec::new();
         for (&(source, length), name) in pack.iter().zip(&names) {
-            let element = source.ty(program, kernel).element_or_self();
+            let element = source.stored_element(program, kernel);
             let form = self.form(Memory::Array(source));
             let align = self.module.alignment(&element, form);
             text +=
                 &format!("{align}{name}: array<{}, {length}>,\n", self.module.element_text(&element, form));
-            let layout = layout::Type::array(program.gpu_layout(&element), Some(length));
+            let layout = self.array_layout(&element, Some(length));
             layouts.push((source.name(program, kernel).to_owned(), layout));
         }
 
@@ -134,23 +135,21 @@ impl Emitter<'_, '_> {
         format!("{variable}.{}", name.or_broken("a field in memory is one that kernels write"))
     }
 
-    fn shared_variable(&mut self, id: GlobalId) -> String {
+    /// One that is not bound.
+    fn own_variable(&mut self, id: GlobalId, memory: Memory, space: &str) -> String {
         let global = &self.program[id];
-        let form = self.form(Memory::Shared(id));
+        let form = self.form(memory);
         let (ty, layout) = match global.ty.element() {
             Some((element, _)) => {
-                let length = global.group_shared.or_broken("shared memory has a length");
+                let length = self.fixed_length(memory).or_broken("an array that is not bound has a length");
                 let ty = format!("array<{}, {length}>", self.module.element_text(&element, form));
                 (ty, self.array_layout(&element, Some(length)))
             }
-            None => (self.module.type_text(&global.ty, form), self.program.layout(&global.ty)),
+            None => (self.module.type_text(&global.ty, form), self.program.gpu_layout(&global.ty)),
         };
-        let mark = self.module.show(&global.path, layout);
-        self.module.declare(
-            Section::Variables,
-            &global.path,
-            &format!("var<workgroup> {mark}{OWN_NAME}: {ty};"),
-        )
+        let mark = self.module.show(&global.path, Some(layout));
+        let text = format!("var<{space}> {mark}{OWN_NAME}: {ty};");
+        self.module.declare_as(&format!("{id:?}"), Section::Variables, &global.path, &text)
     }
 
     /// A whole member of the uniform.
@@ -161,8 +160,13 @@ impl Emitter<'_, '_> {
     /// An `i32`. It comes from the uniform, since a buffer cannot be empty and an array can.
     pub(super) fn length(&mut self, array: Memory, dimension: Option<u8>) -> Value {
         let Memory::Array(source) = array else {
-            let length =
-                self.fixed_length(array).or_broken("an array that is not bound is shared, and has a length");
+            let count = self.fixed_length(array).or_broken("an array that is not bound has a length");
+            let row = if let Memory::Shared(id) = array { self.program[id].shared_row } else { None };
+            let length = match (dimension, row) {
+                (Some(0), Some(row)) => count / row,
+                (Some(_), Some(row)) => row,
+                _ => count,
+            };
             return Value::constant(length.to_string(), length.into());
         };
         self.usage.measured.insert(source);
@@ -185,7 +189,10 @@ impl Emitter<'_, '_> {
                 let (_, length) = self.variant.packs[pack][member];
                 Some(length)
             }
-            Memory::Field(_) => None,
+            Memory::Thread(id) if let Some(StandIn::Thread(length)) = self.program[id].stands_for => {
+                Some(length)
+            }
+            Memory::Thread(_) | Memory::Field(_) => None,
         }
     }
 }

@@ -16,7 +16,9 @@ mod loops;
 mod math;
 mod memory;
 mod output;
+mod packed;
 mod place;
+mod reals;
 mod statement;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! What a kernel says. It goes to a buffer of Warpscope's own, through helpers that no debugger shows.
 
 use warpscope_base::source::Span;
-use warpscope_script::ir::{Expr, Piece, Type};
+use warpscope_script::ir::{BinaryOp, Expr, Piece, Type};
 
 use super::Emitter;
 use super::entry::Builtin;
@@ -39,7 +39,7 @@ impl Emitter<'_, '_> {
         let values = self.values(exprs.clone());
         let thread = self.builtin(Builtin::ThreadId);
 
-        let mut words = vec![Value::uint(self.context.sites.number(self.body.function, span))];
+        let mut words = vec![Value::uint(self.context.sites.number(message))];
         words.extend(["x", "y", "z"].map(|axis| thread.dot(axis)));
         for (mut value, expr) in values.into_iter().zip(exprs) {
             self.pin_all(vec![&mut value]);
@@ -78,6 +78,11 @@ impl Emitter<'_, '_> {
     pub(super) fn flatten(&mut self, place: Place, span: Span, words: &mut Vec<Value>) {
         if self.part_count(&place.ty) == 0 {
             let value = self.load(&place, span);
+            if place.ty.is_wide() {
+                let bits = Value::call("bitcast<u64>", &[self.opaque(value)]);
+                let high = Value::binary(BinaryOp::ShiftRight, &bits, &Value::uint(32));
+                return words.extend([bits, high].map(|word| Value::call("u32", &[word])));
+            }
             return words.push(match place.ty {
                 Type::UINT => value,
                 Type::BOOL => Value::call("u32", &[value]),

@@ -7,6 +7,7 @@ use warpscope_base::source::Span;
 use warpscope_script::ir::{Expr, ExprKind, GlobalId, Scalar, Type};
 
 use super::Emitter;
+use super::atomic::from_atomic_bits;
 use super::body::Binding;
 use crate::module::{Form, Section};
 use crate::text::{self, OWN_NAME};
@@ -113,8 +114,8 @@ impl Emitter<'_, '_> {
 
     fn global(&mut self, id: GlobalId) -> Place {
         let global = &self.program[id];
-        if global.group_shared.is_some() {
-            return Place::new(Root::Memory(Memory::Shared(id)), &global.ty);
+        if let Some(memory) = Memory::on_device(self.program, id) {
+            return Place::new(Root::Memory(memory), &global.ty);
         }
         if self.context.device_fields.contains(&id) {
             return Place::new(Root::Memory(Memory::Field(id)), &global.ty);
@@ -127,8 +128,9 @@ impl Emitter<'_, '_> {
     /// The array that an expression stands for in every thread.
     pub(super) fn array(&mut self, expr: &Expr) -> Memory {
         let found = match &expr.kind {
-            ExprKind::Global(id) if self.program[*id].group_shared.is_some() => Some(Memory::Shared(*id)),
-            ExprKind::Global(id) => Some(self.source(Source::Field(*id))),
+            ExprKind::Global(id) => {
+                Memory::on_device(self.program, *id).or(Some(self.source(Source::Field(*id))))
+            }
             ExprKind::Local(id) => match self.body.locals.get(id) {
                 Some(Binding::Array(array)) => Some(*array),
                 _ => None,
@@ -190,7 +192,7 @@ impl Emitter<'_, '_> {
         self.module.declare(Section::Functions, "flat_index", &function)
     }
 
-    /// A vector's component or a matrix's row, by an index that is computed.
+    /// A vector's component, a matrix's row or an element of an inline array, by an index that is computed.
     fn indexed_part(&mut self, base: &Expr, index: &Expr, ty: &Type) -> Place {
         let (base, order) = match &base.kind {
             ExprKind::Swizzle(vector, components) => (&**vector, Some(components)),
@@ -199,7 +201,9 @@ impl Emitter<'_, '_> {
         let mut place = self.place(base);
         // The uniform holds a matrix row by row, so it is put together to be indexed. Not while the usage is being
         // learnt: a field that is written then seems to lie there too, and the write would be lost with the copy.
-        if matches!((&place.root, &base.ty), (Root::Uniform(_), Type::Matrix(..))) && !self.is_learning {
+        if matches!((&place.root, &base.ty), (Root::Uniform(_), Type::Matrix(..) | Type::Inline(..)))
+            && !self.is_learning
+        {
             place = Place::value(self.load(&place, base.span), &base.ty);
         }
         let at = self.body.lines.len();
@@ -220,6 +224,7 @@ impl Emitter<'_, '_> {
         match *ty {
             Type::Vector(_, count) | Type::Matrix(count, _) => count.into(),
             Type::Struct(id) => self.program[id].fields.len() as u32,
+            Type::Inline(_, length) => length,
             _ => 0,
         }
     }
@@ -233,6 +238,9 @@ impl Emitter<'_, '_> {
             }
             Type::Matrix(_, size) => {
                 (Step::Index(Value::uint(index)), Type::Vector(Scalar::Float, size), index.to_string())
+            }
+            Type::Inline(ref element, _) => {
+                (Step::Index(Value::uint(index)), Type::clone(element), index.to_string())
             }
             Type::Vector(scalar, _) => return place.step(Step::Component(index as u8), Type::Scalar(scalar)),
             _ => return place,
@@ -281,18 +289,21 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn load(&mut self, place: &Place, span: Span) -> Value {
+        if let Some(element) = self.packed_element(place) {
+            return self.load_packed(element, span);
+        }
         let form = self.form_of(place);
-        let is_flattened =
-            matches!((&place.root, &place.ty), (Root::Uniform(_), Type::Struct(_) | Type::Matrix(..)));
+        let is_flattened = matches!(
+            (&place.root, &place.ty),
+            (Root::Uniform(_), Type::Struct(_) | Type::Matrix(..) | Type::Inline(..))
+        );
         if is_flattened || (form == Form::Atomic && self.part_count(&place.ty) > 0) {
             return self.load_by_parts(place.clone(), span);
         }
         let mut value = self.reference(place);
         if form == Form::Atomic {
             value = Value::call("atomicLoad", &[value.unary("&")]).marked(Role::PlainAccess, span);
-            if place.ty == Type::FLOAT {
-                value = Value::call("bitcast<f32>", &[value]);
-            }
+            value = from_atomic_bits(value, &place.ty);
         } else if matches!(place.root, Root::Memory(_))
             || place.steps.iter().any(|step| matches!(step, Step::Index(_)))
         {
@@ -311,7 +322,7 @@ impl Emitter<'_, '_> {
         for index in 0..self.part_count(&place.ty) {
             let part = self.part(place.clone(), index);
             let value = self.load(&part, span);
-            parts.push(if matches!(place.ty, Type::Struct(_)) {
+            parts.push(if matches!(place.ty, Type::Struct(_) | Type::Inline(..)) {
                 self.stored(value, &part.ty)
             } else {
                 value
@@ -346,6 +357,9 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn store(&mut self, place: &Place, mut value: Value, span: Span) {
+        if let Some(element) = self.packed_element(place) {
+            return self.store_packed(element, value, span);
+        }
         let form = self.form_of(place);
         if form == Form::Atomic && self.part_count(&place.ty) > 0 {
             return self.store_by_parts(place.clone(), value, span);
@@ -374,10 +388,5 @@ impl Emitter<'_, '_> {
             let part = self.load(&from, span);
             self.store(&to, part, span);
         }
-    }
-
-    /// A scalar as an atomic holds it.
-    pub(super) fn atomic_bits(&mut self, value: Value, ty: &Type) -> Value {
-        if *ty == Type::FLOAT { Value::call("bitcast<u32>", &[self.opaque(value)]) } else { value }
     }
 }

@@ -1,5 +1,6 @@
 //! Statements. Each is marked once, however many lines it becomes.
 
+use warpscope_base::layout;
 use warpscope_base::source::Span;
 use warpscope_script::ir::{self, Case, Expr, ExprKind, LocalId, Stmt, StmtKind, Type};
 
@@ -55,6 +56,7 @@ impl Emitter<'_, '_> {
             StmtKind::If { condition, then, otherwise } => self.branch(span, condition, then, otherwise),
             StmtKind::Loop { .. } => self.repeat(&[], statement),
             StmtKind::Switch { value, cases } => self.switch(span, value, cases),
+            StmtKind::Try { .. } => self.refuse(span, "GPU code cannot catch", "move it out of the kernel"),
             StmtKind::Let(id, value) => self.one_statement(span, |this| this.define(*id, value)),
             StmtKind::Assign { target, op, value } => {
                 self.one_statement(span, |this| this.assign(target, *op, value))
@@ -125,8 +127,12 @@ impl Emitter<'_, '_> {
         if local.generated {
             return String::new();
         }
-        let says_more_than_wgsl = matches!(local.ty, Type::Struct(_) | Type::Enum(_));
-        let layout = if says_more_than_wgsl { self.program.layout(&local.ty) } else { None };
+        // Only where it says more than WGSL's type.
+        let layout = match local.ty {
+            _ if local.is_handle => Some(layout::Type::handle()),
+            Type::Struct(_) | Type::Enum(_) => self.program.shown_layout(&local.ty),
+            _ => None,
+        };
         self.module.show(&local.name, layout)
     }
 
@@ -162,7 +168,7 @@ impl Emitter<'_, '_> {
             }
         };
         let element = value.ty.element_or_self();
-        let bytes = length * self.program.layout(&element).map_or(0.0, |layout| layout.stride().into());
+        let bytes = length * f64::from(self.program.gpu_layout(&element).stride());
         if length < 1.0 || bytes > VARIABLE_BYTES as f64 {
             let message = format!("a thread's own array takes from 1 element to {VARIABLE_BYTES} bytes");
             self.refuse(value.span, message, "use a field, and give each thread a part of it");

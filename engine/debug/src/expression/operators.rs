@@ -59,13 +59,18 @@ fn integer(value: &Value) -> Option<i128> {
 }
 
 fn type_of(value: &Value) -> Option<Scalar> {
-    if let Value::Scalar(ty, _) = value { Some(*ty) } else { None }
+    match value {
+        // As in C#, small integers are widened before any arithmetic.
+        Value::Scalar(Scalar::U8 | Scalar::I8 | Scalar::U16 | Scalar::I16, _) => Some(Scalar::I32),
+        Value::Scalar(ty, _) => Some(*ty),
+        _ => None,
+    }
 }
 
 /// Of two types that meet, the one that ranks higher is the result's.
 fn rank(ty: &Scalar) -> u8 {
     match ty {
-        Scalar::Bool => 0,
+        Scalar::Bool | Scalar::U8 | Scalar::I8 | Scalar::U16 | Scalar::I16 => 0,
         Scalar::I32 => 1,
         Scalar::U32 => 2,
         Scalar::I64 => 3,

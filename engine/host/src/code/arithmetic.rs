@@ -4,7 +4,7 @@ use warpscope_base::scalar;
 use warpscope_script::ir::{BinaryOp, Scalar, Type, UnaryOp};
 
 use super::{Compiler, Op, Register, ScalarFunction};
-use crate::layout::row_stride;
+use crate::layout::{row_stride, scalar_words};
 
 /// A scalar as the machine holds it.
 pub trait Bits: Copy {
@@ -81,8 +81,7 @@ fn operator(op: BinaryOp, ty: Scalar) -> ScalarFunction {
             Scalar::Uint | Scalar::Bool => function!(u32, |a, b| scalar::remainder_u32(a, b)),
             Scalar::Long => function!(i64, |a, b| scalar::remainder_i64(a, b)),
             Scalar::Ulong => function!(u64, |a, b| scalar::remainder_u64(a, b)),
-            Scalar::Float => function!(f32, |a, b| scalar::remainder_f32(a, b)),
-            Scalar::Double => function!(f64, |a, b| scalar::double::remainder(a, b)),
+            Scalar::Float | Scalar::Double => on!(reals ty, |a, b| a % b),
         },
         BinaryOp::And | BinaryOp::AndAlso => function!(u64, |a, b| a & b),
         BinaryOp::Or | BinaryOp::OrElse => function!(u64, |a, b| a | b),
@@ -117,16 +116,23 @@ fn conversion(from: Scalar, to: Scalar) -> ScalarFunction {
 pub fn component_type(ty: &Type) -> Scalar {
     match *ty {
         Type::Scalar(scalar) | Type::Vector(scalar, _) => scalar,
+        Type::Small(small) => small.carrier(),
         Type::Matrix(..) => Scalar::Float,
         Type::Enum(_) => Scalar::Int,
         _ => Scalar::Uint,
     }
 }
 
+pub fn component_words(ty: &Type) -> u32 {
+    scalar_words(component_type(ty))
+}
+
 /// The word at which each scalar of a type starts.
 pub fn component_offsets(ty: &Type) -> Vec<u32> {
     match *ty {
-        Type::Vector(_, size) => (0..size.into()).collect(),
+        Type::Vector(scalar, size) => {
+            (0..size.into()).map(|index: u32| index * scalar_words(scalar)).collect()
+        }
         Type::Matrix(rows, columns) => {
             let row_starts = (0..u32::from(rows)).map(|row| row * row_stride(columns));
             row_starts.flat_map(|start| start..start + u32::from(columns)).collect()
@@ -159,9 +165,15 @@ impl Compiler<'_> {
         result: &Type,
     ) -> Register {
         let to = self.temporary(self.layouts.size(result));
-        for offset in component_offsets(ty) {
+        for (offset, result_offset) in component_offsets(ty).into_iter().zip(component_offsets(result)) {
             let operands: Vec<Register> = operands.iter().map(|operand| operand.plus(offset)).collect();
-            self.apply(to.plus(offset), function, &operands, component_type(ty), component_type(result));
+            self.apply(
+                to.plus(result_offset),
+                function,
+                &operands,
+                component_type(ty),
+                component_type(result),
+            );
         }
         to
     }
@@ -198,7 +210,11 @@ impl Compiler<'_> {
             return if op == BinaryOp::Equal { to } else { self.unary(UnaryOp::Not, &Type::BOOL, to) };
         }
         for offset in component_offsets(ty) {
-            self.scalar_binary(op, component_type(ty), to.plus(offset), a.plus(offset), b.plus(offset));
+            // A `bool` and a shift's count have one word, whatever the other operand has.
+            let narrow = offset / component_words(ty);
+            let to = to.plus(if op.compares() { narrow } else { offset });
+            let b = b.plus(if op.shifts() { narrow } else { offset });
+            self.scalar_binary(op, component_type(ty), to, a.plus(offset), b);
         }
         to
     }
@@ -217,6 +233,7 @@ impl Compiler<'_> {
     pub(super) fn convert(&mut self, value: Register, from: &Type, to: &Type) -> Register {
         match (component_type(from), component_type(to)) {
             (Scalar::Int | Scalar::Uint, Scalar::Int | Scalar::Uint) => value,
+            (given, wanted) if given == wanted => value,
             (given, wanted) => self.map(conversion(given, wanted), &[value], from, to),
         }
     }

@@ -4,6 +4,7 @@
 use warpscope_base::invariant::OrBroken;
 use warpscope_script::ir::{self, BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Node, Passing, Type};
 
+use super::arithmetic::{component_offsets, component_words};
 use super::{Compiler, Op, Piece, Place, REFERENCE_WORDS, Register};
 use crate::heap;
 
@@ -77,7 +78,7 @@ impl Compiler<'_> {
             ExprKind::Swizzle(base, components) if components.len() > 1 => {
                 let vector = self.place(base, false);
                 self.span = expr.span;
-                self.gather(vector, components)
+                self.gather(vector, components, &expr.ty)
             }
             ExprKind::Local(_)
             | ExprKind::Global(_)
@@ -89,10 +90,11 @@ impl Compiler<'_> {
                 self.load(place, words)
             }
             ExprKind::Length(array, dimension) => {
-                let array = self.value(array);
+                let handle = self.value(array);
                 let to = self.temporary(1);
                 self.span = expr.span;
-                self.push(Op::Length(to, array, *dimension));
+                let at = self.push(Op::Length(to, handle, *dimension));
+                self.name_operand(at, array);
                 to
             }
             ExprKind::Unary(op, operand) => {
@@ -193,13 +195,13 @@ impl Compiler<'_> {
             (Type::Vector(..), [repeated @ Expr { ty: Type::Scalar(_), .. }]) => {
                 let value = self.value(repeated);
                 let to = self.temporary(words);
-                for index in 0..words {
-                    self.copy(to.plus(index), value, 1);
+                for offset in component_offsets(&expr.ty) {
+                    self.copy(to.plus(offset), value, component_words(&expr.ty));
                 }
                 to
             }
             (Type::Vector(..), _) => self.row(parts),
-            // A struct or a matrix. Its padding is cleared, since it may go to the device.
+            // A struct, a matrix or an inline array. Its padding is cleared, since it may go to the device.
             (ty, _) => {
                 let to = self.cleared(words);
                 for (index, part) in parts.iter().enumerate() {

@@ -24,6 +24,14 @@ impl Compiler<'_> {
             Intrinsic::DeltaTime => return input_register(Input::DeltaTime),
             Intrinsic::Frame => return input_register(Input::Frame),
             Intrinsic::Mouse(part) => return input_register(Input::Mouse(part)),
+            Intrinsic::ClassOf => return self.on_object(Op::ClassOf, &arguments[0], expr),
+            Intrinsic::IsA(class) => {
+                return self.on_object(|to, object| Op::IsA(to, object, class), &arguments[0], expr);
+            }
+            Intrinsic::Throw => {
+                return self.on_object(|_, exception| Op::Throw(exception), &arguments[0], expr);
+            }
+            Intrinsic::Host(call) => Builtin::Host(call),
             Intrinsic::Print => Builtin::Print,
             Intrinsic::Dispatch(kernel) => Builtin::Dispatch(kernel),
             Intrinsic::Render(method) => Builtin::Render(method),
@@ -44,8 +52,18 @@ impl Compiler<'_> {
         self.builtin(builtin, arguments, expr)
     }
 
+    fn on_object(&mut self, op: impl Fn(Register, Register) -> Op, object: &Expr, expr: &Expr) -> Register {
+        let handle = self.value(object);
+        let to = self.temporary(1);
+        self.span = expr.span;
+        self.push(op(to, handle));
+        to
+    }
+
     fn builtin(&mut self, builtin: Builtin, arguments: &[Expr], expr: &Expr) -> Register {
         let row = self.row(arguments);
+        // The result may be longer than the arguments.
+        self.temporary(self.layouts.size(&expr.ty));
         self.span = expr.span;
         self.push(Op::Builtin(builtin, row));
         row

@@ -3,7 +3,7 @@
 use warpscope_base::scalar::{self, double};
 use warpscope_script::ir::{BinaryOp, Expr, Math, Scalar, Type};
 
-use super::arithmetic::{Bits, component_offsets, component_type, function, on};
+use super::arithmetic::{Bits, component_offsets, component_type, component_words, function, on};
 use super::{Compiler, Op, Register, ScalarFunction};
 
 /// A function of `scalar` for a `float`, and its twin in `scalar::double` for a `double`. One name serves for both
@@ -129,9 +129,19 @@ impl Compiler<'_> {
             Math::Step => real!(ty, step(a, b)),
             Math::Smoothstep => real!(ty, smoothstep(a, b, c)),
             Math::Fma => real!(ty, multiply_add(a, b, c)),
+            Math::FusedMultiplyAdd => on!(reals ty, |a, b, c| a.mul_add(b, c)),
+            Math::StrictMin => {
+                on!(reals ty, |a, b| if a.is_nan() || (!b.is_nan() && a.total_cmp(&b).is_le()) { a } else { b })
+            }
+            Math::StrictMax => {
+                on!(reals ty, |a, b| if a.is_nan() || (!b.is_nan() && a.total_cmp(&b).is_ge()) { a } else { b })
+            }
+            Math::Fmod if ty == Scalar::Float => function!(f32, |a, b| scalar::remainder_f32(a, b)),
+            Math::Fmod => function!(f64, |a, b| a % b),
+            Math::RoundToHalf => function!(f32, |a| scalar::quantize_to_f16(a)),
             Math::IsNan => on!(reals ty, |a| a.is_nan()),
             Math::IsInfinite => on!(reals ty, |a| a.is_infinite()),
-            Math::Select if ty.is_wide() => return self.select_wide(values),
+            Math::Select if ty.is_wide() => return self.select_wide(values, result),
             Math::Select => select,
             Math::CountOneBits => on!(integers ty, |a| a.count_ones()),
             Math::CountLeadingZeros => on!(integers ty, |a| a.leading_zeros()),
@@ -156,22 +166,24 @@ impl Compiler<'_> {
             Math::Any => return self.reduce_bools(BinaryOp::Or, first),
             Math::Mul => return self.product(first, operand(1), result),
             Math::Transpose => return self.assemble(first.columns().concat(), result),
-            Math::Determinant => return self.determinant(&first.rows()),
+            Math::Determinant => return self.determinant(ty, &first.rows()),
         };
         self.map(on_each_component, values, first.ty, result)
     }
 
     /// Its condition is narrower than its other operands.
-    fn select_wide(&mut self, values: &[Register]) -> Register {
-        let to = self.temporary(2);
-        let operands = [values[0], values[1], values[2]];
-        self.push(Op::Apply {
-            to,
-            function: select,
-            operands,
-            wide_operands: [true, true, false],
-            wide_result: true,
-        });
+    fn select_wide(&mut self, values: &[Register], ty: &Type) -> Register {
+        let to = self.temporary(self.layouts.size(ty));
+        for (index, offset) in (0..).zip(component_offsets(ty)) {
+            let operands = [values[0].plus(offset), values[1].plus(offset), values[2].plus(index)];
+            self.push(Op::Apply {
+                to: to.plus(offset),
+                function: select,
+                operands,
+                wide_operands: [true, true, false],
+                wide_result: true,
+            });
+        }
         to
     }
 
@@ -179,7 +191,7 @@ impl Compiler<'_> {
     fn assemble(&mut self, parts: impl IntoIterator<Item = Register>, ty: &Type) -> Register {
         let to = self.cleared(self.layouts.size(ty));
         for (part, offset) in parts.into_iter().zip(component_offsets(ty)) {
-            self.copy(to.plus(offset), part, 1);
+            self.copy(to.plus(offset), part, component_words(ty));
         }
         to
     }
@@ -213,8 +225,9 @@ impl Compiler<'_> {
     }
 
     fn length(&mut self, vector: Operand) -> Register {
-        let square = self.dot(Scalar::Float, &vector.components(), &vector.components());
-        self.map(function!(f32, |a| a.sqrt()), &[square], &Type::FLOAT, &Type::FLOAT)
+        let ty = component_type(vector.ty);
+        let square = self.dot(ty, &vector.components(), &vector.components());
+        self.map(on!(reals ty, |a| a.sqrt()), &[square], &Type::Scalar(ty), &Type::Scalar(ty))
     }
 
     fn distance(&mut self, a: Operand, b: Operand) -> Register {
@@ -229,31 +242,34 @@ impl Compiler<'_> {
 
     fn cross(&mut self, a: Operand, b: Operand) -> Register {
         let (top, bottom) = (a.components(), b.components());
-        let minor =
-            |[i, j]: [usize; 2]| self.determinant(&[vec![top[i], top[j]], vec![bottom[i], bottom[j]]]);
+        let minor = |[i, j]: [usize; 2]| {
+            self.determinant(component_type(a.ty), &[vec![top[i], top[j]], vec![bottom[i], bottom[j]]])
+        };
         let parts = [[1, 2], [2, 0], [0, 1]].map(minor);
         self.assemble(parts, a.ty)
     }
 
     fn reflect(&mut self, incident: Operand, normal: Operand) -> Register {
-        let along = self.dot(Scalar::Float, &normal.components(), &incident.components());
-        let twice = self.binary(BinaryOp::Add, &Type::FLOAT, along, along);
+        let ty = component_type(incident.ty);
+        let along = self.dot(ty, &normal.components(), &incident.components());
+        let twice = self.binary(BinaryOp::Add, &Type::Scalar(ty), along, along);
         let change = self.by_scalar(BinaryOp::Multiply, normal, twice);
         self.binary(BinaryOp::Subtract, incident.ty, incident.at, change)
     }
 
     /// WGSL's formula, with its `k`. Total internal reflection gives zeros.
     fn refract(&mut self, incident: Operand, normal: Operand, ratio: Register) -> Register {
-        let float = &Type::FLOAT;
+        let ty = component_type(incident.ty);
+        let float = &Type::Scalar(ty);
         let words = self.layouts.size(incident.ty);
-        let cosine = self.dot(Scalar::Float, &normal.components(), &incident.components());
-        let k = function!(f32, |ratio, cosine| 1.0 - ratio * ratio * (1.0 - cosine * cosine));
+        let cosine = self.dot(ty, &normal.components(), &incident.components());
+        let k = on!(reals ty, |ratio, cosine| 1.0 - ratio * ratio * (1.0 - cosine * cosine));
         let k = self.map(k, &[ratio, cosine], float, float);
-        let is_reflected = self.map(function!(f32, |k| k < 0.0), &[k], float, &Type::BOOL);
+        let is_reflected = self.map(on!(reals ty, |k| k < 0.0), &[k], float, &Type::BOOL);
         let to = self.cleared(words);
         let skip = self.push(Op::JumpIf(is_reflected, Op::UNRESOLVED));
 
-        let bend = function!(f32, |ratio, cosine, k| ratio * cosine + k.sqrt());
+        let bend = on!(reals ty, |ratio, cosine, k| ratio * cosine + k.sqrt());
         let bend = self.map(bend, &[ratio, cosine, k], float, float);
         let straight = self.by_scalar(BinaryOp::Multiply, incident, ratio);
         let bent = self.by_scalar(BinaryOp::Multiply, normal, bend);
@@ -281,23 +297,23 @@ impl Compiler<'_> {
     }
 
     /// By expansion along the first row.
-    fn determinant(&mut self, rows: &[Vec<Register>]) -> Register {
+    fn determinant(&mut self, ty: Scalar, rows: &[Vec<Register>]) -> Register {
         if rows.len() == 1 {
             return rows[0][0];
         }
-        let mut total = self.cofactor_term(rows, 0);
+        let mut total = self.cofactor_term(ty, rows, 0);
         for column in 1..rows.len() {
-            let term = self.cofactor_term(rows, column);
+            let term = self.cofactor_term(ty, rows, column);
             let op = if column % 2 == 0 { BinaryOp::Add } else { BinaryOp::Subtract };
-            total = self.binary(op, &Type::FLOAT, total, term);
+            total = self.binary(op, &Type::Scalar(ty), total, term);
         }
         total
     }
 
     /// An element of the first row times its minor, without the sign.
-    fn cofactor_term(&mut self, rows: &[Vec<Register>], column: usize) -> Register {
+    fn cofactor_term(&mut self, ty: Scalar, rows: &[Vec<Register>], column: usize) -> Register {
         let without_column = |row: &Vec<Register>| [&row[..column], &row[column + 1..]].concat();
-        let minor = self.determinant(&rows[1..].iter().map(without_column).collect::<Vec<_>>());
-        self.binary(BinaryOp::Multiply, &Type::FLOAT, rows[0][column], minor)
+        let minor = self.determinant(ty, &rows[1..].iter().map(without_column).collect::<Vec<_>>());
+        self.binary(BinaryOp::Multiply, &Type::Scalar(ty), rows[0][column], minor)
     }
 }

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use warpscope_base::source::Span;
 use warpscope_codegen::Kernels;
-use warpscope_script::ir::{FunctionId, LocalId, Passing, Program, Type};
+use warpscope_script::ir::{FunctionId, HostCall, LocalId, Passing, Program, StructId, Type};
 
 use crate::heap;
 use crate::input::INPUT_WORDS;
@@ -73,6 +73,7 @@ pub enum Builtin {
     ArraySort,
     StringUnits,
     StringFromUnits,
+    Host(HostCall),
     /// An intrinsic that has no meaning on the CPU.
     KernelOnly,
 }
@@ -82,6 +83,9 @@ pub enum Builtin {
 pub enum Op {
     /// A statement starts.
     Step,
+    /// A step that a debugger does not stop at, so that a limit ends even a loop which has no other.
+    HiddenStep,
+
     Move(Register, Register),
     MoveWords(Register, Register, u32),
     Clear(Register, u32),
@@ -130,6 +134,9 @@ pub enum Op {
         stride: u32,
     },
     Length(Register, Register, Option<u8>),
+    ClassOf(Register, Register),
+    IsA(Register, Register, StructId),
+    Throw(Register),
     Load {
         to: Register,
         array: Register,
@@ -163,12 +170,21 @@ pub enum Piece {
     Value { at: Register, ty: Type, format: String, width: i32 },
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Routine {
     pub code: Range<u32>,
     /// A `ref` parameter has [`REFERENCE_WORDS`].
     pub locals: Vec<Register>,
     pub frame_words: u32,
+    /// Inner ones first.
+    pub handlers: Vec<Handler>,
+}
+
+/// What a `try` does with an exception from these operations.
+pub struct Handler {
+    pub covers: Range<usize>,
+    pub exception: Register,
+    pub start: usize,
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use warpscope_base::invariant;
 use warpscope_script::ir::{Expr, ExprKind, Passing, Scalar, Type};
 
+use super::arithmetic::component_words;
 use super::expression::has_effects;
 use super::{Compiler, Op, Place, REFERENCE_WORDS, Register};
 
@@ -35,7 +36,7 @@ impl Compiler<'_> {
                 self.place(base, lasting)
             }
             ExprKind::Swizzle(base, components) if components.len() == 1 => {
-                self.place(base, lasting).plus(components[0].into())
+                self.place(base, lasting).plus(u32::from(components[0]) * component_words(&expr.ty))
             }
             ExprKind::Index(base, indices) if base.ty.is_array() => {
                 self.element(base, indices, expr, lasting)
@@ -56,22 +57,34 @@ impl Compiler<'_> {
         self.span = expr.span;
         let at = self.push(Op::Element { to: offset, array, indices, signed });
 
-        let name = match &base.kind {
-            ExprKind::Global(id) => Some(&self.program[*id].path),
-            ExprKind::Local(id) => Some(&self.program[self.function][*id].name),
-            _ => None,
-        };
-        if let Some(name) = name {
-            self.code.array_names.insert(at as u32, name.clone());
-        }
+        self.name_operand(at, base);
         Place::Indirect { array, offset, plus: 0 }
     }
 
-    /// A vector's component or a matrix's row, by an index that is computed.
+    /// Notes what the script calls the reference that an operation follows, for the message if it fails.
+    pub(super) fn name_operand(&mut self, at: usize, reference: &Expr) {
+        let function = &self.program[self.function];
+        let name = match &reference.kind {
+            _ if function.is_system => return,
+            ExprKind::Global(id) => &self.program[*id].path,
+            ExprKind::Local(id) if !function[*id].generated => &function[*id].name,
+            ExprKind::Field(owner, index) if let Type::Struct(id) = owner.ty => {
+                &self.program[id].fields[*index as usize].name
+            }
+            _ => return,
+        };
+        self.code.array_names.insert(at as u32, name.clone());
+    }
+
+    /// A vector's component, a matrix's row or an element of an inline array, by an index that is computed.
     fn indexed_part(&mut self, base: &Expr, index: &Expr, expr: &Expr) -> Place {
-        let (Type::Vector(_, count) | Type::Matrix(count, _)) = base.ty else {
-            invariant::broken("what is indexed is an array, a vector or a matrix");
-            return self.place(base, true);
+        let count = match base.ty {
+            Type::Vector(_, count) | Type::Matrix(count, _) => count.into(),
+            Type::Inline(_, length) => length,
+            _ => {
+                invariant::broken("what is indexed is an array, a vector or a matrix");
+                0
+            }
         };
         let (whole, order) = base.split_swizzle();
         let place = self.place(whole, true);
@@ -79,13 +92,17 @@ impl Compiler<'_> {
         let index = self.value(index);
         let offset = self.temporary(1);
         self.span = expr.span;
-        self.push(Op::Part { to: offset, index, count: count.into(), stride: self.layouts.stride(&expr.ty) });
+        let stride = self.layouts.stride(&expr.ty);
+        self.push(Op::Part { to: offset, index, count, stride });
 
-        // In `v.zyx[i]` the index goes through the swizzle, which is a table of two bits an entry.
+        // In `v.zyx[i]` the index goes through the swizzle, which is a table of four bits for each word.
         if !order.is_empty() {
-            let table = order.iter().rev().fold(0, |bits, component| bits << 2 | u64::from(*component));
+            let table = order
+                .iter()
+                .rev()
+                .fold(0, |bits, component| bits << (4 * stride) | u64::from(u32::from(*component) * stride));
             let table = self.constant(table);
-            let look_up = |[table, index, _]: [u64; 3]| table >> (2 * index) & 3;
+            let look_up = |[table, word, _]: [u64; 3]| table >> (4 * word) & 15;
             self.apply(offset, look_up, &[table, offset], Scalar::Uint, Scalar::Uint);
         }
         self.refer_to(reference, place);
@@ -129,11 +146,12 @@ impl Compiler<'_> {
     }
 
     /// Loads a swizzle.
-    pub(super) fn gather(&mut self, vector: Place, components: &[u8]) -> Register {
-        let to = self.temporary(components.len() as u32);
+    pub(super) fn gather(&mut self, vector: Place, components: &[u8], ty: &Type) -> Register {
+        let each = component_words(ty);
+        let to = self.temporary(components.len() as u32 * each);
         for (index, component) in (0..).zip(components) {
-            let value = self.load(vector.plus((*component).into()), 1);
-            self.copy(to.plus(index), value, 1);
+            let value = self.load(vector.plus(u32::from(*component) * each), each);
+            self.copy(to.plus(index * each), value, each);
         }
         to
     }

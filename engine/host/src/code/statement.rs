@@ -4,8 +4,9 @@ use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::source::Span;
 use warpscope_script::ir::{BinaryOp, Case, Expr, Scalar, Stmt, StmtKind};
 
+use super::arithmetic::component_words;
 use super::expression::has_effects;
-use super::{Compiler, Exits, Op, Register};
+use super::{Compiler, Exits, Handler, Op, Register};
 
 impl Compiler<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -18,11 +19,18 @@ impl Compiler<'_> {
 
     fn step(&mut self, span: Span) {
         self.span = span;
-        self.push(Op::Step);
+        let is_hidden = span == Stmt::HIDDEN || self.program[self.function].is_system;
+        self.push(if is_hidden { Op::HiddenStep } else { Op::Step });
     }
 
     fn statement(&mut self, statement: &Stmt) {
-        if !self.inside_expression && !matches!(statement.kind, StmtKind::Block(_) | StmtKind::Loop { .. }) {
+        let only_holds_others =
+            matches!(statement.kind, StmtKind::Block(_) | StmtKind::Loop { .. } | StmtKind::Try { .. });
+        if !(self.inside_expression
+            || only_holds_others
+            || statement.is_hidden()
+            || self.program[self.function].is_system)
+        {
             self.step(statement.span);
         }
         match &statement.kind {
@@ -37,6 +45,7 @@ impl Compiler<'_> {
                 self.repeat(condition.as_ref(), *test_first, body, step, statement.span);
             }
             StmtKind::Switch { value, cases } => self.switch(value, cases),
+            StmtKind::Try { body, exception, handler } => self.attempt(body, self.local(*exception), handler),
             StmtKind::Break => {
                 let jump = self.push(Op::Jump(Op::UNRESOLVED));
                 match self.exits.last_mut() {
@@ -70,6 +79,20 @@ impl Compiler<'_> {
         let to_end = self.push(Op::Jump(Op::UNRESOLVED));
         self.land([past_then]);
         self.block(otherwise);
+        self.land([to_end]);
+    }
+
+    fn attempt(&mut self, body: &[Stmt], exception: Register, handler: &[Stmt]) {
+        let first = self.code.ops.len();
+        self.block(body);
+        let to_end = self.push(Op::Jump(Op::UNRESOLVED));
+        let start = self.label() as usize;
+        self.code.routines[self.function.0 as usize].handlers.push(Handler {
+            covers: first..start,
+            exception,
+            start,
+        });
+        self.block(handler);
         self.land([to_end]);
     }
 
@@ -149,7 +172,7 @@ impl Compiler<'_> {
                 let old = if components.is_empty() {
                     self.load(place, words)
                 } else {
-                    self.gather(place, components)
+                    self.gather(place, components, &target.ty)
                 };
                 let old = if is_disturbed { self.saved(old, words) } else { old };
                 let value = self.value(source);
@@ -164,8 +187,9 @@ impl Compiler<'_> {
         }
         // In `v.yx = v`, the first store would change what the second reads.
         let value = self.saved(value, words);
+        let each = component_words(&target.ty);
         for (index, component) in (0..).zip(components) {
-            self.store(place.plus((*component).into()), value.plus(index), 1);
+            self.store(place.plus(u32::from(*component) * each), value.plus(index * each), each);
         }
     }
 }

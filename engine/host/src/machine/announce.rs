@@ -9,10 +9,10 @@ use warpscope_base::source::Span;
 use super::Host;
 use crate::heap::Heap;
 
-/// Some words of an array, and what was done to them.
+/// Some cells of an array, and what was done to them.
 pub(super) struct Touched {
     pub handle: u32,
-    pub words: Range<usize>,
+    pub cells: Range<usize>,
     pub deed: HostDeed,
 }
 
@@ -21,13 +21,14 @@ impl Touched {
     #[cold]
     pub fn announce(self, heap: &Heap, span: Span, clock: &Clock, observer: &mut dyn Observer) {
         let Some(array) = heap.array(self.handle) else { return };
+        let words = array.header.words_of(self.cells);
         observer.host_access(&HostAccess {
             // The clock has counted the turn in progress already.
             position: clock.position.saturating_sub(1),
             span,
             region: Region::Buffer(array.header.id),
             deed: self.deed,
-            bytes: self.words.start as u32 * 4..self.words.end as u32 * 4,
+            bytes: words.start as u32 * 4..words.end as u32 * 4,
             words: array.local(),
         });
     }
@@ -35,8 +36,8 @@ impl Touched {
 
 impl Host {
     /// Notes what a rare operation does, for [`Host::announce_touched`] to tell once it is complete.
-    pub(super) fn touch(&mut self, handle: u32, words: Range<usize>, deed: HostDeed) {
-        self.touched.push(Touched { handle, words, deed });
+    pub(super) fn touch(&mut self, handle: u32, cells: Range<usize>, deed: HostDeed) {
+        self.touched.push(Touched { handle, cells, deed });
     }
 
     pub(super) fn announce_touched(&mut self, span: Span, clock: &Clock, observer: &mut dyn Observer) {

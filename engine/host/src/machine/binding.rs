@@ -15,13 +15,16 @@ use warpscope_script::ir::FunctionId;
 
 use super::launch::Launch;
 use super::{Host, Interruption, fault};
-use crate::array::Array;
+use crate::array::{Array, Location};
 use crate::heap::FIELDS;
+use crate::small;
 
 /// A buffer of Warpscope's own.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scratch {
     Log,
+    /// It is read only to wait for the device.
+    Fence,
     Pack(FunctionId, usize),
     /// Of the first, second, ... `Render` of a call.
     Shapes(usize),
@@ -29,6 +32,17 @@ pub enum Scratch {
 
 pub fn word_array(length: u32) -> layout::Type {
     layout::Type::array(layout::Type::U32, Some(length))
+}
+
+fn copy_command(from: Location, to: Location, length: u32) -> Command {
+    Command::Copy {
+        from: from.buffer,
+        from_offset: from.word,
+        to: to.buffer,
+        to_offset: to.word,
+        length,
+        cause: None,
+    }
 }
 
 impl Host {
@@ -43,7 +57,7 @@ impl Host {
             Bound::Array(source) => self.upload_array(launch, source)?,
             Bound::Pack(index) => self.pack(launch, index, &packs[index])?,
             Bound::Fields => {
-                if !self.is_on_device(FIELDS) {
+                if !self.has_own_buffer(FIELDS) {
                     self.put_on_device(FIELDS, "", self.compiled.kernels.fields_layout());
                 }
                 self.upload(FIELDS, slot.kind.is_writable(), None)
@@ -77,39 +91,75 @@ impl Host {
         buffer
     }
 
-    fn is_on_device(&self, handle: u32) -> bool {
-        self.heap.array(handle).is_some_and(|array| array.header.is_on_device)
+    fn has_own_buffer(&self, handle: u32) -> bool {
+        self.heap.array(handle).is_some_and(|array| array.header.has_own_buffer)
+    }
+
+    pub(super) fn buffer_of(&self, handle: u32) -> BufferId {
+        self.heap
+            .array(handle)
+            .map(|array| array.header.id)
+            .or_broken_with("a launch's arrays are not null", || BufferId(0))
+    }
+
+    /// An empty array still has one element on the device, since a binding cannot be empty.
+    pub(super) fn give_own_buffer(&mut self, handle: u32, name: &str) {
+        let Some(array) = self.heap.array(handle) else { return };
+        let element = self.compiled.program.gpu_element_layout(&array.header.ty.element_or_self());
+        let whole_words = array.header.packed.map_or(1, small::per_word) as u32;
+        let length = array.header.count.max(1).next_multiple_of(whole_words);
+        self.put_on_device(handle, name, layout::Type::array(element, Some(length)));
+    }
+
+    /// One that goes on from the last command is joined to it.
+    pub(super) fn copy_on_device(&mut self, source: Location, target: Location, words: u32) {
+        match self.state.commands.last_mut() {
+            _ if words == 0 => {}
+            Some(Command::Copy { from, from_offset, to, to_offset, length, .. })
+                if source == (Location { buffer: *from, word: *from_offset + *length })
+                    && target == (Location { buffer: *to, word: *to_offset + *length }) =>
+            {
+                *length += words
+            }
+            _ => self.state.commands.push(copy_command(source, target, words)),
+        }
     }
 
     fn put_on_device(&mut self, handle: u32, name: &str, ty: layout::Type) {
         if let Some(array) = self.heap.array_mut(handle) {
-            array.header.is_on_device = true;
+            array.header.has_own_buffer = true;
             let buffer = array.header.id;
             self.create(buffer, name, ty);
         }
     }
 
     /// Brings the device's copy of an array up to date, for a kernel that may write it.
-    fn upload(&mut self, handle: u32, writes: bool, cause: Option<Span>) -> BufferId {
+    pub(super) fn upload(&mut self, handle: u32, writes: bool, cause: Option<Span>) -> BufferId {
         let Some(array) = self.heap.array_mut(handle) else {
             invariant::broken("a launch has found its arrays before it uploads them");
             return BufferId(0);
         };
         let buffer = array.header.id;
         let runs = array.take_changes();
-        array.header.is_stale |= writes && array.header.count > 0;
-        array.header.is_altered |= writes;
+        array.note_use(writes);
         if !runs.is_empty() {
             self.state.commands.push(Command::Write { buffer, runs, cause });
         }
         buffer
     }
 
-    /// An empty array still has one element on the device, since a binding cannot be empty.
+    /// As the kernel's module declares it.
     fn array_layout(&self, launch: &Launch, source: Source) -> layout::Type {
         let program = &self.compiled.program;
-        let element = program.gpu_layout(&source.ty(program, launch.kernel).element_or_self());
-        layout::Type::array(element, Some(self.length(launch, source, None).max(1)))
+        let element = program.gpu_layout(&source.stored_element(program, launch.kernel));
+        layout::Type::array(element, Some(self.stored_length(launch.arrays[&source])))
+    }
+
+    /// In a packed array, it counts words.
+    pub(super) fn stored_length(&self, handle: u32) -> u32 {
+        let length =
+            self.heap.array(handle).map_or(0, |array| array.word_count() as u32 / array.header.stride);
+        length.max(1)
     }
 
     /// Under any of its names.
@@ -119,7 +169,7 @@ impl Host {
     }
 
     /// `what` starts the message, up to the size.
-    fn within_limit(
+    pub(super) fn within_limit(
         &self,
         what: impl FnOnce() -> String,
         bytes: u64,
@@ -140,20 +190,25 @@ impl Host {
 
     fn upload_array(&mut self, launch: &Launch, source: Source) -> Result<BufferId, Interruption> {
         let handle = launch.arrays[&source];
-        if !self.is_on_device(handle) {
-            let program = self.compiled.program.clone();
+        let words =
+            self.heap.array(handle).map(Array::word_count).or_broken("a launch's arrays are not null");
+        if !self.has_own_buffer(handle) {
+            let program = &self.compiled.program;
             // An argument goes by the name of a field that holds it.
             let holder = match source {
-                Source::Field(_) => None,
-                Source::Argument(_) => {
-                    self.visible_globals().find(|id| program[*id].ty.is_array() && self.handle(*id) == handle)
-                }
+                Source::Field(id) if program[id].stands_for.is_none() => None,
+                _ => self.name_in_fields(handle),
             };
-            let name = holder.map_or(source, Source::Field).name(&program, launch.kernel);
-            let words =
-                self.heap.array(handle).map(Array::word_count).or_broken("a launch's arrays are not null");
+            let name = holder.unwrap_or_else(|| source.name(program, launch.kernel).into());
             self.within_limit(|| format!("`{name}` takes"), words as u64 * 4, launch.span)?;
-            self.put_on_device(handle, name, self.array_layout(launch, source));
+            self.give_own_buffer(handle, &name);
+        }
+        if let Some(Array { header, .. }) = self.heap.array_mut(handle)
+            && std::mem::take(&mut header.is_pooled)
+            && let Some(slot) = header.slot
+        {
+            let own = Location { buffer: header.id, word: 0 };
+            self.copy_on_device(slot, own, words as u32);
         }
         Ok(self.upload(handle, self.is_written(launch, handle), Some(launch.span)))
     }
@@ -174,26 +229,12 @@ impl Host {
         for (source, (byte_offset, member)) in sources().zip(ty.parts()) {
             let own = self.upload_array(launch, source)?;
             launch.packed.push(Packed { buffer: own, pack, offset: byte_offset, bytes: member.size() });
-            let offset = byte_offset / 4;
-            let length = member.size() / 4;
-            self.state.commands.push(Command::Copy {
-                from: own,
-                from_offset: 0,
-                to: pack,
-                to_offset: offset,
-                length,
-                cause: None,
-            });
+            let own = Location { buffer: own, word: 0 };
+            let in_pack = Location { buffer: pack, word: byte_offset / 4 };
+            let words = member.size() / 4;
+            self.state.commands.push(copy_command(own, in_pack, words));
             if self.is_written(launch, launch.arrays[&source]) {
-                let back = Command::Copy {
-                    from: pack,
-                    from_offset: offset,
-                    to: own,
-                    to_offset: 0,
-                    length,
-                    cause: None,
-                };
-                launch.copies_back.push(back);
+                launch.copies_back.push(copy_command(in_pack, own, words));
             }
         }
         Ok(pack)

@@ -12,9 +12,10 @@ use super::{Host, Interruption, fault};
 use crate::array::{Array, Header};
 use crate::code::{Builtin, Piece};
 use crate::layout::read_wide;
-use crate::{format, kernel_log};
+use crate::{format, kernel_log, small};
+use warpscope_base::machine::Clock;
 
-const LONGEST_STRING_BYTES: usize = 64 << 20;
+pub const LONGEST_STRING_BYTES: usize = 64 << 20;
 
 impl Host {
     pub(super) fn blank_array(&self, ty: &Type, given: &[u32]) -> Array {
@@ -29,20 +30,23 @@ impl Host {
             let message = format!("an array cannot have a length of {length}");
             return Err(fault(Kind::OutOfBounds, span, message, "a length is from 0 to 2147483647"));
         }
-        let element = u64::from(self.compiled.layouts.stride(&ty.element_or_self())) * 4;
+        let element = match ty.element_or_self() {
+            Type::Small(small) => u64::from(small.bits() / 8),
+            element => u64::from(self.compiled.layouts.stride(&element)) * 4,
+        };
         self.make_room(
             lengths.iter().fold(element, |bytes, length| bytes.saturating_mul((*length).into())),
             span,
         )?;
         let array = self.blank_array(ty, lengths);
-        let words = 0..array.word_count();
-        self.count_moved(words.len());
+        let cells = 0..array.cell_count();
+        self.count_moved(array.word_count());
         let handle = self.heap.add_array(array);
-        self.touch(handle, words, HostDeed::Create);
+        self.touch(handle, cells, HostDeed::Create);
         Ok(handle)
     }
 
-    fn new_text(&mut self, text: String, span: Span) -> Result<u32, Interruption> {
+    pub(super) fn new_text(&mut self, text: String, span: Span) -> Result<u32, Interruption> {
         if text.len() > LONGEST_STRING_BYTES {
             let message = "this string is longer than the limit of 64 MiB".into();
             return Err(fault(Kind::Limit, span, message, "use an array"));
@@ -72,7 +76,7 @@ impl Host {
         self.new_text(text, span)
     }
 
-    fn header(&self, handle: u32, span: Span) -> Result<&Header, Interruption> {
+    pub(super) fn header(&self, handle: u32, span: Span) -> Result<&Header, Interruption> {
         match self.heap.array(handle) {
             Some(array) => Ok(&array.header),
             None => {
@@ -81,7 +85,7 @@ impl Host {
         }
     }
 
-    /// The words of `count` elements from `start`.
+    /// The cells of `count` elements from `start`.
     fn elements(
         &self,
         handle: u32,
@@ -99,33 +103,72 @@ impl Host {
         Ok((start * array.stride) as usize..((start + count) * array.stride) as usize)
     }
 
-    fn read(&mut self, handle: u32, words: Range<usize>, span: Span) -> Result<Vec<u32>, Interruption> {
-        let found = self.heap.array_mut(handle).and_then(|array| array.read(words)).map(<[u32]>::to_vec);
+    fn read(&mut self, handle: u32, cells: Range<usize>, span: Span) -> Result<Vec<u32>, Interruption> {
+        let array =
+            self.heap.array(handle).filter(|array| array.is_fresh(array.header.words_of(cells.clone())));
+        let found = array.map(|array| array.cells_in(array.local(), cells).into_owned());
         found.ok_or_else(|| self.download(handle, span))
     }
 
-    fn read_all(&mut self, handle: u32, span: Span) -> Result<Vec<u32>, Interruption> {
+    /// Stores cells for the script.
+    pub(super) fn store(
+        &mut self,
+        handle: u32,
+        start: usize,
+        cells: &[u32],
+        span: Span,
+    ) -> Result<(), Interruption> {
+        if self.heap.array_mut(handle).and_then(|array| array.write_cells(start, cells)).is_none() {
+            return Err(self.download(handle, span));
+        }
+        self.count_looped(cells.len());
+        self.touch(handle, start..start + cells.len(), HostDeed::Store);
+        Ok(())
+    }
+
+    pub(super) fn new_array_of(
+        &mut self,
+        element: Type,
+        cells: &[u32],
+        span: Span,
+    ) -> Result<u32, Interruption> {
+        let array = self.new_array(&Type::array(element), &[cells.len() as u32], span)?;
+        self.store(array, 0, cells, span)?;
+        Ok(array)
+    }
+
+    pub(super) fn read_all(&mut self, handle: u32, span: Span) -> Result<Vec<u32>, Interruption> {
         let words = self.elements(handle, 0, self.header(handle, span)?.count, span)?;
         self.read(handle, words, span)
     }
 
-    pub(super) fn write(&mut self, handle: u32, start: usize, words: &[u32], deed: HostDeed) {
+    /// Stores words that come from outside the script.
+    pub(super) fn give_words(&mut self, handle: u32, start: usize, words: &[u32]) {
         if let Some(array) = self.heap.array_mut(handle) {
             array.write(start..start + words.len()).copy_from_slice(words);
-            self.touch(handle, start..start + words.len(), deed);
+            let per_word = array.header.packed.map_or(1, small::per_word);
+            self.touch(handle, start * per_word..(start + words.len()) * per_word, HostDeed::Input);
         }
     }
 
     /// `at` is the address of the arguments, and of the result.
-    pub(super) fn builtin(&mut self, builtin: Builtin, at: usize, span: Span) -> Result<(), Interruption> {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        at: usize,
+        span: Span,
+        clock: &Clock,
+    ) -> Result<(), Interruption> {
         let [first] = self.words_at(at);
         match builtin {
             // What kernels have logged came first.
             Builtin::Print => {
                 self.drain_log()?;
-                self.log.extend(self.state.log_meter.admit(self.heap.text(first)));
+                let line = std::mem::take(&mut self.state.open_line) + self.heap.text(first);
+                self.log.extend(self.state.log_meter.admit(&line));
                 Ok(())
             }
+            Builtin::Host(call) => self.host_call(call, at, span, clock),
             Builtin::Fail => {
                 self.drain_log()?;
                 Err(Yield::Fault(kernel_log::assertion(span, "", self.heap.text(first))))
@@ -140,10 +183,7 @@ impl Host {
             Builtin::ArraySort => self.sort_array(first, span),
             Builtin::StringUnits => {
                 let units: Vec<u32> = self.heap.text(first).encode_utf16().map(u32::from).collect();
-                let array = self.new_array(&Type::array(Type::INT), &[units.len() as u32], span)?;
-                self.count_looped(units.len());
-                self.write(array, 0, &units, HostDeed::Store);
-                self.state.memory[at] = array;
+                self.state.memory[at] = self.new_array_of(Type::INT, &units, span)?;
                 Ok(())
             }
             Builtin::StringFromUnits => {
@@ -159,7 +199,7 @@ impl Host {
         }
     }
 
-    fn words_at<const N: usize>(&self, address: usize) -> [u32; N] {
+    pub(super) fn words_at<const N: usize>(&self, address: usize) -> [u32; N] {
         std::array::from_fn(|index| self.state.memory[address + index])
     }
 
@@ -167,10 +207,8 @@ impl Host {
         let [from, from_start, to, to_start, count] = self.words_at(arguments);
         let source = self.elements(from, from_start, count, span)?;
         let target = self.elements(to, to_start, count, span)?;
-        let words = self.read(from, source, span)?;
-        self.count_looped(words.len());
-        self.write(to, target.start, &words, HostDeed::Store);
-        Ok(())
+        let cells = self.read(from, source, span)?;
+        self.store(to, target.start, &cells, span)
     }
 
     /// The start and the count lie after the value.
@@ -180,6 +218,9 @@ impl Host {
         let size = self.compiled.layouts.size(&header.ty.element_or_self()) as usize;
         let [start, count] = self.words_at(value_at + size);
         let words = self.elements(handle, start, count, span)?;
+        if header.packed.is_some() {
+            return self.store(handle, words.start, &vec![self.state.memory[value_at]; words.len()], span);
+        }
 
         if let Some(array) = self.heap.array_mut(handle) {
             let value = &self.state.memory[value_at..][..size];
@@ -194,10 +235,9 @@ impl Host {
 
     fn sort_array(&mut self, handle: u32, span: Span) -> Result<(), Interruption> {
         let mut words = self.read_all(handle, span)?;
-        self.sort(&mut words, self.header(handle, span)?.ty.element_or_self());
-        self.count_looped(words.len() * words.len().max(2).ilog2() as usize);
-        self.write(handle, 0, &words, HostDeed::Store);
-        Ok(())
+        self.sort(&mut words, self.header(handle, span)?.ty.element_or_self().carrier());
+        self.count_looped(words.len() * (words.len().max(2).ilog2() as usize - 1));
+        self.store(handle, 0, &words, span)
     }
 
     fn sort(&self, words: &mut [u32], element: Type) {

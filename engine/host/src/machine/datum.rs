@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 use warpscope_base::json_text::{JsonText, Member};
-use warpscope_base::observer::HostDeed;
+
+use warpscope_base::json;
 use warpscope_base::words::suggest;
-use warpscope_base::{json, layout};
-use warpscope_script::ir::{Scalar, Type};
+use warpscope_script::ir::Type;
 
 use super::Host;
 use crate::compiled::Compiled;
+use crate::small;
 
 pub struct Datum {
     words: Vec<u32>,
@@ -81,6 +82,9 @@ impl Datum {
                     contents
                         .put(compiled, element, item, index * stride, &|| format!("{}[{index}]", path()))?;
                 }
+                if let Type::Small(small) = **element {
+                    contents.words = small::pack_all(small, &contents.words);
+                }
                 self.objects.push((at, Object::Array { ty: ty.clone(), lengths, contents }));
             }
             Type::Struct(id) if value.is_object() => {
@@ -95,8 +99,12 @@ impl Datum {
                 }
             }
             Type::Struct(_) => return Err(needs("an object")),
+            Type::Small(small) => {
+                let bits = json::scalar_bits(small.packed(), &value.scalar()).map_err(needs)?;
+                self.words[at] = small::unpack(*small, bits as u32, 0);
+            }
             Type::Scalar(scalar) => {
-                let bits = json::scalar_bits(as_stored(*scalar), &value.scalar()).map_err(needs)?;
+                let bits = json::scalar_bits(scalar.layout(), &value.scalar()).map_err(needs)?;
                 let words = compiled.layouts.size(ty) as usize;
                 self.words[at..at + words].copy_from_slice(&[bits as u32, (bits >> 32) as u32][..words]);
             }
@@ -129,15 +137,6 @@ fn innermost_lists(value: JsonText<'_>, rank: u8) -> Option<(Vec<u32>, Vec<JsonT
     Some((lengths, lists))
 }
 
-/// Also of a `long`, a `ulong` or a `double`, which only the CPU has.
-fn as_stored(scalar: Scalar) -> layout::Scalar {
-    scalar.layout().unwrap_or(match scalar {
-        Scalar::Long => layout::Scalar::I64,
-        Scalar::Ulong => layout::Scalar::U64,
-        _ => layout::Scalar::F64,
-    })
-}
-
 impl Host {
     /// The datum's words, with its objects made.
     pub(super) fn materialize<'d>(&mut self, datum: &'d Datum) -> Cow<'d, [u32]> {
@@ -148,7 +147,7 @@ impl Host {
                 Object::Array { ty, lengths, contents } => {
                     let handle = self.heap.add_array(self.blank_array(ty, lengths));
                     let contents = self.materialize(contents);
-                    self.write(handle, 0, &contents, HostDeed::Input);
+                    self.give_words(handle, 0, &contents);
                     handle
                 }
             };

@@ -1,11 +1,11 @@
 //! The machine's state as a debugger shows it. Looking never moves anything.
 
-use warpscope_base::invariant::OrBroken;
-use warpscope_base::layout;
-use warpscope_base::machine::{Frame, Region, RegionInfo, Variable};
+use std::borrow::Cow;
+
+use warpscope_base::machine::{Frame, Variable};
 use warpscope_base::memory::Memory;
 use warpscope_base::value::{SHOWN_ELEMENTS, Value};
-use warpscope_script::ir::{GlobalId, Local, Passing, Scalar, Type};
+use warpscope_script::ir::{GlobalId, Local, Passing, Scalar, Stmt, StructId, StructKind, Type};
 
 use super::{Call, Host};
 use crate::array::Array;
@@ -14,8 +14,11 @@ use crate::format;
 use crate::heap::FIELDS;
 
 const SHOWN_FRAMES: usize = 200;
-/// Arrays within arrays that are followed, since they may form a cycle.
-const SHOWN_DEPTH: u32 = 3;
+/// Arrays within arrays, and objects within objects, that are followed: they may form a cycle.
+const SHOWN_ARRAYS: u32 = 3;
+const SHOWN_OBJECTS: u32 = 4;
+/// Of one variable.
+const SHOWN_REFERENCES: u32 = 1024;
 
 const SHOWN_CHARACTERS: usize = 1000;
 
@@ -26,146 +29,183 @@ struct VisibleLocal<'a> {
     is_reference: bool,
 }
 
-fn region_of(array: &Array, name: &str, ty: layout::Type) -> RegionInfo {
-    RegionInfo {
-        region: Region::Buffer(array.header.id),
-        name: name.into(),
-        bytes: ty.size(),
-        ty,
-        writable: true,
-        texture: None,
-    }
+/// What a value lies within.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    arrays: u32,
+    objects: u32,
 }
 
-impl Host {
-    pub(super) fn visible_globals(&self) -> impl Iterator<Item = GlobalId> {
-        let program = &self.compiled.program;
-        program.global_ids().filter(|id| !program[*id].generated && program[*id].group_shared.is_none())
+/// Makes the value of one variable.
+struct Viewer<'a> {
+    host: &'a Host,
+    device: &'a Memory,
+    references_left: u32,
+}
+
+impl<'a> Viewer<'a> {
+    fn new(host: &'a Host, device: &'a Memory) -> Self {
+        Self { host, device, references_left: SHOWN_REFERENCES }
     }
 
-    pub(super) fn named_arrays(&self, with_locals: bool) -> Vec<RegionInfo> {
-        let program = &self.compiled.program;
-        let mut arrays = Vec::new();
-        for id in self.visible_globals().filter(|id| !program[*id].attributes.password) {
-            arrays.extend(self.array_region(&program[id].path, &program[id].ty, self.handle(id)));
-        }
-        if let Some(fields) = self.heap.array(FIELDS).filter(|fields| fields.word_count() > 0) {
-            arrays.push(region_of(fields, "", self.compiled.kernels.fields_layout()));
-        }
-        if !with_locals {
-            return arrays;
-        }
-        for call in self.state.calls.iter().rev().take(SHOWN_FRAMES) {
-            for VisibleLocal { local, address, is_reference } in self.visible_locals(call) {
-                if !is_reference && let Some(&handle) = self.state.memory.get(address) {
-                    arrays.extend(self.array_region(&local.name, &local.ty, handle));
-                }
+    /// The value at a cell of an array, or of memory if the handle is null.
+    fn value_at(&mut self, ty: &Type, handle: u32, start: usize) -> Value {
+        let Some(array) = self.host.heap.array(handle) else {
+            return self.value(ty, &self.host.state.memory[start..], Depth::default());
+        };
+        match self.latest(array) {
+            Some(words) => {
+                let cells =
+                    array.cells_in(&words, start..start + self.host.compiled.layouts.size(ty) as usize);
+                self.value(ty, &cells, Depth::default())
             }
+            None => Value::Text("on the device".into()),
         }
-        arrays
     }
 
-    /// `None` for what is no array, is empty, or has no layout in GPU memory.
-    fn array_region(&self, name: &str, ty: &Type, handle: u32) -> Option<RegionInfo> {
-        let array =
-            self.heap.array(handle).filter(|array| array.header.ty == *ty && array.header.count > 0)?;
-        let element = self.compiled.program.layout(&ty.element_or_self())?;
-        Some(region_of(array, name, layout::Type::array(element, Some(array.header.count))))
+    /// `None` if only a GPU has them.
+    fn latest(&self, array: &'a Array) -> Option<Cow<'a, [u32]>> {
+        if array.header.is_stale {
+            Some(array.latest(Some(array.on_device(self.device)?)))
+        } else {
+            Some(array.local().into())
+        }
     }
 
-    /// `depth` counts the arrays around it.
-    fn value(&self, ty: &Type, words: &[u32], depth: u32) -> Value {
-        let program = &self.compiled.program;
+    fn value(&mut self, ty: &Type, words: &[u32], depth: Depth) -> Value {
+        let program = &self.host.compiled.program;
         match ty {
             Type::String => {
-                let shown: String = self.heap.text(words[0]).chars().take(SHOWN_CHARACTERS).collect();
+                let shown: String = self.host.heap.text(words[0]).chars().take(SHOWN_CHARACTERS).collect();
                 Value::Text(format!("{shown:?}"))
             }
             Type::Scalar(Scalar::Long | Scalar::Ulong | Scalar::Double) => {
                 let text = format::numbers(program, ty, words, "");
                 Value::Number { number: text.parse().unwrap_or(f64::NAN), text }
             }
-            Type::Struct(id) => {
-                let members = program[*id].fields.iter().zip(self.compiled.layouts.offsets(*id));
-                let parts = members.map(|(field, offset)| {
-                    (format!(".{}", field.name), self.value(&field.ty, &words[*offset as usize..], depth))
-                });
-                Value::Composite { parts: parts.collect(), total: program[*id].fields.len() as u32 }
-            }
-            Type::Array(..) | Type::Image => self.array_value(ty, words[0], depth),
-            Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..) | Type::Enum(_) => {
-                let value = program.layout(ty).map(|layout| Value::read(&layout, words, 0));
-                value.or_broken_with("numbers of 32 bits have a layout", || Value::Text(String::new()))
-            }
+            Type::Struct(id) => self.fields(*id, words, depth),
+            Type::Array(..) | Type::Image => self.reference(ty, words, depth),
+            Type::Inline(..)
+            | Type::Scalar(_)
+            | Type::Small(_)
+            | Type::Vector(..)
+            | Type::Matrix(..)
+            | Type::Enum(_) => Value::read(&program.gpu_layout(ty), words, 0),
             Type::Void | Type::Unknown => Value::Text(String::new()),
         }
     }
 
-    fn array_value(&self, ty: &Type, handle: u32, depth: u32) -> Value {
-        // A variable that has no value yet may hold any word.
-        let Some(array) = self.heap.array(handle).filter(|array| array.header.ty == *ty) else {
-            return Value::Text("null".into());
+    fn fields(&mut self, id: StructId, words: &[u32], depth: Depth) -> Value {
+        let declared = &self.host.compiled.program[id];
+        let offsets = self.host.compiled.layouts.offsets(id);
+        let mut field =
+            |index: usize| self.value(&declared.fields[index].ty, &words[offsets[index] as usize..], depth);
+        match declared.kind {
+            StructKind::Nullable if words[0] == 0 => Value::Text("null".into()),
+            StructKind::Nullable => field(1),
+            StructKind::Box => field(0),
+            StructKind::List | StructKind::Slice => {
+                let (first, count) =
+                    if declared.kind == StructKind::List { (0, words[1]) } else { (words[1], words[2]) };
+                match self.host.referent(&declared.fields[0].ty, words) {
+                    Some(items) => self.elements(
+                        items,
+                        first,
+                        count.min(items.header.count.saturating_sub(first)),
+                        depth,
+                    ),
+                    None => Value::Composite { parts: Vec::new(), total: 0 },
+                }
+            }
+            StructKind::Declared | StructKind::Tuple | StructKind::Object => {
+                let parts = declared
+                    .fields
+                    .iter()
+                    .enumerate()
+                    .map(|(index, own)| (format!(".{}", own.name), field(index)));
+                Value::Composite { parts: parts.collect(), total: declared.fields.len() as u32 }
+            }
+        }
+    }
+
+    fn reference(&mut self, ty: &Type, words: &[u32], depth: Depth) -> Value {
+        let program = &self.host.compiled.program;
+        let Some(array) = self.host.referent(ty, words) else { return Value::Text("null".into()) };
+        self.references_left = self.references_left.saturating_sub(1);
+        let Some(class) = program.class_of(&array.header.ty) else {
+            return self.elements(array, 0, array.header.count, depth);
         };
-        let element = ty.element_or_self();
-        let total = array.header.count;
-        if array.header.is_stale {
+        match self.latest(array).filter(|_| depth.objects < SHOWN_OBJECTS && self.references_left > 0) {
+            Some(words) => {
+                let depth = Depth { objects: depth.objects + 1, ..depth };
+                self.fields(class, &array.cells_in(&words, 0..array.cell_count()), depth)
+            }
+            None => Value::Text(format!("{} {{…}}", program[class].name)),
+        }
+    }
+
+    fn elements(&mut self, array: &'a Array, first: u32, total: u32, depth: Depth) -> Value {
+        let element = array.header.ty.element_or_self();
+        let Some(words) = self.latest(array) else {
             return Value::Text(format!(
                 "{}[{total}], on the device",
-                self.compiled.program.type_name(&element)
+                self.host.compiled.program.type_name(&element)
             ));
-        }
-
-        // Each level shows an eighth as many, so that the whole stays small.
-        let shown = if depth < SHOWN_DEPTH { total.min(SHOWN_ELEMENTS >> (3 * depth)) } else { 0 };
-        let stride = array.header.stride as usize;
-        let part = |index| {
-            let words = array.local_words(index * stride, stride);
-            (format!("[{index}]"), self.value(&element, &words, depth + 1))
         };
-        Value::Composite { parts: (0..shown as usize).map(part).collect(), total }
+        // Each level shows an eighth as many, so that the whole stays small.
+        let is_shown = depth.arrays < SHOWN_ARRAYS && self.references_left > 0;
+        let shown = if is_shown { total.min(SHOWN_ELEMENTS >> (3 * depth.arrays)) } else { 0 };
+        let stride = array.header.stride as usize;
+        let part = |index: u32| {
+            let start = (first + index) as usize * stride;
+            let cells = array.cells_in(&words, start..start + stride);
+            (format!("[{index}]"), self.value(&element, &cells, Depth { arrays: depth.arrays + 1, ..depth }))
+        };
+        Value::Composite { parts: (0..shown).map(part).collect(), total }
     }
+}
 
-    /// The value at a word of an array, or of memory if the handle is null.
-    fn value_at(&self, ty: &Type, handle: u32, start: usize) -> Value {
-        let words = self.compiled.layouts.size(ty) as usize;
-        match self.heap.array(handle) {
-            Some(array) if array.is_fresh(start..start + words) => {
-                self.value(ty, &array.local_words(start, words), 0)
-            }
-            Some(_) => Value::Text("on the device".into()),
-            None => self.value(ty, &self.state.memory[start..], 0),
-        }
-    }
-
+impl Host {
     pub(super) fn field_values(&self, device: &Memory) -> Vec<Variable> {
         let variable = |id: GlobalId| {
             let field = &self.compiled.program[id];
+            let mut viewer = Viewer::new(self, device);
             let value = match self.compiled.code.globals[id.0 as usize] {
                 _ if field.attributes.password => Value::Text("(hidden)".into()),
-                _ if let Some(value) = self.stale_value(id, device) => value,
-                Place::Direct(at) => self.value_at(&field.ty, 0, at.address(0)),
-                Place::Indirect { plus, .. } => self.value_at(&field.ty, FIELDS, plus as usize),
+                Place::Direct(at) => viewer.value_at(&field.ty, 0, at.address(0)),
+                Place::Indirect { plus, .. } => viewer.value_at(&field.ty, FIELDS, plus as usize),
             };
             Variable { name: field.path.clone(), value }
         };
         self.visible_globals().map(variable).collect()
     }
 
-    /// A field that a kernel may have written since the CPU last read it.
-    fn stale_value(&self, id: GlobalId, device: &Memory) -> Option<Value> {
-        let program = &self.compiled.program;
-        let field = &program[id];
-        let (handle, ty, word) = match self.compiled.code.globals[id.0 as usize] {
-            Place::Indirect { plus, .. } => (FIELDS, program.layout(&field.ty)?, plus),
-            Place::Direct(_) => (self.handle(id), self.array_region("", &field.ty, self.handle(id))?.ty, 0),
-        };
-        let array = self.heap.array(handle).filter(|array| array.header.is_stale)?;
-        let on_device = &device.buffers.get(&array.header.id)?.words;
-        Some(Value::read(&ty, &array.latest(Some(on_device)), word * 4))
+    /// What a handle in a kernel's variable leads to.
+    pub(super) fn value_of_handle(&self, handle: u32, device: &Memory) -> Value {
+        let ty = self.heap.array(handle).map_or(Type::Image, |array| array.header.ty.clone());
+        Viewer::new(self, device).reference(&ty, &[handle], Depth::default())
     }
 
-    pub(super) fn frames(&self) -> Vec<Frame> {
-        self.state.calls.iter().rev().take(SHOWN_FRAMES).map(|call| self.frame_of(call)).collect()
+    /// Innermost first, without those of the system library and of the compiler's own making.
+    fn shown_calls(&self) -> impl Iterator<Item = &Call> {
+        let is_users = |call: &&Call| {
+            !self.compiled.program[call.function].is_system
+                && self.compiled.code.spans[call.at] != Stmt::HIDDEN
+        };
+        self.state.calls.iter().rev().filter(is_users).take(SHOWN_FRAMES)
+    }
+
+    pub(super) fn frames(&self, device: &Memory) -> Vec<Frame> {
+        self.shown_calls().map(|call| self.frame_of(call, device)).collect()
+    }
+
+    /// Those of every call that are no `ref`, each with memory from its first word on.
+    pub(super) fn plain_locals(&self) -> impl Iterator<Item = (&Local, &[u32])> {
+        let locals = self
+            .shown_calls()
+            .flat_map(|call| self.visible_locals(call))
+            .filter(|visible| !visible.is_reference);
+        locals.map(|visible| (visible.local, &self.state.memory[visible.address..]))
     }
 
     /// In the order of their declarations.
@@ -185,12 +225,17 @@ impl Host {
         visible
     }
 
-    fn frame_of(&self, call: &Call) -> Frame {
+    fn frame_of(&self, call: &Call, device: &Memory) -> Frame {
         let variable = |VisibleLocal { local, address, is_reference }| {
+            let mut viewer = Viewer::new(self, device);
             let value = if is_reference {
-                self.value_at(&local.ty, self.state.memory[address], self.state.memory[address + 1] as usize)
+                viewer.value_at(
+                    &local.ty,
+                    self.state.memory[address],
+                    self.state.memory[address + 1] as usize,
+                )
             } else {
-                self.value_at(&local.ty, 0, address)
+                viewer.value_at(&local.ty, 0, address)
             };
             Variable { name: local.name.clone(), value }
         };

@@ -5,8 +5,8 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::machine::Clock;
 use warpscope_base::observer::{HostDeed, Interest, Lanes, Observer, Statement};
-use warpscope_base::words::count;
-use warpscope_script::ir::{FunctionId, Type};
+use warpscope_base::source::Span;
+use warpscope_script::ir::{FunctionId, Stmt, Type};
 
 use super::announce::Touched;
 use super::{Call, Host, Interruption, fault};
@@ -58,7 +58,7 @@ impl Host {
                         let message =
                             format!("the recursion of `{name}` is {depth} calls deep, which is the limit");
                         let help = "check that the recursion ends, or write it as a loop";
-                        return Err(fault(Kind::Limit, compiled.code.spans[at], message, help));
+                        return Err(fault(Kind::Limit, self.users_span(), message, help));
                     }
                     self.enter(function, start.address(frame));
                 }
@@ -68,10 +68,14 @@ impl Host {
                         caller.at += 1;
                     }
                 }
+                Op::Throw(exception) => self.throw(self.state.memory[exception.address(frame)])?,
+                op if self.throw_for(op, frame)? => {}
                 op => {
-                    let result = self.run_other_operation(op, frame, at);
+                    let span = self.users_span();
+                    let result = self.run_other_operation(op, frame, clock);
                     clock.steps += std::mem::take(&mut self.extra_steps);
-                    self.announce_touched(compiled.code.spans[at], clock, observer);
+                    self.announce_touched(span, clock, observer);
+
                     // A dispatch yields when it is complete. After any other yield, the operation runs again.
                     if matches!(result, Ok(()) | Err(Yield::Dispatched)) {
                         self.state.calls[depth - 1].at += 1;
@@ -93,6 +97,7 @@ impl Host {
         observer: &mut dyn Observer,
         interest: Interest,
     ) -> usize {
+        let callers_span = (interest.host_accesses && self.is_in_system_library()).then(|| self.users_span());
         let memory = &mut self.state.memory[..];
         let heap = &mut self.heap;
         let depth = self.state.calls.len() as u32 - 1;
@@ -125,6 +130,7 @@ impl Host {
                     }
                     clock.tick(1);
                 }
+                Op::HiddenStep if !clock.is_up() => clock.tick(1),
                 Op::Move(to, from) => word!(to) = word!(from),
                 Op::MoveWords(to, from, words) => {
                     memory
@@ -191,18 +197,26 @@ impl Host {
                     let words = words as usize;
                     let to = to.address(frame);
                     let handle = word!(array);
-                    match heap.array_mut(handle).map(|array| array.read(start..start + words)) {
+                    match heap.array_mut(handle) {
                         // A reference to a variable has no handle.
                         None => memory.copy_within(start..start + words, to),
-                        // One word is the usual case, and needs no call of `memcpy`.
-                        Some(Some([word])) => memory[to] = *word,
-                        Some(Some(value)) => memory[to..to + words].copy_from_slice(value),
-                        // The device has the fresh copy.
-                        Some(None) => return at,
+                        Some(array) if let Some(small) = array.header.packed => {
+                            match array.read_packed(small, start) {
+                                Some(value) => memory[to] = value,
+                                None => return at,
+                            }
+                        }
+                        Some(array) => match array.read(start..start + words) {
+                            // One word is the usual case, and needs no call of `memcpy`.
+                            Some([word]) => memory[to] = *word,
+                            Some(value) => memory[to..to + words].copy_from_slice(value),
+                            // The device has the fresh copy.
+                            None => return at,
+                        },
                     }
                     if interest.host_accesses {
-                        let touched = Touched { handle, words: start..start + words, deed: HostDeed::Read };
-                        touched.announce(heap, code.spans[at], clock, observer);
+                        let touched = Touched { handle, cells: start..start + words, deed: HostDeed::Read };
+                        touched.announce(heap, callers_span.unwrap_or(code.spans[at]), clock, observer);
                     }
                 }
                 Op::Store { from, array, offset, plus, words } => {
@@ -210,17 +224,38 @@ impl Host {
                     let words = words as usize;
                     let from = from.address(frame);
                     let handle = word!(array);
-                    match heap.array_mut(handle).map(|array| array.write(start..start + words)) {
+                    match heap.array_mut(handle) {
                         None => memory.copy_within(from..from + words, start),
-                        Some([word]) => *word = memory[from],
-                        Some(target) => target.copy_from_slice(&memory[from..from + words]),
+                        Some(array) if array.header.packed.is_some() => {
+                            if array.write_cells(start, &memory[from..=from]).is_none() {
+                                return at;
+                            }
+                        }
+                        Some(array) => match array.write(start..start + words) {
+                            [word] => *word = memory[from],
+                            target => target.copy_from_slice(&memory[from..from + words]),
+                        },
                     }
                     if interest.host_accesses {
-                        let touched = Touched { handle, words: start..start + words, deed: HostDeed::Store };
-                        touched.announce(heap, code.spans[at], clock, observer);
+                        let touched = Touched { handle, cells: start..start + words, deed: HostDeed::Store };
+                        touched.announce(heap, callers_span.unwrap_or(code.spans[at]), clock, observer);
                     }
                 }
+                Op::ClassOf(to, object) => {
+                    let Some(class) = heap.array(word!(object)).and_then(|object| object.header.class())
+                    else {
+                        return at;
+                    };
+                    word!(to) = class.0;
+                }
+                Op::IsA(to, object, wanted) => {
+                    let class = heap.array(word!(object)).and_then(|object| object.header.class());
+                    word!(to) =
+                        class.is_some_and(|class| self.compiled.program.is_subtype(class, wanted)).into();
+                }
                 Op::CheckDivisor { .. }
+                | Op::HiddenStep
+                | Op::Throw(_)
                 | Op::Part { .. }
                 | Op::Call(..)
                 | Op::Return
@@ -234,9 +269,9 @@ impl Host {
     }
 
     /// For what [`Self::run_plain_operations`] stopped at. Of an operation that it knows, this is the way that failed.
-    fn run_other_operation(&mut self, op: Op, frame: usize, at: usize) -> Result<(), Interruption> {
+    fn run_other_operation(&mut self, op: Op, frame: usize, clock: &Clock) -> Result<(), Interruption> {
         let compiled = self.compiled.clone();
-        let span = compiled.code.spans[at];
+        let span = self.users_span();
         let word = |register: Register| self.state.memory[register.address(frame)];
         let (to, result) = match op {
             Op::CheckDivisor { .. } => {
@@ -247,17 +282,10 @@ impl Host {
                 });
                 return Ok(());
             }
-            Op::Element { array, indices, signed, .. } => {
-                let indices = &self.state.memory[indices.address(frame)..];
-                return Err(self.outside_array(word(array), indices, signed, at));
+            Op::Element { .. } | Op::Length(..) | Op::ClassOf(..) | Op::Part { .. } => {
+                return Err(Yield::Fault(self.bad_access(op, frame)));
             }
-            Op::Length(..) => return Err(self.outside_array(0, &[], false, at)),
-            Op::Part { index, count, .. } => {
-                let message =
-                    format!("index {} is outside a vector or matrix of {count}", word(index) as i32);
-                return Err(fault(Kind::OutOfBounds, span, message, "indices start at 0"));
-            }
-            Op::Load { array, .. } => return Err(self.download(word(array), span)),
+            Op::Load { array, .. } | Op::Store { array, .. } => return Err(self.download(word(array), span)),
             Op::NewArray(to, lengths, ty) => {
                 let ty = &compiled.code.array_types[ty as usize];
                 let (_, rank) = ty.element().or_broken("what `new` makes with lengths is an array");
@@ -273,8 +301,10 @@ impl Host {
                 self.count_moved(a.len().min(b.len()) / 4);
                 (to, is_same.into())
             }
-            Op::Builtin(builtin, arguments) => return self.builtin(builtin, arguments.address(frame), span),
-            Op::Step => return Err(Yield::Paused),
+            Op::Builtin(builtin, arguments) => {
+                return self.builtin(builtin, arguments.address(frame), span, clock);
+            }
+            Op::Step | Op::HiddenStep => return Err(Yield::Paused),
             _ => {
                 invariant::broken("every other operation completes in the interpreter's loop");
                 return Err(Yield::Paused);
@@ -284,28 +314,16 @@ impl Host {
         Ok(())
     }
 
-    fn outside_array(&self, handle: u32, indices: &[u32], signed: bool, at: usize) -> Interruption {
-        let variable = self.compiled.code.array_names.get(&(at as u32));
-        let span = self.compiled.code.spans[at];
-        let name = variable.map_or("the array".into(), |name| format!("`{name}`"));
-        let mut finding = match self.heap.array(handle).map(|array| &array.header) {
-            None => Finding::new(Kind::OutOfBounds, span, format!("{name} is null"))
-                .with_help("make it with `new` first"),
-            Some(array) => {
-                let rank = usize::from(array.rank);
-                let text = |index: &u32| if signed { (*index as i32).to_string() } else { index.to_string() };
-                let indices: Vec<String> = indices[..rank].iter().map(text).collect();
-                let lengths: Vec<String> = array.lengths[..rank].iter().map(u32::to_string).collect();
-                let size = if rank == 1 {
-                    count(array.count.into(), "element")
-                } else {
-                    lengths.join(" by ") + " elements"
-                };
-                let message = format!("index {} is outside {name}, which has {size}", indices.join(", "));
-                Finding::new(Kind::OutOfBounds, span, message)
-            }
-        };
-        finding.variable = variable.cloned();
-        Yield::Fault(finding)
+    fn is_in_system_library(&self) -> bool {
+        self.state.calls.last().is_some_and(|call| self.compiled.program[call.function].is_system)
+    }
+
+    /// Where the machine stands, in the user's own code. What the compiler has added counts as its caller's too.
+    pub(super) fn users_span(&self) -> Span {
+        let own =
+            self.state.calls.iter().rev().filter(|call| !self.compiled.program[call.function].is_system);
+        own.map(|call| self.compiled.code.spans[call.at])
+            .find(|span| *span != Stmt::HIDDEN)
+            .unwrap_or_default()
     }
 }

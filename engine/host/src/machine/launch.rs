@@ -1,21 +1,22 @@
 //! Turns a script's `Dispatch` or `Render` into a command: finds its arrays, its grid and its uniform.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use warpscope_base::command::{Binding, Command, Dispatch, Groups, Packed, Resource};
+use warpscope_base::command::{Binding, Command, Dispatch, Groups, Packed, Resource, Sharing, View};
 use warpscope_base::driver::Yield;
 use warpscope_base::finding::{Finding, Kind};
-use warpscope_base::invariant::{self, OrBroken};
+use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
 use warpscope_codegen::{
     KernelModule, Origin, PARAMETERS_SLOT, SHAPE_WORDS, SHAPES_HEADER_WORDS, Source, Variant, group_size,
 };
-use warpscope_script::ir::{Function, FunctionId, KernelDevice, Role};
+use warpscope_script::ir::{Function, FunctionId, KernelDevice, Role, StandIn};
 
 use super::binding::{Scratch, word_array};
+use super::reach::Found;
 use super::{Host, Interruption, fault};
-use crate::code::Place;
+use crate::array::Array;
 use crate::input;
 
 /// Where a `Draw` call stands in a loop, there is room for so many times the calls, and at least so many shapes.
@@ -37,6 +38,8 @@ pub struct Launch {
     pub span: Span,
     /// The handle of each array that the kernel reaches.
     pub arrays: BTreeMap<Source, u32>,
+    /// All that its references lead to.
+    pub found: Vec<Found>,
     /// What must follow the dispatch.
     pub copies_back: Vec<Command>,
     pub packed: Vec<Packed>,
@@ -110,9 +113,12 @@ impl Host {
             arguments,
             span,
             arrays: BTreeMap::new(),
+            found: Vec::new(),
             copies_back: Vec::new(),
             packed: Vec::new(),
         };
+        launch.found =
+            self.follow_ways(&launch).map_err(|way| self.null_fault(&launch, &function.reached[way].name))?;
         let variant = Variant {
             folded: grid != groups,
             split: simulated_groups != 0 && simulated_groups != ALL_GROUPS,
@@ -130,7 +136,10 @@ impl Host {
             let buffer = self.bind(&mut launch, bound, slot, &packs)?;
             bindings.push(Binding { slot, resource: Resource::Buffer(buffer) });
         }
-        self.count_moved(launch.packed.iter().map(|array| array.bytes as usize / 4).sum());
+        let copied = packs.iter().flatten().filter_map(|(source, _)| self.heap.array(launch.arrays[source]));
+        self.count_moved(copied.map(Array::word_count).sum());
+        self.count_looped(launch.found.len());
+        let sharing = self.sharing(&launch);
 
         let skipped =
             module.parameters.iter().find(|(parameter, _)| parameter.origin == Origin::SkippedGroups);
@@ -146,14 +155,39 @@ impl Host {
             stream,
             simulated_groups,
             skip_groups_word: skipped.map(|(_, word)| *word),
-            packed: launch.packed,
+            sharing,
+            waits_for: self.state.streams.dispatch(stream),
         })));
         self.state.commands.append(&mut launch.copies_back);
 
         let usage = compiled.kernels.usage(kernel);
         self.state.log_may_hold_failures |= usage.asserts;
         self.state.log_holds_lines |= usage.prints;
+        self.state.may_be_busy = true;
+        let with_new_references =
+            launch.found.iter().filter(|found| function.reached[found.way].gets_references);
+        self.state.wanted.extend(with_new_references.map(|found| (found.handle, Some(span))));
         Err(Yield::Dispatched)
+    }
+
+    /// The last one again, if it is the same: a debugger keeps that of every launch.
+    fn sharing(&mut self, launch: &Launch) -> Rc<Sharing> {
+        let mut views = self.views_of_references(launch);
+        for (source, handle) in &launch.arrays {
+            if let Some(Array { header, .. }) = self.heap.array(*handle)
+                && header.packed.is_some()
+                && views.iter().all(|view| view.buffer != header.id)
+            {
+                let name = source.name(&self.compiled.program, launch.kernel).into();
+                views.push(View { buffer: header.id, name, ty: self.shown_layout(header) });
+            }
+        }
+        let sharing = Sharing { packed: launch.packed.clone(), views };
+        let last = self.last_sharing.entry(launch.kernel).or_default();
+        if **last != sharing {
+            *last = Rc::new(sharing);
+        }
+        last.clone()
     }
 
     /// The groups as the device gets them: folded, if it would refuse a side as too long.
@@ -184,62 +218,85 @@ impl Host {
         }
     }
 
-    /// The address of a field or an argument.
-    fn address(&self, launch: &Launch, source: Source) -> usize {
-        match source {
-            Source::Field(id) => match self.compiled.code.globals[id.0 as usize] {
-                Place::Direct(register) => register.address(0),
-                Place::Indirect { .. } => {
-                    invariant::broken("a field that kernels write reaches them in its buffer");
-                    0
-                }
-            },
-            // The arguments lie as the kernel's parameters would in a frame, from the one after the id.
-            Source::Argument(index) => {
-                let locals = &self.compiled.code.routines[launch.kernel.0 as usize].locals;
-                launch.arguments + locals[index as usize].address(0) - locals[1].address(0)
-            }
+    /// The arguments lie as the kernel's parameters would in a frame, from the one after the id.
+    pub(super) fn argument_address(&self, launch: &Launch, index: u32) -> usize {
+        let locals = &self.compiled.code.routines[launch.kernel.0 as usize].locals;
+        launch.arguments + locals[index as usize].address(0) - locals[1].address(0)
+    }
+
+    /// One word of a field or an argument, or of what a global stands for.
+    fn word_of(&self, launch: &Launch, source: Source, word: usize) -> u32 {
+        let id = match source {
+            Source::Argument(index) => return self.state.memory[self.argument_address(launch, index) + word],
+            Source::Field(id) => id,
+        };
+        let only_handle =
+            |way: usize| launch.found.iter().find(|found| found.way == way).map_or(0, |found| found.handle);
+        match self.compiled.program[id].stands_for {
+            Some(StandIn::Reference(field)) => self.field_word(field, 0),
+            Some(StandIn::Array(way) | StandIn::Handle(way)) => only_handle(way),
+            Some(StandIn::Member(way, field)) => self.heap.array(only_handle(way)).map_or(0, |object| {
+                let start = object
+                    .header
+                    .class()
+                    .map_or(0, |class| self.compiled.layouts.offsets(class)[field as usize]);
+                object.local().get(start as usize + word).copied().unwrap_or(0)
+            }),
+            _ => self.field_word(id, word),
         }
     }
 
+    fn null_fault(&self, launch: &Launch, name: &str) -> Interruption {
+        let message = format!("`{}` uses `{name}`, which is null", self.compiled.program[launch.kernel].path);
+        let finding = Finding::new(Kind::LaunchError, launch.span, message).with_variable(name);
+        Yield::Fault(finding.with_help("make it with `new` before this launch"))
+    }
+
     /// Finds the kernel's arrays, and how they must be bound.
-    fn find_arrays(&self, launch: &mut Launch) -> Result<Variant, Interruption> {
-        let usage = self.compiled.kernels.usage(launch.kernel);
+    fn find_arrays(&mut self, launch: &mut Launch) -> Result<Variant, Interruption> {
+        let compiled = self.compiled.clone();
+        let usage = compiled.kernels.usage(launch.kernel);
+        // One that is only measured needs no binding.
+        let used: BTreeSet<Source> =
+            usage.arrays().map(|(source, _)| source).chain(usage.measured.iter().copied()).collect();
+        // The table says where the pools have put their arrays, so it comes last.
+        let (table, others): (Vec<Source>, _) =
+            used.into_iter().partition(|source| self.stand_in(*source) == Some(StandIn::Table));
+        for source in others.into_iter().chain(table) {
+            let handle = self.find_array(launch, source)?;
+            launch.arrays.insert(source, handle);
+        }
+
         let mut aliases = BTreeMap::new();
         let mut first_sources = BTreeMap::new();
         let mut lengths = Vec::new();
         for (source, _) in usage.arrays() {
-            let length = self.find_array(launch, source)?;
-            let first = *first_sources.entry(launch.arrays[&source]).or_insert(source);
+            let handle = launch.arrays[&source];
+            let first = *first_sources.entry(handle).or_insert(source);
             if first == source {
-                lengths.push((source, length.max(1)));
+                lengths.push((source, self.stored_length(handle)));
             } else {
                 aliases.insert(source, first);
             }
         }
-        // One that is only measured needs no binding.
-        for source in &usage.measured {
-            self.find_array(launch, *source)?;
-        }
-        Ok(Variant {
-            aliases,
-            packs: self.compiled.kernels.packs(launch.kernel, lengths),
-            ..Variant::default()
-        })
+        Ok(Variant { aliases, packs: compiled.kernels.packs(launch.kernel, lengths), ..Variant::default() })
     }
 
-    /// Notes its handle, and gives its length.
-    fn find_array(&self, launch: &mut Launch, source: Source) -> Result<u32, Interruption> {
-        let handle = self.state.memory[self.address(launch, source)];
-        let Some(array) = self.heap.array(handle) else {
-            let program = &self.compiled.program;
-            let name = source.name(program, launch.kernel);
-            let message = format!("`{}` uses `{name}`, which is null", program[launch.kernel].path);
-            let finding = Finding::new(Kind::LaunchError, launch.span, message).with_variable(name);
-            return Err(Yield::Fault(finding.with_help("make it with `new` before this launch")));
-        };
-        launch.arrays.insert(source, handle);
-        Ok(array.header.count)
+    fn stand_in(&self, source: Source) -> Option<StandIn> {
+        if let Source::Field(id) = source { self.compiled.program[id].stands_for } else { None }
+    }
+
+    /// Gives its handle.
+    fn find_array(&mut self, launch: &mut Launch, source: Source) -> Result<u32, Interruption> {
+        let program = self.compiled.program.clone();
+        match (self.stand_in(source), self.word_of(launch, source, 0)) {
+            (Some(StandIn::Pool(way)), _) => self.gather(launch, &program[launch.kernel].reached[way].ty),
+            (Some(StandIn::Table), _) => Ok(self.fill_table(launch)),
+            // The kernel tests for null, or this is a class that the object does not have.
+            (Some(_), 0) => Ok(self.empty_array(source.ty(&program, launch.kernel))),
+            (None, 0) => Err(self.null_fault(launch, source.name(&program, launch.kernel))),
+            (_, handle) => Ok(handle),
+        }
     }
 
     /// Of an array that [`Self::find_arrays`] has found.
@@ -251,10 +308,12 @@ impl Host {
     fn uniform(&self, launch: &Launch, module: &KernelModule) -> Rc<[u32]> {
         let mut uniform = vec![0; module.parameter_words as usize];
         for (parameter, at) in &module.parameters {
+            let words = self.compiled.layouts.size(&parameter.ty) as usize;
             let value: &[u32] = match parameter.origin {
-                Origin::Value(source) => {
-                    &self.state.memory[self.address(launch, source) + parameter.word as usize..]
-                }
+                Origin::Value(source) => &(parameter.word as usize..)
+                    .take(words)
+                    .map(|word| self.word_of(launch, source, word))
+                    .collect::<Vec<_>>(),
                 Origin::Input(input) => &self.state.memory[input::address(input)..],
                 Origin::Length(source, dimension) => &[self.length(launch, source, dimension)],
                 Origin::Size => &launch.threads,
@@ -262,7 +321,6 @@ impl Host {
                 // Whoever splits the launch sets it.
                 Origin::SkippedGroups => &[0],
             };
-            let words = self.compiled.layouts.size(&parameter.ty) as usize;
             uniform[*at as usize..][..words].copy_from_slice(&value[..words]);
         }
         uniform.into()

@@ -7,10 +7,16 @@ mod announce;
 mod binding;
 mod builtins;
 mod datum;
+mod exceptions;
+mod host_calls;
 mod inspect;
 mod interpret;
 mod launch;
+mod named;
 mod output;
+mod pools;
+mod reach;
+mod streams;
 mod tasks;
 
 use std::borrow::Cow;
@@ -18,8 +24,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use warpscope_base::action::Action;
-use warpscope_base::command::Command;
+use warpscope_base::command::{Command, Sharing};
 use warpscope_base::driver::{Driver, Fate, InputFile, Output, Yield};
+use warpscope_base::file_bytes::FileBytes;
 use warpscope_base::finding::{Finding, Findings, Kind};
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::json_text::JsonText;
@@ -28,15 +35,20 @@ use warpscope_base::log::LogMeter;
 use warpscope_base::machine::{Clock, Frame, RegionInfo, Snapshot, Variable};
 use warpscope_base::memory::{BufferId, BufferInfo, Memory};
 use warpscope_base::observer::Observer;
-use warpscope_base::source::Span;
+use warpscope_base::source::{DataFile, Span};
+use warpscope_base::value::Value;
 use warpscope_base::words;
 use warpscope_codegen::log::HEADER_WORDS;
 use warpscope_script::ir::{FunctionId, GlobalId, Type};
 
 use self::announce::Touched;
 use self::binding::Scratch;
+use self::exceptions::Thrown;
+use self::pools::{KnownViews, Pools};
+use self::streams::Streams;
 use self::tasks::Task;
-use crate::array::Array;
+use crate::World;
+use crate::array::{Array, Location};
 use crate::compiled::Compiled;
 use crate::heap::{self, Heap, SavedHeap};
 use crate::kernel_log::{self, KernelLog};
@@ -84,6 +96,16 @@ struct State {
     downloads: BTreeMap<Span, u64>,
     /// The handle of the array that was asked for.
     awaited: u32,
+    /// Arrays to read back before anything else, each with the cause if that counts as a download.
+    wanted: Vec<(u32, Option<Span>)>,
+    pools: Pools,
+    streams: Streams,
+    /// A dispatch has been issued since the script last read the time.
+    may_be_busy: bool,
+    thrown: Option<Thrown>,
+    /// What `Console.Write` has written since the last end of a line.
+    open_line: String,
+    written_files: BTreeMap<String, FileBytes>,
     /// A kernel that can fail an assertion has run since the device's log was read. That can wait for a readback.
     log_may_hold_failures: bool,
     /// So has a kernel that prints. That is read at once.
@@ -113,6 +135,9 @@ pub struct Host {
     log: Vec<String>,
     /// See [`Self::simulate`].
     simulated: BTreeMap<String, u32>,
+    world: Option<Rc<dyn World>>,
+    known_views: BTreeMap<FunctionId, KnownViews>,
+    last_sharing: BTreeMap<FunctionId, Rc<Sharing>>,
     touched: Vec<Touched>,
     /// Those of the operation in progress, beyond its statement's own.
     extra_steps: u64,
@@ -129,7 +154,7 @@ impl Host {
     pub fn new(compiled: Rc<Compiled>) -> Self {
         let mut heap = Heap::default();
         let field_words = compiled.kernels.fields_layout().size() / 4;
-        heap.add_array(Array::new(Type::Void, [1; 3], field_words, false));
+        heap.add_array(Array::new(Type::Void, [1; 3], field_words, true));
         for text in &compiled.code.texts {
             heap.add_text(text.clone());
         }
@@ -141,6 +166,9 @@ impl Host {
             heap,
             log: Vec::new(),
             simulated: BTreeMap::new(),
+            world: None,
+            known_views: BTreeMap::new(),
+            last_sharing: BTreeMap::new(),
             touched: Vec::new(),
             extra_steps: 0,
         }
@@ -153,6 +181,11 @@ impl Host {
     /// Kernels to run on the simulator, each with how many of its first groups.
     pub fn simulate(&mut self, kernels: &[(String, u32)]) {
         self.simulated = kernels.iter().cloned().collect();
+    }
+
+    /// Without one, it has no files to read and no clock.
+    pub fn set_world(&mut self, world: Rc<dyn World>) {
+        self.world = Some(world);
     }
 
     /// Of its arrays and strings.
@@ -174,6 +207,7 @@ impl Host {
             self.drain_log()?;
         }
         loop {
+            self.fetch_wanted()?;
             if !self.state.calls.is_empty() {
                 self.interpret(clock, observer)?;
             }
@@ -189,6 +223,15 @@ impl Host {
         self.drain_log()?;
         if self.heap.has_grown() {
             self.collect();
+        }
+        Ok(())
+    }
+
+    fn fetch_wanted(&mut self) -> Result<(), Interruption> {
+        while let Some((handle, cause)) = self.state.wanted.pop() {
+            if self.heap.array(handle).is_some_and(|array| array.header.is_stale) {
+                return Err(self.ask_for(handle, cause));
+            }
         }
         Ok(())
     }
@@ -219,11 +262,33 @@ impl Host {
             return interruption;
         }
         self.count_download(span);
+        self.ask_for(handle, (handle != heap::FIELDS).then_some(span))
+    }
+
+    fn ask_for(&mut self, handle: u32, cause: Option<Span>) -> Interruption {
         self.state.awaited = handle;
-        let array = self.heap.array(handle).map(|array| (array.header.id, array.word_count()));
-        let (buffer, words) = array.or_broken_with("only an array is stale", || (BufferId(0), 0));
+        let array = self
+            .heap
+            .array(handle)
+            .and_then(|array| Some((array.header.location()?.buffer, array.word_count())));
+        let (buffer, words) =
+            array.or_broken_with("only an array on the device is stale", || (BufferId(0), 0));
         self.count_moved(words);
-        Yield::Read { buffer, cause: if handle == heap::FIELDS { None } else { Some(span) } }
+        Yield::Read { buffer, cause }
+    }
+
+    /// A pool brings all its arrays at once.
+    fn receive_array(&mut self, buffer: BufferId, words: Vec<u32>) {
+        if let Some(array) = self.heap.array_mut(self.state.awaited).filter(|array| !array.header.is_pooled) {
+            return array.download(words);
+        }
+        for array in self.heap.arrays().filter(|array| array.header.is_stale && array.header.is_pooled) {
+            if let Some(slot) = array.header.slot.filter(|slot| slot.buffer == buffer) {
+                array.download(
+                    words.iter().skip(slot.word as usize).take(array.word_count()).copied().collect(),
+                );
+            }
+        }
     }
 
     fn count_download(&mut self, span: Span) {
@@ -247,6 +312,9 @@ impl Host {
             let emptied = vec![(0, [0; HEADER_WORDS].into())];
             self.state.commands.push(Command::Write { buffer, runs: emptied, cause: None });
         }
+        if !lines.is_empty() {
+            self.end_open_line();
+        }
         for line in &lines {
             self.log.extend(self.state.log_meter.admit(line));
         }
@@ -255,8 +323,17 @@ impl Host {
         self.state.log_holds_lines = false;
     }
 
+    fn end_open_line(&mut self) {
+        if !self.state.open_line.is_empty() {
+            self.log.extend(self.state.log_meter.admit(&std::mem::take(&mut self.state.open_line)));
+        }
+    }
+
     fn collect(&mut self) {
-        self.state.commands.extend(self.heap.collect(&self.state.memory).into_iter().map(Command::Free));
+        let pools: Vec<u32> = self.state.pools.handles().collect();
+        self.state
+            .commands
+            .extend(self.heap.collect(&[&self.state.memory, &pools]).into_iter().map(Command::Free));
     }
 
     /// Call before making an object, while every handle in use lies in memory.
@@ -278,7 +355,7 @@ impl Host {
     fn settle(&mut self) {
         for array in self.heap.arrays().filter(|array| array.header.is_stale) {
             let runs = array.take_changes();
-            if let Some(buffer) = array.header.buffer()
+            if let Some(Location { buffer, .. }) = array.header.location()
                 && !runs.is_empty()
             {
                 self.state.commands.push(Command::Write { buffer, runs, cause: None });
@@ -299,6 +376,7 @@ impl Driver for Host {
             self.state.fault = Some(finding.clone());
         }
         if matches!(reason, Yield::Idle | Yield::Fault(_)) {
+            self.end_open_line();
             self.settle();
         }
         commands.append(&mut self.state.commands);
@@ -306,11 +384,11 @@ impl Driver for Host {
     }
 
     fn supply(&mut self, buffer: BufferId, words: Vec<u32>) {
-        let is_log = self.state.scratch.get(&Scratch::Log).is_some_and(|(log, _)| *log == buffer);
-        if is_log {
+        let is = |key: Scratch| self.state.scratch.get(&key).is_some_and(|(own, _)| *own == buffer);
+        if is(Scratch::Log) {
             self.receive_log(buffer, &words);
-        } else if let Some(array) = self.heap.array_mut(self.state.awaited) {
-            array.download(words);
+        } else if !is(Scratch::Fence) {
+            self.receive_array(buffer, words);
         }
     }
 
@@ -356,11 +434,18 @@ impl Driver for Host {
     }
 
     fn outputs(&self) -> Vec<Output<'_>> {
-        self.visible_globals().map(|id| self.output(id)).collect()
+        self.visible_globals()
+            .flat_map(|id| [Some(self.output(id)), self.list_output(id)])
+            .flatten()
+            .collect()
     }
 
-    fn stack(&self) -> Vec<Frame> {
-        self.frames()
+    fn stack(&self, device: &Memory) -> Vec<Frame> {
+        self.frames(device)
+    }
+
+    fn referent(&self, handle: u32, device: &Memory) -> Option<Value> {
+        Some(self.value_of_handle(handle, device))
     }
 
     fn globals(&self, device: &Memory) -> Vec<Variable> {
@@ -371,11 +456,19 @@ impl Driver for Host {
         self.named_arrays(with_locals)
     }
 
-    fn read_latest<'a>(&'a self, buffer: BufferId, on_device: Option<&'a [u32]>) -> Option<Cow<'a, [u32]>> {
+    fn read_latest<'a>(&'a self, buffer: BufferId, device: &'a Memory) -> Option<Cow<'a, [u32]>> {
         match self.heap.array_with_id(buffer) {
-            Some(array) => Some(array.latest(on_device)),
-            None => on_device.map(Cow::Borrowed),
+            Some(array) => Some(array.latest(array.on_device(device))),
+            None => Some(Cow::Borrowed(&device.buffers.get(&buffer)?.words)),
         }
+    }
+
+    fn files(&self) -> Vec<DataFile> {
+        self.state
+            .written_files
+            .iter()
+            .map(|(name, bytes)| DataFile { name: name.clone(), bytes: bytes.clone() })
+            .collect()
     }
 
     fn frame(&self) -> Option<u32> {

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 use warpscope_base::driver::{Fate, InputFile, Output, OutputData, Section};
-use warpscope_base::invariant;
-use warpscope_base::texture::{Dimension, Format, TextureInfo};
+
 use warpscope_base::{json, layout};
-use warpscope_script::ir::{GlobalId, Scalar, Type};
+use warpscope_script::ir::{GlobalId, StructKind, Type};
 
 use super::Host;
-use crate::array::Array;
+use super::host_calls::texture_of;
+use crate::array::{Array, Location};
 use crate::code::Place;
 use crate::heap::FIELDS;
-use crate::layout::read_wide;
 
 /// Objects and arrays within one another that are followed.
 const DEEPEST: usize = 32;
@@ -38,28 +37,36 @@ impl Host {
         Output {
             name,
             section,
-            texture: self.texture(id),
+            texture: self.heap.array(self.handle(id)).and_then(|image| texture_of(&image.header)),
             data: self.output_data(id),
             file: self.input_file(id),
         }
     }
 
-    /// For a field that holds an image with some pixels.
-    fn texture(&self, id: GlobalId) -> Option<TextureInfo> {
-        let header = &self.heap.array(self.handle(id))?.header;
-        if self.compiled.program[id].ty != Type::Image || header.count == 0 {
-            return None;
-        }
-        let format = Format::named("rgba32float")?;
-        Some(TextureInfo { dimension: Dimension::D2, format, size: header.lengths, levels: 1 })
+    /// The items of a field that holds a `List<T>` of plain values, as an array named `field[]`.
+    pub(super) fn list_output(&self, id: GlobalId) -> Option<Output<'_>> {
+        let program = &self.compiled.program;
+        let element = program.element_layout(&program.list_item(&program[id].ty)?)?;
+        let (items, count) = self.list_contents(self.handle(id))?;
+        let words = items.header.words_of(0..(count * items.header.stride) as usize).len();
+        let data = Self::data(items, layout::Type::array(element, Some(count)), 0, words);
+        Some(Output {
+            name: format!("{}[]", program[id].path),
+            section: Section::Input,
+            texture: None,
+            data,
+            file: None,
+        })
     }
 
     /// Words, where the field has a layout in GPU memory, and otherwise JSON.
     fn output_data(&self, id: GlobalId) -> OutputData<'_> {
-        let ty = &self.compiled.program[id].ty;
-        let layout = self.compiled.program.layout(&ty.element_or_self());
+        let program = &self.compiled.program;
+        let ty = &program[id].ty;
         if let Some(array) = self.heap.array(self.handle(id))
-            && let Some(element) = layout
+            && let Some(element) = program.element_layout(&array.header.ty.element_or_self())
+            // A packed row need not start at a word, and a row of a layout must.
+            && (array.header.packed.is_none() || array.header.rank == 1)
         {
             let header = &array.header;
             // An image is one row of pixels here; its texture gives it its shape.
@@ -70,28 +77,35 @@ impl Host {
             return Self::data(array, nested, 0, array.word_count());
         }
 
-        let words = self.compiled.layouts.size(ty) as usize;
+        let size = self.compiled.layouts.size(ty) as usize;
+
+        let layout = program.layout(ty).filter(|_| program.kind_of(ty) != Some(StructKind::Nullable));
         match (self.compiled.code.globals[id.0 as usize], layout) {
-            (Place::Direct(at), Some(layout)) if !ty.is_array() => {
-                OutputData::Host { ty: layout, words: self.state.memory[at.address(0)..][..words].into() }
-            }
-            (Place::Direct(at), _) => {
-                OutputData::Json(Printer::new(self).json(ty, &self.state.memory[at.address(0)..]))
-            }
             (Place::Indirect { plus, .. }, Some(layout)) if let Some(fields) = self.heap.array(FIELDS) => {
-                Self::data(fields, layout, plus as usize, words)
+                Self::data(fields, layout, plus as usize, size)
             }
-            (Place::Indirect { .. }, _) => {
-                invariant::broken("a field that kernels write has a layout and a buffer");
-                OutputData::Json(Json::Null)
-            }
+            (_, Some(layout)) => OutputData::Host { ty: layout, words: self.field_words(id).into() },
+            (_, None) => OutputData::Json(Printer::new(self).json(ty, &self.field_words(id))),
         }
     }
 
+    /// Queues the reading of what fields that are printed as JSON lead to, where the device has the fresh copy. It counts as no
+    /// transfer. Says whether there is any.
+    pub fn fetch_results(&mut self) -> bool {
+        let is_json = |id: &GlobalId| matches!(self.output_data(*id), OutputData::Json(_));
+
+        let has_stale_arrays = !self.heap.handles(|array| array.header.is_stale).is_empty();
+        let fields = self.visible_globals().filter(|id| has_stale_arrays && is_json(id));
+        let roots: Vec<u32> = fields.flat_map(|id| self.field_words(id)).collect();
+        let stale = self.heap.stale_from(&roots);
+        self.state.wanted.extend(stale.into_iter().map(|handle| (handle, None)));
+        !self.state.wanted.is_empty()
+    }
+
     fn data(array: &Array, ty: layout::Type, start: usize, words: usize) -> OutputData<'_> {
-        match array.header.buffer() {
-            Some(buffer) if !array.is_fresh(start..start + words) => {
-                OutputData::Device { ty, buffer, words: start as u32..(start + words) as u32 }
+        match array.header.location() {
+            Some(Location { buffer, word }) if !array.is_fresh(start..start + words) => {
+                OutputData::Device { ty, buffer, words: word + start as u32..word + (start + words) as u32 }
             }
             _ => OutputData::Host { ty, words: array.local_words(start, words) },
         }
@@ -139,9 +153,14 @@ impl<'a> Printer<'a> {
                 let text = heap.text(words[0]);
                 if self.admits(words[0], text.len() / VALUE_BYTES) { text.into() } else { LEFT_OUT.into() }
             }
-            Type::Scalar(Scalar::Long) => (read_wide(words) as i64).into(),
-            Type::Scalar(Scalar::Ulong) => read_wide(words).into(),
-            Type::Scalar(Scalar::Double) => json::float_json(f64::from_bits(read_wide(words))),
+            Type::Struct(id) if compiled.program[*id].kind == StructKind::Nullable => {
+                let at = compiled.layouts.offsets(*id)[1] as usize;
+                if words[0] == 0 {
+                    Json::Null
+                } else {
+                    self.json(&compiled.program[*id].fields[1].ty, &words[at..])
+                }
+            }
             Type::Struct(id) => {
                 let members = compiled.program[*id].fields.iter().zip(compiled.layouts.offsets(*id));
                 members
@@ -168,7 +187,7 @@ impl<'a> Printer<'a> {
         }
         self.path.push(handle);
         let element = header.ty.element_or_self();
-        let contents = array.local_words(0, array.word_count());
+        let contents = array.cells_in(array.local(), 0..array.cell_count());
         let items = contents.chunks(header.stride as usize).map(|item| self.json(&element, item)).collect();
         self.path.pop();
 

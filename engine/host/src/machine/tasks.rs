@@ -8,7 +8,7 @@ use warpscope_base::driver::InputFile;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::json_text::JsonText;
 use warpscope_base::machine::Clock;
-use warpscope_base::observer::{HostDeed, Observer};
+use warpscope_base::observer::Observer;
 use warpscope_base::source::DataFile;
 use warpscope_base::words::suggest;
 use warpscope_base::{layout, words};
@@ -249,7 +249,7 @@ impl Host {
         let words = self.materialize(datum);
         match self.compiled.code.globals[id.0 as usize] {
             Place::Direct(at) => self.state.memory[at.address(0)..][..words.len()].copy_from_slice(&words),
-            Place::Indirect { plus, .. } => self.write(FIELDS, plus as usize, &words, HostDeed::Input),
+            Place::Indirect { plus, .. } => self.give_words(FIELDS, plus as usize, &words),
         }
         Ok(())
     }
@@ -263,7 +263,7 @@ impl Host {
             let message = format!("the edit lies outside `{}`", field.path);
             return Err(fault(Kind::LaunchError, field.span, message, "the array has become shorter"));
         }
-        self.write(handle, first as usize, words, HostDeed::Input);
+        self.give_words(handle, first as usize, words);
         Ok(())
     }
 
@@ -280,6 +280,21 @@ impl Host {
         self.state.renders = 0;
         self.state.downloads.clear();
         self.enter(function, self.state.memory.len());
+    }
+
+    pub(super) fn field_words(&self, id: GlobalId) -> Vec<u32> {
+        let size = self.compiled.layouts.size(&self.compiled.program[id].ty) as usize;
+        (0..size).map(|word| self.field_word(id, word)).collect()
+    }
+
+    /// As the host last knew it.
+    pub(super) fn field_word(&self, id: GlobalId, word: usize) -> u32 {
+        match self.compiled.code.globals[id.0 as usize] {
+            Place::Direct(at) => self.state.memory[at.address(0) + word],
+            Place::Indirect { plus, .. } => {
+                self.heap.array(FIELDS).map_or(0, |fields| fields.local_words(plus as usize + word, 1)[0])
+            }
+        }
     }
 
     /// The handle in a field that holds an array or a string. For any other field, null.

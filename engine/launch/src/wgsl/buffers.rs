@@ -59,7 +59,9 @@ impl Fill {
             Scalar::F16 => fraction(11),
             Scalar::F64 => fraction(53),
             Scalar::Bool => (random >> 32) & 1,
-            Scalar::I32 | Scalar::U32 => random >> 32,
+            Scalar::U8 | Scalar::I8 | Scalar::U16 | Scalar::I16 | Scalar::I32 | Scalar::U32 => {
+                random >> (64 - 8 * scalar.size())
+            }
             Scalar::I64 | Scalar::U64 => random,
         }
     }

@@ -185,6 +185,7 @@ fn dispatch(reader: &mut Reader, request: &Request, resources: &Resources) -> Re
         stream: 0,
         simulated_groups: 0,
         skip_groups_word: None,
-        packed: Vec::new(),
+        sharing: Default::default(),
+        waits_for: Vec::new(),
     })
 }

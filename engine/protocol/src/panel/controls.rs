@@ -177,6 +177,10 @@ impl NumberStyle {
     pub fn of(scalar: Scalar) -> Self {
         let limits = match scalar {
             Scalar::Bool => [0.0, 1.0],
+            Scalar::U8 => [0.0, u8::MAX.into()],
+            Scalar::I8 => [i8::MIN.into(), i8::MAX.into()],
+            Scalar::U16 => [0.0, u16::MAX.into()],
+            Scalar::I16 => [i16::MIN.into(), i16::MAX.into()],
             Scalar::I32 => [i32::MIN.into(), i32::MAX.into()],
             Scalar::U32 => [0.0, u32::MAX.into()],
             Scalar::F32 => [-3.4e38, 3.4e38],

@@ -71,7 +71,7 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
         if let Some(launch) = self.device.launch() {
             return launch.next(position);
         }
-        let stack = self.driver.stack();
+        let stack = self.driver.stack(&self.device.memory);
         let span = stack.first()?.span;
         let depth = stack.len() as u32 - 1;
         Some(Statement { position, span, lanes: Lanes::HOST, alive: 1, depth, is_barrier: false })
@@ -88,7 +88,7 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
             return launch.map_or(between_launches, |launch| launch.thread(thread));
         }
 
-        let span = self.driver.stack().first().map(|frame| frame.span);
+        let span = self.driver.stack(&self.device.memory).first().map(|frame| frame.span);
         let status = if span.is_none() {
             ThreadStatus::Done
         } else if launch.is_some() {
@@ -101,9 +101,13 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
 
     fn stack(&self, thread: u64) -> Vec<Frame> {
         if thread == HOST {
-            return self.driver.stack();
+            return self.driver.stack(&self.device.memory);
         }
-        self.device.launch().map_or(Vec::new(), |launch| launch.stack(thread))
+        let mut frames = self.device.launch().map_or(Vec::new(), |launch| launch.stack(thread));
+        for variable in frames.iter_mut().flat_map(|frame| &mut frame.variables) {
+            variable.value.follow_handles(&|handle| self.driver.referent(handle, &self.device.memory));
+        }
+        frames
     }
 
     fn globals(&self, thread: u64) -> Vec<Variable> {
@@ -160,12 +164,12 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
         let Region::Buffer(buffer) = region else { return self.read(region, group).map(Cow::Borrowed) };
         // During a launch, the fresh copy of a packed buffer is in its pack.
         if let Some(launch) = self.launch()
-            && let Some(packed) = launch.packed.iter().find(|packed| packed.buffer == buffer)
+            && let Some(packed) = launch.sharing.packed.iter().find(|packed| packed.buffer == buffer)
         {
             let words = packed.offset as usize / 4..(packed.offset + packed.bytes) as usize / 4;
             return self.device.read(packed.pack)?.get(words).map(Cow::Borrowed);
         }
-        self.driver.read_latest(buffer, self.device.read(buffer))
+        self.driver.read_latest(buffer, &self.device.memory)
     }
 
     fn frame(&self) -> Option<u32> {

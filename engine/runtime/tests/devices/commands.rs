@@ -51,6 +51,7 @@ pub fn describe(wgsl: &str, groups: Groups) -> Dispatch {
         stream: 0,
         simulated_groups: 0,
         skip_groups_word: None,
-        packed: Vec::new(),
+        sharing: Default::default(),
+        waits_for: Vec::new(),
     }
 }

@@ -5,7 +5,7 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::calls::Arg;
 use crate::ir::{Block, Expr, ExprKind, Intrinsic, Type};
-use crate::lower::{CpuOnly, assign};
+use crate::lower::assign;
 use crate::syntax::ast::{self, ExprKind as Syntax};
 
 /// Elements of an array that a thread holds for itself.
@@ -33,9 +33,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn array_creation(&mut self, new: &'a ast::NewArray<'a>, span: Span) -> Expr {
         let ty = new.ty.as_ref().map(|ty| self.value_type(ty));
-        if !new.on_stack {
-            self.body.needs_cpu(span, CpuOnly::NewArray);
-        }
+        self.body.facts.makes_arrays |= !new.on_stack;
         let lengths: Vec<Expr> =
             new.lengths.iter().map(|length| self.written_length(length, new.on_stack)).collect();
 
@@ -63,7 +61,17 @@ impl<'a> Checker<'a> {
     /// `{ a, b }` or `[a, b]`: an array, or else the collection, vector or matrix that is wanted.
     pub(super) fn list(&mut self, items: &'a [ast::Expr<'a>], wanted: Option<&Type>, span: Span) -> Expr {
         let Some(ty) = wanted else { return self.list_of_common_type(items, span) };
+        let has_spread = items.iter().any(|item| matches!(*item.kind, Syntax::Spread(_)));
         match ty {
+            _ if let Some(item) = self.sequence_item(ty).or(self.slice_element(ty)) => {
+                let array = self.list(items, Some(&Type::array(item)), span);
+                self.convert(array, ty)
+            }
+            Type::Array(element, 1) if has_spread && !self.is_object(ty) => {
+                let list = self.system_type("List", vec![Type::clone(element)], span);
+                let list = self.list(items, Some(&list), span);
+                self.call_member(list, "ToArray", Vec::new(), span)
+            }
             Type::Array(..) if let Some(collection) = self.class_of_type(ty) => {
                 let empty = self.construct_from(collection, None, Vec::new(), span);
                 self.initialise(empty, items)

@@ -4,6 +4,7 @@ use warpscope_base::source::Span;
 
 use super::Checker;
 use super::calls::{Arg, Given, Methods, Receiver};
+use super::expressions::needs_target;
 use super::names::Operand;
 use crate::ir::{BinaryOp, Block, Expr, ExprKind, GlobalId, LocalId, Stmt, StmtKind, Type};
 use crate::lower::{Root, assign, statement};
@@ -126,7 +127,9 @@ impl<'a> Checker<'a> {
             Syntax::Assign(target, None, value)
                 if matches!(*target.kind, Syntax::Tuple(_)) || self.is_discard(target) =>
             {
-                let value = self.expression(value, None);
+                let has_untyped_part = matches!(&*value.kind, Syntax::Tuple(parts) if parts.iter().any(|part| needs_target(&part.value)));
+                let wanted = if has_untyped_part { self.type_of_targets(target) } else { None };
+                let value = self.expression(value, wanted.as_ref());
                 self.deconstruct(target, value, block);
                 return if is_read {
                     self.error(span, "this assignment has no value")
@@ -149,6 +152,18 @@ impl<'a> Checker<'a> {
         }
         let target = Target { operand: self.operand(target), span: target.span };
         self.change(target, change, block)
+    }
+
+    /// The tuple that `(a, b) = ...` wants, if its targets are plain variables and fields: it may be given `null` or `new()`.
+    fn type_of_targets(&mut self, targets: &'a ast::Expr<'a>) -> Option<Type> {
+        let Syntax::Tuple(parts) = &*targets.kind else { return None };
+        let mut types = Vec::new();
+        for part in parts {
+            part.value.last_name().filter(|_| !self.is_discard(&part.value))?;
+            let Operand::Value(place) = self.operand(&part.value) else { return None };
+            types.push((None, Some(place.ty).filter(|ty| *ty != Type::Unknown)?));
+        }
+        (types.len() > 1).then(|| self.tuple_type(types, targets.span))
     }
 
     /// `target = source`, as a statement.
@@ -189,7 +204,7 @@ impl<'a> Checker<'a> {
         let right = self.source(source, &ty);
         let result = self.binary(op, old, right, span);
         // `letter + 1` is an `int`, and yet `letter += 1` compiles.
-        if self.is_char(&ty) { self.cast(result, &ty) } else { self.convert(result, &ty) }
+        if self.is_promoted(&ty) { self.cast(result, &ty) } else { self.convert(result, &ty) }
     }
 
     /// Calls the setter, and with an operator the getter before it.
@@ -262,6 +277,7 @@ impl<'a> Checker<'a> {
             self.source(source, &Type::Unknown);
             return Expr::unknown(span);
         }
+        self.warn_of_changed_copy(&place);
         // A place that is named twice must be the same place both times.
         let needs_pinning = match gives {
             Gives::Nothing => op.is_some() && place.has_effects(),

@@ -7,8 +7,10 @@ use warpscope_base::source::Span;
 
 use super::Checker;
 use super::classes::ClassId;
-use crate::ir::{Block, Expr, ExprKind, Function, InstanceId, LocalId, NamedConstant, StmtKind, Type};
-use crate::lower::{CpuOnly, Facts, narrow, statement};
+use crate::ir::{
+    Block, Expr, ExprKind, Function, FunctionId, InstanceId, Local, LocalId, NamedConstant, StmtKind, Type,
+};
+use crate::lower::{Facts, narrow, statement};
 use crate::syntax::ast;
 
 #[derive(Clone)]
@@ -41,7 +43,18 @@ pub struct Hidden<'a> {
     meanings: Vec<Bound<'a>>,
 }
 
+/// What a `return` or a `yield` means.
+pub enum Returns {
+    /// The function's result.
+    Declared,
+    /// In the trial of a lambda: the values so far.
+    Inferred(Vec<Expr>),
+    /// In a method with `yield`: the place of the present item.
+    Items(Expr),
+}
+
 pub struct Body<'a> {
+    pub id: FunctionId,
     pub class: ClassId,
     pub instance: Option<InstanceId>,
     pub type_arguments: Vec<(&'a str, Type)>,
@@ -66,6 +79,19 @@ pub struct Body<'a> {
     pub discarded: Span,
     /// The project's own call that led here. Errors in the library's generic code are shown there.
     pub origin: Option<Span>,
+    pub returns: Returns,
+    /// The exception of the `catch` that the check is in.
+    pub caught: Option<Expr>,
+    /// Variables that hold a copy of a record, where C# would share it.
+    pub record_copies: HashSet<LocalId>,
+    /// A literal beside a `float` stays a `double`, as in C#.
+    pub has_exact_literals: bool,
+    /// It is checked only to learn types. Nothing is reported, and its code is thrown away.
+    pub is_trial: bool,
+    /// What each lambda in it has given, by its place and the types of its parameters.
+    pub trials: HashMap<(Span, Vec<Type>), Option<Vec<Expr>>>,
+    /// Of a lambda, until its parameters are declared: the variables around it, each with whether it is weak.
+    pub outer_variables: Vec<(&'a str, Local, bool)>,
 }
 
 impl<'a> Body<'a> {
@@ -87,6 +113,14 @@ impl<'a> Body<'a> {
             parallel: None,
             discarded: Span::default(),
             origin: None,
+            id: FunctionId::default(),
+            returns: Returns::Declared,
+            caught: None,
+            record_copies: HashSet::new(),
+            has_exact_literals: false,
+            is_trial: false,
+            trials: HashMap::new(),
+            outer_variables: Vec::new(),
         }
     }
 
@@ -134,10 +168,6 @@ impl<'a> Body<'a> {
         narrow::is_weak(expr, &|local| self.weak.contains(&local))
     }
 
-    pub fn needs_cpu(&mut self, span: Span, what: CpuOnly) {
-        self.facts.cpu_only.get_or_insert((span, what));
-    }
-
     /// A variable of the compiler's own that holds `value`.
     pub fn hold(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
         if self.is_weak(&value) {
@@ -182,7 +212,14 @@ impl<'a> Body<'a> {
                 ExprKind::Swizzle(Box::new(self.pin(*base, block)), components)
             }
             ExprKind::Index(base, indices) => {
-                let base = self.pin(*base, block);
+                // A reference that lies in memory may change, and the place must not follow it.
+                let is_stored_reference =
+                    base.ty.is_array() && !matches!(base.kind, ExprKind::Local(_) | ExprKind::Global(_));
+                let base = if is_stored_reference {
+                    self.hold("array", *base, block)
+                } else {
+                    self.pin(*base, block)
+                };
                 let pin = |index: Expr| self.hold_unless_literal("index", index, block);
                 ExprKind::Index(Box::new(base), indices.into_iter().map(pin).collect())
             }
@@ -253,7 +290,9 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_constant(&mut self, name: ast::Name<'a>, value: Expr) {
         let scope = self.rest_of_scope(name);
         let constant = NamedConstant { name: name.text.into(), owner: None, scope, value: value.clone() };
-        self.program.named_constants.push(constant);
+        if !self.body.is_trial {
+            self.program.named_constants.push(constant);
+        }
         self.bind(name, Binding::Alias(value));
     }
 

@@ -3,6 +3,7 @@
 use warpscope_base::source::Span;
 
 use super::classes::Owned;
+use super::dispatch::Operation;
 use super::expressions::needs_target;
 use super::names::{Operand, Use};
 use super::overloads::Fit;
@@ -20,6 +21,8 @@ pub enum Receiver {
     /// `base`: the instance, with its overrides passed over.
     Base(InstanceId),
     Value(Expr),
+    /// `base` in an object.
+    BaseOf(Expr),
     /// A local function's.
     Local,
 }
@@ -49,8 +52,10 @@ pub enum Given<'a> {
     Value(Expr),
     /// It takes its type from the parameter, and so is not checked yet.
     Later(&'a ast::Expr<'a>),
-    /// The kernel in `Dispatch(Step, n)`.
+    /// The kernel in `Dispatch(Step, n)`, or what will become a delegate.
     Methods(Methods<'a>),
+    /// A method that is built in, with its owner.
+    Builtin(&'a str, Name<'a>),
 }
 
 /// An [`Argument`] that is checked as far as it can be.
@@ -99,6 +104,7 @@ impl<'a> Checker<'a> {
     fn value_or_methods(&mut self, expr: &'a ast::Expr<'a>) -> Given<'a> {
         match self.deeper(expr.span, Descent::Code, |checker| checker.operand(expr)) {
             Some(Operand::Methods(methods)) => Given::Methods(methods),
+            Some(Operand::Builtin(owner, name)) => Given::Builtin(owner, name),
             Some(other) => Given::Value(self.whole_operand(other, expr.span)),
             None => Given::Value(Expr::unknown(expr.span)),
         }
@@ -111,7 +117,10 @@ impl<'a> Checker<'a> {
             Given::Later(expr) => self.expression(expr, wanted),
             Given::Methods(methods) => {
                 self.mention(methods.name, methods.candidates[0]);
-                self.value(Operand::Methods(methods), arg.span)
+                self.whole_or_delegate(Operand::Methods(methods), wanted, arg.span)
+            }
+            Given::Builtin(owner, name) => {
+                self.whole_or_delegate(Operand::Builtin(owner, name), wanted, arg.span)
             }
         }
     }
@@ -147,7 +156,7 @@ impl<'a> Checker<'a> {
         Expr::text(name.text, span)
     }
 
-    fn call_operand(
+    pub(super) fn call_operand(
         &mut self,
         operand: Operand<'a>,
         arguments: Vec<Arg<'a>>,
@@ -157,13 +166,22 @@ impl<'a> Checker<'a> {
         match operand {
             Operand::Methods(methods) => self.call_methods(methods, arguments, span),
             Operand::Builtin(owner, name) => self.call_builtin(owner, name, arguments, span),
-            Operand::MethodOf(value, name) => self.call_method_of(value, name, arguments, span),
+            Operand::MethodOf(value, name, types) => self.call_method_of(value, name, types, arguments, span),
             // As in HLSL, a value can be made without `new`.
             Operand::Type(ty) => self.make_value(&ty, arguments, span),
             Operand::Class(class) if self.type_of_class(class).is_some() => {
                 self.construct_from(class, None, arguments, span)
             }
             Operand::Value(value) if value.is_unknown() => self.give_up(arguments, span),
+            Operand::Property(..) => {
+                let value = self.value(operand, callee);
+                self.call_operand(Operand::Value(value), arguments, callee, span)
+            }
+            Operand::Value(value) if let Some(invoke) = self.invoke_method(&value.ty) => {
+                let methods =
+                    Methods::new(Name::generated("Invoke", callee), Receiver::Value(value), vec![invoke]);
+                self.call_methods(methods, arguments, span)
+            }
             _ => {
                 self.error(callee, format!("{} is not a method", self.quote(callee)));
                 self.give_up(arguments, span)
@@ -171,15 +189,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Ends a call that has failed. Its `out` variables are declared, so that their uses give no more errors; and a
-    /// lambda is reported, since it is likely to be the cause.
+    /// Ends a call that has failed. Its `out` variables are declared, so that their uses give no more errors; and its
+    /// lambdas are checked, for the editor's sake.
     pub(super) fn give_up(&mut self, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
         for arg in arguments {
             let Given::Later(expr) = arg.value else { continue };
             if matches!(*expr.kind, Syntax::Declare(..)) {
                 self.reference(arg, &Type::Unknown);
             } else if arg.is_lambda() {
-                self.expression(expr, None);
+                self.expression(expr, Some(&Type::Unknown));
             }
         }
         Expr::unknown(span)
@@ -206,30 +224,64 @@ impl<'a> Checker<'a> {
     pub(super) fn call_methods(&mut self, methods: Methods<'a>, arguments: Vec<Arg<'a>>, span: Span) -> Expr {
         let name = methods.name;
         let builtin_owner = if methods.bare { owner_of_bare_builtin(name.text) } else { None };
-        let Some(fit) = self.choose(&methods, &arguments, builtin_owner.is_none(), span) else {
-            return match builtin_owner {
-                Some(owner) => self.call_builtin(owner, name, arguments, span),
-                None => self.give_up(arguments, span),
-            };
+        let extended = match &methods.receiver {
+            Receiver::Value(value) if !methods.bare && !self.extensions(name.text).is_empty() => {
+                Some(value.clone())
+            }
+            _ => None,
         };
-        self.mention(name, fit.owned);
+        if let Some(fit) =
+            self.choose(&methods, &arguments, builtin_owner.is_none() && extended.is_none(), span)
+        {
+            return self.call_fit(methods, &fit, arguments, span);
+        }
+        if let Some(owner) = builtin_owner {
+            return self.call_builtin(owner, name, arguments, span);
+        }
+        if let Some(value) = extended {
+            let all = [vec![Arg::of(value)], arguments.clone()].concat();
+            if let Some(result) = self.call_extension(name, methods.arguments, all, span) {
+                return result;
+            }
+            if let Some(fit) = self.choose(&methods, &arguments, true, span) {
+                return self.call_fit(methods, &fit, arguments, span);
+            }
+        }
+        self.give_up(arguments, span)
+    }
 
+    /// Calls the overload that has been chosen.
+    pub(super) fn call_fit(
+        &mut self,
+        methods: Methods<'a>,
+        fit: &Fit<'a>,
+        arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
+        self.mention(methods.name, fit.owned);
         // A function that is queued for this call takes over the origin.
         let outer_origin = self.body.origin;
         if self.is_own(span) {
             self.body.origin = Some(span);
         }
-        let target = self.target(&methods, &fit, span);
+        let target = self.target(&methods, fit, span);
         self.body.origin = outer_origin;
         let Some((id, mut values)) = target else { return self.give_up(arguments, span) };
 
-        if let Receiver::Value(this) = methods.receiver
+        let mut before = Vec::new();
+        values.extend(self.pass(fit, arguments, &mut before, span));
+        if let Receiver::Value(this) | Receiver::BaseOf(this) = methods.receiver
             && !self.is_static(fit.owned)
         {
-            values.push(this);
+            let mut this = self.as_receiver(this);
+            // Named arguments have been put in variables, and the receiver is evaluated before them.
+            if !before.is_empty() && this.has_effects() {
+                let mut first = Vec::new();
+                this = self.body.pin(this, &mut first);
+                before.splice(0..0, first);
+            }
+            values = self.with_receiver(id, this, values);
         }
-        let mut before = Vec::new();
-        values.extend(self.pass(&fit, arguments, &mut before, span));
         Expr::new(ExprKind::Call(id, values), fit.signature.result.clone(), span).after(before)
     }
 
@@ -243,7 +295,13 @@ impl<'a> Checker<'a> {
         let (owned, instance) = match methods.receiver {
             Receiver::Local => return Some(self.local_function(fit.owned, fit.types.clone(), span)),
             _ if self.is_static(fit.owned) => (fit.owned, None),
-            Receiver::Value(_) => (fit.owned, None),
+            Receiver::Value(ref value) if self.is_virtual_call(value, fit.owned) => {
+                return Some((
+                    self.dispatcher(&value.ty, Operation::Call(fit.owned, fit.types.clone()), span),
+                    Vec::new(),
+                ));
+            }
+            Receiver::Value(_) | Receiver::BaseOf(_) => (fit.owned, None),
             Receiver::Base(id) => (fit.owned, Some(id)),
             Receiver::Instance(id) => (self.overrider(fit.owned, self.instance_class(id)), Some(id)),
             Receiver::None => {
@@ -253,7 +311,7 @@ impl<'a> Checker<'a> {
         };
         // An override that is missing has been reported at its class.
         if owned.member.modifiers.is_abstract || owned.member.method().is_none() {
-            if matches!(methods.receiver, Receiver::Base(_)) {
+            if matches!(methods.receiver, Receiver::Base(_) | Receiver::BaseOf(_)) {
                 self.error(span, format!("the base's `{}` is abstract", methods.name.text));
             }
             return None;
@@ -334,10 +392,18 @@ impl<'a> Checker<'a> {
             return Expr::unknown(span);
         }
         if !place.is_referable() {
-            let message = "several components cannot be passed by reference";
-            return self.error_with(span, message, "copy them to a variable first");
+            let what = if matches!(place.ty, Type::Small(_)) {
+                "an element of a packed array"
+            } else {
+                "several components"
+            };
+            return self.error_with(
+                span,
+                format!("{what} cannot be passed by reference"),
+                "use a variable in between",
+            );
         }
-        if place.ty != *ty && *ty != Type::Unknown {
+        if place.ty != *ty && *ty != Type::Unknown && !self.is_same_but_for_names(&place.ty, ty) {
             let found = self.type_name(&place.ty);
             let wanted = self.type_name(ty);
             let message =

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Checker;
 use super::type_names::is_built_in_type;
 use crate::ir::{EnumId, StructId, Type};
-use crate::syntax::ast::{Member, Name};
+use crate::syntax::ast::{Member, Name, TypeWord};
 
 /// Any declared type, not only a `class`. A generic one has an id for each list of type arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,13 +49,14 @@ impl Owned<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Static,
-    /// Each field of this type is an instance whose fields are globals: the script, or a library.
-    Fixed,
+    /// It derives from `Script`, and so has one instance and no values.
+    Script,
     Struct(StructId),
     /// An object is an array of one struct, which makes it a reference.
     Object(StructId),
     Enum(EnumId),
-    Interface,
+    /// Its values are objects of other classes.
+    Interface(StructId),
 }
 
 pub struct Class<'a> {
@@ -65,11 +66,17 @@ pub struct Class<'a> {
     pub form: Form,
     pub outer: Option<ClassId>,
     pub base: Option<ClassId>,
+    /// Those that it names itself.
+    pub interfaces: Vec<ClassId>,
     /// Each type parameter, and what it stands for.
     pub arguments: Vec<(&'a str, Type)>,
     pub members: Vec<&'a Member<'a>>,
     by_name: HashMap<&'a str, Vec<&'a Member<'a>>>,
     pub is_script: bool,
+    /// It derives from `Library`.
+    pub is_library: bool,
+    /// A field of this type is an instance, whose fields are globals, unless it is used as a value.
+    pub prefers_instances: bool,
 }
 
 impl<'a> Class<'a> {
@@ -90,6 +97,9 @@ impl<'a> Class<'a> {
             members,
             by_name,
             is_script: false,
+            is_library: false,
+            prefers_instances: false,
+            interfaces: Vec::new(),
         }
     }
 
@@ -105,7 +115,17 @@ impl<'a> Class<'a> {
         self.declaration.and_then(Member::type_decl).is_some_and(|declaration| declaration.record)
     }
 
-    /// Whether its fields lie in values, and not in globals.
+    pub fn is_delegate(&self) -> bool {
+        self.declaration
+            .and_then(Member::type_decl)
+            .is_some_and(|declaration| declaration.word == TypeWord::Delegate)
+    }
+
+    pub fn is_interface(&self) -> bool {
+        matches!(self.form, Form::Interface(_))
+    }
+
+    /// Whether it can be made with `new`.
     pub fn has_values(&self) -> bool {
         matches!(self.form, Form::Struct(_) | Form::Object(_))
     }
@@ -127,6 +147,28 @@ impl<'a> Checker<'a> {
     /// A class and those that it derives from.
     pub(super) fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |derived| self.class(*derived).base)
+    }
+
+    /// A class, its bases and then all their interfaces, each once.
+    pub(super) fn supertypes(&self, class: ClassId) -> Vec<ClassId> {
+        let mut found: Vec<ClassId> = self.lineage(class).collect();
+        let mut next = 0;
+        while let Some(&subtype) = found.get(next) {
+            next += 1;
+            for interface in &self.class(subtype).interfaces {
+                if !found.contains(interface) {
+                    found.push(*interface);
+                }
+            }
+        }
+        found
+    }
+
+    /// The classes whose members a class has, the most derived first.
+    fn sources_of_members(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        let interfaces =
+            if self.class(class).is_interface() { self.supertypes(class).split_off(1) } else { Vec::new() };
+        self.lineage(class).chain(interfaces)
     }
 
     /// A class and those that it stands in, which end with one of the two roots.
@@ -153,7 +195,7 @@ impl<'a> Checker<'a> {
 
     /// The members of a class and its bases, the bases' first.
     pub(super) fn all_members(&self, class: ClassId) -> Vec<Owned<'a>> {
-        let lineage: Vec<_> = self.lineage(class).collect();
+        let lineage: Vec<_> = self.sources_of_members(class).collect();
         lineage.into_iter().rev().flat_map(|class| self.own_members(class)).collect()
     }
 
@@ -165,8 +207,8 @@ impl<'a> Checker<'a> {
             || self.nesting(self.body.class).any(|around| around == owned.class)
     }
 
-    fn members_named(&self, class: ClassId, name: &str) -> impl Iterator<Item = Owned<'a>> {
-        self.lineage(class).flat_map(move |class| {
+    pub(super) fn members_named(&self, class: ClassId, name: &str) -> impl Iterator<Item = Owned<'a>> {
+        self.sources_of_members(class).flat_map(move |class| {
             self.class(class).named(name).iter().map(move |member| Owned { class, member })
         })
     }

@@ -43,12 +43,12 @@ impl<'a> Checker<'a> {
         value: Option<&'a ast::Expr<'a>>,
         span: Span,
     ) -> Expr {
-        let cpu_only = self.body.facts.cpu_only;
+        let names_wide = self.body.facts.names_wide;
         let ty = self.value_type(ty);
         let Some(value) = value else { return self.error(span, "a constant needs a value") };
         let value = self.expression_as(value, &ty);
-        // A `const double` is folded away, so it does not keep a method off the GPU.
-        self.body.facts.cpu_only = cpu_only;
+        // A `const double` is folded away, so it does not make a method work in 64 bits.
+        self.body.facts.names_wide = names_wide;
 
         let is_null_or_no_array = !ty.is_array() || matches!(value.kind, ExprKind::Zero);
         if is_null_or_no_array && is_constant(&value) && value.size() <= CONSTANT_SIZE_LIMIT {
@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
 
     fn add_gpu_constant(&mut self, name: &str, value: &Expr) -> Option<ConstantId> {
         let literal = value.as_literal()?.clone();
-        self.program.layout(&value.ty)?;
+        self.program.layout(&value.ty).filter(|_| !value.ty.is_wide())?;
         let id = ConstantId(self.program.constants.len() as u32);
         self.program.constants.push(ir::Constant { name: name.into(), ty: value.ty.clone(), value: literal });
         Some(id)

@@ -1,6 +1,7 @@
 //! Constructors: calling one, and what its function holds.
 //!
-//! That of a struct or an object makes the value and returns it. That of an instance sets globals, and returns nothing.
+//! That of a struct makes the value and returns it. That of an object is given the object, and returns it. That of an
+//! instance sets globals, and returns nothing.
 
 use warpscope_base::source::Span;
 
@@ -57,10 +58,12 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let arguments = self.arguments(arguments);
-        self.construct_from(class, instance, arguments, span)
+        let object =
+            if matches!(self.class(class).form, Form::Object(_)) { self.body.this(span) } else { None };
+        self.run_constructor(class, instance, object, arguments, span)
     }
 
-    /// A call of the constructor that takes these arguments.
+    /// Makes a value, or with an `instance` sets that up.
     pub(super) fn construct_from(
         &mut self,
         class: ClassId,
@@ -68,16 +71,49 @@ impl<'a> Checker<'a> {
         arguments: Vec<Arg<'a>>,
         span: Span,
     ) -> Expr {
+        let declared = self.class(class);
+        let object = match declared.form {
+            Form::Object(_)
+                if declared.is_delegate()
+                    && let [only] = &arguments[..] =>
+            {
+                let ty = self.type_of_class(class).unwrap_or(Type::Unknown);
+                return self.given_as(only.clone(), &ty);
+            }
+            Form::Object(_) | Form::Interface(_) if declared.is_abstract() || declared.is_interface() => {
+                let message = format!("`{}` is abstract", declared.name.text);
+                self.error_with(
+                    span,
+                    message,
+                    "make a class that derives from it and overrides its abstract methods",
+                );
+                return self.give_up(arguments, span);
+            }
+            Form::Object(id) if instance.is_none() => Some(self.blank_object(class, id, span)),
+            _ => None,
+        };
+        self.run_constructor(class, instance, object, arguments, span)
+    }
+
+    /// A call of the constructor that takes these arguments.
+    fn run_constructor(
+        &mut self,
+        class: ClassId,
+        instance: Option<InstanceId>,
+        object: Option<Expr>,
+        arguments: Vec<Arg<'a>>,
+        span: Span,
+    ) -> Expr {
         let candidates = self.constructors(class);
         let name = Name::generated(self.class(class).name.text, span);
-        let ty = self.type_of_class(class).unwrap_or(Type::Void);
+        let ty = self.type_of_class(class).filter(|_| instance.is_none()).unwrap_or(Type::Void);
         if arguments.is_empty() && self.starts_as_zero(class, &candidates) {
             return Expr::zero(ty, span);
         }
         if candidates.is_empty() {
             if arguments.is_empty() {
                 let implicit = self.constructor(class, None, instance);
-                return Expr::new(ExprKind::Call(implicit, Vec::new()), ty, span);
+                return Expr::new(ExprKind::Call(implicit, object.into_iter().collect()), ty, span);
             }
             let help = "declare one, or set the fields by name: `new Name { field = value }`";
             self.error_with(span, format!("`{}` has no constructor that takes arguments", name.text), help);
@@ -90,7 +126,7 @@ impl<'a> Checker<'a> {
         };
         let id = self.constructor(class, Some(fit.owned.member), instance);
         let mut before = Vec::new();
-        let values = self.pass(&fit, arguments, &mut before, span);
+        let values = object.into_iter().chain(self.pass(&fit, arguments, &mut before, span)).collect();
         Expr::new(ExprKind::Call(id, values), ty, span).after(before)
     }
 
@@ -111,6 +147,12 @@ impl<'a> Checker<'a> {
         let name = member.map_or(self.class(self.body.class).name, |member| member.name);
         let extent = member.map_or(name.span, |member| member.span);
         self.scoped(extent, |checker| {
+            if let Form::Object(id) = checker.class(checker.body.class).form
+                && checker.body.instance.is_none()
+            {
+                checker.body.add_hidden_parameter("this", Type::object(id), extent);
+                checker.body.function.result = Type::object(id);
+            }
             if let Some(member) = member {
                 checker.declare_parameters(member);
             }
@@ -149,16 +191,15 @@ impl<'a> Checker<'a> {
         block
     }
 
-    /// Starts the value that the constructor will return, from zeros unless it is `made` already.
+    /// Starts the struct that the constructor will return, from zeros unless it is `made` already.
     fn declare_this(&mut self, made: Option<Expr>, span: Span, block: &mut Block) {
-        let Some(ty) = self.type_of_class(self.body.class) else {
-            // An instance is no value.
+        let Form::Struct(id) = self.class(self.body.class).form else {
+            // An instance or an object is there already.
             block.extend(made.map(Expr::evaluate));
             return;
         };
-        let is_object = ty.is_array();
-        let blank = if is_object { ExprKind::NewArray(vec![Expr::int(1, span)]) } else { ExprKind::Zero };
-        let value = made.unwrap_or(Expr::new(blank, ty.clone(), span));
+        let ty = Type::Struct(id);
+        let value = made.unwrap_or(Expr::zero(ty.clone(), span));
         let this = self.body.function.add_local("this", ty.clone(), span);
         block.push(statement(StmtKind::Let(this, value), span));
         self.body.bind("this", Binding::Local(this), span);
@@ -198,7 +239,7 @@ impl<'a> Checker<'a> {
         let MemberKind::Field(_, value) = &owned.member.kind else { return };
         let span = value.as_ref().map_or(name.span, |value| name.span.to(value.span));
 
-        let is_global = self.is_static(owned) || self.class(owned.class).form == Form::Fixed;
+        let is_global = self.is_static(owned) || instance.is_some();
         let target = if is_global {
             match self.slot(owned, instance) {
                 Slot::Instance(child) => return self.initialise_child(child, value.as_ref(), span, block),
@@ -209,7 +250,7 @@ impl<'a> Checker<'a> {
                 Slot::Global(_) | Slot::Missing => None,
             }
         } else {
-            self.body.this(name.span).and_then(|this| self.field_of(this, name.text))
+            self.body.this(name.span).and_then(|this| self.declared_field(this, owned.member))
         };
 
         if let (Some(target), Some(value)) = (target, value) {
@@ -229,10 +270,6 @@ impl<'a> Checker<'a> {
         block: &mut Block,
     ) {
         let new = value.and_then(ast::Expr::as_new);
-        if value.is_some() && new.is_none() {
-            self.error_with(span, "a library is fixed when the script compiles", "write `= new()`");
-        }
-
         // Without a value, one that needs arguments is left for a later `field = new(...)`.
         let needs_arguments = |constructor: &Owned| {
             constructor.member.parameters().iter().any(|parameter| parameter.default.is_none())

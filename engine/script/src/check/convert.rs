@@ -9,15 +9,18 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::builtins::is_group_vector;
 use super::classes::Owned;
+use super::small::conversion_to_small;
 use crate::ir::{BinaryOp, Expr, ExprKind, Math, Scalar, Type, Value};
 use crate::lower::fold;
-use crate::lower::narrow::{is_wide, narrow};
+use crate::lower::narrow::narrow;
 use crate::syntax::ast;
 
 /// The cost of conversions that C# lacks and HLSL has, so that they lose to C#'s own in a choice of overloads.
 const LENIENT: u32 = 8;
 /// Repeating a scalar to fill a vector.
 const BROADCAST: u32 = 2 * LENIENT;
+/// `T` to `T?`.
+const TO_NULLABLE: u32 = 6;
 /// An `implicit operator` loses to any other conversion.
 const USER_DEFINED: u32 = 40;
 
@@ -32,7 +35,7 @@ impl<'a> Checker<'a> {
     }
 
     /// One that the language itself has.
-    fn standard_conversion(&self, value: &Expr, to: &Type) -> Option<u32> {
+    pub(super) fn standard_conversion(&self, value: &Expr, to: &Type) -> Option<u32> {
         match (&value.ty, to) {
             (from, _) if from == to => Some(0),
             (Type::Unknown, _) | (_, Type::Unknown) => Some(0),
@@ -49,6 +52,18 @@ impl<'a> Checker<'a> {
             (&Type::INT, Type::Enum(_)) if value.as_literal() == Some(&Value::Int(0)) => Some(LENIENT),
             // `Scalar` lists the numbers in the order in which a `char` prefers them.
             (from, Type::Scalar(to)) if self.is_char(from) && *to != Scalar::Bool => Some(*to as u32),
+            (_, Type::Small(small)) => conversion_to_small(value, *small, LENIENT),
+            (Type::Small(small), Type::Scalar(_) | Type::Vector(..)) => {
+                let is_unsigned_to_unsigned = !small.is_signed() && *to == Type::UINT;
+                let carried = any_value(value.ty.carrier(), value.span);
+                Some(if is_unsigned_to_unsigned { 3 } else { 2 + self.standard_conversion(&carried, to)? })
+            }
+            (from, _) if let Some(wanted) = self.nullable_value(to) => {
+                let inner = self.nullable_value(from).map(|ty| any_value(ty, value.span));
+                Some(TO_NULLABLE + self.standard_conversion(inner.as_ref().unwrap_or(value), &wanted)?)
+            }
+            (from, _) if to.is_array() && self.is_same_but_for_names(from, to) => Some(0),
+            (from, _) if to.is_array() => self.reference_conversion(from, to),
             (Type::Struct(_), _) => self.tuple_conversion(value, to),
             _ => None,
         }
@@ -77,6 +92,30 @@ impl<'a> Checker<'a> {
             (Int, Uint | Ulong) | (Uint, Int) => LENIENT,
             _ => return None,
         })
+    }
+
+    /// Whether two types differ at most in the names of their tuples' parts. Then they lie in memory alike.
+    pub(super) fn is_same_but_for_names(&self, one: &Type, other: &Type) -> bool {
+        let all_same = |ones: &[Type], others: &[Type]| {
+            ones.len() == others.len()
+                && ones.iter().zip(others).all(|(one, other)| self.is_same_but_for_names(one, other))
+        };
+        if one == other {
+            true
+        } else if let (Some(one), Some(other)) = (self.tuple_parts(one), self.tuple_parts(other)) {
+            all_same(&one, &other)
+        } else if let (Some(one), Some(other)) = (self.class_of_type(one), self.class_of_type(other)) {
+            let [one, other] = [one, other].map(|class| self.class(class));
+            one.name.span == other.name.span
+                && one.outer == other.outer
+                && all_same(&one.argument_types(), &other.argument_types())
+        } else if let (Some((one, rank)), Some((other, other_rank))) =
+            (self.element(one), self.element(other))
+        {
+            rank == other_rank && self.is_same_but_for_names(&one, &other)
+        } else {
+            false
+        }
     }
 
     /// Part by part. The parts of a tuple that is written out may be constants, which convert more freely.
@@ -132,6 +171,24 @@ impl<'a> Checker<'a> {
                 Some(function) => value.math(function, []).typed(Type::BOOL),
                 None => Expr::unknown(span),
             },
+            (_, Type::Small(_)) => {
+                let number = self.as_number(value);
+                self.cast_number(self.convert_numbers(number, &to.carrier()), to)
+            }
+            (Type::Small(_), Type::Scalar(_) | Type::Vector(..)) => self.as_number(value).widen(to),
+            (from, _) if let Some(inner) = self.nullable_value(to) => {
+                let wrap = |checker: &mut Self, value: Expr| {
+                    let value = checker.convert_standard(value, &inner);
+                    checker.wrapped(value, to)
+                };
+                if self.nullable_value(from).is_some() {
+                    self.if_has_value(value, wrap, Expr::zero(to.clone(), span))
+                } else {
+                    wrap(self, value)
+                }
+            }
+            (from, _) if to.is_array() && self.is_same_but_for_names(from, to) => value.recast(to),
+            _ if to.is_array() => self.convert_reference(value, to),
             (Type::Struct(_), _) => self.convert_tuple(value, to),
             _ => self.convert_numbers(value, to),
         }
@@ -165,7 +222,7 @@ impl<'a> Checker<'a> {
         }
         // All of a weak value is worked out in 32 bits, if that keeps it a real or keeps it an integer.
         let keeps_kind = scalar.is_real() == (value.ty == Type::DOUBLE);
-        if !is_wide(to) && keeps_kind && self.body.is_weak(&value) {
+        if !to.is_wide() && keeps_kind && self.body.is_weak(&value) {
             narrow(value).widen(to)
         } else {
             value.widen(to)
@@ -180,6 +237,11 @@ impl<'a> Checker<'a> {
             self.convert_standard(value, to)
         } else if let Some(operator) = self.user_conversion(&value, to, &["implicit"]) {
             self.through_operator(value, to, operator)
+        } else if self
+            .nullable_value(&value.ty)
+            .is_some_and(|inner| inner == *to && self.is_record_by_value(to))
+        {
+            self.required_value(value)
         } else {
             self.refuse_conversion(&value, to)
         }
@@ -208,10 +270,13 @@ impl<'a> Checker<'a> {
             }
             (Type::Vector(..), Type::Scalar(_)) => "take a component, such as `.x`".into(),
             (
-                Type::Scalar(_) | Type::Vector(..) | Type::Enum(_),
-                Type::Scalar(_) | Type::Vector(..) | Type::Enum(_),
+                Type::Scalar(_) | Type::Small(_) | Type::Vector(..) | Type::Enum(_),
+                Type::Scalar(_) | Type::Small(_) | Type::Vector(..) | Type::Enum(_),
             ) => {
                 format!("add a cast: `({wanted})`")
+            }
+            (from, _) if self.nullable_value(from).is_some() => {
+                "use `.Value`, or `??` with a value for null".into()
             }
             (_, Type::String) => "use `$\"{...}\"` or `.ToString()`".into(),
             _ => String::new(),
@@ -229,8 +294,26 @@ impl<'a> Checker<'a> {
     /// As in HLSL, a cast may also drop the last components of a vector, or rows and columns of a matrix.
     pub(super) fn cast(&mut self, value: Expr, to: &Type) -> Expr {
         match (&value.ty, to) {
-            (Type::Scalar(_) | Type::Enum(_), Type::Scalar(_) | Type::Enum(_)) => value.convert(to),
+            (
+                Type::Scalar(_) | Type::Small(_) | Type::Enum(_),
+                Type::Scalar(_) | Type::Small(_) | Type::Enum(_),
+            ) => self.cast_number(value, to),
             _ if self.standard_conversion(&value, to).is_some() => self.convert_standard(value, to),
+            (from, _)
+                if let Some(inner) = self.nullable_value(to)
+                    && !from.is_array() =>
+            {
+                self.if_has_value(
+                    value.clone(),
+                    |checker, present| checker.cast(present, &inner),
+                    Expr::zero(to.clone(), value.span),
+                )
+            }
+            (from, _) if self.nullable_value(from).is_some() => {
+                let present = self.required_value(value);
+                self.cast(present, to)
+            }
+            _ if let Some(result) = self.downcast(&value, to) => result,
             (Type::Scalar(_), Type::Vector(..)) => value.widen(to),
             (&Type::Vector(_, size), &Type::Vector(_, kept)) if size >= kept => {
                 value.first_components(kept).convert(to)
@@ -266,7 +349,7 @@ impl<'a> Checker<'a> {
 }
 
 /// Stands for a value of which only the type is known: it is no literal, and is not weak.
-fn any_value(ty: Type, span: Span) -> Expr {
+pub fn any_value(ty: Type, span: Span) -> Expr {
     Expr::new(ExprKind::Zero, ty, span)
 }
 

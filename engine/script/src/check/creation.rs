@@ -5,6 +5,7 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::assignment::{Source, Target};
 use super::calls::{Arg, Receiver};
+use super::dispatch::{Identity, Operation};
 use super::names::{Operand, Use};
 use crate::ir::{Block, Expr, ExprKind, InstanceId, Stmt, StmtKind, Type};
 use crate::lower::narrow::narrow;
@@ -17,7 +18,7 @@ impl<'a> Checker<'a> {
     pub(super) fn creation(&mut self, new: &'a ast::New<'a>, wanted: Option<&Type>, span: Span) -> Expr {
         let ty = match (&new.ty, wanted) {
             (Some(ty), _) => self.value_type(ty),
-            (None, Some(ty)) => ty.clone(),
+            (None, Some(ty)) => self.nullable_value(ty).unwrap_or(ty.clone()),
             (None, None) => self.error(span, "`new()` needs a type here").ty,
         };
         let arguments = self.arguments(&new.arguments);
@@ -32,8 +33,14 @@ impl<'a> Checker<'a> {
     /// `value with { field = ... }`
     pub(super) fn changed_copy(&mut self, value: &'a ast::Expr<'a>, changes: &'a [ast::Expr<'a>]) -> Expr {
         let value = self.expression(value, None);
+        if self.is_record_object(&value.ty) {
+            let span = value.span;
+            let id = self.dispatcher(&value.ty, Operation::Identity(Identity::Clone), span);
+            let copy = Expr::new(ExprKind::Call(id, vec![value.clone()]), value.ty, span);
+            return self.initialise(copy, changes);
+        }
         if value.ty.is_array() {
-            return self.error(value.span, "`with` needs a struct");
+            return self.error(value.span, "`with` needs a struct or a record");
         }
         self.initialise(value, changes)
     }
@@ -50,13 +57,7 @@ impl<'a> Checker<'a> {
         if let Some(ast::New { ty: Some(ty), .. }) = new
             && self.fixed_class(ty) != Some(class)
         {
-            let message =
-                format!("this field is a `{}`, fixed when the script compiles", self.class(class).name.text);
-            self.error_with(
-                ty.span,
-                message,
-                "declare a field for each kind, and choose between them with `if`",
-            );
+            self.instance_as_value(id, span);
             return;
         }
 
@@ -118,14 +119,32 @@ impl<'a> Checker<'a> {
         if let Some(name) = item.name() {
             self.offer_members(&Operand::Value(made.clone()), name);
         }
+        if let Syntax::Assign(key, None, value) = &*item.kind
+            && let Syntax::Key(indices) = &*key.kind
+        {
+            let operand = self.index_of(Operand::Value(made.clone()), key.span, indices, key.span);
+            return self.store(Target { operand, span: key.span }, Source::Written(value), item.span, block);
+        }
         let Some((name, value)) = self.member_initialiser(item) else { return };
         self.offer_members(&Operand::Value(made.clone()), name);
         let operand = self.member_of_value(made.clone(), name, &[], Use::Any);
+        // `Items = { 1, 2 }` adds to the object that is there.
+        if let (Syntax::List(items), Operand::Value(member)) = (&*value.kind, &operand)
+            && self.is_object(&member.ty)
+            && self.sources.text(value.span).starts_with('{')
+        {
+            return block.push(self.initialise(member.clone(), items).evaluate());
+        }
         self.store(Target { operand, span: name.span }, Source::Written(value), item.span, block);
     }
 
     /// `collection.Add(item)`, where `{ key, value }` gives two arguments.
     fn add_item(&mut self, collection: &Expr, item: &'a ast::Expr<'a>, block: &mut Block) {
+        if let Syntax::Spread(items) = &*item.kind {
+            let items = self.expression(items, None);
+            return block
+                .push(self.call_member(collection.clone(), "AddRange", vec![items], item.span).evaluate());
+        }
         let add = self.member_of_value(collection.clone(), Name::generated("Add", item.span), &[], Use::Call);
         let Operand::Methods(add) = add else {
             // It is no collection, so this reports that an assignment was expected.
@@ -133,7 +152,9 @@ impl<'a> Checker<'a> {
             return;
         };
         let arguments = match &*item.kind {
-            Syntax::List(parts) => parts.iter().map(Arg::later).collect(),
+            Syntax::List(parts) if self.sources.text(item.span).starts_with('{') => {
+                parts.iter().map(Arg::later).collect()
+            }
             _ => vec![Arg::later(item)],
         };
         block.push(self.call_methods(add, arguments, item.span).evaluate());
@@ -165,7 +186,8 @@ impl<'a> Checker<'a> {
             let arguments = self.arguments(parts);
             return self.make_value(vector, arguments, span);
         }
-        let values: Vec<Expr> = match wanted.and_then(|wanted| self.tuple_parts(wanted)) {
+        let wanted = wanted.map(|wanted| self.nullable_value(wanted).unwrap_or(wanted.clone()));
+        let values: Vec<Expr> = match wanted.and_then(|wanted| self.tuple_parts(&wanted)) {
             Some(types) if types.len() == parts.len() => {
                 parts.iter().zip(&types).map(|(part, ty)| self.expression_as(&part.value, ty)).collect()
             }
@@ -176,7 +198,7 @@ impl<'a> Checker<'a> {
         }
 
         // As in C#, `(x, y)` names its parts after its variables.
-        let names = parts.iter().map(|part| part.name.or(part.value.name()).map(|name| name.text));
+        let names = parts.iter().map(|part| part.name.or(part.value.last_name()).map(|name| name.text));
         let types = values.iter().map(|value| value.ty.clone());
         let ty = self.tuple_type(names.zip(types).collect(), span);
         Expr::new(ExprKind::Construct(values), ty, span)
@@ -185,6 +207,10 @@ impl<'a> Checker<'a> {
     /// A tuple's type cannot be narrowed later, so a weak part is narrowed now if the method may yet run on the GPU.
     fn free_tuple_part(&mut self, part: &'a ast::Expr<'a>) -> Expr {
         let value = self.expression(part, None);
-        if self.body.is_weak(&value) && self.body.facts.cpu_only.is_none() { narrow(value) } else { value }
+        if self.body.is_weak(&value) && !self.body.facts.names_wide && !self.body.facts.makes_arrays {
+            narrow(value)
+        } else {
+            value
+        }
     }
 }

@@ -7,23 +7,15 @@ use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
 
 use super::Checker;
-use super::body::Body;
+
 use super::classes::{Class, ClassId, Form, Owned};
 use super::report::Descent;
-use crate::ir::{self, EnumId, StructId, Type};
+use super::spans::SLICE;
+use crate::ir::{self, EnumId, StructId, StructKind, Type};
 use crate::syntax::ast::{Member, MemberKind, MethodKind, Name, TypeDecl, TypeKind, TypeRef, TypeWord};
 
 const CLASS_LIMIT: usize = 10_000;
 const BASE_LIMIT: usize = 32;
-
-/// What one item of a class's base list is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Base {
-    /// It has no effect.
-    Interface,
-    /// `Script`, `Library` or a class that derives from them; or an error, which is taken for one of these.
-    Class,
-}
 
 /// .NET's way to name one, as in `IComparable`.
 fn is_interface_name(name: &str) -> bool {
@@ -39,6 +31,11 @@ fn may_share_name(first: &Member, second: &Member) -> bool {
         }
         // Each file has its own `using` lines.
         (MemberKind::Alias(_), MemberKind::Alias(_)) => true,
+        (MemberKind::Type(first), MemberKind::Type(second))
+            if first.type_parameters.len() != second.type_parameters.len() =>
+        {
+            true
+        }
         _ => first.modifiers.partial && second.modifiers.partial,
     }
 }
@@ -100,14 +97,16 @@ impl<'a> Checker<'a> {
         self.classes.push(class);
         self.refuse_duplicate_names(id);
 
-        let mut has_base = false;
-        if decl.word == TypeWord::Class && !decl.record {
+        self.give_form(id, member, decl);
+        if decl.word != TypeWord::Enum {
             for base in decls.iter().flat_map(|decl| &decl.bases) {
-                let kind = self.deeper(base.span, Descent::Declaration, |checker| checker.add_base(id, base));
-                has_base |= kind == Some(Base::Class);
+                self.deeper(base.span, Descent::Declaration, |checker| checker.add_base(id, base));
             }
         }
-        self.give_form(id, member, decl, has_base);
+        self.class_mut(id).prefers_instances = self.prefers_instances(id, member);
+        if self.class(id).is_script {
+            self.class_mut(id).form = Form::Script;
+        }
         Some(id)
     }
 
@@ -118,17 +117,23 @@ impl<'a> Checker<'a> {
         if owned.member.modifiers.partial && !parts.is_empty() { parts } else { vec![owned.member] }
     }
 
-    fn give_form(&mut self, id: ClassId, member: &Member, decl: &TypeDecl, has_base: bool) {
+    fn give_form(&mut self, id: ClassId, member: &Member, decl: &TypeDecl) {
+        let is_system = self.is_system(member.span);
         let form = match decl.word {
-            TypeWord::Interface => Form::Interface,
-            TypeWord::Enum => Form::Enum(self.add_enum(id)),
-            TypeWord::Struct => Form::Struct(self.add_struct(id)),
-            TypeWord::Class if decl.record => Form::Struct(self.add_struct(id)),
-            TypeWord::Class if member.modifiers.is_static => Form::Static,
-            TypeWord::Class if !has_base && self.can_be_object(id) && self.needs_objects(id, member) => {
-                Form::Object(self.add_struct(id))
+            TypeWord::Interface => Form::Interface(self.add_struct(id, StructKind::Object)),
+            TypeWord::Enum => Form::Enum(self.add_enum(id, member)),
+            TypeWord::Struct if is_system && member.name.text == SLICE => {
+                Form::Struct(self.add_struct(id, StructKind::Slice))
             }
-            TypeWord::Class => Form::Fixed,
+            TypeWord::Struct => Form::Struct(self.add_struct(id, StructKind::Declared)),
+            TypeWord::Class if decl.record && !self.record_needs_objects(member, decl) => {
+                Form::Struct(self.add_struct(id, StructKind::Declared))
+            }
+            TypeWord::Class if member.modifiers.is_static => Form::Static,
+            TypeWord::Class if is_system && member.name.text == "List" => {
+                Form::Object(self.add_struct(id, StructKind::List))
+            }
+            TypeWord::Class | TypeWord::Delegate => Form::Object(self.add_struct(id, StructKind::Object)),
         };
         self.class_mut(id).form = form;
 
@@ -139,99 +144,139 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// An object carries no type at run time, so it can have no virtual methods; and a kernel needs an instance.
-    fn can_be_object(&self, id: ClassId) -> bool {
-        let needs_instance = |member: &&Member| {
+    /// A record is a struct, unless it has a part in inheritance or holds one of its own kind.
+    fn record_needs_objects(&self, record: &Member, decl: &TypeDecl) -> bool {
+        let name = record.name.text;
+        let is_class = |base: &TypeRef| base.last_name().is_some_and(|name| !is_interface_name(name.text));
+        let is_own_kind = |member: &Member| match &member.kind {
+            MemberKind::Field(TypeRef { kind: TypeKind::Nullable(inner), .. }, _) => inner.is(name),
+            MemberKind::Field(ty, _) => ty.is(name) && !member.modifiers.is_static,
+            _ => false,
+        };
+        record.modifiers.is_abstract
+            || self.is_named_as_base(name)
+            || decl.bases.iter().any(is_class)
+            || decl.members.iter().any(is_own_kind)
+    }
+
+    pub(super) fn is_named_as_base(&self, name: &str) -> bool {
+        self.trees.iter().any(|tree| tree.base_types.contains(&name))
+    }
+
+    /// An instance has controls, and kernels reach its fields and virtual methods at no cost.
+    fn prefers_instances(&self, id: ClassId, declaration: &Member) -> bool {
+        let class = self.class(id);
+        if !matches!(class.form, Form::Object(_))
+            || class.is_record()
+            || class.is_delegate()
+            || self.is_system(declaration.span)
+        {
+            return false;
+        }
+        if let Some(base) = class.base {
+            return self.class(base).prefers_instances;
+        }
+        let is_virtual_or_kernel = |member: &&Member| {
             let is_virtual = member.modifiers.overridable() && member.name.text != "ToString";
             is_virtual || member.attribute("Kernel").is_some()
         };
-        let class = self.class(id);
-        !class.is_abstract() && !class.members.iter().any(needs_instance)
+        let is_only_in_fields = self.is_own(declaration.span)
+            && class.arguments.is_empty()
+            && !self.object_types.contains(declaration.name.text);
+        class.is_script
+            || class.is_library
+            || class.is_abstract()
+            || is_only_in_fields
+            || class.members.iter().any(is_virtual_or_kernel)
     }
 
-    /// A class of the project that is only the type of fields is better as an instance, which kernels can use.
-    fn needs_objects(&self, id: ClassId, declaration: &Member) -> bool {
-        !self.is_own(declaration.span)
-            || !self.class(id).arguments.is_empty()
-            || self.object_types.contains(declaration.name.text)
-    }
-
-    fn add_enum(&mut self, class: ClassId) -> EnumId {
+    fn add_enum(&mut self, class: ClassId, declaration: &Member) -> EnumId {
         let id = EnumId(self.program.enums.len() as u32);
-        self.program.enums.push(ir::Enum { name: self.class(class).name.text.into(), variants: Vec::new() });
+        let is_flags = declaration.attribute("Flags").is_some();
+        self.program.enums.push(ir::Enum {
+            name: declaration.name.text.into(),
+            variants: Vec::new(),
+            is_flags,
+        });
         self.enum_classes.insert(id, class);
         id
     }
 
     /// Its fields come later, from [`Self::fill_struct`].
-    fn add_struct(&mut self, class: ClassId) -> StructId {
-        let id = StructId(self.program.structs.len() as u32);
+    fn add_struct(&mut self, class: ClassId, kind: StructKind) -> StructId {
         let name = self.class(class).name;
-        self.program.structs.push(ir::Struct { name: name.text.into(), fields: Vec::new(), span: name.span });
+        let id = self.program.add_struct(name.text, kind, Vec::new(), name.span);
         self.struct_classes.insert(id, class);
         id
     }
 
-    /// Takes in one item of a class's base list.
-    fn add_base(&mut self, id: ClassId, base: &'a TypeRef<'a>) -> Base {
-        let (TypeKind::Named(path, arguments), Some(name)) = (&base.kind, base.last_name()) else {
-            return Base::Interface;
-        };
+    /// Takes in one item of a type's base list.
+    fn add_base(&mut self, id: ClassId, base: &'a TypeRef<'a>) {
+        let (TypeKind::Named(path, arguments), Some(name)) = (&base.kind, base.last_name()) else { return };
         self.in_class(id, |checker| checker.offer_types(name));
         let outer =
             self.class(id).outer.or_broken_with("a declared class stands in another", || ClassId::PROJECT);
-
+        let is_class = matches!(self.class(id).form, Form::Object(_));
         // In `class Script : Script`, the base is the built-in one.
-        let is_declared = name.text != self.class(id).name.text
-            && self.in_class(outer, |checker| checker.find_type(name.text)).is_some();
-        if !is_declared && let Some(kind) = self.add_built_in_base(id, name, base.span) {
-            return kind;
+        let declared = self.in_class(outer, |checker| checker.find_type(name.text));
+        let declared = declared.filter(|declared| {
+            self.with_arity(*declared, arguments.len()).member.name.span != self.class(id).name.span
+        });
+        let is_known = declared.is_some_and(|declared| {
+            self.is_own(declared.member.span)
+                || self
+                    .with_arity(declared, arguments.len())
+                    .member
+                    .type_decl()
+                    .is_some_and(|decl| decl.type_parameters.len() == arguments.len())
+        });
+        // One of .NET's interfaces that the language lacks has no effect.
+        if !is_known
+            && (!is_class || is_interface_name(name.text) || self.add_built_in_base(id, name, base.span))
+        {
+            return;
         }
-
-        let mut body = Body::new(outer, None);
-        body.type_arguments = self.class(id).arguments.clone();
-        match self.within(body, |checker| checker.named_class(path, arguments)) {
-            Some(found) if self.class(found).form == Form::Interface => return Base::Interface,
-            Some(found) => self.derive_from(id, found, name, base.span),
-            None => {}
+        // The arguments may be the class's own nested types, and the base itself may not.
+        let arguments = self.in_class(id, |checker| checker.type_arguments(arguments));
+        match self.in_class(outer, |checker| checker.class_at_path(path, arguments)) {
+            Some(found) if self.supertypes(found).contains(&id) => {
+                self.error(base.span, "a class cannot derive from itself");
+            }
+            Some(found) if self.class(found).is_interface() => self.class_mut(id).interfaces.push(found),
+            Some(found) if is_class => self.derive_from(id, found, name, base.span),
+            _ => {}
         }
-        Base::Class
     }
 
-    fn add_built_in_base(&mut self, id: ClassId, name: Name<'a>, span: Span) -> Option<Base> {
+    /// False if the name is none.
+    fn add_built_in_base(&mut self, id: ClassId, name: Name<'a>, span: Span) -> bool {
         match name.text {
-            "Script" | "Library" => {
-                self.mention_builtin(name, "");
-                self.class_mut(id).is_script = name.text == "Script";
-                Some(Base::Class)
-            }
+            "Script" | "Library" => self.mention_builtin(name, ""),
             // Unity's and GpuScript's.
             "MonoBehaviour" | "GS" => {
                 self.error_with(span, format!("`{}` is not supported", name.text), "derive from `Script`");
-                self.class_mut(id).is_script = true;
-                Some(Base::Class)
             }
-            other if is_interface_name(other) => Some(Base::Interface),
-            _ => None,
+            _ => return false,
         }
+        let class = self.class_mut(id);
+        class.is_library = name.text == "Library";
+        class.is_script = !class.is_library;
+        true
     }
 
     fn derive_from(&mut self, id: ClassId, base: ClassId, name: Name, span: Span) {
-        if self.derives(base, id) {
-            self.error(span, "a class cannot derive from itself");
-        } else if self.lineage(base).count() >= BASE_LIMIT {
+        if self.lineage(base).count() >= BASE_LIMIT {
             self.limit(span, format!("the limit is {BASE_LIMIT} bases in a row"));
         } else if self.class(id).base.is_some() {
             self.error(span, "a class has one base only");
-        } else if self.class(base).form != Form::Fixed {
-            let message = format!(
-                "`{}` cannot be a base: inheritance is supported between classes that derive from `Library`",
-                name.text
-            );
-            self.error(span, message);
+        } else if !matches!(self.class(base).form, Form::Object(_) | Form::Script) {
+            self.error(span, format!("`{}` cannot be a base: it is no class with values", name.text));
         } else {
-            self.class_mut(id).base = Some(base);
-            self.class_mut(id).is_script = self.class(base).is_script;
+            let Class { is_script, is_library, .. } = *self.class(base);
+            let class = self.class_mut(id);
+            class.base = Some(base);
+            class.is_script = is_script;
+            class.is_library = is_library;
         }
     }
 

@@ -4,6 +4,7 @@ use warpscope_base::source::{FileId, Span};
 
 use super::Checker;
 use super::classes::ClassId;
+use super::kernels::is_gpu_entry;
 use crate::syntax::ast::{Member, Method};
 
 const ENTRY_POINTS: [&str; 2] = ["Start", "Update"];
@@ -12,7 +13,7 @@ fn can_be_test(member: &Member) -> bool {
     let is_plain = |method: &Method| {
         method.result.as_ref().is_none_or(|result| result.is("void")) && method.type_parameters.is_empty()
     };
-    let is_kernel = member.attribute("Kernel").is_some() || member.attribute("Draw").is_some();
+    let is_kernel = is_gpu_entry(member);
     member.takes_nothing() && member.method().is_some_and(is_plain) && !is_kernel
 }
 

@@ -4,11 +4,11 @@ use warpscope_base::source::Span;
 
 use super::Checker;
 use super::builtins::is_group_vector;
+use super::lambdas::Callable;
 use super::names::Operand;
 use super::operators::promote;
 use super::report::Descent;
-use crate::ir::{BinaryOp, Expr, ExprKind, Role, Type};
-use crate::lower::{CpuOnly, assign, when};
+use crate::ir::{Expr, Role, Type};
 use crate::syntax::ast::{self, ExprKind as Syntax};
 
 /// The types of a choice's values that are tried as the type of all, which keeps the work linear.
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
         self.work += 1;
         // These make the longest chains, so the other kinds stay out of their stack frames.
         let check = |checker: &mut Self| match &*expr.kind {
-            Syntax::Name(..) | Syntax::Member(..) | Syntax::Index(..) => checker.read(expr),
+            Syntax::Name(..) | Syntax::Member(..) | Syntax::Index(..) => checker.read(expr, wanted),
             Syntax::Binary(op, left, right) => checker.binary_expression(*op, left, right, expr.span),
             Syntax::Call(callee, arguments) => checker.call(callee, arguments, expr.span),
             Syntax::Conditional(condition, yes, no) => checker.conditional(condition, [yes, no], wanted),
@@ -61,9 +61,23 @@ impl<'a> Checker<'a> {
             .map_or(Expr::unknown(expr.span), |value| value.at(expr.span))
     }
 
-    fn read(&mut self, expr: &'a ast::Expr<'a>) -> Expr {
+    fn read(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         let operand = self.operand(expr);
-        self.whole_operand(operand, expr.span)
+        self.whole_or_delegate(operand, wanted, expr.span)
+    }
+
+    /// A method is a value where a delegate is wanted.
+    pub(super) fn whole_or_delegate(
+        &mut self,
+        operand: Operand<'a>,
+        wanted: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let is_delegate_wanted = wanted.is_some_and(|ty| self.invoke_method(ty).is_some());
+        if is_delegate_wanted && matches!(operand, Operand::Methods(_) | Operand::Builtin(..)) {
+            return self.delegate(Callable::Group(operand), wanted, span);
+        }
+        self.whole_operand(operand, span)
     }
 
     /// Reads an operand that is a whole expression, with no member or index after it.
@@ -101,6 +115,12 @@ impl<'a> Checker<'a> {
             Syntax::Tuple(parts) => self.tuple(parts, wanted, span),
             Syntax::Switch(value, arms) => self.switch_expression(value, arms, wanted, span),
             Syntax::Is(value, pattern) => self.pattern_test(value, pattern),
+            Syntax::As(value, ty) => {
+                let value = self.expression(value, None);
+                let ty = self.value_type(ty);
+                self.cast_or_null(value, &ty)
+            }
+            Syntax::IfNotNull(value, rest) => self.if_not_null(value, rest),
             Syntax::With(value, changes) => self.changed_copy(value, changes),
             Syntax::ShiftUnsigned(left, right) => self.shift_unsigned(left, right, span),
             Syntax::Coalesce(left, right) => self.coalesce(left, right),
@@ -114,11 +134,12 @@ impl<'a> Checker<'a> {
     fn target_typed(&mut self, expr: &'a ast::Expr<'a>, wanted: Option<&Type>) -> Expr {
         let span = expr.span;
         match (&*expr.kind, wanted) {
-            (Syntax::Lambda(..), _) => self.error_with(
-                span,
-                "lambdas are supported only in `Parallel.For`",
-                "write a loop, or override a `virtual` method of a `Library`",
-            ),
+            (Syntax::Lambda(parameters, code), _) => {
+                self.delegate(Callable::Lambda(parameters, code), wanted, span)
+            }
+            (Syntax::Spread(_) | Syntax::Key(_), _) => {
+                self.error(span, "this belongs in a list of items whose type is known")
+            }
             (Syntax::Range(..), _) => self.error(span, "a range can index only an array or a string"),
             (Syntax::Declare(..), _) => self.error(span, "a variable cannot be declared here"),
             (Syntax::List(items), _) => self.list(items, wanted, span),
@@ -126,8 +147,9 @@ impl<'a> Checker<'a> {
             (Syntax::Throw(thrown), Some(ty)) => {
                 Expr::zero(ty.clone(), span).after(vec![self.throw(thrown.as_ref(), span)])
             }
-            (Syntax::Null, Some(ty)) if !ty.is_array() && *ty != Type::String => {
-                self.error(span, format!("`{}` cannot be `null`", self.type_name(ty)))
+            (Syntax::Null, Some(ty)) if !self.can_be_null(ty) => {
+                let name = self.type_name(ty);
+                self.error_with(span, format!("`{name}` cannot be `null`"), format!("`{name}?` can"))
             }
             // `null` or `default`
             (_, Some(ty)) => Expr::zero(ty.clone(), span),
@@ -138,9 +160,7 @@ impl<'a> Checker<'a> {
     fn number(&mut self, text: &str, span: Span) -> Expr {
         match crate::syntax::number(text) {
             Ok(number) => {
-                if number.wide {
-                    self.body.needs_cpu(span, CpuOnly::wide(&number.value.ty()));
-                }
+                self.body.facts.names_wide |= number.wide;
                 Expr::literal(number.value, span)
             }
             Err(message) => self.error(span, message),
@@ -150,6 +170,7 @@ impl<'a> Checker<'a> {
     fn size_of(&mut self, ty: &'a ast::TypeRef<'a>) -> Expr {
         match self.value_type(ty) {
             Type::Scalar(scalar) => Expr::int(if scalar.is_wide() { 8 } else { 4 }, ty.span),
+            Type::Small(small) => Expr::int(small.bits() as i32 / 8, ty.span),
             Type::Unknown => Expr::unknown(ty.span),
             _ => self.error(ty.span, "`sizeof` is supported for scalars only"),
         }
@@ -157,14 +178,28 @@ impl<'a> Checker<'a> {
 
     /// Two expressions, of which either may take its type from the other.
     pub(super) fn pair(&mut self, [left, right]: [&'a ast::Expr<'a>; 2], wanted: Option<&Type>) -> [Expr; 2] {
+        let wanted = wanted.filter(|ty| **ty != Type::Unknown);
         if needs_target(left) && wanted.is_none() {
             let right = self.expression(right, None);
-            return [self.expression(left, Some(&right.ty)), right];
+            return [self.beside(left, &right.ty), right];
         }
         let left = self.expression(left, wanted);
-        let wanted = if wanted.is_none() && needs_target(right) { Some(&left.ty) } else { wanted };
-        let right = self.expression(right, wanted);
+        let right = if wanted.is_none() && (needs_target(right) || self.invoke_method(&left.ty).is_some()) {
+            self.beside(right, &left.ty)
+        } else {
+            self.expression(right, wanted)
+        };
         [left, right]
+    }
+
+    /// `null` beside a number is a nullable number.
+    pub(super) fn beside(&mut self, expr: &'a ast::Expr<'a>, ty: &Type) -> Expr {
+        let ty = if matches!(*expr.kind, Syntax::Null) {
+            self.nullable_of(ty.clone(), expr.span)
+        } else {
+            ty.clone()
+        };
+        self.expression(expr, Some(&ty))
     }
 
     /// The type that a choice among values has.
@@ -203,22 +238,5 @@ impl<'a> Checker<'a> {
                 condition.choose(yes, no)
             }
         }
-    }
-
-    /// `left ?? right`
-    fn coalesce(&mut self, left: &'a ast::Expr<'a>, right: &'a ast::Expr<'a>) -> Expr {
-        let left = self.expression(left, None);
-        let right = self.expression_as(right, &left.ty);
-        let span = left.span;
-        if !left.ty.is_array() && !matches!(left.ty, Type::String | Type::Unknown) {
-            return self.error(span, format!("`{}` is never `null`", self.type_name(&left.ty)));
-        }
-
-        let mut block = Vec::new();
-        let null = Expr::new(ExprKind::Zero, left.ty.clone(), span);
-        let result = self.body.hold("value", left, &mut block);
-        let is_null = result.clone().binary(BinaryOp::Equal, null);
-        block.push(when(is_null, vec![assign(result.clone(), right, span)], span));
-        result.after(block)
     }
 }

@@ -7,7 +7,8 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::body::{Binding, Body};
 use super::classes::{ClassId, MemberKey, Owned};
-use crate::ir::{self, Block, FunctionId, InstanceId, LocalId, Passing, Type};
+use super::kernels::is_gpu_entry;
+use crate::ir::{self, Block, Expr, FunctionId, InstanceId, LocalId, Passing, Role, Type};
 use crate::lower::{Facts, flow};
 use crate::syntax::ast::{self, MethodKind, Mode, Name};
 
@@ -53,13 +54,13 @@ impl<'a> Body<'a> {
         self.type_arguments.iter().map(|(_, ty)| ty.clone()).collect()
     }
 
-    /// `this`, or a variable that a local function captures. An array is a reference already; anything else is passed
-    /// by reference, in case the function changes it.
+    /// `this`, or a variable that a local function captures. It is passed by reference, in case the function changes it;
+    /// but nothing changes which object `this` is.
     pub fn add_hidden_parameter(&mut self, name: &'a str, ty: Type, span: Span) -> LocalId {
-        let is_array = ty.is_array();
+        let is_object = name == "this" && ty.is_array();
         let local = self.function.add_local(name, ty, span);
         self.function[local].generated = false;
-        if is_array {
+        if is_object {
             self.function.parameters.push(Passing::Value);
         } else {
             self.add_optional_reference(local);
@@ -132,6 +133,8 @@ impl<'a> Checker<'a> {
 
         let mut body = self.body_for(owned, instance, &key.type_arguments);
         if !self.is_static(owned)
+            && instance.is_none()
+            && !is_gpu_entry(owned.member)
             && let Some(ty) = self.type_of_class(owned.class)
         {
             body.add_hidden_parameter("this", ty, owned.member.span);
@@ -145,10 +148,24 @@ impl<'a> Checker<'a> {
         id
     }
 
+    /// The arguments of a call on a value. A kernel's first parameter is its id, so its `this` comes second.
+    pub(super) fn with_receiver(
+        &self,
+        function: FunctionId,
+        this: Expr,
+        mut arguments: Vec<Expr>,
+    ) -> Vec<Expr> {
+        let position = usize::from(self.program[function].role != Role::Method);
+        arguments.insert(position.min(arguments.len()), this);
+        arguments
+    }
+
     pub(super) fn queue_method(&mut self, owned: Owned<'a>, mut body: Body<'a>, path: String) -> FunctionId {
         let span = owned.member.name.span;
         body.origin = self.body.origin;
         let id = self.add_function(path, span);
+        self.facts[id.0 as usize].is_accessor =
+            owned.member.is_method(MethodKind::Getter) && owned.member.name.text == "this";
         // A launch needs to know the kernel's groups before its body is checked.
         self.program[id].role = self.in_class(owned.class, |checker| checker.role(owned));
         self.enqueue(Job::Method { id, owned, body: Box::new(body) }, span);
@@ -195,6 +212,8 @@ impl<'a> Checker<'a> {
         body.function.role = declared.role;
         body.function.span = declared.span;
         body.function.extent = declared.span;
+        body.id = id;
+        body.has_exact_literals = self.choices.exact_literals.contains(&declared.span);
 
         let (block, body) = self.with_body(body, check);
 
@@ -203,62 +222,101 @@ impl<'a> Checker<'a> {
         self.program[id] =
             ir::Function { body: statements, callable: self.program[id].callable, ..body.function };
         let facts = &mut self.facts[id.0 as usize];
-        facts.cpu_only = body.facts.cpu_only;
-        facts.optional_references = body.facts.optional_references;
+        *facts = Facts {
+            button: facts.button,
+            in_library: facts.in_library,
+            is_accessor: facts.is_accessor,
+            ..body.facts
+        };
     }
 
     pub(super) fn declare_parameters(&mut self, member: &'a ast::Member<'a>) {
         self.body.function.extent = member.span;
-        for parameter in member.parameters() {
-            let ty = self.value_type(&parameter.ty);
-            let is_struct = matches!(ty, Type::Struct(_));
-            let local = self.declare(parameter.name, ty);
-            match parameter.mode {
-                Mode::Ref | Mode::Out => self.body.function.parameters.push(Passing::Reference),
-                Mode::In if is_struct => self.body.add_optional_reference(local),
-                _ => self.body.function.parameters.push(Passing::Value),
+        for (position, parameter) in member.parameters().iter().enumerate() {
+            self.declare_parameter(parameter);
+            if position == 0
+                && is_gpu_entry(member)
+                && !member.modifiers.is_static
+                && self.body.instance.is_none()
+                && let Some(ty) = self.type_of_class(self.body.class)
+            {
+                let this = self.body.function.add_local("this", ty, member.span);
+                self.body.function[this].generated = false;
+                self.body.function.parameters.push(Passing::Value);
+                self.body.bind("this", Binding::Local(this), member.span);
             }
-            if parameter.mode == Mode::In {
-                self.body.read_only.insert(local, "an `in` parameter");
+        }
+    }
+
+    fn declare_parameter(&mut self, parameter: &'a ast::Parameter<'a>) {
+        let ty = self.value_type(&parameter.ty);
+        let is_reference = ty.is_array() || ty == Type::String;
+        let local = self.declare(parameter.name, ty);
+        match parameter.mode {
+            Mode::Ref | Mode::Out => self.body.function.parameters.push(Passing::Reference),
+            Mode::In if !is_reference => self.body.add_optional_reference(local),
+            _ => {
+                self.body.function.parameters.push(Passing::Value);
+                self.note_record_copy(local, None);
             }
+        }
+        if parameter.mode == Mode::In {
+            self.body.read_only.insert(local, "an `in` parameter");
         }
     }
 
     fn method_body(&mut self, owned: Owned<'a>) -> Block {
         let member = owned.member;
         let Some(method) = member.method() else { return Vec::new() };
-        self.body.function.attributes = self.attributes(member, None);
+        // The controls of such a class are those of its instances.
+        if self.body.instance.is_some()
+            || member.modifiers.is_static
+            || !self.class(owned.class).prefers_instances
+        {
+            self.body.function.attributes = self.attributes(member, None);
+        }
         self.body.function.result = self.result_type(method);
         let block = self.scoped(member.span, |checker| {
             checker.declare_parameters(member);
+            if method.is_iterator {
+                checker.begin_iterator(member);
+            }
             checker.written_body(method, member.name)
         });
 
         let has_result = !matches!(self.body.function.result, Type::Void | Type::Unknown);
-        if has_result && method.body.is_some() && flow::falls_through(&block) {
+        if has_result && !method.is_iterator && method.body.is_some() && flow::falls_through(&block) {
             let message = format!("not every path through `{}` returns a value", member.name.text);
             self.error_with(member.name.span, message, "add a `return` at the end");
         }
         block
     }
 
-    /// What stands in a method's braces, or after its `=>`.
     pub(super) fn written_body(&mut self, method: &'a ast::Method<'a>, name: Name<'a>) -> Block {
-        let mut block = Vec::new();
+        if let Some(code) = &method.body {
+            return self.code(code);
+        }
+        self.error_with(
+            name.span,
+            format!("`{}` has no body", name.text),
+            "give it one, or make it `abstract`",
+        );
+        Vec::new()
+    }
+
+    /// What stands in the braces of a method or a lambda, or after its `=>`.
+    pub(super) fn code(&mut self, code: &'a ast::Body<'a>) -> Block {
         let returns_nothing = self.body.function.result == Type::Void || self.body.in_constructor;
-        match &method.body {
-            Some(ast::Body::Block(statements, span)) => block = self.block(statements, *span),
-            Some(ast::Body::Expr(value)) => self.with_hoisted(&mut block, |checker, block| {
-                if returns_nothing {
+        let mut block = Vec::new();
+        match code {
+            ast::Body::Block(statements, span) => block = self.block(statements, *span),
+            ast::Body::Expr(value) => self.with_hoisted(&mut block, |checker, block| {
+                if returns_nothing || matches!(*value.kind, ast::ExprKind::Throw(_)) {
                     checker.expression_statement(value, block);
                 } else {
                     checker.return_statement(Some(value), value.span, block);
                 }
             }),
-            None => {
-                let message = format!("`{}` has no body", name.text);
-                self.error_with(name.span, message, "give it one, or make it `abstract`");
-            }
         }
         block
     }

@@ -3,13 +3,13 @@
 use warpscope_base::source::Span;
 
 use super::Checker;
-use super::calls::{Methods, Receiver};
+use super::calls::{Arg, Methods, Receiver};
 use super::members::units;
-use super::names::Operand;
+use super::names::{Operand, Use};
 use super::report::Descent;
-use crate::ir::{BinaryOp, Expr, Math, Scalar, Type};
+use crate::ir::{BinaryOp, Block, Expr, Math, Scalar, Type};
 use crate::lower::narrow::narrow;
-use crate::syntax::ast::{self, Argument, ExprKind as Syntax, Name};
+use crate::syntax::ast::{self, Argument, ExprKind as Syntax, MethodKind, Name};
 
 /// The size of a vector index that is repeated for each component, rather than held in a variable.
 const REPEATED_INDEX_SIZE: usize = 3;
@@ -30,26 +30,121 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Operand<'a> {
         let operand = self.deeper(base.span, Descent::Code, |checker| checker.operand(base));
-        let (class, receiver) = match operand.unwrap_or(Operand::unknown(span)) {
+        self.index_of(operand.unwrap_or(Operand::unknown(span)), base.span, indices, span)
+    }
+
+    /// `base` is where the operand is written.
+    pub(super) fn index_of(
+        &mut self,
+        operand: Operand<'a>,
+        base: Span,
+        indices: &'a [Argument<'a>],
+        span: Span,
+    ) -> Operand<'a> {
+        let (class, receiver) = match operand {
             Operand::Instance { id, as_base: Some(class) } => (class, Receiver::Base(id)),
             Operand::Instance { id, as_base: None } => (self.instance_class(id), Receiver::Instance(id)),
+            Operand::BaseOf(this, class) => (class, Receiver::BaseOf(this)),
             other => {
-                let value = self.value(other, base.span);
-                match self.class_of_type(&value.ty) {
-                    Some(class) => (class, Receiver::Value(value)),
-                    None => return Operand::Value(self.element_at(value, indices, span)),
+                let value = self.value(other, base);
+                let value = self.inline_elements(&value).unwrap_or(value);
+                match (self.class_of_type(&value.ty), indices) {
+                    (None, _) => return Operand::Value(self.element_at(value, indices, span)),
+                    (Some(_), [Argument { value: index, .. }]) if self.needs_length(&value, index) => {
+                        return self.index_by_length(value, index, span);
+                    }
+                    (Some(class), _) => (class, Receiver::Value(value)),
                 }
             }
         };
-
         let accessors = self.find_members(class, "this");
         if accessors.is_empty() {
-            return Operand::Value(self.error(span, format!("{} has no indexer", self.quote(base.span))));
+            return Operand::Value(self.error(span, format!("{} has no indexer", self.quote(base))));
         }
         Operand::Property(
             Methods::new(Name { text: "this", span }, receiver, accessors),
             self.arguments(indices),
         )
+    }
+
+    /// Whether a collection's own indexer will not do.
+    fn needs_length(&self, collection: &Expr, index: &ast::Expr) -> bool {
+        matches!(*index.kind, Syntax::Range(..) | Syntax::Unary("^", _))
+            || self.slice_element(&collection.ty).is_some()
+    }
+
+    /// An element of a span; or `items[^1]` or `items[from..to]`, on a collection that has a length.
+    fn index_by_length(&mut self, collection: Expr, index: &'a ast::Expr<'a>, span: Span) -> Operand<'a> {
+        let is_range = matches!(*index.kind, Syntax::Range(..));
+        if !is_range && self.slice_element(&collection.ty).is_some() {
+            return Operand::Value(
+                self.element_of_slice(collection, |checker, slice| checker.position(slice, index)),
+            );
+        }
+        let mut before = Vec::new();
+        let collection = self.body.reusable(collection, &mut before);
+        if let Syntax::Range(from, to) = &*index.kind {
+            let (from, count) = self.start_and_count(&collection, from.as_ref(), to.as_ref(), &mut before);
+            return Operand::Value(
+                self.call_member(collection, "Slice", vec![from, count], span).after(before),
+            );
+        }
+        let position = self.position(&collection, index);
+        let accessors = self.members_of_value(&collection.ty, "this");
+        if accessors.is_empty() {
+            return Operand::Value(
+                self.error(span, format!("{} has no indexer", self.quote(collection.span))),
+            );
+        }
+        let receiver = Receiver::Value(collection.after(before));
+        Operand::Property(
+            Methods::new(Name { text: "this", span }, receiver, accessors),
+            vec![Arg::of(position)],
+        )
+    }
+
+    /// Of an array, a span or a collection.
+    pub(super) fn length_of(&mut self, items: Expr) -> Expr {
+        if self.class_of_type(&items.ty).is_none() {
+            return items.length(None);
+        }
+        let name = if self.members_of_value(&items.ty, "Length").is_empty() { "Count" } else { "Length" };
+        let length = self.read_member(items.clone(), Name::generated(name, items.span));
+        self.convert(length, &Type::INT)
+    }
+
+    /// `items[index]`, of an array, a span or a collection.
+    pub(super) fn item_at(&mut self, items: Expr, index: Expr) -> Expr {
+        let span = items.span;
+        if self.class_of_type(&items.ty).is_none() {
+            return items.index(vec![index]);
+        }
+        if self.slice_element(&items.ty).is_some() {
+            return self.element_of_slice(items, |_, _| index);
+        }
+        match self.member_of_value(items, Name::generated("this", span), &[], Use::Any) {
+            Operand::Property(methods, _) => {
+                self.call_accessor(methods, MethodKind::Getter, vec![Arg::of(index)], span)
+            }
+            other => self.value(other, span),
+        }
+    }
+
+    /// Of `items[from..to]`. `items` can be used many times, and so can the start.
+    fn start_and_count(
+        &mut self,
+        items: &Expr,
+        from: Option<&'a ast::Expr<'a>>,
+        to: Option<&'a ast::Expr<'a>>,
+        before: &mut Block,
+    ) -> (Expr, Expr) {
+        let from = from.map_or(Expr::int(0, items.span), |from| self.position(items, from));
+        let from = self.body.hold("from", from, before);
+        let to = match to {
+            Some(to) => self.position(items, to),
+            None => self.length_of(items.clone()),
+        };
+        (from.clone(), to.binary(BinaryOp::Subtract, from))
     }
 
     /// An index or a length: an `int` or a `uint`.
@@ -122,7 +217,7 @@ impl<'a> Checker<'a> {
         let (wanted, lengths) = match base.ty {
             Type::Vector(_, size) => (1, vec![size]),
             Type::Matrix(rows, columns) => (indices.len().clamp(1, 2), vec![rows, columns]),
-            Type::String => (1, Vec::new()),
+            Type::String | Type::Inline(..) => (1, Vec::new()),
             Type::Array(_, rank) => (rank.into(), Vec::new()),
             Type::Image => (2, Vec::new()),
             _ => {
@@ -149,25 +244,21 @@ impl<'a> Checker<'a> {
     fn position(&mut self, array: &Expr, written: &'a ast::Expr<'a>) -> Expr {
         match &*written.kind {
             Syntax::Unary("^", back) => {
-                array.clone().length(None).binary(BinaryOp::Subtract, self.expression_as(back, &Type::INT))
+                self.length_of(array.clone()).binary(BinaryOp::Subtract, self.expression_as(back, &Type::INT))
             }
             _ => self.expression_as(written, &Type::INT),
         }
     }
 
-    /// `a[^1]`. It must stay a place, so the array cannot be put in a variable.
+    /// `a[^1]`. It must stay a place, so any statements go inside the array.
     fn element_from_end(&mut self, base: Expr, index: &'a ast::Expr<'a>, span: Span) -> Expr {
         let is_text = base.ty == Type::String;
         let array = if is_text { units(base) } else { base };
-        if array.has_effects() {
-            return self.error_with(
-                span,
-                "`^` needs an array that has a name",
-                "put the array in a variable first",
-            );
-        }
+        let mut before = Vec::new();
+        let array = self.body.hold_if_effects("array", array, &mut before);
         let index = self.position(&array, index);
-        let element = array.index(vec![index]);
+        let array = array.after(before);
+        let element = array.index(vec![index]).at(span);
         if is_text { element.convert(&self.char_type()) } else { element }
     }
 
@@ -182,11 +273,7 @@ impl<'a> Checker<'a> {
         let is_text = base.ty == Type::String;
         let mut before = Vec::new();
         let array = self.body.hold("array", if is_text { units(base) } else { base }, &mut before);
-        let from = from.map_or(Expr::int(0, span), |from| self.position(&array, from));
-        let from = self.body.hold("from", from, &mut before);
-        let to = to.map_or(array.clone().length(None), |to| self.position(&array, to));
-
-        let count = to.binary(BinaryOp::Subtract, from.clone());
+        let (from, count) = self.start_and_count(&array, from, to, &mut before);
         let copy = self.copy_of(array, from, count, &mut before);
         let slice = if is_text { Expr::text_from_units(copy, span) } else { copy };
         slice.after(before)

@@ -1,7 +1,7 @@
-//! Overriding and overloading. An instance's class is known when the script compiles, so no call is virtual at run time.
+//! Overriding and overloading. An instance's class is known when the script compiles; for an object, see `dispatch`.
 
 use super::Checker;
-use super::classes::{ClassId, Form, Owned};
+use super::classes::{ClassId, Owned};
 use super::names::did_you_mean;
 use crate::ir::Type;
 use crate::syntax::ast::{Member, MethodKind, Parameter};
@@ -11,14 +11,21 @@ const COMPARED_OVERLOADS: usize = 100;
 
 impl<'a> Checker<'a> {
     /// Whether two methods of one name take the same parameters.
-    fn same_parameters(&mut self, first: Owned<'a>, second: Owned<'a>) -> bool {
+    pub(super) fn same_parameters(&mut self, first: Owned<'a>, second: Owned<'a>) -> bool {
         let (Some(one), Some(other)) = (first.member.method(), second.member.method()) else { return false };
         let by_reference = |parameter: &Parameter| parameter.mode.is_ref_or_out();
         let unknown = vec![Type::Unknown; one.type_parameters.len()];
         one.kind == other.kind
             && one.type_parameters.len() == other.type_parameters.len()
             && one.parameters.iter().map(by_reference).eq(other.parameters.iter().map(by_reference))
-            && self.signature(first, &unknown).parameters == self.signature(second, &unknown).parameters
+            && {
+                let [first, second] = [first, second].map(|owned| self.signature(owned, &unknown));
+                first
+                    .parameters
+                    .iter()
+                    .zip(&second.parameters)
+                    .all(|(one, other)| self.is_same_but_for_names(one, other))
+            }
     }
 
     /// The members with the name of `owned` in the classes that derive from its own, from `class` upwards.
@@ -96,6 +103,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// An automatic property is a field, which an object reads without asking for its class.
+    pub(super) fn refuse_override_of_automatic(&mut self, owned: Owned<'a>) {
+        let Some(base) = self.class(owned.class).base.filter(|_| owned.member.modifiers.is_override) else {
+            return;
+        };
+        let name = owned.member.name;
+        if self.members_named(base, name.text).last().is_some_and(|first| first.member.method().is_none()) {
+            let message = format!("an object cannot override the automatic property `{}`", name.text);
+            self.error_with(name.span, message, "make that one `abstract`, or give it a `=>`");
+        }
+    }
+
     fn refuse_override_of_nothing(&mut self, owned: Owned<'a>) {
         let name = owned.member.name;
         // `object` and `Script` declare these, as it were.
@@ -122,7 +141,12 @@ impl<'a> Checker<'a> {
         }
         let own = self.signature(owned, &[]).result.clone();
         let wanted = self.signature(base, &[]).result.clone();
-        if own != wanted && own != Type::Unknown && wanted != Type::Unknown {
+        let is_more_derived = self.is_object(&own) && self.reference_conversion(&own, &wanted).is_some();
+        if !self.is_same_but_for_names(&own, &wanted)
+            && own != Type::Unknown
+            && wanted != Type::Unknown
+            && !is_more_derived
+        {
             let name = owned.member.name;
             let wanted = self.type_name(&wanted);
             let message =
@@ -137,8 +161,7 @@ impl<'a> Checker<'a> {
         if !member.modifiers.is_abstract || member.method().is_none() || self.class(class).is_abstract() {
             return;
         }
-        if self.overrider(owned, class).member.modifiers.is_abstract && self.class(class).form == Form::Fixed
-        {
+        if self.overrider(owned, class).member.modifiers.is_abstract && !self.class(class).is_interface() {
             let name = self.class(class).name;
             let message = format!("`{}` does not override the abstract `{}`", name.text, member.name.text);
             let help =

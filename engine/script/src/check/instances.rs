@@ -1,10 +1,13 @@
 //! Instances: the script, and each field whose type is a library. Their fields are globals.
+//!
+//! Such a field that turns out to be used as a value becomes an ordinary one in the next check, and holds an object.
 
 use warpscope_base::source::Span;
 
 use super::Checker;
 use super::body::Body;
 use super::classes::{ClassId, Owned};
+use super::kernels::is_gpu_entry;
 use super::report::Descent;
 use crate::ir::{self, Control, Expr, ExprKind, GlobalId, InstanceId, Type};
 use crate::syntax::ast::{self, MemberKind, MethodKind, Name};
@@ -104,17 +107,10 @@ impl<'a> Checker<'a> {
         let MemberKind::Field(ty, value) = &member.kind else { return None };
         let path = self.unique_path(format!("{prefix}{}", member.name.text));
 
-        let slot = match self.in_class(class, |checker| checker.fixed_class(ty)) {
-            Some(declared) => {
-                // In `Shape shape = new Circle();` the instance is a `Circle`.
-                let made = match value.as_ref().and_then(ast::Expr::as_new) {
-                    Some(ast::New { ty: Some(ty), .. }) => {
-                        self.in_class(class, |checker| checker.fixed_class(ty))
-                    }
-                    _ => Some(declared),
-                };
-                self.add_child(member.name, declared, made, instance, path)
-            }
+        let slot = match self
+            .in_class(class, |checker| checker.class_of_instance(member, ty, value.as_ref(), instance))
+        {
+            Some(made) => self.add_child(member.name, made, instance, path),
             None => {
                 let ty = self.in_class(class, |checker| checker.value_type(ty));
                 Slot::Global(self.add_global(member, ty, path))
@@ -122,6 +118,56 @@ impl<'a> Checker<'a> {
         };
         self.slots.insert((owned.key(), instance), slot);
         Some(slot)
+    }
+
+    /// `None` if the field is no instance. In `Shape shape = new Circle();` the instance is a `Circle`.
+    fn class_of_instance(
+        &mut self,
+        field: &ast::Member,
+        ty: &'a ast::TypeRef<'a>,
+        value: Option<&'a ast::Expr<'a>>,
+        parent: Option<InstanceId>,
+    ) -> Option<ClassId> {
+        if self.choices.objects.contains(&field.name.span) {
+            return None;
+        }
+        let declared = self.fixed_class(ty)?;
+        let class = match value.map(ast::Expr::as_new) {
+            Some(Some(ast::New { ty: Some(made), .. })) => {
+                self.fixed_class(made).filter(|made| self.derives(*made, declared))?
+            }
+            Some(None) => return None,
+            _ => declared,
+        };
+        let holds_itself = self.ancestors(parent).any(|ancestor| self.instance_class(ancestor) == class);
+        (!self.class(class).is_abstract() && !self.class(class).is_script && !holds_itself).then_some(class)
+    }
+
+    /// A stand-in, since the check will start again with the instance's field as an object.
+    pub(super) fn instance_as_value(&mut self, instance: InstanceId, span: Span) -> Expr {
+        if self.class(self.instance_class(instance)).is_script {
+            let help = "a class nested in the script sees the script's fields and methods";
+            return self.error_with(
+                span,
+                format!("{} is the script, which is no value", self.quote(span)),
+                help,
+            );
+        }
+        self.choices.objects.insert(self.program[instance].span);
+        Expr::unknown(span)
+    }
+
+    /// The group-shared memory of a class's objects. A kernel that uses several objects gets a copy for each.
+    pub(super) fn shared_field_of_objects(&mut self, owned: Owned<'a>) -> Slot {
+        if let Some(slot) = self.slots.get(&(owned.key(), None)) {
+            return *slot;
+        }
+        let slot = self.add_field(owned, None, &self.static_prefix(owned.class)).unwrap_or(Slot::Missing);
+        if let Slot::Global(id) = slot {
+            self.in_class(owned.class, |checker| checker.size_group_shared(owned.member, id));
+            self.notes.shared_by_object.insert(id);
+        }
+        slot
     }
 
     fn unique_path(&mut self, wanted: String) -> String {
@@ -137,53 +183,29 @@ impl<'a> Checker<'a> {
         if field.modifiers.read_only {
             self.read_only.insert(id);
         }
+        self.note_if_copied(field);
         self.program.globals.push(ir::Global {
-            path,
-            ty,
             public: field.modifiers.public,
             generated: false,
             group_shared: field.attribute("GroupShared").map(|_| 1),
-            attributes: ir::Attributes::default(),
-            span: field.name.span,
+            ..ir::Global::generated(path, ty, field.name.span)
         });
         id
     }
 
-    /// The instance for a field of the class `declared`, whose `new` names the class `made`.
     fn add_child(
         &mut self,
         field: Name<'a>,
-        declared: ClassId,
-        made: Option<ClassId>,
+        class: ClassId,
         parent: Option<InstanceId>,
         path: String,
     ) -> Slot {
-        let declared_name = self.class(declared).name.text;
-        let Some(class) = made.filter(|made| self.derives(*made, declared)) else {
-            let message = format!(
-                "`{}` must be made as a `{declared_name}`, or a class that derives from it",
-                field.text
-            );
-            self.error(field.span, message);
-            return Slot::Missing;
-        };
-
-        if self.class(class).is_script {
-            let help = "a class nested in the script sees the script's fields directly";
-            self.error_with(field.span, "a field cannot hold the script", help);
-        } else if self.class(class).is_abstract() {
-            let help = "derive a class from it that overrides its abstract methods";
-            self.error_with(field.span, format!("`{declared_name}` is abstract"), help);
-        } else if self.ancestors(parent).any(|ancestor| self.instance_class(ancestor) == class) {
-            let help = "each field whose type is a library is one instance";
-            self.error_with(field.span, format!("a `{declared_name}` would hold itself for ever"), help);
-        } else if self.instances.len() >= INSTANCE_LIMIT {
+        if self.instances.len() >= INSTANCE_LIMIT {
             self.limit(field.span, format!("the limit is {INSTANCE_LIMIT} library instances"));
-        } else {
-            let add = |checker: &mut Self| checker.add_instance(class, parent, path, field);
-            return self.deeper(field.span, Descent::Initialiser, add).map_or(Slot::Missing, Slot::Instance);
+            return Slot::Missing;
         }
-        Slot::Missing
+        let add = |checker: &mut Self| checker.add_instance(class, parent, path, field);
+        self.deeper(field.span, Descent::Initialiser, add).map_or(Slot::Missing, Slot::Instance)
     }
 
     /// Reads a field's attributes into its global or its instance. Gives its control, if it can have one.
@@ -199,11 +221,12 @@ impl<'a> Checker<'a> {
                 let ty = self.program[id].ty.clone();
                 self.within(body, |checker| {
                     checker.program[id].attributes = checker.attributes(member, Some(&ty));
-                    checker.program[id].group_shared = checker.group_shared(member, &ty);
+                    checker.size_group_shared(member, id);
                 });
-                let holds_arrays = ty.element().is_some_and(|(element, _)| element.is_array());
+                let shown = self.list_item(&ty).map_or(ty, Type::array);
+                let holds_arrays = shown.element().is_some_and(|(element, _)| element.is_array());
                 let can_be_shown =
-                    !self.is_object(&ty) && !holds_arrays && self.program[id].group_shared.is_none();
+                    !self.is_object(&shown) && !holds_arrays && self.program[id].group_shared.is_none();
                 if can_be_shown { Some(Control::Field(id)) } else { None }
             }
             Slot::Instance(id) => {
@@ -242,7 +265,7 @@ impl<'a> Checker<'a> {
     /// Queues a method if it is a kernel, `Start`, `Update`, or one that a button or `--call` can run.
     fn add_root_method(&mut self, owned: Owned<'a>, instance: InstanceId) -> Option<Control> {
         let member = owned.member;
-        let is_kernel = member.attribute("Kernel").is_some() || member.attribute("Draw").is_some();
+        let is_kernel = is_gpu_entry(member);
         // The library's kernels and private methods are compiled only where they are used.
         let is_own = self.is_own(member.span);
         let is_root =

@@ -1,8 +1,8 @@
 //! The attributes that are about the GPU: `[Kernel]`, `[Cpu]`, `[Draw]` and `[GroupShared]`.
 
 use super::Checker;
-use super::classes::Owned;
-use crate::ir::{KernelDevice, Role, Scalar, Type};
+use super::classes::{Form, Owned};
+use crate::ir::{GlobalId, KernelDevice, Role, Scalar, Type};
 use crate::syntax::ast::{self, Attribute, Member, MemberKind, Mode, NewArray};
 
 /// Threads in a group, on any device.
@@ -26,6 +26,11 @@ const DRAW: EntryRules = EntryRules {
     first_parameter: "the item's index, a `uint`",
     most_dimensions: 1,
 };
+
+/// Whether it is a kernel or a `[Draw]` method.
+pub fn is_gpu_entry(member: &Member) -> bool {
+    member.attribute("Kernel").is_some() || member.attribute("Draw").is_some()
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn role(&mut self, owned: Owned<'a>) -> Role {
@@ -68,11 +73,10 @@ impl<'a> Checker<'a> {
             let message = format!("{what} takes its arguments by value");
             self.error_with(parameter.name.span, message, "store its result in an array or a field");
         }
-        let needs_this = self.type_of_class(owned.class).is_some() && !member.modifiers.is_static;
-        if needs_this || !member.type_parameters().is_empty() {
-            let message =
-                format!("{what} is a method of the script or of a library, without type parameters");
-            self.error(name.span, message);
+        let is_in_struct =
+            matches!(self.class(owned.class).form, Form::Struct(_)) && !member.modifiers.is_static;
+        if is_in_struct || !member.type_parameters().is_empty() {
+            self.error(name.span, format!("{what} is a method of a class, without type parameters"));
         }
         dimensions.into()
     }
@@ -121,50 +125,54 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The length of a field that is group-shared: 1 if it is no array.
-    pub(super) fn group_shared(&mut self, field: &'a Member<'a>, ty: &Type) -> Option<u32> {
-        let attribute = field.attribute("GroupShared")?;
-        let length_in_value = self.length_in_shared_value(field);
-        let written = match self.attribute_arguments(attribute, 0..=1) {
-            Some([length]) => Some(&length.value),
-            _ => length_in_value,
+    /// Gives a field that is group-shared its length: 1 if it is no array.
+    pub(super) fn size_group_shared(&mut self, field: &'a Member<'a>, id: GlobalId) {
+        let Some(attribute) = field.attribute("GroupShared") else { return };
+        let in_value = self.lengths_in_shared_value(field);
+        let in_attribute = self.attribute_arguments(attribute, 0..=2).unwrap_or_default();
+        let written: Vec<_> = if in_attribute.is_empty() {
+            in_value.iter().collect()
+        } else {
+            in_attribute.iter().map(|length| &length.value).collect()
         };
-        let length = written.map(|length| {
+        let length = |length| {
             self.whole_constant(length, 1, SHARED_LENGTH_LIMIT, "the length of group-shared memory")
-                .unwrap_or(1)
-        });
-
+                .unwrap_or(1) as u32
+        };
+        let lengths: Vec<u32> = written.into_iter().map(length).collect();
         let span = attribute.span;
-        match (ty, length) {
-            (Type::Array(_, 1), Some(length)) => return Some(length as u32),
-            (Type::Array(_, 1), None) => {
+        let (count, row) = match (self.element(&self.program[id].ty), &lengths[..]) {
+            (Some((_, 1)), &[length]) => (length, None),
+            (Some((_, 2)), &[rows, columns]) if self.program[id].ty != Type::Image => {
+                (rows.saturating_mul(columns), Some(columns))
+            }
+            (Some((_, 1)), _) => {
                 self.error_with(span, "a group-shared array needs a length", "write `[GroupShared(256)]`");
+                (1, None)
             }
-            (Type::Array(..) | Type::Image, _) => {
-                self.error_with(
-                    span,
-                    "a group-shared array has one dimension",
-                    "index it as `tile[y * Width + x]`",
-                );
+            (Some(_), _) => {
+                let message = "a group-shared array has one or two dimensions, and a length for each";
+                self.error_with(span, message, "write `[GroupShared(16, 16)] float[,] tile;`");
+                (1, None)
             }
-            (_, Some(2..)) if *ty != Type::Unknown => {
+            (None, [(2..)] | [_, _]) if self.program[id].ty != Type::Unknown => {
                 self.error(span, "a length belongs to an array: add `[]` to the field's type");
+                (1, None)
             }
-            _ => {}
-        }
-        Some(1)
+            (None, _) => (1, None),
+        };
+        self.program[id].group_shared = Some(count);
+        self.program[id].shared_row = row;
     }
 
     /// The `n` of `= new T[n]`, which is the only value that a group-shared field may have.
-    fn length_in_shared_value(&mut self, field: &'a Member<'a>) -> Option<&'a ast::Expr<'a>> {
-        let MemberKind::Field(_, Some(value)) = &field.kind else { return None };
-        if let ast::ExprKind::NewArray(NewArray { lengths, items: None, .. }) = &*value.kind
-            && let [length] = lengths.as_slice()
-        {
-            return Some(length);
+    fn lengths_in_shared_value(&mut self, field: &'a Member<'a>) -> &'a [ast::Expr<'a>] {
+        let MemberKind::Field(_, Some(value)) = &field.kind else { return &[] };
+        if let ast::ExprKind::NewArray(NewArray { lengths, items: None, .. }) = &*value.kind {
+            return lengths;
         }
         let help = "each group starts with zeros; fill it in the kernel";
         self.error_with(value.span, "group-shared memory has no first value", help);
-        None
+        &[]
     }
 }

@@ -3,6 +3,8 @@
 //! A call needs those before the function's body is checked, so they are found from its text: any variable in scope
 //! whose name is one of its words is captured. One too many does no harm.
 
+use std::collections::HashSet;
+
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::source::Span;
 
@@ -10,8 +12,8 @@ use super::Checker;
 use super::body::{Binding, Body, Bound};
 use super::classes::Owned;
 use super::functions::FunctionKey;
-use crate::ir::{Expr, FunctionId, Type};
-use crate::syntax::ast::Member;
+use crate::ir::{Expr, FunctionId, LocalId, Type};
+use crate::syntax::ast::Name;
 use crate::syntax::lexer::is_word_character;
 
 impl<'a> Checker<'a> {
@@ -32,6 +34,10 @@ impl<'a> Checker<'a> {
         let name = owned.member.name.text;
         // Its words mean what they do where it is declared, which may be further out than the call.
         let depth = self.body.find(name).map(|bound| bound.depth).or_broken("a local function is in scope");
+        // A trial's variables may have other types than the real ones will.
+        if self.body.is_trial {
+            return (FunctionId::default(), Vec::new());
+        }
         let id = self.local_function_id(owned, &type_arguments, depth);
 
         let mut values = Vec::new();
@@ -60,44 +66,55 @@ impl<'a> Checker<'a> {
         id
     }
 
-    /// Puts into `inner`'s scope what the local function `function` names, itself or through the other local functions
-    /// that it names. Gives the variables among that, in the order of the parameters that they have become.
+    /// Puts into `inner`'s scope what the local function `function` names. Gives the variables among that, in the order of
+    /// the parameters that they have become.
     fn capture_into(&self, inner: &mut Body<'a>, function: &'a str, depth: usize) -> Vec<&'a str> {
-        let mut captured = Vec::new();
-        let mut pending = vec!["this", function];
-        while let Some(name) = pending.pop() {
-            let Some(bound) = self.body.find_from(name, depth) else { continue };
-            if inner.find(name).is_some() {
+        let variables = self.variables_named(inner, vec![function], depth);
+        for &(name, local) in &variables {
+            let variable = &self.body.function[local];
+            let parameter = inner.add_hidden_parameter(name, variable.ty.clone(), variable.span);
+            inner.facts.shared_parameters.push(parameter);
+        }
+        variables.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// `this`, and the variables that these words name, themselves or through local functions. Whatever else they name
+    /// is put into `inner`'s scope.
+    pub(super) fn variables_named(
+        &self,
+        inner: &mut Body<'a>,
+        mut words: Vec<&'a str>,
+        depth: usize,
+    ) -> Vec<(&'a str, LocalId)> {
+        let mut variables = Vec::new();
+        let mut seen = HashSet::new();
+        words.insert(0, "this");
+        while let Some(name) = words.pop() {
+            let Some(bound) = self.body.find_from(name, depth).filter(|_| seen.insert(name)) else {
                 continue;
-            }
+            };
             match &bound.binding {
-                Binding::Local(local) => {
-                    let ty = &self.body.function[*local].ty;
-                    let parameter = inner.add_hidden_parameter(name, ty.clone(), bound.span);
-                    if ty.is_array() {
-                        inner.read_only.insert(parameter, "an array that a local function captures");
-                    }
-                    captured.push(name);
-                }
+                Binding::Local(local) => variables.push((name, *local)),
                 // As in C#, a `ref` variable cannot be captured.
                 Binding::Alias(place) if place.root().is_some() => {}
                 Binding::Alias(_) | Binding::Instance(_) => {
                     inner.bind(name, bound.binding.clone(), bound.span)
                 }
                 Binding::Function(member) => {
-                    pending.extend(self.free_words(member));
+                    let parameters: Vec<_> =
+                        member.parameters().iter().map(|parameter| parameter.name).collect();
+                    words.extend(self.free_words(member.span, &parameters));
                     inner.bind(name, bound.binding.clone(), bound.span);
                 }
             }
         }
-        captured
+        variables
     }
 
-    /// The words in a local function, less its parameters.
-    fn free_words(&self, member: &'a Member<'a>) -> Vec<&'a str> {
-        let is_parameter =
-            |word: &str| member.parameters().iter().any(|parameter| parameter.name.text == word);
-        let words = self.sources.text(member.span).split(|character| !is_word_character(character));
+    /// The words in a local function or a lambda, less its parameters.
+    pub(super) fn free_words(&self, code: Span, parameters: &[Name]) -> Vec<&'a str> {
+        let is_parameter = |word: &str| parameters.iter().any(|parameter| parameter.text == word);
+        let words = self.sources.text(code).split(|character| !is_word_character(character));
         words.filter(|word| !word.is_empty() && !is_parameter(word)).collect()
     }
 }

@@ -3,13 +3,13 @@
 use warpscope_base::source::Span;
 
 use super::Checker;
-use super::calls::Arg;
+
 use super::members::units;
-use super::names::{Operand, Use};
+
 use super::statements::head_span;
 use crate::ir::{BinaryOp, Block, Expr, LocalId, StmtKind, Type};
 use crate::lower::{counted_loop, statement};
-use crate::syntax::ast::{self, MethodKind, Name};
+use crate::syntax::ast::{self, Name};
 
 /// How a `foreach` goes through a collection.
 struct Iteration {
@@ -62,7 +62,10 @@ impl<'a> Checker<'a> {
         let mut inner = Vec::new();
         self.scoped(span, |checker| match &written.directive {
             // Within a loop that is on the GPU already, each thread runs this one by itself.
-            Some(directive) if checker.body.parallel.is_none() => {
+            Some(directive)
+                if checker.body.parallel.is_none()
+                    && (!directive.is_tentative || checker.can_move(written, directive, span)) =>
+            {
                 checker.parallel_loop(written, directive, span, &mut inner);
             }
             _ => checker.serial_loop(written, &mut inner),
@@ -74,7 +77,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn serial_loop(&mut self, written: &'a ast::For<'a>, block: &mut Block) {
+    pub(super) fn serial_loop(&mut self, written: &'a ast::For<'a>, block: &mut Block) {
         for stmt in &written.start {
             self.statement(stmt, block);
         }
@@ -93,8 +96,11 @@ impl<'a> Checker<'a> {
     pub(super) fn foreach(&mut self, written: &'a ast::Foreach<'a>, span: Span, block: &mut Block) {
         let head = head_span(span, written.collection.span.end);
         let collection = self.expression(&written.collection, None);
+        if self.needs_enumerator(&collection.ty) {
+            return self.foreach_by_enumerator(written, collection, head, block);
+        }
         let is_text = collection.ty == Type::String;
-
+        let collection = self.inline_elements(&collection).unwrap_or(collection);
         let mut outer = Vec::new();
         let items = self.body.hold("items", if is_text { units(collection) } else { collection }, &mut outer);
         let index = self.body.hold("index", Expr::int(0, head), &mut outer);
@@ -105,6 +111,35 @@ impl<'a> Checker<'a> {
         body.extend(self.loop_body(&written.body));
         let condition = index.clone().binary(BinaryOp::Less, count).at(head);
         outer.push(counted_loop(index, condition, BinaryOp::Add, Expr::int(1, head), body, head));
+        block.push(statement(StmtKind::Block(outer), head));
+    }
+
+    /// .NET's own lists are gone through by their indices, which makes no object and so costs a kernel nothing.
+    fn needs_enumerator(&self, ty: &Type) -> bool {
+        let is_system_list = self.class_of_type(ty).is_some_and(|class| {
+            let name = self.class(class).name;
+            self.is_system(name.span) && matches!(name.text, "List" | "IList" | "IReadOnlyList")
+        });
+        !is_system_list && !self.members_of_value(ty, "GetEnumerator").is_empty()
+    }
+
+    /// `{ var items = collection.GetEnumerator(); while (items.MoveNext()) { variable = items.Current; body } }`
+    fn foreach_by_enumerator(
+        &mut self,
+        written: &'a ast::Foreach<'a>,
+        collection: Expr,
+        head: Span,
+        block: &mut Block,
+    ) {
+        let mut outer = Vec::new();
+        let enumerator = self.call_member(collection, "GetEnumerator", Vec::new(), head);
+        let enumerator = self.body.hold("items", enumerator, &mut outer);
+        let has_more = self.call_member(enumerator.clone(), "MoveNext", Vec::new(), head);
+        let condition = Some(self.convert(has_more, &Type::BOOL).at(head));
+        let item = self.read_member(enumerator, Name::generated("Current", head));
+        let mut body = self.foreach_variables(&written.variable, item, head);
+        body.extend(self.loop_body(&written.body));
+        outer.push(statement(StmtKind::Loop { condition, test_first: true, body, step: Vec::new() }, head));
         block.push(statement(StmtKind::Block(outer), head));
     }
 
@@ -125,8 +160,22 @@ impl<'a> Checker<'a> {
         if let Some((_, rank)) = self.element(&items.ty) {
             return array_iteration(items, rank, index);
         }
-        if let Some(getter) = self.item_getter(&items.ty) {
-            return self.collection_iteration(items, getter, index);
+        if let Type::Inline(_, length) = items.ty {
+            return Iteration {
+                count: Expr::int(length as i32, items.span),
+                item: items.index(vec![index.clone()]),
+            };
+        }
+        let has = |name| !self.members_of_value(&items.ty, name).is_empty();
+        if has("Count") && has("ElementAt") {
+            let item = self.call_member(items.clone(), "ElementAt", vec![index.clone()], items.span);
+            return Iteration { count: self.length_of(items), item };
+        }
+        if (has("Count") && has("this")) || self.slice_element(&items.ty).is_some() {
+            return Iteration {
+                count: self.length_of(items.clone()),
+                item: self.item_at(items, index.clone()),
+            };
         }
         if !items.is_unknown() {
             let found = self.type_name(&items.ty);
@@ -135,27 +184,5 @@ impl<'a> Checker<'a> {
             self.error(items.span, message);
         }
         Iteration { count: Expr::int(0, items.span), item: Expr::unknown(items.span) }
-    }
-
-    /// A collection has a `Count`, and an `ElementAt` or an indexer. A dictionary has both, and its indexer takes keys.
-    fn item_getter(&self, ty: &Type) -> Option<&'static str> {
-        let class = self.class(self.class_of_type(ty)?);
-        if class.named("Count").is_empty() {
-            return None;
-        }
-        ["ElementAt", "this"].into_iter().find(|getter| !class.named(getter).is_empty())
-    }
-
-    fn collection_iteration(&mut self, items: Expr, getter: &'static str, index: &Expr) -> Iteration {
-        let span = items.span;
-        let count = self.member_of_value(items.clone(), Name::generated("Count", span), &[], Use::Any);
-        let count = self.value(count, span);
-        let arguments = vec![Arg::of(index.clone())];
-        let item = match self.member_of_value(items, Name::generated(getter, span), &[], Use::Any) {
-            Operand::Property(methods, _) => self.call_accessor(methods, MethodKind::Getter, arguments, span),
-            Operand::Methods(methods) => self.call_methods(methods, arguments, span),
-            other => self.value(other, span),
-        };
-        Iteration { count: self.convert(count, &Type::INT), item }
     }
 }

@@ -3,7 +3,7 @@
 use warpscope_base::source::Span;
 
 use super::calls::Receiver;
-use super::classes::ClassId;
+use super::classes::{ClassId, Owned};
 use super::instances::SCRIPT;
 use super::names::{Operand, Use, did_you_mean};
 use super::report::Descent;
@@ -59,14 +59,27 @@ impl<'a> Checker<'a> {
             _ if name.text.is_empty() => Operand::unknown(name.span),
             Operand::Namespace => self.name(name, arguments, usage),
             Operand::Class(class) => {
-                self.member_of_class(class, name, self.implied_receiver(class), arguments)
+                let receiver = self.instance_of(class).map_or(Receiver::None, Receiver::Instance);
+                self.member_of_class(class, name, receiver, arguments)
+            }
+            Operand::BaseOf(this, base) => {
+                self.member_of_class(base, name, Receiver::BaseOf(this), arguments)
             }
             Operand::Instance { id, as_base: Some(base) } => {
                 self.member_of_class(base, name, Receiver::Base(id), arguments)
             }
-            Operand::Instance { id, as_base: None } => self.member_of_instance(id, owner, name, arguments),
-            Operand::Owner(owner) => self.builtin(owner, name),
-            Operand::Type(ty) => self.member_of_type(ty, name),
+            Operand::Instance { id, as_base: None } => {
+                self.member_of_instance(id, owner, name, arguments, usage)
+            }
+            Operand::Owner(owner) => match builtins::find(owner, name.text) {
+                None if let Some(added) =
+                    self.added_member(builtins::addition_of(owner), name, arguments) =>
+                {
+                    added
+                }
+                _ => self.builtin(owner, name),
+            },
+            Operand::Type(ty) => self.member_of_type(ty, name, arguments),
             other => {
                 let value = self.value(other, owner.span);
                 self.member_of_value(value, name, arguments, usage)
@@ -80,8 +93,17 @@ impl<'a> Checker<'a> {
         owner: &ast::Expr,
         name: Name<'a>,
         arguments: &'a [TypeRef<'a>],
+        usage: Use,
     ) -> Operand<'a> {
         let class = self.instance_class(id);
+        // An extension method takes an object, and so do those that every value has.
+        if usage == Use::Call
+            && id != SCRIPT
+            && self.members_named(class, name.text).next().is_none()
+            && (builtins::find("a value", name.text).is_some() || !self.extensions(name.text).is_empty())
+        {
+            return Operand::Value(self.instance_as_value(id, owner.span));
+        }
         // `this.Dispatch(...)`: the built-ins are, as it were, members of `Script`.
         if id == SCRIPT
             && self.find_members(class, name.text).is_empty()
@@ -127,14 +149,29 @@ impl<'a> Checker<'a> {
     ) -> Operand<'a> {
         let found = self.members_of_value(&value.ty, name.text);
         // A field or a property does not hide an extension method: a list has both `Count` and `Count()`.
-        if found
-            .first()
-            .is_some_and(|first| usage != Use::Call || first.member.is_method(MethodKind::Ordinary))
-        {
+        let is_meant = |checker: &mut Self, first: Owned<'a>| {
+            usage != Use::Call
+                || first.member.is_method(MethodKind::Ordinary)
+                || checker.holds_delegate(first)
+        };
+        if found.first().is_some_and(|first| is_meant(self, *first)) {
             return self.declared(name, found, Receiver::Value(value), arguments, false);
         }
+        // A `record` is a struct here, so `Person?` is nullable, and is used as C# uses a reference.
+        if let Some(inner) = self.nullable_value(&value.ty) {
+            let is_own_member = !self.members_of_value(&inner, name.text).is_empty()
+                && builtins::find("a value", name.text).is_none();
+            if is_own_member || name.text == "Value" {
+                let inner = self.required_value(value);
+                return if name.text == "Value" {
+                    Operand::Value(inner)
+                } else {
+                    self.member_of_value(inner, name, arguments, usage)
+                };
+            }
+        }
         if usage == Use::Call || value.is_unknown() {
-            return Operand::MethodOf(value, name);
+            return Operand::MethodOf(value, name, arguments);
         }
         if let Some(class) = self.class_of_type(&value.ty) {
             // It has no such member, which this reports.
@@ -184,6 +221,9 @@ impl<'a> Checker<'a> {
         Some(match (&value.ty, name.text) {
             (Type::Struct(_), _) => return self.field_of(value, name.text),
             (Type::Array(..) | Type::Image, "Length") => value.length(None),
+            // A dictionary's `Keys` and `Values` are arrays here.
+            (Type::Array(..), "Count") if matches!(value.kind, ExprKind::Call(..)) => value.length(None),
+            (Type::Array(..), "LongLength") => value.length(None).convert(&Type::LONG),
             (&Type::Array(_, rank), "Rank") => Expr::int(rank.into(), span),
             (Type::Image, "Width" | "width") => image_length(value, 0),
             (Type::Image, "Height" | "height") => image_length(value, 1),

@@ -7,12 +7,13 @@
 //!
 //! | what | files |
 //! | --- | --- |
-//! | types | `classes`, `declarations`, `inheritance`, `structs`, `types`, `type_names` |
+//! | types | `classes`, `declarations`, `inheritance`, `structs`, `types`, `type_names`, `nullable`, `small`, `spans` |
+//! | objects | `objects`, `dispatch`, `identity`, `copies` |
 //! | members | `constants`, `statics`, `instances`, `entry_points`, `attributes`, `kernels` |
-//! | functions | `functions`, `constructors`, `local_functions`, `body` |
-//! | statements | `statements`, `variables`, `loops`, `switches`, `parallel`, `parallel_for`, `parallel_pragma` |
-//! | expressions | `expressions`, `names`, `members`, `indexing`, `operators`, `convert`, `assignment`, `patterns`, `text` |
-//! | calls and `new` | `calls`, `overloads`, `builtins`, `creation`, `arrays`, `values` |
+//! | functions | `functions`, `constructors`, `local_functions`, `lambdas`, `iterators`, `body` |
+//! | statements | `statements`, `variables`, `loops`, `switches`, `exceptions`, `parallel`, `parallel_for`, `parallel_pragma`, `parallel_regions` |
+//! | expressions | `expressions`, `names`, `members`, `indexing`, `operators`, `convert`, `assignment`, `patterns`, `conditional_access`, `text` |
+//! | calls and `new` | `calls`, `overloads`, `inference`, `builtins`, `system_library`, `creation`, `arrays`, `values` |
 //! | findings, and the editor's questions | `report`, `probe`, `offers`, `signature_help`, `documentation`, `layouts` |
 
 mod arrays;
@@ -22,39 +23,53 @@ mod body;
 mod builtins;
 mod calls;
 mod classes;
+mod conditional_access;
 mod constants;
 mod constructors;
 mod convert;
+mod copies;
 mod creation;
 mod declarations;
+mod dispatch;
 mod documentation;
 mod entry_points;
+mod exceptions;
 mod expressions;
 mod functions;
+mod identity;
 mod indexing;
+mod inference;
 mod inheritance;
 mod instances;
+mod iterators;
 mod kernels;
+mod lambdas;
 mod layouts;
 mod local_functions;
 mod loops;
 mod members;
 mod names;
+mod nullable;
+mod objects;
 mod offers;
 mod operators;
 mod overloads;
 mod parallel;
 mod parallel_for;
 mod parallel_pragma;
+mod parallel_regions;
 mod patterns;
 mod probe;
 mod report;
 mod signature_help;
+mod small;
+mod spans;
 mod stages;
 mod statements;
 mod statics;
 mod structs;
 mod switches;
+mod system_library;
 mod text;
 mod type_names;
 mod types;
@@ -72,7 +87,7 @@ use warpscope_base::finding::Finding;
 use warpscope_base::source::{SourceFile, Sources, Span};
 
 use crate::ir::{self, FunctionId, GlobalId, InstanceId, StructId, Type};
-use crate::lower::Facts;
+use crate::lower::{Facts, Notes};
 use crate::syntax::ast;
 
 struct Checker<'a> {
@@ -83,10 +98,14 @@ struct Checker<'a> {
     own_files: usize,
     trees: &'a [ast::File<'a>],
 
+    /// What earlier checks of the same text have found out.
+    choices: &'a mut Choices,
+
     // What is made.
     program: ir::Program,
     /// One for each of the program's functions.
     facts: Vec<Facts>,
+    notes: Notes,
     probe: &'a mut Probe,
     findings: Vec<Finding>,
     /// Code that is checked for several instances would give the same finding for each.
@@ -105,6 +124,11 @@ struct Checker<'a> {
     tuples: HashMap<Vec<(String, Type)>, StructId>,
     /// `char` and `Stream`.
     markers: HashMap<&'static str, Type>,
+    /// The structs that hold one value: nullables and boxes.
+    wrappers: HashMap<(ir::StructKind, Type), StructId>,
+
+    // Objects.
+    objects: dispatch::Objects<'a>,
 
     // Fields and constants.
     /// One for each of the program's instances.
@@ -114,6 +138,8 @@ struct Checker<'a> {
     /// Those of all globals and instances.
     paths: HashSet<String>,
     read_only: HashSet<GlobalId>,
+    /// The declarations of `readonly` fields and automatic properties, whose structs are used through copies.
+    copied_fields: HashMap<Span, ast::Modifiers>,
     /// `None` while it is being worked out.
     constants: HashMap<MemberKey, Option<constants::Constant>>,
     /// Where a constant is named, so that its name can be put back once folding is done.
@@ -137,12 +163,40 @@ struct Checker<'a> {
     work: u64,
 }
 
-pub fn program<'a>(
+/// What the check must know of a text before it reaches the place that shows it. It starts again when these grow.
+#[derive(Clone, Default, PartialEq)]
+struct Choices {
+    /// Fields that would be instances, but that are used as values.
+    objects: HashSet<Span>,
+    /// Methods of the GPU that work in 64 bits, where a literal beside a `float` stays a `double`.
+    exact_literals: HashSet<Span>,
+}
+
+pub fn program(
+    sources: &Sources,
+    trees: &[ast::File],
+    own_files: usize,
+    library: &[SourceFile],
+    probe: &mut Probe,
+) -> (ir::Program, Vec<Finding>) {
+    let mut choices = Choices::default();
+    loop {
+        let before = choices.clone();
+        *probe = Probe { cursor: probe.cursor, ..Probe::default() };
+        let checked = check_once(sources, trees, own_files, library, probe, &mut choices);
+        if choices == before {
+            return checked;
+        }
+    }
+}
+
+fn check_once<'a>(
     sources: &'a Sources,
     trees: &'a [ast::File<'a>],
     own_files: usize,
     library: &'a [SourceFile],
     probe: &'a mut Probe,
+    choices: &'a mut Choices,
 ) -> (ir::Program, Vec<Finding>) {
     let mut checker = Checker {
         sources,
@@ -150,6 +204,11 @@ pub fn program<'a>(
         own_files,
         trees,
         probe,
+        choices,
+        notes: Notes::default(),
+        wrappers: HashMap::new(),
+        objects: dispatch::Objects::default(),
+        copied_fields: HashMap::new(),
         program: ir::Program::default(),
         findings: Vec::new(),
         reported: HashSet::new(),

@@ -13,6 +13,7 @@ use crate::ir::{Expr, InstanceId, Type};
 use crate::syntax::ast::{self, ExprKind, MemberKind, MethodKind, Name, TypeRef};
 
 /// What an expression is before it is called, assigned or read.
+#[derive(Clone)]
 pub enum Operand<'a> {
     Value(Expr),
     Class(ClassId),
@@ -23,6 +24,8 @@ pub enum Operand<'a> {
         /// Set for `base`: this class's members are meant, not their overrides.
         as_base: Option<ClassId>,
     },
+    /// `base` in an object: that object, and the class whose members are meant.
+    BaseOf(Expr, ClassId),
     Methods(Methods<'a>),
     /// With the indices of an indexer.
     Property(Methods<'a>, Vec<Arg<'a>>),
@@ -31,8 +34,8 @@ pub enum Operand<'a> {
     Owner(&'a str),
     /// A method that is built in, with its owner.
     Builtin(&'a str, Name<'a>),
-    /// A value's method that is built in, or an extension method.
-    MethodOf(Expr, Name<'a>),
+    /// A value's method that is built in, or an extension method, with its type arguments.
+    MethodOf(Expr, Name<'a>, &'a [TypeRef<'a>]),
 }
 
 impl Operand<'_> {
@@ -93,7 +96,7 @@ fn instead_of_name(name: &str) -> Option<&'static str> {
         }
         "printf" | "print" | "println" => "use `Print($\"x = {x}\")`",
         "assert" => "use `Assert(condition)`",
-        "Input" => "use `Mouse`, or a button with `[Key(\"...\")]`",
+        "Input" => "use `Mouse` or `Keyboard`",
         _ => return instead_of_type(name),
     })
 }
@@ -123,19 +126,16 @@ impl<'a> Checker<'a> {
     /// Reads an operand.
     pub(super) fn value(&mut self, operand: Operand<'a>, span: Span) -> Expr {
         let (what, help) = match operand {
-            Operand::Value(value) => return value,
+            Operand::Value(value) | Operand::BaseOf(value, _) => return value,
             Operand::Property(methods, indices) => {
                 return self.call_accessor(methods, MethodKind::Getter, indices, span);
             }
             Operand::Owner("Time") => return builtins::time(span),
-            Operand::MethodOf(value, _) if value.is_unknown() => return value,
+            Operand::MethodOf(value, ..) if value.is_unknown() => return value,
             Operand::Methods(_) | Operand::Builtin(..) | Operand::MethodOf(..) => {
                 ("a method", "add `()` to call it")
             }
-            Operand::Instance { .. } => (
-                "a library or the script, fixed when the script compiles",
-                "use its members; a class nested in the script sees the script's fields and libraries directly",
-            ),
+            Operand::Instance { id, .. } => return self.instance_as_value(id, span),
             Operand::Class(_) | Operand::Type(_) | Operand::Owner(_) | Operand::Namespace => ("a type", ""),
         };
         self.error_with(span, format!("{} is {what}, not a value", self.quote(span)), help)
@@ -159,7 +159,18 @@ impl<'a> Checker<'a> {
         self.member_name(&classes, Self::accessible_members, name, arguments, usage)
             .or_else(|| self.built_in_name(name, usage))
             .or_else(|| self.member_name(&classes, Self::find_members, name, arguments, usage))
+            .or_else(|| self.method_of_this(name, usage))
             .unwrap_or_else(|| Operand::Value(self.unknown_name(name)))
+    }
+
+    /// `GetType()` and the others that every value has.
+    fn method_of_this(&mut self, name: Name<'a>, usage: Use) -> Option<Operand<'a>> {
+        builtins::find("a value", name.text).filter(|_| usage == Use::Call)?;
+        let this = self
+            .body
+            .this(name.span)
+            .or_else(|| Some(self.instance_as_value(self.body.instance?, name.span)))?;
+        Some(Operand::MethodOf(this, name, &[]))
     }
 
     fn local_name(
@@ -169,7 +180,13 @@ impl<'a> Checker<'a> {
         usage: Use,
     ) -> Option<Operand<'a>> {
         let binding = self.body.find(name.text)?.binding.clone();
-        if !usage.takes_declared(name.text, matches!(binding, Binding::Function(_))) {
+        let is_callable = match binding {
+            Binding::Local(local) => {
+                usage == Use::Call && self.invoke_method(&self.body.function[local].ty).is_some()
+            }
+            _ => matches!(binding, Binding::Function(_)),
+        };
+        if !usage.takes_declared(name.text, is_callable) {
             return None;
         }
         self.mention_local(name);
@@ -195,6 +212,9 @@ impl<'a> Checker<'a> {
         match (name.text, self.body.instance, self.class(self.body.class).base) {
             ("this", Some(id), _) => Operand::instance(id),
             ("base", Some(id), Some(base)) => Operand::Instance { id, as_base: Some(base) },
+            ("base", None, Some(base)) if let Some(this) = self.body.this(name.span) => {
+                Operand::BaseOf(this, base)
+            }
             _ => Operand::Value(self.error(name.span, format!("there is no `{}` here", name.text))),
         }
     }
@@ -223,32 +243,43 @@ impl<'a> Checker<'a> {
         for &class in classes {
             let found = search(self, class, name.text);
             let Some(first) = found.first() else { continue };
-            if usage.takes_declared(name.text, first.member.is_method(MethodKind::Ordinary)) {
-                let receiver = match self.body.this(name.span) {
-                    Some(this) if class == self.body.class => Receiver::Value(this),
-                    _ => self.implied_receiver(class),
-                };
+            let is_callable = first.member.is_method(MethodKind::Ordinary);
+            if usage.takes_declared(name.text, is_callable)
+                || (usage == Use::Call && self.holds_delegate(*first))
+            {
+                let receiver = self.implied_receiver(class, name.span);
                 return Some(self.declared(name, found, receiver, arguments, true));
             }
         }
         None
     }
 
-    /// The instance that a member of `class` is reached through where none is named.
-    pub(super) fn implied_receiver(&self, class: ClassId) -> Receiver {
-        self.instance_of(class).map_or(Receiver::None, Receiver::Instance)
+    /// Whether a field or a property has the type of a delegate.
+    pub(super) fn holds_delegate(&mut self, owned: Owned<'a>) -> bool {
+        let ty = match &owned.member.kind {
+            MemberKind::Field(ty, _) => self.in_class(owned.class, |checker| checker.value_type(ty)),
+            MemberKind::Method(method) if method.kind == MethodKind::Getter => {
+                self.signature(owned, &[]).result.clone()
+            }
+            _ => return false,
+        };
+        self.invoke_method(&ty).is_some()
     }
 
     fn built_in_name(&mut self, name: Name<'a>, usage: Use) -> Option<Operand<'a>> {
         if is_built_in_type(name.text) {
-            // `double.MaxValue` and `double.IsNaN` do not by themselves keep a method off the GPU.
-            let cpu_only = self.body.facts.cpu_only;
+            // `double.MaxValue` and `double.IsNaN` do not by themselves make a method work in 64 bits.
+            let names_wide = self.body.facts.names_wide;
             let ty = self.built_in(name);
             if usage == Use::Owner {
-                self.body.facts.cpu_only = cpu_only;
+                self.body.facts.names_wide = names_wide;
             }
             Some(Operand::Type(ty))
-        } else if builtins::is_owner(name.text) {
+        } else if name.text == "object" {
+            let ty = self.object_type(name.span);
+            Some(self.type_operand(ty))
+        } else if builtins::is_owner(name.text) || (name.text == builtins::HOST && self.is_system(name.span))
+        {
             self.mention_builtin(name, "");
             Some(Operand::Owner(name.text))
         } else if let Some(owner) = owner_of_bare_builtin(name.text) {
@@ -294,9 +325,11 @@ impl<'a> Checker<'a> {
             }
         }
         match &first.member.kind {
-            MemberKind::Type(_) => self
-                .instantiate_type(first, name, arguments)
-                .map_or(Operand::unknown(name.span), Operand::Class),
+            MemberKind::Type(_) => {
+                let arguments = self.type_arguments(arguments);
+                self.instantiate_type(first, name, arguments)
+                    .map_or(Operand::unknown(name.span), Operand::Class)
+            }
             MemberKind::Alias(ty) => {
                 let ty = self.aliased_type(ty, name.span);
                 self.type_operand(ty)
@@ -328,8 +361,13 @@ impl<'a> Checker<'a> {
             _ if owned.member.modifiers.constant => return Operand::Value(self.constant(owned, name.span)),
             _ if self.is_static(owned) => self.slot(owned, None),
             Receiver::Instance(id) | Receiver::Base(id) => self.slot(owned, Some(id)),
-            Receiver::Value(value) => {
-                return self.field_of(value, name.text).map_or(Operand::unknown(name.span), Operand::Value);
+            Receiver::Value(_) | Receiver::BaseOf(_) if owned.member.attribute("GroupShared").is_some() => {
+                self.shared_field_of_objects(owned)
+            }
+            Receiver::Value(value) | Receiver::BaseOf(value) => {
+                return self
+                    .declared_field(value, owned.member)
+                    .map_or(Operand::unknown(name.span), Operand::Value);
             }
             Receiver::None | Receiver::Local => return Operand::Value(self.needs_instance(name, owned)),
         };
@@ -347,8 +385,10 @@ impl<'a> Checker<'a> {
     pub(super) fn needs_instance(&mut self, name: Name<'a>, owned: Owned<'a>) -> Expr {
         let class = self.class(owned.class);
         let help = match class.form {
-            Form::Fixed if class.is_script => "only a constant can be used here",
-            Form::Fixed => "declare a field of that type and go through it, or make the member `static`",
+            Form::Script => "only a constant can be used here",
+            _ if class.prefers_instances => {
+                "declare a field of that type and go through it, or make the member `static`"
+            }
             _ => "go through a value of that type, or make the member `static`",
         };
         let message = format!(

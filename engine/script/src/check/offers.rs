@@ -6,7 +6,7 @@ use super::Checker;
 use super::attributes::table as attributes;
 use super::body::Binding;
 use super::builtins::{self, Entry};
-use super::classes::{ClassId, Form, Owned};
+use super::classes::{ClassId, Owned};
 use super::names::Operand;
 use super::signature_help::listed_signature;
 use super::type_names::TYPE_NAMES;
@@ -58,14 +58,18 @@ fn of_entry(entry: &Entry) -> Completion {
 }
 
 fn builtin_completions(owner: &str) -> Vec<Completion> {
-    builtins::of(owner).map(of_entry).collect()
+    builtins::of(owner).map(of_entry).chain(added_completions(owner)).collect()
+}
+
+fn added_completions(owner: &str) -> impl Iterator<Item = Completion> {
+    crate::link::system_additions(owner).map(|name| plain(name, Symbol::Method, ""))
 }
 
 /// After `Math.` the functions have .NET's names.
 fn math_completions(owner: &str) -> Vec<Completion> {
     let named =
         |name: &&str| Some(Completion { label: (*name).into(), ..of_entry(builtins::find(owner, name)?) });
-    builtins::DOTTED_NAMES.iter().filter_map(named).collect()
+    builtins::DOTTED_NAMES.iter().filter_map(named).chain(added_completions("Math")).collect()
 }
 
 /// Not all of them: each run of neighbouring components, and the few others that are common.
@@ -130,7 +134,10 @@ impl<'a> Checker<'a> {
             Operand::Owner(owner) => builtin_completions(owner),
             Operand::Type(Type::Vector(..)) => constants(["zero", "one"]),
             Operand::Type(Type::Matrix(..)) => constants(["zero", "identity"]),
-            Operand::Type(ty) => builtin_completions(Self::static_owner(ty)),
+            Operand::Type(ty) => {
+                let own = builtins::of(Self::static_owner(ty)).map(of_entry);
+                own.chain(added_completions(&checker.type_name(ty))).collect()
+            }
             Operand::Value(value) if !value.is_unknown() => checker.value_completions(&value.ty),
             _ => Vec::new(),
         });
@@ -189,7 +196,7 @@ impl<'a> Checker<'a> {
         let is_inside = self.nesting(self.body.class).any(|around| self.derives(around, owned.class));
         owned.member.modifiers.public
             || (is_inside && self.may_use(owned))
-            || (self.is_own(owned.member.span) && self.class(class).form != Form::Fixed)
+            || (self.is_own(owned.member.span) && !self.class(class).prefers_instances)
     }
 
     fn type_completions(&self) -> Vec<Completion> {
@@ -218,12 +225,16 @@ impl<'a> Checker<'a> {
         };
         list.extend(builtin_completions(self.builtin_owner(ty)));
 
-        let receiver = match ty {
-            Type::String => "string",
-            Type::Array(..) if !self.is_object(ty) => "T[]",
-            _ => return list,
+        let own = match ty {
+            Type::String => Some("string"),
+            Type::Image => Some("Image"),
+            Type::Array(..) if !self.is_object(ty) => Some("T[]"),
+            _ => None,
         };
-        list.extend(crate::link::system_extensions(receiver).map(|name| plain(name, Symbol::Method, "")));
+        let receivers = own.into_iter().chain(self.enumerated(ty).map(|_| "IEnumerable<T>"));
+        list.extend(
+            receivers.flat_map(crate::link::system_extensions).map(|name| plain(name, Symbol::Method, "")),
+        );
         list
     }
 }

@@ -5,13 +5,13 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::calls::{Arg, Methods, Receiver};
 use super::classes::ClassId;
-use super::report::{Descent, FIELD_WORK, WORK_LIMIT};
+use super::small::to_small;
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Expr, ExprKind, Math, Scalar, Type, UnaryOp, Value};
-use crate::lower::{assign, fold};
+use crate::ir::{Expr, ExprKind, Math, Scalar, Small, Type, UnaryOp, Value};
+use crate::lower::fold;
 use crate::syntax::ast::{self, Name};
 
-/// The type in which numbers are combined: C#'s, but that a vector keeps 32 bits and `0.5` beside a float is a float.
+/// The type in which numbers are combined: C#'s, but that a scalar does not widen a vector and `0.5` beside a float is a float.
 /// `None` if they cannot be.
 pub fn promote(values: &[&Expr]) -> Option<Type> {
     let shapes: Vec<(Scalar, u8)> = values.iter().map(|value| value.ty.shape()).collect::<Option<_>>()?;
@@ -30,13 +30,21 @@ pub fn promote(values: &[&Expr]) -> Option<Type> {
         }
         Scalar::Bool
     } else if has(Scalar::Double) {
-        let doubles_give_way = size > 1 || (has(Scalar::Float) && all_literals_of(Scalar::Double, &|_| true));
+        let has_vector = shapes.contains(&(Scalar::Double, size));
+        let doubles_give_way = if size > 1 {
+            !has_vector
+        } else {
+            has(Scalar::Float) && all_literals_of(Scalar::Double, &|_| true)
+        };
         if doubles_give_way { Scalar::Float } else { Scalar::Double }
     } else if has(Scalar::Float) {
         Scalar::Float
     } else if size > 1 {
         // The vectors decide: `id + 1` stays unsigned.
-        if shapes.contains(&(Scalar::Int, size)) { Scalar::Int } else { Scalar::Uint }
+        [Scalar::Long, Scalar::Ulong, Scalar::Int]
+            .into_iter()
+            .find(|scalar| shapes.contains(&(*scalar, size)))
+            .unwrap_or(Scalar::Uint)
     } else if has(Scalar::Ulong) {
         Scalar::Ulong
     } else if has(Scalar::Long) {
@@ -114,17 +122,30 @@ impl<'a> Checker<'a> {
         Some(Methods::new(Name::generated(sign, span), Receiver::None, candidates))
     }
 
-    /// In arithmetic a `char` is an `int`.
-    fn without_char(&self, value: Expr) -> Expr {
-        if self.is_char(&value.ty) { value.convert(&Type::INT) } else { value }
+    /// As [`promote`], but for a method of the GPU that works in 64 bits, where C#'s rule for literals holds.
+    pub(super) fn promoted(&mut self, values: &[&Expr]) -> Option<Type> {
+        let ty = promote(values)?;
+        if ty != Type::FLOAT || values.iter().all(|value| value.ty != Type::DOUBLE) {
+            return Some(ty);
+        }
+        self.body.facts.has_narrowed_literal = true;
+        Some(if self.body.has_exact_literals { Type::DOUBLE } else { ty })
     }
 
     pub(super) fn unary(&mut self, sign: &'a str, operand: &'a ast::Expr<'a>, span: Span) -> Expr {
         let value = self.expression(operand, None);
+        if self.nullable_value(&value.ty).is_some() {
+            return self
+                .lifted(vec![value], |checker, mut present| checker.unary_of(sign, present.remove(0), span));
+        }
+        self.unary_of(sign, value, span)
+    }
+
+    fn unary_of(&mut self, sign: &'a str, value: Expr, span: Span) -> Expr {
         if let Some(methods) = self.user_operator(sign, &[&value], span) {
             return self.call_methods(methods, vec![Arg::of(value)], span);
         }
-        let value = self.without_char(value);
+        let value = self.as_number(value);
         let ty = value.ty.clone();
         self.built_in_unary(sign, value, span).unwrap_or_else(|| {
             let help = if sign == "!" && ty.shape().is_some() { "compare it: `... == 0`" } else { "" };
@@ -187,10 +208,19 @@ impl<'a> Checker<'a> {
         if op == Add && (left.ty == Type::String || right.ty == Type::String) {
             return self.concatenate([left, right], span);
         }
+        if [&left, &right].iter().any(|side| self.nullable_value(&side.ty).is_some()) {
+            return self.lifted_binary(op, left, right, span);
+        }
         // `object == null` must not run the object's own `==`, which is likely to make that very test.
-        let is_with_null = right.ty.is_array() && matches!(right.kind, ExprKind::Zero);
+        let is_with_null =
+            [&left, &right].iter().any(|side| side.ty.is_array() && matches!(side.kind, ExprKind::Zero));
         if !is_with_null && let Some(methods) = self.user_operator(op.symbol(), &[&left, &right], span) {
             return self.call_methods(methods, vec![Arg::of(left), Arg::of(right)], span);
+        }
+        if op == Add
+            && let Some(both) = self.combined_delegates(&left, &right, span)
+        {
+            return both;
         }
         if matches!(op, AndAlso | OrElse) {
             let [left, right] = [left, right].map(|side| self.convert(side, &Type::BOOL));
@@ -198,7 +228,7 @@ impl<'a> Checker<'a> {
         }
 
         let types = [left.ty.clone(), right.ty.clone()];
-        let [left, right] = [left, right].map(|side| self.without_char(side));
+        let [left, right] = [left, right].map(|side| self.as_number(side));
         let result = match (&left.ty, &right.ty) {
             (Type::Scalar(_) | Type::Vector(..), Type::Scalar(_) | Type::Vector(..)) if op.shifts() => {
                 self.shift(op, left, right)
@@ -212,6 +242,11 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         match result {
+            Some(result)
+                if result.ty == Type::FLOAT && types.iter().all(|ty| *ty == Type::Small(Small::Half)) =>
+            {
+                to_small(result, Small::Half).at(span)
+            }
             Some(result) => result.at(span),
             None => self.refuse_operands(op, &types, span),
         }
@@ -239,7 +274,7 @@ impl<'a> Checker<'a> {
     }
 
     fn on_numbers(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Option<Expr> {
-        let (mut scalar, size) = promote(&[&left, &right])?.shape()?;
+        let (mut scalar, size) = self.promoted(&[&left, &right])?.shape()?;
         let applies = match op {
             And | Or | Xor => !scalar.is_real(),
             Equal | NotEqual => true,
@@ -261,6 +296,8 @@ impl<'a> Checker<'a> {
         let [left, right] = [left, right].map(|side| self.convert(side, &ty));
         Some(if left.is_unknown() || right.is_unknown() {
             Expr::unknown(left.span)
+        } else if op == Remainder && scalar == Scalar::Float && size > 1 {
+            left.math(Math::Fmod, [right])
         } else {
             left.binary(op, right)
         })
@@ -319,54 +356,34 @@ impl<'a> Checker<'a> {
 
     /// `==` or `!=` on what is no number. As in C#, a plain struct has neither.
     fn equality(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
+        let ty = if self.conversion(&right, &left.ty).is_some() { left.ty.clone() } else { right.ty.clone() };
+        self.conversion(&left, &ty)?;
+        let [left, right] = [left, right].map(|side| self.convert(side, &ty));
+        let is_with_null = [&left, &right].iter().any(|side| matches!(side.kind, ExprKind::Zero));
+        let equal = match (&ty, self.class_of_type(&ty)) {
+            (Type::Array(..), _) if self.is_record_object(&ty) && !is_with_null => {
+                self.are_equal(left, right)
+            }
+            (Type::String | Type::Array(..) | Type::Image, _) => return Some(left.binary(op, right)),
+            (Type::Struct(_), Some(class)) if self.class(class).is_record() => self.are_equal(left, right),
+            (Type::Struct(_) | Type::Matrix(..), None) => {
+                let mut before = Vec::new();
+                let sides = self.body.settle(vec![left, right], &mut before);
+                self.pairwise(&sides[0], &sides[1], Self::equal_by_operator).after(before)
+            }
+            _ => return None,
+        };
+        Some(if op == Equal { equal } else { equal.unary(UnaryOp::Not) }.at(span))
+    }
+
+    fn equal_by_operator(&mut self, left: Expr, right: Expr) -> Expr {
+        let span = left.span;
         let is_plain_struct =
-            self.class_of_type(&left.ty).is_some_and(|class| !self.class(class).is_record());
-        self.conversion(&right, &left.ty)?;
-        let right = self.convert(right, &left.ty);
-        match left.ty {
-            Type::String | Type::Array(..) | Type::Image => Some(left.binary(op, right)),
-            Type::Struct(_) if is_plain_struct => None,
-            Type::Struct(_) | Type::Matrix(..) => {
-                let equal = self.equal_parts(left, right, span);
-                Some(if op == Equal { equal } else { equal.unary(UnaryOp::Not) })
-            }
-            _ => None,
+            matches!(left.ty, Type::Struct(_)) && self.user_operator("==", &[&left, &right], span).is_none();
+        if is_plain_struct && self.class_of_type(&left.ty).is_some() {
+            return self.are_equal(left, right);
         }
-    }
-
-    /// Whether two values of one type are equal in every part.
-    pub(super) fn equal_parts(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
-        if !matches!(left.ty, Type::Struct(_) | Type::Matrix(..)) {
-            let equal = self.binary(Equal, left, right, span);
-            return self.convert(equal, &Type::BOOL);
-        }
-
-        let mut before = Vec::new();
-        let sides = self.body.settle(vec![left, right], &mut before);
-        let left_parts = self.fields_or_rows(&sides[0]);
-        let right_parts = self.fields_or_rows(&sides[1]);
-        let equal = self.body.hold("equal", Expr::bool(true, span), &mut before);
-        for (left, right) in left_parts.into_iter().zip(right_parts) {
-            self.work += FIELD_WORK;
-            if self.work >= WORK_LIMIT {
-                break;
-            }
-            let Some(next) =
-                self.deeper(span, Descent::Field, |checker| checker.equal_parts(left, right, span))
-            else {
-                break;
-            };
-            before.push(assign(equal.clone(), equal.clone().binary(AndAlso, next), span));
-        }
-        equal.after(before)
-    }
-
-    /// `value` can be used many times.
-    fn fields_or_rows(&mut self, value: &Expr) -> Vec<Expr> {
-        if let Type::Matrix(rows, _) = value.ty {
-            return (0..rows).map(|row| value.clone().item(row.into())).collect();
-        }
-        let fields = self.struct_fields(&value.ty).into_iter().enumerate();
-        fields.map(|(index, (_, ty))| value.clone().field(index, ty)).collect()
+        let equal = self.binary(Equal, left, right, span);
+        self.convert(equal, &Type::BOOL)
     }
 }

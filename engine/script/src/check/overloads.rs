@@ -1,4 +1,4 @@
-//! The choice among overloads, and the inference of type arguments.
+//! The choice among overloads.
 //!
 //! Each overload that has a parameter for every argument is a [`Fit`]. The one whose conversions cost least is taken.
 
@@ -11,11 +11,12 @@ use super::Checker;
 use super::calls::{Arg, Given, Methods};
 use super::classes::Owned;
 use super::functions::Signature;
+use super::inference::Pairing;
+use super::lambdas::Callable;
 use super::names::did_you_mean;
-use super::operators::promote;
 use crate::ir::Type;
-use crate::lower::narrow::narrow_type;
-use crate::syntax::ast::{ExprKind as Syntax, Mode, Name, Parameter, TypeKind, TypeRef};
+
+use crate::syntax::ast::{ExprKind as Syntax, Mode, Name, Parameter, TypeRef};
 
 /// Declarations that an error's help lists.
 const LISTED_OVERLOADS: usize = 6;
@@ -160,83 +161,32 @@ impl<'a> Checker<'a> {
     ) -> Result<Fit<'a>, String> {
         let parameters = owned.member.parameters();
         let positions = match_arguments(parameters, arguments)?;
-        let passes_whole_array = arguments.len() == parameters.len()
-            && arguments.last().is_some_and(|last| last.ty().is_none_or(Type::is_array));
+        let is_array = |ty: &Type| self.element(ty).is_some();
+        let is_whole_array = |last: &Arg| last.callable().is_none() && last.ty().is_none_or(is_array);
+        let passes_whole_array =
+            arguments.len() == parameters.len() && arguments.last().is_some_and(is_whole_array);
         let gathering =
             if ends_in_params(parameters) && !passes_whole_array { Some(parameters.len() - 1) } else { None };
 
         let type_parameters = owned.member.type_parameters();
         let mut types: Vec<Type> = written_types.iter().map(|ty| self.value_type(ty)).collect();
-        if written_types.is_empty() {
-            for Name { text: name, .. } in type_parameters {
-                let inferred = self.infer_type_argument(name, parameters, arguments, &positions, gathering);
-                types.push(inferred.ok_or_else(|| format!("needs its type argument `{name}` written out"))?);
-            }
+        // `OfType<R>` has one more here than in .NET, for the items that it is given.
+        if types.len() < type_parameters.len() && (types.is_empty() || self.is_system(owned.member.span)) {
+            let pairing = |(arg, &position): (_, &usize)| Pairing {
+                arg,
+                position,
+                written: &parameters[position].ty,
+                is_gathered: gathering == Some(position),
+            };
+            let pairings: Vec<_> = arguments.iter().zip(&positions).map(pairing).collect();
+            types = self
+                .infer_type_arguments(owned, types, &pairings)
+                .map_err(|name| format!("needs its type argument `{name}` written out"))?;
         }
         if types.len() != type_parameters.len() {
             return Err(format!("takes {}", words::count(type_parameters.len() as u64, "type argument")));
         }
         Ok(Fit { owned, signature: self.signature(owned, &types), types, positions, gathering })
-    }
-
-    /// The type parameter `name`, from the arguments whose parameters mention it.
-    fn infer_type_argument(
-        &self,
-        name: &str,
-        parameters: &[Parameter],
-        arguments: &[Arg],
-        positions: &[usize],
-        gathering: Option<usize>,
-    ) -> Option<Type> {
-        let mut convertible = Vec::new();
-        for (arg, &position) in arguments.iter().zip(positions) {
-            let Given::Value(value) = &arg.value else { continue };
-            let written = &parameters[position].ty;
-            let actual =
-                if gathering == Some(position) { Type::array(value.ty.clone()) } else { value.ty.clone() };
-            let Some(inferred) = self.match_type(name, written, &actual) else { continue };
-            // Only a plain `T` that is passed by value can be converted: in `Fill(floats, 0.5)` the array decides.
-            if !written.is(name) || arg.mode.is_ref_or_out() {
-                return Some(inferred);
-            }
-            convertible.push(value);
-        }
-
-        let first = convertible.first()?;
-        let Some(promoted) = promote(&convertible) else { return Some(first.ty.clone()) };
-        // `Max(x, 0.5)` should be compiled for `float`. A `long` literal, unlike `0.5`, was asked for.
-        let all_weak = convertible.iter().all(|value| value.ty != promoted || self.body.is_weak(value));
-        let is_asked_for =
-            promoted != Type::DOUBLE && convertible.iter().all(|value| value.as_literal().is_some());
-        Some(if all_weak && !is_asked_for { narrow_type(&promoted) } else { promoted })
-    }
-
-    /// What the type parameter `name` is, if `written` stands for `actual`.
-    fn match_type(&self, name: &str, written: &TypeRef, actual: &Type) -> Option<Type> {
-        match &written.kind {
-            _ if *actual == Type::Void => None,
-            _ if *actual == Type::Unknown || written.is(name) => Some(actual.clone()),
-            TypeKind::Array(inner, _) => {
-                let (element, _) = self.element(actual)?;
-                self.match_type(name, inner, &element)
-            }
-            TypeKind::Named(_, written_arguments) => {
-                let actual_arguments = match (self.class_of_type(actual), self.element(actual)) {
-                    (Some(class), _) => self.class(class).argument_types(),
-                    // `Span<T>` is an array.
-                    (None, Some((element, _))) => vec![element],
-                    (None, None) => return None,
-                };
-                let mut pairs = written_arguments.iter().zip(&actual_arguments);
-                pairs.find_map(|(written, actual)| self.match_type(name, written, actual))
-            }
-            TypeKind::Tuple(parts) => {
-                let mut pairs = parts.iter().zip(self.tuple_parts(actual)?);
-                pairs.find_map(|((written, _), actual)| self.match_type(name, written, &actual))
-            }
-            TypeKind::Nullable(inner) => self.match_type(name, inner, actual),
-            TypeKind::Error => None,
-        }
     }
 
     /// That of all the arguments' conversions. `None` if one has none.
@@ -253,18 +203,42 @@ impl<'a> Checker<'a> {
         if mode.is_ref_or_out() != arg.mode.is_ref_or_out() {
             return None;
         }
+        if let Some(callable) = arg.callable() {
+            return self.callable_cost(&callable, ty, arg.span);
+        }
         let suits = match &arg.value {
-            Given::Value(value) if mode.is_ref_or_out() => value.ty == *ty || value.is_unknown(),
+            Given::Value(value) if mode.is_ref_or_out() => {
+                self.is_same_but_for_names(&value.ty, ty) || value.is_unknown()
+            }
             Given::Value(value) => return self.conversion(value, ty),
             Given::Later(expr) => match &*expr.kind {
-                Syntax::Null => ty.is_array() || *ty == Type::String,
+                Syntax::Null => self.can_be_null(ty),
+                Syntax::List(_) if self.sequence_item(ty).is_some() => return Some(1),
+                Syntax::List(_) => !matches!(ty, Type::Scalar(_) | Type::String | Type::Enum(_)),
                 Syntax::Declare(written, _) => {
                     self.declared_type(written).is_none_or(|declared| declared == *ty)
                 }
                 _ => true,
             },
-            Given::Methods(_) => false,
+            Given::Methods(_) | Given::Builtin(..) => false,
         };
         if suits { Some(0) } else { None }
+    }
+
+    /// That of converting its results. Dropping them costs more than any conversion.
+    fn callable_cost(&mut self, callable: &Callable<'a>, ty: &Type, span: Span) -> Option<u32> {
+        const DROPPED_RESULT: u32 = 100;
+        if *ty == Type::Unknown {
+            return Some(0);
+        }
+        let invocation = self.invocation(ty)?;
+        let results = self.trial_results(callable, &invocation.parameters, span)?;
+        let gives_nothing = results.iter().all(|result| result.ty == Type::Void);
+        if invocation.result == Type::Void {
+            return Some(if gives_nothing { 0 } else { DROPPED_RESULT });
+        }
+        results
+            .iter()
+            .try_fold(0, |most, result| Some(self.conversion(result, &invocation.result)?.max(most)))
     }
 }

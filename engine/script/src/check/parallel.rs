@@ -13,7 +13,7 @@ use super::Checker;
 use crate::ir::BinaryOp::{Add, Divide, Greater, Subtract};
 use crate::ir::{self, Block, Expr, ExprKind, Intrinsic, LocalId, Node, Passing, Type, UnaryOp};
 use crate::lower::lifting::{self, Level, Loop, Range, Reduction};
-use crate::lower::{CpuOnly, Root, passing};
+use crate::lower::{Facts, Root, narrow, passing};
 use crate::syntax::ast::Name;
 
 const STEP_RULE: &str = "the step of a parallel loop must be above zero";
@@ -66,7 +66,7 @@ impl Captures {
 struct CheckedBody {
     statements: Block,
     captures: Captures,
-    cpu_only: Option<(Span, CpuOnly)>,
+    facts: Facts,
 }
 
 impl<'a> Checker<'a> {
@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
 
         let mut levels = Vec::new();
         let captures = Captures { first_local, own, shared: BTreeSet::new() };
-        let body = self.as_kernel_body(captures, extent, |checker| {
+        let mut body = self.as_kernel_body(captures, head, extent, |checker| {
             for (name, range) in loops {
                 let variable = checker.declare(name, range.from.ty.clone());
                 checker.body.read_only.insert(variable, "the variable of a parallel loop");
@@ -129,14 +129,19 @@ impl<'a> Checker<'a> {
             check(checker)
         });
         let has_errors = self.findings[earlier_findings..].iter().any(Finding::is_error);
-        if has_errors || levels.iter().any(|level| level.range.from.is_unknown()) {
+        if has_errors || self.body.is_trial || levels.iter().any(|level| level.range.from.is_unknown()) {
             return;
         }
 
         let name = format!("{}_loop{}", self.body.function.path, self.sources.line(head));
         let id = self.add_function(name.clone(), head);
         let Captures { own, shared, .. } = body.captures;
-        let weak = self.body.weak.iter().copied().collect();
+        let is_wide_variable = |local| local < first_local && !self.body.weak.contains(&local);
+        body.facts.names_wide |= narrow::has_wide_data(&body.statements, &is_wide_variable)
+            || reductions
+                .iter()
+                .any(|reduction| reduction.target.ty.is_wide() && !self.body.is_weak(&reduction.target));
+        let weak = self.body.weak.iter().copied().filter(|_| !body.facts.names_wide).collect();
         let whole = Loop {
             levels,
             body: body.statements,
@@ -151,8 +156,9 @@ impl<'a> Checker<'a> {
         };
         let (kernel, launch) = lifting::lift(&mut self.program, &mut self.body.function, id, whole);
 
-        self.facts[id.0 as usize].captured = self.captured_parameters(&kernel, &own);
-        self.facts[id.0 as usize].cpu_only = body.cpu_only;
+        let captured = self.captured_parameters(&kernel, &own);
+        let facts = &mut self.facts[id.0 as usize];
+        *facts = Facts { captured, in_library: facts.in_library, ..body.facts };
         self.program[id] = kernel;
         block.extend(launch);
     }
@@ -161,12 +167,15 @@ impl<'a> Checker<'a> {
     fn as_kernel_body(
         &mut self,
         captures: Captures,
+        head: Span,
         extent: Span,
         check: impl FnOnce(&mut Self) -> Block,
     ) -> CheckedBody {
         let first_local = captures.first_local;
         self.body.parallel = Some(captures);
-        let outer_cpu_only = self.body.facts.cpu_only.take();
+        let outer_facts = std::mem::take(&mut self.body.facts);
+        let outer_has_exact_literals =
+            std::mem::replace(&mut self.body.has_exact_literals, self.choices.exact_literals.contains(&head));
         let was_in_switch = std::mem::take(&mut self.body.in_switch);
 
         let mut statements = Vec::new();
@@ -175,12 +184,14 @@ impl<'a> Checker<'a> {
         });
 
         let captures = self.body.parallel.take().or_broken("a loop within a parallel loop is not lifted");
-        let cpu_only = std::mem::replace(&mut self.body.facts.cpu_only, outer_cpu_only);
+        let facts = std::mem::replace(&mut self.body.facts, outer_facts);
+        self.body.has_exact_literals = outer_has_exact_literals;
         self.body.in_switch = was_in_switch;
         // The loop's variables move to the kernel, and the host will use their numbers again.
         self.body.read_only.retain(|local, _| *local < first_local);
         self.body.weak.retain(|local| *local < first_local);
-        CheckedBody { statements, captures, cpu_only }
+        self.body.record_copies.retain(|local| *local < first_local);
+        CheckedBody { statements, captures, facts }
     }
 
     /// The parameters of a lifted kernel that stand for variables of the host, other than those in `own`.

@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
                 }
                 _ => "the body of `Parallel.For` takes the index alone",
             },
-            Given::Value(_) => "expected a lambda or a method",
+            Given::Value(_) | Given::Builtin(..) => "expected a lambda or a method",
         };
         self.error_with(body.span, problem, USAGE);
         None

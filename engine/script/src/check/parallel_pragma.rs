@@ -18,7 +18,7 @@ const SHAPE: &str =
     "write it as `for (int i = from; i < to; i++)`; `<=`, `>`, `>=`, `--`, `+=` and `-=` work too";
 
 /// The head of a `for` whose iterations can be counted before it starts.
-struct Head<'a> {
+pub struct Head<'a> {
     start: Start<'a>,
     /// As it would be with the variable on its left.
     test: BinaryOp,
@@ -40,7 +40,7 @@ struct Step<'a> {
     by: Option<&'a ast::Expr<'a>>,
 }
 
-fn read_head<'a>(written: &'a ast::For<'a>) -> Option<Head<'a>> {
+pub fn read_head<'a>(written: &'a ast::For<'a>) -> Option<Head<'a>> {
     let ([start], [step]) = (written.start.as_slice(), written.step.as_slice()) else { return None };
     let start = read_start(start)?;
     let (test, to) = read_test(written.condition.as_ref()?, start.name.text)?;

@@ -164,7 +164,16 @@ impl<'a> Checker<'a> {
                 format!("{rows} rows of {columns} floats. `m[i]` is a row; `mul` multiplies.")
             }
             Type::Image => "A 2D array of `float4` that kernels write and the page shows.".into(),
+            Type::Small(small) => format!(
+                "{} bits. An array packs them; arithmetic is done in `{}`.",
+                small.bits(),
+                small.carrier().name()
+            ),
             _ => String::new(),
+        };
+        let doc = match ty.shape().and_then(|(scalar, _)| scalar.cost_on_gpu()) {
+            Some(cost) => format!("{doc} In a kernel, {cost}.").trim_start().into(),
+            None => doc,
         };
         let is_on_gpu = self.program.layout(ty).is_some() || matches!(ty, Type::Image | Type::Void);
         let side = if is_on_gpu { Side::Both } else { Side::Cpu };

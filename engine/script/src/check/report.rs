@@ -44,6 +44,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn report(&mut self, mut finding: Finding) {
+        if self.body.is_trial {
+            return;
+        }
         // An error in the library's generic code comes from the type that the project gave it, so it is shown there.
         let is_generic =
             !self.body.type_arguments.is_empty() || !self.class(self.body.class).arguments.is_empty();
@@ -100,6 +103,11 @@ impl Checker<'_> {
     /// Whether a span is in the project, rather than in the library.
     pub(super) fn is_own(&self, span: Span) -> bool {
         (span.file.0 as usize) < self.own_files
+    }
+
+    /// Whether a span is in the parts of .NET that are written in the script language.
+    pub(super) fn is_system(&self, span: Span) -> bool {
+        !self.is_own(span) && crate::link::is_system_file(&self.sources.file(span.file).name)
     }
 
     /// Source text to quote in a message.

@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         let declared = match callee {
             Operand::Methods(methods) => methods.candidates.clone(),
             Operand::Class(class) => self.constructors(*class),
-            Operand::MethodOf(value, name) => {
+            Operand::MethodOf(value, name, _) => {
                 match builtin_signature(self.builtin_owner(&value.ty), name.text) {
                     Some(signature) => return vec![signature],
                     None => self.extensions(name.text),

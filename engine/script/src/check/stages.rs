@@ -3,7 +3,8 @@
 use warpscope_base::source::Span;
 
 use super::Checker;
-use super::classes::{ClassId, Form, Owned};
+use super::classes::{ClassId, Owned};
+use super::instances::SCRIPT;
 use super::report::{Descent, WORK_LIMIT};
 use crate::ir::{self, Expr, ExprKind, InstanceId, StructId, Type};
 use crate::lower;
@@ -44,6 +45,7 @@ impl<'a> Checker<'a> {
         let script = self.find_script(&declared);
         let construction = script.map(|class| self.add_script(class));
         self.complete_from(0);
+        self.define_dispatchers();
         self.define_initialise(construction);
 
         // Errors show in code that nothing uses yet, but that code is left out of the program.
@@ -64,6 +66,8 @@ impl<'a> Checker<'a> {
             self.limit(self.program[self.program.initialise].span, message);
         }
         reached.restore(&mut self.program);
+        self.facts.truncate(reached.functions);
+        self.notes.keep_within(&self.program);
 
         if script.is_some() && structs_are_sound && is_complete {
             self.run_passes();
@@ -103,7 +107,8 @@ impl<'a> Checker<'a> {
                 self.fill_struct(StructId(next_struct as u32));
                 next_struct += 1;
             }
-            let is_done = self.queue.is_empty() && next_instance == self.instances.len();
+            let is_done =
+                self.queue.is_empty() && next_instance == self.instances.len() && !self.extend_dispatchers();
             if is_done || self.is_full() || self.is_out_of_work() {
                 return;
             }
@@ -113,8 +118,7 @@ impl<'a> Checker<'a> {
 
     /// Checks or queues every member of a class, whether anything uses it or not.
     fn check_whole_class(&mut self, class: ClassId) {
-        let is_fixed = self.class(class).form == Form::Fixed;
-        let instance = if is_fixed { Some(self.any_instance_of(class)) } else { None };
+        let instance = self.instance_to_check(class);
         if let Some(declaration) = self.class(class).declaration {
             self.in_class(class, |checker| checker.attributes(declaration, None));
         }
@@ -122,23 +126,35 @@ impl<'a> Checker<'a> {
         for owned in self.own_members(class) {
             self.check_member(owned, instance);
         }
-        if self.constructors(class).is_empty() && (is_fixed || self.class(class).has_values()) {
+        if self.constructors(class).is_empty()
+            && !self.class(class).is_delegate()
+            && (instance.is_some() || self.class(class).has_values())
+        {
             self.constructor(class, None, instance);
+        }
+        for owned in self.all_members(class) {
+            self.require_override(owned, class);
         }
     }
 
-    /// The first instance of a class. If there is none, one is made, within an instance of the class around it.
-    fn any_instance_of(&mut self, class: ClassId) -> InstanceId {
+    /// The first instance of a class. With none it is checked as an object; but a script, and a library in one that does
+    /// not run, get an instance made for the purpose.
+    fn instance_to_check(&mut self, class: ClassId) -> Option<InstanceId> {
         let first_of = |class: ClassId| {
             let index = self.instances.iter().position(|placement| self.derives(placement.class, class))?;
             Some(InstanceId(index as u32))
         };
-        if let Some(existing) = first_of(class) {
-            return existing;
+        let is_idle_script =
+            |around: ClassId| self.class(around).is_script && first_of(around) != Some(SCRIPT);
+        if !self.class(class).prefers_instances
+            || first_of(class).is_some()
+            || !self.nesting(class).any(is_idle_script)
+        {
+            return first_of(class);
         }
         let parent = self.class(class).outer.and_then(first_of);
         let name = self.class(class).name;
-        self.add_instance(class, parent, name.text.into(), name)
+        Some(self.add_instance(class, parent, name.text.into(), name))
     }
 
     /// Generic code is checked with unknown type arguments, which finds the errors that any would give.
@@ -156,7 +172,9 @@ impl<'a> Checker<'a> {
                     });
                 }
             }
-            MemberKind::Method(_) if self.class(class).form == Form::Interface => {}
+            MemberKind::Method(_) if self.class(class).is_interface() && member.modifiers.is_abstract => {
+                self.signature(owned, &vec![Type::Unknown; member.type_parameters().len()]);
+            }
             // It is checked with the static fields.
             MemberKind::Method(_) if member.is_constructor() && member.modifiers.is_static => {}
             MemberKind::Method(_) if member.is_constructor() => {
@@ -178,10 +196,27 @@ impl<'a> Checker<'a> {
 
     /// The passes that need the whole program.
     fn run_passes(&mut self) {
-        for finding in lower::devices::assign(&mut self.program, &self.facts) {
+        lower::passing::settle_copies(&mut self.program);
+        self.refuse_changed_captures();
+        let is_sound = !self.has_errors();
+        if is_sound {
+            lower::closures::share_variables(&mut self.program, &mut self.facts, &self.notes);
+            lower::iterators::lower(&mut self.program, &mut self.facts, &self.notes.iterators);
+        }
+        for id in self.program.function_ids() {
+            self.program[id].is_system = self.is_system(self.program[id].span);
+        }
+        for finding in
+            lower::devices::assign(&mut self.program, &mut self.facts, is_sound.then_some(&self.notes))
+        {
             self.report(finding);
         }
-        self.refuse_changed_captures();
+        for (function, facts) in self.program.functions.iter().zip(&self.facts) {
+            if function.gpu && facts.has_narrowed_literal && lower::narrow::works_in_64_bits(function, facts)
+            {
+                self.choices.exact_literals.insert(function.span);
+            }
+        }
         if !self.has_errors() {
             lower::passing::choose(&mut self.program, &self.facts);
             self.restore_constant_names();

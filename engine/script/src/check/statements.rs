@@ -3,11 +3,13 @@
 use warpscope_base::source::Span;
 
 use super::Checker;
-use super::body::Binding;
+use super::body::{Binding, Returns};
 use super::classes::Owned;
+use super::convert::any_value;
+use super::expressions::needs_target;
 use super::report::Descent;
-use crate::ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, Stmt, StmtKind, Type};
-use crate::lower::{failure, statement};
+use crate::ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, StmtKind, Type};
+use crate::lower::statement;
 use crate::syntax::ast::{self, ExprKind as Syntax, StmtKind as Written};
 
 /// The head of a statement with a body, which is where the debugger stops: from its start to `end`.
@@ -45,7 +47,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The body of an `if`, an `else` or a loop. It is a scope even without braces.
-    fn embedded(&mut self, stmt: &'a ast::Stmt<'a>) -> Block {
+    pub(super) fn embedded(&mut self, stmt: &'a ast::Stmt<'a>) -> Block {
         match &stmt.kind {
             Written::Block(statements) => self.block(statements, stmt.span),
             _ => self.block(std::slice::from_ref(stmt), stmt.span),
@@ -121,6 +123,12 @@ impl<'a> Checker<'a> {
                 self.error(span, format!("{} is not inside a loop", self.quote(span)));
             }
             Written::Return(value) => self.return_statement(value.as_ref(), span, block),
+            Written::Yield(item) => self.yield_statement(item.as_ref(), span, block),
+            Written::Try(written) => self.try_statement(written, block),
+            Written::Using(resource, body) => {
+                self.scoped(span, |checker| checker.using_statement(resource, body, block))
+            }
+            Written::Atomic(change) => self.atomic_statement(change, block),
             // What could not be read may have been the `return`.
             Written::Error => block.push(statement(StmtKind::Return(None), span)),
             // `statement` and `block` see to these.
@@ -143,7 +151,9 @@ impl<'a> Checker<'a> {
         let span = expr.span;
         self.body.discarded = span;
         let value = self.expression(expr, None);
-        if !matches!(*expr.kind, Syntax::Call(..) | Syntax::New(_)) && !value.is_unknown() {
+        if !matches!(*expr.kind, Syntax::Call(..) | Syntax::New(_) | Syntax::IfNotNull(..))
+            && !value.is_unknown()
+        {
             let is_comparison = matches!(*expr.kind, Syntax::Binary(BinaryOp::Equal, ..));
             let help =
                 if is_comparison { "to assign, write `=`" } else { "assign it, or pass it to a method" };
@@ -160,36 +170,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A failed assertion does not stop a thread on the GPU, so a `return` follows it. That also ends the path.
-    fn throw_statement(&mut self, thrown: Option<&'a ast::Expr<'a>>, span: Span, block: &mut Block) {
-        block.push(self.throw(thrown, span));
-        // A parallel loop cannot be left.
-        if self.body.parallel.is_some() {
-            return;
-        }
-        let result = match &self.body.function.result {
-            Type::Void => None,
-            ty => Some(Expr::zero(ty.clone(), span)),
-        };
-        block.push(statement(StmtKind::Return(result), span));
-    }
-
-    /// A `throw` is an assertion that fails, with the exception's last argument or else its name as the message.
-    pub(super) fn throw(&mut self, thrown: Option<&'a ast::Expr<'a>>, span: Span) -> Stmt {
-        let Some(exception) = thrown.and_then(ast::Expr::as_new) else {
-            let help = "`throw new Exception(\"why\")` stops the run, and nothing can catch it";
-            return failure(self.error_with(span, "exceptions are not supported", help), span);
-        };
-        let message = match exception.arguments.last() {
-            Some(text) => self.expression_as(&text.value, &Type::String),
-            None => {
-                let name = exception.ty.as_ref().and_then(ast::TypeRef::last_name);
-                Expr::text(name.map_or("", |name| name.text), span)
-            }
-        };
-        failure(message, span)
-    }
-
     pub(super) fn return_statement(
         &mut self,
         value: Option<&'a ast::Expr<'a>>,
@@ -199,12 +179,25 @@ impl<'a> Checker<'a> {
         let wanted = if self.body.in_constructor { Type::Void } else { self.body.function.result.clone() };
         let value =
             match value {
+                _ if matches!(self.body.returns, Returns::Items(_)) && self.body.parallel.is_none() => {
+                    Some(self.error_with(
+                        span,
+                        "a method with `yield` has no `return`",
+                        "write `yield return`, or `yield break`",
+                    ))
+                }
                 Some(value) if wanted == Type::Void => {
                     self.expression(value, Some(&Type::Unknown));
                     let message = "this method is `void`, so it returns no value";
                     Some(self.error_with(value.span, message, "give the method a result type"))
                 }
-                Some(value) => Some(self.expression_as(value, &wanted)),
+                // It says nothing of the result's type.
+                Some(value) if self.body.is_trial && needs_target(value) => None,
+                Some(value) => {
+                    let is_inferred = matches!(self.body.returns, Returns::Inferred(_));
+                    let value = self.expression(value, if is_inferred { None } else { Some(&wanted) });
+                    Some(self.returned(value))
+                }
                 // A constructor returns what it has made, but not from a lambda within it.
                 None if self.body.in_constructor && self.body.parallel.is_none() => self.body.this(span),
                 None if matches!(wanted, Type::Void | Type::Unknown) => None,
@@ -214,5 +207,19 @@ impl<'a> Checker<'a> {
                 )),
             };
         block.push(statement(StmtKind::Return(value), span));
+    }
+
+    /// A value as the function's result.
+    pub(super) fn returned(&mut self, value: Expr) -> Expr {
+        // The variables of a trial are not there once it has ended, so a stand-in says what the value converts to.
+        let stand_in = match value.kind {
+            ExprKind::Literal(_) => value.clone(),
+            _ if self.body.is_weak(&value) => Expr::zero(value.ty.clone(), value.span),
+            _ => any_value(value.ty.clone(), value.span),
+        };
+        if let Returns::Inferred(results) = &mut self.body.returns {
+            results.push(stand_in);
+        }
+        self.convert(value, &self.body.function.result.clone())
     }
 }

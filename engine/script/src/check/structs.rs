@@ -7,8 +7,8 @@ use warpscope_base::finding::{Finding, Kind};
 use super::Checker;
 use super::classes::{ClassId, Owned};
 use super::report::Descent;
-use crate::ir::{self, Attributes, Expr, StructId, Type};
-use crate::syntax::ast::MemberKind;
+use crate::ir::{self, Expr, StructId, Type};
+use crate::syntax::ast::{Member, MemberKind, TypeRef};
 
 /// Structs inside structs.
 const STRUCT_DEPTH_LIMIT: u32 = 12;
@@ -31,42 +31,77 @@ impl<'a> Checker<'a> {
     /// Gives a declared struct its fields, unless it has them. A tuple has them from the start.
     pub(super) fn fill_struct(&mut self, id: StructId) {
         let Some(&class) = self.struct_classes.get(&id) else { return };
-        if !self.filled_structs.insert(id) {
+        if !self.filled_structs.insert(id) || self.class(class).is_script {
             return;
         }
 
-        let fields = self.own_fields(class);
+        self.inherit_fields(id, class);
+        let first_own = self.program[id].fields.len();
+        let mut fields = self.own_fields(class);
+        let is_object = self.program[id].kind.is_object();
+        fields.retain(|owned| !is_object || owned.member.attribute("GroupShared").is_none());
         for Owned { member, .. } in &fields {
             let MemberKind::Field(ty, _) = &member.kind else { continue };
+            let ty = self.in_class(class, |checker| checker.field_type(ty));
             let field = ir::Field {
-                name: member.name.text.into(),
-                ty: self.in_class(class, |checker| checker.value_type(ty)),
                 public: member.modifiers.public,
-                attributes: Attributes::default(),
-                span: member.name.span,
+                ..ir::Field::new(member.name.text, ty, member.name.span)
             };
             self.program[id].fields.push(field);
-        }
-        // WGSL has no empty structs.
-        if fields.is_empty() {
-            let filler = ir::Field {
-                name: "unused".into(),
-                ty: Type::UINT,
-                public: false,
-                attributes: Attributes { hidden: true, ..Attributes::default() },
-                span: self.program[id].span,
-            };
-            self.program[id].fields.push(filler);
+            self.note_if_copied(member);
         }
 
+        self.program.give_filler(id);
+        // The attributes of such a class are about its instances.
+        if self.class(class).prefers_instances {
+            return;
+        }
         // An attribute's arguments may use the struct, so they wait until all its fields are there.
-        for (index, Owned { member, .. }) in fields.into_iter().enumerate() {
+        for (index, Owned { member, .. }) in (first_own..).zip(fields) {
             let ty = self.program[id].fields[index].ty.clone();
             let attributes = self.deeper(member.span, Descent::Declaration, |checker| {
                 checker.in_class(class, |checker| checker.attributes(member, Some(&ty)))
             });
             self.program[id].fields[index].attributes = attributes.unwrap_or_default();
         }
+    }
+
+    /// The one field of an `[InlineArray(n)]` struct stands for `n` of its type.
+    fn field_type(&mut self, written: &'a TypeRef<'a>) -> Type {
+        let ty = self.value_type(written);
+        let declaration = self.class(self.body.class).declaration;
+        let Some(attribute) = declaration.and_then(|declaration| declaration.attribute("InlineArray")) else {
+            return ty;
+        };
+        let Some([length]) = self.attribute_arguments(attribute, 1..=1) else { return Type::Unknown };
+        let length =
+            self.whole_constant(&length.value, 1, STRUCT_SIZE_LIMIT as i64, "the length of an inline array");
+        if !matches!(
+            ty,
+            Type::Scalar(_)
+                | Type::Vector(..)
+                | Type::Matrix(..)
+                | Type::Enum(_)
+                | Type::Small(_)
+                | Type::Unknown
+        ) {
+            return self
+                .error_with(
+                    written.span,
+                    "an inline array holds numbers, vectors or matrices",
+                    "use an array",
+                )
+                .ty;
+        }
+        Type::Inline(ty.into(), length.unwrap_or(1) as u32)
+    }
+
+    /// The elements of an `[InlineArray]` struct.
+    pub(super) fn inline_elements(&mut self, value: &Expr) -> Option<Expr> {
+        let (_, ty @ Type::Inline(..)) = self.struct_fields(&value.ty).into_iter().next()? else {
+            return None;
+        };
+        Some(value.clone().field(0, ty))
     }
 
     /// The name and type of each field. Empty if it is no struct.
@@ -76,14 +111,29 @@ impl<'a> Checker<'a> {
         self.program[id].fields.iter().map(|field| (field.name.clone(), field.ty.clone())).collect()
     }
 
-    /// A field of a struct, a tuple or an object.
+    /// A field of a struct, a tuple or an object. Of two with one name, it is that of the more derived class.
     pub(super) fn field_of(&mut self, value: Expr, name: &str) -> Option<Expr> {
+        let by_name = self.find_field(&value.ty, |field| field.name == name);
+        let index = by_name.or_else(|| self.tuple_parts(&value.ty).and(item_position(name)))?;
+        self.field_at(value, index)
+    }
+
+    /// The field that a member declares.
+    pub(super) fn declared_field(&mut self, value: Expr, member: &Member) -> Option<Expr> {
+        let index = self.find_field(&value.ty, |field| field.span == member.name.span)?;
+        self.field_at(value, index)
+    }
+
+    fn find_field(&mut self, ty: &Type, is_wanted: impl Fn(&ir::Field) -> bool) -> Option<usize> {
+        let id = if let Type::Struct(id) = ty { *id } else { self.program.class_of(ty)? };
+        self.fill_struct(id);
+        self.program[id].fields.iter().rposition(is_wanted)
+    }
+
+    pub(super) fn field_at(&self, value: Expr, index: usize) -> Option<Expr> {
         let value = if self.is_object(&value.ty) { value.item(0) } else { value };
         let Type::Struct(id) = value.ty else { return None };
-        self.fill_struct(id);
-        let fields = &self.program[id].fields;
-        let index = fields.iter().position(|field| field.name == name).or_else(|| item_position(name))?;
-        Some(value.field(index, fields.get(index)?.ty.clone()))
+        Some(value.field(index, self.program[id].fields.get(index)?.ty.clone()))
     }
 
     /// Refuses the first struct that holds itself, or is too deep or large. True if there is none.

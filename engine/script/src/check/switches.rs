@@ -154,13 +154,13 @@ impl<'a> Checker<'a> {
         let mut results: Vec<Expr> = Vec::new();
         for (branch, (label, arm)) in arms.iter().enumerate() {
             // `_ => throw ...` or `_ => null` takes the type of the first arm.
-            let wanted = match results.first() {
-                Some(first) if wanted.is_none() && needs_target(arm) => Some(&first.ty),
-                _ => wanted,
-            };
+            let first = results.first().filter(|_| wanted.is_none() && needs_target(arm));
             let result = self.scoped(label.span.to(arm.span), |checker| {
                 checker.add_label(choice, label, branch);
-                checker.expression(arm, wanted)
+                match first {
+                    Some(first) => checker.beside(arm, &first.ty),
+                    None => checker.expression(arm, wanted),
+                }
             });
             results.push(result);
         }
@@ -197,6 +197,9 @@ impl<'a> Checker<'a> {
         let mut value = self.require_value(value);
         if value.ty == Type::LONG && self.body.is_weak(&value) {
             value = narrow(value);
+        }
+        if matches!(value.ty, Type::Small(_)) {
+            value = self.as_number(value);
         }
         Choice { value: self.body.reusable(value, before), labels: Vec::new() }
     }

@@ -4,11 +4,10 @@ use warpscope_base::source::Span;
 use warpscope_dotnet as dotnet;
 
 use super::Checker;
-use super::calls::{Methods, Receiver};
-use super::classes::Owned;
+
 use super::report::{Descent, FIELD_WORK};
 use crate::ir::{Expr, ExprKind, Piece, Type, Value};
-use crate::syntax::ast::{Name, TextPiece};
+use crate::syntax::ast::TextPiece;
 
 const WIDTH_LIMIT: i64 = 1000;
 /// Bytes in a constant that is still joined to its neighbours. Constants that double would otherwise fill the memory.
@@ -114,21 +113,47 @@ impl<'a> Checker<'a> {
     }
 
     fn add_value_pieces(&mut self, value: Expr, format: (&str, Span), width: i32, pieces: &mut Vec<Piece>) {
-        let to_string = self.members_of_value(&value.ty, "ToString");
-        if to_string.first().is_some_and(|first| first.member.method().is_some()) {
-            pieces.push(Piece::Value {
-                value: self.call_to_string(value, to_string),
-                format: String::new(),
-                width,
-            });
-            return;
+        let as_piece = |text: Expr| Piece::Value { value: text, format: String::new(), width };
+        if !format.0.is_empty() && !self.own_methods(&value.ty, "ToString", 1).is_empty() {
+            let span = value.span;
+            return pieces.push(as_piece(self.call_member(
+                value,
+                "ToString",
+                vec![Expr::text(format.0, span)],
+                span,
+            )));
+        }
+        if self.is_object(&value.ty) {
+            return pieces.push(as_piece(self.text_of_object(value)));
+        }
+        if let Some(text) = self.own_text(&value) {
+            return pieces.push(as_piece(text));
+        }
+        let is_composite = matches!(value.ty, Type::Struct(_));
+        if self.nullable_value(&value.ty).is_some() || (is_composite && width != 0) {
+            let span = value.span;
+            let text = |checker: &mut Self, present: Expr| {
+                let mut own = Vec::new();
+                checker.add_pieces(present, format, 0, &mut own);
+                joined(own, span)
+            };
+            return pieces.push(as_piece(self.if_has_value(value, text, Expr::text("", span))));
         }
         match value.ty {
             Type::Struct(_) => self.add_struct_pieces(value, format, pieces),
             Type::Void => {
                 self.require_value(value);
             }
-            Type::Array(..) | Type::Image => {
+            Type::Small(_) => self.add_value_pieces(self.as_number(value), format, width, pieces),
+            Type::Enum(_) if matches!(format.0, "D" | "d" | "X" | "x") => {
+                let number_format = if matches!(format.0, "X" | "x") { "X8" } else { "" };
+                pieces.push(Piece::Value {
+                    value: value.convert(&Type::INT),
+                    format: number_format.into(),
+                    width,
+                });
+            }
+            Type::Array(..) | Type::Image | Type::Inline(..) => {
                 let message = format!("{} has no text of its own", self.quote(value.span));
                 self.error_with(value.span, message, "use `string.Join(\", \", items)`, or print its parts");
             }
@@ -144,13 +169,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn call_to_string(&mut self, value: Expr, overloads: Vec<Owned<'a>>) -> Expr {
-        let span = value.span;
-        let methods = Methods::new(Name::generated("ToString", span), Receiver::Value(value), overloads);
-        let text = self.call_methods(methods, Vec::new(), span);
-        self.convert(text, &Type::String)
-    }
-
     /// Tries the format on a number of the right kind: `X` suits only integers, for one.
     fn check_number_format(&mut self, ty: &Type, text: &str, span: Span) {
         let is_whole = ty.shape().is_some_and(|(scalar, _)| scalar.is_integer());
@@ -161,7 +179,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `(1, 2)` for a tuple, and `Name { a = 1, b = 2 }` for a struct.
-    fn add_struct_pieces(&mut self, value: Expr, format: (&str, Span), pieces: &mut Vec<Piece>) {
+    pub(super) fn add_struct_pieces(&mut self, value: Expr, format: (&str, Span), pieces: &mut Vec<Piece>) {
         let span = value.span;
         let is_tuple = self.tuple_parts(&value.ty).is_some();
         pieces.push(Piece::Text(if is_tuple {
@@ -172,7 +190,12 @@ impl<'a> Checker<'a> {
 
         let mut before = Vec::new();
         let value = self.body.hold_if_effects("value", value, &mut before);
-        for (index, (name, ty)) in self.struct_fields(&value.ty).into_iter().enumerate() {
+        let mut fields = self.struct_fields(&value.ty);
+        if matches!(value.ty, Type::Struct(id) if self.program.real_fields(id).is_empty()) {
+            fields.clear();
+        }
+        let is_empty = fields.is_empty();
+        for (index, (name, ty)) in fields.into_iter().enumerate() {
             let separator = if index == 0 { "" } else { ", " };
             pieces.push(Piece::Text(if is_tuple {
                 separator.into()
@@ -187,7 +210,16 @@ impl<'a> Checker<'a> {
                 break;
             }
         }
-        pieces.push(Piece::Text(if is_tuple { ")" } else { " }" }.into()));
+        pieces.push(Piece::Text(
+            if is_tuple {
+                ")"
+            } else if is_empty {
+                "}"
+            } else {
+                " }"
+            }
+            .into(),
+        ));
     }
 
     /// The text of `Print`'s arguments: .NET's `"{0} of {1}"`, or else the values with spaces between them.

@@ -1,7 +1,7 @@
 //! The names of types: those that are built in, those that the language lacks, and how a message spells a type.
 
 use super::Checker;
-use crate::ir::{Scalar, Type};
+use crate::ir::{Scalar, Small, StructKind, Type};
 
 /// How much of a type a message spells out: type arguments within type arguments, and how many in one list.
 const SHOWN_DEPTH: u32 = 3;
@@ -20,12 +20,24 @@ fn scalar_named(name: &str) -> Option<Scalar> {
     })
 }
 
+fn small_named(name: &str) -> Option<Small> {
+    Some(match name {
+        "byte" | "Byte" => Small::Byte,
+        "sbyte" | "SByte" => Small::Sbyte,
+        "ushort" | "UInt16" => Small::Ushort,
+        "short" | "Int16" => Small::Short,
+        "half" | "Half" => Small::Half,
+        _ => return None,
+    })
+}
+
 /// All but `char`, which each program makes for itself.
 pub fn built_in_type(name: &str) -> Option<Type> {
     if let Some(scalar) = scalar_named(name) {
         return Some(Type::Scalar(scalar));
     }
     Some(match *name.as_bytes() {
+        _ if let Some(small) = small_named(name) => Type::Small(small),
         _ if name == "void" => Type::Void,
         _ if name == "string" || name == "String" => Type::String,
         _ if name == "Image" => Type::Image,
@@ -34,54 +46,42 @@ pub fn built_in_type(name: &str) -> Option<Type> {
         }
         [b'V', b'e', b'c', b't', b'o', b'r', size @ b'2'..=b'4'] => Type::Vector(Scalar::Float, size - b'0'),
         [b'a'..=b'z', .., size @ b'2'..=b'4'] => {
-            let component = scalar_named(&name[..name.len() - 1]).filter(|scalar| !scalar.is_wide())?;
-            Type::Vector(component, size - b'0')
+            Type::Vector(scalar_named(&name[..name.len() - 1])?, size - b'0')
         }
         _ => return None,
     })
 }
 
 pub fn is_built_in_type(name: &str) -> bool {
-    name == "char" || built_in_type(name).is_some()
+    matches!(name, "char" | "Char") || built_in_type(name).is_some()
 }
 
 /// Those that the editor offers, and that "did you mean" knows.
-pub const TYPE_NAMES: [&str; 27] = [
+pub const TYPE_NAMES: [&str; 39] = [
     "bool", "int", "uint", "float", "long", "ulong", "double", "string", "char", "void", "Image", "float2",
     "float3", "float4", "int2", "int3", "int4", "uint2", "uint3", "uint4", "bool2", "bool3", "bool4",
-    "float2x2", "float3x3", "float4x4", "Span",
+    "float2x2", "float3x3", "float4x4", "Span", "byte", "sbyte", "short", "ushort", "half", "double2",
+    "double3", "double4", "long2", "long3", "long4", "object",
 ];
 
 /// What to use for a type of .NET, Unity, HLSL or CUDA that the language lacks.
 pub fn instead_of_type(name: &str) -> Option<&'static str> {
     Some(match name {
-        "byte" | "ushort" | "Byte" | "unsigned" | "u32" | "size_t" => "use `uint`",
-        "sbyte" | "short" | "nint" | "i32" => "use `int`",
-        "half" | "Half" | "decimal" | "f32" => "use `float`",
-        "double2" | "double3" | "double4" | "long2" | "long3" | "long4" => {
-            "vectors hold `float`, `int`, `uint` or `bool`"
-        }
-        "vec2" | "vec3" | "vec4" | "vec2f" | "vec3f" | "vec4f" | "Color" | "Quaternion" => {
+        "unsigned" | "u32" | "size_t" => "use `uint`",
+        "nint" | "i32" => "use `int`",
+        "f32" => "use `float`",
+        "decimal" => "use `double`",
+        "half2" | "half3" | "half4" | "vec2" | "vec3" | "vec4" | "vec2f" | "vec3f" | "vec4f" | "Color" => {
             "use `float2`, `float3` or `float4`"
         }
         "Matrix4x4" | "mat2" | "mat3" | "mat4" => "use `float4x4` and its kin, with `mul`",
-        "object" | "dynamic" | "Object" => "name the value's own type, or write a generic method",
-        "Func" | "Action" | "Predicate" | "Comparison" => {
-            "call a method, or override a `virtual` one of a `Library`"
-        }
+        "dynamic" => "name the value's own type, or write a generic method",
         "RWStructuredBuffer" | "StructuredBuffer" | "ComputeBuffer" | "NativeArray" | "Buffer"
         | "RWBuffer" | "Memory" => "use an array: it moves between the CPU and the GPU by itself",
         "Texture2D" | "RWTexture2D" | "RenderTexture" => "use `Image`",
-        "IEnumerable" | "IList" | "IReadOnlyList" | "ArrayList" | "LinkedList" | "Enumerable" => {
-            "use an array or a `List<T>`"
-        }
+        "ArrayList" => "use a `List<T>`",
         "Task" | "Thread" => "use a kernel, or `Parallel.For`",
-        "Stopwatch" | "DateTime" | "TimeSpan" => {
-            "`Time` gives the seconds of the animation; Benchmark times a run"
-        }
-        "File" | "StreamReader" | "StreamWriter" => "mark an array `[File]`, and drop the file on it",
-        "Exception" => "use `Assert`",
-        "Complex" => "use `float2`, or declare a struct with operators",
+        "DateTime" => "`Stopwatch` measures time, and `Time` gives the seconds of the animation",
         _ => return None,
     })
 }
@@ -95,13 +95,21 @@ impl Checker<'_> {
     fn type_name_within(&self, ty: &Type, depth: u32) -> String {
         if let Some(class) = self.class_of_type(ty) {
             let class = self.class(class);
+            let name = match self.program.kind_of(ty) {
+                Some(StructKind::Slice) => "Span",
+                _ => class.name.text,
+            };
             if class.arguments.is_empty() {
-                return class.name.text.into();
+                return name.into();
             }
-            format!("{}<{}>", class.name.text, self.type_list(&class.argument_types(), depth))
+            format!("{name}<{}>", self.type_list(&class.argument_types(), depth))
         } else if let Some(parts) = self.tuple_parts(ty) {
             format!("({})", self.type_list(&parts, depth))
-        } else if let Type::Array(element, rank) = ty {
+        } else if let Some(value) = self.nullable_value(ty) {
+            format!("{}?", self.type_name_within(&value, depth))
+        } else if let Type::Array(element, rank) = ty
+            && !self.is_object(ty)
+        {
             format!("{}[{}]", self.type_name_within(element, depth), ",".repeat(*rank as usize - 1))
         } else {
             self.program.type_name(ty)

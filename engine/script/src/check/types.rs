@@ -10,16 +10,14 @@ use super::classes::{ClassId, Form, Owned};
 use super::names::did_you_mean;
 use super::report::Descent;
 use super::type_names::{TYPE_NAMES, built_in_type, instead_of_type, is_built_in_type};
-use crate::ir::{self, StructId, Type};
-use crate::lower::CpuOnly;
-use crate::lower::narrow::is_wide;
-use crate::syntax::ast::{MemberKind, Name, TypeKind, TypeRef};
+use crate::ir::{self, StructKind, Type};
+use crate::syntax::ast::{Member, MemberKind, Name, TypeKind, TypeRef};
 
 const ARRAY_DEPTH_LIMIT: usize = 8;
 const RANK_LIMIT: u8 = 3;
 
 /// Parts of the namespaces that pasted code names. They are passed over.
-const KNOWN_NAMESPACES: [&str; 13] = [
+const KNOWN_NAMESPACES: [&str; 18] = [
     "System",
     "Unity",
     "UnityEngine",
@@ -32,6 +30,11 @@ const KNOWN_NAMESPACES: [&str; 13] = [
     "Diagnostics",
     "Text",
     "Linq",
+    "IO",
+    "Globalization",
+    "Runtime",
+    "CompilerServices",
+    "InteropServices",
     "Warpscope",
 ];
 
@@ -76,13 +79,27 @@ impl<'a> Checker<'a> {
         &path[namespaces..]
     }
 
+    /// Of the types that share a declaration's name, the one with so many type parameters, if there is one.
+    pub(super) fn with_arity(&self, owned: Owned<'a>, count: usize) -> Owned<'a> {
+        let fits = |member: &&&'a Member<'a>| {
+            member.type_decl().is_some_and(|decl| decl.type_parameters.len() == count)
+        };
+        let found = self.class(owned.class).named(owned.member.name.text).iter().find(fits);
+        found.map_or(owned, |member| Owned { member, ..owned })
+    }
+
+    pub(super) fn type_arguments(&mut self, written: &'a [TypeRef<'a>]) -> Vec<Type> {
+        written.iter().map(|argument| self.value_type(argument)).collect()
+    }
+
     /// The class that a declaration makes with the type arguments written after `name`. `None` after an error.
     pub(super) fn instantiate_type(
         &mut self,
         owned: Owned<'a>,
         name: Name<'a>,
-        arguments: &'a [TypeRef<'a>],
+        arguments: Vec<Type>,
     ) -> Option<ClassId> {
+        let owned = self.with_arity(owned, arguments.len());
         self.mention(name, owned);
         if let MemberKind::Alias(TypeRef { kind: TypeKind::Named(path, arguments), .. }) = &owned.member.kind
         {
@@ -95,7 +112,6 @@ impl<'a> Checker<'a> {
             self.error(name.span, format!("`{}` takes {count}", name.text));
             return None;
         }
-        let arguments = arguments.iter().map(|argument| self.value_type(argument)).collect();
         self.class_of(owned, arguments)
     }
 
@@ -104,6 +120,15 @@ impl<'a> Checker<'a> {
         &mut self,
         path: &'a [Name<'a>],
         arguments: &'a [TypeRef<'a>],
+    ) -> Option<ClassId> {
+        let arguments = self.type_arguments(arguments);
+        self.class_at_path(path, arguments)
+    }
+
+    pub(super) fn class_at_path(
+        &mut self,
+        path: &'a [Name<'a>],
+        mut arguments: Vec<Type>,
     ) -> Option<ClassId> {
         let path = self.without_namespaces(path);
         let mut class = None;
@@ -117,7 +142,8 @@ impl<'a> Checker<'a> {
                 return None;
             };
             let is_last = index + 1 == path.len();
-            class = Some(self.instantiate_type(owned, *name, if is_last { arguments } else { &[] })?);
+            let arguments = if is_last { std::mem::take(&mut arguments) } else { Vec::new() };
+            class = Some(self.instantiate_type(owned, *name, arguments)?);
         }
         class
     }
@@ -138,7 +164,7 @@ impl<'a> Checker<'a> {
         self.error_with(name.span, format!("there is no type `{}`", name.text), help);
     }
 
-    /// The class of a type that stands for a library instance, not for a value.
+    /// The class of a type whose fields would rather be instances than objects.
     pub(super) fn fixed_class(&mut self, ty: &'a TypeRef<'a>) -> Option<ClassId> {
         let TypeKind::Named(path, arguments) = &ty.kind else { return None };
         let first = self.without_namespaces(path)[0].text;
@@ -146,7 +172,7 @@ impl<'a> Checker<'a> {
         if !is_declared || self.type_argument(first).is_some() {
             return None;
         }
-        self.named_class(path, arguments).filter(|class| self.class(*class).form == Form::Fixed)
+        self.named_class(path, arguments).filter(|class| self.class(*class).prefers_instances)
     }
 }
 
@@ -156,9 +182,9 @@ impl Checker<'_> {
     pub(super) fn type_of_class(&self, class: ClassId) -> Option<Type> {
         match self.class(class).form {
             Form::Struct(id) => Some(Type::Struct(id)),
-            Form::Object(id) => Some(Type::array(Type::Struct(id))),
+            Form::Object(id) | Form::Interface(id) => Some(Type::object(id)),
             Form::Enum(id) => Some(Type::Enum(id)),
-            Form::Static | Form::Fixed | Form::Interface => None,
+            Form::Static | Form::Script => None,
         }
     }
 
@@ -176,7 +202,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_object(&self, ty: &Type) -> bool {
-        ty.is_array() && self.class_of_type(ty).is_some()
+        self.program.class_of(ty).is_some()
     }
 
     /// The element and rank of an array or image that the user sees as one.
@@ -184,10 +210,10 @@ impl Checker<'_> {
         if self.is_object(ty) { None } else { ty.element() }
     }
 
-    /// The types of a tuple's parts. A tuple is a struct that nobody declared.
+    /// The types of a tuple's parts.
     pub(super) fn tuple_parts(&self, ty: &Type) -> Option<Vec<Type>> {
         match ty {
-            Type::Struct(id) if !self.struct_classes.contains_key(id) => {
+            Type::Struct(id) if self.program[*id].kind == StructKind::Tuple => {
                 Some(self.program[*id].fields.iter().map(|field| field.ty.clone()).collect())
             }
             _ => None,
@@ -226,17 +252,7 @@ impl<'a> Checker<'a> {
                 let element = self.value_type(element);
                 self.array_of(element, *rank, ty.span)
             }
-            TypeKind::Nullable(inner) => match self.value_type(inner) {
-                reference @ (Type::Array(..) | Type::Image | Type::String | Type::Unknown) => reference,
-                _ => {
-                    self.error_with(
-                        ty.span,
-                        "nullable values are not supported",
-                        "keep a `bool` beside the value",
-                    )
-                    .ty
-                }
-            },
+            TypeKind::Nullable(inner) => self.written_nullable(inner),
             TypeKind::Tuple(parts) => {
                 let parts = parts
                     .iter()
@@ -276,8 +292,12 @@ impl<'a> Checker<'a> {
         match (name.text, arguments) {
             ("Span" | "ReadOnlySpan", [element]) => {
                 let element = self.value_type(element);
-                Some(self.array_of(element, 1, span))
+                Some(self.span_type(element, span))
             }
+            ("Nullable", [value]) => Some(self.written_nullable(value)),
+            ("Stream", []) => Some(self.marker_type("Stream")),
+            ("Event", []) => Some(self.marker_type("Event")),
+            ("object", []) => Some(self.object_type(span)),
             ("var", _) => {
                 Some(self.error(span, "`var` is for a local variable with a value; name the type here").ty)
             }
@@ -289,13 +309,9 @@ impl<'a> Checker<'a> {
     fn refuse_as_value_type(&mut self, class: ClassId, span: Span) -> Type {
         let (what, help) = match self.class(class).form {
             Form::Static => ("a static class", "call its methods through its name"),
-            Form::Interface => (
-                "an interface, and values of those are not supported",
-                "use an abstract `Library`, or a generic method",
-            ),
             _ => (
-                "fixed when the script compiles, so only a field can have this type",
-                "declare a field of this type and use it; a class nested in the script sees the script's fields",
+                "the script, which is no value",
+                "a class nested in the script sees the script's fields and methods",
             ),
         };
         self.error_with(span, format!("`{}` is {what}", self.class(class).name.text), help).ty
@@ -305,14 +321,12 @@ impl<'a> Checker<'a> {
     pub(super) fn built_in(&mut self, name: Name<'a>) -> Type {
         let ty = built_in_type(name.text).unwrap_or_else(|| self.char_type());
         self.mention_type(name, &ty);
-        if is_wide(&ty) {
-            self.body.needs_cpu(name.span, CpuOnly::wide(&ty));
-        }
+        self.body.facts.names_wide |= ty.is_wide();
         ty
     }
 
     pub(super) fn array_of(&mut self, element: Type, rank: u8, span: Span) -> Type {
-        let depth = std::iter::successors(element.element(), |(inner, _)| inner.element()).count();
+        let depth = std::iter::successors(self.element(&element), |(inner, _)| self.element(inner)).count();
         if element == Type::Unknown {
             Type::Unknown
         } else if rank > RANK_LIMIT {
@@ -333,7 +347,7 @@ impl<'a> Checker<'a> {
     pub(super) fn marker_type(&mut self, name: &'static str) -> Type {
         let enums = &mut self.program.enums;
         let make = || {
-            enums.push(ir::Enum { name: name.into(), variants: Vec::new() });
+            enums.push(ir::Enum { name: name.into(), ..ir::Enum::default() });
             Type::Enum(ir::EnumId(enums.len() as u32 - 1))
         };
         self.markers.entry(name).or_insert_with(make).clone()
@@ -358,11 +372,8 @@ impl<'a> Checker<'a> {
             return Type::Struct(*id);
         }
 
-        let field =
-            |(name, ty)| ir::Field { name, ty, public: true, attributes: ir::Attributes::default(), span };
-        let fields = named.iter().cloned().map(field).collect();
-        let id = StructId(self.program.structs.len() as u32);
-        self.program.structs.push(ir::Struct { name: "Tuple".into(), fields, span });
+        let fields = named.iter().map(|(name, ty)| ir::Field::new(name, ty.clone(), span)).collect();
+        let id = self.program.add_struct("Tuple", StructKind::Tuple, fields, span);
         self.tuples.insert(named, id);
         Type::Struct(id)
     }

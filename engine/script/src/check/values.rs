@@ -5,7 +5,7 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::calls::Arg;
 use crate::ir::{Expr, ExprKind, Scalar, Type};
-use crate::lower::CpuOnly;
+
 use crate::syntax::ast::Name;
 
 fn component_count(value: &Expr) -> u8 {
@@ -18,12 +18,12 @@ impl<'a> Checker<'a> {
         if let Some(class) = self.class_of_type(ty) {
             return self.construct_from(class, None, arguments, span);
         }
-        // `new string('-', 20)` is written in the script language, and `link` has added it.
-        if *ty == Type::String && arguments.len() == 2 {
-            let repeated = self.call_extension(Name::generated("Repeated", span), arguments, span);
-            return repeated.unwrap_or(Expr::unknown(span));
+        if *ty == Type::String
+            && let Some(made) =
+                self.call_added_overload("string", Name::generated("New", span), &arguments, span)
+        {
+            return made;
         }
-
         let component = ty.shape().map(|(scalar, _)| Type::Scalar(scalar));
         let mut values: Vec<Expr> =
             arguments.into_iter().map(|arg| self.given(arg, component.as_ref())).collect();
@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
             (Type::Matrix(..), 1) if matches!(values[0].ty, Type::Matrix(..)) => {
                 self.cast(values.remove(0), ty)
             }
-            (Type::Scalar(_) | Type::Vector(..), 1) => self.cast(values.remove(0), ty),
+            (Type::Scalar(_) | Type::Small(_) | Type::Vector(..), 1) => self.cast(values.remove(0), ty),
             (&Type::Vector(scalar, size), _) => self.vector(values, scalar, size, span),
             (&Type::Matrix(rows, columns), _) => self.matrix(values, rows, columns, span),
             _ => self.error(span, format!("`{}` cannot be made in this way", self.type_name(ty))),
@@ -106,7 +106,7 @@ impl<'a> Checker<'a> {
                 "write `new Image(512, 512)`",
             );
         }
-        self.body.needs_cpu(span, CpuOnly::NewImage);
+        self.body.facts.makes_arrays = true;
         let lengths = values.into_iter().map(|value| self.array_length(value)).collect();
         Expr::new(ExprKind::NewArray(lengths), Type::Image, span).after(before)
     }

@@ -5,10 +5,13 @@ use warpscope_base::source::Span;
 use super::Checker;
 use super::assignment::{Source, Target};
 use super::body::Binding;
+use super::calls::{Arg, Methods, Receiver};
+use super::convert::any_value;
+use super::lambdas::Callable;
 use super::names::Operand;
 use crate::ir::{Block, Expr, ExprKind, StmtKind, Type};
 use crate::lower::statement;
-use crate::syntax::ast::{self, Argument, Declaration, ExprKind as Syntax, Name};
+use crate::syntax::ast::{self, Argument, Declaration, ExprKind as Syntax, MethodKind, Mode, Name};
 
 impl<'a> Checker<'a> {
     pub(super) fn declaration(&mut self, declaration: &'a Declaration<'a>, span: Span, block: &mut Block) {
@@ -47,7 +50,14 @@ impl<'a> Checker<'a> {
 
         let ty = self.declared_type(&declaration.ty);
         let value = match (written, named, &ty) {
-            (Some(written), Some(operand), _) => self.whole_operand(operand, written.span),
+            (Some(written), Some(operand @ Operand::Methods(_)), None) => {
+                self.delegate(Callable::Group(operand), None, written.span)
+            }
+            (Some(written), Some(operand), None) => self.whole_operand(operand, written.span),
+            (Some(written), Some(operand), Some(ty)) => {
+                let value = self.whole_operand(operand, written.span);
+                self.convert(value, ty)
+            }
             (Some(written), None, Some(ty)) if !declaration.by_reference => self.expression_as(written, ty),
             (Some(written), None, _) => self.expression(written, None),
             (None, _, Some(ty)) => Expr::zero(ty.clone(), name.span),
@@ -75,6 +85,7 @@ impl<'a> Checker<'a> {
         if is_weak {
             self.body.weak.insert(local);
         }
+        self.note_record_copy(local, Some(&value));
         block.push(statement(StmtKind::Let(local, value), span));
     }
 
@@ -139,10 +150,45 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The parts that a value's `Deconstruct` gives, or that an object's primary constructor names.
+    fn deconstructed(&mut self, value: &Expr, count: usize, block: &mut Block) -> Option<Vec<Expr>> {
+        let span = value.span;
+        if let Some(&method) = self.own_methods(&value.ty, "Deconstruct", count).first() {
+            let types = self.signature(method, &[]).parameters.clone();
+            let parts: Vec<Expr> =
+                types.into_iter().map(|ty| self.body.hold("part", any_value(ty, span), block)).collect();
+            let arguments =
+                parts.iter().map(|part| Arg { mode: Mode::Out, ..Arg::of(part.clone()) }).collect();
+            let methods = Methods::new(
+                Name::generated("Deconstruct", span),
+                Receiver::Value(value.clone()),
+                vec![method],
+            );
+            block.push(self.call_methods(methods, arguments, span).evaluate());
+            return Some(parts);
+        }
+        let constructors = self.constructors(self.class_of_type(&value.ty)?);
+        let primary = constructors.into_iter().find(|owned| {
+            owned.member.is_method(MethodKind::PrimaryConstructor) && owned.member.parameters().len() == count
+        })?;
+        let whole = self.body.hold("parts", value.clone(), block);
+        Some(
+            primary
+                .member
+                .parameters()
+                .iter()
+                .map(|parameter| self.read_member(whole.clone(), Name::generated(parameter.name.text, span)))
+                .collect(),
+        )
+    }
+
     /// The `count` parts of a tuple, a struct or a vector, each evaluated now.
     pub(super) fn parts(&mut self, value: Expr, count: usize, block: &mut Block) -> Vec<Expr> {
         let span = value.span;
         let ty = value.ty.clone();
+        if let Some(parts) = self.deconstructed(&value, count, block) {
+            return parts;
+        }
         let fields = self.struct_fields(&ty);
         let parts: Vec<Expr> = match value.kind {
             // `(a, b) = (b, a)` needs no tuple.

@@ -1,6 +1,6 @@
 //! Statements and expressions.
 
-use warpscope_base::source::Span;
+use warpscope_base::source::{FileId, Span};
 
 use super::{ConstantId, FunctionId, GlobalId, Intrinsic, LocalId, Type, Value};
 
@@ -11,6 +11,16 @@ pub struct Stmt {
     pub kind: StmtKind,
     /// For a statement with a body, its head only.
     pub span: Span,
+}
+
+impl Stmt {
+    /// The span of a statement that stands for nothing in the text.
+    pub const HIDDEN: Span = Span { file: FileId::MAIN, start: 0, end: 0 };
+
+    /// A debugger does not stop at such a one, and coverage does not count it.
+    pub fn is_hidden(&self) -> bool {
+        self.span == Self::HIDDEN
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,10 +55,41 @@ pub enum StmtKind {
         value: Expr,
         cases: Vec<Case>,
     },
+    /// On the CPU only. What the body throws goes into the local, which has a `Let` before, and the handler runs.
+    Try {
+        body: Block,
+        exception: LocalId,
+        handler: Block,
+    },
     /// Leaves the nearest loop or switch.
     Break,
     Continue,
     Return(Option<Expr>),
+}
+
+impl StmtKind {
+    /// The blocks that are directly inside it.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::Block(block) => vec![block],
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop { body, step, .. } => vec![body, step],
+            Self::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+            Self::Try { body, handler, .. } => vec![body, handler],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Self::Block(block) => vec![block],
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop { body, step, .. } => vec![body, step],
+            Self::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+            Self::Try { body, handler, .. } => vec![body, handler],
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -110,7 +151,8 @@ pub enum ExprKind {
     /// 1 to 4 components of a vector. As a place it repeats none, and its base is no `Swizzle`. Only one of a
     /// single component is passed by reference.
     Swizzle(Box<Expr>, Vec<u8>),
-    /// An element of an array or an image, with an index for each rank; a vector's component; or a matrix's row.
+    /// An element of an array or an image, with an index for each rank; a vector's component; a matrix's row;
+    /// or an element of an inline array.
     /// Each index is an `int` or a `uint`.
     Index(Box<Expr>, Vec<Expr>),
     /// An `int`: the length of one dimension of an array or an image, or else the number of elements.
@@ -124,7 +166,8 @@ pub enum ExprKind {
     /// `?:` on a `bool`. Only the chosen side is evaluated.
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     /// To this expression's type: between scalars, between vectors of one size, or between an enum and `int`.
-    /// Integers wrap; reals go to integers towards zero, and saturate.
+    /// Integers wrap; reals go to integers towards zero, and saturate. Between a small type and its carrier, and
+    /// between references, it changes nothing but the type.
     Convert(Box<Expr>),
     /// A struct from all its fields; a matrix from its rows; a vector from scalars and vectors of its own
     /// component type, or from one scalar for every component; an array of rank 1 from its elements.
@@ -183,7 +226,7 @@ pub enum BinaryOp {
     Subtract,
     Multiply,
     Divide,
-    /// With the sign of the dividend, for reals too.
+    /// With the sign of the dividend, for reals too. That of reals is exact, and takes no vector of `float`.
     Remainder,
     /// These three take `bool`s too.
     And,

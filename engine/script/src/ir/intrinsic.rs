@@ -2,7 +2,7 @@
 //!
 //! Both back ends match these without a fallback, so a new variant does not compile until each has given it a meaning.
 
-use super::{FunctionId, Mouse, Shape};
+use super::{FunctionId, Mouse, Scalar, Shape, StructId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -13,8 +13,8 @@ pub enum Intrinsic {
     Print,
     /// `(bool, string)`. The message is evaluated only on failure. On the CPU a failure ends the run.
     Assert,
-    /// `(place, value)`, on an `int` or a `uint`; `Add`, `Min`, `Max` and `Exchange` also on a `float`, and on the CPU
-    /// on any number. Gives the value from BEFORE: the checker adds what .NET's `Add` and `Increment` need. In GPU code
+    /// `(place, value)`, on an integer; all but `And`, `Or` and `Xor` also on a real.
+    /// Gives the value from BEFORE: the checker adds what .NET's `Add` and `Increment` need. In GPU code
     /// the place is, or through references leads to, a global or an array's element.
     Atomic(Atomic),
     /// `float` seconds.
@@ -24,6 +24,14 @@ pub enum Intrinsic {
     /// `uint`
     Frame,
     Mouse(Mouse),
+
+    // The CPU, and GPU code until its references are resolved.
+    /// `(object) -> int`: the number of the struct that it was made with. Null has none, and stops the program.
+    ClassOf,
+    /// `(object) -> bool`: whether it is not null, and its class has this supertype.
+    IsA(StructId),
+    /// `(exception, message: string)`. The CPU evaluates only the first. On the GPU it is a failed `Assert` of the second.
+    Throw,
 
     // Kernels only.
     /// `uint3`
@@ -57,6 +65,44 @@ pub enum Intrinsic {
     StringUnits,
     /// `(int[]) -> string`
     StringFromUnits,
+    Host(HostCall),
+}
+
+/// What the parts of .NET that are written in the script language cannot do for themselves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostCall {
+    /// `(string)`: text for the log that does not end its line.
+    Write,
+    /// `(string) -> double`, of digits with an optional sign, point and exponent.
+    ParseDouble,
+    /// `(string) -> float`, likewise.
+    ParseFloat,
+    /// `(number, format: string) -> string`
+    FormatNumber(Scalar),
+    /// `(string) -> int`
+    HashText,
+    /// `(reference) -> int`
+    HashReference,
+    /// `(string, string) -> int`: -1, 0 or 1, by UTF-16 units.
+    CompareText,
+    /// `(string[], separator: string) -> string`
+    JoinText,
+    /// `() -> double`: milliseconds from any start, once the device has finished its work.
+    Milliseconds,
+    /// `(path: string) -> byte[]`: null if there is no such file.
+    ReadFile,
+    /// `(path: string, byte[])`
+    WriteFile,
+    /// `(byte[]) -> string`
+    DecodeText,
+    /// `(string) -> byte[]`
+    EncodeText,
+    /// `(Image) -> byte[]`
+    EncodePng,
+    /// `(stream: int) -> int`: an event that follows the stream's dispatches so far.
+    RecordEvent,
+    /// `(stream: int, event: int)`
+    WaitForEvent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +165,7 @@ macro_rules! listed {
 
 listed! {
     /// WGSL's built-in of the same name and argument order, unless noted. All arguments have one type, a scalar or a
-    /// vector; on the CPU a scalar may have 64 bits.
+    /// vector.
     pub enum Math {
         // On any number.
         Abs,
@@ -167,11 +213,21 @@ listed! {
         Step,
         Smoothstep,
         Fma,
+        /// .NET's `Min` and `Max` of scalars: NaN wins, and -0 is below 0.
+        StrictMin,
+        StrictMax,
+        /// Rounds once. On the CPU only.
+        FusedMultiplyAdd,
+        /// WGSL's `%`.
+        Fmod,
+        /// The nearest `half`, as a `float`.
+        RoundToHalf,
+
         /// Not in WGSL. These two give a `bool` for each component.
         IsNan,
         IsInfinite,
 
-        // On vectors of `float`.
+        // On vectors of reals.
         Length,
         Distance,
         Normalize,
@@ -193,7 +249,7 @@ listed! {
         FirstLeadingBit,
         FirstTrailingBit,
         ReverseBits,
-        /// To the expression's type, among `int`, `uint` and `float` of one size.
+        /// To the expression's type, among numbers of one width and size.
         Bitcast,
 
         // On matrices.

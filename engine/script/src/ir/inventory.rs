@@ -11,7 +11,8 @@ impl Program {
     pub fn add_to_inventory(&self, inventory: &mut Inventory) {
         // An attribute is not a statement to its author.
         let of_attributes: BTreeSet<FunctionId> = self.attribute_functions().collect();
-        for function in self.function_ids().filter(|id| !of_attributes.contains(id)).map(|id| &self[id]) {
+        let is_counted = |id: &FunctionId| !of_attributes.contains(id) && !self[*id].is_system;
+        for function in self.function_ids().filter(is_counted).map(|id| &self[id]) {
             let walk = Walk { is_on_gpu: function.gpu };
             inventory.add_function(|inventory| walk.block(inventory, &function.body));
         }
@@ -32,6 +33,8 @@ impl Walk {
     fn statement(&self, inventory: &mut Inventory, statement: &Stmt) {
         let span = statement.span;
         match &statement.kind {
+            StmtKind::Try { .. } => self.inner_blocks(inventory, statement),
+            _ if statement.is_hidden() => self.inner_blocks(inventory, statement),
             // In a kernel, another name for an array is no code at all.
             StmtKind::Let(_, value) if self.is_on_gpu && value.ty.is_array() => {}
             StmtKind::Let(..) | StmtKind::Assign { .. } | StmtKind::Eval(_) | StmtKind::Return(Some(_)) => {
@@ -50,6 +53,12 @@ impl Walk {
                 self.repetition(inventory, condition.as_ref(), *test_first, [body, step]);
             }
             StmtKind::Switch { value, cases } => self.switch(inventory, span, value, cases),
+        }
+    }
+
+    fn inner_blocks(&self, inventory: &mut Inventory, statement: &Stmt) {
+        for block in statement.kind.blocks() {
+            self.block(inventory, block);
         }
     }
 

@@ -1,27 +1,30 @@
 //! A checked script, with nothing left to resolve.
 //!
-//! - There are no classes. Each field of the script, of a library instance or of a static class is a
-//!   [`Global`], and each method is a [`Function`], once for every instance that it runs on.
+//! - Each field of the script, of a library instance or of a static class is a [`Global`], and each of their methods
+//!   is a [`Function`], once for every instance that it runs on. Any other object is an array of one struct.
+//! - A virtual call is the call of a function that switches on [`Intrinsic::ClassOf`]. Lambdas and iterators are objects.
 //! - Properties, operators, constructors, initialisers, default arguments, `foreach`, patterns and parallel
 //!   loops have become plain calls and statements. Every conversion is written out.
 //! - Operands and arguments are evaluated from left to right. Only [`ExprKind::Call`], [`ExprKind::Block`] and
 //!   [`ExprKind::Intrinsic`] can have effects.
 //! - A *place* is a `Local`, a `Global`, or a `Field`, `Swizzle` or `Index` of a place, or an `Index` of any array.
 //!
-//! Code that runs on the GPU ([`Function::gpu`]) keeps to more rules. It does not recurse. All its types pass
-//! [`Program::layout`], but for two: a string is a literal or a `Format` given straight to `Print` or `Assert`; and an
-//! array or image is a `Global` or a local that is never assigned, which is only indexed, measured or passed on by
-//! value. The `Let` of such a local gives it another array, or a `Construct`, or a `NewArray` of a constant length.
+//! Code that runs on the GPU ([`Function::gpu`]) keeps to more rules. It does not recurse. A string is a literal or a
+//! `Format` given straight to `Print` or `Assert`. An array or image is a `Global` or a local that is never assigned,
+//! which is only indexed, measured or passed on by value. The `Let` of such a local gives it another array, or a
+//! `Construct`, or a `NewArray` of a constant length. Any other reference has become a `uint`: see [`Reached`].
 
 mod code;
 mod intrinsic;
 mod inventory;
+mod reached;
 mod scene;
 mod types;
 mod walk;
 
 pub use code::*;
 pub use intrinsic::*;
+pub use reached::*;
 pub use scene::*;
 pub use types::*;
 pub use walk::*;
@@ -73,6 +76,18 @@ pub struct Program {
     pub initialise: FunctionId,
     pub start: Option<FunctionId>,
     pub update: Option<FunctionId>,
+    /// `object`, if the program names it. It is a supertype of every class, and in no list of them.
+    pub root_class: Option<StructId>,
+    /// Only a program that can catch has these.
+    pub exceptions: Option<Exceptions>,
+}
+
+/// The classes that the machine's own faults are thrown as. The first field of any exception is its message.
+#[derive(Clone, Copy, Debug)]
+pub struct Exceptions {
+    pub index_out_of_range: StructId,
+    pub null_reference: StructId,
+    pub divide_by_zero: StructId,
 }
 
 impl Program {
@@ -123,7 +138,7 @@ pub enum Control {
 
 #[derive(Clone, Debug)]
 pub struct Global {
-    /// `total`, `halves.counts`, `Noise.seed`. Unique.
+    /// `total`, `halves.counts`, `Noise.seed`. Unique, but for stand-ins.
     pub path: String,
     pub ty: Type,
     pub public: bool,
@@ -131,9 +146,29 @@ pub struct Global {
     pub generated: bool,
     /// `[GroupShared(N)]`: an array of N elements, or (with N = 1) a plain value. Only GPU code uses it.
     pub group_shared: Option<u32>,
+    /// The length of a row, if it is group-shared and has two dimensions.
+    pub shared_row: Option<u32>,
+    /// Set if it is only a kernel's way to what references lead to.
+    pub stands_for: Option<StandIn>,
     pub attributes: Attributes,
     /// Its name, where it is declared.
     pub span: Span,
+}
+
+impl Global {
+    pub(crate) fn generated(path: String, ty: Type, span: Span) -> Self {
+        Self {
+            path,
+            ty,
+            public: false,
+            generated: true,
+            group_shared: None,
+            shared_row: None,
+            stands_for: None,
+            attributes: Attributes::default(),
+            span,
+        }
+    }
 }
 
 /// A named `const`.
@@ -171,6 +206,12 @@ pub struct Function {
     pub cpu: bool,
     /// It is a kernel or a `[Draw]` method, or one reaches it.
     pub gpu: bool,
+    /// Kernels run copies of it, in which its references are resolved.
+    pub has_gpu_copies: bool,
+    /// It is a part of .NET's library. A debugger does not stop in it, and what it does counts as its caller's.
+    pub is_system: bool,
+    /// Of a kernel: what its references lead to.
+    pub reached: Vec<Reached>,
     /// It reaches `Group.Sync()`. Such a kernel runs whole groups.
     pub syncs: bool,
     /// A host method of an instance that takes no parameters.
@@ -215,6 +256,8 @@ pub struct Local {
     pub ty: Type,
     /// Made by the compiler: a debugger does not show it.
     pub generated: bool,
+    /// In GPU code: a `uint` that stands for a reference.
+    pub is_handle: bool,
     pub span: Span,
     /// The text in which it can be named.
     pub scope: Span,

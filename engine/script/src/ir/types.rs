@@ -46,14 +46,74 @@ impl Scalar {
         matches!(self, Self::Float | Self::Double)
     }
 
-    /// `None` for those of 64 bits, which the GPU lacks.
-    pub fn layout(self) -> Option<layout::Scalar> {
+    /// For one that a GPU emulates. The figures are those of docs/gpu.md.
+    pub fn cost_on_gpu(self) -> Option<&'static str> {
         match self {
-            Self::Bool => Some(layout::Scalar::Bool),
-            Self::Int => Some(layout::Scalar::I32),
-            Self::Uint => Some(layout::Scalar::U32),
-            Self::Float => Some(layout::Scalar::F32),
-            Self::Long | Self::Ulong | Self::Double => None,
+            Self::Double => Some(
+                "a GPU emulates `double` with integers: each operation costs tens of `float` ones, and a function such as `sin` thousands",
+            ),
+            Self::Long | Self::Ulong => Some(
+                "a GPU emulates 64-bit integers: a sum or a product costs several 32-bit ones, and a division hundreds",
+            ),
+            _ => None,
+        }
+    }
+
+    pub fn layout(self) -> layout::Scalar {
+        match self {
+            Self::Bool => layout::Scalar::Bool,
+            Self::Int => layout::Scalar::I32,
+            Self::Uint => layout::Scalar::U32,
+            Self::Float => layout::Scalar::F32,
+            Self::Long => layout::Scalar::I64,
+            Self::Ulong => layout::Scalar::U64,
+            Self::Double => layout::Scalar::F64,
+        }
+    }
+}
+
+/// A number of fewer than 32 bits. Only an array packs it: anywhere else it takes a word, as its [`Small::carrier`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Small {
+    Byte,
+    Sbyte,
+    Ushort,
+    Short,
+    Half,
+}
+
+impl Small {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Byte => "byte",
+            Self::Sbyte => "sbyte",
+            Self::Ushort => "ushort",
+            Self::Short => "short",
+            Self::Half => "half",
+        }
+    }
+
+    /// The type that holds its value, and that its arithmetic is done in.
+    pub fn carrier(self) -> Scalar {
+        if self == Self::Half { Scalar::Float } else { Scalar::Int }
+    }
+
+    pub fn bits(self) -> u32 {
+        self.packed().size() * 8
+    }
+
+    pub fn is_signed(self) -> bool {
+        !matches!(self, Self::Byte | Self::Ushort)
+    }
+
+    /// As an element of an array.
+    pub fn packed(self) -> layout::Scalar {
+        match self {
+            Self::Byte => layout::Scalar::U8,
+            Self::Sbyte => layout::Scalar::I8,
+            Self::Ushort => layout::Scalar::U16,
+            Self::Short => layout::Scalar::I16,
+            Self::Half => layout::Scalar::F16,
         }
     }
 }
@@ -63,15 +123,20 @@ pub enum Type {
     #[default]
     Void,
     Scalar(Scalar),
-    /// 2 to 4 of `bool`, `int`, `uint` or `float`.
+    Small(Small),
+    /// With 2 to 4 components.
     Vector(Scalar, u8),
     /// Rows and columns of `float`. As in HLSL `m[i]` is a row, so a row is stored as one of WGSL's columns.
     Matrix(u8, u8),
     /// An `int` with names.
     Enum(EnumId),
-    /// A value. On the CPU its fields may be strings and arrays, and it may hold arrays of itself.
+    /// A value. Its fields may be strings and references, and it may hold arrays of itself.
     Struct(StructId),
+    /// So many elements, as a value: the field of an `[InlineArray]`.
+    Inline(Rc<Type>, u32),
     /// A reference, or null. The rank is 1 to 3; the last index runs fastest.
+    ///
+    /// An object is an array of one struct, whose kind says so. It may be of any class that derives from that struct's.
     Array(Rc<Type>, u8),
     /// A reference, or null, to rows of `float4`. Its two indices and lengths are x then y; x runs fastest.
     Image,
@@ -102,6 +167,20 @@ impl Type {
         Self::Array(Rc::new(element), 1)
     }
 
+    pub fn object(class: StructId) -> Self {
+        Self::array(Self::Struct(class))
+    }
+
+    /// The type itself, unless it is small.
+    pub fn carrier(&self) -> Self {
+        if let Self::Small(small) = self { Self::Scalar(small.carrier()) } else { self.clone() }
+    }
+
+    /// Whether it is a number of 64 bits, or a vector of them.
+    pub fn is_wide(&self) -> bool {
+        self.shape().is_some_and(|(scalar, _)| scalar.is_wide())
+    }
+
     /// The component and size of a scalar or a vector.
     pub fn shape(&self) -> Option<(Scalar, u8)> {
         match *self {
@@ -130,6 +209,7 @@ impl Type {
         matches!(self.shape(), Some((Scalar::Bool, _)))
     }
 
+    /// Whether it is a reference: an object passes too.
     pub fn is_array(&self) -> bool {
         matches!(self, Self::Array(..) | Self::Image)
     }
@@ -141,7 +221,32 @@ pub struct Struct {
     pub name: String,
     /// Never empty.
     pub fields: Vec<Field>,
+    pub kind: StructKind,
+    /// Of an object: itself, its bases and its interfaces. The fields of a base are the first of its own.
+    pub supertypes: Vec<StructId>,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum StructKind {
+    #[default]
+    Declared,
+    Tuple,
+    /// `HasValue`, then `Value`.
+    Nullable,
+    /// `Span<T>`: an array, a start and a length.
+    Slice,
+    Object,
+    /// The object of a `List<T>`: its array, then its count.
+    List,
+    /// An object that only holds one value: a struct behind an interface, or a variable that a lambda shares.
+    Box,
+}
+
+impl StructKind {
+    pub fn is_object(self) -> bool {
+        matches!(self, Self::Object | Self::List | Self::Box)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -153,10 +258,18 @@ pub struct Field {
     pub span: Span,
 }
 
+impl Field {
+    pub fn new(name: &str, ty: Type, span: Span) -> Self {
+        Self { name: name.into(), ty, public: true, attributes: Attributes::default(), span }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Enum {
     pub name: String,
     pub variants: Vec<(String, i32)>,
+    /// `[Flags]`: a value prints as the members that it is made of.
+    pub is_flags: bool,
 }
 
 impl Enum {
@@ -181,37 +294,123 @@ pub enum Value {
 }
 
 impl Program {
-    /// How a value lies in GPU memory; `None` if it cannot. For an array, ask about its element.
+    /// The class that a reference to an object is declared with. `None` for any other type.
+    pub fn class_of(&self, ty: &Type) -> Option<StructId> {
+        match ty {
+            Type::Array(element, 1) if let Type::Struct(id) = **element => {
+                self[id].kind.is_object().then_some(id)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_subtype(&self, class: StructId, of: StructId) -> bool {
+        self.root_class == Some(of) || self[class].supertypes.contains(&of)
+    }
+
+    /// The kind of a struct, or of an object's struct.
+    pub fn kind_of(&self, ty: &Type) -> Option<StructKind> {
+        let id = if let Type::Struct(id) = ty { *id } else { self.class_of(ty)? };
+        Some(self[id].kind)
+    }
+
+    /// The `T` of a `List<T>`.
+    pub fn list_item(&self, ty: &Type) -> Option<Type> {
+        let list = &self[self.class_of(ty)?];
+        if list.kind == StructKind::List { Some(list.fields.first()?.ty.element_or_self()) } else { None }
+    }
+
+    /// How a script names a part of a value: `layer.W`. What holds a list's items, or a box's value, has no name.
+    pub fn name_within<'p>(&'p self, whole: &str, mut ty: &'p Type, path: &[u32]) -> String {
+        let mut name = whole.to_owned();
+        for &index in path {
+            let Type::Struct(id) = *ty else { break };
+            let field = &self[id].fields[index as usize];
+            let is_contents =
+                index == 0 && matches!(self[id].kind, StructKind::List | StructKind::Box | StructKind::Slice);
+            if name == "this" {
+                name = field.name.clone();
+            } else if !is_contents {
+                name = format!("{name}.{}", field.name);
+            }
+            ty = &field.ty;
+        }
+        name
+    }
+
+    /// Whether a value is a reference, or has one among its fields.
+    pub fn holds_references(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Struct(id) => self[*id].fields.iter().any(|field| self.holds_references(&field.ty)),
+            _ => ty.is_array(),
+        }
+    }
+
+    /// How a value lies in GPU memory; `None` if it holds a string or a reference.
     pub fn layout(&self, ty: &Type) -> Option<layout::Type> {
-        Some(match *ty {
-            Type::Scalar(scalar) => layout::Type::Scalar(scalar.layout()?),
+        self.layout_with(ty, None)
+    }
+
+    /// How an array holds its elements; `None` if they hold strings or references.
+    pub fn element_layout(&self, element: &Type) -> Option<layout::Type> {
+        if let Type::Small(small) = element {
+            Some(layout::Type::Scalar(small.packed()))
+        } else {
+            self.layout(element)
+        }
+    }
+
+    /// As [`Self::layout`], for a type that a kernel reads or writes. There a string or a reference is its handle.
+    #[track_caller]
+    pub fn gpu_layout(&self, ty: &Type) -> layout::Type {
+        self.layout_with(ty, Some(&layout::Type::U32))
+            .or_broken_with("what GPU code holds has a layout", || layout::Type::U32)
+    }
+
+    /// As [`Self::element_layout`], for an array that a kernel reads or writes.
+    #[track_caller]
+    pub fn gpu_element_layout(&self, element: &Type) -> layout::Type {
+        if let Type::Small(small) = element {
+            layout::Type::Scalar(small.packed())
+        } else {
+            self.gpu_layout(element)
+        }
+    }
+
+    /// As [`Self::gpu_layout`], with handles that a debugger can tell from numbers.
+    pub fn shown_layout(&self, ty: &Type) -> Option<layout::Type> {
+        self.layout_with(ty, Some(&layout::Type::handle()))
+    }
+
+    fn layout_with(&self, ty: &Type, handle: Option<&layout::Type>) -> Option<layout::Type> {
+        Some(match ty {
+            Type::Scalar(scalar) => layout::Type::Scalar(scalar.layout()),
+            Type::Small(small) => layout::Type::Scalar(small.carrier().layout()),
             Type::Vector(scalar, size) => {
-                layout::Type::Vector { scalar: scalar.layout()?, size: size.into() }
+                layout::Type::Vector { scalar: scalar.layout(), size: (*size).into() }
             }
             Type::Matrix(rows, columns) => layout::Type::Matrix {
                 scalar: layout::Scalar::F32,
-                columns: rows.into(),
-                rows: columns.into(),
+                columns: (*rows).into(),
+                rows: (*columns).into(),
             },
             Type::Enum(id) => {
-                let Enum { name, variants } = self[id].clone();
+                let Enum { name, variants, .. } = self[*id].clone();
                 layout::Type::Enum(Arc::new(layout::EnumType { name, variants }))
             }
             Type::Struct(id) => {
                 let mut members = Vec::new();
-                for field in &self[id].fields {
-                    members.push((field.name.clone(), self.layout(&field.ty)?));
+                for field in &self[*id].fields {
+                    members.push((field.name.clone(), self.layout_with(&field.ty, handle)?));
                 }
-                layout::Type::structure(&self[id].name, members)
+                layout::Type::structure(&self[*id].name, members)
             }
-            Type::Void | Type::Array(..) | Type::Image | Type::String | Type::Unknown => return None,
+            Type::Inline(element, length) => {
+                layout::Type::array(self.layout_with(element, handle)?, Some(*length))
+            }
+            Type::Array(..) | Type::Image | Type::String => handle?.clone(),
+            Type::Void | Type::Unknown => return None,
         })
-    }
-
-    /// As [`Self::layout`], for a type that a kernel reads or writes.
-    #[track_caller]
-    pub fn gpu_layout(&self, ty: &Type) -> layout::Type {
-        self.layout(ty).or_broken_with("what GPU code holds has a layout", || layout::Type::U32)
     }
 
     /// As a script spells it.
@@ -219,10 +418,13 @@ impl Program {
         match ty {
             Type::Void => "void".into(),
             Type::Scalar(scalar) => scalar.name().into(),
+            Type::Small(small) => small.name().into(),
             Type::Vector(scalar, size) => format!("{}{size}", scalar.name()),
             Type::Matrix(rows, columns) => format!("float{rows}x{columns}"),
             Type::Enum(id) => self[*id].name.clone(),
             Type::Struct(id) => self[*id].name.clone(),
+            Type::Inline(element, length) => format!("{}[{length}]", self.type_name(element)),
+            Type::Array(element, _) if self.class_of(ty).is_some() => self.type_name(element),
             Type::Array(element, rank) => {
                 format!("{}[{}]", self.type_name(element), ",".repeat(*rank as usize - 1))
             }

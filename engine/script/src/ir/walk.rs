@@ -65,6 +65,10 @@ macro_rules! children {
                             Self::each_statement(&$($mutable)? case.body, visit);
                         }
                     }
+                    StmtKind::Try { body, handler, .. } => {
+                        Self::each_statement(body, visit);
+                        Self::each_statement(handler, visit);
+                    }
                     StmtKind::Break | StmtKind::Continue | StmtKind::Return(None) => {}
                 }
             }

@@ -9,6 +9,11 @@ pub fn statement(kind: StmtKind, span: Span) -> Stmt {
     Stmt { kind, span }
 }
 
+/// A statement that stands for nothing in the text.
+pub fn hidden(kind: StmtKind) -> Stmt {
+    statement(kind, Stmt::HIDDEN)
+}
+
 pub fn assign(target: Expr, value: Expr, span: Span) -> Stmt {
     statement(StmtKind::Assign { target, op: None, value }, span)
 }
@@ -58,6 +63,55 @@ impl Value {
     }
 }
 
+/// WGSL has no empty structs, so one without fields gets this.
+const FILLER: &str = "unused";
+
+impl Field {
+    pub(crate) fn hidden(self) -> Self {
+        Self { public: false, attributes: Attributes { hidden: true, ..Attributes::default() }, ..self }
+    }
+}
+
+impl Program {
+    pub(crate) fn add_struct(
+        &mut self,
+        name: &str,
+        kind: StructKind,
+        fields: Vec<Field>,
+        span: Span,
+    ) -> StructId {
+        self.structs.push(Struct { name: name.into(), fields, kind, supertypes: Vec::new(), span });
+        StructId(self.structs.len() as u32 - 1)
+    }
+
+    /// The class of objects that hold one value.
+    pub(crate) fn add_box(&mut self, name: &str, ty: Type, span: Span) -> StructId {
+        let id = self.add_struct(name, StructKind::Box, vec![Field::new(name, ty, span)], span);
+        self[id].supertypes.push(id);
+        id
+    }
+
+    pub(crate) fn add_global(&mut self, global: Global) -> GlobalId {
+        self.globals.push(global);
+        GlobalId(self.globals.len() as u32 - 1)
+    }
+
+    pub(crate) fn give_filler(&mut self, id: StructId) {
+        if self[id].fields.is_empty() {
+            let filler = Field::new(FILLER, Type::UINT, self[id].span).hidden();
+            self[id].fields.push(filler);
+        }
+    }
+
+    /// None, for a struct that has only its filler.
+    pub fn real_fields(&self, id: StructId) -> &[Field] {
+        match &self[id].fields[..] {
+            [only] if only.name == FILLER && only.attributes.hidden => &[],
+            fields => fields,
+        }
+    }
+}
+
 impl Function {
     /// The id that the next variable will get.
     pub(crate) fn next_local(&self) -> LocalId {
@@ -67,7 +121,14 @@ impl Function {
     /// A variable that the debugger does not show.
     pub(crate) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> LocalId {
         let id = self.next_local();
-        self.locals.push(Local { name: name.into(), ty, generated: true, span, scope: span });
+        self.locals.push(Local {
+            name: name.into(),
+            ty,
+            generated: true,
+            is_handle: false,
+            span,
+            scope: span,
+        });
         id
     }
 
@@ -92,6 +153,40 @@ impl Expr {
     /// Stands for an expression whose error has been reported.
     pub(crate) fn unknown(span: Span) -> Self {
         Self::new(ExprKind::Zero, Type::Unknown, span)
+    }
+
+    /// What stands last in a block that gives no value.
+    pub(crate) fn nothing(span: Span) -> Self {
+        Self::new(ExprKind::Zero, Type::Void, span)
+    }
+
+    /// A new object with these fields.
+    pub(crate) fn object(class: StructId, fields: Vec<Self>, span: Span) -> Self {
+        let value = Self::new(ExprKind::Construct(fields), Type::Struct(class), span);
+        Self::new(ExprKind::Construct(vec![value]), Type::object(class), span)
+    }
+
+    /// A reference, as one of another type.
+    pub(crate) fn recast(self, to: &Type) -> Self {
+        match self.kind {
+            _ if self.ty == *to || self.is_unknown() => self,
+            ExprKind::Zero => self.typed(to.clone()),
+            _ => Self { span: self.span, ty: to.clone(), kind: ExprKind::Convert(Box::new(self)) },
+        }
+    }
+
+    pub(crate) fn is_not_null(self) -> Self {
+        let null = Self::new(ExprKind::Zero, self.ty.clone(), self.span);
+        self.binary(BinaryOp::NotEqual, null)
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        self.as_literal() == Some(&Value::Bool(true))
+    }
+
+    /// Marks a place that a callee must not change, as a block without statements: see [`super::passing::settle_copies`].
+    pub(crate) fn copy_if_changed(self) -> Self {
+        Self { ty: self.ty.clone(), span: self.span, kind: ExprKind::Block(Vec::new(), Box::new(self)) }
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -173,7 +268,7 @@ impl Expr {
         }
         let span = self.span;
         // An enum's literal is an `int`, and an enum converts only to and from that.
-        let scalar = to.shape().map_or(Scalar::Int, |(scalar, _)| scalar);
+        let scalar = to.carrier().shape().map_or(Scalar::Int, |(scalar, _)| scalar);
         let has_enum = matches!(self.ty, Type::Enum(_)) || matches!(to, Type::Enum(_));
         let goes_through_int = has_enum && self.ty != Type::INT && *to != Type::INT;
 
@@ -183,6 +278,10 @@ impl Expr {
                 ExprKind::Construct(
                     parts.into_iter().map(|part| part.convert(&Type::Scalar(scalar))).collect(),
                 )
+            }
+            _ if matches!(self.ty, Type::Small(_)) && *to != self.ty.carrier() => {
+                let carrier = self.ty.carrier();
+                return self.convert(&carrier).convert(to);
             }
             _ if goes_through_int => ExprKind::Convert(Box::new(self.convert(&Type::INT))),
             _ => ExprKind::Convert(Box::new(self)),
@@ -264,6 +363,7 @@ impl Expr {
         let ty = match self.ty {
             Type::Vector(scalar, _) => Type::Scalar(scalar),
             Type::Matrix(_, columns) => Type::Vector(Scalar::Float, columns),
+            Type::Inline(ref element, _) => Type::clone(element),
             _ => self.ty.element().map_or(Type::Unknown, |(element, _)| element),
         };
         Self { span: self.span, kind: ExprKind::Index(Box::new(self), indices), ty }
@@ -333,7 +433,8 @@ impl Expr {
     pub(crate) fn is_referable(&self) -> bool {
         let is_several_components =
             matches!(&self.kind, ExprKind::Swizzle(_, components) if components.len() > 1);
-        self.root().is_some() && !is_several_components
+        let is_packed = matches!((&self.kind, &self.ty), (ExprKind::Index(base, _), Type::Small(_)) if base.ty.is_array());
+        self.root().is_some() && !is_several_components && !is_packed
     }
 
     /// Whether evaluating it twice may differ from evaluating it once.
@@ -342,13 +443,15 @@ impl Expr {
         Node::Expr(self).walk(&mut |node| {
             found |= match node {
                 Node::Stmt(_) => true,
-                Node::Expr(expr) => matches!(
-                    expr.kind,
-                    ExprKind::Call(..)
-                        | ExprKind::Block(..)
-                        | ExprKind::NewArray(_)
-                        | ExprKind::Intrinsic(Intrinsic::Atomic(_), _)
-                ),
+                Node::Expr(expr) => {
+                    matches!(
+                        expr.kind,
+                        ExprKind::Call(..)
+                            | ExprKind::Block(..)
+                            | ExprKind::NewArray(_)
+                            | ExprKind::Intrinsic(Intrinsic::Atomic(_) | Intrinsic::Host(_), _)
+                    ) || (matches!(expr.kind, ExprKind::Construct(_)) && expr.ty.is_array())
+                }
             }
         });
         found

@@ -33,6 +33,29 @@ impl CallGraph {
         Self { calls: program.functions.iter().map(calls_in).collect() }
     }
 
+    /// With no calls from the functions that pass the test.
+    pub fn stopping_at(&self, is_end: impl Fn(FunctionId) -> bool) -> Self {
+        let kept =
+            |(id, calls): (FunctionId, &Vec<Call>)| if is_end(id) { Vec::new() } else { calls.clone() };
+        Self { calls: (0..).map(FunctionId).zip(&self.calls).map(kept).collect() }
+    }
+
+    /// For each function, whether it reaches a cycle of calls. The others can be peeled off, from the leaves upwards.
+    pub fn leads_to_cycle(&self) -> Vec<bool> {
+        let callers = self.reversed();
+        let mut open_calls: Vec<usize> = self.calls.iter().map(Vec::len).collect();
+        let mut leaves: Vec<usize> = (0..open_calls.len()).filter(|id| open_calls[*id] == 0).collect();
+        while let Some(leaf) = leaves.pop() {
+            for caller in callers.calls[leaf].iter().map(|call| call.function.0 as usize) {
+                open_calls[caller] -= 1;
+                if open_calls[caller] == 0 {
+                    leaves.push(caller);
+                }
+            }
+        }
+        open_calls.into_iter().map(|count| count > 0).collect()
+    }
+
     /// The graph that leads from each function to its callers.
     pub fn reversed(&self) -> Self {
         let mut callers = vec![Vec::new(); self.calls.len()];

@@ -1,11 +1,13 @@
 //! Finds which functions run on the CPU and which on the GPU, and refuses what its side cannot do.
 
+use std::collections::BTreeSet;
+
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::Span;
 
 use super::call_graph::{Call, CallGraph, Reach};
-use super::narrow::narrow_function;
-use super::{Facts, gpu_rules};
+use super::narrow::{first_double_arithmetic, narrow_function, works_in_64_bits};
+use super::{Facts, Notes, each_expression, gpu_rules, references, rewrite};
 use crate::ir::*;
 
 /// Calls from a kernel down to the deepest method, which every WGSL compiler has to follow.
@@ -13,21 +15,33 @@ const CALL_DEPTH_LIMIT: usize = 64;
 /// A longer chain of calls is shown by its first and its last few.
 const SHOWN_CALLS: usize = 12;
 
-/// Sets each function's `cpu`, `gpu`, `syncs` and `callable`, and narrows those that the GPU runs.
-pub fn assign(program: &mut Program, facts: &[Facts]) -> Vec<Finding> {
-    let graph = CallGraph::of(program);
+/// Sets each function's `cpu`, `gpu`, `syncs` and `callable`, and brings those of the GPU within its rules.
+/// Without `notes` the program has errors, and kernels whose references need resolving are left out.
+pub fn assign(program: &mut Program, facts: &mut Vec<Facts>, notes: Option<&Notes>) -> Vec<Finding> {
+    let mut graph = CallGraph::of(program);
+    let kernels = references::kernels_to_resolve(program, facts, &graph);
+    if !kernels.is_empty() {
+        match notes {
+            Some(notes) => references::resolve(program, facts, notes, &graph, &kernels),
+            None => kernels.iter().for_each(|kernel| program[*kernel].role = Role::Method),
+        }
+        graph = CallGraph::of(program);
+    }
     let needs: Vec<Needs> = program.functions.iter().map(|function| Needs::of(program, function)).collect();
     let sides = Sides::of(program, facts, &graph, &needs);
-
     let mut reporter = Reporter { program, facts, findings: Vec::new() };
-    let mut sound_on_gpu = Vec::new();
+    let mut narrowed = Vec::new();
     for (id, needs) in program.function_ids().zip(&needs) {
-        if sides.gpu.has(id) && reporter.check_gpu_function(id, &sides.gpu) {
-            sound_on_gpu.push(id);
+        let is_sound = sides.gpu.has(id) && reporter.check_gpu_function(id, &sides.gpu);
+        if (is_sound || program[id].has_gpu_copies) && !works_in_64_bits(&program[id], &facts[id.0 as usize])
+        {
+            reporter.warn_of_narrowing(id, &sides.cpu_for_certain);
+            narrowed.push(id);
         }
         reporter.check_needs(id, needs, &sides);
     }
     reporter.check_call_depths(&graph, &sides.gpu);
+    reporter.note_emulation(&sides.gpu);
     let findings = reporter.findings;
 
     for id in program.function_ids() {
@@ -36,19 +50,32 @@ pub fn assign(program: &mut Program, facts: &[Facts]) -> Vec<Finding> {
         function.gpu = sides.gpu.has(id);
         function.syncs = sides.syncing.has(id);
         function.callable &= !sides.gpu_only.has(id);
+        if function.gpu || function.has_gpu_copies {
+            unfuse(function);
+        }
     }
-    for id in sound_on_gpu {
+    for id in narrowed {
         narrow_function(&mut program[id]);
     }
     drop_helpers_from_buttons(program);
     findings
 }
 
+/// WGSL does not promise to round once, and a method gives the same on both sides.
+fn unfuse(function: &mut Function) {
+    rewrite(&mut function.body, &mut |expr| {
+        if let ExprKind::Intrinsic(Intrinsic::Math(math @ Math::FusedMultiplyAdd), _) = &mut expr.kind {
+            *math = Math::Fma;
+        }
+    });
+}
+
 /// A public method without parameters is no button if only the GPU can run it, or if it works out a value for a kernel.
 fn drop_helpers_from_buttons(program: &mut Program) {
     let Program { instances, functions, .. } = program;
-    let is_button =
-        |function: &Function| function.callable && (function.result == Type::Void || !function.gpu);
+    let is_button = |function: &Function| {
+        function.callable && (function.result == Type::Void || !(function.gpu || function.has_gpu_copies))
+    };
     for instance in instances {
         instance.controls.retain(|control| match control {
             Control::Button(id) => is_button(&functions[id.0 as usize]),
@@ -95,6 +122,8 @@ impl Needs {
 struct Sides {
     // What each kind of entry point reaches.
     cpu: Reach,
+    /// Without virtual calls, which may never get a class that is meant for kernels.
+    cpu_for_certain: Reach,
     kernels: Reach,
     draws: Reach,
     /// Kernels and `[Draw]` methods together.
@@ -114,7 +143,8 @@ impl Sides {
         let kernels = reached_from(|role| matches!(role, Role::Kernel { .. }));
         let draws = reached_from(|role| role == Role::Draw);
 
-        let callers = graph.reversed();
+        let direct = graph.stopping_at(|id| facts[id.0 as usize].is_dispatcher && !gpu.has(id));
+        let callers = direct.reversed();
         let reaching = |has: fn(&Needs) -> bool| {
             callers.reach(program.function_ids().filter(|id| has(&needs[id.0 as usize])))
         };
@@ -124,12 +154,15 @@ impl Sides {
         // A helper of a kernel that takes nothing is no host method, even if it is public. But a public one that no
         // kernel calls was meant as a button, and so is told what the CPU lacks.
         let is_host_method = |id: &FunctionId| {
-            (program[*id].callable && !gpu_only.has(*id)) || (facts[id.0 as usize].button && !gpu.has(*id))
+            (program[*id].callable && !gpu_only.has(*id))
+                || (facts[id.0 as usize].button && !gpu.has(*id) && !program[*id].has_gpu_copies)
         };
         let entry_points = [program.initialise].into_iter().chain(program.start).chain(program.update);
         let host_methods = program.function_ids().filter(is_host_method);
-        let cpu = graph.reach(program.attribute_functions().chain(entry_points).chain(host_methods));
-        Self { cpu, kernels, draws, gpu, syncing, gpu_only }
+        let roots: Vec<FunctionId> =
+            program.attribute_functions().chain(entry_points).chain(host_methods).collect();
+        let cpu_for_certain = direct.reach(roots.iter().copied());
+        Self { cpu: graph.reach(roots), cpu_for_certain, kernels, draws, gpu, syncing, gpu_only }
     }
 }
 
@@ -140,16 +173,6 @@ struct Problem {
     span: Span,
     what: String,
     help: &'static str,
-}
-
-/// How far the search for recursion has got with a function.
-#[derive(Clone, Copy)]
-enum Visit {
-    NotYet,
-    /// It is on the stack, so a call of it closes a cycle.
-    Open,
-    /// With the length of the longest chain of calls that starts at it.
-    Done(usize),
 }
 
 struct Reporter<'p> {
@@ -181,7 +204,7 @@ impl Reporter<'_> {
         };
         if let Some((span, name)) = needs.group {
             let what = format!("{name} works only in a kernel");
-            refuse_in(&sides.cpu, span, &what, "launch the kernel with `Dispatch(Kernel, size)`");
+            refuse_in(&sides.cpu_for_certain, span, &what, "launch the kernel with `Dispatch(Kernel, size)`");
             refuse_in(
                 &sides.draws,
                 span,
@@ -191,70 +214,75 @@ impl Reporter<'_> {
         }
         if let Some((span, name)) = needs.draw {
             let what = format!("{name} works only in a `[Draw]` method");
-            for wrong_side in [&sides.cpu, &sides.kernels] {
+            for wrong_side in [&sides.cpu_for_certain, &sides.kernels] {
                 refuse_in(wrong_side, span, &what, "show it with `Render(Method, count)`");
             }
         }
     }
 
-    /// Refuses recursion on the GPU, and chains of calls that are too long.
+    /// For a method that the GPU runs in 32 bits.
+    fn warn_of_narrowing(&mut self, id: FunctionId, cpu: &Reach) {
+        let function = &self.program[id];
+        if let Some(call) = cpu.caller(id)
+            && !self.facts[id.0 as usize].in_library
+            && let Some(span) = first_double_arithmetic(function)
+        {
+            let message = format!(
+                "C# works this out in `double`; the GPU runs `{}` in `float`, and so its CPU callers get that too",
+                function.path
+            );
+            let help = "write `0.5f` and `MathF` if `float` is meant, or name `double` in the method";
+            self.findings.push(
+                Finding::new(Kind::CompileWarning, span, message).with_help(help).with_other(call.span),
+            );
+        }
+    }
+
+    /// At the first arithmetic of each kind that the project's own GPU code does in 64 bits.
+    fn note_emulation(&mut self, gpu: &Reach) {
+        let mut first_uses = [None, None];
+        for (id, facts) in self.program.function_ids().zip(self.facts) {
+            if !gpu.has(id) || facts.in_library || !works_in_64_bits(&self.program[id], facts) {
+                continue;
+            }
+            each_expression(&self.program[id].body, |expr| {
+                if expr.ty.is_wide() && matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Intrinsic(..)) {
+                    let is_real = expr.ty.shape().is_some_and(|(scalar, _)| scalar.is_real());
+                    first_uses[usize::from(is_real)].get_or_insert(expr.span);
+                }
+            });
+        }
+        for (span, scalar) in first_uses.into_iter().zip([Scalar::Long, Scalar::Double]) {
+            let note = |span| Finding::new(Kind::Emulated, span, scalar.cost_on_gpu().unwrap_or_default());
+            self.findings.extend(span.map(|span| note(span).with_help("where 32 bits will do, use them")));
+        }
+    }
+
+    /// Refuses chains of calls that are too long. GPU code no longer recurses.
     fn check_call_depths(&mut self, graph: &CallGraph, gpu: &Reach) {
         let program = self.program;
-        let mut visits = vec![Visit::NotYet; program.functions.len()];
         for root in program.function_ids().filter(|id| program[*id].role != Role::Method) {
-            self.search_calls(root, graph, gpu, &mut visits);
-            if matches!(visits[root.0 as usize], Visit::Done(depth) if depth > CALL_DEPTH_LIMIT) {
-                let problem = Problem {
-                    kind: Kind::Limit,
-                    function: root,
-                    span: program[root].span,
-                    what: format!(
-                        "calls are nested more than {CALL_DEPTH_LIMIT} deep, which is the limit on the GPU"
-                    ),
-                    help: "merge some of the methods",
-                };
-                self.report(gpu, problem);
+            let mut level = BTreeSet::from([root]);
+            for _ in 0..CALL_DEPTH_LIMIT {
+                level = level.iter().flat_map(|id| graph.calls(*id)).map(|call| call.function).collect();
+            }
+            if !level.is_empty() {
+                let what = format!(
+                    "calls are nested more than {CALL_DEPTH_LIMIT} deep, which is the limit on the GPU"
+                );
+                let span = program[root].span;
+                self.report(
+                    gpu,
+                    Problem {
+                        kind: Kind::Limit,
+                        function: root,
+                        span,
+                        what,
+                        help: "merge some of the methods",
+                    },
+                );
             }
         }
-    }
-
-    /// Depth first, with its own stack: each entry is a function and the next of its calls to follow.
-    fn search_calls(&mut self, root: FunctionId, graph: &CallGraph, gpu: &Reach, visits: &mut [Visit]) {
-        let mut stack = vec![(root, 0)];
-        while let Some((id, next)) = stack.pop() {
-            visits[id.0 as usize] = Visit::Open;
-            let calls = graph.calls(id);
-            let Some(&call) = calls.get(next) else {
-                let depth_of = |call: &Call| {
-                    if let Visit::Done(depth) = visits[call.function.0 as usize] { depth } else { 0 }
-                };
-                visits[id.0 as usize] = Visit::Done(1 + calls.iter().map(depth_of).max().unwrap_or(0));
-                continue;
-            };
-            stack.push((id, next + 1));
-            match visits[call.function.0 as usize] {
-                Visit::NotYet => stack.push((call.function, 0)),
-                Visit::Open => self.refuse_recursion(id, call, gpu),
-                Visit::Done(_) => {}
-            }
-        }
-    }
-
-    fn refuse_recursion(&mut self, caller: FunctionId, call: Call, gpu: &Reach) {
-        let name = &self.program[call.function].path;
-        let through = if call.function == caller {
-            String::new()
-        } else {
-            format!(" through `{}`", self.program[caller].path)
-        };
-        let problem = Problem {
-            kind: Kind::CompileError,
-            function: caller,
-            span: call.span,
-            what: format!("the GPU cannot use recursion, and `{name}` calls itself{through}"),
-            help: "write it as a loop, or call it from the CPU only",
-        };
-        self.report(gpu, problem);
     }
 
     /// Reports at the project's own line, with the chain of calls by which `reach` gets there.
@@ -267,7 +295,10 @@ impl Reporter<'_> {
         let chain: Vec<Call> =
             std::iter::successors(Some(innermost), |inner| reach.caller(inner.function)).collect();
         let outermost = chain[chain.len() - 1];
-        let is_own = |call: &&Call| !self.facts[call.function.0 as usize].in_library;
+        let is_own = |call: &&Call| {
+            let facts = &self.facts[call.function.0 as usize];
+            !facts.in_library && !facts.is_dispatcher
+        };
         let span = chain.iter().find(is_own).unwrap_or(&outermost).span;
 
         let role = match self.program[outermost.function].role {
@@ -283,8 +314,12 @@ impl Reporter<'_> {
     }
 
     fn chain_text(&self, outwards: &[Call]) -> String {
-        let mut names: Vec<String> =
-            outwards.iter().rev().map(|call| format!("`{}`", self.program[call.function].path)).collect();
+        let mut names: Vec<String> = outwards
+            .iter()
+            .rev()
+            .filter(|call| !self.facts[call.function.0 as usize].is_dispatcher)
+            .map(|call| format!("`{}`", self.program[call.function].path))
+            .collect();
         if names.len() > SHOWN_CALLS {
             let first = SHOWN_CALLS / 2;
             let last = SHOWN_CALLS - first - 1;

@@ -21,6 +21,7 @@ pub fn falls_through(block: &[Stmt]) -> bool {
             let has_default = cases.iter().any(|case| case.default);
             !has_default || cases.iter().any(|case| falls_through(&case.body) || has(&case.body, Jump::Break))
         }
+        StmtKind::Try { body, handler, .. } => falls_through(body) || falls_through(handler),
         _ => true,
     })
 }
@@ -40,6 +41,7 @@ pub fn find_jump(block: &[Stmt], jump: Jump) -> Option<&Stmt> {
         StmtKind::Return(_) if jump == Jump::Return => Some(stmt),
         StmtKind::Block(inner) => find_jump(inner, jump),
         StmtKind::If { then, otherwise, .. } => find_jump(then, jump).or_else(|| find_jump(otherwise, jump)),
+        StmtKind::Try { body, handler, .. } => find_jump(body, jump).or_else(|| find_jump(handler, jump)),
         StmtKind::Loop { body, .. } if jump == Jump::Return => find_jump(body, jump),
         StmtKind::Switch { cases, .. } if jump != Jump::Break => {
             cases.iter().find_map(|case| find_jump(&case.body, jump))
@@ -48,22 +50,33 @@ pub fn find_jump(block: &[Stmt], jump: Jump) -> Option<&Stmt> {
     })
 }
 
-/// Makes each `continue` that leaves the block a `return`.
-pub fn continue_to_return(block: &mut [Stmt]) {
+/// Replaces each jump that leaves the block.
+pub fn replace_exits(block: &mut [Stmt], replace: &mut dyn FnMut(Stmt) -> Stmt) {
+    replace_jumps(block, &[Jump::Break, Jump::Continue, Jump::Return], replace);
+}
+
+fn replace_jumps(block: &mut [Stmt], leaving: &[Jump], replace: &mut dyn FnMut(Stmt) -> Stmt) {
     for stmt in block {
-        match &mut stmt.kind {
-            StmtKind::Continue => stmt.kind = StmtKind::Return(None),
-            StmtKind::Block(inner) => continue_to_return(inner),
-            StmtKind::If { then, otherwise, .. } => {
-                continue_to_return(then);
-                continue_to_return(otherwise);
-            }
-            StmtKind::Switch { cases, .. } => {
-                for case in cases {
-                    continue_to_return(&mut case.body);
-                }
-            }
-            _ => {}
+        let (own, absorbed): (Option<Jump>, &[Jump]) = match stmt.kind {
+            StmtKind::Break => (Some(Jump::Break), &[]),
+            StmtKind::Continue => (Some(Jump::Continue), &[]),
+            StmtKind::Return(_) => (Some(Jump::Return), &[]),
+            StmtKind::Loop { .. } => (None, &[Jump::Break, Jump::Continue]),
+            StmtKind::Switch { .. } => (None, &[Jump::Break]),
+            _ => (None, &[]),
+        };
+        let leaving: Vec<Jump> = leaving.iter().copied().filter(|jump| !absorbed.contains(jump)).collect();
+        if own.is_some_and(|jump| leaving.contains(&jump)) {
+            *stmt = replace(stmt.clone());
+            continue;
+        }
+        for inner in stmt.kind.blocks_mut() {
+            replace_jumps(inner, &leaving, replace);
         }
     }
+}
+
+/// Makes each `continue` that leaves the block a `return`.
+pub fn continue_to_return(block: &mut [Stmt]) {
+    replace_jumps(block, &[Jump::Continue], &mut |jump| Stmt { kind: StmtKind::Return(None), ..jump });
 }

@@ -129,7 +129,7 @@ fn on_reals(op: BinaryOp, left: f64, right: f64, ty: Scalar) -> Option<Value> {
         BinaryOp::Subtract => left - right,
         BinaryOp::Multiply => left * right,
         BinaryOp::Divide => left / right,
-        BinaryOp::Remainder if ty == Scalar::Float => scalar::remainder_f32(left as f32, right as f32).into(),
+
         BinaryOp::Remainder => scalar::double::remainder(left, right),
         _ => return compare(op, left, right),
     };

@@ -2,57 +2,40 @@
 
 use warpscope_base::source::Span;
 
-use super::narrow::{fits_32_bits, is_wide};
-use super::{CpuOnly, Facts, Root};
+use super::{Facts, Root};
 use crate::ir::*;
 
 const STRINGS: &str = "on the GPU, give text straight to `Print` or `Assert`: `Print($\"x = {x}\")`";
-const WIDE: &str = "the GPU has 32-bit numbers only: use `float`, `int` or `uint`";
-const ARRAYS: &str =
-    "make the array on the CPU, in a field; for a thread's own, write `Span<float> a = stackalloc float[8];`";
-const FIXED: &str = "a kernel's arrays are fixed at its launch: choose between their elements, \
-                     or pass the array to `Dispatch`";
 
 /// Something that the GPU cannot use.
+#[derive(Clone, Debug)]
 pub struct Unsupported {
     pub what: String,
     pub help: &'static str,
 }
 
-fn unsupported(what: impl Into<String>, help: &'static str) -> Unsupported {
+pub fn unsupported(what: impl Into<String>, help: &'static str) -> Unsupported {
     Unsupported { what: what.into(), help }
 }
 
 /// The first of each kind, with its place. One says enough, and most of the others follow from it.
 pub fn check(program: &Program, function: &Function, facts: &Facts) -> Vec<(Span, Unsupported)> {
     let mut search = Search { program, found: Vec::new() };
-    if let Some((span, written)) = facts.cpu_only {
-        search.add(span, describe(written));
+    for (span, refused) in &facts.refused {
+        search.add(*span, refused.clone());
     }
-    search.signature(function);
+    let parameters =
+        function.locals[..function.parameters.len()].iter().map(|parameter| (&parameter.ty, parameter.span));
+    for (_, span) in
+        parameters.chain([(&function.result, function.span)]).filter(|(ty, _)| **ty == Type::String)
+    {
+        search.add(span, unsupported("strings", STRINGS));
+    }
     for stmt in &function.body {
         search.statement(stmt);
     }
     search.atomics(function);
     search.found
-}
-
-fn describe(written: CpuOnly) -> Unsupported {
-    match written {
-        CpuOnly::Double => unsupported("`double`", WIDE),
-        CpuOnly::Long => unsupported("`long`", WIDE),
-        CpuOnly::NewArray => unsupported("`new` for an array", ARRAYS),
-        CpuOnly::NewImage => unsupported("`new Image`", ARRAYS),
-    }
-}
-
-/// Whether an array's length is a constant above zero, so that a thread can hold it for itself.
-fn is_fixed_array(value: &Expr) -> bool {
-    match &value.kind {
-        ExprKind::Construct(items) => !items.is_empty(),
-        ExprKind::NewArray(lengths) => matches!(&lengths[..], [length] if length.as_whole() > Some(0)),
-        _ => false,
-    }
 }
 
 struct Search<'p> {
@@ -66,48 +49,6 @@ impl Search<'_> {
         if self.found.iter().all(|(_, known)| known.help != new.help) {
             self.found.push((span, new));
         }
-    }
-
-    fn require_gpu_type(&mut self, ty: &Type, span: Span) {
-        if let Some(problem) = self.in_type(ty) {
-            self.add(span, problem);
-        }
-    }
-
-    /// Why a value of this type cannot be on the GPU.
-    fn in_type(&self, ty: &Type) -> Option<Unsupported> {
-        match ty {
-            Type::Array(element, _) => self.in_stored_type(element),
-            Type::Image => None,
-            _ => self.in_stored_type(ty),
-        }
-    }
-
-    /// Why a type cannot be that of an element or a field.
-    fn in_stored_type(&self, ty: &Type) -> Option<Unsupported> {
-        match ty {
-            Type::String => Some(unsupported("strings", STRINGS)),
-            _ if is_wide(ty) => Some(unsupported(format!("`{}`", self.program.type_name(ty)), WIDE)),
-            Type::Array(..) | Type::Image => Some(unsupported(
-                "an array inside an array, a struct or an object",
-                "use one flat array in a field, or `T[,]`",
-            )),
-            Type::Struct(id) => self.program[*id].fields.iter().find_map(|field| {
-                let Unsupported { what, help } = self.in_stored_type(&field.ty)?;
-                Some(unsupported(format!("{what} (in `{}.{}`)", self.program[*id].name, field.name), help))
-            }),
-            _ => None,
-        }
-    }
-
-    fn signature(&mut self, function: &Function) {
-        for (parameter, passing) in function.locals.iter().zip(&function.parameters) {
-            self.require_gpu_type(&parameter.ty, parameter.span);
-            if parameter.ty.is_array() && *passing == Passing::Reference {
-                self.add(parameter.span, unsupported("an array passed by `ref`", FIXED));
-            }
-        }
-        self.require_gpu_type(&function.result, function.span);
     }
 
     /// WGSL has atomics only in memory that threads share.
@@ -133,18 +74,7 @@ impl Search<'_> {
 
     fn statement(&mut self, stmt: &Stmt) {
         match &stmt.kind {
-            StmtKind::Assign { target, value, .. } if target.ty.is_array() => {
-                let problem = match value.kind {
-                    ExprKind::NewArray(_) | ExprKind::Construct(_) => describe(CpuOnly::NewArray),
-                    _ => unsupported("an assignment of a whole array", FIXED),
-                };
-                self.add(stmt.span, problem);
-            }
-            // The one place where the GPU can make an array.
-            StmtKind::Let(_, value) if value.ty.is_array() && is_fixed_array(value) => {
-                self.require_gpu_type(&value.ty, value.span);
-                self.inside(Node::Expr(value));
-            }
+            StmtKind::Try { .. } => self.add(stmt.span, unsupported("`try`", "test first, and use `Assert`")),
             _ => self.inside(Node::Stmt(stmt)),
         }
     }
@@ -184,28 +114,16 @@ impl Search<'_> {
                 Some(unsupported("the methods of `Array`", "write a loop"))
             }
             ExprKind::Intrinsic(Intrinsic::StringUnits, _) => Some(unsupported("strings", STRINGS)),
-            ExprKind::NewArray(_) | ExprKind::Construct(_) if expr.ty.is_array() => {
-                Some(unsupported("`new` for an array or an object", ARRAYS))
+            ExprKind::Intrinsic(Intrinsic::Host(_), _) if expr.ty != Type::String => {
+                Some(unsupported("this part of .NET", "do it on the CPU"))
             }
-            ExprKind::Binary(_, left, _) if left.ty.is_array() => {
-                Some(unsupported("a comparison of arrays", "test `Length`, or test on the CPU"))
+            ExprKind::Global(id) if expr.ty == Type::String => {
+                Some(unsupported(format!("strings, which `{}` holds", self.program[*id].path), STRINGS))
             }
-            ExprKind::Conditional(..) | ExprKind::Zero if expr.ty.is_array() => {
-                Some(unsupported("a choice of arrays", FIXED))
-            }
-            ExprKind::Global(id) => {
-                let Unsupported { what, help } = self.in_type(&expr.ty)?;
-                Some(unsupported(format!("{what}, which `{}` holds", self.program[*id].path), help))
-            }
-            ExprKind::Call(..) => self.in_type(&expr.ty),
-            ExprKind::Literal(value @ (Value::Long(_) | Value::Ulong(_))) if !fits_32_bits(value) => {
-                Some(describe(CpuOnly::Long))
-            }
-            // These are reported where their value comes from.
-            ExprKind::Local(_) | ExprKind::Index(..) | ExprKind::Field(..) => None,
-            // Any other wide value is weak, and will be narrowed.
-            _ if is_wide(&expr.ty) => None,
-            _ => self.in_type(&expr.ty),
+            // A variable is reported where its value comes from; and a struct may have a string that no kernel reads.
+            ExprKind::Local(_) | ExprKind::Zero => None,
+            _ if expr.ty == Type::String => Some(unsupported("strings", STRINGS)),
+            _ => None,
         }
     }
 }

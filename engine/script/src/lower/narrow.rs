@@ -1,9 +1,12 @@
 //! Takes to 32 bits what has 64 only by C#'s defaults.
 //!
 //! `0.5`, `Math.Sqrt(x)` and the sum of an `int` and a `uint` have 64 bits in C#, though nobody asked for them. Such
-//! an expression is *weak*. It is narrowed where 32 bits are wanted, and everywhere in a method that the GPU runs.
+//! an expression is *weak*. It is narrowed where 32 bits are wanted, and everywhere in a method that the GPU runs,
+//! unless that method works in 64 bits.
 
-use super::{fold, rewrite, rewrite_statements};
+use warpscope_base::source::Span;
+
+use super::{Facts, any_expression, each_expression, fold, rewrite, rewrite_statements};
 use crate::ir::*;
 
 pub fn is_wide(ty: &Type) -> bool {
@@ -15,7 +18,7 @@ pub fn is_weak(expr: &Expr, is_weak_local: &dyn Fn(LocalId) -> bool) -> bool {
     if !matches!(expr.ty, Type::LONG | Type::DOUBLE) {
         return false;
     }
-    let can_narrow = |part: &Expr| !is_wide(&part.ty) || is_weak(part, is_weak_local);
+    let can_narrow = |part: &Expr| !part.ty.is_wide() || is_weak(part, is_weak_local);
     match &expr.kind {
         ExprKind::Literal(value @ Value::Long(_)) => fits_32_bits(value),
         ExprKind::Literal(_) => true,
@@ -24,6 +27,7 @@ pub fn is_weak(expr: &Expr, is_weak_local: &dyn Fn(LocalId) -> bool) -> bool {
         ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
             can_narrow(left) && can_narrow(right)
         }
+        ExprKind::Intrinsic(Intrinsic::Math(Math::Bitcast), _) => false,
         ExprKind::Intrinsic(Intrinsic::Math(_), arguments) => arguments.iter().all(can_narrow),
         _ => false,
     }
@@ -62,6 +66,7 @@ pub fn narrow(expr: Expr) -> Expr {
         ExprKind::Conditional(condition, yes, no) => {
             condition.choose(narrow(*yes).convert(&to), narrow(*no).convert(&to))
         }
+
         ExprKind::Intrinsic(Intrinsic::Math(function), arguments) => {
             let arguments = arguments.into_iter().map(|argument| narrow(argument).convert(&to)).collect();
             Expr::intrinsic(Intrinsic::Math(function), arguments, to, span)
@@ -116,6 +121,42 @@ fn saturated_int(value: Expr) -> Expr {
     }
     let most = Expr::number(i32::MAX.into(), &Type::UINT, value.span);
     value.math(Math::Min, [most]).convert(&Type::INT)
+}
+
+/// Whether a block has 64-bit values that are not its own: in memory, in calls, or in a variable that passes the test.
+pub fn has_wide_data(block: &[Stmt], is_wide_variable: &dyn Fn(LocalId) -> bool) -> bool {
+    any_expression(block, |expr| match &expr.kind {
+        _ if matches!(expr.ty, Type::Scalar(Scalar::Ulong)) || (expr.ty.is_wide() && !is_wide(&expr.ty)) => {
+            true
+        }
+        ExprKind::Local(local) => is_wide(&expr.ty) && is_wide_variable(*local),
+        ExprKind::Global(_) | ExprKind::Index(..) | ExprKind::Field(..) => is_wide(&expr.ty),
+        ExprKind::Call(_, parts) | ExprKind::Construct(parts) => {
+            is_wide(&expr.ty) || parts.iter().any(|part| is_wide(&part.ty))
+        }
+        ExprKind::Literal(value @ Value::Long(_)) => !fits_32_bits(value),
+        _ => false,
+    })
+}
+
+/// Such a function follows C#'s own rules on the GPU too.
+pub fn works_in_64_bits(function: &Function, facts: &Facts) -> bool {
+    let parameters = &function.locals[..function.parameters.len()];
+    facts.names_wide
+        || function.result.is_wide()
+        || parameters.iter().any(|parameter| parameter.ty.is_wide())
+        || has_wide_data(&function.body, &|_| false)
+}
+
+/// The first arithmetic that C# would do in `double`.
+pub fn first_double_arithmetic(function: &Function) -> Option<Span> {
+    let mut first = None;
+    each_expression(&function.body, |expr| {
+        if expr.ty == Type::DOUBLE && matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Intrinsic(..)) {
+            first.get_or_insert(expr.span);
+        }
+    });
+    first
 }
 
 /// Narrows all of a function in which every 64-bit value is weak.

@@ -1,14 +1,15 @@
 //! Decides how `this`, `in` parameters and the captures of local functions are passed.
 //!
-//! They start as references. One that its function never changes becomes a value, except where GPU code passes
-//! memory that threads share: a copy would read fields that the method does not, and so invent races.
+//! They start as references. One that its function never changes becomes a value, except where it is given memory that
+//! other code sees. That may change during the call; and on the GPU, a copy would read fields that the method does not,
+//! and so invent races.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Facts, Root, rewrite};
 use crate::ir::*;
 
-type Parameter = (FunctionId, LocalId);
+pub type Parameter = (FunctionId, LocalId);
 
 /// The parameters that a function changes, itself or through its calls.
 pub fn changed_parameters(program: &Program) -> HashSet<Parameter> {
@@ -49,7 +50,45 @@ pub fn changed_parameters(program: &Program) -> HashSet<Parameter> {
     changed
 }
 
-/// A function of the GPU as it was with its references, for the calls that pass it shared memory.
+/// Calls `visit` for each place that a block changes. `is_changed` says whether a callee changes one of its arguments.
+pub fn each_changed_place<'a>(
+    block: &'a [Stmt],
+    is_changed: &dyn Fn(FunctionId, usize) -> bool,
+    visit: &mut dyn FnMut(&'a Expr),
+) {
+    walk(block, &mut |node| match node {
+        Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => visit(target),
+        Node::Expr(Expr { kind: ExprKind::Intrinsic(Intrinsic::Atomic(_), arguments), .. }) => {
+            visit(&arguments[0])
+        }
+        Node::Expr(Expr { kind: ExprKind::Call(callee, arguments), .. }) => {
+            for (_, argument) in
+                arguments.iter().enumerate().filter(|(position, _)| is_changed(*callee, *position))
+            {
+                visit(argument);
+            }
+        }
+        _ => {}
+    });
+}
+
+/// A `readonly` struct is passed as a copy only to a method that would change it. The others get the place itself.
+pub fn settle_copies(program: &mut Program) {
+    let changed = changed_parameters(program);
+    for function in &mut program.functions {
+        rewrite(&mut function.body, &mut |expr| {
+            let ExprKind::Call(callee, arguments) = &mut expr.kind else { return };
+            if let Some(Expr { kind: ExprKind::Block(marker, place), .. }) = arguments.first_mut()
+                && marker.is_empty()
+                && !changed.contains(&(*callee, LocalId(0)))
+            {
+                arguments[0] = place.take();
+            }
+        });
+    }
+}
+
+/// A function as it was with its references, for the calls that pass it shared memory.
 struct ByReference {
     function: Function,
     /// The parameters that the other copy takes by value.
@@ -68,14 +107,12 @@ pub fn choose(program: &mut Program, facts: &[Facts]) {
         rewrite(&mut body, &mut |expr| {
             let ExprKind::Call(callee, arguments) = &mut expr.kind else { return };
             if let Some(copy) = copies.get_mut(callee)
-                && program[caller].gpu
                 && copy
                     .positions
                     .iter()
                     .any(|position| may_be_shared(&program[caller], &arguments[*position]))
             {
                 *callee = copy.add_to(program);
-                program[*callee].cpu |= program[caller].cpu;
             }
             let passing = program[*callee].parameters.clone();
             let before = give_places(&mut program[caller], arguments, &passing);
@@ -93,7 +130,13 @@ fn pass_unchanged_by_value(program: &mut Program, facts: &[Facts]) -> HashMap<Fu
         let unchanged = facts.optional_references.iter().filter(|local| !changed.contains(&(id, **local)));
         let positions: Vec<usize> = unchanged.map(|local| local.0 as usize).collect();
         let function = &mut program[id];
-        if function.gpu && !positions.is_empty() {
+        // An array is a reference already.
+        let (arrays, positions): (Vec<usize>, Vec<usize>) =
+            positions.into_iter().partition(|position| function.locals[*position].ty.is_array());
+        for position in arrays {
+            function.parameters[position] = Passing::Value;
+        }
+        if (function.gpu || function.cpu) && !positions.is_empty() {
             copies.insert(
                 id,
                 ByReference { function: function.clone(), positions: positions.clone(), id: None },
@@ -115,9 +158,9 @@ impl ByReference {
     }
 }
 
-/// Whether an argument is, or may refer to, memory that other threads see.
+/// Whether an argument is, or may refer to, memory that other code sees.
 fn may_be_shared(caller: &Function, argument: &Expr) -> bool {
-    match argument.root() {
+    match argument.root().filter(|_| argument.is_referable()) {
         Some(Root::Local(local)) => caller.parameters.get(local.0 as usize) == Some(&Passing::Reference),
         Some(Root::Global(_) | Root::Element) => true,
         None => false,

@@ -4,6 +4,9 @@ use warpscope_base::source::Span;
 
 use crate::ir::BinaryOp;
 
+/// No script can write this name.
+pub const TESTED_VALUE: &str = "?";
+
 /// Empty where one was missing.
 #[derive(Clone, Copy, Debug)]
 pub struct Name<'s> {
@@ -26,6 +29,14 @@ pub struct File<'s> {
     pub static_imports: Vec<Name<'s>>,
     /// Type names used other than as the type of a field that is made at once: such a class needs real objects.
     pub object_types: Vec<&'s str>,
+    /// The names in lists of bases: a `record` among them needs real objects.
+    pub base_types: Vec<&'s str>,
+    /// Type parameters that are constrained to `struct` somewhere: only their `T?` is a nullable value.
+    pub struct_parameters: Vec<&'s str>,
+    /// It has a range, an `AsSpan` or a `Slice`, so a span may be a part of an array.
+    pub has_slices: bool,
+    /// It has a `try` or a `using`, so a `throw` may be caught.
+    pub has_catch: bool,
     /// Parsing gave up, so the tree lacks the rest of the file.
     pub abandoned: bool,
 }
@@ -78,6 +89,8 @@ pub struct Modifiers {
     /// `new`
     pub hides: bool,
     pub partial: bool,
+    /// An automatic property, which is a field but for being read as a copy.
+    pub is_property: bool,
 }
 
 impl Modifiers {
@@ -161,6 +174,8 @@ pub enum TypeWord {
     Struct,
     Enum,
     Interface,
+    /// An abstract class whose one method is `Invoke`.
+    Delegate,
 }
 
 #[derive(Clone, Debug)]
@@ -193,6 +208,8 @@ pub struct Method<'s> {
     pub parameters: Vec<Parameter<'s>>,
     pub chain: Option<Chain<'s>>,
     pub body: Option<Body<'s>>,
+    /// Its body has a `yield`.
+    pub is_iterator: bool,
 }
 
 impl<'s> Method<'s> {
@@ -202,7 +219,7 @@ impl<'s> Method<'s> {
         parameters: Vec<Parameter<'s>>,
         body: Option<Body<'s>>,
     ) -> Self {
-        Self { kind, result, type_parameters: Vec::new(), parameters, chain: None, body }
+        Self { kind, result, type_parameters: Vec::new(), parameters, chain: None, body, is_iterator: false }
     }
 }
 
@@ -271,6 +288,13 @@ pub enum StmtKind<'s> {
     Break,
     Continue,
     Return(Option<Expr<'s>>),
+    /// `yield return value`, or `yield break`.
+    Yield(Option<Expr<'s>>),
+    Try(Box<Try<'s>>),
+    /// `using (declaration) body`. The body of `using declaration;` is the rest of its block.
+    Using(Box<Stmt<'s>>, Box<Stmt<'s>>),
+    /// A statement after `#pragma acc atomic`.
+    Atomic(Expr<'s>),
     /// What the parser has already reported.
     Error,
 }
@@ -284,6 +308,20 @@ pub struct Declaration<'s> {
     pub variables: Vec<(Name<'s>, Option<Expr<'s>>)>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Try<'s> {
+    pub body: Stmt<'s>,
+    pub catches: Vec<Catch<'s>>,
+    pub finally: Option<Stmt<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Catch<'s> {
+    /// The exception's type and name as a pattern, and its `when`.
+    pub label: Label<'s>,
+    pub body: Stmt<'s>,
+}
+
 /// Also a `while`.
 #[derive(Clone, Debug)]
 pub struct For<'s> {
@@ -294,6 +332,8 @@ pub struct For<'s> {
     /// All of it but the body.
     pub head: Span,
     pub directive: Option<Directive<'s>>,
+    /// It stands after `#pragma acc loop seq`.
+    pub is_sequential: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -313,6 +353,8 @@ pub struct Directive<'s> {
     pub private: Vec<Expr<'s>>,
     /// `async(n)`
     pub stream: Option<Expr<'s>>,
+    /// It stands for the `kernels` region around the loop, which moves the loop only if that is safe.
+    pub is_tentative: bool,
     pub span: Span,
 }
 
@@ -335,12 +377,28 @@ pub struct Label<'s> {
 pub enum Pattern<'s> {
     /// `_` or `default`
     Any,
-    Bind(Name<'s>),
+    /// `Circle c`, `Circle` or `var c`. A type that could be a constant's name is read as a `Compare`.
+    Type(TypeRef<'s>, Option<Name<'s>>),
+    Parts(Box<PartsPattern<'s>>),
+    /// `[first, .., last]`
+    List(Vec<Pattern<'s>>, Span),
+    /// The `..` of a list, with the pattern for what it passes over.
+    Rest(Option<Box<Pattern<'s>>>, Span),
     Compare(BinaryOp, Expr<'s>),
     Not(Box<Pattern<'s>>),
     /// `AndAlso` or `OrElse`
     Join(BinaryOp, Box<Pattern<'s>>, Box<Pattern<'s>>),
-    Tuple(Vec<Pattern<'s>>, Span),
+}
+
+/// `Type(a, b) { Name: pattern } variable`, of which any part may be missing.
+#[derive(Clone, Debug)]
+pub struct PartsPattern<'s> {
+    pub ty: Option<TypeRef<'s>>,
+    pub positions: Vec<Pattern<'s>>,
+    /// Each with the path to its member: `Center.x`.
+    pub properties: Vec<(Vec<Name<'s>>, Pattern<'s>)>,
+    pub variable: Option<Name<'s>>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -390,6 +448,13 @@ pub enum ExprKind<'s> {
     Declare(TypeRef<'s>, Name<'s>),
     Switch(Expr<'s>, Vec<(Label<'s>, Expr<'s>)>),
     Is(Expr<'s>, Pattern<'s>),
+    As(Expr<'s>, TypeRef<'s>),
+    /// `value?.rest`. In the rest, the name [`TESTED_VALUE`] stands for the value.
+    IfNotNull(Expr<'s>, Expr<'s>),
+    /// `..items` in a list.
+    Spread(Expr<'s>),
+    /// `[key]`, as the target of an assignment in an initialiser.
+    Key(Vec<Argument<'s>>),
     Lambda(Vec<LambdaParameter<'s>>, Body<'s>),
     Throw(Option<Expr<'s>>),
     Error,

@@ -13,6 +13,13 @@ pub(super) struct Head<'s> {
     pub modifiers: Modifiers,
 }
 
+/// The type whose members are being read.
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'s> {
+    pub name: &'s str,
+    pub is_interface: bool,
+}
+
 impl<'s> Parser<'s> {
     pub(super) fn member_of(&self, head: Head<'s>, name: Name<'s>, kind: MemberKind<'s>) -> Member<'s> {
         Member {
@@ -25,7 +32,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The members of a type, up to its `}`; or with no owner, those of the file.
-    pub(super) fn members(&mut self, owner: Option<&'s str>) -> Vec<Member<'s>> {
+    pub(super) fn members(&mut self, owner: Option<Owner<'s>>) -> Vec<Member<'s>> {
         let mut members = Vec::new();
         let mut open_namespaces = 0;
         while !self.ended() {
@@ -137,7 +144,7 @@ impl<'s> Parser<'s> {
                 "override" => modifiers.is_override = true,
                 "new" => modifiers.hides = true,
                 "partial" if self.is_before_word() => modifiers.partial = true,
-                "private" | "sealed" | "volatile" => {}
+                "private" | "sealed" | "volatile" | "event" => {}
                 "required" | "inline" if self.is_before_word() => {}
                 "ref" if self.peek(1) == "struct" => {}
                 _ => match self.unsupported_modifier() {
@@ -171,13 +178,23 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn type_parameters(&mut self) -> Vec<Name<'s>> {
-        if self.eat("<") { self.list(">", Self::name) } else { Vec::new() }
+        let parameter = |parser: &mut Self| {
+            // Variance: `in T`, `out T`.
+            if matches!(parser.peek(0), "in" | "out") {
+                parser.bump();
+            }
+            parser.name()
+        };
+        if self.eat("<") { self.list(">", parameter) } else { Vec::new() }
     }
 
     /// Generic code is checked for each type that it is used with, so constraints add nothing.
     pub(super) fn skip_constraints(&mut self) {
         if self.is("where") {
             while !self.ended() && !matches!(self.peek(0), "{" | "=>" | ";" | "}") {
+                if self.peek(1) == ":" && matches!(self.peek(2), "struct" | "unmanaged") {
+                    self.tree.struct_parameters.push(self.peek(0));
+                }
                 self.bump();
             }
         }
@@ -201,20 +218,22 @@ impl<'s> Parser<'s> {
         let (bases, chain) = self.bases();
         self.skip_constraints();
 
-        let mut members = match primary_parameters {
-            Some(parameters) => primary_constructor(name, parameters, chain, record),
-            None => Vec::new(),
-        };
+        let mut members = Vec::new();
         let open = self.span();
         if !self.eat(";") && self.expect("{") {
             if word == TypeWord::Enum {
                 members = self.list("}", Self::variant);
             } else {
-                members.extend(self.nested(LEVEL, |parser| parser.members(Some(name.text))));
+                let owner = Owner { name: name.text, is_interface: word == TypeWord::Interface };
+                members.extend(self.nested(LEVEL, |parser| parser.members(Some(owner))));
                 if !self.eat("}") {
                     self.error_at(open, format!("the `{{` of `{}` has no `}}`", name.text));
                 }
             }
+        }
+        if let Some(parameters) = primary_parameters {
+            let implied = primary_constructor(name, parameters, chain, record, &members);
+            members.splice(0..0, implied);
         }
         self.member_of(
             head,
@@ -223,13 +242,42 @@ impl<'s> Parser<'s> {
         )
     }
 
+    /// `delegate Result Name(parameters);`
+    pub(super) fn delegate_decl(&mut self, mut head: Head<'s>) -> Member<'s> {
+        self.bump();
+        let result = self.type_ref();
+        let name = self.name();
+        let type_parameters = self.type_parameters();
+        let parameters = if self.expect("(") { self.parameters(")") } else { Vec::new() };
+        self.skip_constraints();
+        self.end_statement();
+        let invoke = Member {
+            name: Name::generated("Invoke", name.span),
+            attributes: Vec::new(),
+            modifiers: Modifiers { public: true, is_abstract: true, ..Modifiers::default() },
+            kind: MemberKind::Method(Method::new(MethodKind::Ordinary, Some(result), parameters, None)),
+            span: self.since(head.start),
+        };
+        head.modifiers.is_abstract = true;
+        let decl = TypeDecl {
+            word: TypeWord::Delegate,
+            record: false,
+            type_parameters,
+            bases: Vec::new(),
+            members: vec![invoke],
+        };
+        self.member_of(head, name, MemberKind::Type(decl))
+    }
+
     /// The list after `:`, and the arguments that a primary constructor gives its base there.
     fn bases(&mut self) -> (Vec<TypeRef<'s>>, Option<Chain<'s>>) {
         let mut bases = Vec::new();
         let mut chain = None;
         while self.eat(if bases.is_empty() { ":" } else { "," }) {
             let mention = self.next_type_mention();
-            bases.push(self.type_ref());
+            let base = self.type_ref();
+            self.tree.base_types.extend(base.last_name().map(|name| name.text));
+            bases.push(base);
             self.forget_type_mention(mention);
 
             let target = Name { text: "base", span: self.span() };
@@ -250,12 +298,14 @@ impl<'s> Parser<'s> {
     }
 }
 
-/// A field for each parameter, and a constructor that sets them. A record's fields are public.
+/// A field for each parameter, and a constructor that sets them. A record's fields are public. A parameter gets none
+/// if the type has a member of its name, or if a record hands it on to its base.
 fn primary_constructor<'s>(
     name: Name<'s>,
     parameters: Vec<Parameter<'s>>,
     chain: Option<Chain<'s>>,
     is_record: bool,
+    written: &[Member<'s>],
 ) -> Vec<Member<'s>> {
     let member = |name: Name<'s>, public, kind| {
         let modifiers = Modifiers { public, ..Modifiers::default() };
@@ -263,7 +313,13 @@ fn primary_constructor<'s>(
     };
     let mut members = Vec::new();
     let mut assignments = Vec::new();
+    let handed_on = chain.iter().flat_map(|chain| &chain.arguments);
     for parameter in &parameters {
+        let name = parameter.name.text;
+        let is_inherited = is_record && handed_on.clone().any(|argument| argument.value.is_named(name));
+        if is_inherited || written.iter().any(|member| member.name.text == name) {
+            continue;
+        }
         members.push(member(parameter.name, is_record, MemberKind::Field(parameter.ty.clone(), None)));
         assignments.push(assign_to_field(parameter.name));
     }

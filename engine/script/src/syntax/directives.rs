@@ -1,9 +1,9 @@
 //! OpenACC's `#pragma acc` lines.
 
-use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::source::Span;
 use warpscope_base::words;
 
-use super::ast::{Directive, Expr, StmtKind};
+use super::ast::{Directive, Expr, Name, StmtKind};
 use super::parser::Parser;
 
 /// Arrays move by themselves and the compiler shapes the launch, so these clauses are read and have no effect.
@@ -31,60 +31,93 @@ const HINTS: &[&str] = &[
 ];
 const CLAUSES: &[&str] = &["reduction", "collapse", "private", "firstprivate", "async", "seq"];
 
+enum Pragma<'s> {
+    Loop(Directive<'s>),
+    /// `seq`
+    Sequential,
+    /// `parallel` or `kernels`, without `loop`.
+    Region(Directive<'s>),
+    Atomic,
+    NoEffect,
+}
+
+/// Gives a region's clauses to its outermost loops. One with no directive of its own moves only if that is safe.
+fn apply_to_region<'s>(region: &mut StmtKind<'s>, clauses: &Directive<'s>) {
+    match region {
+        StmtKind::Block(statements) => {
+            for statement in statements {
+                apply_to_region(&mut statement.kind, clauses);
+            }
+        }
+        StmtKind::For(inner) if inner.is_sequential => apply_to_region(&mut inner.body.kind, clauses),
+        StmtKind::For(inner) => match &mut inner.directive {
+            Some(own) => {
+                let is_new = |(_, variable): &&(Name, Expr)| {
+                    let name = variable.last_name().map(|name| name.text);
+                    own.reductions.iter().all(|(_, known)| known.last_name().map(|name| name.text) != name)
+                };
+                let added: Vec<_> = clauses.reductions.iter().filter(is_new).cloned().collect();
+                own.reductions.extend(added);
+                own.private.extend(clauses.private.iter().cloned());
+                own.stream = own.stream.take().or(clauses.stream.clone());
+            }
+            None => inner.directive = Some(clauses.clone()),
+        },
+        _ => {}
+    }
+}
+
 impl<'s> Parser<'s> {
     /// A pragma, with the statement that it stands before.
     pub(super) fn directive(&mut self) -> StmtKind<'s> {
         let span = self.span();
         self.bump();
         let after_hash = span.start as usize + 1..span.end as usize;
-        let directive = self.within(after_hash, |parser| {
+        let pragma = self.within(after_hash, |parser| {
             // Past `pragma acc`.
             parser.at = 2;
-            let directive = if parser.starts_parallel_loop() { parser.clauses() } else { None };
+            let pragma = parser.pragma(span);
             while !parser.ended() {
                 parser.bump();
             }
-            directive
+            pragma
         });
-
-        let Some(directive) = directive else {
-            return if self.is("}") { StmtKind::Block(Vec::new()) } else { self.statement().kind };
-        };
-        let mut statement = if self.is("}") { StmtKind::Error } else { self.statement().kind };
-        match &mut statement {
-            StmtKind::For(inner) => inner.directive = Some(Directive { span, ..directive }),
-            _ => self.error_at(span, "`#pragma acc parallel loop` must stand just before a `for` loop"),
+        let mut statement = if self.is("}") { StmtKind::Block(Vec::new()) } else { self.statement().kind };
+        match (pragma, &mut statement) {
+            (Pragma::NoEffect, _) => {}
+            (Pragma::Loop(directive), StmtKind::For(inner)) => inner.directive = Some(directive),
+            (Pragma::Loop(_), _) => {
+                self.error_at(span, "`#pragma acc parallel loop` must stand just before a `for` loop")
+            }
+            (Pragma::Sequential, StmtKind::For(inner)) => inner.is_sequential = true,
+            (Pragma::Sequential, _) => {}
+            (Pragma::Region(directive), region) => apply_to_region(region, &directive),
+            (Pragma::Atomic, StmtKind::Expr(change)) => return StmtKind::Atomic(change.clone()),
+            (Pragma::Atomic, _) => {
+                self.error_at(span, "`#pragma acc atomic` must stand just before an assignment")
+            }
         }
         statement
     }
 
-    /// Reads the words before the clauses. False for a line that moves no loop.
-    fn starts_parallel_loop(&mut self) -> bool {
+    fn pragma(&mut self, span: Span) -> Pragma<'s> {
         let word = self.bump_name();
-        let is_region = match word.text {
-            "loop" => return true,
-            "parallel" | "kernels" if self.eat("loop") => return true,
-            "kernels" => true,
-            "parallel" => self.ended() || HINTS.contains(&self.peek(0)),
-            _ => false,
-        };
+        let is_loop =
+            word.text == "loop" || (matches!(word.text, "parallel" | "kernels") && self.eat("loop"));
         match word.text {
-            _ if is_region => {
-                let message = format!("`#pragma acc {}` without `loop` has no effect", word.text);
-                let help = "put `#pragma acc parallel loop` before each loop that should move to the GPU";
-                self.findings.push(Finding::new(Kind::CompileWarning, word.span, message).with_help(help));
+            "loop" | "parallel" | "kernels" => match self.clauses() {
+                None => Pragma::Sequential,
+                Some(directive) if is_loop => Pragma::Loop(Directive { span, ..directive }),
+                Some(directive) => Pragma::Region(Directive { span, is_tentative: true, ..directive }),
+            },
+            "atomic" => Pragma::Atomic,
+            "data" | "enter" | "exit" | "update" | "wait" | "routine" | "cache" | "serial" | "host_data"
+            | "declare" => Pragma::NoEffect,
+            _ => {
+                self.error_at(word.span, "expected `#pragma acc parallel loop`");
+                Pragma::NoEffect
             }
-            "data" | "enter" | "exit" | "update" | "wait" | "routine" | "cache" => {}
-            "atomic" => {
-                self.unsupported(
-                    word.span,
-                    "`#pragma acc atomic` is",
-                    "use `Interlocked.Add(ref place, value)`",
-                );
-            }
-            _ => self.error_at(word.span, "expected `#pragma acc parallel loop`"),
         }
-        false
     }
 
     /// `None` if they keep the loop on the CPU, or cannot be read.

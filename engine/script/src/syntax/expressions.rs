@@ -12,8 +12,8 @@ pub(super) const SHIFT: u8 = 9;
 
 /// Bytes in a `??=` or `>>>=`. Its target is copied, so nested ones would double the tree at each level.
 const COPYING_ASSIGNMENT_LIMIT: usize = 1000;
-/// Tokens that are searched for the `=>` of a lambda.
-const LAMBDA_LOOKAHEAD: usize = 32;
+/// Tokens that are searched for the end of a lambda's parameters, or of a key.
+const BRACKET_LOOKAHEAD: usize = 64;
 
 /// With its precedence: a higher one binds tighter.
 pub(super) fn binary_op(sign: &str) -> Option<(BinaryOp, u8)> {
@@ -118,19 +118,42 @@ impl<'s> Parser<'s> {
         ExprKind::Assign(target, None, value)
     }
 
-    fn at_lambda(&self) -> bool {
-        if !self.is("(") {
-            return self.peek(1) == "=>" && self.at_name();
+    /// The token after the bracket that opens at `open`, if it closes soon.
+    pub(super) fn skip_brackets(&self, open: usize) -> Option<usize> {
+        let mut depth = 0;
+        for index in open..open + BRACKET_LOOKAHEAD {
+            match self.text_at(index) {
+                "(" | "[" => depth += 1,
+                ")" | "]" if depth == 1 => return Some(index + 1),
+                ")" | "]" => depth -= 1,
+                "" | ";" | "{" => break,
+                _ => {}
+            }
         }
-        let is_in_parameters = |ahead: &usize| {
-            self.token_at(self.at + ahead).kind == TokenKind::Word || self.peek(*ahead) == ","
+        None
+    }
+
+    fn at_lambda(&self) -> bool {
+        let first = if self.is("static") { self.at + 1 } else { self.at };
+        let after_parameters = match self.text_at(first) {
+            "(" => self.skip_brackets(first),
+            _ if self.is_name_at(first) => Some(first + 1),
+            _ => None,
         };
-        let close = 1 + (1..LAMBDA_LOOKAHEAD).take_while(is_in_parameters).count();
-        self.peek(close) == ")" && self.peek(close + 1) == "=>"
+        after_parameters.is_some_and(|after| self.text_at(after) == "=>")
+    }
+
+    /// `delegate (int x) { ... }`
+    pub(super) fn anonymous_method(&mut self) -> ExprKind<'s> {
+        self.bump();
+        let parameters = if self.eat("(") { self.list(")", Self::lambda_parameter) } else { Vec::new() };
+        let open = self.span();
+        ExprKind::Lambda(parameters, Body::Block(self.nested(LEVEL, Self::block), self.since(open)))
     }
 
     fn lambda(&mut self) -> Expr<'s> {
         let start = self.span();
+        self.eat("static");
         let parameters = if self.eat("(") {
             self.list(")", Self::lambda_parameter)
         } else {
@@ -147,6 +170,8 @@ impl<'s> Parser<'s> {
     }
 
     fn lambda_parameter(&mut self) -> LambdaParameter<'s> {
+        // The delegate says how it is passed.
+        self.parameter_mode();
         let ty = if self.skip_declared(self.at).is_some() { Some(self.type_ref()) } else { None };
         LambdaParameter { ty, name: self.name() }
     }
@@ -191,15 +216,7 @@ impl<'s> Parser<'s> {
         let word = self.bump_name();
         let kind = match word.text {
             "is" => ExprKind::Is(left, self.pattern()),
-            "as" => {
-                self.unsupported(
-                    word.span,
-                    "`as` is",
-                    "every type is known when the script compiles; use a cast",
-                );
-                self.type_ref();
-                ExprKind::Error
-            }
+            "as" => ExprKind::As(left, self.type_ref()),
             "with" => ExprKind::With(left, self.member_initialisers()),
             _ => ExprKind::Switch(left, self.switch_arms()),
         };

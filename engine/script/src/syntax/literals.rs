@@ -119,6 +119,9 @@ impl<'s> Parser<'s> {
     /// What stands between a token's quotes.
     fn text_pieces(&mut self, token: Token<'s>, span: Span) -> Vec<TextPiece<'s>> {
         let prefix_length = token.text.len() - token.text.trim_start_matches(['$', '@']).len();
+        if let Some(quotes) = quotes::raw_quotes(token.text.as_bytes(), prefix_length) {
+            return self.raw_pieces(token, prefix_length, quotes);
+        }
         let is_verbatim = token.text[..prefix_length].contains('@');
         let is_interpolated = token.text[..prefix_length].contains('$');
         let mut at = token.start as usize + prefix_length + 1;
@@ -158,7 +161,7 @@ impl<'s> Parser<'s> {
     }
 
     /// `start` is just after its `{`.
-    fn interpolation(&mut self, start: usize, hole: &Hole) -> TextPiece<'s> {
+    pub(super) fn interpolation(&mut self, start: usize, hole: &Hole) -> TextPiece<'s> {
         let format = start + hole.close.min(hole.code_end + 1)..start + hole.close;
         let format = Name { text: &self.text[format.clone()], span: Span::new(self.file, format) };
         self.within(start..start + hole.code_end, |parser| {

@@ -1,7 +1,7 @@
 //! Fields, methods and properties. Properties, indexers and operators become fields and methods.
 
 use super::ast::*;
-use super::declarations::Head;
+use super::declarations::{Head, Owner};
 use super::lexer::TokenKind;
 use super::parser::Parser;
 
@@ -14,17 +14,25 @@ struct Accessors<'s> {
 
 impl<'s> Parser<'s> {
     /// Adds what one declaration declares: `int a, b;` is two members, and so is a property with a getter and a setter.
-    pub(super) fn member(&mut self, owner: Option<&'s str>, members: &mut Vec<Member<'s>>) {
+    pub(super) fn member(&mut self, owner: Option<Owner<'s>>, members: &mut Vec<Member<'s>>) {
         if self.token().kind == TokenKind::Pragma {
             self.error_at(self.span(), "`#pragma acc` belongs inside a method, just before a `for` loop");
             return;
         }
-        let head = self.head();
+        let mut head = self.head();
+        let is_in_interface = owner.is_some_and(|owner| owner.is_interface);
+        let owner = owner.map(|owner| owner.name);
+        if is_in_interface {
+            head.modifiers.public = true;
+        }
         match self.peek(0) {
             "class" | "struct" | "enum" | "interface" => members.push(self.type_decl(head)),
             "record" if self.is_before_word() => members.push(self.type_decl(head)),
-            "delegate" | "event" => self.refuse_member(&format!("`{}` is", self.peek(0))),
-            "~" => self.refuse_member("finalisers are"),
+            "delegate" => members.push(self.delegate_decl(head)),
+            "~" => {
+                self.unsupported(self.span(), "finalisers are", "arrays and objects are freed by themselves");
+                self.recover();
+            }
             "implicit" | "explicit" => members.push(self.conversion(head)),
             word if Some(word) == owner && self.peek(1) == "(" => {
                 let name = self.bump_name();
@@ -36,14 +44,45 @@ impl<'s> Parser<'s> {
                     self.error_at(self.span(), message);
                     self.recover();
                 }
+                None if is_in_interface => self.interface_member(head, members),
                 None => self.typed_member(head, members),
             },
         }
     }
 
-    fn refuse_member(&mut self, what: &str) {
-        self.unsupported(self.span(), what, "call a method, or override a `virtual` one of a `Library`");
-        self.recover();
+    /// It is abstract without a body, and virtual with one.
+    fn interface_member(&mut self, mut head: Head<'s>, members: &mut Vec<Member<'s>>) {
+        let first = members.len();
+        head.modifiers.is_abstract |= !head.modifiers.is_static;
+        self.typed_member(head, members);
+        for member in &mut members[first..] {
+            if member.modifiers.is_abstract && member.method().is_some_and(|method| method.body.is_some()) {
+                member.modifiers.is_abstract = false;
+                member.modifiers.is_virtual = true;
+            }
+        }
+    }
+
+    /// Passes over the `IShape.` of `IShape.Area`, and gives it.
+    fn explicit_interface(&mut self) -> Option<TypeRef<'s>> {
+        let mut after = self.at + 1;
+        let mut interface = None;
+        while self.at_name() {
+            if self.peek(1) == "<"
+                && let Some(past_arguments) = self.skip_type_arguments(self.at + 1)
+            {
+                after = past_arguments;
+            }
+            if self.text_at(after) != "." {
+                break;
+            }
+            let name = self.bump_name();
+            interface =
+                Some(TypeRef { kind: TypeKind::Named(vec![name], self.type_arguments()), span: name.span });
+            self.bump();
+            after = self.at + 1;
+        }
+        interface
     }
 
     /// Guesses what was meant by something that does not start with a type and a name.
@@ -73,7 +112,7 @@ impl<'s> Parser<'s> {
     }
 
     /// An operator, a method, a property or fields.
-    fn typed_member(&mut self, head: Head<'s>, members: &mut Vec<Member<'s>>) {
+    fn typed_member(&mut self, mut head: Head<'s>, members: &mut Vec<Member<'s>>) {
         let type_mention = self.next_type_mention();
         let ty = self.type_ref();
         self.refuse_pointer();
@@ -86,6 +125,16 @@ impl<'s> Parser<'s> {
             return;
         }
 
+        // The members of .NET's interfaces from before generics repeat those of the generic ones, so they are dropped.
+        let mut dropped = Vec::new();
+        let interface = self.explicit_interface();
+        let is_redundant = interface.as_ref().is_some_and(|interface| {
+            let is_generic =
+                matches!(&interface.kind, TypeKind::Named(_, arguments) if !arguments.is_empty());
+            !is_generic && (interface.is("IEnumerable") || interface.is("IEnumerator"))
+        });
+        let members = if is_redundant { &mut dropped } else { members };
+        head.modifiers.public |= interface.is_some();
         let name = if self.is("this") { self.bump_name() } else { self.name() };
         match self.peek(0) {
             "(" | "<" => members.push(self.method(head, MethodKind::Ordinary, Some(ty), name)),
@@ -167,7 +216,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The last word decides, so `ref readonly` is `in`.
-    fn parameter_mode(&mut self) -> Mode {
+    pub(super) fn parameter_mode(&mut self) -> Mode {
         let mut mode = Mode::Value;
         loop {
             mode = match self.peek(0) {
@@ -177,6 +226,7 @@ impl<'s> Parser<'s> {
                 "in" | "readonly" => Mode::In,
                 "this" => Mode::This,
                 "params" => Mode::Params,
+                "scoped" if self.skip_declared(self.at + 1).is_some() => mode,
                 _ => return mode,
             };
             self.bump();
@@ -196,7 +246,8 @@ impl<'s> Parser<'s> {
         let chain =
             if kind == MethodKind::Constructor && self.eat(":") { self.constructor_chain() } else { None };
         self.skip_constraints();
-        let method = Method { kind, result, type_parameters, parameters, chain, body: self.body() };
+        let (body, is_iterator) = self.body();
+        let method = Method { kind, result, type_parameters, parameters, chain, body, is_iterator };
         self.member_of(head, name, MemberKind::Method(method))
     }
 
@@ -208,7 +259,14 @@ impl<'s> Parser<'s> {
         if self.expect("(") { Some(Chain { target, arguments: self.arguments(")") }) } else { None }
     }
 
-    fn body(&mut self) -> Option<Body<'s>> {
+    /// With whether it has a `yield` of its own.
+    fn body(&mut self) -> (Option<Body<'s>>, bool) {
+        let outer_has_yield = std::mem::take(&mut self.has_yield);
+        let body = self.block_or_arrow();
+        (body, std::mem::replace(&mut self.has_yield, outer_has_yield))
+    }
+
+    fn block_or_arrow(&mut self) -> Option<Body<'s>> {
         if self.eat(";") {
             return None;
         }
@@ -243,7 +301,10 @@ impl<'s> Parser<'s> {
 
     /// `None` if the braces hold something else, which is then skipped.
     fn accessors(&mut self, ty: &TypeRef<'s>, indices: &[Parameter<'s>]) -> Option<Accessors<'s>> {
-        let getter = |body| Method::new(MethodKind::Getter, Some(ty.clone()), indices.to_vec(), body);
+        let getter = |(body, is_iterator)| Method {
+            is_iterator,
+            ..Method::new(MethodKind::Getter, Some(ty.clone()), indices.to_vec(), body)
+        };
         let mut accessors = Accessors::default();
         if self.is("=>") {
             accessors.methods.push(getter(self.body()));
@@ -266,10 +327,10 @@ impl<'s> Parser<'s> {
                 return None;
             }
             let word = self.bump_name();
-            let body = self.body();
             if word.text == "get" {
-                accessors.methods.push(getter(body));
+                accessors.methods.push(getter(self.body()));
             } else {
+                let (body, _) = self.body();
                 let name = Name { text: "value", span: word.span };
                 let mut parameters = indices.to_vec();
                 parameters.push(Parameter { mode: Mode::Value, ty: ty.clone(), name, default: None });
@@ -292,6 +353,7 @@ impl<'s> Parser<'s> {
         if value.is_some() {
             self.end_statement();
         }
+        head.modifiers.is_property = true;
         head.modifiers.read_only |= accessors.methods.len() < 2;
         if !accessors.has_public_setter {
             let name = Name::generated("ReadOnly", name.span);

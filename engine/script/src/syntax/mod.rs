@@ -6,6 +6,7 @@
 pub mod ast;
 mod declarations;
 mod directives;
+mod exceptions;
 mod expressions;
 pub mod lexer;
 mod literals;
@@ -14,7 +15,9 @@ mod parser;
 mod patterns;
 mod preprocessor;
 mod primaries;
+mod queries;
 mod quotes;
+mod raw_strings;
 mod statements;
 mod types;
 

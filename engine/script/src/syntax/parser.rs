@@ -54,13 +54,26 @@ pub(super) struct Parser<'s> {
     depth: u32,
     /// The greatest depth within the chain being read. In `a + b + c` each link pushes all before it one deeper.
     peak: u32,
+    /// The method being read has a `yield`.
+    pub has_yield: bool,
 }
 
 pub fn parse(file: FileId, text: &str) -> (File<'_>, Vec<Finding>) {
     let mut findings = Vec::new();
     let tokens = lexer::tokens(file, text, 0..text.len(), &mut findings);
     let tree = File::default();
-    let mut parser = Parser { file, text, tokens, at: 0, tree, findings, failed_at: None, depth: 0, peak: 0 };
+    let mut parser = Parser {
+        file,
+        text,
+        tokens,
+        at: 0,
+        tree,
+        findings,
+        failed_at: None,
+        depth: 0,
+        peak: 0,
+        has_yield: false,
+    };
     parser.tree.members = parser.members(None);
     (parser.tree, parser.findings)
 }

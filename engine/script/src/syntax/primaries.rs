@@ -1,5 +1,7 @@
 //! What operators apply to: names, literals, brackets and `new`, with the calls, indices and members after them.
 
+use warpscope_base::source::Span;
+
 use super::ast::*;
 use super::lexer::TokenKind;
 use super::parser::{LEVEL, Parser, is_type_keyword};
@@ -10,7 +12,11 @@ const RANK_LIMIT: usize = 8;
 impl<'s> Parser<'s> {
     pub(super) fn postfix(&mut self) -> Expr<'s> {
         let start = self.span();
-        let mut left = self.primary();
+        let primary = self.primary();
+        self.suffixes(start, primary)
+    }
+
+    fn suffixes(&mut self, start: Span, mut left: Expr<'s>) -> Expr<'s> {
         loop {
             match self.peek(0) {
                 "." | "(" | "[" | "++" | "--" | "->" => {
@@ -20,13 +26,22 @@ impl<'s> Parser<'s> {
                 }
                 // `value!` only silences C#'s warnings about null.
                 "!" if self.touches_previous(self.at) => self.skip_token(),
-                "?" if self.peek(1) == "." => {
-                    self.unsupported(self.span(), "`?.` is", "test for `null` first");
-                    self.bump();
+                "?" if self.at_null_test() => {
+                    let mark = self.bump_name().span;
+                    let tested =
+                        Expr::new(ExprKind::Name(Name::generated(TESTED_VALUE, mark), Vec::new()), left.span);
+                    let rest = self.nested(LEVEL, |parser| parser.suffixes(start, tested));
+                    return self.finish(start, ExprKind::IfNotNull(left, rest));
                 }
                 _ => return left,
             }
         }
+    }
+
+    /// `?.`, or the `?[` that no space tells from a choice of lists.
+    fn at_null_test(&self) -> bool {
+        self.peek(1) == "."
+            || (self.peek(1) == "[" && self.touches_previous(self.at) && self.touches_previous(self.at + 1))
     }
 
     fn suffix(&mut self, left: Expr<'s>) -> ExprKind<'s> {
@@ -41,7 +56,9 @@ impl<'s> Parser<'s> {
                 if sign.text == "->" {
                     self.unsupported(sign.span, "pointers are", "write `.`");
                 }
-                ExprKind::Member(left, self.name(), self.call_type_arguments())
+                let name = self.name();
+                self.tree.has_slices |= matches!(name.text, "AsSpan" | "Slice");
+                ExprKind::Member(left, name, self.call_type_arguments())
             }
         }
     }
@@ -67,7 +84,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn argument_name(&mut self) -> Option<Name<'s>> {
+    pub(super) fn argument_name(&mut self) -> Option<Name<'s>> {
         if self.peek(1) != ":" || !self.at_name() {
             return None;
         }
@@ -97,6 +114,7 @@ impl<'s> Parser<'s> {
             }
             from = Some(index);
         }
+        self.tree.has_slices = true;
         let to = if self.is("]") { None } else { Some(self.expression()) };
         self.finish(start, ExprKind::Range(from, to))
     }
@@ -136,10 +154,7 @@ impl<'s> Parser<'s> {
     fn other_primary(&mut self) -> ExprKind<'s> {
         match self.peek(0) {
             "var" if self.peek(1) == "(" => self.declared_tuple(),
-            "from" if self.is_name_at(self.at + 1) && self.peek(2) == "in" => {
-                self.unsupported(self.span(), "LINQ queries are", "write a loop");
-                ExprKind::Error
-            }
+            "from" if self.at_query() => *self.query().kind,
             word if self.at_name() || is_type_keyword(word) || matches!(word, "this" | "base") => {
                 ExprKind::Name(self.bump_name(), self.call_type_arguments())
             }
@@ -167,15 +182,35 @@ impl<'s> Parser<'s> {
             }
             "[" => {
                 self.bump();
-                ExprKind::List(self.list("]", Self::expression))
+                ExprKind::List(self.list("]", Self::list_item))
             }
             "checked" => self.refuse_keyword("integers wrap round"),
-            "typeof" | "delegate" => self.refuse_keyword("call methods and name types directly"),
+            "delegate" => self.anonymous_method(),
+            // The methods that take one are generic here, so it stands for a value of the type.
+            "typeof" if self.is_enum_argument() => {
+                self.bump();
+                ExprKind::Default(Some(self.bracketed_type()))
+            }
+            "typeof" => self.refuse_keyword("test a value with `is`"),
             _ => {
                 self.expected("an expression");
                 ExprKind::Error
             }
         }
+    }
+
+    /// At the first argument of `Enum.Name(`.
+    fn is_enum_argument(&self) -> bool {
+        self.at >= 4 && self.text_at(self.at - 4) == "Enum" && self.text_at(self.at - 1) == "("
+    }
+
+    fn list_item(&mut self) -> Expr<'s> {
+        let start = self.span();
+        if !self.eat("..") {
+            return self.expression();
+        }
+        let items = self.expression();
+        self.finish(start, ExprKind::Spread(items))
     }
 
     /// `var (a, b)`, as if it were `(var a, var b)`.
@@ -208,16 +243,39 @@ impl<'s> Parser<'s> {
         if !self.eat("{") {
             return Vec::new();
         }
-        self.nested(LEVEL, |parser| parser.list("}", Self::initialiser))
+        self.nested(LEVEL, |parser| parser.list("}", Self::member_initialiser))
+    }
+
+    fn member_initialiser(&mut self) -> Expr<'s> {
+        let start = self.span();
+        let key_end = if self.is("[") { self.skip_brackets(self.at) } else { None };
+        if key_end.is_none_or(|after| self.text_at(after) != "=") {
+            return self.initialiser();
+        }
+        self.bump();
+        let key = ExprKind::Key(self.arguments("]"));
+        let key = self.finish(start, key);
+        self.bump();
+        let value = self.initialiser();
+        self.finish(start, ExprKind::Assign(key, None, value))
+    }
+
+    /// `new { a, Name = b }` is the tuple `(a, Name: b)`.
+    fn anonymous_object(&mut self) -> ExprKind<'s> {
+        let part = |item: Expr<'s>| match *item.kind {
+            ExprKind::Assign(target, None, value) => {
+                Argument { name: target.name(), mode: Mode::Value, value }
+            }
+            _ => Argument { name: item.last_name(), mode: Mode::Value, value: item },
+        };
+        ExprKind::Tuple(self.member_initialisers().into_iter().map(part).collect())
     }
 
     /// `new` or `stackalloc`, with what follows.
     fn creation(&mut self) -> ExprKind<'s> {
         let on_stack = self.bump().text == "stackalloc";
         if self.is("{") {
-            self.unsupported(self.span(), "anonymous types are", "declare a struct, or use a tuple");
-            self.skip_group();
-            return ExprKind::Error;
+            return self.anonymous_object();
         }
         // `new[] { 1, 2 }`
         if let Some(rank) = self.rank_at(self.at) {

@@ -2,6 +2,8 @@
 
 /// Strings within interpolations within strings.
 const NESTING_LIMIT: u32 = 8;
+/// The `$`s and `@`s before a quote.
+const MOST_PREFIXES: usize = 4;
 
 /// The parts of `{value,width:format}`, in bytes from just after the `{`.
 pub struct Hole {
@@ -12,12 +14,23 @@ pub struct Hole {
 
 /// Whether `bytes` starts with a double quote, after any `$` and `@`.
 pub fn starts_string(bytes: &[u8]) -> bool {
-    bytes.iter().take(3).find(|byte| !matches!(byte, b'$' | b'@')) == Some(&b'"')
+    bytes.iter().take(MOST_PREFIXES + 1).find(|byte| !matches!(byte, b'$' | b'@')) == Some(&b'"')
+}
+
+/// How many quotes open a raw string at `opening`, if one starts there.
+pub fn raw_quotes(bytes: &[u8], opening: usize) -> Option<usize> {
+    let count = bytes[opening..].iter().take_while(|byte| **byte == b'"').count();
+    if count >= 3 && !bytes[..opening].contains(&b'@') { Some(count) } else { None }
 }
 
 /// The length of the string or character that `bytes` starts with, if it is closed.
 pub fn string_length(bytes: &[u8], depth: u32) -> Option<usize> {
     let opening = bytes.iter().position(|byte| matches!(byte, b'"' | b'\''))?;
+    if let Some(quotes) = raw_quotes(bytes, opening) {
+        let inside = &bytes[opening + quotes..];
+        let length = inside.windows(quotes).position(|window| window.iter().all(|byte| *byte == b'"'))?;
+        return Some(opening + quotes + length + quotes);
+    }
     let quote = bytes[opening];
     let is_verbatim = bytes[..opening].contains(&b'@');
     let is_interpolated = bytes[..opening].contains(&b'$');
@@ -53,10 +66,12 @@ pub fn hole(bytes: &[u8], depth: u32) -> Option<Hole> {
             b'}' if is_outermost => return Some(Hole { code_end: at, close: at }),
             b')' | b']' | b'}' => open_brackets = open_brackets.saturating_sub(1),
             b'?' if is_outermost && bytes.get(at + 1) == Some(&b'?') => at += 1,
+            b'?' if is_outermost
+                && matches!(bytes.get(at + 1..), Some([b'.', b'A'..=b'z', ..] | [b'[', ..])) => {}
             b'?' if is_outermost => open_conditionals += 1,
             b':' if is_outermost && open_conditionals > 0 => open_conditionals -= 1,
             b':' if is_outermost => return with_format(bytes, at),
-            b';' => return None,
+            b';' if is_outermost => return None,
             first if first == b'\'' || starts_string(&bytes[at..]) => {
                 at += string_length(&bytes[at..], depth + 1)? - 1;
             }

@@ -31,10 +31,14 @@ impl<'s> Parser<'s> {
         self.is("case") || (self.is("default") && self.peek(1) == ":")
     }
 
-    fn statements(&mut self, in_switch: bool) -> Vec<Stmt<'s>> {
+    pub(super) fn statements(&mut self, in_switch: bool) -> Vec<Stmt<'s>> {
         let mut statements = Vec::new();
         while !(self.ended() || self.is("}") || self.at_member() || (in_switch && self.at_label())) {
             let before = self.at;
+            if self.is("using") && self.peek(1) != "(" {
+                statements.push(self.using_declaration(in_switch));
+                break;
+            }
             statements.push(self.statement());
             // Whatever no rule has read is skipped, so that the loop ends.
             if self.at == before {
@@ -53,7 +57,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The body of an `if` or a loop.
-    fn embedded(&mut self) -> Stmt<'s> {
+    pub(super) fn embedded(&mut self) -> Stmt<'s> {
         if self.is("}") || self.ended() {
             self.expected("a statement");
             return Stmt { kind: StmtKind::Error, span: self.span() };
@@ -72,6 +76,8 @@ impl<'s> Parser<'s> {
             "foreach" => self.foreach(),
             "switch" => self.switch(),
             "do" => self.do_statement(),
+            "try" => self.try_statement(),
+            "using" => self.using_statement(),
             _ => self.other_statement(),
         }
     }
@@ -90,6 +96,11 @@ impl<'s> Parser<'s> {
             "return" => {
                 self.bump();
                 StmtKind::Return(if self.is(";") || self.is("}") { None } else { Some(self.expression()) })
+            }
+            "yield" if matches!(self.peek(1), "return" | "break") => {
+                self.bump();
+                self.has_yield = true;
+                StmtKind::Yield(if self.bump().text == "return" { Some(self.expression()) } else { None })
             }
             "unchecked" if self.peek(1) == "{" => {
                 self.bump();
@@ -111,17 +122,16 @@ impl<'s> Parser<'s> {
     /// Reports and skips a statement that the language lacks. False if the next is none of them.
     fn refuse_statement(&mut self) -> bool {
         let (what, help) = match self.peek(0) {
-            "try" | "catch" | "finally" => {
-                ("exceptions (`try` and `catch`) are", "test first, and use `Assert`")
-            }
             "goto" => ("`goto` is", "use a loop, `break` or `return`"),
             "lock" => ("`lock` is", "use `Interlocked`"),
-            "using" => ("the `using` statement is", "arrays are freed by themselves"),
             "unsafe" | "fixed" => ("`unsafe` code and pointers are", "use arrays and `ref`"),
             "checked" if self.peek(1) == "{" => ("`checked` is", "integers wrap round"),
-            "yield" if matches!(self.peek(1), "return" | "break") => ("`yield` is", "fill an array"),
-            word @ ("else" | "case") => {
-                let owner = if word == "else" { "if" } else { "switch" };
+            word @ ("else" | "case" | "catch" | "finally") => {
+                let owner = match word {
+                    "else" => "if",
+                    "case" => "switch",
+                    _ => "try",
+                };
                 self.error_at(self.span(), format!("this `{word}` belongs to no `{owner}`"));
                 self.bump();
                 return true;
@@ -135,9 +145,7 @@ impl<'s> Parser<'s> {
         };
         self.unsupported(self.span(), what, help);
         self.recover();
-        while matches!(self.peek(0), "catch" | "finally") {
-            self.recover();
-        }
+
         true
     }
 
@@ -145,7 +153,13 @@ impl<'s> Parser<'s> {
         let result_type = if self.is("static") { self.at + 1 } else { self.at };
         let Some(after_name) = self.skip_declared(result_type) else { return false };
         // `ready? Next(1) : 0` has the shape of a function with a nullable result.
-        matches!(self.text_at(after_name), "(" | "<") && self.text_at(after_name - 2) != "?"
+        let may_be_choice = self.text_at(after_name - 2) == "?" && !self.has_body_after(after_name);
+        matches!(self.text_at(after_name), "(" | "<") && !may_be_choice
+    }
+
+    /// Whether the bracket at `open` is followed by `{` or `=>`.
+    fn has_body_after(&self, open: usize) -> bool {
+        self.skip_brackets(open).is_some_and(|after| matches!(self.text_at(after), "{" | "=>"))
     }
 
     fn local_function(&mut self) -> StmtKind<'s> {
@@ -156,7 +170,7 @@ impl<'s> Parser<'s> {
     }
 
     /// A declaration or an expression, without its `;`.
-    fn simple_statement(&mut self) -> StmtKind<'s> {
+    pub(super) fn simple_statement(&mut self) -> StmtKind<'s> {
         let constant = self.eat("const");
         let by_reference = self.eat("ref");
         self.eat("readonly");
@@ -237,6 +251,7 @@ impl<'s> Parser<'s> {
             head,
             body,
             directive: None,
+            is_sequential: false,
         }))
     }
 
@@ -255,7 +270,15 @@ impl<'s> Parser<'s> {
         let step = self.list(")", Self::expression);
 
         let head = self.since(keyword);
-        StmtKind::For(Box::new(For { start, condition, step, head, body: self.embedded(), directive: None }))
+        StmtKind::For(Box::new(For {
+            start,
+            condition,
+            step,
+            head,
+            body: self.embedded(),
+            directive: None,
+            is_sequential: false,
+        }))
     }
 
     fn foreach(&mut self) -> StmtKind<'s> {

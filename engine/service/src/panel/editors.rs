@@ -173,8 +173,8 @@ fn number(scalar: Scalar, attributes: &Attributes) -> Editor {
 
 /// The style of a number with no attributes.
 fn plain_style(scalar: Scalar) -> NumberStyle {
-    if let Some(on_gpu) = scalar.layout() {
-        return NumberStyle::of(on_gpu);
+        if !scalar.is_wide() {
+        return NumberStyle::of(scalar.layout());
     }
     let limits = match scalar {
         Scalar::Double => [f64::MIN, f64::MAX],

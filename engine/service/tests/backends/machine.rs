@@ -47,7 +47,7 @@ fn any_snapshot_replays_to_the_same_states() {
     let state_at = |host: &mut Host, clock: &mut Clock, position| {
         clock.stop_position = position;
         assert!(matches!(host.advance(clock, &mut (), &mut Vec::new()), Yield::Paused));
-        (host.stack(), host.globals(&Default::default()), host.log().to_vec())
+        (host.stack(&Default::default()), host.globals(&Default::default()), host.log().to_vec())
     };
 
     let mut clock = Clock::unlimited();

@@ -130,7 +130,8 @@ fn a_users_text_stays_text_and_passwords_stay_out() {
         &lt;/pre&gt; •••• Login { name = ann, word = •••• }
         token: a password.
         login.word: a password.
-        The log: a password that the program printed."#]].assert_eq(&(section(&html, "Findings") + &section(&html, "Log") + &left_out.join("\n")));
+        The log: a password that the program printed."#]]
+    .assert_eq(&(section(&html, "Findings") + &section(&html, "Log") + &left_out.join("\n")));
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use warpscope_base::command::Dispatch;
+use warpscope_base::command::View;
 use warpscope_base::finding::{Finding, Kind};
+use warpscope_base::machine::Region;
 use warpscope_base::machine::{Clock, LaunchInfo, Order, Pause, Schedule};
 use warpscope_base::memory::Memory;
 use warpscope_base::observer::{Interest, Observer};
@@ -62,7 +64,12 @@ impl Launch {
         check_group_size(ir, code, dispatch)?;
 
         let geometry = Geometry::new(ir, code, groups, schedule);
-        let (resources, regions) = Resources::new(ir, dispatch, geometry.groups_in_batch, memory)?;
+        let (resources, mut regions) = Resources::new(ir, dispatch, geometry.groups_in_batch, memory)?;
+        for View { buffer, name, ty } in &dispatch.sharing.views {
+            if let Some(info) = regions.iter_mut().find(|info| info.region == Region::Buffer(*buffer)) {
+                (info.name, info.ty) = (name.clone(), ty.clone());
+            }
+        }
         let info = LaunchInfo {
             index,
             name: dispatch.name.clone(),
@@ -75,7 +82,8 @@ impl Launch {
             resident_groups: geometry.resident_groups(ir, code, schedule.order),
             stream: dispatch.stream,
             uses_subgroups: ir.uses_subgroups && ir.subgroup_size.is_none(),
-            packed: dispatch.packed.clone(),
+            sharing: dispatch.sharing.clone(),
+            waits_for: dispatch.waits_for.clone(),
             regions,
         };
         let workgroup_views =

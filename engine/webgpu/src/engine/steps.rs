@@ -209,7 +209,8 @@ impl Planner<'_> {
             stream: 0,
             simulated_groups: u32::MAX,
             skip_groups_word: None,
-            packed: Vec::new(),
+            sharing: Default::default(),
+            waits_for: Vec::new(),
         })))
     }
 

@@ -18,8 +18,8 @@ pub fn held_as(scalar: Scalar) -> Scalar {
 /// The one of three for unsigned, signed and floating-point operands.
 pub fn by_kind<T>(scalar: Scalar, unsigned: T, signed: T, float: T) -> T {
     match scalar {
-        Scalar::Bool | Scalar::U32 | Scalar::U64 => unsigned,
-        Scalar::I32 | Scalar::I64 => signed,
+        Scalar::Bool | Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => unsigned,
+        Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => signed,
         Scalar::F32 | Scalar::F16 | Scalar::F64 => float,
     }
 }

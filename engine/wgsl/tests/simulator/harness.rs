@@ -65,7 +65,8 @@ impl Simulation {
             stream: 0,
             simulated_groups: u32::MAX,
             skip_groups_word: None,
-            packed: Vec::new(),
+            sharing: Default::default(),
+            waits_for: Vec::new(),
         };
         let launch =
             Launch::new(kernel, &dispatch, groups, 0, 0, Schedule { order, subgroup_size: 8 }, &memory)?;

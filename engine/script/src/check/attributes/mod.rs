@@ -10,13 +10,14 @@ use warpscope_base::words;
 
 use super::Checker;
 use super::body::Body;
+use super::classes::Form;
 use super::names::Operand;
 use crate::ir::{Attributes, FunctionId, Scalar, StmtKind, Type, Value};
 use crate::lower::{fold, statement};
 use crate::syntax::ast::{self, Argument, Attribute, Member, MethodKind, Name};
 
 fn holds_numbers(ty: &Type) -> bool {
-    match ty.element_or_self() {
+    match ty.element_or_self().carrier() {
         Type::Scalar(scalar) | Type::Vector(scalar, _) => scalar != Scalar::Bool,
         Type::Matrix(..) => true,
         _ => false,
@@ -77,11 +78,14 @@ impl<'a> Checker<'a> {
             return None;
         }
         let is_field = ty.is_some();
-        let is_in_value = self.class(self.body.class).has_values();
+        let class = self.class(self.body.class);
+        let is_in_value = class.has_values() && !class.prefers_instances;
+        let as_array = ty.and_then(|ty| self.list_item(ty)).map(Type::array);
+        let ty = as_array.as_ref().or(ty);
         match place {
             Place::Method if !member.is_method(MethodKind::Ordinary) => Some("a method"),
             Place::Kernel if member.attribute("Kernel").is_none() => Some("a kernel"),
-            Place::Global if !is_field || is_in_value => Some("a field of the script or a library"),
+            Place::Global if !is_field || matches!(class.form, Form::Struct(_)) => Some("a field of a class"),
             Place::InstanceMember | Place::InstanceField if is_in_value => {
                 Some("a member of the script or a library")
             }

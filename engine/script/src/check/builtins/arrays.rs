@@ -2,7 +2,7 @@
 
 use warpscope_base::source::Span;
 
-use super::{Call, exactly, system};
+use super::{Call, exactly};
 use crate::check::Checker;
 use crate::check::calls::Arg;
 use crate::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Math, Type};
@@ -27,11 +27,6 @@ fn given_as<'a, const N: usize>(
 /// `[from, start, to, start, count]`
 fn copying(operands: [Expr; 5], span: Span) -> Expr {
     Expr::intrinsic(Intrinsic::ArrayCopy, operands.into(), Type::Void, span)
-}
-
-pub fn in_system_library<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
-    array_types(checker, &call)?;
-    system::in_system_library(checker, call)
 }
 
 pub fn copy<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
@@ -68,13 +63,10 @@ pub fn clear<'a>(checker: &mut Checker<'a>, mut call: Call<'a>) -> Option<Expr> 
 
 pub fn sort<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
     let (ty, element) = array_types(checker, &call)?;
-    if call.arguments.len() > 1 {
-        return system::in_system_library(checker, call);
-    }
-    if !matches!(element, Type::Scalar(_) | Type::String) {
-        return None;
-    }
     let operands = given_as(checker, call.arguments, [&ty])?;
+    if !matches!(element, Type::Scalar(_) | Type::String) {
+        return Some(checker.call_system("_Sorting", "SortAll", vec![element], operands.into(), call.span));
+    }
     Some(Expr::intrinsic(Intrinsic::ArraySort, operands.into(), Type::Void, call.span))
 }
 

@@ -31,6 +31,30 @@ fn converted<const N: usize>(checker: &mut Checker, values: Vec<Expr>, ty: &Type
     exactly(values.into_iter().map(convert).collect())
 }
 
+impl Checker<'_> {
+    /// The one argument, as a `uint` or a `ulong`.
+    fn bits_of(&mut self, values: Vec<Expr>) -> Option<Expr> {
+        let [value] = exactly(values)?;
+        if matches!(value.ty, Type::Scalar(Scalar::Long | Scalar::Ulong)) && !self.body.is_weak(&value) {
+            return Some(value.convert(&Type::Scalar(Scalar::Ulong)));
+        }
+        let [bits] = converted(self, vec![value], &Type::UINT)?;
+        Some(bits)
+    }
+}
+
+pub fn double_to_long(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
+    let [x] = converted(checker, values, &Type::DOUBLE)?;
+    checker.body.facts.names_wide = true;
+    Some(x.math(Math::Bitcast, []).typed(Type::LONG))
+}
+
+pub fn to_double(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
+    let [bits] = converted(checker, values, &Type::LONG)?;
+    checker.body.facts.names_wide = true;
+    Some(bits.math(Math::Bitcast, []).typed(Type::DOUBLE))
+}
+
 pub fn float_to_int(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
     let [x] = converted(checker, values, &Type::FLOAT)?;
     Some(x.math(Math::Bitcast, []).typed(Type::INT))
@@ -47,29 +71,39 @@ pub fn to_float(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Exp
 }
 
 pub fn pop_count(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
-    let [x] = converted(checker, values, &Type::UINT)?;
+    let x = checker.bits_of(values)?;
     Some(x.math(Math::CountOneBits, []).convert(&Type::INT))
 }
 
 pub fn leading_zero_count(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
-    let [x] = converted(checker, values, &Type::UINT)?;
+    let x = checker.bits_of(values)?;
     Some(x.math(Math::CountLeadingZeros, []).convert(&Type::INT))
 }
 
 pub fn trailing_zero_count(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
-    let [x] = converted(checker, values, &Type::UINT)?;
+    let x = checker.bits_of(values)?;
     Some(x.math(Math::CountTrailingZeros, []).convert(&Type::INT))
 }
 
 pub fn log2(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
-    let [x] = converted(checker, values, &Type::UINT)?;
+    let x = checker.bits_of(values)?;
     // With the lowest bit set, zero gives 0, as in .NET.
-    Some(x.with(BinaryOp::Or, 1.0).math(Math::FirstLeadingBit, []).convert(&Type::INT))
+    let x = x.with(BinaryOp::Or, 1.0);
+    if x.ty.is_wide() {
+        return Some(
+            Expr::int(63, x.span)
+                .binary(BinaryOp::Subtract, x.math(Math::CountLeadingZeros, []).convert(&Type::INT)),
+        );
+    }
+    Some(x.math(Math::FirstLeadingBit, []).convert(&Type::INT))
 }
 
 pub fn is_pow2(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
-    let [x] = converted(checker, values, &Type::UINT)?;
-    Some(x.math(Math::CountOneBits, []).with(BinaryOp::Equal, 1.0))
+    let [x] = exactly(values)?;
+    let x = checker.narrowed_if_weak(x);
+    // The least `int` has one bit too.
+    let bits = checker.bits_of(vec![x.not_negative()])?;
+    Some(bits.math(Math::CountOneBits, []).with(BinaryOp::Equal, 1.0))
 }
 
 pub fn rotate_left(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
@@ -80,11 +114,14 @@ pub fn rotate_right(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option
     rotate(checker, values, BinaryOp::ShiftRight, BinaryOp::ShiftLeft)
 }
 
-/// Shifts count modulo 32, so a count of zero needs no case of its own.
+/// Shifts count modulo the width, so a count of zero needs no case of its own.
 fn rotate(checker: &mut Checker, values: Vec<Expr>, ahead: BinaryOp, back: BinaryOp) -> Option<Expr> {
-    let operands = converted(checker, values, &Type::UINT)?;
-    checker.reusing(operands, |[x, count]| {
-        let rest = Expr::number(32.0, &Type::UINT, x.span).binary(BinaryOp::Subtract, count.clone());
+    let [x, count] = exactly(values)?;
+    let x = checker.bits_of(vec![x])?;
+    let [count] = converted(checker, vec![count], &Type::UINT)?;
+    checker.reusing([x, count], |[x, count]| {
+        let rest = Expr::number(if x.ty.is_wide() { 64.0 } else { 32.0 }, &Type::UINT, x.span)
+            .binary(BinaryOp::Subtract, count.clone());
         x.clone().binary(ahead, count).binary(BinaryOp::Or, x.binary(back, rest))
     })
 }

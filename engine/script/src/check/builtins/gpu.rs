@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
             Atomic::Add if step.is_some() => (1, false),
             Atomic::Add | Atomic::Min | Atomic::Max | Atomic::Exchange => (2, true),
             Atomic::And | Atomic::Or | Atomic::Xor => (2, false),
-            Atomic::CompareExchange => (3, false),
+            Atomic::CompareExchange => (3, true),
         };
         if arguments.len() != count {
             return None;
@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
             return Some(Expr::unknown(span));
         }
         if !matches!(ty, Type::Scalar(scalar) if scalar.is_integer() || (scalar.is_real() && takes_reals)) {
-            let kinds = if takes_reals { "`int`, `uint` or `float`" } else { "`int` or `uint`" };
+            let kinds = if takes_reals { "numbers of 32 or 64 bits" } else { "integers of 32 or 64 bits" };
             let message = format!(
                 "`Interlocked.{}` works on {kinds}, and this is `{}`",
                 name.text,

@@ -6,9 +6,12 @@ use warpscope_base::words;
 use super::maths::size;
 use super::{Call, exactly};
 use crate::check::Checker;
-use crate::check::calls::{Arg, Given, Methods};
-use crate::ir::{Expr, ExprKind, FunctionId, Intrinsic, Math, Role, Scalar, Type};
-use crate::syntax::ast::MethodKind;
+use crate::check::calls::{Arg, Given, Methods, Receiver};
+use crate::check::classes::Owned;
+use crate::check::dispatch::Operation;
+use crate::check::overloads::Fit;
+use crate::ir::{Expr, ExprKind, FunctionId, HostCall, Intrinsic, Math, Role, Scalar, Type};
+use crate::syntax::ast::{MethodKind, Name};
 
 pub fn stream(checker: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
     let [index] = exactly(values)?;
@@ -26,6 +29,20 @@ pub fn dispatch_on_stream<'a>(checker: &mut Checker<'a>, stream: Expr, call: Cal
     }
     let span = call.span;
     Some(checker.dispatch(stream.convert(&Type::INT), call).unwrap_or(Expr::unknown(span)))
+}
+
+pub fn record_event<'a>(checker: &mut Checker<'a>, stream: Expr, call: Call<'a>) -> Option<Expr> {
+    let [] = exactly(call.arguments)?;
+    let arguments = vec![stream.convert(&Type::INT)];
+    let event = Expr::intrinsic(Intrinsic::Host(HostCall::RecordEvent), arguments, Type::INT, call.span);
+    Some(event.convert(&checker.marker_type("Event")))
+}
+
+pub fn wait_for_event<'a>(checker: &mut Checker<'a>, stream: Expr, call: Call<'a>) -> Option<Expr> {
+    let [event] = exactly(call.arguments)?;
+    let ty = checker.marker_type("Event");
+    let arguments = [stream, checker.given_as(event, &ty)].map(|number| number.convert(&Type::INT));
+    Some(Expr::intrinsic(Intrinsic::Host(HostCall::WaitForEvent), arguments.into(), Type::Void, call.span))
 }
 
 pub fn render<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
@@ -46,9 +63,39 @@ impl<'a> Checker<'a> {
     fn dispatch(&mut self, stream: Expr, Call { mut arguments, span, .. }: Call<'a>) -> Option<Expr> {
         let methods = self.launched(arguments.remove(0), "Kernel")?;
         let threads = self.launch_size(&methods, &mut arguments)?;
-        let (kernel, values) = self.launch(&methods, arguments, span)?;
-        let operands = [stream, threads].into_iter().chain(values).collect();
+        let (fit, values) = self.launch_arguments(&methods, arguments, span)?;
+        if let Receiver::Value(object) = &methods.receiver
+            && self.is_virtual_call(object, fit.owned)
+        {
+            let id = self.dispatcher(&object.ty, Operation::Launch(fit.owned), span);
+            let operands = [object.clone(), stream, threads].into_iter().chain(values).collect();
+            return Some(Expr::new(ExprKind::Call(id, operands), Type::Void, span));
+        }
+        let (kernel, this) = self.launched_function(&methods, &fit, span)?;
+        let operands = [stream, threads].into_iter().chain(this).chain(values).collect();
         Some(Expr::intrinsic(Intrinsic::Dispatch(kernel), operands, Type::Void, span))
+    }
+
+    /// A dispatcher's case: `(stream, threads, this, arguments...)`.
+    pub(in crate::check) fn launch_of_override(
+        &mut self,
+        kernel: FunctionId,
+        owned: Owned<'a>,
+        operands: Vec<Expr>,
+        span: Span,
+    ) -> Expr {
+        if self.program[kernel].role == Role::Method {
+            return self.refuse_launch(owned.member.name);
+        }
+        Expr::intrinsic(Intrinsic::Dispatch(kernel), operands, Type::Void, span)
+    }
+
+    fn refuse_launch(&mut self, name: Name) -> Expr {
+        self.error_with(
+            name.span,
+            format!("this `{}` cannot be launched", name.text),
+            "an override needs the attribute too",
+        )
     }
 
     fn render(&mut self, Call { mut arguments, span, .. }: Call<'a>) -> Option<Expr> {
@@ -56,8 +103,9 @@ impl<'a> Checker<'a> {
         let count = self.given(arguments.remove(0), Some(&Type::UINT));
         let count = self.thread_count(count);
         let count = self.convert(count, &Type::UINT);
-        let (method, values) = self.launch(&methods, arguments, span)?;
-        let operands = std::iter::once(count).chain(values).collect();
+        let (fit, values) = self.launch_arguments(&methods, arguments, span)?;
+        let (method, this) = self.launched_function(&methods, &fit, span)?;
+        let operands = std::iter::once(count).chain(this).chain(values).collect();
         Some(Expr::intrinsic(Intrinsic::Render(method), operands, Type::Void, span))
     }
 
@@ -144,12 +192,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The overload that takes these arguments after its id, and their values.
-    fn launch(
+    fn launch_arguments(
         &mut self,
         methods: &Methods<'a>,
         mut arguments: Vec<Arg<'a>>,
         span: Span,
-    ) -> Option<(FunctionId, Vec<Expr>)> {
+    ) -> Option<(Fit<'a>, Vec<Expr>)> {
         let (id, wanted) = self.id_and_arguments(methods);
         let given = arguments.len();
         // A plain call's message would count the id among the arguments.
@@ -167,17 +215,31 @@ impl<'a> Checker<'a> {
         // With a stand-in for the id, it resolves as a plain call.
         arguments.insert(0, Arg::of(Expr::zero(id, span)));
         let fit = self.choose(methods, &arguments, true, span)?;
-        let (function, captured) = self.target(methods, &fit, span)?;
         let mut before = Vec::new();
         let mut values = self.pass(&fit, arguments, &mut before, span).split_off(1);
-        if !captured.is_empty() || self.program[function].role == Role::Method {
-            let message = format!("this `{}` cannot be launched", methods.name.text);
-            self.error_with(methods.name.span, message, "an override needs the attribute too");
-            return None;
-        }
         if let Some(first) = values.first_mut() {
             *first = first.take().after(before);
         }
-        Some((function, values))
+        Some((fit, values))
+    }
+
+    /// With the object that it belongs to.
+    fn launched_function(
+        &mut self,
+        methods: &Methods<'a>,
+        fit: &Fit<'a>,
+        span: Span,
+    ) -> Option<(FunctionId, Option<Expr>)> {
+        let (function, captured) = self.target(methods, fit, span)?;
+        if !captured.is_empty() || self.program[function].role == Role::Method {
+            self.refuse_launch(methods.name);
+            return None;
+        }
+        Some(match &methods.receiver {
+            Receiver::Value(this) | Receiver::BaseOf(this) if !self.is_static(fit.owned) => {
+                (function, Some(this.clone()))
+            }
+            _ => (function, None),
+        })
     }
 }

@@ -4,8 +4,8 @@ use warpscope_base::source::Span;
 
 use super::{Call, exactly};
 use crate::check::Checker;
-use crate::check::operators::promote;
-use crate::ir::BinaryOp::{Add, Divide, Multiply, NotEqual, Or, Remainder, Subtract};
+
+use crate::ir::BinaryOp::{Add, Divide, Equal, Less, Multiply, NotEqual, Or, Remainder, Subtract};
 use crate::ir::{Expr, ExprKind, Math, Node, Scalar, Type, UnaryOp};
 use crate::lower::{assign, fold};
 use crate::syntax::ast::Name;
@@ -52,7 +52,7 @@ impl Dialect {
 pub enum Domain {
     Number,
     Real,
-    /// Vectors of `float`.
+    /// Vectors of reals.
     Geometry,
     /// `int` or `uint`.
     Bits,
@@ -61,17 +61,19 @@ pub enum Domain {
 impl Domain {
     /// The component that a call works in, for arguments whose common type has this component and size.
     fn component(self, given: Scalar, size: u8, dialect: Dialect) -> Option<Scalar> {
-        // There are no vectors of `double`.
-        let allows_double = size == 1 && matches!(dialect, Dialect::Hlsl | Dialect::Math);
+        let allows_double = matches!(dialect, Dialect::Hlsl | Dialect::Math);
         Some(match (self, given) {
             (_, Scalar::Bool) | (Self::Bits, Scalar::Float | Scalar::Double) => return None,
             (Self::Bits, Scalar::Long | Scalar::Ulong) => Scalar::Uint,
             (Self::Number, Scalar::Double) if !allows_double => Scalar::Float,
             (Self::Number | Self::Bits, _) => given,
             (Self::Geometry, _) if size == 1 => return None,
-            (Self::Real, _) if allows_double && (given == Scalar::Double || dialect == Dialect::Math) => {
+            (Self::Real, _)
+                if allows_double && (given == Scalar::Double || (dialect == Dialect::Math && size == 1)) =>
+            {
                 Scalar::Double
             }
+            (Self::Geometry, Scalar::Double) => Scalar::Double,
             (Self::Real | Self::Geometry, _) => Scalar::Float,
         })
     }
@@ -113,9 +115,8 @@ pub fn finished(result: Expr, written: Name, span: Span) -> Expr {
 impl Checker<'_> {
     /// The arguments, converted to the one type that a function of this domain works in.
     fn alike(&mut self, domain: Domain, call: MathCall) -> Option<Vec<Expr>> {
-        let as_number = |value: Expr| if self.is_char(&value.ty) { value.convert(&Type::INT) } else { value };
-        let values: Vec<Expr> = call.values.into_iter().map(as_number).collect();
-        let (given, size) = promote(&values.iter().collect::<Vec<_>>())?.shape()?;
+        let values: Vec<Expr> = call.values.into_iter().map(|value| self.as_number(value)).collect();
+        let (given, size) = self.promoted(&values.iter().collect::<Vec<_>>())?.shape()?;
         let ty = Type::numbers(domain.component(given, size, call.dialect)?, size);
         Some(values.into_iter().map(|value| self.convert(value, &ty)).collect())
     }
@@ -182,7 +183,19 @@ fn extreme(checker: &mut Checker, function: Math, call: MathCall) -> Option<Expr
     if !(2..=MOST_COMPARED).contains(&call.values.len()) {
         return None;
     }
-    checker.alike(Domain::Number, call)?.into_iter().reduce(|so_far, next| so_far.math(function, [next]))
+    let follows_dotnet = matches!(call.dialect, Dialect::Math | Dialect::MathF);
+    let values = checker.alike(Domain::Number, call)?;
+    let function = match (function, &values[0].ty) {
+        (Math::Min, &Type::FLOAT | &Type::DOUBLE) if follows_dotnet => Math::StrictMin,
+        (Math::Max, &Type::FLOAT | &Type::DOUBLE) if follows_dotnet => Math::StrictMax,
+        _ => function,
+    };
+    values.into_iter().reduce(|so_far, next| so_far.math(function, [next]))
+}
+
+pub fn fma(checker: &mut Checker, call: MathCall) -> Option<Expr> {
+    let follows_dotnet = matches!(call.dialect, Dialect::Math | Dialect::MathF);
+    checker.primitive(if follows_dotnet { Math::FusedMultiplyAdd } else { Math::Fma }, 3, Domain::Real, call)
 }
 
 pub fn mad(checker: &mut Checker, call: MathCall) -> Option<Expr> {
@@ -192,7 +205,7 @@ pub fn mad(checker: &mut Checker, call: MathCall) -> Option<Expr> {
 
 pub fn fmod(checker: &mut Checker, call: MathCall) -> Option<Expr> {
     let [x, y] = checker.operands(Domain::Real, call)?;
-    Some(x.binary(Remainder, y))
+    Some(if component_type(&x) == Type::FLOAT { x.math(Math::Fmod, [y]) } else { x.binary(Remainder, y) })
 }
 
 pub fn rcp(checker: &mut Checker, call: MathCall) -> Option<Expr> {
@@ -209,13 +222,26 @@ pub fn log(checker: &mut Checker, call: MathCall) -> Option<Expr> {
     Some(x.math(Math::Log, []).binary(Divide, base.math(Math::Log, [])))
 }
 
+/// A power of a third, which no float holds exactly; one step of Newton's method then mends its last digits.
 pub fn cbrt(checker: &mut Checker, call: MathCall) -> Option<Expr> {
-    let operands = checker.operands(Domain::Real, call)?;
-    checker.reusing(operands, |[x]| {
-        let third = Expr::number(1.0 / 3.0, &x.ty, x.span);
-        let magnitude = x.clone().math(Math::Abs, []).math(Math::Pow, [third]);
-        magnitude.binary(Multiply, x.math(Math::Sign, []))
-    })
+    let [x] = checker.operands(Domain::Real, call)?;
+    let mut block = Vec::new();
+    let x = checker.body.reusable(x, &mut block);
+    let magnitude = x.clone().math(Math::Abs, []);
+    let third = Expr::number(1.0 / 3.0, &x.ty, x.span);
+    let rough = checker.body.hold("root", magnitude.clone().math(Math::Pow, [third]), &mut block);
+    // Zero and infinity are right already, and would give NaN.
+    let is_exact = rough.clone().with(Equal, 0.0).binary(Or, classified(rough.clone(), Math::IsInfinite));
+    let one = Expr::number(1.0, &x.ty, x.span);
+    let [magnitude, root] =
+        [magnitude, rough.clone()].map(|value| chosen(is_exact.clone(), one.clone(), value));
+    let error = magnitude.binary(Divide, root.clone().binary(Multiply, root.clone())).binary(Subtract, root);
+    Some(rough.binary(Add, error.with(Divide, 3.0)).binary(Multiply, x.math(Math::Sign, [])).after(block))
+}
+
+/// For each component. A scalar's choice is lazy.
+fn chosen(condition: Expr, yes: Expr, no: Expr) -> Expr {
+    if size(&yes) == 1 { condition.choose(yes, no) } else { no.math(Math::Select, [yes, condition]) }
 }
 
 pub fn radians(checker: &mut Checker, call: MathCall) -> Option<Expr> {
@@ -240,7 +266,14 @@ pub fn round(checker: &mut Checker, mut call: MathCall) -> Option<Expr> {
         None => Expr::number(10.0, &x.ty, span).math(Math::Pow, [digits.widen(&x.ty)]),
     };
     checker.reusing([x, scale], |[x, scale]| {
-        x.binary(Multiply, scale.clone()).math(Math::Round, []).binary(Divide, scale)
+        // As in .NET, a number so large that it has no fraction is left alone: scaling it might overflow.
+        let whole_from = if component_type(&x) == Type::DOUBLE { 1e16 } else { 1e8 };
+        let has_fraction = x.clone().math(Math::Abs, []).with(Less, whole_from);
+        chosen(
+            has_fraction,
+            x.clone().binary(Multiply, scale.clone()).math(Math::Round, []).binary(Divide, scale),
+            x,
+        )
     })
 }
 

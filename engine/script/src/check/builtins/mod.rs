@@ -7,6 +7,7 @@ mod arrays;
 mod bits;
 mod drawing;
 mod gpu;
+mod host;
 mod launch;
 mod maths;
 mod system;
@@ -14,6 +15,7 @@ mod table;
 mod vectors;
 
 pub use gpu::{is_group_vector, time};
+pub use host::OWNER as HOST;
 pub use table::{DOTTED_NAMES, Entry, Side, find, is_math, is_owner, of, parameters_in};
 use warpscope_base::invariant;
 use warpscope_base::source::Span;
@@ -21,10 +23,10 @@ use warpscope_base::source::Span;
 use self::maths::{Dialect, MathCall};
 use self::table::Meaning;
 use super::Checker;
-use super::calls::Arg;
+use super::calls::{Arg, Methods, Receiver};
 use super::names::{Operand, did_you_mean};
 use crate::ir::{Atomic, Expr, Intrinsic, Mouse, Type};
-use crate::syntax::ast::{Mode, Name};
+use crate::syntax::ast::{Mode, Name, TypeRef};
 
 /// A call of a built-in, with its arguments as they were written.
 pub struct Call<'a> {
@@ -41,6 +43,11 @@ fn exactly<T, const N: usize>(list: Vec<T>) -> Option<[T; N]> {
 /// An intrinsic that takes no arguments.
 fn bare(intrinsic: Intrinsic, ty: Type, span: Span) -> Expr {
     Expr::intrinsic(intrinsic, Vec::new(), ty, span)
+}
+
+/// The name under which the system library adds to an owner. The classes of maths share one.
+pub fn addition_of(owner: &str) -> &str {
+    if is_math(owner) { "Math" } else { owner }
 }
 
 /// Values of Unity's that are accepted, but neither offered nor documented.
@@ -67,6 +74,9 @@ fn parameter_name(parameter: &str) -> &str {
 impl<'a> Checker<'a> {
     /// A built-in's value, or the method or class that it is. `owner` is a class, or nothing.
     pub(super) fn builtin(&mut self, owner: &'a str, name: Name<'a>) -> Operand<'a> {
+        if owner == HOST {
+            return Operand::Builtin(owner, name);
+        }
         self.mention_builtin(name, owner);
         let Some(entry) = find(owner, name.text) else {
             return Operand::Value(
@@ -87,12 +97,8 @@ impl<'a> Checker<'a> {
     }
 
     fn no_member(&mut self, owner: &str, name: Name<'a>) -> Expr {
-        let help = if (owner, name.text) == ("Console", "Write") {
-            "the log takes whole lines: build a string, and `Print` it".into()
-        } else {
-            let dotted: &[&str] = if is_math(owner) { &DOTTED_NAMES } else { &[] };
-            did_you_mean(name.text, of(owner).map(|entry| entry.name).chain(dotted.iter().copied()))
-        };
+        let dotted: &[&str] = if is_math(owner) { &DOTTED_NAMES } else { &[] };
+        let help = did_you_mean(name.text, of(owner).map(|entry| entry.name).chain(dotted.iter().copied()));
         self.error_with(name.span, format!("`{owner}` has no member `{}`", name.text), help)
     }
 
@@ -103,11 +109,18 @@ impl<'a> Checker<'a> {
         arguments: Vec<Arg<'a>>,
         span: Span,
     ) -> Expr {
+        if owner == HOST {
+            let result = self.call_host(Call { name, arguments, span });
+            return result.unwrap_or_else(|| self.no_member(owner, name));
+        }
         let Some(entry) = find(owner, name.text).filter(|entry| entry.is_method()) else {
             let message = format!("`{}` has no overload that takes these arguments", name.text);
             return self.error(name.span, message);
         };
         self.mention_builtin(name, owner);
+        if let Some(result) = self.call_added_overload(addition_of(owner), name, &arguments, span) {
+            return result;
+        }
         if !self.are_in_order(entry, &arguments) {
             return Expr::unknown(span);
         }
@@ -208,25 +221,34 @@ impl<'a> Checker<'a> {
         &mut self,
         value: Expr,
         name: Name<'a>,
+        types: &'a [TypeRef<'a>],
         mut arguments: Vec<Arg<'a>>,
         span: Span,
     ) -> Expr {
         if value.is_unknown() {
             return self.give_up(arguments, span);
         }
+        if let Some(result) = self.nullable_method(&value, name, &arguments) {
+            return result;
+        }
         let ty = value.ty.clone();
         let owner = self.builtin_owner(&ty);
+        let mut misfit = None;
         if let Some(entry) = find(owner, name.text).or(find("a value", name.text))
             && let Meaning::Method(method) = entry.meaning
         {
             self.mention_builtin(name, entry.owner);
-            let result = method(self, value, Call { name, arguments, span });
-            return result.unwrap_or_else(|| self.misused(entry, name, span));
+            match method(self, value.clone(), Call { name, arguments: arguments.clone(), span }) {
+                Some(result) => return result,
+                None => misfit = Some(entry),
+            }
         }
-
         arguments.insert(0, Arg::of(value));
-        if let Some(result) = self.call_extension(name, arguments.clone(), span) {
+        if let Some(result) = self.call_extension(name, types, arguments.clone(), span) {
             return result;
+        }
+        if let Some(entry) = misfit {
+            return self.misused(entry, name, span);
         }
         if let Some(result) = self.unlisted_method(name, &arguments, span) {
             return result;
@@ -235,9 +257,13 @@ impl<'a> Checker<'a> {
     }
 
     fn no_method(&mut self, ty: &Type, Call { name, arguments, span }: Call<'a>) -> Expr {
-        if arguments.iter().any(Arg::is_lambda) {
-            let message = "LINQ and lambdas are not supported, but for `Parallel.For`";
-            return self.error_with(name.span, message, "write a loop");
+        // One of .NET's that takes such a value can say what else it wants.
+        let mut candidates = self.extensions(name.text);
+        candidates.retain(|candidate| {
+            self.enumerated(ty).is_some() && candidate.member.parameters()[0].ty.is("IEnumerable")
+        });
+        if !candidates.is_empty() {
+            return self.call_methods(Methods::new(name, Receiver::None, candidates), arguments, span);
         }
         let owner = self.builtin_owner(ty);
         let help = if find(owner, name.text).is_some() {

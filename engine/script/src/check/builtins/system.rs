@@ -8,11 +8,11 @@ use super::{Call, exactly, find, of, vectors};
 use crate::check::Checker;
 use crate::check::calls::{Arg, Methods, Receiver};
 use crate::check::classes::{ClassId, Owned};
-use crate::check::members::units;
 use crate::check::names::{Operand, did_you_mean};
+use crate::check::small;
 use crate::check::text::joined;
-use crate::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Scalar, Type, Value};
-use crate::syntax::ast::{Member, Mode, Name};
+use crate::ir::{BinaryOp, Expr, ExprKind, HostCall, Intrinsic, Scalar, Type, Value};
+use crate::syntax::ast::{Member, Mode, Name, TypeRef};
 
 pub fn print(checker: &mut Checker, values: Vec<Expr>, span: Span) -> Option<Expr> {
     Some(Expr::intrinsic(Intrinsic::Print, vec![checker.message(values, span)], Type::Void, span))
@@ -33,6 +33,7 @@ pub fn assert(checker: &mut Checker, mut values: Vec<Expr>, span: Span) -> Optio
 
 pub fn format(checker: &mut Checker, values: Vec<Expr>, span: Span) -> Option<Expr> {
     // The pattern is taken apart here, and not while the script runs.
+    let values = checker.without_culture(values);
     values.first()?.as_literal()?;
     Some(checker.message(values, span))
 }
@@ -46,16 +47,21 @@ pub fn is_null_or_empty(checker: &mut Checker, values: Vec<Expr>, span: Span) ->
     Some(checker.convert(text, &Type::String).binary(BinaryOp::Equal, Expr::text("", span)))
 }
 
-/// For a function that is written in the script language, as an extension method of the same name.
-pub fn in_system_library<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
-    checker.call_extension(call.name, call.arguments, call.span)
-}
-
 pub fn to_string<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> Option<Expr> {
     let Some(values) = checker.known_values(call.arguments) else { return Some(Expr::unknown(call.span)) };
+    let values = checker.without_culture(values);
     let format = match &values[..] {
         [] => ("", call.span),
         [Expr { kind: ExprKind::Literal(Value::String(text)), span, .. }] => (&**text, *span),
+        [format @ Expr { ty: Type::String, .. }] if let Type::Scalar(scalar) = value.ty.carrier() => {
+            let arguments = vec![checker.as_number(value), format.clone()];
+            return Some(Expr::intrinsic(
+                Intrinsic::Host(HostCall::FormatNumber(scalar)),
+                arguments,
+                Type::String,
+                call.span,
+            ));
+        }
         _ => return None,
     };
     let mut pieces = Vec::new();
@@ -63,11 +69,60 @@ pub fn to_string<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> 
     Some(joined(pieces, call.span))
 }
 
+/// The one argument of a method, in the type of its receiver.
+fn other_operand<'a>(checker: &mut Checker<'a>, value: &Expr, arguments: Vec<Arg<'a>>) -> Option<Expr> {
+    let [other] = exactly(arguments)?;
+    Some(checker.given_as(other, &value.ty))
+}
+
 pub fn equals<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> Option<Expr> {
-    let Some(values) = checker.known_values(call.arguments) else { return Some(Expr::unknown(call.span)) };
-    let [other] = exactly(values)?;
-    let other = checker.convert(other, &value.ty);
-    Some(checker.equal_parts(value, other, call.span))
+    let other = other_operand(checker, &value, call.arguments)?;
+    Some(checker.are_equal(value, other))
+}
+
+pub fn compare_to<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> Option<Expr> {
+    let other = other_operand(checker, &value, call.arguments)?;
+    let message = format!("values of `{}` have no order", checker.type_name(&value.ty));
+    if let Some(order) = checker.compared(value, other) {
+        return Some(order);
+    }
+    // A collection has such code whether or not it is given a comparer, and fails only if it gets there.
+    if checker.is_system(call.span) {
+        let failure = checker.raise("InvalidOperationException", Expr::text(&message, call.span), call.span);
+        return Some(Expr::int(0, call.span).after(vec![failure]));
+    }
+    Some(checker.error_with(call.span, message, "give it a `CompareTo`, or compare its parts"))
+}
+
+/// A type is only its name here: the tuple `(Name, FullName)`.
+pub fn get_type<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> Option<Expr> {
+    let [] = exactly(call.arguments)?;
+    let mut before = Vec::new();
+    let name = checker.class_name(value);
+    let name = checker.body.reusable(name, &mut before);
+    let ty =
+        checker.tuple_type(vec![(Some("Name"), Type::String), (Some("FullName"), Type::String)], call.span);
+    Some(Expr::new(ExprKind::Construct(vec![name.clone(), name]), ty, call.span).after(before))
+}
+
+pub fn hash_code<'a>(checker: &mut Checker<'a>, value: Expr, call: Call<'a>) -> Option<Expr> {
+    let [] = exactly(call.arguments)?;
+    Some(checker.hash_of(value))
+}
+
+pub fn write(checker: &mut Checker, values: Vec<Expr>, span: Span) -> Option<Expr> {
+    Some(Expr::intrinsic(
+        Intrinsic::Host(HostCall::Write),
+        vec![checker.message(values, span)],
+        Type::Void,
+        span,
+    ))
+}
+
+pub fn reference_equals(_: &mut Checker, values: Vec<Expr>, _: Span) -> Option<Expr> {
+    let [left, right] = exactly(values)?;
+    (left.ty.is_array() && right.ty.is_array())
+        .then(|| left.clone().binary(BinaryOp::Equal, right.recast(&left.ty)))
 }
 
 /// `int.MaxValue`, `string.Empty`, `float3.zero`, `Vector3.UnitY`, `float4x4.identity`
@@ -76,6 +131,11 @@ fn constant_of_type(ty: &Type, name: Name) -> Option<Expr> {
     let meaning = find(Checker::static_owner(ty), name.text).map(|entry| entry.meaning);
     match (ty, meaning) {
         (Type::Unknown, _) => Some(Expr::unknown(span)),
+        (&Type::Small(small), Some(Meaning::Limit(number, _))) => {
+            let (least, most) = small::range(small);
+            let limit = if number.is_finite() { f64::from(number).clamp(least, most) } else { number.into() };
+            Some(Expr::number(limit, &ty.carrier(), span).convert(ty))
+        }
         (_, Some(Meaning::EmptyString)) => Some(Expr::text("", span)),
         (&Type::FLOAT, Some(Meaning::Limit(number, _))) => Some(Expr::number(number.into(), ty, span)),
         (_, Some(Meaning::Limit(_, number))) => Some(Expr::number(number, ty, span)),
@@ -139,7 +199,7 @@ fn is_extension(member: &Member) -> bool {
 impl<'a> Checker<'a> {
     /// The owner under which the table of built-ins lists a type's static members.
     pub(in crate::check) fn static_owner(ty: &Type) -> &'static str {
-        match ty {
+        match ty.carrier() {
             Type::String => "string",
             Type::Scalar(scalar) if scalar.is_real() => "a real number",
             Type::Scalar(scalar) if scalar.is_integer() => "a whole number",
@@ -147,7 +207,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(in crate::check) fn member_of_type(&mut self, ty: Type, name: Name<'a>) -> Operand<'a> {
+    pub(in crate::check) fn member_of_type(
+        &mut self,
+        ty: Type,
+        name: Name<'a>,
+        arguments: &'a [TypeRef<'a>],
+    ) -> Operand<'a> {
         let owner = Self::static_owner(&ty);
         self.mention_builtin(name, owner);
         if let Some(value) = constant_of_type(&ty, name) {
@@ -155,6 +220,9 @@ impl<'a> Checker<'a> {
         }
         if find(owner, name.text).is_some() {
             return Operand::Builtin(owner, name);
+        }
+        if let Some(added) = self.added_member(&self.type_name(&ty), name, arguments) {
+            return added;
         }
         // `float.Sqrt(x)`, `Vector3.Dot(a, b)`
         let maths = if ty == Type::DOUBLE { "Math" } else { "math" };
@@ -188,12 +256,6 @@ impl<'a> Checker<'a> {
             ("LengthSquared", Type::Vector(..), 1) => measure(self, vectors::lengthsq, values),
             ("Count", Type::Array(..), 1) => Some(values.pop()?.length(None)),
             ("HasFlag", Type::Enum(_), 2) => self.has_flag(values, span),
-            ("CompareTo", Type::Scalar(_) | Type::Enum(_), 2) => self.compare_to(values, span),
-            // What the system's own string methods are built on.
-            ("Utf16Units", Type::String, 1) if !self.is_own(span) => Some(units(values.pop()?)),
-            ("Utf16Text", Type::Array(..), 1) if !self.is_own(span) => {
-                Some(Expr::intrinsic(Intrinsic::StringFromUnits, values, Type::String, span))
-            }
             _ => None,
         }
     }
@@ -205,12 +267,12 @@ impl<'a> Checker<'a> {
         Some(self.binary(BinaryOp::Equal, common, flag, span).after(before))
     }
 
-    fn compare_to(&mut self, values: Vec<Expr>, span: Span) -> Option<Expr> {
-        let mut before = Vec::new();
-        let [a, b] = exactly(self.body.settle(values, &mut before))?;
-        let above = self.binary(BinaryOp::Greater, a.clone(), b.clone(), span).convert(&Type::INT);
-        let below = self.binary(BinaryOp::Less, a, b, span).convert(&Type::INT);
-        Some(above.binary(BinaryOp::Subtract, below).after(before))
+    /// There is one culture, so an argument that names it says nothing.
+    fn without_culture(&self, mut values: Vec<Expr>) -> Vec<Expr> {
+        values.retain(|value| {
+            self.class_of_type(&value.ty).is_none_or(|class| self.class(class).name.text != "CultureInfo")
+        });
+        values
     }
 
     /// The extension methods of this name, the project's first.
@@ -234,19 +296,18 @@ impl<'a> Checker<'a> {
     pub(in crate::check) fn call_extension(
         &mut self,
         name: Name<'a>,
+        types: &'a [TypeRef<'a>],
         arguments: Vec<Arg<'a>>,
         span: Span,
     ) -> Option<Expr> {
         let candidates = self.extensions(name.text);
-        if arguments.iter().any(Arg::is_lambda) {
-            return None;
-        }
         // The user's own method is called even if it does not fit, so that the error is about that method.
         let is_own = candidates.iter().any(|candidate| self.is_own(candidate.member.span));
-        let methods = Methods::new(name, Receiver::None, candidates);
-        if !is_own && self.choose(&methods, &arguments, false, span).is_none() {
-            return None;
+        let methods = Methods { arguments: types, ..Methods::new(name, Receiver::None, candidates) };
+        if is_own {
+            Some(self.call_methods(methods, arguments, span))
+        } else {
+            self.call_if_fits(methods, &arguments, span)
         }
-        Some(self.call_methods(methods, arguments, span))
     }
 }

@@ -4,8 +4,8 @@ use super::exactly;
 use super::maths::{Dialect, Domain, MathCall, component_type, size};
 use crate::check::Checker;
 use crate::check::operators::promote;
-use crate::ir::BinaryOp::{Add, Multiply, Subtract};
-use crate::ir::{Expr, Math, Scalar, Type};
+use crate::ir::BinaryOp::{Add, Divide, Multiply, Subtract};
+use crate::ir::{Expr, ExprKind, Math, Scalar, Type, UnaryOp};
 use crate::lower::narrow::narrow;
 
 fn dot_product(left: Expr, right: Expr) -> Expr {
@@ -17,7 +17,8 @@ fn length_of(value: Expr) -> Expr {
     if size(&value) == 1 {
         value.math(Math::Abs, [])
     } else {
-        value.math(Math::Length, []).typed(Type::FLOAT)
+        let ty = component_type(&value);
+        value.math(Math::Length, []).typed(ty)
     }
 }
 
@@ -77,7 +78,8 @@ pub fn refract(checker: &mut Checker, mut call: MathCall) -> Option<Expr> {
         return None;
     }
     let ratio = checker.convert(call.values.pop()?, &Type::FLOAT);
-    let [incoming, normal] = checker.operands(Domain::Geometry, call)?;
+    let [incoming, normal] =
+        checker.operands(Domain::Geometry, call).filter(|[incoming, _]| !incoming.ty.is_wide())?;
     Some(incoming.math(Math::Refract, [normal, ratio]))
 }
 
@@ -126,7 +128,7 @@ pub fn select(checker: &mut Checker, call: MathCall) -> Option<Expr> {
 
     let (scalar, sides_size) = promote(&sides.each_ref())?.shape()?;
     let size = sides_size.max(size(&condition));
-    let scalar = if size > 1 && scalar == Scalar::Double { Scalar::Float } else { scalar };
+    let scalar = if size > sides_size && scalar == Scalar::Double { Scalar::Float } else { scalar };
     let sides = sides.map(|side| checker.convert(side, &Type::numbers(scalar, size)));
     let condition = checker.convert(condition, &Type::numbers(Scalar::Bool, size));
 
@@ -186,4 +188,44 @@ pub fn determinant(checker: &mut Checker, call: MathCall) -> Option<Expr> {
         return None;
     }
     Some(matrix.math(Math::Determinant, []).typed(Type::FLOAT))
+}
+
+/// The adjugate over the determinant.
+pub fn inverse(checker: &mut Checker, call: MathCall) -> Option<Expr> {
+    let matrix = checker.sole_operand(call)?;
+    let Type::Matrix(size, columns) = matrix.ty else { return None };
+    if size != columns {
+        return None;
+    }
+    let span = matrix.span;
+    let mut before = Vec::new();
+    let matrix = checker.body.reusable(matrix, &mut before);
+    let determinant = checker.body.hold(
+        "determinant",
+        matrix.clone().math(Math::Determinant, []).typed(Type::FLOAT),
+        &mut before,
+    );
+    let all_but = |left_out: u8| (0..size).filter(move |index| *index != left_out);
+    let cofactor = |row: u8, column: u8| {
+        let kept_columns: Vec<u8> = all_but(column).collect();
+        let mut rows: Vec<Expr> =
+            all_but(row).map(|kept| matrix.clone().item(kept.into()).swizzle(&kept_columns)).collect();
+        let minor = match size {
+            2 => rows.remove(0),
+            _ => Expr::new(ExprKind::Construct(rows), Type::Matrix(size - 1, size - 1), span)
+                .math(Math::Determinant, [])
+                .typed(Type::FLOAT),
+        };
+        if (row + column).is_multiple_of(2) { minor } else { minor.unary(UnaryOp::Negate) }
+    };
+    let row_type = Type::Vector(Scalar::Float, size);
+    let row = |row: u8| {
+        let cofactors = Expr::new(
+            ExprKind::Construct((0..size).map(|column| cofactor(column, row)).collect()),
+            row_type.clone(),
+            span,
+        );
+        cofactors.binary(Divide, determinant.clone().widen(&row_type))
+    };
+    Some(Expr::new(ExprKind::Construct((0..size).map(row).collect()), matrix.ty.clone(), span).after(before))
 }

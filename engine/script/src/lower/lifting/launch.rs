@@ -1,6 +1,6 @@
 //! The kernel's parameters, and the host's side of each: what it does before the launch, passes, and does after it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use warpscope_base::invariant::{self, OrBroken};
 use warpscope_base::source::Span;
@@ -9,7 +9,7 @@ use super::source::{Join, Level, Loop, Reduction};
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 use crate::lower::narrow::narrow;
-use crate::lower::{Root, assign, counted_loop};
+use crate::lower::{Root, assign, counted_loop, named_in};
 
 const PLAIN_GROUP: u32 = 64;
 pub const REDUCING_GROUP: u32 = 128;
@@ -152,24 +152,13 @@ impl<'l> Lifter<'l> {
         if self.program.globals.iter().any(|global| global.path == path) {
             path = format!("{path}_{}", id.0);
         }
-        let attributes = Attributes::default();
-        let global =
-            Global { path, ty: ty.clone(), public: false, generated: true, group_shared, attributes, span };
-        self.program.globals.push(global);
+        self.program.add_global(Global { group_shared, ..Global::generated(path, ty.clone(), span) });
         Expr::new(ExprKind::Global(id), ty, span)
     }
 
     fn pass_captured(&mut self) -> BTreeMap<LocalId, Expr> {
         let source = self.source;
-        let mut named = BTreeSet::new();
-        walk(&source.body, &mut |node| {
-            if let Node::Expr(Expr { kind: ExprKind::Local(local), .. }) = node
-                && *local < source.first_local
-            {
-                named.insert(*local);
-            }
-        });
-
+        let named = named_in(&source.body).into_iter().filter(|local| *local < source.first_local);
         let mut captured = BTreeMap::new();
         for local in named {
             if source.reductions.iter().any(|reduction| reduction.target.root() == Some(Root::Local(local))) {

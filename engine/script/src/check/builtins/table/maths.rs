@@ -72,7 +72,7 @@ pub const FUNCTIONS: &[Row] = &[
     row("T smoothstep(T low, T high, T x)", Both, Primitive(Math::Smoothstep, 3, Real),
         "A smooth rise from 0 at `low` to 1 at `high`."),
     row("T mad(T a, T b, T c)", Both, Formula(maths::mad), "`a * b + c`"),
-    row("T fma(T a, T b, T c)", Both, Primitive(Math::Fma, 3, Real),
+    row("T fma(T a, T b, T c)", Both, Formula(maths::fma),
         "`a * b + c`, which a device may round only once.").offered_as("FusedMultiplyAdd"),
     row("bool isnan(T x)", Both, Formula(maths::isnan), "Whether it is not a number."),
     row("bool isinf(T x)", Both, Formula(maths::isinf), "Whether it is infinite.").dotted(&["IsInfinity"]),
@@ -102,6 +102,7 @@ pub const FUNCTIONS: &[Row] = &[
         "The matrix product. A vector on the right is a column, and on the left a row."),
     row("floatNxM transpose(floatMxN m)", Both, Formula(vectors::transpose), "Swaps rows and columns."),
     row("float determinant(floatNxN m)", Both, Formula(vectors::determinant), "The determinant."),
+    row("floatNxN inverse(floatNxN m)", Both, Formula(vectors::inverse), "The matrix that undoes this one."),
     row("uint asuint(T x)", Both, Formula(bits::asuint), "The same bits as a `uint`."),
     row("int asint(T x)", Both, Formula(bits::asint), "The same bits as an `int`."),
     row("float asfloat(T x)", Both, Formula(bits::asfloat), "The same bits as a `float`."),
@@ -130,6 +131,8 @@ pub const BIT_CONVERTER: &[Row] = &[
     row("uint SingleToUInt32Bits(float x)", Both, Values(bits::float_to_uint), "The same bits as a `uint`."),
     row("float Int32BitsToSingle(int bits)", Both, Values(bits::to_float), "The same bits as a `float`."),
     row("float UInt32BitsToSingle(uint bits)", Both, Values(bits::to_float), "The same bits as a `float`."),
+    row("long DoubleToInt64Bits(double x)", Both, Values(bits::double_to_long), "The same bits as a `long`."),
+    row("double Int64BitsToDouble(long bits)", Both, Values(bits::to_double), "The same bits as a `double`."),
 ];
 
 #[rustfmt::skip]

@@ -17,7 +17,7 @@ pub const CLASSES: &[Row] = &[
     row("class Wave", Kernel, Class, "The threads of a group that run in step: a warp, or a subgroup."),
     row("class Interlocked", Both, Class, "Atomic changes to a field or an array's element."),
     row("class Math", Both, Class,
-        "Maths in .NET's spelling. In code that the GPU runs, it works on `float`."),
+        "Maths in .NET's spelling. In code that the GPU runs it works on `float`, unless that code uses a 64-bit type."),
     row("class MathF", Both, Class, "Maths on `float`, in .NET's spelling."),
     row("class Parallel", Cpu, Class, "Loops that move to the GPU."),
     row("class Array", Cpu, Class, "Operations on whole arrays."),
@@ -37,6 +37,8 @@ pub const GLOBALS: &[Row] = &[
         "A stream to launch on: `Stream(k).Dispatch(...)`. Streams tell the queue model what may overlap."),
     row("void Render(method, uint count, arguments...)", Cpu, Arguments(launch::render),
         "Shows what a `[Draw]` method draws for each of `count` items."),
+    row("bool ReferenceEquals(T first, T second)", Both, Values(system::reference_equals),
+        "Whether the two are one object or array."),
     row("void Print(string text)", Both, Values(system::print), "Adds a line to the log."),
     row("void Assert(bool condition, string message = \"\")", Both, Values(system::assert),
         "Reports an error if the condition is false. On the CPU it stops the run."),
@@ -60,15 +62,12 @@ pub const ARRAY_CLASS: &[Row] = &[
         "Sorts numbers or strings, ascending. `Sort(keys, items)` moves the items with their keys."),
     row("void Resize(ref T[] array, int length)", Cpu, Arguments(arrays::resize),
         "Replaces the array with a longer or shorter copy."),
-    row("void Reverse(T[] array)", Cpu, Arguments(arrays::in_system_library),
-        "Reverses the elements in place."),
-    row("int IndexOf(T[] array, T value)", Cpu, Arguments(arrays::in_system_library),
-        "The first index that holds the value, or -1."),
-];
+    ];
 
 #[rustfmt::skip]
 pub const CONSOLE: &[Row] = &[
     row("void WriteLine(string text)", Both, Values(system::print), "Adds a line to the log."),
+    row("void Write(string text)", Cpu, Values(system::write), "Adds text to the log, and does not end its line."),
 ];
 
 #[rustfmt::skip]
@@ -77,8 +76,6 @@ pub const STRING_TYPE: &[Row] = &[
     row("string Format(string pattern, values...)", Cpu, Values(system::format),
         "Puts the values in place of `{0}`, `{1:F2}` and so on."),
     row("string Concat(values...)", Cpu, Values(system::concat), "The values' texts, one after another."),
-    row("string Join(string separator, T[] items)", Cpu, Arguments(system::in_system_library),
-        "The items' texts, with the separator between them."),
     row("bool IsNullOrEmpty(string text)", Cpu, Values(system::is_null_or_empty),
         "Whether it has no characters."),
 ];
@@ -107,6 +104,10 @@ pub const ANY_VALUE: &[Row] = &[
     row("string ToString(string format = \"\")", Cpu, Method(system::to_string),
         "Its text, in a .NET number format."),
     row("bool Equals(T other)", Both, Method(system::equals), "Whether the two are equal."),
+    row("int CompareTo(T other)", Both, Method(system::compare_to),
+        "Below zero if this one comes first, and above zero if the other does."),
+    row("int GetHashCode()", Both, Method(system::hash_code), "A number that equal values share."),
+    row("Type GetType()", Cpu, Method(system::get_type), "Its type, which has a `Name`."),
 ];
 
 #[rustfmt::skip]
@@ -140,4 +141,7 @@ pub const IMAGE: &[Row] = &[
 pub const STREAM: &[Row] = &[
     row("void Dispatch(kernel, size, arguments...)", Cpu, Method(launch::dispatch_on_stream),
         "Launches a kernel on this stream."),
+    row("Event Record()", Cpu, Method(launch::record_event), "An event that follows all that this stream has been given."),
+    row("void Wait(Event event)", Cpu, Method(launch::wait_for_event),
+        "Holds back what this stream is given from now on, until the event."),
 ];

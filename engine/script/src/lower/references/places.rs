@@ -1,0 +1,594 @@
+//! Places behind references: for each home, the memory that it has and the test that tells it from the others.
+
+use warpscope_base::source::Span;
+
+use super::Resolver;
+use super::classes::Slot;
+use super::code::Writer;
+use super::homes::{Home, Homes, Path};
+use super::own::{is_from_site, slot_of};
+use crate::ir::BinaryOp::{Add, And, Equal, Less, Multiply, Subtract};
+use crate::ir::*;
+use crate::lower::{failure, statement};
+
+/// The references to group-shared arrays start here, between those of a thread's own and the host's handles.
+const FIRST_SHARED: u32 = 1 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+pub struct Choice {
+    /// The last has none.
+    test: Option<Expr>,
+    pub place: Expr,
+}
+
+/// What a place lies in.
+enum Owner {
+    Variable(LocalId),
+    Global(GlobalId),
+    Elements(Vec<Home>),
+    /// It is no place, but a value with these homes.
+    Value(Homes),
+}
+
+pub struct Place {
+    pub before: Block,
+    /// Never empty.
+    pub choices: Vec<Choice>,
+    owner: Owner,
+    path: Path,
+}
+
+/// The value for the first test that holds. With no value to give, the choice is between statements.
+fn first_that_holds(mut options: Vec<(Option<Expr>, Expr)>) -> Option<Expr> {
+    let (_, last) = options.pop()?;
+    Some(options.into_iter().rfold(last, |otherwise, (test, value)| match test {
+        Some(condition) if value.ty == Type::Void => {
+            let span = value.span;
+            let choice = StmtKind::If {
+                condition,
+                then: vec![value.evaluate()],
+                otherwise: vec![otherwise.evaluate()],
+            };
+            Expr::nothing(span).after(vec![statement(choice, span)])
+        }
+        Some(test) => test.choose(value.clone(), otherwise).at(value.span),
+        None => value,
+    }))
+}
+
+impl Place {
+    fn one(place: Expr, owner: Owner) -> Self {
+        Self { before: Vec::new(), choices: vec![Choice { test: None, place }], owner, path: Path::new() }
+    }
+
+    pub fn value(value: Expr, homes: Homes) -> Self {
+        Self::one(value, Owner::Value(homes))
+    }
+
+    /// Whether one expression is all of it.
+    pub fn is_plain(&self) -> bool {
+        self.before.is_empty() && self.choices.len() == 1
+    }
+
+    /// What `apply` makes of whichever place it is. The statements before it are left to the caller.
+    pub fn choose(&self, ty: &Type, apply: &mut dyn FnMut(Expr) -> Expr) -> Expr {
+        let options =
+            self.choices.iter().map(|choice| (choice.test.clone(), apply(choice.place.clone()))).collect();
+        first_that_holds(options).unwrap_or_else(|| Expr::zero(ty.clone(), Span::default()))
+    }
+
+    fn step(mut self, whole: &Expr, ty: Type, part: impl Fn(Box<Expr>) -> ExprKind) -> Self {
+        for choice in &mut self.choices {
+            choice.place = Expr::new(part(Box::new(choice.place.take())), ty.clone(), whole.span);
+        }
+        self
+    }
+}
+
+/// The position of an element in memory that has arrays one after another; or -1, if it is outside its own array.
+fn flat_index(start: Expr, indices: &[Expr], lengths: &[Expr], is_image: bool) -> Expr {
+    let span = start.span;
+    let mut axes: Vec<(Expr, Expr)> =
+        indices.iter().map(|index| index.clone().convert(&Type::INT)).zip(lengths.iter().cloned()).collect();
+    if is_image {
+        axes.reverse();
+    }
+    let is_within = |(index, length): &(Expr, Expr)| {
+        index.clone().convert(&Type::UINT).binary(Less, length.clone().convert(&Type::UINT))
+    };
+    let is_inside = axes
+        .iter()
+        .map(is_within)
+        .reduce(|one, other| one.binary(And, other))
+        .unwrap_or(Expr::bool(true, span));
+    let (first, _) = axes.remove(0);
+    let offset = axes
+        .into_iter()
+        .fold(first, |offset, (index, length)| offset.binary(Multiply, length).binary(Add, index));
+    Expr::int(-1, span).math(Math::Select, [start.binary(Add, offset), is_inside])
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn load(&mut self, expr: &Expr) -> (Expr, Homes) {
+        let mut place = self.place(expr, Access::Read);
+        let homes = self.homes_at(&place, &expr.ty);
+        let before = std::mem::take(&mut place.before);
+        let value = if place.choices.len() == 1 {
+            place.choices.remove(0).place
+        } else {
+            place.choose(&expr.ty, &mut |value| value)
+        };
+        (value.after(before), homes)
+    }
+
+    pub(super) fn place(&mut self, expr: &Expr, access: Access) -> Place {
+        let ty = self.lowered(&expr.ty);
+        match &expr.kind {
+            ExprKind::Local(local) => Place::one(expr.clone().typed(ty), Owner::Variable(*local)),
+            ExprKind::Global(id) => self.global(*id, expr, access),
+            ExprKind::Field(whole, index) => {
+                let mut place = match &whole.kind {
+                    ExprKind::Index(object, _) if self.resolver.program.class_of(&object.ty).is_some() => {
+                        return self.element(object, &[], Some(*index), expr, access);
+                    }
+                    _ => self.place(whole, access),
+                };
+                place.path.push(*index);
+                place.step(expr, ty, |whole| ExprKind::Field(whole, *index))
+            }
+            ExprKind::Swizzle(vector, components) => self
+                .place(vector, access)
+                .step(expr, ty, |vector| ExprKind::Swizzle(vector, components.clone())),
+            ExprKind::Index(array, indices) if array.ty.is_array() => {
+                self.element(array, indices, None, expr, access)
+            }
+            ExprKind::Index(whole, indices) => {
+                let mut place = self.place(whole, access);
+                let (mut index, _) = self.value(&indices[0]);
+                if place.choices.len() > 1 {
+                    index = self.function.hold("index", index, &mut place.before);
+                }
+                place.step(expr, ty, |whole| ExprKind::Index(whole, vec![index.clone()]))
+            }
+            _ => {
+                let (value, homes) = self.value(expr);
+                Place::value(value, homes)
+            }
+        }
+    }
+
+    fn global(&mut self, id: GlobalId, expr: &Expr, access: Access) -> Place {
+        let span = expr.span;
+        if self.resolver.program[id].group_shared.is_some() {
+            let id = self.shared_of_this(id);
+            if expr.ty.is_array() && self.resolver.program.class_of(&expr.ty).is_none() {
+                return Place::value(Expr::uint(FIRST_SHARED + id.0, span), Homes::of([Home::Shared(id)]));
+            }
+            return Place::one(
+                Expr::new(ExprKind::Global(id), self.lowered(&expr.ty), span),
+                Owner::Elements(vec![Home::Shared(id)]),
+            );
+        }
+        if !expr.ty.is_array() {
+            return Place::one(expr.clone(), Owner::Global(id));
+        }
+        if access == Access::Write {
+            self.refuse(
+                span,
+                "an assignment to a field that holds an array or an object",
+                "assign it on the CPU, or use a variable",
+            );
+        }
+        let handle = self.resolver.stand_in(
+            StandIn::Reference(id),
+            |resolver| format!("{}_handle", resolver.program[id].path),
+            Type::UINT,
+            span,
+        );
+        Place::one(handle, Owner::Global(id))
+    }
+
+    /// Each object has its own group-shared memory, as each instance has.
+    fn shared_of_this(&mut self, id: GlobalId) -> GlobalId {
+        let resolver = &mut *self.resolver;
+        let this = self
+            .function
+            .locals
+            .iter()
+            .position(|local| local.name == "this")
+            .filter(|_| resolver.originals.notes.shared_by_object.contains(&id));
+        let Some(&[home]) = this.map(|this| resolver.copies[self.copy].homes[this].list()).as_deref() else {
+            return id;
+        };
+        *resolver
+            .shared_copies
+            .entry((id, home))
+            .or_insert_with(|| resolver.program.add_global(resolver.program[id].clone()))
+    }
+
+    /// Of a value of type `ty` that lies in the place.
+    pub(super) fn homes_at(&mut self, place: &Place, ty: &Type) -> Homes {
+        let resolver = &mut *self.resolver;
+        match &place.owner {
+            _ if !resolver.program.holds_references(ty) => Homes::default(),
+            Owner::Variable(local) => resolver.copies[self.copy].homes[local.0 as usize].within(&place.path),
+            Owner::Value(homes) => homes.within(&place.path),
+            Owner::Global(id) => resolver.homes_in_global(*id, &place.path),
+            Owner::Elements(owners) => {
+                let mut homes = Homes::default();
+                for &owner in owners {
+                    let own = match owner {
+                        Home::Host(way) => resolver.homes_in_elements(way, &place.path),
+                        _ => resolver
+                            .contents
+                            .get(&owner)
+                            .map(|contents| contents.within(&place.path))
+                            .unwrap_or_default(),
+                    };
+                    homes.add(&[], &own);
+                }
+                homes
+            }
+        }
+    }
+
+    /// Notes that references with these homes may be stored in a place.
+    pub(super) fn store_homes(&mut self, place: &Place, stored: &Homes, span: Span) {
+        if stored.iter().next().is_none() {
+            return;
+        }
+        let owners = match &place.owner {
+            Owner::Variable(local) => return self.resolver.add_homes(self.copy, *local, &place.path, stored),
+            Owner::Global(_) => {
+                return self.refuse(
+                    span,
+                    "an assignment to a field that holds an array or an object",
+                    "assign it on the CPU, or use a variable",
+                );
+            }
+            Owner::Value(_) => return,
+            Owner::Elements(owners) => owners,
+        };
+        for &owner in owners {
+            let is_fleeting = |(_, home): (_, Home)| match owner {
+                Home::Own(_) => false,
+                Home::Shared(_) => matches!(home, Home::Own(_)),
+                Home::Host(_) => !matches!(home, Home::Host(_)),
+            };
+            if stored.iter().any(is_fleeting) {
+                let help = "what a kernel makes ends with its thread: make it on the CPU and set its fields, or use a struct";
+                self.refuse(span, "`new` for what other threads or the CPU would see", help);
+            } else if let Home::Host(way) = owner {
+                self.resolver.store_in_elements(way, &place.path, stored);
+            } else {
+                self.resolver.add_contents(owner, &place.path, stored);
+            }
+        }
+    }
+
+    /// Even a null that is stored must reach the host before it follows that reference again.
+    pub(super) fn note_references_stored(&mut self, place: &Place) {
+        let Owner::Elements(owners) = &place.owner else { return };
+        for owner in owners {
+            if let Home::Host(way) = owner {
+                self.resolver.store_in_elements(*way, &place.path, &Homes::default());
+            }
+        }
+    }
+
+    fn type_at(&self, home: Home) -> &Type {
+        match home {
+            Home::Own(site) => &self.resolver.own.sites[site].ty,
+            Home::Shared(id) => &self.resolver.program[id].ty,
+            Home::Host(way) => &self.resolver.ways.nodes[way].reached.ty,
+        }
+    }
+
+    pub(super) fn class_at(&self, home: Home) -> Option<StructId> {
+        self.resolver.program.class_of(self.type_at(home))
+    }
+
+    pub(super) fn note_followed(&mut self, home: Home) {
+        if let Home::Host(way) = home {
+            self.resolver.ways.note_followed(way);
+        }
+    }
+
+    fn is_pooled(&self, home: Home) -> bool {
+        matches!(home, Home::Host(way) if self.resolver.ways.nodes[way].reached.is_pooled)
+    }
+
+    /// The homes that need code of their own, in the order of their tests. Those in one pool need only one.
+    fn distinct(&self, homes: &Homes) -> Vec<Home> {
+        let (pooled, mut distinct): (Vec<Home>, Vec<Home>) =
+            homes.list().into_iter().partition(|home| self.is_pooled(*home));
+        for home in pooled {
+            if !distinct
+                .iter()
+                .any(|known| self.is_pooled(*known) && self.type_at(*known) == self.type_at(home))
+            {
+                distinct.push(home);
+            }
+        }
+        distinct
+    }
+
+    /// What `make` gives for each home, with the test for that home. `reference` can be used many times.
+    fn for_each_home(
+        &mut self,
+        reference: &Expr,
+        homes: &[Home],
+        mut make: impl FnMut(&mut Self, Home) -> Expr,
+    ) -> Vec<(Option<Expr>, Expr)> {
+        let mut options = Vec::new();
+        for (position, &home) in homes.iter().enumerate() {
+            let test = (position + 1 < homes.len()).then(|| self.leads_to(reference.clone(), home));
+            options.push((test, make(self, home)));
+        }
+        options
+    }
+
+    /// The homes before it have been ruled out.
+    fn leads_to(&mut self, reference: Expr, home: Home) -> Expr {
+        let span = reference.span;
+        match home {
+            Home::Own(site) => is_from_site(reference, site),
+            Home::Shared(id) => reference.with(Equal, (FIRST_SHARED + id.0).into()),
+            Home::Host(way) if self.is_pooled(home) => {
+                self.resolver.ways.note_needed(way);
+                self.row(reference)
+                    .swizzle(&[1])
+                    .with(Equal, self.class_at(home).map_or(-1.0, |class| class.0.into()))
+            }
+            Home::Host(way) => {
+                self.resolver.ways.note_needed(way);
+                reference.binary(
+                    Equal,
+                    self.resolver.stand_in(
+                        StandIn::Handle(way),
+                        |resolver| format!("{}_handle", resolver.ways.nodes[way].reached.name),
+                        Type::UINT,
+                        span,
+                    ),
+                )
+            }
+        }
+    }
+
+    /// `None` for an object with no home.
+    pub(super) fn by_class(
+        &mut self,
+        object: Expr,
+        homes: &Homes,
+        answer: impl Fn(&Program, StructId) -> Expr,
+    ) -> Option<Expr> {
+        for home in homes.list() {
+            if let Home::Host(way) = home {
+                self.resolver.ways.note_needed(way);
+            }
+        }
+        let homes = self.distinct(homes);
+        first_that_holds(self.for_each_home(&object, &homes, |writer, home| {
+            answer(writer.resolver.program, writer.class_at(home).unwrap_or_default())
+        }))
+    }
+
+    /// A pooled array's row of the table.
+    fn row(&mut self, handle: Expr) -> Expr {
+        let table = self.resolver.stand_in(
+            StandIn::Table,
+            |_| "references".into(),
+            Type::array(Type::Vector(Scalar::Int, 4)),
+            handle.span,
+        );
+        table.index(vec![handle.with(Subtract, FIRST_HANDLE.into())])
+    }
+
+    /// Evaluates a reference if anything depends on which it is, or if it has effects.
+    fn follow(&mut self, written: &Expr, must_hold: bool, before: &mut Block) -> (Expr, Homes) {
+        let (reference, homes) = self.value(written);
+        for home in homes.list() {
+            self.note_followed(home);
+        }
+        let is_read = |home: &Home| match *home {
+            Home::Own(site) => self.resolver.own.sites[site].slots() > 1,
+            _ => self.is_pooled(*home),
+        };
+        let is_needed = homes.list().len() > 1 || homes.list().iter().any(is_read);
+        let is_name = matches!(reference.kind, ExprKind::Local(_) | ExprKind::Global(_)) && !must_hold;
+
+        if !is_name && (is_needed || reference.has_effects()) {
+            return (self.function.hold("reference", reference, before), homes);
+        }
+        (reference, homes)
+    }
+
+    /// An element of an array; or with no indices an object, or one `field` of it.
+    fn element(
+        &mut self,
+        array: &Expr,
+        written: &[Expr],
+        field: Option<u32>,
+        whole: &Expr,
+        access: Access,
+    ) -> Place {
+        let mut before = Vec::new();
+        let (reference, homes) = self.follow(array, written.iter().any(Expr::has_effects), &mut before);
+        let reference = reference.at(whole.span);
+        let is_direct = self.distinct(&homes).len() == 1
+            && homes.list().iter().all(|home| self.takes_indices_as_they_are(*home));
+        let mut indices = Vec::new();
+        for index in written {
+            let (index, _) = self.value(index);
+            let is_reusable = matches!(index.kind, ExprKind::Literal(_))
+                || (matches!(index.kind, ExprKind::Local(_)) && access == Access::Read);
+            indices.push(if is_direct || is_reusable {
+                index
+            } else {
+                self.function.hold("index", index, &mut before)
+            });
+        }
+        // The code for a pool stands for all that are in it.
+        let is_alone = |writer: &Self, home: Home| !writer.is_pooled(home) || homes.list().len() == 1;
+        let is_member = |writer: &Self, home| {
+            field.is_some_and(|field| writer.is_known_to_host(home, field)) && is_alone(writer, home)
+        };
+        for home in homes.list() {
+            if let Home::Host(way) = home
+                && !is_member(self, home)
+            {
+                self.resolver.ways.note_accessed(way, access == Access::Write);
+            }
+        }
+
+        let ty = self.lowered(&whole.ty);
+        let distinct = self.distinct(&homes);
+        let options = self.for_each_home(&reference, &distinct, |writer, home| match (home, field) {
+            (Home::Host(way), Some(field)) if is_member(writer, home) => {
+                writer.member(way, field, &ty, whole.span)
+            }
+            (_, Some(field)) => writer.memory(home, &reference, &[]).field(field as usize, ty.clone()),
+            (_, None) => writer.memory(home, &reference, &indices).typed(ty.clone()),
+        });
+        let mut choices: Vec<Choice> =
+            options.into_iter().map(|(test, place)| Choice { test, place: place.at(whole.span) }).collect();
+        if choices.is_empty() {
+            choices.push(self.nowhere(&ty, whole.span, &mut before));
+        }
+        Place { before, choices, owner: Owner::Elements(homes.list()), path: field.into_iter().collect() }
+    }
+
+    /// For a reference that can only be null.
+    fn nowhere(&mut self, ty: &Type, span: Span, before: &mut Block) -> Choice {
+        before.push(failure(Expr::text("this is null", span), span));
+        Choice {
+            test: None,
+            place: self.resolver.stand_in(StandIn::Thread(0), |_| "null".into(), ty.clone(), span),
+        }
+    }
+
+    fn takes_indices_as_they_are(&self, home: Home) -> bool {
+        match home {
+            Home::Own(site) => {
+                self.resolver.own.sites[site].slots() == 1 && self.resolver.own.sites[site].lengths.len() == 1
+            }
+            _ => !self.is_pooled(home),
+        }
+    }
+
+    /// Whether a field can come through the uniform.
+    fn is_known_to_host(&self, home: Home, field: u32) -> bool {
+        let (Home::Host(way), Some(class)) = (home, self.class_at(home)) else { return false };
+        !self.resolver.ways.nodes[way].is_several
+            && !self.resolver.originals.written_fields.contains(&Slot::field(
+                self.resolver.program,
+                class,
+                field,
+            ))
+    }
+
+    fn member(&mut self, way: usize, field: u32, ty: &Type, span: Span) -> Expr {
+        let name = |resolver: &Resolver| {
+            let Reached { name, ty: whole, .. } = &resolver.ways.nodes[way].reached;
+            let element = whole.element_or_self();
+            let name = resolver.program.name_within(name, &element, &[field]);
+            let is_reference = matches!(element, Type::Struct(id) if resolver.program[id].fields[field as usize].ty.is_array());
+            if is_reference { format!("{name}_handle") } else { name }
+        };
+        self.resolver.stand_in(StandIn::Member(way, field), name, ty.clone(), span)
+    }
+
+    /// The array of a way that is not pooled.
+    fn bound_array(&mut self, way: usize, span: Span) -> Expr {
+        let node = &self.resolver.ways.nodes[way];
+        let ty = node.reached.ty.clone();
+        match &node.reached.sources[..] {
+            [Way::Field(id, path)] if path.is_empty() && !node.is_tested => {
+                Expr::new(ExprKind::Global(*id), ty, span)
+            }
+            _ => self.resolver.stand_in(
+                StandIn::Array(way),
+                |resolver| resolver.ways.nodes[way].reached.name.clone(),
+                ty,
+                span,
+            ),
+        }
+    }
+
+    /// An object takes no indices.
+    fn memory(&mut self, home: Home, reference: &Expr, indices: &[Expr]) -> Expr {
+        let span = reference.span;
+        let ty = self.type_at(home).clone();
+        let is_object = self.class_at(home).is_some();
+        let given = if is_object { vec![Expr::int(0, span)] } else { indices.to_vec() };
+        match home {
+            Home::Shared(id) => Expr::new(ExprKind::Global(id), ty, span).index(given),
+            Home::Own(site) if self.takes_indices_as_they_are(home) => {
+                self.resolver.own_element(site, given[0].clone())
+            }
+            Home::Own(site) => {
+                let own = &self.resolver.own.sites[site];
+                let slot = if own.slots() > 1 {
+                    slot_of(reference.clone()).convert(&Type::INT)
+                } else {
+                    Expr::int(0, span)
+                };
+                let lengths: Vec<Expr> =
+                    own.lengths.iter().map(|length| Expr::int(*length as i32, span)).collect();
+                let start = slot.with(Multiply, own.count().into());
+                self.resolver.own_element(
+                    site,
+                    if is_object { start } else { flat_index(start, &given, &lengths, ty == Type::Image) },
+                )
+            }
+            Home::Host(way) if !self.is_pooled(home) => self.bound_array(way, span).index(given),
+            Home::Host(_) => {
+                let row = self.row(reference.clone());
+                let lengths: Vec<Expr> =
+                    (1..=given.len() as u8).map(|axis| row.clone().swizzle(&[axis])).collect();
+                let start = row.swizzle(&[0]);
+                self.pool(&ty, span).index(vec![if is_object {
+                    start
+                } else {
+                    flat_index(start, &given, &lengths, ty == Type::Image)
+                }])
+            }
+        }
+    }
+
+    fn pool(&mut self, ty: &Type, span: Span) -> Expr {
+        let first =
+            self.resolver.ways.nodes.iter().position(|node| node.reached.ty == *ty).unwrap_or_default();
+        let name = |resolver: &Resolver| format!("pool of {}", resolver.program.type_name(ty));
+        self.resolver.stand_in(StandIn::Pool(first), name, Type::array(ty.element_or_self()), span)
+    }
+
+    pub(super) fn length(&mut self, array: &Expr, dimension: Option<u8>) -> Expr {
+        let span = array.span;
+        let rank = array.ty.element().map_or(1, |(_, rank)| rank);
+        let mut before = Vec::new();
+        let (reference, homes) = self.follow(array, false, &mut before);
+        let distinct = self.distinct(&homes);
+        let options = self.for_each_home(&reference, &distinct, |writer, home| match home {
+            Home::Own(site) => {
+                let own = &writer.resolver.own.sites[site];
+                Expr::int(dimension.map_or(own.count(), |axis| own.lengths[usize::from(axis)]) as i32, span)
+            }
+            Home::Shared(id) => Expr::new(ExprKind::Global(id), array.ty.clone(), span).length(dimension),
+            Home::Host(way) if !writer.is_pooled(home) => writer.bound_array(way, span).length(dimension),
+            Home::Host(_) => {
+                let row = writer.row(reference.clone());
+                let axes = dimension.map_or(0..rank, |axis| axis..axis + 1);
+                axes.map(|axis| row.clone().swizzle(&[axis + 1]))
+                    .reduce(|one, other| one.binary(Multiply, other))
+                    .unwrap_or(Expr::int(0, span))
+            }
+        });
+        first_that_holds(options).unwrap_or(Expr::int(0, span)).after(before)
+    }
+}
