@@ -355,8 +355,8 @@ impl<'a> Checker<'a> {
 
     /// Tuples whose parts have the same names and types share one struct.
     pub(super) fn tuple_type(&mut self, parts: Vec<(Option<&str>, Type)>, span: Span) -> Type {
-        if parts.len() < 2 || parts.iter().any(|(_, ty)| matches!(ty, Type::Unknown | Type::Void)) {
-            return self.error(span, "a tuple needs two or more parts, each with a value").ty;
+        if parts.is_empty() || parts.iter().any(|(_, ty)| matches!(ty, Type::Unknown | Type::Void)) {
+            return self.error(span, "a tuple needs parts, each with a value").ty;
         }
         let mut named: Vec<(String, Type)> = Vec::new();
         for (index, (written, ty)) in parts.into_iter().enumerate() {

@@ -4,6 +4,7 @@ mod build;
 mod call_graph;
 pub mod closures;
 pub mod dependence;
+mod depths;
 pub mod devices;
 pub mod flow;
 pub mod fold;

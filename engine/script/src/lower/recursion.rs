@@ -11,7 +11,7 @@ use super::call_graph::CallGraph;
 use super::gpu_rules::unsupported;
 use super::passing::{self, Parameter};
 use super::resumable::{Frame, make_resumable, pause};
-use super::{Facts, assign, failure, flow, hidden, statement, when};
+use super::{Facts, assign, depths, failure, flow, hidden, statement, when};
 use crate::ir::BinaryOp::{Add, AndAlso, Equal, GreaterEqual, OrElse, Subtract};
 use crate::ir::*;
 
@@ -45,6 +45,12 @@ pub fn unwind(program: &mut Program, facts: &mut Vec<Facts>, first: FunctionId) 
             candidates.iter().copied().filter(|other| below.has(*other) && above.has(*other)).collect();
         for member in &cycle {
             is_open[member.0 as usize] = false;
+        }
+        if let Some((caller, span)) = depths::unlimited_call(program, &cycle, first) {
+            let what =
+                format!("recursion whose depth has no limit, and `{}` calls itself", program[caller].path);
+            let help = "count the depth in a parameter that starts from a constant or a field, or write it as a loop";
+            facts[caller.0 as usize].refused.push((span, unsupported(&what, help)));
         }
         Stack::new(program, &cycle, &changed).unwind(program, facts);
     }

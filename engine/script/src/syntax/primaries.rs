@@ -78,10 +78,18 @@ impl<'s> Parser<'s> {
         self.list(close, |parser| {
             let name = parser.argument_name();
             let mode = parser.argument_mode();
-            let value =
-                if close == "]" { parser.index_or_range() } else { parser.declaration_or_expression() };
+            let value = match mode {
+                _ if close == "]" => parser.index_or_range(),
+                // So `F(a < b, c > d)` has two arguments, and declares no `d`.
+                Mode::Value => parser.expression(),
+                _ => parser.declaration_or_expression(),
+            };
             Argument { name, mode, value }
         })
+    }
+
+    fn tuple_part(&mut self) -> Argument<'s> {
+        Argument { name: self.argument_name(), mode: Mode::Value, value: self.declaration_or_expression() }
     }
 
     pub(super) fn argument_name(&mut self) -> Option<Name<'s>> {
@@ -138,7 +146,7 @@ impl<'s> Parser<'s> {
             TokenKind::String | TokenKind::Char => return self.quoted(),
             _ if token.text == "(" => {
                 self.bump();
-                let mut parts = self.arguments(")");
+                let mut parts = self.list(")", Self::tuple_part);
                 match parts.len() {
                     0 => self.error_at(self.since(start), "expected an expression between the brackets"),
                     1 => return Expr { span: self.since(start), ..parts.remove(0).value },

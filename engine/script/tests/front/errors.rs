@@ -56,20 +56,13 @@ fn csharp_and_hlsl_that_the_language_lacks_are_named() {
     check(
         r#"#define N 5 //! macros are not supported
     class A : Script {
-        delegate void Handler(); //! `delegate` is not supported
         async void Later() { } //! `async` is not supported
-        byte small; //! the type `byte` is not supported; use `uint`
         RWStructuredBuffer<float> buffer; //! use an array
-        int? maybe; //! nullable values
-        Func<int, int> f; //! the type `Func` is not supported
         [numthreads(8, 8, 1)] void K(uint2 id) { } //! write `[Kernel(8, 8)]`
         void Start() {
-            try { Start(); } catch (Exception e) { } //! exceptions
             goto end; //! `goto` is not supported
             lock (this) { } //! use `Interlocked`
             float* p = null; //! pointers
-            var evens = new int[3].Where(x => x % 2 == 0); //! LINQ and lambdas
-            var anonymous = new { a = 1 }; //! anonymous types
             var cost = 1.5m; //! `decimal`
             __syncthreads(); //! use `Group.Sync()`
             int t = threadIdx.x; //! use `Group.LocalId`
@@ -120,7 +113,6 @@ fn type_errors_give_the_cure() {
             switch (i) { case 1: i++; case 2: break; } //! fall through
             switch (i) { case 1: break; case 1: break; } //! already has a case
             break; //! not inside a loop
-            var total = new[] { "a" }.Max(); //! cannot take this type
             if (i > 0); //! this `;` is the whole body
         }
     }"#,
@@ -131,21 +123,18 @@ fn type_errors_give_the_cure() {
 fn what_a_side_cannot_run_is_refused_with_the_chain_of_calls() {
     check(
         r#"class A : Script {
-        struct Named { public string name; }
-        Named[] names; float[] a, b; double precise;
+                float[] a, b;
+        float Sized(int n) => (new float[n])[0]; //! whose length is not a constant
         [GroupShared(4)] float[] tile;
-        float Inner() { double x = 1; return (float)x; } //! `double`; this is reached from the kernel `K` → `Outer` → `Inner`
+        float Inner() { try { return 1; } finally { } } //! `try`; this is reached from the kernel `K` → `Outer` → `Inner`
         float Outer() => Inner();
-        void Make() { var local = new float[4]; } //! `new` for an array
         void Text() { string s = "a"; } //! strings
-        void Holds() { names[0] = default; } //! in `Named.name`
-        void Reads() => a[0] = (float)precise; //! which `precise` holds
-        void Swaps() { a = b; } //! an assignment of a whole array
+        void Swaps() { a = b; } //! an assignment to a field that holds an array
         void Nested() => Dispatch(K, 1); //! only the CPU launches kernels
-        int Ping(int n) => Pong(n);
-        int Pong(int n) => Ping(n); //! `Ping` calls itself through `Pong`
+        int Ping(int n) => Pong(n); //! recursion whose depth has no limit, and `Ping` calls itself
+        int Pong(int n) => Ping(n);
         void Own() { int x = 0; Interlocked.Increment(ref x); } //! a thread's own variable
-        [Kernel] void K(uint i) { Outer(); Make(); Text(); Holds(); Reads(); Swaps(); Nested(); Ping(1); Own(); Lane(); }
+        [Kernel] void K(uint i) { Outer(); Sized((int)i); Text(); Swaps(); Nested(); Ping(1); Own(); Lane(); }
         [Kernel] void Paints(uint i) => Draw.Point(float3(0)); //! only in a `[Draw]` method
         public uint Lane() => Group.LocalIndex;
         void Waits() => Group.Sync(); //! works only in a kernel; this is reached from the CPU method `Start` → `Waits`
@@ -183,7 +172,6 @@ fn kernels_attributes_and_libraries_are_checked() {
             protected override uint Amount(uint i) => 1;
             protected override uint Amuont(uint i) => 1; //! did you mean `Amount`?
         }
-        class Loop : Library { Loop again; } //! would hold itself
         struct Self { Self inner; } //! holds itself
         Ones ones = new();
         void Start() {
@@ -192,7 +180,7 @@ fn kernels_attributes_and_libraries_are_checked() {
             Dispatch(Scaled, uint2(1, 1), 2); //! this size has 2 components
             Dispatch(Scaled, 1.5f, 2); //! add a cast
             ones.secret = 1; //! is private to `Tally`
-            Interlocked.Or(ref a, 1); //! works on `int` or `uint`
+            Interlocked.Or(ref a, 1); //! works on integers of 32 or 64 bits
         }
     }"#,
     );

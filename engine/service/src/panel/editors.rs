@@ -173,7 +173,7 @@ fn number(scalar: Scalar, attributes: &Attributes) -> Editor {
 
 /// The style of a number with no attributes.
 fn plain_style(scalar: Scalar) -> NumberStyle {
-        if !scalar.is_wide() {
+    if !scalar.is_wide() {
         return NumberStyle::of(scalar.layout());
     }
     let limits = match scalar {
