@@ -17,7 +17,8 @@ pub async fn open_gpu() -> Result<Gpu, Unavailable> {
 }
 
 fn translate(gpu: &Gpu, shader: &Rc<Shader>, entry: &str) -> Result<ShaderCode, Finding> {
-    let mut code = warpscope_wgsl::device_code(shader, entry, PLATFORM).map_err(|findings| {
+    let code = warpscope_wgsl::code_for_device(shader, entry, PLATFORM, &|feature| gpu.has_feature(feature));
+    let mut code = code.map_err(|findings| {
         let first_error = findings.into_iter().find(Finding::is_error);
         first_error.unwrap_or_else(|| Finding::internal("a shader that does not compile has an error"))
     })?;

@@ -7,4 +7,4 @@ mod check;
 pub mod ir;
 mod operations;
 
-pub use crate::check::{Checked, LANGUAGE_EXTENSIONS, Mention, check};
+pub use crate::check::{Checked, LANGUAGE_EXTENSIONS, Mention, check, is_of_wide_types};

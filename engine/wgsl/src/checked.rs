@@ -30,7 +30,11 @@ impl std::ops::Deref for Checked {
 
 impl Checked {
     fn new(shader: &Shader) -> Self {
-        let typed = warpscope_wgsl_typed::check(&shader.text, &shader.overrides);
+        let mut typed = warpscope_wgsl_typed::check(&shader.text, &shader.overrides);
+        // No browser sees a script's own WGSL, only its emulation.
+        if matches!(shader.origin, Origin::Generated(_)) {
+            typed.diagnostics.retain(|diagnostic| !warpscope_wgsl_typed::is_of_wide_types(diagnostic));
+        }
         Self { typed, map_index: OnceCell::new(), slots: OnceCell::new() }
     }
 

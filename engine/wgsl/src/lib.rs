@@ -34,7 +34,7 @@ pub use crate::gaps::gaps;
 pub use crate::inventory::add_to_inventory;
 pub use crate::language::WgslLanguage;
 pub use crate::module::UserModule;
-pub use crate::plain::{DeviceCode, DeviceResource, Need, Platform, device_code};
+pub use crate::plain::{DeviceCode, DeviceResource, Need, Platform, code_for_device, device_code};
 pub use crate::reflect::reflect;
 pub use crate::symbols::ShaderSymbols;
 pub use crate::uniformity::uniformity;

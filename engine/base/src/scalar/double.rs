@@ -1,9 +1,22 @@
 //! A script's `double`, and native wgpu's `f64`. Each function has its `f32` twin in the parent module.
 
 pub use libm::{
-    acos, acosh, asin, asinh, atan, atan2, atanh, cos, cosh, exp, exp2, frexp, ldexp, log, log2, log10, pow,
-    sin, sinh, tan, tanh,
+    acos, asin, asinh, atan, atan2, atanh, cos, cosh, exp, exp2, frexp, ldexp, log, log2, log10, pow, sin,
+    sinh, tan, tanh,
 };
+
+/// `libm` gives a number for some large negative arguments.
+#[inline]
+pub fn acosh(value: f64) -> f64 {
+    if value < 1.0 { f64::NAN } else { libm::acosh(value) }
+}
+
+/// The nearest. The `half` crate looks at the high word alone, so that is told whether the low one breaks a tie.
+#[inline]
+pub fn to_half(value: f64) -> half::f16 {
+    let bits = value.to_bits();
+    half::f16::from_f64_const(f64::from_bits(bits | u64::from(bits as u32 != 0) << 32))
+}
 
 /// Exact, as in C#.
 #[inline]

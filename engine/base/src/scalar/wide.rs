@@ -2,11 +2,6 @@
 //!
 //! An `f64` holds every integer of 32 bits, so Rust's `as` is the conversion to those.
 
-#[inline]
-pub fn remainder_f64(dividend: f64, divisor: f64) -> f64 {
-    dividend - divisor * (dividend / divisor).trunc()
-}
-
 /// Truncates, and clamps to an integer that the float can hold. NaN gives zero.
 #[inline]
 pub fn f32_to_i64(value: f32) -> i64 {

@@ -133,7 +133,6 @@ fn scalar_binary(operator: &str, left: &Value, right: &Value) -> Computed {
         (Some(Scalar::F16 | Scalar::F32), _) => {
             on_floats(operator, a as f32, b as f32).map(|result| of_type(ty, result.into()))
         }
-        (Some(Scalar::F64), _) if operator == "%" => Some(of_type(ty, scalar::wide::remainder_f64(a, b))),
         _ => on_doubles(operator, a, b).map(|result| of_type(ty, result)),
     };
     result.ok_or_else(|| format!("`{operator}` needs integers"))

@@ -14,7 +14,7 @@ use crate::generated;
 
 const OUT: &str = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;";
 
-fn gpu() -> Rc<Gpu> {
+pub fn gpu() -> Rc<Gpu> {
     Rc::new(block_on(open_gpu()).ok().expect("there is a GPU, if only in software"))
 }
 
@@ -115,10 +115,12 @@ fn what_no_compiler_would_survive_is_refused_at_its_place() {
         wgsl[finding.span.unwrap().range()].to_owned()
     };
 
+    // The matrix keeps it from being emulated.
     let sine = format!(
-        "enable wgpu_f64; {OUT} @compute @workgroup_size(1) fn main() {{ out[0] = u32(sin(f64(out[0]))); }}"
+        "enable wgpu_f64; {OUT} @compute @workgroup_size(1) fn main() {{
+            var turn: mat2x2<f64>; out[0] = u32(sin(turn[0].x)); }}"
     );
-    assert_eq!(refused_at(&sine), "out[0] = u32(sin(f64(out[0])))");
+    assert_eq!(refused_at(&sine), "out[0] = u32(sin(turn[0].x))");
 
     let chains =
         "if out[0] == 1 {} else if out[0] == 2 {} else if out[0] == 3 {".repeat(50) + &"}".repeat(50);
@@ -127,6 +129,14 @@ fn what_no_compiler_would_survive_is_refused_at_its_place() {
             .contains("out[0] ==")
     );
     assert_eq!(gpu.health(), Ok(()));
+}
+
+#[test]
+fn an_aligned_struct_keeps_its_place_in_another() {
+    let wgsl = "struct Inner { @align(16) value: u32 } struct Outer { first: u32, inner: Inner }
+        @group(0) @binding(0) var<storage, read_write> out: Outer;
+        @compute @workgroup_size(1) fn main() { out.inner.value = 7; }";
+    assert_eq!(on_gpu(&gpu(), wgsl, 8), Ok(vec![0, 0, 0, 0, 7, 0, 0, 0]));
 }
 
 #[test]

@@ -5,3 +5,4 @@ mod commands;
 mod generated;
 mod mixed;
 mod simulated;
+mod wide;

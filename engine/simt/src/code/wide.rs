@@ -89,7 +89,7 @@ impl Function {
             Self::MultiplyF => (x * y).to_bits(),
             Self::MultiplyAddF => double::multiply_add(x, y, z).to_bits(),
             Self::DivideF => (x / y).to_bits(),
-            Self::RemainderF => wide::remainder_f64(x, y).to_bits(),
+            Self::RemainderF => double::remainder(x, y).to_bits(),
             Self::MinF => double::min(x, y).to_bits(),
             Self::MaxF => double::max(x, y).to_bits(),
             // As for an `f32`, and unlike a script's `double`.
@@ -161,7 +161,7 @@ fn convert(bits: u64, from: Scalar, to: Scalar) -> u64 {
     match (from.integer(bits), from, to) {
         (Some(integer), _, _) if to.is_integer() => to.wrap(integer),
         (Some(integer), _, Scalar::F32) => (integer as f32).to_bits().into(),
-        (_, _, Scalar::F16) => half::f16::from_f64_const(number).to_f32().to_bits().into(),
+        (_, _, Scalar::F16) => double::to_half(number).to_f32().to_bits().into(),
         (_, Scalar::F32, Scalar::I64) => wide::f32_to_i64(number as f32) as u64,
         (_, Scalar::F32, Scalar::U64) => wide::f32_to_u64(number as f32),
         (_, _, Scalar::I64) => wide::f64_to_i64(number) as u64,

@@ -71,6 +71,20 @@ const FOREIGN: [Foreign; 12] = [
     foreign("draw_index", "draw indices", &[]),
 ];
 
+/// Whether all that it says is that browsers lack `f64`, `i64` or `u64`.
+pub fn is_of_wide_types(diagnostic: &Diagnostic) -> bool {
+    let types = [Scalar::F64, Scalar::I64, Scalar::U64].map(|scalar| only_native(scalar.name()));
+    types.contains(&diagnostic.message) || diagnostic.message == not_standard("wgpu_f64")
+}
+
+fn only_native(what: &str) -> String {
+    format!("only native wgpu has `{what}`")
+}
+
+fn not_standard(extension: &str) -> String {
+    format!("`{extension}` is not a standard extension")
+}
+
 #[derive(Default)]
 pub struct Extensions {
     enabled: BTreeSet<&'static str>,
@@ -128,10 +142,7 @@ impl Checker<'_> {
         }
         if let Some(extension) = FOREIGN.iter().find(|extension| extension.name == name.text) {
             self.extensions.enabled.insert(extension.name);
-            self.report(Diagnostic::refused(
-                name.range,
-                format!("`{}` is not a standard extension", name.text),
-            ));
+            self.report(Diagnostic::refused(name.range, not_standard(name.text)));
             return Ok(());
         }
         let help = if LANGUAGE.contains(&name.text) {
@@ -162,7 +173,7 @@ impl Checker<'_> {
     /// For a type or a function that native wgpu has and WGSL does not.
     pub(super) fn native_only(&mut self, what: &str, range: TextRange) {
         if self.extensions.reported.insert(what.into()) {
-            self.report(Diagnostic::refused(range, format!("only native wgpu has `{what}`")));
+            self.report(Diagnostic::refused(range, only_native(what)));
         }
     }
 

@@ -31,7 +31,7 @@ use warpscope_wgsl_syntax::ast::{self, DeclarationKind, ValueKeyword};
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict, parse};
 
 use self::extensions::Extensions;
-pub use self::extensions::LANGUAGE as LANGUAGE_EXTENSIONS;
+pub use self::extensions::{LANGUAGE as LANGUAGE_EXTENSIONS, is_of_wide_types};
 use self::filters::Filters;
 use self::functions::{Body, Summary};
 use self::names::{Meaning, Names};

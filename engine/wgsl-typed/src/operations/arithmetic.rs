@@ -121,6 +121,9 @@ impl Arithmetic {
             BinaryOperator::Subtract => self.subtract(left, right),
             BinaryOperator::Multiply => self.multiply(left, right),
             BinaryOperator::Divide => self.divide(left, right),
+            BinaryOperator::Remainder if self.scalar == Scalar::F64 && right != 0.0 => {
+                warpscope_base::scalar::double::remainder(left, right)
+            }
             BinaryOperator::Remainder => {
                 self.subtract(left, self.multiply(right, self.divide(left, right).trunc()))
             }
@@ -254,8 +257,7 @@ pub(super) fn largest_float(scalar: Scalar) -> f64 {
 
 pub(super) fn nearest_float(scalar: Scalar, value: f64) -> f64 {
     match scalar {
-        // `from_f64` rounds twice on some processors.
-        Scalar::F16 => f16::from_f64_const(value).to_f64(),
+        Scalar::F16 => warpscope_base::scalar::double::to_half(value).to_f64(),
         Scalar::F32 => f64::from(value as f32),
         _ => value,
     }

@@ -107,7 +107,13 @@ impl<'a> Lowerer<'a> {
         let mut default = end;
         for (case, &target) in cases.iter().zip(&labels) {
             for &value in &case.values {
-                let from = [selector, self.code.constant(value as u32)];
+                let from = if self.code.pair(selector).is_some() {
+                    // A branch compares words.
+                    let label = self.code.wide_constant(value as u64);
+                    [self.code.compare(Comparison::NotEqual, selector, label), Reg::ZERO]
+                } else {
+                    [selector, self.code.constant(value as u32)]
+                };
                 self.branch_on(Comparison::Equal, from, true, target);
             }
             if case.is_default {

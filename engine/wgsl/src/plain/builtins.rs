@@ -18,6 +18,9 @@ const MOST_SUBGROUP_LANES: u32 = 128;
 
 impl Writer<'_> {
     pub fn builtin_value(&mut self, builtin: Builtin, arguments: &[Expression], result: &Type) -> Value {
+        if let Some(value) = self.emulated_builtin(builtin, arguments, Some(result)) {
+            return value;
+        }
         match builtin {
             Builtin::BufferLength => self.bytes(&arguments[0]).end,
             Builtin::ArrayLength | Builtin::WorkgroupUniformLoad => self.of_memory(builtin, &arguments[0]),
@@ -27,7 +30,12 @@ impl Writer<'_> {
                 let lanes_before = self.result_of("subgroupExclusiveAdd(1u)");
                 self.arithmetic(lanes_before, "==", Value::unsigned(0))
             }
-            Builtin::SubgroupBroadcast | Builtin::QuadBroadcast => self.broadcast(builtin, arguments),
+            Builtin::SubgroupBroadcast | Builtin::QuadBroadcast => {
+                self.need(needs::SUBGROUPS, builtin.name());
+                let value = self.value(&arguments[0]);
+                let lane = self.lane(builtin, &arguments[1]);
+                self.broadcast(builtin, value, lane)
+            }
             Builtin::Transpose => self.transposed(&arguments[0], result),
             _ => self.ordinary_value(builtin, arguments, result),
         }
@@ -35,6 +43,9 @@ impl Writer<'_> {
 
     /// A call whose result, if it has one, is not used.
     pub fn builtin_statement(&mut self, builtin: Builtin, arguments: &[Expression]) {
+        if let Some(call) = self.emulated_builtin(builtin, arguments, None) {
+            return self.line(format!("{call};"));
+        }
         // Some devices have the least and the greatest of 64-bit atomics alone, and give no result for them.
         if !matches!(builtin, Builtin::AtomicMin | Builtin::AtomicMax) {
             self.need_wide_atomics(builtin, arguments);
@@ -48,6 +59,10 @@ impl Writer<'_> {
         match (self.place(pointer), builtin) {
             (Place::Bytes(bytes), Builtin::ArrayLength) => self.view_length(bytes, ty),
             (Place::Bytes(bytes), _) => self.load_bytes_uniformly(&bytes, ty),
+            (place, _) if matches!(*ty, Type::Atomic(scalar) if self.emulates(scalar)) => {
+                let atomic = self.spelt(&place);
+                self.emulated_uniform_load(&atomic)
+            }
             (place, _) => {
                 let call = format!("{}(&{})", builtin.name(), self.spelt(&place));
                 if builtin == Builtin::ArrayLength { Value::unchanging(call) } else { self.result_of(&call) }
@@ -55,12 +70,18 @@ impl Writer<'_> {
         }
     }
 
-    /// Compilers take its lane only as a constant `u32` that a subgroup, or a quad, can have.
-    fn broadcast(&mut self, builtin: Builtin, arguments: &[Expression]) -> Value {
-        self.need(needs::SUBGROUPS, builtin.name());
-        let value = self.value(&arguments[0]);
-        let lanes = if builtin == Builtin::QuadBroadcast { QUAD_LANES } else { MOST_SUBGROUP_LANES };
-        let lane = self.index_below(lanes, &arguments[1]);
+    /// naga takes a lane only as a `u32`. It is a constant only where it is a broadcast's, and one that a subgroup or a
+    /// quad can have.
+    pub fn lane(&mut self, builtin: Builtin, lane: &Expression) -> Value {
+        match builtin {
+            Builtin::QuadBroadcast => self.index_below(QUAD_LANES, lane),
+            Builtin::SubgroupBroadcast => self.index_below(MOST_SUBGROUP_LANES, lane),
+            _ => self.hidden_unsigned(lane),
+        }
+    }
+
+    /// Compilers take its lane only as a constant.
+    pub fn broadcast(&mut self, builtin: Builtin, value: Value, lane: Value) -> Value {
         if lane.known == Known::Wholly {
             return self.result_of(&format!("{}({value}, {lane})", builtin.name()));
         }
@@ -69,8 +90,8 @@ impl Writer<'_> {
         }
         let value = self.pinned(value);
         let quad: Vec<Value> =
-            (0..lanes).map(|each| self.result_of(&format!("quadBroadcast({value}, {each}u)"))).collect();
-        self.operation(format!("array({})[{lane} % {lanes}u]", Value::list(&quad)), &[lane])
+            (0..QUAD_LANES).map(|each| self.result_of(&format!("quadBroadcast({value}, {each}u)"))).collect();
+        self.operation(format!("array({})[{lane} % {QUAD_LANES}u]", Value::list(&quad)), &[lane])
     }
 
     /// Spelt out, since Mesa's drivers lose the device on a product of two transposes that are not square.
@@ -91,7 +112,10 @@ impl Writer<'_> {
         self.need_wide_atomics(builtin, arguments);
         if result.scalar() == Some(Scalar::F64) && lacks_double_form(builtin) {
             let message = format!("GPUs have no `{}` of `f64`", builtin.name());
-            self.refuse(message, "convert to `f32` first, or run on the simulator");
+            self.refuse(
+                message,
+                "it is emulated, but not beside matrices, texels or subgroup sums of 64 bits",
+            );
         }
 
         let mut operands = self.arguments(builtin, arguments);
@@ -168,9 +192,8 @@ impl Writer<'_> {
             return Value { text: format!("{sign}{spelt}"), ..spelt };
         }
         match (builtin, position) {
-            // naga takes a lane only as a `u32`.
             (SubgroupShuffle | SubgroupShuffleDown | SubgroupShuffleUp | SubgroupShuffleXor, 1) => {
-                self.hidden_unsigned(argument)
+                self.lane(builtin, argument)
             }
             // Compilers refuse some constants here, which have a meaning at run time.
             (Smoothstep, 0) | (Clamp | Ldexp | ExtractBits, 1) | (InsertBits, 2) => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use warpscope_base::invariant::OrBroken;
 use warpscope_wgsl_typed::ir::{Constant, Length, Number, Scalar, Type};
 
+use super::emulation;
 use super::expressions::{Known, Value};
 use super::writer::Writer;
 
@@ -30,6 +31,11 @@ impl Writer<'_> {
     }
 
     fn number(&mut self, number: Number, scalar: Scalar) -> Value {
+        if self.emulates(scalar) {
+            return emulation::literal(
+                number.integer().map_or(number.to_f64().to_bits(), |integer| integer as u64),
+            );
+        }
         self.need_features_of(&Type::Scalar(scalar));
         match number {
             Number::Float(float) if !float.is_finite() => self.not_finite(float, scalar),
@@ -54,7 +60,8 @@ impl Writer<'_> {
         let mut values = Vec::new();
         for (index, part) in (0..).zip(parts) {
             let part_type = ty.part(index).or_broken_with("a constant has its type's parts", || Type::U32);
-            values.push(self.constant(part, &part_type));
+            let value = self.constant(part, &part_type);
+            values.push(self.padded(ty, value));
         }
         let is_constant = values.iter().all(|value| value.known == Known::Wholly);
         Value {
@@ -77,9 +84,10 @@ impl Writer<'_> {
             Type::Array { element, .. } if parts.len() > MOST_ELEMENTS => {
                 let function = self.element_function(parts, element);
                 let count = parts.len();
+                let unpadding = self.unpadding(ty);
                 self.declare(format!(
                     "fn {name}() -> {type_name} {{ var all: {type_name}; \
-                     for (var at = 0u; at < {count}u; at++) {{ all[at] = {function}(at); }} return all; }}"
+                     for (var at = 0u; at < {count}u; at++) {{ all[at]{unpadding} = {function}(at); }} return all; }}"
                 ));
                 Value::unchanging(format!("{name}()"))
             }
@@ -110,8 +118,10 @@ impl Writer<'_> {
         let mut body = String::new();
         for (start, piece) in (0..).step_by(MOST_ELEMENTS).zip(elements.chunks(MOST_ELEMENTS)) {
             let length = Length::Fixed(piece.len() as u32);
-            let table = self.table(piece, &Type::Array { element: element.clone(), length });
-            body += &format!("if at < {}u {{ return {table}[at - {start}u]; }} ", start + piece.len());
+            let array = Type::Array { element: element.clone(), length };
+            let table = self.table(piece, &array);
+            let found = format!("{table}[at - {start}u]{}", self.unpadding(&array));
+            body += &format!("if at < {}u {{ return {found}; }} ", start + piece.len());
         }
         let name = self.fresh_name("element");
         let type_name = &key.1;

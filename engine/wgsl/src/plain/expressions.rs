@@ -6,7 +6,7 @@ use warpscope_base::invariant::OrBroken;
 use warpscope_wgsl_typed::ir::{BinaryOperator, Constant, Expression, ExpressionKind, Number, Scalar, Type};
 
 use super::constants::{MOST_ELEMENTS, all_numbers};
-use super::places::{component_name, part_name};
+use super::places::component_name;
 use super::statements::Meaning;
 use super::writer::Writer;
 
@@ -119,20 +119,24 @@ impl Writer<'_> {
             }
             ExpressionKind::Index { base, index } => self.element_of_value(base, index),
             ExpressionKind::Member { base, index } => {
-                self.around("", base, &format!(".{}", part_name(&base.ty, *index)))
+                self.around("", base, &self.part_suffix(&base.ty, *index))
             }
-            ExpressionKind::Swizzle { base, components } => self.around("", base, &swizzle(components)),
-            ExpressionKind::Unary(operator, operand) => {
-                self.around(&format!("({}", operator.symbol()), operand, ")")
+            ExpressionKind::Swizzle { base, components } => {
+                let vector = self.value(base);
+                self.swizzled(vector, &base.ty, components)
             }
+            ExpressionKind::Unary(operator, operand) => match self.emulated_scalar(ty) {
+                Some(scalar) => self.emulated_unary(scalar, *operator, operand),
+                None => self.around(&format!("({}", operator.symbol()), operand, ")"),
+            },
             ExpressionKind::Binary(
                 operator @ (BinaryOperator::AndThen | BinaryOperator::OrElse),
                 left,
                 right,
             ) => self.short_circuit(*operator, left, right),
             ExpressionKind::Binary(operator, left, right) => {
-                let left = self.value(left);
-                self.binary(*operator, left, right, ty)
+                let value = self.value(left);
+                self.binary(*operator, (value, &left.ty), right, ty)
             }
             ExpressionKind::Compose(parts) => self.construct(ty, parts),
             ExpressionKind::Splat(part) => self.construct(ty, std::slice::from_ref(part)),
@@ -151,6 +155,15 @@ impl Writer<'_> {
         self.operation(format!("{before}{operand}{after}"), &[operand])
     }
 
+    pub fn swizzled(&mut self, vector: Value, ty: &Type, components: &[u8]) -> Value {
+        if let Some(scalar) = self.emulated_scalar(ty) {
+            return self.emulated_swizzle(scalar, vector, ty, components);
+        }
+        let vector = self.hidden(vector);
+        let names: String = components.iter().copied().map(component_name).collect();
+        self.operation(format!("{vector}.{names}"), &[vector])
+    }
+
     fn element_of_value(&mut self, base: &Expression, index: &Expression) -> Value {
         if let (Some(Constant::Composite(elements)), Type::Array { element, .. }) =
             (base.constant(), &base.ty)
@@ -162,12 +175,17 @@ impl Writer<'_> {
         }
         let mut operands = [self.value(base), self.index(index, &base.ty)];
         self.hide_one(&mut operands);
+        let unpadding = self.unpadding(&base.ty);
         let [base, index] = &operands;
-        self.operation(format!("{base}[{index}]"), &operands)
+        self.operation(format!("{base}[{index}]{unpadding}"), &operands)
     }
 
     fn construct(&mut self, ty: &Type, parts: &[Expression]) -> Value {
-        let mut parts: Vec<Value> = parts.iter().map(|part| self.value(part)).collect();
+        if self.emulated_scalar(ty).is_some() {
+            return self.emulated_vector(ty, parts);
+        }
+        let parts: Vec<Value> = parts.iter().map(|part| self.value(part)).collect();
+        let mut parts: Vec<Value> = parts.into_iter().map(|part| self.padded(ty, part)).collect();
         if matches!(ty, Type::Array { .. }) && parts.len() > MOST_ELEMENTS {
             return self.filled(ty, &parts);
         }
@@ -180,6 +198,9 @@ impl Writer<'_> {
 
     /// For Vulkan, naga widens an integer by the sign of its new type, so the sign changes in a step of its own.
     fn convert(&mut self, ty: &Type, operand: &Expression) -> Value {
+        if self.emulated_scalar(ty).or(self.emulated_scalar(&operand.ty)).is_some() {
+            return self.emulated_conversion(ty, operand);
+        }
         let scalar = match (operand.ty.scalar(), ty.scalar()) {
             (Some(Scalar::U32), Some(Scalar::I64)) => Scalar::U64,
             (Some(Scalar::I32), Some(Scalar::U64)) => Scalar::I64,
@@ -205,10 +226,14 @@ impl Writer<'_> {
     pub fn binary(
         &mut self,
         operator: BinaryOperator,
-        left: Value,
+        (left, left_type): (Value, &Type),
         right: &Expression,
         result: &Type,
     ) -> Value {
+        // A matrix has been left to the device where it was declared or made.
+        if let Some(scalar) = self.emulated_scalar(left_type) {
+            return self.emulated_binary(scalar, operator, (left, left_type), right, result);
+        }
         let right = match operator {
             BinaryOperator::Divide | BinaryOperator::Remainder => self.divisor(right),
             BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight => self.shift_count(right, result),
@@ -255,11 +280,6 @@ impl Writer<'_> {
         self.close();
         Value::unchanging(result)
     }
-}
-
-/// With its dot.
-pub fn swizzle(components: &[u8]) -> String {
-    std::iter::once('.').chain(components.iter().copied().map(component_name)).collect()
 }
 
 fn no_value() -> Value {

@@ -67,13 +67,19 @@ impl Writer<'_> {
 
     pub fn switch(&mut self, function: &Function, selector: &Test, cases: &[Case]) {
         let scalar = selector.expression.ty.scalar().unwrap_or(Scalar::I32);
-        let value = self.test(selector);
+        let mut value = self.test(selector);
+        let is_emulated = self.emulates(scalar);
+        if is_emulated {
+            value = self.position_of_case(value, cases);
+        }
         self.open(&format!("switch {value}"));
-        for case in cases {
+        for (position, case) in cases.iter().enumerate() {
             self.origin = selector.header;
             if case.is_default {
                 // No other case has its values, so they need no mention.
                 self.open("default:");
+            } else if is_emulated {
+                self.open(&format!("case {position}u:"));
             } else {
                 let values = case.values.iter().map(|&value| literal(Number::Integer(value), scalar));
                 self.open(&format!("case {}:", values.collect::<Vec<_>>().join(", ")));

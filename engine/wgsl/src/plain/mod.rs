@@ -8,11 +8,13 @@
 //! - Whatever has an effect is a statement of its own, in the order of evaluation.
 //! - No `let` or parameter holds a texture or a sampler, and a pointer is only ever to a whole local variable.
 //! - Every name is ASCII and declared once.
+//! - Numbers of 64 bits are emulated, unless they are in the user's own WGSL and the device has them.
 //!
 //! An entry point that reaches a function which cannot be typed is given as it was written.
 
 mod builtins;
 mod constants;
+mod emulation;
 mod entry;
 mod expressions;
 mod flow;
@@ -31,7 +33,7 @@ use std::ops::Range;
 
 use warpscope_base::finding::Finding;
 use warpscope_base::reflection::Slot;
-use warpscope_base::shader::Shader;
+use warpscope_base::shader::{Origin, Shader};
 use warpscope_base::source::Span;
 use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_typed::ir::Variable;
@@ -93,7 +95,18 @@ impl DeviceCode {
     }
 }
 
+/// For a device that has every feature of its platform.
 pub fn device_code(shader: &Shader, entry: &str, platform: Platform) -> Result<DeviceCode, Vec<Finding>> {
+    code_for_device(shader, entry, platform, &|_| platform == Platform::Native)
+}
+
+/// `has_feature` is asked about the features for 64-bit numbers alone. The caller must see to the code's `needs`.
+pub fn code_for_device(
+    shader: &Shader,
+    entry: &str,
+    platform: Platform,
+    has_feature: &dyn Fn(&str) -> bool,
+) -> Result<DeviceCode, Vec<Finding>> {
     let checked = valid(shader)?;
     let module = &checked.module;
     let pipeline = Pipeline::new(shader, module, entry)?;
@@ -101,8 +114,28 @@ pub fn device_code(shader: &Shader, entry: &str, platform: Platform) -> Result<D
         return Ok(verbatim::code(shader, &checked, &pipeline, platform));
     }
 
-    let mut writer = Writer::new(shader, &checked, platform);
-    writer.entry_point(&pipeline);
-    writer.called_functions();
-    writer.finish(&pipeline).map_err(|refusal| finding(shader, &refusal).into())
+    let written = |emulates: bool| {
+        let mut writer = Writer::new(shader, &checked, platform, emulates);
+        writer.entry_point(&pipeline);
+        writer.called_functions();
+        writer.atomic_functions();
+        let obstacle = writer.emulation.take().and_then(|emulation| emulation.obstacle);
+        (writer.finish(&pipeline).map_err(|refusal| finding(shader, &refusal).into()), obstacle)
+    };
+
+    // A script gives the same bits everywhere, which a device's own `f64` would not.
+    if matches!(shader.origin, Origin::Files(_))
+        && let (Ok(native), _) = written(false)
+        && native
+            .needs
+            .iter()
+            .all(|need| !needs::EMULATED.contains(&need.feature) || has_feature(need.feature))
+    {
+        return Ok(native);
+    }
+    let (emulated, obstacle) = written(true);
+    let Some(obstacle) = obstacle else { return emulated };
+    let mut native = written(false).0?;
+    native.needs.insert(0, obstacle);
+    Ok(native)
 }

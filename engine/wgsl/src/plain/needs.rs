@@ -14,6 +14,9 @@ pub const INT64_ATOMICS: &str = "wgpu-shader-int64-atomic-all-ops";
 pub const TEXTURE_ATOMICS: &str = "wgpu-texture-atomic";
 pub const INT64_TEXTURE_ATOMICS: &str = "wgpu-texture-int64-atomic";
 
+/// Those that a device can do without.
+pub const EMULATED: [&str; 4] = [F64, INT64, INT64_ATOMIC_MIN_MAX, INT64_ATOMICS];
+
 /// Each extension of compute shaders that `enable` can name, with its feature.
 pub const EXTENSIONS: [(&str, &str); 7] = [
     ("f16", F16),

@@ -2,7 +2,9 @@
 //! and spelt from there at every use.
 
 use warpscope_base::invariant::{self, OrBroken};
-use warpscope_wgsl_typed::ir::{Callee, Expression, ExpressionKind, Number, Scalar, Type, VariableId};
+use warpscope_wgsl_typed::ir::{
+    Callee, Expression, ExpressionKind, Length, Number, Scalar, Type, VariableId,
+};
 
 use super::expressions::Value;
 use super::statements::Meaning;
@@ -29,6 +31,7 @@ pub enum Root {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
+    /// With its dot or its brackets.
     Member(String),
     Index(Value),
 }
@@ -60,23 +63,29 @@ pub fn seen_type(ty: &Type) -> &Type {
     ty.view().map_or(ty, |view| &view.ty)
 }
 
-/// As it is written after a dot.
-pub fn part_name(whole: &Type, index: u32) -> String {
-    match whole {
-        Type::Struct(structure) => member_name(&structure.members[index as usize], index as usize),
-        _ => component_name(index as u8).into(),
-    }
-}
-
 pub fn component_name(index: u8) -> char {
     ['x', 'y', 'z', 'w'][usize::from(index)]
 }
 
 impl Writer<'_> {
+    /// What follows a struct or a vector, to pick a part.
+    pub fn part_suffix(&self, whole: &Type, index: u32) -> String {
+        match whole {
+            Type::Struct(structure) => {
+                format!(".{}", member_name(&structure.members[index as usize], index as usize))
+            }
+            _ if self.emulated_scalar(whole).is_some() => format!("[{index}u]"),
+            _ => format!(".{}", component_name(index as u8)),
+        }
+    }
+
     pub fn place(&mut self, expression: &Expression) -> Place {
         match &expression.kind {
             ExpressionKind::Variable(id) => match self.module.variable(*id).ty {
                 Type::Buffer(length) => Place::Bytes(self.whole_buffer(*id, length)),
+                ref ty if self.is_uniform_of_rows(self.module.variable(*id)) => {
+                    Place::Bytes(self.whole_buffer(*id, Length::Fixed(ty.size())))
+                }
                 _ => Place::Path(Root::Global(*id), Vec::new()),
             },
             ExpressionKind::Local(id) => match &self.body.locals[id.0] {
@@ -108,7 +117,7 @@ impl Writer<'_> {
     /// A struct's member, or a vector's component.
     pub fn member(&mut self, mut place: Place, whole: &Type, index: u32) -> Place {
         match &mut place {
-            Place::Path(_, steps) => steps.push(Step::Member(part_name(whole, index))),
+            Place::Path(_, steps) => steps.push(Step::Member(self.part_suffix(whole, index))),
             Place::Bytes(bytes) => {
                 let offset = Value::unsigned(super::views::part_offset(whole, index));
                 bytes.start = self.arithmetic(bytes.start.clone(), "+", offset);
@@ -121,7 +130,13 @@ impl Writer<'_> {
         let mut place = self.place(base);
         let index = self.index(index, seen_type(&base.ty));
         match &mut place {
-            Place::Path(_, steps) => steps.push(Step::Index(index)),
+            Place::Path(_, steps) => {
+                steps.push(Step::Index(index));
+                let unpadding = self.unpadding(seen_type(&base.ty));
+                if !unpadding.is_empty() {
+                    steps.push(Step::Member(unpadding.into()));
+                }
+            }
             Place::Bytes(bytes) => {
                 let offset = self.arithmetic(index, "*", Value::unsigned(element.stride()));
                 bytes.start = self.arithmetic(bytes.start.clone(), "+", offset);
@@ -146,6 +161,9 @@ impl Writer<'_> {
     /// An integer, as a `u32` that the compiler does not know.
     pub fn hidden_unsigned(&mut self, integer: &Expression) -> Value {
         let value = self.value(integer);
+        if self.emulated_scalar(&integer.ty).is_some() {
+            return self.emulated_index(value);
+        }
         let value = self.hidden(value);
         if integer.ty.scalar() == Some(Scalar::U32) {
             return value;
@@ -166,7 +184,7 @@ impl Writer<'_> {
         let mut depth = 0;
         for step in steps {
             match step {
-                Step::Member(name) => text += &format!(".{name}"),
+                Step::Member(suffix) => text += suffix,
                 Step::Index(index) => {
                     text += &format!("[{index}]");
                     depth = depth.max(index.depth);

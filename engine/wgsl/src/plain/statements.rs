@@ -5,8 +5,8 @@ use warpscope_wgsl_typed::ir::{
     StatementKind, Type,
 };
 
-use super::expressions::{Value, swizzle};
-use super::places::{Place, component_name, is_place, seen_type};
+use super::expressions::Value;
+use super::places::{Place, is_place, seen_type};
 use super::writer::Writer;
 
 /// What a local's name stands for.
@@ -105,10 +105,12 @@ impl Writer<'_> {
         let value = match operator {
             Some(operator) => {
                 let mut old = self.load(&place, ty);
-                if let Some(components) = components {
-                    old = self.operation(format!("{old}{}", swizzle(components)), &[old]);
+                let mut old_type = ty.clone();
+                if let (Some(components), Some(scalar)) = (components, ty.scalar()) {
+                    old = self.swizzled(old, ty, components);
+                    old_type = Type::vector(scalar, components.len() as u32);
                 }
-                self.binary(*operator, old, value, ty)
+                self.binary(*operator, (old, &old_type), value, &old_type)
             }
             None => self.value(value),
         };
@@ -124,7 +126,7 @@ impl Writer<'_> {
         for (position, &component) in (0..).zip(components) {
             let part = match components.len() {
                 1 => value.clone(),
-                _ => Value::unchanging(format!("{value}.{}", component_name(position))),
+                _ => Value::unchanging(format!("{value}{}", self.part_suffix(vector, position))),
             };
             let target = self.member(place.clone(), vector, component.into());
             self.store(&target, &scalar, &part);

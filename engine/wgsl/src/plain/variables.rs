@@ -24,6 +24,9 @@ impl Writer<'_> {
         };
         let ty = match variable.ty {
             Type::Buffer(length) => self.words_type(id, length),
+            _ if self.is_uniform_of_rows(variable) => {
+                format!("array<vec4<u32>, {}>", variable.ty.size() / UNIFORM_ALIGNMENT)
+            }
             _ => self.type_name(&variable.ty),
         };
         let name = self.fresh_name(&variable.name.text);
@@ -39,8 +42,13 @@ impl Writer<'_> {
             return "var".into();
         };
         let kind = match slot.kind {
+            SlotKind::Uniform if self.is_uniform_of_rows(variable) => SlotKind::Uniform,
             // Read-only storage has the layout that the shader gave it, on every device.
-            SlotKind::Uniform if !has_uniform_layout(&variable.ty) => SlotKind::Storage { writable: false },
+            SlotKind::Uniform
+                if !has_uniform_layout(&variable.ty) || self.holds_emulated_vector(&variable.ty) =>
+            {
+                SlotKind::Storage { writable: false }
+            }
             // Browsers want an atomic to be writable, even if it is only read.
             SlotKind::Storage { .. } if variable.ty.holds(&|part| matches!(part, Type::Atomic(_))) => {
                 SlotKind::Storage { writable: true }

@@ -5,7 +5,7 @@ use warpscope_base::invariant::{self, OrBroken};
 use warpscope_wgsl_typed::ir::{Expression, Length, Scalar, Type, VariableId};
 
 use super::expressions::Value;
-use super::places::{Place, part_name};
+use super::places::Place;
 use super::writer::Writer;
 
 /// Offsets in a variable, in bytes.
@@ -148,8 +148,8 @@ impl Writer<'_> {
 
     /// The statements that load or store each part of `value`.
     fn each_part(&mut self, variable: VariableId, whole: &Type, action: Action) -> String {
-        let mut access = |part_type: &Type, part: String, offset: String| {
-            let function = self.accessor(variable, part_type, action);
+        let access = |writer: &mut Self, part_type: &Type, part: String, offset: String| {
+            let function = writer.accessor(variable, part_type, action);
             match action {
                 Action::Store => format!("{function}(at + {offset}, value{part});"),
                 Action::Load | Action::UniformLoad => format!("value{part} = {function}(at + {offset});"),
@@ -158,20 +158,32 @@ impl Writer<'_> {
         if let Type::Struct(structure) = whole {
             let members = (0..).zip(&structure.members);
             let accesses = members.map(|(index, member)| {
-                access(&member.ty, format!(".{}", part_name(whole, index)), format!("{}u", member.offset))
+                let part = self.part_suffix(whole, index);
+                access(self, &member.ty, part, format!("{}u", member.offset))
             });
             return accesses.collect::<Vec<_>>().join(" ");
         }
 
         let (part_type, count) =
             whole.part(0).zip(whole.part_count()).or_broken_with("a value has a size", || (Type::U32, 0));
-        let statement = access(&part_type, "[part]".into(), format!("part * {}u", part_type.stride()));
+        if let Type::Vector { .. } = whole {
+            let accesses = (0..count).map(|index| {
+                access(self, &part_type, format!("[{index}u]"), format!("{}u", part_offset(whole, index)))
+            });
+            return accesses.collect::<Vec<_>>().join(" ");
+        }
+        let part = format!("[part]{}", self.unpadding(whole));
+        let statement = access(self, &part_type, part, format!("part * {}u", part_type.stride()));
         format!("for (var part = 0u; part < {count}u; part++) {{ {statement} }}")
     }
 
     /// The word that holds the byte `at`, or one after it.
     fn word(&mut self, variable: VariableId, after: u32) -> String {
-        format!("{}[at / 4u + {after}u]", self.variable_name(variable))
+        let name = self.variable_name(variable);
+        if self.is_uniform_of_rows(self.module.variable(variable)) {
+            return format!("{name}[at / 16u][at / 4u % 4u + {after}u]");
+        }
+        format!("{name}[at / 4u + {after}u]")
     }
 
     fn load_word(&mut self, accessor: &Accessor, after: u32) -> String {
@@ -190,6 +202,7 @@ impl Writer<'_> {
         match scalar.size() {
             2 => format!("f16(unpack2x16float({low} >> (at % 4u * 8u)).x)"),
             4 => format!("bitcast<{}>({low})", scalar.name()),
+            _ if self.emulates(scalar) => format!("vec2<u32>({low}, {})", self.load_word(accessor, 1)),
             _ => {
                 let high = self.load_word(accessor, 1);
                 self.need_features_of(&Type::Scalar(Scalar::U64));
@@ -217,6 +230,9 @@ impl Writer<'_> {
                 )
             }
             4 => self.store_word(variable, 0, "bitcast<u32>(value)"),
+            _ if self.emulates(scalar) => {
+                self.store_word(variable, 0, "value.x") + &self.store_word(variable, 1, "value.y")
+            }
             _ => {
                 self.need_features_of(&Type::Scalar(Scalar::U64));
                 let low = self.store_word(variable, 0, "u32(bits)");

@@ -7,6 +7,7 @@ use warpscope_base::shader::Shader;
 use warpscope_wgsl_syntax::{Diagnostic, TextRange, Verdict};
 use warpscope_wgsl_typed::ir::{Builtin, Constant, FunctionId, Module, VariableId};
 
+use super::emulation::Emulation;
 use super::expressions::Value;
 use super::functions::Instance;
 use super::needs::{self, Need};
@@ -31,6 +32,8 @@ pub struct Writer<'a> {
     pub shader: &'a Shader,
     pub module: &'a Module,
     pub platform: Platform,
+    /// `None` where 64-bit numbers are left to the device.
+    pub emulation: Option<Emulation>,
     /// What is being written, in the shader's text.
     pub origin: TextRange,
     pub body: Body,
@@ -85,11 +88,12 @@ impl Line {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(shader: &'a Shader, checked: &'a Checked, platform: Platform) -> Self {
+    pub fn new(shader: &'a Shader, checked: &'a Checked, platform: Platform, emulates: bool) -> Self {
         Self {
             shader,
             module: &checked.module,
             platform,
+            emulation: emulates.then(Emulation::default),
             origin: TextRange::default(),
             body: Body::default(),
             declarations: Vec::new(),
@@ -162,7 +166,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn need_here(&self, feature: &'static str, user: &str) -> Need {
+    pub fn need_here(&self, feature: &'static str, user: &str) -> Need {
         Need { feature, user: user.into(), span: self.shader.source_span(self.origin.bytes()) }
     }
 

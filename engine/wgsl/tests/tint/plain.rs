@@ -5,6 +5,7 @@ use std::panic::catch_unwind;
 use fastrand::Rng;
 use warpscope_base::shader::Shader;
 use warpscope_wgsl::{Platform, device_code, reflect, uniformity};
+use warpscope_wgsl_typed::ir::{Builtin, Family};
 
 use crate::judge::{Answer, Tint};
 use crate::programs::Grammar;
@@ -66,4 +67,54 @@ fn plain_text_is_taken_by_tint_and_by_naga() {
     }
     println!("plain text, seeds {:?}: {taken} entry points taken, {refused} programs refused", seeds());
     assert!(refused == 0 && taken > 0);
+}
+
+/// Calls of every built-in with numbers of 64 bits, and conversions. Most have no overload, and are never written.
+fn wide_statements(scalar: &str) -> Vec<String> {
+    let mut statements = Vec::new();
+    for builtin in Builtin::ALL {
+        let name = builtin.name();
+        let lists: &[&str] = match builtin.family() {
+            Family::Numeric | Family::Subgroup => {
+                &["X", "X, X", "X, X, X", "X, X, one", "X, 1", "X, X, true", "X, 1, 2", "X, X, 1, 2"]
+            }
+            Family::Atomic | Family::Barrier => &["&cell", "&cell, one", "&cell, one, one"],
+            _ => &[],
+        };
+        for arguments in lists.iter().flat_map(|list| ["one", "given.three"].map(|x| list.replace('X', x))) {
+            statements.extend([format!("let kept = {name}({arguments});"), format!("{name}({arguments});")]);
+        }
+    }
+    for other in ["bool", "i32", "u32", "f16", "f32", "i64", "u64", "f64"] {
+        statements.push(format!("let kept = vec3<{scalar}>(vec3<{other}>(given.three)) % one;"));
+    }
+    statements.dedup();
+    statements
+}
+
+#[test]
+#[ignore = "needs Dawn, which `cargo xtask tint` installs"]
+fn emulated_numbers_are_taken_by_tint() {
+    let mut tint = Tint::start();
+    let mut taken = 0;
+    for (scalar, atomic) in [("f64", "u64"), ("i64", "i64"), ("u64", "u64")] {
+        for statement in wide_statements(scalar) {
+            let program = format!(
+                "enable f16, subgroups; struct Given {{ three: vec3<{scalar}>, one: {scalar} }}
+                @group(0) @binding(0) var<uniform> given: Given; var<workgroup> cell: atomic<{atomic}>;
+                @compute @workgroup_size(1) fn main() {{ let one = given.one; {statement} }}"
+            );
+            let Ok(code) = device_code(&Shader::from_source(&program), "main", Platform::Browser) else {
+                continue;
+            };
+            if code.needs.iter().any(|need| need.feature.starts_with("wgpu-")) {
+                assert!(statement.contains("subgroup"), "{scalar}: {statement}");
+                continue;
+            }
+            assert_eq!(naga_judge::refusal(&code.text.replace("enable subgroups;", "")), None, "{statement}");
+            assert!(matches!(tint.ask(&code.text), Answer::Accepted), "{scalar}: {statement}\n{}", code.text);
+            taken += 1;
+        }
+    }
+    assert!(taken > 250, "only {taken}");
 }

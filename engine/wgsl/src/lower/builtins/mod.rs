@@ -7,6 +7,7 @@ mod packing;
 
 use warpscope_base::finding::Finding;
 use warpscope_base::layout::Scalar;
+use warpscope_base::shader::Origin;
 use warpscope_simt::code::function::Function;
 use warpscope_simt::code::op::Rule;
 use warpscope_wgsl_typed::ir::Builtin;
@@ -158,6 +159,10 @@ impl Lowerer<'_> {
         let (lowering, hazard) =
             row(call.builtin).ok_or_else(|| Finding::internal("every numeric built-in has a row"))?;
         let scalar = call.value(0)?.scalar();
+        // A script's `Math.Pow` is C's on every device, which takes a negative base with a whole exponent.
+        let is_generated = matches!(self.places.shader.origin, Origin::Generated(_));
+        let is_c_power = call.builtin == Builtin::Pow && scalar == Scalar::F64 && is_generated;
+        let hazard = if is_c_power { Hazard::MakesNan } else { hazard };
         let code = &mut self.code;
         let result = match (lowering, arguments) {
             (Lowering::Each(function), _) => code.each(function, arguments),
