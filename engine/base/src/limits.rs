@@ -14,6 +14,8 @@ pub const PROJECT_FILES: usize = 4096;
 pub const CAPTURE_FILE_BYTES: u64 = 384 << 20;
 /// Bytes of all the buffers of one run. A 32-bit wasm memory has to hold them, and their checkpoints.
 pub const MEMORY_BYTES: u64 = 2 << 30;
+/// Bytes of group-shared memory that the simulator gives a script's kernel.
+pub const SIMULATED_SHARED_BYTES: u64 = 48 << 10;
 /// Steps of one run, unless the user gives another figure. A step is one statement run by one thread.
 pub const DEFAULT_MAX_STEPS: u64 = 10_000_000_000;
 /// Turns of one run, unless the user gives a limit on steps. It ends a lone endless thread in seconds.
@@ -94,8 +96,15 @@ pub struct Target {
 }
 
 impl Target {
-    /// The simulator has every feature, and WebGPU's default limits.
+    /// The simulator has every feature, the workgroups of a common desktop GPU, and otherwise WebGPU's default limits.
     pub fn simulator() -> Self {
-        Self { limits: DeviceLimits::default(), subgroups: true, regular_subgroups: true, f16: true }
+        let limits = DeviceLimits {
+            max_compute_invocations_per_workgroup: 1024,
+            max_compute_workgroup_size_x: 1024,
+            max_compute_workgroup_size_y: 1024,
+            max_compute_workgroup_storage_size: SIMULATED_SHARED_BYTES,
+            ..DeviceLimits::default()
+        };
+        Self { limits, subgroups: true, regular_subgroups: true, f16: true }
     }
 }

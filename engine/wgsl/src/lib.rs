@@ -43,5 +43,6 @@ pub use crate::uniformity::uniformity;
 pub fn compile(shader: &Shader, entry: &str) -> Result<Rc<Kernel>, Vec<Finding>> {
     let checked = checked::valid(shader)?;
     let pipeline = checked::Pipeline::new(shader, &checked.module, entry)?;
+    lower::check_shared_memory(shader, &checked.module, &pipeline)?;
     Ok(Rc::new(Kernel::new(lower::lower(shader, &checked, &pipeline)?)))
 }

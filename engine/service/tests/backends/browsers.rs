@@ -6,7 +6,7 @@ use warpscope_host::Compiled;
 use warpscope_protocol::run::{Analyze, Device, Emit};
 
 use super::script;
-use crate::support::{DEVICES, ask, floats, render, run};
+use crate::support::{DEVICES, ask, complaints, floats, render, run};
 
 fn warnings(members: &str) -> String {
     let project = script(members);
@@ -51,6 +51,36 @@ fn the_hidden_workgroup_variable_counts_against_the_limit() {
         told.contains("browser-refuses: `K` has 16384 bytes") && told.contains("needs 16 more"),
         "{told}"
     );
+}
+
+#[test]
+fn large_groups_run_with_a_warning() {
+    let kernel = |threads: u32, length: u32| {
+        format!(
+            "[GroupShared({length})] float[] tile; float[] data = new float[1];
+            [Kernel({threads})] void K(uint i) {{
+                tile[{length} - 1 - i] = i;
+                Group.Sync();
+                if (i == 0) data[0] = tile[{length} - {threads}];
+            }}
+            void Start() => Dispatch(K, {threads});"
+        )
+    };
+    for (threads, length, limit) in
+        [(1024, 1024, "PerWorkgroup` of 256"), (256, 12288, "StorageSize` of 16384")]
+    {
+        let told = warnings(&kernel(threads, length));
+        assert!(told.contains("browser-refuses: `K` has") && told.contains(limit), "{told}");
+        run(&script(&kernel(threads, length)), Device::Simulator);
+        assert_eq!(floats("data"), [threads as f32 - 1.0]);
+    }
+
+    // Some GPUs have this much, so it is refused only where the simulator comes to run it.
+    let largest = kernel(256, 16384);
+    assert!(!warnings(&largest).contains("error"));
+
+    let told = complaints(&script(&largest), Device::Simulator);
+    assert!(told.contains("the simulator allows 49152"), "{told}");
 }
 
 #[test]

@@ -84,16 +84,16 @@ fn limits_are_refused_in_the_scripts_own_terms() {
         "#]],
     );
     refused(
-        "[GroupShared(5000)] float[] tile; [Kernel] void Fill(uint i) => tile[i] = 1; void Start() => Dispatch(Fill, 1);",
+        "[GroupShared(20000)] float[] tile; [Kernel] void Fill(uint i) => tile[i] = 1; void Start() => Dispatch(Fill, 1);",
         expect![[r#"
-            test.cs:2:49: compile-error: `Fill` has 20000 bytes of `[GroupShared]` memory, and this device allows 16384 (`maxComputeWorkgroupStorageSize`)
+            test.cs:2:50: compile-error: `Fill` has 80000 bytes of `[GroupShared]` memory, and this device allows 49152 (`maxComputeWorkgroupStorageSize`)
               make the group or its arrays smaller
         "#]],
     );
     refused(
-        "[Kernel(32, 32)] void Wide(uint2 id) {} void Start() => Dispatch(Wide, uint2(1, 1));",
+        "[Kernel(1, 1, 65)] void Deep(uint3 id) {} void Start() => Dispatch(Deep, uint3(1, 1, 1));",
         expect![[r#"
-            test.cs:2:23: compile-error: `Wide` has 1024 threads a group, and this device allows 256 (`maxComputeInvocationsPerWorkgroup`)
+            test.cs:2:25: compile-error: `Deep` has 65 threads along z in a group, and this device allows 64 (`maxComputeWorkgroupSizeZ`)
               make the group or its arrays smaller
         "#]],
     );

@@ -1,16 +1,39 @@
-//! How deep and how large a kernel may grow as its calls are inlined.
+//! How deep and how large a kernel may grow as its calls are inlined, and how much memory its group may have.
 
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::layout::Type;
+use warpscope_base::limits::SIMULATED_SHARED_BYTES;
+use warpscope_base::shader::{Origin, Shader};
 use warpscope_base::words;
+use warpscope_wgsl_typed::ir::Module;
 
+use crate::checked::Pipeline;
 use crate::lower::{Lowerer, Result};
+use crate::reflect::shared_bytes;
 
 const MOST_DEPTH: usize = 1000;
 /// Of a kernel with its calls inlined, in about twice its instructions.
 const MOST_SIZE: usize = 3_000_000;
 /// Of a value, or of a function or private variable. WGSL promises 8 KiB.
 const MOST_VALUE_BYTES: u32 = 256 << 10;
+
+/// What a script's kernel may need beside its own group-shared memory, for a condition around a barrier.
+const HIDDEN_SHARED_BYTES: u64 = 16;
+
+/// Of a script's kernel. For WGSL, the launch has the limit.
+pub fn check_shared_memory(shader: &Shader, module: &Module, pipeline: &Pipeline) -> Result {
+    let bytes = u64::from(shared_bytes(module, &pipeline.reach.variables));
+    if matches!(shader.origin, Origin::Files(_)) || bytes <= SIMULATED_SHARED_BYTES + HIDDEN_SHARED_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "this kernel has {bytes} bytes of `[GroupShared]` memory, and the simulator allows {SIMULATED_SHARED_BYTES} \
+         (`maxComputeWorkgroupStorageSize`)"
+    );
+    let name = module.function(pipeline.entry).name.range.bytes();
+    Err(Finding::new(Kind::CompileError, shader.source_span(name), message)
+        .with_help("make its arrays smaller, or run it on a GPU that has more"))
+}
 
 impl Lowerer<'_> {
     pub(super) fn check_limits(&self) -> Result {

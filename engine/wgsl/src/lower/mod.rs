@@ -31,6 +31,7 @@ use warpscope_wgsl_syntax::TextRange;
 use warpscope_wgsl_typed::ir::{self, Module, VariableId};
 
 use self::builder::Builder;
+pub use self::limits::check_shared_memory;
 use self::pointer::Pointer;
 use self::scope::Scope;
 use self::value::Value;
