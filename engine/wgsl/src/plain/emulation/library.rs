@@ -21,8 +21,9 @@ const FILES: [&str; 7] = [
 ];
 
 pub struct Declaration {
+    name: &'static str,
     file: &'static str,
-    pub tokens: Vec<Token<'static>>,
+    tokens: Vec<Token<'static>>,
 }
 
 static DECLARATIONS: LazyLock<HashMap<&str, Declaration>> = LazyLock::new(|| {
@@ -34,8 +35,9 @@ static DECLARATIONS: LazyLock<HashMap<&str, Declaration>> = LazyLock::new(|| {
             depth == 0 && matches!(token.text, ";" | "}")
         };
         for tokens in tokens(file).split_inclusive(is_last) {
-            // The name follows `fn`, `const` or `struct`.
-            declarations.insert(tokens[1].text, Declaration { file, tokens: tokens.to_vec() });
+            // The name follows `var<private>`, or else `fn`, `const` or `struct`.
+            let name = tokens[if tokens[0].text == "var" { 4 } else { 1 }].text;
+            declarations.insert(name, Declaration { name, file, tokens: tokens.to_vec() });
         }
     }
     declarations
@@ -54,10 +56,6 @@ pub fn declaration(name: &str) -> Option<&'static Declaration> {
 }
 
 impl Declaration {
-    pub fn name(&self) -> &'static str {
-        self.tokens[1].text
-    }
-
     /// With each token that `replacement` has another text for replaced.
     pub fn text(&self, mut replacement: impl FnMut(&'static str) -> Option<String>) -> String {
         let whole = bytes(&self.tokens, 0..self.tokens.len());
@@ -78,7 +76,7 @@ impl Writer<'_> {
     /// Declares it after all that it uses, unless that has been done.
     pub(super) fn include(&mut self, name: &str) {
         let (Some(declaration), Some(emulation)) = (declaration(name), &mut self.emulation) else { return };
-        if !emulation.included.insert(declaration.name()) {
+        if !emulation.included.insert(declaration.name) {
             return;
         }
         for token in declaration.tokens.iter().filter(|token| has(token.text)) {

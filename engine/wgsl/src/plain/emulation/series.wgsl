@@ -1,7 +1,8 @@
 // Taylor's series, summed in fixed point. Every maths function reduces its argument until one of these is short.
 
-// With 63 binary places: 1/0! to 1/18!, and then 1/1, 1/3 and so on to 1/25.
-const COEFFICIENTS = array<vec2u, 32>(
+// With 63 binary places: 1/0! to 1/18!, and then 1/1, 1/3 and so on to 1/25. Tables are variables, since naga
+// copies the whole of a constant each time that it is indexed.
+var<private> COEFFICIENTS = array<vec2u, 32>(
     vec2u(0x00000000u, 0x80000000u), vec2u(0x00000000u, 0x80000000u), vec2u(0x00000000u, 0x40000000u),
     vec2u(0x55555555u, 0x15555555u), vec2u(0x55555555u, 0x05555555u), vec2u(0x11111111u, 0x01111111u),
     vec2u(0x2d82d82eu, 0x002d82d8u), vec2u(0x06806807u, 0x00068068u), vec2u(0x00d00d01u, 0x0000d00du),

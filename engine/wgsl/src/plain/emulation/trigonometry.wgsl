@@ -4,7 +4,7 @@
 const HALF_PI = Real(false, 0i, vec2u(0x2168c235u, 0xc90fdaa2u));
 
 // The highest word first. The binary point comes after the second.
-const TWO_OVER_PI = array<u32, 39>(
+var<private> TWO_OVER_PI = array<u32, 39>(
     0x00000000u, 0x00000000u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
     0xfe5163abu, 0xdebbc561u, 0xb7246e3au, 0x424dd2e0u, 0x06492eeau, 0x09d1921cu, 0xfe1deb1cu, 0xb129a73eu,
     0xe88235f5u, 0x2ebb4484u, 0xe99c7026u, 0xb45f7e41u, 0x3991d639u, 0x835339f4u, 0x9c845f8bu, 0xbdf9283bu,
@@ -13,7 +13,7 @@ const TWO_OVER_PI = array<u32, 39>(
 );
 
 // Of 0, 1/4, 1/2, 3/4 and 1, with 64 binary places.
-const ARCTANGENTS = array<vec2u, 5>(
+var<private> ARCTANGENTS = array<vec2u, 5>(
     vec2u(0x00000000u, 0x00000000u), vec2u(0x5901bac5u, 0x3eb6ebf2u), vec2u(0x86ed3da3u, 0x76b19c15u),
     vec2u(0x34f70924u, 0xa4bc7d19u), vec2u(0x2168c235u, 0xc90fdaa2u),
 );
