@@ -12,6 +12,8 @@ public class Reduce<T> : Library
     protected T[] values;
     Reduction reduction;
     T[] partials = new T[MostGroups];
+    /// A copy of an array of several dimensions, row after row.
+    T[] flat = new T[0];
 
     class Tree : GroupReduce<T>
     {
@@ -69,6 +71,15 @@ public class Reduce<T> : Library
         if (thread == 0) result = value;
     }
 
+    [Kernel(Width)] void Flatten2D(int i, T[,] items) => flat[i] = items[i / items.GetLength(1), i % items.GetLength(1)];
+
+    [Kernel(Width)]
+    void Flatten3D(int i, T[,,] items)
+    {
+        int row = i / items.GetLength(2);
+        flat[i] = items[row / items.GetLength(1), row % items.GetLength(1), i % items.GetLength(2)];
+    }
+
     /// Reduces `Item(0)` to `Item(count - 1)` into `result`, and reads nothing back.
     public void Run(uint count, Reduction how)
     {
@@ -89,9 +100,29 @@ public class Reduce<T> : Library
         Run((uint)items.Length, how);
     }
 
+    public void Run(T[,] items, Reduction how)
+    {
+        if (flat.Length != items.Length) flat = new T[items.Length];
+        Dispatch(Flatten2D, items.Length, items);
+        Run(flat, how);
+    }
+
+    public void Run(T[,,] items, Reduction how)
+    {
+        if (flat.Length != items.Length) flat = new T[items.Length];
+        Dispatch(Flatten3D, items.Length, items);
+        Run(flat, how);
+    }
+
     public T Sum(T[] items) { Run(items, Reduction.Sum); return result; }
     public T Min(T[] items) { Run(items, Reduction.Min); return result; }
     public T Max(T[] items) { Run(items, Reduction.Max); return result; }
+    public T Sum(T[,] items) { Run(items, Reduction.Sum); return result; }
+    public T Min(T[,] items) { Run(items, Reduction.Min); return result; }
+    public T Max(T[,] items) { Run(items, Reduction.Max); return result; }
+    public T Sum(T[,,] items) { Run(items, Reduction.Sum); return result; }
+    public T Min(T[,,] items) { Run(items, Reduction.Min); return result; }
+    public T Max(T[,,] items) { Run(items, Reduction.Max); return result; }
     public T Sum(uint count) { Run(count, Reduction.Sum); return result; }
     public T Min(uint count) { Run(count, Reduction.Min); return result; }
     public T Max(uint count) { Run(count, Reduction.Max); return result; }

@@ -1,5 +1,7 @@
 //! The standard library against plain Rust, on both devices and under `check`.
 
+mod numerics;
+
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
