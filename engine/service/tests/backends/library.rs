@@ -414,7 +414,7 @@ fn no_class_gets_a_warning_from_the_full_check() {
 fn the_manuals_samples_run() {
     let samples = include_str!("../../../../docs/library.md").split("```cs\n").skip(1);
     let samples: Vec<&str> = samples.filter_map(|rest| rest.split("```").next()).collect();
-    assert_eq!(samples.len(), 2);
+    assert_eq!(samples.len(), 4);
     for sample in samples {
         run(&Project::single("sample.cs", sample), Device::Gpu);
     }
