@@ -151,7 +151,8 @@ public class ConjugateGradient<T> : Library
     /// Improves `x`, which holds the first guess, and says whether it came within `tolerance`.
     public bool Solve(SparseMatrix<T> a, T[] b, T[] x)
     {
-        Assert(a.Rows == b.Length && a.Columns == b.Length, $"a matrix of {a.Rows} rows and {a.Columns} columns does not fit {b.Length} equations");
+        Assert(a.Rows == b.Length && a.Columns == b.Length,
+            $"a matrix of {a.Rows} rows and {a.Columns} columns does not fit {b.Length} equations");
         MakeRoom(b, x);
         matrix = a;
         a.Compress();

@@ -125,7 +125,8 @@ public class DenseLu<T> : Library
     /// Leaves `a` as it is. False if a pivot is zero, which shows that the matrix is singular.
     public bool Factor(T[,] a)
     {
-        Assert(a.GetLength(0) == a.GetLength(1), $"a matrix of {a.GetLength(0)} rows and {a.GetLength(1)} columns is not square");
+        Assert(a.GetLength(0) == a.GetLength(1),
+            $"a matrix of {a.GetLength(0)} rows and {a.GetLength(1)} columns is not square");
         MakeRoom(a.GetLength(0));
         Dispatch(Load2D, int2(size, size), a);
         return FactorLoaded();
@@ -144,7 +145,8 @@ public class DenseLu<T> : Library
     public void Solve(T[] b, T[] x)
     {
         Assert(isSolvable, "`Solve` needs a matrix that `Factor` has found not to be singular");
-        Assert(b.Length == size && x.Length == size, $"{b.Length} equations and {x.Length} unknowns do not fit a matrix of {size} rows");
+        Assert(b.Length == size && x.Length == size,
+            $"{b.Length} equations and {x.Length} unknowns do not fit a matrix of {size} rows");
         Dispatch(Substitute, Width, b, x);
     }
 

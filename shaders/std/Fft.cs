@@ -172,7 +172,8 @@ public class Fft : Library
         padded[i] = value;
     }
 
-    [Kernel(Width)] void Filter(uint i, float2[] spectrum) => padded[i] = Times(padded[i], spectrum[i % (uint)spectrum.Length]);
+    [Kernel(Width)] void Filter(uint i, float2[] spectrum) =>
+        padded[i] = Times(padded[i], spectrum[i % (uint)spectrum.Length]);
 
     [Kernel(Width)]
     void Unpad(uint i, float2[] into, float2[] chirp, uint paddedSize, bool inverse, bool overrides)
@@ -242,8 +243,10 @@ public class Fft : Library
 
     [Kernel(Width)] void Load(uint i, float2[] data) => plane[i] = Input(i, data[i]);
     [Kernel(Width)] void Store(uint i, float2[] data) => data[i] = Output(i, plane[i]);
-    [Kernel(Width)] void Load2D(int i, float2[,] data) => plane[i] = Input((uint)i, data[i / data.GetLength(1), i % data.GetLength(1)]);
-    [Kernel(Width)] void Store2D(int i, float2[,] data) => data[i / data.GetLength(1), i % data.GetLength(1)] = Output((uint)i, plane[i]);
+    [Kernel(Width)] void Load2D(int i, float2[,] data) =>
+        plane[i] = Input((uint)i, data[i / data.GetLength(1), i % data.GetLength(1)]);
+    [Kernel(Width)] void Store2D(int i, float2[,] data) =>
+        data[i / data.GetLength(1), i % data.GetLength(1)] = Output((uint)i, plane[i]);
 
     void MakePlane(int count)
     {

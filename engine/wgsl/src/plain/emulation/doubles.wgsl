@@ -16,7 +16,11 @@ const EXPONENT_OF_INFINITY = 8192i;
 
 fn f64_abs(x: vec2u) -> vec2u { return vec2u(x.x, x.y & ~TOP_BIT); }
 fn f64_negate(x: vec2u) -> vec2u { return vec2u(x.x, x.y ^ TOP_BIT); }
-fn f64_with_sign(is_negative: bool, magnitude: vec2u) -> vec2u { return magnitude | vec2u(0u, select(0u, TOP_BIT, is_negative)); }
+
+fn f64_with_sign(is_negative: bool, magnitude: vec2u) -> vec2u {
+    return magnitude | vec2u(0u, select(0u, TOP_BIT, is_negative));
+}
+
 fn f64_biased_exponent(x: vec2u) -> i32 { return i32((x.y >> 20u) & 0x7ffu); }
 fn f64_is_finite(x: vec2u) -> bool { return f64_biased_exponent(x) != 0x7ffi; }
 fn f64_is_infinite(x: vec2u) -> bool { return u64_equal(f64_abs(x), F64_INFINITY); }
@@ -32,7 +36,8 @@ fn f64_fields(x: vec2u) -> Real {
 
 fn f64_to_real(x: vec2u) -> Real {
     let fields = f64_fields(x);
-    return real_normalized(fields.is_negative, select(EXPONENT_OF_INFINITY, fields.exponent, f64_is_finite(x)), fields.fraction);
+    let exponent = select(EXPONENT_OF_INFINITY, fields.exponent, f64_is_finite(x));
+    return real_normalized(fields.is_negative, exponent, fields.fraction);
 }
 
 // The fraction's top bit adds one to the exponent, as does a carry out of the rounding.
@@ -57,7 +62,10 @@ fn u64_to_f64(value: vec2u) -> vec2u { return real_to_f64(u64_to_real(value)); }
 fn i64_to_f64(value: vec2u) -> vec2u { return real_to_f64(i64_to_real(value)); }
 fn u64_to_f32(value: vec2u) -> f32 { return bitcast<f32>(real_to_f32_bits(u64_to_real(value))); }
 fn i64_to_f32(value: vec2u) -> f32 { return bitcast<f32>(real_to_f32_bits(i64_to_real(value))); }
-fn f64_to_f32(x: vec2u) -> f32 { return bitcast<f32>(select(real_to_f32_bits(f64_to_real(x)), 0xffc00000u, f64_is_nan(x))); }
+
+fn f64_to_f32(x: vec2u) -> f32 {
+    return bitcast<f32>(select(real_to_f32_bits(f64_to_real(x)), 0xffc00000u, f64_is_nan(x)));
+}
 
 // On the way to an `f16`, which must be rounded only once.
 fn f64_to_sticky_f32(x: vec2u) -> f32 {
@@ -69,7 +77,8 @@ fn f32_to_f64(x: f32) -> vec2u {
     let biased = i32((bits >> 23u) & 0xffu);
     let fraction = ((bits & 0x7fffffu) << 8u) | select(0u, TOP_BIT, biased != 0i);
     let exponent = select(max(biased, 1i) - 127i, EXPONENT_OF_INFINITY, biased == 0xffi);
-    return nan_if((bits & ~TOP_BIT) > 0x7f800000u, real_to_f64(real_normalized(bits >= TOP_BIT, exponent, vec2u(0u, fraction))));
+    let real = real_normalized(bits >= TOP_BIT, exponent, vec2u(0u, fraction));
+    return nan_if((bits & ~TOP_BIT) > 0x7f800000u, real_to_f64(real));
 }
 
 // Truncates, and clamps to the greatest magnitude on each side of zero. NaN gives zero.
@@ -93,14 +102,24 @@ fn f64_rank(x: vec2u) -> vec2u { return negated_if(has_top_bit(x), f64_abs(x)); 
 fn either_is_nan(a: vec2u, b: vec2u) -> bool { return f64_is_nan(a) | f64_is_nan(b); }
 fn f64_equal(a: vec2u, b: vec2u) -> bool { return (u64_equal(a, b) & !f64_is_nan(a)) | f64_is_zero(a | b); }
 fn f64_less(a: vec2u, b: vec2u) -> bool { return i64_less(f64_rank(a), f64_rank(b)) & !either_is_nan(a, b); }
-fn f64_less_equal(a: vec2u, b: vec2u) -> bool { return i64_less_equal(f64_rank(a), f64_rank(b)) & !either_is_nan(a, b); }
-fn f64_select(if_false: vec2u, if_true: vec2u, condition: bool) -> vec2u { return select(if_false, if_true, condition); }
+
+fn f64_less_equal(a: vec2u, b: vec2u) -> bool {
+    return i64_less_equal(f64_rank(a), f64_rank(b)) & !either_is_nan(a, b);
+}
+
+fn f64_select(if_false: vec2u, if_true: vec2u, condition: bool) -> vec2u {
+    return select(if_false, if_true, condition);
+}
+
 fn f64_min(a: vec2u, b: vec2u) -> vec2u { return select(a, b, f64_less(b, a) | f64_is_nan(a)); }
 fn f64_max(a: vec2u, b: vec2u) -> vec2u { return select(a, b, f64_less(a, b) | f64_is_nan(a)); }
 fn f64_clamp(x: vec2u, low: vec2u, high: vec2u) -> vec2u { return f64_min(f64_max(x, low), high); }
 fn f64_saturate(x: vec2u) -> vec2u { return f64_clamp(x, F64_ZERO, F64_ONE); }
 fn f64_step(edge: vec2u, x: vec2u) -> vec2u { return select(F64_ZERO, F64_ONE, f64_less_equal(edge, x)); }
-fn f64_sign(x: vec2u) -> vec2u { return select(f64_with_sign(has_top_bit(x), F64_ONE), F64_ZERO, f64_is_zero(x) | f64_is_nan(x)); }
+
+fn f64_sign(x: vec2u) -> vec2u {
+    return select(f64_with_sign(has_top_bit(x), F64_ONE), F64_ZERO, f64_is_zero(x) | f64_is_nan(x));
+}
 
 fn f64_add(a: vec2u, b: vec2u) -> vec2u {
     // A NaN's bits are larger than any number's.
@@ -179,5 +198,9 @@ fn f64_ldexp(x: vec2u, exponent: i32) -> vec2u {
 // The members of what `modf` and `frexp` give.
 fn f64_modf_whole(x: vec2u) -> vec2u { return f64_trunc(x); }
 fn f64_modf_fract(x: vec2u) -> vec2u { return f64_subtract(x, f64_trunc(x)); }
-fn f64_frexp_exp(x: vec2u) -> i32 { return select(0i, f64_to_real(x).exponent + 1i, f64_is_finite(x) & f64_to_bool(x)); }
+
+fn f64_frexp_exp(x: vec2u) -> i32 {
+    return select(0i, f64_to_real(x).exponent + 1i, f64_is_finite(x) & f64_to_bool(x));
+}
+
 fn f64_frexp_fract(x: vec2u) -> vec2u { return f64_ldexp(x, -f64_frexp_exp(x)); }

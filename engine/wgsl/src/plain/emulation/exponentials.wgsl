@@ -23,17 +23,22 @@ fn power_of_e(unbounded_head: Real, tail: Real) -> Power {
     return Power(doublings, real_add(real_add(head, real_multiply(count, LN2_HEAD)), small_terms));
 }
 
-fn power_value(power: Power) -> Real { return real_scaled(series(power.rest, INVERSE_FACTORIALS, 1u, 15u), power.doublings); }
+fn power_value(power: Power) -> Real {
+    return real_scaled(series(power.rest, INVERSE_FACTORIALS, 1u, 15u), power.doublings);
+}
 
 // Near zero, the series leaves out its first term, which would cancel.
 fn real_exp_minus_one(x: Real) -> Real {
     let power = power_of_e(x, REAL_ZERO);
     let is_near_zero = power.doublings == 0i;
     let sum = series(power.rest, INVERSE_FACTORIALS + u32(is_near_zero), 1u, 15u);
-    return real_select(real_subtract(real_scaled(sum, power.doublings), REAL_ONE), real_multiply(sum, power.rest), is_near_zero);
+    let elsewhere = real_subtract(real_scaled(sum, power.doublings), REAL_ONE);
+    return real_select(elsewhere, real_multiply(sum, power.rest), is_near_zero);
 }
 
-fn f64_exp(x: vec2u) -> vec2u { return nan_if(f64_is_nan(x), real_to_f64(power_value(power_of_e(f64_to_real(x), REAL_ZERO)))); }
+fn f64_exp(x: vec2u) -> vec2u {
+    return nan_if(f64_is_nan(x), real_to_f64(power_value(power_of_e(f64_to_real(x), REAL_ZERO))));
+}
 
 fn f64_exp2(x: vec2u) -> vec2u {
     let exponent = bounded_exponent(f64_to_real(x));

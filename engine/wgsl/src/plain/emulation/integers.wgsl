@@ -19,7 +19,10 @@ fn u64_to_bool(value: vec2u) -> bool { return (value.x | value.y) != 0u; }
 fn u64_to_index(value: vec2u) -> u32 { return select(value.x, 0xffffffffu, value.y != 0u); }
 fn u64_estimate(value: vec2u) -> f32 { return f32(value.y) * 0x1p32f + f32(value.x); }
 
-fn u64_select(if_false: vec2u, if_true: vec2u, condition: bool) -> vec2u { return select(if_false, if_true, condition); }
+fn u64_select(if_false: vec2u, if_true: vec2u, condition: bool) -> vec2u {
+    return select(if_false, if_true, condition);
+}
+
 fn u64_equal(a: vec2u, b: vec2u) -> bool { return all(a == b); }
 fn u64_less(a: vec2u, b: vec2u) -> bool { return select((a.y < b.y), (a.x < b.x), a.y == b.y); }
 fn u64_less_equal(a: vec2u, b: vec2u) -> bool { return !u64_less(b, a); }
@@ -115,8 +118,14 @@ fn u64_division(dividend: vec2u, divisor: vec2u) -> vec4u {
 
 fn u64_divide(a: vec2u, b: vec2u) -> vec2u { return u64_division(a, b).xy; }
 fn u64_remainder(a: vec2u, b: vec2u) -> vec2u { return u64_division(a, b).zw; }
-fn i64_divide(a: vec2u, b: vec2u) -> vec2u { return negated_if(has_top_bit(a ^ b), u64_divide(i64_abs(a), i64_abs(b))); }
-fn i64_remainder(a: vec2u, b: vec2u) -> vec2u { return negated_if(has_top_bit(a), u64_remainder(i64_abs(a), i64_abs(b))); }
+
+fn i64_divide(a: vec2u, b: vec2u) -> vec2u {
+    return negated_if(has_top_bit(a ^ b), u64_divide(i64_abs(a), i64_abs(b)));
+}
+
+fn i64_remainder(a: vec2u, b: vec2u) -> vec2u {
+    return negated_if(has_top_bit(a), u64_remainder(i64_abs(a), i64_abs(b)));
+}
 
 fn leading_zeros(value: vec2u) -> u32 {
     let is_short = value.y == 0u;
@@ -130,7 +139,10 @@ fn u64_reverseBits(value: vec2u) -> vec2u { return reverseBits(value.yx); }
 // With no such bit, the difference wraps to all ones.
 fn u64_firstLeadingBit(value: vec2u) -> vec2u { return u64_subtract(vec2u(63u, 0u), u64_countLeadingZeros(value)); }
 fn i64_firstLeadingBit(value: vec2u) -> vec2u { return u64_firstLeadingBit(value ^ sign_bits(value)); }
-fn u64_firstTrailingBit(value: vec2u) -> vec2u { return select(ALL_ONES, u64_countTrailingZeros(value), u64_to_bool(value)); }
+
+fn u64_firstTrailingBit(value: vec2u) -> vec2u {
+    return select(ALL_ONES, u64_countTrailingZeros(value), u64_to_bool(value));
+}
 
 // So many ones, or 64 of them.
 fn low_bits(count: u32) -> vec2u { return select(~u64_shift_left(ALL_ONES, count), ALL_ONES, count >= 64u); }

@@ -15,7 +15,8 @@ const REAL_TWO = Real(false, 1i, vec2u(0u, TOP_BIT));
 
 fn real_normalized(is_negative: bool, exponent: i32, fraction: vec2u) -> Real {
     let zeros = leading_zeros(fraction);
-    return Real(is_negative, select(exponent - i32(zeros), EXPONENT_OF_ZERO, zeros == 64u), u64_shift_left(fraction, zeros));
+    let lowered = select(exponent - i32(zeros), EXPONENT_OF_ZERO, zeros == 64u);
+    return Real(is_negative, lowered, u64_shift_left(fraction, zeros));
 }
 
 fn u64_to_real(value: vec2u) -> Real { return real_normalized(false, 63i, value); }
@@ -92,7 +93,8 @@ fn division_continued(so_far: Division, bits: u32) -> Division {
     let digit = u32(f32(so_far.remainder.y) * so_far.reciprocal * f32(1u << bits));
     let divisor = so_far.divisor;
     let carry = (digit * (divisor.x >> 16u) + ((digit * (divisor.x & 0xffffu)) >> 16u)) >> 16u;
-    let remainder = u64_subtract(u64_shift_left(so_far.remainder, bits), vec2u(digit * divisor.x, digit * divisor.y + carry));
+    let taken = vec2u(digit * divisor.x, digit * divisor.y + carry);
+    let remainder = u64_subtract(u64_shift_left(so_far.remainder, bits), taken);
     let quotient = u64_add(u64_shift_left(so_far.quotient, bits), vec2u(digit, 0u));
     return Division(divisor, so_far.reciprocal, quotient, remainder);
 }

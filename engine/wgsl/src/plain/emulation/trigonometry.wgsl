@@ -91,7 +91,10 @@ fn real_atan2(y: Real, x: Real) -> Real {
     return real_with_sign(y.is_negative, real_add(axis, real_with_sign(is_steep != x.is_negative, in_octant)));
 }
 
-fn f64_atan2(y: vec2u, x: vec2u) -> vec2u { return nan_if(either_is_nan(y, x), real_to_f64(real_atan2(f64_to_real(y), f64_to_real(x)))); }
+fn f64_atan2(y: vec2u, x: vec2u) -> vec2u {
+    return nan_if(either_is_nan(y, x), real_to_f64(real_atan2(f64_to_real(y), f64_to_real(x))));
+}
+
 fn f64_atan(x: vec2u) -> vec2u { return f64_atan2(x, F64_ONE); }
 
 // sqrt(1 - x^2), from factors that are exact near 1.
