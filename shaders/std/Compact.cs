@@ -1,13 +1,14 @@
-/// Keeps some items of an array, in their order: those that are not zero, unless `Keep` is overridden.
+/// Keeps some items of an array, in their order: those that are not zero, unless it is given a lambda or `Keep` is overridden.
 public class Compact<T> : Library
 {
     T[] items, kept;
+    Func<T, bool> isKept;
 
     protected virtual bool Keep(T item) => item != 0;
 
     class Ranks : Scan<uint>
     {
-        protected override uint Item(uint i) => Keep(items[i]) ? 1u : 0u;
+        protected override uint Item(uint i) => isKept(items[i]) ? 1u : 0u;
 
         protected override void Store(uint i, uint before, uint item)
         {
@@ -17,8 +18,11 @@ public class Compact<T> : Library
     Ranks ranks = new();
 
     /// A new array of just the items kept. Only their number is read back.
-    public T[] Run(T[] from)
+    public T[] Run(T[] from) => Run(from, item => Keep(item));
+
+    public T[] Run(T[] from, Func<T, bool> keep)
     {
+        isKept = keep;
         items = from;
         ranks.Begin((uint)from.Length);
         kept = new T[ranks.total];

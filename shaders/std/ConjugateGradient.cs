@@ -1,21 +1,18 @@
 /// Solves A x = b in `float` or `double`, where A is symmetric and positive definite. Each row is scaled by its diagonal
-/// entry (Jacobi's preconditioner). For an A that is not stored, override `Apply`, and `Diagonal` if you know it.
+/// entry (Jacobi's preconditioner). For an A that is not stored, give it a lambda or override `Apply`.
 public class ConjugateGradient<T> : Library
 {
     /// The device decides when to stop, so the CPU has to ask only after so many iterations.
     const int Batch = 16;
 
     /// It stops once |b - A x| is at most this share of |b|.
-    [HideInInspector] public float tolerance = 1e-6f;
+    [HideInInspector] public T tolerance = 1e-6;
     [HideInInspector] public int maxIterations = 10000;
 
     /// Of the last solve.
     public int Iterations => iterations;
     /// |b - A x| / |b|, as the iteration kept track of it.
     public T Residual => residual;
-
-    SparseMatrix<T> matrix;
-    SparseProduct<T> product = new();
 
     /// `image` is A times `direction`. `scales` are the reciprocals of the diagonal.
     T[] rest = new T[0], direction, image, scales;
@@ -26,16 +23,12 @@ public class ConjugateGradient<T> : Library
     class Curvature : Reduce<T> { protected override T Item(uint i) => direction[i] * image[i]; }
     class Squared : Reduce<T> { protected override T Item(uint i) => rest[i] * rest[i]; }
     class Weighted : Reduce<T> { protected override T Item(uint i) => rest[i] * scales[i] * rest[i]; }
-    [HideInInspector] Curvature curvature = new();
-    [HideInInspector] Squared squared = new();
-    [HideInInspector] Weighted weighted = new();
+    Curvature curvature = new();
+    Squared squared = new();
+    Weighted weighted = new();
 
     /// Makes `into` A times `x`, by dispatching a kernel. It runs on the CPU.
-    protected virtual void Apply(T[] x, T[] into)
-    {
-        Assert(matrix != null, "give `Solve` a matrix, or override `Apply`");
-        product.Multiply(matrix, x, into);
-    }
+    protected virtual void Apply(T[] x, T[] into) => Assert(false, "give `Solve` a matrix or a lambda, or override `Apply`");
 
     /// A's entry in row `i` and column `i`. It runs in a kernel.
     protected virtual T Diagonal(int i) => 1;
@@ -57,6 +50,7 @@ public class ConjugateGradient<T> : Library
         scales[row] = ScaleFor(diagonal);
     }
 
+    [Kernel] void ApplyRow(int i, Func<int, T[], T> row, T[] from, T[] into) => into[i] = row(i, from);
     [Kernel] void TakeWanted(int i, T[] b) => rest[i] = b[i];
 
     /// Where b is zero, so is x.
@@ -125,12 +119,12 @@ public class ConjugateGradient<T> : Library
         scales = new T[b.Length];
     }
 
-    bool Iterate(T[] b, T[] x)
+    bool Iterate(Action<T[], T[]> apply, T[] b, T[] x)
     {
         int count = b.Length;
         Dispatch(TakeWanted, count, b);
         squared.Run((uint)count, Reduction.Sum);
-        Apply(x, image);
+        apply(x, image);
         Dispatch(TakeGuess, count, x);
         Measure(true);
         // warpscope: allow(readback-in-loop)
@@ -138,7 +132,7 @@ public class ConjugateGradient<T> : Library
         {
             for (int i = 0; i < Batch; i++)
             {
-                Apply(direction, image);
+                apply(direction, image);
                 curvature.Run((uint)count, Reduction.Sum);
                 Dispatch(Advance, count, x);
                 Measure(false);
@@ -154,18 +148,22 @@ public class ConjugateGradient<T> : Library
         Assert(a.Rows == b.Length && a.Columns == b.Length,
             $"a matrix of {a.Rows} rows and {a.Columns} columns does not fit {b.Length} equations");
         MakeRoom(b, x);
-        matrix = a;
         a.Compress();
         Dispatch(ScaleByMatrix, b.Length, a.rowStarts, a.columnOf, a.values);
-        return Iterate(b, x);
+        return Iterate((from, into) => a.Multiply(from, into), b, x);
     }
 
+    /// The same, where `row(i, v)` gives element `i` of A times `v`. It runs in a kernel.
+    public bool Solve(Func<int, T[], T> row, T[] b, T[] x) =>
+        SolveUnstored((from, into) => Dispatch(ApplyRow, into.Length, row, from, into), b, x);
+
     /// The same, with the A of `Apply`.
-    public bool Solve(T[] b, T[] x)
+    public bool Solve(T[] b, T[] x) => SolveUnstored((from, into) => Apply(from, into), b, x);
+
+    bool SolveUnstored(Action<T[], T[]> apply, T[] b, T[] x)
     {
         MakeRoom(b, x);
-        matrix = null;
         Dispatch(ScaleByOverride, b.Length);
-        return Iterate(b, x);
+        return Iterate(apply, b, x);
     }
 }

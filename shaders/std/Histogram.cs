@@ -1,5 +1,5 @@
 /// Counts how many items fall in each bin. An item outside every bin is not counted.
-/// Override `Bin`, and `Weight` if need be, to count anything else.
+/// Give it a lambda, or override `Bin`, and `Weight` if need be, to count anything else.
 public class Histogram : Library
 {
     const uint Width = 256, PerGroup = 4096, MostGroups = 1024, SharedBins = 4096;
@@ -12,6 +12,9 @@ public class Histogram : Library
     float lowest, highest, scale;
     bool isReal;
     uint binCount;
+    /// What a lambda gave.
+    uint[] selectedBins = new uint[0];
+    float[] selectedValues = new float[0];
 
     [GroupShared(SharedBins)] uint[] tile;
 
@@ -59,6 +62,28 @@ public class Histogram : Library
         if (items == 0 || bins == 0) return;
         if (bins > SharedBins) Dispatch(CountManyBins, items);
         else Dispatch(CountFewBins, min((items - 1) / PerGroup + 1, MostGroups) * Width, items);
+    }
+
+    [Kernel(Width)] void SelectBins(int i, Func<int, uint> bin) => selectedBins[i] = bin(i);
+    [Kernel(Width)] void SelectValues(int i, Func<int, float> value) => selectedValues[i] = value(i);
+
+    static uint BinNumber(uint bin) => bin;
+    static uint BinNumber(int bin) => bin < 0 ? NoBin : (uint)bin;
+
+    /// `bin` gives the number of an item's bin, as an `int` or a `uint`.
+    public void Run<S, N>(S[] items, Func<S, N> bin, uint bins)
+    {
+        if (selectedBins.Length != items.Length) selectedBins = new uint[items.Length];
+        Dispatch(SelectBins, items.Length, i => BinNumber(bin(items[i])));
+        Run(selectedBins, bins);
+    }
+
+    /// Counts the items' values in bins of equal width.
+    public void Run<S>(S[] items, Func<S, float> value, float low, float high, uint bins)
+    {
+        if (selectedValues.Length != items.Length) selectedValues = new float[items.Length];
+        Dispatch(SelectValues, items.Length, i => value(items[i]));
+        Run(selectedValues, low, high, bins);
     }
 
     /// Each value is the number of its bin.

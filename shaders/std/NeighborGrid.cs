@@ -12,12 +12,10 @@ public struct NeighborSearch<V>
 
 /// Finds the points within a radius of any place, in kernels or on the CPU. `V` is `float2` or `float3`.
 /// Space is cut into cells as wide as the radius, and the points are sorted by a hash of their cell, so it needs no bounds.
-/// Override `Position` for points that are part of something else.
+/// Give it a lambda for points that are part of something else.
 public class NeighborGrid<V> : Library
 {
     const int LeastBucketBits = 10;
-
-    protected V[] positions;
 
     /// Each point's bucket, number and position, in the order of the buckets.
     uint[] buckets = new uint[0], order = new uint[0];
@@ -27,9 +25,7 @@ public class NeighborGrid<V> : Library
     uint bucketMask;
     uint3 strides;
     float radiusSquared, cellsPerUnit;
-    [HideInInspector] RadixSort<uint> sorter = new();
-
-    protected virtual V Position(int i) => positions[i];
+    RadixSort<uint> sorter = new();
 
     static int3 InSpace(float2 cell) => int3((int2)cell, 0);
     static int3 InSpace(float3 cell) => (int3)cell;
@@ -41,13 +37,13 @@ public class NeighborGrid<V> : Library
     uint Hash(int3 cell) => ((uint)cell.x + (uint)cell.y * strides.y + (uint)cell.z * strides.z) & bucketMask;
 
     [Kernel]
-    void FindBuckets(int i)
+    void FindBuckets(int i, Func<int, V> position)
     {
-        buckets[i] = Hash(CellOf(Position(i)));
+        buckets[i] = Hash(CellOf(position(i)));
         order[i] = (uint)i;
     }
 
-    [Kernel] void Gather(int i) => sorted[i] = Position((int)order[i]);
+    [Kernel] void Gather(int i, Func<int, V> position) => sorted[i] = position((int)order[i]);
 
     [Kernel]
     void FindStarts(uint bucket)
@@ -62,8 +58,8 @@ public class NeighborGrid<V> : Library
         starts[bucket] = low;
     }
 
-    /// Takes a copy of `Position(0)` to `Position(count - 1)`, so a kernel may move the points while it searches.
-    public void Build(int count, float radius)
+    /// Takes a copy of `position(0)` to `position(count - 1)`, so a kernel may move the points while it searches.
+    public void Build(int count, Func<int, V> position, float radius)
     {
         Assert(radius > 0, $"the radius must be above 0, not {radius}");
         radiusSquared = radius * radius;
@@ -85,16 +81,19 @@ public class NeighborGrid<V> : Library
             sorted = new V[count];
         }
         if ((uint)starts.Length != bucketCount + 1) starts = new uint[bucketCount + 1];
-        Dispatch(FindBuckets, count);
+        Dispatch(FindBuckets, count, position);
         sorter.Sort(buckets, order, (uint)bits);
-        Dispatch(Gather, count);
+        Dispatch(Gather, count, position);
         Dispatch(FindStarts, starts.Length);
     }
 
-    public void Build(V[] points, float radius)
+    public void Build(V[] points, float radius) => Build(points.Length, i => points[i], radius);
+    public void Build<S>(S[] items, Func<S, V> position, float radius) => Build(items.Length, i => position(items[i]), radius);
+
+    /// Calls `visit` with the number of each point within the radius.
+    public void ForEach(V place, Action<int> visit)
     {
-        positions = points;
-        Build(points.Length, radius);
+        for (var near = Around(place); Next(ref near);) visit(near.index);
     }
 
     /// Begins a search: `for (var near = grid.Around(place); grid.Next(ref near);)`.

@@ -1,5 +1,5 @@
 /// A stable, ascending sort of `uint`, `int` or `float` keys, four bits a pass.
-/// Override `Key` to sort in another order, or to sort structs.
+/// Give it a lambda, or override `Key`, to sort in another order, or to sort structs.
 public class RadixSort<K> : Library
 {
     const uint Width = 256, PerThread = 6, Tile = Width * PerThread, Digits = 16;
@@ -7,6 +7,7 @@ public class RadixSort<K> : Library
     K[] spareKeys = new K[0];
     uint[] sparePayloads = new uint[0];
     uint count, tiles, shift;
+    Func<K, uint> keyOf;
     /// For each digit and then each tile: how many of its keys have it, and later where the first of them goes.
     uint[] places = new uint[0];
     Scan<uint> scan = new();
@@ -24,7 +25,17 @@ public class RadixSort<K> : Library
     protected static uint Ordered(int key) => (uint)key ^ 0x80000000;
     protected static uint Ordered(float key) => asuint(key) ^ ((uint)(asint(key) >> 31) | 0x80000000);
 
-    uint Digit(K key) => (Key(key) >> (int)shift) & (Digits - 1);
+    /// The same for a key of any width, with the low word first.
+    static uint2 OrderedWords<N>(N key) => uint2(Ordered(key), 0);
+    static uint2 OrderedWords(ulong key) => uint2((uint)(key & 0xffffffff), (uint)(key >> 32));
+    static uint2 OrderedWords(long key) => OrderedWords((ulong)key ^ 1ul << 63);
+    static uint2 OrderedWords(double key)
+    {
+        long bits = BitConverter.DoubleToInt64Bits(key);
+        return OrderedWords(bits < 0 ? bits ^ long.MaxValue : bits);
+    }
+
+    uint Digit(K key) => (keyOf(key) >> (int)shift) & (Digits - 1);
 
     /// A gap after every 32 words spreads the counters over the banks.
     static uint Padded(uint at) => at + at / 32;
@@ -118,8 +129,18 @@ public class RadixSort<K> : Library
 
     /// Sorts in place. Each payload, if there are any, goes where its key goes.
     /// If only the low `bits` bits of `Key` can differ, saying so saves passes.
-    public void Sort(K[] keys, uint[] payloads = null, uint bits = 32)
+    public void Sort(K[] keys, uint[] payloads = null, uint bits = 32) => Run(keys, key => Key(key), payloads, bits);
+
+    /// Sorts in place by a number of each item: `Sort(items, p => p.Depth)`. One of 64 bits takes twice as long.
+    public void Sort<N>(K[] items, Func<K, N> key)
     {
+        Run(items, item => OrderedWords(key(item)).x, null, 32);
+        if (sizeof(N) == 8) Run(items, item => OrderedWords(key(item)).y, null, 32);
+    }
+
+    void Run(K[] keys, Func<K, uint> key, uint[] payloads, uint bits)
+    {
+        keyOf = key;
         Assert(payloads == null || payloads.Length == keys.Length, "there must be one payload for each key");
         count = (uint)keys.Length;
         if (count < 2) return;

@@ -1,10 +1,10 @@
 public enum Reduction { Sum, Min, Max }
 
 /// The sum, the least or the greatest of many numbers or vectors. Of none, each is zero.
-/// Override `Item` to reduce values that are computed and never stored.
+/// Give it a lambda, or override `Item`, to reduce values that are computed and never stored.
 public class Reduce<T> : Library
 {
-    const uint Width = 256, PerThread = 8, Tile = Width * PerThread, MostGroups = 2048;
+    const uint Width = 256, PerThread = 8, Tile = Width * PerThread, MostGroups = 2048, MostFolders = 1 << 18;
 
     /// What the last run gave. It stays on the device until CPU code reads it.
     [ReadOnly] public T result;
@@ -12,7 +12,7 @@ public class Reduce<T> : Library
     protected T[] values;
     Reduction reduction;
     T[] partials = new T[MostGroups];
-    /// A copy of an array of several dimensions, row after row.
+    /// A copy of an array of several dimensions, or what each thread has made of a lambda's values.
     T[] flat = new T[0];
 
     class Tree : GroupReduce<T>
@@ -80,6 +80,14 @@ public class Reduce<T> : Library
         flat[i] = items[row / items.GetLength(1), row % items.GetLength(1), i % items.GetLength(2)];
     }
 
+    [Kernel(Width)]
+    void Fold(int thread, int count, Func<int, T> item)
+    {
+        T value = item(thread);
+        for (uint i = (uint)thread + MostFolders; i < (uint)count; i += MostFolders) value = Combine(value, item((int)i));
+        flat[thread] = value;
+    }
+
     /// Reduces `Item(0)` to `Item(count - 1)` into `result`, and reads nothing back.
     public void Run(uint count, Reduction how)
     {
@@ -114,6 +122,22 @@ public class Reduce<T> : Library
         Run(flat, how);
     }
 
+    /// Of `item(0)` to `item(count - 1)`, which are never all stored.
+    public void Run(int count, Func<int, T> item, Reduction how)
+    {
+        int threads = clamp(count, 0, (int)MostFolders);
+        if (flat.Length != threads) flat = new T[threads];
+        reduction = how;
+        Dispatch(Fold, threads, count, item);
+        Run(flat, how);
+    }
+
+    public T Sum(int count, Func<int, T> item) { Run(count, item, Reduction.Sum); return result; }
+    public T Min(int count, Func<int, T> item) { Run(count, item, Reduction.Min); return result; }
+    public T Max(int count, Func<int, T> item) { Run(count, item, Reduction.Max); return result; }
+    public T Sum<S>(S[] items, Func<S, T> selector) => Sum(items.Length, i => selector(items[i]));
+    public T Min<S>(S[] items, Func<S, T> selector) => Min(items.Length, i => selector(items[i]));
+    public T Max<S>(S[] items, Func<S, T> selector) => Max(items.Length, i => selector(items[i]));
     public T Sum(T[] items) { Run(items, Reduction.Sum); return result; }
     public T Min(T[] items) { Run(items, Reduction.Min); return result; }
     public T Max(T[] items) { Run(items, Reduction.Max); return result; }

@@ -85,6 +85,26 @@ public class SparseMatrix<T>
         addedValues.Clear();
     }
 
+    /// A row's products with `x`, added from left to right. For kernels too, once `Compress` has run.
+    public T RowTimes(int row, T[] x)
+    {
+        T sum = default;
+        for (int at = rowStarts[row]; at < rowStarts[row + 1]; at++) sum += values[at] * x[columnOf[at]];
+        return sum;
+    }
+
+    [Kernel] void MultiplyRow(int row, T[] x, T[] y) => y[row] = RowTimes(row, x);
+
+    /// y = A x, on the device.
+    public void Multiply(T[] x, T[] y)
+    {
+        Assert(x != y, "x and y must be two arrays");
+        Assert(x.Length == Columns && y.Length == Rows,
+            $"a matrix of {Rows} rows and {Columns} columns does not make {y.Length} numbers of {x.Length}");
+        Compress();
+        Dispatch(MultiplyRow, Rows, x, y);
+    }
+
     /// How many places have an entry.
     public int Count
     {

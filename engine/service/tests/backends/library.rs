@@ -411,6 +411,43 @@ fn no_class_gets_a_warning_from_the_full_check() {
 }
 
 #[test]
+fn lambdas_pick_from_structs() {
+    let members = "struct Spot { public int Id; public float Depth; }
+        public float[] depths; int[] byDepth, byDouble, kept; uint[] byId, byValue; float sum, least; long squares;
+        RadixSort<Spot> sorter = new(); Compact<Spot> compact = new(); Histogram histogram = new();
+        Reduce<float> reduce = new(); Reduce<long> wide = new();
+        void Start() {
+            var spots = depths.Select((depth, id) => new Spot { Id = id, Depth = depth }).ToArray();
+            float cut = 2;
+            kept = compact.Run(spots, p => p.Depth > cut).Select(p => p.Id).ToArray();
+            sum = reduce.Sum(spots, p => p.Depth); least = reduce.Min(spots, p => p.Depth + cut);
+            squares = wide.Sum(270000, i => -(long)i * i);
+            histogram.Run(spots, p => p.Id % 5 - 1, 3); byId = histogram.counts.ToArray();
+            histogram.Run(spots, p => p.Depth, -20, 20, 2); byValue = histogram.counts;
+            sorter.Sort(spots, p => p.Depth); byDepth = spots.Select(p => p.Id).ToArray();
+            sorter.Sort(spots, p => (p.Id % 2 - 0.5) * (1 + (double)p.Id * 1e-13)); byDouble = spots.Select(p => p.Id).ToArray();
+        }";
+    let mut random = Rng::with_seed(7);
+    let depths: Vec<f32> = (0..200).map(|_| random.i32(-20..20) as f32).collect();
+    let ids = || 0..depths.len() as u32;
+    let mut by_depth: Vec<u32> = ids().collect();
+    by_depth.sort_by_key(|&id| depths[id as usize] as i32);
+    let by_double: Vec<u32> = ids().step_by(2).rev().chain(ids().skip(1).step_by(2)).collect();
+    let kept: Vec<u32> = ids().filter(|&id| depths[id as usize] > 2.0).collect();
+    let negative = depths.iter().filter(|&&depth| depth < 0.0).count() as u32;
+
+    let project = with(members, json!({ "depths": depths }));
+    on_both(&project, |report| {
+        assert_eq!(["byDepth", "byDouble", "kept"].map(words), [&by_depth[..], &by_double, &kept]);
+        assert_eq!(["byId", "byValue"].map(words), [vec![40; 3], vec![negative, 200 - negative]]);
+        assert_eq!(value(report, "sum"), depths.iter().sum::<f32>());
+        assert_eq!(value(report, "least"), depths.iter().copied().fold(0.0, f32::min) + 2.0);
+        assert_eq!(value(report, "squares"), (0..270_000i64).map(|i| -i * i).sum::<i64>());
+    });
+    passes_check(&project);
+}
+
+#[test]
 fn the_manuals_samples_run() {
     let samples = include_str!("../../../../docs/library.md").split("```cs\n").skip(1);
     let samples: Vec<&str> = samples.filter_map(|rest| rest.split("```").next()).collect();

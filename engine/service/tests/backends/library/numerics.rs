@@ -112,13 +112,13 @@ fn sparse_products_and_conjugate_gradients() {
             [Kernel] void Bend(int i, float[] u, float[] into) => into[i] = 2 * u[i] - (i > 0 ? u[i - 1] : 0) - (i < 19 ? u[i + 1] : 0);
             protected override void Apply(float[] u, float[] into) => Dispatch(Bend, 20, u, into);
         }
-        SparseProduct<float> product = new(); ConjugateGradient<float> solver = new(); Rod rodSolver = new();
+        ConjugateGradient<float> solver = new(); Rod rodSolver = new();
         void Start() {
             int size = wanted.Length;
             var a = new SparseMatrix<float>(size, size, rows[1..], columns[1..], entries[1..]);
             a.Add(rows[0], columns[0], entries[0]);
             b = new float[size]; x = new float[size];
-            product.Multiply(a, wanted, b);
+            a.Multiply(wanted, b);
             solved = solver.Solve(a, b, x);
             var zeros = x.ToArray();
             idle = solver.Solve(a, new float[size], zeros) && solver.Iterations == 0 && zeros.Max() == 0;
@@ -180,19 +180,42 @@ fn dense_lu() {
     }
 }
 
+/// Hilbert's matrix of 7 rows has a condition number of 5e8, which `float` cannot cope with.
+#[test]
+fn solvers_in_double() {
+    let members = "double[] direct = new double[7], sparse = new double[7], unstored = new double[7]; bool solved;
+        DenseLu<double> lu = new(); ConjugateGradient<double> solver = new();
+        static double Row(int i, double[] v) { double sum = 0; for (int j = 0; j < 7; j++) sum += v[j] / (i + j + 1); return sum; }
+        void Start() {
+            var dense = new double[7, 7]; var a = new SparseMatrix<double>(7, 7); var b = new double[7];
+            for (int i = 0; i < 7; i++)
+                for (int j = 0; j < 7; j++) { dense[i, j] = 1.0 / (i + j + 1); a.Add(i, j, dense[i, j]); b[i] += dense[i, j] * j; }
+            solver.tolerance = 1e-15;
+            solved = lu.Solve(dense, b, direct) && solver.Solve(a, b, sparse) && solver.Solve((i, v) => Row(i, v), b, unstored);
+        }";
+    let project = with(members, json!({}));
+    on_both(&project, |report| {
+        assert_eq!(value(report, "solved"), true);
+        for name in ["direct", "sparse", "unstored"] {
+            let found: [f64; 7] = serde_json::from_value(value(report, name)).unwrap();
+            assert!((0..).zip(found).all(|(j, x)| (x - f64::from(j)).abs() < 1e-6), "{name}: {found:?}");
+        }
+    });
+    passes_check(&project);
+}
+
 #[test]
 fn neighbours_in_two_and_three_dimensions() {
     let members = "public float3[] points; uint2[] inSpace, inPlane;
-        class Shadows : NeighborGrid<float2> { protected override float2 Position(int i) => points[i].xy; }
-        NeighborGrid<float3> grid = new(); Shadows shadows = new();
+        NeighborGrid<float3> grid = new(); NeighborGrid<float2> shadows = new();
         [Kernel] void Visit(int i) {
             for (var near = grid.Around(points[i]); grid.Next(ref near);)
                 if (all(near.offset == points[near.index] - points[i])) inSpace[i] += uint2(1, (uint)near.index);
-            for (var near = shadows.Around(points[i].xy); shadows.Next(ref near);) inPlane[i] += uint2(1, (uint)near.index);
+            shadows.ForEach(points[i].xy, j => inPlane[i] += uint2(1, (uint)j));
         }
         void Start() {
             inSpace = new uint2[points.Length]; inPlane = new uint2[points.Length];
-            grid.Build(new float3[0], 1); grid.Build(points, 3); shadows.Build(points.Length, 1);
+            grid.Build(new float3[0], 1); grid.Build(points, 3); shadows.Build(points, point => point.xy, 1);
             Dispatch(Visit, points.Length);
         }";
     // In quarters, so that distances are exact and many are just the radius. There are more cells than buckets.
