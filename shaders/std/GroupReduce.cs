@@ -7,23 +7,12 @@ public class GroupReduce<T> : Library
     /// Must not depend on the order of its arguments.
     protected virtual T Combine(T a, T b) => a + b;
 
-    /// A wave passes only words of 32 bits.
-    static V OfPartner<V>(V value, uint apart) => Wave.ShuffleXor(value, apart);
-    static ulong OfPartner(ulong value, uint apart)
-    {
-        uint2 words = Wave.ShuffleXor(uint2((uint)(value & 0xffffffff), (uint)(value >> 32)), apart);
-        return (ulong)words.y << 32 | words.x;
-    }
-    static long OfPartner(long value, uint apart) => (long)OfPartner((ulong)value, apart);
-    static double OfPartner(double value, uint apart) =>
-        BitConverter.Int64BitsToDouble(OfPartner(BitConverter.DoubleToInt64Bits(value), apart));
-
     /// Every thread of the group must call it. The first thread gets the result.
     public T Run(T value)
     {
         // Both loops walk the same tree, so a float sum has the same bits at any width of wave.
         for (uint apart = 1; apart < Wave.Size; apart *= 2)
-            value = Combine(value, OfPartner(value, apart));
+            value = Combine(value, Wave.ShuffleXor(value, apart));
 
         uint t = Group.LocalIndex;
         for (uint apart = Wave.Size; apart < Group.Size.x; apart *= 2)

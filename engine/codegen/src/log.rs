@@ -20,6 +20,7 @@ pub const LOG_WORDS: usize = HEADER_WORDS + FAILURE_WORDS + PRINT_WORDS;
 pub struct Site {
     pub span: Span,
     pub pieces: Vec<Piece>,
+    pub is_out_of_bounds: bool,
 }
 
 #[derive(Default)]
@@ -38,12 +39,18 @@ impl Sites {
                 let ExprKind::Intrinsic(intrinsic, arguments) = &call.kind else { return };
                 let Some(message) = arguments.last() else { return };
                 let span = match intrinsic {
-                    Intrinsic::Print | Intrinsic::Assert | Intrinsic::Throw => call.span,
+                    Intrinsic::Print | Intrinsic::Assert | Intrinsic::Throw | Intrinsic::OutOfBounds => {
+                        call.span
+                    }
                     Intrinsic::Draw(Shape::Text) => message.span,
                     _ => return,
                 };
                 sites.numbers.insert(message, sites.list.len() as u32);
-                sites.list.push(Site { span, pieces: pieces(program, message) });
+                sites.list.push(Site {
+                    span,
+                    pieces: pieces(program, message),
+                    is_out_of_bounds: *intrinsic == Intrinsic::OutOfBounds,
+                });
             });
         }
         sites
@@ -61,8 +68,15 @@ impl Sites {
     }
 }
 
+/// The values of [`pieces`], in their order.
+pub(crate) fn values_in(message: &Expr) -> Vec<&Expr> {
+    let ExprKind::Format(list) = &message.kind else { return Vec::new() };
+    let values = list.iter().filter_map(Piece::value);
+    values.flat_map(|value| if value.ty == Type::String { values_in(value) } else { vec![value] }).collect()
+}
+
 /// A message as text, and values that are no strings.
-pub(crate) fn pieces(program: &Program, message: &Expr) -> Vec<Piece> {
+fn pieces(program: &Program, message: &Expr) -> Vec<Piece> {
     let text = |value: &ir::Value| match value {
         ir::Value::String(text) => vec![Piece::Text(text.to_string())],
         _ => Vec::new(),

@@ -1,7 +1,7 @@
 //! Values as C# prints them.
 
 use warpscope_dotnet::Number;
-use warpscope_script::ir::{Enum, Program, Scalar, Type};
+use warpscope_script::ir::{Enum, Program, Scalar, Small, Type};
 
 use crate::layout::{read_wide, row_stride, scalar_words};
 
@@ -13,6 +13,8 @@ pub fn numbers(program: &Program, ty: &Type, words: &[u32], spec: &str) -> Strin
         format!("({})", parts.collect::<Vec<_>>().join(", "))
     };
     let number = match *ty {
+        Type::Small(Small::Half) => Number::Single(shortest_half(f32::from_bits(words[0]))),
+        Type::Enum(id) if program[id].is_char() => return String::from_utf16_lossy(&[words[0] as u16]),
         Type::Small(small) => return numbers(program, &Type::Scalar(small.carrier()), words, spec),
         Type::Vector(scalar, size) => return list(Type::Scalar(scalar), size, scalar_words(scalar) as usize),
         Type::Matrix(rows, size) => {
@@ -54,4 +56,10 @@ fn member_names(declared: &Enum, value: i32) -> Option<String> {
         }
     }
     (rest == 0 && value != 0).then(|| names.join(", "))
+}
+
+/// The `float` with the fewest digits that rounds to this `half`.
+fn shortest_half(half: f32) -> f32 {
+    let mut candidates = (0..5).filter_map(|decimals| format!("{half:.decimals$e}").parse().ok());
+    candidates.find(|candidate| warpscope_base::scalar::quantize_to_f16(*candidate) == half).unwrap_or(half)
 }

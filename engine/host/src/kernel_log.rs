@@ -21,6 +21,7 @@ struct Record {
     thread: [u32; 3],
     span: Span,
     text: String,
+    is_out_of_bounds: bool,
 }
 
 /// `place` is empty, or starts with a space.
@@ -48,7 +49,11 @@ pub fn read(compiled: &Compiled, words: &[u32]) -> KernelLog {
             [x, y, 0] => format!("({x}, {y})"),
             [x, y, z] => format!("({x}, {y}, {z})"),
         };
-        let mut finding = assertion(record.span, &format!(" in thread {thread}"), &record.text);
+        let mut finding = if record.is_out_of_bounds {
+            Finding::new(Kind::OutOfBounds, record.span, format!("in thread {thread}, {}", record.text))
+        } else {
+            assertion(record.span, &format!(" in thread {thread}"), &record.text)
+        };
         finding.count = failed.into();
         finding
     });
@@ -90,7 +95,7 @@ fn next_record(compiled: &Compiled, words: &mut impl Iterator<Item = u32>) -> Op
             }
         }
     }
-    Some(Record { thread, span: site.span, text })
+    Some(Record { thread, span: site.span, text, is_out_of_bounds: site.is_out_of_bounds })
 }
 
 impl Compiled {

@@ -130,7 +130,7 @@ impl Scalar {
             Self::U8 => (number as u8).into(),
             Self::I8 => (number as i8 as u8).into(),
             Self::F32 => (number as f32).to_bits().into(),
-            Self::F16 => half::f16::from_f64(number).to_bits().into(),
+            Self::F16 => crate::scalar::double::to_half(number).to_bits().into(),
             Self::I64 => number as i64 as u64,
             Self::U64 => number as u64,
             Self::F64 => number.to_bits(),

@@ -5,12 +5,12 @@
 
 use warpscope_base::finding::Kind;
 use warpscope_base::invariant;
-use warpscope_script::ir::{Expr, Piece, Shape, Type};
+use warpscope_script::ir::{Expr, Shape, Type};
 
 use super::Emitter;
 use super::place::Place;
 use crate::Bound;
-use crate::log::pieces;
+use crate::log::values_in;
 use crate::module::Section;
 use crate::text::OWN_NAME;
 use crate::value::Value;
@@ -124,8 +124,7 @@ impl Emitter<'_, '_> {
             invariant::broken("a label has a point, a colour and a message");
             return Vec::new();
         };
-        let pieces = pieces(self.program, message);
-        let shown = pieces.iter().filter_map(Piece::value);
+        let shown = values_in(message);
         let mut values = self.values([at, color].into_iter().chain(shown.clone()));
         self.pin_all(values.iter_mut().collect());
 

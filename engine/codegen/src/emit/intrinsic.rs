@@ -36,7 +36,9 @@ impl Emitter<'_, '_> {
             Intrinsic::Print => self.only_effect(|this| this.record(&arguments[0], List::Prints, span)),
             Intrinsic::Assert => self.only_effect(|this| this.assert(&arguments[0], &arguments[1], span)),
             Intrinsic::Draw(shape) => self.only_effect(|this| this.draw(shape, arguments)),
-            Intrinsic::Throw => self.only_effect(|this| this.record(&arguments[1], List::Failures, span)),
+            Intrinsic::Throw | Intrinsic::OutOfBounds => {
+                self.only_effect(|this| this.record(&arguments[arguments.len() - 1], List::Failures, span))
+            }
             Intrinsic::ClassOf
             | Intrinsic::IsA(_)
             | Intrinsic::Host(_)

@@ -5,10 +5,10 @@ use warpscope_script::ir::{BinaryOp, Expr, Math, Scalar, Type};
 
 use super::Emitter;
 use super::expression::splatted;
-use super::reals::Width;
+
 use crate::module::{Form, Section};
 use crate::text::OWN_NAME;
-use crate::value::{Value, Volatility};
+use crate::value::Value;
 
 /// How WGSL spells an operation.
 enum Spelling {
@@ -80,6 +80,7 @@ fn spelling(math: Math) -> Spelling {
         Math::Pow => Guarded("pow", pow),
         Math::Tanh => Guarded("tanh", tanh),
         Math::Log10 => Composed(log10),
+        Math::CopySign => Composed(|emitter, values, ty| emitter.copy_sign(&values, ty)),
         Math::StrictMin => Composed(|emitter, values, ty| emitter.strict("min", &values, ty)),
         Math::StrictMax => Composed(|emitter, values, ty| emitter.strict("max", &values, ty)),
         Math::RoundToHalf => Composed(|emitter, values, _| emitter.round_to_half(&values)),
@@ -186,19 +187,6 @@ impl Emitter<'_, '_> {
                 write(self, values, if math == Math::Bitcast { ty } else { given })
             }
         }
-    }
-
-    /// By its bits, since a GPU's compiler may assume that `x != x` never holds.
-    fn compare_with_infinity(&mut self, op: BinaryOp, values: &[Value], ty: &Type) -> Value {
-        let size = ty.shape().map_or(1, |(_, size)| size);
-        let scalar = if ty.is_wide() { Scalar::Ulong } else { Scalar::Uint };
-        let bits = self.module.type_text(&Type::numbers(scalar, size), Form::Plain);
-        let Width { all_but_sign, infinity, .. } = Width::of(ty);
-        let [all_but_sign, infinity] =
-            [all_but_sign, infinity].map(|mask| Value::name(format!("{bits}({mask})"), Volatility::Constant));
-        let magnitude =
-            Value::binary(BinaryOp::And, &Value::call(&format!("bitcast<{bits}>"), values), &all_but_sign);
-        Value::binary(op, &magnitude, &infinity)
     }
 
     fn bounded_tanh(&mut self, ty: &Type) -> String {

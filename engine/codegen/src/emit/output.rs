@@ -1,13 +1,13 @@
 //! What a kernel says. It goes to a buffer of Warpscope's own, through helpers that no debugger shows.
 
 use warpscope_base::source::Span;
-use warpscope_script::ir::{BinaryOp, Expr, Piece, Type};
+use warpscope_script::ir::{BinaryOp, Expr, Type};
 
 use super::Emitter;
 use super::entry::Builtin;
 use super::place::Place;
 use crate::Bound;
-use crate::log::{FAILURE_WORDS, PRINT_WORDS, pieces};
+use crate::log::{FAILURE_WORDS, PRINT_WORDS, values_in};
 use crate::module::Section;
 use crate::text::OWN_NAME;
 use crate::value::Value;
@@ -34,8 +34,7 @@ impl Emitter<'_, '_> {
             List::Failures => self.usage.asserts = true,
             List::Prints => self.usage.prints = true,
         }
-        let pieces = pieces(self.program, message);
-        let exprs = pieces.iter().filter_map(Piece::value);
+        let exprs = values_in(message);
         let values = self.values(exprs.clone());
         let thread = self.builtin(Builtin::ThreadId);
 

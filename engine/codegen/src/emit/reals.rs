@@ -1,23 +1,23 @@
 //! Operations on reals that .NET defines to the bit, and WGSL loosely or not at all. They work on the bits, since a
 //! GPU's compiler may assume that there is no NaN.
 
-use warpscope_script::ir::Type;
+use warpscope_script::ir::{BinaryOp, Scalar, Type};
 
 use super::Emitter;
-use crate::module::Section;
+use crate::module::{Form, Section};
 use crate::text::OWN_NAME;
 use crate::value::{Value, Volatility};
 
 /// How WGSL spells the bits of one width of real.
-pub struct Width {
-    pub real: &'static str,
-    pub bits: &'static str,
-    pub all_but_sign: &'static str,
-    pub infinity: &'static str,
+struct Width {
+    real: &'static str,
+    bits: &'static str,
+    all_but_sign: &'static str,
+    infinity: &'static str,
 }
 
 impl Width {
-    pub fn of(ty: &Type) -> Self {
+    fn of(ty: &Type) -> Self {
         if ty.is_wide() {
             Self {
                 real: "f64",
@@ -43,6 +43,38 @@ impl Emitter<'_, '_> {
         );
         let name = format!("{}_from_bits", self.program.type_name(ty));
         self.helper(&name, &text, &[Value::name(literal, Volatility::Stable)])
+    }
+
+    /// The type of the bits of a real or a vector, and a mask in that type.
+    fn mask(&mut self, ty: &Type, mask: &str) -> (String, Value) {
+        let size = ty.shape().map_or(1, |(_, size)| size);
+        let scalar = if ty.is_wide() { Scalar::Ulong } else { Scalar::Uint };
+        let bits = self.module.type_text(&Type::numbers(scalar, size), Form::Plain);
+        let mask = Value::name(format!("{bits}({mask})"), Volatility::Constant);
+        (bits, mask)
+    }
+
+    /// Its bits without the sign.
+    fn magnitude(&mut self, value: &[Value], ty: &Type) -> Value {
+        let (bits, all_but_sign) = self.mask(ty, Width::of(ty).all_but_sign);
+        Value::binary(BinaryOp::And, &Value::call(&format!("bitcast<{bits}>"), value), &all_but_sign)
+    }
+
+    pub(super) fn compare_with_infinity(&mut self, op: BinaryOp, value: &[Value], ty: &Type) -> Value {
+        let (_, infinity) = self.mask(ty, Width::of(ty).infinity);
+        Value::binary(op, &self.magnitude(value, ty), &infinity)
+    }
+
+    pub(super) fn copy_sign(&mut self, operands: &[Value], ty: &Type) -> Value {
+        let [size, sign] = [0, 1].map(|index| [self.opaque(operands[index].clone())]);
+        let (bits, all_but_sign) = self.mask(ty, Width::of(ty).all_but_sign);
+        let sign = Value::binary(
+            BinaryOp::And,
+            &Value::call(&format!("bitcast<{bits}>"), &sign),
+            &all_but_sign.unary("~"),
+        );
+        let signed = Value::binary(BinaryOp::Or, &self.magnitude(&size, ty), &sign);
+        Value::call(&format!("bitcast<{}>", self.module.type_text(ty, Form::Plain)), &[signed])
     }
 
     pub(super) fn exact_remainder(&mut self, operands: &[Value]) -> Value {

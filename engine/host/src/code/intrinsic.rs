@@ -46,6 +46,7 @@ impl Compiler<'_> {
             | Intrinsic::GroupSize
             | Intrinsic::GroupCount
             | Intrinsic::GroupSync
+            | Intrinsic::OutOfBounds
             | Intrinsic::Wave(_)
             | Intrinsic::Draw(_) => Builtin::KernelOnly,
         };

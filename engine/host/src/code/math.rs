@@ -129,6 +129,7 @@ impl Compiler<'_> {
             Math::Step => real!(ty, step(a, b)),
             Math::Smoothstep => real!(ty, smoothstep(a, b, c)),
             Math::Fma => real!(ty, multiply_add(a, b, c)),
+            Math::CopySign => on!(reals ty, |a, b| a.copysign(b)),
             Math::FusedMultiplyAdd => on!(reals ty, |a, b, c| a.mul_add(b, c)),
             Math::StrictMin => {
                 on!(reals ty, |a, b| if a.is_nan() || (!b.is_nan() && a.total_cmp(&b).is_le()) { a } else { b })

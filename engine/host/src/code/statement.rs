@@ -26,11 +26,7 @@ impl Compiler<'_> {
     fn statement(&mut self, statement: &Stmt) {
         let only_holds_others =
             matches!(statement.kind, StmtKind::Block(_) | StmtKind::Loop { .. } | StmtKind::Try { .. });
-        if !(self.inside_expression
-            || only_holds_others
-            || statement.is_hidden()
-            || self.program[self.function].is_system)
-        {
+        if !(self.inside_expression || only_holds_others || statement.is_hidden()) {
             self.step(statement.span);
         }
         match &statement.kind {

@@ -69,9 +69,11 @@ impl Host {
             return Ok(false);
         }
         let finding = match op {
-            Op::CheckDivisor { .. } => {
-                Finding::new(Kind::DivisionByZero, self.users_span(), "an integer is divided by zero")
-            }
+            Op::CheckDivisor { .. } => Finding::new(
+                Kind::Assertion,
+                self.users_span(),
+                "`DivideByZeroException` was thrown and not caught",
+            ),
             _ => self.bad_access(op, frame),
         };
         self.throw_new(class, message, finding)?;

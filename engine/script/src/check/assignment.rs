@@ -21,6 +21,8 @@ pub enum Source<'a> {
     /// It is checked once the target's type is known.
     Written(&'a ast::Expr<'a>),
     Ready(Expr),
+    /// That of `++` or `--`.
+    One(Span),
 }
 
 /// Which value an assignment gives, as an expression.
@@ -141,9 +143,9 @@ impl<'a> Checker<'a> {
                 (target, Change { op: *op, source: Source::Written(value), gives: Gives::New, span })
             }
             Syntax::Step { target, op, postfix } => {
-                let one = Expr::int(1, Span { start: span.end, ..span });
+                let one = Source::One(Span { start: span.end, ..span });
                 let gives = if *postfix { Gives::Old } else { Gives::New };
-                (target, Change { op: Some(*op), source: Source::Ready(one), gives, span })
+                (target, Change { op: Some(*op), source: one, gives, span })
             }
             _ => return Expr::unknown(span),
         };
@@ -195,12 +197,20 @@ impl<'a> Checker<'a> {
         match source {
             Source::Written(value) => self.expression(value, Some(wanted)),
             Source::Ready(value) => value,
+            Source::One(span) => Expr::int(1, span),
         }
     }
 
     /// `old op source`, in the type of `old`.
     fn combined(&mut self, old: Expr, op: BinaryOp, source: Source<'a>, span: Span) -> Expr {
         let ty = old.ty.clone();
+        if matches!(source, Source::One(_))
+            && let Some(methods) =
+                self.user_operator(if op == BinaryOp::Add { "++" } else { "--" }, &[&old], span)
+        {
+            let result = self.call_methods(methods, vec![Arg::of(old)], span);
+            return self.convert(result, &ty);
+        }
         let right = self.source(source, &ty);
         let result = self.binary(op, old, right, span);
         // `letter + 1` is an `int`, and yet `letter += 1` compiles.

@@ -392,14 +392,9 @@ impl<'a> Checker<'a> {
             return Expr::unknown(span);
         }
         if !place.is_referable() {
-            let what = if matches!(place.ty, Type::Small(_)) {
-                "an element of a packed array"
-            } else {
-                "several components"
-            };
             return self.error_with(
                 span,
-                format!("{what} cannot be passed by reference"),
+                "several components cannot be passed by reference",
                 "use a variable in between",
             );
         }

@@ -136,6 +136,13 @@ impl<'a> Checker<'a> {
         match self.class(class).form {
             Form::Enum(_) => true,
             Form::Struct(_) if constructors.is_empty() => !self.own_fields(class).iter().any(has_value),
+            // In C# it is a class, whose `new()` takes the defaults of its parameters.
+            Form::Struct(id) if self.is_record_by_value(&Type::Struct(id)) => {
+                let has_defaults = |owned: &Owned| {
+                    owned.member.parameters().iter().all(|parameter| parameter.default.is_some())
+                };
+                !constructors.iter().any(has_defaults)
+            }
             Form::Struct(_) => !constructors.iter().any(|constructor| constructor.member.takes_nothing()),
             _ => false,
         }

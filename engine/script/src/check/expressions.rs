@@ -140,6 +140,7 @@ impl<'a> Checker<'a> {
             (Syntax::Spread(_) | Syntax::Key(_), _) => {
                 self.error(span, "this belongs in a list of items whose type is known")
             }
+            (Syntax::Range(..), Some(Type::Unknown)) => Expr::unknown(span),
             (Syntax::Range(..), _) => self.error(span, "a range can index only an array or a string"),
             (Syntax::Declare(..), _) => self.error(span, "a variable cannot be declared here"),
             (Syntax::List(items), _) => self.list(items, wanted, span),

@@ -192,7 +192,8 @@ impl<'a> Checker<'a> {
         let mut before = Vec::new();
         let mut values = Vec::new();
         for argument in written {
-            let mut value = self.expression(&argument.value, None);
+            let wanted = (*indexed == Type::Unknown).then_some(indexed);
+            let mut value = self.expression(&argument.value, wanted);
             match value.ty {
                 Type::Vector(_, size) if rank == Some(size) => {
                     if value.has_effects() || value.size() > REPEATED_INDEX_SIZE {

@@ -107,7 +107,7 @@ impl<'a> Checker<'a> {
         let Iteration { count, item } = self.iteration(items, &index);
         let item = if is_text { item.convert(&self.char_type()) } else { item };
 
-        let mut body = self.foreach_variables(&written.variable, item, head);
+        let mut body = self.foreach_variables(written, item, head);
         body.extend(self.loop_body(&written.body));
         let condition = index.clone().binary(BinaryOp::Less, count).at(head);
         outer.push(counted_loop(index, condition, BinaryOp::Add, Expr::int(1, head), body, head));
@@ -137,16 +137,22 @@ impl<'a> Checker<'a> {
         let has_more = self.call_member(enumerator.clone(), "MoveNext", Vec::new(), head);
         let condition = Some(self.convert(has_more, &Type::BOOL).at(head));
         let item = self.read_member(enumerator, Name::generated("Current", head));
-        let mut body = self.foreach_variables(&written.variable, item, head);
+        let mut body = self.foreach_variables(written, item, head);
         body.extend(self.loop_body(&written.body));
         outer.push(statement(StmtKind::Loop { condition, test_first: true, body, step: Vec::new() }, head));
         block.push(statement(StmtKind::Block(outer), head));
     }
 
-    fn foreach_variables(&mut self, variable: &'a ast::Expr<'a>, item: Expr, head: Span) -> Block {
+    fn foreach_variables(&mut self, written: &'a ast::Foreach<'a>, item: Expr, head: Span) -> Block {
         let first = self.body.function.next_local();
         let mut block = Vec::new();
-        self.deconstruct(variable, item, &mut block);
+        if written.is_ref
+            && let ast::ExprKind::Declare(_, name) = *written.variable.kind
+        {
+            self.alias_variable(name, item, &mut block);
+            return block;
+        }
+        self.deconstruct(&written.variable, item, &mut block);
         for stmt in &mut block {
             stmt.span = head;
         }

@@ -119,6 +119,9 @@ impl<'a> Checker<'a> {
 
     /// Null equals null, and is neither above nor below anything.
     pub(super) fn lifted_binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        if matches!(op, BinaryOp::And | BinaryOp::Or) && self.unwrapped(left.clone()).ty == Type::BOOL {
+            return self.three_valued(op, [left, right], span);
+        }
         if !op.compares() {
             return self.lifted(vec![left, right], |checker, sides| {
                 checker.binary(op, sides[0].clone(), sides[1].clone(), span)
@@ -141,6 +144,21 @@ impl<'a> Checker<'a> {
         let holds = self.binary(op, self.unwrapped(sides[0].clone()), self.unwrapped(sides[1].clone()), span);
         let holds = self.convert(holds, &Type::BOOL);
         self.all_have_values(&sides).choose(holds, otherwise).after(block)
+    }
+
+    /// `&` or `|` on `bool?`: one side may settle it though the other is null.
+    fn three_valued(&mut self, op: BinaryOp, sides: [Expr; 2], span: Span) -> Expr {
+        let ty = self.nullable_of(Type::BOOL, span);
+        let mut block = Vec::new();
+        let sides = sides.map(|side| self.convert(side, &ty));
+        let sides = self.body.settle(sides.into(), &mut block);
+        let settling = Expr::bool(op == BinaryOp::Or, span);
+        let [first, second] = [0, 1].map(|side| {
+            let is_settling = self.unwrapped(sides[side].clone()).binary(BinaryOp::Equal, settling.clone());
+            self.has_value(sides[side].clone()).binary(BinaryOp::AndAlso, is_settling)
+        });
+        let otherwise = self.all_have_values(&sides).choose(sides[0].clone(), Expr::zero(ty.clone(), span));
+        first.binary(BinaryOp::OrElse, second).choose(self.wrapped(settling, &ty), otherwise).after(block)
     }
 
     /// `value.GetValueOrDefault(...)`. `None` for any other method.

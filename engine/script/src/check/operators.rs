@@ -109,7 +109,7 @@ fn operator_help(op: BinaryOp, types: &[Type; 2]) -> &'static str {
 
 impl<'a> Checker<'a> {
     /// The overloads of an operator that the operands' own types declare, if they do.
-    fn user_operator(&self, sign: &'a str, operands: &[&Expr], span: Span) -> Option<Methods<'a>> {
+    pub(super) fn user_operator(&self, sign: &'a str, operands: &[&Expr], span: Span) -> Option<Methods<'a>> {
         let mut classes: Vec<ClassId> =
             operands.iter().filter_map(|operand| self.class_of_type(&operand.ty)).collect();
         classes.dedup();
@@ -192,10 +192,11 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let [left, right] = self.pair([left, right], None);
+        let left = self.as_number(left);
         let ty = left.ty.clone();
         let unsigned = match ty.shape() {
             Some((Scalar::Int, size)) => Type::numbers(Scalar::Uint, size),
-            Some((Scalar::Long, _)) => Type::Scalar(Scalar::Ulong),
+            Some((Scalar::Long, size)) => Type::numbers(Scalar::Ulong, size),
             _ => ty.clone(),
         };
         self.binary(ShiftRight, left.convert(&unsigned), right, span).convert(&ty)
@@ -222,13 +223,27 @@ impl<'a> Checker<'a> {
         {
             return both;
         }
+        if op == Subtract && self.invoke_method(&left.ty).is_some() {
+            return self.error_with(
+                span,
+                "a method cannot be taken out of a delegate",
+                "keep the methods in a `List`, and remove it from that",
+            );
+        }
         if matches!(op, AndAlso | OrElse) {
             let [left, right] = [left, right].map(|side| self.convert(side, &Type::BOOL));
             return left.binary(op, right).at(span);
         }
 
         let types = [left.ty.clone(), right.ty.clone()];
-        let [left, right] = [left, right].map(|side| self.as_number(side));
+        // Beside a `uint`, what cannot be negative is one too.
+        let is_with_uint = types.contains(&Type::UINT) && !op.shifts();
+        let [left, right] = [left, right].map(|side| {
+            let is_unsigned =
+                self.is_char(&side.ty) || matches!(side.ty, Type::Small(small) if !small.is_signed());
+            let number = self.as_number(side);
+            if is_with_uint && is_unsigned { number.convert(&Type::UINT) } else { number }
+        });
         let result = match (&left.ty, &right.ty) {
             (Type::Scalar(_) | Type::Vector(..), Type::Scalar(_) | Type::Vector(..)) if op.shifts() => {
                 self.shift(op, left, right)

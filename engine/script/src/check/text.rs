@@ -6,7 +6,7 @@ use warpscope_dotnet as dotnet;
 use super::Checker;
 
 use super::report::{Descent, FIELD_WORK};
-use crate::ir::{Expr, ExprKind, Piece, Type, Value};
+use crate::ir::{Expr, ExprKind, Piece, Small, Type, Value};
 use crate::syntax::ast::TextPiece;
 
 const WIDTH_LIMIT: i64 = 1000;
@@ -86,7 +86,6 @@ impl<'a> Checker<'a> {
         width: i32,
         pieces: &mut Vec<Piece>,
     ) {
-        let span = value.span;
         let is_char = self.is_char(&value.ty);
         match value.kind {
             ExprKind::Literal(Value::String(text)) if width == 0 && text.len() < JOINED_TEXT_LIMIT => {
@@ -96,18 +95,6 @@ impl<'a> Checker<'a> {
                 pieces.push(Piece::Text(String::from_utf16_lossy(&[unit as u16])));
             }
             ExprKind::Format(inner) if width == 0 => pieces.extend(inner),
-            _ if is_char => {
-                let units = Expr::new(
-                    ExprKind::Construct(vec![value.convert(&Type::INT)]),
-                    Type::array(Type::INT),
-                    span,
-                );
-                pieces.push(Piece::Value {
-                    value: Expr::text_from_units(units, span),
-                    format: String::new(),
-                    width,
-                });
-            }
             _ => self.add_value_pieces(value, format, width, pieces),
         }
     }
@@ -144,8 +131,12 @@ impl<'a> Checker<'a> {
             Type::Void => {
                 self.require_value(value);
             }
+            // It has the fewest digits that tell it from any other `half`.
+            Type::Small(Small::Half) if format.0.is_empty() => {
+                pieces.push(Piece::Value { value, format: String::new(), width })
+            }
             Type::Small(_) => self.add_value_pieces(self.as_number(value), format, width, pieces),
-            Type::Enum(_) if matches!(format.0, "D" | "d" | "X" | "x") => {
+            Type::Enum(_) if matches!(format.0, "D" | "d" | "X" | "x") && !self.is_char(&value.ty) => {
                 let number_format = if matches!(format.0, "X" | "x") { "X8" } else { "" };
                 pieces.push(Piece::Value {
                     value: value.convert(&Type::INT),

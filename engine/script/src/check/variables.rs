@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `ref var p = ref particles[i];`
-    fn alias_variable(&mut self, name: Name<'a>, place: Expr, block: &mut Block) {
+    pub(super) fn alias_variable(&mut self, name: Name<'a>, place: Expr, block: &mut Block) {
         let place = if place.root().is_some() || place.is_unknown() {
             self.body.pin(place, block)
         } else {

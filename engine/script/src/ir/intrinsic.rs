@@ -45,6 +45,9 @@ pub enum Intrinsic {
     /// `uint3`: the groups of this dispatch.
     GroupCount,
     GroupSync,
+    /// `(string)`: a failed `Assert`, for an index outside an array that shares its memory with others.
+    OutOfBounds,
+
     Wave(Wave),
 
     // `[Draw]` methods only.
@@ -216,6 +219,8 @@ listed! {
         /// .NET's `Min` and `Max` of scalars: NaN wins, and -0 is below 0.
         StrictMin,
         StrictMax,
+                /// Not in WGSL.
+        CopySign,
         /// Rounds once. On the CPU only.
         FusedMultiplyAdd,
         /// WGSL's `%`.

@@ -50,10 +50,10 @@ impl Scalar {
     pub fn cost_on_gpu(self) -> Option<&'static str> {
         match self {
             Self::Double => Some(
-                "a GPU emulates `double` with integers: each operation costs tens of `float` ones, and a function such as `sin` thousands",
+                "a GPU emulates `double` with integers: `+` or `*` takes about 200 instructions, and a function such as `sin` 1,400",
             ),
             Self::Long | Self::Ulong => Some(
-                "a GPU emulates 64-bit integers: a sum or a product costs several 32-bit ones, and a division hundreds",
+                "a GPU emulates 64-bit integers: `+` takes about 4 instructions, `*` 16, and a division far more",
             ),
             _ => None,
         }
@@ -273,6 +273,11 @@ pub struct Enum {
 }
 
 impl Enum {
+    /// A `char` is an enum without members, which holds a UTF-16 unit.
+    pub fn is_char(&self) -> bool {
+        self.name == "char"
+    }
+
     /// The first member that has this value.
     pub fn name_of(&self, value: i32) -> Option<&str> {
         self.variants.iter().find(|(_, variant)| *variant == value).map(|(name, _)| name.as_str())

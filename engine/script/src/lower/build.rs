@@ -433,8 +433,8 @@ impl Expr {
     pub(crate) fn is_referable(&self) -> bool {
         let is_several_components =
             matches!(&self.kind, ExprKind::Swizzle(_, components) if components.len() > 1);
-        let is_packed = matches!((&self.kind, &self.ty), (ExprKind::Index(base, _), Type::Small(_)) if base.ty.is_array());
-        self.root().is_some() && !is_several_components && !is_packed
+
+        self.root().is_some() && !is_several_components
     }
 
     /// Whether evaluating it twice may differ from evaluating it once.

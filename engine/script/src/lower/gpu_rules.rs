@@ -5,7 +5,7 @@ use warpscope_base::source::Span;
 use super::{Facts, Root};
 use crate::ir::*;
 
-const STRINGS: &str = "on the GPU, give text straight to `Print` or `Assert`: `Print($\"x = {x}\")`";
+pub const STRINGS: &str = "on the GPU, give text straight to `Print` or `Assert`: `Print($\"x = {x}\")`";
 
 /// Something that the GPU cannot use.
 #[derive(Clone, Debug)]
@@ -81,7 +81,7 @@ impl Search<'_> {
 
     fn expression(&mut self, expr: &Expr) {
         if let ExprKind::Intrinsic(
-            Intrinsic::Print | Intrinsic::Assert | Intrinsic::Draw(Shape::Text),
+            Intrinsic::Print | Intrinsic::Assert | Intrinsic::OutOfBounds | Intrinsic::Draw(Shape::Text),
             arguments,
         ) = &expr.kind
         {

@@ -338,6 +338,7 @@ pub struct For<'s> {
 
 #[derive(Clone, Debug)]
 pub struct Foreach<'s> {
+    pub is_ref: bool,
     /// An [`ExprKind::Declare`], or a tuple of them.
     pub variable: Expr<'s>,
     pub collection: Expr<'s>,

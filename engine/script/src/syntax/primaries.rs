@@ -130,7 +130,11 @@ impl<'s> Parser<'s> {
     /// Where a variable may be declared: as an argument, in a tuple, or in the head of a `foreach`.
     pub(super) fn declaration_or_expression(&mut self) -> Expr<'s> {
         let start = self.span();
-        if self.skip_declared(self.at).is_some_and(|after| matches!(self.text_at(after), "," | ")" | "in")) {
+        if !(self.is("from") && self.at_query())
+            && self
+                .skip_declared(self.at)
+                .is_some_and(|after| matches!(self.text_at(after), "," | ")" | "in"))
+        {
             let kind = ExprKind::Declare(self.type_ref(), self.name());
             return self.finish(start, kind);
         }
@@ -221,14 +225,22 @@ impl<'s> Parser<'s> {
         self.finish(start, ExprKind::Spread(items))
     }
 
-    /// `var (a, b)`, as if it were `(var a, var b)`.
     fn declared_tuple(&mut self) -> ExprKind<'s> {
         let var = TypeRef::named(self.bump_name());
+        self.declared_parts(&var)
+    }
+
+    /// The `(a, (b, c))` after `var`.
+    fn declared_parts(&mut self, var: &TypeRef<'s>) -> ExprKind<'s> {
         self.bump();
         ExprKind::Tuple(self.list(")", |parser| {
-            let name = parser.name();
-            let value = Expr::new(ExprKind::Declare(var.clone(), name), name.span);
-            Argument { name: None, mode: Mode::Value, value }
+            let start = parser.span();
+            let kind = if parser.is("(") {
+                parser.nested(LEVEL, |parser| Expr::new(parser.declared_parts(var), start)).kind
+            } else {
+                ExprKind::Declare(var.clone(), parser.name()).into()
+            };
+            Argument { name: None, mode: Mode::Value, value: parser.finish(start, *kind) }
         }))
     }
 

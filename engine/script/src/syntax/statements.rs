@@ -284,11 +284,15 @@ impl<'s> Parser<'s> {
     fn foreach(&mut self) -> StmtKind<'s> {
         self.bump();
         self.expect("(");
+        let is_ref = self.eat("ref");
+        if is_ref {
+            self.eat("readonly");
+        }
         let variable = self.declaration_or_expression();
         self.expect("in");
         let collection = self.expression();
         self.expect(")");
-        StmtKind::Foreach(Box::new(Foreach { variable, collection, body: self.embedded() }))
+        StmtKind::Foreach(Box::new(Foreach { is_ref, variable, collection, body: self.embedded() }))
     }
 
     fn switch(&mut self) -> StmtKind<'s> {

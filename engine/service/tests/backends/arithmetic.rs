@@ -61,7 +61,10 @@ fn operations() -> Vec<Operation> {
     let renamed = |script, wgsl| Operation { wgsl: Some(wgsl), ..function(script) };
 
     let mut all = Vec::new();
-    all.extend(["X + Y", "X - Y", "X * Y", "X / Y", "X % Y", "-X"].map(operator));
+    all.extend(["X + Y", "X - Y", "X * Y", "X / Y", "-X"].map(operator));
+    // C#'s is exact. WGSL's, which a watch has too, is `fmod`.
+    all.push(Operation { wgsl: None, is_in_watches: false, ..operator("X % Y") });
+    all.push(renamed("fmod(X, Y)", "X % Y"));
     all.extend([
         to_integer("(int)X", "i32(X)"),
         to_integer("(uint)X", "u32(X)"),

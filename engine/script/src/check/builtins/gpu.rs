@@ -110,9 +110,14 @@ impl<'a> Checker<'a> {
         }
         let value = self.narrowed_if_weak(value);
         let is_bitwise = matches!(operation, Wave::And | Wave::Or | Wave::Xor);
+        let only_moves = matches!(
+            operation,
+            Wave::ReadFirst | Wave::Shuffle | Wave::ShuffleXor | Wave::ShuffleUp | Wave::ShuffleDown
+        );
         match value.ty.shape()? {
             (Scalar::Int | Scalar::Uint, _) => Some(value),
             (Scalar::Float, _) if !is_bitwise => Some(value),
+            (Scalar::Long | Scalar::Ulong | Scalar::Double, _) if only_moves => Some(value),
             _ => None,
         }
     }

@@ -277,14 +277,6 @@ pub fn round(checker: &mut Checker, mut call: MathCall) -> Option<Expr> {
     })
 }
 
-pub fn copysign(checker: &mut Checker, call: MathCall) -> Option<Expr> {
-    let [x, y] = checker.operands(Domain::Real, call)?;
-    // Unlike `sign`, this gives 1 at zero.
-    let is_not_negative = Expr::zero(y.ty.clone(), y.span).math(Math::Step, [y]);
-    let sign = is_not_negative.with(Multiply, 2.0).with(Subtract, 1.0);
-    Some(x.math(Math::Abs, []).binary(Multiply, sign))
-}
-
 pub fn lerp(checker: &mut Checker, call: MathCall) -> Option<Expr> {
     // Unity keeps the fraction from 0 to 1.
     let is_clamped = call.dialect == Dialect::Unity;

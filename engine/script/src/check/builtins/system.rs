@@ -11,7 +11,7 @@ use crate::check::classes::{ClassId, Owned};
 use crate::check::names::{Operand, did_you_mean};
 use crate::check::small;
 use crate::check::text::joined;
-use crate::ir::{BinaryOp, Expr, ExprKind, HostCall, Intrinsic, Scalar, Type, Value};
+use crate::ir::{BinaryOp, Expr, ExprKind, HostCall, Intrinsic, Scalar, Small, Type, Value};
 use crate::syntax::ast::{Member, Mode, Name, TypeRef};
 
 pub fn print(checker: &mut Checker, values: Vec<Expr>, span: Span) -> Option<Expr> {
@@ -133,6 +133,8 @@ fn constant_of_type(ty: &Type, name: Name) -> Option<Expr> {
         (Type::Unknown, _) => Some(Expr::unknown(span)),
         (&Type::Small(small), Some(Meaning::Limit(number, _))) => {
             let (least, most) = small::range(small);
+            let number =
+                if small == Small::Half && name.text == "Epsilon" { 0.5_f32.powi(24) } else { number };
             let limit = if number.is_finite() { f64::from(number).clamp(least, most) } else { number.into() };
             Some(Expr::number(limit, &ty.carrier(), span).convert(ty))
         }
@@ -225,7 +227,11 @@ impl<'a> Checker<'a> {
             return added;
         }
         // `float.Sqrt(x)`, `Vector3.Dot(a, b)`
-        let maths = if ty == Type::DOUBLE { "Math" } else { "math" };
+        let maths = match ty {
+            Type::DOUBLE => "Math",
+            Type::FLOAT if matches!(name.text, "Min" | "Max") => "MathF",
+            _ => "math",
+        };
         if ty.shape().is_some() && find(maths, name.text).is_some() {
             return self.builtin(maths, name);
         }

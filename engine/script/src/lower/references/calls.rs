@@ -11,7 +11,7 @@ use super::own::LoopKey;
 use super::places::{Access, Place};
 use crate::ir::*;
 use crate::lower::narrow::works_in_64_bits;
-use crate::lower::{Facts, rewrite};
+use crate::lower::{Facts, failure, rewrite};
 
 /// For one kernel.
 const MOST_COPIES: usize = 10_000;
@@ -167,6 +167,13 @@ impl Writer<'_, '_> {
             }
         }
         let ty = self.lowered(&call.ty);
+        // Until more is known of the object, one enumerator's call of the next would look like recursion.
+        if originals.facts[callee.0 as usize].is_dispatcher
+            && given.first().is_some_and(|homes| homes.list().is_empty())
+        {
+            let failure = failure(Expr::text("this is null", call.span), call.span);
+            return (Expr::zero(ty, call.span).after(vec![failure]), Homes::default());
+        }
         let Some(copy) = self.resolver.copy_for(callee, self.copy, call, &given) else {
             self.refuse(
                 call.span,

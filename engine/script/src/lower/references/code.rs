@@ -7,7 +7,7 @@ use super::homes::{Home, Homes};
 use super::own::LoopKey;
 use super::places::Access;
 use crate::ir::*;
-use crate::lower::gpu_rules::{Unsupported, unsupported};
+use crate::lower::gpu_rules::{STRINGS, Unsupported, unsupported};
 use crate::lower::{failure, statement};
 
 pub struct Writer<'w, 'r> {
@@ -295,6 +295,11 @@ impl Writer<'_, '_> {
         let span = expr.span;
         match intrinsic {
             Intrinsic::Throw => Expr::nothing(span).after(vec![failure(self.plain(&arguments[1]), span)]),
+            // Only the CPU can make the array that such a one gives.
+            _ if expr.ty.is_array() => {
+                self.refuse(span, "strings", STRINGS);
+                Expr::uint(0, span)
+            }
             Intrinsic::ClassOf => {
                 let (object, homes) = self.value(&arguments[0]);
                 self.class_of(object, &homes)

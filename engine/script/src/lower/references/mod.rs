@@ -12,8 +12,9 @@
 //! | `homes`, `classes` | the sets of homes; and the classes that each field of the host may hold |
 //! | `ways` | the host's arrays, as [`Reached`] |
 //! | `own` | a thread's own objects and arrays |
-//! | `code`, `calls`, `places` | the walk |
+//! | `code`, `calls`, `places`, `bounds` | the walk |
 
+mod bounds;
 mod calls;
 mod classes;
 mod code;

@@ -34,7 +34,7 @@ pub type LoopKey = (usize, *const Stmt);
 pub struct Site {
     pub ty: Type,
     pub lengths: Vec<u32>,
-    name: String,
+    pub name: String,
     span: Span,
     copy: usize,
     /// Those around it in its own function.

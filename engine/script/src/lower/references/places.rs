@@ -3,11 +3,12 @@
 use warpscope_base::source::Span;
 
 use super::Resolver;
+use super::bounds::flat_index;
 use super::classes::Slot;
 use super::code::Writer;
 use super::homes::{Home, Homes, Path};
 use super::own::{is_from_site, slot_of};
-use crate::ir::BinaryOp::{Add, And, Equal, Less, Multiply, Subtract};
+use crate::ir::BinaryOp::{Equal, Multiply, Subtract};
 use crate::ir::*;
 use crate::lower::{failure, statement};
 
@@ -88,29 +89,6 @@ impl Place {
         }
         self
     }
-}
-
-/// The position of an element in memory that has arrays one after another; or -1, if it is outside its own array.
-fn flat_index(start: Expr, indices: &[Expr], lengths: &[Expr], is_image: bool) -> Expr {
-    let span = start.span;
-    let mut axes: Vec<(Expr, Expr)> =
-        indices.iter().map(|index| index.clone().convert(&Type::INT)).zip(lengths.iter().cloned()).collect();
-    if is_image {
-        axes.reverse();
-    }
-    let is_within = |(index, length): &(Expr, Expr)| {
-        index.clone().convert(&Type::UINT).binary(Less, length.clone().convert(&Type::UINT))
-    };
-    let is_inside = axes
-        .iter()
-        .map(is_within)
-        .reduce(|one, other| one.binary(And, other))
-        .unwrap_or(Expr::bool(true, span));
-    let (first, _) = axes.remove(0);
-    let offset = axes
-        .into_iter()
-        .fold(first, |offset, (index, length)| offset.binary(Multiply, length).binary(Add, index));
-    Expr::int(-1, span).math(Math::Select, [start.binary(Add, offset), is_inside])
 }
 
 impl Writer<'_, '_> {
@@ -541,13 +519,15 @@ impl Writer<'_, '_> {
                 let lengths: Vec<Expr> =
                     own.lengths.iter().map(|length| Expr::int(*length as i32, span)).collect();
                 let start = slot.with(Multiply, own.count().into());
+                let name = own.name.clone();
                 self.resolver.own_element(
                     site,
-                    if is_object { start } else { flat_index(start, &given, &lengths, ty == Type::Image) },
+                    if is_object { start } else { flat_index(start, &given, &lengths, &ty, &name) },
                 )
             }
             Home::Host(way) if !self.is_pooled(home) => self.bound_array(way, span).index(given),
-            Home::Host(_) => {
+            Home::Host(way) => {
+                let name = self.resolver.ways.nodes[way].reached.name.clone();
                 let row = self.row(reference.clone());
                 let lengths: Vec<Expr> =
                     (1..=given.len() as u8).map(|axis| row.clone().swizzle(&[axis])).collect();
@@ -555,7 +535,7 @@ impl Writer<'_, '_> {
                 self.pool(&ty, span).index(vec![if is_object {
                     start
                 } else {
-                    flat_index(start, &given, &lengths, ty == Type::Image)
+                    flat_index(start, &given, &lengths, &ty, &name)
                 }])
             }
         }

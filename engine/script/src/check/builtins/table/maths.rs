@@ -61,7 +61,7 @@ pub const FUNCTIONS: &[Row] = &[
     row("T trunc(T x)", Both, Primitive(Math::Trunc, 1, Real), "Rounds towards zero.").offered_as("Truncate"),
     row("T frac(T x)", Both, Primitive(Math::Fract, 1, Real), "`x - floor(x)`").also(&["fract"]),
     row("T fmod(T x, T y)", Both, Formula(maths::fmod), "The remainder, with the sign of `x`."),
-    row("T copysign(T x, T y)", Both, Formula(maths::copysign), "The size of `x` with the sign of `y`.")
+    row("T copysign(T x, T y)", Both, Primitive(Math::CopySign, 2, Real), "The size of `x` with the sign of `y`.")
         .offered_as("CopySign"),
     row("T lerp(T a, T b, T t)", Both, Formula(maths::lerp), "`a` where `t` is 0, and `b` where it is 1.")
         .offered_as("Lerp").also(&["mix"]).dotted(&["LerpUnclamped"]),
