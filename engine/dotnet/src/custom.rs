@@ -41,7 +41,9 @@ pub fn custom(value: Number, format: &str) -> String {
     let digits = section.round(value);
     if digits.is_zero {
         let for_zero = given(2).unwrap_or(&sections[0]);
-        return for_zero.write(&for_zero.round(Decimal::ZERO));
+        // As in .NET, a real keeps its sign unless the format has a section for that.
+        let sign = if sections.len() == 1 { sign } else { "" };
+        return format!("{sign}{}", for_zero.write(&for_zero.round(Decimal::ZERO)));
     }
     format!("{sign}{}", section.write(&digits))
 }

@@ -5,12 +5,22 @@ public class List<T> : IList<T>
     T[] items;
     public int Count { get; private set; }
 
-    public List(int capacity = 4) => items = new T[max(capacity, 1)];
+    // A list cannot grow on the GPU, so there it starts with more room.
+    public List(int capacity = 4) => items = _Host.IsOnGpu() ? new T[max(capacity, 32)] : new T[max(capacity, 1)];
     public List(T[] first) : this(first.Length) => AddRange(first);
     public List(IEnumerable<T> first) : this() => AddRange(first);
 
     public T this[int index] { get => items[Checked(index)]; set => items[Checked(index)] = value; }
-    public int Capacity { get => items.Length; set => Array.Resize(ref items, max(value, Count, 1)); }
+
+    public int Capacity
+    {
+        get => items.Length;
+        set
+        {
+            if (_Host.IsOnGpu()) throw new InvalidOperationException($"a list cannot grow on the GPU, and this one has room for {items.Length} items");
+            else Array.Resize(ref items, max(value, Count, 1));
+        }
+    }
 
     int Checked(int index)
     {
@@ -121,10 +131,10 @@ public class List<T> : IList<T>
 /// Last in, first out.
 public class Stack<T> : IReadOnlyCollection<T>
 {
-    List<T> items = new();
+    List<T> items;
 
-    public Stack(int capacity = 0) { }
-    public Stack(IEnumerable<T> first) => items.AddRange(first);
+    public Stack(int capacity = 4) => items = new(capacity);
+    public Stack(IEnumerable<T> first) => items = new(first);
     public int Count => items.Count;
     public void Push(T item) => items.Add(item);
     public T Peek() => Count > 0 ? items[Count - 1] : throw new InvalidOperationException("Stack empty.");
@@ -140,11 +150,11 @@ public class Stack<T> : IReadOnlyCollection<T>
 /// First in, first out.
 public class Queue<T> : IReadOnlyCollection<T>
 {
-    List<T> items = new();
+    List<T> items;
     int head;
 
-    public Queue(int capacity = 0) { }
-    public Queue(IEnumerable<T> first) => items.AddRange(first);
+    public Queue(int capacity = 4) => items = new(capacity);
+    public Queue(IEnumerable<T> first) => items = new(first);
     public int Count => items.Count - head;
     public void Enqueue(T item) => items.Add(item);
     public T Peek() => Count > 0 ? items[head] : throw new InvalidOperationException("Queue empty.");

@@ -21,6 +21,7 @@ impl Emitter<'_, '_> {
             Intrinsic::Math(math) => self.math(math, arguments, &expr.ty).marked(Role::Expression, span),
             Intrinsic::Atomic(op) => self.atomic(op, arguments, span),
             Intrinsic::Wave(op) => self.wave(op, arguments, &expr.ty),
+            Intrinsic::IsOnGpu => Value::constant("true", 1.0),
             Intrinsic::Time => self.input(Input::Time, expr),
             Intrinsic::DeltaTime => self.input(Input::DeltaTime, expr),
             Intrinsic::Frame => self.input(Input::Frame, expr),

@@ -20,6 +20,7 @@ impl Compiler<'_> {
             }
             Intrinsic::Atomic(op) => return self.atomic(op, arguments, expr),
             Intrinsic::Assert => return self.assert(arguments, expr),
+            Intrinsic::IsOnGpu => return self.constant(0),
             Intrinsic::Time => return input_register(Input::Time),
             Intrinsic::DeltaTime => return input_register(Input::DeltaTime),
             Intrinsic::Frame => return input_register(Input::Frame),

@@ -33,6 +33,9 @@ pub enum Intrinsic {
     /// `(exception, message: string)`. The CPU evaluates only the first. On the GPU it is a failed `Assert` of the second.
     Throw,
 
+    /// `bool`. As a condition, it keeps one side out of GPU code altogether.
+    IsOnGpu,
+
     // Kernels only.
     /// `uint3`
     GroupId,

@@ -189,6 +189,14 @@ impl Expr {
         Self { ty: self.ty.clone(), span: self.span, kind: ExprKind::Block(Vec::new(), Box::new(self)) }
     }
 
+    pub(crate) fn is_on_gpu(span: Span) -> Self {
+        Self::intrinsic(Intrinsic::IsOnGpu, Vec::new(), Type::BOOL, span)
+    }
+
+    pub(crate) fn asks_if_on_gpu(&self) -> bool {
+        matches!(self.kind, ExprKind::Intrinsic(Intrinsic::IsOnGpu, _))
+    }
+
     pub(crate) fn is_unknown(&self) -> bool {
         self.ty == Type::Unknown
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::Span;
 
+use super::array_loops;
 use super::call_graph::{Call, CallGraph, Reach};
 use super::narrow::{first_double_arithmetic, narrow_function, works_in_64_bits};
 use super::{Facts, Notes, each_expression, gpu_rules, references, rewrite};
@@ -19,6 +20,10 @@ const SHOWN_CALLS: usize = 12;
 /// Without `notes` the program has errors, and kernels whose references need resolving are left out.
 pub fn assign(program: &mut Program, facts: &mut Vec<Facts>, notes: Option<&Notes>) -> Vec<Finding> {
     let mut graph = CallGraph::of(program);
+    let on_gpu = graph.reach(program.function_ids().filter(|id| program[*id].role != Role::Method));
+    for id in program.function_ids().filter(|id| on_gpu.has(*id)) {
+        array_loops::add_to(&mut program[id]);
+    }
     let kernels = references::kernels_to_resolve(program, facts, &graph);
     if !kernels.is_empty() {
         match notes {

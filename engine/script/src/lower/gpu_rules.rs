@@ -111,7 +111,7 @@ impl Search<'_> {
                 Some(unsupported("`Render`", "call it from `Start` or `Update`"))
             }
             ExprKind::Intrinsic(Intrinsic::ArrayCopy | Intrinsic::ArrayFill | Intrinsic::ArraySort, _) => {
-                Some(unsupported("the methods of `Array`", "write a loop"))
+                Some(unsupported("the methods of `Array` on several dimensions", "write a loop"))
             }
             ExprKind::Intrinsic(Intrinsic::StringUnits, _) => Some(unsupported("strings", STRINGS)),
             ExprKind::Intrinsic(Intrinsic::Host(_), _) if expr.ty != Type::String => {

@@ -1,5 +1,6 @@
 //! Work on the typed tree that needs no names: building it, folding constants, and the passes over a whole program.
 
+mod array_loops;
 mod build;
 mod call_graph;
 pub mod closures;

@@ -30,6 +30,9 @@ impl<'a> Checker<'a> {
         if let Some((call, result)) = host_call(name.text) {
             return Some(Expr::intrinsic(Intrinsic::Host(call), values, result, span));
         }
+        if name.text == "IsOnGpu" {
+            return Some(Expr::is_on_gpu(span));
+        }
         let [value] = exactly(values)?;
         Some(match (name.text, &value.ty) {
             ("Characters", _) => self.characters(value),

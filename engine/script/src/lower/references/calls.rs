@@ -26,6 +26,8 @@ pub struct FunctionCopy {
     /// Of each variable of the original.
     pub homes: Vec<Homes>,
     pub result: Homes,
+    /// The whole number that every call gives each parameter, where there is one and the function leaves it alone.
+    constants: Option<Vec<Option<i128>>>,
     /// The one that it was made for, unless all calls share it.
     caller: Option<usize>,
     callers: BTreeSet<usize>,
@@ -50,6 +52,7 @@ impl Resolver<'_> {
             facts: Facts { names_wide: works_in_64_bits(function, facts), button: false, ..facts.clone() },
             homes: vec![Homes::default(); function.locals.len()],
             result: Homes::default(),
+            constants: None,
             caller,
             callers: BTreeSet::new(),
             loops_at_call: Vec::new(),
@@ -81,6 +84,15 @@ impl Resolver<'_> {
                 == Some(&Passing::Reference)
             {
                 self.stale.extend(&self.copies[copy].callers);
+            }
+        }
+    }
+
+    fn add_constants(&mut self, copy: usize, given: Vec<Option<i128>>) {
+        let known = self.copies[copy].constants.get_or_insert_with(|| given.clone());
+        for (known, given) in known.iter_mut().zip(given) {
+            if *known != given && known.take().is_some() {
+                self.stale.insert(copy);
             }
         }
     }
@@ -183,6 +195,9 @@ impl Writer<'_, '_> {
             return (Expr::zero(ty, call.span), Homes::default());
         };
         self.link(copy, &given);
+        let constant = |(position, argument)| self.known_whole(argument).filter(|_| !is_changed(position));
+        let constants = written.iter().enumerate().map(constant).collect();
+        self.resolver.add_constants(copy, constants);
         for argument in &arguments {
             if let Argument::Place(place, position) = argument
                 && is_changed(*position)
@@ -193,6 +208,28 @@ impl Writer<'_, '_> {
         }
         let id = FunctionId(self.resolver.first_id + copy as u32);
         (self.call_on_places(id, arguments, &ty, call.span), self.resolver.copies[copy].result.clone())
+    }
+
+    /// A constant in this copy, such as the `n` of a constructor that is called as `new Vector(3)`.
+    pub(super) fn known_whole(&self, value: &Expr) -> Option<i128> {
+        let both = |one: &Expr, other: &Expr| self.known_whole(one).zip(self.known_whole(other));
+        let whole = match &value.kind {
+            ExprKind::Local(id) => *self.resolver.copies[self.copy].constants.as_ref()?.get(id.0 as usize)?,
+            ExprKind::Convert(inner) if matches!(value.ty, Type::INT | Type::UINT) => self.known_whole(inner),
+            ExprKind::Binary(BinaryOp::Add, one, other) => both(one, other).map(|(one, other)| one + other),
+            ExprKind::Binary(BinaryOp::Subtract, one, other) => {
+                both(one, other).map(|(one, other)| one - other)
+            }
+            ExprKind::Binary(BinaryOp::Multiply, one, other) => {
+                both(one, other).map(|(one, other)| one * other)
+            }
+            ExprKind::Intrinsic(Intrinsic::Math(Math::Max), sides) => {
+                both(&sides[0], &sides[1]).map(|(one, other)| one.max(other))
+            }
+            _ => value.as_whole(),
+        };
+        // Within this range nothing has wrapped.
+        whole.filter(|whole| (0..=i32::MAX.into()).contains(whole))
     }
 
     fn link(&mut self, callee: usize, given: &[Homes]) {

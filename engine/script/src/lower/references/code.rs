@@ -110,6 +110,9 @@ impl Writer<'_, '_> {
             StmtKind::Assign { target, op, value } => self.assignment(target, *op, value, stmt.span),
             StmtKind::Eval(value) => StmtKind::Eval(self.plain(value)),
             StmtKind::Block(inner) => StmtKind::Block(self.block(inner)),
+            StmtKind::If { condition, then, .. } if condition.asks_if_on_gpu() => {
+                StmtKind::Block(self.block(then))
+            }
             StmtKind::If { condition, then, otherwise } => StmtKind::If {
                 condition: self.plain(condition),
                 then: self.block(then),
@@ -230,6 +233,7 @@ impl Writer<'_, '_> {
                 let (value, homes) = self.value(reference);
                 (value, self.of_class(&homes, &expr.ty))
             }
+            ExprKind::Conditional(condition, yes, _) if condition.asks_if_on_gpu() => self.value(yes),
             ExprKind::Conditional(condition, yes, no) => {
                 let condition = self.plain(condition);
                 let [(yes, mut homes), (no, others)] = [yes, no].map(|side| self.value(side));

@@ -104,7 +104,10 @@ fn uses_references(program: &Program, function: &Function, facts: &Facts) -> boo
             let is_named = std::mem::take(&mut is_own_array)
                 || matches!(expr.kind, ExprKind::Local(_) | ExprKind::Global(_));
             let compares_arrays = matches!(&expr.kind, ExprKind::Binary(_, left, _) if left.ty.is_array());
-            found |= is_beyond_plain_array(&expr.ty) || (expr.ty.is_array() && !is_named) || compares_arrays;
+            found |= is_beyond_plain_array(&expr.ty)
+                || (expr.ty.is_array() && !is_named)
+                || compares_arrays
+                || expr.asks_if_on_gpu();
         }
     });
     found

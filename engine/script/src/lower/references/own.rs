@@ -314,9 +314,10 @@ impl Writer<'_, '_> {
 
     fn site(&mut self, new: &Expr) -> Option<usize> {
         let lengths = match &new.kind {
-            ExprKind::NewArray(lengths) => {
-                lengths.iter().map(|length| u32::try_from(length.as_whole()?).ok()).collect::<Option<_>>()?
-            }
+            ExprKind::NewArray(lengths) => lengths
+                .iter()
+                .map(|length| u32::try_from(self.known_whole(length)?).ok())
+                .collect::<Option<_>>()?,
             ExprKind::Construct(items) => vec![items.len() as u32],
             _ => return None,
         };
