@@ -9,7 +9,7 @@ use super::lambdas::Callable;
 use super::operators::promote;
 use crate::ir::{Expr, Type};
 use crate::lower::narrow::narrow_type;
-use crate::syntax::ast::{TypeKind, TypeRef};
+use crate::syntax::ast::{ExprKind as Syntax, TypeKind, TypeRef};
 
 /// An argument, with the type that its parameter is declared with.
 pub struct Pairing<'p, 'a> {
@@ -54,6 +54,12 @@ impl<'a> Checker<'a> {
     ) -> Option<Type> {
         let mut convertible = Vec::new();
         for Pairing { arg, written, is_gathered, .. } in pairings {
+                        if let Given::Later(expr) = &arg.value
+                && let Syntax::Declare(declared, _) = &*expr.kind
+                && let Some(inferred) = self.declared_type(declared).and_then(|ty| self.match_type(name, written, &ty))
+            {
+                return Some(inferred);
+            }
             let Given::Value(value) = &arg.value else { continue };
             let actual = if *is_gathered { Type::array(value.ty.clone()) } else { value.ty.clone() };
             let Some(inferred) = self.match_type(name, written, &actual) else { continue };

@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
             let help = "a class nested in the script sees the script's fields and methods";
             return self.error_with(
                 span,
-                format!("{} is the script, which is no value", self.quote(span)),
+                format!("{} is the script, which is no object", self.quote(span)),
                 help,
             );
         }

@@ -54,6 +54,12 @@ impl<'a> Checker<'a> {
             Operand::Type(ty) => self.type_operand(ty),
             other => other,
         };
+        let operand = match operand {
+            Operand::Value(script) if self.is_script_type(&script.ty) && !script.has_effects() => {
+                Operand::Instance { id: SCRIPT, as_base: None }
+            }
+            other => other,
+        };
         self.offer_members(&operand, name);
         match operand {
             _ if name.text.is_empty() => Operand::unknown(name.span),

@@ -3,6 +3,7 @@
 use warpscope_base::source::Span;
 use warpscope_base::words;
 
+use super::instances::SCRIPT;
 use super::body::Binding;
 use super::calls::{Arg, Methods, Receiver, owner_of_bare_builtin};
 use super::classes::{ClassId, Form, Owned};
@@ -134,6 +135,9 @@ impl<'a> Checker<'a> {
             Operand::MethodOf(value, ..) if value.is_unknown() => return value,
             Operand::Methods(_) | Operand::Builtin(..) | Operand::MethodOf(..) => {
                 ("a method", "add `()` to call it")
+            }
+            Operand::Instance { id: SCRIPT, .. } if self.class(self.instance_class(SCRIPT)).is_script => {
+                return Expr::zero(self.script_type(), span);
             }
             Operand::Instance { id, .. } => return self.instance_as_value(id, span),
             Operand::Class(_) | Operand::Type(_) | Operand::Owner(_) | Operand::Namespace => ("a type", ""),

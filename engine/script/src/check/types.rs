@@ -13,6 +13,7 @@ use super::type_names::{TYPE_NAMES, built_in_type, instead_of_type, is_built_in_
 use crate::ir::{self, StructKind, Type};
 use crate::syntax::ast::{Member, MemberKind, Name, TypeKind, TypeRef};
 
+const SCRIPT_TYPE: &str = "Script";
 const ARRAY_DEPTH_LIMIT: usize = 8;
 const RANK_LIMIT: u8 = 3;
 
@@ -271,7 +272,7 @@ impl<'a> Checker<'a> {
             return ty;
         }
         let Some(class) = self.named_class(path, arguments) else { return Type::Unknown };
-        self.type_of_class(class).unwrap_or_else(|| self.refuse_as_value_type(class, span))
+        self.type_of_class(class).unwrap_or_else(|| self.type_without_objects(class, span))
     }
 
     /// What one word means as a type, unless it is the name of a class.
@@ -306,15 +307,22 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn refuse_as_value_type(&mut self, class: ClassId, span: Span) -> Type {
-        let (what, help) = match self.class(class).form {
-            Form::Static => ("a static class", "call its methods through its name"),
-            _ => (
-                "the script, which is no value",
-                "a class nested in the script sees the script's fields and methods",
-            ),
-        };
-        self.error_with(span, format!("`{}` is {what}", self.class(class).name.text), help).ty
+    /// For a class that has no objects.
+    fn type_without_objects(&mut self, class: ClassId, span: Span) -> Type {
+        if self.class(class).is_script {
+            return self.script_type();
+        }
+        let message = format!("`{}` is a static class", self.class(class).name.text);
+        self.error_with(span, message, "call its methods through its name").ty
+    }
+
+    /// There is one script, so a value of its type need hold nothing.
+    pub(super) fn script_type(&mut self) -> Type {
+        self.marker_type(SCRIPT_TYPE)
+    }
+
+    pub(super) fn is_script_type(&self, ty: &Type) -> bool {
+        self.markers.get(SCRIPT_TYPE) == Some(ty)
     }
 
     /// The type of a name that passes [`is_built_in_type`].

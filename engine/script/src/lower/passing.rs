@@ -16,7 +16,7 @@ pub fn changed_parameters(program: &Program) -> HashSet<Parameter> {
     let mut pending = Vec::new();
     // For each parameter, the callers' variables that are passed to it by reference.
     let mut passed_from = HashMap::<Parameter, Vec<Parameter>>::new();
-        for id in program.function_ids().filter(|id| !program[*id].parameters.is_empty()) {
+    for id in program.function_ids().filter(|id| !program[*id].parameters.is_empty()) {
         let variable_of = |place: &Expr| Some((id, place.root()?.local()?));
         walk(&program[id].body, &mut |node| match node {
             Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => {

@@ -133,6 +133,10 @@ fn what_a_side_cannot_run_is_refused_with_the_chain_of_calls() {
         void Nested() => Dispatch(K, 1); //! only the CPU launches kernels
         int Ping(int n) => Pong(n); //! recursion whose depth has no limit, and `Ping` calls itself
         int Pong(int n) => Ping(n);
+                int Factorial(int n) => n < 2 ? 1 : n * Factorial(n - 1); //! `Factorial` calls itself
+        [Kernel] void Unbounded(int i) => a[i] = Factorial(i);
+        class Holder { public float[] cells; }
+        [Kernel] void Leaks(int i, Holder holder) => holder.cells = new float[2]; //! what other threads or the CPU would see
         void Own() { int x = 0; Interlocked.Increment(ref x); } //! a thread's own variable
         [Kernel] void K(uint i) { Outer(); Sized((int)i); Text(); Swaps(); Nested(); Ping(1); Own(); Lane(); }
         [Kernel] void Paints(uint i) => Draw.Point(float3(0)); //! only in a `[Draw]` method

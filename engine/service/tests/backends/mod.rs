@@ -7,6 +7,7 @@ mod launches;
 mod library;
 mod limits;
 mod machine;
+mod objects;
 mod transfers;
 
 use crate::support;

@@ -11,7 +11,7 @@ fn logs_of(name: &str, text: &str) -> Vec<Vec<String>> {
     let project = Project::single(name, text);
     let log = |device| {
         let mut report = run(&project, device);
-        report.findings.retain(|finding| finding.kind != Kind::ReadbackInLoop);
+        report.findings.retain(|finding| !matches!(finding.kind, Kind::ReadbackInLoop | Kind::Emulated));
         assert_eq!(render(&project, &report.findings), "", "on {device:?}");
         report.log
     };
@@ -46,5 +46,5 @@ macro_rules! programs {
     )*};
 }
 
-programs!(holds_on_both_sides in "both": numbers order statements structs);
-programs!(prints_its_comments in "programs": kernels libraries loops text);
+programs!(holds_on_both_sides in "both": numbers objects_of_a_thread order statements structs widths);
+programs!(prints_its_comments in "programs": kernels libraries loops references system text);
