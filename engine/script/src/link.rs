@@ -17,8 +17,9 @@ macro_rules! system_files {
 }
 
 /// The parts of .NET that are written in the script language itself.
-const SYSTEM: [(&str, &str); 14] = system_files![
+const SYSTEM: [(&str, &str); 16] = system_files![
     "Arrays",
+    "Binary",
     "Collections",
     "Core",
     "Dictionary",
@@ -26,6 +27,7 @@ const SYSTEM: [(&str, &str); 14] = system_files![
     "Files",
     "Linq",
     "Maths",
+    "Matrices",
     "Numerics",
     "Parsing",
     "Random",

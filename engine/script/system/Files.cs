@@ -53,6 +53,12 @@ public class StreamReader : IDisposable
     public void Dispose() { }
 }
 
+/// A folder is made when a file is written to it.
+public static class Directory
+{
+    public static void CreateDirectory(string path) { }
+}
+
 public static class Path
 {
     public static string Combine(params string[] parts) => string.Join("/", Array.FindAll(parts, part => part != ""));

@@ -10,7 +10,8 @@ static class _Math
     public static long BigMul(int left, int right) => (long)left * right;
     public static (T Quotient, T Remainder) DivRem<T>(T left, T right) => (left / right, left % right);
     public static T DivRem<T>(T left, T right, out T remainder) { remainder = left % right; return left / right; }
-    public static T IEEERemainder<T>(T x, T y) => x - y * round(x / y);
+    public static double IEEERemainder(double x, double y) => x - y * Math.Round(x / y);
+    public static float IEEERemainder(float x, float y) => x - y * round(x / y);
 
     static T Rounded<T>(T x, MidpointRounding mode) => mode switch
     {

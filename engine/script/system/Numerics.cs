@@ -121,7 +121,3 @@ public record struct Quaternion(float X, float Y, float Z, float W)
     public override string ToString() => $"{{X:{X} Y:{Y} Z:{Z} W:{W}}}";
 }
 
-static class _float3
-{
-    public static float3 Transform(float3 vector, Quaternion rotation) => rotation * vector;
-}

@@ -67,5 +67,6 @@ static class _Spans
     // Where a project takes no slices, a span is an array.
     public static void Fill<T>(this T[] span, T value) { for (int i = 0; i < span.Length; i++) span[i] = value; }
     public static void Clear<T>(this T[] span) => Fill(span, default);
+    public static void Sort<T>(this T[] span) => Array.Sort(span);
     public static void CopyTo<T>(this T[] span, _Span<T> other) => AsSpan(span).CopyTo(other);
 }

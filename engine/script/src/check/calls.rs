@@ -259,6 +259,11 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         self.mention(methods.name, fit.owned);
+        let may_find_nothing =
+            methods.name.text.ends_with("OrDefault") || matches!(methods.name.text, "Find" | "FindLast");
+        if may_find_nothing && self.is_system(fit.owned.member.span) {
+            self.expect_null_in(&fit.signature.result);
+        }
         // A function that is queued for this call takes over the origin.
         let outer_origin = self.body.origin;
         if self.is_own(span) {

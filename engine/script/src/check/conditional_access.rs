@@ -12,6 +12,7 @@ impl<'a> Checker<'a> {
         let span = rest.span;
         let mut block = Vec::new();
         let value = self.expression(value, None);
+        self.expect_null_in(&value.ty);
         let value = self.body.hold("tested", value, &mut block);
         // A variable that the rest declares outlives it, so this opens no scope. The rest names the value first of all.
         self.body.bind(TESTED_VALUE, Binding::Alias(self.unwrapped(value.clone())), span);
@@ -32,9 +33,8 @@ impl<'a> Checker<'a> {
         let is_null = matches!(*right.kind, ast::ExprKind::Null);
         let wanted = if is_null { &left.ty } else { &present.ty };
         let right = self.expression(right, Some(wanted));
-        // A record is a struct, and generic code may be given one.
-        let may_be_struct = self.is_in_generic_code()
-            || self.class_of_type(&left.ty).is_some_and(|class| self.class(class).is_record());
+        // Generic code may be given a struct.
+        let may_be_struct = self.is_in_generic_code() || self.expect_null_in(&left.ty);
         if !self.can_be_null(&left.ty) && !left.is_unknown() && !may_be_struct {
             return self.error(span, format!("`{}` is never `null`", self.type_name(&left.ty)));
         }

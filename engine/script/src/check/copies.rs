@@ -39,6 +39,18 @@ impl Checker<'_> {
         !ty.is_array() && declaration.is_some_and(|decl| decl.record && decl.word == TypeWord::Class)
     }
 
+    /// The script takes it that a value may be null. If it is a record, which is a struct so far, this says so, and the
+    /// check will start again with it as a class.
+    pub(super) fn expect_null_in(&mut self, ty: &Type) -> bool {
+        let Type::Struct(id) = *ty else { return false };
+        let name = self.program[id].span;
+        let must_change = self.is_record_by_value(ty) && self.is_own(name);
+        if must_change {
+            self.choices.objects.insert(name);
+        }
+        must_change
+    }
+
     /// Notes a variable that gets a record which something else holds too.
     pub(super) fn note_record_copy(&mut self, local: LocalId, value: Option<&Expr>) {
         let is_element = |value: &Expr| matches!(&value.kind, ExprKind::Call(id, _) if self.facts[id.0 as usize].is_accessor);

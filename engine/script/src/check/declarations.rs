@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A record is a struct, unless it has a part in inheritance or holds one of its own kind.
+    /// A record is a struct, unless it has a part in inheritance, holds one of its own kind, or is ever `null`.
     fn record_needs_objects(&self, record: &Member, decl: &TypeDecl) -> bool {
         let name = record.name.text;
         let is_class = |base: &TypeRef| base.last_name().is_some_and(|name| !is_interface_name(name.text));
@@ -154,6 +154,7 @@ impl<'a> Checker<'a> {
             _ => false,
         };
         record.modifiers.is_abstract
+            || self.choices.objects.contains(&record.name.span)
             || self.is_named_as_base(name)
             || decl.bases.iter().any(is_class)
             || decl.members.iter().any(is_own_kind)

@@ -148,6 +148,7 @@ impl<'a> Checker<'a> {
             (Syntax::Throw(thrown), Some(ty)) => {
                 Expr::zero(ty.clone(), span).after(vec![self.throw(thrown.as_ref(), span)])
             }
+            (Syntax::Null, Some(ty)) if self.expect_null_in(ty) => Expr::unknown(span),
             (Syntax::Null, Some(ty)) if !self.can_be_null(ty) => {
                 let name = self.type_name(ty);
                 self.error_with(span, format!("`{name}` cannot be `null`"), format!("`{name}?` can"))

@@ -54,9 +54,10 @@ impl<'a> Checker<'a> {
     ) -> Option<Type> {
         let mut convertible = Vec::new();
         for Pairing { arg, written, is_gathered, .. } in pairings {
-                        if let Given::Later(expr) = &arg.value
+            if let Given::Later(expr) = &arg.value
                 && let Syntax::Declare(declared, _) = &*expr.kind
-                && let Some(inferred) = self.declared_type(declared).and_then(|ty| self.match_type(name, written, &ty))
+                && let Some(inferred) =
+                    self.declared_type(declared).and_then(|ty| self.match_type(name, written, &ty))
             {
                 return Some(inferred);
             }

@@ -166,7 +166,7 @@ struct Checker<'a> {
 /// What the check must know of a text before it reaches the place that shows it. It starts again when these grow.
 #[derive(Clone, Default, PartialEq)]
 struct Choices {
-    /// Fields that would be instances, but that are used as values.
+    /// Fields that would be instances, but that are used as values; and records that would be structs, but may be `null`.
     objects: HashSet<Span>,
     /// Methods of the GPU that work in 64 bits, where a literal beside a `float` stays a `double`.
     exact_literals: HashSet<Span>,

@@ -3,10 +3,10 @@
 use warpscope_base::source::Span;
 use warpscope_base::words;
 
-use super::instances::SCRIPT;
 use super::body::Binding;
 use super::calls::{Arg, Methods, Receiver, owner_of_bare_builtin};
 use super::classes::{ClassId, Form, Owned};
+use super::instances::SCRIPT;
 use super::instances::Slot;
 use super::type_names::{TYPE_NAMES, instead_of_type, is_built_in_type};
 use super::{Checker, builtins};

@@ -82,6 +82,7 @@ impl<'a> Checker<'a> {
     fn comparison_pattern(&mut self, value: &Expr, op: BinaryOp, written: &'a ast::Expr<'a>) -> Expr {
         let span = written.span;
         if matches!(*written.kind, Syntax::Null) {
+            self.expect_null_in(&value.ty);
             return self.has_value(value.clone()).unary(UnaryOp::Not);
         }
         let other = match written.last_name().map(|_| self.operand(written)) {

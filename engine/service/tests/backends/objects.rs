@@ -16,8 +16,11 @@ const LAYERS: &str = "
 fn traffic(start: &str) -> Vec<(&'static str, u64)> {
     let project = script(&format!("{LAYERS} void Start() {{ {start} }}"));
     let [simulated, real] = DEVICES.map(|device| {
-        let of_weights = run(&project, device).transfers.into_iter().filter(|transfer| transfer.name.ends_with(".W"));
-        of_weights.map(|transfer| (if transfer.is_upload { "up" } else { "down" }, transfer.bytes)).collect::<Vec<_>>()
+        let of_weights =
+            run(&project, device).transfers.into_iter().filter(|transfer| transfer.name.ends_with(".W"));
+        of_weights
+            .map(|transfer| (if transfer.is_upload { "up" } else { "down" }, transfer.bytes))
+            .collect::<Vec<_>>()
     });
     assert_eq!(simulated, real);
     simulated
@@ -53,7 +56,12 @@ fn a_pool_comes_back_once_for_all_its_arrays() {
 #[test]
 fn an_index_outside_a_pooled_array_is_refused_on_every_device() {
     for device in DEVICES {
-        let (kind, text) = failure(&format!("{LAYERS} [Kernel] void Past(int i) => layers[i].W[1000] = 1; void Start() => Dispatch(Past, 2);"), device);
+        let (kind, text) = failure(
+            &format!(
+                "{LAYERS} [Kernel] void Past(int i) => layers[i].W[1000] = 1; void Start() => Dispatch(Past, 2);"
+            ),
+            device,
+        );
         assert_eq!(kind, Kind::OutOfBounds);
         assert!(text.contains("index 1000 is outside `layers[].W`, whose length is 1000"), "{text}");
     }
@@ -61,7 +69,9 @@ fn an_index_outside_a_pooled_array_is_refused_on_every_device() {
 
 #[test]
 fn a_null_that_a_kernel_would_follow_is_named() {
-    let members = format!("{LAYERS} [Kernel] void On(int i, Layer layer) => layer.Next.W[i] = 1; void Start() => Dispatch(On, 1, layers[0]);");
+    let members = format!(
+        "{LAYERS} [Kernel] void On(int i, Layer layer) => layer.Next.W[i] = 1; void Start() => Dispatch(On, 1, layers[0]);"
+    );
     let (kind, text) = failure(&members, Device::Simulator);
     assert_eq!(kind, Kind::LaunchError);
     assert!(text.contains("`On` uses `layer.Next`, which is null"), "{text}");
@@ -69,7 +79,9 @@ fn a_null_that_a_kernel_would_follow_is_named() {
 
 #[test]
 fn a_race_is_named_through_its_objects() {
-    let members = format!("{LAYERS} [Kernel] void Race(int i) => layers[1].W[3] = i; void Start() => Dispatch(Race, 2);");
+    let members = format!(
+        "{LAYERS} [Kernel] void Race(int i) => layers[1].W[3] = i; void Start() => Dispatch(Race, 2);"
+    );
     let text = checked(&script(&members), true);
     assert!(text.contains("data-race") && text.contains("`layers[1].W[3]`"), "{text}");
 }
@@ -77,7 +89,8 @@ fn a_race_is_named_through_its_objects() {
 #[test]
 fn a_thread_s_stack_and_lists_have_limits() {
     let deep = "int depth = 100, sum; int Down(int n) => n == 0 ? 0 : 1 + Down(n - 1); [Kernel] void K(int i) => sum = Down(depth);";
-    let long = "[Kernel] void K(int i) { var all = new List<int>(); for (int n = 0; n < 33; n++) all.Add(n); }";
+    let long =
+        "[Kernel] void K(int i) { var all = new List<int>(); for (int n = 0; n < 33; n++) all.Add(n); }";
     for (members, expected) in [(deep, "is 64 calls deep"), (long, "has room for 32 items")] {
         let (_, text) = failure(&format!("{members} void Start() => Dispatch(K, 1);"), Device::Simulator);
         assert!(text.contains(expected), "{text}");
@@ -89,13 +102,17 @@ fn what_nothing_catches_is_reported_where_it_was_thrown() {
     let members = "void Fail() => throw new FormatException(\"why\");\n void Start() { try { Fail(); } finally { Print(1); } }";
     let (kind, text) = failure(members, Device::Simulator);
     assert_eq!(kind, Kind::Assertion);
-    assert!(text.contains("`FormatException` was thrown and not caught: why") && text.contains("test.cs:2:"), "{text}");
+    assert!(
+        text.contains("`FormatException` was thrown and not caught: why") && text.contains("test.cs:2:"),
+        "{text}"
+    );
 }
 
 #[test]
 fn a_path_out_of_the_project_is_refused() {
     for path in ["../secret", "/secret", "a/../../secret", r"C:\secret"] {
-        let (_, text) = failure(&format!("void Start() => File.WriteAllText(@\"{path}\", \"\");"), Device::Simulator);
+        let (_, text) =
+            failure(&format!("void Start() => File.WriteAllText(@\"{path}\", \"\");"), Device::Simulator);
         assert!(text.contains("is no file within the project's folder"), "{text}");
     }
 }

@@ -1,6 +1,7 @@
 // .NET's library, and exceptions.
 
 [Flags] enum Access { None = 0, Read = 1, Write = 2 }
+record Entry(string Name);
 class Refusal(string why, int code) : Exception(why) { public int Code => code; }
 
 class SystemLibrary : Script
@@ -20,6 +21,7 @@ class SystemLibrary : Script
         catch (Exception other) { return other.GetType().Name; }
     }
 
+    static Entry Find(int key) => key == 1 ? new("one") : null;
     static bool Both(bool one, bool other) => one && other;
 
     void Start()
@@ -45,6 +47,12 @@ class SystemLibrary : Script
         int a = 1, b = 2, c = 4, d = 3;
         Console.Write("no ");
         Console.Write(Both(a < b, c > d) ? "template\n" : "comparison\n"); // no template
+
+        var view = Matrix4x4.CreateLookAt(new Vector3(5, 0, 0), Vector3.Zero, Vector3.UnitY);
+        Matrix4x4.Invert(view * Matrix4x4.CreateScale(2), out var back);
+        Print(Vector3.Transform(new Vector3(0, 1, -2), view), Vector3.Transform(Vector3.Zero, back).X); // (2, 1, -5) 5
+        Print(BitConverter.GetBytes(1f)[3], BitConverter.ToInt16([0, 254, 255], 1), new BitArray(40) { [33] = true }[33]); // 63 -2 True
+        Print(Find(0)?.Name ?? "none", Find(1) == new Entry("one"), Enum.TryParse("Read", out Access access), access); // none True True Read
 
         File.WriteAllLines("out/words.txt", words[..2]);
         Print(File.ReadAllLines("out/../out/words.txt")[1], File.Exists("words.txt")); // fig False
