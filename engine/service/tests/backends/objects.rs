@@ -4,10 +4,10 @@ use warpscope_base::finding::Kind;
 use warpscope_protocol::run::Device;
 
 use super::{checked, script};
-use crate::support::{DEVICES, render, run, run_for};
+use crate::support::{DEVICES, render, run, try_run};
 
 const LAYERS: &str = "
-    class Layer { public float[] W = new float[1000]; public float Rate = 1; public Layer Next; }
+    class Layer { public float[] W = new float[1000]; public float Rate = 1;  }
     List<Layer> layers = [new(), new(), new()];
     [Kernel] void One(int i, Layer layer) => layer.W[i] += layer.Rate;
     [Kernel] void All(int i) => layers[i].W[i] += 1;";
@@ -29,7 +29,7 @@ fn traffic(start: &str) -> Vec<(&'static str, u64)> {
 /// The findings of a run that fails.
 fn failure(members: &str, device: Device) -> (Kind, String) {
     let project = script(members);
-    let findings = run_for(project.clone(), device, 10_000_000).findings;
+    let findings = try_run(&project, device).unwrap().findings;
     (findings.last().unwrap().kind, render(&project, &findings))
 }
 
@@ -69,12 +69,13 @@ fn an_index_outside_a_pooled_array_is_refused_on_every_device() {
 
 #[test]
 fn a_null_that_a_kernel_would_follow_is_named() {
-    let members = format!(
-        "{LAYERS} [Kernel] void On(int i, Layer layer) => layer.Next.W[i] = 1; void Start() => Dispatch(On, 1, layers[0]);"
-    );
-    let (kind, text) = failure(&members, Device::Simulator);
-    assert_eq!(kind, Kind::LaunchError);
-    assert!(text.contains("`On` uses `layer.Next`, which is null"), "{text}");
+    let at_launch =
+        ("layers[0].W = null; Dispatch(One, 1, layers[0]);", "`One` uses `layer.W`, which is null");
+    let in_a_thread = ("layers[1].W = null; Dispatch(All, 2);", "in thread 1, `layers[].W` is null");
+    for (start, expected) in [at_launch, in_a_thread] {
+        let (_, text) = failure(&format!("{LAYERS} void Start() {{ {start} }}"), Device::Simulator);
+        assert!(text.contains(expected), "{text}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Elements of arrays that lie one after another in one memory. An index that strayed would reach a neighbour, and no
 //! device would notice, so the code tests it.
 
-use crate::ir::BinaryOp::{Add, And, Less, Multiply};
+use crate::ir::BinaryOp::{Add, And, Equal, Less, Multiply};
 use crate::ir::*;
 use crate::lower::{hidden, when};
 
@@ -27,10 +27,19 @@ pub fn flat_index(start: Expr, indices: &[Expr], lengths: &[Expr], array: &Type,
         .fold(first, |offset, (index, length)| offset.binary(Multiply, length).binary(Add, index));
 
     let message = Expr::new(ExprKind::Format(message(&indices, lengths, name)), Type::String, span);
-    let failure =
-        hidden(StmtKind::Eval(Expr::intrinsic(Intrinsic::OutOfBounds, vec![message], Type::Void, span)));
-    let test = when(is_inside.clone().unary(UnaryOp::Not), vec![failure], Stmt::HIDDEN);
+    let test = fail_if(is_inside.clone().unary(UnaryOp::Not), message);
     start.binary(Add, Expr::int(0, span).math(Math::Select, [offset, is_inside])).after(vec![test])
+}
+
+pub fn null_test(reference: Expr, name: &str) -> Stmt {
+    let message = Expr::text(&format!("`{name}` is null"), reference.span);
+    fail_if(reference.with(Equal, 0.0), message)
+}
+
+fn fail_if(condition: Expr, message: Expr) -> Stmt {
+    let span = message.span;
+    let failure = Expr::intrinsic(Intrinsic::OutOfBounds, vec![message], Type::Void, span);
+    when(condition, vec![hidden(StmtKind::Eval(failure))], Stmt::HIDDEN)
 }
 
 fn message(indices: &[Expr], lengths: &[Expr], name: &str) -> Vec<Piece> {

@@ -3,7 +3,7 @@
 use warpscope_base::source::Span;
 
 use super::Resolver;
-use super::bounds::flat_index;
+use super::bounds::{flat_index, null_test};
 use super::classes::Slot;
 use super::code::Writer;
 use super::homes::{Home, Homes, Path};
@@ -364,7 +364,9 @@ impl Writer<'_, '_> {
             Type::array(Type::Vector(Scalar::Int, 4)),
             handle.span,
         );
-        table.index(vec![handle.with(Subtract, FIRST_HANDLE.into())])
+        // Null has the first row, which is empty.
+        let first = Expr::uint(FIRST_HANDLE, handle.span);
+        table.index(vec![handle.math(Math::Max, [first.clone()]).binary(Subtract, first)])
     }
 
     /// Evaluates a reference if anything depends on which it is, or if it has effects.
@@ -380,8 +382,15 @@ impl Writer<'_, '_> {
         let is_needed = homes.list().len() > 1 || homes.list().iter().any(is_read);
         let is_name = matches!(reference.kind, ExprKind::Local(_) | ExprKind::Global(_)) && !must_hold;
 
-        if !is_name && (is_needed || reference.has_effects()) {
-            return (self.function.hold("reference", reference, before), homes);
+        let must_be_held = !is_name && (is_needed || reference.has_effects());
+        let reference =
+            if must_be_held { self.function.hold("reference", reference, before) } else { reference };
+        // A launch has tested any other.
+        if let Some(Home::Host(way)) = homes.list().into_iter().find(|home| self.is_pooled(*home)) {
+            before.push(null_test(
+                reference.clone().at(written.span),
+                &self.resolver.ways.nodes[way].reached.name,
+            ));
         }
         (reference, homes)
     }

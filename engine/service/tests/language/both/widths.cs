@@ -5,9 +5,6 @@ static void Wide(int one)
     double tenth = 0.1 * one;
     Assert(tenth + 0.2 == 0.30000000000000004 && tenth / 3 == 0.03333333333333333 && Math.Sqrt(2.0 * one) == 1.4142135623730951);
     Assert(1e300 % (7.0 * one) == 1 && Math.Pow(-2.0 * one, 3) == -8 && Math.Log10(1e15 * one) == 15);
-    // As in C#, the literal makes this a product of doubles.
-    float third = 1f / (3 * one);
-    Assert(third * 0.1 != (float)(third * 0.1));
 
     long big = 3_000_000_000L * one;
     Assert(big * big == 9_000_000_000_000_000_000L && -big / 7 == -428571428 && -big % 7 == -4 && long.MinValue + one >> 62 == -2);

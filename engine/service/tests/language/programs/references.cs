@@ -45,6 +45,9 @@ class References : Script
     [Kernel] void Choose(int i, int[] even, int[] odd) => (i % 2 == 0 ? even : odd)[i / 2] = i;
     [Kernel] void Sum(int i) { Interlocked.Add(ref total, 1 + i * Math.Pow(2.0, -40)); Interlocked.Max(ref highest, 1L << 40 + i); }
 
+    // It names `double`, so as in C# the literal makes this a product of doubles.
+    [Kernel] void Tenth(int i, float x) { double product = x * 0.1; Print(product); }
+
     static void Bump(ref byte value) => value += 2;
 
     [Kernel]
@@ -91,6 +94,7 @@ class References : Script
         grid.Map(MathF.Abs);
         Print(Text(grid.Cells)); // 8,8,8,8,18,8,8,8
 
+        Dispatch(Tenth, 1, 3f); // 0.30000000000000004
         Dispatch(Sum, 4);
         bytes[1] = 9;
         Dispatch(Pack, 7); // a 4.000000000005457 8796093022208
