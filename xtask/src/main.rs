@@ -1,6 +1,7 @@
 //! The project's build tasks: `cargo xtask --help`. Each finds or installs the tools that it needs.
 
 mod bench;
+mod dotnet;
 mod extension;
 mod files;
 mod licences;
@@ -76,6 +77,8 @@ enum Task {
         #[arg(long, default_value_t = 0)]
         seed: u64,
     },
+    /// Holds the script language against .NET, on random programs
+    Dotnet(dotnet::Options),
 }
 
 impl Task {
@@ -122,6 +125,7 @@ fn main() -> Result<()> {
         Task::Setup => tools::install_all(system),
         Task::Test => testing::test(system),
         Task::Tint { count, seed } => tint::run(seed, count, system),
+        Task::Dotnet(options) => dotnet::run(&options),
         Task::Lint => testing::lint(system),
         Task::Bench { word } => bench::run(&word.unwrap_or_default(), system),
     }

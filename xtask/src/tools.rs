@@ -13,6 +13,7 @@ pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const DAWN_PACKAGE: &str = "webgpu@0.6.2";
 /// The last that runs on Node 20.
 const VSCE_PACKAGE: &str = "@vscode/vsce@3.9.2";
+const DOTNET_PACKAGE: &str = "dotnet-sdk=10";
 const CONDA_PACKAGES: &str = "rust=1.96 rust-std-wasm32-unknown-unknown=1.96";
 
 /// What to do about missing packages of the operating system, which, unlike the cache, change the whole machine.
@@ -116,6 +117,25 @@ pub fn npm_packages(system: SystemPackages) -> Result<PathBuf> {
 /// Installs Dawn for Node, which only tests need, and returns its folder in the cache.
 pub fn dawn() -> Result<PathBuf> {
     npm_package_apart("dawn", DAWN_PACKAGE)
+}
+
+/// The folder of a .NET SDK: `DOTNET_ROOT`, else conda-forge's, which it installs.
+pub fn dotnet() -> Result<PathBuf> {
+    if let Some(folder) = std::env::var_os("DOTNET_ROOT") {
+        return Ok(folder.into());
+    }
+    let _lock = lock("dotnet")?;
+    let prefix = cache()?.join("dotnet");
+    let folder = prefix.join("lib/dotnet");
+    if !folder.join("sdk").exists() {
+        if !is_on_path("micromamba") {
+            bail!("set DOTNET_ROOT to the folder of a .NET 10 SDK, or install micromamba to have one fetched");
+        }
+        announce("Installing .NET from conda-forge");
+        let words = format!("create --yes --channel conda-forge {DOTNET_PACKAGE} --prefix");
+        command("micromamba", &words).arg(&prefix).run()?;
+    }
+    Ok(folder)
 }
 
 /// Installs Microsoft's packer of VS Code extensions, and returns the program.
