@@ -17,7 +17,7 @@ macro_rules! system_files {
 }
 
 /// The parts of .NET that are written in the script language itself.
-const SYSTEM: [(&str, &str); 16] = system_files![
+const SYSTEM: [(&str, &str); 17] = system_files![
     "Arrays",
     "Binary",
     "Collections",
@@ -25,6 +25,7 @@ const SYSTEM: [(&str, &str); 16] = system_files![
     "Dictionary",
     "Exceptions",
     "Files",
+    "LinkedList",
     "Linq",
     "Maths",
     "Matrices",

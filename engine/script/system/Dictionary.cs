@@ -150,15 +150,27 @@ public class HashSet<T> : IReadOnlyCollection<T>
     public void AddRange(IEnumerable<T> others) => UnionWith(others);
     public bool Remove(T item) => items.Remove(item);
     public bool Contains(T item) => items.ContainsKey(item);
-    public T[] ToArray() => items.Keys;
+    public virtual T[] ToArray() => items.Keys;
     public void Clear() => items.Clear();
     public void UnionWith(IEnumerable<T> others) { foreach (var item in others) Add(item); }
     public void ExceptWith(IEnumerable<T> others) { foreach (var item in others) Remove(item); }
+    public void SymmetricExceptWith(IEnumerable<T> others) { var met = new HashSet<T>(others); var shared = Array.FindAll(ToArray(), met.Contains); UnionWith(met); ExceptWith(shared); }
     public void IntersectWith(IEnumerable<T> others) { var kept = new HashSet<T>(others); RemoveWhere(item => !kept.Contains(item)); }
     public int RemoveWhere(Predicate<T> test) { T[] removed = Array.FindAll(ToArray(), test); ExceptWith(removed); return removed.Length; }
     public bool IsSupersetOf(IEnumerable<T> others) { foreach (var item in others) if (!Contains(item)) return false; return true; }
     public bool IsSubsetOf(IEnumerable<T> others) => new HashSet<T>(others).IsSupersetOf(this);
     public bool SetEquals(IEnumerable<T> others) => IsSubsetOf(others) && IsSupersetOf(others);
     public bool Overlaps(IEnumerable<T> others) { foreach (var item in others) if (Contains(item)) return true; return false; }
-    public IEnumerator<T> GetEnumerator() { foreach (var pair in items) yield return pair.Key; }
+    public virtual IEnumerator<T> GetEnumerator() { foreach (var pair in items) yield return pair.Key; }
+}
+
+/// A set that is gone through in order. It sorts its items each time.
+public class SortedSet<T> : HashSet<T>
+{
+    public SortedSet() { }
+    public SortedSet(IEnumerable<T> first) : base(first) { }
+    public T Min => Count == 0 ? default : ToArray()[0];
+    public T Max => Count == 0 ? default : ToArray()[^1];
+    public override T[] ToArray() { T[] sorted = base.ToArray(); Array.Sort(sorted); return sorted; }
+    public override IEnumerator<T> GetEnumerator() { foreach (var item in ToArray()) yield return item; }
 }

@@ -14,6 +14,7 @@ public class ArgumentException : Exception
 {
     public ArgumentException(string message = "A value is not valid.", string paramName = "")
         : base(paramName == "" ? message : $"{message} (Parameter '{paramName}')") => ParamName = paramName;
+    public ArgumentException(string message, Exception inner) : base(message, inner) { }
 
     public string ParamName { get; }
 }

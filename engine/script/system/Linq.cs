@@ -19,7 +19,7 @@ public static class Enumerable
     public static IEnumerable<T> Concat<T>(this IEnumerable<T> items, IEnumerable<T> more) { foreach (var item in items) yield return item; foreach (var item in more) yield return item; }
     public static IEnumerable<T> Append<T>(this IEnumerable<T> items, T last) => items.Concat(Repeat(last, 1));
     public static IEnumerable<T> Prepend<T>(this IEnumerable<T> items, T first) => Repeat(first, 1).Concat(items);
-    public static IEnumerable<T> DefaultIfEmpty<T>(this IEnumerable<T> items, T otherwise = default) => items.Any() ? items : Repeat(otherwise, 1);
+    public static IEnumerable<T> DefaultIfEmpty<T>(this IEnumerable<T> items, T otherwise = default) { bool isEmpty = true; foreach (var item in items) { isEmpty = false; yield return item; } if (isEmpty) yield return otherwise; }
     public static IEnumerable<T> Reverse<T>(this IEnumerable<T> items) { var all = items.ToList(); for (int i = all.Count - 1; i >= 0; i--) yield return all[i]; }
     public static IEnumerable<T> Skip<T>(this IEnumerable<T> items, int count) => items.Where((item, index) => index >= count);
     public static IEnumerable<T> SkipLast<T>(this IEnumerable<T> items, int count) { T[] all = items.ToArray(); return all.Take(all.Length - count); }

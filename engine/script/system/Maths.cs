@@ -10,8 +10,16 @@ static class _Math
     public static long BigMul(int left, int right) => (long)left * right;
     public static (T Quotient, T Remainder) DivRem<T>(T left, T right) => (left / right, left % right);
     public static T DivRem<T>(T left, T right, out T remainder) { remainder = left % right; return left / right; }
-    public static double IEEERemainder(double x, double y) => x - y * Math.Round(x / y);
-    public static float IEEERemainder(float x, float y) => x - y * round(x / y);
+    public static double IEEERemainder(double x, double y) => NearestRemainder(x, y);
+    public static float IEEERemainder(float x, float y) => NearestRemainder(x, y);
+
+    // `%` is exact, which `x - y * round(x / y)` is not.
+    static T NearestRemainder<T>(T x, T y)
+    {
+        T rest = x % y, other = rest - copysign(y, x);
+        bool isHalfway = abs(other) == abs(rest), isOdd = abs(x % (y + y)) > abs(y);
+        return abs(other) < abs(rest) || (isHalfway && isOdd) ? other : rest;
+    }
 
     static T Rounded<T>(T x, MidpointRounding mode) => mode switch
     {

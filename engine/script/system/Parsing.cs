@@ -159,6 +159,7 @@ static class _float
     public static float Parse(string text, NumberStyles style, CultureInfo culture = default) => Parse(text);
     public static bool TryParse(string text, CultureInfo culture, out float value) => TryParse(text, out value);
     public static bool TryParse(string text, NumberStyles style, CultureInfo culture, out float value) => TryParse(text, out value);
+    public static bool IsNegative(float x) => asint(x) < 0;
     public static bool IsPositiveInfinity(float x) => x == float.PositiveInfinity;
     public static bool IsNegativeInfinity(float x) => x == float.NegativeInfinity;
 
@@ -181,6 +182,7 @@ static class _double
     public static double Parse(string text, NumberStyles style, CultureInfo culture = default) => Parse(text);
     public static bool TryParse(string text, CultureInfo culture, out double value) => TryParse(text, out value);
     public static bool TryParse(string text, NumberStyles style, CultureInfo culture, out double value) => TryParse(text, out value);
+    public static bool IsNegative(double x) => BitConverter.DoubleToInt64Bits(x) < 0;
     public static bool IsPositiveInfinity(double x) => x == double.PositiveInfinity;
     public static bool IsNegativeInfinity(double x) => x == double.NegativeInfinity;
 
