@@ -5,6 +5,7 @@ static class _Array
     public static bool Exists<T>(T[] items, Predicate<T> test) => FindIndex(items, test) >= 0;
     public static bool TrueForAll<T>(T[] items, Predicate<T> test) => !Exists(items, item => !test(item));
     public static T Find<T>(T[] items, Predicate<T> test) => FindIndex(items, test) is var at and >= 0 ? items[at] : default;
+    public static T FindLast<T>(T[] items, Predicate<T> test) { for (int i = items.Length - 1; i >= 0; i--) if (test(items[i])) return items[i]; return default; }
     public static T[] FindAll<T>(T[] items, Predicate<T> test) => new List<T>(items).FindAll(test).ToArray();
     public static void ForEach<T>(T[] items, Action<T> action) { foreach (var item in items) action(item); }
     public static void Reverse<T>(T[] items) => Reverse(items, 0, items.Length);
@@ -121,6 +122,8 @@ static class _Arrays
     public static T Last<T>(this T[] items) { RequireItems(items.Length); return items[items.Length - 1]; }
     public static int IndexOf<T>(this T[] items, T value) => _Array.IndexOf(items, value);
     public static bool Contains<T>(this T[] items, T value) => _Array.IndexOf(items, value) >= 0;
+    public static int GetUpperBound<T>(this T[] items, int dimension) => items.Length - 1;
+    public static int GetUpperBound<T>(this T[,] items, int dimension) => (dimension == 0 ? items.GetLength(0) : items.GetLength(1)) - 1;
     public static T[] ToArray<T>(this T[] items) => items.Clone();
     public static T[] Take<T>(this T[] items, int count) => items[..clamp(count, 0, items.Length)];
     public static T[] Skip<T>(this T[] items, int count) => items[clamp(count, 0, items.Length)..];

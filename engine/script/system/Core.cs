@@ -104,3 +104,14 @@ public static class HashCode
     public static int Combine<A, B, C>(A first, B second, C third) => (first, second, third).GetHashCode();
     public static int Combine<A, B, C, D>(A first, B second, C third, D fourth) => (first, second, third, fourth).GetHashCode();
 }
+
+/// A value that is made when it is first asked for.
+public class Lazy<T>
+{
+    Func<T> make;
+    T made;
+
+    public Lazy(Func<T> make) => this.make = make;
+    public bool IsValueCreated { get; private set; }
+    public T Value { get { if (!IsValueCreated) (made, IsValueCreated) = (make(), true); return made; } }
+}

@@ -3,8 +3,25 @@ public record struct KeyValuePair<K, V>(K Key, V Value)
     public override string ToString() => $"[{Key}, {Value}]";
 }
 
+public interface IReadOnlyDictionary<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
+{
+    K[] Keys { get; }
+    V[] Values { get; }
+    V this[K key] { get; }
+    bool ContainsKey(K key);
+    bool TryGetValue(K key, out V value);
+}
+
+public interface IDictionary<K, V> : IReadOnlyDictionary<K, V>
+{
+    V this[K key] { get; set; }
+    void Add(K key, V value);
+    bool Remove(K key);
+    void Clear();
+}
+
 /// A hash table, for the CPU. It is gone through in the order of its additions, with gaps filled by later ones.
-public class Dictionary<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
+public class Dictionary<K, V> : IDictionary<K, V>
 {
     struct Entry
     {
@@ -119,7 +136,7 @@ public class Dictionary<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
 }
 
 /// A dictionary that is gone through in the order of its keys. It sorts them each time.
-public class SortedDictionary<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
+public class SortedDictionary<K, V> : IDictionary<K, V>
 {
     Dictionary<K, V> items = new();
 

@@ -22,12 +22,17 @@ public class ArgumentException : Exception
 public class ArgumentNullException : ArgumentException
 {
     public ArgumentNullException(string paramName = "", string message = "Value cannot be null.") : base(message, paramName) { }
+
+    public static void ThrowIfNull<T>(T value, string paramName = "") { if (value == null) throw new ArgumentNullException(paramName); }
 }
 
 public class ArgumentOutOfRangeException : ArgumentException
 {
     public ArgumentOutOfRangeException(string paramName = "", string message = "Specified argument was out of the range of valid values.")
         : base(message, paramName) { }
+
+    public static void ThrowIfNegative<T>(T value, string paramName = "") { if (value < 0) throw new ArgumentOutOfRangeException(paramName); }
+    public static void ThrowIfNegativeOrZero<T>(T value, string paramName = "") { if (value <= 0) throw new ArgumentOutOfRangeException(paramName); }
 }
 
 public class InvalidOperationException : Exception
