@@ -1,6 +1,7 @@
 // What .NET needs to run the generated programs: their base class, and a `Main` that calls each case.
 
 using System;
+using System.Globalization;
 using System.IO;
 using System.Linq;
 using System.Reflection;
@@ -17,6 +18,11 @@ static class Runner
 {
     static void Main()
     {
+        // Scripts write percentages as in the United States, with no space before the sign.
+        var culture = (CultureInfo)CultureInfo.InvariantCulture.Clone();
+        culture.NumberFormat.PercentPositivePattern = culture.NumberFormat.PercentNegativePattern = 1;
+        CultureInfo.CurrentCulture = culture;
+
         using var output = new StreamWriter(Console.OpenStandardOutput());
         Console.SetOut(output);
         foreach (Type program in typeof(Script).Assembly.GetTypes().Where(type => type.BaseType == typeof(Script)))

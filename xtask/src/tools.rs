@@ -129,7 +129,9 @@ pub fn dotnet() -> Result<PathBuf> {
     let folder = prefix.join("lib/dotnet");
     if !folder.join("sdk").exists() {
         if !is_on_path("micromamba") {
-            bail!("set DOTNET_ROOT to the folder of a .NET 10 SDK, or install micromamba to have one fetched");
+            bail!(
+                "set DOTNET_ROOT to the folder of a .NET 10 SDK, or install micromamba to have one fetched"
+            );
         }
         announce("Installing .NET from conda-forge");
         let words = format!("create --yes --channel conda-forge {DOTNET_PACKAGE} --prefix");

@@ -34,7 +34,11 @@ fn assert_near(actual: f64, expected: f64, tolerance: f64, place: impl std::fmt:
 fn the_fluid_s_vortices_drift_and_fade_as_they_must() {
     let (side, reynolds) = (16, 60.0);
     for device in DEVICES {
-        start("fluid.cs", json!({"kind": "Vortices", "side": side, "reynolds": reynolds, "steps": 100}), device);
+        start(
+            "fluid.cs",
+            json!({"kind": "Vortices", "side": side, "reynolds": reynolds, "steps": 100}),
+            device,
+        );
         let time = number(&act(frames(1)), "elapsed");
 
         let middle = 0.5 + 0.5 / f64::from(side);
@@ -51,14 +55,20 @@ fn the_fluid_s_vortices_drift_and_fade_as_they_must() {
 fn the_fluid_s_lid_drags_a_channel_up_to_speed() {
     let (side, reynolds) = (16, 10.0);
     for device in DEVICES {
-        start("fluid.cs", json!({"kind": "Channel", "side": side, "reynolds": reynolds, "steps": 80}), device);
+        start(
+            "fluid.cs",
+            json!({"kind": "Channel", "side": side, "reynolds": reynolds, "steps": 80}),
+            device,
+        );
         let time = number(&act(frames(1)), "elapsed");
 
         let wall = 1.0 / f64::from(side);
         let gap = 1.0 - 2.0 * wall;
         for &(y, speed) in &pairs("profile")[1..side as usize - 1] {
             let depth = (y - wall) / gap;
-            let wave = |turn: f64| 2.0 / turn * (turn * depth).sin() * (-(turn / gap).powi(2) * time / reynolds).exp();
+            let wave = |turn: f64| {
+                2.0 / turn * (turn * depth).sin() * (-(turn / gap).powi(2) * time / reynolds).exp()
+            };
             let lag: f64 = (1..20).map(|order| wave(PI * f64::from(order))).sum();
             assert_near(speed, 1.0 - depth - lag, 0.005, (device, y));
         }
@@ -69,12 +79,15 @@ fn the_fluid_s_lid_drags_a_channel_up_to_speed() {
 #[test]
 fn the_plate_has_the_stresses_of_the_theory_of_elasticity() {
     for device in DEVICES {
-        start("finite-elements.cs", json!({"aspect": 1, "tension": 100}), device);
+        let report = start("finite-elements.cs", json!({"aspect": 1, "tension": 100}), device);
+        assert_near(number(&report, "peak"), 300.0, 3.0, device);
+
+        // On this line a node has elements on one side only, so their mean is less accurate.
         let profile = pairs("profile");
         assert!(profile.len() > 10);
         for (x, stress) in profile {
             let expected = 100.0 * (1.0 + 0.5 / x.powi(2) + 1.5 / x.powi(4));
-            assert_near(stress, expected, 0.04 * expected, (device, x));
+            assert_near(stress, expected, 0.06 * expected, (device, x));
         }
 
         let report = start("finite-elements.cs", json!({"aspect": 2, "tension": 50, "poisson": 0.1}), device);
@@ -99,7 +112,8 @@ impl Network {
             for &(inputs, outputs) in &self.shapes {
                 // The input of the biases.
                 signal.push(1.0);
-                let weighted = |output: usize| (0..=inputs).map(|i| signal[i] * rest[i * outputs + output]).sum();
+                let weighted =
+                    |output: usize| (0..=inputs).map(|i| signal[i] * rest[i * outputs + output]).sum();
                 signal = (0..outputs).map(weighted).map(f64::tanh).collect();
                 rest = &rest[(inputs + 1) * outputs..];
             }
@@ -136,7 +150,9 @@ impl Network {
 fn weights_in(value: &Json, is_within: bool) -> Vec<f64> {
     match value {
         Json::Array(items) => items.iter().flat_map(|item| weights_in(item, is_within)).collect(),
-        Json::Object(fields) => fields.iter().flat_map(|(name, field)| weights_in(field, name == "weights")).collect(),
+        Json::Object(fields) => {
+            fields.iter().flat_map(|(name, field)| weights_in(field, name == "weights")).collect()
+        }
         _ => value.as_f64().filter(|_| is_within).into_iter().collect(),
     }
 }
@@ -144,7 +160,8 @@ fn weights_in(value: &Json, is_within: bool) -> Vec<f64> {
 #[test]
 fn the_network_learns_as_one_without_backpropagation_does() {
     for device in DEVICES {
-        let report = start("neural-network.cs", json!({"width": 3, "depth": 2, "rate": 0.1, "steps": 7}), device);
+        let report =
+            start("neural-network.cs", json!({"width": 3, "depth": 2, "rate": 0.1, "steps": 7}), device);
         let weights = weights_in(&value(&report, "layers"), false);
         let network = Network { shapes: vec![(2, 3), (3, 3), (3, 1)], points: pairs("points") };
         assert_near(number(&report, "loss"), network.loss(&weights), 1e-4, device);

@@ -234,6 +234,7 @@ public class PlateWithHole : Script
             .TakeWhile(point => point.x < 6)
             .ToArray();
 
+        Camera.Position = float3(0, 0, 10);
         // Only the inner half of the rings, which come first, in each of the four quarters.
         Render(Show, 4 * (plate.Rings / 2) * (2 * divisions));
     }

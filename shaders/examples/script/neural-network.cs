@@ -75,7 +75,7 @@ class Dense : ILayer
         var (i, o) = (id.y, id.x);
         mean[i, o] = lerp(mean[i, o], gradient[i, o], 0.1f);
         meanSquare[i, o] = lerp(meanSquare[i, o], gradient[i, o] * gradient[i, o], 0.01f);
-        weights[i, o] -= rate * mean[i, o] / (sqrt(meanSquare[i, o]) + 1e-6f);
+        weights[i, o] -= rate * mean[i, o] / (sqrt(meanSquare[i, o]) + 1e-8f);
     }
 
     public float[,] Forward(float[,] input)
@@ -140,7 +140,6 @@ public class Spirals : Script
     List<ILayer> layers;
     float[,] points, slopes, pixels;
     float[] squares;
-    Reduce<float> reduce = new();
 
     // The two spirals take turns in the batch.
     static float Label(int sample) => sample % 2 == 0 ? 1 : -1;
@@ -192,7 +191,7 @@ public class Spirals : Script
 
     void Report()
     {
-        loss = reduce.Sum(squares) / Samples;
+        loss = squares.Average();
         losses.Add(loss);
         for (int first = 0; first < Side * Side; first += Samples)
         {

@@ -100,7 +100,13 @@ struct Tally {
 }
 
 impl Tally {
-    fn compare(&mut self, program: &Program, side: Side, expected: &Outcomes, actual: &Outcomes) -> Result<()> {
+    fn compare(
+        &mut self,
+        program: &Program,
+        side: Side,
+        expected: &Outcomes,
+        actual: &Outcomes,
+    ) -> Result<()> {
         let (title, strictness, lines) = match side {
             Side::Cpu => ("the CPU side against .NET", Strictness::AllowLastBits, &mut self.cpu_lines),
             Side::Kernel => ("a kernel against the CPU side", Strictness::Exact, &mut self.kernel_lines),
