@@ -16,7 +16,7 @@ interface IFlow
 class Jet(int waves) : IFlow
 {
     public float2 Velocity(float2 at) =>
-        float2(tanh(30 * (0.25f - abs(at.y - 0.5f))), 0.1f * sin(MathF.Tau * waves * at.x));
+        float2(tanh(30 * (0.15f - abs(at.y - 0.5f))), 0.1f * sin(MathF.Tau * waves * at.x));
 }
 
 // Taylor and Green's vortices, which keep their shape as they drift and fade.
@@ -129,8 +129,9 @@ public class Fluid : Script
 
     [Label("Flow"), OnChange(Start)] public Kind kind = Kind.Jet;
     [Label("Cells a side"), Range(16, 512), Pow2, OnChange(Start)] public int side = 64;
-    [Label("Reynolds number"), Range(10, 3000), Log] public float reynolds = 2000;
-    [Label("Steps a frame"), Range(1, 100)] public int steps = 8;
+    [Label("Reynolds number"), Tooltip("If the picture breaks up, take more cells"), Range(10, 3000), Log]
+    public float reynolds = 1000;
+    [Label("Steps a frame"), Range(1, 100)] public int steps = 6;
     [Label("Time"), Tooltip("In crossings of the square at the top speed"), Format("N2"), ReadOnly] public float elapsed;
 
     [Label("Vorticity"), Heatmap, Range(-20, 20)] float[,] vorticity;
