@@ -12,8 +12,8 @@ pub enum Strictness {
 /// Where they first part, if they do.
 pub fn difference(expected: &Outcome, actual: &Outcome, strictness: Strictness) -> Option<String> {
     for (index, (expected, actual)) in expected.lines.iter().zip(&actual.lines).enumerate() {
-        let is_allowed = strictness == Strictness::AllowLastBits && are_close(expected, actual);
-        if expected != actual && !is_allowed {
+        let is_near = are_close(expected, actual) || differ_in_ties(expected, actual);
+        if expected != actual && !(is_near && strictness == Strictness::AllowLastBits) {
             return Some(format!("line {}: expected `{expected}`, got `{actual}`", index + 1));
         }
     }
@@ -45,6 +45,23 @@ fn are_close(expected: &str, actual: &str) -> bool {
     })
 }
 
+/// A number halfway between its two shortest texts may print as either: 1677721.2 or 1677721.3.
+fn differ_in_ties(expected: &str, actual: &str) -> bool {
+    const LONGEST_FLOAT: usize = "-0.00123456789".len();
+    let is_tie = |expected: &str, actual: &str| {
+        let is_same_double = expected.parse::<f64>().is_ok_and(|number| actual.parse() == Ok(number));
+        let is_same_float = expected.parse::<f32>().is_ok_and(|number| actual.parse() == Ok(number));
+        let is_same_number = is_same_double || (is_same_float && expected.len() <= LONGEST_FLOAT);
+        is_same_number
+            && expected.contains('.')
+            && expected[..expected.len() - 1] == actual[..actual.len() - 1]
+    };
+    let separators = [' ', ',', '(', ')', '[', ']'];
+    let mut words = expected.split(separators).zip(actual.split(separators));
+    expected.len() == actual.len()
+        && words.all(|(expected, actual)| expected == actual || is_tie(expected, actual))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -52,6 +69,15 @@ mod tests {
     fn agree(expected: &str, actual: &str, strictness: Strictness) -> bool {
         let outcome = |line: &str| Outcome { lines: vec![line.to_owned()], failure: None };
         difference(&outcome(expected), &outcome(actual), strictness).is_none()
+    }
+
+    #[test]
+    fn a_last_digit_may_differ_only_if_the_number_does_not() {
+        assert!(agree("1 1677721.2", "1 1677721.3", Strictness::AllowLastBits));
+        assert!(agree("722.7429809570312", "722.7429809570313", Strictness::AllowLastBits));
+        assert!(!agree("722.7429809570312", "722.7429809570315", Strictness::AllowLastBits));
+        assert!(!agree("1.2", "1.3", Strictness::AllowLastBits));
+        assert!(!agree("16777216", "16777217", Strictness::AllowLastBits));
     }
 
     #[test]
