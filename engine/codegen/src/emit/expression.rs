@@ -275,7 +275,13 @@ impl Emitter<'_, '_> {
         if is_whole && value.is_known_below(1_000_000) && !to.holds_bools() {
             return Value { known: value.known, ..Value::call(&to_text, &[value]) };
         }
-        Value::call(&to_text, &[self.opaque(value)])
+        let value = self.opaque(value);
+        match (operand.ty.shape(), to.shape()) {
+            (Some((from, _)), Some((Scalar::Long | Scalar::Ulong, _))) if from.is_real() => {
+                self.wide_integer_from(value, &operand.ty, to)
+            }
+            _ => Value::call(&to_text, &[value]),
+        }
     }
 
     fn construct(&mut self, parts: &[Expr], ty: &Type) -> Value {

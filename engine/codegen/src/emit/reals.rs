@@ -112,6 +112,19 @@ impl Emitter<'_, '_> {
         self.helper(&format!("strict_{function}"), &text, operands)
     }
 
+    pub(super) fn wide_integer_from(&mut self, value: Value, from: &Type, to: &Type) -> Value {
+        let (greatest, beyond) = match to.shape() {
+            Some((Scalar::Long, _)) => (format!("{}li", i64::MAX), "0x1p63"),
+            _ => (format!("{}lu", u64::MAX), "0x1p64"),
+        };
+        let [from, to] = [from, to].map(|ty| self.module.type_text(ty, Form::Plain));
+        let text = format!(
+            "// As in .NET, it saturates at the greatest integer. WGSL stops at the real below that.\n\
+             fn {OWN_NAME}(x: {from}) -> {to} {{\nreturn select({to}(x), {to}({greatest}), x >= {from}({beyond}));\n}}"
+        );
+        self.helper("saturated", &text, &[value])
+    }
+
     pub(super) fn round_to_half(&mut self, operand: &[Value]) -> Value {
         let text = format!(
             "// To the nearest, and ties to even. WGSL's own conversions may round either way.\n\

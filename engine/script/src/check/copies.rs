@@ -61,7 +61,6 @@ impl Checker<'_> {
     }
 
     /// `place` is assigned.
-
     pub(super) fn warn_of_changed_copy(&mut self, place: &Expr) {
         let Some(local) = place.root().and_then(|root| root.local()) else { return };
         if matches!(place.kind, ExprKind::Local(_)) || !self.body.record_copies.contains(&local) {

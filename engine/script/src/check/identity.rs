@@ -151,7 +151,8 @@ impl<'a> Checker<'a> {
                 left.binary(Equal, right).binary(OrElse, are_both_nan)
             }
             _ if self.is_object(&left.ty) => {
-                let are_both_there = left.clone().is_not_null().binary(AndAlso, right.clone().is_not_null());
+                let are_both_there =
+                    left.clone().differs_from_null().binary(AndAlso, right.clone().differs_from_null());
                 let are_same = left.clone().binary(Equal, right.clone());
                 let equal = if self.needs_dispatch(&left.ty) {
                     self.dispatch_identity(Identity::Equals, Type::BOOL, vec![left, right])
@@ -213,7 +214,7 @@ impl<'a> Checker<'a> {
             Type::Enum(_) => value.convert(&Type::INT),
             Type::String => host_int(HostCall::HashText, vec![value], span),
             _ if self.is_object(&value.ty) => {
-                let is_there = value.clone().is_not_null();
+                let is_there = value.clone().differs_from_null();
                 let hash = if self.needs_dispatch(&value.ty) {
                     self.dispatch_identity(Identity::GetHashCode, Type::INT, vec![value])
                 } else {
@@ -315,7 +316,7 @@ impl<'a> Checker<'a> {
         let span = object.span;
         let mut block = Vec::new();
         let object = self.body.reusable(object, &mut block);
-        let is_there = object.clone().is_not_null();
+        let is_there = object.clone().differs_from_null();
         let text = if self.needs_dispatch(&object.ty) {
             self.dispatch_identity(Identity::ToString, Type::String, vec![object])
         } else {

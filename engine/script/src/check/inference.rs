@@ -7,7 +7,7 @@ use super::calls::{Arg, Given};
 use super::classes::Owned;
 use super::lambdas::Callable;
 use super::operators::promote;
-use crate::ir::{Expr, Type};
+use crate::ir::{Expr, Type, Value};
 use crate::lower::narrow::narrow_type;
 use crate::syntax::ast::{ExprKind as Syntax, TypeKind, TypeRef};
 
@@ -18,6 +18,10 @@ pub struct Pairing<'p, 'a> {
     pub written: &'a TypeRef<'a>,
     /// It is one item of a `params` array.
     pub is_gathered: bool,
+}
+
+fn is_beyond_float(value: &Expr) -> bool {
+    matches!(value.as_literal(), Some(Value::Double(number)) if number.is_finite() && *number != 0.0 && !(*number as f32).is_normal())
 }
 
 impl<'a> Checker<'a> {
@@ -76,10 +80,12 @@ impl<'a> Checker<'a> {
                 .find(|ty| convertible.iter().all(|value| self.standard_conversion(value, ty).is_some()));
             return common.or(convertible.first().map(|value| &value.ty)).cloned();
         };
-        // `Max(x, 0.5)` should be compiled for `float`. A `long` literal, unlike `0.5`, was asked for.
+        // `Max(x, 0.5)` should be compiled for `float`. A `long` literal or `1e300`, unlike `0.5`, was asked for.
         let all_weak = convertible.iter().all(|value| value.ty != promoted || self.body.is_weak(value));
-        let is_asked_for =
-            promoted != Type::DOUBLE && convertible.iter().all(|value| value.as_literal().is_some());
+        let is_asked_for = match promoted {
+            Type::DOUBLE => convertible.iter().any(|value| is_beyond_float(value)),
+            _ => convertible.iter().all(|value| value.as_literal().is_some()),
+        };
         let follows_dotnet = self.is_system(owned.member.span) || self.body.has_exact_literals;
         let narrowed = if all_weak && !is_asked_for && !follows_dotnet {
             narrow_type(&promoted)

@@ -386,8 +386,8 @@ impl<'a> Checker<'a> {
         let parts = self.body.settle(vec![first, second], &mut block);
         let [first, second] = [parts[0].clone(), parts[1].clone()];
         let both = Expr::object(class, parts, span).recast(&ty);
-        let unless_second_is_null = second.clone().is_not_null().choose(both, first.clone());
-        Some(first.is_not_null().choose(unless_second_is_null, second).after(block))
+        let unless_second_is_null = second.clone().differs_from_null().choose(both, first.clone());
+        Some(first.differs_from_null().choose(unless_second_is_null, second).after(block))
     }
 
     fn calls_of_both(&mut self, class: StructId, invocation: &Invocation, span: Span) -> Block {

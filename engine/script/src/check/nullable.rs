@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
     pub(super) fn has_value(&self, value: Expr) -> Expr {
         match value.ty {
             _ if self.nullable_value(&value.ty).is_some() => value.field(0, Type::BOOL),
-            _ if self.can_be_null(&value.ty) => value.is_not_null(),
+            _ if self.can_be_null(&value.ty) => value.differs_from_null(),
             _ => Expr::bool(true, value.span),
         }
     }

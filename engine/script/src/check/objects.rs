@@ -271,7 +271,7 @@ impl<'a> Checker<'a> {
             };
         }
         if value.ty.is_array() && (value.ty == *ty || self.is_upcast(&value.ty, ty)) {
-            return Narrowing { holds: value.clone().is_not_null(), value: value.clone().recast(ty) };
+            return Narrowing { holds: value.clone().differs_from_null(), value: value.clone().recast(ty) };
         }
         let is_a = |class| Expr::intrinsic(Intrinsic::IsA(class), vec![value.clone()], Type::BOOL, span);
         match (self.is_object(&value.ty), self.program.class_of(ty)) {
@@ -317,7 +317,7 @@ impl<'a> Checker<'a> {
         let object = self.body.reusable(value.clone(), &mut block);
         let Narrowing { mut holds, value } = self.narrowing(&object, to);
         if self.is_object(to) {
-            holds = holds.binary(BinaryOp::OrElse, object.is_not_null().unary(UnaryOp::Not));
+            holds = holds.binary(BinaryOp::OrElse, object.differs_from_null().unary(UnaryOp::Not));
         }
         let message = Expr::text(&format!("the object is no `{}`", self.type_name(to)), span);
         let failure = self.raise("InvalidCastException", message, span);

@@ -6,7 +6,7 @@ use warpscope_dotnet as dotnet;
 use super::Checker;
 
 use super::report::{Descent, FIELD_WORK};
-use crate::ir::{Expr, ExprKind, Piece, Small, Type, Value};
+use crate::ir::{BinaryOp, Expr, ExprKind, Piece, Small, Type, Value};
 use crate::syntax::ast::TextPiece;
 
 const WIDTH_LIMIT: i64 = 1000;
@@ -134,6 +134,13 @@ impl<'a> Checker<'a> {
             // It has the fewest digits that tell it from any other `half`.
             Type::Small(Small::Half) if format.0.is_empty() => {
                 pieces.push(Piece::Value { value, format: String::new(), width })
+            }
+            // A negative one has only its own bits.
+            Type::Small(small @ (Small::Sbyte | Small::Short))
+                if format.0.starts_with(['x', 'X', 'b', 'B']) =>
+            {
+                let bits = self.as_number(value).with(BinaryOp::And, ((1 << small.bits()) - 1).into());
+                self.add_value_pieces(bits, format, width, pieces);
             }
             Type::Small(_) => self.add_value_pieces(self.as_number(value), format, width, pieces),
             Type::Enum(_) if matches!(format.0, "D" | "d" | "X" | "x") && !self.is_char(&value.ty) => {

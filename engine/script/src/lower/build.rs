@@ -175,7 +175,7 @@ impl Expr {
         }
     }
 
-    pub(crate) fn is_not_null(self) -> Self {
+    pub(crate) fn differs_from_null(self) -> Self {
         let null = Self::new(ExprKind::Zero, self.ty.clone(), self.span);
         self.binary(BinaryOp::NotEqual, null)
     }

@@ -86,8 +86,8 @@ pub fn resize<'a>(checker: &mut Checker<'a>, call: Call<'a>) -> Option<Expr> {
     let new = checker.body.hold("resized", new, &mut block);
     let count = new.clone().length(None).math(Math::Min, [array.clone().length(None)]);
     let copy = copying([array.clone(), Expr::int(0, span), new.clone(), Expr::int(0, span), count], span);
-    let is_not_null = array.clone().binary(BinaryOp::NotEqual, Expr::zero(ty, span));
-    block.push(when(is_not_null, vec![copy.evaluate()], span));
+    let differs_from_null = array.clone().binary(BinaryOp::NotEqual, Expr::zero(ty, span));
+    block.push(when(differs_from_null, vec![copy.evaluate()], span));
     block.push(assign(array, new, span));
     Some(Expr::new(ExprKind::Zero, Type::Void, span).after(block))
 }

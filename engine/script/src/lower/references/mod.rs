@@ -37,6 +37,9 @@ use super::passing::{self, Parameter};
 use super::{Facts, Notes, recursion, rewrite};
 use crate::ir::*;
 
+/// A call: the copy that it is in, and its address in the original.
+type CallKey = (usize, *const Expr);
+
 /// What holds for all kernels.
 struct Originals<'o> {
     functions: &'o [Function],
@@ -57,8 +60,8 @@ struct Resolver<'r> {
     copies: Vec<FunctionCopy>,
     /// The number that the first will have in the program.
     first_id: u32,
-    /// By the caller and the address of the call; or with neither, for a function that needs only one.
-    copy_numbers: BTreeMap<(FunctionId, Option<(usize, *const Expr)>), usize>,
+    /// With no call, for a function that needs only one.
+    copy_numbers: BTreeMap<(FunctionId, Option<CallKey>), usize>,
     /// Those that must be written again.
     stale: BTreeSet<usize>,
     ways: Ways,

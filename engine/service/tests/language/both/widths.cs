@@ -10,6 +10,8 @@ static void Wide(int one)
     Assert(big * big == 9_000_000_000_000_000_000L && -big / 7 == -428571428 && -big % 7 == -4 && long.MinValue + one >> 62 == -2);
     Assert((ulong)-big >> 60 == 15 && BitOperations.PopCount((ulong)-one) == 64 && (double)(big + 1) == 3000000001.0);
 
+    Assert((long)(1e300 * one) == long.MaxValue && (long)(-1e300 * one) == long.MinValue && (ulong)(1e30f * one) == ulong.MaxValue);
+
     double3 a = new(one, 2, 3);
     a.zx = a.xz;
     Assert(dot(a, a) == 14 && a[one + 1] == 1 && cross(a, new double3(0, 0, 1)).y == -3 && all(a.zyx < new double3(2, 3, 4)));

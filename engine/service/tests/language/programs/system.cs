@@ -22,6 +22,7 @@ class SystemLibrary : Script
     }
 
     static Entry Find(int key) => key == 1 ? new("one") : null;
+    static T Same<T>(T value) => value;
     static bool Both(bool one, bool other) => one && other;
 
     void Start()
@@ -44,6 +45,7 @@ class SystemLibrary : Script
 
         Print(double.Parse("1.5e3"), Convert.ToInt32("ff", 16), Enum.Parse<Access>("Write"), Access.Read | Access.Write); // 1500 255 Write Read, Write
         Print((new Complex(1, 2) * new Complex(3, 4)).Real, (Half)6.755f, $"{-0.125:0}", 2.5.ToString("F0")); // -5 6.754 -0 2
+        Print($"{(short)-2:x} {(sbyte)-1:X}", Same(1e300)); // fffe FF 1E+300
         int a = 1, b = 2, c = 4, d = 3;
         Console.Write("no ");
         Console.Write(Both(a < b, c > d) ? "template\n" : "comparison\n"); // no template
