@@ -10,7 +10,7 @@ import { installStopwatch, timeQuestions } from "./support/stopwatch.ts";
 const ROUNDS = 15;
 
 /** Nineteen lines, with a struct, a method for both sides, a kernel and a button. */
-const part = (k: number) => `
+const plainPart = (k: number) => `
     struct Body${k} { public float3 at, speed; public float Energy => 0.5f * dot(speed, speed); }
     [Range(0, 10)] public float gain${k} = 2;
     Body${k}[] bodies${k} = new Body${k}[64];
@@ -31,8 +31,42 @@ const part = (k: number) => `
         Print($"part ${k}: {total:F2}");
     }`;
 
-/** The best time for a script of so many lines. `firstLine` may hold an error. */
-async function analyse(page: Page, lines: number, firstLine: string): Promise<number> {
+/** As many lines, with classes, a list, a virtual call and a lambda in a kernel, and LINQ. */
+const partWithObjects = (k: number) => `
+    abstract class Force${k} { public abstract float On(float x); }
+    class Spring${k}(float stiffness) : Force${k} { public override float On(float x) => -stiffness * x; }
+    class Drag${k} : Force${k} { public float Share = 0.1f; public override float On(float x) => Share * x; }
+    List<Force${k}> forces${k} = [new Spring${k}(2), new Drag${k}()];
+    float[] places${k} = new float[64];
+    static float Twice${k}(Func<float, float> step, float x) => step(step(x));
+    [Kernel] void Step${k}(int i)
+    {
+        foreach (var force in forces${k})
+        {
+            places${k}[i] += Twice${k}(x => force.On(x) + 1, places${k}[i]);
+        }
+    }
+    public void Run${k}()
+    {
+        Dispatch(Step${k}, places${k}.Length);
+        float total = forces${k}.Where(force => force is Drag${k}).Sum(force => force.On(places${k}[0]));
+        Print($"part ${k}: {total:F2}");
+    }`;
+
+interface Script {
+  part: (k: number) => string;
+  /** It may hold an error. */
+  firstLine: string;
+}
+
+const SCRIPTS: Record<string, Script> = {
+  sound: { part: plainPart, firstLine: "" },
+  "with an error": { part: plainPart, firstLine: "int wrong = missing;" },
+  "with objects": { part: partWithObjects, firstLine: "" },
+};
+
+/** The best time for a script of so many lines. */
+async function analyse(page: Page, lines: number, { part, firstLine }: Script): Promise<number> {
   const parts = Array.from({ length: lines / 19 }, (_, k) => part(k)).join("");
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
@@ -54,9 +88,9 @@ try {
   await installStopwatch(page);
   await page.goto(SITE + fragment({ files: { "large.cs": "class Large : Script {}" } }));
   await ready(page);
-  for (const [name, firstLine] of Object.entries({ sound: "", "with an error": "int wrong = missing;" })) {
-    const small = await analyse(page, 2000, firstLine);
-    const large = await analyse(page, 20_000, firstLine);
+  for (const [name, script] of Object.entries(SCRIPTS)) {
+    const small = await analyse(page, 2000, script);
+    const large = await analyse(page, 20_000, script);
     const ratio = (large / small).toFixed(1);
     console.log(`${name}: 2,000 lines ${small.toFixed(1)} ms, 20,000 lines ${large.toFixed(1)} ms, ratio ${ratio}`);
   }

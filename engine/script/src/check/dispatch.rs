@@ -59,13 +59,25 @@ struct Dispatcher<'a> {
     receiver: StructId,
     operation: Operation<'a>,
     cases: Vec<Case>,
-    /// How many of the classes that are made it has looked at.
+    /// The classes that may be among its cases, and how many of them it has looked at.
+    family: Family,
     seen: usize,
+}
+
+/// A set of the classes that are made, so that no dispatcher need look at them all.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Family {
+    All,
+    Subtypes(StructId),
+    /// The subtypes of a generic type with any arguments, by its declaration.
+    OfGeneric(Span),
 }
 
 #[derive(Default)]
 pub struct Objects<'a> {
-    made: Vec<(StructId, Origin)>,
+    /// Those that are in no family yet.
+    newly_made: Vec<(StructId, Origin)>,
+    families: HashMap<Family, Vec<(StructId, Origin)>>,
     dispatchers: Vec<Dispatcher<'a>>,
     ids: HashMap<(StructId, OperationKey), FunctionId>,
 }
@@ -73,7 +85,7 @@ pub struct Objects<'a> {
 impl<'a> Checker<'a> {
     pub(super) fn note_made(&mut self, id: StructId, origin: Origin) {
         if self.notes.made.insert(id) {
-            self.objects.made.push((id, origin));
+            self.objects.newly_made.push((id, origin));
         }
     }
 
@@ -108,8 +120,14 @@ impl<'a> Checker<'a> {
         self.objects.ids.insert(key, id);
         self.facts[id.0 as usize].is_dispatcher = true;
         self.declare_dispatcher(id, receiver, &operation);
+        let family = match self.program.root_class {
+            Some(root) if root == class => Family::All,
+            _ if self.mentions_tuple(receiver) => Family::OfGeneric(self.program[class].span),
+            _ => Family::Subtypes(class),
+        };
         self.objects.dispatchers.push(Dispatcher {
             id,
+            family,
             receiver: class,
             operation,
             cases: Vec::new(),
@@ -156,8 +174,11 @@ impl<'a> Checker<'a> {
     pub(super) fn extend_dispatchers(&mut self) -> bool {
         let mut has_grown = false;
         let mut next = 0;
-        while let Some(dispatcher) = self.objects.dispatchers.get_mut(next) {
-            let Some((class, origin)) = self.objects.made.get(dispatcher.seen).cloned() else {
+        while next < self.objects.dispatchers.len() {
+            self.sort_into_families();
+            let dispatcher = &mut self.objects.dispatchers[next];
+            let family = self.objects.families.get(&dispatcher.family);
+            let Some((class, origin)) = family.and_then(|family| family.get(dispatcher.seen)).cloned() else {
                 next += 1;
                 continue;
             };
@@ -179,6 +200,31 @@ impl<'a> Checker<'a> {
             }
         }
         has_grown
+    }
+
+    fn sort_into_families(&mut self) {
+        for (class, origin) in std::mem::take(&mut self.objects.newly_made) {
+            let of_supertypes = self.program[class]
+                .supertypes
+                .iter()
+                .flat_map(|id| [Family::Subtypes(*id), Family::OfGeneric(self.program[*id].span)]);
+            for family in of_supertypes.chain([Family::All]) {
+                let members = self.objects.families.entry(family).or_default();
+                if members.last().is_none_or(|(last, _)| *last != class) {
+                    members.push((class, origin.clone()));
+                }
+            }
+        }
+    }
+
+    fn mentions_tuple(&self, ty: &Type) -> bool {
+        match (self.class_of_type(ty), self.element(ty)) {
+            (Some(class), _) => {
+                self.class(class).argument_types().iter().any(|argument| self.mentions_tuple(argument))
+            }
+            (None, Some((element, _))) => self.mentions_tuple(&element),
+            (None, None) => self.tuple_parts(ty).is_some(),
+        }
     }
 
     /// `List<(int, int)>` is an `IEnumerable<(int From, int To)>` too, which is noted among its supertypes.
