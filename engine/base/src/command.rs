@@ -92,6 +92,28 @@ pub struct Dispatch {
 pub struct Sharing {
     pub packed: Vec<Packed>,
     pub views: Vec<View>,
+    pub pooled: Rc<[PooledArray]>,
+}
+
+/// What a script's kernel calls the table of its pooled arrays, and how the name of a pool starts. No field has these.
+pub const REFERENCE_TABLE: &str = "table of references";
+pub const POOL_PREFIX: &str = "pool of ";
+/// The table's name among a launch's regions.
+pub const REFERENCES_REGION: &str = "_references";
+
+/// An array among which a kernel's threads choose. An index outside it becomes `!handle`, which is outside its pool.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PooledArray {
+    pub handle: u32,
+    pub name: String,
+    pub lengths: Vec<u32>,
+}
+
+impl Sharing {
+    /// The array that an index outside a pool stands for.
+    pub fn array_missed_by(&self, index: i128) -> Option<&PooledArray> {
+        self.pooled.iter().find(|array| array.handle == !(index as u32))
+    }
 }
 
 /// A buffer in the user's terms. One with no name is a struct, and goes by its members.
@@ -100,6 +122,17 @@ pub struct View {
     pub buffer: BufferId,
     pub name: String,
     pub ty: Type,
+}
+
+impl View {
+    /// The bytes of an element, if it is an array of numbers that are smaller than a word, or a pool of such arrays.
+    pub fn packed_size(&self) -> Option<u32> {
+        let array = match &self.ty {
+            Type::Struct(pool) => &pool.members.first()?.ty,
+            array => array,
+        };
+        if let Type::Array { stride: size @ ..4, .. } = array { Some(*size) } else { None }
+    }
 }
 
 /// An array that shares a binding with others. During the dispatch, its fresh copy is in their pack.

@@ -150,6 +150,10 @@ impl Type {
         Self::structure("reference", [(HANDLE_MEMBER.to_owned(), Self::U32)])
     }
 
+    pub fn is_handle(&self) -> bool {
+        matches!(self, Self::Struct(layout) if layout.members.first().is_some_and(|first| first.name == HANDLE_MEMBER))
+    }
+
     pub fn align(&self) -> u32 {
         match self {
             Self::Scalar(scalar) | Self::Atomic(scalar) => scalar.size(),

@@ -347,6 +347,11 @@ pub trait Machine {
     /// What every frame of a thread sees beside the regions: private variables, uniforms, a script's fields.
     fn globals(&self, thread: u64) -> Vec<Variable>;
 
+    /// The array or object that a [handle](crate::layout::Type::handle) leads to.
+    fn referent(&self, _handle: u32) -> Option<Value> {
+        None
+    }
+
     /// Every buffer and array, and the workgroup variables of the launch in progress. An array stands once for
     /// each name that holds it now. Where two have one name, the first is the one that the program means.
     fn regions(&self) -> Vec<RegionInfo>;

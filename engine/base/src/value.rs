@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{HANDLE_MEMBER, Scalar, Type};
+use crate::memory::BufferId;
 
 /// Elements of an array that a [`Value`] holds. Longer arrays are read as memory.
 pub const SHOWN_ELEMENTS: u32 = 256;
@@ -23,6 +24,8 @@ pub enum Value {
     Composite {
         parts: Vec<(String, Value)>,
         total: u32,
+        /// For one of a script's arrays or objects: where all of it can be read.
+        home: Option<BufferId>,
     },
 }
 
@@ -42,6 +45,7 @@ impl Value {
         Self::Composite {
             parts: (0..SHOWN_ELEMENTS).zip(ty.parts()).map(part).collect(),
             total: ty.part_count(),
+            home: None,
         }
     }
 
@@ -73,7 +77,7 @@ impl fmt::Display for Value {
         match self {
             Self::Scalar(scalar, bits) => out.write_str(&scalar.text(*bits)),
             Self::Number { text, .. } | Self::Text(text) => out.write_str(text),
-            Self::Composite { parts, total } => write_composite(out, parts, *total),
+            Self::Composite { parts, total, .. } => write_composite(out, parts, *total),
         }
     }
 }

@@ -164,15 +164,6 @@ impl Heap {
         buffers
     }
 
-    /// The handles of the stale arrays that the roots lead to.
-    pub fn stale_from(&self, roots: &[u32]) -> Vec<u32> {
-        let reached = self.reachable(&[roots]);
-        self.handles(|array| array.header.is_stale)
-            .into_iter()
-            .filter(|handle| reached[index(*handle)])
-            .collect()
-    }
-
     /// For each object, whether the roots lead to it.
     fn reachable(&self, roots: &[&[u32]]) -> Vec<bool> {
         let mut live = vec![false; self.objects.len()];

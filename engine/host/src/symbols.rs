@@ -46,7 +46,7 @@ impl Compiled {
                 // One scalar stands for every component.
                 let names = COMPONENTS.iter().take(usize::from(*size)).map(|name| format!(".{name}"));
                 let parts = names.zip(components.into_iter().cycle()).collect();
-                Some(Value::Composite { parts, total: (*size).into() })
+                Some(Value::Composite { parts, total: (*size).into(), home: None })
             }
             _ => None,
         }

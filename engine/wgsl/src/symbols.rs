@@ -104,7 +104,7 @@ impl Declared {
                 let parts = (0..SHOWN_ELEMENTS).zip(parts.iter().zip(ty.parts()));
                 let show =
                     |(index, (part, (_, part_type)))| (ty.part_name(index), self.shown(part, &part_type));
-                Value::Composite { parts: parts.map(show).collect(), total: ty.part_count() }
+                Value::Composite { parts: parts.map(show).collect(), total: ty.part_count(), home: None }
             }
             _ => Value::read(ty, &[], 0),
         }

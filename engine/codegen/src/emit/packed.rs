@@ -1,6 +1,6 @@
 //! Arrays of `byte`, `short`, `half` and their kin, which WGSL has only as words.
 //!
-//! A store changes its own bits with one atomic operation, so threads that store to neighbours do not race.
+//! A store changes its own bits with atomic operations, so threads that store to neighbours do not race.
 
 use warpscope_base::shader::Role;
 use warpscope_base::source::Span;
@@ -85,15 +85,15 @@ impl Emitter<'_, '_> {
         let Field { word, shift } = self.field_of(element);
         self.for_writing(&word, true);
 
-        let function = format!(
-            "// The bits that must flip for a part of a word to hold a value.\n\
-             fn {OWN_NAME}(word: u32, value: u32, shift: u32, count: u32) -> u32 {{\n\
-             return (word ^ (value << shift)) & (((1u << count) - 1u) << shift);\n}}"
-        );
-        let function = self.module.declare(Section::Functions, "bits_to_flip", &function);
-        let flipped =
-            Value::call(&function, &[self.load_word(&word, span), bits, shift, Value::uint(small.bits())]);
-        let store = Value::call("atomicXor", &[self.reference(&word).unary("&"), flipped]);
-        self.line(text::marked(Role::Expression, span, &format!("{};", store.text)));
+        // Its ones are set, and then its zeros. So threads that store the same value leave that value.
+        let count = Value::uint(small.bits());
+        for (operation, neighbours) in [("atomicOr", 0), ("atomicAnd", u32::MAX)] {
+            let operand = Value::call(
+                "insertBits",
+                &[Value::uint(neighbours), bits.clone(), shift.clone(), count.clone()],
+            );
+            let store = Value::call(operation, &[self.reference(&word).unary("&"), operand]);
+            self.line(text::marked(Role::Expression, span, &format!("{};", store.text)));
+        }
     }
 }

@@ -21,14 +21,14 @@ impl Touched {
     #[cold]
     pub fn announce(self, heap: &Heap, span: Span, clock: &Clock, observer: &mut dyn Observer) {
         let Some(array) = heap.array(self.handle) else { return };
-        let words = array.header.words_of(self.cells);
+        let cell_bytes = array.header.packed.map_or(4, |small| small.bits() / 8);
         observer.host_access(&HostAccess {
             // The clock has counted the turn in progress already.
             position: clock.position.saturating_sub(1),
             span,
             region: Region::Buffer(array.header.id),
             deed: self.deed,
-            bytes: words.start as u32 * 4..words.end as u32 * 4,
+            bytes: self.cells.start as u32 * cell_bytes..self.cells.end as u32 * cell_bytes,
             words: array.local(),
         });
     }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use warpscope_base::command::{Binding, Command, Dispatch, Groups, Packed, Resource, Sharing, View};
+use warpscope_base::command::{
+    Binding, Command, Dispatch, Groups, Packed, REFERENCES_REGION, Resource, Sharing, View,
+};
 use warpscope_base::driver::Yield;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::OrBroken;
@@ -14,6 +16,7 @@ use warpscope_codegen::{
 use warpscope_script::ir::{Function, FunctionId, KernelDevice, Role, StandIn};
 
 use super::binding::{Scratch, word_array};
+use super::named::shortened;
 use super::reach::Found;
 use super::{Host, Interruption, fault};
 use crate::array::Array;
@@ -172,17 +175,28 @@ impl Host {
 
     /// The last one again, if it is the same: a debugger keeps that of every launch.
     fn sharing(&mut self, launch: &Launch) -> Rc<Sharing> {
-        let mut views = self.views_of_references(launch);
+        let (mut views, pooled) = self.views_of_references(launch);
         for (source, handle) in &launch.arrays {
-            if let Some(Array { header, .. }) = self.heap.array(*handle)
-                && header.packed.is_some()
-                && views.iter().all(|view| view.buffer != header.id)
-            {
-                let name = source.name(&self.compiled.program, launch.kernel).into();
-                views.push(View { buffer: header.id, name, ty: self.shown_layout(header) });
-            }
+            let Some(Array { header, .. }) = self.heap.array(*handle) else { continue };
+            let stand_in = self.stand_in(*source);
+            let count = self.list_count(launch, *handle);
+            // The kernel's module declares these as words, or as longer than they are.
+            let needs_view = header.packed.is_some() || header.holds_handles || count.is_some();
+            let name = match stand_in {
+                _ if views.iter().any(|view| view.buffer == header.id) => continue,
+                Some(StandIn::Table | StandIn::Pool(_)) => REFERENCES_REGION,
+                _ if needs_view && header.has_own_buffer => {
+                    source.name(&self.compiled.program, launch.kernel)
+                }
+                _ => continue,
+            };
+            views.push(View {
+                buffer: header.id,
+                name: name.into(),
+                ty: shortened(self.shown_layout(header), count),
+            });
         }
-        let sharing = Sharing { packed: launch.packed.clone(), views };
+        let sharing = Sharing { packed: launch.packed.clone(), views, pooled };
         let last = self.last_sharing.entry(launch.kernel).or_default();
         if **last != sharing {
             *last = Rc::new(sharing);

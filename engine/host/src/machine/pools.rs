@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use warpscope_base::command::{Command, Packed, View};
+use warpscope_base::command::{Command, Packed, PooledArray, REFERENCES_REGION, View};
 use warpscope_base::layout::{self, Member, StructType};
 use warpscope_base::memory::BufferId;
 use warpscope_script::ir::{Reached, Scalar, Type};
@@ -19,6 +19,8 @@ use crate::heap::FIELDS;
 use crate::small;
 
 const ROW_WORDS: usize = 4;
+/// A pool goes by so many of the ways that lead into it.
+const WAYS_IN_A_NAME: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Pool {
@@ -50,6 +52,7 @@ pub struct KnownViews {
     found: Vec<Found>,
     packed: Vec<Packed>,
     views: Vec<View>,
+    arrays: Rc<[PooledArray]>,
 }
 
 impl Host {
@@ -75,8 +78,10 @@ impl Host {
         for found in launch.found.iter().filter(|found| is_gathered(found.way)) {
             *members.entry(found.handle).or_default() |= ways[found.way].is_written;
         }
-        let name = (0..ways.len()).find(|way| is_gathered(*way)).map_or("", |way| &ways[way].name);
-        let mut pool = self.pool_with_room(launch, ty, name, &members)?;
+        let names: BTreeSet<&str> =
+            (0..ways.len()).filter(|way| is_gathered(*way)).map(|way| ways[way].name.as_str()).collect();
+        let name = Vec::from_iter(names.into_iter().take(WAYS_IN_A_NAME)).join(", ");
+        let mut pool = self.pool_with_room(launch, ty, &name, &members)?;
 
         let buffer = self.buffer_of(pool.handle);
         let mut runs = Vec::new();
@@ -169,7 +174,7 @@ impl Host {
             let table =
                 self.blank_array(&Type::array(Type::Vector(Scalar::Int, 4)), &[rows.next_power_of_two()]);
             self.state.pools.table = self.heap.add_array(table);
-            self.give_own_buffer(self.state.pools.table, "_references");
+            self.give_own_buffer(self.state.pools.table, REFERENCES_REGION);
         }
         for found in pooled() {
             let Some(Array { header, .. }) = self.heap.array(found.handle) else { continue };
@@ -189,24 +194,27 @@ impl Host {
         self.state.pools.table
     }
 
-    /// The pools of a launch and its objects, each as the members that the kernel would name.
-    pub(super) fn views_of_references(&mut self, launch: &Launch) -> Vec<View> {
+    /// The pools of a launch and its objects, each as the members that the kernel would name; and its pooled arrays.
+    pub(super) fn views_of_references(&mut self, launch: &Launch) -> (Vec<View>, Rc<[PooledArray]>) {
         if let Some(known) = self.known_views.get(&launch.kernel)
             && known.found == launch.found
             && known.packed == launch.packed
             && !launch.packed.is_empty()
         {
-            return known.views.clone();
+            return (known.views.clone(), known.arrays.clone());
         }
         let program = &self.compiled.program;
         let ways = &program[launch.kernel].reached;
         let mut members: BTreeMap<BufferId, BTreeMap<u32, Member>> = BTreeMap::new();
+        let mut arrays = Vec::new();
         for (found, name) in launch.found.iter().zip(self.names_of(launch)) {
-            let Some(array) = self.heap.array(found.handle).filter(|array| array.word_count() > 0) else {
-                continue;
-            };
+            let Some(array) = self.heap.array(found.handle) else { continue };
             let Reached { is_accessed, is_pooled, .. } = ways[found.way];
             let is_object = program.class_of(&array.header.ty).is_some();
+            if is_accessed && is_pooled && !is_object {
+                let lengths = array.header.lengths[..array.header.rank.into()].to_vec();
+                arrays.push(PooledArray { handle: found.handle, name: name.clone(), lengths });
+            }
             let location = if is_pooled {
                 array.header.slot
             } else {
@@ -214,24 +222,52 @@ impl Host {
             };
             if is_accessed
                 && (is_pooled || is_object)
+                && array.word_count() > 0
                 && let Some(Location { buffer, word }) = location
             {
                 let member = || Member { name, ty: self.shown_layout(&array.header), offset: word * 4 };
                 members.entry(buffer).or_default().entry(word).or_insert_with(member);
             }
         }
-        let view = |(buffer, members): (BufferId, BTreeMap<u32, Member>)| {
-            let members: Vec<Member> = members.into_values().collect();
-            let size = members.last().map_or(0, |last| last.offset + last.ty.size());
-            let ty = layout::Type::Struct(StructType { name: "Pool".into(), members, size, align: 4 }.into());
-            View { buffer, name: String::new(), ty }
-        };
+        let view = |(buffer, members)| View { buffer, name: String::new(), ty: pool_layout(members) };
         let views: Vec<View> = members.into_iter().map(view).collect();
-        let known =
-            KnownViews { found: launch.found.clone(), packed: launch.packed.clone(), views: views.clone() };
+        let arrays: Rc<[PooledArray]> = arrays.into();
+        let known = KnownViews {
+            found: launch.found.clone(),
+            packed: launch.packed.clone(),
+            views: views.clone(),
+            arrays: arrays.clone(),
+        };
         self.known_views.insert(launch.kernel, known);
-        views
+        (views, arrays)
     }
+
+    /// Each pool, as the arrays that lie in it now. `names` are by handle.
+    pub(super) fn pool_layouts(&self, names: &BTreeMap<u32, String>) -> Vec<(&Array, layout::Type)> {
+        if self.state.pools.by_type.is_empty() {
+            return Vec::new();
+        }
+        let mut members: BTreeMap<BufferId, BTreeMap<u32, Member>> = BTreeMap::new();
+        for handle in self.heap.handles(|array| array.header.is_pooled && array.word_count() > 0) {
+            if let Some(Array { header, .. }) = self.heap.array(handle)
+                && let Some(Location { buffer, word }) = header.slot
+            {
+                let unnamed = || format!("({})", self.compiled.program.type_name(&header.ty));
+                let name = names.get(&handle).cloned().unwrap_or_else(unnamed);
+                let member = Member { name, ty: self.shown_layout(header), offset: word * 4 };
+                members.entry(buffer).or_default().insert(word, member);
+            }
+        }
+        let pools = self.state.pools.by_type.values().filter_map(|pool| self.heap.array(pool.handle));
+        pools.filter_map(|pool| Some((pool, pool_layout(members.remove(&pool.header.id)?)))).collect()
+    }
+}
+
+/// The members are by their first words.
+fn pool_layout(members: BTreeMap<u32, Member>) -> layout::Type {
+    let members: Vec<Member> = members.into_values().collect();
+    let size = members.last().map_or(0, |last| last.offset + last.ty.size());
+    layout::Type::Struct(StructType { name: "Pool".into(), members, size, align: 4 }.into())
 }
 
 /// Runs that touch become one: a pool of small objects would otherwise be sent in as many pieces.

@@ -99,6 +99,12 @@ impl Host {
         search.first_null.map_or(Ok(search.found), Err)
     }
 
+    /// How much of an array is in use, if a launch found it in a list.
+    pub(super) fn list_count(&self, launch: &Launch, items: u32) -> Option<u32> {
+        let (list, _) = launch.found.iter().find(|found| found.handle == items)?.within?;
+        self.list_contents(launch.found[list].handle).map(|(_, count)| count)
+    }
+
     /// What the kernel would call each: `layers[1].W`.
     pub(super) fn names_of(&self, launch: &Launch) -> Vec<String> {
         let program = &self.compiled.program;

@@ -65,7 +65,7 @@ impl Interpreter<'_> {
         if self.interest.arithmetic && atomic.function == Function::AddF {
             self.check_atomic_sum(gang, atomic, lanes);
         }
-        if self.interest.accesses && !lanes.is_empty() {
+        if self.interest.accesses && !lanes.is_empty() && !self.announce_packed_store(gang, atomic, lanes) {
             self.announce_atomic(gang, atomic, lanes, 1);
         }
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
+use warpscope_base::command::Sharing;
 use warpscope_base::invariant;
 use warpscope_base::machine::Clock;
 use warpscope_base::observer::{Interest, Lanes, Observer, Statement};
@@ -32,6 +33,7 @@ pub struct Interpreter<'a> {
     pub geometry: &'a Geometry,
     pub bound: &'a [BoundResource],
     pub views: Vec<View<'a>>,
+    pub sharing: &'a Sharing,
     pub clock: &'a mut Clock,
     pub observer: &'a mut dyn Observer,
     pub interest: Interest,

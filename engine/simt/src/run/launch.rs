@@ -151,6 +151,7 @@ impl Launch {
             code,
             geometry: &self.geometry,
             bound: &bound,
+            sharing: &self.info.sharing,
             views: self.resources.views(&mut buffers, !is_fast),
             clock,
             interest,

@@ -19,6 +19,7 @@ pub mod launch;
 mod mask;
 mod memory;
 mod overlap;
+mod packed;
 mod registers;
 mod resources;
 mod sampling;

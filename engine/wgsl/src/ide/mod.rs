@@ -46,7 +46,7 @@ impl Item {
 }
 
 fn sources_of(cursor: Cursor, files: Vec<SourceFile>) -> Sources {
-    Sources::new(&Project { files, launch: cursor.launch.clone(), data: Vec::new() })
+    Sources::new(&Project { files, launch: cursor.launch.clone(), ..Project::default() })
 }
 
 fn ask<T>(cursor: Cursor, question: impl FnOnce(&View) -> T) -> T {

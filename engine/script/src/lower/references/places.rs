@@ -1,5 +1,6 @@
 //! Places behind references: for each home, the memory that it has and the test that tells it from the others.
 
+use warpscope_base::command::{POOL_PREFIX, REFERENCE_TABLE};
 use warpscope_base::source::Span;
 
 use super::Resolver;
@@ -360,7 +361,7 @@ impl Writer<'_, '_> {
     fn row(&mut self, handle: Expr) -> Expr {
         let table = self.resolver.stand_in(
             StandIn::Table,
-            |_| "references".into(),
+            |_| REFERENCE_TABLE.into(),
             Type::array(Type::Vector(Scalar::Int, 4)),
             handle.span,
         );
@@ -553,7 +554,7 @@ impl Writer<'_, '_> {
     fn pool(&mut self, ty: &Type, span: Span) -> Expr {
         let first =
             self.resolver.ways.nodes.iter().position(|node| node.reached.ty == *ty).unwrap_or_default();
-        let name = |resolver: &Resolver| format!("pool of {}", resolver.program.type_name(ty));
+        let name = |resolver: &Resolver| format!("{POOL_PREFIX}{}", resolver.program.type_name(ty));
         self.resolver.stand_in(StandIn::Pool(first), name, Type::array(ty.element_or_self()), span)
     }
 
