@@ -18,7 +18,7 @@ type Unfolded = RwSignal<BTreeSet<String>>;
 
 fn tree(name: &str, path: String, value: &Value, unfolded: Unfolded) -> AnyView {
     let line = view! { <span class="name">{name.to_owned()}</span> " = " {value.to_string()} };
-    let Value::Composite { parts, total } = value else {
+    let Value::Composite { parts, total, .. } = value else {
         return view! { <div class="leaf">{line}</div> }.into_any();
     };
     let is_open = unfolded.read().contains(&path);

@@ -1,6 +1,6 @@
 //! Names a piece of memory as the source would, and says how finely a region can be shared.
 
-use warpscope_base::layout::{Scalar, Type};
+use warpscope_base::layout::{HANDLE_MEMBER, Scalar, Type};
 use warpscope_base::machine::RegionInfo;
 
 /// `tile[3].x`, or `picture[4, 2]` for a texel.
@@ -8,6 +8,7 @@ pub fn name(region: &RegionInfo, address: u32, size: u32) -> String {
     let Some(texture) = region.texture else {
         // A script's fields share a region that has no name of its own.
         let path = region.ty.part_at(address, size).path;
+        let path = path.trim_end_matches(HANDLE_MEMBER).trim_end_matches('.');
         return format!("{}{path}", region.name).trim_start_matches('.').into();
     };
     let (level, [x, y, z]) = texture.texel_at(address);
@@ -37,19 +38,21 @@ pub fn is_float(region: &RegionInfo, address: u32) -> bool {
 
 /// The base-2 logarithm of the bytes in the smallest thing that a thread can access by itself.
 pub fn cell_shift(region: &RegionInfo) -> u32 {
-    fn has_f16(ty: &Type) -> bool {
+    /// In bytes, and at most a word.
+    fn smallest(ty: &Type) -> u32 {
         match ty {
             Type::Scalar(scalar) | Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => {
-                *scalar == Scalar::F16
+                scalar.size().min(4)
             }
-            Type::Array { element, .. } => has_f16(element),
-            Type::Struct(structure) => structure.members.iter().any(|member| has_f16(&member.ty)),
-            Type::Atomic(_) | Type::Enum(_) => false,
+            Type::Array { element, .. } => smallest(element),
+            Type::Struct(structure) => {
+                structure.members.iter().map(|member| smallest(&member.ty)).fold(4, u32::min)
+            }
+            Type::Atomic(_) | Type::Enum(_) => 4,
         }
     }
     match region.texture {
         Some(texture) => texture.format.bytes().trailing_zeros(),
-        None if has_f16(&region.ty) => 1,
-        None => 2,
+        None => smallest(&region.ty).trailing_zeros(),
     }
 }

@@ -8,8 +8,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use warpscope_base::command::{POOL_PREFIX, REFERENCE_TABLE};
 use warpscope_base::finding::{Finding, Findings, Kind, Moment};
 use warpscope_base::language::{Advice, BadIndex};
+use warpscope_base::layout::Type;
 use warpscope_base::machine::{HOST, LaunchInfo, Region};
 use warpscope_base::number_fault::{NumberFault, Pitfall};
 use warpscope_base::observer::{Cause, Fault, MissingLane, Observer, Sink, Use};
@@ -167,7 +169,7 @@ impl<'a> Describer<'a> {
         | Cause::ViewOutOfBounds { variable, .. }
         | Cause::TexelOutOfBounds { variable, .. } = cause
         {
-            finding.variable = Some(variable.into());
+            finding.variable = Some(variable).filter(|name| !is_stand_in(name)).map(String::from);
         }
         finding
     }
@@ -176,12 +178,19 @@ impl<'a> Describer<'a> {
     fn finding_with_use(&self, usage: &Use) -> Finding {
         let mut finding = self.finding().with_other(usage.span);
         let fate = match usage.sink {
+            Sink::Store(Some(variable)) if is_stand_in(variable) => "is stored".into(),
+            Sink::Address(Some(REFERENCE_TABLE)) => "is used as an array or an object".into(),
+            Sink::Address(Some(variable)) if is_stand_in(variable) => "is used as an index".into(),
             Sink::Store(Some(variable)) => format!("is stored to `{variable}`"),
             Sink::Store(None) => "reaches an output".into(),
             Sink::Address(Some(variable)) => format!("indexes `{variable}`"),
             Sink::Address(None) => "reaches an address".into(),
             Sink::Branch => "decides a branch".into(),
         };
+        // What is read there is the compiler's own business.
+        if matches!(self.fault.cause, Cause::OutOfBounds { variable: REFERENCE_TABLE, .. }) {
+            return finding;
+        }
         finding.message += &format!("; the value {fate}");
         if usage.moment.thread != self.fault.thread {
             finding.message += &format!(", in {}", self.name(usage.moment.thread));
@@ -200,12 +209,42 @@ impl<'a> Describer<'a> {
         }
     }
 
+    /// Of a script's array of bytes or their kin, which its kernel takes for a shorter one of words.
+    fn packed_length(&self, region: Option<Region>) -> Option<u32> {
+        let views = &self.launch?.sharing.views;
+        match views.iter().find(|view| Some(Region::Buffer(view.buffer)) == region)?.ty {
+            Type::Array { count, stride: ..4, .. } => count,
+            _ => None,
+        }
+    }
+
     /// What happened, and the advice.
     fn describe(&self) -> (String, String) {
         let who = self.name(self.fault.thread);
         let verb = |is_store| if is_store { "writes" } else { "reads" };
         match self.fault.cause {
+            Cause::OutOfBounds { variable, index, is_store, .. } if is_stand_in(variable) => {
+                let missed = self.launch.and_then(|launch| launch.sharing.array_missed_by(index));
+                match missed.filter(|_| variable != REFERENCE_TABLE) {
+                    Some(array) => {
+                        let size = match array.lengths[..] {
+                            [length] => format!("has {}", count(length.into(), "element")),
+                            _ => format!("is {}", joined(&array.lengths, " x ")),
+                        };
+                        (
+                            format!("{who} {} outside `{}`, which {size}", verb(is_store), array.name),
+                            "test the index against the length of that very array: each may have its own".into(),
+                        )
+                    }
+                    None => (
+                        format!("{who} uses an array or an object that is null"),
+                        "make it with `new` before this launch, or test it first; a read out of bounds gives null too"
+                            .into(),
+                    ),
+                }
+            }
             Cause::OutOfBounds { variable, region, index, length, stride, is_store } => {
+                let length = self.packed_length(region).unwrap_or(length);
                 let elements = count(length.into(), "element");
                 let message =
                     format!("{who} {} index {index} of `{variable}`, which has {elements}", verb(is_store));
@@ -278,6 +317,11 @@ impl<'a> Describer<'a> {
             }
         }
     }
+}
+
+/// Whether the compiler made a variable, to hold the arrays and objects among which threads choose.
+fn is_stand_in(variable: &str) -> bool {
+    variable == REFERENCE_TABLE || variable.starts_with(POOL_PREFIX)
 }
 
 /// Why a lane gave no value, and the cure.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use warpscope_base::layout::{COMPONENTS, Scalar, Type};
+use warpscope_base::layout::{COMPONENTS, HANDLE_MEMBER, Scalar, Type};
 use warpscope_base::machine::{LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::Access;
 use warpscope_base::value::Value;
@@ -171,6 +171,7 @@ pub fn scalar_at(region: &RegionInfo, offset: u32) -> Option<Scalar> {
 pub fn name(region: &RegionInfo, offset: u32, size: u32) -> String {
     let Some(texture) = region.texture else {
         let path = region.ty.part_at(offset, size).path;
+        let path = path.trim_end_matches(HANDLE_MEMBER).trim_end_matches('.');
         // A member of a region without a name stands alone.
         return format!("{}{path}", region.name).trim_start_matches('.').into();
     };
@@ -230,5 +231,5 @@ pub(crate) fn vector(mut components: Vec<Value>) -> Value {
         return components.remove(0);
     }
     let parts: Vec<_> = COMPONENTS.iter().map(|name| format!(".{name}")).zip(components).collect();
-    Value::Composite { total: parts.len() as u32, parts }
+    Value::Composite { total: parts.len() as u32, parts, home: None }
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use warpscope_base::finding::Finding;
 use warpscope_base::invariant::OrBroken;
+use warpscope_base::layout::Type;
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, RegionInfo};
 use warpscope_base::source::{Sources, Span};
 use warpscope_base::symbols::Symbols;
@@ -214,7 +215,8 @@ impl Debugger {
         let mut known = Vec::new();
         let mut labels = BTreeSet::new();
         for region in cell::regions(self.machine()).iter().chain(&self.tape.summary.regions) {
-            if !region.name.starts_with('_') && labels.insert(cell::label(region)) {
+            let holds_references = matches!(&region.ty, Type::Array { element, .. } if element.is_handle());
+            if !region.name.starts_with('_') && !holds_references && labels.insert(cell::label(region)) {
                 known.push(region.clone());
             }
         }

@@ -1,6 +1,8 @@
 //! What the next turn will do to memory, found by taking it and coming back.
 
 use serde::{Deserialize, Serialize};
+use warpscope_base::command::REFERENCES_REGION;
+use warpscope_base::layout::HANDLE_MEMBER;
 use warpscope_base::machine::{HOST, LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::{Access, AccessKind, Fault, HostAccess, HostDeed, Interest, Lanes, Observer};
 use warpscope_base::source::Line;
@@ -108,6 +110,11 @@ impl Observer for Collector<'_> {
     fn access(&mut self, access: &Access) {
         let Some(region) = self.region(access.region) else { return };
         for lane in access.lanes.lanes().take(MOST_TOUCHES - self.touches.len()) {
+            // How a script's thread finds its way to an array is the compiler's business.
+            let is_reference = region.ty.part_at(access.addresses[lane], 1).path.ends_with(HANDLE_MEMBER);
+            if region.name == REFERENCES_REGION || (is_reference && !access.kind.writes()) {
+                continue;
+            }
             let thread = access.lanes.first + lane as u64;
             let value = cell::accessed_value(region, access, lane);
             self.push(thread, access.kind, region, access.addresses[lane], access.size, value);

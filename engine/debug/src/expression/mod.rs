@@ -8,8 +8,8 @@ pub mod tree;
 use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
-use warpscope_base::layout::Scalar;
-use warpscope_base::machine::{HOST, Machine, RegionInfo, Variable};
+use warpscope_base::layout::{Scalar, Type};
+use warpscope_base::machine::{HOST, Machine, Region, RegionInfo, Variable};
 use warpscope_base::source::Span;
 use warpscope_base::symbols::Symbols;
 use warpscope_base::value::Value;
@@ -89,7 +89,12 @@ impl<'a> Scope<'a> {
 
     fn load(&self, operand: Operand) -> Result<Evaluated, String> {
         match operand {
-            Operand::Value(value) => Ok(Evaluated { value, cell: None }),
+            Operand::Value(value) => {
+                let cell = self.home_of(&value).map(|Memory { region, ty, .. }| {
+                    Cell::new(region.region, 0, ty.size(), Workgroup::default())
+                });
+                Ok(Evaluated { value, cell })
+            }
             Operand::Memory(Memory { region, offset, ty }) => {
                 self.read(region, offset, ty.size(), |words| Value::read(&ty, words, offset))
             }
@@ -115,7 +120,44 @@ impl<'a> Scope<'a> {
         let Some(words) = self.machine.read_latest(region.region, owner.index) else {
             return Err(format!("`{}` exists only while its workgroup runs", region.name));
         };
-        Ok(Evaluated { value: decode(&words), cell: Some(Cell::new(region.region, offset, size, owner)) })
+        let mut value = decode(&words);
+        value.follow_handles(&|handle| self.machine.referent(handle));
+        Ok(Evaluated { value, cell: Some(Cell::new(region.region, offset, size, owner)) })
+    }
+
+    /// The memory of the array or object that a value shows a part of.
+    fn home_of(&self, value: &Value) -> Option<Memory<'a>> {
+        let &Value::Composite { home: Some(buffer), total, .. } = value else { return None };
+        let is_home =
+            |region: &&RegionInfo| region.region == Region::Buffer(buffer) && !region.name.is_empty();
+        let region = self.regions.iter().find(is_home)?;
+        let ty = match &region.ty {
+            // A list or a span may be shorter than its array.
+            Type::Array { element, count, .. } if count.is_some_and(|count| total <= count) => {
+                Type::array(Type::clone(element), Some(total))
+            }
+            Type::Array { .. } => return None,
+            object => object.clone(),
+        };
+        Some(Memory { region, offset: 0, ty })
+    }
+
+    /// A handle gives way to what it leads to, and an array to its memory, which has all its elements and their cells.
+    fn followed(&self, operand: Operand<'a>) -> Result<Operand<'a>, String> {
+        let value = match operand {
+            Operand::Memory(ref memory) if memory.ty.is_handle() => self.load(operand)?.value,
+            Operand::Value(value) => value,
+            _ => return Ok(operand),
+        };
+        let is_list = matches!(&value, Value::Composite { parts, .. } if parts.first().is_none_or(|(name, _)| name == "[0]"));
+        Ok(match self.home_of(&value) {
+            Some(memory) if is_list && matches!(memory.ty, Type::Array { .. }) => Operand::of(memory),
+            _ => Operand::Value(value),
+        })
+    }
+
+    fn element_of(&self, whole: Operand<'a>, index: f64) -> Result<Operand<'a>, String> {
+        self.followed(self.followed(whole)?.element(index)?)
     }
 
     fn operand(&self, expression: &Expression) -> Result<Operand<'a>, String> {
@@ -123,7 +165,9 @@ impl<'a> Scope<'a> {
             Expression::Literal(value) => Ok(Operand::Value(value.clone())),
             Expression::Name(name) => self.name(name),
             Expression::Member(base, member) => self.member(base, member),
-            Expression::Index(base, index) => self.operand(base)?.element(number(&self.value(index)?)?),
+            Expression::Index(base, index) => {
+                self.element_of(self.operand(base)?, number(&self.value(index)?)?)
+            }
             Expression::Call(function, arguments) => self.call(function, arguments).map(Operand::Value),
             Expression::Binary(operator, left, right) => {
                 self.binary(operator, left, right).map(Operand::Value)
@@ -156,15 +200,24 @@ impl<'a> Scope<'a> {
         {
             return Ok(found);
         }
+        // The script itself is no value, and its fields go by their names.
+        if matches!(base, Expression::Name(name) if name == "this") && self.local("this").is_none() {
+            return self.global(member).ok_or_else(|| format!("there is no member `{member}`"));
+        }
         self.member_of(self.operand(base)?, member)
     }
 
     fn member_of(&self, base: Operand<'a>, member: &str) -> Result<Operand<'a>, String> {
-        if let Some(found) = base.member_unread(member) {
-            return Ok(found);
+        let base = self.followed(base)?;
+        let in_memory = match &base {
+            Operand::Value(object) => self.home_of(object).map(Operand::Memory),
+            other => Some(other.clone()),
+        };
+        if let Some(found) = in_memory.and_then(|whole| whole.member_unread(member)) {
+            return self.followed(found);
         }
         let found = member_of_value(&self.load(base)?.value, member);
-        found.map(Operand::Value).ok_or_else(|| format!("there is no member `{member}`"))
+        self.followed(Operand::Value(found.ok_or_else(|| format!("there is no member `{member}`"))?))
     }
 
     fn name(&self, name: &str) -> Result<Operand<'a>, String> {
@@ -194,31 +247,36 @@ impl<'a> Scope<'a> {
 
     fn find(&self, name: &str) -> Option<Operand<'a>> {
         self.local(name)
+            .or_else(|| self.member_of_this(name))
             .or_else(|| self.symbols.constant(name, self.place).map(Operand::Value))
             .or_else(|| self.global(name))
             .or_else(|| self.id(name).map(Operand::Value))
     }
 
-    /// An array of the CPU is memory too, where no other array has its name.
     fn local(&self, name: &str) -> Option<Operand<'a>> {
-        let value = value_named(&self.locals, name)?;
-        if self.thread == HOST
-            && let Value::Composite { parts, total } = value
-            && parts.first().is_some_and(|(part, _)| part == "[0]")
-            && self.regions.iter().filter(|region| region.name == name).count() == 1
-            && self.globals().iter().all(|global| global.name != name)
-            && let Some(memory) = find_memory(self.regions, name)
-            && memory.ty.part_count() == *total
-        {
-            return Some(Operand::of(memory));
-        }
-        Some(Operand::Value(value.clone()))
+        self.followed(Operand::Value(value_named(&self.locals, name)?.clone())).ok()
     }
 
-    /// Memory comes before the globals, where an array may stand too, since only memory has a cell to go to.
+    /// A method names the fields of its own object or struct without `this`.
+    fn member_of_this(&self, name: &str) -> Option<Operand<'a>> {
+        let this = value_named(&self.locals, "this")?;
+        let Value::Composite { parts, .. } = this else { return None };
+        parts.iter().find(|(part, _)| part.strip_prefix('.') == Some(name))?;
+        self.member_of(Operand::Value(this.clone()), name).ok()
+    }
+
+    /// Memory comes before the globals, where an array may stand too, since only memory has a cell to go to. But an
+    /// object's memory leaves out its references.
     fn global(&self, name: &str) -> Option<Operand<'a>> {
-        let in_memory = find_memory(self.regions, name).map(Operand::of);
-        in_memory.or_else(|| value_named(self.globals(), name).cloned().map(Operand::Value))
+        let in_memory = find_memory(self.regions, name);
+        let may_be_object = in_memory.as_ref().is_none_or(|memory| matches!(memory.ty, Type::Struct(_)));
+        if may_be_object
+            && let Some(value) = value_named(self.globals(), name)
+            && (in_memory.is_none() || matches!(value, Value::Composite { home: Some(_), .. }))
+        {
+            return self.followed(Operand::Value(value.clone())).ok();
+        }
+        in_memory.map(Operand::of)
     }
 
     fn globals(&self) -> &[Variable] {

@@ -10,6 +10,9 @@ use warpscope_base::words;
 
 use crate::cell;
 
+/// Of an array, and of a list.
+const LENGTHS: [&str; 2] = ["Length", "Count"];
+
 /// A part of a buffer.
 #[derive(Clone)]
 pub struct Memory<'a> {
@@ -111,7 +114,7 @@ impl<'a> Operand<'a> {
                 let part = whole.and_then(|whole| memory.part(whole));
                 part.map(Self::Memory).ok_or_else(|| outside(memory.ty.part_count()))
             }
-            Self::Value(Value::Composite { mut parts, total }) => match whole {
+            Self::Value(Value::Composite { mut parts, total, .. }) => match whole {
                 Some(whole) if (whole as usize) < parts.len() => {
                     let (_, part) = parts.swap_remove(whole as usize);
                     Ok(Self::Value(part))
@@ -130,7 +133,7 @@ impl<'a> Operand<'a> {
         let Self::Memory(memory) = self else { return None };
         if matches!(memory.ty, Type::Array { .. }) {
             let length = Self::Value(Value::Scalar(Scalar::I32, memory.ty.part_count().into()));
-            return if member == "Length" { Some(length) } else { None };
+            return if LENGTHS.contains(&member) { Some(length) } else { None };
         }
         let wanted = format!(".{member}");
         let index = (0..memory.ty.part_count()).find(|&index| memory.ty.part_name(index) == wanted)?;
@@ -140,7 +143,7 @@ impl<'a> Operand<'a> {
 
 /// A member, a swizzle or a length, in that order.
 pub(super) fn member_of_value(value: &Value, member: &str) -> Option<Value> {
-    let Value::Composite { parts, total } = value else { return None };
+    let Value::Composite { parts, total, .. } = value else { return None };
     let part_named = |wanted: &str| {
         let (_, part) = parts.iter().find(|(name, _)| name.strip_prefix('.') == Some(wanted))?;
         Some(part.clone())
@@ -158,5 +161,5 @@ pub(super) fn member_of_value(value: &Value, member: &str) -> Option<Value> {
     {
         return Some(cell::vector(components));
     }
-    if member == "Length" { Some(Value::Scalar(Scalar::I32, (*total).into())) } else { None }
+    if LENGTHS.contains(&member) { Some(Value::Scalar(Scalar::I32, (*total).into())) } else { None }
 }

@@ -91,7 +91,8 @@ fn zip(left: &Value, right: &Value, rule: &dyn Fn(&Value, &Value) -> Computed) -
         }
     }
 
-    let ((Value::Composite { parts, total }, _) | (_, Value::Composite { parts, total })) = (left, right)
+    let ((Value::Composite { parts, total, .. }, _) | (_, Value::Composite { parts, total, .. })) =
+        (left, right)
     else {
         return rule(left, right);
     };
@@ -101,7 +102,7 @@ fn zip(left: &Value, right: &Value, rule: &dyn Fn(&Value, &Value) -> Computed) -
         let right = part(right, index, parts.len())?;
         zipped.push((name.clone(), zip(left, right, rule)?));
     }
-    Ok(Value::Composite { parts: zipped, total: *total })
+    Ok(Value::Composite { parts: zipped, total: *total, home: None })
 }
 
 /// `operator` is C's symbol, `min` or `max`.

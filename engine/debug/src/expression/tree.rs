@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use warpscope_base::layout::Type;
-use warpscope_base::machine::{RegionInfo, Variable};
+use warpscope_base::machine::{HOST, RegionInfo, Variable};
 use warpscope_base::value::Value;
 
 use super::operand::{Memory, Operand};
@@ -116,7 +116,7 @@ impl<'a> Scope<'a> {
 
     fn part_named(&self, whole: Operand<'a>, name: &str) -> Result<Operand<'a>, String> {
         match name.trim_matches(['[', ']']).parse::<u32>() {
-            Ok(index) => whole.element(index.into()),
+            Ok(index) => self.element_of(whole, index.into()),
             Err(_) => self.member_of(whole, name),
         }
     }
@@ -127,7 +127,11 @@ impl<'a> Scope<'a> {
             Operand::Value(Value::Composite { parts, .. })
                 if let Some((name, part)) = parts.get(index as usize) =>
             {
-                return Ok((name.clone(), Operand::Value(part.clone())));
+                return Ok((
+                    name.clone(),
+                    self.part_named(whole.clone(), name.trim_start_matches('.'))
+                        .unwrap_or_else(|_| Operand::Value(part.clone())),
+                ));
             }
             Operand::Texels(texels) if texels.next_axis().is_none() => {
                 return self.part_at(&Operand::Value(self.load(whole.clone())?.value), index);
@@ -135,7 +139,7 @@ impl<'a> Scope<'a> {
             Operand::Memory(memory) => memory.ty.part_name(index),
             _ => format!("[{index}]"),
         };
-        Ok((name, whole.clone().element(index.into())?))
+        Ok((name, self.element_of(whole.clone(), index.into())?))
     }
 
     fn list_section(&self, section: Section, window: Range<u32>) -> Listing {
@@ -179,6 +183,14 @@ impl<'a> Scope<'a> {
         };
         // The compiler made these.
         names.retain(|name| !name.starts_with(['_', '(']));
+        // A script's `layers[1].W` is reached by unfolding `layers`.
+        let is_variable =
+            |name: &str| self.globals().iter().chain(&self.locals).any(|variable| variable.name == name);
+        names.retain(|name| !name.match_indices(['[', '.']).any(|(end, _)| is_variable(&name[..end])));
+        // The memory of an object leaves out its references, so one that is no field is shown only among the locals.
+        if self.thread == HOST && self.place.is_some() && matches!(region.ty, Type::Struct(_)) {
+            names.retain(is_global);
+        }
         names
     }
 
@@ -206,7 +218,7 @@ impl<'a> Scope<'a> {
         let mut item =
             Item { name, value: evaluated.value.to_string(), cell: evaluated.cell, ty, ..Item::default() };
         match &evaluated.value {
-            Value::Composite { parts, total } => {
+            Value::Composite { parts, total, .. } => {
                 item.part_count = part_count.unwrap_or(parts.len() as u32);
                 item.is_list = parts.first().is_none_or(|(name, _)| name.starts_with('['));
                 if item.part_count < *total {
@@ -229,5 +241,6 @@ fn preview(ty: &Type, words: &[u32], offset: u32) -> Value {
     Value::Composite {
         parts: (0..PREVIEWED_PARTS).zip(ty.parts()).map(part).collect(),
         total: ty.part_count(),
+        home: None,
     }
 }

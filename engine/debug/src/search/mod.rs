@@ -5,6 +5,7 @@ mod finder;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
+use warpscope_base::command::{POOL_PREFIX, REFERENCE_TABLE};
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::HOST;
 use warpscope_base::observer::Cause;
@@ -185,6 +186,14 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
     };
     let verb = |is_store: bool| if is_store { "stores to" } else { "reads" };
     match *cause {
+        Cause::OutOfBounds { variable: REFERENCE_TABLE, .. } => {
+            "uses an array or an object that is null".into()
+        }
+        Cause::OutOfBounds { variable, is_store, .. }
+            if let Some(ty) = variable.strip_prefix(POOL_PREFIX) =>
+        {
+            format!("{} an element outside its `{ty}`", verb(is_store))
+        }
         Cause::OutOfBounds { variable, index, length, is_store, .. } => {
             format!("{} element {index} of `{variable}`, which has {length}", verb(is_store))
         }

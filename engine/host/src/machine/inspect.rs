@@ -114,7 +114,7 @@ impl<'a> Viewer<'a> {
                         count.min(items.header.count.saturating_sub(first)),
                         depth,
                     ),
-                    None => Value::Composite { parts: Vec::new(), total: 0 },
+                    None => Value::Composite { parts: Vec::new(), total: 0, home: None },
                 }
             }
             StructKind::Declared | StructKind::Tuple | StructKind::Object => {
@@ -123,7 +123,7 @@ impl<'a> Viewer<'a> {
                     .iter()
                     .enumerate()
                     .map(|(index, own)| (format!(".{}", own.name), field(index)));
-                Value::Composite { parts: parts.collect(), total: declared.fields.len() as u32 }
+                Value::Composite { parts: parts.collect(), total: declared.fields.len() as u32, home: None }
             }
         }
     }
@@ -138,7 +138,13 @@ impl<'a> Viewer<'a> {
         match self.latest(array).filter(|_| depth.objects < SHOWN_OBJECTS && self.references_left > 0) {
             Some(words) => {
                 let depth = Depth { objects: depth.objects + 1, ..depth };
-                self.fields(class, &array.cells_in(&words, 0..array.cell_count()), depth)
+                let mut value = self.fields(class, &array.cells_in(&words, 0..array.cell_count()), depth);
+                if let Value::Composite { home, .. } = &mut value
+                    && program[class].kind == StructKind::Object
+                {
+                    *home = Some(array.header.id);
+                }
+                value
             }
             None => Value::Text(format!("{} {{…}}", program[class].name)),
         }
@@ -161,7 +167,9 @@ impl<'a> Viewer<'a> {
             let cells = array.cells_in(&words, start..start + stride);
             (format!("[{index}]"), self.value(&element, &cells, Depth { arrays: depth.arrays + 1, ..depth }))
         };
-        Value::Composite { parts: (0..shown).map(part).collect(), total }
+        // A span that starts further on has other indices than its array.
+        let home = (first == 0).then_some(array.header.id);
+        Value::Composite { parts: (0..shown).map(part).collect(), total, home }
     }
 }
 

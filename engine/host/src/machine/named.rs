@@ -1,6 +1,6 @@
 //! The arrays and objects of the heap, under the names that lead to them now: `layers[1].W`.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use warpscope_base::layout;
 use warpscope_base::machine::{Region, RegionInfo};
@@ -18,12 +18,28 @@ const MOST_FOLLOWED: usize = 512;
 struct Named {
     name: String,
     handle: u32,
+    /// For the array of a list, how much of it is in use.
+    count: Option<u32>,
+}
+
+/// An array's type, with no more than a list's `count` of elements.
+pub fn shortened(ty: layout::Type, count: Option<u32>) -> layout::Type {
+    match ty {
+        layout::Type::Array { element, stride, .. } if count.is_some() => {
+            layout::Type::Array { element, stride, count }
+        }
+        other => other,
+    }
 }
 
 impl Host {
     pub(super) fn visible_globals(&self) -> impl Iterator<Item = GlobalId> {
         let program = &self.compiled.program;
         program.global_ids().filter(|id| !program[*id].generated && program[*id].group_shared.is_none())
+    }
+
+    pub(super) fn visible_global(&self, path: &str) -> Option<GlobalId> {
+        self.visible_globals().find(|id| self.compiled.program[*id].path == path)
     }
 
     /// The array of a `List<T>`, and how much of it is in use.
@@ -40,15 +56,15 @@ impl Host {
     /// An object is its fields, and a box is its value.
     pub(super) fn shown_layout(&self, array: &Header) -> layout::Type {
         let program = &self.compiled.program;
+        let layout = |ty: &Type| program.shown_layout(ty).unwrap_or_else(|| program.gpu_layout(ty));
         match program.class_of(&array.ty) {
-            Some(class) if program[class].kind == StructKind::Box => {
-                program.gpu_layout(&program[class].fields[0].ty)
+            Some(class) if program[class].kind == StructKind::Box => layout(&program[class].fields[0].ty),
+            Some(class) => layout(&Type::Struct(class)),
+            None => {
+                let element = array.ty.element_or_self();
+                let element = program.element_layout(&element).unwrap_or_else(|| layout(&element));
+                layout::Type::array(element, Some(array.count))
             }
-            Some(class) => program.gpu_layout(&Type::Struct(class)),
-            None => layout::Type::array(
-                program.gpu_element_layout(&array.ty.element_or_self()),
-                Some(array.count),
-            ),
         }
     }
 
@@ -65,7 +81,7 @@ impl Host {
                 }
             }
             _ if self.referent(ty, words).is_some() => {
-                found.push_back(Named { name: name.into(), handle: words[0] })
+                found.push_back(Named { name: name.into(), handle: words[0], count: None })
             }
             _ => {}
         }
@@ -106,6 +122,7 @@ impl Host {
             {
                 let is_object = program.class_of(&array.header.ty).is_some();
                 let room = most.saturating_sub(named.len() + pending.len());
+                let room = reference.count.map_or(room, |count| room.min(count as usize));
                 for (index, words) in (0..).zip(array.local().chunks(array.header.stride as usize).take(room))
                 {
                     let index = if is_object { String::new() } else { index_text(&array.header, index) };
@@ -115,6 +132,12 @@ impl Host {
                         words,
                         &mut pending,
                     );
+                }
+                if let Some((items, count)) = self.list_contents(reference.handle)
+                    && let Some(last) = pending.back_mut()
+                    && self.heap.array(last.handle).is_some_and(|array| array.header.id == items.header.id)
+                {
+                    last.count = Some(count);
                 }
             }
             named.push(reference);
@@ -137,12 +160,17 @@ impl Host {
             texture: None,
         };
         let mut regions = Vec::new();
-        for Named { name, handle } in self.named_references(with_locals) {
+        let mut names = BTreeMap::new();
+        for Named { name, handle, count } in self.named_references(with_locals) {
+            names.entry(handle).or_insert_with(|| name.clone());
             if let Some(array) = self.heap.array(handle).filter(|array| array.header.count > 0)
                 && let Some(ty) = self.plain_layout(&array.header)
             {
-                regions.push(region(array, name, ty));
+                regions.push(region(array, name, shortened(ty, count)));
             }
+        }
+        for (pool, ty) in self.pool_layouts(&names) {
+            regions.push(region(pool, String::new(), ty));
         }
         if let Some(fields) = self.heap.array(FIELDS).filter(|fields| fields.word_count() > 0) {
             regions.push(region(fields, String::new(), self.compiled.kernels.fields_layout()));
@@ -157,7 +185,9 @@ impl Host {
         let (Some(class), layout::Type::Struct(whole), true) =
             (program.class_of(&array.ty), &shown, array.holds_handles)
         else {
-            return (!array.holds_handles).then_some(shown);
+            // One that a kernel has used has a buffer, which would otherwise be shown as bare words.
+            let is_bound_array = array.has_own_buffer && program.class_of(&array.ty).is_none();
+            return (!array.holds_handles || is_bound_array).then_some(shown);
         };
         let fields = whole.members.iter().zip(&program[class].fields);
         let plain = fields.filter(|(_, field)| !self.compiled.layouts.holds_handles(&field.ty));

@@ -14,6 +14,7 @@ use warpscope_base::machine::{
 };
 use warpscope_base::memory::SavedMemory;
 use warpscope_base::observer::{Lanes, Observer, Statement};
+use warpscope_base::value::Value;
 use warpscope_simt::Launch;
 
 use super::run::{Simulation, State};
@@ -105,7 +106,7 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
         }
         let mut frames = self.device.launch().map_or(Vec::new(), |launch| launch.stack(thread));
         for variable in frames.iter_mut().flat_map(|frame| &mut frame.variables) {
-            variable.value.follow_handles(&|handle| self.driver.referent(handle, &self.device.memory));
+            variable.value.follow_handles(&|handle| self.referent(handle));
         }
         frames
     }
@@ -115,11 +116,19 @@ impl<D: DerefMut<Target = dyn Driver>> Machine for Simulation<D> {
             Some(launch) if thread != HOST => launch.globals(thread, &self.device.memory),
             _ => Vec::new(),
         };
+        // A script's launch says how many threads it has. Its uniform is the compiler's, and holds copies of fields.
+        if self.launch().is_some_and(|launch| launch.threads.is_some()) {
+            variables.retain(|variable| variable.name != "params");
+        }
         // A kernel's copy of a field hides the driver's.
         let mut fields = self.driver.globals(&self.device.memory);
         fields.retain(|field| variables.iter().all(|variable| variable.name != field.name));
         variables.extend(fields);
         variables
+    }
+
+    fn referent(&self, handle: u32) -> Option<Value> {
+        self.driver.referent(handle, &self.device.memory)
     }
 
     fn regions(&self) -> Vec<RegionInfo> {

@@ -11,6 +11,7 @@ mod generated_atomics;
 mod lessons;
 mod manual;
 mod numbers;
+mod objects;
 mod orders;
 mod profile;
 mod recordings;

@@ -5,6 +5,7 @@ mod clicks;
 mod expressions;
 mod files;
 mod memory;
+mod objects;
 mod pictures;
 mod recordings;
 mod stepping;

@@ -121,3 +121,20 @@ fn the_latest_work_is_the_last_action_that_launched_any() {
         assert_eq!(model(Part::Whole), "22 in the start, then 1 change, 1 press and 60 frames");
     }
 }
+
+#[test]
+fn a_stream_waits_for_anothers_event() {
+    let workload = record(
+        "public class Test : Script {
+            int[] a = new int[8], b = new int[8];
+            [Kernel] void Fill(int i, int[] into) { into[i] = i; }
+            void Start() {
+                Stream(1).Dispatch(Fill, 8, a);
+                Stream(2).Wait(Stream(1).Record());
+                Stream(2).Dispatch(Fill, 8, b);
+            }
+        }",
+        "",
+    );
+    assert_eq!(workload.launches[1].after, [0]);
+}

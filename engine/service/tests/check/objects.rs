@@ -1,0 +1,56 @@
+//! Findings through objects, lists, jagged arrays and bytes.
+
+use serde_json::json;
+use warpscope_base::source::Project;
+
+use super::faults;
+use crate::support::{DEVICES, run, value};
+
+fn script(statement: &str) -> Project {
+    let text = format!(
+        "class Layer {{ public float[] W = new float[8]; }}
+        class A : Script {{
+            List<Layer> layers = new() {{ new Layer(), new Layer() }};
+            int[][] rows = {{ new int[0], new int[4], new int[8], null }};
+            byte[] bytes = new byte[6]; short[] shorts = new short[2];
+            [Kernel] void K(int i) {{ {statement} }}
+            void Start() => Dispatch(K, 2);
+        }}"
+    );
+    Project::single("a.cs", &text)
+}
+
+fn told(statement: &str) -> String {
+    faults(&script(statement)).iter().map(|finding| finding.message.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn races_name_the_element() {
+    assert_eq!(told("rows[2][7] = i;"), "thread 1 writes `rows[2][7]`, which thread 0 also writes on line 6");
+    assert!(told("layers[1].W[3] = i;").contains("`layers[1].W[3]`"));
+    assert_eq!(
+        told("bytes[5] = (byte)(255 * i);"),
+        "thread 0 writes `bytes[5]`, which thread 1 also writes on line 6"
+    );
+    assert!(told("shorts[1] = (short)i;").contains("`shorts[1]`"));
+    assert_eq!(told("bytes[i] += 1; shorts[i] = -1;"), "");
+}
+
+#[test]
+fn threads_that_store_the_same_byte_leave_it() {
+    for device in DEVICES {
+        assert_eq!(value(&run(&script("bytes[1] = 5;"), device), "bytes"), json!([0, 5, 0, 0, 0, 0]));
+    }
+}
+
+#[test]
+fn an_access_out_of_bounds_names_the_array_that_the_thread_chose() {
+    assert_eq!(told("rows[i + 1][7 - i] = 1;"), "thread 0 writes outside `rows[1]`, which has 4 elements");
+    assert_eq!(told("rows[i][0] = 1;"), "thread 0 writes outside `rows[0]`, which has 0 elements");
+    assert_eq!(
+        told("layers[i].W[i + 7] = 1;"),
+        "thread 1 writes outside `layers[1].W`, which has 8 elements"
+    );
+    assert_eq!(told("bytes[i + 5] = 1;"), "thread 1 writes index 6 of `bytes`, which has 6 elements");
+    assert!(told("rows[i + 2][0] = 1;").starts_with("thread 1 uses an array or an object that is null"));
+}
