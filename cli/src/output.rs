@@ -10,7 +10,9 @@ use warpscope_protocol::run::OutputInfo;
 
 pub struct Output<'a> {
     pub info: &'a OutputInfo,
-    /// Empty where `info` holds the value itself.
+    /// What is printed in place of the words.
+    pub value: Option<&'a Json>,
+    /// Empty where there is a `value`.
     pub words: Vec<u32>,
     /// Show words, whatever its type.
     pub is_raw: bool,
@@ -28,7 +30,7 @@ impl Output<'_> {
     pub fn is_too_large(&self) -> bool {
         const MOST_BYTES: u64 = 64 << 10;
         let shown_bytes = match &self.info.ty {
-            _ if self.limit == u32::MAX || self.is_raw || self.info.value.is_some() => 0,
+            _ if self.limit == u32::MAX || self.is_raw || self.value.is_some() => 0,
             Some(Type::Array { stride, .. }) => u64::from(*stride) * u64::from(self.length().min(self.limit)),
             Some(ty) => ty.size().into(),
             None => 0,
@@ -39,7 +41,7 @@ impl Output<'_> {
     /// Of the list that it prints as; 0 for anything else.
     fn length(&self) -> u32 {
         match (&self.info.ty, self.info.texture) {
-            _ if self.info.value.is_some() => 0,
+            _ if self.value.is_some() => 0,
             _ if self.is_raw => self.info.words,
             (_, Some(texture)) => texture.texel_offsets().count() as u32,
             (Some(ty @ Type::Array { .. }), _) => ty.part_count(),
@@ -52,7 +54,7 @@ impl Serialize for Output<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let words = self.words.as_slice();
         let limit = self.limit as usize;
-        if let Some(value) = &self.info.value {
+        if let Some(value) = &self.value {
             return value.serialize(out);
         }
         if self.is_raw {

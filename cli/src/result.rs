@@ -12,7 +12,7 @@ use warpscope_base::source::Project;
 use warpscope_base::words::{self, suggest};
 use warpscope_local::Engine;
 use warpscope_protocol::Failure;
-use warpscope_protocol::run::{Ending, ReadOutput, RunReport, Stats};
+use warpscope_protocol::run::{Ending, OutputInfo, ReadOutput, RunReport, Stats};
 use warpscope_system::files;
 use warpscope_system::streams::Stream;
 
@@ -156,11 +156,18 @@ pub fn report(
 
 fn check_printed_names(args: &ResultArgs, report: &RunReport) -> Result<(), Failure> {
     let known: Vec<&str> = report.outputs.iter().map(|output| output.name.as_str()).collect();
-    if let Some(name) = args.print.iter().find(|name| !known.contains(&name.as_str())) {
+    let is_known =
+        |name: &str| known.contains(&name) || report.outputs.iter().any(|info| names_items_of(name, info));
+    if let Some(name) = args.print.iter().find(|name| !is_known(name)) {
         let advice = suggest(name, known);
         return Err(Failure::because(format!("`--print {name}` names no buffer or field: {advice}")));
     }
     Ok(())
+}
+
+/// `list[]` is the items of a `List<T>`.
+fn names_items_of(name: &str, info: &OutputInfo) -> bool {
+    info.is_list() && name.strip_suffix("[]") == Some(&info.name)
 }
 
 /// Those that `--print` names, or else all but the inputs.
@@ -168,24 +175,27 @@ fn read_outputs<'a>(engine: &mut Engine, args: &ResultArgs, report: &'a RunRepor
     let limit = if engine.json || !args.print.is_empty() { u32::MAX } else { SHOWN_ELEMENTS };
     let mut outputs = Vec::new();
     for info in &report.outputs {
+        let are_items_named = args.print.iter().any(|name| names_items_of(name, info));
         let is_wanted = if args.print.is_empty() {
             info.section != Section::Input
         } else {
-            args.print.contains(&info.name)
+            are_items_named || args.print.contains(&info.name)
         };
         if !is_wanted {
             continue;
         }
 
+        let shows_items = info.is_list() && (are_items_named || !engine.json);
+        let value = info.value.as_ref().filter(|_| !shows_items);
         let mut words = Vec::new();
-        if info.value.is_none() {
+        if value.is_none() {
             // A lost device has no buffers left to show, and its finding says so.
             words = engine
                 .ask(ReadOutput { name: info.name.clone(), words: 0..info.words })
                 .unwrap_or_default()
                 .0;
         }
-        outputs.push(Output { info, words, is_raw: args.raw, limit });
+        outputs.push(Output { info, value, words, is_raw: args.raw, limit });
     }
     outputs
 }

@@ -94,15 +94,21 @@ impl Sheet {
         self.columns.read_value().get(table_column.checked_sub(1)?).cloned()
     }
 
-    fn words_per_element(self) -> u32 {
-        self.elements.read().as_ref().map_or(1, |elements| elements.ty.stride() / 4)
+    /// In bytes.
+    fn stride(self) -> u32 {
+        self.elements.read().as_ref().map_or(4, |elements| elements.ty.stride())
     }
 
     fn cell_type(self, column: &Part) -> Type {
         self.elements
             .read()
             .as_ref()
-            .map_or(Type::U32, |elements| elements.ty.part_at(column.index * 4, 4).ty)
+            .map_or(Type::U32, |elements| elements.ty.part_at(column.index * 4, 1).ty)
+    }
+
+    /// In bytes, within the element's words.
+    fn cell_offset(self, element: &Element, column: &Part) -> u32 {
+        element.index * self.stride() % 4 + column.index * 4
     }
 
     fn heading(self, column: &Part) -> String {
@@ -134,7 +140,7 @@ impl Sheet {
             let Range { start, end } = blocks.get();
             let question = Rows {
                 path: self.path.get_value(),
-                stride: self.words_per_element(),
+                stride: self.stride(),
                 rows: (start * BLOCK) as u32..(end * BLOCK) as u32,
                 sort,
                 version: run::state().screens.get(),
@@ -147,14 +153,14 @@ impl Sheet {
     fn element(self, fetched: Watched<RowWindow>, row: usize) -> Option<Element> {
         let fetched = fetched.get()?.ok()?;
         let at = row.checked_sub(fetched.first as usize)?;
-        let stride = self.words_per_element() as usize;
+        let stride = self.stride().div_ceil(4) as usize;
         let index = *fetched.indices.get(at)?;
         let words = fetched.words.0.get(at * stride..(at + 1) * stride)?.to_vec();
         Some(Element { index, words })
     }
 
     fn value(self, element: &Element, column: &Part) -> Json {
-        json::decode_at(&self.cell_type(column), &element.words, column.index * 4)
+        json::decode_at(&self.cell_type(column), &element.words, self.cell_offset(element, column))
     }
 
     fn cells(self, element: Option<Element>) -> Vec<TableCell> {
@@ -178,20 +184,27 @@ impl Sheet {
         let current = RwSignal::new(self.value(&element, &column));
         let editor = column.editor.clone();
         let set = move |value: Json| {
-            untrack(|| self.write(index, &column, &value));
+            untrack(|| self.write(&element, &column, &value));
             current.set(value);
         };
         editors::line(&editor, line, Bound::new(move || current.get(), set))
     }
 
     /// Changes a cell in the run, and in the launch too if the array is a short input.
-    fn write(self, index: u32, column: &Part, value: &Json) {
-        let mut encoded = [0];
-        if json::encode_at(&self.cell_type(column), value, &mut encoded, 0).is_err() {
+    fn write(self, element: &Element, column: &Part, value: &Json) {
+        let ty = self.cell_type(column);
+        let offset = self.cell_offset(element, column);
+        let mut words = element.words.clone();
+        if json::encode_at(&ty, value, &mut words, offset).is_err() {
             return;
         }
-        let word = index * self.words_per_element() + column.index;
-        let edit = CellEdit { path: self.path.get_value(), word, bits: encoded[0] };
+        let edit = CellEdit {
+            path: self.path.get_value(),
+            offset: element.index * self.stride() + column.index * 4,
+            words: words.into_iter().skip(offset as usize / 4).take(ty.size().div_ceil(4) as usize).collect(),
+            value: value.clone(),
+            ty,
+        };
 
         let field = model().panel.read().field(&edit.path).cloned();
         let is_short = |output: &OutputInfo| output.words <= MAX_KEPT_WORDS && output.texture.is_none();
@@ -201,20 +214,26 @@ impl Sheet {
         {
             spawn_local(edit.keep_in_launch(ty, field.restarts, app().opened.get_untracked()));
         } else {
-            actions::send(edit.action());
+            edit.actions().for_each(actions::send);
         }
     }
 }
 
 struct CellEdit {
     path: String,
-    word: u32,
-    bits: u32,
+    /// In bytes, within the array.
+    offset: u32,
+    ty: Type,
+    value: Json,
+    /// Those that hold the cell afterwards.
+    words: Vec<u32>,
 }
 
 impl CellEdit {
-    fn action(&self) -> Action {
-        Action::SetWord { path: self.path.clone(), word: self.word, bits: self.bits }
+    /// A `double` or a `long` takes two.
+    fn actions(&self) -> impl Iterator<Item = Action> {
+        let words = (self.offset / 4..).zip(&self.words);
+        words.map(|(word, &bits)| Action::SetWord { path: self.path.clone(), word, bits })
     }
 
     /// What the program has made of the array is no setting, so the cell goes into what the array starts from.
@@ -230,10 +249,14 @@ impl CellEdit {
             model().settings.read_untracked().get(path).filter(|setting| setting.is_array()).cloned();
         let start = listed.or_else(|| preview?.values.remove(path));
         let Some(mut words) = start.and_then(|start| json::encode(&ty, &start).ok()) else {
-            return actions::send(self.action());
+            return self.actions().for_each(actions::send);
         };
-        Scalar::U32.store(&mut words, self.word * 4, self.bits.into());
-        actions::apply(self.action(), restarts, || settings::store(path, Some(json::decode(&ty, &words))));
+        if json::encode_at(&self.ty, &self.value, &mut words, self.offset).is_err() {
+            return;
+        }
+        for action in self.actions() {
+            actions::apply(action, restarts, || settings::store(path, Some(json::decode(&ty, &words))));
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub fn line(editor: &Editor, line: Line, bound: Bound) -> AnyView {
     match editor {
         Editor::Parts(parts) => members(parts, line, bound),
         Editor::List { item, blank } => list(item, blank.clone(), line, bound),
+        Editor::Optional { value, blank } => optional(value, blank.clone(), line, bound),
         _ => {
             let inline = inline(editor, line.name.clone(), bound, line.problem);
             line.around(inline)
@@ -35,9 +36,12 @@ pub fn inline(editor: &Editor, name: String, bound: Bound, problem: Problem) -> 
         Editor::Color => color(name, bound, problem),
         Editor::Row(parts) => components(parts, &name, bound, problem),
         Editor::Text if !bound.read_only => text_box(name, bound),
-        Editor::Text | Editor::Parts(_) | Editor::List { .. } | Editor::Array { .. } | Editor::Other => {
-            reading(name, move || bound.text())
-        }
+        Editor::Text
+        | Editor::Optional { .. }
+        | Editor::Parts(_)
+        | Editor::List { .. }
+        | Editor::Array { .. }
+        | Editor::Other => reading(name, move || bound.text()),
     }
 }
 
@@ -142,6 +146,25 @@ fn members(parts: &[Part], heading: Line, bound: Bound) -> AnyView {
         <div class="parts" role="group" aria-label=name>{members}</div>
     }
     .into_any()
+}
+
+/// A box to tick, and the value's own line while there is one.
+fn optional(editor: &Editor, blank: Json, heading: Line, bound: Bound) -> AnyView {
+    let name = heading.name.clone();
+    let has_value = Bound {
+        read_only: bound.read_only,
+        ..Bound::new(
+            move || (!bound.value.read().is_null()).into(),
+            move |ticked| bound.set.run(if ticked == true { blank.clone() } else { Json::Null }),
+        )
+    };
+    let tick = checkbox(format!("{name} has a value"), has_value);
+    let editor = editor.clone();
+    let value = move || {
+        let inner = || line(&editor, Line::new("value").within(&name), bound);
+        (has_value.value.get() == true).then(|| view! { <div class="parts">{untrack(inner)}</div> })
+    };
+    view! { {heading.around(tick)} {value} }.into_any()
 }
 
 fn list(item: &Editor, blank: Json, heading: Line, bound: Bound) -> AnyView {

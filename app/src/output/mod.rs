@@ -1,7 +1,8 @@
-//! What a run left: its buffers, its log and its transfers.
+//! What a run left: its buffers, its log, its files and its transfers.
 
 mod buffer;
 mod buffers;
+mod files;
 mod heatmap;
 mod log;
 mod shape;
@@ -17,6 +18,10 @@ pub fn install() {
     let choices = buffers::Choices::new();
     Tab::new(Dock::Output, 0, "Buffers", move || buffers::view(choices)).add();
     Tab::new(Dock::Bottom, 10, "Log", log::view).badge(log_lines).add();
+    Tab::new(Dock::Bottom, 15, "Written files", files::view)
+        .when(|| files::count() > 0)
+        .badge(files::count)
+        .add();
     Tab::new(Dock::Bottom, 20, "Transfers", transfers::view)
         .when(|| app().language_can(|can| can.has_host_code))
         .add();

@@ -45,13 +45,13 @@ pub fn view(
     let shown_value = move |number: f64| units::shown_value(number, &unit.read_value());
     let shown_unit = move || units::shown_unit(&unit.read_value());
     let describe = move |cell: CellData| {
-        let number = scalar().number(scalar().load(&cell.words, 0));
+        let number = scalar().number(scalar().load(&cell.words, cell.offset));
         format!("{} {}", widgets::short_number(shown_value(number)), shown_unit())
     };
     let grid = Grid {
         path,
         size,
-        offset: Callback::new(move |[x, y]: [u32; 2]| Some((y * size.get()[0] + x) * 4)),
+        offset: Callback::new(move |[x, y]: [u32; 2]| Some((y * size.get()[0] + x) * scalar().size())),
         describe: Callback::new(describe),
         cursor: RwSignal::default(),
     };

@@ -14,13 +14,13 @@ use crate::{arrays, run};
 pub fn view(figure: Figure, x_title: String) -> AnyView {
     let label = figure.label.clone();
     let path = StoredValue::new(figure.path.clone());
-    let element = Memo::new(move |_| elements(&path.read_value()).map(|elements| elements.ty));
+    let element = Memo::new(move |_| elements(&path.read_value()));
     let words = run::watch(run::Subject::Run, move || {
         run::state().screens.track();
-        let words_per_element = element.get()?.stride() / 4;
+        let stride = element.get()?.ty.stride();
         Some(ReadOutput {
             name: path.get_value(),
-            words: 0..Chart::MOST_POINTS.saturating_mul(words_per_element),
+            words: 0..Chart::MOST_POINTS.saturating_mul(stride).div_ceil(4),
         })
     });
     let chart = Signal::derive(move || match (element.get(), words.get()) {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use serde_json::Value as Json;
 use warpscope_base::language::{Facts, LanguageId};
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile};
 use warpscope_base::words;
@@ -64,20 +65,29 @@ struct Incoming {
     data: Vec<DataFile>,
 }
 
+/// What becomes of files whose endings say nothing.
+#[derive(Clone, Copy, PartialEq)]
+enum Others {
+    Refused,
+    /// A shader can include any text.
+    Sources,
+    /// A script can read any file.
+    Data,
+}
+
 impl Incoming {
-    /// A shader can include a file of any ending, so for one of those `takes_any_text`.
-    fn sort(given: Vec<File>, takes_any_text: bool) -> Result<Self, String> {
+    fn sort(given: Vec<File>, others: Others) -> Result<Self, String> {
         let mut incoming = Self::default();
         for (name, bytes) in given {
             if LanguageId::of(&name).is_some() {
                 incoming.sources.push(as_text(&name, &bytes)?);
-            } else if is_json(&name) {
+            } else if is_json(&name) && !(others == Others::Data && is_plain_json(&bytes)) {
                 incoming.take_json(&name, &bytes)?;
-            } else if FileFormat::of(&name).is_ok() {
+            } else if FileFormat::of(&name).is_ok() || others == Others::Data {
                 let is_taken = |name: &str| incoming.data.iter().any(|other| other.name == name);
                 let name = files::free_name(&name, is_taken);
                 incoming.data.push(DataFile { name, bytes: bytes.into() });
-            } else if takes_any_text && str::from_utf8(&bytes).is_ok() {
+            } else if others == Others::Sources && str::from_utf8(&bytes).is_ok() {
                 incoming.sources.push(as_text(&name, &bytes)?);
             } else {
                 return Err(format!("Warpscope cannot open {name}. It takes {}.", endings().join(", ")));
@@ -137,6 +147,17 @@ impl Incoming {
     }
 }
 
+/// Whether it is sound JSON, and neither a project nor a script's launch.
+fn is_plain_json(bytes: &[u8]) -> bool {
+    const KEYS: [&str; 7] = ["warpscope", "set", "call", "frames", "subgroup_size", "source", "expect"];
+    match serde_json::from_slice(bytes) {
+        Ok(Json::Object(members)) => {
+            !members.is_empty() && KEYS.iter().all(|key| !members.contains_key(*key))
+        }
+        other => other.is_ok(),
+    }
+}
+
 fn as_text(name: &str, bytes: &[u8]) -> Result<SourceFile, String> {
     match str::from_utf8(bytes) {
         Ok(text) => Ok(SourceFile::new(name, &with_plain_line_ends(text))),
@@ -164,7 +185,8 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
     if given.is_empty() {
         return Ok(());
     }
-    let mut incoming = Incoming::sort(given, false)?;
+    let others = if is_for_a_reader(&given) { Others::Data } else { Others::Refused };
+    let mut incoming = Incoming::sort(given, others)?;
     incoming.sources.sort_by_key(|file| !holds_script(file));
     let mut shared = match (incoming.whole.take(), incoming.sources.first()) {
         (Some(shared), _) => shared,
@@ -182,6 +204,16 @@ fn open(mut given: Vec<File>) -> Result<(), String> {
         opening::open_and_run(shared);
     }
     Ok(())
+}
+
+/// Whether they are for a script that reads files: one among them, or else the open one.
+fn is_for_a_reader(given: &[File]) -> bool {
+    let sources = given.iter().filter(|(name, _)| LanguageId::of(name).is_some());
+    let files: Vec<SourceFile> = sources.filter_map(|(name, bytes)| as_text(name, bytes).ok()).collect();
+    if files.is_empty() {
+        return files::reads_files(&app().project.read_untracked());
+    }
+    files::reads_files(&Project { files, ..Project::default() })
 }
 
 /// Whether the engine has to find the program among them, and what it includes.
@@ -226,7 +258,9 @@ fn add_to_open_project(incoming: Incoming) -> Result<(), String> {
     incoming.add_to(&mut project)?;
     let mut used = case::files_of_cases(&project);
     used.extend(files::uses(&project).into_iter().map(|used| used.file));
-    unused.retain(|name| !used.contains(name));
+    // A script may compute the names of the files that it reads.
+    let is_reader = files::reads_files(&project);
+    unused.retain(|name| !is_reader && !used.contains(name));
 
     let tone = if unused.is_empty() { Tone::Good } else { Tone::Warning };
     let notice = Notice::new("files", tone, describe_addition(&added, &replaced, &unused));
@@ -262,10 +296,16 @@ fn report(outcome: Result<(), String>) {
 
 /// Asks for files to add to the open project.
 pub fn pick_additions() {
-    let is_shader = untrack(|| app().language_can(|can| can.is_shader));
-    let accepted = if is_shader { String::new() } else { endings().join(",") };
+    let others = if untrack(|| app().language_can(|can| can.is_shader)) {
+        Others::Sources
+    } else if untrack(|| app().language_can(|can| can.has_host_code)) {
+        Others::Data
+    } else {
+        Others::Refused
+    };
+    let accepted = if others == Others::Refused { endings().join(",") } else { String::new() };
     local_files::pick_files(&accepted, true, move |given| {
-        report(Incoming::sort(given, is_shader).and_then(|incoming| match incoming.whole {
+        report(Incoming::sort(given, others).and_then(|incoming| match incoming.whole {
             Some(_) => Err("That is a whole project: use File, Open.".into()),
             None => add_to_open_project(incoming),
         }));

@@ -293,7 +293,7 @@ async fn write(id: &str, entry: &Rc<Entry>) -> Result<Written, JsValue> {
     let Shared { title, project, extras } = &entry.shared;
     let revision = STORE.with_borrow(|store| store.revisions.get(id).map_or(1, |last| last + 1));
     let without_data =
-        Project { files: project.files.clone(), launch: project.launch.clone(), data: Vec::new() };
+        Project { files: project.files.clone(), launch: project.launch.clone(), ..Project::default() };
     let json = link::to_json(&Shared { title: title.clone(), project: without_data, extras: extras.clone() });
     let record = serde_json::to_string(&Record { revision, json, ..record(id, entry) })
         .map_err(|error| JsError::new(&error.to_string()))?;

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
+use warpscope_base::file_bytes::FileBytes;
+use warpscope_local::disk::read_within;
 use warpscope_local::framing::{self, Frames};
 use warpscope_service::Platform;
 use warpscope_system::milliseconds;
@@ -157,6 +159,10 @@ impl Connection {
 impl Platform for Connection {
     fn now(&self) -> f64 {
         milliseconds()
+    }
+
+    fn read_file(&self, folder: &str, path: &str) -> Option<FileBytes> {
+        read_within(folder, path)
     }
 
     fn is_cancelled(&self) -> bool {

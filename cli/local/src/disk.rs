@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use warpscope_base::file_bytes::FileBytes;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::source::{Columns, LineIndex, SourceFile};
 use warpscope_base::words;
@@ -12,6 +13,8 @@ use warpscope_wgsl_link::paths;
 
 use crate::watch::Seen;
 
+/// Bytes of a launch file or a data file.
+pub const DATA_BYTES: u64 = 256 << 20;
 const UNSEARCHED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
 #[derive(Default)]
@@ -111,6 +114,16 @@ impl Disk {
     pub fn read_text(&self, path: &Path, limit: u64) -> Result<SourceFile, Finding> {
         decode(&path.display().to_string(), &self.read_bytes(path, limit)?)
     }
+}
+
+/// A file that a script asks for. A link that leads out of the folder counts as no file, and so does a pipe.
+pub fn read_within(folder: &str, path: &str) -> Option<FileBytes> {
+    let folder = files::canonical(Path::new(folder)).ok()?;
+    let file = files::canonical(&folder.join(path)).ok()?;
+    if !file.starts_with(&folder) || !files::is_file(&file) {
+        return None;
+    }
+    Some(Disk::default().read_bytes(&file, DATA_BYTES).ok()?.into())
 }
 
 pub fn too_large(path: &Path, limit: u64) -> Finding {

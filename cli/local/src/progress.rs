@@ -3,9 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 
+use warpscope_base::file_bytes::FileBytes;
 use warpscope_protocol::Progress;
 use warpscope_service::Platform;
 use warpscope_system::{milliseconds, streams};
+
+use crate::disk::read_within;
 
 /// Quicker work shows nothing.
 const QUIET_MS: f64 = 500.0;
@@ -66,6 +69,10 @@ impl Terminal {
 impl Platform for Terminal {
     fn now(&self) -> f64 {
         milliseconds()
+    }
+
+    fn read_file(&self, folder: &str, path: &str) -> Option<FileBytes> {
+        read_within(folder, path)
     }
 
     fn yield_now(&self) -> Pin<Box<dyn Future<Output = ()> + '_>> {

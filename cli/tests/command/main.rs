@@ -10,6 +10,7 @@ mod many;
 mod open;
 mod record;
 mod saving;
+mod script_files;
 mod testing;
 
 use std::fs;

@@ -64,11 +64,27 @@ impl SourceFile {
     }
 }
 
-/// A file that a launch names.
+/// A file that a launch names, or that a script reads or writes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DataFile {
     pub name: String,
     pub bytes: FileBytes,
+}
+
+/// A path that a script gave, with forward slashes and neither `.` nor `..`. `None` if it leads out of the project's folder, or names no file.
+pub fn path_within_project(written: &str) -> Option<String> {
+    if written.starts_with(['/', '\\']) || written.contains([':', '\0']) {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in written.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => parts.truncate(parts.len().checked_sub(1)?),
+            name => parts.push(name),
+        }
+    }
+    (!parts.is_empty()).then(|| parts.join("/"))
 }
 
 /// All that is needed to run a program. The first file is the main one, and its name picks the language.
@@ -78,6 +94,9 @@ pub struct Project {
     /// The launch file. Blank text means an empty launch. A script's control values are its `set`.
     pub launch: SourceFile,
     pub data: Vec<DataFile>,
+    /// For a script that the command read from disk: where it finds the files that `data` lacks. It is never stored.
+    #[serde(default)]
+    pub folder: Option<String>,
 }
 
 impl Project {

@@ -44,12 +44,13 @@ impl Chart {
         let x_leaf = if is_point { Some(y_leaves.remove(0)) } else { None };
 
         let curve = |y_leaf: &Leaf| {
-            let point = |(index, element_words): (u32, &[u32])| {
-                let read = |leaf: &Leaf| leaf.scalar.number(leaf.scalar.load(element_words, leaf.offset));
+            let point = |index: u32| {
+                let start = index * element.stride();
+                let read = |leaf: &Leaf| leaf.scalar.number(leaf.scalar.load(words, start + leaf.offset));
                 (x_leaf.as_ref().map_or(index.into(), read), read(y_leaf))
             };
             let name = if y_leaves.len() == 1 { label } else { y_leaf.path.trim_start_matches('.') };
-            let points = (0..).zip(words.chunks(element.stride() as usize / 4)).map(point).collect();
+            let points = (0..(words.len() as u32 * 4).div_ceil(element.stride())).map(point).collect();
             Series { name: name.into(), points }
         };
 

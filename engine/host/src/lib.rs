@@ -17,5 +17,5 @@ mod symbols;
 mod world;
 
 pub use compiled::Compiled;
-pub use machine::Host;
+pub use machine::{Detail, DeviceWords, FieldJson, Host};
 pub use world::World;

@@ -1,12 +1,16 @@
-//! The data files that a launch names, and their places in its project.
+//! The data files that a launch or a script names, and their places in its project.
 
 use std::collections::BTreeSet;
 
 use serde_json::json;
 use warpscope_base::finding::Finding;
-use warpscope_base::source::{DataFile, FileId, Project, Span};
+use warpscope_base::source::{DataFile, FileId, Project, SourceFile, Span, path_within_project};
 
 use crate::{Document, Launch, Node, Section, case};
+
+const READERS: [&str; 4] = ["File.Read", "File.Exists", "File.Open", "StreamReader"];
+/// A string just after one of these names a file that is only written.
+const WRITERS: [&str; 5] = ["WriteAllText(", "WriteAllLines(", "WriteAllBytes(", "StreamWriter(", ".Save("];
 
 /// A launch's entry that is filled from a file, at the start or by a step.
 pub struct FileUse {
@@ -40,6 +44,39 @@ pub(crate) fn use_by(owner: &Node, entry: String) -> Option<FileUse> {
     let name = owner.get("file")?;
     let span = Span::new(FileId::LAUNCH, name.value.bytes());
     Some(FileUse { entry, file: name.text().ok()?, span })
+}
+
+/// Whether a script seems to read files, from its text alone.
+pub fn reads_files(project: &Project) -> bool {
+    let is_script = project.language().is_some_and(|language| language.capabilities().has_host_code);
+    let reads = |file: &SourceFile| READERS.iter().any(|reader| file.text.contains(reader));
+    is_script && project.files.iter().any(reads)
+}
+
+/// The paths that a script may read, as far as that shows before it runs: its strings, and those that its launch sets.
+pub fn paths_in_script(project: &Project) -> BTreeSet<String> {
+    if !reads_files(project) {
+        return BTreeSet::new();
+    }
+    let mut texts = Vec::new();
+    for line in project.files.iter().flat_map(|file| file.text.lines()) {
+        let pieces: Vec<&str> = line.split('"').collect();
+        for pair in pieces.chunks_exact(2) {
+            if !WRITERS.iter().any(|writer| pair[0].ends_with(writer)) {
+                texts.push(pair[1].replace('\\', "/"));
+            }
+        }
+    }
+    if let Ok(document) = Document::parse(&project.launch.text, FileId::LAUNCH) {
+        let settings = document.root().members_of(Section::Set.key()).unwrap_or_default();
+        texts.extend(
+            settings
+                .iter()
+                .filter(|setting| !setting.value.is_list())
+                .filter_map(|setting| setting.text().ok()),
+        );
+    }
+    texts.iter().filter_map(|text| path_within_project(text)).collect()
 }
 
 /// "data.csv", or "data (2).csv" if that is taken.
@@ -82,7 +119,7 @@ pub fn fill_from(
 }
 
 /// Changes a launch, and takes out of the project the files that this very change has stopped naming, unless a
-/// test case names them.
+/// test case or the script names them.
 pub fn edit(project: &mut Project, change: impl FnOnce(&mut Launch)) -> Result<(), Finding> {
     let named = |project: &Project| uses(project).into_iter().map(|used| used.file).collect::<BTreeSet<_>>();
     let before = named(project);
@@ -90,6 +127,7 @@ pub fn edit(project: &mut Project, change: impl FnOnce(&mut Launch)) -> Result<(
     let mut after = named(project);
     if !before.is_subset(&after) {
         after.extend(case::files_of_cases(project));
+        after.extend(paths_in_script(project));
     }
     project.data.retain(|file| !before.contains(&file.name) || after.contains(&file.name));
     Ok(())

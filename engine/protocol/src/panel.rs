@@ -121,10 +121,12 @@ impl Elements {
     /// `None` for what has no layout.
     pub fn of(output: &OutputInfo) -> Option<Self> {
         let mut ty = output.ty.as_ref()?;
+        let mut count = 1;
         while let Type::Array { element, .. } = ty {
+            count = ty.part_count().saturating_mul(count);
             ty = element;
         }
-        Some(Self { count: output.words / (ty.stride() / 4).max(1), ty: ty.clone() })
+        Some(Self { count, ty: ty.clone() })
     }
 }
 
@@ -132,7 +134,7 @@ impl Elements {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     pub path: String,
-    /// Words in an element.
+    /// Bytes in an element.
     pub stride: u32,
     pub rows: Range<u32>,
     pub sort: Option<Sort>,
@@ -153,6 +155,7 @@ pub struct RowWindow {
     pub first: u32,
     /// Each row's index in the array.
     pub indices: Vec<u32>,
+    /// For each row, those that hold its element. One of under four bytes shares its word with its neighbours.
     pub words: WordBlock,
 }
 

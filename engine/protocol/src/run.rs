@@ -12,7 +12,7 @@ use warpscope_base::limits::Target;
 use warpscope_base::link::{DefineUse, Dialect};
 use warpscope_base::reflection::Reflection;
 use warpscope_base::shader::Mapping;
-use warpscope_base::source::{Project, SourceFile};
+use warpscope_base::source::{DataFile, Project, SourceFile};
 use warpscope_base::texture::TextureInfo;
 use warpscope_launch::refit::{Aside, Name};
 use warpscope_launch::{Launch, Recording};
@@ -25,6 +25,7 @@ crate::asks! {
     Refit => Refitted,
     FindGpu => Result<Adapter, NoGpu>,
     Run => RunReport,
+    ReportRun => RunReport,
     ReadOutput => WordBlock,
     ExportPage => String,
 }
@@ -159,6 +160,10 @@ pub struct Run {
     pub simulated_kernels: Vec<(String, u32)>,
 }
 
+/// The live run as it is now, with all of every value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReportRun;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Finished,
@@ -181,6 +186,8 @@ pub struct RunReport {
     pub outputs: Vec<OutputInfo>,
     pub stats: Stats,
     pub transfers: Vec<Transfer>,
+    /// Those that a script has written.
+    pub files: Vec<DataFile>,
     pub assumptions: Vec<String>,
 }
 
@@ -193,9 +200,16 @@ pub struct OutputInfo {
     pub words: u32,
     pub texture: Option<TextureInfo>,
     pub file: Option<InputFile>,
-    /// Typed JSON, for fields and for what has no layout. The rest is read with [`ReadOutput`].
+    /// Typed JSON, for fields, lists and what has no layout. The rest, and a list's items, are read with [`ReadOutput`].
     #[serde(with = "warpscope_base::json::as_text")]
     pub value: Option<serde_json::Value>,
+}
+
+impl OutputInfo {
+    /// It is a script's `List<T>` of plain values: `ty` is of its items, and `value` of the whole object.
+    pub fn is_list(&self) -> bool {
+        self.section != Section::Field && self.ty.is_some() && self.value.is_some()
+    }
 }
 
 /// A file with no entry point can be checked, but to run it is a mistake.

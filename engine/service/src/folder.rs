@@ -7,7 +7,7 @@ use warpscope_base::language::LanguageId;
 use warpscope_base::link::LinkOptions;
 use warpscope_base::source::{DataFile, FileId, Project, SourceFile, Sources};
 use warpscope_data::folder::{is_zip, unzip};
-use warpscope_launch::{Document, Launch, case};
+use warpscope_launch::{Document, Launch, case, files};
 use warpscope_protocol::Failure;
 use warpscope_protocol::folder::{OpenFolder, Opened};
 use warpscope_wgsl_link::{Listed, include_folders, needed_files_and_folders, paths};
@@ -134,6 +134,13 @@ impl Folder {
             self.add_imports(&mut project, launch_path)?;
         } else {
             self.add_siblings(&mut project);
+            for name in files::paths_in_script(&project) {
+                if let Some(bytes) = self.files.get(&paths::joined(&paths::parent(main), &name))
+                    && project.data.iter().all(|file| file.name != name)
+                {
+                    project.data.push(DataFile { name, bytes: bytes.clone() });
+                }
+            }
         }
         Ok(project)
     }

@@ -5,6 +5,7 @@
 // What the host lends, and the GPU.
 mod gpu;
 mod platform;
+mod world;
 
 // From a project to an executable.
 mod languages;

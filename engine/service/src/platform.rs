@@ -1,9 +1,10 @@
-//! What the engine borrows from its host: a clock, a chance for the host to run, and the user's Stop.
+//! What the engine borrows from its host: a clock, a chance for the host to run, the user's Stop, and files.
 
 use std::cell::Cell;
 use std::pin::Pin;
 use std::rc::Rc;
 
+use warpscope_base::file_bytes::FileBytes;
 use warpscope_protocol::{Failure, Progress};
 
 /// What the engine needs from whoever hosts it.
@@ -25,6 +26,11 @@ pub trait Platform {
 
     /// Where the run in progress is, such as "dispatch 3 (`blur`), 40,000 steps". It comes before a yield.
     fn run_is_at(&self, _place: String) {}
+
+    /// A file that a script asks for, in its project's `folder`. `path` is relative, and has no `..`.
+    fn read_file(&self, _folder: &str, _path: &str) -> Option<FileBytes> {
+        None
+    }
 }
 
 /// How long the engine works before it lets its host read messages.
@@ -53,6 +59,10 @@ impl PlatformHandle {
 
     pub fn progress(&self, progress: Progress) {
         self.platform.progress(progress);
+    }
+
+    pub fn read_file(&self, folder: &str, path: &str) -> Option<FileBytes> {
+        self.platform.read_file(folder, path)
     }
 
     /// Call before [`Self::yield_now`]. The place is worked out only if that will yield.

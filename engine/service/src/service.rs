@@ -44,10 +44,11 @@ pub struct Service {
 
 impl Service {
     pub fn new(platform: Rc<dyn Platform>) -> Self {
+        let platform = PlatformHandle::new(platform);
         Self {
-            platform: PlatformHandle::new(platform),
+            compiler: Compiler::new(&platform),
+            platform,
             gpu: GpuSlot::default(),
-            compiler: Compiler::default(),
             live_run: None,
             debugger: None,
             renderer: None,
@@ -81,9 +82,9 @@ impl Service {
     /// Drops all that was computed from a project, since any of it may hold a broken invariant's stand-in.
     fn forget_results(&mut self) {
         // No `..`, so that a new field has to be thought about here.
-        let Self { platform: _, gpu, compiler, live_run, debugger, renderer, sorted_array } = self;
+        let Self { platform, gpu, compiler, live_run, debugger, renderer, sorted_array } = self;
         gpu.forget_pipelines();
-        *compiler = Compiler::default();
+        *compiler = Compiler::new(platform);
         *live_run = None;
         *debugger = None;
         *renderer = None;

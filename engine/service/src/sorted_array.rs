@@ -20,12 +20,12 @@ pub(crate) struct SortedArray {
 }
 
 impl SortedArray {
-    /// A row is `stride` words.
-    pub fn new(key: SortKey, words: Vec<u32>, stride: u32) -> Self {
+    /// A row is `stride` bytes.
+    pub fn new(key: SortKey, words: Vec<u32>, rows: u32, stride: u32) -> Self {
         let sort = key.sort;
-        let mut order: Vec<u32> = (0..words.len() as u32 / stride).collect();
+        let mut order: Vec<u32> = (0..rows).collect();
         order.sort_by_cached_key(|row| {
-            let number = sort.scalar.number(sort.scalar.load(&words, (row * stride + sort.word) * 4));
+            let number = sort.scalar.number(sort.scalar.load(&words, row * stride + sort.word * 4));
             rank(if sort.descending { -number } else { number })
         });
         Self { key, words, order }

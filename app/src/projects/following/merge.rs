@@ -90,7 +90,7 @@ impl Base {
 
         let text = self.merge_launch(&page.launch.text, &disk.launch.text, &mut base, &mut replaced);
         let launch = SourceFile { name: page.launch.name.clone(), text };
-        Merged { project: Project { files, launch, data }, base, replaced }
+        Merged { project: Project { files, launch, data, folder: None }, base, replaced }
     }
 
     fn merge_launch(&self, page: &str, disk: &str, next: &mut Self, replaced: &mut Vec<String>) -> String {

@@ -9,6 +9,7 @@ use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::language::LanguageId;
 use warpscope_base::limits::{CAPTURE_FILE_BYTES, SOURCE_BYTES};
 use warpscope_base::source::{DataFile, Project, SourceFile, Sources};
+use warpscope_base::words;
 use warpscope_launch::files::{self, FileUse};
 use warpscope_launch::{Launch, Section, case};
 use warpscope_protocol::capture::ImportCapture;
@@ -17,10 +18,8 @@ use warpscope_wgsl_link::paths;
 
 pub use self::shader::{LinkArgs, LinkSettings};
 use crate::Engine;
-use crate::disk::Disk;
-
-/// Bytes of a launch file or a data file.
-pub const DATA_BYTES: u64 = 256 << 20;
+pub use crate::disk::DATA_BYTES;
+use crate::disk::{Disk, absolute, read_within};
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
@@ -108,6 +107,9 @@ impl LaunchArgs {
             let launch = self.with_script_arguments(Launch::of(&project)?)?;
             project.launch = SourceFile::new("(arguments)", &launch.text());
         }
+        if !is_whole && capabilities.is_some_and(|can| can.has_host_code) {
+            add_folder(&engine.disk, file, &mut project);
+        }
         Ok(project)
     }
 
@@ -182,6 +184,35 @@ fn read_launch_file(engine: &mut Engine, path: &Path, project: &mut Project) -> 
     Ok(())
 }
 
+/// Lets a script read from its folder. The files that it names join its project, to be shared and watched with it.
+fn add_folder(disk: &Disk, script: &Path, project: &mut Project) {
+    let folder = paths::parent(&absolute(&script.to_string_lossy()));
+    for name in files::paths_in_script(project) {
+        if project.data.iter().all(|file| file.name != name)
+            && disk.has(&Path::new(&folder).join(&name))
+            && let Some(bytes) = read_within(&folder, &name)
+        {
+            project.data.push(DataFile { name, bytes });
+        }
+    }
+    project.folder = Some(folder);
+}
+
+/// What to tell of a project that leaves this machine, if its script reads files.
+pub fn note_on_carried_files(project: &Project) -> Option<String> {
+    let named = files::paths_in_script(project);
+    let carried: Vec<String> = project
+        .data
+        .iter()
+        .filter(|file| named.contains(&file.name))
+        .map(|file| format!("`{}`", file.name))
+        .collect();
+    let which = if carried.is_empty() { "none".into() } else { words::list(&carried) };
+    files::reads_files(project).then(|| {
+        format!("note: of the files that the script reads, this holds {which}; one whose name it computes is left out")
+    })
+}
+
 /// Adds the files of values that its launch expects. One that is missing is the engine's to report, or to write.
 pub fn add_expected_files(disk: &Disk, project: &mut Project) -> Result<(), Finding> {
     let folder = Path::new(&project.launch.name).with_file_name("");
@@ -213,5 +244,6 @@ pub fn without_folders(mut project: Project) -> Project {
         file.name = Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
     }
     project.launch.name = "launch.json".into();
+    project.folder = None;
     project
 }

@@ -4,6 +4,7 @@ mod pictures;
 mod report;
 mod saving;
 mod targets;
+mod written;
 
 use std::path::PathBuf;
 
@@ -15,8 +16,8 @@ use warpscope_launch::Launch;
 use warpscope_local::input::ProgramArgs;
 use warpscope_local::{Engine, StatusLine};
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Act, Describe, Inspect};
-use warpscope_protocol::run::{Device, Ending, Run, RunReport};
+use warpscope_protocol::panel::{Act, Describe};
+use warpscope_protocol::run::{Device, Ending, ReportRun, Run, RunReport};
 
 use self::report::Report;
 use self::saving::{Saved, Saving};
@@ -37,6 +38,9 @@ pub struct Args {
     /// Save the run's settings, pictures, tables and log as one HTML file
     #[arg(long, value_name = "FILE.html", value_parser = report::parse_file)]
     report: Option<PathBuf>,
+    /// Write the files that a script saves into this folder; without it they are only listed
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Play so many frames, in place of the launch file's `frames`
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
     frames: Option<u32>,
@@ -64,6 +68,10 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     // A launch may list millions of numbers, so it is read again only where it may have the key.
     let is_case = project.launch.text.contains("expect") && Launch::of(&project)?.machine("expect").is_some();
     targets::check_files(&args.save, args.report.as_deref(), &args.program, &project)?;
+    if let Some(folder) = &args.out {
+        written::prepare(folder)?;
+    }
+    let sources = result::files_of(&project);
     let mut savings = Saving::prepare(engine, &args.save, &project)?;
 
     // A GIF looks at the run after each frame, so the command plays them, and not the launch.
@@ -87,7 +95,7 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
     if filmed_frames > 0 && report.ending == Ending::Finished {
         report = film(engine, filmed_frames, &mut savings)?;
     }
-    let status = save_and_print(engine, &args, report, savings)?;
+    let status = save_and_print(engine, &args, report, savings, &sources)?;
     if is_case {
         result::remark("note: `run` does not judge the launch's `expect`; `warpscope test` does");
     }
@@ -127,11 +135,17 @@ fn film(engine: &mut Engine, frames: u32, savings: &mut [Saving]) -> Result<RunR
             break;
         }
     }
-    Ok(engine.ask(Inspect)?.report)
+    engine.ask(ReportRun)
 }
 
 /// A file that cannot be saved keeps neither the other files nor the results from the user.
-fn save_and_print(engine: &mut Engine, args: &Args, mut report: RunReport, savings: Vec<Saving>) -> Outcome {
+fn save_and_print(
+    engine: &mut Engine,
+    args: &Args,
+    mut report: RunReport,
+    savings: Vec<Saving>,
+    sources: &[PathBuf],
+) -> Outcome {
     let mut saved = Vec::new();
     let mut refusals: Vec<Finding> = Vec::new();
     for saving in savings {
@@ -149,7 +163,21 @@ fn save_and_print(engine: &mut Engine, args: &Args, mut report: RunReport, savin
         Err(Failure::Cancelled) => return Err(Failure::Cancelled),
     }
 
+    let mut paths = Vec::new();
+    for file in &report.files {
+        match args.out.as_ref().map(|folder| written::write(folder, file, sources)).transpose() {
+            Ok(path) => paths.push(path),
+            Err(failure) => {
+                refusals.extend(failure.into_findings());
+                paths.push(None);
+            }
+        }
+    }
+
     let mut extra = Map::new();
+    if !report.files.is_empty() {
+        extra.insert("files".into(), report.files.iter().zip(&paths).map(written::to_json).collect());
+    }
     if let Some(written) = &written_report {
         extra.insert("report".into(), written.to_json());
     }
@@ -165,6 +193,10 @@ fn save_and_print(engine: &mut Engine, args: &Args, mut report: RunReport, savin
         findings::print(&engine.sources, &report.findings);
         saved.iter().for_each(|file| result::remark(&file.in_words()));
         written_report.iter().for_each(|written| result::remark(&written.in_words()));
+        report.files.iter().zip(&paths).for_each(|file| result::remark(&written::in_words(file)));
+        if args.out.is_none() && !report.files.is_empty() {
+            result::remark("note: `--out DIR` writes the script's files to disk");
+        }
     }
     if !saved.is_empty() && report.ending != Ending::Finished {
         result::remark("note: the run did not finish, so what was saved is its state when it stopped");

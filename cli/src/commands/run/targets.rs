@@ -89,6 +89,9 @@ fn obstacle(file: &Path, inputs: &[PathBuf]) -> Option<&'static str> {
 fn inputs(program: &ProgramArgs, project: &Project) -> Vec<PathBuf> {
     let mut inputs = vec![program.file.clone()];
     inputs.extend(project.files.iter().map(|file| PathBuf::from(&file.name)));
+    if let Some(folder) = &project.folder {
+        inputs.extend(project.data.iter().map(|file| Path::new(folder).join(&file.name)));
+    }
     if let Some(launch) = &program.launch.launch {
         let folder = launch.parent().unwrap_or(Path::new(""));
         inputs.extend(project.data.iter().map(|file| folder.join(&file.name)));

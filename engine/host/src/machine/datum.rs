@@ -1,14 +1,14 @@
 //! A value on its way into the machine, before its strings and arrays have handles.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde_json::Value as Json;
-use warpscope_base::json_text::{JsonText, Member};
-
 use warpscope_base::json;
+use warpscope_base::json_text::{JsonText, Member};
 use warpscope_base::words::suggest;
-use warpscope_script::ir::Type;
+use warpscope_script::ir::{StructId, StructKind, Type};
 
 use super::Host;
 use crate::compiled::Compiled;
@@ -32,6 +32,31 @@ impl Datum {
 
     pub fn array(ty: &Type, lengths: Vec<u32>, contents: Self) -> Self {
         Self { words: vec![0], objects: vec![(0, Object::Array { ty: ty.clone(), lengths, contents })] }
+    }
+
+    /// A `List<T>`, from a datum that holds the array of its items.
+    pub fn list(compiled: &Compiled, ty: &Type, mut items: Self, count: u32) -> Self {
+        items.words.resize(compiled.layouts.stride(&ty.element_or_self()) as usize, 0);
+        items.words[1] = count;
+        Self::array(ty, vec![1], items)
+    }
+
+    /// Puts another datum's words and objects in it, from word `at`.
+    fn insert(&mut self, at: usize, other: Self) {
+        self.words[at..at + other.words.len()].copy_from_slice(&other.words);
+        self.objects.extend(other.objects.into_iter().map(|(word, object)| (at + word, object)));
+    }
+
+    /// The fields of an object, and the words of those that the JSON gives.
+    pub fn of_object(
+        compiled: &Compiled,
+        class: StructId,
+        value: JsonText,
+        path: &str,
+    ) -> Result<(Self, Vec<Range<usize>>), String> {
+        let mut datum = Self::plain(vec![0; compiled.layouts.stride(&Type::Struct(class)) as usize]);
+        let given = datum.put_members(compiled, class, value, 0, &|| path.into())?;
+        Ok((datum, given))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -72,6 +97,27 @@ impl Datum {
                 };
                 self.objects.push((at, Object::Text(text.into())));
             }
+            Type::Array(..)
+                if let Some(item) = program.list_item(ty)
+                    && !is_whole_list(compiled, &item, value) =>
+            {
+                if !value.is_list() {
+                    return Err(needs("a list"));
+                }
+                let mut items = Self::plain(vec![0]);
+                items.put(compiled, &Type::array(item), value, 0, path)?;
+                self.insert(at, Self::list(compiled, ty, items, value.items().count() as u32));
+            }
+            Type::Array(..)
+                if let Some(class) = program.class_of(ty)
+                    && !is_whole_object(value) =>
+            {
+                if !value.is_object() {
+                    return Err(needs("an object"));
+                }
+                let (fields, _) = Self::of_object(compiled, class, value, &path())?;
+                self.insert(at, Self::array(ty, vec![1], fields));
+            }
             Type::Array(element, rank) => {
                 let shape = if *rank == 1 { "a list" } else { "lists of equal lengths, one inside another" };
                 let (lengths, rows) = innermost_lists(value, *rank).ok_or_else(|| needs(shape))?;
@@ -87,16 +133,15 @@ impl Datum {
                 }
                 self.objects.push((at, Object::Array { ty: ty.clone(), lengths, contents }));
             }
-            Type::Struct(id) if value.is_object() => {
-                let fields = &program[*id].fields;
-                for Member { key, value, .. } in value.members() {
-                    let index = fields.iter().position(|field| field.name == key).ok_or_else(|| {
-                        let advice = suggest(&key, fields.iter().map(|field| field.name.as_str()));
-                        format!("`{}` has no member `{key}`: {advice}", path())
-                    })?;
-                    let at = at + compiled.layouts.offsets(*id)[index] as usize;
-                    self.put(compiled, &fields[index].ty, value, at, &|| format!("{}.{key}", path()))?;
+            Type::Struct(id) if program[*id].kind == StructKind::Nullable => {
+                if !value.is_null() {
+                    self.words[at] = 1;
+                    let at = at + compiled.layouts.offsets(*id)[1] as usize;
+                    self.put(compiled, &program[*id].fields[1].ty, value, at, path)?;
                 }
+            }
+            Type::Struct(id) if value.is_object() => {
+                self.put_members(compiled, *id, value, at, path)?;
             }
             Type::Struct(_) => return Err(needs("an object")),
             Type::Small(small) => {
@@ -116,6 +161,47 @@ impl Datum {
         }
         Ok(())
     }
+
+    /// Gives the words of each member that it wrote.
+    fn put_members(
+        &mut self,
+        compiled: &Compiled,
+        id: StructId,
+        value: JsonText,
+        at: usize,
+        path: &dyn Fn() -> String,
+    ) -> Result<Vec<Range<usize>>, String> {
+        let fields = &compiled.program[id].fields;
+        let mut written = Vec::new();
+        for Member { key, value, .. } in value.members() {
+            let index = fields.iter().position(|field| field.name == key).ok_or_else(|| {
+                let advice = suggest(&key, fields.iter().map(|field| field.name.as_str()));
+                format!("`{}` has no member `{key}`: {advice}", path())
+            })?;
+            let ty = &fields[index].ty;
+            let at = at + compiled.layouts.offsets(id)[index] as usize;
+            self.put(compiled, ty, value, at, &|| format!("{}.{key}", path()))?;
+            written.push(at..at + compiled.layouts.size(ty) as usize);
+        }
+        Ok(written)
+    }
+}
+
+/// Whether it is `[{…}]`, as results print an object.
+fn is_whole_object(value: JsonText) -> bool {
+    value.is_list() && value.items().count() == 1 && value.items().all(|item| item.is_object())
+}
+
+/// Whether it is a list as results print one, `[{"items": […], "Count": 2}]`, and not a list of one such item.
+fn is_whole_list(compiled: &Compiled, item: &Type, value: JsonText) -> bool {
+    let program = &compiled.program;
+    let of_item = if let Type::Struct(id) = item { Some(*id) } else { program.class_of(item) };
+    let has_items = |id: StructId| {
+        program[id].kind != StructKind::List && program[id].fields.iter().any(|field| field.name == "items")
+    };
+    is_whole_object(value)
+        && value.items().all(|whole| whole.get("items").is_some())
+        && !of_item.is_some_and(has_items)
 }
 
 /// The length along each axis, and the lists of the last. `None` unless all along an axis are lists of one length.

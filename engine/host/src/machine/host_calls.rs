@@ -6,7 +6,7 @@ use warpscope_base::driver::Yield;
 use warpscope_base::file_bytes::FileBytes;
 use warpscope_base::finding::Kind;
 use warpscope_base::machine::Clock;
-use warpscope_base::source::Span;
+use warpscope_base::source::{Span, path_within_project};
 use warpscope_base::texture::{Dimension, Format, TextureInfo};
 use warpscope_data::{Alpha, Picture};
 use warpscope_script::ir::{HostCall, Small, Type};
@@ -17,10 +17,7 @@ use super::{Host, Interruption, fault};
 use crate::array::Header;
 use crate::format;
 use crate::layout::scalar_words;
-use crate::world::path_within_project;
 
-/// Where there is no clock, a step counts as a nanosecond.
-const MILLISECONDS_A_STEP: f64 = 1e-6;
 const MOST_FILES: usize = 10_000;
 const MOST_FILE_BYTES: usize = 1 << 30;
 
@@ -135,7 +132,7 @@ impl Host {
             return Err(Yield::Read { buffer, cause: None });
         }
         let measured = self.world.as_ref().and_then(|world| world.milliseconds());
-        Ok(measured.unwrap_or(clock.steps as f64 * MILLISECONDS_A_STEP))
+        Ok(self.state.time.milliseconds(clock, measured))
     }
 
     fn bytes(&mut self, array: u32, span: Span) -> Result<Vec<u8>, Interruption> {

@@ -15,9 +15,11 @@ mod launch;
 mod named;
 mod output;
 mod pools;
+mod printer;
 mod reach;
 mod streams;
 mod tasks;
+mod time;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
@@ -45,8 +47,10 @@ use self::announce::Touched;
 use self::binding::Scratch;
 use self::exceptions::Thrown;
 use self::pools::{KnownViews, Pools};
+pub use self::printer::{Detail, DeviceWords, FieldJson};
 use self::streams::Streams;
 use self::tasks::Task;
+use self::time::Time;
 use crate::World;
 use crate::array::{Array, Location};
 use crate::compiled::Compiled;
@@ -102,6 +106,7 @@ struct State {
     streams: Streams,
     /// A dispatch has been issued since the script last read the time.
     may_be_busy: bool,
+    time: Time,
     thrown: Option<Thrown>,
     /// What `Console.Write` has written since the last end of a line.
     open_line: String,
@@ -371,7 +376,9 @@ impl Driver for Host {
         observer: &mut dyn Observer,
         commands: &mut Vec<Command>,
     ) -> Yield {
+        self.state.time.resume(clock);
         let reason = self.work(clock, observer).err().unwrap_or(Yield::Idle);
+        self.state.time.suspend(clock, &self.state.commands);
         if let Yield::Fault(finding) = &reason {
             self.state.fault = Some(finding.clone());
         }
@@ -434,10 +441,11 @@ impl Driver for Host {
     }
 
     fn outputs(&self) -> Vec<Output<'_>> {
-        self.visible_globals()
-            .flat_map(|id| [Some(self.output(id)), self.list_output(id)])
-            .flatten()
-            .collect()
+        self.visible_globals().map(|id| self.output(id)).collect()
+    }
+
+    fn output_named(&self, name: &str) -> Option<Output<'_>> {
+        Some(self.output(self.visible_global(name)?))
     }
 
     fn stack(&self, device: &Memory) -> Vec<Frame> {

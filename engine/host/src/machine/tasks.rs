@@ -1,6 +1,7 @@
 //! What a launch file or the control panel asks of a script. A request is checked at once, and done in its turn.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use warpscope_base::action::Frame;
@@ -12,7 +13,7 @@ use warpscope_base::observer::Observer;
 use warpscope_base::source::DataFile;
 use warpscope_base::words::suggest;
 use warpscope_base::{layout, words};
-use warpscope_script::ir::{Attributes, FunctionId, GlobalId, Type};
+use warpscope_script::ir::{Attributes, FunctionId, GlobalId, StructKind, Type};
 
 use super::datum::Datum;
 use super::{Host, Interruption, fault};
@@ -26,6 +27,8 @@ pub enum Task {
     Evaluate(FunctionId),
     /// With the file that the value came from.
     Set(GlobalId, Rc<Datum>, Option<Rc<InputFile>>),
+    /// Some words of an object's fields. It stays the same object, since others may refer to it.
+    SetMembers(GlobalId, Rc<Datum>, Rc<[Range<usize>]>),
     /// Words of an array, from the given one.
     Edit(GlobalId, u32, Rc<[u32]>),
     Frame(FrameInput),
@@ -38,24 +41,27 @@ fn refusal(message: String) -> Finding {
 impl Host {
     fn field(&self, path: &str) -> Result<GlobalId, Finding> {
         let program = &self.compiled.program;
-        self.visible_globals().find(|id| program[*id].path == path).ok_or_else(|| {
+        self.visible_global(path).ok_or_else(|| {
             let advice = suggest(path, self.visible_globals().map(|id| program[id].path.as_str()));
             refusal(format!("the script has no field `{path}`")).with_help(advice)
         })
     }
 
-    /// A field that holds an array of plain values, and the words of an element.
-    fn array_field(&self, path: &str) -> Result<(GlobalId, usize), Finding> {
+    /// A field that holds an array or a list of plain values, and the type of that array.
+    fn array_field(&self, path: &str) -> Result<(GlobalId, Type), Finding> {
+        let program = &self.compiled.program;
         let id = self.field(path)?;
-        let ty = &self.compiled.program[id].ty;
-        let layouts = &self.compiled.layouts;
-        if !ty.is_array() || layouts.holds_handles(&ty.element_or_self()) {
-            return Err(refusal(format!(
-                "`{path}` is `{}`, not an array of numbers",
-                self.compiled.program.type_name(ty)
-            )));
+        let ty = &program[id].ty;
+        let array = program.list_item(ty).map_or_else(|| ty.clone(), Type::array);
+        if !array.is_array() || program.element_layout(&array.element_or_self()).is_none() {
+            return Err(refusal(format!("`{path}` is `{}`, not an array of numbers", program.type_name(ty))));
         }
-        Ok((id, layouts.stride(&ty.element_or_self()) as usize))
+        Ok((id, array))
+    }
+
+    /// In bytes, of an array of plain values.
+    fn element_stride(&self, array: &Type) -> u64 {
+        self.compiled.program.gpu_element_layout(&array.element_or_self()).stride().into()
     }
 
     /// Queues a task that changes a field, and then the field's `OnChange` method.
@@ -71,6 +77,14 @@ impl Host {
     /// Sets a field to typed JSON. After [`Self::start`], its `OnChange` method follows.
     pub fn set(&mut self, path: &str, value: JsonText) -> Result<(), Finding> {
         let id = self.field(path)?;
+        let program = &self.compiled.program;
+        let class =
+            program.class_of(&program[id].ty).filter(|class| program[*class].kind == StructKind::Object);
+        if let Some(class) = class.filter(|_| value.is_object()) {
+            let (fields, given) = Datum::of_object(&self.compiled, class, value, path).map_err(refusal)?;
+            self.change(id, Task::SetMembers(id, Rc::new(fields), given.into()));
+            return Ok(());
+        }
         let datum =
             Datum::from_json(&self.compiled, &self.compiled.program[id].ty, value, path).map_err(refusal)?;
         self.change(id, Task::Set(id, Rc::new(datum), None));
@@ -81,9 +95,10 @@ impl Host {
     pub fn load(&mut self, path: &str, file: &DataFile) -> Result<(), Finding> {
         let program = &self.compiled.program;
         let name = &file.name;
-        let ty = &program[self.field(path)?].ty;
+        let declared = &program[self.field(path)?].ty;
+        let ty = &program.list_item(declared).map_or_else(|| declared.clone(), Type::array);
         let Some((element, rank)) =
-            ty.element().and_then(|(element, rank)| Some((program.layout(&element)?, rank)))
+            ty.element().and_then(|(element, rank)| Some((program.element_layout(&element)?, rank)))
         else {
             return Err(refusal(format!(
                 "`{path}` cannot take a file: only an array of what the GPU can hold does"
@@ -106,7 +121,12 @@ impl Host {
         }
         let origin = Some(Rc::new(loaded.origin(file)));
         if rank == 1 {
-            let length = loaded.words.len() as u64 * 4 / stride;
+            // The last word of an array of bytes need not be full.
+            let length = match stride {
+                4.. => loaded.words.len() as u64 * 4 / stride,
+                _ if is_raw => size / stride,
+                _ => loaded.shape.iter().map(|side| u64::from(*side)).product(),
+            };
             return self.set_grid(path, &[length as u32], loaded.words, origin);
         }
         if loaded.shape.len() != usize::from(rank) {
@@ -122,8 +142,8 @@ impl Host {
 
     /// Gives a field a new array of one dimension.
     pub fn set_array(&mut self, path: &str, words: Vec<u32>) -> Result<(), Finding> {
-        let (_, stride) = self.array_field(path)?;
-        self.set_grid(path, &[(words.len() / stride) as u32], words, None)
+        let (_, ty) = self.array_field(path)?;
+        self.set_grid(path, &[(words.len() as u64 * 4 / self.element_stride(&ty)) as u32], words, None)
     }
 
     /// Gives a field a new array, with a length for each of its indices.
@@ -134,11 +154,12 @@ impl Host {
         words: Vec<u32>,
         file: Option<Rc<InputFile>>,
     ) -> Result<(), Finding> {
-        let (id, stride) = self.array_field(path)?;
-        let ty = &self.compiled.program[id].ty;
-        let needed =
-            lengths.iter().fold(stride as u64, |words, length| words.saturating_mul((*length).into()));
-        if needed != words.len() as u64
+        let (id, ty) = self.array_field(path)?;
+        let ty = &ty;
+        let bytes = lengths
+            .iter()
+            .fold(self.element_stride(ty), |bytes, length| bytes.saturating_mul((*length).into()));
+        if bytes.div_ceil(4) != words.len() as u64
             || ty.element().is_none_or(|(_, rank)| lengths.len() != usize::from(rank))
         {
             let name = self.compiled.program.type_name(ty);
@@ -147,8 +168,12 @@ impl Host {
                 words.len() * 4
             )));
         }
-        let array = Datum::array(ty, lengths.to_vec(), Datum::plain(words));
-        self.change(id, Task::Set(id, Rc::new(array), file));
+        let mut datum = Datum::array(ty, lengths.to_vec(), Datum::plain(words));
+        let declared = &self.compiled.program[id].ty;
+        if declared != ty {
+            datum = Datum::list(&self.compiled, declared, datum, lengths[0]);
+        }
+        self.change(id, Task::Set(id, Rc::new(datum), file));
         Ok(())
     }
 
@@ -230,6 +255,10 @@ impl Host {
                 self.note_file(id, file);
                 self.announce_touched(self.compiled.program[id].span, clock, observer);
             }
+            Task::SetMembers(id, fields, given) => {
+                self.store_members(id, &fields, &given)?;
+                self.announce_touched(self.compiled.program[id].span, clock, observer);
+            }
             Task::Edit(id, first, words) => {
                 self.edit_field(id, first, &words)?;
                 self.announce_touched(self.compiled.program[id].span, clock, observer);
@@ -254,9 +283,37 @@ impl Host {
         Ok(())
     }
 
+    /// A field that is null gets an object first.
+    fn store_members(
+        &mut self,
+        id: GlobalId,
+        fields: &Datum,
+        given: &[Range<usize>],
+    ) -> Result<(), Interruption> {
+        if self.heap.array(self.handle(id)).is_none() {
+            let blank = Datum::array(&self.compiled.program[id].ty, vec![1], Datum::plain(Vec::new()));
+            self.store_field(id, &blank)?;
+        }
+        self.make_room(fields.bytes(), self.compiled.program[id].span)?;
+        let words = self.materialize(fields);
+        for member in given {
+            self.give_words(self.handle(id), member.start, &words[member.clone()]);
+        }
+        Ok(())
+    }
+
+    /// The handle of a field's array, or of the array of its list's items.
+    pub(super) fn elements_handle(&self, id: GlobalId) -> u32 {
+        let handle = self.handle(id);
+        match self.heap.array(handle) {
+            Some(list) if self.list_contents(handle).is_some() => list.local_words(0, 1)[0],
+            _ => handle,
+        }
+    }
+
     /// The script may have given the field another array, or none, since the edit was asked for.
     fn edit_field(&mut self, id: GlobalId, first: u32, words: &[u32]) -> Result<(), Interruption> {
-        let handle = self.handle(id);
+        let handle = self.elements_handle(id);
         let room = self.heap.array(handle).map_or(0, |array| array.word_count());
         if u64::from(first) + words.len() as u64 > room as u64 {
             let field = &self.compiled.program[id];
@@ -270,7 +327,7 @@ impl Host {
     /// A field has just been set, from a file or otherwise.
     fn note_file(&mut self, id: GlobalId, file: Option<Rc<InputFile>>) {
         self.state.files.remove(&id);
-        if let (Some(file), Some(array)) = (file, self.heap.array_mut(self.handle(id))) {
+        if let (Some(file), Some(array)) = (file, self.heap.array_mut(self.elements_handle(id))) {
             array.header.is_altered = false;
             self.state.files.insert(id, (file, array.header.id));
         }

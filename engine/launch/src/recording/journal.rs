@@ -47,6 +47,7 @@ impl Journal {
                 files: edited.files.clone(),
                 launch: start.launch.clone(),
                 data: start.data.clone(),
+                folder: start.folder.clone(),
             };
             return self.recording.with_project(Arc::new(project), actions.clone());
         }

@@ -93,11 +93,17 @@ pub enum Editor {
     Color,
     /// The components of a vector.
     Row(Vec<Part>),
-    /// The members of a struct, or the rows of a matrix.
+    /// The members of a struct or an object, or the rows of a matrix.
     Parts(Vec<Part>),
     /// A short array, whose value is known as JSON. `blank` is a new item.
     List {
         item: Box<Editor>,
+        #[serde(with = "warpscope_base::json::as_text")]
+        blank: Json,
+    },
+    /// A value or null. `blank` is the value that it starts with.
+    Optional {
+        value: Box<Editor>,
         #[serde(with = "warpscope_base::json::as_text")]
         blank: Json,
     },
@@ -266,7 +272,9 @@ impl Editor {
             Self::Row(parts) | Self::Parts(parts) | Self::Array { columns: parts, .. } => {
                 parts.iter().any(|part| part.editor.any(test))
             }
-            Self::Password(inner) | Self::List { item: inner, .. } => inner.any(test),
+            Self::Password(inner) | Self::List { item: inner, .. } | Self::Optional { value: inner, .. } => {
+                inner.any(test)
+            }
             _ => false,
         }
     }
@@ -281,7 +289,7 @@ impl Editor {
             Self::Number(style) => {
                 value.as_f64().is_none_or(|number| style.check(number, &|_| String::new()).is_ok())
             }
-            Self::Password(inner) => inner.allows(value),
+            Self::Password(inner) | Self::Optional { value: inner, .. } => inner.allows(value),
             Self::Row(parts) | Self::Parts(parts) => {
                 parts.iter().all(|part| part.editor.allows(part.of(value)))
             }

@@ -7,6 +7,8 @@ use warpscope_charts::curves::Chart;
 use warpscope_charts::scene::{Camera, Label};
 use warpscope_data::units::{self, System};
 
+use super::Elements;
+
 /// How a script wants one of its arrays shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
@@ -30,8 +32,10 @@ impl Figure {
     }
 
     /// Its array as curves. `x_title` is empty where the script gives none.
-    pub fn chart(&self, x_title: &str, element: &Type, words: &[u32], system: System) -> Chart {
-        let mut chart = Chart::of_array(&self.label, x_title, element, words);
+    pub fn chart(&self, x_title: &str, elements: &Elements, words: &[u32], system: System) -> Chart {
+        let mut chart = Chart::of_array(&self.label, x_title, &elements.ty, words);
+        // The last word of an array of bytes need not be full.
+        chart.series.iter_mut().for_each(|series| series.points.truncate(elements.count as usize));
         // Every conversion of units is a straight line, so two values give it for all the points.
         let [zero, one] = [0.0, 1.0].map(|number| units::shown_value(number, &self.unit, system));
         for (_, y) in chart.series.iter_mut().flat_map(|series| &mut series.points) {

@@ -95,7 +95,7 @@ impl Recipe<'_> {
     /// Compiles from nothing, and returns the milliseconds. The GPU's pipelines are made in the first run.
     async fn compile_afresh(&self, service: &mut Service) -> Result<f64, Failure> {
         let target = service.gpu.target(self.device).await?;
-        service.compiler = Compiler::default();
+        service.compiler = Compiler::new(&service.platform);
         if self.device == Device::Gpu {
             service.gpu.get().await?.forget_pipelines();
         }

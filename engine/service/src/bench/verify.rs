@@ -7,6 +7,7 @@ use warpscope_base::machine::{Order, Region, RegionInfo, Schedule};
 use warpscope_base::memory::BufferId;
 use warpscope_base::words::{list, suggest};
 use warpscope_checks::outcome::{difference, is_close};
+use warpscope_host::Detail;
 use warpscope_protocol::Failure;
 use warpscope_protocol::check::Compare;
 use warpscope_protocol::run::{Device, Ending};
@@ -81,7 +82,10 @@ impl Outputs {
                 continue;
             }
             let contents = match output.data {
-                OutputData::Json(json) => Contents::Json(json),
+                OutputData::Json(start) => {
+                    let whole = session.field_json(&output.name, Detail::Whole).await;
+                    Contents::Json(whole.map_or(start, |whole| whole.json))
+                }
                 OutputData::Device { ty, .. } | OutputData::Host { ty, .. } => {
                     let words = session.read_output(&output.name, 0..u32::MAX).await?;
                     let bytes = words.len() as u32 * 4;

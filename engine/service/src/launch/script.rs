@@ -12,16 +12,25 @@ use warpscope_base::words::suggest;
 use warpscope_host::{Compiled, Host};
 use warpscope_launch::{Document, Node};
 
+use crate::platform::PlatformHandle;
+use crate::world::ProjectWorld;
+
 pub(crate) struct ScriptLaunch {
     pub compiled: Rc<Compiled>,
     pub subgroup_size: u32,
     /// `None` where the launch does not say.
     pub frames: Option<u32>,
+    /// Each run gets a copy.
+    pub world: ProjectWorld,
     /// A host that has been given the launch, and has run none of it.
     queued: Snapshot,
 }
 
-pub(crate) fn script(project: &Project, compiled: Rc<Compiled>) -> Result<ScriptLaunch, Finding> {
+pub(crate) fn script(
+    project: &Project,
+    compiled: Rc<Compiled>,
+    platform: &PlatformHandle,
+) -> Result<ScriptLaunch, Finding> {
     let document = Document::parse(&project.launch.text, FileId::LAUNCH)?;
     let launch = warpscope_launch::script::read(&document)?;
     // The mistake is the launch's. The place in the code that refused it comes second.
@@ -47,6 +56,7 @@ pub(crate) fn script(project: &Project, compiled: Rc<Compiled>) -> Result<Script
         compiled,
         subgroup_size: launch.subgroup_size,
         frames: launch.frames,
+        world: ProjectWorld::new(project, platform),
         queued: host.snapshot(),
     })
 }
@@ -77,6 +87,7 @@ impl ScriptLaunch {
     pub fn host(&self, simulated: &[(String, u32)]) -> Host {
         let mut host = Host::new(self.compiled.clone());
         host.restore(&self.queued);
+        host.set_world(Rc::new(self.world.clone()));
         host.simulate(simulated);
         host
     }

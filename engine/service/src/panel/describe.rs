@@ -3,10 +3,10 @@
 use warpscope_base::invariant;
 use warpscope_base::source::Project;
 use warpscope_protocol::Failure;
-use warpscope_protocol::panel::{Control, ControlKind, Describe, Field, Figure, FigureKind, Panel};
+use warpscope_protocol::panel::{Control, ControlKind, Describe, Editor, Field, Figure, FigureKind, Panel};
 use warpscope_script::ir::{self, Attributes, GlobalId, InstanceId, Type};
 
-use super::editors::{editor, label};
+use super::editors::{can_be_set, editor, label};
 use super::state;
 use crate::reach::Reach;
 use crate::{Answer, Service};
@@ -29,9 +29,9 @@ impl Answer for Describe {
             let is_for_start =
                 start.used.contains(&id) && !start.assigned.contains(&id) && !update.used.contains(&id);
             Field {
-                editor: editor(program, ty, attributes),
+                editor: editor(&compiled, ty, attributes),
                 default: defaults.remove(path).unwrap_or_default(),
-                read_only: attributes.read_only,
+                read_only: attributes.read_only || !can_be_set(&compiled, ty),
                 restarts: is_for_start && attributes.on_change.is_none(),
                 is_input: !start.written.contains(&id) && !update.written.contains(&id),
             }
@@ -61,7 +61,12 @@ fn controls(
                 (&program[id].path, &program[id].attributes, ControlKind::Group(controls(program, id, field)))
             }
         };
-        if attributes.hidden || kind == ControlKind::Group(Vec::new()) {
+        let is_empty = match &kind {
+            ControlKind::Group(members) => members.is_empty(),
+            ControlKind::Field(field) => field.editor == Editor::Parts(Vec::new()),
+            ControlKind::Button => false,
+        };
+        if attributes.hidden || is_empty {
             continue;
         }
         let control = Control {

@@ -3,8 +3,9 @@
 use serde_json::Value as Json;
 use warpscope_base::json;
 use warpscope_base::layout::{self, COMPONENTS};
+use warpscope_host::Compiled;
 use warpscope_protocol::panel::{Editor, NumberStyle, Part, Shows};
-use warpscope_script::ir::{self, Attributes, Scalar, Type};
+use warpscope_script::ir::{self, Attributes, Scalar, StructKind, Type};
 
 /// Boxes of one field. A struct may hold lists of itself, so this also ends that recursion.
 const MAX_PARTS: u32 = 512;
@@ -14,11 +15,12 @@ const MAX_EXACT: f64 = 9_007_199_254_740_991.0;
 /// A range up to here, such as one to `float.MaxValue`, means "no upper end", which a slider cannot show.
 const UNBOUNDED: f64 = 1e38;
 
-pub(super) fn editor(program: &ir::Program, ty: &Type, attributes: &Attributes) -> Editor {
-    let mut editors = Editors { program, parts_left: MAX_PARTS };
+pub(super) fn editor(compiled: &Compiled, ty: &Type, attributes: &Attributes) -> Editor {
+    let program = compiled.ir();
+    let mut editors = Editors { compiled, program, parts_left: MAX_PARTS };
     // An array that the GPU can hold is a table, unless it asks to be a list, which has only one dimension.
-    if let Some((element, rank)) = ty.element()
-        && let Some(layout) = program.layout(&element)
+    if let Some((element, rank)) = elements_of(program, ty)
+        && let Some(layout) = program.element_layout(&element)
         && (!attributes.list || rank > 1)
     {
         let shows = match attributes {
@@ -33,6 +35,41 @@ pub(super) fn editor(program: &ir::Program, ty: &Type, attributes: &Attributes) 
     editors.of(ty, attributes, 0)
 }
 
+/// The element and the rank of an array or a `List<T>`.
+fn elements_of(program: &ir::Program, ty: &Type) -> Option<(Type, u8)> {
+    match program.list_item(ty) {
+        Some(item) => Some((item, 1)),
+        None => ty.element().filter(|_| program.class_of(ty).is_none()),
+    }
+}
+
+/// Whether a control can give a field a value, and lose nothing. An object in the field itself is changed in place.
+pub(super) fn can_be_set(compiled: &Compiled, ty: &Type) -> bool {
+    let program = compiled.ir();
+    let is_object = program.kind_of(ty) == Some(StructKind::Object);
+    is_object || can_be_made(compiled, ty, 0)
+}
+
+/// Whether what a control shows of a value is all that there is to it.
+fn can_be_made(compiled: &Compiled, ty: &Type, depth: u32) -> bool {
+    let program = compiled.ir();
+    if let Some((element, _)) = elements_of(program, ty) {
+        return depth > MAX_DEPTH || can_be_made(compiled, &element, depth + 1);
+    }
+    if let Some(class) = program.class_of(ty) {
+        let derives = |other: &ir::Struct| other.supertypes.contains(&class);
+        let has_subclasses = program.structs.iter().filter(|other| derives(other)).count() > 1;
+        return !has_subclasses
+            && program[class].fields.iter().all(|field| compiled.is_edited_in_object(field));
+    }
+    match ty {
+        Type::Struct(id) if depth <= MAX_DEPTH => {
+            program[*id].fields.iter().all(|field| can_be_made(compiled, &field.ty, depth + 1))
+        }
+        _ => true,
+    }
+}
+
 /// A member's name as a label: `maxSpeed` stays as it is, so that it can be found in the code.
 pub(super) fn label(path: &str, attributes: &Attributes) -> String {
     attributes.label.clone().unwrap_or_else(|| path.rsplit('.').next().unwrap_or(path).into())
@@ -45,6 +82,9 @@ fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
         Editor::Color => {
             let channel = |(index, name)| Part::new(index, name, Editor::of(&layout::Type::F32));
             (0..ty.part_count()).zip(["r", "g", "b", "a"]).map(channel).collect()
+        }
+        Editor::Optional { value, .. } => {
+            vec![Part::new(0, "HasValue", Editor::Flag), Part::new(1, "Value", Editor::clone(value))]
         }
         Editor::Other | Editor::Password(_) => return,
         _ => return columns.push(part),
@@ -63,6 +103,7 @@ fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
 }
 
 struct Editors<'a> {
+    compiled: &'a Compiled,
     program: &'a ir::Program,
     parts_left: u32,
 }
@@ -77,10 +118,11 @@ impl Editors<'_> {
             Type::String if attributes.password => Editor::Password(Box::new(Editor::Text)),
             Type::String => Editor::Text,
             Type::Scalar(scalar) if attributes.password => {
-                Editor::Password(Box::new(number(scalar, attributes)))
+                Editor::Password(Box::new(number(plain_style(scalar), attributes)))
             }
             Type::Scalar(Scalar::Bool) => Editor::Flag,
-            Type::Scalar(scalar) => number(scalar, attributes),
+            Type::Scalar(scalar) => number(plain_style(scalar), attributes),
+            Type::Small(small) => number(NumberStyle::of(small.packed()), attributes),
             Type::Enum(id) => Editor::Choice(self.program[id].variants.clone()),
             Type::Vector(Scalar::Float, 3 | 4) if attributes.color => Editor::Color,
             Type::Vector(scalar, size) => {
@@ -95,10 +137,18 @@ impl Editors<'_> {
                     |index| Part::new(index, format!("[{index}]"), self.of(&row_type, attributes, depth + 1));
                 Editor::Parts((0..rows.into()).map(row).collect())
             }
+            Type::Struct(id) if self.program[id].kind == StructKind::Nullable => {
+                let inner = &self.program[id].fields[1].ty;
+                let value = self.of(inner, attributes, depth + 1);
+                Editor::Optional { blank: blank(self.program, inner, &value), value: Box::new(value) }
+            }
             Type::Struct(id) => Editor::Parts(self.members(id, attributes, depth + 1)),
-            Type::Array(ref element, 1) => {
-                let item = self.of(element, attributes, depth + 1);
-                Editor::List { blank: blank(self.program, element, &item), item: Box::new(item) }
+            Type::Array(..) if let Some((element, 1)) = elements_of(self.program, ty) => {
+                let item = self.of(&element, attributes, depth + 1);
+                Editor::List { blank: blank(self.program, &element, &item), item: Box::new(item) }
+            }
+            Type::Array(..) if let Some(class) = self.program.class_of(ty) => {
+                Editor::Parts(self.members(class, attributes, depth + 1))
             }
             _ => Editor::Other,
         }
@@ -108,7 +158,8 @@ impl Editors<'_> {
     fn members(&mut self, id: ir::StructId, of_whole: &Attributes, depth: u32) -> Vec<Part> {
         let mut parts = Vec::new();
         for (index, field) in (0..).zip(&self.program[id].fields) {
-            if field.attributes.hidden {
+            let is_object = self.program[id].kind.is_object();
+            if field.attributes.hidden || (is_object && !self.compiled.is_edited_in_object(field)) {
                 continue;
             }
             let password = of_whole.password || field.attributes.password;
@@ -134,6 +185,8 @@ fn blank(program: &ir::Program, ty: &Type, editor: &Editor) -> Json {
             let number = preferred.max(least).min(most);
             if style.is_whole { (number as i64).into() } else { number.into() }
         }
+        (Editor::Optional { .. }, _) => Json::Null,
+        (Editor::Parts(_), Type::Array(object, _)) => blank(program, object, editor),
         (Editor::Parts(parts), Type::Struct(id)) => {
             let member = |part: &Part| {
                 let field = &program[*id].fields[part.index as usize];
@@ -150,8 +203,7 @@ fn blank(program: &ir::Program, ty: &Type, editor: &Editor) -> Json {
     }
 }
 
-fn number(scalar: Scalar, attributes: &Attributes) -> Editor {
-    let plain = plain_style(scalar);
+fn number(plain: NumberStyle, attributes: &Attributes) -> Editor {
     let tidy = |number: f64| if plain.is_whole { number } else { as_written(number) };
     let [mut least, mut most] = plain.limits;
     if let Some((low, high)) = attributes.range {

@@ -16,6 +16,7 @@ use warpscope_protocol::panel::{Pixels, SceneView, Show, Shown, ShownScene, Subj
 use warpscope_script::ir;
 
 use super::scene::{self, MAX_LABELS};
+use super::tables::read_elements;
 use crate::session::Session;
 use crate::{Answer, Service};
 
@@ -80,15 +81,20 @@ async fn show_heatmap(
     size: [u32; 2],
     scale: ColorScale,
 ) -> Result<Option<Pixels>, Failure> {
-    if let Some((context, cells)) = buffer_on_gpu(session, path) {
+    let scalar = scale.scalar;
+    // The GPU's shader reads a word for each cell.
+    if scalar.size() == 4
+        && let Some((context, cells)) = buffer_on_gpu(session, path)
+    {
         let range = scale.range.map(|end| end as f32);
         let drawing = Drawing::Heatmap { cells, scalar: scale.scalar, range, colors: &scale.colors };
         return screen.draw(context, &drawing, size).await;
     }
-    let cells = session.read_output(path, 0..u32::MAX).await?;
+    let (cells, count) = read_elements(session, path, scalar.size()).await?;
+    let cell = |index: u32| (index < count).then(|| scalar.load(&cells, index * scalar.size()));
     let [width, height] = size;
-    let pixels = 0..width.saturating_mul(height) as usize;
-    let rgba: Vec<u8> = pixels.flat_map(|index| scale.color_of(cells.get(index).copied())).collect();
+    let rgba: Vec<u8> =
+        (0..width.saturating_mul(height)).flat_map(|index| scale.color_of(cell(index))).collect();
     Ok(Some(Pixels { width, rgba: rgba.into() }))
 }
 
@@ -245,10 +251,10 @@ struct ColorScale {
 
 impl ColorScale {
     /// The same rule as the GPU's, in `grid.wgsl`.
-    fn color_of(&self, bits: Option<u32>) -> [u8; 4] {
+    fn color_of(&self, bits: Option<u64>) -> [u8; 4] {
         let ramp_length = self.colors.len().saturating_sub(1);
         let [low, high] = self.range;
-        let index = match bits.map(|bits| self.scalar.number(bits.into())) {
+        let index = match bits.map(|bits| self.scalar.number(bits)) {
             Some(number) if number.is_finite() => {
                 let share = ((number - low) / (high - low).max(1e-30)).clamp(0.0, 1.0);
                 (share * (ramp_length as f64 - 1.0) + 0.5) as usize

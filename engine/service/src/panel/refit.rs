@@ -174,13 +174,14 @@ fn misfit(service: &mut Service, project: &Project) -> Option<Span> {
         Err(Failure::Refused(findings)) => return Some(findings.first()?.span.unwrap_or_default()),
         Err(Failure::Cancelled) => return None,
     };
-    let script = program.script()?.compiled.ir();
+    let compiled = &program.script()?.compiled;
+    let script = compiled.ir();
     let document = Document::parse(&project.launch.text, FileId::LAUNCH).ok()?;
     let settings = document.root().members_of("set").ok()?;
     let is_out_of_range = |setting: &&warpscope_launch::Node| {
         script.global_named(setting.key()).map(|id| &script[id]).is_some_and(|field| {
             !field.ty.is_array()
-                && !editor(script, &field.ty, &field.attributes).allows(&setting.value.tree())
+                && !editor(compiled, &field.ty, &field.attributes).allows(&setting.value.tree())
         })
     };
     settings.iter().find(is_out_of_range).map(|setting| setting.span())

@@ -3,6 +3,7 @@
 use warpscope_base::driver::OutputData;
 use warpscope_base::finding::Finding;
 use warpscope_data::{Contents, Picture, SaveFormat, light_to_srgb};
+use warpscope_host::Detail;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Pixels, ReadPixels, Save};
 
@@ -22,9 +23,10 @@ async fn save(session: &Session, question: &Save) -> Result<Vec<u8>, Failure> {
         |error: warpscope_data::Error| Failure::because(format!("`{file_name}` cannot be saved: {error}"));
     let format = SaveFormat::of(file_name).map_err(refused)?;
     if format == SaveFormat::Csv
-        && let Some(OutputData::Json(json)) = session.output_named(name).map(|output| output.data)
+        && let Some(OutputData::Json(_)) = session.output_named(name).map(|output| output.data)
+        && let Some(printed) = session.field_json(name, Detail::Whole).await
     {
-        return warpscope_data::save_json(name, &json).map_err(refused);
+        return warpscope_data::save_json(name, &printed.json).map_err(refused);
     }
     let encode = |contents: Contents| warpscope_data::save(format, contents);
     with_contents(session, name, format, *width, encode).await?.map_err(refused)
@@ -59,7 +61,7 @@ async fn with_contents<T>(
         return Err(Failure::because(format!("`{name}` has no layout in GPU memory: save it as CSV")));
     };
     if width.is_none() && format == SaveFormat::Png && output.texture.is_none() {
-        width = session.report().await.width_of(name);
+        width = session.report_with(Detail::Start).await.width_of(name);
     }
 
     let is_light = format == SaveFormat::Png && session.holds_light(name);

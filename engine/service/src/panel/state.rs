@@ -10,7 +10,7 @@ use warpscope_base::json_text::JsonText;
 use warpscope_base::limits::Target;
 use warpscope_base::machine::{Machine, Order, Schedule, Until};
 use warpscope_base::source::Project;
-use warpscope_host::{Compiled, Host};
+use warpscope_host::{Compiled, Detail, DeviceWords, FieldJson, Host};
 use warpscope_launch::{self as launch, DEFAULT_SUBGROUP_SIZE, Launch};
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Inspect, Preview, Screen, State};
@@ -21,6 +21,7 @@ use super::animation;
 use crate::launch::give_setting;
 use crate::program::Executable;
 use crate::session::{CpuSide, Session};
+use crate::world::ProjectWorld;
 use crate::{Answer, Service};
 
 /// Words of an array that is shown as a list.
@@ -63,6 +64,7 @@ pub(super) async fn preview(
     let compiled = compile(service, project)?;
     let program = compiled.ir();
     let mut host = Host::new(compiled.clone());
+    host.set_world(Rc::new(ProjectWorld::new(project, &service.platform)));
     for (path, value) in settings {
         // A setting that does not fit is reported when the program is run.
         _ = give_setting(&mut host, project, path, JsonText::of_valid(&value.to_string()));
@@ -74,7 +76,11 @@ pub(super) async fn preview(
     _ = simulation.run(PREVIEW, &mut ());
     let value = |output: Output| {
         let value = match output.data {
-            OutputData::Json(json) => json,
+            OutputData::Json(_) => {
+                let host = simulation.driver.as_host()?;
+                let printed = host.field_json(&output.name, Detail::Control, &DeviceWords::new())?;
+                editable(printed)?
+            }
             OutputData::Host { ty, words } => json::decode(&ty, &words),
             OutputData::Device { ty, buffer, words } => {
                 let all = simulation.device().read(buffer)?;
@@ -101,7 +107,7 @@ impl Answer for Inspect {
 async fn inspect(service: &mut Service, session: &mut Session) -> Result<Screen, Failure> {
     let state = live_state(service, session).await?;
     let animation = animation::of(&session.program);
-    Ok(Screen { report: session.report().await, state, animation })
+    Ok(Screen { report: session.report_with(Detail::Start).await, state, animation })
 }
 
 async fn live_state(service: &mut Service, session: &mut Session) -> Result<State, Failure> {
@@ -111,7 +117,12 @@ async fn live_state(service: &mut Service, session: &mut Session) -> Result<Stat
     let mut state = State { expressions, has_scene: !host.scene().is_empty(), ..State::default() };
     for output in session.outputs().into_iter().filter(|output| is_shown(compiled.ir(), output)) {
         let value = match output.data {
-            OutputData::Json(json) => json,
+            OutputData::Json(_) => {
+                match session.field_json(&output.name, Detail::Control).await.and_then(editable) {
+                    Some(json) => json,
+                    None => continue,
+                }
+            }
             OutputData::Host { ty, words } => json::decode(&ty, &words),
             OutputData::Device { ty, buffer, words } => match session.read(buffer, words).await {
                 Ok(words) => json::decode(&ty, &words),
@@ -124,9 +135,15 @@ async fn live_state(service: &mut Service, session: &mut Session) -> Result<Stat
     Ok(state)
 }
 
+/// A control sets the whole of its value, so it cannot have just a part.
+fn editable(printed: FieldJson) -> Option<Json> {
+    let is_short = printed.json.as_array().is_none_or(|items| items.len() <= MAX_LIST_WORDS);
+    (is_short && !printed.is_cut && printed.missing.is_empty()).then_some(printed.json)
+}
+
 fn word_count(output: &Output) -> usize {
     match &output.data {
-        OutputData::Json(json) => json.as_array().map_or(0, Vec::len),
+        OutputData::Json(_) => 0,
         OutputData::Host { words, .. } => words.len(),
         OutputData::Device { words, .. } => words.len(),
     }

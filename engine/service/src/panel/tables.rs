@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use warpscope_base::driver::OutputData;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Extent, RowWindow, Rows};
 use warpscope_protocol::wire::WordBlock;
@@ -22,17 +23,49 @@ impl Answer for Rows {
     }
 }
 
+/// The words of an output, and how many whole elements they hold. The last word of an array of bytes need not be full.
+pub(super) async fn read_elements(
+    session: &Session,
+    path: &str,
+    stride: u32,
+) -> Result<(Vec<u32>, u32), Failure> {
+    let words = session.read_output(path, 0..u32::MAX).await?;
+    let count = element_count(session, path, stride).min(words.len() as u32 * 4 / stride);
+    Ok((words, count))
+}
+
+fn element_count(session: &Session, path: &str, stride: u32) -> u32 {
+    match session.output_named(path).map(|output| output.data) {
+        Some(OutputData::Host { ty, words }) => ty.sized(words.len() as u32 * 4).size().div_ceil(stride),
+        Some(OutputData::Device { ty, words, .. }) => {
+            ty.sized(words.len() as u32 * 4).size().div_ceil(stride)
+        }
+        Some(OutputData::Json(_)) | None => 0,
+    }
+}
+
+/// Those that hold some elements.
+fn words_of(elements: Range<u32>, stride: u32) -> Range<u32> {
+    elements.start.saturating_mul(stride) / 4..elements.end.saturating_mul(stride).div_ceil(4)
+}
+
+/// `words` start at the array's word `first_word`.
+fn window(first: u32, indices: Vec<u32>, stride: u32, words: &[u32], first_word: u32) -> RowWindow {
+    let own_words = indices.iter().flat_map(|&index| words_of(index..index + 1, stride));
+    let words = own_words.filter_map(|word| words.get((word - first_word) as usize)).copied().collect();
+    RowWindow { first, indices, words: WordBlock(words) }
+}
+
 async fn rows_in_place(
     session: &Session,
     path: &str,
     stride: u32,
     rows: Range<u32>,
 ) -> Result<RowWindow, Failure> {
-    let first = rows.start;
-    let words =
-        session.read_output(path, first.saturating_mul(stride)..rows.end.saturating_mul(stride)).await?;
-    let indices = rows.take(words.len() / stride as usize).collect();
-    Ok(RowWindow { first, indices, words: WordBlock(words) })
+    let rows = rows.start..rows.end.min(element_count(session, path, stride)).max(rows.start);
+    let wanted = words_of(rows.clone(), stride);
+    let words = session.read_output(path, wanted.clone()).await?;
+    Ok(window(rows.start, rows.collect(), stride, &words, wanted.start))
 }
 
 /// The sorted array is kept, so that scrolling neither reads it back nor sorts it again.
@@ -46,22 +79,23 @@ async fn sorted_rows(
     let sorted = match service.sorted_array.take() {
         Some(kept) if kept.key == key => kept,
         _ => {
-            let words = session.read_output(&key.path, 0..u32::MAX).await?;
-            SortedArray::new(key, words, stride)
+            let (words, count) = read_elements(session, &key.path, stride).await?;
+            SortedArray::new(key, words, count, stride)
         }
     };
-    let indices: Vec<u32> = sorted.order.iter().skip(rows.start as usize).take(rows.len()).copied().collect();
-    let element = |index: &u32| &sorted.words[(index * stride) as usize..][..stride as usize];
-    let words = WordBlock(indices.iter().flat_map(element).copied().collect());
+    let indices = sorted.order.iter().skip(rows.start as usize).take(rows.len()).copied().collect();
+    let window = window(rows.start, indices, stride, &sorted.words, 0);
     service.sorted_array = Some(sorted);
-    Ok(RowWindow { first: rows.start, indices, words })
+    Ok(window)
 }
 
 impl Answer for Extent {
     async fn answer(self, service: &mut Service) -> Result<[f64; 2], Failure> {
+        let Self { path, scalar } = self;
         let read =
-            async |_: &mut Service, session: &mut Session| session.read_output(&self.path, 0..u32::MAX).await;
-        let words = service.with_live_session(read).await?;
-        Ok(warpscope_data::extent(words.into_iter().map(|bits| self.scalar.number(bits.into()))))
+            async |_: &mut Service, session: &mut Session| read_elements(session, &path, scalar.size()).await;
+        let (words, count) = service.with_live_session(read).await?;
+        let number = |index: u32| scalar.number(scalar.load(&words, index * scalar.size()));
+        Ok(warpscope_data::extent((0..count).map(number)))
     }
 }

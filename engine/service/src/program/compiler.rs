@@ -16,6 +16,7 @@ use super::executable::{Code, Executable};
 use super::project::{language, library};
 use crate::languages::{Form, front_end};
 use crate::launch;
+use crate::platform::PlatformHandle;
 use crate::wgsl::try_out;
 
 /// A script's files, compiled. It outlives changes to the launch, which every move of a slider is.
@@ -65,13 +66,18 @@ fn typed_tree(project: &Project, sources: &mut Sources) -> Checked<ir::Program> 
 }
 
 /// Compiles projects, and remembers the last, since most questions are about the same one.
-#[derive(Default)]
 pub(crate) struct Compiler {
+    /// For the scripts that it makes ready to run.
+    platform: PlatformHandle,
     last_script: Option<Rc<Script>>,
     last_program: Option<Rc<Executable>>,
 }
 
 impl Compiler {
+    pub(crate) fn new(platform: &PlatformHandle) -> Self {
+        Self { platform: platform.clone(), last_script: None, last_program: None }
+    }
+
     /// Compiles a script's files, whatever its launch holds.
     pub(crate) fn script(&mut self, project: &Project, target: &Target) -> Rc<Script> {
         if let Some(script) = &self.last_script
@@ -112,7 +118,7 @@ impl Compiler {
                 }
                 warnings = script.findings.clone();
                 kernels = script.kernels.clone();
-                Code::Script(launch::script(project, compiled)?)
+                Code::Script(launch::script(project, compiled, &self.platform)?)
             }
             // A launch's overrides decide a shader's sizes, so reading the launch is what compiles it.
             Form::Shader(_) => {

@@ -70,10 +70,10 @@ pub async fn draw_figure(service: &mut Service, figure: &Figure, units: System) 
     match &figure.kind {
         FigureKind::Image => Ok(Drawn::Image(raster_of(Some(ReadPixels { path }.answer(service).await?))?)),
         FigureKind::Plot { axis } => {
-            let (_, Elements { ty, .. }) = array(&Inspect.answer(service).await?, &path)?;
-            let words = 0..Chart::MOST_POINTS.saturating_mul(ty.stride() / 4);
+            let (_, Elements { ty, count }) = array(&Inspect.answer(service).await?, &path)?;
+            let words = 0..Chart::MOST_POINTS.saturating_mul(ty.stride()).div_ceil(4);
             let words = ReadOutput { name: path, words }.answer(service).await?;
-            Ok(Drawn::Plot(figure.chart(axis, &ty, &words.0, units)))
+            Ok(Drawn::Plot(figure.chart(axis, &Elements { ty, count }, &words.0, units)))
         }
         &FigureKind::Heatmap { width, range } => {
             let screen = Inspect.answer(service).await?;

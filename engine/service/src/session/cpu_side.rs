@@ -23,6 +23,13 @@ impl CpuSide {
         }
     }
 
+    pub fn as_host(&self) -> Option<&Host> {
+        match self {
+            Self::Script(host) => Some(host),
+            Self::Other(_) => None,
+        }
+    }
+
     pub fn host(&mut self) -> Option<&mut Host> {
         match self {
             Self::Script(host) => Some(host),

@@ -8,6 +8,7 @@ use warpscope_base::json;
 use warpscope_base::memory::BufferId;
 use warpscope_base::words::suggest;
 use warpscope_data::Alpha;
+use warpscope_host::{Detail, DeviceWords, FieldJson};
 use warpscope_protocol::Failure;
 use warpscope_protocol::run::{OutputInfo, RunReport, Stats};
 
@@ -52,18 +53,42 @@ impl Session {
         Ok(self.run.read_output(&output.data, wanted).await?)
     }
 
+    /// A script's field as JSON, with what kernels wrote last read from the device. That counts as no transfer.
+    pub async fn field_json(&self, name: &str, detail: Detail) -> Option<FieldJson> {
+        let host = self.run.driver()?.as_host()?;
+        let mut fetched = DeviceWords::new();
+        let unfetched = host.field_json(name, detail, &fetched)?;
+        if unfetched.missing.is_empty() {
+            return Some(unfetched);
+        }
+        for (buffer, words) in unfetched.missing {
+            // A lost device has no values left to show, and the report's finding says so.
+            if let Ok(contents) = self.read(buffer, words.clone()).await {
+                fetched.insert(buffer, (words.start, contents));
+            }
+        }
+        host.field_json(name, detail, &fetched)
+    }
+
     /// Everything since the session opened.
     pub async fn report(&self) -> RunReport {
+        self.report_with(Detail::Whole).await
+    }
+
+    /// `detail` is for the values of a script's objects.
+    pub async fn report_with(&self, detail: Detail) -> RunReport {
         let mut outputs = Vec::new();
         for output in self.outputs() {
-            outputs.push(self.describe(&output).await);
+            outputs.push(self.describe(&output, detail).await);
         }
 
         let mut assumptions = self.program.assumptions();
         let mut log = Vec::new();
+        let mut files = Vec::new();
         if let Some(driver) = self.run.driver() {
             assumptions.extend(driver.notes());
             log = driver.log().to_vec();
+            files = driver.files();
         }
 
         let ledger = self.run.ledger().cloned().unwrap_or_default();
@@ -86,6 +111,7 @@ impl Session {
             outputs,
             stats,
             transfers: ledger.transfers,
+            files,
             assumptions,
         }
     }
@@ -123,7 +149,12 @@ impl Session {
         }
     }
 
-    async fn describe(&self, output: &Output<'_>) -> OutputInfo {
+    fn is_list(&self, name: &str) -> bool {
+        let Some(program) = self.program.script().map(|launch| launch.compiled.ir()) else { return false };
+        program.global_named(name).is_some_and(|id| program.list_item(&program[id].ty).is_some())
+    }
+
+    async fn describe(&self, output: &Output<'_>, detail: Detail) -> OutputInfo {
         let mut info = OutputInfo {
             name: output.name.clone(),
             section: output.section,
@@ -133,10 +164,16 @@ impl Session {
             file: output.file.clone(),
             value: None,
         };
+        let is_json = matches!(output.data, OutputData::Json(_));
+        if is_json || self.is_list(&output.name) {
+            info.value = self.field_json(&output.name, detail).await.map(|printed| printed.json);
+        }
         let (ty, words) = match &output.data {
             OutputData::Device { ty, words, .. } => (ty, words.len() as u32),
             OutputData::Host { ty, words } => (ty, words.len() as u32),
-            OutputData::Json(json) => return OutputInfo { value: Some(json.clone()), ..info },
+            OutputData::Json(json) => {
+                return OutputInfo { value: info.value.or_else(|| Some(json.clone())), ..info };
+            }
         };
         info.ty = Some(ty.sized(words * 4));
         info.words = words;

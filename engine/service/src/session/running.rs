@@ -188,6 +188,14 @@ impl Session {
 
 /// Running it.
 impl Session {
+    /// Lets a script's `Stopwatch` measure real time. Any other run counts steps, and so can be repeated.
+    pub fn start_clock(&mut self) {
+        let world = self.program.script().map(|launch| launch.world.clone().with_clock());
+        if let Some((host, world)) = self.host().zip(world) {
+            host.set_world(Rc::new(world));
+        }
+    }
+
     /// Queues an action, for [`Session::run`] to do.
     pub fn begin(&mut self, action: &Action) -> Result<(), Failure> {
         let driver = self.run.driver_mut().ok_or_else(|| Failure::because("assembly takes no actions"))?;

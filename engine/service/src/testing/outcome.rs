@@ -210,7 +210,14 @@ impl Ran {
     ) -> Result<(), Failure> {
         for expected in &expect.outputs {
             let info = self.output(expected)?;
-            let got = self.contents(info, expected.form).await?;
+            // A list may be expected as its items, or as `run --json` prints it.
+            let is_whole_list = info.is_list()
+                && expected.node.value.is_list()
+                && expected.node.value.items().next().is_some_and(|whole| whole.get("items").is_some());
+            let got = match &info.value {
+                Some(whole) if is_whole_list => Contents::Json(whole.clone()),
+                _ => self.contents(info, expected.form).await?,
+            };
             let wanted = match &expected.file {
                 Some(file) => Contents::of_file(project, file, info, expected.form),
                 None => Ok(Contents::Json(expected.node.value.tree())),

@@ -101,7 +101,7 @@ fn rows_sort_by_value_and_edit_in_place() {
     run(&project, Device::Simulator);
     let order = |descending, version| {
         let sort = Some(Sort { word: 1, scalar: Scalar::F32, descending });
-        ask(Rows { path: "rows".into(), stride: 2, rows: 0..9, sort, version }).unwrap().indices
+        ask(Rows { path: "rows".into(), stride: 8, rows: 0..9, sort, version }).unwrap().indices
     };
     assert_eq!((order(false, 0), order(true, 0)), (vec![4, 2, 0, 3, 1], vec![0, 3, 2, 4, 1]));
     act([Action::SetWord { path: "rows".into(), word: 9, bits: 8f32.to_bits() }]);

@@ -3,6 +3,7 @@
 mod controls;
 mod files;
 mod keyboard;
+mod objects;
 mod pictures;
 mod refit;
 mod results;

@@ -14,7 +14,7 @@ use warpscope_launch::Recording;
 use warpscope_protocol::Failure;
 use warpscope_protocol::panel::{Control, ControlKind, Describe, Inspect, Panel, Screen};
 use warpscope_protocol::results::{WriteReport, WrittenReport};
-use warpscope_protocol::run::{Device, Ending};
+use warpscope_protocol::run::{Device, Ending, ReportRun};
 use warpscope_script::ir::{self, KernelDevice, Role};
 
 use self::html::{Html, pair};
@@ -56,7 +56,8 @@ impl Answer for WriteReport {
         let mut secrets = Secrets::default();
         if let Some(script) = program.script() {
             panel = Describe(program.project.files.clone()).answer(service).await?;
-            secrets = Secrets::of(script.compiled.ir(), &panel, &recording, &screen.report);
+            secrets =
+                Secrets::of(script.compiled.ir(), &panel, &recording, &ReportRun.answer(service).await?);
         }
         let mut writer = Writer {
             program: &program,

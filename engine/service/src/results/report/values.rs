@@ -47,6 +47,8 @@ impl Writer<'_> {
 
     fn value_rows(&mut self, label: &str, editor: &Editor, value: &Json, rows: &mut Html) {
         match editor {
+            Editor::Optional { .. } | Editor::Parts(_) if value.is_null() => rows.push(pair(label, "null")),
+            Editor::Optional { value: inner, .. } => self.value_rows(label, inner, value, rows),
             Editor::Parts(parts) => {
                 for part in parts {
                     let joint = if part.label.starts_with('[') { "" } else { "." };
