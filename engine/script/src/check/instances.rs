@@ -225,8 +225,11 @@ impl<'a> Checker<'a> {
                 });
                 let shown = self.list_item(&ty).map_or(ty, Type::array);
                 let holds_arrays = shown.element().is_some_and(|(element, _)| element.is_array());
-                let can_be_shown =
-                    !self.is_object(&shown) && !holds_arrays && self.program[id].group_shared.is_none();
+                let fits_a_panel = match self.program.class_of(&shown) {
+                    Some(class) => !self.is_system(self.program[class].span),
+                    None => !holds_arrays || self.program[id].attributes.list,
+                };
+                let can_be_shown = fits_a_panel && self.program[id].group_shared.is_none();
                 if can_be_shown { Some(Control::Field(id)) } else { None }
             }
             Slot::Instance(id) => {
