@@ -147,7 +147,7 @@ impl Photo {
         self.into_numbers(values, count)
     }
 
-    /// One element a pixel: a float is its brightness, an integer its four bytes, and a vector its channels.
+    /// One element a pixel: a float or a byte is its brightness, an integer its four bytes, and a vector its channels.
     pub fn elements(mut self, elements: &Elements) -> Result<Numbers, Error> {
         let scalar = match (elements.scalar(), elements.leaves.len()) {
             (Some(scalar), count @ 2..=4) => return Ok(self.channels(scalar, count)),
@@ -157,7 +157,7 @@ impl Photo {
                 return Err(Error::new(format!("a picture fills numbers or vectors, not `{element}`")));
             }
         };
-        if !scalar.is_integer() {
+        if !scalar.is_integer() || scalar.size() < 4 {
             self.leave_out_channels(3);
         }
         let value = |pixel: &[u16; 4]| {
@@ -167,6 +167,7 @@ impl Photo {
             match scalar {
                 _ if scalar.is_float() => brightness,
                 Scalar::Bool => brightness.round(),
+                Scalar::U8 | Scalar::I16 | Scalar::U16 => (brightness * 255.0).round(),
                 integer => integer.number(u32::from_le_bytes(pixel.map(high_byte)).into()),
             }
         };

@@ -241,7 +241,7 @@ impl<'a> Grid<'a> {
         let is_integer = scalar.is_integer();
         let bits: Vec<u64> = self.scalars().collect();
         let [low, high] = match extent(bits.iter().map(|bits| scalar.number(*bits))) {
-            _ if each > 1 => [0.0, if is_integer { 255.0 } else { 1.0 }],
+            _ if each > 1 || scalar == Scalar::U8 => [0.0, if is_integer { 255.0 } else { 1.0 }],
             [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
             extent => extent,
         };

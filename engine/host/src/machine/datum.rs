@@ -133,7 +133,10 @@ impl Datum {
                 }
                 self.objects.push((at, Object::Array { ty: ty.clone(), lengths, contents }));
             }
-            Type::Struct(id) if program[*id].kind == StructKind::Nullable => {
+            // Within a struct or an array, one is printed as the struct that it is.
+            Type::Struct(id)
+                if program[*id].kind == StructKind::Nullable && value.get("HasValue").is_none() =>
+            {
                 if !value.is_null() {
                     self.words[at] = 1;
                     let at = at + compiled.layouts.offsets(*id)[1] as usize;

@@ -17,7 +17,10 @@ const UNBOUNDED: f64 = 1e38;
 
 pub(super) fn editor(compiled: &Compiled, ty: &Type, attributes: &Attributes) -> Editor {
     let program = compiled.ir();
-    let mut editors = Editors { compiled, program, parts_left: MAX_PARTS };
+    let is_nullable = program.kind_of(ty) == Some(StructKind::Nullable);
+    let value = elements_of(program, ty).map_or_else(|| ty.clone(), |(element, _)| element);
+    let has_layout = !is_nullable && program.layout(&value).is_some();
+    let mut editors = Editors { compiled, program, has_layout, parts_left: MAX_PARTS };
     // An array that the GPU can hold is a table, unless it asks to be a list, which has only one dimension.
     if let Some((element, rank)) = elements_of(program, ty)
         && let Some(layout) = program.element_layout(&element)
@@ -83,9 +86,6 @@ fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
             let channel = |(index, name)| Part::new(index, name, Editor::of(&layout::Type::F32));
             (0..ty.part_count()).zip(["r", "g", "b", "a"]).map(channel).collect()
         }
-        Editor::Optional { value, .. } => {
-            vec![Part::new(0, "HasValue", Editor::Flag), Part::new(1, "Value", Editor::clone(value))]
-        }
         Editor::Other | Editor::Password(_) => return,
         _ => return columns.push(part),
     };
@@ -105,6 +105,8 @@ fn flatten(part: Part, ty: &layout::Type, columns: &mut Vec<Part>) {
 struct Editors<'a> {
     compiled: &'a Compiled,
     program: &'a ir::Program,
+    /// The field is read from its words, where a nullable is a struct like any other.
+    has_layout: bool,
     parts_left: u32,
 }
 
@@ -137,7 +139,7 @@ impl Editors<'_> {
                     |index| Part::new(index, format!("[{index}]"), self.of(&row_type, attributes, depth + 1));
                 Editor::Parts((0..rows.into()).map(row).collect())
             }
-            Type::Struct(id) if self.program[id].kind == StructKind::Nullable => {
+            Type::Struct(id) if self.program[id].kind == StructKind::Nullable && !self.has_layout => {
                 let inner = &self.program[id].fields[1].ty;
                 let value = self.of(inner, attributes, depth + 1);
                 Editor::Optional { blank: blank(self.program, inner, &value), value: Box::new(value) }

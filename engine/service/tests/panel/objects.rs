@@ -65,7 +65,7 @@ fn a_list_is_set_edited_and_loaded_as_an_array_is() {
 fn an_object_is_changed_in_place_and_a_nullable_may_be_null() {
     let project = script(
         r#"public class Settings { public double rate = 0.5; public float[] W = { 1 }; int kept = 3; public int Kept => kept; }
-        public Settings settings = new(); public List<Settings> many = new(); public int? limit;
+        public Settings settings = new(); [List] public List<Settings> many = new(); public int? limit;
         Settings alias;
         void Start() { settings = new(); alias = settings; }
         public void Tell() => Print($"{alias.rate} {alias.Kept} {alias.W.Length} {limit ?? -1}");"#,
