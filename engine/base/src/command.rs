@@ -1,6 +1,7 @@
 //! What a program asks of a device. Commands take effect in order, on the GPU and the simulator alike.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::layout::Type;
 use crate::limits::DeviceLimits;
@@ -82,7 +83,7 @@ pub struct Dispatch {
     /// The word of the dispatch's [`Resource::Constants`] that makes the shader skip that many of its first
     /// groups. Without one, a dispatch runs wholly on one device.
     pub skip_groups_word: Option<u32>,
-    pub sharing: Rc<Sharing>,
+    pub sharing: Arc<Sharing>,
     /// Earlier dispatches that its stream was told to wait for, each by how many dispatches ago it was.
     pub waits_for: Vec<u32>,
 }
@@ -92,7 +93,7 @@ pub struct Dispatch {
 pub struct Sharing {
     pub packed: Vec<Packed>,
     pub views: Vec<View>,
-    pub pooled: Rc<[PooledArray]>,
+    pub pooled: Arc<[PooledArray]>,
 }
 
 /// What a script's kernel calls the table of its pooled arrays, and how the name of a pool starts. No field has these.

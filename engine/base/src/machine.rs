@@ -8,6 +8,7 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -190,7 +191,7 @@ pub struct LaunchInfo {
     pub uses_subgroups: bool,
     pub regions: Vec<RegionInfo>,
     #[serde(skip)]
-    pub sharing: Rc<Sharing>,
+    pub sharing: Arc<Sharing>,
     /// See [`crate::command::Dispatch::waits_for`].
     pub waits_for: Vec<u32>,
 }

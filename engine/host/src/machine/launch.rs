@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use warpscope_base::command::{
     Binding, Command, Dispatch, Groups, Packed, REFERENCES_REGION, Resource, Sharing, View,
@@ -174,7 +175,7 @@ impl Host {
     }
 
     /// The last one again, if it is the same: a debugger keeps that of every launch.
-    fn sharing(&mut self, launch: &Launch) -> Rc<Sharing> {
+    fn sharing(&mut self, launch: &Launch) -> Arc<Sharing> {
         let (mut views, pooled) = self.views_of_references(launch);
         for (source, handle) in &launch.arrays {
             let Some(Array { header, .. }) = self.heap.array(*handle) else { continue };
@@ -199,7 +200,7 @@ impl Host {
         let sharing = Sharing { packed: launch.packed.clone(), views, pooled };
         let last = self.last_sharing.entry(launch.kernel).or_default();
         if **last != sharing {
-            *last = Rc::new(sharing);
+            *last = Arc::new(sharing);
         }
         last.clone()
     }

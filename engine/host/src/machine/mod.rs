@@ -24,6 +24,7 @@ mod time;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use warpscope_base::action::Action;
 use warpscope_base::command::{Command, Sharing};
@@ -142,7 +143,7 @@ pub struct Host {
     simulated: BTreeMap<String, u32>,
     world: Option<Rc<dyn World>>,
     known_views: BTreeMap<FunctionId, KnownViews>,
-    last_sharing: BTreeMap<FunctionId, Rc<Sharing>>,
+    last_sharing: BTreeMap<FunctionId, Arc<Sharing>>,
     touched: Vec<Touched>,
     /// Those of the operation in progress, beyond its statement's own.
     extra_steps: u64,

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use warpscope_base::command::{Command, Packed, PooledArray, REFERENCES_REGION, View};
 use warpscope_base::layout::{self, Member, StructType};
@@ -52,7 +53,7 @@ pub struct KnownViews {
     found: Vec<Found>,
     packed: Vec<Packed>,
     views: Vec<View>,
-    arrays: Rc<[PooledArray]>,
+    arrays: Arc<[PooledArray]>,
 }
 
 impl Host {
@@ -195,7 +196,7 @@ impl Host {
     }
 
     /// The pools of a launch and its objects, each as the members that the kernel would name; and its pooled arrays.
-    pub(super) fn views_of_references(&mut self, launch: &Launch) -> (Vec<View>, Rc<[PooledArray]>) {
+    pub(super) fn views_of_references(&mut self, launch: &Launch) -> (Vec<View>, Arc<[PooledArray]>) {
         if let Some(known) = self.known_views.get(&launch.kernel)
             && known.found == launch.found
             && known.packed == launch.packed
@@ -231,7 +232,7 @@ impl Host {
         }
         let view = |(buffer, members)| View { buffer, name: String::new(), ty: pool_layout(members) };
         let views: Vec<View> = members.into_iter().map(view).collect();
-        let arrays: Rc<[PooledArray]> = arrays.into();
+        let arrays: Arc<[PooledArray]> = arrays.into();
         let known = KnownViews {
             found: launch.found.clone(),
             packed: launch.packed.clone(),
