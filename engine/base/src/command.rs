@@ -93,7 +93,6 @@ pub struct Dispatch {
 pub struct Sharing {
     pub packed: Vec<Packed>,
     pub views: Vec<View>,
-    pub pooled: Arc<[PooledArray]>,
 }
 
 /// What a script's kernel calls the table of its pooled arrays, and how the name of a pool starts. No field has these.
@@ -101,21 +100,6 @@ pub const REFERENCE_TABLE: &str = "table of references";
 pub const POOL_PREFIX: &str = "pool of ";
 /// The table's name among a launch's regions.
 pub const REFERENCES_REGION: &str = "_references";
-
-/// An array among which a kernel's threads choose. An index outside it becomes `!handle`, which is outside its pool.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PooledArray {
-    pub handle: u32,
-    pub name: String,
-    pub lengths: Vec<u32>,
-}
-
-impl Sharing {
-    /// The array that an index outside a pool stands for.
-    pub fn array_missed_by(&self, index: i128) -> Option<&PooledArray> {
-        self.pooled.iter().find(|array| array.handle == !(index as u32))
-    }
-}
 
 /// A buffer in the user's terms. One with no name is a struct, and goes by its members.
 #[derive(Clone, Debug, PartialEq)]

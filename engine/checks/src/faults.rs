@@ -223,26 +223,10 @@ impl<'a> Describer<'a> {
         let who = self.name(self.fault.thread);
         let verb = |is_store| if is_store { "writes" } else { "reads" };
         match self.fault.cause {
-            Cause::OutOfBounds { variable, index, is_store, .. } if is_stand_in(variable) => {
-                let missed = self.launch.and_then(|launch| launch.sharing.array_missed_by(index));
-                match missed.filter(|_| variable != REFERENCE_TABLE) {
-                    Some(array) => {
-                        let size = match array.lengths[..] {
-                            [length] => format!("has {}", count(length.into(), "element")),
-                            _ => format!("is {}", joined(&array.lengths, " x ")),
-                        };
-                        (
-                            format!("{who} {} outside `{}`, which {size}", verb(is_store), array.name),
-                            "test the index against the length of that very array: each may have its own".into(),
-                        )
-                    }
-                    None => (
-                        format!("{who} uses an array or an object that is null"),
-                        "make it with `new` before this launch, or test it first; a read out of bounds gives null too"
-                            .into(),
-                    ),
-                }
-            }
+            Cause::OutOfBounds { variable, .. } if is_stand_in(variable) => (
+                format!("{who} uses an array or an object that is null"),
+                "make it with `new` before this launch, or test it first; a read out of bounds gives null too".into(),
+            ),
             Cause::OutOfBounds { variable, region, index, length, stride, is_store } => {
                 let length = self.packed_length(region).unwrap_or(length);
                 let elements = count(length.into(), "element");

@@ -5,7 +5,7 @@ mod finder;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use warpscope_base::command::{POOL_PREFIX, REFERENCE_TABLE};
+use warpscope_base::command::REFERENCE_TABLE;
 use warpscope_base::layout::Scalar;
 use warpscope_base::machine::HOST;
 use warpscope_base::observer::Cause;
@@ -188,11 +188,6 @@ pub(crate) fn describe_fault(cause: &Cause) -> String {
     match *cause {
         Cause::OutOfBounds { variable: REFERENCE_TABLE, .. } => {
             "uses an array or an object that is null".into()
-        }
-        Cause::OutOfBounds { variable, is_store, .. }
-            if let Some(ty) = variable.strip_prefix(POOL_PREFIX) =>
-        {
-            format!("{} an element outside its `{ty}`", verb(is_store))
         }
         Cause::OutOfBounds { variable, index, length, is_store, .. } => {
             format!("{} element {index} of `{variable}`, which has {length}", verb(is_store))

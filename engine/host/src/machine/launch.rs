@@ -176,7 +176,7 @@ impl Host {
 
     /// The last one again, if it is the same: a debugger keeps that of every launch.
     fn sharing(&mut self, launch: &Launch) -> Arc<Sharing> {
-        let (mut views, pooled) = self.views_of_references(launch);
+        let mut views = self.views_of_references(launch);
         for (source, handle) in &launch.arrays {
             let Some(Array { header, .. }) = self.heap.array(*handle) else { continue };
             let stand_in = self.stand_in(*source);
@@ -197,7 +197,7 @@ impl Host {
                 ty: shortened(self.shown_layout(header), count),
             });
         }
-        let sharing = Sharing { packed: launch.packed.clone(), views, pooled };
+        let sharing = Sharing { packed: launch.packed.clone(), views };
         let last = self.last_sharing.entry(launch.kernel).or_default();
         if **last != sharing {
             *last = Arc::new(sharing);

@@ -5,9 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
-use warpscope_base::command::{Command, Packed, PooledArray, REFERENCES_REGION, View};
+use warpscope_base::command::{Command, Packed, REFERENCES_REGION, View};
 use warpscope_base::layout::{self, Member, StructType};
 use warpscope_base::memory::BufferId;
 use warpscope_script::ir::{Reached, Scalar, Type};
@@ -53,7 +52,6 @@ pub struct KnownViews {
     found: Vec<Found>,
     packed: Vec<Packed>,
     views: Vec<View>,
-    arrays: Arc<[PooledArray]>,
 }
 
 impl Host {
@@ -195,27 +193,22 @@ impl Host {
         self.state.pools.table
     }
 
-    /// The pools of a launch and its objects, each as the members that the kernel would name; and its pooled arrays.
-    pub(super) fn views_of_references(&mut self, launch: &Launch) -> (Vec<View>, Arc<[PooledArray]>) {
+    /// The pools of a launch and its objects, each as the members that the kernel would name.
+    pub(super) fn views_of_references(&mut self, launch: &Launch) -> Vec<View> {
         if let Some(known) = self.known_views.get(&launch.kernel)
             && known.found == launch.found
             && known.packed == launch.packed
             && !launch.packed.is_empty()
         {
-            return (known.views.clone(), known.arrays.clone());
+            return known.views.clone();
         }
         let program = &self.compiled.program;
         let ways = &program[launch.kernel].reached;
         let mut members: BTreeMap<BufferId, BTreeMap<u32, Member>> = BTreeMap::new();
-        let mut arrays = Vec::new();
         for (found, name) in launch.found.iter().zip(self.names_of(launch)) {
             let Some(array) = self.heap.array(found.handle) else { continue };
             let Reached { is_accessed, is_pooled, .. } = ways[found.way];
             let is_object = program.class_of(&array.header.ty).is_some();
-            if is_accessed && is_pooled && !is_object {
-                let lengths = array.header.lengths[..array.header.rank.into()].to_vec();
-                arrays.push(PooledArray { handle: found.handle, name: name.clone(), lengths });
-            }
             let location = if is_pooled {
                 array.header.slot
             } else {
@@ -232,15 +225,10 @@ impl Host {
         }
         let view = |(buffer, members)| View { buffer, name: String::new(), ty: pool_layout(members) };
         let views: Vec<View> = members.into_iter().map(view).collect();
-        let arrays: Arc<[PooledArray]> = arrays.into();
-        let known = KnownViews {
-            found: launch.found.clone(),
-            packed: launch.packed.clone(),
-            views: views.clone(),
-            arrays: arrays.clone(),
-        };
+        let known =
+            KnownViews { found: launch.found.clone(), packed: launch.packed.clone(), views: views.clone() };
         self.known_views.insert(launch.kernel, known);
-        (views, arrays)
+        views
     }
 
     /// Each pool, as the arrays that lie in it now. `names` are by handle.

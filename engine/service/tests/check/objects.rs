@@ -44,12 +44,10 @@ fn threads_that_store_the_same_byte_leave_it() {
 }
 
 #[test]
-fn an_access_out_of_bounds_names_the_array_that_the_thread_chose() {
-    assert_eq!(told("rows[i + 1][7 - i] = 1;"), "thread 0 writes outside `rows[1]`, which has 4 elements");
-    assert_eq!(told("rows[i][0] = 1;"), "thread 0 writes outside `rows[0]`, which has 0 elements");
+fn an_access_out_of_bounds_is_told_in_the_users_terms() {
     assert_eq!(
-        told("layers[i].W[i + 7] = 1;"),
-        "thread 1 writes outside `layers[1].W`, which has 8 elements"
+        told("rows[i + 1][7 - i] = 1;"),
+        "in thread 0, index 7 is outside `rows[]`, whose length is 4"
     );
     assert_eq!(told("bytes[i + 5] = 1;"), "thread 1 writes index 6 of `bytes`, which has 6 elements");
     assert!(told("rows[i + 2][0] = 1;").starts_with("thread 1 uses an array or an object that is null"));
