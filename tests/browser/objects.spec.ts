@@ -24,10 +24,12 @@ test("a script reads a dropped file of any kind, also after a reload, and what i
 test("lists, bytes, doubles, objects and nullables are edited, and kept", async ({ page }) => {
   const members = `public class Settings { public double rate = 0.5; }
 public Settings settings = new();
+Settings alias;
+void Start() => alias = settings;
 public int? limit;
 [Table, Plot] public List<double> wide = new() { 1.5, 2.5 };
 [Table] public byte[] bytes = { 11, 12, 13, 14, 15 };
-public void Tell() => Print($"{settings.rate} {limit} {wide[1]} {string.Join(",", bytes)}");`;
+public void Tell() => Print($"{alias.rate} {limit} {wide[1]} {string.Join(",", bytes)}");`;
   await open(page, script(members));
   await run(page, "Simulator");
   await expect(page.getByRole("img", { name: /Plot of wide/ })).toBeVisible();

@@ -79,6 +79,8 @@ fn file_tabs() -> Vec<FileTab> {
         FileTab { id, path: (name != file.name).then(|| file.name.clone()), name, is_library }
     };
     let mut tabs: Vec<_> = sources.files().map(tab).collect();
+    // Most scripts use several files of .NET's library, which nobody asked to read.
+    tabs.retain(|tab| !(tab.is_library && tab.name.starts_with("System.")) || tab.id == shown_file());
     let launch = FileTab { id: FileId::LAUNCH, name: "launch.json".into(), path: None, is_library: false };
     tabs.insert(own_files.min(tabs.len()), launch);
     tabs

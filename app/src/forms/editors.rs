@@ -141,8 +141,9 @@ fn members(parts: &[Part], heading: Line, bound: Bound) -> AnyView {
         described(part.tooltip.clone(), editor)
     };
     let members = parts.iter().map(member).collect_view();
+    let remark = move || bound.value.read().is_null().then(|| view! { <span class="dim">"null"</span> });
     view! {
-        {heading.around(().into_any())}
+        {heading.around(remark.into_any())}
         <div class="parts" role="group" aria-label=name>{members}</div>
     }
     .into_any()

@@ -109,14 +109,15 @@ pub struct View {
     pub ty: Type,
 }
 
-impl View {
-    /// The bytes of an element, if it is an array of numbers that are smaller than a word, or a pool of such arrays.
-    pub fn packed_size(&self) -> Option<u32> {
-        let array = match &self.ty {
-            Type::Struct(pool) => &pool.members.first()?.ty,
-            array => array,
-        };
-        if let Type::Array { stride: size @ ..4, .. } = array { Some(*size) } else { None }
+impl Sharing {
+    pub fn view_of(&self, buffer: BufferId) -> Option<&View> {
+        self.views.iter().find(|view| view.buffer == buffer)
+    }
+
+    /// The bytes of an element, if a word of a buffer holds several.
+    pub fn packed_size(&self, buffer: BufferId, address: u32) -> Option<u32> {
+        let scalar = self.view_of(buffer)?.ty.part_at(address, 1).ty.as_scalar()?;
+        Some(scalar.size()).filter(|size| *size < 4)
     }
 }
 

@@ -210,12 +210,13 @@ impl<'a> Describer<'a> {
     }
 
     /// Of a script's array of bytes or their kin, which its kernel takes for a shorter one of words.
-    fn packed_length(&self, region: Option<Region>) -> Option<u32> {
-        let views = &self.launch?.sharing.views;
-        match views.iter().find(|view| Some(Region::Buffer(view.buffer)) == region)?.ty {
-            Type::Array { count, stride: ..4, .. } => count,
-            _ => None,
-        }
+    fn packed_length(&self, region: Option<Region>, variable: &str) -> Option<u32> {
+        let Region::Buffer(buffer) = region? else { return None };
+        let array = match &self.launch?.sharing.view_of(buffer)?.ty {
+            Type::Struct(pack) => &pack.members.iter().find(|member| member.name == variable)?.ty,
+            array => array,
+        };
+        if let Type::Array { count, stride: ..4, .. } = array { *count } else { None }
     }
 
     /// What happened, and the advice.
@@ -228,7 +229,7 @@ impl<'a> Describer<'a> {
                 "make it with `new` before this launch, or test it first; a read out of bounds gives null too".into(),
             ),
             Cause::OutOfBounds { variable, region, index, length, stride, is_store } => {
-                let length = self.packed_length(region).unwrap_or(length);
+                let length = self.packed_length(region, variable).unwrap_or(length);
                 let elements = count(length.into(), "element");
                 let message =
                     format!("{who} {} index {index} of `{variable}`, which has {elements}", verb(is_store));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use warpscope_base::command::REFERENCES_REGION;
 use warpscope_base::layout::{COMPONENTS, HANDLE_MEMBER, Scalar, Type};
 use warpscope_base::machine::{LaunchInfo, Machine, Region, RegionInfo};
 use warpscope_base::observer::Access;
@@ -113,7 +114,11 @@ pub fn regions(machine: &dyn Machine) -> Vec<RegionInfo> {
 pub fn label(region: &RegionInfo) -> String {
     match &region.ty {
         Type::Struct(layout) if region.name.is_empty() => {
-            let members = layout.members.iter().take(MEMBERS_IN_A_LABEL);
+            let members = layout
+                .members
+                .iter()
+                .filter(|member| member.name != REFERENCES_REGION)
+                .take(MEMBERS_IN_A_LABEL);
             let mut names: Vec<&str> = members.map(|member| member.name.as_str()).collect();
             if layout.members.len() > MEMBERS_IN_A_LABEL {
                 names.push("...");

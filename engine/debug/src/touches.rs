@@ -111,8 +111,10 @@ impl Observer for Collector<'_> {
         let Some(region) = self.region(access.region) else { return };
         for lane in access.lanes.lanes().take(MOST_TOUCHES - self.touches.len()) {
             // How a script's thread finds its way to an array is the compiler's business.
-            let is_reference = region.ty.part_at(access.addresses[lane], 1).path.ends_with(HANDLE_MEMBER);
-            if region.name == REFERENCES_REGION || (is_reference && !access.kind.writes()) {
+            let path = region.ty.part_at(access.addresses[lane], 1).path;
+            let is_table = region.name == REFERENCES_REGION
+                || path.trim_start_matches('.').starts_with(REFERENCES_REGION);
+            if is_table || (path.ends_with(HANDLE_MEMBER) && !access.kind.writes()) {
                 continue;
             }
             let thread = access.lanes.first + lane as u64;

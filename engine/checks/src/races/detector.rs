@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use warpscope_base::command::View;
 use warpscope_base::finding::{Kind, Moment};
 use warpscope_base::invariant::OrBroken;
 use warpscope_base::machine::{HOST, LaunchInfo, Region, RegionInfo};
@@ -36,14 +35,12 @@ struct Watched {
     /// A cell has `1 << shift` bytes.
     shift: u32,
     cells: usize,
-    /// It holds only numbers that are smaller than a word.
-    is_packed: bool,
     history: History,
     own_cells: OwnCells,
 }
 
 impl Watched {
-    fn new(index: usize, info: &RegionInfo, is_packed: bool) -> Self {
+    fn new(index: usize, info: &RegionInfo) -> Self {
         let space = match info.region {
             Region::Shared(_) => Space::Shared,
             Region::Buffer(_) if info.texture.is_some() => Space::Texture,
@@ -57,7 +54,6 @@ impl Watched {
             space,
             shift,
             cells,
-            is_packed,
             history: History::default(),
             own_cells: OwnCells::default(),
         }
@@ -199,8 +195,7 @@ impl Observer for Races {
 
         let mut earlier = std::mem::take(&mut self.watched);
         for (index, info) in launch.regions.iter().enumerate().filter(|(_, info)| info.writable) {
-            let view = launch.sharing.views.iter().find(|view| Region::Buffer(view.buffer) == info.region);
-            let mut watched = Watched::new(index, info, view.and_then(View::packed_size).is_some());
+            let mut watched = Watched::new(index, info);
             // Marks of an earlier launch lie below the floor, so their pages serve again as they are.
             if let Some(kept) = earlier.iter_mut().find(|kept| kept.region == info.region) {
                 watched.history = std::mem::take(&mut kept.history);
@@ -255,7 +250,11 @@ impl Observer for Races {
             return;
         };
         // A script loads a whole word for one of its bytes, and nothing tells for which.
-        if access.kind == AccessKind::AtomicRead && self.watched[region].is_packed {
+        if access.kind == AccessKind::AtomicRead
+            && let (Some(launch), Region::Buffer(buffer)) = (&self.launch, access.region)
+            && let Some(lane) = access.lanes.lanes().next()
+            && launch.sharing.packed_size(buffer, access.addresses[lane]).is_some()
+        {
             return;
         }
         let site = self.sites.number(access.span, || Site {

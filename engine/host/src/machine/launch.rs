@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use warpscope_base::command::{
-    Binding, Command, Dispatch, Groups, Packed, REFERENCES_REGION, Resource, Sharing, View,
-};
+use warpscope_base::command::{Binding, Command, Dispatch, Groups, Packed, Resource, Sharing};
 use warpscope_base::driver::Yield;
 use warpscope_base::finding::{Finding, Kind};
 use warpscope_base::invariant::OrBroken;
@@ -17,7 +15,6 @@ use warpscope_codegen::{
 use warpscope_script::ir::{Function, FunctionId, KernelDevice, Role, StandIn};
 
 use super::binding::{Scratch, word_array};
-use super::named::shortened;
 use super::reach::Found;
 use super::{Host, Interruption, fault};
 use crate::array::Array;
@@ -176,28 +173,7 @@ impl Host {
 
     /// The last one again, if it is the same: a debugger keeps that of every launch.
     fn sharing(&mut self, launch: &Launch) -> Arc<Sharing> {
-        let mut views = self.views_of_references(launch);
-        for (source, handle) in &launch.arrays {
-            let Some(Array { header, .. }) = self.heap.array(*handle) else { continue };
-            let stand_in = self.stand_in(*source);
-            let count = self.list_count(launch, *handle);
-            // The kernel's module declares these as words, or as longer than they are.
-            let needs_view = header.packed.is_some() || header.holds_handles || count.is_some();
-            let name = match stand_in {
-                _ if views.iter().any(|view| view.buffer == header.id) => continue,
-                Some(StandIn::Table | StandIn::Pool(_)) => REFERENCES_REGION,
-                _ if needs_view && header.has_own_buffer => {
-                    source.name(&self.compiled.program, launch.kernel)
-                }
-                _ => continue,
-            };
-            views.push(View {
-                buffer: header.id,
-                name: name.into(),
-                ty: shortened(self.shown_layout(header), count),
-            });
-        }
-        let sharing = Sharing { packed: launch.packed.clone(), views };
+        let sharing = self.describe_buffers(launch);
         let last = self.last_sharing.entry(launch.kernel).or_default();
         if **last != sharing {
             *last = Arc::new(sharing);
@@ -297,7 +273,7 @@ impl Host {
         Ok(Variant { aliases, packs: compiled.kernels.packs(launch.kernel, lengths), ..Variant::default() })
     }
 
-    fn stand_in(&self, source: Source) -> Option<StandIn> {
+    pub(super) fn stand_in(&self, source: Source) -> Option<StandIn> {
         if let Source::Field(id) = source { self.compiled.program[id].stands_for } else { None }
     }
 

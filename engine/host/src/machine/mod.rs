@@ -20,6 +20,7 @@ mod reach;
 mod streams;
 mod tasks;
 mod time;
+mod views;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};

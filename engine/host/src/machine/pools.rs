@@ -253,7 +253,7 @@ impl Host {
 }
 
 /// The members are by their first words.
-fn pool_layout(members: BTreeMap<u32, Member>) -> layout::Type {
+pub(super) fn pool_layout(members: BTreeMap<u32, Member>) -> layout::Type {
     let members: Vec<Member> = members.into_values().collect();
     let size = members.last().map_or(0, |last| last.offset + last.ty.size());
     layout::Type::Struct(StructType { name: "Pool".into(), members, size, align: 4 }.into())

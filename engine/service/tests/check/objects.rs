@@ -37,6 +37,22 @@ fn races_name_the_element() {
 }
 
 #[test]
+fn arrays_that_share_a_binding_keep_their_names_and_widths() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "j", "k"];
+    let arrays: String = names.iter().map(|name| format!("int[] {name} = new int[64];")).collect();
+    let stores: String = names.iter().map(|name| format!("{name}[i] = 1;")).collect();
+    let told = |statement: &str| {
+        let mut project = script(&format!("{stores} {statement}"));
+        project.files[0].text = project.files[0].text.replace("[Kernel]", &format!("{arrays} [Kernel]"));
+        faults(&project).iter().map(|finding| finding.message.clone()).collect::<String>()
+    };
+    assert_eq!(told("bytes[i] += 1; rows[1][i] = 1;"), "");
+    assert!(told("bytes[5] = (byte)i;").contains("`bytes[5]`"));
+    assert!(told("rows[2][7] = i;").contains("`rows[2][7]`"));
+    assert!(told("bytes[i + 5] = 1;").contains("which has 6 elements"));
+}
+
+#[test]
 fn threads_that_store_the_same_byte_leave_it() {
     for device in DEVICES {
         assert_eq!(value(&run(&script("bytes[1] = 5;"), device), "bytes"), json!([0, 5, 0, 0, 0, 0]));

@@ -23,10 +23,10 @@ impl Interpreter<'_> {
         ) else {
             return false;
         };
-        let Some(view) = self.sharing.views.iter().find(|view| Region::Buffer(view.buffer) == region) else {
-            return false;
-        };
-        let Some(size) = view.packed_size() else { return false };
+        // All its lanes are in one array, or in a pool of arrays of one type.
+        let first_address = self.scratch[2 * gang.lanes + lanes.warp_bits().trailing_zeros() as usize];
+        let Region::Buffer(buffer) = region else { return false };
+        let Some(size) = self.sharing.packed_size(buffer, first_address) else { return false };
 
         let bits = size * 8;
         let all_ones = (1 << bits) - 1;
