@@ -75,14 +75,14 @@ pub(super) async fn preview(
     // A fault is reported when the program is run.
     _ = simulation.run(PREVIEW, &mut ());
     let value = |output: Output| {
-        let value = match output.data {
-            OutputData::Json(_) => {
+        let value = match data_for_control(program, &output) {
+            None | Some(OutputData::Json(_)) => {
                 let host = simulation.driver.as_host()?;
                 let printed = host.field_json(&output.name, Detail::Control, &DeviceWords::new())?;
                 editable(printed)?
             }
-            OutputData::Host { ty, words } => json::decode(&ty, &words),
-            OutputData::Device { ty, buffer, words } => {
+            Some(OutputData::Host { ty, words }) => json::decode(&ty, &words),
+            Some(OutputData::Device { ty, buffer, words }) => {
                 let all = simulation.device().read(buffer)?;
                 json::decode(&ty, all.get(words.start as usize..words.end as usize)?)
             }
@@ -116,15 +116,15 @@ async fn live_state(service: &mut Service, session: &mut Session) -> Result<Stat
     let compiled = host.compiled().clone();
     let mut state = State { expressions, has_scene: !host.scene().is_empty(), ..State::default() };
     for output in session.outputs().into_iter().filter(|output| is_shown(compiled.ir(), output)) {
-        let value = match output.data {
-            OutputData::Json(_) => {
+        let value = match data_for_control(compiled.ir(), &output) {
+            None | Some(OutputData::Json(_)) => {
                 match session.field_json(&output.name, Detail::Control).await.and_then(editable) {
                     Some(json) => json,
                     None => continue,
                 }
             }
-            OutputData::Host { ty, words } => json::decode(&ty, &words),
-            OutputData::Device { ty, buffer, words } => match session.read(buffer, words).await {
+            Some(OutputData::Host { ty, words }) => json::decode(&ty, &words),
+            Some(OutputData::Device { ty, buffer, words }) => match session.read(buffer, words).await {
                 Ok(words) => json::decode(&ty, &words),
                 // A lost device has no buffers left to show, and the report's finding says so.
                 Err(_) => continue,
@@ -133,6 +133,16 @@ async fn live_state(service: &mut Service, session: &mut Session) -> Result<Stat
         state.values.insert(output.name, value);
     }
     Ok(state)
+}
+
+fn is_object(program: &ir::Program, output: &Output) -> bool {
+    let kind = program.global_named(&output.name).and_then(|id| program.kind_of(&program[id].ty));
+    kind == Some(ir::StructKind::Object)
+}
+
+/// `None` for an object: one of plain values has words, as an array of one, but its control edits only a part of them.
+fn data_for_control<'a>(program: &ir::Program, output: &Output<'a>) -> Option<OutputData<'a>> {
+    (!is_object(program, output)).then(|| output.data.clone())
 }
 
 /// A control sets the whole of its value, so it cannot have just a part.
@@ -153,7 +163,8 @@ fn is_shown(program: &ir::Program, output: &Output) -> bool {
     let Some(id) = program.global_named(&output.name) else { return false };
     let global = &program[id];
     // Other arrays are tables, which ask for their rows themselves.
-    let is_list = global.attributes.list || matches!(output.data, OutputData::Json(_));
+    let is_list =
+        global.attributes.list || matches!(output.data, OutputData::Json(_)) || is_object(program, output);
     let has_boxes = output.section == Section::Field || is_list;
     global.public && has_boxes && word_count(output) <= MAX_LIST_WORDS
 }

@@ -82,6 +82,14 @@ fn an_object_is_changed_in_place_and_a_nullable_may_be_null() {
 }
 
 #[test]
+fn an_object_of_plain_values_has_them_in_its_control() {
+    let project =
+        script("public class P { public int x = 4; int y = 5; } public P p; void Start() => p = new();");
+    run(&project, Device::Simulator);
+    assert_eq!(ask(Inspect).unwrap().state.values["p"], json!({ "x": 4 }));
+}
+
+#[test]
 fn arrays_of_bytes_and_doubles_are_loaded_sorted_and_measured() {
     let mut project =
         script("public byte[] bytes; public double[] wide; public short[,] grid = new short[3, 3];")
