@@ -158,20 +158,21 @@ impl Found {
     }
 
     /// The error is for a test that cannot even be asked of the engine.
-    pub fn load(&self, engine: &mut Engine) -> Result<Loaded, Loaded> {
+    pub fn load(&self, engine: &mut Engine) -> Result<Loaded, Box<Loaded>> {
         match &self.origin {
             Origin::Inside(project, test) => {
                 Ok(Loaded { project: test.in_project(project), unread: Vec::new() })
             }
             Origin::Broken(project, findings) => {
-                Err(Loaded { project: project.clone(), unread: findings.clone() })
+                Err(Box::new(Loaded { project: project.clone(), unread: findings.clone() }))
             }
             Origin::CaseFile => {
                 let launch = engine.disk.read_text(Path::new(&self.file), DATA_BYTES);
                 let launch = launch
                     .map_err(|finding| Loaded { project: Project::default(), unread: finding.into() })?;
                 let alone = Project { launch, ..Project::default() };
-                load_case(engine, &alone).map_err(|finding| Loaded { project: alone, unread: finding.into() })
+                load_case(engine, &alone)
+                    .map_err(|finding| Box::new(Loaded { project: alone, unread: finding.into() }))
             }
         }
     }

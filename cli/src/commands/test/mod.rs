@@ -77,10 +77,10 @@ pub fn main(engine: &mut Engine, args: Args) -> Outcome {
             };
             pool::Errand { name: test.name.clone(), tag: (test, project), work: pool::Work::Ask(question) }
         }
-        Err(Loaded { project, unread }) => pool::Errand {
+        Err(broken) => pool::Errand {
             name: test.name.clone(),
-            tag: (test, project),
-            work: pool::Work::Done(Err(unread.into())),
+            tag: (test, broken.project),
+            work: pool::Work::Done(Err(broken.unread.into())),
         },
     });
     pool::ask_all(
