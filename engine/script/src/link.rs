@@ -311,26 +311,39 @@ pub fn link(sources: &mut Sources, library: &[SourceFile]) {
 fn needed_files(sources: &Sources, library: &[SourceFile]) -> Vec<SourceFile> {
     let own: Vec<Symbols> = sources.files().map(|(_, file)| Symbols::of(&file.text)).collect();
     let is_lacking = |symbol: &Symbol| !own.iter().any(|file| file.declared.contains(symbol));
-    let mut wanted: Vec<Symbol> =
-        own.iter().flat_map(|file| &file.wanted).copied().filter(is_lacking).collect();
+    // Each with whether it is the system library that wants it. That uses nothing but itself.
+    let mut wanted: Vec<(Symbol, bool)> = own
+        .iter()
+        .flat_map(|file| &file.wanted)
+        .copied()
+        .filter(is_lacking)
+        .map(|symbol| (symbol, false))
+        .collect();
     let system = SYSTEM.into_iter().zip(SYSTEM_SYMBOLS.iter()).map(Candidate::of_system);
     let mut candidates: Vec<Candidate> = library.iter().map(Candidate::new).chain(system).collect();
 
     let mut needed = Vec::new();
     let mut asked = HashSet::new();
-    while let Some(symbol) = wanted.pop() {
-        if !asked.insert(symbol) {
+    while let Some((symbol, is_for_system)) = wanted.pop() {
+        if !asked.insert((symbol, is_for_system)) {
             continue;
         }
         for candidate in &mut candidates {
-            if !candidate.offers(symbol) {
+            let is_system = is_system_file(candidate.name);
+            if (is_for_system && !is_system) || !candidate.offers(symbol) {
                 continue;
             }
             if !candidate.is_linked {
                 candidate.is_linked = true;
                 needed.push(SourceFile::new(candidate.name, candidate.text));
                 let found = candidate.symbols();
-                wanted.extend(found.wanted.iter().filter(|symbol| !found.declared.contains(*symbol)));
+                wanted.extend(
+                    found
+                        .wanted
+                        .iter()
+                        .filter(|symbol| !found.declared.contains(*symbol))
+                        .map(|symbol| (*symbol, is_system)),
+                );
             }
             // The overloads of a method may be in several files.
             if matches!(symbol, Symbol::Type(_)) {

@@ -17,6 +17,7 @@ mod output;
 mod pools;
 mod printer;
 mod reach;
+mod readback;
 mod streams;
 mod tasks;
 mod time;
@@ -32,7 +33,6 @@ use warpscope_base::command::{Command, Sharing};
 use warpscope_base::driver::{Driver, Fate, InputFile, Output, Yield};
 use warpscope_base::file_bytes::FileBytes;
 use warpscope_base::finding::{Finding, Findings, Kind};
-use warpscope_base::invariant::OrBroken;
 use warpscope_base::json_text::JsonText;
 use warpscope_base::limits::MEMORY_BYTES;
 use warpscope_base::log::LogMeter;
@@ -42,7 +42,6 @@ use warpscope_base::observer::Observer;
 use warpscope_base::source::{DataFile, Span};
 use warpscope_base::value::Value;
 use warpscope_base::words;
-use warpscope_codegen::log::HEADER_WORDS;
 use warpscope_script::ir::{FunctionId, GlobalId, Type};
 
 use self::announce::Touched;
@@ -54,13 +53,10 @@ use self::streams::Streams;
 use self::tasks::Task;
 use self::time::Time;
 use crate::World;
-use crate::array::{Array, Location};
+use crate::array::Array;
 use crate::compiled::Compiled;
-use crate::heap::{self, Heap, SavedHeap};
-use crate::kernel_log::{self, KernelLog};
+use crate::heap::{Heap, SavedHeap};
 
-/// One place may download so often in one call from outside before it is taken for a loop.
-const DOWNLOADS_BEFORE_A_NOTE: u64 = 3;
 /// Lines of log that a snapshot copies at most.
 const LOG_CHUNK: usize = 256;
 /// Words that a built-in may work through within its statement's one step.
@@ -234,25 +230,6 @@ impl Host {
         Ok(())
     }
 
-    fn fetch_wanted(&mut self) -> Result<(), Interruption> {
-        while let Some((handle, cause)) = self.state.wanted.pop() {
-            if self.heap.array(handle).is_some_and(|array| array.header.is_stale) {
-                return Err(self.ask_for(handle, cause));
-            }
-        }
-        Ok(())
-    }
-
-    /// Yields for the device's log, if there may be something in it.
-    fn drain_log(&mut self) -> Result<(), Interruption> {
-        match self.state.scratch.get(&Scratch::Log) {
-            Some((buffer, _)) if self.state.log_may_hold_failures || self.state.log_holds_lines => {
-                Err(Yield::Read { buffer: *buffer, cause: None })
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// A built-in counts as the loop that it stands for, so that a limit on steps bounds its time too.
     fn count_looped(&mut self, words: usize) {
         self.extra_steps += words.saturating_sub(FREE_WORDS) as u64;
@@ -260,74 +237,6 @@ impl Host {
 
     fn count_moved(&mut self, words: usize) {
         self.extra_steps += (words / MOVED_WORDS_A_STEP) as u64;
-    }
-
-    /// Asks for the device's copy of an array.
-    fn download(&mut self, handle: u32, span: Span) -> Interruption {
-        // A failed assertion stops the program before it reads what that kernel left.
-        if let Err(interruption) = self.drain_log() {
-            return interruption;
-        }
-        self.count_download(span);
-        self.ask_for(handle, (handle != heap::FIELDS).then_some(span))
-    }
-
-    fn ask_for(&mut self, handle: u32, cause: Option<Span>) -> Interruption {
-        self.state.awaited = handle;
-        let array = self
-            .heap
-            .array(handle)
-            .and_then(|array| Some((array.header.location()?.buffer, array.word_count())));
-        let (buffer, words) =
-            array.or_broken_with("only an array on the device is stale", || (BufferId(0), 0));
-        self.count_moved(words);
-        Yield::Read { buffer, cause }
-    }
-
-    /// A pool brings all its arrays at once.
-    fn receive_array(&mut self, buffer: BufferId, words: Vec<u32>) {
-        if let Some(array) = self.heap.array_mut(self.state.awaited).filter(|array| !array.header.is_pooled) {
-            return array.download(words);
-        }
-        for array in self.heap.arrays().filter(|array| array.header.is_stale && array.header.is_pooled) {
-            if let Some(slot) = array.header.slot.filter(|slot| slot.buffer == buffer) {
-                array.download(
-                    words.iter().skip(slot.word as usize).take(array.word_count()).copied().collect(),
-                );
-            }
-        }
-    }
-
-    fn count_download(&mut self, span: Span) {
-        let count = self.state.downloads.entry(span).or_default();
-        *count += 1;
-        if *count < DOWNLOADS_BEFORE_A_NOTE {
-            return;
-        }
-        // The note counts the downloads that led up to it too.
-        let hits = if *count == DOWNLOADS_BEFORE_A_NOTE { *count } else { 1 };
-        self.state.findings.hit(Kind::ReadbackInLoop, (Some(span), None), hits, || {
-            let message = "this reads back from the device over and over, and waits for it each time";
-            Finding::new(Kind::ReadbackInLoop, span, message)
-                .with_help("read once after the loop, or move what needs the value into a kernel")
-        });
-    }
-
-    fn receive_log(&mut self, buffer: BufferId, words: &[u32]) {
-        let KernelLog { lines, failure } = kernel_log::read(&self.compiled, words);
-        if failure.is_some() || !lines.is_empty() {
-            let emptied = vec![(0, [0; HEADER_WORDS].into())];
-            self.state.commands.push(Command::Write { buffer, runs: emptied, cause: None });
-        }
-        if !lines.is_empty() {
-            self.end_open_line();
-        }
-        for line in &lines {
-            self.log.extend(self.state.log_meter.admit(line));
-        }
-        self.state.fault = failure;
-        self.state.log_may_hold_failures = false;
-        self.state.log_holds_lines = false;
     }
 
     fn end_open_line(&mut self) {
@@ -356,18 +265,6 @@ impl Host {
         let message =
             format!("this needs {more} of memory beside the {used} in use, and the limit is {limit}");
         Err(fault(Kind::Limit, span, message, "use smaller arrays, or set those no longer needed to `null`"))
-    }
-
-    /// Gives the device the host's changes to stale arrays, so that each has one whole copy for results to read.
-    fn settle(&mut self) {
-        for array in self.heap.arrays().filter(|array| array.header.is_stale) {
-            let runs = array.take_changes();
-            if let Some(Location { buffer, .. }) = array.header.location()
-                && !runs.is_empty()
-            {
-                self.state.commands.push(Command::Write { buffer, runs, cause: None });
-            }
-        }
     }
 }
 

@@ -204,7 +204,8 @@ impl<'a> Checker<'a> {
             lower::iterators::lower(&mut self.program, &mut self.facts, &self.notes.iterators);
         }
         for id in self.program.function_ids() {
-            self.program[id].is_system = self.is_system(self.program[id].span);
+            self.program[id].is_system =
+                self.is_system(self.program[id].span) || self.facts[id.0 as usize].is_dispatcher;
         }
         for finding in
             lower::devices::assign(&mut self.program, &mut self.facts, is_sound.then_some(&self.notes))

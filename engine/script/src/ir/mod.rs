@@ -208,7 +208,7 @@ pub struct Function {
     pub gpu: bool,
     /// Kernels run copies of it, in which its references are resolved.
     pub has_gpu_copies: bool,
-    /// It is a part of .NET's library. A debugger does not stop in it, and what it does counts as its caller's.
+    /// It is a part of .NET's library, or only chooses among the methods of a virtual call. A debugger does not stop in it, and what it does counts as its caller's.
     pub is_system: bool,
     /// Of a kernel: what its references lead to.
     pub reached: Vec<Reached>,

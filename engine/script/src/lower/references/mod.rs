@@ -12,13 +12,14 @@
 //! | `homes`, `classes` | the sets of homes; and the classes that each field of the host may hold |
 //! | `ways` | the host's arrays, as [`Reached`] |
 //! | `own` | a thread's own objects and arrays |
-//! | `code`, `calls`, `places`, `bounds` | the walk |
+//! | `code`, `calls`, `places`, `memory`, `bounds` | the walk |
 
 mod bounds;
 mod calls;
 mod classes;
 mod code;
 mod homes;
+mod memory;
 mod own;
 mod places;
 mod ways;
@@ -221,7 +222,6 @@ impl<'r> Resolver<'r> {
         }
         self.write_until_settled();
         self.plan_own_memory();
-        self.restart();
         self.write_until_settled();
         self.point_at_callers();
         self.copies[0].function.role = original.role;

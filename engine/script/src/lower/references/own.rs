@@ -174,9 +174,14 @@ impl Resolver<'_> {
             }
         }
         open.pop();
+        // The code so far has been written for one slot.
+        if !digits.is_empty() {
+            self.own.sites[site].memory = None;
+            self.restart();
+        }
         let own = &mut self.own.sites[site];
         own.digits = Some(digits);
-        own.memory = None;
+
         let bytes = u64::from(weight)
             * u64::from(own.count())
             * u64::from(self.program.gpu_layout(&own.ty.element_or_self()).stride());
