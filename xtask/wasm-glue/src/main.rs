@@ -3,7 +3,11 @@
 //! wasm-bindgen's tool must have the very version of its library, which Cargo.lock sees to when it is a dependency.
 //! It is a program of its own so that `cargo xtask` starts without waiting for it to be built.
 
-use anyhow::{Result, bail};
+mod order;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
@@ -18,6 +22,11 @@ fn main() -> Result<()> {
         .web(true)?
         .typescript(false)
         .omit_default_module_path(false)
-        .remove_name_section(strips_names)
-        .generate(folder)
+        .generate(folder)?;
+    if strips_names {
+        let stem = Path::new(wasm).file_stem().context("WASM names no file")?;
+        let bound = Path::new(folder).join(format!("{}_bg.wasm", stem.display()));
+        std::fs::write(&bound, order::sorted_and_stripped(&std::fs::read(&bound)?)?)?;
+    }
+    Ok(())
 }

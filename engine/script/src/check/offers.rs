@@ -201,8 +201,14 @@ impl<'a> Checker<'a> {
 
     fn type_completions(&self) -> Vec<Completion> {
         let declared = self.visible_types();
-        let mut list: Vec<_> =
-            declared.iter().filter_map(|owned| self.member_completion(owned.member)).collect();
+        // A leading `_` marks a type as its library's own.
+        let is_offered =
+            |owned: &&Owned| self.is_own(owned.member.span) || !owned.member.name.text.starts_with('_');
+        let mut list: Vec<_> = declared
+            .iter()
+            .filter(is_offered)
+            .filter_map(|owned| self.member_completion(owned.member))
+            .collect();
         list.extend(TYPE_NAMES.map(|name| plain(name, Symbol::Struct, "")));
         for offered in crate::link::offered_types(self.library) {
             list.push(Completion { doc: offered.doc, ..plain(&offered.name, Symbol::Class, "library") });

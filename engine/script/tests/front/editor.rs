@@ -46,7 +46,7 @@ fn offered(slot: &str, typed: &str) -> Vec<String> {
 
 #[test]
 fn completion_knows_members_swizzles_attributes_and_libraries() {
-    let cases: [(&str, &str, &[&str], &[&str]); 17] = [
+    let cases: [(&str, &str, &[&str], &[&str]); 20] = [
         (
             "STATEMENT",
             "§",
@@ -56,6 +56,9 @@ fn completion_knows_members_swizzles_attributes_and_libraries() {
         ("STATEMENT", "first.§", &["at", "Height"], &["Body", "first"]),
         ("STATEMENT", "if (bodies[0].at.x§ > ", &["x", "xy", "xyz", "rgb"], &["w"]),
         ("STATEMENT", "Print($\"{first.H§}\");", &["Height"], &["first"]),
+        ("STATEMENT", "var all = new List<Body>(); §", &["all", "PriorityQueue"], &["_Array", "_Iterator"]),
+        ("STATEMENT", "var all = new List<Body>(); all[0].§", &["at", "Height"], &["Count"]),
+        ("STATEMENT", "bodies.Where(body => body.§);", &["at", "Height"], &["Length"]),
         ("STATEMENT", "Group.§", &["Sync", "LocalIndex"], &["Sum"]),
         ("STATEMENT", "var x = Math.§", &["Sqrt", "PI"], &["sqrt"]),
         ("STATEMENT", "var m = Mode.§;", &["Slow", "Fast"], &["first"]),
