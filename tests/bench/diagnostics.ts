@@ -57,12 +57,15 @@ interface Script {
   part: (k: number) => string;
   /** It may hold an error. */
   firstLine: string;
+  /** The smaller of its two sizes. The other is ten times that. */
+  lines: number;
 }
 
 const SCRIPTS: Record<string, Script> = {
-  sound: { part: plainPart, firstLine: "" },
-  "with an error": { part: plainPart, firstLine: "int wrong = missing;" },
-  "with objects": { part: partWithObjects, firstLine: "" },
+  sound: { part: plainPart, firstLine: "", lines: 2000 },
+  "with an error": { part: plainPart, firstLine: "int wrong = missing;", lines: 2000 },
+  // A larger one would have more types than a program may.
+  "with objects": { part: partWithObjects, firstLine: "", lines: 200 },
 };
 
 /** The best time for a script of so many lines. */
@@ -89,10 +92,10 @@ try {
   await page.goto(SITE + fragment({ files: { "large.cs": "class Large : Script {}" } }));
   await ready(page);
   for (const [name, script] of Object.entries(SCRIPTS)) {
-    const small = await analyse(page, 2000, script);
-    const large = await analyse(page, 20_000, script);
+    const small = await analyse(page, script.lines, script);
+    const large = await analyse(page, 10 * script.lines, script);
     const ratio = (large / small).toFixed(1);
-    console.log(`${name}: 2,000 lines ${small.toFixed(1)} ms, 20,000 lines ${large.toFixed(1)} ms, ratio ${ratio}`);
+    console.log(`${name}: ${script.lines} lines ${small.toFixed(1)} ms, ten times as many ${large.toFixed(1)} ms, ratio ${ratio}`);
   }
 } finally {
   await browser.close();
