@@ -154,7 +154,10 @@ impl<'t> Symbols<'t> {
                     Some(member_symbol(context.text(-2), token.text)).filter(|symbol| used.insert(*symbol)),
                 );
             }
-            if let Some(owner) = added_to.filter(|_| depth == 1 && token.kind == TokenKind::Word) {
+            if let Some(owner) = added_to
+                && depth == 1
+                && token.kind == TokenKind::Word
+            {
                 symbols.offered.insert(Symbol::Member(owner, token.text));
             }
             match token.text {
@@ -394,7 +397,8 @@ pub fn system_extensions(receiver: &str) -> impl Iterator<Item = &'static str> {
         let (head, parameters) = line.split_once("(this ")?;
         let without_type_parameters =
             head.strip_suffix('>').map_or(head, |head| head.rsplit_once('<').map_or(head, |(name, _)| name));
-        without_type_parameters.rsplit(' ').next().filter(|_| parameters.split(' ').next() == Some(receiver))
+        let extends_receiver = parameters.split(' ').next() == Some(receiver);
+        if extends_receiver { without_type_parameters.rsplit(' ').next() } else { None }
     })
 }
 

@@ -23,7 +23,10 @@ const MOST_FILE_BYTES: usize = 1 << 30;
 
 /// `None` for what is no image, or has no pixels.
 pub fn texture_of(image: &Header) -> Option<TextureInfo> {
-    let format = Format::named("rgba32float").filter(|_| image.ty == Type::Image && image.count > 0)?;
+    if image.ty != Type::Image || image.count == 0 {
+        return None;
+    }
+    let format = Format::named("rgba32float")?;
     Some(TextureInfo { dimension: Dimension::D2, format, size: image.lengths, levels: 1 })
 }
 

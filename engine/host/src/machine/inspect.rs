@@ -135,8 +135,9 @@ impl<'a> Viewer<'a> {
         let Some(class) = program.class_of(&array.header.ty) else {
             return self.elements(array, 0, array.header.count, depth);
         };
-        match self.latest(array).filter(|_| depth.objects < SHOWN_OBJECTS && self.references_left > 0) {
-            Some(words) => {
+        let has_room = depth.objects < SHOWN_OBJECTS && self.references_left > 0;
+        match self.latest(array) {
+            Some(words) if has_room => {
                 let depth = Depth { objects: depth.objects + 1, ..depth };
                 let mut value = self.fields(class, &array.cells_in(&words, 0..array.cell_count()), depth);
                 if let Value::Composite { home, .. } = &mut value
@@ -146,7 +147,7 @@ impl<'a> Viewer<'a> {
                 }
                 value
             }
-            None => Value::Text(format!("{} {{…}}", program[class].name)),
+            _ => Value::Text(format!("{} {{…}}", program[class].name)),
         }
     }
 

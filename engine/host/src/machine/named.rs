@@ -90,7 +90,11 @@ impl Host {
     /// A variable that has no value yet may hold any word, so this tests the type too.
     pub(super) fn referent(&self, ty: &Type, words: &[u32]) -> Option<&Array> {
         let program = &self.compiled.program;
-        let array = self.heap.array(*words.first()?).filter(|_| ty.is_array() && words[0] != FIELDS)?;
+        let handle = *words.first()?;
+        if !ty.is_array() || handle == FIELDS {
+            return None;
+        }
+        let array = self.heap.array(handle)?;
         let fits = match (program.class_of(&array.header.ty), program.class_of(ty)) {
             (Some(own), Some(wanted)) => {
                 program.is_subtype(own, wanted) || program[own].span == program[wanted].span

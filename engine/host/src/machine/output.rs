@@ -59,7 +59,10 @@ impl Host {
             return Some(Self::data(array, nested, 0, array.word_count()));
         }
 
-        let layout = program.layout(ty).filter(|_| program.kind_of(ty) != Some(StructKind::Nullable))?;
+        if program.kind_of(ty) == Some(StructKind::Nullable) {
+            return None;
+        }
+        let layout = program.layout(ty)?;
         let size = self.compiled.layouts.size(ty) as usize;
         match self.compiled.code.globals[id.0 as usize] {
             Place::Indirect { plus, .. } if let Some(fields) = self.heap.array(FIELDS) => {

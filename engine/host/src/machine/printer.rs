@@ -145,7 +145,7 @@ impl<'a> Printer<'a> {
 
         let header = &array.header;
         let is_control = self.detail == Detail::Control;
-        let list = host.list_contents(handle).filter(|_| is_control);
+        let list = if is_control { host.list_contents(handle) } else { None };
         let (shown, count) = list.unwrap_or((array, header.count));
         self.path.push(handle);
         let items = self.elements(shown, count);
@@ -184,7 +184,7 @@ impl<'a> Printer<'a> {
     }
 
     fn first_words(&mut self, array: &'a Array, count: usize) -> Option<Cow<'a, [u32]>> {
-        let stale_at = array.header.location().filter(|_| !array.is_fresh(0..count));
+        let stale_at = if array.is_fresh(0..count) { None } else { array.header.location() };
         let Some(Location { buffer, word }) = stale_at else { return Some(array.local_words(0, count)) };
         let within = |(first, words): &'a (u32, Vec<u32>)| {
             words.get(word.checked_sub(*first)? as usize..)?.get(..count)

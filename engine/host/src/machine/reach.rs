@@ -120,9 +120,10 @@ impl Host {
                 }
                 Way::Element(way, path) => {
                     let ty = &kernel.reached[*way].ty;
-                    let array =
-                        self.heap.array(launch.found[from].handle).filter(|_| program.class_of(ty).is_none());
-                    let index = array.map(|array| index_text(&array.header, element)).unwrap_or_default();
+                    let index = match self.heap.array(launch.found[from].handle) {
+                        Some(array) if program.class_of(ty).is_none() => index_text(&array.header, element),
+                        _ => String::new(),
+                    };
                     program.name_within(&(names[from].clone() + &index), &ty.element_or_self(), path)
                 }
                 Way::Among(_) | Way::Also(_) => names[from].clone(),

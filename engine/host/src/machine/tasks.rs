@@ -80,7 +80,9 @@ impl Host {
         let program = &self.compiled.program;
         let class =
             program.class_of(&program[id].ty).filter(|class| program[*class].kind == StructKind::Object);
-        if let Some(class) = class.filter(|_| value.is_object()) {
+        if let Some(class) = class
+            && value.is_object()
+        {
             let (fields, given) = Datum::of_object(&self.compiled, class, value, path).map_err(refusal)?;
             self.change(id, Task::SetMembers(id, Rc::new(fields), given.into()));
             return Ok(());

@@ -161,7 +161,9 @@ impl<'a> Checker<'a> {
         let Syntax::Tuple(parts) = &*targets.kind else { return None };
         let mut types = Vec::new();
         for part in parts {
-            part.value.last_name().filter(|_| !self.is_discard(&part.value))?;
+            if part.value.last_name().is_none() || self.is_discard(&part.value) {
+                return None;
+            }
             let Operand::Value(place) = self.operand(&part.value) else { return None };
             types.push((None, Some(place.ty).filter(|ty| *ty != Type::Unknown)?));
         }

@@ -95,7 +95,9 @@ impl<'a> Checker<'a> {
 
     fn add_gpu_constant(&mut self, name: &str, value: &Expr) -> Option<ConstantId> {
         let literal = value.as_literal()?.clone();
-        self.program.layout(&value.ty).filter(|_| !value.ty.is_wide())?;
+        if value.ty.is_wide() || self.program.layout(&value.ty).is_none() {
+            return None;
+        }
         let id = ConstantId(self.program.constants.len() as u32);
         self.program.constants.push(ir::Constant { name: name.into(), ty: value.ty.clone(), value: literal });
         Some(id)

@@ -106,7 +106,8 @@ impl<'a> Checker<'a> {
     ) -> Expr {
         let candidates = self.constructors(class);
         let name = Name::generated(self.class(class).name.text, span);
-        let ty = self.type_of_class(class).filter(|_| instance.is_none()).unwrap_or(Type::Void);
+        let ty =
+            if instance.is_some() { Type::Void } else { self.type_of_class(class).unwrap_or(Type::Void) };
         if arguments.is_empty() && self.starts_as_zero(class, &candidates) {
             return Expr::zero(ty, span);
         }

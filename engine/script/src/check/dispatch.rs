@@ -91,7 +91,10 @@ impl<'a> Checker<'a> {
 
     /// Whether a reference of this type may lead to an object of another class.
     pub(super) fn is_open(&self, ty: &Type) -> bool {
-        let Some(class) = self.class_of_type(ty).filter(|_| self.is_object(ty)) else { return false };
+        if !self.is_object(ty) {
+            return false;
+        }
+        let Some(class) = self.class_of_type(ty) else { return false };
         let class = self.class(class);
         class.is_interface() || class.is_abstract() || self.is_named_as_base(class.name.text)
     }

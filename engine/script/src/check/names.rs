@@ -169,7 +169,9 @@ impl<'a> Checker<'a> {
 
     /// `GetType()` and the others that every value has.
     fn method_of_this(&mut self, name: Name<'a>, usage: Use) -> Option<Operand<'a>> {
-        builtins::find("a value", name.text).filter(|_| usage == Use::Call)?;
+        if usage != Use::Call || builtins::find("a value", name.text).is_none() {
+            return None;
+        }
         let this = self
             .body
             .this(name.span)

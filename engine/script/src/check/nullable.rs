@@ -168,7 +168,10 @@ impl<'a> Checker<'a> {
         name: Name,
         arguments: &[Arg<'a>],
     ) -> Option<Expr> {
-        let ty = self.nullable_value(&value.ty).filter(|_| name.text == "GetValueOrDefault")?;
+        if name.text != "GetValueOrDefault" {
+            return None;
+        }
+        let ty = self.nullable_value(&value.ty)?;
         let otherwise = match arguments {
             [] => Expr::zero(ty, value.span),
             [given] => self.given_as(given.clone(), &ty),

@@ -141,7 +141,8 @@ impl<'a> Checker<'a> {
             || reductions
                 .iter()
                 .any(|reduction| reduction.target.ty.is_wide() && !self.body.is_weak(&reduction.target));
-        let weak = self.body.weak.iter().copied().filter(|_| !body.facts.names_wide).collect();
+        let weak =
+            if body.facts.names_wide { Default::default() } else { self.body.weak.iter().copied().collect() };
         let whole = Loop {
             levels,
             body: body.statements,

@@ -154,7 +154,7 @@ impl<'a> Checker<'a> {
         let mut results: Vec<Expr> = Vec::new();
         for (branch, (label, arm)) in arms.iter().enumerate() {
             // `_ => throw ...` or `_ => null` takes the type of the first arm.
-            let first = results.first().filter(|_| wanted.is_none() && needs_target(arm));
+            let first = if wanted.is_none() && needs_target(arm) { results.first() } else { None };
             let result = self.scoped(label.span.to(arm.span), |checker| {
                 checker.add_label(choice, label, branch);
                 match first {

@@ -50,7 +50,7 @@ pub fn share_variables(program: &mut Program, facts: &mut [Facts], notes: &Notes
             if let Holder::Variable(id, local) = *holder { Some(program[id][local].clone()) } else { None }
         });
         if let Some(Local { name, ty, span, .. }) =
-            variable.filter(|_| is_changed && !group.iter().any(is_borrowed))
+            if is_changed && !group.iter().any(is_borrowed) { variable } else { None }
         {
             let class = program.add_box(&name, ty, span);
             boxes.extend(group.into_iter().map(|holder| (holder, class)));

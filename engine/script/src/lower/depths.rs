@@ -40,7 +40,8 @@ pub fn unlimited_call(
             .any(|position| is_shared_count(&program[*caller], &arguments[position]))
     };
     let is_counted = !counters.is_empty() && outer.iter().all(has_shared_start);
-    inner.first().copied().filter(|_| !is_counted && !cycle.iter().any(has_reference))
+    let has_limit = is_counted || cycle.iter().any(has_reference);
+    if has_limit { None } else { inner.first().copied() }
 }
 
 /// The position of the parameter, for `depth + 1` or `depth - 1`.

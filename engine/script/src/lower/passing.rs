@@ -160,7 +160,8 @@ impl ByReference {
 
 /// Whether an argument is, or may refer to, memory that other code sees.
 fn may_be_shared(caller: &Function, argument: &Expr) -> bool {
-    match argument.root().filter(|_| argument.is_referable()) {
+    let root = if argument.is_referable() { argument.root() } else { None };
+    match root {
         Some(Root::Local(local)) => caller.parameters.get(local.0 as usize) == Some(&Passing::Reference),
         Some(Root::Global(_) | Root::Element) => true,
         None => false,

@@ -195,7 +195,8 @@ impl Writer<'_, '_> {
             return (Expr::zero(ty, call.span), Homes::default());
         };
         self.link(copy, &given);
-        let constant = |(position, argument)| self.known_whole(argument).filter(|_| !is_changed(position));
+        let constant =
+            |(position, argument)| if is_changed(position) { None } else { self.known_whole(argument) };
         let constants = written.iter().enumerate().map(constant).collect();
         self.resolver.add_constants(copy, constants);
         for argument in &arguments {
